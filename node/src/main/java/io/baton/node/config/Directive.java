@@ -1,0 +1,52 @@
+package io.baton.node.config;
+
+import java.util.List;
+
+/** One setting: its names, its default, and how its value is written. See {@link Directives}. */
+public final class Directive<T> {
+  /** Whether CONFIG SET may change a directive. */
+  enum Access {
+    MUTABLE,
+    IMMUTABLE,
+    /** Immutable, because a client that could change it could overwrite any file. */
+    PROTECTED
+  }
+
+  final int index;
+  final Access access;
+  final Syntax<T> syntax;
+  private final List<String> names;
+  private final T defaultValue;
+
+  Directive(int index, List<String> names, Access access, Syntax<T> syntax, T defaultValue) {
+    this.index = index;
+    this.names = names;
+    this.access = access;
+    this.syntax = syntax;
+    this.defaultValue = defaultValue;
+  }
+
+  /** The current name, in lower case. */
+  public String name() {
+    return names.getFirst();
+  }
+
+  /** The current name, followed by the old ones that still work. */
+  public List<String> names() {
+    return names;
+  }
+
+  public T defaultValue() {
+    return defaultValue;
+  }
+
+  /** Whether CONFIG SET may change it. */
+  public boolean isMutable() {
+    return access == Access.MUTABLE;
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

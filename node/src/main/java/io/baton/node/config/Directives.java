@@ -1,0 +1,195 @@
+package io.baton.node.config;
+
+import static io.baton.node.config.Directive.Access.IMMUTABLE;
+import static io.baton.node.config.Directive.Access.MUTABLE;
+import static io.baton.node.config.Directive.Access.PROTECTED;
+import static io.baton.node.config.Syntax.bytes;
+import static io.baton.node.config.Syntax.integer;
+import static io.baton.node.config.Syntax.millis;
+import static io.baton.node.config.Syntax.oneOf;
+import static io.baton.node.config.Syntax.yesOrNo;
+import static io.baton.node.config.Syntaxes.MAX_PORT;
+
+import io.baton.protocol.runtime.Endpoint;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Every directive. Where Valkey has the same one, its name and default are Valkey's. */
+public final class Directives {
+  private static final long KB = 1024;
+  private static final long MB = 1024 * KB;
+  private static final long GB = 1024 * MB;
+
+  /** Filled while this class is initialised, and never changed afterwards. */
+  private static final List<Directive<?>> ALL = new ArrayList<>();
+
+  // Clients
+
+  public static final Directive<Integer> PORT =
+      define("port", IMMUTABLE, integer(1, MAX_PORT), 6379);
+
+  /** Addresses to listen on. One that starts with "-" is skipped if the machine lacks it. */
+  public static final Directive<List<String>> BIND =
+      define("bind", IMMUTABLE, Syntaxes.addresses(), List.of("*", "-::*"));
+
+  public static final Directive<Boolean> PROTECTED_MODE =
+      define("protected-mode", MUTABLE, yesOrNo(), true);
+
+  public static final Directive<Integer> MAXCLIENTS =
+      define("maxclients", MUTABLE, integer(1, Integer.MAX_VALUE), 10_000);
+
+  public static final Directive<Long> PROTO_MAX_BULK_LEN =
+      define("proto-max-bulk-len", MUTABLE, bytes(MB, 512 * MB), 512 * MB);
+
+  public static final Directive<Long> CLIENT_QUERY_BUFFER_LIMIT =
+      define("client-query-buffer-limit", MUTABLE, bytes(MB, GB), GB);
+
+  public static final Directive<Integer> DATABASES =
+      define("databases", IMMUTABLE, integer(1, 65_536), 16);
+
+  // The process
+
+  /** The log's path, or empty for standard output. */
+  public static final Directive<String> LOGFILE =
+      define("logfile", IMMUTABLE, Syntaxes.optionalFile(), "");
+
+  public static final Directive<LogLevel> LOGLEVEL =
+      define("loglevel", MUTABLE, oneOf(LogLevel.values()), LogLevel.NOTICE);
+
+  /** Where the process ID is written, or empty for nowhere. */
+  public static final Directive<String> PIDFILE =
+      define("pidfile", IMMUTABLE, Syntaxes.optionalFile(), "");
+
+  public static final Directive<Boolean> DAEMONIZE =
+      define(
+          "daemonize",
+          IMMUTABLE,
+          yesOrNo().only(false, "Baton runs in the foreground; start it from a service manager"),
+          false);
+
+  // Persistence
+
+  /** The directory against which the node's other paths are resolved. */
+  public static final Directive<Path> DIR =
+      define("dir", PROTECTED, Syntaxes.directory(), Path.of("."));
+
+  public static final Directive<String> DBFILENAME =
+      define("dbfilename", PROTECTED, Syntaxes.fileName(), "dump.rdb");
+
+  public static final Directive<List<SavePoint>> SAVE =
+      define(
+          "save",
+          MUTABLE,
+          Syntaxes.savePoints(),
+          List.of(new SavePoint(3600, 1), new SavePoint(300, 100), new SavePoint(60, 10_000)));
+
+  public static final Directive<Boolean> STOP_WRITES_ON_BGSAVE_ERROR =
+      define("stop-writes-on-bgsave-error", MUTABLE, yesOrNo(), true);
+
+  /** Overwritten bytes that one frozen view may keep alive; 0 is the data's size plus 256 MB. */
+  public static final Directive<Long> SNAPSHOT_MEMORY_LIMIT =
+      define("snapshot-memory-limit", MUTABLE, bytes(0, Long.MAX_VALUE), 0L);
+
+  public static final Directive<Boolean> APPENDONLY =
+      define(
+          "appendonly",
+          MUTABLE,
+          yesOrNo().only(false, "Baton has no append-only file; use save points and replicas"),
+          false);
+
+  // Replication
+
+  public static final Directive<Optional<Endpoint>> REPLICAOF =
+      define("replicaof slaveof", IMMUTABLE, Syntaxes.primary(), Optional.empty());
+
+  public static final Directive<Boolean> REPLICA_READ_ONLY =
+      define("replica-read-only slave-read-only", MUTABLE, yesOrNo(), true);
+
+  /** In seconds. */
+  public static final Directive<Integer> REPL_DISKLESS_SYNC_DELAY =
+      define("repl-diskless-sync-delay", MUTABLE, integer(0, Integer.MAX_VALUE), 5);
+
+  public static final Directive<Long> REPL_BACKLOG_SIZE =
+      define("repl-backlog-size", MUTABLE, bytes(1, Long.MAX_VALUE), 10 * MB);
+
+  /** In seconds. */
+  public static final Directive<Integer> REPL_TIMEOUT =
+      define("repl-timeout", MUTABLE, integer(1, Integer.MAX_VALUE), 60);
+
+  /** In seconds. */
+  public static final Directive<Integer> REPL_PING_REPLICA_PERIOD =
+      define(
+          "repl-ping-replica-period repl-ping-slave-period",
+          MUTABLE,
+          integer(1, Integer.MAX_VALUE),
+          10);
+
+  /** Bytes by which a replica may fall behind. */
+  public static final Directive<Long> REPLICA_BUFFER_LIMIT =
+      define("replica-buffer-limit", MUTABLE, bytes(1, Long.MAX_VALUE), 256 * MB);
+
+  // The cluster
+
+  public static final Directive<Boolean> CLUSTER_ENABLED =
+      define("cluster-enabled", IMMUTABLE, yesOrNo(), false);
+
+  /** See {@link Settings#busPort}. */
+  public static final Directive<Integer> CLUSTER_PORT =
+      define("cluster-port", IMMUTABLE, integer(0, MAX_PORT), 0);
+
+  public static final Directive<String> CLUSTER_CONFIG_FILE =
+      define("cluster-config-file", IMMUTABLE, Syntaxes.file(), "nodes.conf");
+
+  /** In milliseconds. */
+  public static final Directive<Long> CLUSTER_NODE_TIMEOUT =
+      define("cluster-node-timeout", MUTABLE, millis(1), 15_000L);
+
+  public static final Directive<Boolean> CLUSTER_REQUIRE_FULL_COVERAGE =
+      define("cluster-require-full-coverage", MUTABLE, yesOrNo(), true);
+
+  public static final Directive<Integer> CLUSTER_DATABASES =
+      define(
+          "cluster-databases",
+          IMMUTABLE,
+          integer(1, Integer.MAX_VALUE).only(1, "a Baton cluster has exactly one database"),
+          1);
+
+  // Slot migration
+
+  /** Milliseconds for which a handover may hold writes before it is rolled back. */
+  public static final Directive<Long> SLOT_MIGRATION_MAX_HOLD =
+      define("slot-migration-max-hold", MUTABLE, millis(1), 100L);
+
+  /** Bytes a second for all of a node's exports together; 0 is unlimited. */
+  public static final Directive<Long> SLOT_MIGRATION_MAX_BANDWIDTH =
+      define("slot-migration-max-bandwidth", MUTABLE, bytes(0, Long.MAX_VALUE), 0L);
+
+  /** Bytes of writes that a target has not yet taken. */
+  public static final Directive<Long> SLOT_MIGRATION_BUFFER_LIMIT =
+      define("slot-migration-buffer-limit", MUTABLE, bytes(1, Long.MAX_VALUE), 256 * MB);
+
+  private Directives() {}
+
+  /** Every directive, in a fixed order. */
+  public static List<Directive<?>> all() {
+    return Collections.unmodifiableList(ALL);
+  }
+
+  /** The directive with this current or old name, in any letter case. */
+  public static Optional<Directive<?>> named(String name) {
+    String lowerCase = name.toLowerCase(Locale.ROOT);
+    return ALL.stream().filter(directive -> directive.names().contains(lowerCase)).findFirst();
+  }
+
+  private static <T> Directive<T> define(
+      String names, Directive.Access access, Syntax<T> syntax, T defaultValue) {
+    var directive =
+        new Directive<>(ALL.size(), List.of(names.split(" ", -1)), access, syntax, defaultValue);
+    ALL.add(directive);
+    return directive;
+  }
+}

@@ -1,0 +1,144 @@
+package io.baton.node.config;
+
+import static io.baton.node.config.Directives.CLUSTER_ENABLED;
+import static io.baton.node.config.Directives.CLUSTER_PORT;
+import static io.baton.node.config.Directives.PORT;
+import static io.baton.node.config.Directives.REPLICAOF;
+import static io.baton.node.config.Directives.SAVE;
+import static io.baton.node.config.Syntax.require;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** One node's value for every directive. Once the node runs, only its thread may use them. */
+public final class Settings {
+  private static final int BUS_PORT_OFFSET = 10_000;
+
+  private record Observer(Directive<?> directive, Runnable action) {}
+
+  private final Object[] values = Directives.all().stream().map(Directive::defaultValue).toArray();
+  private final List<Observer> observers = new ArrayList<>();
+  private boolean saveLineSeen;
+
+  @SuppressWarnings("unchecked") // Only values of a directive's own type are stored at its index.
+  public <T> T get(Directive<T> directive) {
+    return (T) values[directive.index];
+  }
+
+  /** Changes a value, whether or not CONFIG SET could. */
+  public <T> void set(Directive<T> directive, T value) {
+    assign(Map.of(directive, value));
+  }
+
+  /** Runs an action whenever the directive has taken a different value. */
+  public void onChange(Directive<?> directive, Runnable action) {
+    observers.add(new Observer(directive, action));
+  }
+
+  /** The port of the cluster bus. */
+  public int busPort() {
+    return get(CLUSTER_PORT) == 0 ? get(PORT) + BUS_PORT_OFFSET : get(CLUSTER_PORT);
+  }
+
+  /**
+   * Applies one line of a configuration file. A later line overrides an earlier one, except that
+   * {@code save} lines add up until an empty one clears them.
+   *
+   * @throws ConfigException if there is no such directive or its arguments are wrong
+   */
+  public void load(String name, List<String> arguments) {
+    Directive<?> directive =
+        Directives.named(name).orElseThrow(() -> new ConfigException("unknown directive"));
+    if (directive.equals(SAVE)) {
+      loadSavePoints(SAVE.syntax.parse(arguments));
+    } else {
+      assign(Map.of(directive, directive.syntax.parse(arguments)));
+    }
+  }
+
+  private void loadSavePoints(List<SavePoint> points) {
+    boolean add = saveLineSeen && !points.isEmpty();
+    set(SAVE, add ? Stream.concat(get(SAVE).stream(), points.stream()).toList() : points);
+    saveLineSeen = true;
+  }
+
+  /**
+   * Checks the rules that span directives.
+   *
+   * @throws ConfigException if two values contradict each other
+   */
+  public void validate() {
+    if (get(CLUSTER_ENABLED)) {
+      require(
+          get(REPLICAOF).isEmpty(),
+          "replicaof is not allowed in cluster mode; use CLUSTER REPLICATE");
+      require(
+          busPort() <= Syntaxes.MAX_PORT,
+          "the cluster bus would need port " + busPort() + "; lower port or set cluster-port");
+      require(busPort() != get(PORT), "port and cluster-port must differ");
+    }
+  }
+
+  /** CONFIG GET: the value under each current or old name that is wanted. Names are lower case. */
+  public Map<String, String> configGet(Predicate<String> wanted) {
+    var found = new LinkedHashMap<String, String>();
+    for (Directive<?> directive : Directives.all()) {
+      directive.names().stream().filter(wanted).forEach(name -> found.put(name, text(directive)));
+    }
+    return found;
+  }
+
+  private <T> String text(Directive<T> directive) {
+    return directive.syntax.format(get(directive));
+  }
+
+  /**
+   * CONFIG SET: applies all of the pairs of name and value, or none.
+   *
+   * @throws ConfigException with the text of the error reply, less its "ERR "
+   */
+  public void configSet(List<String> namesAndValues) {
+    require(namesAndValues.size() % 2 == 0, "syntax error");
+    var changes = new LinkedHashMap<Directive<?>, Object>();
+    for (int i = 0; i < namesAndValues.size(); i += 2) {
+      String name = namesAndValues.get(i);
+      Directive<?> directive = Directives.named(name).orElseThrow(() -> unknownOption(name));
+      try {
+        require(directive.access != Directive.Access.PROTECTED, "can't set protected config");
+        require(directive.isMutable(), "can't set immutable config");
+        require(!changes.containsKey(directive), "duplicate parameter");
+        changes.put(directive, directive.syntax.parse(List.of(namesAndValues.get(i + 1))));
+      } catch (ConfigException e) {
+        throw new ConfigException(
+            "CONFIG SET failed (possibly related to argument '" + name + "') - " + e.getMessage());
+      }
+    }
+    assign(changes);
+  }
+
+  private static ConfigException unknownOption(String name) {
+    return new ConfigException(
+        "Unknown option or number of arguments for CONFIG SET - '" + name + "'");
+  }
+
+  /** Stores every value before any observer runs, so that none sees half of a change. */
+  private void assign(Map<Directive<?>, Object> changes) {
+    var changed = new ArrayList<Directive<?>>();
+    changes.forEach(
+        (directive, value) -> {
+          if (!value.equals(values[directive.index])) {
+            values[directive.index] = value;
+            changed.add(directive);
+          }
+        });
+    for (Observer observer : List.copyOf(observers)) {
+      if (changed.contains(observer.directive())) {
+        observer.action().run();
+      }
+    }
+  }
+}

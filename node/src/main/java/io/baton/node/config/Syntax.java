@@ -1,0 +1,135 @@
+package io.baton.node.config;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * How a value is written. The refusals are worded as Valkey words them, since scripts match on
+ * them.
+ *
+ * @param parser turns a directive's arguments into a value, or throws {@link ConfigException}
+ * @param formatter gives the text that CONFIG GET shows
+ * @param manyWords whether the value is a series of words, which may also come as one argument
+ */
+record Syntax<T>(
+    Function<List<String>, T> parser, Function<T, String> formatter, boolean manyWords) {
+
+  T parse(List<String> arguments) {
+    if (manyWords && arguments.size() == 1) {
+      String words = arguments.getFirst().strip();
+      return parser.apply(words.isEmpty() ? List.of() : List.of(words.split("\\s+", -1)));
+    }
+    require(!arguments.isEmpty(), "wrong number of arguments");
+    return parser.apply(arguments);
+  }
+
+  String format(T value) {
+    return formatter.apply(value);
+  }
+
+  /** This syntax, for a directive that exists only so that tools can read it. */
+  Syntax<T> only(T supported, String refusal) {
+    return new Syntax<>(
+        arguments -> {
+          require(parser.apply(arguments).equals(supported), refusal);
+          return supported;
+        },
+        formatter,
+        manyWords);
+  }
+
+  static <T> Syntax<T> word(Function<String, T> parser, Function<T, String> formatter) {
+    return new Syntax<>(
+        arguments -> {
+          require(arguments.size() == 1, "wrong number of arguments");
+          return parser.apply(arguments.getFirst());
+        },
+        formatter,
+        false);
+  }
+
+  static Syntax<Boolean> yesOrNo() {
+    return word(
+        text -> {
+          boolean yes = text.equalsIgnoreCase("yes");
+          require(yes || text.equalsIgnoreCase("no"), "argument must be 'yes' or 'no'");
+          return yes;
+        },
+        value -> value ? "yes" : "no");
+  }
+
+  static <E extends Enum<E>> Syntax<E> oneOf(E[] choices) {
+    Function<E, String> name = choice -> choice.name().toLowerCase(Locale.ROOT);
+    return word(
+        text -> {
+          for (E choice : choices) {
+            if (choice.name().equalsIgnoreCase(text)) {
+              return choice;
+            }
+          }
+          throw new ConfigException(
+              "argument(s) must be one of the following: "
+                  + Arrays.stream(choices).map(name).collect(Collectors.joining(", ")));
+        },
+        name);
+  }
+
+  static Syntax<Integer> integer(int min, int max) {
+    return word(text -> (int) within(parseInteger(text), min, max), String::valueOf);
+  }
+
+  static Syntax<Long> millis(long min) {
+    return word(text -> within(parseInteger(text), min, Integer.MAX_VALUE), String::valueOf);
+  }
+
+  static Syntax<Long> bytes(long min, long max) {
+    return word(text -> within(parseBytes(text), min, max), String::valueOf);
+  }
+
+  private static long parseInteger(String text) {
+    return parseLong(text, "argument couldn't be parsed into an integer");
+  }
+
+  static long parseLong(String text, String refusal) {
+    try {
+      return Long.parseLong(text);
+    } catch (NumberFormatException e) {
+      throw new ConfigException(refusal);
+    }
+  }
+
+  private static long parseBytes(String text) {
+    String refusal = "argument must be a memory value";
+    int digits = (int) text.chars().takeWhile(Character::isDigit).count();
+    long count = parseLong(text.substring(0, digits), refusal);
+    long unit =
+        switch (text.substring(digits).toLowerCase(Locale.ROOT)) {
+          case "", "b" -> 1;
+          case "k" -> 1_000;
+          case "kb" -> 1 << 10;
+          case "m" -> 1_000_000;
+          case "mb" -> 1 << 20;
+          case "g" -> 1_000_000_000;
+          case "gb" -> 1 << 30;
+          default -> throw new ConfigException(refusal);
+        };
+    require(count <= Long.MAX_VALUE / unit, refusal);
+    return count * unit;
+  }
+
+  private static long within(long value, long min, long max) {
+    if (value < min || value > max) {
+      throw new ConfigException("argument must be between " + min + " and " + max + " inclusive");
+    }
+    return value;
+  }
+
+  static void require(boolean condition, String refusal) {
+    if (!condition) {
+      throw new ConfigException(refusal);
+    }
+  }
+}
