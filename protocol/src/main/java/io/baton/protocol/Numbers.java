@@ -1,0 +1,63 @@
+package io.baton.protocol;
+
+/** Integers as commands write them: plain decimal, with no plus sign, spaces or leading zeros. */
+public final class Numbers {
+  /** The length of the longest long, its sign included. */
+  public static final int MAX_LONG_LENGTH = 20;
+
+  private Numbers() {}
+
+  /**
+   * Reads an integer that {@link #format} would write back byte for byte.
+   *
+   * @throws NumberFormatException for anything else
+   */
+  public static long parseLong(byte[] bytes, int offset, int length) {
+    if (length == 1 && bytes[offset] == '0') {
+      return 0;
+    }
+    boolean negative = length > 0 && bytes[offset] == '-';
+    int at = negative ? offset + 1 : offset;
+    int end = offset + length;
+    if (at == end || bytes[at] == '0') {
+      throw new NumberFormatException();
+    }
+    // Summed below zero, where Long.MIN_VALUE fits too.
+    long sum = 0;
+    for (; at < end; at++) {
+      int digit = bytes[at] - '0';
+      if (digit < 0 || digit > 9 || sum < Long.MIN_VALUE / 10 || sum * 10 - digit > 0) {
+        throw new NumberFormatException();
+      }
+      sum = sum * 10 - digit;
+    }
+    if (!negative && sum == Long.MIN_VALUE) {
+      throw new NumberFormatException();
+    }
+    return negative ? sum : -sum;
+  }
+
+  /** How many bytes {@link #format} writes for this value. */
+  public static int length(long value) {
+    int length = value < 0 ? 2 : 1;
+    for (long rest = value / 10; rest != 0; rest /= 10) {
+      length++;
+    }
+    return length;
+  }
+
+  /** Writes a value and returns the offset after it. */
+  public static int format(long value, byte[] target, int offset) {
+    int end = offset + length(value);
+    int at = end;
+    long rest = value;
+    do {
+      target[--at] = (byte) ('0' + Math.abs(rest % 10));
+      rest /= 10;
+    } while (rest != 0);
+    if (value < 0) {
+      target[offset] = '-';
+    }
+    return end;
+  }
+}

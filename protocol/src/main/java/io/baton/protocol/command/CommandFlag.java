@@ -1,0 +1,26 @@
+package io.baton.protocol.command;
+
+/** What a command does and when it may run. COMMAND lists these in lower case, in this order. */
+public enum CommandFlag {
+  /** May change data, so it runs only on a primary and waits while its slot is held. */
+  WRITE,
+  /** Reads data and changes none. */
+  READONLY,
+  /** May need more memory. */
+  DENYOOM,
+  ADMIN,
+  NOSCRIPT,
+  BLOCKING,
+  /** May run while the data is being loaded. */
+  LOADING,
+  /** May run on a replica that has lost its primary. */
+  STALE,
+  SKIP_MONITOR,
+  SKIP_COMMANDLOG,
+  /** Takes constant or logarithmic time. */
+  FAST,
+  NO_AUTH,
+  NO_ASYNC_LOADING,
+  NO_MULTI,
+  ALLOW_BUSY
+}

@@ -1,0 +1,166 @@
+package io.baton.protocol.command;
+
+import io.baton.protocol.resp.Request;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** The declaration of a command, or of a subcommand such as {@code config|get}. */
+public final class CommandSpec {
+  private final String name;
+  private final int arity;
+  private final String group;
+  private final String syntax;
+  private final String summary;
+  private final EnumSet<CommandFlag> flags;
+  private final EnumSet<AclCategory> categories;
+  private final KeySpec[] keys;
+  private final List<String> tips;
+
+  private CommandSpec(Builder builder, String group) {
+    this.name = builder.name;
+    this.arity = builder.arity;
+    this.group = group;
+    this.syntax = builder.syntax;
+    this.summary = builder.summary;
+    this.flags = builder.flags.clone();
+    this.categories = builder.categories.clone();
+    this.keys = builder.keys.clone();
+    this.tips = builder.tips;
+    addImpliedCategories(flags, categories);
+  }
+
+  /**
+   * Begins a declaration.
+   *
+   * @param name in lower case, with a bar before a subcommand's own name
+   * @param arity the number of arguments, names included; if negative, the least number
+   */
+  static Builder command(String name, int arity, String summary) {
+    return new Builder(name, arity, summary);
+  }
+
+  /** Completes the declarations of one group. */
+  static List<CommandSpec> group(String group, Builder... commands) {
+    return List.of(commands).stream().map(builder -> new CommandSpec(builder, group)).toList();
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public boolean isSubcommand() {
+    return name.contains("|");
+  }
+
+  public int arity() {
+    return arity;
+  }
+
+  public boolean accepts(int arguments) {
+    return arity < 0 ? arguments >= -arity : arguments == arity;
+  }
+
+  public String group() {
+    return group;
+  }
+
+  /** The arguments after the name, as the manual writes them. */
+  public String syntax() {
+    return syntax;
+  }
+
+  public String summary() {
+    return summary;
+  }
+
+  public boolean has(CommandFlag flag) {
+    return flags.contains(flag);
+  }
+
+  public Set<CommandFlag> flags() {
+    return Collections.unmodifiableSet(flags);
+  }
+
+  public Set<AclCategory> categories() {
+    return Collections.unmodifiableSet(categories);
+  }
+
+  public List<KeySpec> keys() {
+    return List.of(keys);
+  }
+
+  /** Hints for cluster clients, such as {@code request_policy:all_shards}. */
+  public List<String> tips() {
+    return tips;
+  }
+
+  /** Finds the keys of a request whose number of arguments this command accepts. */
+  public void findKeys(Request request, KeyPositions positions) {
+    positions.clear();
+    for (KeySpec run : keys) {
+      int last = run.lastPosition(request.count());
+      for (int position = run.first(); position <= last; position += run.step()) {
+        positions.add(position);
+      }
+    }
+  }
+
+  private static void addImpliedCategories(Set<CommandFlag> flags, Set<AclCategory> categories) {
+    for (CommandFlag flag : flags) {
+      switch (flag) {
+        case WRITE -> categories.add(AclCategory.WRITE);
+        case READONLY -> categories.add(AclCategory.READ);
+        case ADMIN -> Collections.addAll(categories, AclCategory.ADMIN, AclCategory.DANGEROUS);
+        case BLOCKING -> categories.add(AclCategory.BLOCKING);
+        default -> {}
+      }
+    }
+    categories.add(flags.contains(CommandFlag.FAST) ? AclCategory.FAST : AclCategory.SLOW);
+  }
+
+  /** A declaration in the making. */
+  static final class Builder {
+    private final String name;
+    private final int arity;
+    private final String summary;
+    private final EnumSet<CommandFlag> flags = EnumSet.noneOf(CommandFlag.class);
+    private final EnumSet<AclCategory> categories = EnumSet.noneOf(AclCategory.class);
+    private String syntax = "";
+    private KeySpec[] keys = {};
+    private List<String> tips = List.of();
+
+    private Builder(String name, int arity, String summary) {
+      this.name = name;
+      this.arity = arity;
+      this.summary = summary;
+    }
+
+    Builder syntax(String syntax) {
+      this.syntax = syntax;
+      return this;
+    }
+
+    Builder flags(CommandFlag... added) {
+      Collections.addAll(flags, added);
+      return this;
+    }
+
+    /** The categories that the flags do not already imply. */
+    Builder categories(AclCategory... added) {
+      Collections.addAll(categories, added);
+      return this;
+    }
+
+    Builder keys(KeySpec... keys) {
+      this.keys = keys;
+      return this;
+    }
+
+    Builder tips(String... tips) {
+      this.tips = List.of(tips);
+      return this;
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.baton.protocol.command;
+
+import static io.baton.protocol.command.AclCategory.CONNECTION;
+import static io.baton.protocol.command.AclCategory.DANGEROUS;
+import static io.baton.protocol.command.CommandFlag.ADMIN;
+import static io.baton.protocol.command.CommandFlag.ALLOW_BUSY;
+import static io.baton.protocol.command.CommandFlag.BLOCKING;
+import static io.baton.protocol.command.CommandFlag.FAST;
+import static io.baton.protocol.command.CommandFlag.LOADING;
+import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
+import static io.baton.protocol.command.CommandFlag.NO_ASYNC_LOADING;
+import static io.baton.protocol.command.CommandFlag.NO_MULTI;
+import static io.baton.protocol.command.CommandFlag.STALE;
+import static io.baton.protocol.command.CommandSpec.command;
+
+import java.util.List;
+
+/** Commands that set up and observe replication. */
+final class ReplicationSpecs {
+  static final List<CommandSpec> ALL =
+      CommandSpec.group(
+          "server",
+          command("replicaof", 3, "Follows a primary, or stops following.")
+              .syntax("host port | NO ONE")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_ASYNC_LOADING),
+          command("slaveof", 3, "The old name of REPLICAOF.")
+              .syntax("host port | NO ONE")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_ASYNC_LOADING),
+          command("role", 1, "Describes the node's place in replication.")
+              .flags(NOSCRIPT, LOADING, STALE, FAST)
+              .categories(AclCategory.ADMIN, DANGEROUS),
+          command("wait", 3, "Waits until replicas have the connection's writes, and counts them.")
+              .syntax("replicas timeout-ms")
+              .flags(BLOCKING)
+              .categories(CONNECTION)
+              .tips("request_policy:all_shards", "response_policy:agg_min"),
+          command("replconf", -1, "Tells a primary about a replica, or how far it has got.")
+              .syntax("[option value ...]")
+              .flags(ADMIN, NOSCRIPT, LOADING, STALE, ALLOW_BUSY),
+          command(
+                  "psync",
+                  -3,
+                  "Turns the connection into a replication stream, from an offset if possible.")
+              .syntax("history-id offset")
+              .flags(ADMIN, NOSCRIPT, NO_ASYNC_LOADING, NO_MULTI),
+          command(
+                  "sync",
+                  1,
+                  "Turns the connection into a snapshot followed by a replication stream.")
+              .flags(ADMIN, NOSCRIPT, NO_ASYNC_LOADING, NO_MULTI));
+
+  private ReplicationSpecs() {}
+}
