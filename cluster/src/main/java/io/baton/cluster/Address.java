@@ -1,0 +1,38 @@
+package io.baton.cluster;
+
+import io.baton.protocol.runtime.Endpoint;
+import java.util.regex.Pattern;
+
+/** Where a node listens. The IP is empty while it is unknown. */
+record Address(String ip, int port, int busPort) {
+  static final Address UNKNOWN = new Address("", 0, 0);
+
+  /** Leaves out whatever could break a line of the cluster file, a reply or a log. */
+  private static final Pattern IP = Pattern.compile("[\\w.:%-]*");
+
+  Address {
+    if (!ip.isEmpty() && (ip.length() >= Wire.IP_BYTES || !IP.matcher(ip).matches())) {
+      throw new IllegalArgumentException("not an IP address");
+    }
+    if (port < 0 || port > 0xffff || busPort < 0 || busPort > 0xffff) {
+      throw new IllegalArgumentException("a port is out of range");
+    }
+  }
+
+  boolean isKnown() {
+    return !ip.isEmpty();
+  }
+
+  Address withIp(String newIp) {
+    return new Address(newIp, port, busPort);
+  }
+
+  Endpoint bus() {
+    return new Endpoint(ip, busPort);
+  }
+
+  @Override
+  public String toString() {
+    return ip + ":" + port + "@" + busPort;
+  }
+}

@@ -1,0 +1,252 @@
+package io.baton.cluster;
+
+import io.baton.cluster.Links.BusLink;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.runtime.Dialer;
+import io.baton.protocol.runtime.Link;
+import io.baton.protocol.runtime.Scheduler;
+import java.util.SortedMap;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/**
+ * One node's part in the cluster bus.
+ *
+ * <p>A call changes the {@link Topology} at once, and does no more than that. Telling other nodes
+ * and saving the file follow on the next turn, so calls are cheap enough to make while clients are
+ * held.
+ */
+public final class Cluster {
+  private static final long TICK_MILLIS = 100;
+  private static final long MIN_SILENCE_MILLIS = 60_000;
+
+  private final ClusterHost host;
+  private final Scheduler scheduler;
+  private final Topology topology;
+  private final Ownership ownership;
+  private final Epochs epochs;
+  private final Roster roster;
+  private final Links links;
+  private final Pinger pinger;
+  private final Handshakes handshakes;
+  private final Inbox inbox;
+  private final Persistence persistence;
+  private boolean running;
+  private Scheduler.@Nullable Timer nextTick;
+  private Scheduler.@Nullable Timer nextFlush;
+
+  /**
+   * Restores a node from the text of its cluster file, or creates one if that is null or empty.
+   * Nothing is sent or scheduled before {@link #start}.
+   */
+  public Cluster(
+      @Nullable String savedFile,
+      int clientPort,
+      int busPort,
+      ClusterHost host,
+      Clock clock,
+      Scheduler scheduler,
+      Dialer dialer,
+      RandomGenerator random,
+      Logger log)
+      throws ClusterFileException {
+    ClusterFile file =
+        savedFile == null || savedFile.isEmpty() ? null : ClusterFileParser.parse(savedFile);
+    NodeId id = file == null ? NodeId.random(random) : file.myself().id();
+    String ip = file == null ? "" : file.myself().address().ip();
+    Member myself = new Member(id, true, new Address(ip, clientPort, busPort), new Contact(clock));
+    this.host = host;
+    this.scheduler = scheduler;
+    topology = new Topology(myself, this::changed);
+    ownership = new Ownership(topology, host);
+    persistence = new Persistence(topology, ownership, host, this::flushSoon);
+    epochs = new Epochs(topology, ownership, host, log);
+    roster = new Roster(topology, ownership, host, clock, log);
+    Gossip gossip = new Gossip(topology, roster, clock, random);
+    Composer composer = new Composer(topology, roster, gossip, host);
+    links = new Links(dialer, clock, log, this::received);
+    pinger = new Pinger(topology, ownership, gossip, composer, links, host);
+    handshakes = new Handshakes(topology, roster, pinger, clock, log);
+    inbox =
+        new Inbox(
+            topology, ownership, epochs, roster, gossip, handshakes, composer, this::flushSoon);
+    if (file == null) {
+      myself.shardId = NodeId.random(random);
+    } else {
+      persistence.restore(file, clock);
+    }
+  }
+
+  public void start() {
+    running = true;
+    Member myself = topology.myself();
+    if (!myself.primary) {
+      host.primaryChanged(topology.primaryOf(myself));
+    }
+    tick();
+  }
+
+  /** Stops for good. Changes not yet saved are dropped, and their callbacks never run. */
+  public void close() {
+    running = false;
+    if (nextTick != null) {
+      nextTick.cancel();
+    }
+    if (nextFlush != null) {
+      nextFlush.cancel();
+    }
+    persistence.close();
+    links.closeAll();
+  }
+
+  /** Takes a connection to the bus port. */
+  public Link.Listener accept(Link link) {
+    BusLink accepted = links.accept(link);
+    if (!running) {
+      accepted.close();
+    }
+    return accepted;
+  }
+
+  public Topology topology() {
+    return topology;
+  }
+
+  public BusTraffic traffic() {
+    return links.traffic();
+  }
+
+  /** A member's line of CLUSTER NODES, with the IP to show for it. */
+  public String describe(Member member, String ip) {
+    return NodeLine.of(topology, member, member.address.withIp(ip), member.owned)
+        .forClients(member.contact);
+  }
+
+  /** Starts to meet a node. Returns false if too many meetings are under way. */
+  public boolean meet(String ip, int port, int busPort) {
+    flushSoon();
+    return handshakes.begin(new Address(ip, port, busPort), /* initiator= */ true);
+  }
+
+  /** Makes slots this primary's, at its present epoch. */
+  public void addSlots(SlotSet slots) {
+    ownership.claim(slots, 0);
+  }
+
+  /** Raises this node's epoch. */
+  public void setConfigEpoch(long epoch) {
+    ownership.claim(SlotSet.EMPTY, epoch);
+  }
+
+  /** Makes this node, which must have no slots, a replica of another primary. */
+  public void replicate(Member primary) {
+    if (primary.isMyself() || !primary.primary || !topology.mySlots().isEmpty()) {
+      throw new IllegalArgumentException("cannot replicate " + primary);
+    }
+    roster.replicate(primary);
+  }
+
+  /** Has the whole cluster forget a member, which must not be this node or its primary. */
+  public void forget(Member member) {
+    if (member.isMyself() || member.id().equals(topology.myself().primaryId)) {
+      throw new IllegalArgumentException("cannot forget " + member);
+    }
+    roster.forget(member);
+  }
+
+  /**
+   * Stops claiming these of my slots, until {@link #claim}, {@link #disown} or a restart. They stay
+   * mine in the file, and are never reported lost.
+   */
+  public void withhold(SlotSet slots) {
+    ownership.withhold(slots);
+  }
+
+  /** Returns a new current epoch, above the old one and the given one. My own epoch stays. */
+  public long reserveEpoch(long above) {
+    return epochs.reserve(above);
+  }
+
+  /** Raises the current epoch to at least this. */
+  public void observeEpoch(long epoch) {
+    topology.observeEpoch(epoch);
+  }
+
+  /** Makes slots mine and claims them, at the given epoch or at my own if that is higher. */
+  public void claim(SlotSet slots, long epoch) {
+    ownership.claim(slots, epoch);
+  }
+
+  /** Gives up slots. Those that nobody claims pass to the successor. */
+  public void disown(SlotSet slots, NodeId successor) {
+    ownership.disown(slots, successor);
+  }
+
+  /** Takes hearsay about another member's claim. */
+  public void learnClaim(NodeId id, Claim claim) {
+    Member member = topology.member(id);
+    if (member != null && !member.isMyself()) {
+      ownership.hearSecondHand(member, claim);
+    }
+  }
+
+  /**
+   * Whether most primaries that own slots, counting this node, have answered a ping that carried my
+   * present claim.
+   */
+  public boolean majorityKnowsMyClaim() {
+    return pinger.majorityKnowsMyClaim();
+  }
+
+  /**
+   * Keeps a value in the cluster file, or removes it if null. Name and value are printable ASCII,
+   * with no space or quotation mark.
+   */
+  public void setNote(String name, @Nullable String value) {
+    persistence.setNote(name, value);
+  }
+
+  /** A live view of the notes. */
+  public SortedMap<String, String> notes() {
+    return persistence.notes();
+  }
+
+  /** Runs a task once a cluster file with the present state is durable. */
+  public void save(Runnable whenDurable) {
+    persistence.save(whenDurable);
+  }
+
+  private void received(BusLink link, Message message) {
+    inbox.receive(link, message);
+  }
+
+  private void changed() {
+    persistence.changed();
+  }
+
+  private void tick() {
+    nextTick = scheduler.schedule(TICK_MILLIS, this::tick);
+    epochs.tick();
+    links.closeSilent(Math.max(MIN_SILENCE_MILLIS, 2 * host.nodeTimeoutMillis()));
+    flush();
+  }
+
+  private void flushSoon() {
+    if (running && nextFlush == null) {
+      nextFlush = scheduler.schedule(0, this::flushAsScheduled);
+    }
+  }
+
+  private void flushAsScheduled() {
+    nextFlush = null;
+    flush();
+  }
+
+  private void flush() {
+    pinger.tendMembers();
+    handshakes.tend(host.nodeTimeoutMillis());
+    persistence.flush();
+  }
+}

@@ -1,0 +1,140 @@
+package io.baton.cluster;
+
+import io.baton.cluster.Links.BusLink;
+import io.baton.protocol.runtime.Clock;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** This node's side of its conversation with another: the link it dialled, and the pings on it. */
+final class Contact {
+  private static final long FIRST_BACK_OFF_MILLIS = 50;
+  private static final long LONGEST_BACK_OFF_MILLIS = 1000;
+  private static final long NEVER = Long.MIN_VALUE;
+
+  /** A ping on the current link, and the revision of my claim that it carried. */
+  private record Ping(long sentAt, long revision) {}
+
+  private final Clock clock;
+
+  /** A link is answered in order, so each PONG belongs to the oldest of these. */
+  private final Queue<Ping> unanswered = new ArrayDeque<>();
+
+  private @Nullable BusLink link;
+  private boolean answeredOnLink;
+  private long backOffMillis;
+  private long nextDialAt = NEVER;
+  private long waitingSince = NEVER;
+  private long answeredAt = NEVER;
+  private long sentRevision = -1;
+  private long confirmedRevision = -1;
+
+  /** There is something to tell it that should not wait for the next regular ping. */
+  boolean pingWanted;
+
+  /** An operator asked to meet it, and it has not yet shown that it knows this node. */
+  boolean mustMeet;
+
+  /** It has pinged this node, so it listens to this node's gossip. */
+  boolean knowsMe;
+
+  /** The two met by a handshake. News of other members is passed on at once along such pairs. */
+  boolean introduced;
+
+  /** It has been told of every member up to this {@link Member#arrival}. */
+  long toldUpTo;
+
+  Contact(Clock clock) {
+    this.clock = clock;
+  }
+
+  boolean isOpen() {
+    return link != null && link.isOpen();
+  }
+
+  boolean isConnected() {
+    return isOpen() && answeredOnLink;
+  }
+
+  boolean uses(BusLink candidate) {
+    return candidate.equals(link);
+  }
+
+  boolean mayDial() {
+    return clock.millis() >= nextDialAt;
+  }
+
+  void dialled(BusLink newLink) {
+    link = newLink;
+    answeredOnLink = false;
+    unanswered.clear();
+    backOffMillis = Math.clamp(2 * backOffMillis, FIRST_BACK_OFF_MILLIS, LONGEST_BACK_OFF_MILLIS);
+    nextDialAt = clock.millis() + backOffMillis;
+  }
+
+  void skipBackOff() {
+    nextDialAt = NEVER;
+  }
+
+  void hangUp() {
+    if (link != null) {
+      link.close();
+    }
+  }
+
+  void ping(Message.Heartbeat heartbeat, long revision) {
+    if (link != null) {
+      link.send(heartbeat);
+      unanswered.add(new Ping(clock.millis(), revision));
+      sentRevision = revision;
+      pingWanted = false;
+      if (waitingSince == NEVER) {
+        waitingSince = clock.millis();
+      }
+    }
+  }
+
+  void answered() {
+    Ping ping = unanswered.poll();
+    if (ping != null) {
+      confirmedRevision = ping.revision();
+    }
+    waitingSince = unanswered.isEmpty() ? NEVER : unanswered.element().sentAt();
+    answeredAt = clock.millis();
+    answeredOnLink = true;
+    backOffMillis = 0;
+    skipBackOff();
+  }
+
+  boolean wasSent(long revision) {
+    return sentRevision == revision;
+  }
+
+  boolean hasConfirmed(long revision) {
+    return confirmedRevision == revision;
+  }
+
+  /** Whether nothing is asked of it, and its last answer is older than this. */
+  boolean isIdleFor(long millis) {
+    return unanswered.isEmpty() && answeredAt <= clock.millis() - millis;
+  }
+
+  /** Whether a ping on the current link has waited for longer than this. */
+  boolean isStuckFor(long millis) {
+    return !unanswered.isEmpty() && unanswered.element().sentAt() < clock.millis() - millis;
+  }
+
+  /** The wall time of the oldest unanswered ping, on this link or an earlier one, or 0. */
+  long pingSentWallMillis() {
+    return wall(waitingSince);
+  }
+
+  /** The wall time of the last answer, or 0. */
+  long pongReceivedWallMillis() {
+    return wall(answeredAt);
+  }
+
+  private long wall(long time) {
+    return time == NEVER ? 0 : clock.wallMillis() - (clock.millis() - time);
+  }
+}

@@ -1,0 +1,143 @@
+package io.baton.cluster;
+
+import io.baton.cluster.Links.BusLink;
+import io.baton.cluster.Message.Heartbeat;
+import io.baton.cluster.Message.Kind;
+import io.baton.cluster.Message.Update;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whose message this is, and hands each part of it to the rules that it concerns. Only
+ * members are believed. A stranger gets a PONG, and a call back if it asked to meet.
+ */
+final class Inbox {
+  private final Topology topology;
+  private final Ownership ownership;
+  private final Epochs epochs;
+  private final Roster roster;
+  private final Gossip gossip;
+  private final Handshakes handshakes;
+  private final Composer composer;
+  private final Runnable tendLinksSoon;
+  private boolean ownIpConfirmed;
+
+  Inbox(
+      Topology topology,
+      Ownership ownership,
+      Epochs epochs,
+      Roster roster,
+      Gossip gossip,
+      Handshakes handshakes,
+      Composer composer,
+      Runnable tendLinksSoon) {
+    this.topology = topology;
+    this.ownership = ownership;
+    this.epochs = epochs;
+    this.roster = roster;
+    this.gossip = gossip;
+    this.handshakes = handshakes;
+    this.composer = composer;
+    this.tendLinksSoon = tendLinksSoon;
+  }
+
+  void receive(BusLink link, Message message) {
+    Member sender = identify(link, message);
+    if (!link.isOpen()) {
+      return;
+    }
+    if (sender != null) {
+      topology.observeEpoch(message.header().currentEpoch());
+    }
+    switch (message) {
+      case Heartbeat heartbeat -> {
+        if (sender != null) {
+          believe(link, sender, heartbeat);
+        }
+        if (heartbeat.kind() != Kind.PONG) {
+          answer(link, sender, heartbeat);
+        } else if (sender != null && link.isDialled()) {
+          sender.contact.answered();
+        }
+      }
+      case Update update -> {
+        if (sender != null) {
+          believe(update);
+        }
+      }
+    }
+  }
+
+  /** The other member that sent the message, if any. Closes a link that led to the wrong node. */
+  private @Nullable Member identify(BusLink link, Message message) {
+    NodeId id = message.header().sender();
+    if (!link.isDialled()) {
+      return id.equals(topology.myself().id()) ? null : topology.member(id);
+    }
+    if (link.expected == null) {
+      return message instanceof Heartbeat ? handshakes.complete(link, message.header()) : null;
+    }
+    Member expected = topology.member(link.expected);
+    if (expected != null && !expected.id().equals(id)) {
+      roster.loseAddress(expected, id);
+    }
+    return expected;
+  }
+
+  private void believe(BusLink link, Member sender, Heartbeat heartbeat) {
+    Message.Header header = heartbeat.header();
+    sender.heard = true;
+    sender.baton = header.baton();
+    sender.replicationOffset = header.replicationOffset();
+    if (!link.isDialled() && heartbeat.kind() != Kind.PONG) {
+      roster.relocate(sender, link.addressOf(header));
+      calledBy(sender.contact, heartbeat.kind());
+    }
+    roster.hearRole(sender, heartbeat);
+    if (header.primaryId() == null) {
+      ownership.hearFirstHand(sender, header.claim());
+      // These go ahead of the PONG, so an outdated node is corrected before it counts the answer.
+      for (Member subject : ownership.correctionsFor(sender, header.claim())) {
+        link.send(composer.update(subject));
+      }
+      epochs.settleCollisionWith(sender);
+    }
+    heartbeat.bans().forEach(roster::forget);
+    heartbeat.gossip().forEach(gossip::hear);
+  }
+
+  private void calledBy(Contact contact, Kind kind) {
+    contact.knowsMe = true;
+    contact.mustMeet = false;
+    // It goes on asking to meet until it is pinged.
+    contact.pingWanted |= kind == Kind.MEET;
+    if (kind == Kind.MEET || !contact.isOpen()) {
+      contact.skipBackOff();
+      tendLinksSoon.run();
+    }
+  }
+
+  private void believe(Update update) {
+    Member subject = topology.member(update.subject());
+    if (subject != null && subject.isMyself()) {
+      epochs.recover(update.claim().epoch());
+    } else if (subject != null) {
+      ownership.hearSecondHand(subject, update.claim());
+    }
+  }
+
+  private void answer(BusLink link, @Nullable Member sender, Heartbeat ping) {
+    Member myself = topology.myself();
+    NodeId id = ping.header().sender();
+    boolean meeting = ping.kind() == Kind.MEET;
+    // The IP in the cluster file may be outdated, so the first member to call corrects it.
+    if (link.isOpen() && (meeting || (sender != null && !ownIpConfirmed))) {
+      roster.relocate(myself, myself.address.withIp(link.localIp()));
+      ownIpConfirmed = true;
+    }
+    if (meeting && topology.member(id) == null && !roster.isBanned(id)) {
+      handshakes.begin(link.addressOf(ping.header()), /* initiator= */ false);
+      tendLinksSoon.run();
+    }
+    link.send(composer.heartbeat(Kind.PONG, sender == null ? null : sender.contact));
+  }
+}

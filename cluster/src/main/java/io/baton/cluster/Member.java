@@ -1,0 +1,81 @@
+package io.baton.cluster;
+
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Endpoint;
+import org.jspecify.annotations.Nullable;
+
+/** A node of the cluster, as this node knows it now. There is one instance for each. */
+public final class Member {
+  private final NodeId id;
+  private final boolean myself;
+
+  final Contact contact;
+  Address address;
+  NodeId shardId;
+  boolean primary = true;
+  @Nullable NodeId primaryId;
+  boolean baton;
+  long replicationOffset;
+  Claim claim = Claim.NONE;
+  SlotSet owned = SlotSet.EMPTY;
+
+  /** Whether it has spoken for itself since this node started. */
+  boolean heard;
+
+  /** Counts up as members are added. Those from the cluster file have 0. */
+  long arrival;
+
+  /** When its address last changed. */
+  long relocatedAt = Long.MIN_VALUE;
+
+  Member(NodeId id, boolean myself, Address address, Contact contact) {
+    this.id = id;
+    this.myself = myself;
+    this.address = address;
+    this.contact = contact;
+    this.shardId = id;
+    this.baton = myself;
+  }
+
+  public NodeId id() {
+    return id;
+  }
+
+  /** Where clients connect. The host is empty while the address is unknown. */
+  public Endpoint clientEndpoint() {
+    return new Endpoint(address.ip(), address.port());
+  }
+
+  public boolean isMyself() {
+    return myself;
+  }
+
+  public boolean isPrimary() {
+    return primary;
+  }
+
+  /** Whom it replicates. Null for a primary, and for a replica known only from gossip. */
+  public @Nullable NodeId primaryId() {
+    return primaryId;
+  }
+
+  /** Whether it has said, since this node started, that it runs Baton. */
+  public boolean isBaton() {
+    return baton;
+  }
+
+  /** Its latest known claim. A replica claims no slots. */
+  public Claim claim() {
+    return claim;
+  }
+
+  /** The offset in its last heartbeat. This node's own is not kept here. */
+  public long replicationOffset() {
+    return replicationOffset;
+  }
+
+  @Override
+  public String toString() {
+    return id + " (" + clientEndpoint() + ")";
+  }
+}

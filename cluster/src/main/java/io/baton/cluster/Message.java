@@ -1,0 +1,53 @@
+package io.baton.cluster;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A packet of the bus that this node acts on. */
+sealed interface Message {
+  Header header();
+
+  /**
+   * What the sender says of itself in every packet.
+   *
+   * @param address has no IP unless the sender announces one
+   * @param claim a replica repeats its primary's
+   */
+  record Header(
+      NodeId sender,
+      Address address,
+      @Nullable NodeId primaryId,
+      long currentEpoch,
+      Claim claim,
+      long replicationOffset,
+      boolean baton,
+      boolean clusterOk) {}
+
+  /** A PING, a PONG or a MEET, which differ only in what they ask of the receiver. */
+  record Heartbeat(
+      Kind kind, Header header, List<Rumour> gossip, @Nullable NodeId shardId, List<Ban> bans)
+      implements Message {}
+
+  /** Tells a node with an outdated claim what the sender has on record for {@code subject}. */
+  record Update(Header header, NodeId subject, Claim claim) implements Message {}
+
+  enum Kind {
+    /** Asks for a PONG. */
+    PING,
+    PONG,
+    /** Asks for a PONG, and to be admitted to the receiver's cluster. */
+    MEET
+  }
+
+  /** What the sender knows of a third node. Times are seconds since the Unix epoch, or 0. */
+  record Rumour(
+      NodeId id,
+      Address address,
+      boolean primary,
+      boolean failing,
+      long pingSent,
+      long pongReceived) {}
+
+  /** A forgotten node, and for how much longer it must not be admitted. */
+  record Ban(NodeId id, long seconds) {}
+}

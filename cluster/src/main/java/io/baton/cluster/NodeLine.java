@@ -1,0 +1,124 @@
+package io.baton.cluster;
+
+import io.baton.protocol.SlotSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A node as a line of CLUSTER NODES or of the cluster file, which share their syntax. */
+record NodeLine(
+    NodeId id,
+    Address address,
+    NodeId shardId,
+    boolean myself,
+    boolean primary,
+    @Nullable NodeId primaryId,
+    Claim claim) {
+  private static final int FIXED_FIELDS = 8;
+  private static final Pattern ADDRESS = Pattern.compile("([^,]*):(\\d{1,5})@(\\d{1,5})(,.*)?");
+  private static final Pattern SHARD_ID = Pattern.compile(",shard-id=([^,]*)");
+  private static final Set<String> FLAGS =
+      Set.of(
+          "myself",
+          "master",
+          "primary",
+          "slave",
+          "replica",
+          "fail?",
+          "fail",
+          "handshake",
+          "noaddr",
+          "nofailover",
+          "noflags");
+
+  /** A replica is shown with its primary's epoch. */
+  static NodeLine of(Topology topology, Member member, Address address, SlotSet slots) {
+    Member primary = topology.primaryOf(member);
+    return new NodeLine(
+        member.id(),
+        address,
+        primary.shardId,
+        member.isMyself(),
+        member.primary,
+        primary.equals(member) ? null : primary.id(),
+        new Claim(primary.claim.epoch(), slots));
+  }
+
+  /**
+   * Reads the words of a line of the file.
+   *
+   * @throws IllegalArgumentException with what is wrong
+   */
+  static NodeLine parse(List<String> words) {
+    if (words.size() < FIXED_FIELDS) {
+      throw new IllegalArgumentException("a node needs " + FIXED_FIELDS + " fields");
+    }
+    NodeId id = new NodeId(words.get(0));
+    Matcher address = ADDRESS.matcher(words.get(1));
+    if (!address.matches()) {
+      throw new IllegalArgumentException("the address is not ip:port@busport");
+    }
+    Matcher shardId = SHARD_ID.matcher(words.get(1));
+    List<String> flags = List.of(words.get(2).toLowerCase(Locale.ROOT).split(",", -1));
+    if (!FLAGS.containsAll(flags)) {
+      throw new IllegalArgumentException("an unknown flag");
+    }
+    boolean primary = !flags.contains("slave") && !flags.contains("replica");
+    return new NodeLine(
+        id,
+        new Address(
+            address.group(1),
+            Integer.parseInt(address.group(2)),
+            Integer.parseInt(address.group(3))),
+        shardId.find() ? new NodeId(shardId.group(1)) : id,
+        flags.contains("myself"),
+        primary,
+        primary || words.get(3).equals("-") ? null : new NodeId(words.get(3)),
+        new Claim(
+            ClusterFile.number("the epoch", words.get(6)),
+            slots(String.join(",", words.subList(FIXED_FIELDS, words.size())))));
+  }
+
+  static SlotSet slots(String list) {
+    if (list.contains("[")) {
+      throw new IllegalArgumentException(
+          "a slot is being migrated key by key; finish that with the server that began it");
+    }
+    try {
+      return SlotSet.parse(list);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("slots are numbers or ranges from 0 to 16383", e);
+    }
+  }
+
+  String forFile() {
+    return format(",,tls-port=0,shard-id=" + shardId, 0, 0, false);
+  }
+
+  String forClients(Contact contact) {
+    return format(
+        "", contact.pingSentWallMillis(), contact.pongReceivedWallMillis(), contact.isConnected());
+  }
+
+  private String format(String details, long pingSent, long pongReceived, boolean connected) {
+    String flags =
+        (myself ? "myself," : "")
+            + (primary ? "master" : "slave")
+            + (myself || address.isKnown() ? "" : ",noaddr");
+    String line =
+        String.join(
+            " ",
+            id.hex(),
+            address + details,
+            flags,
+            primaryId == null ? "-" : primaryId.hex(),
+            Long.toString(pingSent),
+            Long.toString(pongReceived),
+            Long.toString(claim.epoch()),
+            myself || connected ? "connected" : "disconnected");
+    return claim.slots().isEmpty() ? line : line + " " + claim.slots().format(" ");
+  }
+}

@@ -1,0 +1,140 @@
+package io.baton.cluster;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.baton.protocol.SlotSet;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Turns one whole packet into a message. */
+final class PacketParser {
+  private final ByteBuffer packet;
+
+  private PacketParser(ByteBuffer packet) {
+    this.packet = packet;
+  }
+
+  static boolean understands(short type) {
+    return type == Wire.PING || type == Wire.PONG || type == Wire.MEET || type == Wire.UPDATE;
+  }
+
+  /** Reads a packet of a type that is {@linkplain #understands understood}. */
+  static Message parse(byte[] bytes, int length) throws MalformedPacketException {
+    try {
+      return new PacketParser(ByteBuffer.wrap(bytes, 0, length)).message();
+    } catch (IllegalArgumentException badField) {
+      throw new MalformedPacketException(String.valueOf(badField.getMessage()));
+    }
+  }
+
+  private Message message() throws MalformedPacketException {
+    Message.Header header = header(take(Wire.HEADER_BYTES));
+    Message message =
+        switch (packet.getShort(Wire.TYPE_AT)) {
+          case Wire.PING -> heartbeat(Message.Kind.PING, header);
+          case Wire.PONG -> heartbeat(Message.Kind.PONG, header);
+          case Wire.MEET -> heartbeat(Message.Kind.MEET, header);
+          default -> update(header);
+        };
+    if (packet.hasRemaining()) {
+      throw new MalformedPacketException("the packet is longer than its contents");
+    }
+    return message;
+  }
+
+  private static Message.Header header(ByteBuffer header) {
+    long currentEpoch = header.getLong(Wire.CURRENT_EPOCH_AT);
+    if (currentEpoch < 0) {
+      throw new IllegalArgumentException("not an epoch: " + currentEpoch);
+    }
+    return new Message.Header(
+        id(header.position(Wire.SENDER_AT)),
+        new Address(
+            text(header.position(Wire.IP_AT), Wire.IP_BYTES),
+            header.getChar(Wire.PORT_AT),
+            header.getChar(Wire.BUS_PORT_AT)),
+        header.get(Wire.PRIMARY_AT) == 0 ? null : id(header.position(Wire.PRIMARY_AT)),
+        currentEpoch,
+        new Claim(header.getLong(Wire.EPOCH_AT), slots(header.position(Wire.SLOTS_AT))),
+        header.getLong(Wire.OFFSET_AT),
+        (header.getChar(Wire.FLAGS_AT) & Wire.BATON) != 0,
+        header.get(Wire.STATE_AT) == 0);
+  }
+
+  private Message.Heartbeat heartbeat(Message.Kind kind, Message.Header header)
+      throws MalformedPacketException {
+    List<Message.Rumour> gossip = new ArrayList<>();
+    for (int left = packet.getChar(Wire.GOSSIP_COUNT_AT); left > 0; left--) {
+      gossip.add(rumour(take(Wire.RUMOUR_BYTES)));
+    }
+    NodeId shardId = null;
+    List<Message.Ban> bans = new ArrayList<>();
+    boolean extended = (packet.get(Wire.MESSAGE_FLAGS_AT) & Wire.HAS_EXTENSIONS) != 0;
+    for (int left = extended ? packet.getChar(Wire.EXTENSION_COUNT_AT) : 0; left > 0; left--) {
+      ByteBuffer head = take(Wire.EXTENSION_HEADER_BYTES);
+      int length = head.getInt();
+      short type = head.getShort();
+      if (length % 8 != 0) {
+        throw new MalformedPacketException("an extension is not padded to 8 bytes");
+      }
+      ByteBuffer body = take(length - Wire.EXTENSION_HEADER_BYTES);
+      if (type == Wire.SHARD_ID) {
+        shardId = id(take(body, NodeId.LENGTH));
+      } else if (type == Wire.FORGOTTEN_NODE) {
+        bans.add(new Message.Ban(id(take(body, NodeId.LENGTH)), take(body, Long.BYTES).getLong()));
+      }
+    }
+    return new Message.Heartbeat(kind, header, gossip, shardId, bans);
+  }
+
+  private static Message.Rumour rumour(ByteBuffer entry) {
+    NodeId id = id(entry);
+    long pingSent = Integer.toUnsignedLong(entry.getInt());
+    long pongReceived = Integer.toUnsignedLong(entry.getInt());
+    Address address = new Address(text(entry, Wire.IP_BYTES), entry.getChar(), entry.getChar());
+    int flags = entry.getChar();
+    boolean failing = (flags & (Wire.SUSPECTED | Wire.FAILED)) != 0;
+    return new Message.Rumour(
+        id, address, (flags & Wire.REPLICA) == 0, failing, pingSent, pongReceived);
+  }
+
+  private Message.Update update(Message.Header header) throws MalformedPacketException {
+    long epoch = take(Long.BYTES).getLong();
+    NodeId subject = id(take(NodeId.LENGTH));
+    return new Message.Update(header, subject, new Claim(epoch, slots(take(SlotSet.BITMAP_BYTES))));
+  }
+
+  private ByteBuffer take(int length) throws MalformedPacketException {
+    return take(packet, length);
+  }
+
+  private static ByteBuffer take(ByteBuffer from, int length) throws MalformedPacketException {
+    if (length < 0 || length > from.remaining()) {
+      throw new MalformedPacketException("the packet is shorter than its contents");
+    }
+    ByteBuffer part = from.slice(from.position(), length);
+    from.position(from.position() + length);
+    return part;
+  }
+
+  private static SlotSet slots(ByteBuffer from) {
+    byte[] bitmap = new byte[SlotSet.BITMAP_BYTES];
+    from.get(bitmap);
+    return SlotSet.fromBitmap(bitmap, 0);
+  }
+
+  private static NodeId id(ByteBuffer from) {
+    return new NodeId(text(from, NodeId.LENGTH));
+  }
+
+  private static String text(ByteBuffer from, int width) {
+    byte[] field = new byte[width];
+    from.get(field);
+    int length = 0;
+    while (length < width && field[length] != 0) {
+      length++;
+    }
+    return new String(field, 0, length, US_ASCII);
+  }
+}

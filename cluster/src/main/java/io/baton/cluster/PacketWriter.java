@@ -1,0 +1,108 @@
+package io.baton.cluster;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.baton.protocol.SlotSet;
+import java.nio.ByteBuffer;
+
+/** Turns messages into packets. */
+final class PacketWriter {
+  private static final int SHARD_ID_BYTES = Wire.EXTENSION_HEADER_BYTES + NodeId.LENGTH;
+  private static final int BAN_BYTES = Wire.EXTENSION_HEADER_BYTES + NodeId.LENGTH + Long.BYTES;
+  private static final int UPDATE_BYTES = Long.BYTES + NodeId.LENGTH + SlotSet.BITMAP_BYTES;
+
+  private PacketWriter() {}
+
+  static byte[] write(Message message) {
+    return switch (message) {
+      case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
+      case Message.Update update -> update(update);
+    };
+  }
+
+  private static byte[] heartbeat(Message.Heartbeat heartbeat) {
+    short type =
+        switch (heartbeat.kind()) {
+          case PING -> Wire.PING;
+          case PONG -> Wire.PONG;
+          case MEET -> Wire.MEET;
+        };
+    NodeId shardId = heartbeat.shardId();
+    int shardIds = shardId == null ? 0 : 1;
+    int bodyBytes =
+        heartbeat.gossip().size() * Wire.RUMOUR_BYTES
+            + heartbeat.bans().size() * BAN_BYTES
+            + shardIds * SHARD_ID_BYTES;
+    ByteBuffer packet = ByteBuffer.allocate(Wire.HEADER_BYTES + bodyBytes);
+    header(packet, type, heartbeat.header());
+    packet.putShort(Wire.GOSSIP_COUNT_AT, (short) heartbeat.gossip().size());
+    packet.putShort(Wire.EXTENSION_COUNT_AT, (short) (heartbeat.bans().size() + shardIds));
+    packet.put(Wire.MESSAGE_FLAGS_AT, Wire.HAS_EXTENSIONS);
+    for (Message.Rumour rumour : heartbeat.gossip()) {
+      rumour(packet, rumour);
+    }
+    for (Message.Ban ban : heartbeat.bans()) {
+      extension(packet, Wire.FORGOTTEN_NODE, BAN_BYTES).put(bytes(ban.id())).putLong(ban.seconds());
+    }
+    if (shardId != null) {
+      extension(packet, Wire.SHARD_ID, SHARD_ID_BYTES).put(bytes(shardId));
+    }
+    return packet.array();
+  }
+
+  private static byte[] update(Message.Update update) {
+    ByteBuffer packet = ByteBuffer.allocate(Wire.HEADER_BYTES + UPDATE_BYTES);
+    header(packet, Wire.UPDATE, update.header());
+    return packet
+        .putLong(update.claim().epoch())
+        .put(bytes(update.subject()))
+        .put(update.claim().slots().toBitmap())
+        .array();
+  }
+
+  private static void header(ByteBuffer packet, short type, Message.Header header) {
+    int flags = Wire.MYSELF | role(header.primaryId() == null) | (header.baton() ? Wire.BATON : 0);
+    if (header.primaryId() != null) {
+      packet.put(Wire.PRIMARY_AT, bytes(header.primaryId()));
+    }
+    packet
+        .putInt(Wire.SIGNATURE)
+        .putInt(Wire.LENGTH_AT, packet.capacity())
+        .putShort(Wire.VERSION_AT, Wire.VERSION)
+        .putShort(Wire.PORT_AT, (short) header.address().port())
+        .putShort(Wire.TYPE_AT, type)
+        .putLong(Wire.CURRENT_EPOCH_AT, header.currentEpoch())
+        .putLong(Wire.EPOCH_AT, header.claim().epoch())
+        .putLong(Wire.OFFSET_AT, header.replicationOffset())
+        .put(Wire.SENDER_AT, bytes(header.sender()))
+        .put(Wire.SLOTS_AT, header.claim().slots().toBitmap())
+        .put(Wire.IP_AT, header.address().ip().getBytes(US_ASCII))
+        .putShort(Wire.BUS_PORT_AT, (short) header.address().busPort())
+        .putShort(Wire.FLAGS_AT, (short) flags)
+        .put(Wire.STATE_AT, (byte) (header.clusterOk() ? 0 : 1))
+        .position(Wire.HEADER_BYTES);
+  }
+
+  private static void rumour(ByteBuffer packet, Message.Rumour rumour) {
+    int end = packet.position() + Wire.RUMOUR_BYTES;
+    packet.put(bytes(rumour.id()));
+    packet.putInt((int) rumour.pingSent()).putInt((int) rumour.pongReceived());
+    packet.put(packet.position(), rumour.address().ip().getBytes(US_ASCII));
+    packet.position(packet.position() + Wire.IP_BYTES);
+    packet.putShort((short) rumour.address().port()).putShort((short) rumour.address().busPort());
+    packet.putShort((short) (role(rumour.primary()) | (rumour.failing() ? Wire.SUSPECTED : 0)));
+    packet.position(end);
+  }
+
+  private static ByteBuffer extension(ByteBuffer packet, short type, int length) {
+    return packet.putInt(length).putShort(type).putShort((short) 0);
+  }
+
+  private static int role(boolean primary) {
+    return primary ? Wire.PRIMARY : Wire.REPLICA;
+  }
+
+  private static byte[] bytes(NodeId id) {
+    return id.hex().getBytes(US_ASCII);
+  }
+}

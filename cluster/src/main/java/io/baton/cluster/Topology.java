@@ -1,0 +1,133 @@
+package io.baton.cluster;
+
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.SlotSet;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A live view of the members of the cluster and the owner of each slot. */
+public final class Topology {
+  private final Member myself;
+  private final Runnable onChange;
+  private final SortedMap<NodeId, Member> members = new TreeMap<>();
+  private final @Nullable Member[] owners = new Member[KeySlot.COUNT];
+  private int assignedSlots;
+  private long currentEpoch;
+  private SlotSet mySlots = SlotSet.EMPTY;
+
+  Topology(Member myself, Runnable onChange) {
+    this.myself = myself;
+    this.onChange = onChange;
+    members.put(myself.id(), myself);
+  }
+
+  public Member myself() {
+    return myself;
+  }
+
+  public @Nullable Member member(NodeId id) {
+    return members.get(id);
+  }
+
+  /** Every member, this node included, in the order of their IDs. */
+  public Collection<Member> members() {
+    return Collections.unmodifiableCollection(members.values());
+  }
+
+  public @Nullable Member owner(int slot) {
+    return owners[slot];
+  }
+
+  /** The slots whose {@link #owner} is this member. */
+  public SlotSet slotsOf(Member member) {
+    return member.owned;
+  }
+
+  /** The slots that the cluster file gives to this node, suspended and withheld ones included. */
+  public SlotSet mySlots() {
+    return mySlots;
+  }
+
+  /** How many slots have an owner. */
+  public int assignedSlots() {
+    return assignedSlots;
+  }
+
+  public boolean isFullyCovered() {
+    return assignedSlots == KeySlot.COUNT;
+  }
+
+  public List<Member> replicasOf(Member primary) {
+    return members.values().stream().filter(each -> primary.id().equals(each.primaryId)).toList();
+  }
+
+  /** The member that speaks for this one's shard: its primary if that is known, or else itself. */
+  public Member primaryOf(Member member) {
+    return member.primaryId == null ? member : members.getOrDefault(member.primaryId, member);
+  }
+
+  public NodeId shardOf(Member member) {
+    return primaryOf(member).shardId;
+  }
+
+  /** The highest epoch that this node has seen or reserved. */
+  public long currentEpoch() {
+    return currentEpoch;
+  }
+
+  /** Reports a change that belongs in the cluster file, or that other nodes should hear of. */
+  void changed() {
+    onChange.run();
+  }
+
+  void observeEpoch(long epoch) {
+    if (epoch > currentEpoch) {
+      currentEpoch = epoch;
+      changed();
+    }
+  }
+
+  void setMySlots(SlotSet slots) {
+    if (!slots.equals(mySlots)) {
+      mySlots = slots;
+      changed();
+    }
+  }
+
+  void add(Member member) {
+    members.put(member.id(), member);
+    changed();
+  }
+
+  void remove(Member member) {
+    assign(member.owned, null);
+    members.remove(member.id());
+    changed();
+  }
+
+  void assign(SlotSet slots, @Nullable Member owner) {
+    SlotSet moved = owner == null ? slots : slots.minus(owner.owned);
+    if (moved.isEmpty()) {
+      return;
+    }
+    for (Member member : members.values()) {
+      if (member.owned.intersects(moved)) {
+        assignedSlots -= member.owned.intersection(moved).size();
+        member.owned = member.owned.minus(moved);
+      }
+    }
+    if (owner != null) {
+      owner.owned = owner.owned.union(moved);
+      assignedSlots += moved.size();
+    }
+    for (SlotSet.Range range : moved.ranges()) {
+      Arrays.fill(owners, range.first(), range.last() + 1, owner);
+    }
+    changed();
+  }
+}

@@ -1,0 +1,61 @@
+package io.baton.cluster;
+
+/** The layout of Valkey's bus packets. Numbers are big-endian, and text is padded with zeros. */
+final class Wire {
+  /** "RCmb". */
+  static final int SIGNATURE = 0x52436d62;
+
+  static final short VERSION = 1;
+
+  // Every packet, even one with a light header, starts with signature, length, version and type.
+  static final int PREFIX_BYTES = 16;
+  static final int LENGTH_AT = 4;
+  static final int VERSION_AT = 8;
+  static final int TYPE_AT = 12;
+
+  // The full header.
+  static final int PORT_AT = 10;
+  static final int GOSSIP_COUNT_AT = 14;
+  static final int CURRENT_EPOCH_AT = 16;
+  static final int EPOCH_AT = 24;
+  static final int OFFSET_AT = 32;
+  static final int SENDER_AT = 40;
+  static final int SLOTS_AT = 80;
+  static final int PRIMARY_AT = 2128;
+  static final int IP_AT = 2168;
+  static final int EXTENSION_COUNT_AT = 2214;
+  static final int BUS_PORT_AT = 2248;
+  static final int FLAGS_AT = 2250;
+  static final int STATE_AT = 2252;
+  static final int MESSAGE_FLAGS_AT = 2253;
+  static final int HEADER_BYTES = 2256;
+
+  static final int IP_BYTES = 46;
+  static final int RUMOUR_BYTES = 104;
+  static final int EXTENSION_HEADER_BYTES = 8;
+
+  // Types of packet.
+  static final short PING = 0;
+  static final short PONG = 1;
+  static final short MEET = 2;
+  static final short UPDATE = 7;
+
+  // Types of extension.
+  static final short FORGOTTEN_NODE = 2;
+  static final short SHARD_ID = 3;
+
+  // Flags of a node.
+  static final int PRIMARY = 1;
+  static final int REPLICA = 1 << 1;
+  static final int SUSPECTED = 1 << 2;
+  static final int FAILED = 1 << 3;
+  static final int MYSELF = 1 << 4;
+
+  /** Valkey assigns flags from the lowest bit up, and ignores those that it does not know. */
+  static final int BATON = 1 << 15;
+
+  // Flags of a message.
+  static final byte HAS_EXTENSIONS = 1 << 2;
+
+  private Wire() {}
+}
