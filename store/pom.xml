@@ -12,12 +12,4 @@
 
   <artifactId>baton-store</artifactId>
   <description>Off-heap memory, the keyspace, frozen views and RDB.</description>
-
-  <dependencies>
-    <dependency>
-      <groupId>com.ning</groupId>
-      <artifactId>compress-lzf</artifactId>
-      <version>1.2.1</version>
-    </dependency>
-  </dependencies>
 </project>

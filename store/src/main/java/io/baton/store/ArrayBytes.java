@@ -1,0 +1,39 @@
+package io.baton.store;
+
+import java.util.Objects;
+
+/** A movable window onto an array that belongs to someone else. */
+public abstract sealed class ArrayBytes implements Bytes permits Key, Slice {
+  private static final byte[] EMPTY = {};
+
+  private byte[] array = EMPTY;
+  private int offset;
+  private int length;
+
+  ArrayBytes() {}
+
+  final void moveTo(byte[] array, int offset, int length) {
+    this.offset = Objects.checkFromIndexSize(offset, length, array.length);
+    this.array = array;
+    this.length = length;
+  }
+
+  public final byte[] array() {
+    return array;
+  }
+
+  public final int offset() {
+    return offset;
+  }
+
+  @Override
+  public final int length() {
+    return length;
+  }
+
+  @Override
+  public final void copyTo(int from, byte[] target, int targetOffset, int count) {
+    Objects.checkFromIndexSize(from, count, length);
+    System.arraycopy(array, offset + from, target, targetOffset, count);
+  }
+}

@@ -1,0 +1,170 @@
+package io.baton.store;
+
+import static io.baton.store.Keyspace.NO_DEADLINE;
+
+/**
+ * The layout of the block that holds a key.
+ *
+ * <pre>
+ * 8 bytes  birth epoch (40 bits), value length (16), key length (8; 255 means "see below")
+ * 4 bytes  LRU word (24 bits, for eviction), flags (4), type (4)
+ * 8 bytes  deadline, if there is one
+ * 4 bytes  key length, if it is 255 or more
+ *          the key
+ *          the value, or the 4-byte handle of a {@link LargeValue}
+ * </pre>
+ */
+final class EntryBlock {
+  /** The longest value that shares its key's block. */
+  static final int MAX_INLINE_VALUE = 16_000;
+
+  private static final int KIND = 8;
+  private static final int HEADER_BYTES = 12;
+
+  private static final int BIRTH_SHIFT = 24;
+  private static final int VALUE_LENGTH_SHIFT = 8;
+  private static final long VALUE_LENGTH_MASK = 0xffffL << VALUE_LENGTH_SHIFT;
+  private static final int LONG_KEY = 0xff;
+
+  private static final int TYPE_MASK = 0x0f;
+  private static final int HAS_DEADLINE = 0x10;
+  private static final int LARGE = 0x20;
+
+  private EntryBlock() {}
+
+  /** Makes an entry whose value the caller fills in. */
+  static long create(Store store, Key key, ValueType type, int valueLength, long deadline) {
+    return create(store, key, type.tag(), valueLength, deadline);
+  }
+
+  private static long create(Store store, Key key, int kind, int valueLength, long deadline) {
+    int keyLength = key.length();
+    boolean expires = deadline != NO_DEADLINE;
+    boolean longKey = keyLength >= LONG_KEY;
+    int keyOffset = keyOffset(expires, longKey);
+    long entry = store.allocator().allocate(keyOffset + keyLength + valueLength);
+    Memory.putLong(
+        entry,
+        store.epoch() << BIRTH_SHIFT
+            | (long) valueLength << VALUE_LENGTH_SHIFT
+            | Math.min(keyLength, LONG_KEY));
+    Memory.putInt(entry + KIND, expires ? kind | HAS_DEADLINE : kind & ~HAS_DEADLINE);
+    if (expires) {
+      setDeadline(entry, deadline);
+    }
+    if (longKey) {
+      Memory.putInt(entry + keyOffset - Integer.BYTES, keyLength);
+    }
+    Memory.write(entry + keyOffset, key, 0, keyLength);
+    return entry;
+  }
+
+  static long createLarge(Store store, Key key, LargeValue value, long deadline) {
+    long entry = create(store, key, value.type().tag() | LARGE, Integer.BYTES, deadline);
+    setHandle(entry, value.handle());
+    return entry;
+  }
+
+  /** Makes an entry with the value of another. If that is large, both then point at it. */
+  static long createLike(Store store, long source, Key key, long deadline) {
+    int length = valueLength(source);
+    long entry = create(store, key, Memory.getInt(source + KIND), length, deadline);
+    Memory.copy(valueAddress(source), valueAddress(entry), length);
+    return entry;
+  }
+
+  static void free(Store store, long entry) {
+    store.allocator().free(entry, size(entry));
+  }
+
+  /** The bytes in use, which may be fewer than the block has. */
+  static int size(long entry) {
+    return keyOffset(entry) + keyLength(entry) + valueLength(entry);
+  }
+
+  static int allocatedBytes(long entry) {
+    return SizeClasses.round(size(entry));
+  }
+
+  static long birth(long entry) {
+    return Memory.getLong(entry) >>> BIRTH_SHIFT;
+  }
+
+  static ValueType type(long entry) {
+    return ValueType.ofTag(Memory.getInt(entry + KIND) & TYPE_MASK);
+  }
+
+  static boolean hasDeadline(long entry) {
+    return (Memory.getInt(entry + KIND) & HAS_DEADLINE) != 0;
+  }
+
+  static long deadline(long entry) {
+    return hasDeadline(entry) ? Memory.getLong(entry + HEADER_BYTES) : NO_DEADLINE;
+  }
+
+  /** Only for an entry that has a deadline already. */
+  static void setDeadline(long entry, long deadline) {
+    Memory.putLong(entry + HEADER_BYTES, deadline);
+  }
+
+  static long keyAddress(long entry) {
+    return entry + keyOffset(entry);
+  }
+
+  static int keyLength(long entry) {
+    int length = shortKeyLength(entry);
+    return length < LONG_KEY ? length : Memory.getInt(keyAddress(entry) - Integer.BYTES);
+  }
+
+  static boolean hasKey(long entry, Key key) {
+    return keyLength(entry) == key.length() && Memory.matches(keyAddress(entry), key);
+  }
+
+  static long valueAddress(long entry) {
+    return keyAddress(entry) + keyLength(entry);
+  }
+
+  static int valueLength(long entry) {
+    return (int) ((Memory.getLong(entry) & VALUE_LENGTH_MASK) >>> VALUE_LENGTH_SHIFT);
+  }
+
+  /** Gives an inline value another length, if the block's size class stays the same. */
+  static boolean tryResizeValue(long entry, int length) {
+    int change = length - valueLength(entry);
+    if (change != 0) {
+      if (SizeClasses.round(size(entry) + change) != allocatedBytes(entry)) {
+        return false;
+      }
+      Memory.putLong(entry, Memory.getLong(entry) + ((long) change << VALUE_LENGTH_SHIFT));
+    }
+    return true;
+  }
+
+  static boolean isInline(long entry, ValueType type) {
+    return (Memory.getInt(entry + KIND) & (LARGE | TYPE_MASK)) == type.tag();
+  }
+
+  static boolean isLarge(long entry) {
+    return (Memory.getInt(entry + KIND) & LARGE) != 0;
+  }
+
+  static int handle(long entry) {
+    return Memory.getInt(valueAddress(entry));
+  }
+
+  static void setHandle(long entry, int handle) {
+    Memory.putInt(valueAddress(entry), handle);
+  }
+
+  private static int shortKeyLength(long entry) {
+    return (int) Memory.getLong(entry) & LONG_KEY;
+  }
+
+  private static int keyOffset(long entry) {
+    return keyOffset(hasDeadline(entry), shortKeyLength(entry) == LONG_KEY);
+  }
+
+  private static int keyOffset(boolean expires, boolean longKey) {
+    return HEADER_BYTES + (expires ? Long.BYTES : 0) + (longKey ? Integer.BYTES : 0);
+  }
+}

@@ -1,0 +1,72 @@
+package io.baton.store;
+
+/**
+ * The heap root of a value that is too large for its key's block. An entry refers to it by handle.
+ *
+ * <p>Its memory is tested against every view of the store, since RENAME can change its slot. A root
+ * that a view sees never changes: a writer forks it, and the fork shares what it has not changed.
+ * As garbage, a root stands for the whole value.
+ */
+abstract sealed class LargeValue implements Garbage permits PagedString {
+  final Store store;
+  private final int handle;
+  private final long origin;
+  private final long rootBirth;
+
+  /** The origin is the epoch in which the first root of this value was born. */
+  LargeValue(Store store, long origin) {
+    this.store = store;
+    this.origin = origin;
+    rootBirth = store.epoch();
+    handle = store.largeValues().register(this);
+  }
+
+  final int handle() {
+    return handle;
+  }
+
+  @Override
+  public final long birth() {
+    return origin;
+  }
+
+  /** Whether no view sees this root, so that it may change in place. */
+  final boolean isPrivate() {
+    return !store.allPins().sees(rootBirth);
+  }
+
+  /** Frees a value that no view has seen. */
+  final void freeNow() {
+    free(new Budget(Integer.MAX_VALUE));
+  }
+
+  /** Lets go of a root that a fork has replaced, once no view needs it. */
+  final void retireRoot(long rootBytes) {
+    store.allPins().retire(new RetiredRoot(this), rootBytes, store.epoch());
+  }
+
+  abstract ValueType type();
+
+  /** The off-heap memory of the whole value. */
+  abstract long bytes();
+
+  /** An equal value that shares nothing with this one. */
+  abstract LargeValue copy();
+
+  /** Frees the handle, and whatever else a fork does not share. */
+  abstract void freeRoot();
+
+  private record RetiredRoot(LargeValue root) implements Garbage {
+    @Override
+    public long birth() {
+      return root.rootBirth;
+    }
+
+    @Override
+    public boolean free(Budget budget) {
+      root.freeRoot();
+      budget.spend(1);
+      return true;
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.baton.store;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The handles by which off-heap entries refer to roots on the heap. */
+final class LargeValues {
+  /** Up to this size, freeing at once is quick, and keeps overwrites from outrunning the steps. */
+  private static final long MAX_FREED_AT_ONCE = 1 << 20;
+
+  private final Store store;
+  private final List<@Nullable LargeValue> roots = new ArrayList<>();
+  private final LongStack unusedHandles = new LongStack();
+
+  LargeValues(Store store) {
+    this.store = store;
+  }
+
+  /** Returns null if the value is in the entry's own block. */
+  @Nullable LargeValue of(long entry) {
+    return EntryBlock.isLarge(entry) ? roots.get(EntryBlock.handle(entry)) : null;
+  }
+
+  int register(LargeValue root) {
+    if (unusedHandles.isEmpty()) {
+      roots.add(root);
+      return roots.size() - 1;
+    }
+    int handle = (int) unusedHandles.pop();
+    roots.set(handle, root);
+    return handle;
+  }
+
+  void unregister(LargeValue root) {
+    roots.set(root.handle(), null);
+    unusedHandles.push(root.handle());
+  }
+
+  /** Disposes of a value that its key no longer holds. */
+  void drop(@Nullable LargeValue value) {
+    if (value == null) {
+      return;
+    }
+    if (value.bytes() <= MAX_FREED_AT_ONCE && !store.allPins().sees(value.birth())) {
+      value.freeNow();
+    } else {
+      store.allPins().retire(value, value.bytes(), store.epoch());
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package io.baton.store;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Unchecked access to native memory by address. */
+final class Memory {
+  /** The address of nothing. */
+  static final long NULL = 0;
+
+  /** A constant that spans everything and never closes, so the compiler drops its checks. */
+  private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+  private static final VarHandle ARRAY_WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final ValueLayout.OfLong WORD =
+      JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+
+  private Memory() {}
+
+  static byte getByte(long address) {
+    return ALL.get(JAVA_BYTE, address);
+  }
+
+  static int getInt(long address) {
+    return ALL.get(JAVA_INT_UNALIGNED, address);
+  }
+
+  static void putInt(long address, int value) {
+    ALL.set(JAVA_INT_UNALIGNED, address, value);
+  }
+
+  static long getLong(long address) {
+    return ALL.get(WORD, address);
+  }
+
+  static void putLong(long address, long value) {
+    ALL.set(WORD, address, value);
+  }
+
+  /** Eight bytes of an array, in the order in which {@link #getLong} reads them. */
+  static long wordOf(byte[] array, int offset) {
+    return (long) ARRAY_WORD.get(array, offset);
+  }
+
+  static void zero(long address, long count) {
+    ALL.asSlice(address, count).fill((byte) 0);
+  }
+
+  static void copy(long source, long target, long count) {
+    MemorySegment.copy(ALL, source, ALL, target, count);
+  }
+
+  static void read(long address, byte[] target, int offset, int count) {
+    MemorySegment.copy(ALL, JAVA_BYTE, address, target, offset, count);
+  }
+
+  static void write(long address, Bytes source, int from, int count) {
+    if (source instanceof ArrayBytes bytes) {
+      MemorySegment.copy(bytes.array(), bytes.offset() + from, ALL, JAVA_BYTE, address, count);
+    } else {
+      byte[] copy = new byte[count];
+      source.copyTo(from, copy, 0, count);
+      MemorySegment.copy(copy, 0, ALL, JAVA_BYTE, address, count);
+    }
+  }
+
+  static boolean matches(long address, ArrayBytes bytes) {
+    byte[] array = bytes.array();
+    int offset = bytes.offset();
+    int length = bytes.length();
+    if (length < Long.BYTES) {
+      int same = 0;
+      while (same < length && getByte(address + same) == array[offset + same]) {
+        same++;
+      }
+      return same == length;
+    }
+    // The last word may overlap the one before it.
+    int last = length - Long.BYTES;
+    for (int at = 0; at < last; at += Long.BYTES) {
+      if (getLong(address + at) != wordOf(array, offset + at)) {
+        return false;
+      }
+    }
+    return getLong(address + last) == wordOf(array, offset + last);
+  }
+}

@@ -1,0 +1,96 @@
+package io.baton.store;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The live views of one table, or of all large values.
+ *
+ * <p>A view sees the blocks that were born by its epoch and retired after it. A retired block waits
+ * with the newest pin that sees it. When that pin goes, the block passes to the next older one if
+ * that sees it too, and is freed otherwise.
+ */
+final class Pins {
+  /** An epoch before any birth. */
+  static final long NEVER = -1;
+
+  private final Store store;
+  private final List<Pin> oldestFirst = new ArrayList<>();
+  private long newestEpoch = NEVER;
+
+  Pins(Store store) {
+    this.store = store;
+  }
+
+  /** Whether a view sees a block that is in use now and was born in this epoch. */
+  boolean sees(long birth) {
+    return birth <= newestEpoch;
+  }
+
+  Pin add(View view) {
+    Pin pin = new Pin(store, this, view);
+    oldestFirst.add(countBefore(pin.epoch()), pin);
+    newestEpoch = oldestFirst.getLast().epoch();
+    return pin;
+  }
+
+  void remove(Pin pin) {
+    oldestFirst.remove(countBefore(pin.epoch()));
+    newestEpoch = oldestFirst.isEmpty() ? NEVER : oldestFirst.getLast().epoch();
+  }
+
+  @Nullable Pin newestBefore(long epoch) {
+    int count = countBefore(epoch);
+    return count == 0 ? null : oldestFirst.get(count - 1);
+  }
+
+  /** Ensures that so many calls of {@link #retireEntry} will need no memory. */
+  void reserveRoom(int entries) {
+    if (newestEpoch != NEVER) {
+      oldestFirst.getLast().reserveRoom(entries);
+    }
+  }
+
+  /** Keeps an entry that a view {@link #sees}. */
+  void retireEntry(long entry) {
+    charge(EntryBlock.birth(entry), store.epoch(), EntryBlock.allocatedBytes(entry));
+    oldestFirst.getLast().holdEntry(entry);
+  }
+
+  /** Has garbage freed as soon as no view from before {@code retiredAt} sees it. */
+  void retire(Garbage garbage, long bytes, long retiredAt) {
+    charge(garbage.birth(), retiredAt, bytes);
+    passOn(garbage, retiredAt);
+  }
+
+  /** Like {@link #retire}, for garbage that the views have been charged for already. */
+  void passOn(Garbage garbage, long retiredAt) {
+    Pin holder = newestBefore(retiredAt);
+    if (holder != null && garbage.birth() <= holder.epoch()) {
+      holder.hold(garbage);
+    } else {
+      store.discard(garbage);
+    }
+  }
+
+  private void charge(long birth, long retiredAt, long bytes) {
+    for (int i = countBefore(retiredAt) - 1; i >= 0 && oldestFirst.get(i).epoch() >= birth; i--) {
+      oldestFirst.get(i).charge(bytes);
+    }
+  }
+
+  private int countBefore(long epoch) {
+    int low = 0;
+    int high = oldestFirst.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (oldestFirst.get(middle).epoch() < epoch) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+}

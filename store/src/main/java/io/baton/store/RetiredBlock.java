@@ -1,0 +1,11 @@
+package io.baton.store;
+
+/** A single block that points at nothing else to free. */
+record RetiredBlock(Allocator allocator, long address, int size, long birth) implements Garbage {
+  @Override
+  public boolean free(Budget budget) {
+    allocator.free(address, size);
+    budget.spend(1);
+    return true;
+  }
+}

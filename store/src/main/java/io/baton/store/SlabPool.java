@@ -1,0 +1,79 @@
+package io.baton.store;
+
+/** Cuts regions of system memory into aligned slabs, and takes empty slabs back for any use. */
+final class SlabPool {
+  static final int SLAB_BYTES = 128 << 10;
+
+  /** A store that fits in here stays on small pages, and so pays only for what it touches. */
+  private static final long FIRST_REGION_BYTES = 4 << 20;
+
+  private static final long REGION_BYTES = 64 << 20;
+  private static final long HUGE_PAGE_BYTES = 2 << 20;
+
+  /** How many empty slabs stay resident, so that churn causes no system calls. */
+  private static final int SPARE_SLABS = 32;
+
+  private final LongStack regions = new LongStack();
+  private final LongStack resident = new LongStack();
+  private final LongStack purged = new LongStack();
+  private long uncut;
+  private long regionEnd;
+  private long reservedBytes;
+
+  long take() {
+    if (!resident.isEmpty()) {
+      return resident.pop();
+    }
+    long slab = purged.isEmpty() ? cut() : purged.pop();
+    reservedBytes += SLAB_BYTES;
+    return slab;
+  }
+
+  void giveBack(long slab) {
+    resident.push(slab);
+  }
+
+  boolean hasSurplus() {
+    return resident.size() > SPARE_SLABS;
+  }
+
+  /** Returns one slab of the surplus to the system. */
+  void purgeOne() {
+    long slab = resident.pop();
+    Libc.purge(slab, SLAB_BYTES);
+    purged.push(slab);
+    reservedBytes -= SLAB_BYTES;
+  }
+
+  long reservedBytes() {
+    return reservedBytes;
+  }
+
+  void close() {
+    while (!regions.isEmpty()) {
+      Libc.free(regions.pop());
+    }
+    reservedBytes = 0;
+  }
+
+  private long cut() {
+    if (uncut == regionEnd) {
+      addRegion();
+    }
+    long slab = uncut;
+    uncut += SLAB_BYTES;
+    return slab;
+  }
+
+  private void addRegion() {
+    if (regions.isEmpty()) {
+      uncut = Libc.allocate(SLAB_BYTES, FIRST_REGION_BYTES);
+      regionEnd = uncut + FIRST_REGION_BYTES;
+    } else {
+      uncut = Libc.allocate(HUGE_PAGE_BYTES, REGION_BYTES);
+      regionEnd = uncut + REGION_BYTES;
+      Libc.preferHugePages(uncut, REGION_BYTES);
+    }
+    regions.push(uncut);
+  }
+}

@@ -1,0 +1,172 @@
+package io.baton.store;
+
+import static io.baton.store.Memory.NULL;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A keyspace's tables, one for each slot that has been written, and their totals. */
+final class Slots {
+  /** Keys are also counted by groups of slots, to skip empty slots and to pick a key fairly. */
+  private static final int GROUP = 128;
+
+  private final Store store;
+  private final @Nullable HashTable[] tables;
+  private final long[] groupSizes;
+  private final List<FrozenKeyspace> views = new ArrayList<>();
+  private long size;
+  private long sizeWithDeadline;
+
+  Slots(Store store, int count) {
+    this.store = store;
+    tables = new HashTable[count];
+    groupSizes = new long[Math.ceilDiv(count, GROUP)];
+  }
+
+  int count() {
+    return tables.length;
+  }
+
+  long size() {
+    return size;
+  }
+
+  long size(int slot) {
+    HashTable table = tables[slot];
+    return table == null ? 0 : table.size();
+  }
+
+  long sizeWithDeadline() {
+    return sizeWithDeadline;
+  }
+
+  /** A slot's table, for reading. */
+  @Nullable HashTable table(int slot) {
+    store.checkOpen();
+    return tables[slot];
+  }
+
+  /** A slot's table, pinned by every view that must not see the coming change. */
+  HashTable tableToChange(int slot) {
+    HashTable table = table(slot);
+    captureInViews(slot);
+    if (table == null) {
+      table = new HashTable(store, new Pins(store));
+      tables[slot] = table;
+    }
+    return table;
+  }
+
+  /** Returns the key's entry, or {@link Memory#NULL}. */
+  long find(Key key) {
+    HashTable table = table(key.slot());
+    return table == null ? NULL : table.find(key);
+  }
+
+  /** Puts a new entry in the place of {@code old}, if any, or frees it if that fails. */
+  void link(Key key, long old, long entry) {
+    HashTable table = tableToChange(key.slot());
+    count(key.slot(), table, -1);
+    try {
+      if (old == NULL) {
+        table.insert(key, entry);
+      } else {
+        table.replace(key, old, entry);
+      }
+    } catch (StoreFullException e) {
+      EntryBlock.free(store, entry);
+      throw e;
+    } finally {
+      count(key.slot(), table, 1);
+    }
+  }
+
+  /** Like {@link #link}, and disposes of the old entry's value too. */
+  void overwrite(Key key, long old, long entry) {
+    LargeValue oldValue = old == NULL ? null : store.largeValues().of(old);
+    link(key, old, entry);
+    store.largeValues().drop(oldValue);
+  }
+
+  /** Like {@link #overwrite}, for a new large value, which is freed if this fails. */
+  void overwrite(Key key, long old, LargeValue value, long deadline) {
+    try {
+      overwrite(key, old, EntryBlock.createLarge(store, key, value, deadline));
+    } catch (StoreFullException e) {
+      value.freeNow();
+      throw e;
+    }
+  }
+
+  /** Removes an entry, and leaves its large value to the caller. */
+  void unlink(Key key, long entry) {
+    HashTable table = tableToChange(key.slot());
+    count(key.slot(), table, -1);
+    try {
+      table.remove(key, entry);
+    } finally {
+      count(key.slot(), table, 1);
+    }
+  }
+
+  /** Gives a slot another table, or none, and returns the one that it had. */
+  @Nullable HashTable swap(int slot, @Nullable HashTable table) {
+    HashTable old = table(slot);
+    captureInViews(slot);
+    tables[slot] = table;
+    if (old != null) {
+      count(slot, old, -1);
+    }
+    if (table != null) {
+      count(slot, table, 1);
+    }
+    return old;
+  }
+
+  /** The first slot from this one on that has a key, or {@link #count} if there is none. */
+  int nextOccupied(int from) {
+    int slot = from;
+    while (slot < tables.length && size(slot) == 0) {
+      slot = groupSizes[slot / GROUP] == 0 ? (slot / GROUP + 1) * GROUP : slot + 1;
+    }
+    return Math.min(slot, tables.length);
+  }
+
+  /** The slot of the key with this rank, counting through the slots in order. */
+  int slotOfRank(long rank) {
+    long left = rank;
+    int group = 0;
+    while (left >= groupSizes[group]) {
+      left -= groupSizes[group++];
+    }
+    int slot = group * GROUP;
+    while (left >= size(slot)) {
+      left -= size(slot++);
+    }
+    return slot;
+  }
+
+  FrozenKeyspace freeze() {
+    FrozenKeyspace view = new FrozenKeyspace(store, this);
+    views.add(view);
+    return view;
+  }
+
+  void forget(FrozenKeyspace view) {
+    views.remove(view);
+  }
+
+  private void captureInViews(int slot) {
+    for (int i = 0; i < views.size(); i++) {
+      views.get(i).capture(slot);
+    }
+  }
+
+  /** Adds a table to the totals, or with a sign of -1 takes it out of them. */
+  private void count(int slot, HashTable table, int sign) {
+    size += sign * table.size();
+    groupSizes[slot / GROUP] += sign * table.size();
+    sizeWithDeadline += sign * table.sizeWithDeadline();
+  }
+}

@@ -1,0 +1,121 @@
+package io.baton.store;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/**
+ * The off-heap memory of one node, shared by its keyspaces and their views. It takes none from the
+ * system before the first write. Only one thread may use it.
+ */
+public final class Store implements AutoCloseable {
+  /** The work of one {@link #reclaim}, which takes about 0.2 ms. */
+  private static final int RECLAIM_UNITS = 4096;
+
+  private static final int PURGE_UNITS = RECLAIM_UNITS / 8;
+
+  private final SipHash hasher;
+  private final SlabPool pool = new SlabPool();
+  private final Allocator allocator = new Allocator(pool);
+  private final Pins allPins = new Pins(this);
+  private final LargeValues largeValues = new LargeValues(this);
+  private final PageMaker pageMaker = new PageMaker(this);
+  private final Queue<Garbage> garbage = new ArrayDeque<>();
+  private long epoch;
+  private boolean closed;
+
+  /** The hash key should be random and secret. It alone decides the order of scans. */
+  public Store(long hashKey0, long hashKey1) {
+    hasher = new SipHash(hashKey0, hashKey1);
+  }
+
+  public Keyspace newKeyspace(int slotCount) {
+    if (slotCount < 1) {
+      throw new IllegalArgumentException("a keyspace needs a slot, but got " + slotCount);
+    }
+    return new Keyspace(this, slotCount);
+  }
+
+  public Prefetcher newPrefetcher() {
+    return new Prefetcher(this);
+  }
+
+  /** Whether {@link #reclaim} has work. What open views hold does not count. */
+  public boolean hasGarbage() {
+    return !closed && (!garbage.isEmpty() || pool.hasSurplus());
+  }
+
+  /** Takes one bounded step in freeing garbage and in returning empty slabs to the system. */
+  public void reclaim() {
+    Budget budget = new Budget(RECLAIM_UNITS);
+    while (budget.remains() && hasGarbage()) {
+      if (garbage.isEmpty()) {
+        pool.purgeOne();
+        budget.spend(PURGE_UNITS);
+      } else if (garbage.element().free(budget)) {
+        garbage.remove();
+      }
+    }
+  }
+
+  /** The memory in blocks: data, tables, what views retain, and garbage not yet reclaimed. */
+  public long usedBytes() {
+    return allocator.usedBytes();
+  }
+
+  /** The memory held from the system, which includes the unused part of slabs. */
+  public long reservedBytes() {
+    return allocator.reservedBytes();
+  }
+
+  /** Frees everything. Keyspaces and views refuse to be used from now on, except for closing. */
+  @Override
+  public void close() {
+    closed = true;
+    allocator.close();
+  }
+
+  void checkOpen() {
+    if (closed) {
+      throw new IllegalStateException("the store is closed");
+    }
+  }
+
+  /** The epoch in which new blocks are born. It is later than that of any view. */
+  long epoch() {
+    return epoch;
+  }
+
+  View newView() {
+    return new View(epoch++);
+  }
+
+  /** Every open view has a pin here, which protects large values. */
+  Pins allPins() {
+    return allPins;
+  }
+
+  /** Queues garbage that no view sees. */
+  void discard(Garbage unseen) {
+    garbage.add(unseen);
+  }
+
+  long hash(Key key) {
+    return key.hash(hasher);
+  }
+
+  SipHash hasher() {
+    return hasher;
+  }
+
+  Allocator allocator() {
+    return allocator;
+  }
+
+  LargeValues largeValues() {
+    return largeValues;
+  }
+
+  PageMaker pageMaker() {
+    return pageMaker;
+  }
+}

@@ -1,0 +1,114 @@
+package io.baton.store;
+
+import static io.baton.store.EntryBlock.MAX_INLINE_VALUE;
+import static io.baton.store.Keyspace.NO_DEADLINE;
+import static io.baton.store.Memory.NULL;
+import static io.baton.store.ValueType.STRING;
+
+/** Writes a keyspace's strings: in the key's block while they are short, in pages beyond that. */
+final class Strings {
+  private final Store store;
+  private final Slots slots;
+
+  Strings(Store store, Slots slots) {
+    this.store = store;
+    this.slots = slots;
+  }
+
+  void set(Key key, Bytes value, long deadline) {
+    int length = value.length();
+    HashTable table = slots.tableToChange(key.slot());
+    long old = table.find(key);
+    boolean expires = deadline != NO_DEADLINE;
+    if (length > MAX_INLINE_VALUE) {
+      slots.overwrite(key, old, newPaged(NULL, 0, value), deadline);
+    } else if (old != NULL
+        && EntryBlock.hasDeadline(old) == expires
+        && tryResizeInPlace(table, old, length)) {
+      Memory.write(EntryBlock.valueAddress(old), value, 0, length);
+      if (expires) {
+        table.moveDeadline(key, old, deadline);
+      }
+    } else {
+      long entry = EntryBlock.create(store, key, STRING, length, deadline);
+      Memory.write(EntryBlock.valueAddress(entry), value, 0, length);
+      slots.overwrite(key, old, entry);
+    }
+  }
+
+  void write(Key key, int offset, Bytes part) {
+    HashTable table = slots.tableToChange(key.slot());
+    long old = table.find(key);
+    if (old != NULL && store.largeValues().of(old) instanceof PagedString string) {
+      writePaged(table, privateRoot(table, key, old, string), offset, part);
+      return;
+    }
+    int oldLength = old == NULL ? 0 : EntryBlock.valueLength(old);
+    long deadline = old == NULL ? NO_DEADLINE : EntryBlock.deadline(old);
+    int length = Math.max(oldLength, offset + part.length());
+    if (length > MAX_INLINE_VALUE) {
+      slots.overwrite(key, old, newPaged(old, offset, part), deadline);
+    } else if (old != NULL && tryResizeInPlace(table, old, length)) {
+      writeInline(old, oldLength, offset, part);
+    } else {
+      long entry = EntryBlock.create(store, key, STRING, length, deadline);
+      if (old != NULL) {
+        Memory.copy(EntryBlock.valueAddress(old), EntryBlock.valueAddress(entry), oldLength);
+      }
+      writeInline(entry, oldLength, offset, part);
+      slots.link(key, old, entry);
+    }
+  }
+
+  private static boolean tryResizeInPlace(HashTable table, long entry, int length) {
+    return EntryBlock.isInline(entry, STRING)
+        && table.isPrivate(entry)
+        && EntryBlock.tryResizeValue(entry, length);
+  }
+
+  private static void writeInline(long entry, int oldLength, int offset, Bytes part) {
+    long value = EntryBlock.valueAddress(entry);
+    if (offset > oldLength) {
+      Memory.zero(value + oldLength, offset - oldLength);
+    }
+    Memory.write(value + offset, part, 0, part.length());
+  }
+
+  /** The inline value of an entry, if there is one, with a part written over it. */
+  private PagedString newPaged(long inline, int offset, Bytes part) {
+    PagedString string = PagedString.ofLength(store, offset + part.length());
+    try {
+      if (inline != NULL) {
+        string.write(0, new Entry(store).moveTo(inline, 0).string());
+      }
+      string.write(offset, part);
+    } catch (StoreFullException e) {
+      string.freeNow();
+      throw e;
+    }
+    return string;
+  }
+
+  private PagedString privateRoot(HashTable table, Key key, long old, PagedString string) {
+    if (string.isPrivate()) {
+      return string;
+    }
+    long entry = old;
+    if (!table.isPrivate(old)) {
+      entry = EntryBlock.createLike(store, old, key, EntryBlock.deadline(old));
+      slots.link(key, old, entry);
+    }
+    PagedString fork = string.fork();
+    EntryBlock.setHandle(entry, fork.handle());
+    return fork;
+  }
+
+  private static void writePaged(HashTable table, PagedString string, int offset, Bytes part) {
+    long before = string.bytes();
+    try {
+      string.write(offset, part);
+    } finally {
+      table.largeValueGrewBy(string.bytes() - before);
+    }
+  }
+}

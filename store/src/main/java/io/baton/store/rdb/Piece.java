@@ -1,0 +1,20 @@
+package io.baton.store.rdb;
+
+/**
+ * The kinds of record in which a slot travels. Lengths and offsets are encoded as in RDB.
+ *
+ * <pre>
+ * STRING           key, bytes
+ * EXPIRING_STRING  key, deadline (8 bytes, little-endian), bytes
+ * STRING_PART      key, offset, bytes
+ * </pre>
+ */
+final class Piece {
+  static final int STRING = 1;
+  static final int EXPIRING_STRING = 2;
+
+  /** More of a long string. The offset is the length that the receiver must have so far. */
+  static final int STRING_PART = 3;
+
+  private Piece() {}
+}

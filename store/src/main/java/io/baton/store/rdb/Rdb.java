@@ -1,0 +1,70 @@
+package io.baton.store.rdb;
+
+import io.baton.store.ByteSink;
+import io.baton.store.Bytes;
+import io.baton.store.Entry;
+
+/** The RDB format's numbers, and how it writes lengths and strings. */
+final class Rdb {
+  /** The newest version that both Valkey and Redis load. */
+  static final int VERSION = 11;
+
+  static final int NEWEST_REDIS_VERSION = 14;
+  static final int VALKEY_VERSION = 80;
+
+  static final int TYPE_STRING = 0;
+
+  static final int SLOT_INFO = 244;
+  static final int FUNCTION = 245;
+  static final int MODULE_AUX = 247;
+  static final int IDLE = 248;
+  static final int FREQUENCY = 249;
+  static final int AUX = 250;
+  static final int RESIZE_DATABASE = 251;
+  static final int DEADLINE_MILLIS = 252;
+  static final int DEADLINE_SECONDS = 253;
+  static final int SELECT_DATABASE = 254;
+  static final int EOF = 255;
+
+  // The first byte of a length. One below LENGTH_14 is the length itself.
+  static final int LENGTH_14 = 0x40;
+  static final int LENGTH_32 = 0x80;
+  static final int LENGTH_64 = 0x81;
+
+  // What may stand in place of a string's length.
+  static final int STRING_INT_8 = 0xc0;
+  static final int STRING_INT_16 = 0xc1;
+  static final int STRING_INT_32 = 0xc2;
+  static final int STRING_LZF = 0xc3;
+
+  private Rdb() {}
+
+  static boolean isKnownVersion(int version) {
+    return (version >= 1 && version <= NEWEST_REDIS_VERSION) || version == VALKEY_VERSION;
+  }
+
+  static int typeOf(Entry entry) {
+    return switch (entry.type()) {
+      case STRING -> TYPE_STRING;
+    };
+  }
+
+  static void putLength(ByteSink out, long length) {
+    if (length < 1 << 6) {
+      out.putByte((int) length);
+    } else if (length < 1 << 14) {
+      out.putLittleEndian(Short.reverseBytes((short) (LENGTH_14 << 8 | length)), Short.BYTES);
+    } else if (length < 1L << 32) {
+      out.putByte(LENGTH_32);
+      out.putLittleEndian(Integer.reverseBytes((int) length), Integer.BYTES);
+    } else {
+      out.putByte(LENGTH_64);
+      out.putLittleEndian(Long.reverseBytes(length), Long.BYTES);
+    }
+  }
+
+  static void putString(ByteSink out, Bytes string) {
+    putLength(out, string.length());
+    out.put(string, 0, string.length());
+  }
+}

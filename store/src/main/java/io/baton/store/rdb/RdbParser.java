@@ -1,0 +1,153 @@
+package io.baton.store.rdb;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.store.ByteSink;
+import io.baton.store.Key;
+import io.baton.store.Keyspace;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The grammar of an RDB file, from its header to the EOF opcode. */
+final class RdbParser {
+  private enum Expecting {
+    HEADER,
+    OPCODE,
+    KEY,
+    VALUE,
+    AUX_NAME,
+    AUX_VALUE,
+    NOTHING
+  }
+
+  private static final int HEADER_BYTES = 9;
+  private static final Pattern HEADER = Pattern.compile("(?:REDIS|VALKEY)([0-9]+)");
+  private static final int FIRST_VERSION_WITH_CHECKSUM = 5;
+
+  private final RdbReader.Target target;
+  private final StringDecoder decoder = new StringDecoder();
+  private final StringLoader loader = new StringLoader();
+  private final ByteSink name = new ByteSink();
+  private final ByteSink auxValue = new ByteSink();
+  private final Key key = new Key();
+  private Expecting expecting = Expecting.HEADER;
+  private int version;
+  private @Nullable Keyspace database;
+  private long deadline = Keyspace.NO_DEADLINE;
+
+  RdbParser(RdbReader.Target target) {
+    this.target = target;
+  }
+
+  boolean reachedEof() {
+    return expecting == Expecting.NOTHING;
+  }
+
+  boolean hasChecksum() {
+    return version >= FIRST_VERSION_WITH_CHECKSUM;
+  }
+
+  /**
+   * Parses one item. If the input is {@link RdbInput.Truncated}, which takes no more than a few
+   * dozen bytes to cure, nothing has changed and the same bytes must be offered again.
+   */
+  void advance(RdbInput in) throws RdbException {
+    expecting =
+        switch (expecting) {
+          case HEADER -> header(in);
+          case OPCODE -> opcode(in);
+          case KEY -> key(in);
+          case VALUE -> value(in);
+          case AUX_NAME -> decoder.advance(in, name) ? Expecting.AUX_VALUE : Expecting.AUX_NAME;
+          case AUX_VALUE -> auxValue(in);
+          case NOTHING -> throw new IllegalStateException("the file has ended");
+        };
+  }
+
+  private Expecting header(RdbInput in) throws RdbException {
+    Matcher header =
+        HEADER.matcher(new String(in.array(), in.take(HEADER_BYTES), HEADER_BYTES, ISO_8859_1));
+    if (!header.matches()) {
+      throw new RdbException("not an RDB file: no REDIS or VALKEY header at byte 0");
+    }
+    version = Integer.parseInt(header.group(1));
+    if (!Rdb.isKnownVersion(version)) {
+      throw in.error("unsupported RDB version " + version);
+    }
+    return Expecting.OPCODE;
+  }
+
+  private Expecting opcode(RdbInput in) throws RdbException {
+    int opcode = in.readByte();
+    switch (opcode) {
+      case Rdb.TYPE_STRING -> {
+        if (database == null) {
+          database = target.database(0);
+        }
+        name.clear();
+        return Expecting.KEY;
+      }
+      case Rdb.AUX -> {
+        name.clear();
+        auxValue.clear();
+        return Expecting.AUX_NAME;
+      }
+      case Rdb.EOF -> {
+        return Expecting.NOTHING;
+      }
+      case Rdb.SELECT_DATABASE -> select(in);
+      case Rdb.DEADLINE_MILLIS -> deadline = in.readLittleEndian(Long.BYTES);
+      case Rdb.DEADLINE_SECONDS -> deadline = 1000 * in.readLittleEndian(Integer.BYTES);
+      // Hints for sizing tables and for eviction.
+      case Rdb.SLOT_INFO -> skipLengths(in, 3);
+      case Rdb.RESIZE_DATABASE -> skipLengths(in, 2);
+      case Rdb.IDLE -> skipLengths(in, 1);
+      case Rdb.FREQUENCY -> in.take(1);
+      case Rdb.FUNCTION -> throw in.error("unsupported function library");
+      case Rdb.MODULE_AUX -> throw in.error("unsupported module data");
+      default -> throw in.error("unsupported value type or opcode " + opcode);
+    }
+    return Expecting.OPCODE;
+  }
+
+  private void select(RdbInput in) throws RdbException {
+    long index = in.readLength();
+    if (index < 0 || index > Integer.MAX_VALUE) {
+      throw in.error("impossible database number " + Long.toUnsignedString(index));
+    }
+    database = target.database((int) index);
+  }
+
+  private static void skipLengths(RdbInput in, int count) throws RdbException {
+    for (int i = 0; i < count; i++) {
+      in.readLength();
+    }
+  }
+
+  private Expecting key(RdbInput in) throws RdbException {
+    if (!decoder.advance(in, name)) {
+      return Expecting.KEY;
+    }
+    key.set(name.array(), 0, name.size(), target.slotOf(name.array(), 0, name.size()));
+    return Expecting.VALUE;
+  }
+
+  private Expecting value(RdbInput in) throws RdbException {
+    if (!loader.advance(in, requireNonNull(database), key, deadline)) {
+      return Expecting.VALUE;
+    }
+    deadline = Keyspace.NO_DEADLINE;
+    return Expecting.OPCODE;
+  }
+
+  private Expecting auxValue(RdbInput in) throws RdbException {
+    if (!decoder.advance(in, auxValue)) {
+      return Expecting.AUX_VALUE;
+    }
+    target.aux(new String(name.array(), 0, name.size(), UTF_8), auxValue.toArray());
+    return Expecting.OPCODE;
+  }
+}

@@ -1,0 +1,103 @@
+package io.baton.store.rdb;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.store.ByteSink;
+import io.baton.store.Bytes;
+import io.baton.store.Entry;
+import io.baton.store.FrozenKeyspace;
+import io.baton.store.Keyspace;
+import io.baton.store.Slice;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes frozen databases as an uncompressed RDB file, in bounded steps. The caller appends the
+ * {@link Crc64} of the output, least significant byte first, and closes the views.
+ */
+public final class RdbWriter {
+  private static final byte[] HEADER = ("REDIS00" + Rdb.VERSION).getBytes(US_ASCII);
+
+  private final List<@Nullable FrozenKeyspace> databases;
+  private final Iterator<RdbAux> aux;
+  private boolean started;
+  private boolean finished;
+  private int nextDatabase;
+  private @Nullable FrozenKeyspace database;
+  private @Nullable Entry entry;
+  private int valueBytesWritten;
+
+  /** A database's number is its index in the list. The aux fields are drawn as they are needed. */
+  public RdbWriter(List<@Nullable FrozenKeyspace> databases, Iterator<RdbAux> aux) {
+    this.databases = databases;
+    this.aux = aux;
+  }
+
+  /** Appends about {@code budgetBytes}, and returns whether the EOF opcode has been written. */
+  public boolean step(ByteSink out, int budgetBytes) {
+    long end = (long) out.size() + Math.max(budgetBytes, 1);
+    while (!finished && out.size() < end) {
+      if (entry != null) {
+        continueValue(out, entry.string(), (int) (end - out.size()));
+      } else if (database != null) {
+        startEntry(out, database.next());
+      } else if (!started) {
+        out.put(HEADER);
+        started = true;
+      } else if (nextDatabase == 0 && aux.hasNext()) {
+        putAux(out, aux.next());
+      } else if (nextDatabase < databases.size()) {
+        startDatabase(out, nextDatabase++);
+      } else {
+        out.putByte(Rdb.EOF);
+        finished = true;
+      }
+    }
+    return finished;
+  }
+
+  private static void putAux(ByteSink out, RdbAux field) {
+    out.putByte(Rdb.AUX);
+    Rdb.putString(out, Slice.of(field.name().getBytes(UTF_8)));
+    Rdb.putString(out, Slice.of(field.value()));
+  }
+
+  private void startDatabase(ByteSink out, int index) {
+    FrozenKeyspace next = databases.get(index);
+    if (next != null && next.size() > 0) {
+      out.putByte(Rdb.SELECT_DATABASE);
+      Rdb.putLength(out, index);
+      out.putByte(Rdb.RESIZE_DATABASE);
+      Rdb.putLength(out, next.size());
+      Rdb.putLength(out, next.sizeWithDeadline());
+      database = next;
+    }
+  }
+
+  private void startEntry(ByteSink out, @Nullable Entry next) {
+    if (next == null) {
+      database = null;
+      return;
+    }
+    if (next.deadline() != Keyspace.NO_DEADLINE) {
+      out.putByte(Rdb.DEADLINE_MILLIS);
+      out.putLittleEndian(next.deadline(), Long.BYTES);
+    }
+    out.putByte(Rdb.typeOf(next));
+    Rdb.putString(out, next.key());
+    Rdb.putLength(out, next.string().length());
+    entry = next;
+    valueBytesWritten = 0;
+  }
+
+  private void continueValue(ByteSink out, Bytes value, int budgetBytes) {
+    int count = Math.min(value.length() - valueBytesWritten, budgetBytes);
+    out.put(value, valueBytesWritten, count);
+    valueBytesWritten += count;
+    if (valueBytesWritten == value.length()) {
+      entry = null;
+    }
+  }
+}
