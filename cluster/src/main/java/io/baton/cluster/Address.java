@@ -11,12 +11,16 @@ record Address(String ip, int port, int busPort) {
   private static final Pattern IP = Pattern.compile("[\\w.:%-]*");
 
   Address {
-    if (!ip.isEmpty() && (ip.length() >= Wire.IP_BYTES || !IP.matcher(ip).matches())) {
+    if (!fits(ip)) {
       throw new IllegalArgumentException("not an IP address");
     }
     if (port < 0 || port > 0xffff || busPort < 0 || busPort > 0xffff) {
       throw new IllegalArgumentException("a port is out of range");
     }
+  }
+
+  static boolean fits(String ip) {
+    return ip.isEmpty() || (ip.length() < Wire.IP_BYTES && IP.matcher(ip).matches());
   }
 
   boolean isKnown() {

@@ -24,6 +24,7 @@ public final class Cluster {
 
   private final ClusterHost host;
   private final Scheduler scheduler;
+  private final RandomGenerator random;
   private final Topology topology;
   private final Ownership ownership;
   private final Epochs epochs;
@@ -59,6 +60,7 @@ public final class Cluster {
     Member myself = new Member(id, true, new Address(ip, clientPort, busPort), new Contact(clock));
     this.host = host;
     this.scheduler = scheduler;
+    this.random = random;
     topology = new Topology(myself, this::changed);
     ownership = new Ownership(topology, host);
     persistence = new Persistence(topology, ownership, host, this::flushSoon);
@@ -146,6 +148,11 @@ public final class Cluster {
       throw new IllegalArgumentException("cannot replicate " + primary);
     }
     roster.replicate(primary);
+  }
+
+  /** Makes this replica the primary of a new shard, with no slots. */
+  public void stopReplicating() {
+    roster.stopReplicating(NodeId.random(random));
   }
 
   /** Has the whole cluster forget a member, which must not be this node or its primary. */

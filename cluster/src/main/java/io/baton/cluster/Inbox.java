@@ -4,6 +4,7 @@ import io.baton.cluster.Links.BusLink;
 import io.baton.cluster.Message.Heartbeat;
 import io.baton.cluster.Message.Kind;
 import io.baton.cluster.Message.Update;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,6 +93,8 @@ final class Inbox {
       roster.relocate(sender, link.addressOf(header));
       calledBy(sender.contact, heartbeat.kind());
     }
+    NodeId formerPrimary = sender.primaryId;
+    Claim formerClaim = sender.claim;
     roster.hearRole(sender, heartbeat);
     if (header.primaryId() == null) {
       ownership.hearFirstHand(sender, header.claim());
@@ -100,6 +103,15 @@ final class Inbox {
         link.send(composer.update(subject));
       }
       epochs.settleCollisionWith(sender);
+    }
+    boolean changedWithinEpoch =
+        sender.claim.epoch() == formerClaim.epoch()
+            && !(sender.claim.equals(formerClaim)
+                && Objects.equals(sender.primaryId, formerPrimary));
+    if (changedWithinEpoch && heartbeat.kind() == Kind.PONG) {
+      // Newer word may have overtaken this answer on the other link. The next answer settles it.
+      sender.contact.pingWanted = true;
+      tendLinksSoon.run();
     }
     heartbeat.bans().forEach(roster::forget);
     heartbeat.gossip().forEach(gossip::hear);

@@ -48,6 +48,8 @@ final class Links {
     open.add(link);
     if (open.size() > MAX_LINKS) {
       link.abandon("there are already " + MAX_LINKS + " links");
+    } else if (!Address.fits(accepted.remote().host()) || !Address.fits(accepted.local().host())) {
+      link.abandon("the bus cannot carry its addresses");
     }
     return link;
   }

@@ -122,6 +122,17 @@ final class Roster {
     }
   }
 
+  void stopReplicating(NodeId newShardId) {
+    if (!myself.primary) {
+      myself.primary = true;
+      myself.primaryId = null;
+      myself.shardId = newShardId;
+      pingEveryone();
+      log.info("Now the primary of a new shard");
+      host.primaryChanged(null);
+    }
+  }
+
   /** Takes the role and shard that a member gives for itself. */
   void hearRole(Member sender, Message.Heartbeat heartbeat) {
     NodeId primaryId = heartbeat.header().primaryId();

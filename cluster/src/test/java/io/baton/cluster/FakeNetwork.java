@@ -257,7 +257,7 @@ final class FakeNetwork implements Clock, Scheduler {
 
     @Override
     public void primaryChanged(Member primary) {
-      primaries.add(primary.clientEndpoint().toString());
+      primaries.add(primary == null ? "none" : primary.clientEndpoint().toString());
     }
   }
 

@@ -100,6 +100,48 @@ class MembershipTest {
   }
 
   @Test
+  void anAnswerThatIsOvertakenByNewsDoesNotUndoIt() {
+    for (int seed = 0; seed < 60; seed++) {
+      FakeNetwork race = new FakeNetwork(seed);
+      Node primary = race.form(1).getFirst();
+      Node replica = race.add();
+      replica.meet(primary);
+      race.run(100);
+      primary.cluster.addSlots(SlotSet.of(1000));
+      race.run(1 + seed % 3);
+      replica.cluster.replicate(replica.view(primary));
+      race.run(30);
+
+      assertThat(primary.view(replica).primaryId()).isEqualTo(primary.id());
+    }
+  }
+
+  @Test
+  void aReplicaThatLeavesFoundsAShardOfItsOwn() {
+    Node primary = net.form(1).getFirst();
+    Node replica = joinAsReplicaOf(primary);
+    replica.cluster.stopReplicating();
+    net.run(20);
+
+    assertThat(replica.primaries).containsExactly("10.0.0.1:7000", "none");
+    assertThat(primary.view(replica).isPrimary()).isTrue();
+    assertThat(primary.topology().members())
+        .map(primary.topology()::shardOf)
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aLinkFromAnAddressThatTheBusCannotCarryIsClosed() {
+    Node node = net.add();
+    Node other = net.add();
+    other.ip = "fe80:1111:2222:3333:4444:5555:6666:7777%enp0s31f6";
+    other.meet(node);
+    net.run(100);
+
+    assertThat(node.topology().members()).hasSize(1);
+  }
+
+  @Test
   void aReplicaFollowsItsPrimaryToAnotherShard() {
     Node top = net.form(1).getFirst();
     Node middle = net.add();
