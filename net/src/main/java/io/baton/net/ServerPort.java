@@ -1,0 +1,150 @@
+package io.baton.net;
+
+import io.baton.protocol.runtime.Link;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.SocketProtocolFamily;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A TCP port held on some of the machine's addresses, until its loop is closed. */
+public final class ServerPort {
+  private static final InetAddress ANY_IPV4 = InetAddress.ofLiteral("0.0.0.0");
+  private static final InetAddress ANY_IPV6 = InetAddress.ofLiteral("::");
+
+  private final EventLoop loop;
+  private final Set<InetAddress> addresses;
+  private final List<Channel> sockets = new ArrayList<>();
+  private @Nullable Function<Link, Link.Listener> acceptor;
+
+  private ServerPort(EventLoop loop, Set<InetAddress> addresses) {
+    this.loop = loop;
+    this.addresses = addresses;
+  }
+
+  /**
+   * Takes the port. Connections wait until {@link #accept}. This blocks, so it is not for the
+   * loop's thread.
+   *
+   * @param hosts names or addresses; {@code *} is all of IPv4, {@code ::*} is all of IPv6, and one
+   *     that starts with {@code -} is skipped if the machine does not have it
+   * @throws IOException with a message that names the address and the cause
+   */
+  public static ServerPort bind(EventLoop loop, List<String> hosts, int port) throws IOException {
+    var bound = new ServerPort(loop, resolve(hosts));
+    for (InetAddress address : bound.addresses) {
+      if (!bound.isCoveredByWildcard(address)) {
+        bound.listen(address, port);
+      }
+    }
+    return bound;
+  }
+
+  /** Starts giving each new link to the acceptor, which answers with the link's listener. */
+  public void accept(Function<Link, Link.Listener> acceptor) {
+    this.acceptor = acceptor;
+    sockets.forEach(socket -> socket.config().setAutoRead(true));
+  }
+
+  private static Set<InetAddress> resolve(List<String> hosts) throws IOException {
+    var addresses = new LinkedHashSet<InetAddress>();
+    for (String host : hosts) {
+      if (!host.startsWith("-")) {
+        addresses.add(resolve(host));
+      } else if (isAvailable(host.substring(1))) {
+        addresses.add(resolve(host.substring(1)));
+      }
+    }
+    if (addresses.isEmpty()) {
+      throw new IOException("cannot listen: this machine has none of the addresses " + hosts);
+    }
+    return addresses;
+  }
+
+  private static InetAddress resolve(String host) throws IOException {
+    try {
+      return switch (host) {
+        case "*" -> ANY_IPV4;
+        case "::*" -> ANY_IPV6;
+        default -> InetAddress.getByName(host);
+      };
+    } catch (UnknownHostException e) {
+      throw new IOException("cannot listen on " + host + ": unknown host", e);
+    }
+  }
+
+  private static boolean isAvailable(String host) {
+    try (var probe = ServerSocketChannel.open()) {
+      probe.bind(new InetSocketAddress(resolve(host), 0));
+      return true;
+    } catch (IOException | UnsupportedAddressTypeException e) {
+      return false;
+    }
+  }
+
+  /** Java's IPv6 wildcard always takes in IPv4 too; {@link #isWanted} makes up for that. */
+  private boolean isCoveredByWildcard(InetAddress address) {
+    if (addresses.contains(ANY_IPV6)) {
+      return !address.equals(ANY_IPV6);
+    }
+    return address instanceof Inet4Address
+        && !address.equals(ANY_IPV4)
+        && addresses.contains(ANY_IPV4);
+  }
+
+  private boolean isWanted(InetAddress local) {
+    return addresses.contains(local)
+        || addresses.contains(local instanceof Inet4Address ? ANY_IPV4 : ANY_IPV6);
+  }
+
+  private void listen(InetAddress address, int port) throws IOException {
+    var family =
+        address instanceof Inet4Address ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6;
+    var admit =
+        new ChannelInitializer<>() {
+          @Override
+          protected void initChannel(Channel channel) {
+            admit(channel);
+          }
+        };
+    var binding =
+        loop.server(family)
+            .option(ChannelOption.AUTO_READ, false)
+            .childHandler(admit)
+            .bind(address, port)
+            .awaitUninterruptibly();
+    if (!binding.isSuccess()) {
+      String where =
+          address.isAnyLocalAddress()
+              ? "port " + port
+              : NetUtil.toSocketAddressString(NetUtil.toAddressString(address), port);
+      throw new IOException(
+          "cannot listen on " + where + ": " + Failures.reason(binding.cause()), binding.cause());
+    }
+    sockets.add(binding.channel());
+  }
+
+  private void admit(Channel channel) {
+    if (acceptor != null
+        && !loop.isHalted()
+        && channel.localAddress() instanceof InetSocketAddress local
+        && isWanted(local.getAddress())) {
+      SocketLink.accept(loop, channel, acceptor);
+    } else {
+      var _ = channel.close();
+    }
+  }
+}

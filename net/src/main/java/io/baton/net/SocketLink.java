@@ -1,0 +1,252 @@
+package io.baton.net;
+
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Link;
+import io.baton.protocol.runtime.Scheduler;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A link on a TCP socket. Netty reports failures and writability from inside the write that caused
+ * them, so those events reach the listener through the scheduler.
+ */
+final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
+  private static final String CLOSED_BY_PEER = "closed by the peer";
+
+  private enum State {
+    OPEN,
+    /** Takes no more writes, but still sends what is queued. */
+    CLOSING,
+    CLOSED
+  }
+
+  private final EventLoop loop;
+  private final SendQueue unsent = new SendQueue();
+  private State state = State.OPEN;
+  private Endpoint remote;
+  private @Nullable Endpoint local;
+  private @Nullable Channel channel;
+  private Scheduler.@Nullable Timer closeDeadline;
+  private boolean flushIncomplete;
+
+  /** Null once it is to hear nothing more. */
+  private @Nullable Listener listener;
+
+  private SocketLink(EventLoop loop, Endpoint remote) {
+    this.loop = loop;
+    this.remote = remote;
+  }
+
+  /** A link that waits for {@link #attach} or {@link #fail}. */
+  static SocketLink dialling(EventLoop loop, Endpoint remote, Listener listener) {
+    var link = new SocketLink(loop, remote);
+    link.listener = listener;
+    return link;
+  }
+
+  static void accept(EventLoop loop, Channel channel, Function<Link, Listener> acceptor) {
+    var link = new SocketLink(loop, endpoint(channel.remoteAddress()));
+    link.local = endpoint(channel.localAddress());
+    link.attach(channel);
+    try {
+      link.handOver(acceptor.apply(link));
+    } catch (RuntimeException e) {
+      link.failOn(e);
+    }
+  }
+
+  void attach(Channel socket) {
+    channel = socket;
+    loop.configure(socket);
+    socket.pipeline().addLast(this);
+    if (state == State.CLOSED) {
+      release();
+    }
+  }
+
+  boolean isClosed() {
+    return state == State.CLOSED;
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) {
+    if (state == State.OPEN) {
+      try {
+        unsent.add(bytes, offset, length);
+      } catch (OutOfMemoryError e) {
+        // The writer may be serving another client, which should not pay for this slow peer.
+        failOn(e);
+      }
+    }
+  }
+
+  @Override
+  public void flush() {
+    if (state == State.OPEN && unsent.size() > 0 && !send()) {
+      flushIncomplete = true;
+    }
+  }
+
+  private boolean send() {
+    return channel != null && unsent.sendTo(channel);
+  }
+
+  private void resumeSending() {
+    if (state == State.CLOSED || !flushIncomplete || !send()) {
+      return;
+    }
+    flushIncomplete = false;
+    if (state == State.CLOSING) {
+      release();
+    } else if (listener != null) {
+      guard(listener::drained);
+    }
+  }
+
+  @Override
+  public long unsentBytes() {
+    return unsent.size();
+  }
+
+  @Override
+  public void handOver(Listener next) {
+    if (state == State.OPEN || listener != null) {
+      listener = next;
+    }
+  }
+
+  @Override
+  public void close() {
+    listener = null;
+    if (state != State.OPEN) {
+      return;
+    }
+    if (unsent.size() == 0 || send()) {
+      release();
+    } else if (state == State.OPEN) {
+      state = State.CLOSING;
+      flushIncomplete = true;
+      closeDeadline = loop.schedule(loop.lingerMillis(), this::release);
+    }
+  }
+
+  /** Closes at once, and tells the listener why. */
+  void fail(String reason) {
+    if (state != State.CLOSED) {
+      release();
+      loop.endOfTurn(() -> closeAndTell(reason));
+    }
+  }
+
+  private void failOn(Throwable cause) {
+    if (cause instanceof IOException) {
+      fail(Failures.reason(cause));
+    } else {
+      loop.report(remote, cause);
+      fail("internal error: " + cause);
+    }
+  }
+
+  private void closeAndTell(String reason) {
+    Listener last = listener;
+    close();
+    if (last != null) {
+      guard(() -> last.closed(reason));
+    }
+  }
+
+  private void guard(Runnable callback) {
+    try {
+      callback.run();
+    } catch (RuntimeException e) {
+      failOn(e);
+    }
+  }
+
+  private void release() {
+    state = State.CLOSED;
+    unsent.clear();
+    if (closeDeadline != null) {
+      closeDeadline.cancel();
+    }
+    if (channel != null) {
+      var _ = channel.close();
+    }
+  }
+
+  @Override
+  public Endpoint local() {
+    return Objects.requireNonNull(local, "the link is not established");
+  }
+
+  @Override
+  public Endpoint remote() {
+    return remote;
+  }
+
+  private static Endpoint endpoint(SocketAddress address) {
+    var socket = (InetSocketAddress) address;
+    return new Endpoint(NetUtil.toAddressString(socket.getAddress()), socket.getPort());
+  }
+
+  @Override
+  public void channelActive(ChannelHandlerContext context) {
+    if (local == null && state != State.CLOSED && !loop.isHalted()) {
+      local = endpoint(context.channel().localAddress());
+      remote = endpoint(context.channel().remoteAddress());
+      // Sends what was written while connecting, flushed or not.
+      if (!send()) {
+        flushIncomplete = true;
+      }
+      if (listener != null) {
+        listener.connected();
+      }
+      resumeSending();
+    }
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    var read = (ByteBuf) message;
+    int length = read.readableBytes();
+    byte[] bytes = loop.readBuffer().take(read);
+    if (listener != null && state == State.OPEN && !loop.isHalted()) {
+      listener.received(bytes, 0, length);
+    }
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (flushIncomplete && context.channel().isWritable()) {
+      loop.schedule(0, this::resumeSending);
+    }
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof ChannelInputShutdownEvent) {
+      // A peer that has stopped sending may still read, so this turn's replies go out first.
+      loop.schedule(0, () -> closeAndTell(CLOSED_BY_PEER));
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    fail(CLOSED_BY_PEER);
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    failOn(cause);
+  }
+}

@@ -1,0 +1,7 @@
+package io.baton.net;
+
+class NioTransportTest extends TransportContract {
+  NioTransportTest() {
+    super(Transport.NIO);
+  }
+}
