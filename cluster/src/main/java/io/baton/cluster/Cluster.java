@@ -120,6 +120,11 @@ public final class Cluster {
     return links.traffic();
   }
 
+  /** A member's replication offset, as of its last heartbeat if it is not this node. */
+  public long replicationOffset(Member member) {
+    return member.isMyself() ? host.replicationOffset() : member.replicationOffset;
+  }
+
   /** A member's line of CLUSTER NODES, with the IP to show for it. */
   public String describe(Member member, String ip) {
     return NodeLine.of(topology, member, member.address.withIp(ip), member.owned)
@@ -161,6 +166,11 @@ public final class Cluster {
       throw new IllegalArgumentException("cannot forget " + member);
     }
     roster.forget(member);
+  }
+
+  /** Whether a node was forgotten so recently that it may not come back by itself. */
+  public boolean wasJustForgotten(NodeId id) {
+    return roster.isBanned(id);
   }
 
   /**

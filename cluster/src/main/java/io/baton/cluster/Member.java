@@ -69,11 +69,6 @@ public final class Member {
     return claim;
   }
 
-  /** The offset in its last heartbeat. This node's own is not kept here. */
-  public long replicationOffset() {
-    return replicationOffset;
-  }
-
   @Override
   public String toString() {
     return id + " (" + clientEndpoint() + ")";

@@ -96,7 +96,7 @@ class MembershipTest {
     assertThat(observer.view(replica).claim().slots()).isEqualTo(SlotSet.EMPTY);
 
     replica.offset = 14;
-    net.within(110, () -> observer.view(replica).replicationOffset() == 14);
+    net.within(110, () -> observer.cluster.replicationOffset(observer.view(replica)) == 14);
   }
 
   @Test
