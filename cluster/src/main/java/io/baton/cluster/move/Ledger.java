@@ -1,0 +1,60 @@
+package io.baton.cluster.move;
+
+import io.baton.cluster.NodeId;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a shard's records add up to: its witnesses and its open jobs. Snapshots carry it. */
+public final class Ledger {
+  private final Set<NodeId> witnesses = new TreeSet<>();
+  private final Map<String, JobState> jobs = new TreeMap<>();
+
+  /**
+   * Reads what {@link #text} wrote.
+   *
+   * @throws IllegalArgumentException for anything else
+   */
+  public static Ledger parse(String text) {
+    Ledger ledger = new Ledger();
+    text.lines().map(ShardRecord::parse).forEach(ledger::apply);
+    return ledger;
+  }
+
+  public void apply(ShardRecord record) {
+    switch (record) {
+      case ShardRecord.Eligible(NodeId replica) -> witnesses.add(replica);
+      case ShardRecord.Ineligible(NodeId replica) -> witnesses.remove(replica);
+      case ShardRecord.Dropped _ -> {}
+      case JobState job when job.phase() == JobState.Phase.FORGOTTEN ->
+          jobs.remove(job.move().id());
+      case JobState job -> jobs.put(job.move().id(), job);
+    }
+  }
+
+  public Set<NodeId> witnesses() {
+    return Collections.unmodifiableSet(witnesses);
+  }
+
+  public Collection<JobState> jobs() {
+    return Collections.unmodifiableCollection(jobs.values());
+  }
+
+  public @Nullable JobState job(String id) {
+    return jobs.get(id);
+  }
+
+  /** The fewest records that rebuild this ledger, one to a line. */
+  public String text() {
+    return Stream.<ShardRecord>concat(
+            witnesses.stream().map(ShardRecord.Eligible::new), jobs().stream())
+        .map(ShardRecord::text)
+        .collect(Collectors.joining("\n"));
+  }
+}

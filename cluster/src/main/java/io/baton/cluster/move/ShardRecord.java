@@ -1,0 +1,53 @@
+package io.baton.cluster.move;
+
+import io.baton.cluster.NodeId;
+import io.baton.protocol.SlotSet;
+
+/** A fact that a primary writes into its replication stream, in order with the data. */
+public sealed interface ShardRecord
+    permits JobState, ShardRecord.Eligible, ShardRecord.Ineligible, ShardRecord.Dropped {
+  /** One word, with slashes between its fields. */
+  String text();
+
+  /**
+   * Reads what {@link #text} wrote.
+   *
+   * @throws IllegalArgumentException for anything else
+   */
+  static ShardRecord parse(String text) {
+    String[] fields = text.split("/", -1);
+    if (fields.length != 2) {
+      return JobState.parse(fields);
+    }
+    return switch (fields[0]) {
+      case "ELIGIBLE" -> new Eligible(new NodeId(fields[1]));
+      case "INELIGIBLE" -> new Ineligible(new NodeId(fields[1]));
+      case "DROPPED" -> new Dropped(SlotSet.parse(fields[1]));
+      default -> throw new IllegalArgumentException("unknown record " + fields[0]);
+    };
+  }
+
+  /** A replica has caught up and becomes a witness: no handover proceeds without it. */
+  record Eligible(NodeId replica) implements ShardRecord {
+    @Override
+    public String text() {
+      return "ELIGIBLE/" + replica;
+    }
+  }
+
+  /** A witness was forgotten or has left the shard. */
+  record Ineligible(NodeId replica) implements ShardRecord {
+    @Override
+    public String text() {
+      return "INELIGIBLE/" + replica;
+    }
+  }
+
+  /** The shard's keys in these slots are gone, because the slots belong to another. */
+  record Dropped(SlotSet slots) implements ShardRecord {
+    @Override
+    public String text() {
+      return "DROPPED/" + slots;
+    }
+  }
+}

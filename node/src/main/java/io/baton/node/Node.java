@@ -1,0 +1,231 @@
+package io.baton.node;
+
+import static io.baton.node.config.Directives.CLUSTER_ENABLED;
+import static io.baton.node.config.Directives.PORT;
+import static io.baton.node.config.Directives.REPLICAOF;
+
+import io.baton.cluster.Cluster;
+import io.baton.cluster.ClusterFileException;
+import io.baton.cluster.Member;
+import io.baton.cluster.NodeId;
+import io.baton.cluster.Topology;
+import io.baton.cluster.move.SafetyRule;
+import io.baton.node.client.Connection;
+import io.baton.node.client.Connections;
+import io.baton.node.command.Command;
+import io.baton.node.command.CommandException;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.Housekeeper;
+import io.baton.node.move.Moves;
+import io.baton.node.persistence.ClusterFileStore;
+import io.baton.node.persistence.DataFileReader;
+import io.baton.node.persistence.Load;
+import io.baton.node.persistence.Saver;
+import io.baton.node.replication.Replication;
+import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Link;
+import java.io.IOException;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/** One node: its parts, and its life from loading to closing. One thread makes every call. */
+public final class Node implements AutoCloseable {
+  private static final long TICK_MILLIS = 50;
+
+  private final Settings settings;
+  private final Environment environment;
+  private final Set<SafetyRule> waivedRules;
+  private final Stats stats = new Stats();
+  private final Dataset dataset;
+  private final Housekeeper housekeeper;
+  private final Replication replication;
+  private final Saver saver;
+  private final Shutdown shutdown;
+  private final CommandTable<Command> commands;
+  private final Connections connections;
+  private @Nullable Cluster cluster;
+  private @Nullable Moves moves;
+  private boolean loading = true;
+
+  public Node(Settings settings, Environment environment) {
+    this(settings, environment, Set.of());
+  }
+
+  /** For the simulator: a node that breaks some rules. */
+  public Node(Settings settings, Environment environment, Set<SafetyRule> waivedRules) {
+    this.settings = settings;
+    this.environment = environment;
+    this.waivedRules = waivedRules;
+    dataset = new Dataset(settings, environment, stats);
+    housekeeper = new Housekeeper(dataset, environment.scheduler());
+    replication = new Replication(this);
+    saver = new Saver(this);
+    shutdown = new Shutdown(this);
+    commands = CommandFamilies.table(this);
+    connections = new Connections(this);
+  }
+
+  /** Reads the node's files, and then tells the host that it is ready or has failed. */
+  public void start() {
+    if (settings.get(CLUSTER_ENABLED)) {
+      ClusterFileStore file = new ClusterFileStore(settings, environment);
+      try {
+        cluster = restoreCluster(file);
+        moves = new Moves();
+      } catch (IOException | ClusterFileException e) {
+        String cause = e instanceof IOException ? e.toString() : e.getMessage();
+        environment.host().failed("cannot load " + file.file() + ": " + cause);
+        return;
+      }
+    }
+    new DataFileReader(this, this::serve).start();
+  }
+
+  public Link.Listener acceptClient(Link link) {
+    return connections.accept(link);
+  }
+
+  public Link.Listener acceptBus(Link link) {
+    return cluster().accept(link);
+  }
+
+  /** Does what SIGTERM asks. If the data cannot be saved, the node stays up and says why. */
+  public void shutdown(Consumer<String> onFailure) {
+    shutdown.begin(new Shutdown.Options(saver.hasSavePoints(), false, false), onFailure);
+  }
+
+  /** Frees the node's memory. The environment must run nothing of this node's afterwards. */
+  @Override
+  public void close() {
+    connections.all().forEach(Connection::close);
+    if (cluster != null) {
+      cluster.close();
+    }
+    dataset.close();
+  }
+
+  /** Replaces the node's data and its ledger. */
+  public void install(Load load) {
+    load.install();
+    if (moves != null) {
+      moves.install(load.ledger());
+    }
+  }
+
+  public boolean isLoading() {
+    return loading;
+  }
+
+  public boolean isClustered() {
+    return cluster != null;
+  }
+
+  public Cluster cluster() {
+    return inClusterMode(cluster);
+  }
+
+  public Moves moves() {
+    return inClusterMode(moves);
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Environment environment() {
+    return environment;
+  }
+
+  public Logger log() {
+    return environment.log();
+  }
+
+  public Stats stats() {
+    return stats;
+  }
+
+  public Dataset dataset() {
+    return dataset;
+  }
+
+  public Replication replication() {
+    return replication;
+  }
+
+  public Saver saver() {
+    return saver;
+  }
+
+  public Shutdown stopping() {
+    return shutdown;
+  }
+
+  public CommandTable<Command> commands() {
+    return commands;
+  }
+
+  public Connections connections() {
+    return connections;
+  }
+
+  public boolean keeps(SafetyRule rule) {
+    return !waivedRules.contains(rule);
+  }
+
+  /** Forty random hexadecimal digits. */
+  public String newId() {
+    return NodeId.random(environment.random()).hex();
+  }
+
+  private Cluster restoreCluster(ClusterFileStore file) throws IOException, ClusterFileException {
+    return new Cluster(
+        file.read(),
+        settings.get(PORT),
+        settings.busPort(),
+        new NodeClusterHost(this, file),
+        environment.clock(),
+        environment.scheduler(),
+        environment.dialer(),
+        environment.random(),
+        log());
+  }
+
+  private void serve(Load load) {
+    install(load);
+    replication.start(load.position(), primary());
+    if (isClustered()) {
+      cluster().start();
+    }
+    settings.onChange(REPLICAOF, () -> replication.setPrimary(primary()));
+    loading = false;
+    tick();
+    environment.host().ready();
+  }
+
+  private @Nullable Endpoint primary() {
+    if (cluster == null) {
+      return settings.get(REPLICAOF).orElse(null);
+    }
+    Topology topology = cluster.topology();
+    Member primary = topology.primaryOf(topology.myself());
+    return primary.isMyself() ? null : primary.clientEndpoint();
+  }
+
+  private void tick() {
+    environment.scheduler().schedule(TICK_MILLIS, this::tick);
+    housekeeper.tick();
+    replication.tick();
+    saver.tick();
+  }
+
+  private static <T> T inClusterMode(@Nullable T part) {
+    if (part == null) {
+      throw new CommandException("ERR This instance has cluster support disabled");
+    }
+    return part;
+  }
+}

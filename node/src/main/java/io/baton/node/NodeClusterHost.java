@@ -1,0 +1,52 @@
+package io.baton.node;
+
+import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
+
+import io.baton.cluster.ClusterHost;
+import io.baton.cluster.Member;
+import io.baton.node.persistence.ClusterFileStore;
+import io.baton.protocol.SlotSet;
+import org.jspecify.annotations.Nullable;
+
+/** Answers the bus's questions and acts on its news. */
+final class NodeClusterHost implements ClusterHost {
+  private final Node node;
+  private final ClusterFileStore file;
+
+  NodeClusterHost(Node node, ClusterFileStore file) {
+    this.node = node;
+    this.file = file;
+  }
+
+  @Override
+  public long nodeTimeoutMillis() {
+    return node.settings().get(CLUSTER_NODE_TIMEOUT);
+  }
+
+  /** Zero tells the cluster not to offer this replica to clients yet. */
+  @Override
+  public long replicationOffset() {
+    boolean syncing = node.replication().isReplica() && !node.replication().hasPrimarysData();
+    return syncing ? 0 : node.replication().offset();
+  }
+
+  @Override
+  public boolean mayChangeEpoch() {
+    return !node.moves().hasOpenJob();
+  }
+
+  @Override
+  public void saveClusterFile(String text, Runnable whenDurable) {
+    file.write(text, whenDurable);
+  }
+
+  @Override
+  public void slotsLost(SlotSet slots) {
+    slots.forEach(node.dataset().databases().getFirst().keyspace()::dropSlot);
+  }
+
+  @Override
+  public void primaryChanged(@Nullable Member primary) {
+    node.replication().setPrimary(primary == null ? null : primary.clientEndpoint());
+  }
+}

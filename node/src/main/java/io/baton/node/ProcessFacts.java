@@ -1,0 +1,14 @@
+package io.baton.node;
+
+/**
+ * What the operating system says about the node's process.
+ *
+ * @param availableBytes memory that the machine or control group can still give
+ */
+public record ProcessFacts(
+    long pid,
+    String os,
+    long residentBytes,
+    long availableBytes,
+    long userCpuMicros,
+    long systemCpuMicros) {}

@@ -1,0 +1,72 @@
+package io.baton.node.client;
+
+import static io.baton.node.config.Directives.MAXCLIENTS;
+import static io.baton.node.config.Directives.PROTECTED_MODE;
+
+import io.baton.node.Node;
+import io.baton.node.Stats.Counter;
+import io.baton.node.command.Batch;
+import io.baton.protocol.runtime.Link;
+import java.net.InetAddress;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Admits clients and keeps the list of them. */
+public final class Connections {
+  private final Node node;
+  private final Set<Connection> open = new LinkedHashSet<>();
+  private final Dispatcher dispatcher;
+
+  /** Clients take turns on one thread, so they share a batch and it stays in the cache. */
+  private final Batch batch;
+
+  private long lastId;
+
+  public Connections(Node node) {
+    this.node = node;
+    this.dispatcher = new Dispatcher(node);
+    this.batch = new Batch(node.commands(), node.dataset());
+  }
+
+  public Link.Listener accept(Link link) {
+    Connection connection = new Connection(++lastId, link, node);
+    if (open.size() >= node.settings().get(MAXCLIENTS)) {
+      reject(connection, "ERR max number of clients reached");
+    } else if (node.settings().get(PROTECTED_MODE)
+        && !InetAddress.ofLiteral(link.remote().host()).isLoopbackAddress()) {
+      reject(
+          connection,
+          "DENIED Baton is in protected mode and accepts only connections from its own machine."
+              + " If every host that can reach it is trusted, start it with --protected-mode no,"
+              + " or send CONFIG SET protected-mode no from that machine.");
+    } else {
+      open.add(connection);
+      node.stats().count(Counter.TOTAL_CONNECTIONS_RECEIVED);
+    }
+    return connection.listener();
+  }
+
+  /** The open connections, oldest first. */
+  public List<Connection> all() {
+    return List.copyOf(open);
+  }
+
+  Batch batch() {
+    return batch;
+  }
+
+  Dispatcher dispatcher() {
+    return dispatcher;
+  }
+
+  void remove(Connection connection) {
+    open.remove(connection);
+  }
+
+  private void reject(Connection connection, String error) {
+    node.stats().count(Counter.REJECTED_CONNECTIONS);
+    connection.session().replies().error(error);
+    connection.close();
+  }
+}

@@ -1,0 +1,94 @@
+package io.baton.node.command;
+
+import io.baton.node.client.Connection;
+import io.baton.node.data.Dataset;
+import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.RequestParser;
+import io.baton.store.Prefetcher;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pipelined requests, parsed together before any of them runs. A look-up spends most of its time
+ * waiting for memory; touching all of a batch's keys first lets those waits overlap.
+ */
+public final class Batch {
+  private static final int CAPACITY = 64;
+
+  /** Calls that have viewed a larger buffer than this are replaced, so that it can be collected. */
+  private static final int RETAINED_BUFFER_BYTES = 1024 * 1024;
+
+  private final CommandTable<Command> table;
+  private final Dataset dataset;
+  private final Prefetcher prefetcher;
+  private final Call[] calls = new Call[CAPACITY];
+  private final int[] ends = new int[CAPACITY];
+  private int size;
+
+  public Batch(CommandTable<Command> table, Dataset dataset) {
+    this.table = table;
+    this.dataset = dataset;
+    this.prefetcher = dataset.store().newPrefetcher();
+    Arrays.setAll(calls, _ -> new Call(dataset));
+  }
+
+  /**
+   * Replaces the batch with the next complete requests, and returns whether there are any.
+   *
+   * @throws ProtocolException if the very first is malformed; a later one just ends the batch
+   */
+  public boolean fill(
+      RequestParser parser,
+      byte[] bytes,
+      int from,
+      int to,
+      Session session,
+      @Nullable Connection connection)
+      throws ProtocolException {
+    size = 0;
+    int at = from;
+    while (size < CAPACITY && at < to) {
+      Call call = calls[size];
+      try {
+        at = parser.parse(bytes, at, to, call.request());
+      } catch (ProtocolException e) {
+        if (size == 0) {
+          throw e;
+        }
+        parser.reset();
+        break;
+      }
+      if (at == RequestParser.INCOMPLETE) {
+        break;
+      }
+      call.prepare(table, session, connection, prefetcher);
+      ends[size++] = at;
+    }
+    if (size > 0) {
+      prefetcher.run();
+      dataset.expiry().readClock();
+    }
+    return size > 0;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public Call call(int index) {
+    return calls[index];
+  }
+
+  /** The offset after a call's request. */
+  public int end(int index) {
+    return ends[index];
+  }
+
+  /** Says that requests in this buffer have run. */
+  public void finishedWith(byte[] buffer) {
+    if (buffer.length > RETAINED_BUFFER_BYTES) {
+      Arrays.setAll(calls, _ -> new Call(dataset));
+    }
+  }
+}

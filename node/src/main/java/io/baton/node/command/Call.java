@@ -1,0 +1,193 @@
+package io.baton.node.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.client.Connection;
+import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.Effects;
+import io.baton.protocol.Numbers;
+import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.resp.Request;
+import io.baton.store.Key;
+import io.baton.store.Prefetcher;
+import io.baton.store.Slice;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a command: its arguments, its database, its reply and its effect. The name is argument
+ * 0. Calls and the views they give out are reused, so a handler keeps neither past its return.
+ */
+public final class Call {
+  /** Views of this many arguments are reused; later ones are allocated. */
+  private static final int POOLED = Long.SIZE;
+
+  private final Dataset dataset;
+  private final Request request = new Request();
+  private final KeyPositions keyPositions = new KeyPositions();
+  private final @Nullable Slice[] slices = new Slice[POOLED];
+  private final @Nullable Key[] keys = new Key[POOLED];
+
+  /** A bit for each pooled key that already views this request, and so keeps its hash. */
+  private long readyKeys;
+
+  private @Nullable Session session;
+  private @Nullable Connection connection;
+  private @Nullable Command command;
+  private int slot;
+  private boolean crossesSlots;
+
+  Call(Dataset dataset) {
+    this.dataset = dataset;
+  }
+
+  /** The number of arguments, the name included. */
+  public int count() {
+    return request.count();
+  }
+
+  public Slice arg(int position) {
+    Slice slice = position < POOLED ? slices[position] : new Slice();
+    if (slice == null) {
+      slice = new Slice();
+      slices[position] = slice;
+    }
+    return slice.set(request.array(), request.offset(position), request.length(position));
+  }
+
+  public Key key(int position) {
+    if (position >= POOLED) {
+      return view(new Key(), position);
+    }
+    Key key = keys[position];
+    if (key == null) {
+      key = new Key();
+      keys[position] = key;
+    }
+    if ((readyKeys & (1L << position)) == 0) {
+      readyKeys |= 1L << position;
+      view(key, position);
+    }
+    return key;
+  }
+
+  /** Whether an argument is this word, in any case. */
+  public boolean is(int position, String word) {
+    return request.is(position, word);
+  }
+
+  public String text(int position) {
+    return new String(request.array(), request.offset(position), request.length(position), UTF_8);
+  }
+
+  public long integer(int position) {
+    return integer(position, "ERR value is not an integer or out of range");
+  }
+
+  public long integer(int position, String error) {
+    return integer(position, Long.MIN_VALUE, Long.MAX_VALUE, error);
+  }
+
+  public long integer(int position, long min, long max, String error) {
+    long value;
+    try {
+      value =
+          Numbers.parseLong(request.array(), request.offset(position), request.length(position));
+    } catch (NumberFormatException e) {
+      throw new CommandException(error);
+    }
+    if (value < min || value > max) {
+      throw new CommandException(error);
+    }
+    return value;
+  }
+
+  public Session session() {
+    return requireNonNull(session);
+  }
+
+  /** The client that sent the command. A replayed effect has none. */
+  public Connection connection() {
+    if (connection == null) {
+      throw new CommandException("ERR only a client may send this command");
+    }
+    return connection;
+  }
+
+  public Database database() {
+    return session().database();
+  }
+
+  public Replies reply() {
+    return session().replies();
+  }
+
+  /** The Unix time in milliseconds. It does not change during a command. */
+  public long now() {
+    return dataset.expiry().now();
+  }
+
+  /** Says that the command changed data, and that running it again has the same effect. */
+  public void replicate() {
+    int length = request.end() - request.start();
+    session().effects().emit(database().index(), slot, request.array(), request.start(), length);
+  }
+
+  /** Says that the command changed data, and begins another command that has the same effect. */
+  public Effects.Builder replicateAs(String name) {
+    return session().effects().begin(database().index(), slot, name);
+  }
+
+  public Request request() {
+    return request;
+  }
+
+  /** Null if the request names no known command. */
+  public @Nullable Command command() {
+    return command;
+  }
+
+  /** The first key's slot, or {@link Effects#ALL_SLOTS} if there is no key. */
+  public int slot() {
+    return slot;
+  }
+
+  public boolean crossesSlots() {
+    return crossesSlots;
+  }
+
+  /** Finds the command and the keys of the request just parsed, and asks for the keys' memory. */
+  void prepare(
+      CommandTable<Command> table,
+      Session session,
+      @Nullable Connection connection,
+      Prefetcher prefetcher) {
+    this.session = session;
+    this.connection = connection;
+    readyKeys = 0;
+    slot = Effects.ALL_SLOTS;
+    crossesSlots = false;
+    command = count() == 0 ? null : table.find(request);
+    if (command == null || !command.spec().accepts(count())) {
+      return;
+    }
+    command.spec().findKeys(request, keyPositions);
+    for (int i = 0; i < keyPositions.count(); i++) {
+      Key key = key(keyPositions.get(i));
+      if (i == 0) {
+        slot = key.slot();
+      }
+      crossesSlots |= key.slot() != slot;
+      prefetcher.add(session.database().keyspace(), key);
+    }
+  }
+
+  private Key view(Key key, int position) {
+    int offset = request.offset(position);
+    int length = request.length(position);
+    return key.set(
+        request.array(), offset, length, dataset.slotOf(request.array(), offset, length));
+  }
+}

@@ -1,0 +1,21 @@
+package io.baton.node.command;
+
+/** Ends a command with an error reply. A handler throws it before it changes or writes anything. */
+public final class CommandException extends RuntimeException {
+  /** The reply starts with its code, such as {@code ERR}. */
+  public CommandException(String reply) {
+    super(reply, null, false, false);
+  }
+
+  public static CommandException syntax() {
+    return new CommandException("ERR syntax error");
+  }
+
+  public static CommandException wrongArity(String command) {
+    return new CommandException("ERR wrong number of arguments for '" + command + "' command");
+  }
+
+  public String reply() {
+    return String.valueOf(getMessage());
+  }
+}

@@ -1,0 +1,77 @@
+package io.baton.node.command;
+
+import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.Effects;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.RequestParser;
+import io.baton.store.StoreFullException;
+import java.util.List;
+
+/**
+ * Applies effects that another node produced. They are never held, redirected or passed on from
+ * here. One that cannot be applied stops the stream, since skipping it would leave a wrong copy.
+ */
+public final class Replayer {
+  private final Dataset dataset;
+  private final Batch batch;
+  private final RequestParser parser = new RequestParser(Integer.MAX_VALUE);
+  private final Session session;
+  private final Control control;
+  private int applied;
+
+  /** Takes the commands in a stream that are not writes. */
+  @FunctionalInterface
+  public interface Control {
+    void handle(Call call) throws ProtocolException;
+  }
+
+  public Replayer(
+      CommandTable<Command> table, Dataset dataset, List<Database> databases, Control control) {
+    this.dataset = dataset;
+    this.batch = new Batch(table, dataset);
+    this.session = new Session(databases, new Replies((_, _, _) -> {}), new Effects());
+    this.control = control;
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  /** Applies every complete command. {@link #applied} then says how far it got, even on failure. */
+  public void apply(byte[] bytes, int from, int to) throws ProtocolException {
+    applied = from;
+    while (batch.fill(parser, bytes, applied, to, session, null)) {
+      for (int i = 0; i < batch.size(); i++) {
+        apply(batch.call(i));
+        applied = batch.end(i);
+      }
+    }
+    if (applied > from) {
+      batch.finishedWith(bytes);
+    }
+  }
+
+  /** The offset after the last command that was applied. */
+  public int applied() {
+    return applied;
+  }
+
+  private void apply(Call call) throws ProtocolException {
+    Command command = call.command();
+    try {
+      if (command != null
+          && command.spec().has(CommandFlag.WRITE)
+          && command.spec().accepts(call.count())) {
+        command.handler().run(call);
+        dataset.countReplayedChange();
+      } else if (call.count() > 0) {
+        control.handle(call);
+      }
+    } catch (CommandException | StoreFullException e) {
+      throw new ProtocolException("cannot apply " + call.text(0) + ": " + e.getMessage());
+    }
+  }
+}

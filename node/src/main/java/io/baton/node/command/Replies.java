@@ -1,0 +1,26 @@
+package io.baton.node.command;
+
+import io.baton.protocol.resp.RespWriter;
+import io.baton.store.Bytes;
+
+/** A writer that also takes stored values, copying them straight into its buffer. */
+public final class Replies extends RespWriter {
+  public Replies(Sink sink) {
+    super(sink);
+  }
+
+  public void bulk(Bytes value) {
+    bulk(value, 0, value.length());
+  }
+
+  /** A part of a value. */
+  public void bulk(Bytes value, int from, int length) {
+    header('$', length);
+    for (int done = 0; done < length; done += MAX_BUFFER_BYTES) {
+      int part = Math.min(length - done, MAX_BUFFER_BYTES);
+      int at = reserve(part);
+      value.copyTo(from + done, buffer(), at, part);
+    }
+    crlf();
+  }
+}

@@ -1,0 +1,48 @@
+package io.baton.node.command;
+
+import io.baton.node.data.Database;
+import io.baton.node.data.Effects;
+import java.util.List;
+
+/** The state that a sequence of commands shares, whether a client or a primary sends it. */
+public final class Session {
+  private final List<Database> databases;
+  private final Replies replies;
+  private final Effects effects;
+  private Database selected;
+
+  public Session(List<Database> databases, Replies replies, Effects effects) {
+    this.databases = databases;
+    this.replies = replies;
+    this.effects = effects;
+    this.selected = databases.getFirst();
+  }
+
+  public Replies replies() {
+    return replies;
+  }
+
+  public Effects effects() {
+    return effects;
+  }
+
+  public List<Database> databases() {
+    return databases;
+  }
+
+  /** The selected database. */
+  public Database database() {
+    return selected;
+  }
+
+  public Database database(long index) {
+    if (index < 0 || index >= databases.size()) {
+      throw new CommandException("ERR DB index is out of range");
+    }
+    return databases.get((int) index);
+  }
+
+  public void select(long index) {
+    selected = database(index);
+  }
+}

@@ -1,0 +1,5 @@
+/** What a command's handler works with. Each family of commands has a package below this one. */
+@NullMarked
+package io.baton.node.command;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,85 @@
+package io.baton.node.command.persistence;
+
+import io.baton.node.Node;
+import io.baton.node.Shutdown;
+import io.baton.node.client.Connection.Deferred;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.Replies;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+
+/** SAVE, BGSAVE, LASTSAVE and SHUTDOWN. */
+public final class PersistenceCommands {
+  private static final Set<String> SHUTDOWN_OPTIONS = Set.of("SAVE", "NOSAVE", "NOW", "FORCE");
+
+  private final Node node;
+
+  public PersistenceCommands(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers
+        .add("save", this::save)
+        .add("bgsave", this::backgroundSave)
+        .add("lastsave", call -> call.reply().integer(node.saver().lastSaveSeconds()))
+        .add("shutdown", this::shutdown);
+  }
+
+  /** Only the caller waits: other clients are served during the save. */
+  private void save(Call call) {
+    requireNoSave();
+    Deferred deferred = call.connection().defer();
+    node.saver().save(() -> deferred.reply(Replies::ok), cause -> deferred.fail("ERR " + cause));
+  }
+
+  private void backgroundSave(Call call) {
+    if (call.count() == 2 && call.is(1, "CANCEL")) {
+      if (!node.saver().isSaving()) {
+        throw new CommandException(
+            "ERR Background saving is currently not in progress or scheduled");
+      }
+      node.saver().cancel();
+      call.reply().status("Background saving cancelled");
+    } else if (call.count() == 1 || (call.count() == 2 && call.is(1, "SCHEDULE"))) {
+      requireNoSave();
+      node.saver().save();
+      call.reply().status("Background saving started");
+    } else {
+      throw CommandException.syntax();
+    }
+  }
+
+  private void requireNoSave() {
+    if (node.saver().isSaving()) {
+      throw new CommandException("ERR Background save already in progress");
+    }
+  }
+
+  private void shutdown(Call call) {
+    if (call.count() == 2 && call.is(1, "ABORT")) {
+      if (!node.stopping().abort()) {
+        throw new CommandException("ERR No shutdown in progress.");
+      }
+      call.reply().ok();
+      return;
+    }
+    Set<String> words = new HashSet<>();
+    for (int i = 1; i < call.count(); i++) {
+      words.add(call.text(i).toUpperCase(Locale.ROOT));
+    }
+    if (!SHUTDOWN_OPTIONS.containsAll(words) || words.containsAll(Set.of("SAVE", "NOSAVE"))) {
+      throw CommandException.syntax();
+    }
+    boolean save =
+        words.contains("SAVE") || (node.saver().hasSavePoints() && !words.contains("NOSAVE"));
+    Deferred deferred = call.connection().defer();
+    node.stopping()
+        .begin(
+            new Shutdown.Options(save, words.contains("NOW"), words.contains("FORCE")),
+            _ -> deferred.fail("ERR Errors trying to SHUTDOWN. Check logs."));
+  }
+}

@@ -1,0 +1,212 @@
+package io.baton.node.command.replication;
+
+import static io.baton.node.config.Directives.REPLICAOF;
+
+import io.baton.node.Node;
+import io.baton.node.client.ClientLabels;
+import io.baton.node.client.Connection.Deferred;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.Replies;
+import io.baton.node.replication.Acks;
+import io.baton.node.replication.PrimaryLink;
+import io.baton.node.replication.Replica;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Scheduler;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** REPLICAOF, ROLE and WAIT, and the commands that a replica sends its primary. */
+public final class ReplicationCommands {
+  private static final int MAX_PORT = 65535;
+  private static final String OUT_OF_RANGE = "ERR value is not an integer or out of range";
+
+  /** Hosts appear in INFO, whose lines they must not be able to break. */
+  private static final Pattern HOST = Pattern.compile("[\\w.:%-]{1,255}");
+
+  private final Node node;
+
+  public ReplicationCommands(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers
+        .add("replicaof", this::replicaOf)
+        .add("slaveof", this::replicaOf)
+        .add("role", this::role)
+        .add("wait", this::waitForReplicas)
+        .add("replconf", this::configure)
+        .add("psync", this::psync)
+        .add("sync", this::sync);
+  }
+
+  private void replicaOf(Call call) {
+    if (node.isClustered()) {
+      throw new CommandException("ERR REPLICAOF not allowed in cluster mode.");
+    }
+    if (call.is(1, "NO") && call.is(2, "ONE")) {
+      node.settings().set(REPLICAOF, Optional.empty());
+      call.reply().ok();
+      return;
+    }
+    int port = (int) call.integer(2, 0, MAX_PORT, "ERR Invalid master port");
+    Optional<Endpoint> primary = Optional.of(new Endpoint(host(call, 1), port));
+    if (primary.equals(node.settings().get(REPLICAOF))) {
+      call.reply().status("OK Already connected to specified master");
+    } else {
+      node.settings().set(REPLICAOF, primary);
+      call.reply().ok();
+    }
+  }
+
+  private void role(Call call) {
+    Replies reply = call.reply();
+    PrimaryLink primary = node.replication().primary();
+    if (primary != null) {
+      reply.array(5);
+      reply.bulk("slave");
+      reply.bulk(primary.endpoint().host());
+      reply.integer(primary.endpoint().port());
+      reply.bulk(primary.state());
+      reply.integer(primary.isUp() ? node.replication().offset() : -1);
+      return;
+    }
+    List<Replica> online = replicasThatHave(0);
+    reply.array(3);
+    reply.bulk("master");
+    reply.integer(node.replication().offset());
+    reply.array(online.size());
+    for (Replica replica : online) {
+      reply.array(3);
+      reply.bulk(replica.endpoint().host());
+      reply.bulk(replica.endpoint().port());
+      reply.bulk(replica.ackedOffset());
+    }
+  }
+
+  private void waitForReplicas(Call call) {
+    if (node.replication().isReplica()) {
+      throw new CommandException(
+          "ERR WAIT cannot be used with replica instances. A replica's own writes are not passed"
+              + " on.");
+    }
+    long wanted = call.integer(1);
+    long timeoutMillis = call.integer(2, "ERR timeout is not an integer or out of range");
+    if (timeoutMillis < 0) {
+      throw new CommandException("ERR timeout is negative");
+    }
+    if (timeoutMillis > Long.MAX_VALUE - call.now()) {
+      throw new CommandException("ERR timeout is out of range");
+    }
+    new ReplicaWait(call.connection().defer(), call.connection().writtenOffset())
+        .start(wanted, timeoutMillis);
+  }
+
+  private List<Replica> replicasThatHave(long offset) {
+    return node.replication().replicas().stream().filter(replica -> replica.has(offset)).toList();
+  }
+
+  private void configure(Call call) {
+    if (call.count() % 2 == 0) {
+      throw CommandException.syntax();
+    }
+    ClientLabels labels = call.connection().labels();
+    for (int i = 1; i < call.count(); i += 2) {
+      switch (call.text(i).toLowerCase(Locale.ROOT)) {
+        case "ack" -> {
+          if (call.connection().stream() instanceof Replica replica) {
+            replica.acknowledge(call.integer(i + 1));
+          }
+          return;
+        }
+        case "getack" -> {
+          return;
+        }
+        case "listening-port" ->
+            labels.replicaPort = (int) call.integer(i + 1, 0, MAX_PORT, OUT_OF_RANGE);
+        case "ip-address" -> labels.replicaHost = host(call, i + 1);
+        case "set-cluster-node-id" -> labels.replicaNodeId = call.text(i + 1);
+        case "capa" -> labels.takesEndMarkedSnapshot |= call.is(i + 1, "eof");
+        case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
+        // Every version of Valkey that sends this loads the one RDB version that Baton writes.
+        case "version" -> {}
+        default -> throw new CommandException("ERR Unrecognized REPLCONF option: " + call.text(i));
+      }
+    }
+    call.reply().ok();
+  }
+
+  /** PSYNC names the first byte that the replica lacks, counting from 1. */
+  private void psync(Call call) {
+    if (call.count() > 3) {
+      throw CommandException.syntax();
+    }
+    if (call.connection().stream() == null) {
+      node.replication().psync(call.connection(), call.text(1), call.integer(2) - 1);
+    }
+  }
+
+  private void sync(Call call) {
+    if (call.connection().stream() == null) {
+      node.replication().sync(call.connection());
+    }
+  }
+
+  private static String host(Call call, int position) {
+    if (!HOST.matcher(call.text(position)).matches()) {
+      throw new CommandException("ERR Invalid host name or address");
+    }
+    return call.text(position);
+  }
+
+  /** A client inside WAIT. */
+  private final class ReplicaWait {
+    private final Deferred deferred;
+    private final long offset;
+    private Acks.@Nullable Wait wait;
+    private Scheduler.@Nullable Timer timer;
+
+    ReplicaWait(Deferred deferred, long offset) {
+      this.deferred = deferred;
+      this.offset = offset;
+    }
+
+    void start(long wanted, long timeoutMillis) {
+      deferred.onAbandon(this::stop);
+      if (timeoutMillis > 0) {
+        timer = node.environment().scheduler().schedule(timeoutMillis, this::answer);
+      }
+      wait =
+          node.replication()
+              .acks()
+              .await(
+                  () -> node.replication().isReplica() || replicasThatHave(offset).size() >= wanted,
+                  this::answer);
+    }
+
+    private void answer() {
+      stop();
+      if (node.replication().isReplica()) {
+        deferred.fail(
+            "UNBLOCKED force unblock from blocking operation, instance state changed (master ->"
+                + " replica?)");
+      } else {
+        deferred.reply(reply -> reply.integer(replicasThatHave(offset).size()));
+      }
+    }
+
+    private void stop() {
+      if (wait != null) {
+        wait.cancel();
+      }
+      if (timer != null) {
+        timer.cancel();
+      }
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.baton.node.data;
+
+import io.baton.node.Stats;
+import io.baton.store.Entry;
+import io.baton.store.Key;
+import io.baton.store.Keyspace;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A keyspace as commands see it. For clients, keys expire. For effects that are being replayed,
+ * none does: the node that first ran the command has decided, and sends a delete of its own.
+ */
+public final class Database {
+  private final int index;
+  private final Keyspace keyspace;
+  private final @Nullable Expiry expiry;
+  private final Stats stats;
+
+  Database(int index, Keyspace keyspace, @Nullable Expiry expiry, Stats stats) {
+    this.index = index;
+    this.keyspace = keyspace;
+    this.expiry = expiry;
+    this.stats = stats;
+  }
+
+  public int index() {
+    return index;
+  }
+
+  /** For changes and walks. It still has expired keys, so look a key up here before changing it. */
+  public Keyspace keyspace() {
+    return keyspace;
+  }
+
+  /** Looks a key up for a write. The entry is valid until the next call on the keyspace. */
+  public @Nullable Entry find(Key key) {
+    Entry entry = keyspace.find(key);
+    if (entry != null && expiry != null && expiry.isDue(entry)) {
+      expiry.expire(this, key);
+      return null;
+    }
+    return entry;
+  }
+
+  /** Looks a key up for a read, which counts as a hit or a miss. */
+  public @Nullable Entry read(Key key) {
+    Entry entry = find(key);
+    stats.count(entry == null ? Stats.Counter.KEYSPACE_MISSES : Stats.Counter.KEYSPACE_HITS);
+    return entry;
+  }
+
+  /** Whether a walk must pass over this entry. */
+  public boolean isExpired(Entry entry) {
+    return expiry != null && expiry.isDue(entry);
+  }
+
+  /** Whether giving a key this deadline amounts to deleting it. */
+  public boolean isPast(long deadline) {
+    return expiry != null && deadline <= expiry.now();
+  }
+}

@@ -1,0 +1,113 @@
+package io.baton.node.data;
+
+import io.baton.node.Environment;
+import io.baton.node.Stats;
+import io.baton.node.config.Directives;
+import io.baton.node.config.Settings;
+import io.baton.protocol.KeySlot;
+import io.baton.store.Keyspace;
+import io.baton.store.SlotFunction;
+import io.baton.store.Store;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** All of a node's data. */
+public final class Dataset implements SlotFunction, AutoCloseable {
+  private final Store store;
+  private final int slotCount;
+  private final Effects effects = new Effects();
+  private final Holds holds;
+  private final Expiry expiry;
+  private final List<Database> databases;
+  private final List<Database> replayed;
+  private final Database hidden;
+  private long replayedChanges;
+
+  public Dataset(Settings settings, Environment environment, Stats stats) {
+    boolean clustered = settings.get(Directives.CLUSTER_ENABLED);
+    store = new Store(environment.random().nextLong(), environment.random().nextLong());
+    slotCount = clustered ? KeySlot.COUNT : 1;
+    holds = new Holds(environment.scheduler());
+    expiry = new Expiry(environment.clock(), holds, effects, stats);
+    databases =
+        IntStream.range(0, clustered ? 1 : settings.get(Directives.DATABASES))
+            .mapToObj(index -> new Database(index, store.newKeyspace(slotCount), expiry, stats))
+            .toList();
+    replayed =
+        databases.stream().map(d -> new Database(d.index(), d.keyspace(), null, stats)).toList();
+    hidden = new Database(0, store.newKeyspace(slotCount), null, stats);
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  public Effects effects() {
+    return effects;
+  }
+
+  public Holds holds() {
+    return holds;
+  }
+
+  public Expiry expiry() {
+    return expiry;
+  }
+
+  /** The databases as clients see them. */
+  public List<Database> databases() {
+    return databases;
+  }
+
+  /** The same databases as a primary's stream sees them. */
+  public List<Database> databasesForReplay() {
+    return replayed;
+  }
+
+  /**
+   * The slots that no client may see: those staged for a move to this shard, and those released by
+   * a move from it that may yet come back.
+   */
+  public Database hidden() {
+    return hidden;
+  }
+
+  /** A standalone node keeps each database in slot 0. */
+  @Override
+  public int slotOf(byte[] bytes, int offset, int length) {
+    return slotCount == 1 ? 0 : KeySlot.of(bytes, offset, length);
+  }
+
+  /** How many changes the data has had, made here or replayed. */
+  public long changes() {
+    return effects.count() + replayedChanges;
+  }
+
+  public void countReplayedChange() {
+    replayedChanges++;
+  }
+
+  public Keyspace newKeyspace() {
+    return store.newKeyspace(slotCount);
+  }
+
+  /** Gives {@code to} the content of {@code from}, which is left empty. No key is copied. */
+  public void transfer(Keyspace from, Keyspace to) {
+    for (int slot = 0; slot < slotCount; slot++) {
+      from.moveSlot(slot, to);
+    }
+  }
+
+  /** Empties a database. Hidden slots belong to the first, and flushed data must never return. */
+  public void flush(Database database) {
+    database.keyspace().clear();
+    if (database.index() == 0) {
+      hidden.keyspace().clear();
+    }
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+}

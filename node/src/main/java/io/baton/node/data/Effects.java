@@ -1,0 +1,132 @@
+package io.baton.node.data;
+
+import io.baton.protocol.Numbers;
+import io.baton.store.Bytes;
+import java.util.Arrays;
+
+/**
+ * The one exit of every write. A write leaves as a command that has the same effect wherever and
+ * whenever it is applied: with absolute deadlines, and with expiry spelled out as a delete.
+ */
+public final class Effects {
+  /** The slot of an effect that has no keys and may touch any, as FLUSHALL does. */
+  public static final int ALL_SLOTS = -1;
+
+  private final Builder builder = new Builder();
+  private Reader[] readers = {};
+  private long count;
+
+  /** Takes each effect as a RESP command, in an array that is lent for the call only. */
+  @FunctionalInterface
+  public interface Reader {
+    void read(int database, int slot, byte[] bytes, int offset, int length);
+  }
+
+  public void subscribe(Reader reader) {
+    readers = Arrays.copyOf(readers, readers.length + 1);
+    readers[readers.length - 1] = reader;
+  }
+
+  public void unsubscribe(Reader reader) {
+    readers = Arrays.stream(readers).filter(other -> !other.equals(reader)).toArray(Reader[]::new);
+  }
+
+  /** How many effects have left. */
+  public long count() {
+    return count;
+  }
+
+  /** Sends out a command that is RESP already. */
+  public void emit(int database, int slot, byte[] bytes, int offset, int length) {
+    count++;
+    for (Reader reader : readers) {
+      reader.read(database, slot, bytes, offset, length);
+    }
+  }
+
+  /** Begins a command. Nothing may be looked up until it is emitted: that could expire a key. */
+  public Builder begin(int database, int slot, String command) {
+    return builder.begin(database, slot).add(command);
+  }
+
+  /** A command in the making. While nobody reads effects, it does no work. */
+  public final class Builder {
+    /** The argument count is known last, so room for its line is left at the front. */
+    private static final int COUNT_ROOM = 16;
+
+    private static final int RETAINED_BYTES = 64 * 1024;
+
+    private byte[] buffer = new byte[256];
+    private int size;
+    private int arguments;
+    private int database;
+    private int slot;
+
+    private Builder begin(int database, int slot) {
+      this.database = database;
+      this.slot = slot;
+      size = COUNT_ROOM;
+      arguments = 0;
+      return this;
+    }
+
+    public Builder add(Bytes argument) {
+      if (readers.length > 0) {
+        int at = place(argument.length());
+        argument.copyTo(0, buffer, at, argument.length());
+      }
+      return this;
+    }
+
+    public Builder add(long number) {
+      if (readers.length > 0) {
+        int at = place(Numbers.length(number));
+        Numbers.format(number, buffer, at);
+      }
+      return this;
+    }
+
+    /** Adds an ASCII word. */
+    public Builder add(String word) {
+      if (readers.length > 0) {
+        int at = place(word.length());
+        for (int i = 0; i < word.length(); i++) {
+          buffer[at + i] = (byte) word.charAt(i);
+        }
+      }
+      return this;
+    }
+
+    public void emit() {
+      int start = COUNT_ROOM - Numbers.length(arguments) - 3;
+      line('*', arguments, start);
+      Effects.this.emit(database, slot, buffer, start, size - start);
+      if (buffer.length > RETAINED_BYTES) {
+        buffer = new byte[RETAINED_BYTES];
+      }
+    }
+
+    /** Frames an argument of this length, and returns where its bytes belong. */
+    private int place(int length) {
+      int needed = Math.addExact(size, length + Numbers.MAX_LONG_LENGTH);
+      if (needed > buffer.length) {
+        buffer = Arrays.copyOf(buffer, Math.max(needed, size + size / 2));
+      }
+      int content = line('$', length, size);
+      size = crlf(content + length);
+      arguments++;
+      return content;
+    }
+
+    private int line(char type, int number, int at) {
+      buffer[at] = (byte) type;
+      return crlf(Numbers.format(number, buffer, at + 1));
+    }
+
+    private int crlf(int at) {
+      buffer[at] = '\r';
+      buffer[at + 1] = '\n';
+      return at + 2;
+    }
+  }
+}

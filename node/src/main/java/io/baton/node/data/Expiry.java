@@ -1,0 +1,76 @@
+package io.baton.node.data;
+
+import io.baton.node.Stats;
+import io.baton.protocol.runtime.Clock;
+import io.baton.store.Entry;
+import io.baton.store.Key;
+import io.baton.store.Keyspace;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Decides when a key's time is up. Only a primary deletes the key, and not while its slot is held;
+ * everywhere else it is merely hidden until the primary's delete arrives, so all copies agree.
+ */
+public final class Expiry {
+  private final Clock clock;
+  private final Holds holds;
+  private final Effects effects;
+  private final Stats stats;
+  private boolean deleting;
+  private long now;
+
+  Expiry(Clock clock, Holds holds, Effects effects, Stats stats) {
+    this.clock = clock;
+    this.holds = holds;
+    this.effects = effects;
+    this.stats = stats;
+  }
+
+  /** Says whether this node is a primary with its data loaded. */
+  public void setDeleting(boolean deleting) {
+    this.deleting = deleting;
+  }
+
+  /** Reads the clock. Time stands still between readings, so no key expires in mid-command. */
+  public void readClock() {
+    now = clock.wallMillis();
+  }
+
+  public long now() {
+    return now;
+  }
+
+  boolean isDue(Entry entry) {
+    return entry.deadline() != Keyspace.NO_DEADLINE && entry.deadline() < now;
+  }
+
+  void expire(Database database, Key key) {
+    if (mayDelete(key.slot())) {
+      database.keyspace().delete(key);
+      stats.count(Stats.Counter.EXPIRED_KEYS);
+      effects.begin(database.index(), key.slot(), "UNLINK").add(key).emit();
+    }
+  }
+
+  /** Deletes a bounded number of keys that nobody has asked for, and says if more are due. */
+  boolean sweep(Database database) {
+    if (!deleting || database.keyspace().sizeWithDeadline() == 0) {
+      return false;
+    }
+    List<Key> due = new ArrayList<>();
+    boolean more =
+        database
+            .keyspace()
+            .collectExpired(
+                now,
+                this::mayDelete,
+                entry -> due.add(Key.of(entry.key().toArray(), entry.slot())));
+    due.forEach(key -> expire(database, key));
+    return more;
+  }
+
+  private boolean mayDelete(int slot) {
+    return deleting && holds.find(slot, true) == null;
+  }
+}

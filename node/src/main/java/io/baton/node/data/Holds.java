@@ -1,0 +1,86 @@
+package io.baton.node.data;
+
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Scheduler;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The reasons why commands must wait. A hold belongs to whoever placed it, so two holds on one slot
+ * cannot release each other. Every hold also stops writes without keys, which could touch its
+ * slots.
+ */
+public final class Holds {
+  private final Scheduler scheduler;
+  private final List<Hold> holds = new ArrayList<>();
+
+  public Holds(Scheduler scheduler) {
+    this.scheduler = scheduler;
+  }
+
+  /** Stops writes and expiry in these slots. */
+  public Hold place(SlotSet slots) {
+    Hold hold = new Hold(slots);
+    holds.add(hold);
+    return hold;
+  }
+
+  /** The hold that stops a command in this slot, or in {@link Effects#ALL_SLOTS}, if any does. */
+  public @Nullable Hold find(int slot, boolean write) {
+    for (int i = 0; i < holds.size(); i++) {
+      Hold hold = holds.get(i);
+      if (slot == Effects.ALL_SLOTS ? write : (write || hold.reads) && hold.slots.contains(slot)) {
+        return hold;
+      }
+    }
+    return null;
+  }
+
+  /** One reason to wait. */
+  public final class Hold {
+    private final SlotSet slots;
+    private final Set<Runnable> waiters = new LinkedHashSet<>();
+    private boolean reads;
+    private @Nullable String refusal;
+
+    private Hold(SlotSet slots) {
+      this.slots = slots;
+    }
+
+    public void includeReads() {
+      reads = true;
+    }
+
+    /** From now on commands get this error instead of waiting, those that wait already too. */
+    public void refuseWith(String error) {
+      refusal = error;
+      wakeWaiters();
+    }
+
+    public @Nullable String refusal() {
+      return refusal;
+    }
+
+    /** Runs {@code retry} once this hold has something new to say. */
+    public void await(Runnable retry) {
+      waiters.add(retry);
+    }
+
+    public void stopAwaiting(Runnable retry) {
+      waiters.remove(retry);
+    }
+
+    public void release() {
+      holds.remove(this);
+      wakeWaiters();
+    }
+
+    private void wakeWaiters() {
+      waiters.forEach(scheduler::endOfTurn);
+      waiters.clear();
+    }
+  }
+}

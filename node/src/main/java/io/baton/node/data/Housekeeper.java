@@ -1,0 +1,36 @@
+package io.baton.node.data;
+
+import io.baton.protocol.runtime.Scheduler;
+
+/** Deletes expired keys and frees dropped data in short steps, with clients served in between. */
+public final class Housekeeper {
+  private final Dataset dataset;
+  private final Scheduler scheduler;
+  private boolean busy;
+
+  public Housekeeper(Dataset dataset, Scheduler scheduler) {
+    this.dataset = dataset;
+    this.scheduler = scheduler;
+  }
+
+  public void tick() {
+    if (!busy) {
+      step();
+    }
+  }
+
+  private void step() {
+    dataset.expiry().readClock();
+    busy = false;
+    for (Database database : dataset.databases()) {
+      busy |= dataset.expiry().sweep(database);
+    }
+    if (dataset.store().hasGarbage()) {
+      dataset.store().reclaim();
+      busy |= dataset.store().hasGarbage();
+    }
+    if (busy) {
+      scheduler.schedule(0, this::step);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.baton.node.persistence;
+
+import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
+import static io.baton.node.config.Directives.DIR;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.node.Environment;
+import io.baton.node.config.Settings;
+import io.baton.protocol.runtime.Disk;
+import io.baton.protocol.runtime.Worker;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster file on disk. It has a worker of its own, so it never waits behind a data save. */
+public final class ClusterFileStore {
+  private static final long RETRY_MILLIS = 1000;
+
+  private final Environment environment;
+  private final Worker worker;
+  private final Path file;
+
+  public ClusterFileStore(Settings settings, Environment environment) {
+    this.environment = environment;
+    this.worker = environment.workers().get();
+    this.file = settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE));
+  }
+
+  public Path file() {
+    return file;
+  }
+
+  /** Blocks, so it is for start-up only. Gives null if there is no file. */
+  public @Nullable String read() throws IOException {
+    try (InputStream input = environment.disk().open(file).orElse(null)) {
+      return input == null ? null : new String(input.readAllBytes(), UTF_8);
+    }
+  }
+
+  /** Tries until it succeeds. The node serves meanwhile; only what needs the file waits. */
+  public void write(String text, Runnable whenDurable) {
+    worker.submit(
+        () -> replace(text.getBytes(UTF_8)),
+        whenDurable,
+        e -> {
+          environment.log().warn("Cannot save {}, trying again: {}", file, e.toString());
+          environment.scheduler().schedule(RETRY_MILLIS, () -> write(text, whenDurable));
+        });
+  }
+
+  private void replace(byte[] content) throws IOException {
+    Disk.Replacement replacement = environment.disk().replace(file);
+    try {
+      replacement.write(content, 0, content.length);
+      replacement.commit();
+    } finally {
+      replacement.discard();
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package io.baton.node.persistence;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.cluster.move.Ledger;
+import io.baton.node.data.Dataset;
+import io.baton.node.replication.Position;
+import io.baton.store.Keyspace;
+import io.baton.store.StoreFullException;
+import io.baton.store.rdb.PieceReader;
+import io.baton.store.rdb.RdbException;
+import io.baton.store.rdb.RdbReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot on its way in. It is built beside the node's data and takes its place only when whole,
+ * so a damaged file or a broken transfer changes nothing.
+ */
+public final class Load implements RdbReader.Target {
+  private final Dataset dataset;
+  private final List<Keyspace> keyspaces;
+  private final Keyspace hidden;
+  private final RdbReader reader;
+  private final PieceReader pieces;
+  private Ledger ledger = new Ledger();
+  private @Nullable String history;
+  private long offset;
+  private int streamDatabase;
+
+  public Load(Dataset dataset) {
+    this.dataset = dataset;
+    this.keyspaces = dataset.databases().stream().map(_ -> dataset.newKeyspace()).toList();
+    this.hidden = dataset.newKeyspace();
+    this.pieces = new PieceReader(dataset);
+    this.reader = new RdbReader(this);
+  }
+
+  /** Returns how many of the bytes belong to the snapshot. */
+  public int feed(byte[] bytes, int from, int length) throws RdbException {
+    try {
+      return reader.feed(bytes, from, length);
+    } catch (StoreFullException e) {
+      throw new RdbException("the data does not fit: " + e.getMessage());
+    }
+  }
+
+  public boolean isWhole() {
+    return reader.finished();
+  }
+
+  /** Replaces the node's data. The old data is freed in steps. */
+  public void install() {
+    for (int index = 0; index < keyspaces.size(); index++) {
+      dataset.transfer(keyspaces.get(index), dataset.databases().get(index).keyspace());
+    }
+    dataset.transfer(hidden, dataset.hidden().keyspace());
+  }
+
+  public void discard() {
+    keyspaces.forEach(Keyspace::clear);
+    hidden.clear();
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  /** Where in a replication stream the snapshot was taken, if its node had one. */
+  public @Nullable Position position() {
+    return history == null ? null : new Position(history, offset, streamDatabase);
+  }
+
+  public int streamDatabase() {
+    return streamDatabase;
+  }
+
+  @Override
+  public int slotOf(byte[] bytes, int from, int length) {
+    return dataset.slotOf(bytes, from, length);
+  }
+
+  @Override
+  public Keyspace database(int index) throws RdbException {
+    if (index < 0 || index >= keyspaces.size()) {
+      throw new RdbException(
+          "it uses database " + index + ", and this node's last is " + (keyspaces.size() - 1));
+    }
+    return keyspaces.get(index);
+  }
+
+  @Override
+  public void aux(String name, byte[] value) throws RdbException {
+    if (name.equals(SnapshotFields.HIDDEN)) {
+      pieces.apply(value, 0, value.length, hidden);
+      return;
+    }
+    try {
+      readField(name, new String(value, UTF_8));
+    } catch (IllegalArgumentException e) {
+      throw new RdbException("its field " + name + " is damaged");
+    }
+  }
+
+  private void readField(String name, String text) throws RdbException {
+    switch (name) {
+      case SnapshotFields.FORMAT -> {
+        if (Integer.parseInt(text) > SnapshotFields.VERSION) {
+          throw new RdbException("a newer Baton wrote it, in format " + text);
+        }
+      }
+      case SnapshotFields.LEDGER -> ledger = Ledger.parse(text);
+      case SnapshotFields.HISTORY -> history = text;
+      case SnapshotFields.OFFSET -> offset = Long.parseLong(text);
+      case SnapshotFields.STREAM_DATABASE -> {
+        streamDatabase = Math.max(0, Integer.parseInt(text));
+        database(streamDatabase);
+      }
+      default -> {}
+    }
+  }
+}

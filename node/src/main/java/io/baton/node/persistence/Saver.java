@@ -1,0 +1,185 @@
+package io.baton.node.persistence;
+
+import static io.baton.node.config.Directives.DBFILENAME;
+import static io.baton.node.config.Directives.DIR;
+import static io.baton.node.config.Directives.SAVE;
+import static io.baton.node.config.Directives.STOP_WRITES_ON_BGSAVE_ERROR;
+
+import io.baton.node.Node;
+import io.baton.node.config.SavePoint;
+import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.runtime.Worker;
+import io.baton.store.ByteSink;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the data file, one save at a time, when asked to and at the save points. */
+public final class Saver {
+  private static final long RETRY_MILLIS = 5000;
+
+  private final Node node;
+  private final Clock clock;
+  private final Worker worker;
+  private final List<Waiter> waiting = new ArrayList<>();
+  private @Nullable Save running;
+  private long savedChanges;
+  private long savedAtMillis;
+  private long attemptedAtMillis;
+  private long saves;
+  private boolean failing;
+
+  private record Waiter(Runnable onSaved, Consumer<String> onFailed) {}
+
+  public Saver(Node node) {
+    this.node = node;
+    this.clock = node.environment().clock();
+    this.worker = node.environment().workers().get();
+    this.savedAtMillis = clock.wallMillis();
+  }
+
+  public boolean hasSavePoints() {
+    return !node.settings().get(SAVE).isEmpty();
+  }
+
+  public boolean isSaving() {
+    return running != null;
+  }
+
+  public boolean lastSaveFailed() {
+    return failing;
+  }
+
+  public boolean stopsWrites() {
+    return failing && hasSavePoints() && node.settings().get(STOP_WRITES_ON_BGSAVE_ERROR);
+  }
+
+  public long unsavedChanges() {
+    return node.dataset().changes() - savedChanges;
+  }
+
+  /** The Unix time of the last successful save, or of start-up. */
+  public long lastSaveSeconds() {
+    return savedAtMillis / 1000;
+  }
+
+  public long saves() {
+    return saves;
+  }
+
+  /** Saves the data as it is now or later: a save that has begun already does not count. */
+  public void save(Runnable onSaved, Consumer<String> onFailed) {
+    waiting.add(new Waiter(onSaved, onFailed));
+    startIfWanted();
+  }
+
+  /** The same, with only the log to tell how it went. */
+  public void save() {
+    save(() -> {}, _ -> {});
+  }
+
+  /** Stops the running save, if there is one. */
+  public void cancel() {
+    if (running != null) {
+      running.abandon().forEach(waiter -> waiter.onFailed.accept("the save was cancelled"));
+      startIfWanted();
+    }
+  }
+
+  /** Starts a save in place of the running one, whose waiters it takes over. */
+  public void saveAtOnce(Runnable onSaved, Consumer<String> onFailed) {
+    if (running != null) {
+      waiting.addAll(running.abandon());
+    }
+    save(onSaved, onFailed);
+  }
+
+  /** Says that all data was just flushed, so that a restart does not bring it back. */
+  public void flushed() {
+    if (hasSavePoints() || running != null) {
+      saveAtOnce(() -> {}, _ -> {});
+    }
+  }
+
+  public void tick() {
+    long now = clock.wallMillis();
+    if (running != null || (failing && now - attemptedAtMillis < RETRY_MILLIS)) {
+      return;
+    }
+    for (SavePoint point : node.settings().get(SAVE)) {
+      boolean due =
+          unsavedChanges() >= point.changes() && now - savedAtMillis > point.seconds() * 1000;
+      if (due || stopsWrites()) {
+        save();
+        return;
+      }
+    }
+  }
+
+  Worker worker() {
+    return worker;
+  }
+
+  Path file() {
+    return node.settings().get(DIR).resolve(node.settings().get(DBFILENAME));
+  }
+
+  private void startIfWanted() {
+    if (running == null && !waiting.isEmpty()) {
+      attemptedAtMillis = clock.wallMillis();
+      running = new Save(List.copyOf(waiting));
+      waiting.clear();
+      running.snapshot.resume();
+    }
+  }
+
+  private final class Save implements Snapshot.Destination {
+    private final DataFileWriter writer = new DataFileWriter(node.environment().disk(), file());
+    private final long changes = node.dataset().changes();
+    private final List<Waiter> waiters;
+    private final Snapshot snapshot;
+
+    Save(List<Waiter> waiters) {
+      this.waiters = waiters;
+      this.snapshot = new Snapshot(node, worker, this);
+    }
+
+    @Override
+    public void store(ByteSink chunk, boolean last) throws IOException {
+      writer.write(chunk, last);
+    }
+
+    @Override
+    public void finished() {
+      running = null;
+      failing = false;
+      saves++;
+      savedChanges = changes;
+      savedAtMillis = clock.wallMillis();
+      node.log().info("Saved {} in {} ms", file(), savedAtMillis - attemptedAtMillis);
+      waiters.forEach(waiter -> waiter.onSaved.run());
+      startIfWanted();
+    }
+
+    @Override
+    public void failed(String cause) {
+      failing = true;
+      node.log().warn("Cannot save {}: {}", file(), cause);
+      abandon().forEach(waiter -> waiter.onFailed.accept(cause));
+      startIfWanted();
+    }
+
+    List<Waiter> abandon() {
+      running = null;
+      snapshot.cancel();
+      worker.submit(
+          writer::discard,
+          () -> {},
+          e -> node.log().warn("Cannot remove a partial save: {}", e.toString()));
+      return waiters;
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package io.baton.node.persistence;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.node.Node;
+import io.baton.node.replication.Position;
+import io.baton.protocol.KeySlot;
+import io.baton.store.ByteSink;
+import io.baton.store.FrozenSlot;
+import io.baton.store.Keyspace;
+import io.baton.store.rdb.PieceWriter;
+import io.baton.store.rdb.RdbAux;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a snapshot holds besides the keys, as RDB's auxiliary fields. Other servers pass over fields
+ * that they do not know, so hidden slots travel here and stay hidden from them too.
+ */
+final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
+  /** The version of the fields whose names start with {@code baton-}. It comes before them. */
+  static final String FORMAT = "baton-format";
+
+  static final int VERSION = 1;
+  static final String LEDGER = "baton-ledger";
+  static final String HIDDEN = "baton-hidden";
+  static final String HISTORY = "repl-id";
+  static final String OFFSET = "repl-offset";
+  static final String STREAM_DATABASE = "repl-stream-db";
+
+  private static final int PIECE_BYTES = 64 * 1024;
+
+  private final Deque<RdbAux> texts = new ArrayDeque<>();
+  private final Deque<FrozenSlot> hidden = new ArrayDeque<>();
+  private final ByteSink pieces = new ByteSink();
+  private @Nullable PieceWriter writer;
+
+  SnapshotFields(Node node) {
+    add(FORMAT, VERSION);
+    add("ctime", node.environment().clock().wallMillis() / 1000);
+    Position position = node.replication().position();
+    if (position != null) {
+      add(STREAM_DATABASE, position.database());
+      add(HISTORY, position.history());
+      add(OFFSET, position.offset());
+    }
+    if (node.isClustered()) {
+      add(LEDGER, node.moves().ledgerText());
+      Keyspace keyspace = node.dataset().hidden().keyspace();
+      for (int slot = 0; slot < KeySlot.COUNT && keyspace.size() > 0; slot++) {
+        if (keyspace.size(slot) > 0) {
+          hidden.add(keyspace.freeze(slot));
+        }
+      }
+    }
+  }
+
+  @Override
+  public boolean hasNext() {
+    return !texts.isEmpty() || !hidden.isEmpty();
+  }
+
+  @Override
+  public RdbAux next() {
+    if (!texts.isEmpty()) {
+      return texts.remove();
+    }
+    if (writer == null) {
+      writer = new PieceWriter(hidden.element());
+    }
+    pieces.clear();
+    if (writer.step(pieces, PIECE_BYTES)) {
+      hidden.remove().close();
+      writer = null;
+    }
+    return new RdbAux(HIDDEN, pieces.toArray());
+  }
+
+  long retainedBytes() {
+    return hidden.stream().mapToLong(FrozenSlot::retainedBytes).sum();
+  }
+
+  @Override
+  public void close() {
+    hidden.forEach(FrozenSlot::close);
+    hidden.clear();
+  }
+
+  private void add(String name, Object value) {
+    texts.add(new RdbAux(name, value.toString().getBytes(UTF_8)));
+  }
+}

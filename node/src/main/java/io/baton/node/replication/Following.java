@@ -1,0 +1,80 @@
+package io.baton.node.replication;
+
+import io.baton.node.Node;
+import io.baton.node.command.Call;
+import io.baton.node.command.Replayer;
+import io.baton.node.data.Dataset;
+import io.baton.protocol.resp.InputBuffer;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.protocol.runtime.Link;
+
+/** A replica applies its primary's stream, and says how far it has got. */
+final class Following implements SyncStage {
+  private static final long ACK_PERIOD_MILLIS = 1000;
+
+  private final Node node;
+  private final Replication replication;
+  private final Link link;
+  private final RespWriter writer;
+  private final Replayer replayer;
+  private boolean ackOwed = true;
+  private long ackedMillis;
+
+  Following(Node node, Replication replication, Link link, int database) {
+    this.node = node;
+    this.replication = replication;
+    this.link = link;
+    this.writer = new RespWriter(link::write);
+    Dataset dataset = node.dataset();
+    this.replayer =
+        new Replayer(node.commands(), dataset, dataset.databasesForReplay(), this::control);
+    replayer.session().select(database);
+  }
+
+  @Override
+  public SyncStage read(InputBuffer input) throws ProtocolException {
+    try {
+      replayer.apply(input.array(), input.start(), input.end());
+    } finally {
+      replication.append(input.array(), input.start(), replayer.applied() - input.start());
+      input.consumeTo(replayer.applied());
+    }
+    if (ackOwed) {
+      acknowledge();
+    }
+    return this;
+  }
+
+  void tick() {
+    if (node.environment().clock().millis() - ackedMillis >= ACK_PERIOD_MILLIS) {
+      acknowledge();
+    }
+  }
+
+  private void control(Call call) throws ProtocolException {
+    if (call.is(0, "PING")) {
+      if (call.count() == 2 && node.isClustered()) {
+        node.moves().replay(call.arg(1));
+      }
+    } else if (call.is(0, "REPLCONF")) {
+      ackOwed = true;
+    } else if (call.is(0, "SELECT") && call.count() == 2) {
+      replayer.session().select(call.integer(1));
+      replication.selected(replayer.session().database().index());
+    } else if (!call.is(0, "MULTI") && !call.is(0, "EXEC")) {
+      throw new ProtocolException("its stream has " + call.text(0) + ", which this node lacks");
+    }
+  }
+
+  private void acknowledge() {
+    ackOwed = false;
+    ackedMillis = node.environment().clock().millis();
+    writer.array(3);
+    writer.bulk("REPLCONF");
+    writer.bulk("ACK");
+    writer.bulk(replication.offset());
+    writer.flush();
+    link.flush();
+  }
+}

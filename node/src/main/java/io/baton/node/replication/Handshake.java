@@ -1,0 +1,77 @@
+package io.baton.node.replication;
+
+import static io.baton.node.config.Directives.PORT;
+
+import io.baton.node.Node;
+import io.baton.protocol.resp.InputBuffer;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.protocol.runtime.Link;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A replica introduces itself and asks to continue from where its data stands. */
+final class Handshake implements SyncStage {
+  private static final Pattern CONTINUE = Pattern.compile("\\+CONTINUE (\\w{40})");
+  private static final Pattern FULL = Pattern.compile("\\+FULLRESYNC (\\w{40}) (\\d{1,18})");
+
+  private final Node node;
+  private final Replication replication;
+  private final Link link;
+  private int unansweredOptions;
+
+  Handshake(Node node, Replication replication, Link link) {
+    this.node = node;
+    this.replication = replication;
+    this.link = link;
+    offer("REPLCONF", "listening-port", node.settings().get(PORT).toString());
+    offer("REPLCONF", "capa", "eof", "capa", "psync2");
+    if (node.isClustered()) {
+      offer("REPLCONF", "set-cluster-node-id", node.cluster().topology().myself().id().hex());
+    }
+  }
+
+  @Override
+  public SyncStage read(InputBuffer input) throws ProtocolException {
+    for (String line = SyncStage.readLine(input); line != null; line = SyncStage.readLine(input)) {
+      if (unansweredOptions == 0) {
+        return afterPsync(line);
+      }
+      // An older primary may refuse an option; whether it will feed us shows in PSYNC's answer.
+      unansweredOptions--;
+      if (unansweredOptions == 0) {
+        sendPsync();
+      }
+    }
+    return this;
+  }
+
+  private void offer(String... words) {
+    unansweredOptions++;
+    link.send(RespWriter.encode(words));
+  }
+
+  /** Not pipelined, since Valkey refuses PSYNC while it still owes a reply. */
+  private void sendPsync() {
+    Position position = replication.position();
+    link.send(
+        position == null
+            ? RespWriter.encode("PSYNC", "?", "-1")
+            : RespWriter.encode("PSYNC", position.history(), Long.toString(position.offset() + 1)));
+  }
+
+  private SyncStage afterPsync(String answer) throws ProtocolException {
+    Matcher partial = CONTINUE.matcher(answer);
+    Position position = replication.position();
+    if (partial.matches() && position != null) {
+      replication.rename(partial.group(1));
+      return new Following(node, replication, link, position.database());
+    }
+    Matcher full = FULL.matcher(answer);
+    if (full.matches()) {
+      return new SnapshotTransfer(
+          node, replication, link, full.group(1), Long.parseLong(full.group(2)));
+    }
+    throw new ProtocolException("it answered PSYNC with " + answer);
+  }
+}

@@ -1,0 +1,137 @@
+package io.baton.node.replication;
+
+import static io.baton.node.config.Directives.REPL_TIMEOUT;
+
+import io.baton.node.Node;
+import io.baton.protocol.resp.InputBuffer;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Link;
+import io.baton.store.rdb.RdbException;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's link to its primary. It dials again, with back-off, whenever the link is lost. */
+public final class PrimaryLink implements Link.Listener {
+  private static final long MIN_REDIAL_MILLIS = 50;
+  private static final long MAX_REDIAL_MILLIS = 1000;
+  private static final int RETAINED_INPUT_BYTES = 512 * 1024;
+
+  private final Node node;
+  private final Replication replication;
+  private final Endpoint endpoint;
+  private final Clock clock;
+  private InputBuffer input = new InputBuffer(RETAINED_INPUT_BYTES);
+  private @Nullable Link link;
+  private @Nullable SyncStage stage;
+  private boolean synced;
+  private long heardMillis;
+  private long lostMillis;
+  private long redialDelayMillis;
+  private String lastFailure = "";
+
+  PrimaryLink(Node node, Replication replication, Endpoint endpoint) {
+    this.node = node;
+    this.replication = replication;
+    this.endpoint = endpoint;
+    this.clock = node.environment().clock();
+  }
+
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  public boolean isUp() {
+    return stage instanceof Following;
+  }
+
+  public boolean isReceivingSnapshot() {
+    return stage instanceof SnapshotTransfer;
+  }
+
+  /** Whether this node has ever been in step with this primary. */
+  public boolean hasSynced() {
+    return synced;
+  }
+
+  /** The link's state in ROLE's words. */
+  public String state() {
+    return switch (stage) {
+      case null -> "connect";
+      case Handshake _ -> "handshake";
+      case SnapshotTransfer _ -> "sync";
+      case Following _ -> "connected";
+    };
+  }
+
+  public long silenceMillis() {
+    return clock.millis() - heardMillis;
+  }
+
+  @Override
+  public void received(byte[] bytes, int offset, int length) {
+    heardMillis = clock.millis();
+    input.append(bytes, offset, length);
+    try {
+      while (stage != null) {
+        SyncStage next = stage.read(input);
+        if (next.equals(stage)) {
+          return;
+        }
+        enter(next);
+      }
+    } catch (ProtocolException | RdbException e) {
+      closed(String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public void closed(String reason) {
+    if (!reason.equals(lastFailure)) {
+      node.log().warn("No link to primary {}: {}", endpoint, reason);
+    }
+    lastFailure = reason;
+    close();
+    lostMillis = clock.millis();
+    redialDelayMillis = Math.clamp(2 * redialDelayMillis, MIN_REDIAL_MILLIS, MAX_REDIAL_MILLIS);
+  }
+
+  void connect() {
+    heardMillis = clock.millis();
+    link = node.environment().dialer().dial(endpoint, this);
+    stage = new Handshake(node, replication, link);
+  }
+
+  void tick() {
+    if (stage == null) {
+      if (clock.millis() - lostMillis >= redialDelayMillis) {
+        connect();
+      }
+    } else if (silenceMillis() > node.settings().get(REPL_TIMEOUT) * 1000L) {
+      closed("it was silent for longer than repl-timeout");
+    } else if (stage instanceof Following following) {
+      following.tick();
+    }
+  }
+
+  void close() {
+    if (stage instanceof SnapshotTransfer transfer) {
+      transfer.discard();
+    }
+    if (link != null) {
+      link.close();
+    }
+    link = null;
+    stage = null;
+    input = new InputBuffer(RETAINED_INPUT_BYTES);
+  }
+
+  private void enter(SyncStage next) {
+    stage = next;
+    if (isUp()) {
+      synced = true;
+      redialDelayMillis = 0;
+      node.log().info("In step with primary {} at offset {}", endpoint, replication.offset());
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package io.baton.node.replication;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.node.client.Connection;
+import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Link;
+
+/** A replica as the node that feeds it sees it. */
+public final class Replica implements Connection.Stream {
+  /** More than this is left in the backlog rather than copied into the link. */
+  private static final long MAX_UNSENT_BYTES = 512 * 1024;
+
+  private final Replicas replicas;
+  private final Connection connection;
+  private final Clock clock;
+  private final Link link;
+
+  /** It asked with SYNC: it gets no PSYNC reply and acknowledges nothing. */
+  private final boolean silent;
+
+  private State state = State.AWAITING_SNAPSHOT;
+  private long sentOffset;
+  private long ackedOffset;
+  private long heardMillis;
+
+  /** A partial resync starts at the last of these, a full one goes through all in order. */
+  public enum State {
+    AWAITING_SNAPSHOT,
+    RECEIVING_SNAPSHOT,
+    /** The replica finds the snapshot's end by its last bytes, so none may follow until it acks. */
+    LOADING_SNAPSHOT,
+    STREAMING
+  }
+
+  Replica(Replicas replicas, Connection connection, Clock clock, boolean silent) {
+    this.replicas = replicas;
+    this.connection = connection;
+    this.clock = clock;
+    this.silent = silent;
+    this.heardMillis = clock.millis();
+    this.link = connection.streamTo(this);
+  }
+
+  public State state() {
+    return state;
+  }
+
+  /** Where it serves clients. */
+  public Endpoint endpoint() {
+    String announced = connection.labels().replicaHost;
+    return new Endpoint(
+        announced.isEmpty() ? connection.remote().host() : announced,
+        connection.labels().replicaPort);
+  }
+
+  /** Its ID in the cluster, or empty. */
+  public String nodeId() {
+    return connection.labels().replicaNodeId;
+  }
+
+  public long ackedOffset() {
+    return ackedOffset;
+  }
+
+  /** Whether it has said, over this link, that it has applied the stream up to an offset. */
+  public boolean has(long offset) {
+    return state == State.STREAMING && ackedOffset >= offset;
+  }
+
+  public long silenceMillis() {
+    return clock.millis() - heardMillis;
+  }
+
+  public void acknowledge(long offset) {
+    ackedOffset = Math.max(ackedOffset, offset);
+    heardMillis = clock.millis();
+    if (state == State.LOADING_SNAPSHOT) {
+      state = State.STREAMING;
+    }
+    replicas.acknowledged(this);
+  }
+
+  @Override
+  public void drained() {
+    replicas.drained(this);
+  }
+
+  @Override
+  public void closed() {
+    replicas.remove(this);
+  }
+
+  boolean isSilent() {
+    return silent;
+  }
+
+  /** The first offset that it has not been sent. It has none while it awaits a snapshot. */
+  long sentOffset() {
+    return sentOffset;
+  }
+
+  boolean hasRoom() {
+    return link.unsentBytes() < MAX_UNSENT_BYTES;
+  }
+
+  void keepAlive() {
+    heardMillis = clock.millis();
+    sendText("\n");
+  }
+
+  void continueFrom(String history, long offset) {
+    state = State.STREAMING;
+    sentOffset = offset;
+    ackedOffset = offset;
+    sendText("+CONTINUE " + history + "\r\n");
+  }
+
+  void beginSnapshot(Position position, String endMark) {
+    state = State.RECEIVING_SNAPSHOT;
+    sentOffset = position.offset();
+    if (!silent) {
+      sendText("+FULLRESYNC " + position.history() + " " + position.offset() + "\r\n");
+    }
+    sendText("$EOF:" + endMark + "\r\n");
+  }
+
+  void sendSnapshot(byte[] bytes, int length) {
+    heardMillis = clock.millis();
+    link.write(bytes, 0, length);
+    link.flush();
+  }
+
+  void endSnapshot(String endMark) {
+    state = State.LOADING_SNAPSHOT;
+    sendText(endMark);
+    if (connection.labels().wantsSnapshotOnly) {
+      close();
+    }
+  }
+
+  /** Sends as much of the stream as the link will take. */
+  void feed(Backlog backlog) {
+    while (state == State.STREAMING && sentOffset < backlog.end() && hasRoom()) {
+      do {
+        sentOffset = backlog.read(sentOffset, link::write);
+      } while (sentOffset < backlog.end() && hasRoom());
+      link.flush();
+    }
+  }
+
+  void close() {
+    connection.close();
+  }
+
+  private void sendText(String text) {
+    link.send(text.getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,153 @@
+package io.baton.node.replication;
+
+import static io.baton.node.config.Directives.REPLICA_BUFFER_LIMIT;
+import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
+import static io.baton.node.config.Directives.REPL_DISKLESS_SYNC_DELAY;
+import static io.baton.node.config.Directives.REPL_TIMEOUT;
+
+import io.baton.node.Node;
+import io.baton.node.client.Connection;
+import io.baton.node.replication.Replica.State;
+import io.baton.protocol.runtime.Worker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The replicas that this node feeds: their snapshots, their stream, and their limits. */
+final class Replicas {
+  private static final long KEEP_ALIVE_MILLIS = 1000;
+
+  private final Node node;
+  private final Backlog backlog;
+  private final Acks acks;
+  private final Supplier<Position> position;
+  private final Worker worker;
+  private final List<Replica> all = new ArrayList<>();
+  private @Nullable FullSync fullSync;
+  private long waitingSinceMillis;
+
+  Replicas(Node node, Backlog backlog, Acks acks, Supplier<Position> position) {
+    this.node = node;
+    this.backlog = backlog;
+    this.acks = acks;
+    this.position = position;
+    this.worker = node.environment().workers().get();
+  }
+
+  List<Replica> all() {
+    return List.copyOf(all);
+  }
+
+  boolean isEmpty() {
+    return all.isEmpty();
+  }
+
+  void addContinuing(Connection connection, long offset) {
+    Replica replica = add(connection, false);
+    node.log().info("Replica {} continues from offset {}", replica.endpoint(), offset);
+    replica.continueFrom(position.get().history(), offset);
+    replica.feed(backlog);
+    acks.recheck();
+  }
+
+  void addForFullSync(Connection connection, boolean silent) {
+    if (waiting().isEmpty()) {
+      waitingSinceMillis = node.environment().clock().millis();
+    }
+    node.log().info("Replica {} needs a full sync", add(connection, silent).endpoint());
+    startFullSyncIfDue();
+  }
+
+  void closeAll() {
+    all().forEach(Replica::close);
+  }
+
+  /** Sends what is new, and trims the backlog to what is configured or still unsent. */
+  void feed() {
+    long keepFrom = backlog.end() - node.settings().get(REPL_BACKLOG_SIZE);
+    long limit =
+        Math.max(node.settings().get(REPLICA_BUFFER_LIMIT), node.settings().get(REPL_BACKLOG_SIZE));
+    // Backwards, because dropping a replica removes it.
+    for (int i = all.size() - 1; i >= 0; i--) {
+      Replica replica = all.get(i);
+      if (replica.state() != State.AWAITING_SNAPSHOT) {
+        replica.feed(backlog);
+        if (backlog.end() - replica.sentOffset() > limit) {
+          drop(replica, "it fell further behind than replica-buffer-limit");
+        } else {
+          keepFrom = Math.min(keepFrom, replica.sentOffset());
+        }
+      }
+    }
+    backlog.trimTo(keepFrom);
+  }
+
+  void tick() {
+    long timeoutMillis = node.settings().get(REPL_TIMEOUT) * 1000L;
+    for (Replica replica : all()) {
+      if (replica.state() == State.AWAITING_SNAPSHOT) {
+        if (replica.silenceMillis() >= KEEP_ALIVE_MILLIS) {
+          replica.keepAlive();
+        }
+      } else if (replica.silenceMillis() > timeoutMillis && owesAnAnswer(replica)) {
+        drop(replica, "it was silent for longer than repl-timeout");
+      }
+    }
+    startFullSyncIfDue();
+  }
+
+  void acknowledged(Replica replica) {
+    replica.feed(backlog);
+    acks.recheck();
+  }
+
+  void drained(Replica replica) {
+    replica.feed(backlog);
+    if (fullSync != null) {
+      fullSync.resume();
+    }
+  }
+
+  void remove(Replica replica) {
+    all.remove(replica);
+    node.log().info("Replica {} is disconnected", replica.endpoint());
+    if (fullSync != null) {
+      fullSync.remove(replica);
+    }
+    node.environment().scheduler().endOfTurn(acks::recheck);
+  }
+
+  /** One that is only kept waiting by a slower receiver of the same snapshot is not at fault. */
+  private static boolean owesAnAnswer(Replica replica) {
+    return replica.state() == State.RECEIVING_SNAPSHOT ? !replica.hasRoom() : !replica.isSilent();
+  }
+
+  private Replica add(Connection connection, boolean silent) {
+    Replica replica = new Replica(this, connection, node.environment().clock(), silent);
+    all.add(replica);
+    return replica;
+  }
+
+  private void drop(Replica replica, String cause) {
+    node.log().warn("Dropping replica {}: {}", replica.endpoint(), cause);
+    replica.close();
+  }
+
+  private List<Replica> waiting() {
+    return all.stream().filter(replica -> replica.state() == State.AWAITING_SNAPSHOT).toList();
+  }
+
+  /** The delay lets replicas that arrive together share a snapshot. */
+  private void startFullSyncIfDue() {
+    if (fullSync != null && !fullSync.isRunning()) {
+      fullSync = null;
+    }
+    long waitedMillis = node.environment().clock().millis() - waitingSinceMillis;
+    if (fullSync == null
+        && waitedMillis >= node.settings().get(REPL_DISKLESS_SYNC_DELAY) * 1000L
+        && !waiting().isEmpty()) {
+      fullSync = new FullSync(node, worker, position.get(), waiting());
+    }
+  }
+}

@@ -1,0 +1,272 @@
+package io.baton.node.replication;
+
+import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
+
+import io.baton.node.Node;
+import io.baton.node.Stats.Counter;
+import io.baton.node.client.Connection;
+import io.baton.node.command.CommandException;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's replication stream. A primary writes it; a replica copies its primary's byte for byte,
+ * so that offsets mean the same on both and a replica can feed others or be promoted.
+ */
+public final class Replication {
+  private static final byte[] PING = RespWriter.encode("PING");
+  private static final byte[] GETACK = RespWriter.encode("REPLCONF", "GETACK", "*");
+
+  private final Node node;
+  private final Backlog backlog = new Backlog();
+  private final RespWriter writer = new RespWriter(this::append);
+  private final Acks acks = new Acks(this::askForAcks);
+  private final Runnable flush = this::flush;
+  private final Replicas replicas;
+  private History history;
+  private @Nullable PrimaryLink primary;
+
+  /** Until it first has a replica or a primary, a node spares itself the stream. */
+  private boolean active;
+
+  private int database;
+  private boolean flushScheduled;
+  private boolean acksWanted;
+  private long pingedMillis;
+
+  public Replication(Node node) {
+    this.node = node;
+    this.history = History.named(node.newId());
+    this.replicas = new Replicas(node, backlog, acks, this::here);
+  }
+
+  /** Starts as a primary or a replica, from where the data file left off. */
+  public void start(@Nullable Position saved, @Nullable Endpoint primaryEndpoint) {
+    if (saved != null) {
+      restartAt(saved);
+    }
+    if (primaryEndpoint == null) {
+      lead();
+    } else {
+      follow(primaryEndpoint);
+    }
+  }
+
+  public boolean isReplica() {
+    return primary != null;
+  }
+
+  /** Null on a primary. */
+  public @Nullable PrimaryLink primary() {
+    return primary;
+  }
+
+  public boolean hasPrimarysData() {
+    return primary != null && primary.hasSynced();
+  }
+
+  public List<Replica> replicas() {
+    return replicas.all();
+  }
+
+  public Acks acks() {
+    return acks;
+  }
+
+  public History history() {
+    return history;
+  }
+
+  public long offset() {
+    return backlog.end();
+  }
+
+  /** How many bytes of the stream are kept for replicas that lag or return. */
+  public long backlogBytes() {
+    return backlog.end() - backlog.start();
+  }
+
+  /** Null while the node keeps no stream. */
+  public @Nullable Position position() {
+    return active ? here() : null;
+  }
+
+  /** Whether every replica that follows the stream has it up to an offset. */
+  public boolean allHave(long offset) {
+    return replicas().stream()
+        .filter(replica -> replica.state() == Replica.State.STREAMING && !replica.isSilent())
+        .allMatch(replica -> replica.has(offset));
+  }
+
+  /** Follows a primary or, given null, becomes one. */
+  public void setPrimary(@Nullable Endpoint endpoint) {
+    if (endpoint == null) {
+      if (primary != null) {
+        lead();
+      }
+    } else if (primary == null || !primary.endpoint().equals(endpoint)) {
+      follow(endpoint);
+    }
+  }
+
+  /** Answers PSYNC from a replica that has the stream up to an offset. */
+  public void psync(Connection connection, String historyId, long offset) {
+    requireFeedable();
+    if (active
+        && history.includes(historyId, offset)
+        && offset >= backlog.start()
+        && offset <= backlog.end()) {
+      node.stats().count(Counter.SYNC_PARTIAL_OK);
+      replicas.addContinuing(connection, offset);
+      return;
+    }
+    if (!historyId.equals("?")) {
+      node.stats().count(Counter.SYNC_PARTIAL_ERR);
+    }
+    fullSync(connection, false);
+  }
+
+  /** Answers SYNC. */
+  public void sync(Connection connection) {
+    requireFeedable();
+    fullSync(connection, true);
+  }
+
+  /** Writes a record of Baton's own as PING's argument, which a Valkey replica passes over. */
+  public void writeRecord(byte[] record, int length) {
+    if (active && primary == null) {
+      writer.array(2);
+      writer.bulk("PING");
+      writer.bulk(record, 0, length);
+      writer.flush();
+    }
+  }
+
+  public void tick() {
+    long now = node.environment().clock().millis();
+    if (primary != null) {
+      primary.tick();
+    } else if (replicas.isEmpty()) {
+      pingedMillis = now;
+    } else if (now - pingedMillis >= node.settings().get(REPL_PING_REPLICA_PERIOD) * 1000L) {
+      pingedMillis = now;
+      append(PING, 0, PING.length);
+    }
+    replicas.tick();
+  }
+
+  /** Starts over from a snapshot. Whoever was fed the old stream must sync again. */
+  void restartAt(Position position) {
+    replicas.closeAll();
+    history = History.named(position.history());
+    backlog.restartAt(position.offset());
+    database = position.database();
+    activate();
+  }
+
+  /** Replicas learn a new name only by asking again, and then continue where they were. */
+  void rename(String id) {
+    if (!id.equals(history.id())) {
+      history = history.branch(id, offset());
+      replicas.closeAll();
+    }
+  }
+
+  void selected(int database) {
+    this.database = database;
+  }
+
+  void append(byte[] bytes, int offset, int length) {
+    backlog.append(bytes, offset, length);
+    scheduleFlush();
+  }
+
+  private void follow(Endpoint endpoint) {
+    stopFollowing();
+    node.dataset().expiry().setDeleting(false);
+    node.log().info("Following primary {}", endpoint);
+    primary = new PrimaryLink(node, this, endpoint);
+    primary.connect();
+    acks.recheck();
+  }
+
+  private void lead() {
+    stopFollowing();
+    node.dataset().expiry().setDeleting(true);
+    if (active) {
+      rename(node.newId());
+    }
+  }
+
+  private Position here() {
+    return new Position(history.id(), offset(), database);
+  }
+
+  private void requireFeedable() {
+    if (primary != null && !primary.isUp()) {
+      throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
+    }
+  }
+
+  private void fullSync(Connection connection, boolean silent) {
+    if (!connection.labels().takesEndMarkedSnapshot) {
+      throw new CommandException("ERR a full sync is diskless: send REPLCONF capa eof first");
+    }
+    activate();
+    node.stats().count(Counter.SYNC_FULL);
+    replicas.addForFullSync(connection, silent);
+  }
+
+  private void activate() {
+    if (!active) {
+      active = true;
+      node.dataset().effects().subscribe(this::writeEffect);
+    }
+  }
+
+  /** A writable replica's own writes stay out of the stream, which is its primary's. */
+  private void writeEffect(int effectDatabase, int slot, byte[] bytes, int offset, int length) {
+    if (primary != null) {
+      return;
+    }
+    if (effectDatabase != database) {
+      database = effectDatabase;
+      writer.array(2);
+      writer.bulk("SELECT");
+      writer.bulk(database);
+      writer.flush();
+    }
+    append(bytes, offset, length);
+  }
+
+  private void stopFollowing() {
+    if (primary != null) {
+      primary.close();
+      primary = null;
+    }
+  }
+
+  private void askForAcks() {
+    acksWanted = true;
+    scheduleFlush();
+  }
+
+  /** One write to each replica carries all that a turn produced. */
+  private void scheduleFlush() {
+    if (!flushScheduled) {
+      flushScheduled = true;
+      node.environment().scheduler().endOfTurn(flush);
+    }
+  }
+
+  private void flush() {
+    if (acksWanted && primary == null && !replicas.isEmpty()) {
+      backlog.append(GETACK, 0, GETACK.length);
+    }
+    acksWanted = false;
+    flushScheduled = false;
+    replicas.feed();
+  }
+}

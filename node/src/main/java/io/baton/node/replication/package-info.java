@@ -1,0 +1,5 @@
+/** Both ends of PSYNC replication, compatible with Valkey's. */
+@NullMarked
+package io.baton.node.replication;
+
+import org.jspecify.annotations.NullMarked;
