@@ -2,6 +2,7 @@ package io.baton.node;
 
 import io.baton.node.command.Command;
 import io.baton.node.command.Handlers;
+import io.baton.node.command.cluster.ClusterCommands;
 import io.baton.node.command.connection.ConnectionCommands;
 import io.baton.node.command.generic.KeyCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
@@ -16,8 +17,7 @@ final class CommandFamilies {
 
   static CommandTable<Command> table(Node node) {
     Handlers handlers = new Handlers();
-    handlers.addContainer("cluster");
-
+    ClusterCommands.addTo(handlers, node);
     new PersistenceCommands(node).addTo(handlers);
     new ReplicationCommands(node).addTo(handlers);
 

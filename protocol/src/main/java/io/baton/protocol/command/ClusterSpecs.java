@@ -1,14 +1,74 @@
 package io.baton.protocol.command;
 
+import static io.baton.protocol.command.CommandFlag.ADMIN;
+import static io.baton.protocol.command.CommandFlag.LOADING;
+import static io.baton.protocol.command.CommandFlag.NO_ASYNC_LOADING;
+import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
 
 import java.util.List;
 
 /** Commands that form and describe a cluster. */
 final class ClusterSpecs {
+  private static final String NONDETERMINISTIC = "nondeterministic_output";
+
   static final List<CommandSpec> ALL =
       CommandSpec.group(
-          "cluster", command("cluster", -2, "Forms, changes and describes a cluster."));
+          "cluster",
+          command("cluster", -2, "Forms, changes and describes a cluster."),
+          command("cluster|meet", -4, "Joins this node, and its cluster, to another node.")
+              .syntax("ip port [bus-port]")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|addslots", -3, "Gives unassigned slots to this node.")
+              .syntax("slot [slot ...]")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|addslotsrange", -4, "Gives ranges of unassigned slots to this node.")
+              .syntax("first last [first last ...]")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|set-config-epoch", 3, "Gives a new node its first epoch.")
+              .syntax("epoch")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command(
+                  "cluster|replicate",
+                  -3,
+                  "Makes this node a replica, or a replica an empty primary.")
+              .syntax("id | NO ONE")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|forget", 3, "Removes a node from the cluster.")
+              .syntax("id")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|nodes", 2, "Describes every node, one to a line.")
+              .flags(LOADING, STALE)
+              .tips(NONDETERMINISTIC),
+          command("cluster|slots", 2, "Lists each range of slots with the nodes that serve it.")
+              .flags(LOADING, STALE)
+              .tips(NONDETERMINISTIC),
+          command("cluster|shards", 2, "Lists each shard with its slots and nodes.")
+              .flags(LOADING, STALE)
+              .tips(NONDETERMINISTIC),
+          command("cluster|info", 2, "Reports the state of the cluster and the traffic of its bus.")
+              .flags(LOADING, STALE)
+              .tips(NONDETERMINISTIC),
+          command("cluster|myid", 2, "Returns this node's ID.").flags(LOADING, STALE),
+          command("cluster|myshardid", 2, "Returns the ID of this node's shard.")
+              .flags(LOADING, STALE)
+              .tips(NONDETERMINISTIC),
+          command("cluster|replicas", 3, "Describes the replicas of a primary.")
+              .syntax("id")
+              .flags(ADMIN, STALE)
+              .tips(NONDETERMINISTIC),
+          command("cluster|slaves", 3, "The former name of CLUSTER REPLICAS.")
+              .syntax("id")
+              .flags(ADMIN, STALE)
+              .tips(NONDETERMINISTIC),
+          command("cluster|keyslot", 3, "Returns the slot of a key.").syntax("key").flags(STALE),
+          command("cluster|countkeysinslot", 3, "Counts this node's keys in a slot.")
+              .syntax("slot")
+              .flags(STALE),
+          command("cluster|getkeysinslot", 4, "Lists some of this node's keys in a slot.")
+              .syntax("slot count")
+              .flags(STALE)
+              .tips(NONDETERMINISTIC));
 
   private ClusterSpecs() {}
 }

@@ -1,0 +1,63 @@
+package io.baton.node.command.cluster;
+
+import io.baton.cluster.Member;
+import io.baton.cluster.NodeId;
+import io.baton.cluster.Topology;
+import io.baton.node.Node;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handler;
+import io.baton.node.command.Handlers;
+
+/** CLUSTER and its subcommands, other than those that move slots. */
+public final class ClusterCommands {
+  private static final int MAX_QUOTED_CHARS = 128;
+
+  private ClusterCommands() {}
+
+  public static void addTo(Handlers handlers, Node node) {
+    FormingCommands forming = new FormingCommands(node);
+    TopologyCommands topology = new TopologyCommands(node);
+    handlers
+        .addContainer("cluster")
+        .add("cluster|meet", clustered(node, forming::meet))
+        .add("cluster|addslots", clustered(node, forming::addSlots))
+        .add("cluster|addslotsrange", clustered(node, forming::addSlotsRange))
+        .add("cluster|set-config-epoch", clustered(node, forming::setConfigEpoch))
+        .add("cluster|replicate", clustered(node, forming::replicate))
+        .add("cluster|forget", clustered(node, forming::forget))
+        .add("cluster|nodes", clustered(node, topology::nodes))
+        .add("cluster|slots", clustered(node, topology::slots))
+        .add("cluster|shards", clustered(node, topology::shards))
+        .add("cluster|info", clustered(node, topology::info))
+        .add("cluster|myid", clustered(node, topology::myId))
+        .add("cluster|myshardid", clustered(node, topology::myShardId))
+        .add("cluster|replicas", clustered(node, topology::replicas))
+        .add("cluster|slaves", clustered(node, topology::replicas))
+        .add("cluster|keyslot", SlotCommands::keySlot)
+        .add("cluster|countkeysinslot", clustered(node, SlotCommands::countKeysInSlot))
+        .add("cluster|getkeysinslot", clustered(node, SlotCommands::getKeysInSlot));
+  }
+
+  private static Handler clustered(Node node, Handler handler) {
+    return call -> {
+      node.cluster(); // A standalone node refuses here, before any argument is looked at.
+      handler.run(call);
+    };
+  }
+
+  static Member member(Topology topology, Call call, int position) {
+    String id = call.text(position);
+    Member member = NodeId.isValid(id) ? topology.member(new NodeId(id)) : null;
+    if (member == null) {
+      throw new CommandException("ERR Unknown node " + quote(call, position));
+    }
+    return member;
+  }
+
+  /** An argument, cut to a length that suits an error message. */
+  static String quote(Call call, int position) {
+    String text = call.text(position);
+    return text.substring(0, Math.min(text.length(), MAX_QUOTED_CHARS));
+  }
+}

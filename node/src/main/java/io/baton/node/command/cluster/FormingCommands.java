@@ -1,0 +1,181 @@
+package io.baton.node.command.cluster;
+
+import static io.baton.node.command.cluster.ClusterCommands.member;
+import static io.baton.node.command.cluster.ClusterCommands.quote;
+
+import io.baton.cluster.Member;
+import io.baton.cluster.NodeId;
+import io.baton.cluster.Topology;
+import io.baton.node.Node;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.SlotSet;
+import java.net.InetAddress;
+import java.util.BitSet;
+
+/** Commands that put a cluster together. */
+final class FormingCommands {
+  private static final int BUS_PORT_OFFSET = 10_000;
+  private static final int MAX_PORT = 65_535;
+
+  private final Node node;
+
+  FormingCommands(Node node) {
+    this.node = node;
+  }
+
+  void meet(Call call) {
+    if (call.count() > 5) {
+      throw unknownForm(call);
+    }
+    long port = call.integer(3, "ERR Invalid base port specified: " + quote(call, 3));
+    if (port < 1 || port > MAX_PORT) {
+      throw new CommandException("ERR Port number is out of range");
+    }
+    long busPort =
+        call.count() == 5
+            ? call.integer(4, "ERR Invalid bus port specified: " + quote(call, 4))
+            : port + BUS_PORT_OFFSET;
+    if (busPort < 1 || busPort > MAX_PORT) {
+      throw new CommandException("ERR Cluster bus port number is out of range");
+    }
+    boolean begun;
+    try {
+      String ip = InetAddress.ofLiteral(call.text(2)).getHostAddress();
+      begun = node.cluster().meet(ip, (int) port, (int) busPort);
+    } catch (IllegalArgumentException notAnAddress) {
+      throw new CommandException(
+          "ERR Invalid node address specified: " + quote(call, 2) + ":" + port);
+    }
+    if (!begun) {
+      throw new CommandException("ERR Too many nodes are being met; try again later");
+    }
+    call.reply().ok();
+  }
+
+  void addSlots(Call call) {
+    addRanges(call, 1);
+  }
+
+  void addSlotsRange(Call call) {
+    if (call.count() % 2 != 0) {
+      throw CommandException.wrongArity("cluster|addslotsrange");
+    }
+    addRanges(call, 2);
+  }
+
+  /** Each range takes {@code width} arguments: a lone slot is its own first and last. */
+  private void addRanges(Call call, int width) {
+    int[] numbers = new int[call.count()];
+    for (int i = 2; i < call.count(); i++) {
+      numbers[i] = (int) call.integer(i, 0, KeySlot.COUNT - 1, "ERR Invalid or out of range slot");
+    }
+    Topology topology = node.cluster().topology();
+    BitSet slots = new BitSet();
+    for (int i = 2; i < call.count(); i += width) {
+      int first = numbers[i];
+      int last = numbers[i + width - 1];
+      if (first > last) {
+        throw new CommandException(
+            "ERR start slot number " + first + " is greater than end slot number " + last);
+      }
+      for (int slot = first; slot <= last; slot++) {
+        if (topology.owner(slot) != null) {
+          throw new CommandException("ERR Slot " + slot + " is already busy");
+        }
+        if (slots.get(slot)) {
+          throw new CommandException("ERR Slot " + slot + " specified multiple times");
+        }
+        slots.set(slot);
+      }
+    }
+    if (!topology.myself().isPrimary()) {
+      throw new CommandException("ERR A replica cannot own slots");
+    }
+    node.cluster().addSlots(SlotSet.copyOf(slots));
+    call.reply().ok();
+  }
+
+  void setConfigEpoch(Call call) {
+    long epoch = call.integer(2);
+    Topology topology = node.cluster().topology();
+    if (epoch < 0) {
+      throw new CommandException("ERR Invalid config epoch specified: " + epoch);
+    }
+    if (topology.members().size() > 1) {
+      throw new CommandException(
+          "ERR The user can assign a config epoch only when the node does not know any other"
+              + " node.");
+    }
+    if (topology.myself().claim().epoch() != 0) {
+      throw new CommandException("ERR Node config epoch is already non-zero");
+    }
+    node.cluster().setConfigEpoch(epoch);
+    call.reply().ok();
+  }
+
+  void replicate(Call call) {
+    boolean noOne = call.count() == 4 && call.is(2, "no") && call.is(3, "one");
+    if (!noOne && call.count() != 3) {
+      throw unknownForm(call);
+    }
+    if (node.moves().hasOpenJob()) {
+      throw new CommandException("ERR A node cannot change shard while a slot move is open");
+    }
+    Topology topology = node.cluster().topology();
+    if (!noOne) {
+      node.cluster().replicate(newPrimary(topology, call));
+    } else if (!topology.myself().isPrimary()) {
+      node.cluster().stopReplicating();
+      node.dataset().flush(call.database());
+      call.replicateAs("FLUSHALL").emit();
+    }
+    call.reply().ok();
+  }
+
+  private static Member newPrimary(Topology topology, Call call) {
+    Member primary = member(topology, call, 2);
+    if (primary.isMyself()) {
+      throw new CommandException("ERR Can't replicate myself");
+    }
+    if (!primary.isPrimary()) {
+      throw new CommandException("ERR I can only replicate a master, not a replica.");
+    }
+    boolean empty = topology.mySlots().isEmpty() && call.database().keyspace().size() == 0;
+    if (topology.myself().isPrimary() && !empty) {
+      throw new CommandException(
+          "ERR To set a master the node must be empty and without assigned slots.");
+    }
+    return primary;
+  }
+
+  void forget(Call call) {
+    Topology topology = node.cluster().topology();
+    String id = call.text(2);
+    // Tools send FORGET to every node, and the bus usually gets there first.
+    if (NodeId.isValid(id) && node.cluster().wasJustForgotten(new NodeId(id))) {
+      call.reply().ok();
+      return;
+    }
+    Member member = member(topology, call, 2);
+    if (member.isMyself()) {
+      throw new CommandException("ERR I tried hard but I can't forget myself...");
+    }
+    if (member.id().equals(topology.myself().primaryId())) {
+      throw new CommandException("ERR Can't forget my master!");
+    }
+    if (node.moves().involves(member.id())) {
+      throw new CommandException("ERR Can't forget a node while a slot move with it is open");
+    }
+    node.cluster().forget(member);
+    call.reply().ok();
+  }
+
+  private static CommandException unknownForm(Call call) {
+    return new CommandException(
+        "ERR unknown subcommand or wrong number of arguments for '"
+            + call.text(1)
+            + "'. Try CLUSTER HELP.");
+  }
+}

@@ -1,0 +1,189 @@
+package io.baton.node.command.cluster;
+
+import static io.baton.node.config.Directives.CLUSTER_REQUIRE_FULL_COVERAGE;
+
+import io.baton.cluster.BusTraffic;
+import io.baton.cluster.Member;
+import io.baton.cluster.NodeId;
+import io.baton.cluster.Topology;
+import io.baton.node.Node;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Replies;
+import io.baton.protocol.SlotSet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Commands that describe the cluster. */
+final class TopologyCommands {
+  /** Consecutive slots, with their primary and then its replicas. */
+  private record Served(SlotSet.Range range, List<Member> servers) {}
+
+  private final Node node;
+
+  TopologyCommands(Node node) {
+    this.node = node;
+  }
+
+  void myId(Call call) {
+    call.reply().bulk(topology().myself().id().hex());
+  }
+
+  void myShardId(Call call) {
+    call.reply().bulk(topology().shardOf(topology().myself()).hex());
+  }
+
+  void nodes(Call call) {
+    StringBuilder lines = new StringBuilder();
+    for (Member member : topology().members()) {
+      lines.append(describe(call, member)).append('\n');
+    }
+    call.reply().verbatim(lines.toString());
+  }
+
+  void replicas(Call call) {
+    Member primary = ClusterCommands.member(topology(), call, 2);
+    if (!primary.isPrimary()) {
+      throw new CommandException("ERR The specified node is not a master");
+    }
+    List<Member> replicas = topology().replicasOf(primary);
+    call.reply().array(replicas.size());
+    replicas.forEach(replica -> call.reply().bulk(describe(call, replica)));
+  }
+
+  void slots(Call call) {
+    List<Served> ranges = new ArrayList<>();
+    for (List<Member> shard : shards().values()) {
+      List<Member> replicas =
+          shard.stream().filter(member -> !member.isPrimary() && isOnline(member)).toList();
+      for (Member owner : shard) {
+        for (SlotSet.Range range : topology().slotsOf(owner).ranges()) {
+          List<Member> servers = new ArrayList<>(replicas);
+          servers.remove(owner);
+          servers.addFirst(owner);
+          ranges.add(new Served(range, servers));
+        }
+      }
+    }
+    ranges.sort(Comparator.comparingInt(served -> served.range().first()));
+    Replies reply = call.reply();
+    reply.array(ranges.size());
+    for (Served served : ranges) {
+      reply.array(2L + served.servers().size());
+      reply.integer(served.range().first());
+      reply.integer(served.range().last());
+      for (Member server : served.servers()) {
+        reply.array(4);
+        reply.bulk(ip(call, server));
+        reply.integer(server.clientEndpoint().port());
+        reply.bulk(server.id().hex());
+        reply.map(0);
+      }
+    }
+  }
+
+  void shards(Call call) {
+    Map<NodeId, List<Member>> shards = shards();
+    Replies reply = call.reply();
+    reply.array(shards.size());
+    shards.forEach(
+        (id, members) -> {
+          List<SlotSet.Range> ranges =
+              members.stream()
+                  .map(topology()::slotsOf)
+                  .reduce(SlotSet.EMPTY, SlotSet::union)
+                  .ranges();
+          reply.map(3);
+          reply.bulk("slots");
+          reply.array(2L * ranges.size());
+          for (SlotSet.Range range : ranges) {
+            reply.integer(range.first());
+            reply.integer(range.last());
+          }
+          reply.bulk("nodes");
+          reply.array(members.size());
+          members.forEach(member -> shardMember(call, member));
+          field(reply, "id", id.hex());
+        });
+  }
+
+  private void shardMember(Call call, Member member) {
+    Replies reply = call.reply();
+    reply.map(7);
+    field(reply, "id", member.id().hex());
+    reply.bulk("port");
+    reply.integer(member.clientEndpoint().port());
+    field(reply, "ip", ip(call, member));
+    field(reply, "endpoint", ip(call, member));
+    field(reply, "role", member.isPrimary() ? "master" : "replica");
+    reply.bulk("replication-offset");
+    reply.integer(node.cluster().replicationOffset(member));
+    field(reply, "health", isOnline(member) ? "online" : "loading");
+  }
+
+  void info(Call call) {
+    Topology topology = topology();
+    BusTraffic traffic = node.cluster().traffic();
+    long size =
+        topology.members().stream().filter(member -> !topology.slotsOf(member).isEmpty()).count();
+    boolean serving =
+        node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE) ? topology.isFullyCovered() : size > 0;
+    // Nothing marks a node as failing, so every assigned slot counts as ok.
+    String report =
+        String.join(
+            "\r\n",
+            "cluster_state:" + (serving ? "ok" : "fail"),
+            "cluster_slots_assigned:" + topology.assignedSlots(),
+            "cluster_slots_ok:" + topology.assignedSlots(),
+            "cluster_slots_pfail:0",
+            "cluster_slots_fail:0",
+            "cluster_known_nodes:" + topology.members().size(),
+            "cluster_size:" + size,
+            "cluster_current_epoch:" + topology.currentEpoch(),
+            "cluster_my_epoch:" + topology.primaryOf(topology.myself()).claim().epoch(),
+            "cluster_stats_messages_sent:" + traffic.messagesSent(),
+            "cluster_stats_messages_received:" + traffic.messagesReceived(),
+            "cluster_stats_bytes_sent:" + traffic.bytesSent(),
+            "cluster_stats_bytes_received:" + traffic.bytesReceived(),
+            "total_cluster_links_buffer_limit_exceeded:" + traffic.overflowedLinks());
+    call.reply().verbatim(report + "\r\n");
+  }
+
+  /** The members of each shard, primary first. */
+  private Map<NodeId, List<Member>> shards() {
+    Map<NodeId, List<Member>> shards = new TreeMap<>();
+    for (Member member : topology().members()) {
+      List<Member> shard =
+          shards.computeIfAbsent(topology().shardOf(member), _ -> new ArrayList<>());
+      shard.add(member.isPrimary() ? 0 : shard.size(), member);
+    }
+    return shards;
+  }
+
+  /** A replica has no offset until its first sync ends, and is not offered to clients till then. */
+  private boolean isOnline(Member member) {
+    return member.isPrimary() || node.cluster().replicationOffset(member) != 0;
+  }
+
+  private String describe(Call call, Member member) {
+    return node.cluster().describe(member, ip(call, member));
+  }
+
+  /** Until another node tells this one its IP, the one that the client reached will do. */
+  private static String ip(Call call, Member member) {
+    String known = member.clientEndpoint().host();
+    return known.isEmpty() && member.isMyself() ? call.connection().local().host() : known;
+  }
+
+  private static void field(Replies reply, String name, String value) {
+    reply.bulk(name);
+    reply.bulk(value);
+  }
+
+  private Topology topology() {
+    return node.cluster().topology();
+  }
+}
