@@ -1,0 +1,279 @@
+package io.baton.server;
+
+import static io.baton.node.config.Directives.BIND;
+import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
+import static io.baton.node.config.Directives.CLUSTER_ENABLED;
+import static io.baton.node.config.Directives.DIR;
+import static io.baton.node.config.Directives.PIDFILE;
+import static io.baton.node.config.Directives.PORT;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.baton.net.EventLoop;
+import io.baton.net.ServerPort;
+import io.baton.node.Environment;
+import io.baton.node.Host;
+import io.baton.node.Node;
+import io.baton.node.ProcessFacts;
+import io.baton.node.config.ConfigException;
+import io.baton.node.config.Settings;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.Closeable;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node, running in this JVM on threads of its own. Any thread may call these methods.
+ *
+ * {@snippet :
+ * var settings = Configuration.fromArguments(List.of("--port", "7000", "--save", ""));
+ * try (var server = BatonServer.start(settings)) {
+ *   server.awaitReady();
+ *   // Connect with any client.
+ * }
+ * }
+ */
+public final class BatonServer implements AutoCloseable {
+  private final Settings settings;
+  private final NodeLog log;
+  private final Events events = new Events();
+  private final EventLoop loop;
+  private final Workers workers;
+  private final ProcessProbe probe = new ProcessProbe(Path.of("/"));
+  private final CompletableFuture<Void> ready = new CompletableFuture<>();
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+  /** Files that say that this node is running, to be removed once it is not. */
+  private final ArrayDeque<Closeable> markers = new ArrayDeque<>();
+
+  private @Nullable Node node;
+  private boolean ending;
+  private volatile @Nullable ServerException failure;
+
+  private BatonServer(Settings settings) {
+    this.settings = settings;
+    log = new NodeLog(settings);
+    loop = new EventLoop("baton-node-" + settings.get(PORT), events);
+    workers = new Workers(loop);
+  }
+
+  /**
+   * Takes the ports and begins to load the data. The settings now belong to the server.
+   *
+   * @throws ServerException if the settings cannot work, or a port or the cluster file is in use
+   */
+  public static BatonServer start(Settings settings) throws ServerException {
+    prepare(settings);
+    var server = new BatonServer(settings);
+    try {
+      server.open();
+      return server;
+    } catch (ServerException | RuntimeException e) {
+      server.release();
+      throw e;
+    }
+  }
+
+  private static void prepare(Settings settings) throws ServerException {
+    try {
+      settings.validate();
+    } catch (ConfigException e) {
+      throw new ServerException(String.valueOf(e.getMessage()), e);
+    }
+    Path dir = settings.get(DIR).toAbsolutePath();
+    try {
+      settings.set(DIR, dir.toRealPath());
+    } catch (IOException e) {
+      throw new ServerException("dir " + dir + " does not exist or cannot be entered", e);
+    }
+    if (!Files.isDirectory(dir)) {
+      throw new ServerException("dir " + dir + " is not a directory");
+    }
+  }
+
+  private void open() throws ServerException {
+    boolean clustered = settings.get(CLUSTER_ENABLED);
+    ServerPort clients = bind(settings.get(PORT), "");
+    ServerPort bus = clustered ? bind(settings.busPort(), " (the cluster bus)") : null;
+    if (clustered) {
+      Path clusterFile = settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE));
+      markers.push(ClusterFileLock.acquire(clusterFile));
+    }
+    log.checkWritable();
+    loop.execute(() -> startNode(clients, bus));
+    // The first reading loads classes, which would otherwise delay the first INFO and its
+    // neighbours.
+    var _ = probe.read();
+  }
+
+  private ServerPort bind(int port, String purpose) throws ServerException {
+    try {
+      return ServerPort.bind(loop, settings.get(BIND), port);
+    } catch (IOException e) {
+      throw new ServerException(e.getMessage() + purpose, e);
+    }
+  }
+
+  private void startNode(ServerPort clients, @Nullable ServerPort bus) {
+    var environment =
+        new Environment(
+            new SystemClock(),
+            loop,
+            loop.dialer(),
+            new LocalDisk(),
+            workers,
+            new SplittableRandom(new SecureRandom().nextLong()),
+            log,
+            events);
+    var started = new Node(settings, environment);
+    node = started;
+    started.start();
+    if (!ending) {
+      clients.accept(started::acceptClient);
+      if (bus != null) {
+        bus.accept(started::acceptBus);
+      }
+    }
+  }
+
+  /**
+   * Waits until the data is loaded, or the server was stopped before that.
+   *
+   * @throws ServerException if the server failed instead, as on a damaged data file
+   */
+  public void awaitReady() throws ServerException {
+    CompletableFuture.anyOf(ready, ended).join();
+    if (!ready.isDone()) {
+      await();
+    }
+  }
+
+  /**
+   * Waits until the server has stopped and has given up its ports and files.
+   *
+   * @throws ServerException if it stopped because it could not go on
+   */
+  public void await() throws ServerException {
+    ended.join();
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /**
+   * Does what SIGTERM does: saves if there are save points, and stops.
+   *
+   * @return false if the server keeps running, because the save failed or a client aborted it
+   */
+  public boolean stop() {
+    var refused = new CompletableFuture<Void>();
+    loop.execute(
+        () -> {
+          if (node != null && !ending) {
+            node.shutdown(_ -> refused.complete(null));
+          }
+        });
+    CompletableFuture.anyOf(refused, ended).join();
+    return !refused.isDone();
+  }
+
+  /** Stops without saving, unless the server has stopped already. */
+  @Override
+  public void close() {
+    loop.execute(() -> end(null));
+    ended.join();
+  }
+
+  private void end(@Nullable ServerException cause) {
+    if (ending) {
+      return;
+    }
+    ending = true;
+    failure = cause;
+    // The node may be the caller, so it is closed only after it has returned.
+    loop.endOfTurn(
+        () -> {
+          try {
+            if (node != null) {
+              node.close();
+            }
+          } finally {
+            loop.halt();
+            Thread.ofPlatform().name("baton-stop").start(this::release);
+          }
+        });
+  }
+
+  private void release() {
+    try {
+      loop.close();
+      workers.close();
+      while (!markers.isEmpty()) {
+        try {
+          markers.pop().close();
+        } catch (IOException e) {
+          log.warn("Could not remove {}", e.getMessage());
+        }
+      }
+    } finally {
+      ended.complete(null);
+    }
+  }
+
+  private void writePidFile(Path file) {
+    try (var out = new FileOutputStream(file.toFile())) {
+      markers.push(() -> Files.deleteIfExists(file));
+      out.write((ProcessHandle.current().pid() + "\n").getBytes(US_ASCII));
+    } catch (IOException e) {
+      log.warn("Could not write the pid file {}", e.getMessage());
+    }
+  }
+
+  /** What the node and the loop tell the server, all on the loop's thread. */
+  private final class Events implements Host, EventLoop.Owner {
+    @Override
+    public void ready() {
+      if (!settings.get(PIDFILE).isEmpty()) {
+        writePidFile(settings.get(DIR).resolve(settings.get(PIDFILE)));
+      }
+      log.info(
+          "Ready to accept connections on port {} (pid {}, dir {})",
+          settings.get(PORT),
+          ProcessHandle.current().pid(),
+          settings.get(DIR));
+      ready.complete(null);
+    }
+
+    @Override
+    public void failed(String cause) {
+      end(new ServerException(cause));
+    }
+
+    @Override
+    public void stopped() {
+      end(null);
+    }
+
+    @Override
+    public ProcessFacts process() {
+      return probe.read();
+    }
+
+    @Override
+    public void linkFailed(Endpoint remote, Throwable cause) {
+      log.warn("Closing the connection with {} after an internal error", remote, cause);
+    }
+
+    @Override
+    public void taskFailed(Throwable cause) {
+      end(new ServerException("internal error: " + cause, cause));
+      log.error("Stopping after an internal error", cause);
+    }
+  }
+}

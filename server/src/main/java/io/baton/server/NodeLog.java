@@ -1,0 +1,127 @@
+package io.baton.server;
+
+import static io.baton.node.config.Directives.DIR;
+import static io.baton.node.config.Directives.LOGFILE;
+import static io.baton.node.config.Directives.LOGLEVEL;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.node.config.LogLevel;
+import io.baton.node.config.Settings;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Marker;
+import org.slf4j.event.Level;
+import org.slf4j.helpers.LegacyAbstractLogger;
+import org.slf4j.helpers.MessageFormatter;
+
+/** One node's log. Nodes that share a JVM each follow their own logfile and loglevel. */
+final class NodeLog extends LegacyAbstractLogger {
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
+
+  private final @Nullable Path file;
+  private volatile LogLevel threshold;
+
+  NodeLog(Settings settings) {
+    String logfile = settings.get(LOGFILE);
+    name = "baton";
+    file = logfile.isEmpty() ? null : settings.get(DIR).resolve(logfile);
+    threshold = settings.get(LOGLEVEL);
+    settings.onChange(LOGLEVEL, () -> threshold = settings.get(LOGLEVEL));
+  }
+
+  void checkWritable() throws ServerException {
+    try {
+      append("");
+    } catch (IOException e) {
+      throw new ServerException("cannot open the log file " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  protected void handleNormalizedLoggingCall(
+      Level level,
+      @Nullable Marker marker,
+      String pattern,
+      Object @Nullable [] arguments,
+      @Nullable Throwable cause) {
+    String message = String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments));
+    var entry = new StringBuilder(TIME.format(Instant.now()));
+    entry.append(' ').append(levelOf(level).name().toLowerCase(Locale.ROOT));
+    entry.append(' ').append(Printable.escape(message)).append('\n');
+    if (cause != null) {
+      var trace = new StringWriter();
+      cause.printStackTrace(new PrintWriter(trace));
+      for (String line : trace.toString().lines().toList()) {
+        entry.append("    ").append(Printable.escape(line.strip())).append('\n');
+      }
+    }
+    try {
+      append(entry.toString());
+    } catch (IOException e) {
+      System.err.print(entry);
+    }
+  }
+
+  /** The file is opened for each entry, so it can be rotated without telling the server. */
+  private void append(String text) throws IOException {
+    if (file == null) {
+      System.out.print(text);
+      return;
+    }
+    try (var out = new FileOutputStream(file.toFile(), /* append= */ true)) {
+      out.write(text.getBytes(UTF_8));
+    }
+  }
+
+  private static LogLevel levelOf(Level level) {
+    return switch (level) {
+      case TRACE -> LogLevel.DEBUG;
+      case DEBUG -> LogLevel.VERBOSE;
+      case INFO -> LogLevel.NOTICE;
+      case WARN, ERROR -> LogLevel.WARNING;
+    };
+  }
+
+  private boolean logs(Level level) {
+    return levelOf(level).compareTo(threshold) >= 0;
+  }
+
+  @Override
+  public boolean isTraceEnabled() {
+    return logs(Level.TRACE);
+  }
+
+  @Override
+  public boolean isDebugEnabled() {
+    return logs(Level.DEBUG);
+  }
+
+  @Override
+  public boolean isInfoEnabled() {
+    return logs(Level.INFO);
+  }
+
+  @Override
+  public boolean isWarnEnabled() {
+    return logs(Level.WARN);
+  }
+
+  @Override
+  public boolean isErrorEnabled() {
+    return logs(Level.ERROR);
+  }
+
+  @Override
+  protected @Nullable String getFullyQualifiedCallerName() {
+    return null;
+  }
+}

@@ -1,0 +1,122 @@
+package io.baton.server;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.baton.node.ProcessFacts;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Asks the operating system about this process. Linux is read directly, because the JDK counts the
+ * page cache as used memory, which makes any machine that has saved a large file look full.
+ */
+final class ProcessProbe {
+  private static final long KB = 1024;
+  private static final long MICROS_PER_TICK = 10_000;
+  private static final int USER_TICKS_FIELD = 11;
+  private static final int SYSTEM_TICKS_FIELD = 12;
+
+  private final Path root;
+  private final long pid = ProcessHandle.current().pid();
+  private final String os =
+      String.join(
+          " ",
+          System.getProperty("os.name"),
+          System.getProperty("os.version"),
+          System.getProperty("os.arch"));
+
+  /** Reads {@code proc} and {@code sys} under this directory. */
+  ProcessProbe(Path root) {
+    this.root = root;
+  }
+
+  ProcessFacts read() {
+    String stat = text(root.resolve("proc/self/stat"));
+    if (stat.isEmpty()) {
+      var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+      return new ProcessFacts(
+          pid, os, 0, system.getTotalMemorySize(), system.getProcessCpuTime() / 1000, 0);
+    }
+    // The fields are counted from the end of the program's name, which may hold spaces.
+    String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+    return new ProcessFacts(
+        pid,
+        os,
+        numberAfter("VmRSS:", text(root.resolve("proc/self/status")), 0) * KB,
+        availableBytes(),
+        Long.parseLong(fields[USER_TICKS_FIELD]) * MICROS_PER_TICK,
+        Long.parseLong(fields[SYSTEM_TICKS_FIELD]) * MICROS_PER_TICK);
+  }
+
+  private long availableBytes() {
+    String meminfo = text(root.resolve("proc/meminfo"));
+    long available = numberAfter("MemAvailable:", meminfo, Long.MAX_VALUE / KB) * KB;
+    Path groups = root.resolve("sys/fs/cgroup");
+    for (String line : text(root.resolve("proc/self/cgroup")).lines().toList()) {
+      String[] parts = line.split(":", 3);
+      if (parts[1].isEmpty()) {
+        available = Math.min(available, headroom(groups, parts[2], Cgroup.V2));
+      } else if (parts[1].equals("memory")) {
+        available = Math.min(available, headroom(groups.resolve("memory"), parts[2], Cgroup.V1));
+      }
+    }
+    return Math.max(0, available);
+  }
+
+  private enum Cgroup {
+    V1("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+    V2("memory.max", "memory.current", "");
+
+    final String limitFile;
+    final String usageFile;
+    final String statPrefix;
+
+    Cgroup(String limitFile, String usageFile, String statPrefix) {
+      this.limitFile = limitFile;
+      this.usageFile = usageFile;
+      this.statPrefix = statPrefix;
+    }
+  }
+
+  /** The least room under the limit of a control group or of any group above it. */
+  private static long headroom(Path mount, String name, Cgroup version) {
+    long least = Long.MAX_VALUE;
+    for (Path group = mount.resolve(name.substring(1));
+        group != null && group.startsWith(mount);
+        group = group.getParent()) {
+      long limit = numberAfter("", text(group.resolve(version.limitFile)), Long.MAX_VALUE);
+      if (limit < Long.MAX_VALUE / 2) {
+        String stat = text(group.resolve("memory.stat"));
+        long cached =
+            numberAfter(version.statPrefix + "active_file ", stat, 0)
+                + numberAfter(version.statPrefix + "inactive_file ", stat, 0);
+        long used = numberAfter("", text(group.resolve(version.usageFile)), 0) - cached;
+        least = Math.min(least, limit - used);
+      }
+    }
+    return least;
+  }
+
+  /** The number on the first line that starts with the label. */
+  private static long numberAfter(String label, String text, long otherwise) {
+    return text.lines()
+        .filter(line -> line.startsWith(label))
+        .map(line -> line.substring(label.length()).strip().split(" ", 2)[0])
+        .filter(word -> !word.isEmpty() && Character.isDigit(word.charAt(0)))
+        .findFirst()
+        .map(Long::parseLong)
+        .orElse(otherwise);
+  }
+
+  /** A file's content, or nothing if this system does not have it. */
+  private static String text(Path file) {
+    try {
+      return Files.readString(file, ISO_8859_1);
+    } catch (IOException e) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.baton.server;
+
+import io.baton.protocol.runtime.Clock;
+
+/** The machine's clocks. */
+final class SystemClock implements Clock {
+  @Override
+  public long wallMillis() {
+    return System.currentTimeMillis();
+  }
+
+  @Override
+  public long nanos() {
+    return System.nanoTime();
+  }
+}
