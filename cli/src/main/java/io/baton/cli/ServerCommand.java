@@ -1,0 +1,71 @@
+package io.baton.cli;
+
+import io.baton.cli.local.ServerProgram;
+import io.baton.server.BatonServer;
+import io.baton.server.Configuration;
+import io.baton.server.ServerException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Unmatched;
+
+@Command(
+    name = "server",
+    customSynopsis = "baton server [FILE] [--directive value ...]",
+    description = {
+      "Run one node.",
+      "",
+      "FILE is a configuration file in Valkey's syntax. Directives on the command line",
+      "count as its last lines. docs/configuration.md lists them all.",
+      ""
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  baton server --port 7000 --dir /var/lib/baton",
+      "  baton server baton.conf --cluster-enabled yes",
+      "  baton server --port 6380 --replicaof 127.0.0.1 6379 --save \"\""
+    })
+final class ServerCommand {
+  /** Lets --help stand among directives. {@link Main} calls {@link #run} for everything else. */
+  @Unmatched final List<String> directives = new ArrayList<>();
+
+  static int run(List<String> arguments) {
+    // The handlers come first, so that no write is acknowledged while a signal would still kill.
+    var started = new CompletableFuture<BatonServer>();
+    Runnable stop = () -> started.join().stop();
+    boolean supervised = Boolean.getBoolean(ServerProgram.SUPERVISED_PROPERTY);
+    Signals.on(stop, "TERM");
+    // Ctrl-C reaches the supervisor too, which decides when its nodes stop.
+    Signals.on(supervised ? () -> {} : stop, "INT");
+    Signals.on(() -> {}, "HUP");
+    try {
+      BatonServer server = BatonServer.start(Configuration.fromArguments(arguments));
+      started.complete(server);
+      if (supervised) {
+        Thread.ofPlatform().daemon().name("baton-supervisor").start(() -> stopWithInput(server));
+      }
+      server.await();
+      return 0;
+    } catch (ServerException e) {
+      System.err.println("baton: " + e.getMessage());
+      return 1;
+    }
+  }
+
+  /** The supervisor holds the other end of standard input, which closes however it ends. */
+  @SuppressWarnings("SystemExitOutsideMain")
+  private static void stopWithInput(BatonServer server) {
+    try {
+      System.in.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException e) {
+      // A broken pipe means the same as a closed one.
+    }
+    if (!server.stop()) {
+      System.err.println("baton: stopping although the data could not be saved");
+      System.exit(1);
+    }
+  }
+}

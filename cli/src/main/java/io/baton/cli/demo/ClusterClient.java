@@ -1,0 +1,112 @@
+package io.baton.cli.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.net.RespClient;
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The least that a cluster client can be: it follows MOVED and never retries anything else, so it
+ * hides nothing that a server does. A command's key is its second word.
+ */
+final class ClusterClient implements Closeable {
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+  private static final int MAX_REDIRECTS = 5;
+
+  private final Endpoint[] owners = new Endpoint[KeySlot.COUNT];
+  private final Map<Endpoint, RespClient> connections = new LinkedHashMap<>();
+  private long redirects;
+
+  ClusterClient(Endpoint seed) throws IOException {
+    Arrays.fill(owners, seed);
+    for (Reply entry : connection(seed).require("CLUSTER", "SLOTS").asList()) {
+      List<Reply> range = entry.asList();
+      List<Reply> primary = range.get(2).asList();
+      var owner = new Endpoint(primary.get(0).asText(), (int) primary.get(1).asLong());
+      Arrays.fill(owners, (int) range.get(0).asLong(), (int) range.get(1).asLong() + 1, owner);
+    }
+  }
+
+  Reply call(String... command) throws IOException {
+    return pipeline(List.<String[]>of(command)).getFirst();
+  }
+
+  /** Runs commands on different keys at once, and gives their replies in order. */
+  List<Reply> pipeline(List<String[]> commands) throws IOException {
+    try {
+      for (String[] command : commands) {
+        owner(command).send(command);
+      }
+      for (RespClient connection : connections.values()) {
+        connection.flush();
+      }
+      var replies = new ArrayList<Reply>();
+      for (String[] command : commands) {
+        replies.add(owner(command).receive());
+      }
+      for (int i = 0; i < commands.size(); i++) {
+        replies.set(i, follow(commands.get(i), replies.get(i)));
+      }
+      return replies;
+    } catch (IOException e) {
+      // Replies may still be on their way, so the next command starts on new connections.
+      close();
+      throw e;
+    }
+  }
+
+  private Reply follow(String[] command, Reply first) throws IOException {
+    Reply reply = first;
+    for (int hops = 0;
+        hops < MAX_REDIRECTS
+            && reply instanceof Reply.Failure(String message)
+            && message.startsWith("MOVED ");
+        hops++) {
+      int colon = message.lastIndexOf(':');
+      String host = message.substring(message.lastIndexOf(' ') + 1, colon);
+      owners[slot(command)] = new Endpoint(host, Integer.parseInt(message.substring(colon + 1)));
+      redirects++;
+      reply = owner(command).call(command);
+    }
+    return reply;
+  }
+
+  long redirects() {
+    return redirects;
+  }
+
+  private static int slot(String[] command) {
+    return KeySlot.of(command[1].getBytes(UTF_8));
+  }
+
+  private RespClient owner(String[] command) throws IOException {
+    return connection(owners[slot(command)]);
+  }
+
+  private RespClient connection(Endpoint endpoint) throws IOException {
+    RespClient connection = connections.get(endpoint);
+    if (connection == null) {
+      connection = RespClient.connect(endpoint, TIMEOUT);
+      connections.put(endpoint, connection);
+    }
+    return connection;
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (RespClient connection : connections.values()) {
+      connection.close();
+    }
+    connections.clear();
+  }
+}

@@ -1,0 +1,64 @@
+package io.baton.cli.demo;
+
+import io.baton.cli.local.SlotMove;
+import java.util.Formatter;
+import java.util.List;
+import java.util.Locale;
+import org.HdrHistogram.Histogram;
+
+/**
+ * What the clients saw.
+ *
+ * @param before their latencies in microseconds just before the moves
+ * @param during their latencies from the start of the moves until after the last handover
+ */
+record Report(
+    long operations,
+    long redirects,
+    Ledger.Findings findings,
+    Histogram before,
+    Histogram during,
+    List<SlotMove.Status> moves) {
+
+  boolean passed() {
+    return findings.firstProblem().isEmpty()
+        && moves.stream().allMatch(SlotMove.Status::hasSucceeded);
+  }
+
+  String text() {
+    var text = new Formatter(Locale.ROOT);
+    text.format("%nWhat the clients saw%n");
+    text.format("  Operations       %,d%n", operations);
+    text.format("  MOVED redirects  %,d%n", redirects);
+    text.format("  Errors           %,d%n", findings.errors());
+    text.format("  Lost writes      %,d%n", findings.lost());
+    text.format("  Doubled writes   %,d%n", findings.doubled());
+    text.format(
+        "  99th percentile  %.1f ms while moving, %.1f ms before%n",
+        millis(during.getValueAtPercentile(99)), millis(before.getValueAtPercentile(99)));
+    text.format(
+        "  Longest stall    %.1f ms while moving, %.1f ms before%n",
+        millis(during.getMaxValue()), millis(before.getMaxValue()));
+    findings.firstProblem().ifPresent(problem -> text.format("  First problem    %s%n", problem));
+
+    text.format("%nHow long each handover held writes to its slots%n");
+    for (SlotMove.Status move : moves) {
+      text.format("  Slots %-12s", move.text("slot_ranges"));
+      if (!move.hasSucceeded()) {
+        text.format("%s: %s%n", move.text("state"), move.text("message"));
+      } else if (move.number("attempts") > 1) {
+        text.format(
+            "%.2f ms, at attempt %d%n", millis(move.number("hold_usec")), move.number("attempts"));
+      } else {
+        text.format("%.2f ms%n", millis(move.number("hold_usec")));
+      }
+    }
+    text.format(
+        "%n%s%n", passed() ? "The cluster grew with no error and no lost write." : "FAILED");
+    return text.toString();
+  }
+
+  private static double millis(long micros) {
+    return micros / 1000.0;
+  }
+}

@@ -1,0 +1,150 @@
+package io.baton.cli.local;
+
+import io.baton.protocol.KeySlot;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A cluster of child processes. Each has a directory named after its port. */
+public final class LocalCluster implements AutoCloseable {
+  private static final Duration SETTLE_LIMIT = Duration.ofSeconds(60);
+
+  private final ServerProgram program;
+  private final Path dir;
+  private final List<String> directives;
+  private final List<NodeProcess> nodes = new ArrayList<>();
+
+  /** A cluster with no nodes yet. Every node will get these arguments. */
+  public LocalCluster(ServerProgram program, Path dir, List<String> directives) {
+    this.program = program;
+    this.dir = dir;
+    this.directives =
+        Stream.concat(Stream.of("--cluster-enabled", "yes"), directives.stream()).toList();
+  }
+
+  /** Starts and {@linkplain #form forms} a cluster on free ports. */
+  public static LocalCluster start(
+      ServerProgram program, Path dir, int shards, int replicas, String... directives)
+      throws IOException, InterruptedException {
+    var cluster = new LocalCluster(program, dir, List.of(directives));
+    try {
+      cluster.form(cluster.startNodes(Ports.free(shards * (1 + replicas))), shards);
+      return cluster;
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      cluster.close();
+      throw e;
+    }
+  }
+
+  /** Every node, in the order in which they were started. */
+  public List<NodeProcess> nodes() {
+    return List.copyOf(nodes);
+  }
+
+  /** Starts nodes side by side and waits until all answer. New ones do not know each other yet. */
+  public List<NodeProcess> startNodes(List<Ports> allPorts)
+      throws IOException, InterruptedException {
+    int first = nodes.size();
+    for (Ports ports : allPorts) {
+      nodes.add(NodeProcess.launch(program, dir.resolve("" + ports.client()), ports, directives));
+    }
+    List<NodeProcess> started = List.copyOf(nodes.subList(first, nodes.size()));
+    for (NodeProcess node : started) {
+      node.awaitReady();
+    }
+    return started;
+  }
+
+  /**
+   * Joins the nodes and waits until they have settled. The first {@code shards} of them share the
+   * slots evenly, and node {@code i} after those replicates node {@code i % shards}. If an earlier
+   * call was cut short, this one finishes its work.
+   */
+  public void form(List<NodeProcess> members, int shards) throws IOException, InterruptedException {
+    for (int i = 0; i < shards; i++) {
+      NodeProcess primary = members.get(i);
+      if (primary.self().slots().isEmpty()) {
+        int first = i * KeySlot.COUNT / shards;
+        int last = (i + 1) * KeySlot.COUNT / shards - 1;
+        primary.require("CLUSTER", "ADDSLOTSRANGE", "" + first, "" + last);
+      }
+      if (primary.members().size() == 1
+          && "0".equals(primary.clusterInfo().get("cluster_my_epoch"))) {
+        primary.require("CLUSTER", "SET-CONFIG-EPOCH", "" + (i + 1));
+      }
+    }
+    introduce(members);
+    for (int i = shards; i < members.size(); i++) {
+      replicate(members.get(i), members.get(i % shards));
+    }
+    awaitSettled(members);
+  }
+
+  /** Starts a shard without slots, joins it to the cluster, and gives its primary. */
+  public NodeProcess addShard(int replicas) throws IOException, InterruptedException {
+    List<NodeProcess> shard = startNodes(Ports.free(1 + replicas));
+    joinShard(shard);
+    return shard.getFirst();
+  }
+
+  /** Joins the last nodes that were outside the cluster as one shard, led by the first of them. */
+  public void joinShard(List<NodeProcess> shard) throws IOException, InterruptedException {
+    introduce(nodes);
+    for (NodeProcess replica : shard.subList(1, shard.size())) {
+      replicate(replica, shard.getFirst());
+    }
+    awaitSettled();
+  }
+
+  /** Introduces every pair, which is quicker than waiting for gossip. */
+  private static void introduce(List<NodeProcess> members)
+      throws IOException, InterruptedException {
+    for (int i = 0; i < members.size(); i++) {
+      List<Integer> known = members.get(i).members().stream().map(Member::port).toList();
+      for (NodeProcess other : members.subList(i + 1, members.size())) {
+        Ports ports = other.ports();
+        if (!known.contains(ports.client())) {
+          members
+              .get(i)
+              .require("CLUSTER", "MEET", Ports.HOST, "" + ports.client(), "" + ports.bus());
+        }
+      }
+    }
+    Waiting.until(SETTLE_LIMIT, () -> Settling.stranger(members));
+  }
+
+  private static void replicate(NodeProcess replica, NodeProcess primary) throws IOException {
+    if (!replica.self().isReplica()) {
+      replica.require("CLUSTER", "REPLICATE", primary.id());
+    }
+  }
+
+  /** Waits until all nodes agree on roles and slots, are up, and have their replicas in sync. */
+  public void awaitSettled() throws IOException, InterruptedException {
+    awaitSettled(nodes);
+  }
+
+  /** Like {@link #awaitSettled()}, but asks only these nodes. */
+  public void awaitSettled(List<NodeProcess> members) throws IOException, InterruptedException {
+    Waiting.until(SETTLE_LIMIT, () -> Settling.obstacle(members));
+  }
+
+  /** Has every running node save and exit. Throws, once all have exited, if one could not. */
+  public void stop() throws IOException {
+    List<NodeProcess> running = nodes.stream().filter(node -> node.process().isAlive()).toList();
+    running.forEach(NodeProcess::requestStop);
+    running.forEach(NodeProcess::awaitExit);
+    for (NodeProcess node : running) {
+      node.stop();
+    }
+  }
+
+  /** Kills the nodes that still run. */
+  @Override
+  public void close() {
+    nodes.forEach(NodeProcess::kill);
+  }
+}
