@@ -5,6 +5,8 @@ import io.baton.node.command.Handlers;
 import io.baton.node.command.cluster.ClusterCommands;
 import io.baton.node.command.connection.ConnectionCommands;
 import io.baton.node.command.generic.KeyCommands;
+import io.baton.node.command.move.MigrationCommands;
+import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
 import io.baton.node.command.replication.ReplicationCommands;
 import io.baton.node.command.server.DatabaseCommands;
@@ -18,6 +20,8 @@ final class CommandFamilies {
   static CommandTable<Command> table(Node node) {
     Handlers handlers = new Handlers();
     ClusterCommands.addTo(handlers, node);
+    new MigrationCommands(node).addTo(handlers);
+    new MoveCommands(node).addTo(handlers);
     new PersistenceCommands(node).addTo(handlers);
     new ReplicationCommands(node).addTo(handlers);
 

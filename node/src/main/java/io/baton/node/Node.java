@@ -75,8 +75,8 @@ public final class Node implements AutoCloseable {
       ClusterFileStore file = new ClusterFileStore(settings, environment);
       try {
         cluster = restoreCluster(file);
-        moves = new Moves();
-      } catch (IOException | ClusterFileException e) {
+        moves = new Moves(this);
+      } catch (IOException | ClusterFileException | IllegalArgumentException e) {
         String cause = e instanceof IOException ? e.toString() : e.getMessage();
         environment.host().failed("cannot load " + file.file() + ": " + cause);
         return;
@@ -198,6 +198,7 @@ public final class Node implements AutoCloseable {
     install(load);
     replication.start(load.position(), primary());
     if (isClustered()) {
+      moves().recover();
       cluster().start();
     }
     settings.onChange(REPLICAOF, () -> replication.setPrimary(primary()));
@@ -220,6 +221,9 @@ public final class Node implements AutoCloseable {
     housekeeper.tick();
     replication.tick();
     saver.tick();
+    if (moves != null) {
+      moves.tick();
+    }
   }
 
   private static <T> T inClusterMode(@Nullable T part) {

@@ -32,7 +32,7 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public boolean mayChangeEpoch() {
-    return !node.moves().hasOpenJob();
+    return !node.moves().isHandingOver();
   }
 
   @Override
@@ -42,7 +42,7 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    slots.forEach(node.dataset().databases().getFirst().keyspace()::dropSlot);
+    node.moves().slotsLost(slots);
   }
 
   @Override

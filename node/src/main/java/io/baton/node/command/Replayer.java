@@ -54,6 +54,15 @@ public final class Replayer {
     }
   }
 
+  /** Applies bytes that hold whole commands and do not continue earlier ones. */
+  public void applyWhole(byte[] bytes, int from, int to) throws ProtocolException {
+    parser.reset();
+    apply(bytes, from, to);
+    if (applied < to) {
+      throw new ProtocolException("a command is cut short");
+    }
+  }
+
   /** The offset after the last command that was applied. */
   public int applied() {
     return applied;

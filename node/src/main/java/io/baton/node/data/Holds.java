@@ -1,5 +1,6 @@
 package io.baton.node.data;
 
+import io.baton.cluster.move.Shard;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Scheduler;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ public final class Holds {
   }
 
   /** One reason to wait. */
-  public final class Hold {
+  public final class Hold implements Shard.Hold {
     private final SlotSet slots;
     private final Set<Runnable> waiters = new LinkedHashSet<>();
     private boolean reads;
@@ -50,11 +51,13 @@ public final class Holds {
       this.slots = slots;
     }
 
+    @Override
     public void includeReads() {
       reads = true;
     }
 
     /** From now on commands get this error instead of waiting, those that wait already too. */
+    @Override
     public void refuseWith(String error) {
       refusal = error;
       wakeWaiters();
@@ -73,6 +76,7 @@ public final class Holds {
       waiters.remove(retry);
     }
 
+    @Override
     public void release() {
       holds.remove(this);
       wakeWaiters();

@@ -1,33 +1,209 @@
 package io.baton.node.move;
 
 import io.baton.cluster.NodeId;
+import io.baton.cluster.Topology;
+import io.baton.cluster.move.JobState;
+import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.Ledger;
+import io.baton.cluster.move.Move;
+import io.baton.cluster.move.MoveMessage;
+import io.baton.cluster.move.Outcome;
+import io.baton.cluster.move.Party;
+import io.baton.cluster.move.ShardRecord;
+import io.baton.cluster.move.SourceSide;
+import io.baton.cluster.move.TargetSide;
+import io.baton.node.Node;
+import io.baton.node.command.CommandException;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.runtime.Link;
+import io.baton.store.Keyspace;
 import io.baton.store.Slice;
+import java.util.List;
+import java.util.function.Supplier;
 
-/** A node's slot moves. */
+/** A node's slot moves: those it runs as a primary, and those it follows as a replica. */
 public final class Moves {
-  private Ledger ledger = new Ledger();
+  private final Node node;
+  private final Topology topology;
+  private final Journal journal;
+  private final NodeShard shard;
+  private final JobList jobs;
+  private final Admission admission;
+  private final Bandwidth bandwidth;
+  private final List<JobState> openAtStart;
+
+  /**
+   * Begins with the jobs that the cluster file lists.
+   *
+   * @throws IllegalArgumentException if one of them is damaged
+   */
+  public Moves(Node node) {
+    this.node = node;
+    this.topology = node.cluster().topology();
+    this.journal = new Journal(node);
+    this.shard = new NodeShard(node, journal, new Witnesses(node, journal));
+    this.jobs = new JobList(node.log());
+    this.admission = new Admission(node, jobs);
+    this.bandwidth = new Bandwidth(node.settings(), node.environment().clock());
+    this.openAtStart = Party.notedJobs(node.cluster());
+  }
+
+  /** Brings the loaded data in line with the cluster file, before the node claims or serves. */
+  public void recover() {
+    if (!topology.myself().isPrimary()) {
+      return;
+    }
+    for (JobState stale : List.copyOf(journal.ledger().jobs())) {
+      if (openAtStart.stream().noneMatch(noted -> noted.move().equals(stale.move()))) {
+        // It ended after the data was saved. Whose the slots became, the cluster file says.
+        journal.write(stale.in(Phase.ABORTED));
+        journal.write(stale.in(Phase.FORGOTTEN));
+      }
+    }
+    for (JobState noted : openAtStart) {
+      JobState loaded = journal.ledger().job(noted.move().id());
+      jobs.add(
+          switch (noted.side()) {
+            case SOURCE -> new Export(shard, SourceSide.recover(shard, noted.move(), loaded));
+            case TARGET -> new Import(shard, TargetSide.recover(shard, noted, loaded), 0);
+          });
+    }
+    SlotSet kept =
+        openAtStart.stream()
+            .map(job -> job.move().slots())
+            .reduce(topology.mySlots(), SlotSet::union);
+    drop(SlotSet.ALL.minus(kept));
+  }
+
+  /** CLUSTER MIGRATESLOTS: starts all of these jobs, driven by this node, or none. */
+  public void migrate(List<Move> moves) {
+    moves.forEach(admission::checkExport);
+    moves.forEach(move -> addExport(move).drive());
+  }
+
+  /** CLUSTER SLOTREPL. */
+  public void startImport(Move move, long bytes) {
+    admission.checkImport(move, bytes);
+    Import job = new Import(shard, new TargetSide(shard, move), bytes);
+    jobs.add(job);
+    job.start();
+  }
+
+  /** CLUSTER SLOTPSYNC. The link is asked for only if the job is accepted. */
+  public void startExport(Move move, Supplier<Link> link) {
+    if (jobs.findOpen(move.id()) instanceof Export job
+        && job.move().equals(move)
+        && job.awaitsTarget()) {
+      job.connect(link.get(), bandwidth);
+    } else {
+      admission.checkExport(move);
+      addExport(move).connect(link.get(), bandwidth);
+    }
+  }
+
+  /** CLUSTER SLOTREPLWAIT. The listener is asked for only if the handover begins. */
+  public void handOver(String id, Supplier<SourceSide.Handover> listener) {
+    if (!(jobs.findOpen(id) instanceof Export job)) {
+      throw new CommandException("ERR This node is not the source of an open job of that name");
+    }
+    String obstacle = isHandingOver() ? "another handover is running" : job.handoverObstacle();
+    if (!obstacle.isEmpty()) {
+      throw new CommandException("ERR Not ready for a handover: " + obstacle);
+    }
+    job.handOver(listener.get());
+  }
+
+  /** CLUSTER SLOTSETTLE. A job is forgotten only once that is the lasting truth about it. */
+  public MoveMessage settle(String id, MoveMessage question) {
+    admission.checkPrimary();
+    Job job = jobs.findOpen(id);
+    if (job != null) {
+      return job.party().answer(question);
+    }
+    return question instanceof MoveMessage.Released
+        ? new MoveMessage.Aborted(topology.currentEpoch(), "the target does not have them")
+        : new MoveMessage.Closed();
+  }
+
+  /** Cancels the exports that have not released their slots, and says if there were any exports. */
+  public boolean cancelExports() {
+    admission.checkPrimary();
+    List<Job> exports = jobs.open().stream().filter(Export.class::isInstance).toList();
+    Outcome cancelled = new Outcome(Outcome.Kind.CANCELLED, "an operator cancelled the job");
+    exports.forEach(job -> job.party().abort(cancelled));
+    return !exports.isEmpty();
+  }
+
+  public List<JobReport> reports() {
+    return jobs.reports();
+  }
 
   public boolean hasOpenJob() {
-    return !ledger.jobs().isEmpty();
+    return !jobs.open().isEmpty();
   }
 
   public boolean involves(NodeId id) {
-    return ledger.jobs().stream()
-        .anyMatch(j -> j.move().source().equals(id) || j.move().target().equals(id));
+    return jobs.open().stream()
+        .map(Job::move)
+        .anyMatch(move -> move.source().equals(id) || move.target().equals(id));
   }
 
+  public boolean isHandingOver() {
+    return jobs.open().stream().anyMatch(job -> job.party().isHandingOver());
+  }
+
+  /** Whether the ledger says that this shard's keys in a slot are not to be served. */
   public boolean hides(int slot) {
-    return ledger.jobs().stream().anyMatch(j -> j.move().slots().contains(slot));
+    for (JobState job : journal.ledger().jobs()) {
+      if (job.move().slots().contains(slot)) {
+        return job.phase() != Phase.EXPORTING && job.phase() != Phase.OWNED;
+      }
+    }
+    return false;
+  }
+
+  /** Another node has taken slots without a move. */
+  public void slotsLost(SlotSet slots) {
+    jobs.open().stream()
+        .filter(job -> job instanceof Export && job.move().slots().intersects(slots))
+        .forEach(job -> job.fail("another node has taken the slots"));
+    drop(slots);
   }
 
   public String ledgerText() {
-    return ledger.text();
+    return journal.ledger().text();
   }
 
   public void install(Ledger loaded) {
-    ledger = loaded;
+    journal.install(loaded);
   }
 
-  public void replay(Slice record) {}
+  /** Takes the argument of a PING in the primary's stream. */
+  public void replay(Slice argument) throws ProtocolException {
+    journal.replay(argument);
+  }
+
+  public void tick() {
+    if (topology.myself().isPrimary()) {
+      shard.witnesses().review();
+    }
+    jobs.open().forEach(Job::tick);
+    jobs.retireEnded();
+  }
+
+  private Export addExport(Move move) {
+    Export job = new Export(shard, new SourceSide(shard, move));
+    jobs.add(job);
+    return job;
+  }
+
+  private void drop(SlotSet slots) {
+    Keyspace keyspace = node.dataset().databases().getFirst().keyspace();
+    SlotSet occupied = slots.filter(slot -> keyspace.size(slot) > 0);
+    if (!occupied.isEmpty()) {
+      node.log().info("Dropping the keys of {} slots that are not this node's", occupied.size());
+      journal.write(new ShardRecord.Dropped(occupied));
+    }
+  }
 }

@@ -33,7 +33,7 @@ final class Handshake implements SyncStage {
 
   @Override
   public SyncStage read(InputBuffer input) throws ProtocolException {
-    for (String line = SyncStage.readLine(input); line != null; line = SyncStage.readLine(input)) {
+    for (String line = input.takeLine(); line != null; line = input.takeLine()) {
       if (unansweredOptions == 0) {
         return afterPsync(line);
       }

@@ -135,11 +135,11 @@ public final class Replication {
   }
 
   /** Writes a record of Baton's own as PING's argument, which a Valkey replica passes over. */
-  public void writeRecord(byte[] record, int length) {
+  public void writeRecord(byte[] header, byte[] content, int offset, int length) {
     if (active && primary == null) {
       writer.array(2);
       writer.bulk("PING");
-      writer.bulk(record, 0, length);
+      writer.bulk(header, content, offset, length);
       writer.flush();
     }
   }

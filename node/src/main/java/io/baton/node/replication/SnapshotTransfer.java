@@ -54,7 +54,7 @@ final class SnapshotTransfer implements SyncStage {
 
   /** The header gives a length or an end mark. Neither is needed: RDB ends in its own checksum. */
   private boolean readHeader(InputBuffer input) throws ProtocolException {
-    String header = SyncStage.readLine(input);
+    String header = input.takeLine();
     if (header == null) {
       return false;
     }

@@ -10,6 +10,7 @@ public final class CommandSpecs {
               ClusterSpecs.ALL,
               ConnectionSpecs.ALL,
               GenericSpecs.ALL,
+              MoveSpecs.ALL,
               PersistenceSpecs.ALL,
               ReplicationSpecs.ALL,
               ServerSpecs.ALL,

@@ -32,9 +32,9 @@ final class MoveSpecs {
               .flags(ADMIN, STALE, NO_ASYNC_LOADING),
           command(
                   "cluster|slotrepl",
-                  5,
+                  6,
                   "Has a move's target open a staging area and fetch the slots.")
-              .syntax("job source-id slots")
+              .syntax("job source-id slots bytes")
               .flags(ADMIN, NOSCRIPT, NO_MULTI),
           command(
                   "cluster|slotpsync",
@@ -51,9 +51,9 @@ final class MoveSpecs {
               .flags(ADMIN, NOSCRIPT, NO_MULTI),
           command(
                   "cluster|slotsettle",
-                  -4,
+                  6,
                   "Asks the other side of a move that lost its link how the move ends.")
-              .syntax("version job [state last-rollback]")
+              .syntax("version job addressee-id question")
               .flags(ADMIN, NOSCRIPT, NO_MULTI));
 
   private MoveSpecs() {}

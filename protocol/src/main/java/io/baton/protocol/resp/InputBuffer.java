@@ -1,5 +1,9 @@
 package io.baton.protocol.resp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.jspecify.annotations.Nullable;
+
 /** Bytes that have arrived and are not yet used. It grows as they arrive and shrinks when empty. */
 public final class InputBuffer {
   private static final byte[] NO_BYTES = {};
@@ -53,6 +57,24 @@ public final class InputBuffer {
         array = NO_BYTES;
       }
     }
+  }
+
+  /** Takes the next line, passing over the empty ones that keep a link alive; null if none. */
+  public @Nullable String takeLine() throws ProtocolException {
+    while (!isEmpty() && array[start] == '\n') {
+      consumeTo(start + 1);
+    }
+    for (int at = start; at < end; at++) {
+      if (array[at] == '\n') {
+        String line = new String(array, start, at - start, UTF_8);
+        consumeTo(at + 1);
+        return line.strip();
+      }
+    }
+    if (size() > RequestParser.MAX_LINE_BYTES) {
+      throw new ProtocolException("a line is too long");
+    }
+    return null;
   }
 
   /** Always leaves a third free, so that each byte is moved only a few times. */

@@ -93,6 +93,14 @@ public class RespWriter {
     crlf();
   }
 
+  /** One bulk string made of a prefix and further bytes. */
+  public final void bulk(byte[] prefix, byte[] bytes, int offset, int length) {
+    header('$', (long) prefix.length + length);
+    raw(prefix, 0, prefix.length);
+    raw(bytes, offset, length);
+    crlf();
+  }
+
   public final void bulk(byte[] bytes) {
     bulk(bytes, 0, bytes.length);
   }

@@ -1,0 +1,71 @@
+package io.baton.cluster.move;
+
+import io.baton.cluster.NodeId;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Scheduler;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks a job's other side the same question until told to stop. Only one question is out at a time,
+ * so an old answer can never overtake a newer one.
+ */
+final class Inquiry {
+  private static final long MIN_PAUSE_MILLIS = 10;
+  private static final long MAX_PAUSE_MILLIS = 250;
+
+  private final Shard shard;
+  private final NodeId other;
+  private final String[] command;
+  private final Consumer<MoveMessage> onAnswer;
+  private @Nullable RemoteCall call;
+  private Scheduler.@Nullable Timer pause;
+  private long pauseMillis;
+  private String obstacle = "";
+
+  Inquiry(
+      Shard shard, Move move, NodeId other, MoveMessage question, Consumer<MoveMessage> onAnswer) {
+    this.shard = shard;
+    this.other = other;
+    this.onAnswer = onAnswer;
+    // The addressee is named, or a stranger at its address could deny knowing the job.
+    this.command =
+        new String[] {
+          "CLUSTER", "SLOTSETTLE", "" + MoveMessage.VERSION, move.id(), other.hex(), question.text()
+        };
+    ask();
+  }
+
+  /** Why the last question got no answer, or empty. */
+  String obstacle() {
+    return obstacle;
+  }
+
+  void stop() {
+    if (call != null) {
+      call.cancel();
+    }
+    if (pause != null) {
+      pause.cancel();
+    }
+  }
+
+  private void ask() {
+    call = new RemoteCall(shard, other, this::answered, command);
+  }
+
+  private void answered(Reply reply) {
+    pauseMillis = Math.clamp(2 * pauseMillis, MIN_PAUSE_MILLIS, MAX_PAUSE_MILLIS);
+    pause = shard.scheduler().schedule(pauseMillis, this::ask);
+    MoveMessage answer;
+    try {
+      answer = MoveMessage.parse(reply instanceof Reply.Bulk bulk ? bulk.toString() : "");
+    } catch (IllegalArgumentException e) {
+      String cause = reply instanceof Reply.Failure(String message) ? message : e.getMessage();
+      obstacle = "cannot settle with node " + other + ": " + cause;
+      return;
+    }
+    obstacle = "";
+    onAnswer.accept(answer);
+  }
+}

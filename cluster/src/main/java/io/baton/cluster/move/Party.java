@@ -1,0 +1,207 @@
+package io.baton.cluster.move;
+
+import io.baton.cluster.Cluster;
+import io.baton.cluster.NodeId;
+import io.baton.cluster.move.JobState.Phase;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Scheduler;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One side of a move, with what both sides do alike. The cluster file says which jobs are open,
+ * since it is saved together with ownership; the ledger says how far each has got, since it is
+ * saved together with the data.
+ */
+public abstract sealed class Party permits SourceSide, TargetSide {
+  private static final String NOTE_PREFIX = "batonMove-";
+
+  final Shard shard;
+  final Cluster cluster;
+  final Move move;
+  JobState job;
+
+  private @Nullable Wire wire;
+  private @Nullable Inquiry inquiry;
+  private Shard.@Nullable Hold hold;
+  private Scheduler.@Nullable Timer holdTimer;
+  private Supplier<String> obstacle = () -> "";
+  private @Nullable Outcome outcome;
+
+  /** The link to the other side. */
+  public interface Wire {
+    void send(MoveMessage message);
+
+    void close();
+  }
+
+  Party(Shard shard, JobState job) {
+    this.shard = shard;
+    this.cluster = shard.cluster();
+    this.move = job.move();
+    this.job = job;
+  }
+
+  /**
+   * The jobs that a cluster file lists as open.
+   *
+   * @throws IllegalArgumentException if a note is damaged
+   */
+  public static List<JobState> notedJobs(Cluster cluster) {
+    return cluster.notes().entrySet().stream()
+        .filter(note -> note.getKey().startsWith(NOTE_PREFIX))
+        .map(note -> JobState.parse(note.getValue().split("/", -1)))
+        .toList();
+  }
+
+  public final Move move() {
+    return move;
+  }
+
+  /** Null until the job has ended here. */
+  public final @Nullable Outcome outcome() {
+    return outcome;
+  }
+
+  /** What the job is waiting for, or empty. */
+  public final String obstacle() {
+    return inquiry == null || inquiry.obstacle().isEmpty() ? obstacle.get() : inquiry.obstacle();
+  }
+
+  public final void attach(Wire wire) {
+    this.wire = wire;
+  }
+
+  /** Whether the job is between its hold and its end. A shard has one such at a time. */
+  public abstract boolean isHandingOver();
+
+  /** Takes a message from the link. */
+  public abstract void receive(MoveMessage message);
+
+  /** Answers a question that the other side asks because it has lost the link. */
+  public abstract MoveMessage answer(MoveMessage question);
+
+  /** Ends the job if this side may still do that alone, and otherwise settles it with the other. */
+  public abstract void linkLost(String reason);
+
+  /** Ends the job with every key on the source. Returns false if it is too late for that. */
+  public abstract boolean abort(Outcome why);
+
+  final void write(JobState next) {
+    job = next;
+    shard.write(next);
+  }
+
+  final void note() {
+    cluster.setNote(NOTE_PREFIX + move.id(), job.text());
+  }
+
+  final void removeNote() {
+    cluster.setNote(NOTE_PREFIX + move.id(), null);
+  }
+
+  final void waitingFor(String what) {
+    obstacle = () -> what;
+  }
+
+  final void whenWitnessed(Runnable next) {
+    obstacle = shard::describeLateWitnesses;
+    shard.whenWitnessed(() -> proceed(next));
+  }
+
+  final void whenFileSaved(Runnable next) {
+    waitingFor("waiting for the cluster file to be saved");
+    cluster.save(() -> proceed(next));
+  }
+
+  /** A job leaves the ledger only after it has left the file, so no restart finds it half gone. */
+  final void forget(Runnable next) {
+    removeNote();
+    whenFileSaved(
+        () -> {
+          write(job.in(Phase.FORGOTTEN));
+          next.run();
+        });
+  }
+
+  final void end(Outcome how) {
+    releaseHold();
+    disconnect();
+    waitingFor("");
+    outcome = how;
+  }
+
+  final boolean hasLink() {
+    return wire != null;
+  }
+
+  final void send(MoveMessage message) {
+    if (wire != null) {
+      wire.send(message);
+    }
+  }
+
+  final void disconnect() {
+    if (wire != null) {
+      wire.close();
+      wire = null;
+    }
+    if (inquiry != null) {
+      inquiry.stop();
+      inquiry = null;
+    }
+  }
+
+  /** Drops the link, if any is left, and asks the other side until {@link #disconnect}. */
+  final void inquire(NodeId other, MoveMessage question) {
+    if (inquiry == null) {
+      disconnect();
+      inquiry = new Inquiry(shard, move, other, question, this::receive);
+    }
+  }
+
+  final Shard.Hold hold(SlotSet slots) {
+    if (hold == null) {
+      hold = shard.hold(slots);
+    }
+    return hold;
+  }
+
+  /** Replaces the hold's time limit. */
+  final void limitHold(long millis, Runnable whenOver) {
+    cancelHoldTimer();
+    holdTimer = shard.scheduler().schedule(millis, whenOver);
+  }
+
+  /** Holds while nobody knows the owner. That cannot end alone, so in time clients are told. */
+  final void holdInDoubt(SlotSet slots) {
+    Shard.Hold held = hold(slots);
+    held.includeReads();
+    limitHold(
+        shard.nodeTimeoutMillis(),
+        () -> held.refuseWith("CLUSTERDOWN The slots of move " + move.id() + " are not settled"));
+  }
+
+  final void releaseHold() {
+    cancelHoldTimer();
+    if (hold != null) {
+      hold.release();
+      hold = null;
+    }
+  }
+
+  private void cancelHoldTimer() {
+    if (holdTimer != null) {
+      holdTimer.cancel();
+      holdTimer = null;
+    }
+  }
+
+  private void proceed(Runnable next) {
+    if (outcome == null) {
+      waitingFor("");
+      next.run();
+    }
+  }
+}

@@ -1,0 +1,284 @@
+package io.baton.cluster.move;
+
+import io.baton.cluster.move.JobState.Phase;
+import io.baton.cluster.move.MoveMessage.Aborted;
+import io.baton.cluster.move.MoveMessage.Busy;
+import io.baton.cluster.move.MoveMessage.Closed;
+import io.baton.cluster.move.MoveMessage.EndMark;
+import io.baton.cluster.move.MoveMessage.Owned;
+import io.baton.cluster.move.MoveMessage.Pending;
+import io.baton.cluster.move.MoveMessage.Prepared;
+import io.baton.cluster.move.MoveMessage.Released;
+import io.baton.cluster.move.MoveMessage.RolledBack;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shard that gives slots away. Up to HOLDING it may abort alone. From RELEASED on it serves the
+ * slots again only if the target says so, however long that takes.
+ *
+ * <pre>
+ * OPENING → COPYING ⇄ HOLDING → RELEASED → SECURING → DROPPING → CLOSED
+ *    └─────────┴─────────┘          └──────────┴→ RECLAIMING
+ *              └→ ABORTING
+ * </pre>
+ */
+public final class SourceSide extends Party {
+  /** Where the source stands. */
+  public enum State {
+    /** Making the job's existence durable. */
+    OPENING,
+    COPYING,
+    /** Writes wait while the target prepares. */
+    HOLDING,
+    /** Reads wait too, until the target says who owns the slots. */
+    RELEASED,
+    /** Clients go to the target. The data stays here, hidden, until the target is safe. */
+    SECURING,
+    DROPPING,
+    /** Waiting for the target to close the link, which shows that it has forgotten the job. */
+    CLOSED,
+    /** The target has lost the slots or never got them. */
+    RECLAIMING,
+    ABORTING
+  }
+
+  /** Hears how a handover ends. */
+  public interface Handover {
+    void succeeded(long holdMicros);
+
+    /** Clients noticed only a pause. If the target was busy, it is not the job's fault. */
+    void rolledBack(String reason, boolean targetBusy);
+  }
+
+  private State state = State.OPENING;
+  private boolean witnessed;
+  private @Nullable Handover handover;
+  private long heldSinceNanos;
+
+  public SourceSide(Shard shard, Move move) {
+    super(shard, JobState.opening(move, Move.Side.SOURCE));
+  }
+
+  /** Takes up a job after a restart, given its state in the data that was loaded, if any. */
+  public static SourceSide recover(Shard shard, Move move, @Nullable JobState loaded) {
+    SourceSide side = new SourceSide(shard, move);
+    if (loaded != null) {
+      side.job = loaded;
+    }
+    side.settleAfterRestart();
+    return side;
+  }
+
+  public State state() {
+    return state;
+  }
+
+  /** Makes the job durable, and then lets the copy begin. */
+  public void open(Runnable startCopying) {
+    note();
+    whenFileSaved(
+        () -> {
+          if (state == State.OPENING) {
+            state = State.COPYING;
+            write(job);
+            whenWitnessed(() -> witnessed = true);
+            startCopying.run();
+          }
+        });
+  }
+
+  /** Whether a replica promoted from now on would know of the job, and so settle it first. */
+  public boolean mayHandOver() {
+    return state == State.COPYING && witnessed;
+  }
+
+  /** Begins the hold. Everything written so far must be on the link ahead of the end mark. */
+  public void handOver(Handover listener) {
+    state = State.HOLDING;
+    handover = listener;
+    heldSinceNanos = shard.clock().nanos();
+    hold(move.slots());
+    send(new EndMark(attempt(), cluster.topology().currentEpoch()));
+    limitHold(shard.maxHoldMillis(), this::holdTimedOut);
+  }
+
+  @Override
+  public boolean isHandingOver() {
+    return state != State.OPENING && state != State.COPYING && state != State.ABORTING;
+  }
+
+  @Override
+  public void receive(MoveMessage message) {
+    switch (message) {
+      case Prepared(int attempt, long epoch) when isHolding(attempt) -> prepared(epoch);
+      case Busy(int attempt) when isHolding(attempt) ->
+          rollBack("the target is in another handover", true);
+      case Owned owned when isInDoubt() -> owned(owned);
+      case Aborted(long epoch, String reason) when isInDoubt() -> reclaim(epoch, reason);
+      case Aborted(long _, String reason) ->
+          abort(Outcome.failure("the target gave up: " + reason));
+      default -> {} // An answer to an attempt that is over, or nothing final.
+    }
+  }
+
+  @Override
+  public MoveMessage answer(MoveMessage question) {
+    boolean closed = state == State.CLOSED;
+    linkLost("the target lost its link");
+    return closed || state == State.ABORTING ? new Closed() : new Pending();
+  }
+
+  @Override
+  public void linkLost(String reason) {
+    if (isInDoubt()) {
+      inquire(move.target(), new Released(job.attempt()));
+    } else if (state == State.CLOSED) {
+      end(Outcome.SUCCESS);
+    } else {
+      disconnect();
+      abort(Outcome.failure(reason));
+    }
+  }
+
+  @Override
+  public boolean abort(Outcome why) {
+    if (state != State.OPENING && state != State.COPYING && state != State.HOLDING) {
+      return false;
+    }
+    send(new Aborted(0, why.reason()));
+    resumeAlone(why);
+    return true;
+  }
+
+  private int attempt() {
+    return job.attempt() + 1;
+  }
+
+  private boolean isHolding(int attempt) {
+    return state == State.HOLDING && attempt == attempt();
+  }
+
+  private boolean isInDoubt() {
+    return state == State.RELEASED || state == State.SECURING;
+  }
+
+  private long heldMicros() {
+    return (shard.clock().nanos() - heldSinceNanos) / 1000;
+  }
+
+  private void prepared(long epoch) {
+    // This process may have been paused, so that the timer has not had its chance to run.
+    if (heldMicros() > shard.maxHoldMillis() * 1000) {
+      holdTimedOut();
+      return;
+    }
+    cluster.observeEpoch(epoch);
+    send(new Released(job.attempt()));
+    release();
+    if (!shard.keeps(SafetyRule.SOURCE_NEVER_RESUMES_AFTER_RELEASING)) {
+      limitHold(shard.maxHoldMillis(), () -> reclaim(epoch, "the hold timed out"));
+    }
+  }
+
+  private void release() {
+    state = State.RELEASED;
+    holdInDoubt(move.slots());
+    cluster.withhold(move.slots());
+    write(job.in(Phase.RELEASED));
+    waitingFor("waiting for the target to say that it serves the slots");
+  }
+
+  private void holdTimedOut() {
+    rollBack("the target did not prepare within slot-migration-max-hold", false);
+  }
+
+  private void rollBack(String reason, boolean targetBusy) {
+    state = State.COPYING;
+    write(job.in(Phase.EXPORTING, attempt(), 0));
+    send(new RolledBack(job.attempt()));
+    releaseHold();
+    failHandover(reason, targetBusy);
+  }
+
+  private void owned(Owned owned) {
+    if (state == State.RELEASED) {
+      state = State.SECURING;
+      cluster.learnClaim(move.target(), owned.claim());
+      cluster.disown(move.slots(), move.target());
+      releaseHold();
+      waitingFor("waiting until the target cannot lose the slots");
+      Handover listener = handover;
+      handover = null;
+      if (listener != null) {
+        listener.succeeded(heldMicros());
+      }
+    }
+    if (owned.safe() || !shard.keeps(SafetyRule.SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE)) {
+      drop();
+    }
+  }
+
+  /** The target hears last: once it forgets the job, asking it would bring the slots back. */
+  private void drop() {
+    state = State.DROPPING;
+    if (!hasLink()) {
+      disconnect();
+    }
+    write(job.in(Phase.DONE));
+    whenWitnessed(() -> forget(this::close));
+  }
+
+  private void close() {
+    state = State.CLOSED;
+    send(new Closed());
+    if (!hasLink()) {
+      end(Outcome.SUCCESS);
+    }
+  }
+
+  /** The target may have claimed the slots before it lost them, so they need a higher epoch. */
+  private void reclaim(long targetEpoch, String reason) {
+    state = State.RECLAIMING;
+    disconnect();
+    holdInDoubt(move.slots());
+    failHandover(reason, false);
+    long epoch = cluster.reserveEpoch(targetEpoch);
+    write(job.in(Phase.ABORTED, job.attempt(), epoch));
+    whenWitnessed(
+        () -> {
+          cluster.claim(move.slots(), epoch);
+          releaseHold();
+          forget(() -> end(Outcome.failure("the slots came back to the source: " + reason)));
+        });
+  }
+
+  private void resumeAlone(Outcome why) {
+    state = State.ABORTING;
+    disconnect();
+    write(job.in(Phase.ABORTED));
+    releaseHold();
+    failHandover(why.reason(), false);
+    forget(() -> end(why));
+  }
+
+  private void failHandover(String reason, boolean targetBusy) {
+    Handover listener = handover;
+    handover = null;
+    if (listener != null) {
+      listener.rolledBack(reason, targetBusy);
+    }
+  }
+
+  /** RELEASED is never made durable, so any job that was not aborted may have got that far. */
+  private void settleAfterRestart() {
+    if (job.phase() == Phase.ABORTED) {
+      cluster.withhold(move.slots());
+      reclaim(job.epoch(), "the job was being aborted when the source restarted");
+    } else if (shard.keeps(SafetyRule.RESTARTED_SOURCE_SETTLES_FIRST)) {
+      release();
+      linkLost("the source restarted");
+    } else {
+      reclaim(0, "the source restarted");
+    }
+  }
+}

@@ -1,0 +1,254 @@
+package io.baton.cluster.move;
+
+import io.baton.cluster.move.JobState.Phase;
+import io.baton.cluster.move.MoveMessage.Aborted;
+import io.baton.cluster.move.MoveMessage.Busy;
+import io.baton.cluster.move.MoveMessage.Closed;
+import io.baton.cluster.move.MoveMessage.EndMark;
+import io.baton.cluster.move.MoveMessage.Owned;
+import io.baton.cluster.move.MoveMessage.Pending;
+import io.baton.cluster.move.MoveMessage.Prepared;
+import io.baton.cluster.move.MoveMessage.Released;
+import io.baton.cluster.move.MoveMessage.RolledBack;
+import io.baton.protocol.SlotSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shard that takes slots over. Up to RECEIVING it may abort alone. From PREPARED on the source
+ * may have released, so only the source's word ends the job.
+ *
+ * <pre>
+ * OPENING → RECEIVING ⇄ PREPARED → SECURING
+ *    └──────────┴──────────┴→ DISCARDING
+ * </pre>
+ */
+public final class TargetSide extends Party {
+  private static final long MAJORITY_POLL_MILLIS = 2;
+
+  /** Where the target stands. */
+  public enum State {
+    /** Making the job's existence durable. */
+    OPENING,
+    RECEIVING,
+    PREPARED,
+    /** Serving the slots, and making sure that a crash could no longer lose them. */
+    SECURING,
+    DISCARDING
+  }
+
+  private State state = State.OPENING;
+  private boolean witnessed;
+  private boolean safe;
+
+  /** After a restart: the cluster file has the slots as mine, whatever became of their data. */
+  private boolean claimedBeforeRestart;
+
+  public TargetSide(Shard shard, Move move) {
+    super(shard, JobState.opening(move, Move.Side.TARGET));
+  }
+
+  /** Takes up a job after a restart, given its states in the cluster file and in the data. */
+  public static TargetSide recover(Shard shard, JobState noted, @Nullable JobState loaded) {
+    TargetSide side = new TargetSide(shard, noted.move());
+    side.claimedBeforeRestart = noted.phase() == Phase.OWNED;
+    side.settleAfterRestart(loaded);
+    return side;
+  }
+
+  public State state() {
+    return state;
+  }
+
+  /** Makes the job durable and opens the staging area, and then lets the copy begin. */
+  public void open(Runnable fetchSlots) {
+    note();
+    whenFileSaved(
+        () -> {
+          if (state == State.OPENING) {
+            state = State.RECEIVING;
+            write(job);
+            fetchSlots.run();
+          }
+        });
+  }
+
+  @Override
+  public boolean isHandingOver() {
+    return state == State.PREPARED || state == State.SECURING;
+  }
+
+  @Override
+  public void receive(MoveMessage message) {
+    switch (message) {
+      case EndMark mark when state == State.RECEIVING -> prepare(mark);
+      case RolledBack _ when state == State.PREPARED -> unprepare();
+      case Released(int lastRollback) -> released(lastRollback);
+      case Aborted(long _, String reason) when state != State.SECURING ->
+          discard(Outcome.failure("the source gave up: " + reason));
+      case Closed _ -> sourceClosed();
+      default -> {} // Nothing final, or the rollback of an attempt that was never prepared.
+    }
+  }
+
+  @Override
+  public MoveMessage answer(MoveMessage question) {
+    if (hasLink()) {
+      linkLost("the source lost its link");
+    }
+    receive(question);
+    // An abort is told only by having forgotten the job: by then it is durable and witnessed.
+    return state == State.SECURING ? owned() : new Pending();
+  }
+
+  @Override
+  public void linkLost(String reason) {
+    if (isHandingOver()) {
+      inquire(move.source(), new Pending());
+    } else {
+      disconnect();
+      abort(Outcome.failure(reason));
+    }
+  }
+
+  @Override
+  public boolean abort(Outcome why) {
+    if (state != State.OPENING && state != State.RECEIVING) {
+      return false;
+    }
+    send(new Aborted(cluster.topology().currentEpoch(), why.reason()));
+    discard(why);
+    return true;
+  }
+
+  private void prepare(EndMark mark) {
+    if (shard.isHandingOver()) {
+      send(new Busy(mark.attempt()));
+      return;
+    }
+    write(job.in(Phase.PREPARED, mark.attempt(), cluster.reserveEpoch(mark.epoch())));
+    // FLUSHALL could neither abort the job now nor leave the staged keys, so it must wait.
+    holdInDoubt(SlotSet.EMPTY);
+    awaitWitnesses();
+  }
+
+  private void awaitWitnesses() {
+    state = State.PREPARED;
+    witnessed = false;
+    int attempt = job.attempt();
+    whenWitnessed(
+        () -> {
+          if (state == State.PREPARED && job.attempt() == attempt) {
+            witnessed = true;
+            send(new Prepared(attempt, job.epoch()));
+          }
+        });
+  }
+
+  private void unprepare() {
+    state = State.RECEIVING;
+    write(job.in(Phase.IMPORTING));
+    releaseHold();
+  }
+
+  /** An attempt that the source rolled back lacks the writes that it took afterwards. */
+  private void released(int lastRollback) {
+    if (state == State.PREPARED && job.attempt() > lastRollback) {
+      if (witnessed) {
+        own();
+      }
+    } else if (state != State.SECURING) {
+      discard(Outcome.failure("the target did not have all of the source's writes"));
+    }
+  }
+
+  private void own() {
+    state = State.SECURING;
+    cluster.claim(move.slots(), job.epoch());
+    // No client is served before this turn ends, so the source may hear before the data is
+    // revealed.
+    send(owned());
+    write(job.in(Phase.OWNED));
+    note();
+    releaseHold();
+    whenWitnessed(() -> whenFileSaved(this::awaitPersistence));
+  }
+
+  private void awaitPersistence() {
+    waitingFor("waiting for the data file to be saved");
+    shard.whenPersisted(this::awaitMajority);
+  }
+
+  private void awaitMajority() {
+    if (outcome() != null) {
+      return;
+    }
+    if (cluster.majorityKnowsMyClaim()) {
+      safe = true;
+      waitingFor("waiting for the source to drop its copy");
+      send(owned());
+    } else {
+      waitingFor("waiting for a majority of primaries to hear of the claim");
+      shard.scheduler().schedule(MAJORITY_POLL_MILLIS, this::awaitMajority);
+    }
+  }
+
+  private Owned owned() {
+    return new Owned(cluster.topology().myself().claim(), safe);
+  }
+
+  /** If the slots were claimed, the source has dropped its copy: they stay, even without data. */
+  private void sourceClosed() {
+    if (state == State.PREPARED && claimedBeforeRestart) {
+      own();
+    }
+    if (state == State.SECURING) {
+      write(job.in(Phase.FORGOTTEN));
+      removeNote();
+      end(Outcome.SUCCESS);
+    } else {
+      discard(Outcome.failure("the source has aborted the job"));
+    }
+  }
+
+  private void discard(Outcome why) {
+    if (state == State.DISCARDING) {
+      return;
+    }
+    state = State.DISCARDING;
+    disconnect();
+    write(job.in(Phase.ABORTED));
+    Runnable giveBack =
+        () -> {
+          if (claimedBeforeRestart) {
+            cluster.disown(move.slots(), move.source());
+          }
+          releaseHold();
+          forget(() -> end(why));
+        };
+    if (job.attempt() == 0) {
+      giveBack.run();
+    } else {
+      // A witness that still had PREPARED could complete the move after a promotion.
+      whenWitnessed(giveBack);
+    }
+  }
+
+  private void settleAfterRestart(@Nullable JobState loaded) {
+    Phase phase = loaded == null ? Phase.FORGOTTEN : loaded.phase();
+    if (loaded != null && (phase == Phase.OWNED || phase == Phase.PREPARED)) {
+      job = loaded;
+    } else {
+      // Half a copy is worth nothing: start from an empty staging area.
+      shard.write(job.in(Phase.FORGOTTEN));
+      write(job);
+    }
+    if (phase == Phase.OWNED) {
+      own();
+    } else if (phase == Phase.PREPARED || claimedBeforeRestart) {
+      cluster.withhold(move.slots());
+      holdInDoubt(move.slots());
+      awaitWitnesses();
+    }
+    linkLost("the target restarted");
+  }
+}

@@ -1,0 +1,105 @@
+package io.baton.node.command.move;
+
+import io.baton.cluster.NodeId;
+import io.baton.cluster.move.Move;
+import io.baton.cluster.move.MoveMessage;
+import io.baton.cluster.move.SourceSide;
+import io.baton.node.Node;
+import io.baton.node.client.Connection.Deferred;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.protocol.SlotSet;
+import java.util.function.Supplier;
+
+/** The commands of the move protocol, which a driver or the other side of a job sends. */
+public final class MoveCommands {
+  private final Node node;
+
+  public MoveCommands(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers
+        .add("cluster|slotrepl", this::slotRepl)
+        .add("cluster|slotpsync", this::slotPsync)
+        .add("cluster|slotreplwait", this::slotReplWait)
+        .add("cluster|slotsettle", this::slotSettle);
+  }
+
+  private void slotRepl(Call call) {
+    NodeId myself = myself();
+    Move move =
+        parse(
+            () ->
+                new Move(
+                    call.text(2), new NodeId(call.text(3)), myself, SlotSet.parse(call.text(4))));
+    node.moves().startImport(move, call.integer(5, 0, Long.MAX_VALUE, "ERR Invalid size"));
+    call.reply().ok();
+  }
+
+  private void slotPsync(Call call) {
+    NodeId myself = myself();
+    requireVersion(call);
+    Move move =
+        parse(
+            () ->
+                new Move(
+                    call.text(3), myself, new NodeId(call.text(4)), SlotSet.parse(call.text(5))));
+    node.moves()
+        .startExport(
+            move,
+            () -> {
+              call.reply().ok();
+              return call.connection().detach();
+            });
+  }
+
+  private void slotReplWait(Call call) {
+    node.moves().handOver(call.text(2), () -> new HandoverReply(call.connection().defer()));
+  }
+
+  private void slotSettle(Call call) {
+    NodeId myself = myself();
+    requireVersion(call);
+    if (!call.text(4).equals(myself.hex())) {
+      throw new CommandException("ERR This is node " + myself);
+    }
+    MoveMessage question = parse(() -> MoveMessage.parse(call.text(5)));
+    if (!(question instanceof MoveMessage.Released || question instanceof MoveMessage.Pending)) {
+      throw new CommandException("ERR The question must be RELEASED or PENDING");
+    }
+    call.reply().bulk(node.moves().settle(call.text(3), question).text());
+  }
+
+  private NodeId myself() {
+    return node.cluster().topology().myself().id();
+  }
+
+  private static void requireVersion(Call call) {
+    int version = MoveMessage.VERSION;
+    call.integer(
+        2, version, version, "ERR This node speaks version " + version + " of the move protocol");
+  }
+
+  private static <T> T parse(Supplier<T> arguments) {
+    try {
+      return arguments.get();
+    } catch (IllegalArgumentException e) {
+      throw new CommandException("ERR Invalid argument: " + e.getMessage());
+    }
+  }
+
+  private record HandoverReply(Deferred deferred) implements SourceSide.Handover {
+    @Override
+    public void succeeded(long holdMicros) {
+      deferred.reply(reply -> reply.integer(holdMicros));
+    }
+
+    @Override
+    public void rolledBack(String reason, boolean targetBusy) {
+      deferred.fail((targetBusy ? "BUSY" : "ERR") + " The handover was rolled back: " + reason);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package io.baton.node.move;
+
+import io.baton.cluster.Member;
+import io.baton.cluster.NodeId;
+import io.baton.cluster.Topology;
+import io.baton.cluster.move.Move;
+import io.baton.node.Node;
+import io.baton.node.command.CommandException;
+import io.baton.protocol.SlotSet;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What must be true before a job may begin. Each check refuses with an error reply. */
+final class Admission {
+  private static final int MAX_OPEN_JOBS = 256;
+
+  private final Node node;
+  private final Topology topology;
+  private final JobList jobs;
+
+  Admission(Node node, JobList jobs) {
+    this.node = node;
+    this.topology = node.cluster().topology();
+    this.jobs = jobs;
+  }
+
+  void checkExport(Move move) {
+    checkEither(move, move.target());
+    require(
+        move.slots().minus(topology.slotsOf(topology.myself())).isEmpty(),
+        "Slots are not served by this node.");
+  }
+
+  void checkImport(Move move, long bytes) {
+    checkEither(move, move.source());
+    require(!move.slots().intersects(topology.mySlots()), "Slots are already served by this node.");
+    long available = node.environment().host().process().availableBytes() - Import.RESERVE_BYTES;
+    require(
+        bytes <= available,
+        "The slots need "
+            + bytes
+            + " bytes of memory, and the target has "
+            + Math.max(available, 0));
+  }
+
+  void checkPrimary() {
+    require(topology.myself().isPrimary(), "Slot migration can only be used on primary nodes.");
+  }
+
+  private void checkEither(Move move, NodeId otherId) {
+    checkPrimary();
+    Member other = topology.member(otherId);
+    if (other == null) {
+      throw new CommandException("ERR Unknown node name: " + otherId);
+    }
+    require(other.isPrimary(), "Node " + otherId + " is not a primary.");
+    List<Member> involved = new ArrayList<>(topology.replicasOf(topology.myself()));
+    involved.add(other);
+    for (Member member : involved) {
+      require(
+          member.isBaton(),
+          "Node "
+              + member.id()
+              + " is not a Baton node, or has not been heard from. Slots move only between shards"
+              + " of Baton nodes.");
+    }
+    require(!jobs.remembers(move.id()), "The job name " + move.id() + " has been used.");
+    require(jobs.open().size() < MAX_OPEN_JOBS, "This node has " + MAX_OPEN_JOBS + " open jobs.");
+    for (Job job : jobs.open()) {
+      SlotSet shared = job.move().slots().intersection(move.slots());
+      require(shared.isEmpty(), "I am already migrating slot " + shared.next(0) + ".");
+    }
+  }
+
+  private static void require(boolean condition, String refusal) {
+    if (!condition) {
+      throw new CommandException("ERR " + refusal);
+    }
+  }
+}

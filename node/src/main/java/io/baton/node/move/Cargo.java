@@ -1,0 +1,27 @@
+package io.baton.node.move;
+
+import io.baton.protocol.resp.ProtocolException;
+
+/** The two forms in which data travels: from source to target, and on to the target's replicas. */
+enum Cargo {
+  /** Keys as they were when their slot was frozen, a large one in several parts. */
+  PIECES('P'),
+
+  /** Whole commands that changed a slot after it was frozen. */
+  WRITES('W');
+
+  final byte code;
+
+  Cargo(char code) {
+    this.code = (byte) code;
+  }
+
+  static Cargo of(byte code) throws ProtocolException {
+    for (Cargo cargo : values()) {
+      if (cargo.code == code) {
+        return cargo;
+      }
+    }
+    throw new ProtocolException("unknown kind of data: " + code);
+  }
+}

@@ -1,0 +1,241 @@
+package io.baton.node.move;
+
+import io.baton.cluster.move.Move;
+import io.baton.cluster.move.MoveDriver;
+import io.baton.cluster.move.MoveMessage;
+import io.baton.cluster.move.RemoteCall;
+import io.baton.cluster.move.SourceSide;
+import io.baton.cluster.move.SourceSide.State;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Link;
+import io.baton.store.Keyspace;
+import org.jspecify.annotations.Nullable;
+
+/** A job on its source. */
+final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover {
+  /** A job that another process drives is given up after this many node timeouts without orders. */
+  private static final int UNDRIVEN_TIMEOUTS = 20;
+
+  private final SourceSide source;
+  private final long totalBytes;
+  private @Nullable MoveDriver driver;
+  private SourceSide.@Nullable Handover waiter;
+  private @Nullable MoveLink link;
+  private @Nullable SlotSender sender;
+  private MoveMessage.Progress target = new MoveMessage.Progress(0, false, "");
+  private long awaitingSinceMillis;
+  private long holdMicros;
+  private int attempts;
+
+  Export(NodeShard shard, SourceSide source) {
+    super(shard);
+    this.source = source;
+    this.totalBytes =
+        bytesIn(shard.node().dataset().databases().getFirst().keyspace(), source.move().slots());
+    this.awaitingSinceMillis = shard.clock().millis();
+  }
+
+  /** Makes this node the job's driver, and has the target start it. */
+  void drive() {
+    driver = new MoveDriver(shard.clock(), shard.node().environment().random(), this);
+    Move move = move();
+    String[] slotRepl = {
+      "CLUSTER",
+      "SLOTREPL",
+      move.id(),
+      move.source().hex(),
+      move.slots().toString(),
+      "" + totalBytes
+    };
+    new RemoteCall(shard, move.target(), this::slotReplAnswered, slotRepl);
+  }
+
+  boolean awaitsTarget() {
+    return link == null && source.state() == State.OPENING;
+  }
+
+  /** Takes the connection on which the target sent SLOTPSYNC. */
+  void connect(Link socket, Bandwidth bandwidth) {
+    link =
+        new MoveLink(
+            shard.clock(),
+            this,
+            listener -> {
+              socket.handOver(listener);
+              return socket;
+            });
+    sender = new SlotSender(shard, move().slots(), link, bandwidth, this::fail);
+    source.attach(sender);
+    source.open(sender::start);
+  }
+
+  /** Why no handover may begin now, or empty. */
+  String handoverObstacle() {
+    if (sender == null || !sender.isCopied() || source.state() != State.COPYING) {
+      return "the job is " + openState();
+    }
+    if (!source.mayHandOver()) {
+      return source.obstacle().isEmpty()
+          ? "a replica does not know of the job yet"
+          : source.obstacle();
+    }
+    SlotSet served = shard.cluster().topology().slotsOf(shard.cluster().topology().myself());
+    return move().slots().minus(served).isEmpty() ? "" : "another node is said to own the slots";
+  }
+
+  /** Runs a handover for an outside driver. There must be no obstacle. */
+  void handOver(SourceSide.Handover listener) {
+    waiter = listener;
+    handOver();
+  }
+
+  @Override
+  public void handOver() {
+    attempts++;
+    source.handOver(this);
+  }
+
+  @Override
+  public void abort(String reason) {
+    fail(reason);
+  }
+
+  @Override
+  public void succeeded(long micros) {
+    holdMicros = micros;
+    if (sender != null) {
+      sender.stop();
+    }
+    if (waiter != null) {
+      waiter.succeeded(micros);
+      waiter = null;
+    }
+  }
+
+  @Override
+  public void rolledBack(String reason, boolean targetBusy) {
+    shard.node().log().info("Move {} rolled a handover back: {}", move().id(), reason);
+    awaitingSinceMillis = shard.clock().millis();
+    if (waiter != null) {
+      waiter.rolledBack(reason, targetBusy);
+      waiter = null;
+    } else if (driver != null) {
+      driver.rolledBack(reason, targetBusy);
+    }
+  }
+
+  @Override
+  public void message(MoveMessage message) {
+    heard();
+    if (message instanceof MoveMessage.Progress progress && sender != null) {
+      target = progress;
+      sender.witnessed(progress.witnessedBytes());
+    } else {
+      source.receive(message);
+    }
+  }
+
+  @Override
+  public void caughtUp() {
+    if (driver != null && sender != null && sender.isCopied() && source.state() == State.COPYING) {
+      driver.observe(
+          new MoveDriver.Gap(
+              sender.flow().drainMicros(),
+              target.busy() || shard.isHandingOver(),
+              target.obstacle().isEmpty() ? handoverObstacle() : target.obstacle()),
+          new MoveDriver.Limits(shard.maxHoldMillis(), shard.nodeTimeoutMillis()));
+    }
+  }
+
+  @Override
+  public void lost(String reason) {
+    source.linkLost("the link to the target failed: " + reason);
+  }
+
+  @Override
+  SourceSide party() {
+    return source;
+  }
+
+  @Override
+  Move.Side side() {
+    return Move.Side.SOURCE;
+  }
+
+  @Override
+  void tick() {
+    long timeoutMillis = shard.nodeTimeoutMillis();
+    long awaitedMillis = shard.clock().millis() - awaitingSinceMillis;
+    if (source.state() == State.OPENING && awaitedMillis > 2 * timeoutMillis) {
+      fail(link == null ? "the target did not connect" : "the cluster file could not be saved");
+    }
+    if (link == null || sender == null || !link.isEstablished()) {
+      return;
+    }
+    if (sender.flow().stalledMillis() > timeoutMillis) {
+      fail(
+          target.obstacle().isEmpty()
+              ? "the target took nothing within cluster-node-timeout"
+              : target.obstacle());
+    } else if (source.state() != State.OPENING && !sender.isCopied()) {
+      awaitingSinceMillis = shard.clock().millis();
+    } else if (driver == null && awaitedMillis > UNDRIVEN_TIMEOUTS * timeoutMillis) {
+      fail("its driver never ordered a handover");
+    }
+    link.requireHeardWithin(timeoutMillis);
+    if (link.isEstablished()) {
+      sender.send(new MoveMessage.Pending());
+    }
+  }
+
+  @Override
+  String openState() {
+    return switch (source.state()) {
+      case OPENING -> "connecting";
+      case COPYING -> sender != null && sender.isCopied() ? "catching-up" : "copying";
+      case HOLDING -> "holding";
+      case RELEASED -> "released";
+      case SECURING, DROPPING, CLOSED -> "securing";
+      case RECLAIMING, ABORTING -> "aborting";
+    };
+  }
+
+  @Override
+  String obstacle() {
+    if (link != null && link.isEstablished() && !target.obstacle().isEmpty()) {
+      return "on the target: " + target.obstacle();
+    }
+    boolean queued = source.state() == State.COPYING && (target.busy() || shard.isHandingOver());
+    return queued ? "waiting for another job's handover" : source.obstacle();
+  }
+
+  @Override
+  JobReport.Figures figures() {
+    if (sender == null) {
+      return new JobReport.Figures(totalBytes, 0, 0, 0, holdMicros, attempts);
+    }
+    boolean sending = source.state() == State.COPYING;
+    return new JobReport.Figures(
+        totalBytes,
+        sender.isCopied() ? totalBytes : Math.min(sender.copiedBytes(), totalBytes),
+        sender.retainedBytes(),
+        sending ? sender.unwitnessedBytes() : 0,
+        holdMicros,
+        attempts);
+  }
+
+  private void slotReplAnswered(Reply reply) {
+    if (reply instanceof Reply.Failure(String message) && awaitsTarget()) {
+      fail("the target did not start the job: " + message);
+    }
+  }
+
+  private static long bytesIn(Keyspace keyspace, SlotSet slots) {
+    long bytes = 0;
+    for (int slot = slots.next(0); slot >= 0; slot = slots.next(slot + 1)) {
+      bytes += keyspace.bytes(slot);
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,183 @@
+package io.baton.node.move;
+
+import io.baton.cluster.Member;
+import io.baton.cluster.move.Move;
+import io.baton.cluster.move.MoveMessage;
+import io.baton.cluster.move.Party;
+import io.baton.cluster.move.TargetSide;
+import io.baton.cluster.move.TargetSide.State;
+import io.baton.node.data.Effects;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.RespWriter;
+import org.jspecify.annotations.Nullable;
+
+/** A job on its target. */
+final class Import extends Job implements Party.Wire, Effects.Reader {
+  /** An import is refused, or given up, rather than leave the machine less memory than this. */
+  static final long RESERVE_BYTES = 32L << 20;
+
+  private static final long MEMORY_CHECK_BYTES = 8L << 20;
+
+  private final TargetSide target;
+  private final long totalBytes;
+  private @Nullable MoveLink link;
+  private long stagedBytes;
+  private long memoryCheckedAtBytes = -MEMORY_CHECK_BYTES;
+  private long witnessedBytes;
+  private boolean awaitingWitnesses;
+  private int attempts;
+
+  Import(NodeShard shard, TargetSide target, long totalBytes) {
+    super(shard);
+    this.target = target;
+    this.totalBytes = totalBytes;
+  }
+
+  void start() {
+    target.open(this::connect);
+  }
+
+  @Override
+  public void message(MoveMessage message) {
+    if (message instanceof MoveMessage.EndMark mark) {
+      attempts = mark.attempt();
+    }
+    target.receive(message);
+  }
+
+  @Override
+  public void data(Cargo cargo, byte[] bytes, int offset, int length) throws ProtocolException {
+    if (target.state() != State.RECEIVING) {
+      throw new ProtocolException("data arrived after the end mark");
+    }
+    if (stagedBytes - memoryCheckedAtBytes >= MEMORY_CHECK_BYTES) {
+      memoryCheckedAtBytes = stagedBytes;
+      if (shard.node().environment().host().process().availableBytes() < RESERVE_BYTES) {
+        fail("the target is running out of memory");
+        return;
+      }
+    }
+    try {
+      shard.journal().stage(cargo, bytes, offset, length);
+      stagedBytes += length;
+    } catch (ProtocolException e) {
+      fail(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Acknowledges for the whole shard, so the source's window also covers the replicas. */
+  @Override
+  public void caughtUp() {
+    heard();
+    if (awaitingWitnesses || link == null || link.receivedBytes() == witnessedBytes) {
+      return;
+    }
+    awaitingWitnesses = true;
+    long receivedBytes = link.receivedBytes();
+    shard.whenWitnessed(
+        () -> {
+          awaitingWitnesses = false;
+          witnessedBytes = receivedBytes;
+          sendProgress("");
+          caughtUp();
+        });
+  }
+
+  @Override
+  public void lost(String reason) {
+    target.linkLost("the link to the source failed: " + reason);
+  }
+
+  @Override
+  public void send(MoveMessage message) {
+    if (link != null) {
+      link.send(message);
+    }
+  }
+
+  @Override
+  public void close() {
+    shard.node().dataset().effects().unsubscribe(this);
+    if (link != null) {
+      link.close();
+    }
+  }
+
+  /**
+   * Whoever flushes a cluster may reach the source only after the handover, and miss these keys.
+   */
+  @Override
+  public void read(int database, int slot, byte[] bytes, int offset, int length) {
+    if (slot == Effects.ALL_SLOTS) {
+      fail("the target was flushed");
+    }
+  }
+
+  @Override
+  TargetSide party() {
+    return target;
+  }
+
+  @Override
+  Move.Side side() {
+    return Move.Side.TARGET;
+  }
+
+  @Override
+  void tick() {
+    if (link != null) {
+      link.requireHeardWithin(shard.nodeTimeoutMillis());
+      sendProgress(obstacle());
+    }
+  }
+
+  @Override
+  String openState() {
+    return switch (target.state()) {
+      case OPENING, RECEIVING -> "receiving";
+      case PREPARED -> "prepared";
+      case SECURING -> "securing";
+      case DISCARDING -> "aborting";
+    };
+  }
+
+  @Override
+  String obstacle() {
+    return target.state() == State.RECEIVING ? shard.describeLateWitnesses() : target.obstacle();
+  }
+
+  @Override
+  JobReport.Figures figures() {
+    long copiedBytes = attempts > 0 ? totalBytes : Math.min(stagedBytes, totalBytes);
+    return new JobReport.Figures(totalBytes, copiedBytes, 0, 0, 0, attempts);
+  }
+
+  private void connect() {
+    Move move = move();
+    Member source = shard.cluster().topology().member(move.source());
+    if (source == null) {
+      fail("the source is not in the cluster");
+      return;
+    }
+    link =
+        new MoveLink(
+            shard.clock(),
+            this,
+            listener -> shard.dialer().dial(source.clientEndpoint(), listener));
+    link.request(
+        RespWriter.encode(
+            "CLUSTER",
+            "SLOTPSYNC",
+            "" + MoveMessage.VERSION,
+            move.id(),
+            move.target().hex(),
+            move.slots().toString()));
+    target.attach(this);
+    shard.node().dataset().effects().subscribe(this);
+  }
+
+  private void sendProgress(String obstacle) {
+    boolean busy = shard.isHandingOver() && !target.isHandingOver();
+    send(new MoveMessage.Progress(witnessedBytes, busy, obstacle));
+  }
+}

@@ -1,0 +1,89 @@
+package io.baton.node.move;
+
+import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
+import static io.baton.node.config.Directives.SLOT_MIGRATION_MAX_HOLD;
+
+import io.baton.cluster.Cluster;
+import io.baton.cluster.move.SafetyRule;
+import io.baton.cluster.move.Shard;
+import io.baton.cluster.move.ShardRecord;
+import io.baton.node.Node;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.runtime.Dialer;
+import io.baton.protocol.runtime.Scheduler;
+
+/** This node, as the handover's state machines see it. */
+record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Shard {
+  private static final long SAVE_RETRY_MILLIS = 1000;
+
+  @Override
+  public Cluster cluster() {
+    return node.cluster();
+  }
+
+  @Override
+  public Clock clock() {
+    return node.environment().clock();
+  }
+
+  @Override
+  public Scheduler scheduler() {
+    return node.environment().scheduler();
+  }
+
+  @Override
+  public Dialer dialer() {
+    return node.environment().dialer();
+  }
+
+  @Override
+  public long maxHoldMillis() {
+    return node.settings().get(SLOT_MIGRATION_MAX_HOLD);
+  }
+
+  @Override
+  public long nodeTimeoutMillis() {
+    return node.settings().get(CLUSTER_NODE_TIMEOUT);
+  }
+
+  @Override
+  public boolean keeps(SafetyRule rule) {
+    return node.keeps(rule);
+  }
+
+  @Override
+  public void write(ShardRecord record) {
+    journal.write(record);
+  }
+
+  @Override
+  public void whenWitnessed(Runnable action) {
+    witnesses.whenTheyHaveAll(action);
+  }
+
+  @Override
+  public String describeLateWitnesses() {
+    return witnesses.describeLate();
+  }
+
+  @Override
+  public void whenPersisted(Runnable action) {
+    if (node.saver().hasSavePoints()) {
+      node.saver()
+          .save(action, _ -> scheduler().schedule(SAVE_RETRY_MILLIS, () -> whenPersisted(action)));
+    } else {
+      action.run();
+    }
+  }
+
+  @Override
+  public Hold hold(SlotSet slots) {
+    return node.dataset().holds().place(slots);
+  }
+
+  @Override
+  public boolean isHandingOver() {
+    return node.moves().isHandingOver();
+  }
+}

@@ -1,0 +1,74 @@
+package io.baton.node.move;
+
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.SlotSet;
+import io.baton.store.ByteSink;
+import io.baton.store.FrozenSlot;
+import io.baton.store.Keyspace;
+import io.baton.store.rdb.PieceWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a job's slots in ascending order, freezing each one only when its turn comes. */
+final class SlotCopy implements AutoCloseable {
+  private final Keyspace keyspace;
+  private final SlotSet slots;
+  private int slot;
+  private @Nullable Reading reading;
+  private long finishedBytes;
+
+  private record Reading(FrozenSlot view, PieceWriter writer, long bytes) {}
+
+  SlotCopy(Keyspace keyspace, SlotSet slots) {
+    this.keyspace = keyspace;
+    this.slots = slots;
+    this.slot = slots.next(0);
+  }
+
+  boolean isFinished() {
+    return slot == KeySlot.COUNT;
+  }
+
+  boolean hasRead(int other) {
+    return other < slot;
+  }
+
+  boolean isReading(int other) {
+    return other == slot && reading != null;
+  }
+
+  /** The memory that the slots read so far took up. */
+  long finishedBytes() {
+    return finishedBytes;
+  }
+
+  long retainedBytes() {
+    return reading == null ? 0 : reading.view.retainedBytes();
+  }
+
+  /** Appends pieces until the sink holds about this many bytes, or the last slot is finished. */
+  void step(ByteSink out, int budgetBytes) {
+    while (!isFinished() && out.size() < budgetBytes) {
+      if (reading == null && keyspace.size(slot) > 0) {
+        FrozenSlot view = keyspace.freeze(slot);
+        reading = new Reading(view, new PieceWriter(view), keyspace.bytes(slot));
+      }
+      if (reading != null) {
+        if (!reading.writer.step(out, budgetBytes - out.size())) {
+          return;
+        }
+        finishedBytes += reading.bytes;
+        close();
+      }
+      int next = slots.next(slot + 1);
+      slot = next < 0 ? KeySlot.COUNT : next;
+    }
+  }
+
+  @Override
+  public void close() {
+    if (reading != null) {
+      reading.view.close();
+      reading = null;
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package io.baton.node.move;
+
+import static io.baton.node.config.Directives.SLOT_MIGRATION_BUFFER_LIMIT;
+
+import io.baton.cluster.move.MoveMessage;
+import io.baton.cluster.move.Party;
+import io.baton.node.Node;
+import io.baton.node.data.Effects;
+import io.baton.node.persistence.Snapshot;
+import io.baton.protocol.SlotSet;
+import io.baton.store.ByteSink;
+import java.util.function.Consumer;
+
+/**
+ * Keeps a target's copy of some slots up to date. A write to a slot that is not yet frozen needs no
+ * sending, one to a slot that was sent follows at once, and one to the slot in flight waits for it.
+ */
+final class SlotSender implements Party.Wire, Effects.Reader {
+  private static final int FRAME_BYTES = 64 * 1024;
+
+  /** The copy waits while more than this is on its way to the target's witnesses. */
+  private static final long WINDOW_BYTES = 2L << 20;
+
+  /** The longest sleep for the bandwidth limit, so that a new limit is soon noticed. */
+  private static final long MAX_SLEEP_MILLIS = 100;
+
+  private final NodeShard shard;
+  private final Node node;
+  private final SlotSet slots;
+  private final MoveLink link;
+  private final Bandwidth bandwidth;
+  private final Consumer<String> onFailure;
+  private final SlotCopy copy;
+  private final Flow flow;
+  private final Pacer pacer;
+  private final ByteSink pieces = new ByteSink();
+  private final ByteSink writes = new ByteSink();
+  private final Runnable flushWrites = this::flushWrites;
+  private ByteSink writesToSlotInFlight = new ByteSink();
+  private int slotInFlight;
+  private boolean copying;
+  private boolean stepScheduled;
+  private long piecesBytes;
+
+  /** Where on the link the copy ends, once it has. */
+  private long copyEndBytes = Long.MAX_VALUE;
+
+  SlotSender(
+      NodeShard shard,
+      SlotSet slots,
+      MoveLink link,
+      Bandwidth bandwidth,
+      Consumer<String> onFailure) {
+    this.shard = shard;
+    this.node = shard.node();
+    this.slots = slots;
+    this.link = link;
+    this.bandwidth = bandwidth;
+    this.onFailure = onFailure;
+    this.copy = new SlotCopy(node.dataset().databases().getFirst().keyspace(), slots);
+    this.flow = new Flow(shard.clock());
+    this.pacer = new Pacer(shard, slots, 2 * WINDOW_BYTES);
+  }
+
+  void start() {
+    copying = true;
+    node.dataset().effects().subscribe(this);
+    scheduleStep(0);
+  }
+
+  Flow flow() {
+    return flow;
+  }
+
+  /** Whether the target's shard has every slot, and lacks only recent writes. */
+  boolean isCopied() {
+    return flow.witnessedBytes() >= copyEndBytes;
+  }
+
+  /** An estimate in the store's terms. Pieces are smaller, but they move within one huge slot. */
+  long copiedBytes() {
+    return Math.max(copy.finishedBytes(), piecesBytes);
+  }
+
+  long retainedBytes() {
+    return copy.retainedBytes();
+  }
+
+  long unwitnessedBytes() {
+    return flow.gapBytes() + writesToSlotInFlight.size();
+  }
+
+  void witnessed(long totalBytes) {
+    if (flow.witnessed(totalBytes)) {
+      if (isCopied() && flow.drainMicros() > shard.maxHoldMillis() * 1000 / 4) {
+        pacer.tighten();
+      }
+      pacer.gapShrank(flow.gapBytes());
+      scheduleStep(0);
+    }
+  }
+
+  @Override
+  public void read(int database, int slot, byte[] bytes, int offset, int length) {
+    if (slot == Effects.ALL_SLOTS) {
+      onFailure.accept("the source was flushed");
+      return;
+    }
+    if (copy.isReading(slot)) {
+      slotInFlight = slot;
+      writesToSlotInFlight.put(bytes, offset, length);
+    } else if (copy.hasRead(slot) && slots.contains(slot)) {
+      if (writes.size() == 0) {
+        shard.scheduler().endOfTurn(flushWrites);
+      }
+      writes.put(bytes, offset, length);
+      if (writes.size() >= FRAME_BYTES) {
+        flushWrites();
+      }
+    } else {
+      return;
+    }
+    if (unwitnessedBytes() > node.settings().get(SLOT_MIGRATION_BUFFER_LIMIT)) {
+      onFailure.accept("writes that the target has not taken exceed slot-migration-buffer-limit");
+    }
+  }
+
+  /** The message follows every write so far. */
+  @Override
+  public void send(MoveMessage message) {
+    flushWrites();
+    link.send(message);
+    flow.sent(link.sentBytes());
+  }
+
+  @Override
+  public void close() {
+    stop();
+    link.close();
+  }
+
+  /** Stops reading and pacing, but leaves the link open. */
+  void stop() {
+    copying = false;
+    node.dataset().effects().unsubscribe(this);
+    copy.close();
+    pacer.resume();
+  }
+
+  private void scheduleStep(long delayMillis) {
+    if (copying && !stepScheduled && !copy.isFinished()) {
+      stepScheduled = true;
+      shard.scheduler().schedule(delayMillis, this::step);
+    }
+  }
+
+  private void step() {
+    stepScheduled = false;
+    if (!copying || flow.gapBytes() > WINDOW_BYTES) {
+      return;
+    }
+    long delayMillis = bandwidth.delayMillis();
+    if (delayMillis == 0) {
+      sendPieces();
+    }
+    if (copy.retainedBytes() > Snapshot.budget(node, node.dataset().store().usedBytes())) {
+      onFailure.accept("writes made the slot in flight keep more than snapshot-memory-limit");
+    }
+    scheduleStep(Math.min(delayMillis, MAX_SLEEP_MILLIS));
+  }
+
+  private void sendPieces() {
+    pieces.clear();
+    copy.step(pieces, FRAME_BYTES);
+    piecesBytes += pieces.size();
+    bandwidth.spend(pieces.size());
+    send(Cargo.PIECES, pieces);
+    if (writesToSlotInFlight.size() > 0 && copy.hasRead(slotInFlight)) {
+      send(Cargo.WRITES, writesToSlotInFlight);
+      writesToSlotInFlight = new ByteSink();
+    }
+    if (copy.isFinished()) {
+      copyEndBytes = link.sentBytes();
+    }
+  }
+
+  private void flushWrites() {
+    if (writes.size() > 0) {
+      send(Cargo.WRITES, writes);
+      writes.clear();
+      if (copying) {
+        pacer.gapGrew(flow.gapBytes());
+      }
+    }
+  }
+
+  private void send(Cargo cargo, ByteSink content) {
+    link.send(cargo, content.array(), content.size());
+    flow.sent(link.sentBytes());
+  }
+}
