@@ -12,4 +12,13 @@
 
   <artifactId>baton-protocol</artifactId>
   <description>RESP, key slots and the command specifications. No I/O.</description>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -1,8 +1,8 @@
 package io.baton.cli;
 
+import io.baton.protocol.Version;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
-import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -16,7 +16,7 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     sortOptions = false,
-    versionProvider = BatonCommand.Version.class,
+    versionProvider = BatonCommand.VersionLine.class,
     subcommands = {ServerCommand.class, DevCommand.class, DemoCommand.class, HelpCommand.class})
 final class BatonCommand {
   private BatonCommand() {}
@@ -37,11 +37,10 @@ final class BatonCommand {
             });
   }
 
-  static final class Version implements IVersionProvider {
+  static final class VersionLine implements IVersionProvider {
     @Override
     public String[] getVersion() {
-      String version = BatonCommand.class.getPackage().getImplementationVersion();
-      return new String[] {"baton " + Objects.requireNonNullElse(version, "(not packaged)")};
+      return new String[] {"baton " + Version.BATON};
     }
   }
 }

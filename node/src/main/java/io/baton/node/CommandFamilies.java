@@ -3,14 +3,25 @@ package io.baton.node;
 import io.baton.node.command.Command;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.cluster.ClusterCommands;
+import io.baton.node.command.connection.ClientCommands;
 import io.baton.node.command.connection.ConnectionCommands;
+import io.baton.node.command.generic.DumpCommands;
+import io.baton.node.command.generic.ExpiryCommands;
 import io.baton.node.command.generic.KeyCommands;
+import io.baton.node.command.generic.ScanCommands;
 import io.baton.node.command.move.MigrationCommands;
 import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
 import io.baton.node.command.replication.ReplicationCommands;
+import io.baton.node.command.server.CatalogCommands;
+import io.baton.node.command.server.ConfigCommands;
 import io.baton.node.command.server.DatabaseCommands;
+import io.baton.node.command.server.InfoCommands;
+import io.baton.node.command.string.CounterCommands;
+import io.baton.node.command.string.LcsCommand;
+import io.baton.node.command.string.MultiStringCommands;
 import io.baton.node.command.string.StringCommands;
+import io.baton.node.command.string.SubstringCommands;
 import io.baton.protocol.command.CommandTable;
 
 /** Lists the families of commands. */
@@ -25,10 +36,24 @@ final class CommandFamilies {
     new PersistenceCommands(node).addTo(handlers);
     new ReplicationCommands(node).addTo(handlers);
 
-    ConnectionCommands.addTo(handlers);
-    DatabaseCommands.addTo(handlers);
+    new ClientCommands(node).addTo(handlers);
+    new ConnectionCommands(node).addTo(handlers);
+
+    new CatalogCommands().addTo(handlers);
+    new ConfigCommands(node).addTo(handlers);
+    new DatabaseCommands(node).addTo(handlers);
+    new InfoCommands(node).addTo(handlers);
+
+    DumpCommands.addTo(handlers);
+    ExpiryCommands.addTo(handlers);
     KeyCommands.addTo(handlers);
+    new ScanCommands(node.environment().random()).addTo(handlers);
+
+    new CounterCommands().addTo(handlers);
+    new LcsCommand(node.settings()).addTo(handlers);
+    MultiStringCommands.addTo(handlers);
     StringCommands.addTo(handlers);
+    new SubstringCommands(node.settings()).addTo(handlers);
     return handlers.toTable();
   }
 }

@@ -14,6 +14,8 @@ import io.baton.protocol.resp.Request;
 import io.baton.store.Key;
 import io.baton.store.Prefetcher;
 import io.baton.store.Slice;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,8 +84,13 @@ public final class Call {
     return new String(request.array(), request.offset(position), request.length(position), UTF_8);
   }
 
+  /** The arguments from a position to the end. */
+  public List<String> texts(int firstPosition) {
+    return IntStream.range(firstPosition, count()).mapToObj(this::text).toList();
+  }
+
   public long integer(int position) {
-    return integer(position, "ERR value is not an integer or out of range");
+    return integer(position, CommandException.NOT_AN_INTEGER);
   }
 
   public long integer(int position, String error) {
@@ -118,6 +125,21 @@ public final class Call {
 
   public Database database() {
     return session().database();
+  }
+
+  /** The database whose index is an argument. */
+  public Database database(int position) {
+    long index = integer(position);
+    if (index != (int) index) {
+      throw new CommandException(
+          "ERR value is out of range, value must between -2147483648 and 2147483647");
+    }
+    return session().database(index);
+  }
+
+  /** Whether the command is another node's effect, and not a client's request. */
+  public boolean isReplayed() {
+    return connection == null;
   }
 
   public Replies reply() {

@@ -2,6 +2,8 @@ package io.baton.node.command;
 
 /** Ends a command with an error reply. A handler throws it before it changes or writes anything. */
 public final class CommandException extends RuntimeException {
+  static final String NOT_AN_INTEGER = "ERR value is not an integer or out of range";
+
   /** The reply starts with its code, such as {@code ERR}. */
   public CommandException(String reply) {
     super(reply, null, false, false);
@@ -9,6 +11,10 @@ public final class CommandException extends RuntimeException {
 
   public static CommandException syntax() {
     return new CommandException("ERR syntax error");
+  }
+
+  public static CommandException notAnInteger() {
+    return new CommandException(NOT_AN_INTEGER);
   }
 
   public static CommandException wrongArity(String command) {

@@ -2,6 +2,7 @@ package io.baton.node.command;
 
 import io.baton.protocol.resp.RespWriter;
 import io.baton.store.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /** A writer that also takes stored values, copying them straight into its buffer. */
 public final class Replies extends RespWriter {
@@ -11,6 +12,25 @@ public final class Replies extends RespWriter {
 
   public void bulk(Bytes value) {
     bulk(value, 0, value.length());
+  }
+
+  public void bulkOrNil(@Nullable Bytes value) {
+    if (value == null) {
+      nil();
+    } else {
+      bulk(value);
+    }
+  }
+
+  /** One name and value of a map. */
+  public void field(String name, String value) {
+    bulk(name);
+    bulk(value);
+  }
+
+  public void field(String name, long value) {
+    bulk(name);
+    integer(value);
   }
 
   /** A part of a value. */

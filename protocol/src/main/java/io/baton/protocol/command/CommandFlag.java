@@ -22,5 +22,7 @@ public enum CommandFlag {
   NO_AUTH,
   NO_ASYNC_LOADING,
   NO_MULTI,
+  /** An argument says how many keys there are. The key specifications imply this flag. */
+  MOVABLEKEYS,
   ALLOW_BUSY
 }

@@ -1,9 +1,11 @@
 package io.baton.protocol.command;
 
 import io.baton.protocol.resp.Request;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 
 /** The declaration of a command, or of a subcommand such as {@code config|get}. */
@@ -54,6 +56,11 @@ public final class CommandSpec {
     return name.contains("|");
   }
 
+  /** The name and the arguments, as a user types them. */
+  public String usage() {
+    return (name.toUpperCase(Locale.ROOT).replace('|', ' ') + " " + syntax).strip();
+  }
+
   public int arity() {
     return arity;
   }
@@ -100,7 +107,7 @@ public final class CommandSpec {
   public void findKeys(Request request, KeyPositions positions) {
     positions.clear();
     for (KeySpec run : keys) {
-      int last = run.lastPosition(request.count());
+      int last = run.lastPosition(request);
       for (int position = run.first(); position <= last; position += run.step()) {
         positions.add(position);
       }
@@ -155,7 +162,9 @@ public final class CommandSpec {
 
     Builder keys(KeySpec... keys) {
       this.keys = keys;
-      return this;
+      return Arrays.stream(keys).anyMatch(KeySpec::isCounted)
+          ? flags(CommandFlag.MOVABLEKEYS)
+          : this;
     }
 
     Builder tips(String... tips) {

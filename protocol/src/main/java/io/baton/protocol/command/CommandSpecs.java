@@ -1,5 +1,7 @@
 package io.baton.protocol.command;
 
+import static io.baton.protocol.command.CommandSpec.command;
+
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -14,9 +16,14 @@ public final class CommandSpecs {
               PersistenceSpecs.ALL,
               ReplicationSpecs.ALL,
               ServerSpecs.ALL,
-              StringSpecs.ALL)
+              StringSpecs.ALL,
+              HelpSpecs.ALL)
           .flatMap(List::stream)
           .toList();
 
   private CommandSpecs() {}
+
+  public static List<CommandSpec> subcommandsOf(CommandSpec command) {
+    return ALL.stream().filter(spec -> spec.name().startsWith(command.name() + "|")).toList();
+  }
 }

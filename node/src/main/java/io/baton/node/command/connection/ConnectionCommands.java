@@ -1,15 +1,35 @@
 package io.baton.node.command.connection;
 
+import io.baton.node.Node;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
+import io.baton.node.command.Options;
+import io.baton.node.command.Replies;
+import io.baton.protocol.Version;
 
-/** PING and SELECT. */
+/** Greeting the server, and choosing how a connection behaves. */
 public final class ConnectionCommands {
-  private ConnectionCommands() {}
+  /** The one user there is. It has no password, so any will do. */
+  static final String DEFAULT_USER = "default";
 
-  public static void addTo(Handlers handlers) {
-    handlers.add("ping", ConnectionCommands::ping).add("select", ConnectionCommands::select);
+  private final Node node;
+
+  public ConnectionCommands(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers
+        .add("ping", ConnectionCommands::ping)
+        .add("echo", call -> call.reply().bulk(call.arg(1)))
+        .add("select", ConnectionCommands::select)
+        .add("hello", this::hello)
+        .add("auth", ConnectionCommands::auth)
+        .add("readonly", call -> readFromReplica(call, true))
+        .add("readwrite", call -> readFromReplica(call, false))
+        .add("reset", ConnectionCommands::reset)
+        .add("quit", ConnectionCommands::quit);
   }
 
   private static void ping(Call call) {
@@ -21,7 +41,82 @@ public final class ConnectionCommands {
   }
 
   private static void select(Call call) {
-    call.session().select(call.integer(1));
+    call.session().select(call.database(1).index());
     call.reply().ok();
+  }
+
+  private void hello(Call call) {
+    if (call.count() > 1) {
+      long protocol = call.integer(1, "ERR Protocol version is not an integer or out of range");
+      if (protocol != 2 && protocol != 3) {
+        throw new CommandException("NOPROTO unsupported protocol version");
+      }
+      applyHelloOptions(call);
+      call.reply().useResp3(protocol == 3);
+    }
+    Replies reply = call.reply();
+    reply.map(7);
+    reply.field("server", "baton");
+    reply.field("version", Version.REDIS);
+    reply.field("proto", reply.isResp3() ? 3 : 2);
+    reply.field("id", call.connection().id());
+    reply.field("mode", node.isClustered() ? "cluster" : "standalone");
+    reply.field("role", node.replication().isReplica() ? "replica" : "master");
+    reply.bulk("modules");
+    reply.array(0);
+  }
+
+  private static void applyHelloOptions(Call call) {
+    String user = DEFAULT_USER;
+    String name = call.connection().labels().name;
+    Options options = new Options(call, 2);
+    while (options.hasNext()) {
+      if (options.take("AUTH", 2)) {
+        user = options.nextText();
+        options.next();
+      } else if (options.take("SETNAME", 1)) {
+        name = ClientCommands.checkedName(options.nextText());
+      } else {
+        throw new CommandException("ERR Syntax error in HELLO option '" + options.nextText() + "'");
+      }
+    }
+    authenticate(user);
+    call.connection().labels().name = name;
+  }
+
+  private static void auth(Call call) {
+    switch (call.count()) {
+      case 2 ->
+          throw new CommandException(
+              "ERR AUTH <password> called without any password configured for the default user."
+                  + " Are you sure your configuration is correct?");
+      case 3 -> authenticate(call.text(1));
+      default -> throw CommandException.syntax();
+    }
+    call.reply().ok();
+  }
+
+  private static void authenticate(String user) {
+    if (!user.equals(DEFAULT_USER)) {
+      throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
+    }
+  }
+
+  private static void readFromReplica(Call call, boolean allowed) {
+    call.connection().setReadsFromReplica(allowed);
+    call.reply().ok();
+  }
+
+  private static void reset(Call call) {
+    call.session().select(0);
+    call.connection().setReadsFromReplica(false);
+    call.connection().labels().name = "";
+    call.reply().useResp3(false);
+    call.reply().status("RESET");
+  }
+
+  private static void quit(Call call) {
+    call.reply().ok();
+    call.connection().close();
   }
 }

@@ -1,27 +1,127 @@
 package io.baton.node.command.generic;
 
 import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
+import io.baton.node.command.KeyWrites;
+import io.baton.node.command.Options;
+import io.baton.node.data.Database;
+import io.baton.node.data.Effects;
+import io.baton.store.Entry;
+import io.baton.store.Key;
+import io.baton.store.Keyspace;
+import java.util.Arrays;
 
-/** Finding and removing keys. */
+/** Finding, removing, renaming and copying keys. */
 public final class KeyCommands {
   private KeyCommands() {}
 
   public static void addTo(Handlers handlers) {
-    handlers.add("del", KeyCommands::delete);
+    handlers
+        .add("del", KeyCommands::delete)
+        .add("unlink", KeyCommands::delete)
+        .add("exists", KeyCommands::exists)
+        .add("touch", KeyCommands::exists)
+        .add("type", KeyCommands::type)
+        .add("rename", KeyCommands::rename)
+        .add("renamenx", KeyCommands::renameIfFree)
+        .add("copy", KeyCommands::copy)
+        .add("move", KeyCommands::move);
   }
 
   private static void delete(Call call) {
-    int deleted = 0;
+    call.reply().integer(KeyWrites.deleteAll(call, 1, call.count(), 1));
+  }
+
+  private static void exists(Call call) {
+    int found = 0;
     for (int i = 1; i < call.count(); i++) {
-      if (call.database().find(call.key(i)) != null) {
-        call.database().keyspace().delete(call.key(i));
-        deleted++;
+      if (call.database().read(call.key(i)) != null) {
+        found++;
       }
     }
-    if (deleted > 0) {
+    call.reply().integer(found);
+  }
+
+  private static void type(Call call) {
+    Entry entry = call.database().read(call.key(1));
+    call.reply().status(entry == null ? "none" : entry.type().label());
+  }
+
+  private static void rename(Call call) {
+    requireSource(call);
+    renameOver(call);
+    call.reply().ok();
+  }
+
+  private static void renameIfFree(Call call) {
+    requireSource(call);
+    boolean free = call.database().find(call.key(2)) == null;
+    if (free) {
+      renameOver(call);
+    }
+    call.reply().integer(free ? 1 : 0);
+  }
+
+  private static void requireSource(Call call) {
+    if (call.database().find(call.key(1)) == null) {
+      throw new CommandException("ERR no such key");
+    }
+  }
+
+  private static void renameOver(Call call) {
+    Keyspace keyspace = call.database().keyspace();
+    keyspace.rename(call.key(1), keyspace, call.key(2));
+    call.replicateAs("RENAME").add(call.key(1)).add(call.key(2)).emit();
+  }
+
+  private static void copy(Call call) {
+    Database source = call.database();
+    Database target = source;
+    boolean replace = false;
+    Options options = new Options(call, 3);
+    while (options.hasNext()) {
+      if (options.take("REPLACE")) {
+        replace = true;
+      } else if (options.take("DB")) {
+        target = call.database(options.next());
+      } else {
+        throw CommandException.syntax();
+      }
+    }
+    Key from = call.key(1);
+    Key to = call.key(2);
+    if (target.equals(source) && Arrays.equals(from.toArray(), to.toArray())) {
+      throw sameObject();
+    }
+    boolean possible = source.read(from) != null && (replace || target.find(to) == null);
+    if (possible) {
+      source.keyspace().copy(from, target.keyspace(), to);
+      Effects.Builder effect = call.replicateAs("COPY").add(from).add(to).add("REPLACE");
+      if (!target.equals(source)) {
+        effect.add("DB").add(target.index());
+      }
+      effect.emit();
+    }
+    call.reply().integer(possible ? 1 : 0);
+  }
+
+  private static void move(Call call) {
+    Database source = call.database();
+    Database target = call.database(2);
+    if (target.equals(source)) {
+      throw sameObject();
+    }
+    Key key = call.key(1);
+    boolean possible = source.find(key) != null && target.find(key) == null;
+    if (possible) {
+      source.keyspace().rename(key, target.keyspace(), key);
       call.replicate();
     }
-    call.reply().integer(deleted);
+    call.reply().integer(possible ? 1 : 0);
+  }
+
+  private static CommandException sameObject() {
+    return new CommandException("ERR source and destination objects are the same");
   }
 }

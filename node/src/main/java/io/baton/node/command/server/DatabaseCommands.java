@@ -1,17 +1,78 @@
 package io.baton.node.command.server;
 
+import io.baton.node.Node;
 import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
+import io.baton.node.command.Options;
+import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.store.Keyspace;
+import java.util.List;
 
 /** Commands on whole databases. */
 public final class DatabaseCommands {
-  private DatabaseCommands() {}
+  private final Node node;
 
-  public static void addTo(Handlers handlers) {
-    handlers.add("dbsize", DatabaseCommands::size);
+  public DatabaseCommands(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers
+        .add("dbsize", DatabaseCommands::size)
+        .add("flushdb", this::flushOne)
+        .add("flushall", this::flushAll)
+        .add("swapdb", this::swap);
   }
 
   private static void size(Call call) {
     call.reply().integer(call.database().keyspace().size());
+  }
+
+  private void flushOne(Call call) {
+    flush(call, List.of(call.database()));
+    call.reply().ok();
+  }
+
+  private void flushAll(Call call) {
+    flush(call, call.session().databases());
+    node.saver().flushed();
+    call.reply().ok();
+  }
+
+  /** Even a flush of nothing is replicated: slot moves watch for it. */
+  private void flush(Call call, List<Database> databases) {
+    Options options = new Options(call, 1);
+    if (!options.take("ASYNC")) {
+      options.take("SYNC");
+    }
+    options.end();
+    databases.forEach(node.dataset()::flush);
+    call.replicate();
+  }
+
+  private void swap(Call call) {
+    if (node.isClustered()) {
+      throw new CommandException("ERR SWAPDB is not allowed in cluster mode");
+    }
+    long firstIndex = index(call, 1, "first");
+    long secondIndex = index(call, 2, "second");
+    Keyspace first = call.session().database(firstIndex).keyspace();
+    Keyspace second = call.session().database(secondIndex).keyspace();
+    if (firstIndex != secondIndex) {
+      Dataset dataset = node.dataset();
+      Keyspace aside = dataset.newKeyspace();
+      dataset.transfer(first, aside);
+      dataset.transfer(second, first);
+      dataset.transfer(aside, second);
+      call.replicate();
+    }
+    call.reply().ok();
+  }
+
+  private static long index(Call call, int position, String which) {
+    return call.integer(
+        position, Integer.MIN_VALUE, Integer.MAX_VALUE, "ERR invalid " + which + " DB index");
   }
 }

@@ -1,23 +1,122 @@
 package io.baton.node.command.string;
 
+import static io.baton.store.Keyspace.NO_DEADLINE;
+
 import io.baton.node.command.Call;
 import io.baton.node.command.Handlers;
+import io.baton.node.command.KeyWrites;
+import io.baton.node.command.TimeForm;
+import io.baton.node.data.Database;
+import io.baton.node.data.Effects;
+import io.baton.store.Bytes;
 import io.baton.store.Entry;
+import io.baton.store.Key;
 
-/** Reading and writing whole strings. */
+/** Reading and writing one whole string. */
 public final class StringCommands {
   private StringCommands() {}
 
   public static void addTo(Handlers handlers) {
-    handlers.add("get", StringCommands::get);
+    handlers
+        .add("get", StringCommands::get)
+        .add("getdel", StringCommands::getAndDelete)
+        .add("getex", StringCommands::getAndExpire)
+        .add("getset", StringCommands::getAndSet)
+        .add("set", StringCommands::set)
+        .add("setnx", StringCommands::setIfAbsent)
+        .add("setex", call -> setExpiring(call, TimeForm.EX))
+        .add("psetex", call -> setExpiring(call, TimeForm.PX))
+        .add("delifeq", StringCommands::deleteIfEqual);
   }
 
   private static void get(Call call) {
     Entry entry = call.database().read(call.key(1));
-    if (entry == null) {
-      call.reply().nil();
-    } else {
-      call.reply().bulk(entry.string());
+    call.reply().bulkOrNil(entry == null ? null : Strings.of(entry));
+  }
+
+  private static void getAndDelete(Call call) {
+    Bytes value = Strings.copyOf(call.database().read(call.key(1)));
+    if (value != null) {
+      KeyWrites.delete(call, call.key(1));
     }
+    call.reply().bulkOrNil(value);
+  }
+
+  private static void getAndExpire(Call call) {
+    SetOptions options = SetOptions.ofGetex(call);
+    Bytes value = Strings.copyOf(call.database().read(call.key(1)));
+    if (options.removesDeadline()) {
+      KeyWrites.persist(call, call.key(1));
+    } else if (value != null && options.deadline() != NO_DEADLINE) {
+      KeyWrites.expireAt(call, call.key(1), options.deadline());
+    }
+    call.reply().bulkOrNil(value);
+  }
+
+  private static void getAndSet(Call call) {
+    Bytes old = Strings.copyOf(call.database().read(call.key(1)));
+    write(call, call.arg(2), NO_DEADLINE);
+    call.reply().bulkOrNil(old);
+  }
+
+  private static void set(Call call) {
+    if (call.count() > 3) {
+      setWith(call, SetOptions.ofSet(call));
+      return;
+    }
+    call.database().keyspace().setString(call.key(1), call.arg(2), NO_DEADLINE);
+    call.replicate();
+    call.reply().ok();
+  }
+
+  private static void setWith(Call call, SetOptions options) {
+    Database database = call.database();
+    Entry entry = options.wantsOldValue() ? database.read(call.key(1)) : database.find(call.key(1));
+    Bytes old = options.wantsOldValue() ? Strings.copyOf(entry) : null;
+    boolean allowed = options.allows(entry);
+    if (allowed) {
+      long deadline = options.keepsDeadline() ? Strings.deadlineOf(entry) : options.deadline();
+      write(call, call.arg(2), deadline);
+    }
+    if (allowed && !options.wantsOldValue()) {
+      call.reply().ok();
+    } else {
+      call.reply().bulkOrNil(old);
+    }
+  }
+
+  private static void setIfAbsent(Call call) {
+    boolean absent = call.database().find(call.key(1)) == null;
+    if (absent) {
+      write(call, call.arg(2), NO_DEADLINE);
+    }
+    call.reply().integer(absent ? 1 : 0);
+  }
+
+  private static void setExpiring(Call call, TimeForm form) {
+    write(call, call.arg(3), form.readPositive(call, 2));
+    call.reply().ok();
+  }
+
+  private static void deleteIfEqual(Call call) {
+    boolean equal = Strings.holds(call.database().find(call.key(1)), call.arg(2));
+    if (equal) {
+      KeyWrites.delete(call, call.key(1));
+    }
+    call.reply().integer(equal ? 1 : 0);
+  }
+
+  private static void write(Call call, Bytes value, long deadline) {
+    Key key = call.key(1);
+    if (deadline != NO_DEADLINE && call.database().isPast(deadline)) {
+      KeyWrites.delete(call, key);
+      return;
+    }
+    call.database().keyspace().setString(key, value, deadline);
+    Effects.Builder effect = call.replicateAs("SET").add(key).add(value);
+    if (deadline != NO_DEADLINE) {
+      effect.add("PXAT").add(deadline);
+    }
+    effect.emit();
   }
 }

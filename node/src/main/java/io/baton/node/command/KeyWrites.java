@@ -1,0 +1,67 @@
+package io.baton.node.command;
+
+import static io.baton.store.Keyspace.NO_DEADLINE;
+
+import io.baton.node.data.Effects;
+import io.baton.store.Entry;
+import io.baton.store.Key;
+
+/** Changes to a key that commands of several families make, each with its effect. */
+public final class KeyWrites {
+  private KeyWrites() {}
+
+  /** Removes a key if the keyspace has it. */
+  public static void delete(Call call, Key key) {
+    if (call.database().keyspace().delete(key)) {
+      call.replicateAs("DEL").add(key).emit();
+    }
+  }
+
+  /** Gives an existing key a deadline, or removes the key if that has passed. */
+  public static void expireAt(Call call, Key key, long deadline) {
+    if (call.database().isPast(deadline)) {
+      delete(call, key);
+    } else {
+      call.database().keyspace().setDeadline(key, deadline);
+      call.replicateAs("PEXPIREAT").add(key).add(deadline).emit();
+    }
+  }
+
+  /** Removes a key's deadline, and says whether it had one. */
+  public static boolean persist(Call call, Key key) {
+    Entry entry = call.database().find(key);
+    if (entry == null || entry.deadline() == NO_DEADLINE) {
+      return false;
+    }
+    call.database().keyspace().setDeadline(key, NO_DEADLINE);
+    call.replicateAs("PERSIST").add(key).emit();
+    return true;
+  }
+
+  /**
+   * Deletes every {@code step}th argument from one position up to another, and counts those that
+   * existed. If memory runs out midway, the deletes made until then are still replicated.
+   */
+  public static int deleteAll(Call call, int from, int to, int step) {
+    int deleted = 0;
+    int at = from;
+    try {
+      for (; at < to; at += step) {
+        Key key = call.key(at);
+        if (call.database().find(key) != null) {
+          call.database().keyspace().delete(key);
+          deleted++;
+        }
+      }
+    } finally {
+      if (deleted > 0) {
+        Effects.Builder effect = call.replicateAs("DEL");
+        for (int i = from; i < at; i += step) {
+          effect.add(call.arg(i));
+        }
+        effect.emit();
+      }
+    }
+    return deleted;
+  }
+}

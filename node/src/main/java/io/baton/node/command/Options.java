@@ -1,0 +1,62 @@
+package io.baton.node.command;
+
+import java.util.regex.Pattern;
+
+/** Reads a command's options from left to right. Their names may be in any letter case. */
+public final class Options {
+  private static final Pattern INTEGER = Pattern.compile("-?\\d+");
+
+  private final Call call;
+  private int position;
+
+  public Options(Call call, int firstPosition) {
+    this.call = call;
+    this.position = firstPosition;
+  }
+
+  public boolean hasNext() {
+    return position < call.count();
+  }
+
+  /** Whether an argument follows that is an integer. */
+  public boolean hasNextNumber() {
+    return hasNext() && INTEGER.matcher(call.text(position)).matches();
+  }
+
+  /** Passes the next argument if it is this word, and says whether it was. */
+  public boolean take(String word) {
+    return take(word, 0);
+  }
+
+  /** The same, provided that the option's values follow it. */
+  public boolean take(String word, int values) {
+    boolean found = position + values < call.count() && call.is(position, word);
+    if (found) {
+      position++;
+    }
+    return found;
+  }
+
+  /** Passes the next argument, whatever it is, and returns its position. */
+  public int next() {
+    if (!hasNext()) {
+      throw CommandException.syntax();
+    }
+    return position++;
+  }
+
+  public String nextText() {
+    return call.text(next());
+  }
+
+  public long nextInteger() {
+    return call.integer(next());
+  }
+
+  /** Refuses any argument that is left. */
+  public void end() {
+    if (hasNext()) {
+      throw CommandException.syntax();
+    }
+  }
+}

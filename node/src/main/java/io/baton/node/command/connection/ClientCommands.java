@@ -1,0 +1,132 @@
+package io.baton.node.command.connection;
+
+import static java.util.stream.Collectors.joining;
+
+import io.baton.node.Node;
+import io.baton.node.client.ClientLabels;
+import io.baton.node.client.Connection;
+import io.baton.node.command.Call;
+import io.baton.node.command.Command;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.replication.Replica;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+
+/** CLIENT: naming, describing and closing connections. */
+public final class ClientCommands {
+  private final Node node;
+
+  public ClientCommands(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers
+        .addContainer("client")
+        .add("client|id", call -> call.reply().integer(call.connection().id()))
+        .add("client|setname", ClientCommands::setName)
+        .add("client|getname", ClientCommands::getName)
+        .add("client|setinfo", ClientCommands::setInfo)
+        // The protocol has a server ignore the capabilities that it has no use for.
+        .add("client|capa", call -> call.reply().ok())
+        .add("client|info", call -> call.reply().verbatim(describe(call.connection(), call.now())))
+        .add("client|list", this::list)
+        .add("client|kill", this::kill);
+  }
+
+  static String checkedName(String name) {
+    return checkedLabel(name, "Client names");
+  }
+
+  /** A label is one word of a line in CLIENT LIST, and must not be able to pass for more. */
+  private static String checkedLabel(String label, String kind) {
+    if (!label.chars().allMatch(character -> character >= '!' && character <= '~')) {
+      throw new CommandException(
+          "ERR " + kind + " cannot contain spaces, newlines or special characters.");
+    }
+    return label;
+  }
+
+  private static void setName(Call call) {
+    call.connection().labels().name = checkedName(call.text(2));
+    call.reply().ok();
+  }
+
+  private static void getName(Call call) {
+    String name = call.connection().labels().name;
+    if (name.isEmpty()) {
+      call.reply().nil();
+    } else {
+      call.reply().bulk(name);
+    }
+  }
+
+  private static void setInfo(Call call) {
+    ClientLabels labels = call.connection().labels();
+    if (call.is(2, "LIB-NAME")) {
+      labels.libraryName = checkedLabel(call.text(3), call.text(2));
+    } else if (call.is(2, "LIB-VER")) {
+      labels.libraryVersion = checkedLabel(call.text(3), call.text(2));
+    } else {
+      throw new CommandException("ERR Unrecognized option '" + call.text(2) + "'");
+    }
+    call.reply().ok();
+  }
+
+  private void list(Call call) {
+    List<Connection> listed = find(ClientFilter.parse(call, /* skipCaller= */ false));
+    call.reply().verbatim(listed.stream().map(c -> describe(c, call.now())).collect(joining()));
+  }
+
+  private void kill(Call call) {
+    List<Connection> victims;
+    if (call.count() == 3) {
+      victims = find(ClientFilter.from(call.text(2)));
+      if (victims.isEmpty()) {
+        throw new CommandException("ERR No such client");
+      }
+      call.reply().ok();
+    } else {
+      victims = find(ClientFilter.parse(call, /* skipCaller= */ true));
+      call.reply().integer(victims.size());
+    }
+    // The caller may be among them, so its reply had to come first.
+    victims.forEach(Connection::close);
+  }
+
+  private List<Connection> find(Predicate<Connection> filter) {
+    return node.connections().all().stream().filter(filter).toList();
+  }
+
+  private static String describe(Connection connection, long now) {
+    Command last = connection.lastCommand();
+    return new StringJoiner(" ", "", "\n")
+        .add("id=" + connection.id())
+        .add("addr=" + ClientFilter.address(connection.remote()))
+        .add("laddr=" + ClientFilter.address(connection.local()))
+        .add("name=" + connection.labels().name)
+        .add("age=" + (now - connection.openedMillis()) / 1000)
+        .add("idle=" + (now - connection.activeMillis()) / 1000)
+        .add("flags=" + flags(connection))
+        .add("db=" + connection.session().database().index())
+        .add("sub=0 psub=0 ssub=0 multi=-1 watch=0")
+        .add("qbuf=" + connection.inputBytes())
+        .add("omem=" + connection.outputBytes())
+        .add("cmd=" + (last == null ? "NULL" : last.spec().name()))
+        .add("user=" + ConnectionCommands.DEFAULT_USER)
+        .add("resp=" + (connection.session().replies().isResp3() ? 3 : 2))
+        .add("lib-name=" + connection.labels().libraryName)
+        .add("lib-ver=" + connection.labels().libraryVersion)
+        .toString();
+  }
+
+  private static String flags(Connection connection) {
+    String flags =
+        (connection.stream() instanceof Replica ? "S" : "")
+            + (connection.isBlocked() ? "b" : "")
+            + (connection.readsFromReplica() ? "r" : "");
+    return flags.isEmpty() ? "N" : flags;
+  }
+}

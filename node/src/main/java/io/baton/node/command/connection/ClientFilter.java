@@ -1,0 +1,144 @@
+package io.baton.node.command.connection;
+
+import io.baton.node.client.Connection;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Options;
+import io.baton.node.replication.Replica;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+
+/** The filters of CLIENT LIST and CLIENT KILL. */
+final class ClientFilter {
+  private static final String NEGATION = "not-";
+
+  private final Call call;
+  private final Options options;
+
+  private ClientFilter(Call call) {
+    this.call = call;
+    this.options = new Options(call, 2);
+  }
+
+  /** Passes the connections that pass every filter. SKIPME overrides {@code skipCaller}. */
+  static Predicate<Connection> parse(Call call, boolean skipCaller) {
+    return new ClientFilter(call).parseAll(skipCaller);
+  }
+
+  static Predicate<Connection> from(String address) {
+    return having(connection -> address(connection.remote()), address);
+  }
+
+  /** An address as CLIENT LIST shows it. */
+  static String address(Endpoint endpoint) {
+    return endpoint.host().contains(":")
+        ? "[" + endpoint.host() + "]:" + endpoint.port()
+        : endpoint.toString();
+  }
+
+  private Predicate<Connection> parseAll(boolean skipCaller) {
+    List<Predicate<Connection>> filters = new ArrayList<>();
+    boolean skip = skipCaller;
+    while (options.hasNext()) {
+      String name = options.nextText().toLowerCase(Locale.ROOT);
+      switch (name) {
+        case "skipme" -> skip = yesOrNo();
+        case "maxage" -> filters.add(atLeastSecondsSince(Connection::openedMillis, name));
+        case "idle" -> filters.add(atLeastSecondsSince(Connection::activeMillis, name));
+        default ->
+            filters.add(
+                name.startsWith(NEGATION)
+                    ? negatable(name.substring(NEGATION.length())).negate()
+                    : negatable(name));
+      }
+    }
+    if (skip) {
+      filters.add(connection -> !connection.equals(call.connection()));
+    }
+    return connection -> filters.stream().allMatch(filter -> filter.test(connection));
+  }
+
+  private Predicate<Connection> negatable(String name) {
+    return switch (name) {
+      case "id" -> withIds();
+      case "type" -> ofType(options.nextText());
+      case "user" -> ofUser(options.nextText());
+      case "db" -> inDatabase();
+      case "addr" -> from(options.nextText());
+      case "laddr" -> having(connection -> address(connection.local()), options.nextText());
+      case "ip" -> having(connection -> connection.remote().host(), options.nextText());
+      case "name" -> having(connection -> connection.labels().name, options.nextText());
+      case "lib-name" -> having(connection -> connection.labels().libraryName, options.nextText());
+      case "lib-ver" ->
+          having(connection -> connection.labels().libraryVersion, options.nextText());
+      default -> throw CommandException.syntax();
+    };
+  }
+
+  private boolean yesOrNo() {
+    boolean yes = options.take("YES");
+    if (!yes && !options.take("NO")) {
+      throw CommandException.syntax();
+    }
+    return yes;
+  }
+
+  private Predicate<Connection> atLeastSecondsSince(ToLongFunction<Connection> time, String name) {
+    long seconds =
+        call.integer(options.next(), "ERR " + name + " is not an integer or out of range");
+    if (seconds <= 0) {
+      throw new CommandException("ERR " + name + " should be greater than 0");
+    }
+    return connection -> (call.now() - time.applyAsLong(connection)) / 1000 >= seconds;
+  }
+
+  private Predicate<Connection> withIds() {
+    Set<Long> ids = new HashSet<>();
+    do {
+      long id = call.integer(options.next(), "ERR syntax error");
+      if (id <= 0) {
+        throw new CommandException("ERR client-id should be greater than 0");
+      }
+      ids.add(id);
+    } while (options.hasNextNumber());
+    return connection -> ids.contains(connection.id());
+  }
+
+  private Predicate<Connection> inDatabase() {
+    long index = call.integer(options.next(), "ERR DB is not an integer or out of range");
+    int last = call.session().databases().size() - 1;
+    if (index < 0 || index > last) {
+      throw new CommandException("ERR DB number should be between 0 and " + last);
+    }
+    return connection -> connection.session().database().index() == index;
+  }
+
+  /** A replica's link to its primary is not among its clients, and no client can subscribe. */
+  private static Predicate<Connection> ofType(String type) {
+    Predicate<Connection> isReplica = connection -> connection.stream() instanceof Replica;
+    return switch (type.toLowerCase(Locale.ROOT)) {
+      case "normal" -> isReplica.negate();
+      case "replica", "slave" -> isReplica;
+      case "primary", "master", "pubsub" -> _ -> false;
+      default -> throw new CommandException("ERR Unknown client type '" + type + "'");
+    };
+  }
+
+  private static Predicate<Connection> ofUser(String user) {
+    if (!user.equals(ConnectionCommands.DEFAULT_USER)) {
+      throw new CommandException("ERR No such user '" + user + "'");
+    }
+    return _ -> true;
+  }
+
+  private static Predicate<Connection> having(Function<Connection, String> property, String value) {
+    return connection -> property.apply(connection).equals(value);
+  }
+}

@@ -1,0 +1,91 @@
+package io.baton.node.command.generic;
+
+import static io.baton.store.Keyspace.NO_DEADLINE;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.KeyWrites;
+import io.baton.node.command.Options;
+import io.baton.node.command.TimeForm;
+import io.baton.store.Entry;
+import io.baton.store.Key;
+import io.baton.store.Keyspace;
+import io.baton.store.Slice;
+import io.baton.store.rdb.Dump;
+import io.baton.store.rdb.RdbException;
+
+/** DUMP and RESTORE, which carry a value from one server to another. */
+public final class DumpCommands {
+  private DumpCommands() {}
+
+  public static void addTo(Handlers handlers) {
+    handlers.add("dump", DumpCommands::dump).add("restore", DumpCommands::restore);
+  }
+
+  private static void dump(Call call) {
+    Entry entry = call.database().read(call.key(1));
+    call.reply().bulkOrNil(entry == null ? null : Slice.of(Dump.serialize(entry)));
+  }
+
+  private static void restore(Call call) {
+    boolean replace = false;
+    TimeForm form = TimeForm.PX;
+    Options options = new Options(call, 4);
+    while (options.hasNext()) {
+      if (options.take("REPLACE")) {
+        replace = true;
+      } else if (options.take("ABSTTL")) {
+        form = TimeForm.PXAT;
+      } else if (options.take("IDLETIME", 1) || options.take("FREQ", 1)) {
+        passOverAccessHint(call, options);
+      } else {
+        throw CommandException.syntax();
+      }
+    }
+    boolean exists = call.database().find(call.key(1)) != null;
+    if (exists && !replace) {
+      throw new CommandException("BUSYKEY Target key name already exists.");
+    }
+    long time = call.integer(2);
+    if (time < 0) {
+      throw new CommandException("ERR Invalid TTL value, must be >= 0");
+    }
+    write(call, time == 0 ? NO_DEADLINE : form.toDeadline(call, time));
+    call.reply().ok();
+  }
+
+  /** A Valkey primary passes these on, and refusing them there would stop replication for good. */
+  private static void passOverAccessHint(Call call, Options options) {
+    if (!call.isReplayed()) {
+      throw new CommandException(
+          "ERR IDLETIME and FREQ are not supported: Baton does not record how keys are accessed");
+    }
+    options.next();
+  }
+
+  private static void write(Call call, long deadline) {
+    Key key = call.key(1);
+    Slice payload = call.arg(3);
+    if (!Dump.hasValidFooter(payload.array(), payload.offset(), payload.length())) {
+      throw new CommandException("ERR DUMP payload version or checksum are wrong");
+    }
+    if (deadline != NO_DEADLINE && call.database().isPast(deadline)) {
+      KeyWrites.delete(call, key);
+      return;
+    }
+    Keyspace keyspace = call.database().keyspace();
+    try {
+      Dump.restore(payload.array(), payload.offset(), payload.length(), keyspace, key, deadline);
+    } catch (RdbException e) {
+      throw new CommandException("ERR Bad data format: " + e.getMessage());
+    }
+    call.replicateAs("RESTORE")
+        .add(key)
+        .add(deadline == NO_DEADLINE ? 0 : deadline)
+        .add(payload)
+        .add("REPLACE")
+        .add("ABSTTL")
+        .emit();
+  }
+}

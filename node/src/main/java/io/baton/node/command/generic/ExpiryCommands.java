@@ -1,0 +1,96 @@
+package io.baton.node.command.generic;
+
+import static io.baton.store.Keyspace.NO_DEADLINE;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.KeyWrites;
+import io.baton.node.command.Options;
+import io.baton.node.command.TimeForm;
+import io.baton.store.Entry;
+
+/** Setting, reading and removing deadlines. */
+public final class ExpiryCommands {
+  private static final int NO_SUCH_KEY = -2;
+  private static final int NEVER_EXPIRES = -1;
+
+  private ExpiryCommands() {}
+
+  public static void addTo(Handlers handlers) {
+    handlers
+        .add("expire", call -> expire(call, TimeForm.EX))
+        .add("pexpire", call -> expire(call, TimeForm.PX))
+        .add("expireat", call -> expire(call, TimeForm.EXAT))
+        .add("pexpireat", call -> expire(call, TimeForm.PXAT))
+        .add("ttl", call -> report(call, TimeForm.EX))
+        .add("pttl", call -> report(call, TimeForm.PX))
+        .add("expiretime", call -> report(call, TimeForm.EXAT))
+        .add("pexpiretime", call -> report(call, TimeForm.PXAT))
+        .add("persist", ExpiryCommands::persist);
+  }
+
+  private static void expire(Call call, TimeForm form) {
+    Conditions conditions = Conditions.parse(new Options(call, 3));
+    long deadline = form.toDeadline(call, call.integer(2));
+    Entry entry = call.database().find(call.key(1));
+    boolean allowed = entry != null && conditions.allow(entry.deadline(), deadline);
+    if (allowed) {
+      KeyWrites.expireAt(call, call.key(1), deadline);
+    }
+    call.reply().integer(allowed ? 1 : 0);
+  }
+
+  private static void report(Call call, TimeForm form) {
+    Entry entry = call.database().read(call.key(1));
+    if (entry == null) {
+      call.reply().integer(NO_SUCH_KEY);
+    } else if (entry.deadline() == NO_DEADLINE) {
+      call.reply().integer(NEVER_EXPIRES);
+    } else {
+      call.reply().integer(form.fromDeadline(call, entry.deadline()));
+    }
+  }
+
+  private static void persist(Call call) {
+    call.reply().integer(KeyWrites.persist(call, call.key(1)) ? 1 : 0);
+  }
+
+  private record Conditions(boolean hasNone, boolean hasOne, boolean later, boolean earlier) {
+    static Conditions parse(Options options) {
+      boolean hasNone = false;
+      boolean hasOne = false;
+      boolean later = false;
+      boolean earlier = false;
+      while (options.hasNext()) {
+        if (options.take("NX")) {
+          hasNone = true;
+        } else if (options.take("XX")) {
+          hasOne = true;
+        } else if (options.take("GT")) {
+          later = true;
+        } else if (options.take("LT")) {
+          earlier = true;
+        } else {
+          throw new CommandException("ERR Unsupported option " + options.nextText());
+        }
+      }
+      if (hasNone && (hasOne || later || earlier)) {
+        throw new CommandException(
+            "ERR NX and XX, GT or LT options at the same time are not compatible");
+      }
+      if (later && earlier) {
+        throw new CommandException("ERR GT and LT options at the same time are not compatible");
+      }
+      return new Conditions(hasNone, hasOne, later, earlier);
+    }
+
+    /** No deadline counts as later than any. */
+    boolean allow(long current, long wanted) {
+      if (current == NO_DEADLINE) {
+        return !hasOne && !later;
+      }
+      return !hasNone && (!later || wanted > current) && (!earlier || wanted < current);
+    }
+  }
+}

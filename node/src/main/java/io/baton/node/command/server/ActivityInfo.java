@@ -1,0 +1,77 @@
+package io.baton.node.command.server;
+
+import static io.baton.node.config.Directives.MAXCLIENTS;
+
+import io.baton.node.Node;
+import io.baton.node.Stats;
+import io.baton.node.client.Connection;
+import io.baton.node.data.Database;
+import io.baton.node.persistence.Saver;
+import io.baton.store.Keyspace;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.LongStream;
+
+/** INFO's sections on the node's clients, saves, totals and keys. */
+final class ActivityInfo {
+  /** The average time to live is estimated from this many keys. */
+  private static final int SAMPLED_KEYS = 100;
+
+  private final Node node;
+
+  ActivityInfo(Node node) {
+    this.node = node;
+  }
+
+  void clients(InfoText text) {
+    List<Connection> connections = node.connections().all();
+    text.add("connected_clients", connections.stream().filter(c -> c.stream() == null).count())
+        .add("maxclients", node.settings().get(MAXCLIENTS))
+        .add("blocked_clients", connections.stream().filter(Connection::isBlocked).count());
+  }
+
+  void persistence(InfoText text) {
+    Saver saver = node.saver();
+    text.add("loading", node.isLoading())
+        .add("rdb_changes_since_last_save", saver.unsavedChanges())
+        .add("rdb_bgsave_in_progress", saver.isSaving())
+        .add("rdb_last_save_time", saver.lastSaveSeconds())
+        .add("rdb_last_bgsave_status", saver.lastSaveFailed() ? "err" : "ok")
+        .add("rdb_saves", saver.saves())
+        .add("aof_enabled", false)
+        .add("aof_rewrite_in_progress", false);
+  }
+
+  void stats(InfoText text) {
+    for (Stats.Counter counter : Stats.Counter.values()) {
+      text.add(counter.name().toLowerCase(Locale.ROOT), node.stats().get(counter));
+    }
+  }
+
+  void keyspace(InfoText text) {
+    for (Database database : node.dataset().databases()) {
+      Keyspace keys = database.keyspace();
+      if (keys.size() > 0) {
+        text.add(
+            "db" + database.index(),
+            "keys=%s,expires=%s,avg_ttl=%s"
+                .formatted(keys.size(), keys.sizeWithDeadline(), averageTtlMillis(keys)));
+      }
+    }
+  }
+
+  /** Zero if no key in the sample has time left. */
+  private long averageTtlMillis(Keyspace keys) {
+    long now = node.dataset().expiry().now();
+    LongStream.Builder deadlines = LongStream.builder();
+    keys.scan(0, SAMPLED_KEYS, entry -> deadlines.add(entry.deadline()));
+    return (long)
+        deadlines
+            .build()
+            .filter(at -> at > now)
+            .asDoubleStream()
+            .map(at -> at - now)
+            .average()
+            .orElse(0);
+  }
+}

@@ -1,0 +1,57 @@
+package io.baton.node.command.server;
+
+import io.baton.node.Node;
+import io.baton.node.command.Call;
+import io.baton.node.command.Handlers;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** INFO and TIME. */
+public final class InfoCommands {
+  private static final Set<String> EVERY_SECTION = Set.of("default", "all", "everything");
+
+  private record Section(String title, Consumer<InfoText> fields) {}
+
+  private final List<Section> sections;
+
+  public InfoCommands(Node node) {
+    ProcessInfo process = new ProcessInfo(node);
+    ActivityInfo activity = new ActivityInfo(node);
+    sections =
+        List.of(
+            new Section("Server", process::server),
+            new Section("Clients", activity::clients),
+            new Section("Memory", process::memory),
+            new Section("Persistence", activity::persistence),
+            new Section("Stats", activity::stats),
+            new Section("Replication", new ReplicationInfo(node)::replication),
+            new Section("CPU", process::cpu),
+            new Section("Cluster", text -> text.add("cluster_enabled", node.isClustered())),
+            new Section("Keyspace", activity::keyspace));
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers.add("info", this::info).add("time", InfoCommands::time);
+  }
+
+  private void info(Call call) {
+    List<String> asked = call.texts(1).stream().map(s -> s.toLowerCase(Locale.ROOT)).toList();
+    boolean all = asked.isEmpty() || asked.stream().anyMatch(EVERY_SECTION::contains);
+    InfoText text = new InfoText();
+    for (Section section : sections) {
+      if (all || asked.contains(section.title().toLowerCase(Locale.ROOT))) {
+        text.beginSection(section.title());
+        section.fields().accept(text);
+      }
+    }
+    call.reply().verbatim(text.toString());
+  }
+
+  private static void time(Call call) {
+    call.reply().array(2);
+    call.reply().bulk(call.now() / 1000);
+    call.reply().bulk(call.now() % 1000 * 1000);
+  }
+}

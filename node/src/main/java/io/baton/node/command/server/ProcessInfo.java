@@ -1,0 +1,71 @@
+package io.baton.node.command.server;
+
+import static io.baton.node.config.Directives.PORT;
+
+import io.baton.node.Node;
+import io.baton.node.ProcessFacts;
+import io.baton.protocol.Version;
+import io.baton.protocol.runtime.Clock;
+import io.baton.store.Store;
+import java.math.BigDecimal;
+import java.time.Duration;
+
+/** INFO's sections on the process: what it is, and what it uses. */
+final class ProcessInfo {
+  private static final int MICROS_DIGITS = 6;
+
+  private final Node node;
+  private final Clock clock;
+  private final String runId;
+  private final long startedMillis;
+
+  ProcessInfo(Node node) {
+    this.node = node;
+    this.clock = node.environment().clock();
+    this.runId = node.newId();
+    this.startedMillis = clock.millis();
+  }
+
+  void server(InfoText text) {
+    ProcessFacts process = process();
+    String mode = node.isClustered() ? "cluster" : "standalone";
+    Duration uptime = Duration.ofMillis(clock.millis() - startedMillis);
+    text.add("redis_version", Version.REDIS)
+        .add("server_name", "baton")
+        .add("baton_version", Version.BATON)
+        .add("server_mode", mode)
+        .add("redis_mode", mode)
+        .add("os", process.os())
+        .add("arch_bits", Long.SIZE)
+        .add("process_id", process.pid())
+        .add("run_id", runId)
+        .add("tcp_port", node.settings().get(PORT))
+        .add("server_time_usec", clock.wallMillis() * 1000)
+        .add("uptime_in_seconds", uptime.toSeconds())
+        .add("uptime_in_days", uptime.toDays());
+  }
+
+  void memory(InfoText text) {
+    Store store = node.dataset().store();
+    text.addBytes("used_memory", store.usedBytes())
+        .addBytes("used_memory_rss", process().residentBytes())
+        .add("allocator_allocated", store.usedBytes())
+        .add("allocator_resident", store.reservedBytes())
+        .addBytes("maxmemory", 0)
+        .add("maxmemory_policy", "noeviction");
+  }
+
+  void cpu(InfoText text) {
+    ProcessFacts process = process();
+    text.add("used_cpu_sys", seconds(process.systemCpuMicros()))
+        .add("used_cpu_user", seconds(process.userCpuMicros()));
+  }
+
+  private ProcessFacts process() {
+    return node.environment().host().process();
+  }
+
+  private static String seconds(long micros) {
+    return BigDecimal.valueOf(micros, MICROS_DIGITS).toPlainString();
+  }
+}

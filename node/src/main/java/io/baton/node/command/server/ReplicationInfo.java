@@ -1,0 +1,76 @@
+package io.baton.node.command.server;
+
+import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
+import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
+
+import io.baton.node.Node;
+import io.baton.node.replication.History;
+import io.baton.node.replication.PrimaryLink;
+import io.baton.node.replication.Replica;
+import io.baton.node.replication.Replication;
+import java.util.List;
+
+/** INFO's section on replication. Tools parse it, so it keeps the old words for the roles. */
+final class ReplicationInfo {
+  private final Node node;
+
+  ReplicationInfo(Node node) {
+    this.node = node;
+  }
+
+  void replication(InfoText text) {
+    Replication replication = node.replication();
+    PrimaryLink primary = replication.primary();
+    text.add("role", primary == null ? "master" : "slave");
+    if (primary != null) {
+      addPrimary(text, primary);
+    }
+    List<Replica> replicas = replication.replicas();
+    text.add("connected_slaves", replicas.size());
+    for (int i = 0; i < replicas.size(); i++) {
+      text.add("slave" + i, describe(replicas.get(i)));
+    }
+    addStream(text, replication);
+  }
+
+  private void addPrimary(InfoText text, PrimaryLink primary) {
+    text.add("master_host", primary.endpoint().host())
+        .add("master_port", primary.endpoint().port())
+        .add("master_link_status", primary.isUp() ? "up" : "down")
+        .add("master_last_io_seconds_ago", primary.isUp() ? primary.silenceMillis() / 1000 : -1)
+        .add("master_sync_in_progress", primary.isReceivingSnapshot())
+        .add("slave_repl_offset", node.replication().offset())
+        .add("slave_read_only", node.isClustered() || node.settings().get(REPLICA_READ_ONLY));
+  }
+
+  /** The fields that name a byte of the stream count from 1. */
+  private void addStream(InfoText text, Replication replication) {
+    History history = replication.history();
+    boolean active = replication.position() != null;
+    long firstKept = replication.offset() - replication.backlogBytes() + 1;
+    text.add("master_replid", history.id())
+        .add("master_replid2", history.previousId())
+        .add("master_repl_offset", replication.offset())
+        .add("second_repl_offset", history.branchOffset() < 0 ? -1 : history.branchOffset() + 1)
+        .add("repl_backlog_active", active)
+        .add("repl_backlog_size", node.settings().get(REPL_BACKLOG_SIZE))
+        .add("repl_backlog_first_byte_offset", active ? firstKept : 0)
+        .add("repl_backlog_histlen", replication.backlogBytes());
+  }
+
+  private static String describe(Replica replica) {
+    String state =
+        switch (replica.state()) {
+          case AWAITING_SNAPSHOT -> "wait_bgsave";
+          case RECEIVING_SNAPSHOT, LOADING_SNAPSHOT -> "send_bulk";
+          case STREAMING -> "online";
+        };
+    return "ip=%s,port=%s,state=%s,offset=%s,lag=%s"
+        .formatted(
+            replica.endpoint().host(),
+            replica.endpoint().port(),
+            state,
+            replica.ackedOffset(),
+            replica.silenceMillis() / 1000);
+  }
+}

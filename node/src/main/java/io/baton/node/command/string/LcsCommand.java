@@ -1,0 +1,97 @@
+package io.baton.node.command.string;
+
+import static io.baton.node.config.Directives.PROTO_MAX_BULK_LEN;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.Options;
+import io.baton.node.command.Replies;
+import io.baton.node.command.string.CommonSubsequence.Run;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Database;
+import java.util.List;
+
+/** LCS: the longest common subsequence of two strings, its length, or where it lies. */
+public final class LcsCommand {
+  private final Settings settings;
+
+  public LcsCommand(Settings settings) {
+    this.settings = settings;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers.add("lcs", this::run);
+  }
+
+  private void run(Call call) {
+    boolean wantsLength = false;
+    boolean wantsRuns = false;
+    boolean withRunLengths = false;
+    long minRunLength = 0;
+    Options options = new Options(call, 3);
+    while (options.hasNext()) {
+      if (options.take("LEN")) {
+        wantsLength = true;
+      } else if (options.take("IDX")) {
+        wantsRuns = true;
+      } else if (options.take("WITHMATCHLEN")) {
+        withRunLengths = true;
+      } else if (options.take("MINMATCHLEN")) {
+        minRunLength = options.nextInteger();
+      } else {
+        throw CommandException.syntax();
+      }
+    }
+    if (wantsLength && wantsRuns) {
+      throw new CommandException(
+          "ERR If you want both the length and indexes, please just use IDX.");
+    }
+    CommonSubsequence common = compare(call);
+    if (wantsRuns) {
+      replyWithRuns(call.reply(), common, minRunLength, withRunLengths);
+    } else if (wantsLength) {
+      call.reply().integer(common.length());
+    } else {
+      call.reply().bulk(common.bytes());
+    }
+  }
+
+  /** The limit is Valkey's, whose table has an int in each cell. Here it bounds the time. */
+  private CommonSubsequence compare(Call call) {
+    Database database = call.database();
+    long rows = Strings.orEmpty(database.read(call.key(1))).length() + 1L;
+    long columns = Strings.orEmpty(database.read(call.key(2))).length() + 1L;
+    if (rows * columns * Integer.BYTES > settings.get(PROTO_MAX_BULK_LEN)) {
+      throw new CommandException(
+          "ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
+    }
+    return new CommonSubsequence(
+        Strings.orEmpty(database.find(call.key(1))).toArray(),
+        Strings.orEmpty(database.find(call.key(2))).toArray());
+  }
+
+  private static void replyWithRuns(
+      Replies reply, CommonSubsequence common, long minLength, boolean withLengths) {
+    List<Run> runs = common.runs().stream().filter(run -> run.length() >= minLength).toList();
+    reply.map(2);
+    reply.bulk("matches");
+    reply.array(runs.size());
+    for (Run run : runs) {
+      reply.array(withLengths ? 3 : 2);
+      replyWithRange(reply, run.startInFirst(), run.length());
+      replyWithRange(reply, run.startInSecond(), run.length());
+      if (withLengths) {
+        reply.integer(run.length());
+      }
+    }
+    reply.bulk("len");
+    reply.integer(common.length());
+  }
+
+  private static void replyWithRange(Replies reply, long start, int length) {
+    reply.array(2);
+    reply.integer(start);
+    reply.integer(start + length - 1);
+  }
+}

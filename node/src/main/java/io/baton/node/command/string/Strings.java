@@ -1,0 +1,44 @@
+package io.baton.node.command.string;
+
+import static io.baton.store.Keyspace.NO_DEADLINE;
+
+import io.baton.store.Bytes;
+import io.baton.store.Entry;
+import io.baton.store.Slice;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a key's value as a string. */
+final class Strings {
+  private static final Bytes EMPTY = Slice.of(new byte[0]);
+
+  private Strings() {}
+
+  /** Every other type must answer WRONGTYPE here, and the switch will not compile until it does. */
+  static Bytes of(Entry entry) {
+    return switch (entry.type()) {
+      case STRING -> entry.string();
+    };
+  }
+
+  /** An absent key reads as the empty string. */
+  static Bytes orEmpty(@Nullable Entry entry) {
+    return entry == null ? EMPTY : of(entry);
+  }
+
+  /** A copy that outlives a change to the key, or null if the key is absent. */
+  static @Nullable Bytes copyOf(@Nullable Entry entry) {
+    return entry == null ? null : Slice.of(of(entry).toArray());
+  }
+
+  static boolean holds(@Nullable Entry entry, Bytes expected) {
+    return entry != null
+        && of(entry).length() == expected.length()
+        && Arrays.equals(of(entry).toArray(), expected.toArray());
+  }
+
+  /** The deadline that a new value keeps. */
+  static long deadlineOf(@Nullable Entry entry) {
+    return entry == null ? NO_DEADLINE : entry.deadline();
+  }
+}

@@ -1,0 +1,26 @@
+package io.baton.protocol.command;
+
+import static io.baton.protocol.command.AclCategory.CONNECTION;
+import static io.baton.protocol.command.CommandFlag.LOADING;
+import static io.baton.protocol.command.CommandFlag.STALE;
+import static io.baton.protocol.command.CommandSpec.command;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The HELP of every command that has subcommands. */
+final class HelpSpecs {
+  static final List<CommandSpec> ALL =
+      Stream.of(
+              CommandSpec.group("cluster", help("cluster")),
+              CommandSpec.group("connection", help("client").categories(CONNECTION)),
+              CommandSpec.group("server", help("command").categories(CONNECTION), help("config")))
+          .flatMap(List::stream)
+          .toList();
+
+  private HelpSpecs() {}
+
+  private static CommandSpec.Builder help(String container) {
+    return command(container + "|help", 2, "Lists the subcommands.").flags(LOADING, STALE);
+  }
+}
