@@ -1,6 +1,7 @@
 package io.baton.node.command.string;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
+import static io.baton.store.ValueType.STRING;
 
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
@@ -10,7 +11,6 @@ import io.baton.node.data.Database;
 import io.baton.node.data.Effects;
 import io.baton.store.Entry;
 import io.baton.store.Key;
-import io.baton.store.ValueType;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +32,7 @@ public final class MultiStringCommands {
     call.reply().array(call.count() - 1);
     for (int i = 1; i < call.count(); i++) {
       Entry entry = call.database().read(call.key(i));
-      boolean isString = entry != null && entry.type() == ValueType.STRING;
-      call.reply().bulkOrNil(isString ? entry.string() : null);
+      call.reply().bulkOrNil(entry != null && entry.type() == STRING ? entry.string() : null);
     }
   }
 
