@@ -2,7 +2,9 @@ package io.baton.net;
 
 import io.baton.protocol.runtime.Link;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.util.NetUtil;
@@ -113,17 +115,10 @@ public final class ServerPort {
   private void listen(InetAddress address, int port) throws IOException {
     var family =
         address instanceof Inet4Address ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6;
-    var admit =
-        new ChannelInitializer<>() {
-          @Override
-          protected void initChannel(Channel channel) {
-            admit(channel);
-          }
-        };
     var binding =
         loop.server(family)
             .option(ChannelOption.AUTO_READ, false)
-            .childHandler(admit)
+            .childHandler(new Doorkeeper())
             .bind(address, port)
             .awaitUninterruptibly();
     if (!binding.isSuccess()) {
@@ -137,14 +132,21 @@ public final class ServerPort {
     sockets.add(binding.channel());
   }
 
-  private void admit(Channel channel) {
-    if (acceptor != null
-        && !loop.isHalted()
-        && channel.localAddress() instanceof InetSocketAddress local
-        && isWanted(local.getAddress())) {
-      SocketLink.accept(loop, channel, acceptor);
-    } else {
-      var _ = channel.close();
+  /** The first handler of each accepted socket, which gives way to its link. */
+  @ChannelHandler.Sharable
+  private final class Doorkeeper extends ChannelInboundHandlerAdapter {
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+      Channel channel = context.channel();
+      channel.pipeline().remove(this);
+      if (acceptor != null
+          && !loop.isHalted()
+          && channel.localAddress() instanceof InetSocketAddress local
+          && isWanted(local.getAddress())) {
+        SocketLink.accept(loop, channel, acceptor);
+      } else {
+        var _ = channel.close();
+      }
     }
   }
 }

@@ -38,8 +38,9 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private @Nullable Channel channel;
   private Scheduler.@Nullable Timer closeDeadline;
   private boolean flushIncomplete;
+  private boolean silenced;
 
-  /** Null once it is to hear nothing more. */
+  /** Null until the acceptor has given one, and again once it is to hear nothing more. */
   private @Nullable Listener listener;
 
   private SocketLink(EventLoop loop, Endpoint remote) {
@@ -57,8 +58,8 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   static void accept(EventLoop loop, Channel channel, Function<Link, Listener> acceptor) {
     var link = new SocketLink(loop, endpoint(channel.remoteAddress()));
     link.local = endpoint(channel.localAddress());
-    link.attach(channel);
     try {
+      link.attach(channel);
       link.handOver(acceptor.apply(link));
     } catch (RuntimeException e) {
       link.failOn(e);
@@ -120,13 +121,14 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   @Override
   public void handOver(Listener next) {
-    if (state == State.OPEN || listener != null) {
+    if (!silenced) {
       listener = next;
     }
   }
 
   @Override
   public void close() {
+    silenced = true;
     listener = null;
     if (state != State.OPEN) {
       return;

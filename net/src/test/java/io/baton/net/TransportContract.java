@@ -177,6 +177,24 @@ abstract class TransportContract {
   }
 
   @Test
+  void linkThatBreaksInsideTheAcceptorStillTellsItsListener() throws Exception {
+    int port = freePort();
+    ServerPort bound = ServerPort.bind(loop, List.of("127.0.0.1"), port);
+    try (var socket = new Socket(LOOPBACK, port)) {
+      socket.setSoLinger(true, 0);
+    }
+    loop.execute(
+        () ->
+            bound.accept(
+                link -> {
+                  link.send(bytes("greeting"));
+                  return new Recorder();
+                }));
+
+    assertThat(events.take()).startsWith("closed ");
+  }
+
+  @Test
   void listenerThatThrowsLosesOnlyItsOwnLink() throws Exception {
     try (Pair faulty = connect();
         Pair healthy = connect()) {
