@@ -22,6 +22,7 @@ import io.baton.node.command.string.LcsCommand;
 import io.baton.node.command.string.MultiStringCommands;
 import io.baton.node.command.string.StringCommands;
 import io.baton.node.command.string.SubstringCommands;
+import io.baton.node.command.transaction.TransactionCommands;
 import io.baton.protocol.command.CommandTable;
 
 /** Lists the families of commands. */
@@ -39,6 +40,7 @@ final class CommandFamilies {
     new ClientCommands(node).addTo(handlers);
     new ConnectionCommands(node).addTo(handlers);
 
+    new TransactionCommands(node).addTo(handlers);
     new CatalogCommands().addTo(handlers);
     new ConfigCommands(node).addTo(handlers);
     new DatabaseCommands(node).addTo(handlers);

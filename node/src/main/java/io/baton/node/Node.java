@@ -23,6 +23,7 @@ import io.baton.node.persistence.DataFileReader;
 import io.baton.node.persistence.Load;
 import io.baton.node.persistence.Saver;
 import io.baton.node.replication.Replication;
+import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
@@ -49,6 +50,7 @@ public final class Node implements AutoCloseable {
   private final Connections connections;
   private @Nullable Cluster cluster;
   private @Nullable Moves moves;
+  private SlotSet shardSlots = SlotSet.EMPTY;
   private boolean loading = true;
 
   public Node(Settings settings, Environment environment) {
@@ -114,6 +116,11 @@ public final class Node implements AutoCloseable {
     if (moves != null) {
       moves.install(load.ledger());
     }
+  }
+
+  /** Says that slots have left or the node's role has changed, so that waiting clients move on. */
+  public void routesChanged() {
+    environment.scheduler().endOfTurn(connections::reroute);
   }
 
   public boolean isLoading() {
@@ -223,6 +230,16 @@ public final class Node implements AutoCloseable {
     saver.tick();
     if (moves != null) {
       moves.tick();
+      noticeLostSlots();
+    }
+  }
+
+  private void noticeLostSlots() {
+    Topology topology = cluster().topology();
+    SlotSet slots = topology.slotsOf(topology.primaryOf(topology.myself()));
+    if (!slots.equals(shardSlots)) {
+      shardSlots = slots;
+      routesChanged();
     }
   }
 

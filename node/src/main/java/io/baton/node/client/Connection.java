@@ -2,16 +2,24 @@ package io.baton.node.client;
 
 import io.baton.node.Node;
 import io.baton.node.Stats.Counter;
+import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.Replies;
 import io.baton.node.command.Session;
+import io.baton.node.command.Wait;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
+import io.baton.protocol.runtime.Scheduler;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A client: who it is, what it has asked to be remembered, and where its replies go. */
 public final class Connection {
+  /** The error that ends a wait which only a primary could have served. */
+  public static final String DEMOTED =
+      "UNBLOCKED force unblock from blocking operation, instance state changed (master ->"
+          + " replica?)";
+
   /** Past this many unsent bytes, the client's next command waits until it has read them. */
   private static final long PAUSE_OUTPUT_BYTES = 16L << 20;
 
@@ -28,6 +36,7 @@ public final class Connection {
   private @Nullable Command lastCommand;
   private @Nullable Stream stream;
   private @Nullable Deferred deferred;
+  private @Nullable Transaction transaction;
   private boolean readsFromReplica;
   private boolean congested;
   private boolean closed;
@@ -121,6 +130,31 @@ public final class Connection {
     return deferred;
   }
 
+  /** Makes the running command wait for a key. */
+  public void block(Call call, Wait wait, byte[] request) {
+    node.connections().blocking().block(call, wait, request);
+  }
+
+  /** The reply that it waits for, if any. */
+  public @Nullable Deferred deferred() {
+    return deferred;
+  }
+
+  /** Null outside MULTI. */
+  public @Nullable Transaction transaction() {
+    return transaction;
+  }
+
+  public void beginTransaction() {
+    transaction = new Transaction();
+  }
+
+  /** Drops what is queued, and stops watching. */
+  public void endTransaction() {
+    transaction = null;
+    node.connections().watches().unwatch(this);
+  }
+
   /** Gives the output to a stream. Commands still run, but their replies are dropped. */
   public Link streamTo(Stream stream) {
     flush();
@@ -182,8 +216,9 @@ public final class Connection {
     pipeline.abandon();
     node.connections().remove(this);
     if (deferred != null) {
-      deferred.onAbandon.run();
+      deferred.over();
     }
+    endTransaction();
     if (stream != null) {
       stream.closed();
     }
@@ -208,19 +243,46 @@ public final class Connection {
 
   /** A reply that is still owed. */
   public final class Deferred {
-    private Runnable onAbandon = () -> {};
+    private Runnable whenOver = () -> {};
+    private @Nullable Consumer<Replies> timeoutReply;
+
+    private Scheduler.@Nullable Timer timer;
 
     private Deferred() {}
 
-    /** Runs an action if the client leaves before the reply. */
-    public void onAbandon(Runnable action) {
-      onAbandon = action;
+    /** Runs an action when the reply is written, or the client leaves without it. */
+    public void whenOver(Runnable action) {
+      whenOver = action;
+    }
+
+    /** Lets the wait be cut short, and says what the reply then is. */
+    public void interruptibleBy(Consumer<Replies> reply) {
+      timeoutReply = reply;
+    }
+
+    /** Sets the time limit of an interruptible wait; 0 is none. */
+    public void timeOutAfter(long millis) {
+      if (millis > 0) {
+        timer = node.environment().scheduler().schedule(millis, this::timeOut);
+      }
+    }
+
+    public boolean isInterruptible() {
+      return timeoutReply != null;
+    }
+
+    /** Ends an interruptible wait as if its time had run out. */
+    public void timeOut() {
+      if (timeoutReply != null) {
+        reply(timeoutReply);
+      }
     }
 
     /** Writes the reply, unless one was written already, and lets the client go on. */
     public void reply(Consumer<Replies> reply) {
       if (equals(deferred) && !closed) {
         deferred = null;
+        over();
         reply.accept(session.replies());
         node.environment().scheduler().endOfTurn(pipeline::resume);
       }
@@ -229,6 +291,13 @@ public final class Connection {
     public void fail(String error) {
       node.stats().count(Counter.TOTAL_ERROR_REPLIES);
       reply(replies -> replies.error(error));
+    }
+
+    private void over() {
+      if (timer != null) {
+        timer.cancel();
+      }
+      whenOver.run();
     }
   }
 }

@@ -21,10 +21,14 @@ public final class Connections {
   /** Clients take turns on one thread, so they share a batch and it stays in the cache. */
   private final Batch batch;
 
+  private final Watches watches;
+  private final Blocking blocking;
   private long lastId;
 
   public Connections(Node node) {
     this.node = node;
+    this.watches = new Watches(node.dataset());
+    this.blocking = new Blocking(node);
     this.dispatcher = new Dispatcher(node);
     this.batch = new Batch(node.commands(), node.dataset());
   }
@@ -52,12 +56,25 @@ public final class Connections {
     return List.copyOf(open);
   }
 
-  Batch batch() {
-    return batch;
+  /** Sends away the clients that wait for something this node no longer serves. */
+  public void reroute() {
+    blocking.reroute();
   }
 
-  Dispatcher dispatcher() {
+  public Watches watches() {
+    return watches;
+  }
+
+  public Blocking blocking() {
+    return blocking;
+  }
+
+  public Dispatcher dispatcher() {
     return dispatcher;
+  }
+
+  Batch batch() {
+    return batch;
   }
 
   void remove(Connection connection) {

@@ -1,57 +1,137 @@
 package io.baton.node.client;
 
+import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
+import static java.util.Objects.requireNonNull;
+
 import io.baton.node.Node;
 import io.baton.node.Stats.Counter;
 import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Holds.Hold;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
 import io.baton.store.StoreFullException;
-import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a client's call through its checks to its handler, and turns refusals into replies. */
-final class Dispatcher {
-  /** How much of a client's input an error quotes. */
-  private static final int MAX_QUOTED = 128;
-
+public final class Dispatcher {
   private final Node node;
   private final Router router;
+  private final Demand demand = new Demand();
 
   Dispatcher(Node node) {
     this.node = node;
     this.router = new Router(node);
   }
 
+  /** Runs a command of a transaction. EXEC was routed on its behalf. */
+  public void runQueued(Call call) {
+    run(call, requireNonNull(call.command()));
+  }
+
+  /** Runs a command inside a script. It cannot wait there, so a hold is an error. */
+  public void runNested(Call call) {
+    try {
+      Command command = Refusals.requireWellFormed(call, node.commands());
+      if (router.route(call.connection(), demand.of(call, command.spec())) != null) {
+        throw new CommandException("TRYAGAIN A script used a held slot that it had not declared");
+      }
+      run(call, command);
+    } catch (CommandException e) {
+      fail(call, e.reply());
+    }
+  }
+
   /** Answers the call, or does nothing at all and returns the hold that it must wait for. */
   @Nullable Hold dispatch(Call call) {
-    Command command = call.command();
+    if (call.command() == null && passesOver(call)) {
+      return null;
+    }
+    Hold hold = dispatchAgain(call);
+    node.connections().blocking().serveReady();
+    return hold;
+  }
+
+  /** The same, for a blocked client's command. */
+  @Nullable Hold dispatchAgain(Call call) {
+    Transaction transaction = call.connection().transaction();
     try {
-      if (command == null) {
-        refuseUnknown(call);
-        return null;
+      Command command = Refusals.requireWellFormed(call, node.commands());
+      if (transaction != null) {
+        return dispatchInTransaction(call, command, transaction);
       }
-      if (!command.spec().accepts(call.count())) {
-        throw CommandException.wrongArity(command.spec().name());
-      }
-      Hold hold = router.route(call, command.spec());
+      Hold hold = router.route(call.connection(), demand.of(call, command.spec()));
       if (hold == null) {
         run(call, command);
       }
       return hold;
     } catch (CommandException e) {
-      fail(call, e.reply());
-    } catch (StoreFullException e) {
-      fail(call, "OOM " + e.getMessage());
+      fail(call, transaction == null ? e.reply() : spoil(call, transaction, e.reply()));
+      return null;
+    }
+  }
+
+  /** Ends a blocked client's wait if its command would now be redirected or refused. */
+  void refuseIfMisrouted(Call call, Connection.Deferred deferred) {
+    try {
+      router.route(call.connection(), demand.of(call, requireNonNull(call.command()).spec()));
+    } catch (CommandException e) {
+      deferred.fail(e.reply().startsWith("READONLY") ? Connection.DEMOTED : e.reply());
+    }
+  }
+
+  private @Nullable Hold dispatchInTransaction(
+      Call call, Command command, Transaction transaction) {
+    CommandSpec spec = command.spec();
+    if (spec.has(CommandFlag.NO_MULTI)) {
+      throw new CommandException(
+          "ERR Command '" + spec.name() + "' not allowed inside a transaction");
+    }
+    boolean executes = isExec(call) && !transaction.isDoomed();
+    Hold hold =
+        router.route(call.connection(), executes ? transaction.demand() : demand.of(call, spec));
+    if (hold != null) {
+      return hold;
+    }
+    if (spec.has(CommandFlag.NO_QUEUE)) {
+      run(call, command);
+    } else {
+      transaction.queue(call, spec, node.settings().get(CLIENT_QUERY_BUFFER_LIMIT));
+      call.reply().status("QUEUED");
     }
     return null;
+  }
+
+  /** A refusal while queueing dooms the transaction, and a refusal of EXEC ends it. */
+  private static String spoil(Call call, Transaction transaction, String refusal) {
+    if (!isExec(call)) {
+      transaction.doom();
+      return refusal;
+    }
+    call.connection().endTransaction();
+    boolean routing = Stream.of("MOVED", "CROSSSLOT", "CLUSTERDOWN").anyMatch(refusal::startsWith);
+    return routing
+        ? refusal
+        : "EXECABORT Transaction discarded because of: " + refusal.replaceFirst("^ERR ", "");
+  }
+
+  private static boolean isExec(Call call) {
+    return call.is(0, "EXEC");
   }
 
   private void run(Call call, Command command) {
     long effectsBefore = call.session().effects().count();
     call.connection().starting(command);
     node.stats().count(Counter.TOTAL_COMMANDS_PROCESSED);
-    command.handler().run(call);
+    try {
+      command.handler().run(call);
+    } catch (CommandException e) {
+      fail(call, e.reply());
+    } catch (StoreFullException e) {
+      fail(call, "OOM " + e.getMessage());
+    }
     if (call.session().effects().count() != effectsBefore) {
       call.connection().wroteUpTo(node.replication().offset());
     }
@@ -62,30 +142,13 @@ final class Dispatcher {
     call.reply().error(error);
   }
 
-  private void refuseUnknown(Call call) {
-    if (call.count() == 0) {
-      return;
-    }
-    if (call.is(0, "POST") || call.is(0, "Host:")) {
-      // A web page can make a browser send this, with commands in the body.
+  /** Blank requests get no answer, nor does HTTP, which a web page can make a browser send. */
+  private boolean passesOver(Call call) {
+    if (call.count() > 0 && (call.is(0, "POST") || call.is(0, "Host:"))) {
       node.log().warn("Closed the connection from {}: it spoke HTTP", call.connection().remote());
       call.connection().close();
-    } else if (node.commands().knowsFirstWord(call.request())) {
-      String name = call.text(0).toUpperCase(Locale.ROOT);
-      fail(call, "ERR unknown subcommand '%s'. Try %s HELP.".formatted(quote(call, 1, 0), name));
-    } else {
-      StringBuilder arguments = new StringBuilder();
-      for (int i = 1; i < call.count() && arguments.length() < MAX_QUOTED; i++) {
-        String argument = quote(call, i, arguments.length());
-        arguments.append('\'').append(argument).append("' ");
-      }
-      String name = quote(call, 0, 0);
-      fail(call, "ERR unknown command '" + name + "', with args beginning with: " + arguments);
+      return true;
     }
-  }
-
-  private static String quote(Call call, int position, int alreadyQuoted) {
-    String text = call.text(position);
-    return text.substring(0, Math.min(text.length(), MAX_QUOTED - alreadyQuoted));
+    return call.count() == 0;
   }
 }

@@ -6,12 +6,9 @@ import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
 import io.baton.cluster.Member;
 import io.baton.cluster.Topology;
 import io.baton.node.Node;
-import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Holds.Hold;
-import io.baton.protocol.command.CommandFlag;
-import io.baton.protocol.command.CommandSpec;
 import org.jspecify.annotations.Nullable;
 
 /** Decides for every command whether it runs, waits or is sent elsewhere. */
@@ -27,12 +24,12 @@ final class Router {
    *
    * @throws CommandException to redirect or refuse it
    */
-  @Nullable Hold route(Call call, CommandSpec spec) {
-    if (node.isLoading() && !spec.has(CommandFlag.LOADING)) {
+  @Nullable Hold route(Connection connection, Demand demand) {
+    if (demand.needsData && node.isLoading()) {
       throw new CommandException("LOADING Baton is loading the dataset in memory");
     }
-    boolean write = spec.has(CommandFlag.WRITE);
-    Hold hold = node.dataset().holds().find(call.slot(), write);
+    int slot = demand.mayWriteAnywhere ? Effects.ALL_SLOTS : demand.slot;
+    Hold hold = node.dataset().holds().find(slot, demand.mayWrite);
     if (hold != null) {
       String refusal = hold.refusal();
       if (refusal != null) {
@@ -40,38 +37,38 @@ final class Router {
       }
       return hold;
     }
-    if (call.slot() != Effects.ALL_SLOTS && node.isClustered()) {
-      requireSlotHere(call, write);
+    if (demand.slot != Effects.ALL_SLOTS && node.isClustered()) {
+      requireSlotHere(connection, demand);
     }
-    if (write) {
+    if (demand.writes) {
       requireWritable();
     }
     return null;
   }
 
-  private void requireSlotHere(Call call, boolean write) {
+  private void requireSlotHere(Connection connection, Demand demand) {
     Topology topology = node.cluster().topology();
-    Member owner = topology.owner(call.slot());
+    Member owner = topology.owner(demand.slot);
     if (owner == null) {
       throw new CommandException("CLUSTERDOWN Hash slot not served");
     }
-    if (call.crossesSlots()) {
+    if (demand.crossesSlots) {
       throw new CommandException("CROSSSLOT Keys in request don't hash to the same slot");
     }
     if (!topology.isFullyCovered() && node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE)) {
       throw new CommandException("CLUSTERDOWN The cluster is down");
     }
-    if (!owner.isMyself() && (write || !mayReadReplica(call, owner, topology.myself()))) {
-      throw new CommandException("MOVED " + call.slot() + " " + owner.clientEndpoint());
+    if (!owner.isMyself()
+        && (demand.mayWrite || !connection.readsFromReplica() || !hasCopyOf(demand.slot, owner))) {
+      throw new CommandException("MOVED " + demand.slot + " " + owner.clientEndpoint());
     }
   }
 
   /** The bus may tell a replica of a move before its stream does; the primary answers meanwhile. */
-  private boolean mayReadReplica(Call call, Member owner, Member myself) {
-    return call.connection().readsFromReplica()
-        && owner.id().equals(myself.primaryId())
+  private boolean hasCopyOf(int slot, Member owner) {
+    return owner.id().equals(node.cluster().topology().myself().primaryId())
         && node.replication().hasPrimarysData()
-        && !node.moves().hides(call.slot());
+        && !node.moves().hides(slot);
   }
 
   private void requireWritable() {

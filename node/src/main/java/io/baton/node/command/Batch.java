@@ -5,8 +5,10 @@ import io.baton.node.data.Dataset;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RequestParser;
+import io.baton.store.ByteSink;
 import io.baton.store.Prefetcher;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,7 @@ public final class Batch {
   private final Prefetcher prefetcher;
   private final Call[] calls = new Call[CAPACITY];
   private final int[] ends = new int[CAPACITY];
+  private final RequestParser trustedParser = new RequestParser(Integer.MAX_VALUE);
   private int size;
 
   public Batch(CommandTable<Command> table, Dataset dataset) {
@@ -67,9 +70,28 @@ public final class Batch {
     }
     if (size > 0) {
       prefetcher.run();
-      dataset.expiry().readClock();
+      if (!dataset.effects().isInAtomic()) {
+        dataset.expiry().readClock();
+      }
     }
     return size > 0;
+  }
+
+  /** Replaces the batch with one request that is known to be whole and well formed. */
+  public Call single(byte[] request, Session session, Connection connection) {
+    fillTrusted(request, 0, request.length, session, connection);
+    return calls[0];
+  }
+
+  /** Passes on each of some requests that are known to be whole and well formed. */
+  public void forEach(ByteSink requests, Connection connection, Consumer<Call> action) {
+    for (int at = 0; at < requests.size(); at = ends[size - 1]) {
+      fillTrusted(requests.array(), at, requests.size(), connection.session(), connection);
+      for (int i = 0; i < size; i++) {
+        action.accept(calls[i]);
+      }
+    }
+    finishedWith(requests.array());
   }
 
   public int size() {
@@ -89,6 +111,14 @@ public final class Batch {
   public void finishedWith(byte[] buffer) {
     if (buffer.length > RETAINED_BUFFER_BYTES) {
       Arrays.setAll(calls, _ -> new Call(dataset));
+    }
+  }
+
+  private void fillTrusted(byte[] bytes, int from, int to, Session session, Connection connection) {
+    try {
+      fill(trustedParser, bytes, from, to, session, connection);
+    } catch (ProtocolException e) {
+      throw new IllegalArgumentException("a stored request is malformed", e);
     }
   }
 }

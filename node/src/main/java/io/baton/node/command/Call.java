@@ -7,10 +7,12 @@ import io.baton.node.client.Connection;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Effects;
+import io.baton.node.data.Event;
 import io.baton.protocol.Numbers;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.Request;
+import io.baton.protocol.resp.RespWriter;
 import io.baton.store.Key;
 import io.baton.store.Prefetcher;
 import io.baton.store.Slice;
@@ -149,6 +151,39 @@ public final class Call {
   /** The Unix time in milliseconds. It does not change during a command. */
   public long now() {
     return dataset.expiry().now();
+  }
+
+  /** Says that a key of the selected database has just changed. Every write does, for each key. */
+  public void changed(Key key, Event event) {
+    database().changed(key, event);
+  }
+
+  /** False inside a transaction or a script, where a blocking command answers at once. */
+  public boolean mayBlock() {
+    return connection != null && !session().effects().isInAtomic();
+  }
+
+  /**
+   * Leaves the command unanswered, and runs its handler again whenever there may be something for
+   * it. If the time runs out, or the command {@linkplain #mayBlock may not block}, the reply is
+   * nil.
+   */
+  public void block(Wait wait) {
+    block(wait, arguments());
+  }
+
+  /** The same, but later runs get these arguments, as when XREAD has resolved {@code $}. */
+  public void block(Wait wait, List<byte[]> arguments) {
+    if (mayBlock()) {
+      connection().block(this, wait, RespWriter.encode(arguments));
+    } else {
+      reply().nilArray();
+    }
+  }
+
+  /** A copy of every argument, the name included. */
+  public List<byte[]> arguments() {
+    return IntStream.range(0, count()).mapToObj(position -> arg(position).toArray()).toList();
   }
 
   /** Says that the command changed data, and that running it again has the same effect. */

@@ -3,6 +3,7 @@ package io.baton.node.command;
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
 import io.baton.node.data.Effects;
+import io.baton.node.data.Event;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 
@@ -14,6 +15,7 @@ public final class KeyWrites {
   public static void delete(Call call, Key key) {
     if (call.database().keyspace().delete(key)) {
       call.replicateAs("DEL").add(key).emit();
+      call.changed(key, Event.DEL);
     }
   }
 
@@ -24,6 +26,7 @@ public final class KeyWrites {
     } else {
       call.database().keyspace().setDeadline(key, deadline);
       call.replicateAs("PEXPIREAT").add(key).add(deadline).emit();
+      call.changed(key, Event.EXPIRE);
     }
   }
 
@@ -35,6 +38,7 @@ public final class KeyWrites {
     }
     call.database().keyspace().setDeadline(key, NO_DEADLINE);
     call.replicateAs("PERSIST").add(key).emit();
+    call.changed(key, Event.generic("persist"));
     return true;
   }
 
@@ -50,6 +54,7 @@ public final class KeyWrites {
         Key key = call.key(at);
         if (call.database().find(key) != null) {
           call.database().keyspace().delete(key);
+          call.changed(key, Event.DEL);
           deleted++;
         }
       }

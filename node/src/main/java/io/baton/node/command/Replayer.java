@@ -6,6 +6,7 @@ import io.baton.node.data.Effects;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.store.StoreFullException;
 import java.util.List;
@@ -20,6 +21,9 @@ public final class Replayer {
   private final RequestParser parser = new RequestParser(Integer.MAX_VALUE);
   private final Session session;
   private final Control control;
+  private final RequestParser scout = new RequestParser(Integer.MAX_VALUE);
+  private final Request scouted = new Request();
+  private int scoutedBytes;
   private int applied;
 
   /** Takes the commands in a stream that are not writes. */
@@ -45,6 +49,12 @@ public final class Replayer {
     applied = from;
     while (batch.fill(parser, bytes, applied, to, session, null)) {
       for (int i = 0; i < batch.size(); i++) {
+        if (batch.call(i).count() == 1
+            && batch.call(i).is(0, "MULTI")
+            && !hasWholeTransaction(bytes, to)) {
+          parser.reset();
+          return;
+        }
         apply(batch.call(i));
         applied = batch.end(i);
       }
@@ -68,6 +78,22 @@ public final class Replayer {
     return applied;
   }
 
+  /** Clients read between calls, so a transaction is not begun until its EXEC has arrived. */
+  private boolean hasWholeTransaction(byte[] bytes, int to) throws ProtocolException {
+    while (true) {
+      int end = scout.parse(bytes, applied + scoutedBytes, to, scouted);
+      if (end == RequestParser.INCOMPLETE) {
+        return false;
+      }
+      scoutedBytes = end - applied;
+      if (scouted.count() == 1 && scouted.is(0, "EXEC")) {
+        scoutedBytes = 0;
+        scouted.clear();
+        return true;
+      }
+    }
+  }
+
   private void apply(Call call) throws ProtocolException {
     Command command = call.command();
     try {
@@ -76,7 +102,7 @@ public final class Replayer {
           && command.spec().accepts(call.count())) {
         command.handler().run(call);
         dataset.countReplayedChange();
-      } else if (call.count() > 0) {
+      } else if (call.count() > 0 && !call.is(0, "MULTI") && !call.is(0, "EXEC")) {
         control.handle(call);
       }
     } catch (CommandException | StoreFullException e) {

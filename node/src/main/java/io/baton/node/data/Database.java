@@ -1,6 +1,7 @@
 package io.baton.node.data;
 
 import io.baton.node.Stats;
+import io.baton.protocol.SlotSet;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
@@ -14,9 +15,11 @@ public final class Database {
   private final int index;
   private final Keyspace keyspace;
   private final @Nullable Expiry expiry;
+  private final Changes changes;
   private final Stats stats;
 
-  Database(int index, Keyspace keyspace, @Nullable Expiry expiry, Stats stats) {
+  Database(int index, Keyspace keyspace, @Nullable Expiry expiry, Changes changes, Stats stats) {
+    this.changes = changes;
     this.index = index;
     this.keyspace = keyspace;
     this.expiry = expiry;
@@ -47,6 +50,16 @@ public final class Database {
     Entry entry = find(key);
     stats.count(entry == null ? Stats.Counter.KEYSPACE_MISSES : Stats.Counter.KEYSPACE_HITS);
     return entry;
+  }
+
+  /** Tells watchers, blocked clients and the like that a key has just changed. */
+  public void changed(Key key, Event event) {
+    changes.changed(index, key, event);
+  }
+
+  /** Tells them that whole slots have. */
+  public void replaced(SlotSet slots) {
+    changes.replaced(index, slots);
   }
 
   /** Whether a walk must pass over this entry. */

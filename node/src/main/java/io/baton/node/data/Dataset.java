@@ -5,6 +5,7 @@ import io.baton.node.Stats;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.protocol.KeySlot;
+import io.baton.protocol.SlotSet;
 import io.baton.store.Keyspace;
 import io.baton.store.SlotFunction;
 import io.baton.store.Store;
@@ -16,6 +17,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private final Store store;
   private final int slotCount;
   private final Effects effects = new Effects();
+  private final Changes changes = new Changes();
   private final Holds holds;
   private final Expiry expiry;
   private final List<Database> databases;
@@ -31,11 +33,14 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     expiry = new Expiry(environment.clock(), holds, effects, stats);
     databases =
         IntStream.range(0, clustered ? 1 : settings.get(Directives.DATABASES))
-            .mapToObj(index -> new Database(index, store.newKeyspace(slotCount), expiry, stats))
+            .mapToObj(
+                index -> new Database(index, store.newKeyspace(slotCount), expiry, changes, stats))
             .toList();
     replayed =
-        databases.stream().map(d -> new Database(d.index(), d.keyspace(), null, stats)).toList();
-    hidden = new Database(0, store.newKeyspace(slotCount), null, stats);
+        databases.stream()
+            .map(d -> new Database(d.index(), d.keyspace(), null, changes, stats))
+            .toList();
+    hidden = new Database(0, store.newKeyspace(slotCount), null, new Changes(), stats);
   }
 
   public Store store() {
@@ -44,6 +49,10 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   public Effects effects() {
     return effects;
+  }
+
+  public Changes changes() {
+    return changes;
   }
 
   public Holds holds() {
@@ -79,7 +88,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   }
 
   /** How many changes the data has had, made here or replayed. */
-  public long changes() {
+  public long changeCount() {
     return effects.count() + replayedChanges;
   }
 
@@ -104,6 +113,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     if (database.index() == 0) {
       hidden.keyspace().clear();
     }
+    database.replaced(SlotSet.ALL);
   }
 
   @Override

@@ -15,11 +15,17 @@ public final class Effects {
   private final Builder builder = new Builder();
   private Reader[] readers = {};
   private long count;
+  private int atomicDepth;
+  private boolean atomicAnnounced;
 
   /** Takes each effect as a RESP command, in an array that is lent for the call only. */
-  @FunctionalInterface
   public interface Reader {
     void read(int database, int slot, byte[] bytes, int offset, int length);
+
+    /** The effects that follow, up to {@link #atomicEnded}, must be applied as one. */
+    default void atomicBegan() {}
+
+    default void atomicEnded() {}
   }
 
   public void subscribe(Reader reader) {
@@ -36,9 +42,35 @@ public final class Effects {
     return count;
   }
 
+  /** Begins a transaction or a script. They may nest. */
+  public void beginAtomic() {
+    atomicDepth++;
+  }
+
+  public void endAtomic() {
+    atomicDepth--;
+    if (atomicDepth == 0 && atomicAnnounced) {
+      atomicAnnounced = false;
+      for (Reader reader : readers) {
+        reader.atomicEnded();
+      }
+    }
+  }
+
+  /** Whether the data may be halfway through a transaction or a script. */
+  public boolean isInAtomic() {
+    return atomicDepth > 0;
+  }
+
   /** Sends out a command that is RESP already. */
   public void emit(int database, int slot, byte[] bytes, int offset, int length) {
     count++;
+    if (atomicDepth > 0 && !atomicAnnounced) {
+      atomicAnnounced = true;
+      for (Reader reader : readers) {
+        reader.atomicBegan();
+      }
+    }
     for (Reader reader : readers) {
       reader.read(database, slot, bytes, offset, length);
     }

@@ -50,6 +50,7 @@ public final class Expiry {
       database.keyspace().delete(key);
       stats.count(Stats.Counter.EXPIRED_KEYS);
       effects.begin(database.index(), key.slot(), "UNLINK").add(key).emit();
+      database.changed(key, Event.EXPIRED);
     }
   }
 

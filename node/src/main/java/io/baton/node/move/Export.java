@@ -104,6 +104,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   @Override
   public void succeeded(long micros) {
     holdMicros = micros;
+    shard.node().routesChanged();
     if (sender != null) {
       sender.stop();
     }

@@ -8,6 +8,7 @@ import io.baton.cluster.move.Ledger;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Node;
 import io.baton.node.command.Replayer;
+import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
@@ -30,6 +31,7 @@ final class Journal {
   private static final int HEADER_BYTES = MAGIC.length + 2;
 
   private final Node node;
+  private final Database database;
   private final Keyspace served;
   private final Keyspace hidden;
   private final PieceReader pieces;
@@ -39,7 +41,8 @@ final class Journal {
   Journal(Node node) {
     Dataset dataset = node.dataset();
     this.node = node;
-    this.served = dataset.databases().getFirst().keyspace();
+    this.database = dataset.databases().getFirst();
+    this.served = database.keyspace();
     this.hidden = dataset.hidden().keyspace();
     this.pieces = new PieceReader(dataset);
     this.writes =
@@ -128,6 +131,7 @@ final class Journal {
       node.cluster().observeEpoch(job.epoch());
     } else if (record instanceof ShardRecord.Dropped(SlotSet slots)) {
       drop(slots, served);
+      database.replaced(slots);
     }
     ledger.apply(record);
   }
@@ -140,7 +144,10 @@ final class Journal {
       case EXPORTING, PREPARED -> {}
       // Whatever an old data file had in these slots must not mix with what is coming.
       case IMPORTING -> drop(slots, served);
-      case RELEASED -> transfer(slots, served, hidden);
+      case RELEASED -> {
+        transfer(slots, served, hidden);
+        database.replaced(slots);
+      }
       case OWNED -> transfer(slots, hidden, served);
       case ABORTED -> {
         if (before == Phase.RELEASED) {

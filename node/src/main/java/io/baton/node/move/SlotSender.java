@@ -35,7 +35,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   private final Pacer pacer;
   private final ByteSink pieces = new ByteSink();
   private final ByteSink writes = new ByteSink();
-  private final Runnable flushWrites = this::flushWrites;
+  private final Runnable endOfTurn = this::endOfTurn;
   private ByteSink writesToSlotInFlight = new ByteSink();
   private int slotInFlight;
   private boolean copying;
@@ -111,7 +111,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
       writesToSlotInFlight.put(bytes, offset, length);
     } else if (copy.hasRead(slot) && slots.contains(slot)) {
       if (writes.size() == 0) {
-        shard.scheduler().endOfTurn(flushWrites);
+        shard.scheduler().endOfTurn(endOfTurn);
       }
       writes.put(bytes, offset, length);
       if (writes.size() >= FRAME_BYTES) {
@@ -188,9 +188,13 @@ final class SlotSender implements Party.Wire, Effects.Reader {
     if (writes.size() > 0) {
       send(Cargo.WRITES, writes);
       writes.clear();
-      if (copying) {
-        pacer.gapGrew(flow.gapBytes());
-      }
+    }
+  }
+
+  private void endOfTurn() {
+    flushWrites();
+    if (copying) {
+      pacer.gapGrew(flow.gapBytes());
     }
   }
 

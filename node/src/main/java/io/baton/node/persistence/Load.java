@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.data.Dataset;
 import io.baton.node.replication.Position;
+import io.baton.protocol.SlotSet;
 import io.baton.store.Keyspace;
 import io.baton.store.StoreFullException;
 import io.baton.store.rdb.PieceReader;
@@ -54,6 +55,7 @@ public final class Load implements RdbReader.Target {
     for (int index = 0; index < keyspaces.size(); index++) {
       dataset.transfer(keyspaces.get(index), dataset.databases().get(index).keyspace());
     }
+    dataset.databases().forEach(database -> database.replaced(SlotSet.ALL));
     dataset.transfer(hidden, dataset.hidden().keyspace());
   }
 

@@ -46,7 +46,7 @@ public final class Saver {
   }
 
   public boolean isSaving() {
-    return running != null;
+    return running != null || !waiting.isEmpty();
   }
 
   public boolean lastSaveFailed() {
@@ -58,7 +58,7 @@ public final class Saver {
   }
 
   public long unsavedChanges() {
-    return node.dataset().changes() - savedChanges;
+    return node.dataset().changeCount() - savedChanges;
   }
 
   /** The Unix time of the last successful save, or of start-up. */
@@ -128,7 +128,10 @@ public final class Saver {
   }
 
   private void startIfWanted() {
-    if (running == null && !waiting.isEmpty()) {
+    if (node.dataset().effects().isInAtomic()) {
+      // A snapshot must not hold half of a transaction.
+      node.environment().scheduler().endOfTurn(this::startIfWanted);
+    } else if (running == null && !waiting.isEmpty()) {
       attemptedAtMillis = clock.wallMillis();
       running = new Save(List.copyOf(waiting));
       waiting.clear();
@@ -138,7 +141,7 @@ public final class Saver {
 
   private final class Save implements Snapshot.Destination {
     private final DataFileWriter writer = new DataFileWriter(node.environment().disk(), file());
-    private final long changes = node.dataset().changes();
+    private final long changes = node.dataset().changeCount();
     private final List<Waiter> waiters;
     private final Snapshot snapshot;
 

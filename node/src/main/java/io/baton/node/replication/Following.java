@@ -62,7 +62,7 @@ final class Following implements SyncStage {
     } else if (call.is(0, "SELECT") && call.count() == 2) {
       replayer.session().select(call.integer(1));
       replication.selected(replayer.session().database().index());
-    } else if (!call.is(0, "MULTI") && !call.is(0, "EXEC")) {
+    } else {
       throw new ProtocolException("its stream has " + call.text(0) + ", which this node lacks");
     }
   }

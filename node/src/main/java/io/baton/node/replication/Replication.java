@@ -6,6 +6,7 @@ import io.baton.node.Node;
 import io.baton.node.Stats.Counter;
 import io.baton.node.client.Connection;
 import io.baton.node.command.CommandException;
+import io.baton.node.data.Effects;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.List;
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * A node's replication stream. A primary writes it; a replica copies its primary's byte for byte,
  * so that offsets mean the same on both and a replica can feed others or be promoted.
  */
-public final class Replication {
+public final class Replication implements Effects.Reader {
+  private static final byte[] MULTI = RespWriter.encode("MULTI");
+  private static final byte[] EXEC = RespWriter.encode("EXEC");
   private static final byte[] PING = RespWriter.encode("PING");
   private static final byte[] GETACK = RespWriter.encode("REPLCONF", "GETACK", "*");
 
@@ -32,6 +35,7 @@ public final class Replication {
   private boolean active;
 
   private int database;
+  private boolean inTransaction;
   private boolean flushScheduled;
   private boolean acksWanted;
   private long pingedMillis;
@@ -184,6 +188,8 @@ public final class Replication {
   }
 
   private void follow(Endpoint endpoint) {
+    atomicEnded();
+    node.routesChanged();
     stopFollowing();
     node.dataset().expiry().setDeleting(false);
     node.log().info("Following primary {}", endpoint);
@@ -222,12 +228,13 @@ public final class Replication {
   private void activate() {
     if (!active) {
       active = true;
-      node.dataset().effects().subscribe(this::writeEffect);
+      node.dataset().effects().subscribe(this);
     }
   }
 
   /** A writable replica's own writes stay out of the stream, which is its primary's. */
-  private void writeEffect(int effectDatabase, int slot, byte[] bytes, int offset, int length) {
+  @Override
+  public void read(int effectDatabase, int slot, byte[] bytes, int offset, int length) {
     if (primary != null) {
       return;
     }
@@ -239,6 +246,22 @@ public final class Replication {
       writer.flush();
     }
     append(bytes, offset, length);
+  }
+
+  @Override
+  public void atomicBegan() {
+    if (primary == null) {
+      inTransaction = true;
+      append(MULTI, 0, MULTI.length);
+    }
+  }
+
+  @Override
+  public void atomicEnded() {
+    if (inTransaction) {
+      inTransaction = false;
+      append(EXEC, 0, EXEC.length);
+    }
   }
 
   private void stopFollowing() {

@@ -24,5 +24,14 @@ public enum CommandFlag {
   NO_MULTI,
   /** An argument says how many keys there are. The key specifications imply this flag. */
   MOVABLEKEYS,
-  ALLOW_BUSY
+  ALLOW_BUSY,
+  /** Runs at once even after MULTI. */
+  NO_QUEUE,
+  /** Is not a write itself, but may run some, and so waits as a write does. */
+  MAY_WRITE;
+
+  /** Whether COMMAND lists it. The last two are not among the flags that clients know. */
+  public boolean isListed() {
+    return this != NO_QUEUE && this != MAY_WRITE;
+  }
 }

@@ -108,7 +108,7 @@ public final class CommandSpec {
     positions.clear();
     for (KeySpec run : keys) {
       int last = run.lastPosition(request);
-      for (int position = run.first(); position <= last; position += run.step()) {
+      for (int position = run.firstPosition(request); position <= last; position += run.step()) {
         positions.add(position);
       }
     }

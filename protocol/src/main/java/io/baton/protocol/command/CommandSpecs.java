@@ -17,6 +17,7 @@ public final class CommandSpecs {
               ReplicationSpecs.ALL,
               ServerSpecs.ALL,
               StringSpecs.ALL,
+              TransactionSpecs.ALL,
               HelpSpecs.ALL)
           .flatMap(List::stream)
           .toList();

@@ -7,6 +7,7 @@ import static io.baton.protocol.command.CommandFlag.FAST;
 import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.NO_AUTH;
+import static io.baton.protocol.command.CommandFlag.NO_QUEUE;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
 
@@ -46,10 +47,10 @@ final class ConnectionSpecs {
               .flags(LOADING, STALE, FAST)
               .categories(CONNECTION),
           command("reset", 1, "Returns to RESP2, database 0, READWRITE and no name.")
-              .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY)
+              .flags(NO_QUEUE, NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY)
               .categories(CONNECTION),
           command("quit", -1, "Closes the connection after its replies.")
-              .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY)
+              .flags(NO_QUEUE, NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY)
               .categories(CONNECTION),
           command("client", -2, "Names, describes and closes connections."),
           command("client|id", 2, "Gives the connection's number.")

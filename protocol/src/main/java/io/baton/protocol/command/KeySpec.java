@@ -13,8 +13,9 @@ import java.util.Set;
  * @param first the position of the first key; the command's name is at 0
  * @param last the last key's distance from the first or, if negative, from the end of the request
  * @param step the distance from one key to the next
+ * @param keyword if not empty, the keys follow this word, which is sought from {@code first} on
  */
-public record KeySpec(int first, int last, int step, Set<Use> uses) {
+public record KeySpec(int first, int last, int step, String keyword, Set<Use> uses) {
   /** In place of {@code last}: the argument before the first key is the number of keys. */
   private static final int COUNTED = Integer.MIN_VALUE;
 
@@ -46,8 +47,17 @@ public record KeySpec(int first, int last, int step, Set<Use> uses) {
   }
 
   public static KeySpec range(int first, int last, int step, Use... uses) {
-    return new KeySpec(
-        first, last, step, Collections.unmodifiableSet(EnumSet.copyOf(List.of(uses))));
+    return new KeySpec(first, last, step, "", setOf(uses));
+  }
+
+  /** One key after a keyword. If the option is repeated, the last one counts. */
+  public static KeySpec after(String keyword, int searchFrom, Use... uses) {
+    return new KeySpec(searchFrom, 0, 1, keyword, setOf(uses));
+  }
+
+  /** The first half of the arguments after a keyword, as XREAD has them. */
+  public static KeySpec halfAfter(String keyword, int searchFrom, Use... uses) {
+    return new KeySpec(searchFrom, -1, 1, keyword, setOf(uses));
   }
 
   /** Keys that follow their number, which is at a position. */
@@ -59,12 +69,42 @@ public record KeySpec(int first, int last, int step, Set<Use> uses) {
     return last == COUNTED;
   }
 
+  /** Whether the keys' positions depend on the arguments' content. */
+  public boolean isMovable() {
+    return isCounted() || !keyword.isEmpty();
+  }
+
+  /** The position of a request's first key. It is past the end if the keyword is missing. */
+  public int firstPosition(Request request) {
+    if (keyword.isEmpty()) {
+      return first;
+    }
+    int found = request.count();
+    for (int at = first; at < request.count() - 1; at++) {
+      if (request.is(at, keyword)) {
+        found = ++at;
+        if (last < 0) {
+          break;
+        }
+      }
+    }
+    return found;
+  }
+
   /** The position of a request's last key. It is before the first if their number is wrong. */
   public int lastPosition(Request request) {
     if (isCounted()) {
       return lastCountedPosition(request);
     }
-    return last < 0 ? request.count() + last : Math.min(first + last, request.count() - 1);
+    int start = firstPosition(request);
+    if (last >= 0) {
+      return Math.min(start + last, request.count() - 1);
+    }
+    return keyword.isEmpty() ? request.count() + last : start + (request.count() - start) / 2 - 1;
+  }
+
+  private static Set<Use> setOf(Use... uses) {
+    return Collections.unmodifiableSet(EnumSet.copyOf(List.of(uses)));
   }
 
   private int lastCountedPosition(Request request) {

@@ -87,6 +87,15 @@ public class RespWriter {
     }
   }
 
+  /** A missing list, which RESP2 tells apart from a missing value. */
+  public final void nilArray() {
+    if (resp3) {
+      nil();
+    } else {
+      header('*', -1);
+    }
+  }
+
   public final void bulk(byte[] bytes, int offset, int length) {
     header('$', length);
     raw(bytes, offset, length);

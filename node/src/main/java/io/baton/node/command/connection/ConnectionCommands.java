@@ -108,6 +108,7 @@ public final class ConnectionCommands {
   }
 
   private static void reset(Call call) {
+    call.connection().endTransaction();
     call.session().select(0);
     call.connection().setReadsFromReplica(false);
     call.connection().labels().name = "";

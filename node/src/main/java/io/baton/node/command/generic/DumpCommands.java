@@ -8,6 +8,7 @@ import io.baton.node.command.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.command.TimeForm;
+import io.baton.node.data.Event;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
@@ -87,5 +88,6 @@ public final class DumpCommands {
         .add("REPLACE")
         .add("ABSTTL")
         .emit();
+    call.changed(key, Event.generic("restore"));
   }
 }

@@ -7,6 +7,7 @@ import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.data.Database;
 import io.baton.node.data.Effects;
+import io.baton.node.data.Event;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
@@ -73,6 +74,10 @@ public final class KeyCommands {
     Keyspace keyspace = call.database().keyspace();
     keyspace.rename(call.key(1), keyspace, call.key(2));
     call.replicateAs("RENAME").add(call.key(1)).add(call.key(2)).emit();
+    if (!Arrays.equals(call.key(1).toArray(), call.key(2).toArray())) {
+      call.changed(call.key(1), Event.generic("rename_from"));
+      call.changed(call.key(2), Event.generic("rename_to"));
+    }
   }
 
   private static void copy(Call call) {
@@ -102,6 +107,7 @@ public final class KeyCommands {
         effect.add("DB").add(target.index());
       }
       effect.emit();
+      target.changed(to, Event.generic("copy_to"));
     }
     call.reply().integer(possible ? 1 : 0);
   }
@@ -117,6 +123,8 @@ public final class KeyCommands {
     if (possible) {
       source.keyspace().rename(key, target.keyspace(), key);
       call.replicate();
+      source.changed(key, Event.generic("move_from"));
+      target.changed(key, Event.generic("move_to"));
     }
     call.reply().integer(possible ? 1 : 0);
   }

@@ -4,21 +4,23 @@ import static io.baton.node.config.Directives.REPLICAOF;
 
 import io.baton.node.Node;
 import io.baton.node.client.ClientLabels;
+import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.Replies;
+import io.baton.node.command.Wait;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
+import io.baton.node.replication.Replication;
 import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Scheduler;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** REPLICAOF, ROLE and WAIT, and the commands that a replica sends its primary. */
 public final class ReplicationCommands {
@@ -96,15 +98,30 @@ public final class ReplicationCommands {
               + " on.");
     }
     long wanted = call.integer(1);
-    long timeoutMillis = call.integer(2, "ERR timeout is not an integer or out of range");
-    if (timeoutMillis < 0) {
-      throw new CommandException("ERR timeout is negative");
+    long timeoutMillis = Wait.millis(call, 2);
+    long offset = call.connection().writtenOffset();
+    Consumer<Replies> count = reply -> reply.integer(replicasThatHave(offset).size());
+    if (!call.mayBlock() || replicasThatHave(offset).size() >= wanted) {
+      count.accept(call.reply());
+      return;
     }
-    if (timeoutMillis > Long.MAX_VALUE - call.now()) {
-      throw new CommandException("ERR timeout is out of range");
-    }
-    new ReplicaWait(call.connection().defer(), call.connection().writtenOffset())
-        .start(wanted, timeoutMillis);
+    Deferred deferred = call.connection().defer();
+    deferred.interruptibleBy(count);
+    Replication replication = node.replication();
+    Acks.Wait acks =
+        replication
+            .acks()
+            .await(
+                () -> replication.isReplica() || replicasThatHave(offset).size() >= wanted,
+                () -> {
+                  if (replication.isReplica()) {
+                    deferred.fail(Connection.DEMOTED);
+                  } else {
+                    deferred.reply(count);
+                  }
+                });
+    deferred.whenOver(acks::cancel);
+    deferred.timeOutAfter(timeoutMillis);
   }
 
   private List<Replica> replicasThatHave(long offset) {
@@ -162,51 +179,5 @@ public final class ReplicationCommands {
       throw new CommandException("ERR Invalid host name or address");
     }
     return call.text(position);
-  }
-
-  /** A client inside WAIT. */
-  private final class ReplicaWait {
-    private final Deferred deferred;
-    private final long offset;
-    private Acks.@Nullable Wait wait;
-    private Scheduler.@Nullable Timer timer;
-
-    ReplicaWait(Deferred deferred, long offset) {
-      this.deferred = deferred;
-      this.offset = offset;
-    }
-
-    void start(long wanted, long timeoutMillis) {
-      deferred.onAbandon(this::stop);
-      if (timeoutMillis > 0) {
-        timer = node.environment().scheduler().schedule(timeoutMillis, this::answer);
-      }
-      wait =
-          node.replication()
-              .acks()
-              .await(
-                  () -> node.replication().isReplica() || replicasThatHave(offset).size() >= wanted,
-                  this::answer);
-    }
-
-    private void answer() {
-      stop();
-      if (node.replication().isReplica()) {
-        deferred.fail(
-            "UNBLOCKED force unblock from blocking operation, instance state changed (master ->"
-                + " replica?)");
-      } else {
-        deferred.reply(reply -> reply.integer(replicasThatHave(offset).size()));
-      }
-    }
-
-    private void stop() {
-      if (wait != null) {
-        wait.cancel();
-      }
-      if (timer != null) {
-        timer.cancel();
-      }
-    }
   }
 }

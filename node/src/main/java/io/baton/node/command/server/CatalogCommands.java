@@ -105,7 +105,7 @@ public final class CatalogCommands {
     Replies reply = call.reply();
     reply.array(positions.count());
     for (KeySpec run : spec.keys()) {
-      for (int at = run.first(); at <= run.lastPosition(request); at += run.step()) {
+      for (int at = run.firstPosition(request); at <= run.lastPosition(request); at += run.step()) {
         if (withUses) {
           reply.array(2);
         }

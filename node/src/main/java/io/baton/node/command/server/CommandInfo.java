@@ -1,10 +1,12 @@
 package io.baton.node.command.server;
 
 import io.baton.node.command.Replies;
+import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.KeySpec;
 import io.baton.protocol.command.KeySpec.Use;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -27,8 +29,8 @@ final class CommandInfo {
     reply.array(10);
     reply.bulk(spec.name());
     reply.integer(spec.arity());
-    writeSet(reply, spec.flags(), flag -> reply.status(lowerCase(flag)));
-    writeKeyRange(reply, spec.keys().stream().filter(run -> !run.isCounted()).toList());
+    writeSet(reply, flagsOf(spec), reply::status);
+    writeKeyRange(reply, spec.keys().stream().filter(run -> !run.isMovable()).toList());
     writeSet(reply, spec.categories(), category -> reply.status("@" + lowerCase(category)));
     writeSet(reply, spec.tips(), reply::bulk);
     writeSet(reply, spec.keys(), run -> writeKeySpec(reply, run));
@@ -45,6 +47,15 @@ final class CommandInfo {
         reply,
         uses,
         use -> reply.status(UPPER_CASE_USES.contains(use) ? use.name() : lowerCase(use)));
+  }
+
+  private static List<String> flagsOf(CommandSpec spec) {
+    List<String> flags = new ArrayList<>();
+    spec.flags().stream().filter(CommandFlag::isListed).forEach(flag -> flags.add(lowerCase(flag)));
+    if (spec.keys().stream().anyMatch(KeySpec::isMovable)) {
+      flags.add("movablekeys");
+    }
+    return flags;
   }
 
   /** The older description of keys: the first, the last and the step, over runs that adjoin. */
@@ -65,19 +76,24 @@ final class CommandInfo {
     reply.map(3);
     reply.bulk("flags");
     writeUses(reply, run.uses());
-    beginSearchStep(reply, "begin_search", "index", 1);
+    if (run.keyword().isEmpty()) {
+      beginSearchStep(reply, "begin_search", "index", 1);
+      reply.field("index", run.isCounted() ? run.first() - 1 : run.first());
+    } else {
+      beginSearchStep(reply, "begin_search", "keyword", 2);
+      reply.field("keyword", run.keyword());
+      reply.field("startfrom", run.first());
+    }
     if (run.isCounted()) {
-      reply.field("index", run.first() - 1);
       beginSearchStep(reply, "find_keys", "keynum", 3);
       reply.field("keynumidx", 0);
       reply.field("firstkey", 1);
       reply.field("keystep", run.step());
     } else {
-      reply.field("index", run.first());
       beginSearchStep(reply, "find_keys", "range", 3);
       reply.field("lastkey", run.last());
       reply.field("keystep", run.step());
-      reply.field("limit", 0);
+      reply.field("limit", !run.keyword().isEmpty() && run.last() < 0 ? 2 : 0);
     }
   }
 

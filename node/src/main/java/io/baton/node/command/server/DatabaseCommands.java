@@ -7,6 +7,7 @@ import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
+import io.baton.protocol.SlotSet;
 import io.baton.store.Keyspace;
 import java.util.List;
 
@@ -67,6 +68,8 @@ public final class DatabaseCommands {
       dataset.transfer(second, first);
       dataset.transfer(aside, second);
       call.replicate();
+      call.session().database(firstIndex).replaced(SlotSet.ALL);
+      call.session().database(secondIndex).replaced(SlotSet.ALL);
     }
     call.reply().ok();
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
+import io.baton.node.data.Event;
 import io.baton.protocol.LongDouble;
 import io.baton.protocol.Numbers;
 import io.baton.store.Bytes;
@@ -44,6 +45,7 @@ public final class CounterCommands {
     digitsView.set(digits, 0, Numbers.format(sum, digits, 0));
     call.database().keyspace().setString(call.key(1), digitsView, Strings.deadlineOf(entry));
     call.replicate();
+    call.changed(call.key(1), Event.string("incrby"));
     call.reply().integer(sum);
   }
 
@@ -58,6 +60,7 @@ public final class CounterCommands {
     Slice text = Slice.of(sum.format().getBytes(US_ASCII));
     call.database().keyspace().setString(call.key(1), text, Strings.deadlineOf(entry));
     call.replicateAs("SET").add(call.key(1)).add(text).add("KEEPTTL").emit();
+    call.changed(call.key(1), Event.string("incrbyfloat"));
     call.reply().bulk(text);
   }
 

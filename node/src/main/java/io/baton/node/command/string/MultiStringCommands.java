@@ -95,6 +95,7 @@ public final class MultiStringCommands {
           Key key = call.key(at);
           long own = keepDeadlines ? Strings.deadlineOf(database.find(key)) : deadline;
           database.keyspace().setString(key, call.arg(at + 1), own);
+          Strings.changed(call, key, deadline);
         }
       } finally {
         if (at > start) {

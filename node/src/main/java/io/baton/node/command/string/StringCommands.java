@@ -66,6 +66,7 @@ public final class StringCommands {
     }
     call.database().keyspace().setString(call.key(1), call.arg(2), NO_DEADLINE);
     call.replicate();
+    Strings.changed(call, call.key(1), NO_DEADLINE);
     call.reply().ok();
   }
 
@@ -76,7 +77,7 @@ public final class StringCommands {
     boolean allowed = options.allows(entry);
     if (allowed) {
       long deadline = options.keepsDeadline() ? Strings.deadlineOf(entry) : options.deadline();
-      write(call, call.arg(2), deadline);
+      write(call, call.arg(2), deadline, !options.keepsDeadline());
     }
     if (allowed && !options.wantsOldValue()) {
       call.reply().ok();
@@ -107,6 +108,10 @@ public final class StringCommands {
   }
 
   private static void write(Call call, Bytes value, long deadline) {
+    write(call, value, deadline, true);
+  }
+
+  private static void write(Call call, Bytes value, long deadline, boolean deadlineIsNew) {
     Key key = call.key(1);
     if (deadline != NO_DEADLINE && call.database().isPast(deadline)) {
       KeyWrites.delete(call, key);
@@ -118,5 +123,6 @@ public final class StringCommands {
       effect.add("PXAT").add(deadline);
     }
     effect.emit();
+    Strings.changed(call, key, deadlineIsNew ? deadline : NO_DEADLINE);
   }
 }

@@ -2,8 +2,11 @@ package io.baton.node.command.string;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
+import io.baton.node.command.Call;
+import io.baton.node.data.Event;
 import io.baton.store.Bytes;
 import io.baton.store.Entry;
+import io.baton.store.Key;
 import io.baton.store.Slice;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Takes a key's value as a string. */
 final class Strings {
   private static final Bytes EMPTY = Slice.of(new byte[0]);
+
+  private static final Event SET = Event.string("set");
 
   private Strings() {}
 
@@ -35,6 +40,14 @@ final class Strings {
     return entry != null
         && of(entry).length() == expected.length()
         && Arrays.equals(of(entry).toArray(), expected.toArray());
+  }
+
+  /** Says that a key was set, and that it was given this deadline, if it is one. */
+  static void changed(Call call, Key key, long newDeadline) {
+    call.changed(key, SET);
+    if (newDeadline != NO_DEADLINE) {
+      call.changed(key, Event.EXPIRE);
+    }
   }
 
   /** The deadline that a new value keeps. */

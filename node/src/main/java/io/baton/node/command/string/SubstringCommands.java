@@ -7,6 +7,7 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.config.Settings;
+import io.baton.node.data.Event;
 import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.Keyspace;
@@ -53,6 +54,7 @@ public final class SubstringCommands {
   private void append(Call call) {
     Entry entry = call.database().find(call.key(1));
     call.reply().integer(write(call, entry, Strings.orEmpty(entry).length(), call.arg(2)));
+    call.changed(call.key(1), Event.string("append"));
   }
 
   private void setRange(Call call) {
@@ -64,6 +66,7 @@ public final class SubstringCommands {
     int length = Strings.orEmpty(entry).length();
     if (call.arg(3).length() > 0) {
       length = Math.max(length, write(call, entry, offset, call.arg(3)));
+      call.changed(call.key(1), Event.string("setrange"));
     }
     call.reply().integer(length);
   }

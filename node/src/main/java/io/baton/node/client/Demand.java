@@ -1,0 +1,40 @@
+package io.baton.node.client;
+
+import io.baton.node.command.Call;
+import io.baton.node.data.Effects;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
+
+/** What a command, or a transaction as a whole, needs of the node that is to run it. */
+final class Demand {
+  int slot = Effects.ALL_SLOTS;
+  boolean crossesSlots;
+  boolean needsData;
+  boolean writes;
+  boolean mayWrite;
+
+  /** Whether a command that may write has no keys, and so may touch any slot. */
+  boolean mayWriteAnywhere;
+
+  Demand of(Call call, CommandSpec spec) {
+    slot = call.slot();
+    crossesSlots = call.crossesSlots();
+    needsData = !spec.has(CommandFlag.LOADING);
+    writes = spec.has(CommandFlag.WRITE);
+    mayWrite = writes || spec.has(CommandFlag.MAY_WRITE);
+    mayWriteAnywhere = mayWrite && slot == Effects.ALL_SLOTS;
+    return this;
+  }
+
+  void add(Call call, CommandSpec spec) {
+    Demand other = new Demand().of(call, spec);
+    if (slot == Effects.ALL_SLOTS) {
+      slot = other.slot;
+    }
+    crossesSlots |= other.crossesSlots || (other.slot != Effects.ALL_SLOTS && other.slot != slot);
+    needsData |= other.needsData;
+    writes |= other.writes;
+    mayWrite |= other.mayWrite;
+    mayWriteAnywhere |= other.mayWriteAnywhere;
+  }
+}

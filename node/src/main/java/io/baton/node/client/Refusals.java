@@ -1,0 +1,49 @@
+package io.baton.node.client;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.Command;
+import io.baton.node.command.CommandException;
+import io.baton.protocol.command.CommandTable;
+import java.util.Locale;
+
+/** The errors for a request that is not a command at all, or has the wrong number of arguments. */
+final class Refusals {
+  /** How much of a client's input an error quotes. */
+  private static final int MAX_QUOTED = 128;
+
+  private Refusals() {}
+
+  static Command requireWellFormed(Call call, CommandTable<Command> table) {
+    Command command = call.command();
+    if (command == null) {
+      throw new CommandException(
+          table.knowsFirstWord(call.request()) ? unknownSubcommand(call) : unknownCommand(call));
+    }
+    if (!command.spec().accepts(call.count())) {
+      throw CommandException.wrongArity(command.spec().name());
+    }
+    return command;
+  }
+
+  private static String unknownSubcommand(Call call) {
+    String name = call.text(0).toUpperCase(Locale.ROOT);
+    return "ERR unknown subcommand '" + quote(call, 1, 0) + "'. Try " + name + " HELP.";
+  }
+
+  private static String unknownCommand(Call call) {
+    StringBuilder arguments = new StringBuilder();
+    for (int i = 1; i < call.count() && arguments.length() < MAX_QUOTED; i++) {
+      String argument = quote(call, i, arguments.length());
+      arguments.append('\'').append(argument).append("' ");
+    }
+    return "ERR unknown command '"
+        + quote(call, 0, 0)
+        + "', with args beginning with: "
+        + arguments;
+  }
+
+  private static String quote(Call call, int position, int alreadyQuoted) {
+    String text = call.text(position);
+    return text.substring(0, Math.min(text.length(), MAX_QUOTED - alreadyQuoted));
+  }
+}

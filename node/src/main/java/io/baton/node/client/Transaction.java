@@ -1,0 +1,50 @@
+package io.baton.node.client;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.protocol.command.CommandSpec;
+import io.baton.protocol.resp.Request;
+import io.baton.store.ByteSink;
+
+/** The commands that a client has queued since MULTI, kept as the bytes they came in. */
+public final class Transaction {
+  private final ByteSink requests = new ByteSink();
+  private final Demand demand = new Demand();
+  private int size;
+  private boolean doomed;
+
+  public int size() {
+    return size;
+  }
+
+  /** Whether a command was refused while queueing, so that EXEC must run none. */
+  public boolean isDoomed() {
+    return doomed;
+  }
+
+  public ByteSink requests() {
+    return requests;
+  }
+
+  /** EXEC is routed as if it were all of its commands at once. */
+  Demand demand() {
+    return demand;
+  }
+
+  void doom() {
+    doomed = true;
+  }
+
+  void queue(Call call, CommandSpec spec, long limitBytes) {
+    Request request = call.request();
+    int length = request.end() - request.start();
+    if (requests.size() + (long) length > limitBytes) {
+      throw new CommandException("ERR the transaction exceeds client-query-buffer-limit");
+    }
+    if (!doomed) {
+      requests.put(request.array(), request.start(), length);
+      demand.add(call, spec);
+    }
+    size++;
+  }
+}

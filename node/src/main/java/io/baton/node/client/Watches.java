@@ -1,0 +1,103 @@
+package io.baton.node.client;
+
+import io.baton.node.command.CommandException;
+import io.baton.node.data.Changes;
+import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.Event;
+import io.baton.node.data.KeyName;
+import io.baton.protocol.SlotSet;
+import io.baton.store.Entry;
+import io.baton.store.Key;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The keys that clients WATCH, and whether they have changed since. */
+public final class Watches implements Changes.Observer {
+  private static final int MAX_KEYS_PER_CLIENT = 1_000_000;
+
+  private final Dataset dataset;
+  private final KeyIndex<Watcher> index;
+  private final Map<Connection, Watcher> watchers = new HashMap<>();
+
+  private static final class Watcher {
+    /** For each key, whether it existed when the watch began. */
+    final Map<KeyName, Boolean> keys = new LinkedHashMap<>();
+
+    boolean broken;
+
+    boolean saw(KeyName key) {
+      return keys.getOrDefault(key, false);
+    }
+  }
+
+  Watches(Dataset dataset) {
+    this.dataset = dataset;
+    this.index = new KeyIndex<>(dataset.changes(), this);
+  }
+
+  public void watch(Connection connection, Database database, Key key) {
+    boolean exists = database.find(key) != null;
+    Watcher watcher = watchers.computeIfAbsent(connection, _ -> new Watcher());
+    if (watcher.keys.size() == MAX_KEYS_PER_CLIENT) {
+      throw new CommandException("ERR a client may watch at most " + MAX_KEYS_PER_CLIENT + " keys");
+    }
+    KeyName name = new KeyName(database.index(), key);
+    watcher.keys.putIfAbsent(name, exists);
+    index.add(name, watcher);
+  }
+
+  public void unwatch(Connection connection) {
+    Watcher watcher = watchers.remove(connection);
+    if (watcher != null) {
+      watcher.keys.keySet().forEach(key -> index.remove(key, watcher));
+    }
+  }
+
+  /** A key whose time is up has changed, even if nobody has deleted it yet. */
+  public boolean hasChanged(Connection connection) {
+    Watcher watcher = watchers.get(connection);
+    return watcher != null
+        && (watcher.broken
+            || watcher.keys.keySet().stream().anyMatch(key -> watcher.saw(key) && !exists(key)));
+  }
+
+  public int keyCount(Connection connection) {
+    Watcher watcher = watchers.get(connection);
+    return watcher == null ? 0 : watcher.keys.size();
+  }
+
+  public int keyCount() {
+    return index.keyCount();
+  }
+
+  public int clientCount() {
+    return watchers.size();
+  }
+
+  @Override
+  public void changed(int database, Key key, Event event) {
+    KeyName name = new KeyName(database, key);
+    for (Watcher watcher : index.get(name)) {
+      watcher.broken |= watcher.saw(name) || !event.equals(Event.EXPIRED);
+    }
+  }
+
+  /**
+   * After a flush an absent key is as it was. In a slot that is leaving, it may be created unseen.
+   */
+  @Override
+  public void replaced(int database, SlotSet slots) {
+    for (KeyName key : index.keysIn(database, slots)) {
+      boolean changedForAll = exists(key) || dataset.holds().find(key.slot(), false) != null;
+      index.get(key).forEach(watcher -> watcher.broken |= changedForAll || watcher.saw(key));
+    }
+  }
+
+  private boolean exists(KeyName key) {
+    Database database = dataset.databases().get(key.database());
+    Entry entry = database.keyspace().find(key.key());
+    return entry != null && !database.isExpired(entry);
+  }
+}

@@ -1,0 +1,89 @@
+package io.baton.node.command.transaction;
+
+import io.baton.node.Node;
+import io.baton.node.client.Connection;
+import io.baton.node.client.Transaction;
+import io.baton.node.client.Watches;
+import io.baton.node.command.Batch;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import org.jspecify.annotations.Nullable;
+
+/** MULTI, EXEC, DISCARD, WATCH and UNWATCH. The dispatcher does the queueing. */
+public final class TransactionCommands {
+  private final Node node;
+  private @Nullable Batch batch;
+
+  public TransactionCommands(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers
+        .add("multi", TransactionCommands::begin)
+        .add("exec", this::execute)
+        .add("discard", TransactionCommands::discard)
+        .add("watch", this::watch)
+        .add("unwatch", this::unwatch);
+  }
+
+  private static void begin(Call call) {
+    call.connection().beginTransaction();
+    call.reply().ok();
+  }
+
+  private void execute(Call call) {
+    Connection connection = call.connection();
+    Transaction transaction = requireTransaction(call, "EXEC");
+    boolean watchedKeyChanged = watches().hasChanged(connection);
+    connection.endTransaction();
+    if (transaction.isDoomed()) {
+      throw new CommandException("EXECABORT Transaction discarded because of previous errors.");
+    }
+    if (watchedKeyChanged) {
+      call.reply().nilArray();
+      return;
+    }
+    if (batch == null) {
+      batch = new Batch(node.commands(), node.dataset());
+    }
+    call.reply().array(transaction.size());
+    call.session().effects().beginAtomic();
+    try {
+      batch.forEach(transaction.requests(), connection, node.connections().dispatcher()::runQueued);
+    } finally {
+      call.session().effects().endAtomic();
+    }
+  }
+
+  private static void discard(Call call) {
+    requireTransaction(call, "DISCARD");
+    call.connection().endTransaction();
+    call.reply().ok();
+  }
+
+  private void watch(Call call) {
+    for (int i = 1; i < call.count(); i++) {
+      watches().watch(call.connection(), call.database(), call.key(i));
+    }
+    call.reply().ok();
+  }
+
+  private void unwatch(Call call) {
+    watches().unwatch(call.connection());
+    call.reply().ok();
+  }
+
+  private Watches watches() {
+    return node.connections().watches();
+  }
+
+  private static Transaction requireTransaction(Call call, String command) {
+    Transaction transaction = call.connection().transaction();
+    if (transaction == null) {
+      throw new CommandException("ERR " + command + " without MULTI");
+    }
+    return transaction;
+  }
+}

@@ -1,0 +1,44 @@
+package io.baton.node.data;
+
+import io.baton.protocol.SlotSet;
+import io.baton.store.Key;
+import java.util.Arrays;
+
+/**
+ * Tells those who care about particular keys what became of them. Where {@link Effects} says how to
+ * repeat a write elsewhere, this says what it touched; replayed writes are told here too.
+ */
+public final class Changes {
+  private Observer[] observers = {};
+
+  /** Hears of changes in mid-command, so it must not look keys up or change them. */
+  public interface Observer {
+    void changed(int database, Key key, Event event);
+
+    /** These slots were flushed, swapped, reloaded or released, with no word about each key. */
+    void replaced(int database, SlotSet slots);
+  }
+
+  /** Every write pays for each observer, so one subscribes only while it has something to do. */
+  public void subscribe(Observer observer) {
+    observers = Arrays.copyOf(observers, observers.length + 1);
+    observers[observers.length - 1] = observer;
+  }
+
+  public void unsubscribe(Observer observer) {
+    observers =
+        Arrays.stream(observers).filter(other -> !other.equals(observer)).toArray(Observer[]::new);
+  }
+
+  void changed(int database, Key key, Event event) {
+    for (Observer observer : observers) {
+      observer.changed(database, key, event);
+    }
+  }
+
+  void replaced(int database, SlotSet slots) {
+    for (Observer observer : observers) {
+      observer.replaced(database, slots);
+    }
+  }
+}
