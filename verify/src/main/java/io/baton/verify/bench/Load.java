@@ -1,0 +1,90 @@
+package io.baton.verify.bench;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Writers, each on a thread of its own, that run while something is done to their cluster. */
+final class Load implements Closeable {
+  @FunctionalInterface
+  interface Action<T> {
+    T run() throws IOException, InterruptedException;
+  }
+
+  /** A period of load: what its action gave, and what the writers saw meanwhile. */
+  record Window<T>(T result, Duration length, double worstStallMillis, long errors) {}
+
+  private final List<Writer> writers;
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+
+  Load(List<Writer> writers) {
+    this.writers = writers;
+  }
+
+  /** Writes while nothing else happens. */
+  Window<Duration> quietFor(Duration length) throws IOException, InterruptedException {
+    return during(
+        () -> {
+          Thread.sleep(length);
+          return length;
+        });
+  }
+
+  <T> Window<T> during(Action<T> action) throws IOException, InterruptedException {
+    // With the young generation empty, bin/benchmark's heap lasts a window without a collection.
+    System.gc();
+    long collections = collections();
+    long start = System.nanoTime();
+    var stopped = new AtomicBoolean();
+    List<Future<Writer.Sight>> running = new ArrayList<>();
+    writers.forEach(writer -> running.add(threads.submit(() -> writer.writeUntil(stopped::get))));
+    T result;
+    try {
+      result = action.run();
+    } finally {
+      stopped.set(true);
+    }
+    Writer.Sight sight = gather(running);
+    if (collections() != collections) {
+      System.err.println("Warning: the writers paused for garbage collection, and may count that.");
+    }
+    Duration length = Duration.ofNanos(System.nanoTime() - start);
+    return new Window<>(result, length, sight.worstStallNanos() / 1e6, sight.errors());
+  }
+
+  private static Writer.Sight gather(List<Future<Writer.Sight>> running)
+      throws IOException, InterruptedException {
+    var sight = new Writer.Sight(0, 0);
+    for (Future<Writer.Sight> writer : running) {
+      try {
+        sight = sight.and(writer.get());
+      } catch (ExecutionException e) {
+        throw new IOException("a writer failed: " + e.getCause(), e);
+      }
+    }
+    return sight;
+  }
+
+  private static long collections() {
+    return ManagementFactory.getGarbageCollectorMXBeans().stream()
+        .mapToLong(GarbageCollectorMXBean::getCollectionCount)
+        .sum();
+  }
+
+  @Override
+  public void close() throws IOException {
+    threads.shutdown();
+    for (Writer writer : writers) {
+      writer.close();
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.baton.verify.bench;
+
+import io.baton.cli.local.NodeProcess;
+import io.baton.cli.local.SlotMove;
+import io.baton.cli.local.Waiting;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** A move of a range of slots, by whichever command a server has for moving them atomically. */
+record Migration(NodeProcess source, NodeProcess target, int first, int last) {
+  private static final Duration LIMIT = Duration.ofMinutes(2);
+
+  /**
+   * A move that succeeded.
+   *
+   * @param holdMillis how long the handover held writes, if the server says
+   */
+  record Outcome(Duration time, OptionalDouble holdMillis) {}
+
+  Migration reversed() {
+    return new Migration(target, source, first, last);
+  }
+
+  /** Runs until the job reports success. */
+  Outcome run(Contender contender) throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    OptionalDouble holdMillis =
+        switch (contender) {
+          case BATON, VALKEY -> migrateSlots();
+          case REDIS -> importSlots();
+        };
+    return new Outcome(Duration.ofNanos(System.nanoTime() - start), holdMillis);
+  }
+
+  private OptionalDouble migrateSlots() throws IOException, InterruptedException {
+    SlotMove.Status job = SlotMove.start(source, target, first, last).awaitEnd(LIMIT);
+    if (!job.hasSucceeded()) {
+      throw new IOException("the move from " + source + " failed: " + job.text("message"));
+    }
+    return job.fields().containsKey("hold_usec")
+        ? OptionalDouble.of(job.number("hold_usec") / 1e3)
+        : OptionalDouble.empty();
+  }
+
+  /** Redis's job starts at the target. Its source reports the hold, in whole milliseconds. */
+  private OptionalDouble importSlots() throws IOException, InterruptedException {
+    String id = target.require("CLUSTER", "MIGRATION", "IMPORT", "" + first, "" + last).asText();
+    Waiting.until(LIMIT, () -> unfinished(target, id));
+    Waiting.until(LIMIT, () -> unfinished(source, id));
+    return OptionalDouble.of((double) task(source, id).number("write_pause_ms"));
+  }
+
+  private static Optional<String> unfinished(NodeProcess node, String id) throws IOException {
+    SlotMove.Status task = task(node, id);
+    return task.text("state").equals("completed")
+        ? Optional.empty()
+        : Optional.of(node + " has the move " + task.text("state") + " " + task.text("last_error"));
+  }
+
+  private static SlotMove.Status task(NodeProcess node, String id) throws IOException {
+    return new SlotMove.Status(
+        node.require("CLUSTER", "MIGRATION", "STATUS", "ID", id).asList().getFirst().asMap());
+  }
+}

@@ -1,0 +1,139 @@
+package io.baton.verify.bench;
+
+import io.baton.cli.local.LocalCluster;
+import io.baton.cli.local.NodeProcess;
+import io.baton.cli.local.Ports;
+import io.baton.cli.local.Waiting;
+import io.baton.protocol.KeySlot;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.SplittableRandom;
+
+/**
+ * The middle half of the slots moves back and forth between two shards, each of which keeps a
+ * quarter. Each of the three ranges has a writer.
+ */
+final class MoveScenario implements Scenario {
+  private static final int FIRST_MOVING = KeySlot.COUNT / 4;
+  private static final int LAST_MOVING = KeySlot.COUNT * 3 / 4 - 1;
+  private static final int LATER_MOVES = 4;
+  private static final Duration WARM_UP = Duration.ofSeconds(3);
+  private static final Duration AFTERMATH = Duration.ofSeconds(1);
+  private static final Duration CLEAN_UP_LIMIT = Duration.ofSeconds(30);
+
+  private static final Metric ERRORS = new Metric("Client errors", 0, Metric.Kind.FAULTS);
+
+  private final Keys low;
+  private final Keys moving;
+  private final Keys high;
+
+  MoveScenario(int keys) {
+    low = new Keys(keys, 0, FIRST_MOVING - 1);
+    moving = new Keys(keys, FIRST_MOVING, LAST_MOVING);
+    high = new Keys(keys, LAST_MOVING + 1, KeySlot.COUNT - 1);
+  }
+
+  @Override
+  public String description() {
+    return String.format(
+        Locale.ROOT,
+        "Move: %,d of %,d keys of %d bytes go back and forth %d times between two primaries with a"
+            + " replica each, while three clients each write %,d times a second.",
+        moving.count(),
+        low.count() + moving.count() + high.count(),
+        Keys.VALUE.length(),
+        1 + LATER_MOVES,
+        Writer.PER_SECOND);
+  }
+
+  @Override
+  public void run(Contender contender, Path dir, Results results)
+      throws IOException, InterruptedException {
+    try (var cluster = new LocalCluster(contender.program(), dir, Contender.DIRECTIVES)) {
+      Migration migration = formAndFill(cluster);
+      NodeProcess left = migration.source();
+      NodeProcess right = migration.target();
+      List<Writer> writers =
+          List.of(writer(low, left, right), writer(moving, left, right), writer(high, right, left));
+      try (var load = new Load(writers)) {
+        load.quietFor(WARM_UP);
+        for (int move = 0; move <= LATER_MOVES; move++) {
+          Load.Window<Migration.Outcome> window = move(contender, migration, load);
+          record(results, contender, move == 0 ? "First move" : "Later moves", window);
+
+          boolean onLeft = migration.target() == left;
+          awaitKeys(cluster, 0, low.count() + (onLeft ? moving.count() : 0));
+          awaitKeys(cluster, 1, high.count() + (onLeft ? 0 : moving.count()));
+          cluster.awaitSettled();
+          if (move == LATER_MOVES) {
+            Load.Window<?> quiet = load.quietFor(window.length());
+            results.add(
+                contender, Metric.cost("No move: worst stall, ms", 1), quiet.worstStallMillis());
+            results.add(contender, ERRORS, (double) quiet.errors());
+          }
+          migration = migration.reversed();
+        }
+      }
+    }
+  }
+
+  /** Gives the first move. */
+  private Migration formAndFill(LocalCluster cluster) throws IOException, InterruptedException {
+    List<NodeProcess> nodes = cluster.startNodes(Ports.free(4));
+    NodeProcess left = nodes.get(0);
+    NodeProcess right = nodes.get(1);
+    left.require("CLUSTER", "ADDSLOTSRANGE", "0", "" + LAST_MOVING);
+    right.require("CLUSTER", "ADDSLOTSRANGE", "" + (LAST_MOVING + 1), "" + (KeySlot.COUNT - 1));
+    cluster.form(nodes, 2);
+    low.loadInto(left);
+    moving.loadInto(left);
+    high.loadInto(right);
+    cluster.awaitSettled();
+    return new Migration(left, right, FIRST_MOVING, LAST_MOVING);
+  }
+
+  private static Writer writer(Keys keys, NodeProcess owner, NodeProcess other) throws IOException {
+    var random = new SplittableRandom(0);
+    return new Writer(owner, other, () -> new String[] {"SET", keys.pick(random), Keys.VALUE});
+  }
+
+  /** The window outlasts the job, because a source may stall when it frees what it gave away. */
+  private static Load.Window<Migration.Outcome> move(
+      Contender contender, Migration migration, Load load)
+      throws IOException, InterruptedException {
+    return load.during(
+        () -> {
+          Migration.Outcome outcome = migration.run(contender);
+          Thread.sleep(AFTERMATH);
+          return outcome;
+        });
+  }
+
+  private static void record(
+      Results results, Contender contender, String which, Load.Window<Migration.Outcome> window) {
+    Migration.Outcome outcome = window.result();
+    results.add(contender, ERRORS, (double) window.errors());
+    results.add(contender, Metric.cost(which + ": time, s", 2), outcome.time().toNanos() / 1e9);
+    results.add(contender, Metric.cost(which + ": worst stall, ms", 1), window.worstStallMillis());
+    outcome
+        .holdMillis()
+        .ifPresent(hold -> results.add(contender, Metric.cost(which + ": hold, ms", 2), hold));
+  }
+
+  /** Checks a shard's primary and replica, so that a move which lost keys yields no figures. */
+  private static void awaitKeys(LocalCluster cluster, int shard, int expected)
+      throws IOException, InterruptedException {
+    for (NodeProcess node : List.of(cluster.nodes().get(shard), cluster.nodes().get(shard + 2))) {
+      Waiting.until(
+          CLEAN_UP_LIMIT,
+          () ->
+              Optional.of(node.require("DBSIZE").asLong())
+                  .filter(keys -> keys != expected)
+                  .map(keys -> node + " has " + keys + " keys instead of " + expected));
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package io.baton.verify.bench;
+
+import io.baton.cli.local.NodeProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+
+/** What Linux says of a process, so that no server reports on itself. */
+public final class Proc {
+  private Proc() {}
+
+  /** User and system time of all threads, a JVM's compiler and collector among them. */
+  static Duration cpuTime(NodeProcess node) throws IOException {
+    return node.process()
+        .info()
+        .totalCpuDuration()
+        .orElseThrow(() -> new IOException("cannot read the CPU time of " + node));
+  }
+
+  public static long residentBytes(NodeProcess node) throws IOException {
+    String size =
+        field(Path.of("/proc", "" + node.pid(), "status"), "VmRSS")
+            .orElseThrow(() -> new IOException("cannot read the memory of " + node));
+    return Long.parseLong(size.replace(" kB", "")) * 1024;
+  }
+
+  /** The value of a file's first line of the form "name: value". */
+  static Optional<String> field(Path file, String name) throws IOException {
+    return Files.readAllLines(file).stream()
+        .map(line -> line.split(":", 2))
+        .filter(parts -> parts.length == 2 && parts[0].strip().equals(name))
+        .map(parts -> parts[1].strip())
+        .findFirst();
+  }
+}

@@ -1,0 +1,74 @@
+package io.baton.verify.bench;
+
+import io.baton.cli.local.NodeProcess;
+import io.baton.net.RespClient;
+import io.baton.protocol.resp.Reply;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** A client of a cluster of two primaries that sends one write at a time, at a steady rate. */
+final class Writer implements Closeable {
+  static final int PER_SECOND = 1000;
+
+  private static final long INTERVAL_NANOS = Duration.ofSeconds(1).toNanos() / PER_SECOND;
+  private static final Duration REDIRECT_LIMIT = Duration.ofSeconds(30);
+
+  /** What writers saw. A stall lasts from sending a write to its last reply, over any redirects. */
+  record Sight(long worstStallNanos, long errors) {
+    Sight and(Sight other) {
+      return new Sight(Math.max(worstStallNanos, other.worstStallNanos), errors + other.errors);
+    }
+  }
+
+  private final Supplier<String[]> commands;
+  private RespClient owner;
+  private RespClient other;
+
+  /** Connects to both primaries at once, so that following MOVED costs no connection. */
+  Writer(NodeProcess owner, NodeProcess other, Supplier<String[]> commands) throws IOException {
+    this.commands = commands;
+    this.owner = owner.connect();
+    this.other = other.connect();
+  }
+
+  Sight writeUntil(BooleanSupplier stopped) throws IOException {
+    long worstNanos = 0;
+    long errors = 0;
+    long due = System.nanoTime();
+    while (!stopped.getAsBoolean()) {
+      String[] command = commands.get();
+      long sent = System.nanoTime();
+      Reply reply = call(command, sent);
+      long answered = System.nanoTime();
+      worstNanos = Math.max(worstNanos, answered - sent);
+      errors += reply instanceof Reply.Failure ? 1 : 0;
+      // Writes that a stall displaced are dropped: a burst of them would be another load.
+      due = Math.max(due + INTERVAL_NANOS, answered);
+      LockSupport.parkNanos(due - answered);
+    }
+    return new Sight(worstNanos, errors);
+  }
+
+  private Reply call(String[] command, long sent) throws IOException {
+    Reply reply = owner.call(command);
+    while (reply instanceof Reply.Failure(String message)
+        && message.startsWith("MOVED ")
+        && System.nanoTime() - sent < REDIRECT_LIMIT.toNanos()) {
+      RespClient former = owner;
+      owner = other;
+      other = former;
+      reply = owner.call(command);
+    }
+    return reply;
+  }
+
+  @Override
+  public void close() throws IOException {
+    owner.close();
+    other.close();
+  }
+}
