@@ -3,7 +3,7 @@ package io.baton.store;
 import java.util.Objects;
 
 /** A movable window onto an array that belongs to someone else. */
-public abstract sealed class ArrayBytes implements Bytes permits Key, Slice {
+public abstract sealed class ArrayBytes implements Bytes permits Item, Key, Slice {
   private static final byte[] EMPTY = {};
 
   private byte[] array = EMPTY;

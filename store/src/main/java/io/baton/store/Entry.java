@@ -7,6 +7,12 @@ import java.util.Objects;
  * next call on the keyspace or view that it came from.
  */
 public final class Entry {
+  /** A key's share of its table, at the table's usual load. */
+  private static final int BUCKET_BYTES = 10;
+
+  /** Valkey names a string's encoding by its length. Baton stores both kinds alike. */
+  private static final int MAX_EMBSTR_BYTES = 44;
+
   private final Store store;
   private final NativeBytes key = new NativeBytes();
   private final NativeBytes inlineValue = new NativeBytes();
@@ -53,7 +59,51 @@ public final class Entry {
         : inlineValue.moveTo(EntryBlock.valueAddress(entry), EntryBlock.valueLength(entry));
   }
 
-  private long block() {
+  /** The name that Valkey has for the nearest of its own encodings. */
+  public String encoding() {
+    long entry = block();
+    LargeValue large = store.largeValues().of(entry);
+    if (large != null) {
+      return large.encoding();
+    }
+    long value = EntryBlock.valueAddress(entry);
+    if (type() != ValueType.STRING) {
+      return PackedIntegers.isAt(value) ? "intset" : "listpack";
+    }
+    int length = EntryBlock.valueLength(entry);
+    if (length > MAX_EMBSTR_BYTES) {
+      return "raw";
+    }
+    return Integers.parse(new Item().load(value, length)) == Integers.NONE ? "embstr" : "int";
+  }
+
+  /** The off-heap memory of the key and its whole value, in constant time. */
+  public long memoryBytes() {
+    long entry = block();
+    LargeValue large = store.largeValues().of(entry);
+    return BUCKET_BYTES + EntryBlock.allocatedBytes(entry) + (large == null ? 0 : large.bytes());
+  }
+
+  /** The 24 bits that the store's {@link UsageRule} keeps. */
+  public int usage() {
+    return EntryBlock.usage(block());
+  }
+
+  /** Sets the low 24 bits in place, even under a view. */
+  public void setUsage(int usage) {
+    EntryBlock.setUsage(block(), usage);
+  }
+
+  /** Records a use of the key. Finding a key does not. */
+  public void touch() {
+    EntryBlock.touch(store, block());
+  }
+
+  Store store() {
+    return store;
+  }
+
+  long block() {
     store.checkOpen();
     if (block == Memory.NULL) {
       throw new IllegalStateException("the entry's view is closed");

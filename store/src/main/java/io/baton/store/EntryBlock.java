@@ -7,7 +7,7 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
  *
  * <pre>
  * 8 bytes  birth epoch (40 bits), value length (16), key length (8; 255 means "see below")
- * 4 bytes  LRU word (24 bits, for eviction), flags (4), type (4)
+ * 4 bytes  usage (24 bits, for eviction), flags (4), type (4)
  * 8 bytes  deadline, if there is one
  * 4 bytes  key length, if it is 255 or more
  *          the key
@@ -15,7 +15,7 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
  * </pre>
  */
 final class EntryBlock {
-  /** The longest value that shares its key's block. */
+  /** The longest string that shares its key's block. */
   static final int MAX_INLINE_VALUE = 16_000;
 
   private static final int KIND = 8;
@@ -26,6 +26,7 @@ final class EntryBlock {
   private static final long VALUE_LENGTH_MASK = 0xffffL << VALUE_LENGTH_SHIFT;
   private static final int LONG_KEY = 0xff;
 
+  private static final int USAGE_SHIFT = 8;
   private static final int TYPE_MASK = 0x0f;
   private static final int HAS_DEADLINE = 0x10;
   private static final int LARGE = 0x20;
@@ -92,6 +93,18 @@ final class EntryBlock {
 
   static ValueType type(long entry) {
     return ValueType.ofTag(Memory.getInt(entry + KIND) & TYPE_MASK);
+  }
+
+  static int usage(long entry) {
+    return Memory.getInt(entry + KIND) >>> USAGE_SHIFT;
+  }
+
+  static void setUsage(long entry, int usage) {
+    Memory.putInt(entry + KIND, usage << USAGE_SHIFT | (Memory.getInt(entry + KIND) & 0xff));
+  }
+
+  static void touch(Store store, long entry) {
+    setUsage(entry, store.usageRule().touched(usage(entry)));
   }
 
   static boolean hasDeadline(long entry) {

@@ -117,7 +117,9 @@ final class HashTable {
   void remove(Key key, long entry) {
     long hash = store.hash(key);
     Page page = privatePageAt(hash);
-    pins.reserveRoom(1);
+    if (!isPrivate(entry)) {
+      pins.reserveRoom(1);
+    }
     page.remove(hash, entry);
     dismiss(entry);
     if (page.isSparse()) {

@@ -31,7 +31,7 @@ public final class Keyspace {
     this.store = store;
     slots = new Slots(store, slotCount);
     cursor = new Entry(store);
-    strings = new Strings(store, slots);
+    strings = new Strings(this);
     scanner = new Scanner(slots, cursor);
     expiry = new ExpirySweep(slots, cursor);
   }
@@ -99,7 +99,9 @@ public final class Keyspace {
     if (entry != NULL && entry != replaced) {
       long deadline = EntryBlock.deadline(entry);
       slots.tableToChange(from.slot()).prepareRemoval(from);
-      target.slots.overwrite(to, replaced, EntryBlock.createLike(store, entry, to, deadline));
+      long renamed = EntryBlock.createLike(store, entry, to, deadline);
+      target.slots.overwrite(to, replaced, renamed);
+      EntryBlock.setUsage(renamed, EntryBlock.usage(entry));
       target.expiry.expect(deadline);
       slots.unlink(from, entry);
     }
@@ -204,6 +206,10 @@ public final class Keyspace {
   /** Freezes every slot at one instant, without visiting any. The caller must close the view. */
   public FrozenKeyspace freeze() {
     return slots.freeze();
+  }
+
+  Slots slots() {
+    return slots;
   }
 
   @Nullable HashTable table(int slot) {

@@ -7,7 +7,7 @@ package io.baton.store;
  * that a view sees never changes: a writer forks it, and the fork shares what it has not changed.
  * As garbage, a root stands for the whole value.
  */
-abstract sealed class LargeValue implements Garbage permits PagedString {
+abstract class LargeValue implements Garbage {
   final Store store;
   private final int handle;
   private final long origin;
@@ -49,6 +49,15 @@ abstract sealed class LargeValue implements Garbage permits PagedString {
 
   /** The off-heap memory of the whole value. */
   abstract long bytes();
+
+  /** The name that OBJECT ENCODING reports. */
+  abstract String encoding();
+
+  /**
+   * Replaces this root, which stays as it is for the views, with one that may be written. It passes
+   * {@link #birth} on as the origin, and calls {@link #retireRoot} once nothing can fail.
+   */
+  abstract LargeValue fork();
 
   /** An equal value that shares nothing with this one. */
   abstract LargeValue copy();

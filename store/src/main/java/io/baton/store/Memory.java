@@ -1,6 +1,7 @@
 package io.baton.store;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_CHAR_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
@@ -27,6 +28,23 @@ final class Memory {
 
   static byte getByte(long address) {
     return ALL.get(JAVA_BYTE, address);
+  }
+
+  static int getUnsignedShort(long address) {
+    return ALL.get(JAVA_CHAR_UNALIGNED, address);
+  }
+
+  static void putShort(long address, int value) {
+    ALL.set(JAVA_CHAR_UNALIGNED, address, (char) value);
+  }
+
+  /** A little-endian number of 1 to 8 bytes. */
+  static long getSigned(long address, int width) {
+    long value = getByte(address + width - 1);
+    for (int i = width - 2; i >= 0; i--) {
+      value = value << Byte.SIZE | (getByte(address + i) & 0xff);
+    }
+    return value;
   }
 
   static int getInt(long address) {

@@ -38,7 +38,7 @@ final class PagedString extends LargeValue implements Bytes {
     return string;
   }
 
-  /** Replaces this root, which stays as it is for the views, with one that may be written. */
+  @Override
   PagedString fork() {
     long copy = store.allocator().allocate(directoryBytes);
     Memory.copy(directory, copy, directoryBytes);
@@ -87,6 +87,11 @@ final class PagedString extends LargeValue implements Bytes {
   @Override
   ValueType type() {
     return ValueType.STRING;
+  }
+
+  @Override
+  String encoding() {
+    return "raw";
   }
 
   @Override

@@ -67,6 +67,7 @@ final class Slots {
   /** Puts a new entry in the place of {@code old}, if any, or frees it if that fails. */
   void link(Key key, long old, long entry) {
     HashTable table = tableToChange(key.slot());
+    EntryBlock.setUsage(entry, old == NULL ? store.usageRule().created() : EntryBlock.usage(old));
     count(key.slot(), table, -1);
     try {
       if (old == NULL) {

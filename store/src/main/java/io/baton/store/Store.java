@@ -1,6 +1,8 @@
 package io.baton.store;
 
 import java.util.ArrayDeque;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Queue;
 
 /**
@@ -20,6 +22,9 @@ public final class Store implements AutoCloseable {
   private final LargeValues largeValues = new LargeValues(this);
   private final PageMaker pageMaker = new PageMaker(this);
   private final Queue<Garbage> garbage = new ArrayDeque<>();
+  private final PackedItems packedItems = new PackedItems();
+  private final Map<Threshold, Long> thresholds = new EnumMap<>(Threshold.class);
+  private UsageRule usageRule = UsageRule.NONE;
   private long epoch;
   private boolean closed;
 
@@ -37,6 +42,19 @@ public final class Store implements AutoCloseable {
 
   public Prefetcher newPrefetcher() {
     return new Prefetcher(this);
+  }
+
+  public long threshold(Threshold threshold) {
+    Long value = thresholds.get(threshold);
+    return value == null ? threshold.initial() : value;
+  }
+
+  public void setThreshold(Threshold threshold, long value) {
+    thresholds.put(threshold, value);
+  }
+
+  public void setUsageRule(UsageRule rule) {
+    usageRule = rule;
   }
 
   /** Whether {@link #reclaim} has work. What open views hold does not count. */
@@ -113,6 +131,14 @@ public final class Store implements AutoCloseable {
 
   LargeValues largeValues() {
     return largeValues;
+  }
+
+  UsageRule usageRule() {
+    return usageRule;
+  }
+
+  PackedItems packedItems() {
+    return packedItems;
   }
 
   PageMaker pageMaker() {

@@ -7,18 +7,23 @@ import static io.baton.store.ValueType.STRING;
 
 /** Writes a keyspace's strings: in the key's block while they are short, in pages beyond that. */
 final class Strings {
+  private final Keyspace keyspace;
   private final Store store;
   private final Slots slots;
 
-  Strings(Store store, Slots slots) {
-    this.store = store;
-    this.slots = slots;
+  Strings(Keyspace keyspace) {
+    this.keyspace = keyspace;
+    store = keyspace.store();
+    slots = keyspace.slots();
   }
 
   void set(Key key, Bytes value, long deadline) {
     int length = value.length();
     HashTable table = slots.tableToChange(key.slot());
     long old = table.find(key);
+    if (old != NULL) {
+      EntryBlock.touch(store, old);
+    }
     boolean expires = deadline != NO_DEADLINE;
     if (length > MAX_INLINE_VALUE) {
       slots.overwrite(key, old, newPaged(NULL, 0, value), deadline);
@@ -39,8 +44,8 @@ final class Strings {
   void write(Key key, int offset, Bytes part) {
     HashTable table = slots.tableToChange(key.slot());
     long old = table.find(key);
-    if (old != NULL && store.largeValues().of(old) instanceof PagedString string) {
-      writePaged(table, privateRoot(table, key, old, string), offset, part);
+    if (old != NULL && !EntryBlock.isInline(old, STRING)) {
+      writePaged(key, offset, part);
       return;
     }
     int oldLength = old == NULL ? 0 : EntryBlock.valueLength(old);
@@ -89,26 +94,12 @@ final class Strings {
     return string;
   }
 
-  private PagedString privateRoot(HashTable table, Key key, long old, PagedString string) {
-    if (string.isPrivate()) {
-      return string;
-    }
-    long entry = old;
-    if (!table.isPrivate(old)) {
-      entry = EntryBlock.createLike(store, old, key, EntryBlock.deadline(old));
-      slots.link(key, old, entry);
-    }
-    PagedString fork = string.fork();
-    EntryBlock.setHandle(entry, fork.handle());
-    return fork;
-  }
-
-  private static void writePaged(HashTable table, PagedString string, int offset, Bytes part) {
-    long before = string.bytes();
+  private void writePaged(Key key, int offset, Bytes part) {
+    OpenValue<PagedString> value = OpenValue.write(keyspace, key, STRING, PagedString.class);
     try {
-      string.write(offset, part);
+      value.largeToChange().write(offset, part);
     } finally {
-      table.largeValueGrewBy(string.bytes() - before);
+      value.close(/* delete= */ false);
     }
   }
 }

@@ -2,26 +2,29 @@ package io.baton.store;
 
 /** What a key holds. */
 public enum ValueType {
-  STRING(0, "string");
+  STRING("string"),
+  LIST("list"),
+  SET("set"),
+  SORTED_SET("zset"),
+  HASH("hash"),
+  STREAM("stream");
 
-  private final int tag;
+  private static final ValueType[] BY_TAG = values();
+
   private final String label;
 
-  ValueType(int tag, String label) {
-    this.tag = tag;
+  ValueType(String label) {
     this.label = label;
   }
 
   static ValueType ofTag(int tag) {
-    return switch (tag) {
-      case 0 -> STRING;
-      default -> throw new IllegalStateException("no value type has the tag " + tag);
-    };
+    return BY_TAG[tag];
   }
 
-  /** The four bits that stand for this type in an entry. */
+  /** The four bits that stand for this type in an entry. They never leave the process. */
+  @SuppressWarnings("EnumOrdinal")
   int tag() {
-    return tag;
+    return ordinal();
   }
 
   /** The name that the TYPE command reports. */

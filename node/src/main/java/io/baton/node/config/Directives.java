@@ -4,6 +4,7 @@ import static io.baton.node.config.Directive.Access.IMMUTABLE;
 import static io.baton.node.config.Directive.Access.MUTABLE;
 import static io.baton.node.config.Directive.Access.PROTECTED;
 import static io.baton.node.config.Syntax.bytes;
+import static io.baton.node.config.Syntax.count;
 import static io.baton.node.config.Syntax.integer;
 import static io.baton.node.config.Syntax.millis;
 import static io.baton.node.config.Syntax.oneOf;
@@ -11,6 +12,7 @@ import static io.baton.node.config.Syntax.yesOrNo;
 import static io.baton.node.config.Syntaxes.MAX_PORT;
 
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.store.Threshold;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -70,6 +72,31 @@ public final class Directives {
           IMMUTABLE,
           yesOrNo().only(false, "Baton runs in the foreground; start it from a service manager"),
           false);
+
+  // Sizes up to which a collection stays packed
+
+  public static final Directive<Long> HASH_MAX_LISTPACK_ENTRIES =
+      define(
+          "hash-max-listpack-entries hash-max-ziplist-entries",
+          MUTABLE,
+          count(),
+          Threshold.HASH_ENTRIES.initial());
+
+  public static final Directive<Long> HASH_MAX_LISTPACK_VALUE =
+      define(
+          "hash-max-listpack-value hash-max-ziplist-value",
+          MUTABLE,
+          bytes(0, Long.MAX_VALUE),
+          Threshold.HASH_VALUE_BYTES.initial());
+
+  public static final Directive<Long> SET_MAX_INTSET_ENTRIES =
+      define("set-max-intset-entries", MUTABLE, count(), Threshold.SET_INTEGERS.initial());
+
+  public static final Directive<Long> SET_MAX_LISTPACK_ENTRIES =
+      define("set-max-listpack-entries", MUTABLE, count(), Threshold.SET_ENTRIES.initial());
+
+  public static final Directive<Long> SET_MAX_LISTPACK_VALUE =
+      define("set-max-listpack-value", MUTABLE, count(), Threshold.SET_VALUE_BYTES.initial());
 
   // Persistence
 

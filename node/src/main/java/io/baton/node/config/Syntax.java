@@ -81,6 +81,10 @@ record Syntax<T>(
     return word(text -> (int) within(parseInteger(text), min, max), String::valueOf);
   }
 
+  static Syntax<Long> count() {
+    return word(text -> within(parseInteger(text), 0, Long.MAX_VALUE), String::valueOf);
+  }
+
   static Syntax<Long> millis(long min) {
     return word(text -> within(parseInteger(text), min, Integer.MAX_VALUE), String::valueOf);
   }

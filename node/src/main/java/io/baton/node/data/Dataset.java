@@ -28,6 +28,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   public Dataset(Settings settings, Environment environment, Stats stats) {
     boolean clustered = settings.get(Directives.CLUSTER_ENABLED);
     store = new Store(environment.random().nextLong(), environment.random().nextLong());
+    new Thresholds(settings, store).follow();
     slotCount = clustered ? KeySlot.COUNT : 1;
     holds = new Holds(environment.scheduler());
     expiry = new Expiry(environment.clock(), holds, effects, stats);

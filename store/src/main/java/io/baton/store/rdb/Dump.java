@@ -1,9 +1,11 @@
 package io.baton.store.rdb;
 
 import io.baton.store.ByteSink;
+import io.baton.store.Draft;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.ValueType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -11,12 +13,22 @@ import java.nio.ByteOrder;
 public final class Dump {
   private static final int FOOTER_BYTES = Short.BYTES + Long.BYTES;
 
+  private static final int STEP_BYTES = 1 << 20;
+
   private Dump() {}
 
   public static byte[] serialize(Entry entry) {
     ByteSink out = new ByteSink();
-    out.putByte(Rdb.typeOf(entry));
-    Rdb.putString(out, entry.string());
+    out.putByte(Formats.rdbType(entry));
+    if (entry.type() == ValueType.STRING) {
+      Rdb.putString(out, entry.string());
+    } else {
+      CollectionFormat.Writer writer = Formats.of(entry.type()).format().writer(entry);
+      boolean complete;
+      do {
+        complete = writer.step(out, STEP_BYTES);
+      } while (!complete);
+    }
     out.putLittleEndian(Rdb.VERSION, Short.BYTES);
     out.putLittleEndian(checksum(out.array(), 0, out.size()), Long.BYTES);
     return out.toArray();
@@ -43,24 +55,24 @@ public final class Dump {
     }
     RdbInput in = new RdbInput().reset(array, offset, length - FOOTER_BYTES, 0);
     int type = in.readByte();
-    if (type != Rdb.TYPE_STRING) {
+    int version = (int) RdbInput.littleEndian(array, offset + length - FOOTER_BYTES, Short.BYTES);
+    ValueLoader loader = new ValueLoader();
+    if (!loader.start(type, version)) {
       throw in.error("unsupported value type " + type);
     }
-    // The value is built aside, since damage may show only at its end.
-    Keyspace aside = keyspace.store().newKeyspace(1);
-    Key unnamed = new Key();
-    try {
-      StringLoader loader = new StringLoader();
+    // Damage may show only at the value's end.
+    try (Draft draft = new Draft(keyspace.store())) {
       boolean complete;
       do {
-        complete = loader.advance(in, aside, unnamed, deadline);
+        complete = loader.advance(in, draft.keyspace(), draft.key(), deadline);
       } while (!complete);
       if (in.remaining() > 0) {
         throw in.error("the payload goes on after its value ends");
       }
-      aside.rename(unnamed, keyspace, key);
-    } finally {
-      aside.clear();
+      if (draft.isEmpty()) {
+        throw in.error("the collection is empty");
+      }
+      draft.moveTo(keyspace, key);
     }
   }
 

@@ -6,6 +6,7 @@ import io.baton.store.Keyspace;
 import io.baton.store.Prefetcher;
 import io.baton.store.Slice;
 import io.baton.store.SlotFunction;
+import io.baton.store.ValueType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,7 @@ public final class PieceReader {
 
   private void parse(Parsed piece) throws RdbException {
     piece.kind = in.readByte();
-    if (piece.kind < Piece.STRING || piece.kind > Piece.STRING_PART) {
+    if (piece.kind < Piece.STRING || piece.kind > Piece.COLLECTION_PART) {
       throw in.error("unknown kind of piece " + piece.kind);
     }
     byte[] bytes = in.array();
@@ -57,15 +58,25 @@ public final class PieceReader {
     int keyStart = in.take(keyLength);
     piece.key.set(bytes, keyStart, keyLength, slots.slotOf(bytes, keyStart, keyLength));
     piece.deadline =
-        piece.kind == Piece.EXPIRING_STRING
+        piece.kind == Piece.EXPIRING_STRING || piece.kind == Piece.EXPIRING_COLLECTION
             ? in.readLittleEndian(Long.BYTES)
             : Keyspace.NO_DEADLINE;
     piece.offset = piece.kind == Piece.STRING_PART ? in.readStringLength() : 0;
+    piece.collection = piece.kind >= Piece.COLLECTION ? readType() : null;
     int length = in.readStringLength();
     if (length > Keyspace.MAX_STRING_BYTES - piece.offset) {
       throw in.error("a piece makes a string exceed 512 MB");
     }
     piece.value.set(bytes, in.take(length), length);
+  }
+
+  private Formats.Known readType() throws RdbException {
+    int code = in.readByte();
+    Formats.Known known = Formats.withCode(code);
+    if (known == null) {
+      throw in.error("unknown type of collection " + code);
+    }
+    return known;
   }
 
   private static final class Parsed {
@@ -74,17 +85,40 @@ public final class PieceReader {
     int kind;
     long deadline;
     int offset;
+    Formats.@Nullable Known collection;
 
     void applyTo(Keyspace target) throws RdbException {
-      if (kind != Piece.STRING_PART) {
+      if (collection != null) {
+        applyCollection(collection, target);
+      } else if (kind == Piece.STRING_PART) {
+        continueString(target);
+      } else {
         target.setString(key, value, deadline);
-        return;
       }
+    }
+
+    private void continueString(Keyspace target) throws RdbException {
       Entry start = target.find(key);
-      if (start == null || start.string().length() != offset) {
+      if (start == null || start.type() != ValueType.STRING || start.string().length() != offset) {
         throw new RdbException("a piece continues a string of " + offset + " bytes that is absent");
       }
       target.writeString(key, offset, value);
+    }
+
+    private void applyCollection(Formats.Known known, Keyspace target) throws RdbException {
+      if (kind == Piece.COLLECTION_PART) {
+        Entry start = target.find(key);
+        if (start == null || start.type() != known.type()) {
+          throw new RdbException("a piece continues a " + known.type().label() + " that is absent");
+        }
+      } else {
+        target.delete(key);
+      }
+      RdbInput part = new RdbInput().reset(value.array(), value.offset(), value.length(), 0);
+      known.format().applyPart(part, target, key);
+      if (kind == Piece.EXPIRING_COLLECTION) {
+        target.setDeadline(key, deadline);
+      }
     }
   }
 }

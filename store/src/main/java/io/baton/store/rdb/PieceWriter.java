@@ -5,6 +5,7 @@ import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.FrozenSlot;
 import io.baton.store.Keyspace;
+import io.baton.store.ValueType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +20,10 @@ public final class PieceWriter {
   private static final int MIN_PART_BYTES = 1024;
 
   private final FrozenSlot slot;
+  private final ByteSink part = new ByteSink();
   private @Nullable Entry unfinished;
   private int valueBytesWritten;
+  private CollectionFormat.@Nullable Writer collection;
 
   public PieceWriter(FrozenSlot slot) {
     this.slot = slot;
@@ -34,32 +37,58 @@ public final class PieceWriter {
       if (entry == null) {
         return true;
       }
-      putPiece(out, entry, (int) (end - out.size()));
+      int room = Math.max((int) (end - out.size()), Math.max(MIN_PART_BYTES, entry.key().length()));
+      boolean complete =
+          entry.type() == ValueType.STRING
+              ? putString(out, entry, room)
+              : putCollection(out, entry, room);
+      unfinished = complete ? null : entry;
     }
     return false;
   }
 
-  private void putPiece(ByteSink out, Entry entry, int budgetBytes) {
-    Bytes key = entry.key();
-    long deadline = entry.deadline();
+  private boolean putString(ByteSink out, Entry entry, int budgetBytes) {
     if (valueBytesWritten > 0) {
       out.putByte(Piece.STRING_PART);
-      Rdb.putString(out, key);
+      Rdb.putString(out, entry.key());
       Rdb.putLength(out, valueBytesWritten);
-    } else if (deadline == Keyspace.NO_DEADLINE) {
-      out.putByte(Piece.STRING);
-      Rdb.putString(out, key);
     } else {
-      out.putByte(Piece.EXPIRING_STRING);
-      Rdb.putString(out, key);
-      out.putLittleEndian(deadline, Long.BYTES);
+      putStart(out, entry, Piece.STRING, Piece.EXPIRING_STRING);
     }
     Bytes value = entry.string();
     int left = value.length() - valueBytesWritten;
-    int count = Math.min(left, Math.max(budgetBytes, Math.max(MIN_PART_BYTES, key.length())));
+    int count = Math.min(left, budgetBytes);
     Rdb.putLength(out, count);
     out.put(value, valueBytesWritten, count);
-    unfinished = count < left ? entry : null;
     valueBytesWritten = count < left ? valueBytesWritten + count : 0;
+    return count == left;
+  }
+
+  private boolean putCollection(ByteSink out, Entry entry, int budgetBytes) {
+    Formats.Known known = Formats.of(entry.type());
+    CollectionFormat.Writer writer = collection;
+    if (writer == null) {
+      putStart(out, entry, Piece.COLLECTION, Piece.EXPIRING_COLLECTION);
+      writer = known.format().partWriter(entry);
+    } else {
+      out.putByte(Piece.COLLECTION_PART);
+      Rdb.putString(out, entry.key());
+    }
+    part.clear();
+    boolean complete = writer.step(part, budgetBytes);
+    out.putByte(known.code());
+    Rdb.putLength(out, part.size());
+    out.put(part.array(), 0, part.size());
+    collection = complete ? null : writer;
+    return complete;
+  }
+
+  private static void putStart(ByteSink out, Entry entry, int kind, int expiringKind) {
+    boolean expires = entry.deadline() != Keyspace.NO_DEADLINE;
+    out.putByte(expires ? expiringKind : kind);
+    Rdb.putString(out, entry.key());
+    if (expires) {
+      out.putLittleEndian(entry.deadline(), Long.BYTES);
+    }
   }
 }

@@ -2,10 +2,19 @@ package io.baton.store.rdb;
 
 import io.baton.store.ByteSink;
 import io.baton.store.Bytes;
-import io.baton.store.Entry;
 
 /** The RDB format's numbers, and how it writes lengths and strings. */
 final class Rdb {
+  /** Since version 11 the two have given the same type numbers different meanings. */
+  enum Dialect {
+    REDIS,
+    VALKEY;
+
+    static Dialect of(int version) {
+      return version == VALKEY_VERSION ? VALKEY : REDIS;
+    }
+  }
+
   /** The newest version that both Valkey and Redis load. */
   static final int VERSION = 11;
 
@@ -41,12 +50,6 @@ final class Rdb {
 
   static boolean isKnownVersion(int version) {
     return (version >= 1 && version <= NEWEST_REDIS_VERSION) || version == VALKEY_VERSION;
-  }
-
-  static int typeOf(Entry entry) {
-    return switch (entry.type()) {
-      case STRING -> TYPE_STRING;
-    };
   }
 
   static void putLength(ByteSink out, long length) {

@@ -1,6 +1,7 @@
 package io.baton.store.rdb;
 
 import io.baton.store.Keyspace;
+import io.baton.store.Slice;
 import java.util.Objects;
 
 /** A reading position in an array, which knows its offset in the whole file for error messages. */
@@ -64,10 +65,13 @@ final class RdbInput {
 
   /** Reads a signed number of {@code width} bytes, least significant first. */
   long readLittleEndian(int width) throws Truncated {
-    int start = take(width);
-    long value = array[start + width - 1];
+    return littleEndian(array, take(width), width);
+  }
+
+  static long littleEndian(byte[] bytes, int start, int width) {
+    long value = bytes[start + width - 1];
     for (int i = width - 2; i >= 0; i--) {
-      value = value << Byte.SIZE | (array[start + i] & 0xff);
+      value = value << Byte.SIZE | (bytes[start + i] & 0xff);
     }
     return value;
   }
@@ -95,6 +99,12 @@ final class RdbInput {
       throw error("a string of " + Long.toUnsignedString(length) + " bytes exceeds 512 MB");
     }
     return (int) length;
+  }
+
+  /** Points {@code target} at a string that {@link Rdb#putString} wrote and that is here whole. */
+  Slice readPlainString(Slice target) throws RdbException {
+    int length = readStringLength();
+    return target.set(array, take(length), length);
   }
 
   /** An error in what was read last. */

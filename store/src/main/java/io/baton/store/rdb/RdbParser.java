@@ -29,7 +29,7 @@ final class RdbParser {
 
   private final RdbReader.Target target;
   private final StringDecoder decoder = new StringDecoder();
-  private final StringLoader loader = new StringLoader();
+  private final ValueLoader loader = new ValueLoader();
   private final ByteSink name = new ByteSink();
   private final ByteSink auxValue = new ByteSink();
   private final Key key = new Key();
@@ -83,13 +83,6 @@ final class RdbParser {
   private Expecting opcode(RdbInput in) throws RdbException {
     int opcode = in.readByte();
     switch (opcode) {
-      case Rdb.TYPE_STRING -> {
-        if (database == null) {
-          database = target.database(0);
-        }
-        name.clear();
-        return Expecting.KEY;
-      }
       case Rdb.AUX -> {
         name.clear();
         auxValue.clear();
@@ -108,9 +101,22 @@ final class RdbParser {
       case Rdb.FREQUENCY -> in.take(1);
       case Rdb.FUNCTION -> throw in.error("unsupported function library");
       case Rdb.MODULE_AUX -> throw in.error("unsupported module data");
-      default -> throw in.error("unsupported value type or opcode " + opcode);
+      default -> {
+        return startKey(in, opcode);
+      }
     }
     return Expecting.OPCODE;
+  }
+
+  private Expecting startKey(RdbInput in, int type) throws RdbException {
+    if (!loader.start(type, version)) {
+      throw in.error("unsupported value type or opcode " + type);
+    }
+    if (database == null) {
+      database = target.database(0);
+    }
+    name.clear();
+    return Expecting.KEY;
   }
 
   private void select(RdbInput in) throws RdbException {

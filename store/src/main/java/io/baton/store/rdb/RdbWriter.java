@@ -9,6 +9,7 @@ import io.baton.store.Entry;
 import io.baton.store.FrozenKeyspace;
 import io.baton.store.Keyspace;
 import io.baton.store.Slice;
+import io.baton.store.ValueType;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ public final class RdbWriter {
   private @Nullable FrozenKeyspace database;
   private @Nullable Entry entry;
   private int valueBytesWritten;
+  private CollectionFormat.@Nullable Writer collection;
 
   /** A database's number is its index in the list. The aux fields are drawn as they are needed. */
   public RdbWriter(List<@Nullable FrozenKeyspace> databases, Iterator<RdbAux> aux) {
@@ -41,6 +43,8 @@ public final class RdbWriter {
     while (!finished && out.size() < end) {
       if (entry != null) {
         continueValue(out, entry.string(), (int) (end - out.size()));
+      } else if (collection != null) {
+        collection = collection.step(out, (int) (end - out.size())) ? null : collection;
       } else if (database != null) {
         startEntry(out, database.next());
       } else if (!started) {
@@ -85,8 +89,12 @@ public final class RdbWriter {
       out.putByte(Rdb.DEADLINE_MILLIS);
       out.putLittleEndian(next.deadline(), Long.BYTES);
     }
-    out.putByte(Rdb.typeOf(next));
+    out.putByte(Formats.rdbType(next));
     Rdb.putString(out, next.key());
+    if (next.type() != ValueType.STRING) {
+      collection = Formats.of(next.type()).format().writer(next);
+      return;
+    }
     Rdb.putLength(out, next.string().length());
     entry = next;
     valueBytesWritten = 0;

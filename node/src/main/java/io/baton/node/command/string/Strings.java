@@ -3,11 +3,13 @@ package io.baton.node.command.string;
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
 import io.baton.node.command.Call;
+import io.baton.node.command.Typed;
 import io.baton.node.data.Event;
 import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Slice;
+import io.baton.store.ValueType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +21,8 @@ final class Strings {
 
   private Strings() {}
 
-  /** Every other type must answer WRONGTYPE here, and the switch will not compile until it does. */
   static Bytes of(Entry entry) {
-    return switch (entry.type()) {
-      case STRING -> entry.string();
-    };
+    return Typed.check(entry, ValueType.STRING).string();
   }
 
   /** An absent key reads as the empty string. */

@@ -1,0 +1,79 @@
+package io.baton.store;
+
+/**
+ * Items on their way into a {@link Packed} sequence, already in its encoding. Each string has just
+ * one encoding, so items are equal if their bytes are.
+ *
+ * <pre>
+ * 00-7f  a string of that length
+ * 80-bf  a string whose length is the low 6 bits and the next byte
+ * c0-f7  a number from 0 to 55
+ * f8-ff  a number in the next 1 to 8 bytes, little-endian
+ * </pre>
+ */
+final class PackedItems {
+  static final int LONG_STRING = 0x80;
+  static final int SMALL_INTEGER = 0xc0;
+  static final int INTEGER = 0xf8;
+
+  private static final int MAX_STRING_BYTES = (1 << 14) - 1;
+
+  private final ByteSink encoded = new ByteSink();
+  private final Slice view = new Slice();
+  private int count;
+  private boolean tooLong;
+
+  PackedItems clear() {
+    encoded.clear();
+    count = 0;
+    tooLong = false;
+    return this;
+  }
+
+  /** A string that no sequence can hold is not copied, and makes {@link Packed#fits} say no. */
+  PackedItems add(ArrayBytes string) {
+    long number = Integers.parse(string);
+    if (number != Integers.NONE) {
+      return add(number);
+    }
+    int length = string.length();
+    if (length > MAX_STRING_BYTES || encoded.size() > OpenValue.MAX_PACKED_BYTES) {
+      tooLong = true;
+      return this;
+    }
+    if (length >= LONG_STRING) {
+      encoded.putByte(LONG_STRING | length >>> Byte.SIZE);
+    }
+    encoded.putByte(length);
+    encoded.put(string, 0, length);
+    count++;
+    return this;
+  }
+
+  PackedItems add(long number) {
+    if (number == Integers.NONE) {
+      return add(new Item().set(number));
+    }
+    if (number >= 0 && number < INTEGER - SMALL_INTEGER) {
+      encoded.putByte(SMALL_INTEGER + (int) number);
+    } else {
+      int width = Integers.width(number);
+      encoded.putByte(INTEGER + width - 1);
+      encoded.putLittleEndian(number, width);
+    }
+    count++;
+    return this;
+  }
+
+  int count() {
+    return count;
+  }
+
+  boolean isTooLong() {
+    return tooLong;
+  }
+
+  Slice encoded() {
+    return view.set(encoded.array(), 0, encoded.size());
+  }
+}
