@@ -63,7 +63,10 @@ final class Packed {
 
   /** The item as a number, or {@link Integers#NONE} if it is any other string. */
   long integer(int at) {
-    long item = value.address() + at;
+    return integerAt(value.address() + at);
+  }
+
+  private static long integerAt(long item) {
     int first = Memory.getByte(item) & 0xff;
     if (first < INTEGER) {
       return first < SMALL_INTEGER ? Integers.NONE : first - SMALL_INTEGER;
@@ -73,10 +76,14 @@ final class Packed {
 
   /** Copies the item, and returns {@code target}. */
   Item read(int at, Item target) {
-    long item = value.address() + at;
+    return readAt(value.address() + at, target);
+  }
+
+  /** Like {@link #read}, for an item at any address. */
+  static Item readAt(long item, Item target) {
     int first = Memory.getByte(item) & 0xff;
     if (first >= SMALL_INTEGER) {
-      return target.set(integer(at));
+      return target.set(integerAt(item));
     }
     int header = first < LONG_STRING ? 1 : 2;
     return target.load(item + header, sizeAt(item) - header);
@@ -158,7 +165,7 @@ final class Packed {
     Memory.write(value.address() + FIRST, encoded, 0, encoded.length());
   }
 
-  private static int sizeAt(long item) {
+  static int sizeAt(long item) {
     int first = Memory.getByte(item) & 0xff;
     if (first < LONG_STRING) {
       return 1 + first;
