@@ -64,6 +64,15 @@ class CommandLineTest {
   }
 
   @Test
+  void stoppingANodeThatIsStillStartingIsNoFailure() throws Exception {
+    try (var node = NodeProcess.launch(ServerProgram.baton(), dir, Ports.of(port), List.of())) {
+      node.stop();
+
+      assertThat(node.process().isAlive()).isFalse();
+    }
+  }
+
+  @Test
   void devRefusesATakenPortBeforeItMakesItsDirectory() throws Exception {
     try (var _ = new ServerSocket(port, 1, InetAddress.ofLiteral(Ports.HOST))) {
       assertThat(refusal("dev", "--port", "" + port)).contains(port + ": Address already in use");

@@ -24,6 +24,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +54,7 @@ public final class BatonServer implements AutoCloseable {
   /** Files that say that this node is running, to be removed once it is not. */
   private final ArrayDeque<Closeable> markers = new ArrayDeque<>();
 
+  private final List<CompletableFuture<Void>> waitingToStop = new ArrayList<>();
   private @Nullable Node node;
   private boolean ending;
   private volatile @Nullable ServerException failure;
@@ -175,12 +178,19 @@ public final class BatonServer implements AutoCloseable {
     var refused = new CompletableFuture<Void>();
     loop.execute(
         () -> {
-          if (node != null && !ending) {
-            node.shutdown(_ -> refused.complete(null));
+          waitingToStop.add(refused);
+          // A second signal joins the shutdown under way, rather than starting its save again.
+          if (waitingToStop.size() == 1 && node != null && !ending) {
+            node.shutdown(_ -> refuseToStop());
           }
         });
     CompletableFuture.anyOf(refused, ended).join();
     return !refused.isDone();
+  }
+
+  private void refuseToStop() {
+    waitingToStop.forEach(refused -> refused.complete(null));
+    waitingToStop.clear();
   }
 
   /** Stops without saving, unless the server has stopped already. */

@@ -52,6 +52,9 @@ class BatonServerTest {
 
       assertThat(server.stop()).isFalse();
       assertThat(call("GET", "key")).isEqualTo("value");
+
+      Files.move(dir.resolve("dump.rdb"), dir.resolve("out of the way"));
+      assertThat(server.stop()).isTrue();
     }
   }
 

@@ -25,6 +25,9 @@ public final class NodeProcess implements AutoCloseable {
   private static final Duration LOAD_OR_SAVE_LIMIT = Duration.ofMinutes(5);
   private static final int LOG_TAIL_BYTES = 1024;
 
+  /** SIGINT and SIGTERM give the last two only while a server is too young to hold any data. */
+  private static final List<Integer> CLEAN_EXITS = List.of(0, 130, 143);
+
   private final ProcessBuilder builder;
   private final Path dir;
   private final Ports ports;
@@ -167,7 +170,7 @@ public final class NodeProcess implements AutoCloseable {
   public void stop() throws IOException {
     requestStop();
     awaitExit();
-    if (process.exitValue() != 0) {
+    if (!CLEAN_EXITS.contains(process.exitValue())) {
       throw new IOException(describeExit());
     }
   }
