@@ -1,4 +1,5 @@
 package io.baton.server;
+import io.baton.server.warmup.Rehearsal;
 
 import static io.baton.node.config.Directives.BIND;
 import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
@@ -191,6 +192,19 @@ public final class BatonServer implements AutoCloseable {
   private void refuseToStop() {
     waitingToStop.forEach(refused -> refused.complete(null));
     waitingToStop.clear();
+  }
+
+  /**
+   * Prepares this JVM for slot moves, on the caller's thread and while the node serves. It takes
+   * about a second of processor time, so a short-lived embedded server is better off without.
+   */
+  public void warmUp() {
+    if (settings.get(CLUSTER_ENABLED)) {
+      Thread.currentThread().setPriority(Thread.MIN_PRIORITY);
+      long start = System.nanoTime();
+      Rehearsal.run(() -> !ended.isDone());
+      loop.execute(() -> log.info("Warmed up in {} ms", (System.nanoTime() - start) / 1_000_000));
+    }
   }
 
   /** Stops without saving, unless the server has stopped already. */

@@ -198,6 +198,21 @@ public final class Keyspace {
     }
   }
 
+  /** Moves a range of slots, both ends included, far faster than one by one. */
+  public void moveSlots(int first, int last, Keyspace target) {
+    checkSameStore(target);
+    for (int slot = first; slot <= last; ) {
+      int moved = slots.moveGroup(slot, last, target.slots);
+      if (moved == 0) {
+        moveSlot(slot, target);
+      }
+      slot += Math.max(moved, 1);
+    }
+    if (target.sizeWithDeadline() > 0) {
+      target.expiry.expect(Long.MIN_VALUE);
+    }
+  }
+
   /** Freezes one slot, in constant time. The caller must close the view. */
   public FrozenSlot freeze(int slot) {
     return new FrozenSlot(store, slot, slots.table(slot));

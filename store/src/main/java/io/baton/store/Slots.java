@@ -1,4 +1,5 @@
 package io.baton.store;
+import java.util.Arrays;
 
 import static io.baton.store.Memory.NULL;
 
@@ -14,14 +15,14 @@ final class Slots {
   private final Store store;
   private final @Nullable HashTable[] tables;
   private final long[] groupSizes;
-  private final List<FrozenKeyspace> views = new ArrayList<>();
+  private final long[] groupSizesWithDeadline; private final List<FrozenKeyspace> views = new ArrayList<>();
   private long size;
   private long sizeWithDeadline;
 
   Slots(Store store, int count) {
     this.store = store;
     tables = new HashTable[count];
-    groupSizes = new long[Math.ceilDiv(count, GROUP)];
+    groupSizes = new long[Math.ceilDiv(count, GROUP)]; groupSizesWithDeadline = new long[groupSizes.length];
   }
 
   int count() {
@@ -125,6 +126,24 @@ final class Slots {
     return old;
   }
 
+  /**
+   * Moves the group that begins at a slot without visiting its tables, if it lies within {@code
+   * last}, no view must be told, and the target has no key in it. Returns how many slots moved.
+   */
+  int moveGroup(int first, int last, Slots target) {
+    int group = first / GROUP;
+    if (first % GROUP != 0 || last - first < GROUP - 1 || target.groupSizes[group] != 0 || !views.isEmpty() || !target.views.isEmpty()) {
+      return 0;
+    }
+    // The target's empty tables come here, so that none is lost unfreed.
+    @Nullable HashTable[] empty = Arrays.copyOfRange(target.tables, first, first + GROUP);
+    System.arraycopy(tables, first, target.tables, first, GROUP);
+    System.arraycopy(empty, 0, tables, first, GROUP);
+    target.countGroup(group, groupSizes[group], groupSizesWithDeadline[group]);
+    countGroup(group, -groupSizes[group], -groupSizesWithDeadline[group]);
+    return GROUP;
+  }
+
   /** The first slot from this one on that has a key, or {@link #count} if there is none. */
   int nextOccupied(int from) {
     int slot = from;
@@ -166,8 +185,13 @@ final class Slots {
 
   /** Adds a table to the totals, or with a sign of -1 takes it out of them. */
   private void count(int slot, HashTable table, int sign) {
-    size += sign * table.size();
-    groupSizes[slot / GROUP] += sign * table.size();
-    sizeWithDeadline += sign * table.sizeWithDeadline();
+    countGroup(slot / GROUP, sign * table.size(), sign * table.sizeWithDeadline());
+  }
+
+  private void countGroup(int group, long keys, long keysWithDeadline) {
+    size += keys;
+    sizeWithDeadline += keysWithDeadline;
+    groupSizes[group] += keys;
+    groupSizesWithDeadline[group] += keysWithDeadline;
   }
 }

@@ -103,9 +103,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   /** Gives {@code to} the content of {@code from}, which is left empty. No key is copied. */
   public void transfer(Keyspace from, Keyspace to) {
-    for (int slot = 0; slot < slotCount; slot++) {
-      from.moveSlot(slot, to);
-    }
+    from.moveSlots(0, slotCount - 1, to);
   }
 
   /** Empties a database. Hidden slots belong to the first, and flushed data must never return. */

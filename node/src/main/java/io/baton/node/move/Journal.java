@@ -143,7 +143,7 @@ final class Journal {
     switch (now) {
       case EXPORTING, PREPARED -> {}
       // Whatever an old data file had in these slots must not mix with what is coming.
-      case IMPORTING -> drop(slots, served);
+      case IMPORTING -> { if (before != Phase.PREPARED) { drop(slots, served); } }
       case RELEASED -> {
         transfer(slots, served, hidden);
         database.replaced(slots);
@@ -161,7 +161,7 @@ final class Journal {
   }
 
   private static void transfer(SlotSet slots, Keyspace from, Keyspace to) {
-    slots.forEach(slot -> from.moveSlot(slot, to));
+    slots.ranges().forEach(range -> from.moveSlots(range.first(), range.last(), to));
   }
 
   private static void drop(SlotSet slots, Keyspace keyspace) {

@@ -1,0 +1,84 @@
+package io.baton.server.warmup;
+import io.baton.cluster.Member;
+
+import io.baton.node.move.JobReport;
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.resp.RespWriter;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Moves slots to and fro between two shards while a client writes to them. Run cold, a handover
+ * spends tens of milliseconds loading classes and interpreting, with clients held all the while.
+ */
+public final class Rehearsal {
+  private static final int MOVES = Integer.getInteger("moves", 40);
+  private static final int KEYS = 2000;
+  private static final int KEYS_WRITTEN_IN_A_HOLD = 20;
+  private static final String LAST_MOVED_SLOT = "8000";
+
+  private final Stage stage = new Stage();
+
+  private Rehearsal() {}
+
+  /** Runs on the caller's thread, touching no socket or file, until done or no longer wanted. */
+  public static void run(BooleanSupplier wanted) {
+    new Rehearsal().perform(wanted);
+  }
+
+  private void perform(BooleanSupplier wanted) {
+    try (Actor first = new Actor(stage, 1);
+        Actor second = new Actor(stage, 2);
+        Actor replica = new Actor(stage, 3)) {
+      formCluster(first, second, replica);
+      first.send(traffic(KEYS));
+      byte[] traffic = traffic(KEYS_WRITTEN_IN_A_HOLD);
+      for (int move = 0; move < MOVES && wanted.getAsBoolean(); move++) {
+        boolean outward = move % 2 == 0;
+        move(outward ? first : second, outward ? second : first, traffic);
+      }
+    }
+  }
+
+  private void formCluster(Actor first, Actor second, Actor replica) {
+    first.send("CLUSTER", "ADDSLOTSRANGE", "0", Integer.toString(KeySlot.COUNT - 1));
+    first.send("CLUSTER", "MEET", Stage.HOST, second.port());
+    first.send("CLUSTER", "MEET", Stage.HOST, replica.port());
+    List<Actor> all = List.of(first, second, replica);
+    stage.runUntil(() -> all.stream().allMatch(actor -> knowsBatonNodes(actor, all.size())));
+    replica.send("CLUSTER", "REPLICATE", second.id());
+    stage.runUntil(() -> !second.node().moves().ledgerText().isEmpty());
+  }
+
+  private static boolean knowsBatonNodes(Actor actor, int count) {
+    var topology = actor.node().cluster().topology();
+    return topology.isFullyCovered()
+        && topology.members().stream().filter(Member::isBaton).count() == count;
+  }
+
+  private void move(Actor source, Actor target, byte[] traffic) {
+    source.send("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "0", LAST_MOVED_SLOT, "NODE", target.id());
+    source.send(traffic);
+    stage.runUntil(source.node().moves()::isHandingOver);
+    source.send(traffic);
+    source.send("CLUSTER", "GETSLOTMIGRATIONS");
+    source.send("CLUSTER", "SLOTS");
+    stage.runUntil(() -> !source.node().moves().hasOpenJob());
+    JobReport report = source.node().moves().reports().getFirst();
+    if (!report.state().equals("success")) {
+      throw new IllegalStateException("a rehearsed move failed: " + report.message());
+    }
+  }
+
+  /** Writes and reads keys all over the slots. */
+  private static byte[] traffic(int keys) {
+    ByteArrayOutputStream requests = new ByteArrayOutputStream();
+    String value = "v".repeat(100);
+    for (int i = 0; i < keys; i++) {
+      requests.writeBytes(RespWriter.encode("SET", "key:" + i, value));
+      requests.writeBytes(RespWriter.encode("GET", "key:" + i));
+    }
+    return requests.toByteArray();
+  }
+}
