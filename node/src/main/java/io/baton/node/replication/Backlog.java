@@ -1,22 +1,30 @@
 package io.baton.node.replication;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.baton.protocol.resp.RespWriter;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** The latest part of the replication stream. All replicas read this one copy, each at its pace. */
-final class Backlog {
-  private static final int BLOCK_BYTES = 16 * 1024;
+/**
+ * The latest part of the replication stream. All replicas read this one copy, each at its pace. It
+ * lives off the heap, where the collector would have to copy it while clients wait.
+ */
+final class Backlog implements AutoCloseable {
+  private static final int BLOCK_BYTES = 32 * 1024;
+  private static final int MAX_SPARE_BLOCKS = 128;
 
-  /** Trimmed blocks are used again: they have grown old, and would be costly garbage. */
-  private static final int MAX_SPARE_BLOCKS = 256;
-
-  private final List<byte[]> blocks = new ArrayList<>();
-  private final Deque<byte[]> spare = new ArrayDeque<>();
+  private final List<Block> blocks = new ArrayList<>();
+  private final Deque<Block> spare = new ArrayDeque<>();
+  private final byte[] outgoing = new byte[BLOCK_BYTES];
   private long start;
   private long end;
+
+  private record Block(Arena arena, MemorySegment memory) {}
 
   /** The oldest offset that can be read. */
   long start() {
@@ -29,7 +37,7 @@ final class Backlog {
   }
 
   void restartAt(long offset) {
-    blocks.clear();
+    release(blocks);
     start = offset;
     end = offset;
   }
@@ -39,10 +47,10 @@ final class Backlog {
     while (done < length) {
       int used = (int) ((end - start) % BLOCK_BYTES);
       if (used == 0) {
-        blocks.add(spare.isEmpty() ? new byte[BLOCK_BYTES] : spare.pop());
+        blocks.add(spare.isEmpty() ? newBlock() : spare.pop());
       }
       int part = Math.min(length - done, BLOCK_BYTES - used);
-      System.arraycopy(bytes, offset + done, blocks.getLast(), used, part);
+      MemorySegment.copy(bytes, offset + done, blocks.getLast().memory, JAVA_BYTE, used, part);
       done += part;
       end += part;
     }
@@ -50,20 +58,43 @@ final class Backlog {
 
   /** Passes on some bytes from an offset below {@link #end}, and returns the offset after them. */
   long read(long from, RespWriter.Sink sink) {
+    Block block = blocks.get((int) ((from - start) / BLOCK_BYTES));
     int within = (int) ((from - start) % BLOCK_BYTES);
     int length = (int) Math.min(BLOCK_BYTES - within, end - from);
-    sink.write(blocks.get((int) ((from - start) / BLOCK_BYTES)), within, length);
+    MemorySegment.copy(block.memory, JAVA_BYTE, within, outgoing, 0, length);
+    sink.write(outgoing, 0, length);
     return from + length;
   }
 
   /** Drops the whole blocks that lie before an offset. */
   void trimTo(long offset) {
-    if (offset - start < BLOCK_BYTES) {
-      return;
+    if (offset - start >= BLOCK_BYTES) {
+      int count = (int) ((offset - start) / BLOCK_BYTES);
+      release(blocks.subList(0, count));
+      start += (long) count * BLOCK_BYTES;
     }
-    List<byte[]> dropped = blocks.subList(0, (int) ((offset - start) / BLOCK_BYTES));
-    spare.addAll(dropped.subList(0, Math.min(dropped.size(), MAX_SPARE_BLOCKS - spare.size())));
-    start += (long) dropped.size() * BLOCK_BYTES;
-    dropped.clear();
+  }
+
+  @Override
+  public void close() {
+    restartAt(end);
+    spare.forEach(block -> block.arena.close());
+    spare.clear();
+  }
+
+  private static Block newBlock() {
+    Arena arena = Arena.ofConfined();
+    return new Block(arena, arena.allocate(BLOCK_BYTES));
+  }
+
+  private void release(List<Block> unused) {
+    for (Block block : unused) {
+      if (spare.size() < MAX_SPARE_BLOCKS) {
+        spare.push(block);
+      } else {
+        block.arena.close();
+      }
+    }
+    unused.clear();
   }
 }

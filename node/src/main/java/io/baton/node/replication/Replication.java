@@ -161,6 +161,12 @@ public final class Replication implements Effects.Reader {
     replicas.tick();
   }
 
+  /** Frees the backlog. */
+  public void close() {
+    stopFollowing();
+    backlog.close();
+  }
+
   /** Starts over from a snapshot. Whoever was fed the old stream must sync again. */
   void restartAt(Position position) {
     replicas.closeAll();
