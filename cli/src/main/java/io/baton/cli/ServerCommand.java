@@ -47,7 +47,9 @@ final class ServerCommand {
       if (supervised) {
         Thread.ofPlatform().daemon().name("baton-supervisor").start(() -> stopWithInput(server));
       }
-      server.awaitReady(); server.warmUp(); server.await();
+      server.awaitReady();
+      server.warmUp();
+      server.await();
       return 0;
     } catch (ServerException e) {
       System.err.println("baton: " + e.getMessage());

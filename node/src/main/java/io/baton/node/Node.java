@@ -107,7 +107,8 @@ public final class Node implements AutoCloseable {
     if (cluster != null) {
       cluster.close();
     }
-    replication.close(); dataset.close();
+    replication.close();
+    dataset.close();
   }
 
   /** Replaces the node's data and its ledger. */

@@ -1,5 +1,4 @@
 package io.baton.server;
-import io.baton.server.warmup.Rehearsal;
 
 import static io.baton.node.config.Directives.BIND;
 import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
@@ -18,6 +17,7 @@ import io.baton.node.ProcessFacts;
 import io.baton.node.config.ConfigException;
 import io.baton.node.config.Settings;
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.server.warmup.Rehearsal;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -202,8 +202,13 @@ public final class BatonServer implements AutoCloseable {
     if (settings.get(CLUSTER_ENABLED)) {
       Thread.currentThread().setPriority(Thread.MIN_PRIORITY);
       long start = System.nanoTime();
-      Rehearsal.run(() -> !ended.isDone());
-      loop.execute(() -> log.info("Warmed up in {} ms", (System.nanoTime() - start) / 1_000_000));
+      try {
+        Rehearsal.run(() -> !ended.isDone());
+        long millis = (System.nanoTime() - start) / 1_000_000;
+        loop.execute(() -> log.debug("Warmed up in {} ms", millis));
+      } catch (RuntimeException e) {
+        loop.execute(() -> log.warn("The warm-up failed, so the first move will be slower", e));
+      }
     }
   }
 

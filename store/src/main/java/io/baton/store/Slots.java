@@ -1,9 +1,9 @@
 package io.baton.store;
-import java.util.Arrays;
 
 import static io.baton.store.Memory.NULL;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,14 +15,16 @@ final class Slots {
   private final Store store;
   private final @Nullable HashTable[] tables;
   private final long[] groupSizes;
-  private final long[] groupSizesWithDeadline; private final List<FrozenKeyspace> views = new ArrayList<>();
+  private final long[] groupSizesWithDeadline;
+  private final List<FrozenKeyspace> views = new ArrayList<>();
   private long size;
   private long sizeWithDeadline;
 
   Slots(Store store, int count) {
     this.store = store;
     tables = new HashTable[count];
-    groupSizes = new long[Math.ceilDiv(count, GROUP)]; groupSizesWithDeadline = new long[groupSizes.length];
+    groupSizes = new long[Math.ceilDiv(count, GROUP)];
+    groupSizesWithDeadline = new long[groupSizes.length];
   }
 
   int count() {
@@ -132,7 +134,11 @@ final class Slots {
    */
   int moveGroup(int first, int last, Slots target) {
     int group = first / GROUP;
-    if (first % GROUP != 0 || last - first < GROUP - 1 || target.groupSizes[group] != 0 || !views.isEmpty() || !target.views.isEmpty()) {
+    if (first % GROUP != 0
+        || last - first < GROUP - 1
+        || target.groupSizes[group] != 0
+        || !views.isEmpty()
+        || !target.views.isEmpty()) {
       return 0;
     }
     // The target's empty tables come here, so that none is lost unfreed.

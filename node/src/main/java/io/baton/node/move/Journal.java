@@ -143,7 +143,11 @@ final class Journal {
     switch (now) {
       case EXPORTING, PREPARED -> {}
       // Whatever an old data file had in these slots must not mix with what is coming.
-      case IMPORTING -> { if (before != Phase.PREPARED) { drop(slots, served); } }
+      case IMPORTING -> {
+        if (before != Phase.PREPARED) {
+          drop(slots, served);
+        }
+      }
       case RELEASED -> {
         transfer(slots, served, hidden);
         database.replaced(slots);

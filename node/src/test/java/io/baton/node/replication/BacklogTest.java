@@ -29,7 +29,8 @@ class BacklogTest {
           at = backlog.read(at, read::write);
         }
         assertThat(read.toByteArray())
-            .isEqualTo(Arrays.copyOfRange(model.toByteArray(), (int) (kept - origin), model.size()));
+            .isEqualTo(
+                Arrays.copyOfRange(model.toByteArray(), (int) (kept - origin), model.size()));
       }
     }
   }

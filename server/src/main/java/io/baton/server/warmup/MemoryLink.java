@@ -22,7 +22,10 @@ final class MemoryLink implements Link {
   }
 
   static Link connect(
-      Scheduler scheduler, Endpoint endpoint, Listener listener, Function<Link, Listener> acceptor) {
+      Scheduler scheduler,
+      Endpoint endpoint,
+      Listener listener,
+      Function<Link, Listener> acceptor) {
     MemoryLink near = new MemoryLink(scheduler, endpoint);
     MemoryLink far = new MemoryLink(scheduler, endpoint);
     near.peer = far;

@@ -1,6 +1,6 @@
 package io.baton.server.warmup;
-import io.baton.cluster.Member;
 
+import io.baton.cluster.Member;
 import io.baton.node.move.JobReport;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.RespWriter;
@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
  * spends tens of milliseconds loading classes and interpreting, with clients held all the while.
  */
 public final class Rehearsal {
-  private static final int MOVES = Integer.getInteger("moves", 40);
+  private static final int MOVES = 40;
   private static final int KEYS = 2000;
   private static final int KEYS_WRITTEN_IN_A_HOLD = 20;
   private static final String LAST_MOVED_SLOT = "8000";

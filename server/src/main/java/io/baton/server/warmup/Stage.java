@@ -33,7 +33,8 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
   private static final long MAX_WAIT_MILLIS = 10_000;
 
   private final PriorityQueue<Task> tasks =
-      new PriorityQueue<>(Comparator.comparingLong(Task::dueMillis).thenComparingLong(Task::number));
+      new PriorityQueue<>(
+          Comparator.comparingLong(Task::dueMillis).thenComparingLong(Task::number));
   private final Map<Integer, Function<Link, Link.Listener>> ports = new HashMap<>();
   private final SplittableRandom random = new SplittableRandom(1);
   private long nowMillis = 1;
@@ -86,7 +87,8 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
 
   @Override
   public Link dial(Endpoint endpoint, Link.Listener listener) {
-    return MemoryLink.connect(this, endpoint, listener, Objects.requireNonNull(ports.get(endpoint.port())));
+    return MemoryLink.connect(
+        this, endpoint, listener, Objects.requireNonNull(ports.get(endpoint.port())));
   }
 
   @Override

@@ -1,0 +1,18 @@
+package io.baton.server.warmup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class RehearsalTest {
+  /** A move that fails or hangs makes the rehearsal throw. */
+  @Test
+  void movesSlotsOutAndBackUntilItIsNoLongerWanted() {
+    var asked = new AtomicInteger();
+
+    Rehearsal.run(() -> asked.incrementAndGet() <= 4);
+
+    assertThat(asked).hasValue(5);
+  }
+}
