@@ -35,9 +35,11 @@ public final class MigrationCommands {
     BitSet named = new BitSet();
     int at = 2;
     while (at < call.count()) {
-      if (!call.is(at++, "SLOTSRANGE")) {
+      // valkey-cli 9.1 sends this word with the NUL that ends it in C.
+      if (!call.is(at, "SLOTSRANGE") && !call.is(at, "SLOTSRANGE\0")) {
         throw CommandException.syntax();
       }
+      at++;
       BitSet slots = new BitSet();
       for (; at < call.count() && !call.is(at, "NODE"); at += 2) {
         addRange(call, at, slots, named);
