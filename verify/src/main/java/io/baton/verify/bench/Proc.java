@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** What Linux says of a process, so that no server reports on itself. */
-public final class Proc {
+final class Proc {
   private Proc() {}
 
   /** User and system time of all threads, a JVM's compiler and collector among them. */
@@ -19,7 +19,7 @@ public final class Proc {
         .orElseThrow(() -> new IOException("cannot read the CPU time of " + node));
   }
 
-  public static long residentBytes(NodeProcess node) throws IOException {
+  static long residentBytes(NodeProcess node) throws IOException {
     String size =
         field(Path.of("/proc", "" + node.pid(), "status"), "VmRSS")
             .orElseThrow(() -> new IOException("cannot read the memory of " + node));

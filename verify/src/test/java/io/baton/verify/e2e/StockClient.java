@@ -1,0 +1,73 @@
+package io.baton.verify.e2e;
+
+import io.baton.protocol.runtime.Endpoint;
+import io.lettuce.core.KeyValue;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.cluster.RedisClusterClient;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+
+/** A client library's cluster client, on its default settings. Threads may share it. */
+record StockClient(
+    ToLongFunction<String> incr,
+    Consumer<Map<String, String>> mset,
+    BiFunction<String, String, List<String>> mget,
+    Runnable closer)
+    implements AutoCloseable {
+
+  enum Library {
+    JEDIS,
+    LETTUCE,
+    VALKEY_JAVA
+  }
+
+  static StockClient connect(Library library, Endpoint seed) {
+    return switch (library) {
+      case JEDIS -> jedis(seed);
+      case LETTUCE -> lettuce(seed);
+      case VALKEY_JAVA -> valkeyJava(seed);
+    };
+  }
+
+  private static StockClient jedis(Endpoint seed) {
+    var client =
+        redis.clients.jedis.RedisClusterClient.create(
+            new redis.clients.jedis.HostAndPort(seed.host(), seed.port()));
+    return new StockClient(
+        client::incr, pairs -> client.mset(flatten(pairs)), client::mget, client::close);
+  }
+
+  private static StockClient lettuce(Endpoint seed) {
+    var client = RedisClusterClient.create(RedisURI.create(seed.host(), seed.port()));
+    var connection = client.connect();
+    var commands = connection.sync();
+    return new StockClient(
+        commands::incr,
+        commands::mset,
+        (first, second) -> commands.mget(first, second).stream().map(KeyValue::getValue).toList(),
+        () -> {
+          connection.close();
+          client.close();
+        });
+  }
+
+  private static StockClient valkeyJava(Endpoint seed) {
+    var client = new io.valkey.JedisCluster(new io.valkey.HostAndPort(seed.host(), seed.port()));
+    return new StockClient(
+        client::incr, pairs -> client.mset(flatten(pairs)), client::mget, client::close);
+  }
+
+  private static String[] flatten(Map<String, String> pairs) {
+    return pairs.entrySet().stream()
+        .flatMap(pair -> List.of(pair.getKey(), pair.getValue()).stream())
+        .toArray(String[]::new);
+  }
+
+  @Override
+  public void close() {
+    closer.run();
+  }
+}
