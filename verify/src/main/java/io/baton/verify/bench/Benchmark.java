@@ -130,7 +130,9 @@ public final class Benchmark implements Callable<Integer> {
       try {
         scenario.run(contender, workspace.dir(), results);
       } catch (IOException e) {
-        workspace.keep();
+        if (!workspace.keep()) {
+          throw new IOException("interrupted", e);
+        }
         throw new IOException(e.getMessage() + " (the logs are in " + workspace.dir() + ")", e);
       }
     }

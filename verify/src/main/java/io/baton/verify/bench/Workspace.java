@@ -22,9 +22,11 @@ final class Workspace implements AutoCloseable {
     return dir;
   }
 
-  /** Leaves the directory in place, for the logs of a run that failed. */
-  synchronized void keep() {
+  /** Leaves the directory in place, for the logs of a run that failed. False after Ctrl-C. */
+  synchronized boolean keep() {
+    boolean exists = !settled;
     settled = true;
+    return exists;
   }
 
   @Override
