@@ -2,13 +2,16 @@ package io.baton.node;
 
 import io.baton.node.command.Command;
 import io.baton.node.command.Handlers;
+import io.baton.node.command.bitmap.BitmapCommands;
 import io.baton.node.command.cluster.ClusterCommands;
 import io.baton.node.command.connection.ClientCommands;
 import io.baton.node.command.connection.ConnectionCommands;
 import io.baton.node.command.generic.DumpCommands;
 import io.baton.node.command.generic.ExpiryCommands;
 import io.baton.node.command.generic.KeyCommands;
+import io.baton.node.command.generic.ObjectCommands;
 import io.baton.node.command.generic.ScanCommands;
+import io.baton.node.command.hyperloglog.HyperLogLogCommands;
 import io.baton.node.command.move.MigrationCommands;
 import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
@@ -46,7 +49,10 @@ final class CommandFamilies {
     new DatabaseCommands(node).addTo(handlers);
     new InfoCommands(node).addTo(handlers);
 
-    DumpCommands.addTo(handlers);
+    new BitmapCommands(node.settings()).addTo(handlers);
+    new HyperLogLogCommands(node.settings()).addTo(handlers);
+    new ObjectCommands(node.dataset().usage()).addTo(handlers);
+    new DumpCommands(node.dataset().usage()).addTo(handlers);
     ExpiryCommands.addTo(handlers);
     KeyCommands.addTo(handlers);
     new ScanCommands(node.environment().random()).addTo(handlers);

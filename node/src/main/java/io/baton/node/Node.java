@@ -16,6 +16,7 @@ import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
+import io.baton.node.data.Evictor;
 import io.baton.node.data.Housekeeper;
 import io.baton.node.move.Moves;
 import io.baton.node.persistence.ClusterFileStore;
@@ -43,6 +44,7 @@ public final class Node implements AutoCloseable {
   private final Stats stats = new Stats();
   private final Dataset dataset;
   private final Housekeeper housekeeper;
+  private final Evictor evictor;
   private final Replication replication;
   private final Saver saver;
   private final Shutdown shutdown;
@@ -64,6 +66,7 @@ public final class Node implements AutoCloseable {
     this.waivedRules = waivedRules;
     dataset = new Dataset(settings, environment, stats);
     housekeeper = new Housekeeper(dataset, environment.scheduler());
+    evictor = new Evictor(this);
     replication = new Replication(this);
     saver = new Saver(this);
     shutdown = new Shutdown(this);
@@ -158,6 +161,10 @@ public final class Node implements AutoCloseable {
 
   public Dataset dataset() {
     return dataset;
+  }
+
+  public Evictor evictor() {
+    return evictor;
   }
 
   public Replication replication() {

@@ -104,7 +104,11 @@ final class EntryBlock {
   }
 
   static void touch(Store store, long entry) {
-    setUsage(entry, store.usageRule().touched(usage(entry)));
+    int usage = store.usageRule().touched(usage(entry));
+    // A store would make even a read dirty the cache line.
+    if (usage != usage(entry)) {
+      setUsage(entry, usage);
+    }
   }
 
   static boolean hasDeadline(long entry) {

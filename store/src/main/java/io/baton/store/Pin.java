@@ -25,6 +25,10 @@ final class Pin implements Garbage {
     return view.epoch();
   }
 
+  View view() {
+    return view;
+  }
+
   void charge(long bytes) {
     chargedBytes += bytes;
     view.charge(bytes);

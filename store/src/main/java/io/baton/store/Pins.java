@@ -40,6 +40,14 @@ final class Pins {
     newestEpoch = oldestFirst.isEmpty() ? NEVER : oldestFirst.getLast().epoch();
   }
 
+  long retainedByViews() {
+    long bytes = 0;
+    for (Pin pin : oldestFirst) {
+      bytes += pin.view().retainedBytes();
+    }
+    return bytes;
+  }
+
   @Nullable Pin newestBefore(long epoch) {
     int count = countBefore(epoch);
     return count == 0 ? null : oldestFirst.get(count - 1);

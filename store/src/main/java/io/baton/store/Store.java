@@ -80,6 +80,11 @@ public final class Store implements AutoCloseable {
     return allocator.usedBytes();
   }
 
+  /** The part of {@link #usedBytes} that views keep alive. What two of them see counts twice. */
+  public long retainedBytes() {
+    return allPins.retainedByViews();
+  }
+
   /** The memory held from the system, which includes the unused part of slabs. */
   public long reservedBytes() {
     return allocator.reservedBytes();

@@ -12,6 +12,7 @@ final class Demand {
   boolean needsData;
   boolean writes;
   boolean mayWrite;
+  boolean needsMemory;
 
   /** Whether a command that may write has no keys, and so may touch any slot. */
   boolean mayWriteAnywhere;
@@ -22,6 +23,7 @@ final class Demand {
     needsData = !spec.has(CommandFlag.LOADING);
     writes = spec.has(CommandFlag.WRITE);
     mayWrite = writes || spec.has(CommandFlag.MAY_WRITE);
+    needsMemory = spec.has(CommandFlag.DENYOOM);
     mayWriteAnywhere = mayWrite && slot == Effects.ALL_SLOTS;
     return this;
   }
@@ -35,6 +37,7 @@ final class Demand {
     needsData |= other.needsData;
     writes |= other.writes;
     mayWrite |= other.mayWrite;
+    needsMemory |= other.needsMemory;
     mayWriteAnywhere |= other.mayWriteAnywhere;
   }
 }

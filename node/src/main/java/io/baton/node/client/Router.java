@@ -43,6 +43,9 @@ final class Router {
     if (demand.writes) {
       requireWritable();
     }
+    if (demand.mayWrite && !node.evictor().makeRoom() && demand.needsMemory) {
+      throw new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
+    }
     return null;
   }
 

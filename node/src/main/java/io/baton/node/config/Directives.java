@@ -185,6 +185,31 @@ public final class Directives {
           integer(1, Integer.MAX_VALUE).only(1, "a Baton cluster has exactly one database"),
           1);
 
+  // Eviction
+
+  /** Bytes of data that a primary may hold; 0 is unlimited. */
+  public static final Directive<Long> MAXMEMORY =
+      define("maxmemory", MUTABLE, bytes(0, Long.MAX_VALUE), 0L);
+
+  public static final Directive<EvictionPolicy> MAXMEMORY_POLICY =
+      define(
+          "maxmemory-policy", MUTABLE, oneOf(EvictionPolicy.values()), EvictionPolicy.NOEVICTION);
+
+  public static final Directive<Integer> MAXMEMORY_SAMPLES =
+      define("maxmemory-samples", MUTABLE, integer(1, 64), 5);
+
+  public static final Directive<Integer> LFU_LOG_FACTOR =
+      define("lfu-log-factor", MUTABLE, integer(0, Integer.MAX_VALUE), 10);
+
+  /** Minutes without use after which a key's counter drops by one; 0 is never. */
+  public static final Directive<Integer> LFU_DECAY_TIME =
+      define("lfu-decay-time", MUTABLE, integer(0, Integer.MAX_VALUE), 1);
+
+  // HyperLogLogs
+
+  public static final Directive<Long> HLL_SPARSE_MAX_BYTES =
+      define("hll-sparse-max-bytes", MUTABLE, bytes(0, Long.MAX_VALUE), 3000L);
+
   // Slot migration
 
   /** Milliseconds for which a handover may hold writes before it is rolled back. */

@@ -92,7 +92,8 @@ public final class Settings {
     return found;
   }
 
-  private <T> String text(Directive<T> directive) {
+  /** A value as CONFIG GET shows it. */
+  public <T> String text(Directive<T> directive) {
     return directive.syntax.format(get(directive));
   }
 

@@ -62,11 +62,11 @@ record Syntax<T>(
   }
 
   static <E extends Enum<E>> Syntax<E> oneOf(E[] choices) {
-    Function<E, String> name = choice -> choice.name().toLowerCase(Locale.ROOT);
+    Function<E, String> name = choice -> choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
     return word(
         text -> {
           for (E choice : choices) {
-            if (choice.name().equalsIgnoreCase(text)) {
+            if (name.apply(choice).equalsIgnoreCase(text)) {
               return choice;
             }
           }

@@ -37,17 +37,17 @@ public final class Database {
 
   /** Looks a key up for a write. The entry is valid until the next call on the keyspace. */
   public @Nullable Entry find(Key key) {
-    Entry entry = keyspace.find(key);
-    if (entry != null && expiry != null && expiry.isDue(entry)) {
-      expiry.expire(this, key);
-      return null;
-    }
-    return entry;
+    return touched(findLive(key));
   }
 
   /** Looks a key up for a read, which counts as a hit or a miss. */
   public @Nullable Entry read(Key key) {
-    Entry entry = find(key);
+    return touched(peek(key));
+  }
+
+  /** The same, but eviction does not take it for a use of the key. */
+  public @Nullable Entry peek(Key key) {
+    Entry entry = findLive(key);
     stats.count(entry == null ? Stats.Counter.KEYSPACE_MISSES : Stats.Counter.KEYSPACE_HITS);
     return entry;
   }
@@ -70,5 +70,26 @@ public final class Database {
   /** Whether giving a key this deadline amounts to deleting it. */
   public boolean isPast(long deadline) {
     return expiry != null && deadline <= expiry.now();
+  }
+
+  /** Whether a read may also write: only on a primary, and not while the slot is held. */
+  public boolean mayChangeUnasked(int slot) {
+    return expiry != null && expiry.mayDelete(slot);
+  }
+
+  private @Nullable Entry findLive(Key key) {
+    Entry entry = keyspace.find(key);
+    if (entry != null && expiry != null && expiry.isDue(entry)) {
+      expiry.expire(this, key);
+      return null;
+    }
+    return entry;
+  }
+
+  private static @Nullable Entry touched(@Nullable Entry entry) {
+    if (entry != null) {
+      entry.touch();
+    }
+    return entry;
   }
 }

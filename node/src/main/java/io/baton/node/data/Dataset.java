@@ -20,6 +20,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private final Changes changes = new Changes();
   private final Holds holds;
   private final Expiry expiry;
+  private final Usage usage;
   private final List<Database> databases;
   private final List<Database> replayed;
   private final Database hidden;
@@ -32,6 +33,9 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     slotCount = clustered ? KeySlot.COUNT : 1;
     holds = new Holds(environment.scheduler());
     expiry = new Expiry(environment.clock(), holds, effects, stats);
+    expiry.readClock();
+    usage = new Usage(settings, expiry, environment.random());
+    store.setUsageRule(usage);
     databases =
         IntStream.range(0, clustered ? 1 : settings.get(Directives.DATABASES))
             .mapToObj(
@@ -58,6 +62,10 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   public Holds holds() {
     return holds;
+  }
+
+  public Usage usage() {
+    return usage;
   }
 
   public Expiry expiry() {

@@ -62,6 +62,11 @@ public final class Effects {
     return atomicDepth > 0;
   }
 
+  /** Whether the running transaction or script has changed anything yet. */
+  public boolean hasWrittenInAtomic() {
+    return atomicAnnounced;
+  }
+
   /** Sends out a command that is RESP already. */
   public void emit(int database, int slot, byte[] bytes, int offset, int length) {
     count++;

@@ -71,7 +71,7 @@ public final class Expiry {
     return more;
   }
 
-  private boolean mayDelete(int slot) {
+  boolean mayDelete(int slot) {
     return deleting && holds.find(slot, true) == null;
   }
 }

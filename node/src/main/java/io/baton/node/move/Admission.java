@@ -34,7 +34,8 @@ final class Admission {
   void checkImport(Move move, long bytes) {
     checkEither(move, move.source());
     require(!move.slots().intersects(topology.mySlots()), "Slots are already served by this node.");
-    long available = node.environment().host().process().availableBytes() - Import.RESERVE_BYTES;
+    long machineBytes = node.environment().host().process().availableBytes();
+    long available = Math.min(machineBytes - Import.RESERVE_BYTES, node.evictor().roomBytes());
     require(
         bytes <= available,
         "The slots need "

@@ -16,6 +16,8 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
   /** An import is refused, or given up, rather than leave the machine less memory than this. */
   static final long RESERVE_BYTES = 32L << 20;
 
+  static final String OVER_MAXMEMORY = "the slots do not fit in the target's maxmemory";
+
   private static final long MEMORY_CHECK_BYTES = 8L << 20;
 
   private final TargetSide target;
@@ -60,6 +62,9 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
     try {
       shard.journal().stage(cargo, bytes, offset, length);
       stagedBytes += length;
+      if (shard.node().evictor().roomBytes() < 0) {
+        fail(OVER_MAXMEMORY);
+      }
     } catch (ProtocolException e) {
       fail(String.valueOf(e.getMessage()));
     }

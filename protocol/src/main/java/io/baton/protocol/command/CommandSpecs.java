@@ -9,10 +9,13 @@ import java.util.stream.Stream;
 public final class CommandSpecs {
   public static final List<CommandSpec> ALL =
       Stream.of(
+              BitmapSpecs.ALL,
               ClusterSpecs.ALL,
               ConnectionSpecs.ALL,
               GenericSpecs.ALL,
+              HyperLogLogSpecs.ALL,
               MoveSpecs.ALL,
+              ObjectSpecs.ALL,
               PersistenceSpecs.ALL,
               ReplicationSpecs.ALL,
               ServerSpecs.ALL,

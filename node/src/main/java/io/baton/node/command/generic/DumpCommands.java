@@ -9,6 +9,7 @@ import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.command.TimeForm;
 import io.baton.node.data.Event;
+import io.baton.node.data.Usage;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
@@ -18,10 +19,14 @@ import io.baton.store.rdb.RdbException;
 
 /** DUMP and RESTORE, which carry a value from one server to another. */
 public final class DumpCommands {
-  private DumpCommands() {}
+  private final Usage usage;
 
-  public static void addTo(Handlers handlers) {
-    handlers.add("dump", DumpCommands::dump).add("restore", DumpCommands::restore);
+  public DumpCommands(Usage usage) {
+    this.usage = usage;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers.add("dump", DumpCommands::dump).add("restore", this::restore);
   }
 
   private static void dump(Call call) {
@@ -29,7 +34,9 @@ public final class DumpCommands {
     call.reply().bulkOrNil(entry == null ? null : Slice.of(Dump.serialize(entry)));
   }
 
-  private static void restore(Call call) {
+  private void restore(Call call) {
+    long idleSeconds = -1;
+    long frequency = -1;
     boolean replace = false;
     TimeForm form = TimeForm.PX;
     Options options = new Options(call, 4);
@@ -38,8 +45,11 @@ public final class DumpCommands {
         replace = true;
       } else if (options.take("ABSTTL")) {
         form = TimeForm.PXAT;
-      } else if (options.take("IDLETIME", 1) || options.take("FREQ", 1)) {
-        passOverAccessHint(call, options);
+      } else if (frequency < 0 && options.take("IDLETIME", 1)) {
+        idleSeconds = hint(options, Long.MAX_VALUE, "ERR Invalid IDLETIME value, must be >= 0");
+      } else if (idleSeconds < 0 && options.take("FREQ", 1)) {
+        frequency =
+            hint(options, Usage.MAX_FREQUENCY, "ERR Invalid FREQ value, must be >= 0 and <= 255");
       } else {
         throw CommandException.syntax();
       }
@@ -53,16 +63,20 @@ public final class DumpCommands {
       throw new CommandException("ERR Invalid TTL value, must be >= 0");
     }
     write(call, time == 0 ? NO_DEADLINE : form.toDeadline(call, time));
+    Entry entry = call.database().keyspace().find(call.key(1));
+    if (entry != null && (usage.countsUses() ? frequency : idleSeconds) >= 0) {
+      entry.setUsage(
+          usage.countsUses() ? usage.withFrequency((int) frequency) : usage.idleFor(idleSeconds));
+    }
     call.reply().ok();
   }
 
-  /** A Valkey primary passes these on, and refusing them there would stop replication for good. */
-  private static void passOverAccessHint(Call call, Options options) {
-    if (!call.isReplayed()) {
-      throw new CommandException(
-          "ERR IDLETIME and FREQ are not supported: Baton does not record how keys are accessed");
+  private static long hint(Options options, long max, String error) {
+    long value = options.nextInteger();
+    if (value < 0 || value > max) {
+      throw new CommandException(error);
     }
-    options.next();
+    return value;
   }
 
   private static void write(Call call, long deadline) {

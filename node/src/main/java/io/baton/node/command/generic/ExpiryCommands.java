@@ -42,7 +42,7 @@ public final class ExpiryCommands {
   }
 
   private static void report(Call call, TimeForm form) {
-    Entry entry = call.database().read(call.key(1));
+    Entry entry = call.database().peek(call.key(1));
     if (entry == null) {
       call.reply().integer(NO_SUCH_KEY);
     } else if (entry.deadline() == NO_DEADLINE) {

@@ -12,6 +12,8 @@ import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import java.util.Arrays;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Finding, removing, renaming and copying keys. */
 public final class KeyCommands {
@@ -21,8 +23,8 @@ public final class KeyCommands {
     handlers
         .add("del", KeyCommands::delete)
         .add("unlink", KeyCommands::delete)
-        .add("exists", KeyCommands::exists)
-        .add("touch", KeyCommands::exists)
+        .add("exists", call -> countExisting(call, call.database()::peek))
+        .add("touch", call -> countExisting(call, call.database()::read))
         .add("type", KeyCommands::type)
         .add("rename", KeyCommands::rename)
         .add("renamenx", KeyCommands::renameIfFree)
@@ -34,10 +36,10 @@ public final class KeyCommands {
     call.reply().integer(KeyWrites.deleteAll(call, 1, call.count(), 1));
   }
 
-  private static void exists(Call call) {
+  private static void countExisting(Call call, Function<Key, @Nullable Entry> lookUp) {
     int found = 0;
     for (int i = 1; i < call.count(); i++) {
-      if (call.database().read(call.key(i)) != null) {
+      if (lookUp.apply(call.key(i)) != null) {
         found++;
       }
     }
@@ -45,7 +47,7 @@ public final class KeyCommands {
   }
 
   private static void type(Call call) {
-    Entry entry = call.database().read(call.key(1));
+    Entry entry = call.database().peek(call.key(1));
     call.reply().status(entry == null ? "none" : entry.type().label());
   }
 

@@ -117,10 +117,16 @@ public final class CatalogCommands {
     }
   }
 
-  /** Only SET's uses vary: it reads its key when it is given GET. */
+  /** SET reads its key only when given GET, and BITFIELD writes it only when told to. */
   private static Set<KeySpec.Use> uses(KeySpec run, Request request) {
     if (!run.uses().contains(KeySpec.Use.VARIABLE_FLAGS)) {
       return run.uses();
+    }
+    if (request.is(0, "BITFIELD")) {
+      return IntStream.range(2, request.count())
+              .anyMatch(at -> request.is(at, "SET") || request.is(at, "INCRBY"))
+          ? EnumSet.of(KeySpec.Use.RW, KeySpec.Use.ACCESS, KeySpec.Use.UPDATE)
+          : EnumSet.of(KeySpec.Use.RO, KeySpec.Use.ACCESS);
     }
     return IntStream.range(3, request.count()).anyMatch(at -> request.is(at, "GET"))
         ? EnumSet.of(KeySpec.Use.RW, KeySpec.Use.ACCESS, KeySpec.Use.UPDATE)

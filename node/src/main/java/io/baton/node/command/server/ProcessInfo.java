@@ -1,5 +1,7 @@
 package io.baton.node.command.server;
 
+import static io.baton.node.config.Directives.MAXMEMORY;
+import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 import static io.baton.node.config.Directives.PORT;
 
 import io.baton.node.Node;
@@ -51,8 +53,8 @@ final class ProcessInfo {
         .addBytes("used_memory_rss", process().residentBytes())
         .add("allocator_allocated", store.usedBytes())
         .add("allocator_resident", store.reservedBytes())
-        .addBytes("maxmemory", 0)
-        .add("maxmemory_policy", "noeviction");
+        .addBytes("maxmemory", node.settings().get(MAXMEMORY))
+        .add("maxmemory_policy", node.settings().text(MAXMEMORY_POLICY));
   }
 
   void cpu(InfoText text) {

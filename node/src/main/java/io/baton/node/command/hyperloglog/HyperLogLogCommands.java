@@ -1,0 +1,157 @@
+package io.baton.node.command.hyperloglog;
+
+import static io.baton.node.command.hyperloglog.Layout.COUNT_OFFSET;
+import static io.baton.node.command.hyperloglog.Layout.RANK_MASK;
+import static io.baton.node.command.hyperloglog.Layout.STALE_BIT;
+import static io.baton.node.command.hyperloglog.Layout.STALE_OFFSET;
+import static io.baton.node.config.Directives.HLL_SPARSE_MAX_BYTES;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.Typed;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Event;
+import io.baton.store.Bytes;
+import io.baton.store.Entry;
+import io.baton.store.Keyspace;
+import io.baton.store.Slice;
+import io.baton.store.ValueType;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** PFADD, PFCOUNT and PFMERGE. */
+public final class HyperLogLogCommands {
+  private static final Event PFADD = Event.string("pfadd");
+
+  private final Settings settings;
+  private final Registers registers = new Registers();
+
+  public HyperLogLogCommands(Settings settings) {
+    this.settings = settings;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers.add("pfadd", this::add).add("pfcount", this::count).add("pfmerge", this::merge);
+  }
+
+  private void add(Call call) {
+    Entry entry = Typed.findToWrite(call, 1, ValueType.STRING);
+    byte[] header = entry == null ? Layout.newHeader() : Layout.headerOf(entry.string());
+    boolean changed =
+        Layout.isDense(header) ? addInPlace(call, header) : addAndRewrite(call, entry, header);
+    if (changed) {
+      call.replicate();
+      call.changed(call.key(1), PFADD);
+    }
+    call.reply().integer(changed ? 1 : 0);
+  }
+
+  private static boolean addInPlace(Call call, byte[] header) {
+    Keyspace keyspace = call.database().keyspace();
+    boolean changed = false;
+    for (int i = 2; i < call.count(); i++) {
+      Observation seen = Observation.of(call.arg(i));
+      int offset = Layout.bitOf(seen.register()) / 8;
+      int shift = Layout.bitOf(seen.register()) % 8;
+      Bytes value = requireNonNull(keyspace.find(call.key(1))).string();
+      int length = Math.min(2, value.length() - offset);
+      ByteBuffer pair = ByteBuffer.allocate(2).order(LITTLE_ENDIAN);
+      value.copyTo(offset, pair.array(), 0, length);
+      if (seen.rank() > ((pair.getShort(0) >>> shift) & RANK_MASK)) {
+        pair.putShort(
+            0, (short) ((pair.getShort(0) & ~(RANK_MASK << shift)) | (seen.rank() << shift)));
+        keyspace.writeString(call.key(1), offset, new Slice().set(pair.array(), 0, length));
+        changed = true;
+      }
+    }
+    if (changed) {
+      keyspace.writeString(call.key(1), 0, Slice.of(stale(header)));
+    }
+    return changed;
+  }
+
+  private boolean addAndRewrite(Call call, @Nullable Entry entry, byte[] header) {
+    registers.clear();
+    boolean changed = entry == null;
+    if (entry != null) {
+      Layout.mergeInto(registers, entry.string());
+    }
+    for (int i = 2; i < call.count(); i++) {
+      Observation seen = Observation.of(call.arg(i));
+      changed |= registers.raise(seen.register(), seen.rank());
+    }
+    if (changed) {
+      store(call, entry, header, settings.get(HLL_SPARSE_MAX_BYTES));
+    }
+    return changed;
+  }
+
+  private void count(Call call) {
+    if (call.count() > 2) {
+      mergeAll(call);
+      call.reply().integer(registers.estimate());
+      return;
+    }
+    Entry entry = Typed.read(call, 1, ValueType.STRING);
+    long count =
+        entry == null
+            ? 0
+            : ByteBuffer.wrap(Layout.headerOf(entry.string()))
+                .order(LITTLE_ENDIAN)
+                .getLong(COUNT_OFFSET);
+    if (entry != null && count < 0) {
+      registers.clear();
+      Layout.mergeInto(registers, entry.string());
+      count = registers.estimate();
+      cache(call, count);
+    }
+    call.reply().integer(count);
+  }
+
+  /** A read does not wait for a hold and also runs on replicas, so it may have to go without. */
+  private static void cache(Call call, long count) {
+    if (call.database().mayChangeUnasked(call.slot())) {
+      Slice bytes =
+          Slice.of(ByteBuffer.allocate(Long.BYTES).order(LITTLE_ENDIAN).putLong(count).array());
+      call.database().keyspace().writeString(call.key(1), COUNT_OFFSET, bytes);
+      call.replicateAs("SETRANGE").add(call.key(1)).add(COUNT_OFFSET).add(bytes).emit();
+    }
+  }
+
+  private void merge(Call call) {
+    boolean anyDense = mergeAll(call);
+    Entry entry = Typed.findToWrite(call, 1, ValueType.STRING);
+    byte[] header = entry == null ? Layout.newHeader() : Layout.headerOf(entry.string());
+    store(call, entry, header, anyDense ? 0 : settings.get(HLL_SPARSE_MAX_BYTES));
+    call.replicate();
+    call.changed(call.key(1), PFADD);
+    call.reply().ok();
+  }
+
+  /** Loads the union of every key, and says whether any of them is dense. */
+  private boolean mergeAll(Call call) {
+    registers.clear();
+    boolean anyDense = false;
+    for (int i = 1; i < call.count(); i++) {
+      Entry entry = Typed.read(call, i, ValueType.STRING);
+      if (entry != null) {
+        anyDense |= Layout.isDense(Layout.headerOf(entry.string()));
+        Layout.mergeInto(registers, entry.string());
+      }
+    }
+    return anyDense;
+  }
+
+  private void store(Call call, @Nullable Entry old, byte[] header, long maxSparseBytes) {
+    long deadline = old == null ? Keyspace.NO_DEADLINE : old.deadline();
+    byte[] value = Layout.encode(stale(header), registers, maxSparseBytes);
+    call.database().keyspace().setString(call.key(1), Slice.of(value), deadline);
+  }
+
+  private static byte[] stale(byte[] header) {
+    header[STALE_OFFSET] |= (byte) STALE_BIT;
+    return header;
+  }
+}
