@@ -82,6 +82,7 @@ final class Backlog implements AutoCloseable {
     spare.clear();
   }
 
+  @SuppressWarnings("MustBeClosedChecker") // Closed when the block is released.
   private static Block newBlock() {
     Arena arena = Arena.ofConfined();
     return new Block(arena, arena.allocate(BLOCK_BYTES));
