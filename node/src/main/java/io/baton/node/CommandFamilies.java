@@ -12,6 +12,9 @@ import io.baton.node.command.generic.KeyCommands;
 import io.baton.node.command.generic.ObjectCommands;
 import io.baton.node.command.generic.ScanCommands;
 import io.baton.node.command.hyperloglog.HyperLogLogCommands;
+import io.baton.node.command.list.ListCommands;
+import io.baton.node.command.list.ListPopCommands;
+import io.baton.node.command.list.ListSearchCommands;
 import io.baton.node.command.move.MigrationCommands;
 import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
@@ -56,6 +59,10 @@ final class CommandFamilies {
     ExpiryCommands.addTo(handlers);
     KeyCommands.addTo(handlers);
     new ScanCommands(node.environment().random()).addTo(handlers);
+
+    ListCommands.addTo(handlers);
+    ListPopCommands.addTo(handlers);
+    ListSearchCommands.addTo(handlers);
 
     new CounterCommands().addTo(handlers);
     new LcsCommand(node.settings()).addTo(handlers);

@@ -1,5 +1,6 @@
 package io.baton.store;
 
+import java.util.Arrays;
 import java.util.Objects;
 
 /** A movable window onto an array that belongs to someone else. */
@@ -24,6 +25,12 @@ public abstract sealed class ArrayBytes implements Bytes permits Item, Key, Slic
 
   public final int offset() {
     return offset;
+  }
+
+  /** Compares byte by byte, without signs. */
+  final int compareTo(ArrayBytes other) {
+    return Arrays.compareUnsigned(
+        array, offset, offset + length, other.array, other.offset, other.offset + other.length);
   }
 
   @Override

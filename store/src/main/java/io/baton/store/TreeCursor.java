@@ -1,41 +1,45 @@
 package io.baton.store;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a {@link CountedTree} by rank. It remembers its leaf and where the items in it start, so a
- * walk in either direction takes constant time for each item. It is reusable, and must be opened
- * again after the tree has changed.
+ * Reads a {@link CountedTree} by rank. It remembers its place, so a walk in either direction takes
+ * constant time for each item. It is reusable, and must be opened again after a write.
  */
 final class TreeCursor {
   private final Item copy = new Item();
+  private final PackedWalk walk = new PackedWalk(1);
   private @Nullable TreeNode root;
   private @Nullable TreeLeaf leaf;
-  private long leafStart;
-  private long[] addresses = new long[16];
-  private int knownAddresses;
+
+  // The ranks that the walk covers.
+  private long walkStart;
+  private long walkEnd;
 
   TreeCursor open(CountedTree tree) {
     root = tree.root();
-    leaf = null;
+    enter(null, 0, Memory.NULL, 0);
     return this;
   }
 
+  /** Opens the items of a packed value, as if they were a tree's only leaf. */
+  void open(long address, int count) {
+    root = null;
+    enter(null, 0, address, count);
+  }
+
   /**
-   * The item is valid until the next call. It is {@link ArrayBytes} unless it is longer than {@link
-   * TreeLeaf#MAX_INLINE_BYTES}.
+   * The item is valid until the next call. It is {@link ArrayBytes} unless it is in a tree and
+   * longer than {@link TreeLeaf#MAX_INLINE_BYTES}.
    */
   Bytes get(long rank) {
-    TreeLeaf current = leaf;
-    if (current == null || rank < leafStart || rank >= leafStart + current.count()) {
-      current = descendTo(rank);
+    if (rank < walkStart || rank >= walkEnd) {
+      descendTo(rank);
     }
-    return itemAt(current, (int) (rank - leafStart));
+    int index = (int) (rank - walkStart);
+    return itemAt(leaf, index, walk.addressOf(index));
   }
 
   /**
@@ -43,10 +47,7 @@ final class TreeCursor {
    * Branches hold no keys, which would have to outlive their items: first items stand in for them.
    */
   long search(Predicate<Bytes> isBefore) {
-    if (root == null) {
-      return 0;
-    }
-    Predicate<TreeLeaf> startsBefore = first -> isBefore.test(first.item(0, first.start(), copy));
+    Predicate<TreeLeaf> startsBefore = first -> isBefore.test(itemAt(first, 0, first.start()));
     TreeNode node = root;
     long start = 0;
     while (node instanceof TreeBranch branch) {
@@ -54,48 +55,35 @@ final class TreeCursor {
       start += branch.startOf(index);
       node = branch.child(index);
     }
-    TreeLeaf found = enter((TreeLeaf) node, start);
-    int low = 0;
-    int high = (int) found.count();
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (isBefore.test(itemAt(found, middle))) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
+    if (node instanceof TreeLeaf found) {
+      enter(found, start, found.start(), (int) found.count());
     }
-    return start + low;
+    return start + walk.search(index -> isBefore.test(get(walkStart + index)));
   }
 
-  private TreeLeaf descendTo(long rank) {
+  private void descendTo(long rank) {
     Objects.checkIndex(rank, root == null ? 0 : root.count());
-    TreeNode node = requireNonNull(root);
+    TreeNode node = root;
     long start = 0;
     while (node instanceof TreeBranch branch) {
       int index = branch.indexOf(rank - start);
       start += branch.startOf(index);
       node = branch.child(index);
     }
-    return enter((TreeLeaf) node, start);
+    if (node instanceof TreeLeaf found) {
+      enter(found, start, found.start(), (int) found.count());
+    }
   }
 
-  private TreeLeaf enter(TreeLeaf next, long start) {
+  private void enter(@Nullable TreeLeaf next, long start, long address, int count) {
     leaf = next;
-    leafStart = start;
-    addresses[0] = next.start();
-    knownAddresses = 1;
-    return next;
+    walkStart = start;
+    walkEnd = start + count;
+    walk.open(address, count);
   }
 
-  private Bytes itemAt(TreeLeaf current, int index) {
-    if (index >= addresses.length) {
-      addresses = Arrays.copyOf(addresses, 2 * index);
-    }
-    for (; knownAddresses <= index; knownAddresses++) {
-      long previous = addresses[knownAddresses - 1];
-      addresses[knownAddresses] = previous + Packed.sizeAt(previous);
-    }
-    return current.item(index, addresses[index], copy);
+  private Bytes itemAt(@Nullable TreeLeaf holder, int index, long address) {
+    PagedString outOfLine = holder == null ? null : holder.longItem(index);
+    return outOfLine != null ? outOfLine : Packed.readAt(address, copy);
   }
 }

@@ -57,10 +57,9 @@ final class TreeLeaf extends TreeNode {
     return block;
   }
 
-  /** The item that has this index and address. */
-  Bytes item(int index, long address, Item reusable) {
-    PagedString outOfLine = longItem(index);
-    return outOfLine != null ? outOfLine : Packed.readAt(address, reusable);
+  /** Null for an item that is in the block. */
+  @Nullable PagedString longItem(int index) {
+    return longItems == null ? null : longItems.get(index);
   }
 
   @Override
@@ -278,10 +277,6 @@ final class TreeLeaf extends TreeNode {
       at += Packed.sizeAt(block + at);
     }
     return at;
-  }
-
-  private @Nullable PagedString longItem(int index) {
-    return longItems == null ? null : longItems.get(index);
   }
 
   private void setLongItem(int index, @Nullable PagedString item) {

@@ -113,6 +113,21 @@ public final class Call {
     return value;
   }
 
+  public long nonNegativeInteger(int position) {
+    return integer(position, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive");
+  }
+
+  /** An integer whose sign is an option, so that its magnitude must be a long too. */
+  public long negatableInteger(int position) {
+    long value = integer(position);
+    if (value == Long.MIN_VALUE) {
+      throw new CommandException(
+          "ERR value is out of range, value must between -9223372036854775807 and"
+              + " 9223372036854775807");
+    }
+    return value;
+  }
+
   public Session session() {
     return requireNonNull(session);
   }
@@ -190,6 +205,19 @@ public final class Call {
   public void replicate() {
     int length = request.end() - request.start();
     session().effects().emit(database().index(), slot, request.array(), request.start(), length);
+  }
+
+  /** Like {@link #replicate}, for a command that may have got only as far as this position. */
+  public void replicateUpTo(int end) {
+    if (end == count()) {
+      replicate();
+      return;
+    }
+    Effects.Builder effect = replicateAs(text(0));
+    for (int position = 1; position < end; position++) {
+      effect.add(arg(position));
+    }
+    effect.emit();
   }
 
   /** Says that the command changed data, and begins another command that has the same effect. */

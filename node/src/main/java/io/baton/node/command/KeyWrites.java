@@ -19,6 +19,14 @@ public final class KeyWrites {
     }
   }
 
+  /** Says that a collection lost elements, and that its key is gone if none are left. */
+  public static void shrank(Call call, Key key, Event event, long elementsLeft) {
+    call.changed(key, event);
+    if (elementsLeft == 0) {
+      call.changed(key, Event.DEL);
+    }
+  }
+
   /** Gives an existing key a deadline, or removes the key if that has passed. */
   public static void expireAt(Call call, Key key, long deadline) {
     if (call.database().isPast(deadline)) {

@@ -1,7 +1,8 @@
 package io.baton.node.command;
 
+import io.baton.protocol.Doubles;
+import io.baton.store.Slice;
 import io.baton.store.ValueType;
-import java.util.regex.Pattern;
 
 /**
  * What a blocking command waits for: that one of a run of its keys holds a value of this type.
@@ -11,9 +12,6 @@ import java.util.regex.Pattern;
  */
 public record Wait(
     ValueType type, int firstKey, int keyCount, long timeoutMillis, boolean endsWithKey) {
-
-  private static final Pattern DECIMAL =
-      Pattern.compile("[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
 
   public static Wait forKeys(ValueType type, int firstKey, int keyCount, long timeoutMillis) {
     return new Wait(type, firstKey, keyCount, timeoutMillis, false);
@@ -26,11 +24,12 @@ public record Wait(
 
   /** Reads a timeout in seconds, which may have a fraction. */
   public static long seconds(Call call, int position) {
-    String text = call.text(position);
-    if (!DECIMAL.matcher(text).matches()) {
+    Slice text = call.arg(position);
+    double seconds = Doubles.parseRounding(text.array(), text.offset(), text.length());
+    if (Double.isNaN(seconds)) {
       throw new CommandException("ERR timeout is not a float or out of range");
     }
-    return checked(call, (long) Math.ceil(1000 * Double.parseDouble(text)));
+    return checked(call, (long) Math.ceil(1000 * seconds));
   }
 
   private static long checked(Call call, long millis) {

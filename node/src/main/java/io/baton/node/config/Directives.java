@@ -89,6 +89,35 @@ public final class Directives {
           bytes(0, Long.MAX_VALUE),
           Threshold.HASH_VALUE_BYTES.initial());
 
+  /** A number of elements, or from -1 to -5 a size of 4 to 64 KB. */
+  public static final Directive<Integer> LIST_MAX_LISTPACK_SIZE =
+      define(
+          "list-max-listpack-size list-max-ziplist-size",
+          MUTABLE,
+          integer(Integer.MIN_VALUE, Integer.MAX_VALUE),
+          (int) Threshold.LIST_SIZE.initial());
+
+  public static final Directive<Integer> LIST_COMPRESS_DEPTH =
+      define(
+          "list-compress-depth",
+          MUTABLE,
+          integer(0, Integer.MAX_VALUE).only(0, "Baton does not compress lists"),
+          0);
+
+  public static final Directive<Long> ZSET_MAX_LISTPACK_ENTRIES =
+      define(
+          "zset-max-listpack-entries zset-max-ziplist-entries",
+          MUTABLE,
+          count(),
+          Threshold.SORTED_SET_ENTRIES.initial());
+
+  public static final Directive<Long> ZSET_MAX_LISTPACK_VALUE =
+      define(
+          "zset-max-listpack-value zset-max-ziplist-value",
+          MUTABLE,
+          bytes(0, Long.MAX_VALUE),
+          Threshold.SORTED_SET_VALUE_BYTES.initial());
+
   public static final Directive<Long> SET_MAX_INTSET_ENTRIES =
       define("set-max-intset-entries", MUTABLE, count(), Threshold.SET_INTEGERS.initial());
 

@@ -19,6 +19,9 @@ final class Thresholds {
   void follow() {
     follow(Directives.HASH_MAX_LISTPACK_ENTRIES, Threshold.HASH_ENTRIES);
     follow(Directives.HASH_MAX_LISTPACK_VALUE, Threshold.HASH_VALUE_BYTES);
+    follow(Directives.LIST_MAX_LISTPACK_SIZE, Threshold.LIST_SIZE);
+    follow(Directives.ZSET_MAX_LISTPACK_ENTRIES, Threshold.SORTED_SET_ENTRIES);
+    follow(Directives.ZSET_MAX_LISTPACK_VALUE, Threshold.SORTED_SET_VALUE_BYTES);
     follow(Directives.SET_MAX_INTSET_ENTRIES, Threshold.SET_INTEGERS);
     follow(Directives.SET_MAX_LISTPACK_ENTRIES, Threshold.SET_ENTRIES);
     follow(Directives.SET_MAX_LISTPACK_VALUE, Threshold.SET_VALUE_BYTES);

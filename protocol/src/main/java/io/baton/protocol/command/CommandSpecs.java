@@ -14,6 +14,7 @@ public final class CommandSpecs {
               ConnectionSpecs.ALL,
               GenericSpecs.ALL,
               HyperLogLogSpecs.ALL,
+              ListSpecs.ALL,
               MoveSpecs.ALL,
               ObjectSpecs.ALL,
               PersistenceSpecs.ALL,

@@ -2,6 +2,7 @@ package io.baton.protocol.resp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.protocol.Doubles;
 import io.baton.protocol.Numbers;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
@@ -125,6 +126,21 @@ public class RespWriter {
     int at = reserve(length);
     Numbers.format(value, buffer, at);
     crlf();
+  }
+
+  /** A double, which RESP2 has as a bulk string. */
+  public final void decimal(double value) {
+    if (Doubles.printsAsInteger(value)) {
+      if (resp3) {
+        header(',', (long) value);
+      } else {
+        bulk((long) value);
+      }
+    } else if (resp3) {
+      line(',', Doubles.format(value));
+    } else {
+      bulk(Doubles.format(value));
+    }
   }
 
   /** Text for people, which a RESP3 client shows without quoting. */

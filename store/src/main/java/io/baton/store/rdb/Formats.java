@@ -17,7 +17,7 @@ final class Formats {
 
   private static List<Known> all() {
     List<Known> all = new ArrayList<>();
-    // Lists: code 1.
+    all.add(new Known(1, ValueType.LIST, new ListFormat()));
 
     // Sets: code 2.
 

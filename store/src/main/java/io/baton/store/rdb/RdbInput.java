@@ -93,6 +93,15 @@ final class RdbInput {
     };
   }
 
+  /** The number of elements that follow. */
+  long readCount() throws RdbException {
+    long count = readLength();
+    if (count < 0) {
+      throw error("impossible number of elements " + Long.toUnsignedString(count));
+    }
+    return count;
+  }
+
   int readStringLength() throws RdbException {
     long length = readLength();
     if (length < 0 || length > Keyspace.MAX_STRING_BYTES) {

@@ -1,0 +1,40 @@
+package io.baton.node.command.list;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.data.Event;
+import io.baton.store.ArrayBytes;
+import io.baton.store.ListValue;
+
+/** The head or the tail of a list. An event has the name of the command that causes it. */
+enum End {
+  LEFT,
+  RIGHT;
+
+  static End at(Call call, int position) {
+    if (call.is(position, "LEFT")) {
+      return LEFT;
+    }
+    if (call.is(position, "RIGHT")) {
+      return RIGHT;
+    }
+    throw CommandException.syntax();
+  }
+
+  Event pushed() {
+    return Event.list(this == LEFT ? "lpush" : "rpush");
+  }
+
+  Event popped() {
+    return Event.list(this == LEFT ? "lpop" : "rpop");
+  }
+
+  /** The index of the element that lies so far from this end. */
+  long index(ListValue list, long distance) {
+    return this == LEFT ? distance : list.size() - 1 - distance;
+  }
+
+  void push(ListValue list, ArrayBytes element) {
+    list.insert(this == LEFT ? 0 : list.size(), element);
+  }
+}
