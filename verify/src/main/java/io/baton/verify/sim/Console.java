@@ -1,0 +1,69 @@
+package io.baton.verify.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Link;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node's end of a connection that takes no time and that no fault touches, so that a script can
+ * look at the node between any two events.
+ */
+final class Console implements Link {
+  private static final Endpoint CLIENT = new Endpoint("127.0.0.1", 1);
+
+  private final SimProcess process;
+  private final Endpoint local;
+  private final Conversation conversation;
+  private @Nullable Listener node;
+
+  Console(SimNode machine, Function<Link, Listener> acceptor) {
+    this.process = machine.process();
+    this.local = machine.endpoint();
+    this.conversation = new Conversation(machine.timeline);
+    process.runNow(() -> handOver(acceptor.apply(this)));
+  }
+
+  Answer ask(byte[] request) {
+    Answer answer = conversation.expect();
+    process.runNow(() -> requireNonNull(node).received(request, 0, request.length));
+    return answer;
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) {
+    if (!process.isDead()) {
+      conversation.received(bytes, offset, length);
+    }
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public long unsentBytes() {
+    return 0;
+  }
+
+  @Override
+  public void handOver(Listener listener) {
+    node = listener;
+  }
+
+  @Override
+  public void close() {
+    conversation.closed("closed by the peer");
+  }
+
+  @Override
+  public Endpoint local() {
+    return local;
+  }
+
+  @Override
+  public Endpoint remote() {
+    return CLIENT;
+  }
+}

@@ -1,0 +1,131 @@
+package io.baton.verify.sim;
+
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Link;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A place on the network that runs one process at a time, and the faults of its connections. */
+public abstract sealed class Machine permits SimNode, ClientMachine {
+  private static final int FIRST_EPHEMERAL_PORT = 32_768;
+
+  final Timeline timeline;
+  final Network network;
+  private final String name;
+  private final String address;
+  private final Set<SimLink> links = new LinkedHashSet<>();
+  private final Map<Integer, Function<Link, Link.Listener>> acceptors = new HashMap<>();
+  private final Set<Machine> unreachable = new HashSet<>();
+  private SimProcess process;
+  private long delayMillis;
+  private int dialled;
+
+  /** A machine without power neither answers nor refuses. */
+  private boolean powered = true;
+
+  Machine(String name, Timeline timeline, Network network) {
+    this.name = name;
+    this.timeline = timeline;
+    this.network = network;
+    this.address = network.nextAddress();
+    this.process = new SimProcess(timeline);
+  }
+
+  /** Holds up all that this machine sends to another, but not what it gets from there. */
+  public final void blockTo(Machine other) {
+    note("cannot reach " + other);
+    unreachable.add(other);
+  }
+
+  public final void unblockTo(Machine other) {
+    if (unreachable.remove(other)) {
+      note("reaches " + other + " again");
+    }
+  }
+
+  public final void partitionFrom(Machine other) {
+    blockTo(other);
+    other.blockTo(this);
+  }
+
+  /**
+   * Resets the connections with another machine, losing what is under way. This one hears first.
+   */
+  public final void cutFrom(Machine other) {
+    note("loses its connections with " + other);
+    List.copyOf(links).stream().filter(link -> link.leadsTo(other)).forEach(SimLink::cut);
+  }
+
+  /** Adds this much latency to all that the machine sends and gets. */
+  public final void setDelay(long millis) {
+    note("has a network delay of " + millis + " ms");
+    delayMillis = millis;
+  }
+
+  /** Writes a line into the trace. */
+  public final void note(String text) {
+    timeline.note(name, "* " + text);
+  }
+
+  @Override
+  public final String toString() {
+    return name;
+  }
+
+  final String address() {
+    return address;
+  }
+
+  final SimProcess process() {
+    return process;
+  }
+
+  final long delayMillis() {
+    return delayMillis;
+  }
+
+  final boolean reaches(Machine other) {
+    return other.powered && !unreachable.contains(other);
+  }
+
+  final void listen(int port, Function<Link, Link.Listener> acceptor) {
+    acceptors.put(port, acceptor);
+  }
+
+  final @Nullable Function<Link, Link.Listener> acceptor(int port) {
+    return acceptors.get(port);
+  }
+
+  final Link dial(Endpoint remote, Link.Listener listener) {
+    var link = new SimLink(this, new Endpoint(address, FIRST_EPHEMERAL_PORT + dialled++), remote);
+    link.dial(listener);
+    return link;
+  }
+
+  final void opened(SimLink link) {
+    links.add(link);
+  }
+
+  final void closed(SimLink link) {
+    links.remove(link);
+  }
+
+  final void startProcess() {
+    powered = true;
+    process = new SimProcess(timeline);
+  }
+
+  /** With power, the kernel still sends what it had taken, and closes the connections. */
+  final void endProcess(boolean keepsPower) {
+    process.kill();
+    powered = keepsPower;
+    acceptors.clear();
+    List.copyOf(links).forEach(link -> link.abandon(keepsPower));
+  }
+}

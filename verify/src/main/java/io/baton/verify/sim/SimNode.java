@@ -1,0 +1,280 @@
+package io.baton.verify.sim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.cluster.move.JobState;
+import io.baton.cluster.move.SafetyRule;
+import io.baton.cluster.move.ShardRecord;
+import io.baton.node.Environment;
+import io.baton.node.Host;
+import io.baton.node.Node;
+import io.baton.node.ProcessFacts;
+import io.baton.node.config.Directives;
+import io.baton.node.config.Settings;
+import io.baton.protocol.Words;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A machine that runs a production node, and the script's handle on it across restarts. */
+public final class SimNode extends Machine {
+  private static final int PORT = 6379;
+  private static final String RECORD = "Record ";
+
+  private final Set<SafetyRule> waivedRules;
+  private final SimDisk disk;
+  private final List<String> configuration = new ArrayList<>(List.of("protected-mode no"));
+  private final List<Consumer<String>> logReaders = new ArrayList<>();
+  private long availableBytes = 16L << 30;
+  private @Nullable Life life;
+
+  SimNode(String name, Timeline timeline, Network network, Set<SafetyRule> waivedRules) {
+    super(name, timeline, network);
+    this.waivedRules = waivedRules;
+    this.disk = new SimDisk(timeline.random());
+  }
+
+  public Endpoint endpoint() {
+    return new Endpoint(address(), PORT);
+  }
+
+  public SimDisk disk() {
+    return disk;
+  }
+
+  /** Adds lines to the configuration file, which the node reads when it starts. */
+  public SimNode configure(String... lines) {
+    configuration.addAll(List.of(lines));
+    return this;
+  }
+
+  public void setAvailableBytes(long bytes) {
+    availableBytes = bytes;
+  }
+
+  /** Starts the process, and returns before it has loaded its data. */
+  public void launch() {
+    if (life != null) {
+      throw new IllegalStateException(this + " is up already");
+    }
+    note("starts");
+    startProcess();
+    life = new Life();
+    process().runNow(life::begin);
+  }
+
+  /** Starts the process, and runs the simulation until it serves. */
+  public SimNode start() {
+    launch();
+    timeline.runUntil(this + " serves", () -> life == null || life.ready);
+    if (life == null) {
+      throw new AssertionError(this + " did not start");
+    }
+    return this;
+  }
+
+  /** Like kill -9: peers see their connections close. */
+  public void crash() {
+    end("crashes", true);
+  }
+
+  /** A crash of which peers hear nothing. */
+  public void losePower() {
+    end("loses power", false);
+  }
+
+  /** Like SIGSTOP: the kernel still accepts connections, and bytes until the window is full. */
+  public void pause() {
+    note("is paused");
+    process().setPaused(true);
+  }
+
+  public void resume() {
+    note("resumes");
+    process().setPaused(false);
+  }
+
+  public boolean isUp() {
+    return life != null;
+  }
+
+  /** Whether it is up, has loaded its data and is not paused. */
+  public boolean isServing() {
+    return life != null && life.ready && process().isRunning();
+  }
+
+  /**
+   * Runs a command at this instant, untouched by the network, and gives the {@link Answer#text} of
+   * its reply. Time passes only if the node makes the command wait.
+   */
+  public String call(String line, Object... arguments) {
+    return send(line, arguments).text();
+  }
+
+  /** Like {@link #call}, for a command that must succeed. */
+  public Reply run(String line, Object... arguments) {
+    return send(line, arguments).success();
+  }
+
+  /** One field of INFO. */
+  public String info(String name) {
+    return field(call("INFO"), name);
+  }
+
+  /** Whether this replica is linked and has applied all that another node has. */
+  public boolean isInStepWith(SimNode primary) {
+    String info = call("INFO replication");
+    return info.contains("master_link_status:up")
+        && position(info).equals(position(primary.call("INFO replication")));
+  }
+
+  public String id() {
+    return run("CLUSTER MYID").asText();
+  }
+
+  /** The slot moves that the node lists. */
+  public List<Job> jobs() {
+    return run("CLUSTER GETSLOTMIGRATIONS").asList().stream().map(Job::of).toList();
+  }
+
+  public Moment whenLogs(String text) {
+    var moment = new Moment(timeline, text);
+    readLog(moment::offer);
+    return moment;
+  }
+
+  /** Shows a reader every later line, under the rules of {@link Moment#then}. */
+  public void readLog(Consumer<String> reader) {
+    logReaders.add(reader);
+  }
+
+  /** Shows a reader every later step of a move, as the node writes its record. */
+  public void readRecords(Consumer<JobState> reader) {
+    readLog(
+        line -> {
+          if (line.startsWith(RECORD)
+              && ShardRecord.parse(line.substring(RECORD.length())) instanceof JobState step) {
+            reader.accept(step);
+          }
+        });
+  }
+
+  void free() {
+    if (life != null) {
+      process().kill();
+      life.node.close();
+    }
+  }
+
+  private static List<String> position(String info) {
+    return List.of(field(info, "master_replid"), field(info, "master_repl_offset"));
+  }
+
+  private static String field(String info, String name) {
+    String label = name + ":";
+    return info.lines()
+        .filter(line -> line.startsWith(label))
+        .map(line -> line.substring(label.length()))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("INFO has no " + name));
+  }
+
+  private Answer send(String line, Object... arguments) {
+    if (life == null) {
+      throw new IllegalStateException(this + " is down");
+    }
+    return life.console().ask(Conversation.request(line, arguments));
+  }
+
+  private void end(String how, boolean keepsPower) {
+    if (life != null) {
+      note(how);
+      endProcess(keepsPower);
+      // The node's code may be on the stack, and still using its memory.
+      timeline.after(0, life.node::close);
+      life = null;
+    }
+  }
+
+  private Settings readConfiguration() {
+    var settings = new Settings();
+    for (String line : configuration) {
+      byte[] bytes = line.getBytes(UTF_8);
+      List<String> words =
+          Words.split(bytes, 0, bytes.length).stream().map(w -> new String(w, UTF_8)).toList();
+      settings.load(words.getFirst(), words.subList(1, words.size()));
+    }
+    settings.validate();
+    return settings;
+  }
+
+  /** One run of the node's process. */
+  private final class Life implements Host {
+    private final SimProcess process = SimNode.this.process();
+    private final Settings settings = readConfiguration();
+    private final Node node;
+    private @Nullable Console console;
+    private boolean ready;
+
+    Life() {
+      var environment =
+          new Environment(
+              timeline,
+              process,
+              SimNode.this::dial,
+              disk,
+              () -> new SimWorker(process, disk),
+              timeline.random().split(),
+              new SimLog(this::log),
+              this);
+      node = new Node(settings, environment, waivedRules);
+    }
+
+    @Override
+    public void ready() {
+      ready = true;
+    }
+
+    @Override
+    public void failed(String cause) {
+      log(cause);
+      stopped();
+    }
+
+    @Override
+    public void stopped() {
+      end("exits", true);
+    }
+
+    @Override
+    public ProcessFacts process() {
+      return new ProcessFacts(1, "simulator", 0, availableBytes, 0, 0);
+    }
+
+    void begin() {
+      listen(PORT, node::acceptClient);
+      if (settings.get(Directives.CLUSTER_ENABLED)) {
+        listen(settings.busPort(), node::acceptBus);
+      }
+      node.start();
+    }
+
+    Console console() {
+      if (console == null) {
+        console = new Console(SimNode.this, node::acceptClient);
+      }
+      return console;
+    }
+
+    private void log(String line) {
+      if (!process.isDead()) {
+        timeline.note(SimNode.this.toString(), line);
+        List.copyOf(logReaders).forEach(reader -> reader.accept(line));
+      }
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.baton.verify.sim;
+
+import io.baton.cluster.move.SafetyRule;
+import io.baton.protocol.runtime.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+
+/**
+ * A world of machines in which everything follows from a seed. Time passes only inside the methods
+ * that wait for something. An exception that escapes a node comes out of those methods.
+ */
+public final class Simulation implements AutoCloseable {
+  private static final long POLL_MILLIS = 5;
+
+  private final Timeline timeline;
+  private final Network network;
+  private final Set<SafetyRule> waivedRules;
+  private final List<SimNode> nodes = new ArrayList<>();
+
+  public Simulation(long seed, Set<SafetyRule> waivedRules) {
+    this.timeline = new Timeline(seed);
+    this.network = new Network(timeline.random());
+    this.waivedRules = waivedRules;
+  }
+
+  /** Adds a machine with these lines in its configuration file. Its node is not yet started. */
+  public SimNode node(String name, String... configuration) {
+    var node = new SimNode(name, timeline, network, waivedRules);
+    network.add(node);
+    nodes.add(node);
+    return node.configure(configuration);
+  }
+
+  public ClientMachine clientMachine(String name) {
+    var machine = new ClientMachine(name, timeline, network);
+    network.add(machine);
+    return machine;
+  }
+
+  public Clock clock() {
+    return timeline;
+  }
+
+  public RandomGenerator random() {
+    return timeline.random();
+  }
+
+  public void afterMicros(long micros, Runnable action) {
+    timeline.after(micros * Timeline.MICROSECOND, action);
+  }
+
+  public void runFor(long millis) {
+    timeline.runFor(millis);
+  }
+
+  /** Stops at the first event after which the condition holds. Fails after a simulated minute. */
+  public void runUntil(String what, BooleanSupplier condition) {
+    timeline.runUntil(what, condition);
+  }
+
+  /** Like {@link #runUntil}, but looks only every few milliseconds, for a costly condition. */
+  public void pollUntil(String what, BooleanSupplier condition) {
+    runUntil(
+        what,
+        () -> {
+          timeline.runFor(POLL_MILLIS);
+          return condition.getAsBoolean();
+        });
+  }
+
+  /** Ends every partition. */
+  public void heal() {
+    network.heal();
+  }
+
+  /** The latest lines that nodes logged and faults left, each with its time in milliseconds. */
+  public List<String> trace() {
+    return timeline.trace();
+  }
+
+  /** Frees the nodes' memory. */
+  @Override
+  public void close() {
+    nodes.forEach(SimNode::free);
+  }
+}
