@@ -1,0 +1,119 @@
+package io.baton.verify;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.syntax.elements.ClassesShould;
+import java.net.InetAddress;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.baton");
+
+  @ParameterizedTest
+  @CsvSource({
+    "protocol, protocol",
+    "store,    store",
+    "cluster,  cluster protocol",
+    "node,     node cluster store protocol",
+    "net,      net protocol",
+    "server,   server net node cluster store protocol",
+    "cli,      cli server net node cluster store protocol"
+  })
+  void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
+    String[] packages =
+        Arrays.stream(allowed.split(" ", -1)).map(ArchitectureTest::tree).toArray(String[]::new);
+
+    noClasses()
+        .that()
+        .resideInAPackage(tree(module))
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("io.baton..").and(not(resideInAnyPackage(packages))))
+        .check(CLASSES);
+  }
+
+  @Test
+  void simulatedCodeOpensNoSocket() {
+    simulatedCodeNever()
+        .dependOnClassesThat(
+            resideInAnyPackage("java.net..", "javax.net..", "java.nio.channels..", "io.netty..")
+                .and(not(belongToAnyOf(InetAddress.class))))
+        .check(CLASSES);
+    simulatedCodeNeverUses("java.net.InetAddress.(get(All)?ByName|get.*Host(Name)?|isReachable)");
+  }
+
+  @Test
+  void simulatedCodeTouchesNoFile() {
+    simulatedCodeNeverUses(
+        "java.io.(File|RandomAccessFile).*",
+        "java.nio.file.(Files|FileSystem).*",
+        "java.nio.file.Path.(toFile|toRealPath|register)",
+        "java.lang.System.(in|out|err)",
+        "org.slf4j.LoggerFactory.*");
+  }
+
+  @Test
+  void simulatedCodeReadsNoClock() {
+    simulatedCodeNeverUses(
+        "java.lang.System.(currentTimeMillis|nanoTime)",
+        "java.time.*.now",
+        "java.time.(Clock|InstantSource).*",
+        "java.util.(Date|Calendar).*");
+  }
+
+  @Test
+  void simulatedCodeRunsNoThread() {
+    simulatedCodeNeverUses(
+        "java.lang.(Thread|ProcessBuilder).*",
+        "java.lang.ref.Cleaner.*",
+        "java.util.Timer.*",
+        "java.util.concurrent.(?!TimeUnit).*",
+        "java.*.(parallel|parallelStream|sleep|wait)");
+  }
+
+  @Test
+  void simulatedCodeHasNoRandomnessOfItsOwn() {
+    simulatedCodeNeverUses(
+        "java.util.(Random|SplittableRandom|IdentityHashMap).*",
+        "java.security.SecureRandom.*",
+        "java.util.random.RandomGenerator(Factory.*|.of|.getDefault)",
+        "java.lang.(Strict)?Math.random",
+        "java.lang.System.identityHashCode",
+        "java.util.UUID.randomUUID");
+  }
+
+  private static void simulatedCodeNeverUses(String... members) {
+    Pattern forbidden = Pattern.compile(String.join("|", members));
+    simulatedCodeNever()
+        .accessTargetWhere(
+            describe(forbidden.pattern(), access -> forbidden.matcher(name(access)).matches()))
+        .check(CLASSES);
+  }
+
+  private static String name(JavaAccess<?> access) {
+    return access.getTargetOwner().getName() + "." + access.getName();
+  }
+
+  private static ClassesShould simulatedCodeNever() {
+    return noClasses().that().resideInAnyPackage(tree("cluster"), tree("node")).should();
+  }
+
+  private static String tree(String module) {
+    return "io.baton." + module + "..";
+  }
+}
