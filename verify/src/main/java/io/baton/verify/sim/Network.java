@@ -8,19 +8,18 @@ import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The machines, and the qualities of the wires between them, which the seed picks. */
+/** The machines, and how packets fare between them. */
 final class Network {
   private final RandomGenerator random;
   private final Map<String, Machine> machines = new LinkedHashMap<>();
-  private final long latencyNanos;
-  private final long nanosPerByte;
-  private final int windowBytes;
+  private Wiring wiring = Wiring.LAN;
 
   Network(RandomGenerator random) {
     this.random = random;
-    latencyNanos = random.nextLong(50 * MICROSECOND, 500 * MICROSECOND);
-    nanosPerByte = random.nextLong(1, 20);
-    windowBytes = 8192 << random.nextInt(5);
+  }
+
+  void setWiring(Wiring wiring) {
+    this.wiring = wiring;
   }
 
   String nextAddress() {
@@ -35,18 +34,18 @@ final class Network {
     return machines.get(address);
   }
 
-  /** How many bytes a sender may have under way or unread before its writes stay unsent. */
   int windowBytes() {
-    return windowBytes;
+    return wiring.windowBytes();
   }
 
   long latencyNanos(Machine from, Machine to) {
-    return random.nextLong(latencyNanos, 2 * latencyNanos)
+    long least = wiring.latencyMicros() * MICROSECOND;
+    return random.nextLong(least, 2 * least)
         + (from.delayMillis() + to.delayMillis()) * MILLISECOND;
   }
 
   long transmitNanos(int bytes) {
-    return bytes * nanosPerByte;
+    return bytes * MICROSECOND / wiring.megabytesPerSecond();
   }
 
   /** How long a packet that could not get through waits for its next try. */

@@ -121,6 +121,9 @@ final class SimLink implements Link {
       endPeer(cut ? RESET : "closed by the peer");
     } else if (peer != null) {
       peer.wire.loseAll();
+      // A full window must not keep the peer from ever sending again: TCP would probe it.
+      peer.link.unreadByPeer = 0;
+      peer.link.process.post(peer.link::resumeSending);
     }
   }
 

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A machine that runs a production node, and the script's handle on it across restarts. */
 public final class SimNode extends Machine {
+  /** The last line in the log of a node that has shut down. */
+  public static final String EXIT = "Exit code 0";
+
   private static final int PORT = 6379;
   private static final String RECORD = "Record ";
 
@@ -87,6 +90,16 @@ public final class SimNode extends Machine {
     end("loses power", false);
   }
 
+  /** Like SIGTERM: the node stops once it has saved, and stays up if it cannot. */
+  public void terminate() {
+    Life ending = life;
+    if (ending != null) {
+      note("is told to stop");
+      ending.stopping = true;
+      process().post(() -> ending.node.shutdown(_ -> ending.stopping = false));
+    }
+  }
+
   /** Like SIGSTOP: the kernel still accepts connections, and bytes until the window is full. */
   public void pause() {
     note("is paused");
@@ -102,9 +115,9 @@ public final class SimNode extends Machine {
     return life != null;
   }
 
-  /** Whether it is up, has loaded its data and is not paused. */
+  /** Whether it is up, has loaded its data, and is neither paused nor stopping. */
   public boolean isServing() {
-    return life != null && life.ready && process().isRunning();
+    return life != null && life.ready && !life.stopping && process().isRunning();
   }
 
   /**
@@ -219,6 +232,7 @@ public final class SimNode extends Machine {
     private final Node node;
     private @Nullable Console console;
     private boolean ready;
+    private boolean stopping;
 
     Life() {
       var environment =
@@ -242,11 +256,12 @@ public final class SimNode extends Machine {
     @Override
     public void failed(String cause) {
       log(cause);
-      stopped();
+      end("fails", true);
     }
 
     @Override
     public void stopped() {
+      log(EXIT);
       end("exits", true);
     }
 

@@ -13,8 +13,6 @@ import java.util.random.RandomGenerator;
  * that wait for something. An exception that escapes a node comes out of those methods.
  */
 public final class Simulation implements AutoCloseable {
-  private static final long POLL_MILLIS = 5;
-
   private final Timeline timeline;
   private final Network network;
   private final Set<SafetyRule> waivedRules;
@@ -40,6 +38,10 @@ public final class Simulation implements AutoCloseable {
     return machine;
   }
 
+  public void setWiring(Wiring wiring) {
+    network.setWiring(wiring);
+  }
+
   public Clock clock() {
     return timeline;
   }
@@ -61,14 +63,19 @@ public final class Simulation implements AutoCloseable {
     timeline.runUntil(what, condition);
   }
 
-  /** Like {@link #runUntil}, but looks only every few milliseconds, for a costly condition. */
+  /**
+   * Like {@link #runUntil}, but looks only now and then, and ever more rarely, for a costly
+   * condition.
+   */
   public void pollUntil(String what, BooleanSupplier condition) {
-    runUntil(
-        what,
-        () -> {
-          timeline.runFor(POLL_MILLIS);
-          return condition.getAsBoolean();
-        });
+    long began = timeline.millis();
+    while (!condition.getAsBoolean()) {
+      long waited = timeline.millis() - began;
+      if (waited > Timeline.PATIENCE_MILLIS) {
+        throw new WaitedInVain(what, waited);
+      }
+      timeline.runFor(2 + waited / 4);
+    }
   }
 
   /** Ends every partition. */

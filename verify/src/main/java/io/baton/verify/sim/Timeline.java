@@ -15,7 +15,7 @@ final class Timeline implements Clock {
   static final long MICROSECOND = 1000;
   static final long MILLISECOND = 1000 * MICROSECOND;
 
-  private static final long PATIENCE_MILLIS = 60_000;
+  static final long PATIENCE_MILLIS = 60_000;
   private static final long START_WALL_MILLIS = 1_800_000_000_000L;
   private static final int MAX_TRACE_LINES = 2000;
 
@@ -71,7 +71,7 @@ final class Timeline implements Clock {
   void runUntil(String what, BooleanSupplier condition) {
     long limit = now + PATIENCE_MILLIS * MILLISECOND;
     while (!condition.getAsBoolean()) {
-      if (now >= limit || !step(limit)) {
+      if (!step(limit)) {
         throw new WaitedInVain(what, PATIENCE_MILLIS);
       }
     }

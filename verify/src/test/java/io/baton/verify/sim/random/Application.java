@@ -1,0 +1,104 @@
+package io.baton.verify.sim.random;
+
+import io.baton.verify.sim.Answer;
+import io.baton.verify.sim.ClientMachine;
+import io.baton.verify.sim.SimClient;
+import io.baton.verify.sim.SimNode;
+import io.baton.verify.sim.Simulation;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A cluster client that pipelines commands and follows MOVED. It resends nothing else. */
+final class Application {
+  private static final int MAX_OWED = 6;
+
+  private final Simulation sim;
+  private final ClientMachine machine;
+  private final List<SimNode> primaries;
+  private final Auditor auditor;
+  private final Map<Integer, SimNode> owners = new HashMap<>();
+  private final Map<SimNode, Connection> connections = new LinkedHashMap<>();
+
+  private static final class Connection {
+    final SimClient client;
+    int owed;
+
+    Connection(SimClient client) {
+      this.client = client;
+    }
+  }
+
+  Application(Simulation sim, ClientMachine machine, List<SimNode> primaries, Auditor auditor) {
+    this.sim = sim;
+    this.machine = machine;
+    this.primaries = primaries;
+    this.auditor = auditor;
+  }
+
+  /** Adds a command to a pipeline, unless that node already owes too many replies. */
+  void queue(Key key, Command command) {
+    queue(key, command, owners.getOrDefault(key.slot(), primaries.getFirst()));
+  }
+
+  void queue(Key key, Command command, SimNode node) {
+    Connection connection = connections.get(node);
+    if (connection == null || !connection.client.isOpen()) {
+      connection = new Connection(machine.connect(node));
+      connections.put(node, connection);
+    }
+    if (connection.owed < MAX_OWED) {
+      send(new Operation(key, command, node, connection.client, now()), connection);
+    }
+  }
+
+  void flush() {
+    connections.values().forEach(connection -> connection.client.flush());
+  }
+
+  /** Only by sending does a client learn that a machine has lost its power since. */
+  void probe() {
+    connections.values().stream()
+        .filter(connection -> connection.owed > 0)
+        .forEach(connection -> connection.client.send("PING"));
+  }
+
+  boolean isIdle() {
+    return connections.values().stream().allMatch(connection -> connection.owed == 0);
+  }
+
+  private void send(Operation operation, Connection connection) {
+    List<String> words = operation.command.words(operation.key);
+    Answer answer =
+        connection.client.queue(words.getFirst(), words.subList(1, words.size()).toArray());
+    connection.owed++;
+    auditor.sent(operation);
+    answer.whenDone(
+        () -> {
+          connection.owed--;
+          operation.reply = answer.text();
+          operation.endedMillis = now();
+          auditor.ended(operation);
+          if (operation.reply.startsWith("-MOVED")) {
+            follow(operation);
+          }
+        });
+  }
+
+  private void follow(Operation moved) {
+    SimNode owner =
+        primaries.stream()
+            .filter(
+                node -> moved.reply.equals("-MOVED " + moved.key.slot() + " " + node.endpoint()))
+            .findFirst()
+            .orElseThrow(() -> new AssertionError("a redirect leads nowhere: " + moved));
+    owners.put(moved.key.slot(), owner);
+    queue(moved.key, moved.command, owner);
+    flush();
+  }
+
+  private long now() {
+    return sim.clock().wallMillis();
+  }
+}

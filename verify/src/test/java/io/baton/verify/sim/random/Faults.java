@@ -1,0 +1,182 @@
+package io.baton.verify.sim.random;
+
+import io.baton.cluster.move.JobState;
+import io.baton.verify.sim.ClientMachine;
+import io.baton.verify.sim.SimCluster;
+import io.baton.verify.sim.SimCluster.Shard;
+import io.baton.verify.sim.SimNode;
+import io.baton.verify.sim.Simulation;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Breaks things for a while: some at any time, and most just as a move takes a step. */
+final class Faults {
+  private final Simulation sim;
+  private final SimCluster cluster;
+  private final ClientMachine clients;
+  private final Auditor auditor;
+  private final Dice dice;
+  private final List<Kind> kinds = new ArrayList<>();
+  private final int longPercent;
+  private int left;
+  private int active;
+
+  private enum Kind {
+    CRASH,
+    POWER_LOSS,
+    SHUTDOWN,
+    PAUSE,
+    PARTITION,
+    ONE_WAY_PARTITION,
+    CUT,
+    CUT_CLIENTS,
+    DELAY,
+    SLOW_DISK,
+    FULL_DISK
+  }
+
+  /** Each run has a few kinds only, so that rare combinations come up often. */
+  Faults(Simulation sim, SimCluster cluster, ClientMachine clients, Auditor auditor) {
+    this.sim = sim;
+    this.cluster = cluster;
+    this.clients = clients;
+    this.auditor = auditor;
+    this.dice = new Dice(sim.random());
+    for (int i = dice.between(1, 4); i > 0; i--) {
+      kinds.add(dice.pick(List.of(Kind.values())));
+    }
+    if (dice.percent(40)) {
+      kinds.addAll(List.of(Kind.CRASH, Kind.POWER_LOSS));
+    }
+    longPercent = dice.pick(List.of(0, 20));
+    left = dice.between(0, 10);
+    int stepPercent = dice.pick(List.of(5, 15, 40));
+    cluster.primaries().forEach(node -> node.readRecords(r -> atStep(r, stepPercent)));
+    cluster.nodes().forEach(this::restartAfterEachExit);
+    for (int i = dice.between(0, 2); i > 0; i--) {
+      SimNode victim = dice.pick(cluster.nodes());
+      sim.afterMicros(
+          dice.between(0, RandomRun.LOAD_MILLIS * 1000),
+          () -> strike(victim, dice.pickOther(cluster.nodes(), victim)));
+    }
+  }
+
+  /** Starts no more faults, and waits until those under way are over. */
+  void finish() {
+    left = 0;
+    sim.runUntil(
+        "the faults are over",
+        () -> active == 0 && cluster.nodes().stream().allMatch(SimNode::isServing));
+  }
+
+  private void restartAfterEachExit(SimNode node) {
+    node.readLog(
+        line -> {
+          if (line.equals(SimNode.EXIT)) {
+            auditor.crashed(node);
+            sim.afterMicros(dice.between(1, 80_000), node::launch);
+          }
+        });
+  }
+
+  private void atStep(JobState record, int percent) {
+    boolean inHandover =
+        switch (record.phase()) {
+          case PREPARED, RELEASED, OWNED, DONE -> true;
+          case EXPORTING, IMPORTING, ABORTED, FORGOTTEN -> false;
+        };
+    if (!dice.percent(inHandover ? percent : percent / 3)) {
+      return;
+    }
+    List<SimNode> parties =
+        List.of(
+            cluster.withId(record.move().source().hex()),
+            cluster.withId(record.move().target().hex()));
+    SimNode party = dice.pick(parties);
+    List<SimNode> witnesses = shardOf(party).replicas();
+    boolean witness = !witnesses.isEmpty() && dice.percent(25);
+    SimNode victim = witness ? dice.pick(witnesses) : party;
+    SimNode peer = witness ? party : dice.pickOther(parties, party);
+    if (dice.percent(40)) {
+      strike(victim, peer);
+    } else {
+      sim.afterMicros(dice.between(0, 3000), () -> strike(victim, peer));
+    }
+  }
+
+  private Shard shardOf(SimNode primary) {
+    return cluster.shards().get(cluster.primaries().indexOf(primary));
+  }
+
+  private void strike(SimNode victim, SimNode peer) {
+    if (left == 0 || !victim.isUp()) {
+      return;
+    }
+    left--;
+    active++;
+    int timeout = RandomRun.NODE_TIMEOUT_MILLIS;
+    int millis =
+        dice.percent(longPercent) ? dice.between(timeout, 2 * timeout) : dice.between(1, 80);
+    auditor.disturbedFor(millis);
+    Runnable repair = inflict(dice.pick(kinds), victim, peer);
+    sim.afterMicros(
+        millis * 1000L,
+        () -> {
+          active--;
+          repair.run();
+        });
+  }
+
+  /** Returns what ends the fault. */
+  private Runnable inflict(Kind kind, SimNode victim, SimNode peer) {
+    return switch (kind) {
+      case CRASH -> crash(victim, victim::crash);
+      case POWER_LOSS -> crash(victim, victim::losePower);
+      case SHUTDOWN -> {
+        victim.terminate();
+        yield () -> {};
+      }
+      case PAUSE -> {
+        victim.pause();
+        yield victim::resume;
+      }
+      case PARTITION -> {
+        victim.partitionFrom(peer);
+        yield sim::heal;
+      }
+      case ONE_WAY_PARTITION -> {
+        victim.blockTo(peer);
+        yield () -> victim.unblockTo(peer);
+      }
+      case CUT -> {
+        victim.cutFrom(peer);
+        yield () -> {};
+      }
+      case CUT_CLIENTS -> {
+        auditor.cutClientsOf(victim);
+        victim.cutFrom(clients);
+        yield () -> {};
+      }
+      case DELAY -> {
+        victim.setDelay(dice.between(1, 30));
+        yield () -> victim.setDelay(0);
+      }
+      case SLOW_DISK -> {
+        victim.note("has a slow disk");
+        victim.disk().setDelay(dice.between(5, 100));
+        yield () -> victim.disk().setDelay(0);
+      }
+      case FULL_DISK -> {
+        victim.note("has a full disk");
+        victim.disk().setFull(true);
+        yield () -> victim.disk().setFull(false);
+      }
+    };
+  }
+
+  private Runnable crash(SimNode victim, Runnable how) {
+    how.run();
+    auditor.crashed(victim);
+    return victim::launch;
+  }
+}

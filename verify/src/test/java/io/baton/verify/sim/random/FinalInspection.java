@@ -1,0 +1,89 @@
+package io.baton.verify.sim.random;
+
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.Reply;
+import io.baton.verify.sim.Job;
+import io.baton.verify.sim.SimCluster;
+import io.baton.verify.sim.SimCluster.Shard;
+import io.baton.verify.sim.SimNode;
+import io.baton.verify.sim.Simulation;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What must be true once the faults are over. */
+record FinalInspection(Simulation sim, SimCluster cluster, Verdict verdict) {
+  void awaitRecovery() {
+    sim.pollUntil("every job has ended", () -> !cluster.hasOpenJob());
+    sim.pollUntil("replicas are in step", cluster::isInStep);
+    sim.pollUntil("all agree on the owners", cluster::agreesOnOwners);
+    sim.pollUntil(
+        "every slot serves", () -> cluster.primaries().stream().allMatch(this::servesItsSlots));
+  }
+
+  void checkJobs() {
+    for (SimNode node : cluster.primaries()) {
+      for (Job job : node.jobs()) {
+        if (job.state().equals("failed") && job.message().isBlank()) {
+          verdict.violated(Invariant.THE_CLUSTER_RECOVERS, "a job failed for no reason: " + job);
+        }
+      }
+    }
+  }
+
+  void checkCopies() {
+    for (Shard shard : cluster.shards()) {
+      sim.pollUntil("replicas are in step", shard::isInStep);
+      SlotSet owned = ownedBy(shard.primary());
+      Map<String, String> content = contentOf(shard.primary(), owned);
+      for (SimNode replica : shard.replicas()) {
+        replica.run("READONLY");
+        if (!contentOf(replica, owned).equals(content)) {
+          verdict.violated(Invariant.REPLICAS_EQUAL_THEIR_PRIMARIES, replica + " differs");
+        }
+      }
+    }
+  }
+
+  /** Moves the slot of some keys, which the caller reads afterwards. */
+  void moveOnceMore() {
+    var dice = new Dice(sim.random());
+    SlotSet slot = SlotSet.of(dice.pick(Key.SLOTS));
+    SimNode source =
+        cluster.primaries().stream()
+            .filter(p -> ownedBy(p).intersects(slot))
+            .findAny()
+            .orElseThrow();
+    String reply = cluster.migrate(source, slot, dice.pickOther(cluster.primaries(), source));
+    awaitRecovery();
+    if (!reply.equals("OK")) {
+      verdict.violated(Invariant.A_FURTHER_MOVE_SUCCEEDS, reply);
+    } else if (!source.jobs().getFirst().state().equals("success")) {
+      verdict.violated(Invariant.A_FURTHER_MOVE_SUCCEEDS, source.jobs().getFirst().toString());
+    }
+  }
+
+  private SlotSet ownedBy(SimNode primary) {
+    return cluster.ownersSeenBy(primary).get(primary);
+  }
+
+  /** A write that changes nothing shows that reads and writes both get through. */
+  private boolean servesItsSlots(SimNode primary) {
+    return Key.in(ownedBy(primary)).stream()
+        .allMatch(key -> primary.call("DEL", key.name() + "-absent").equals("0"));
+  }
+
+  private Map<String, String> contentOf(SimNode node, SlotSet owned) {
+    List<String> own = Key.in(owned).stream().flatMap(key -> key.names().stream()).toList();
+    Map<String, String> content = new TreeMap<>();
+    for (Reply listed : node.run("KEYS *").asList()) {
+      String name = listed.asText();
+      if (own.contains(name)) {
+        content.put(name, node.call("GET", name) + " until " + node.call("PEXPIRETIME", name));
+      } else {
+        verdict.violated(Invariant.KEYS_ARE_ONLY_ON_THEIR_OWNERS, node + " lists " + name);
+      }
+    }
+    return content;
+  }
+}

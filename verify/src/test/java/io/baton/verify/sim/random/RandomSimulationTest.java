@@ -1,0 +1,77 @@
+package io.baton.verify.sim.random;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+
+import io.baton.cluster.move.SafetyRule;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class RandomSimulationTest {
+  private static final int QUICK_SEEDS = 300;
+  private static final int SEEDS_TO_FIND_A_FLAW = 300;
+
+  @Test
+  void thePromisesHold() {
+    Long chosen = Long.getLong("baton.seed");
+    check(chosen == null ? LongStream.rangeClosed(1, QUICK_SEEDS) : LongStream.of(chosen));
+  }
+
+  @Test
+  @Tag("long")
+  void thePromisesHoldForThousandsOfSeeds() {
+    check(LongStream.rangeClosed(QUICK_SEEDS + 1, QUICK_SEEDS + Long.getLong("baton.seeds", 5000)));
+  }
+
+  @Test
+  void aSeedAlwaysGivesTheSameRun() {
+    for (long seed = 1; seed <= 10; seed++) {
+      assertThat(RandomRun.of(seed, Set.of()).trace())
+          .isEqualTo(RandomRun.of(seed, Set.of()).trace())
+          .anyMatch(line -> line.contains("ended: success"));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theChecksNoticeAWaivedRule(SafetyRule rule) {
+    Invariant guarded =
+        switch (rule) {
+          case SOURCE_NEVER_RESUMES_AFTER_RELEASING,
+              SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE ->
+              Invariant.NO_WRITE_IS_LOST_OR_DOUBLED;
+          case RESTARTED_SOURCE_SETTLES_FIRST -> Invariant.ONE_OWNER;
+        };
+
+    assertThat(
+            LongStream.rangeClosed(1, SEEDS_TO_FIND_A_FLAW)
+                .filter(seed -> RandomRun.of(seed, Set.of(rule)).verdict().violates(guarded))
+                .findFirst())
+        .as("a seed that violates %s", guarded)
+        .isPresent();
+  }
+
+  private static void check(LongStream seeds) {
+    seeds
+        .parallel()
+        .mapToObj(seed -> RandomRun.of(seed, Set.of()))
+        .filter(run -> !run.verdict().isClean())
+        .findFirst()
+        .ifPresent(RandomSimulationTest::report);
+  }
+
+  private static void report(RandomRun run) {
+    run.trace().forEach(System.out::println);
+    fail(
+        """
+        Seed %d failed. Replay it with
+          mvn test -pl verify -am -Dtest='RandomSimulationTest#thePromisesHold' -Dbaton.seed=%d
+        %s\
+        """,
+        run.seed(), run.seed(), run.verdict());
+  }
+}

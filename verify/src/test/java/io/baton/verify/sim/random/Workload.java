@@ -1,0 +1,116 @@
+package io.baton.verify.sim.random;
+
+import io.baton.verify.sim.ClientMachine;
+import io.baton.verify.sim.SimNode;
+import io.baton.verify.sim.Simulation;
+import io.baton.verify.sim.random.Command.Value;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Keeps applications busy: gently as a rule, and hard on the slots of a move that takes a step. */
+final class Workload {
+  private static final int APPLICATIONS = 3;
+
+  private final Simulation sim;
+  private final Dice dice;
+  private final List<SimNode> primaries;
+  private final List<Application> applications;
+  private int largeValuesLeft;
+  private long lastToken;
+  private boolean running = true;
+
+  Workload(Simulation sim, ClientMachine machine, List<SimNode> primaries, Auditor auditor) {
+    this.sim = sim;
+    this.dice = new Dice(sim.random());
+    this.primaries = primaries;
+    this.applications =
+        Stream.generate(() -> new Application(sim, machine, primaries, auditor))
+            .limit(APPLICATIONS)
+            .toList();
+    this.largeValuesLeft = dice.percent(25) ? 2 : 0;
+    primaries.forEach(node -> node.readRecords(record -> burst(Key.in(record.move().slots()))));
+    tick();
+  }
+
+  /** Sends nothing new, and waits for the replies that are owed. */
+  void finish() {
+    running = false;
+    applications.forEach(Application::probe);
+    awaitReplies();
+  }
+
+  void readEveryKey() {
+    for (Key key : Key.ALL) {
+      applications.getFirst().queue(key, new Command.Get());
+      applications.getFirst().flush();
+      awaitReplies();
+    }
+  }
+
+  private void awaitReplies() {
+    sim.runUntil(
+        "every client has its replies", () -> applications.stream().allMatch(Application::isIdle));
+  }
+
+  private void tick() {
+    if (running) {
+      sendPipeline(Key.ALL);
+      if (dice.percent(5)) {
+        dice.pick(applications).probe();
+      }
+      sim.afterMicros(dice.between(1, 10_000), this::tick);
+    }
+  }
+
+  private void burst(List<Key> keys) {
+    if (!keys.isEmpty()) {
+      sim.afterMicros(dice.between(0, 1500), () -> sendPipeline(keys));
+    }
+  }
+
+  private void sendPipeline(List<Key> keys) {
+    if (!running) {
+      return;
+    }
+    Application application = dice.pick(applications);
+    for (int left = dice.between(1, 4); left > 0; left--) {
+      Key key = dice.pick(keys);
+      if (dice.percent(15)) {
+        // As a client with an old map would.
+        application.queue(key, commandFor(key), dice.pick(primaries));
+      } else {
+        application.queue(key, commandFor(key));
+      }
+    }
+    application.flush();
+  }
+
+  private Command commandFor(Key key) {
+    int roll = dice.between(1, 100);
+    if (roll <= 30) {
+      return new Command.Get();
+    }
+    if (roll <= 33) {
+      return new Command.Delete();
+    }
+    String token = Long.toString(++lastToken * 1000);
+    return switch (key.kind()) {
+      case PAIR -> new Command.Set(new Value(token, Value.NEVER));
+      case COUNTER -> roll <= 42 ? set(token) : new Command.Increment();
+      case TEXT -> roll <= 42 ? set(padded(token)) : new Command.Append("," + token);
+    };
+  }
+
+  private Command set(String text) {
+    long soon = sim.clock().wallMillis() + dice.between(1, 200);
+    return new Command.Set(new Value(text, dice.percent(50) ? soon : Value.NEVER));
+  }
+
+  private String padded(String token) {
+    if (largeValuesLeft == 0) {
+      return token;
+    }
+    largeValuesLeft--;
+    return token + "x".repeat(dice.between(10_000, 150_000));
+  }
+}
