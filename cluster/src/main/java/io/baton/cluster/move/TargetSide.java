@@ -39,6 +39,7 @@ public final class TargetSide extends Party {
   private State state = State.OPENING;
   private boolean witnessed;
   private boolean safe;
+  private boolean forgetting;
 
   /** After a restart: the cluster file has the slots as mine, whatever became of their data. */
   private boolean claimedBeforeRestart;
@@ -201,12 +202,11 @@ public final class TargetSide extends Party {
     if (state == State.PREPARED && claimedBeforeRestart) {
       own();
     }
-    if (state == State.SECURING) {
-      write(job.in(Phase.FORGOTTEN));
-      removeNote();
-      end(Outcome.SUCCESS);
-    } else {
+    if (state != State.SECURING) {
       discard(Outcome.failure("the source has aborted the job"));
+    } else if (!forgetting) {
+      forgetting = true;
+      forget(() -> end(Outcome.SUCCESS));
     }
   }
 

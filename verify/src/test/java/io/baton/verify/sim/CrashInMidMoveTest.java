@@ -92,6 +92,23 @@ class CrashInMidMoveTest extends MoveScenario {
   }
 
   @Test
+  void aTargetWhoseClusterFileLagsBehindItsDataFileKeepsTheMovedKeys() {
+    source.run("SET", KEY, "v");
+    target.run("CONFIG SET save '3600 1'");
+    source.whenLogs("Record DONE").then(() -> target.disk().setFull(true));
+    startMove();
+    target.whenLogs("Cannot save ./nodes.conf").await();
+    target.disk().setFull(false);
+    target.run("SAVE");
+
+    target.crash();
+    target.start();
+
+    awaitSuccess();
+    assertThat(target.call("GET", KEY)).isEqualTo("v");
+  }
+
+  @Test
   void aRestartedSourceServesNothingInDoubtUntilTheTargetIsBack() {
     source.run("SET", KEY, "old");
     source.run("SAVE");
