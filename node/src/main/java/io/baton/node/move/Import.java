@@ -18,6 +18,11 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
 
   static final String OVER_MAXMEMORY = "the slots do not fit in the target's maxmemory";
 
+  /**
+   * A witness that lags still reports this often, since the source paces writers by the reports.
+   */
+  private static final long ACK_STEP_BYTES = 64 * 1024;
+
   private static final long MEMORY_CHECK_BYTES = 8L << 20;
 
   private final TargetSide target;
@@ -26,7 +31,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
   private long stagedBytes;
   private long memoryCheckedAtBytes = -MEMORY_CHECK_BYTES;
   private long witnessedBytes;
-  private boolean awaitingWitnesses;
+  private long askedBytes;
   private int attempts;
 
   Import(NodeShard shard, TargetSide target, long totalBytes) {
@@ -74,15 +79,15 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
   @Override
   public void caughtUp() {
     heard();
-    if (awaitingWitnesses || link == null || link.receivedBytes() == witnessedBytes) {
+    long receivedBytes = link == null ? 0 : link.receivedBytes();
+    boolean awaitingWitnesses = askedBytes > witnessedBytes;
+    if (receivedBytes - askedBytes < (awaitingWitnesses ? ACK_STEP_BYTES : 1)) {
       return;
     }
-    awaitingWitnesses = true;
-    long receivedBytes = link.receivedBytes();
+    askedBytes = receivedBytes;
     shard.whenWitnessed(
         () -> {
-          awaitingWitnesses = false;
-          witnessedBytes = receivedBytes;
+          witnessedBytes = Math.max(witnessedBytes, receivedBytes);
           sendProgress("");
           caughtUp();
         });

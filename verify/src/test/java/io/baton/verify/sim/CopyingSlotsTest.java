@@ -33,6 +33,24 @@ class CopyingSlotsTest extends MoveScenario {
   }
 
   @Test
+  void writersThatOutrunTheTargetArePacedUntilTheMoveSucceeds() {
+    source.run("CONFIG SET slot-migration-buffer-limit 8mb");
+    var hammer = new Writer("SET " + MOVING + "bulk " + "x".repeat(8000), 16);
+    var counter = new Writer("INCR " + KEY, 1);
+    sim.runFor(5);
+
+    startMove();
+    while (job().isOpen()) {
+      runAtHalfSpeed(targetReplica);
+    }
+    hammer.finish();
+    counter.finish();
+
+    awaitSuccess();
+    assertThat(target.run("GET", KEY).asLong()).isEqualTo(counter.acknowledged);
+  }
+
+  @Test
   void writesThatAStoppedTargetCannotTakeEndTheJobAtTheBufferLimit() {
     source.run("CONFIG SET slot-migration-buffer-limit 1mb");
     startSlowMove();
@@ -235,6 +253,13 @@ class CopyingSlotsTest extends MoveScenario {
     sim.heal();
 
     awaitFailure("the target did not start the job");
+  }
+
+  private void runAtHalfSpeed(SimNode node) {
+    node.pause();
+    sim.runFor(4);
+    node.resume();
+    sim.runFor(4);
   }
 
   private static void assertShowsOnly(SimNode node, String key) {
