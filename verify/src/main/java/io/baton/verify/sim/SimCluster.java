@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** A cluster formed by the commands an operator would send. */
 public final class SimCluster {
   /** Enough for every cluster file to reach its disk. */
-  private static final long SAVE_MILLIS = 10;
+  private static final long SAVE_MILLIS = 40;
 
   private final Simulation simulation;
   private final List<Shard> shards = new ArrayList<>();

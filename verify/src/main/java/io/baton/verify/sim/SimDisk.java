@@ -72,7 +72,9 @@ public final class SimDisk implements Disk {
   }
 
   long latencyNanos() {
-    return delayMillis * MILLISECOND + random.nextLong(50 * MICROSECOND, MILLISECOND);
+    // The odd slow write lets one of a node's files fall behind the other.
+    long longest = (random.nextInt(8) == 0 ? 15 : 1) * MILLISECOND;
+    return delayMillis * MILLISECOND + random.nextLong(50 * MICROSECOND, longest);
   }
 
   private void requireSpace() throws IOException {

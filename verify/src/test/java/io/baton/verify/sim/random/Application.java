@@ -13,6 +13,7 @@ import java.util.Map;
 /** A cluster client that pipelines commands and follows MOVED. It resends nothing else. */
 final class Application {
   private static final int MAX_OWED = 6;
+  private static final int MAX_REDIRECTS = 5;
 
   private final Simulation sim;
   private final ClientMachine machine;
@@ -43,13 +44,17 @@ final class Application {
   }
 
   void queue(Key key, Command command, SimNode node) {
+    queue(key, command, node, MAX_REDIRECTS);
+  }
+
+  private void queue(Key key, Command command, SimNode node, int redirectsLeft) {
     Connection connection = connections.get(node);
     if (connection == null || !connection.client.isOpen()) {
       connection = new Connection(machine.connect(node));
       connections.put(node, connection);
     }
     if (connection.owed < MAX_OWED) {
-      send(new Operation(key, command, node, connection.client, now()), connection);
+      send(new Operation(key, command, node, connection.client, now()), connection, redirectsLeft);
     }
   }
 
@@ -68,7 +73,7 @@ final class Application {
     return connections.values().stream().allMatch(connection -> connection.owed == 0);
   }
 
-  private void send(Operation operation, Connection connection) {
+  private void send(Operation operation, Connection connection, int redirectsLeft) {
     List<String> words = operation.command.words(operation.key);
     Answer answer =
         connection.client.queue(words.getFirst(), words.subList(1, words.size()).toArray());
@@ -80,13 +85,13 @@ final class Application {
           operation.reply = answer.text();
           operation.endedMillis = now();
           auditor.ended(operation);
-          if (operation.reply.startsWith("-MOVED")) {
-            follow(operation);
+          if (operation.reply.startsWith("-MOVED") && redirectsLeft > 0) {
+            follow(operation, redirectsLeft - 1);
           }
         });
   }
 
-  private void follow(Operation moved) {
+  private void follow(Operation moved, int redirectsLeft) {
     SimNode owner =
         primaries.stream()
             .filter(
@@ -94,7 +99,7 @@ final class Application {
             .findFirst()
             .orElseThrow(() -> new AssertionError("a redirect leads nowhere: " + moved));
     owners.put(moved.key.slot(), owner);
-    queue(moved.key, moved.command, owner);
+    queue(moved.key, moved.command, owner, redirectsLeft);
     flush();
   }
 

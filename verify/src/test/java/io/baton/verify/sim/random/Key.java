@@ -16,6 +16,8 @@ record Key(String name, int slot, Kind kind) {
   static final List<Key> ALL = SLOTS.stream().flatMap(slot -> inSlot(slot).stream()).toList();
 
   enum Kind {
+    /** Only ever incremented, so that no later write can hide a lost one. */
+    TALLY,
     COUNTER,
     TEXT,
     PAIR

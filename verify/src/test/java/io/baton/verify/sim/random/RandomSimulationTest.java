@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class RandomSimulationTest {
   private static final int QUICK_SEEDS = 300;
-  private static final int SEEDS_TO_FIND_A_FLAW = 300;
+  private static final int SEEDS_TO_FIND_A_FLAW = 2000;
 
   @Test
   void thePromisesHold() {

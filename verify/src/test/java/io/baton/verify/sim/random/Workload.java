@@ -65,6 +65,7 @@ final class Workload {
   private void burst(List<Key> keys) {
     if (!keys.isEmpty()) {
       sim.afterMicros(dice.between(0, 1500), () -> sendPipeline(keys));
+      sim.afterMicros(dice.between(0, 40_000), () -> sendPipeline(keys));
     }
   }
 
@@ -90,11 +91,12 @@ final class Workload {
     if (roll <= 30) {
       return new Command.Get();
     }
-    if (roll <= 33) {
+    if (roll <= 33 && key.kind() != Key.Kind.TALLY) {
       return new Command.Delete();
     }
     String token = Long.toString(++lastToken * 1000);
     return switch (key.kind()) {
+      case TALLY -> new Command.Increment();
       case PAIR -> new Command.Set(new Value(token, Value.NEVER));
       case COUNTER -> roll <= 42 ? set(token) : new Command.Increment();
       case TEXT -> roll <= 42 ? set(padded(token)) : new Command.Append("," + token);
