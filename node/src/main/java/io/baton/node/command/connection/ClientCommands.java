@@ -9,6 +9,7 @@ import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
+import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import java.util.List;
 import java.util.StringJoiner;
@@ -81,6 +82,12 @@ public final class ClientCommands {
   }
 
   private void kill(Call call) {
+    if (call.count() == 4
+        && call.is(2, "TYPE")
+        && (call.is(3, "PRIMARY") || call.is(3, "MASTER"))) {
+      killPrimaryLink(call);
+      return;
+    }
     List<Connection> victims;
     if (call.count() == 3) {
       victims = find(ClientFilter.from(call.text(2)));
@@ -94,6 +101,16 @@ public final class ClientCommands {
     }
     // The caller may be among them, so its reply had to come first.
     victims.forEach(Connection::close);
+  }
+
+  private void killPrimaryLink(Call call) {
+    PrimaryLink primary = node.replication().primary();
+    if (primary != null && primary.isUp()) {
+      primary.closed("CLIENT KILL closed it");
+      call.reply().integer(1);
+    } else {
+      call.reply().integer(0);
+    }
   }
 
   private List<Connection> find(Predicate<Connection> filter) {
