@@ -1,0 +1,227 @@
+package io.baton.verify.commands;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.net.RespClient;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Sends Baton and Valkey the same requests. A new data type needs only its {@link Family}. */
+class DifferentialTest {
+  private static final int PIPELINE = 50;
+  private static final int PIPELINES_PER_ROUND = 8;
+  private static final int DATABASES_IN_USE = 3;
+
+  private final Map<String, Likeness> likenesses = Family.merged(Family::likenesses);
+  private final Map<String, String> readers = Family.merged(Family::readers);
+  @AutoClose private final Servers servers;
+
+  DifferentialTest(@TempDir Path directory) {
+    servers = new Servers(directory);
+  }
+
+  @Test
+  void repliesAreValkeysAndEveryReplicaAgreesWithItsPrimary() throws IOException {
+    run(1, 25);
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @ValueSource(longs = {2, 3, 4})
+  void theSameHoldsOverLongerRuns(long seed) throws IOException {
+    run(seed, 100);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2", "3"})
+  void sharedCommandsAreDeclaredAsValkeyDeclaresThem(String protocol) throws IOException {
+    RespClient valkey = servers.connect(servers.valkey());
+    RespClient baton = servers.connect(servers.baton());
+    valkey.require("HELLO", protocol);
+    baton.require("HELLO", protocol);
+    List<String> shared = new ArrayList<>();
+    for (Reply listed : baton.require("COMMAND", "LIST").asList()) {
+      String name = listed.asText();
+      if (valkey.require("COMMAND", "INFO", name).asList().getFirst() instanceof Reply.Aggregate) {
+        shared.add(name);
+        assertThat(declaration(baton, name)).as(name).isEqualTo(declaration(valkey, name));
+      }
+    }
+
+    assertThat(shared).contains("set", "msetex", "client|kill");
+  }
+
+  @Test
+  void everyStringCommandOfValkeyIsThere() throws IOException {
+    String[] list = {"COMMAND", "LIST", "FILTERBY", "ACLCAT", "string"};
+    List<Reply> theirs = servers.connect(servers.valkey()).require(list).asList();
+
+    assertThat(servers.connect(servers.baton()).require(list).asList())
+        .containsExactlyInAnyOrderElementsOf(theirs);
+  }
+
+  @Test
+  void aClusterHasOneDatabase() throws IOException {
+    RespClient valkey = servers.connect(servers.valkey("--cluster-enabled", "yes"));
+    RespClient baton = servers.connect(servers.baton("--cluster-enabled", "yes"));
+    for (RespClient server : List.of(valkey, baton)) {
+      server.require("CLUSTER", "ADDSLOTSRANGE", "0", "16383");
+      Servers.eventually(() -> server.require("SET", "{a}1", "value"));
+    }
+
+    for (String line :
+        List.of(
+            "SELECT 0",
+            "SELECT 1",
+            "MOVE {a}1 0",
+            "MOVE {a}1 1",
+            "COPY {a}1 {a}2 DB 0",
+            "COPY {a}1 {a}3 DB 1",
+            "SWAPDB 0 0",
+            "SWAPDB 0 1",
+            "MSETEX 2 {a}1 b {a}2 c",
+            "RENAME {a}1 b")) {
+      String[] request = line.split(" ", -1);
+      assertThat(baton.call(request)).as(line).isEqualTo(valkey.call(request));
+    }
+    // Valkey 9.1.0 lets this one through.
+    assertThat(baton.call("MSETEX", "2", "a", "1", "b", "2").toString()).contains("CROSSSLOT");
+  }
+
+  @Test
+  void eachRestoresWhatTheOtherDumped() throws IOException {
+    RespClient valkey = servers.connect(servers.valkey());
+    RespClient baton = servers.connect(servers.baton());
+    for (String value : List.of("", "12345", "short", "compressible ".repeat(10_000))) {
+      baton.require("SET", "key", value);
+      carry(baton, valkey);
+      baton.require("DEL", "key");
+      carry(valkey, baton);
+
+      assertThat(baton.require("GET", "key").asText()).isEqualTo(value);
+    }
+  }
+
+  private void run(long seed, int rounds) throws IOException {
+    Shard valkey = shard(servers.valkey());
+    Shard baton = shard(servers.baton());
+    Requests requests = new Requests(seed);
+    for (int round = 0; round < rounds; round++) {
+      String place = "seed " + seed + ", round " + round;
+      for (int i = 0; i < PIPELINES_PER_ROUND; i++) {
+        List<List<String>> pipeline = Stream.generate(requests::next).limit(PIPELINE).toList();
+        compareReplies(place, pipeline, baton.client(), valkey.client());
+      }
+      assertThat(contents(baton.primary(), false))
+          .as(place)
+          .isEqualTo(contents(valkey.primary(), false));
+      compareReplicas(place, baton);
+      compareReplicas(place, valkey);
+    }
+  }
+
+  /** A primary with a replica of each kind. Only {@code client} gets the random requests. */
+  private record Shard(RespClient client, RespClient primary, List<RespClient> replicas) {}
+
+  private Shard shard(Endpoint primary) throws IOException {
+    List<RespClient> replicas =
+        List.of(
+            servers.connect(servers.baton(Servers.replicaOf(primary))),
+            servers.connect(servers.valkey(Servers.replicaOf(primary))));
+    Shard shard = new Shard(servers.connect(primary), servers.connect(primary), replicas);
+    replicas.forEach(replica -> Servers.awaitCaughtUp(replica, shard.primary()));
+    return shard;
+  }
+
+  private void compareReplies(
+      String place, List<List<String>> pipeline, RespClient baton, RespClient valkey)
+      throws IOException {
+    for (List<String> request : pipeline) {
+      baton.send(Requests.encode(request));
+      valkey.send(Requests.encode(request));
+    }
+    valkey.flush();
+    for (List<String> request : pipeline) {
+      Reply ours = baton.receive();
+      Reply theirs = valkey.receive();
+      if (!ours.equals(theirs) && !areAlike(request.getFirst(), ours, theirs)) {
+        throw new AssertionError(
+            "%s: to %s Baton answered %s and Valkey %s".formatted(place, request, ours, theirs));
+      }
+    }
+  }
+
+  private boolean areAlike(String command, Reply ours, Reply theirs) {
+    return !(ours instanceof Reply.Failure || theirs instanceof Reply.Failure)
+        && likenesses
+            .getOrDefault(command.toLowerCase(Locale.ROOT), Likeness.NONE)
+            .test(ours, theirs);
+  }
+
+  private void compareReplicas(String place, Shard shard) throws IOException {
+    for (RespClient replica : shard.replicas()) {
+      Servers.awaitCaughtUp(replica, shard.primary());
+      assertThat(contents(replica, true)).as(place).isEqualTo(contents(shard.primary(), true));
+    }
+    // A replica that failed to apply a command would catch up by syncing again.
+    assertThat(Servers.info(shard.primary())).as(place).containsEntry("sync_partial_ok", "0");
+  }
+
+  /** Each key's value, and its deadline or only whether it has one. */
+  private Map<String, List<Object>> contents(RespClient server, boolean exactDeadlines)
+      throws IOException {
+    Map<String, List<Object>> contents = new TreeMap<>();
+    for (int database = 0; database < DATABASES_IN_USE; database++) {
+      server.require("SELECT", Integer.toString(database));
+      for (Reply listed : server.require("KEYS", "*").asList()) {
+        String key = new String(((Reply.Bulk) listed).bytes(), ISO_8859_1);
+        Reply value = ask(server, readers.get(ask(server, "TYPE $key", key).asText()), key);
+        long deadline = ask(server, "PEXPIRETIME $key", key).asLong();
+        contents.put(
+            database + " " + key,
+            List.of(value, exactDeadlines ? deadline : Long.signum(deadline)));
+      }
+    }
+    return contents;
+  }
+
+  private static Reply ask(RespClient server, String template, String key) throws IOException {
+    server.send(
+        Requests.encode(
+            Stream.of(template.split(" ", -1)).map(w -> w.replace("$key", key)).toList()));
+    return server.receive();
+  }
+
+  private static void carry(RespClient from, RespClient to) throws IOException {
+    String payload = new String(((Reply.Bulk) from.require("DUMP", "key")).bytes(), ISO_8859_1);
+    to.send(Requests.encode(List.of("RESTORE", "key", "0", payload, "REPLACE")));
+    assertThat(to.receive().asText()).isEqualTo("OK");
+  }
+
+  /** COMMAND INFO without the subcommands, which are compared by themselves, or prose. */
+  private static List<Reply> declaration(RespClient server, String name) throws IOException {
+    List<Reply> fields = server.require("COMMAND", "INFO", name).asList().getFirst().asList();
+    List<Reply> declaration = new ArrayList<>(fields.subList(0, 8));
+    for (Reply keySpec : fields.get(8).asList()) {
+      Map<String, Reply> parts = keySpec.asMap();
+      parts.remove("notes");
+      declaration.addAll(parts.values());
+    }
+    return declaration;
+  }
+}

@@ -1,0 +1,51 @@
+package io.baton.verify.commands;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+
+/** What the differential test needs to know of a family of commands. */
+interface Family {
+  List<Family> ALL = List.of(new StringFamily(), new KeyFamily(), new ServerFamily());
+
+  /** The requests to send, in the notation that {@link Requests} describes. */
+  List<String> templates();
+
+  /** What the templates' placeholders stand for. Every family may use those of the others. */
+  default Map<String, Placeholder> placeholders() {
+    return Map.of();
+  }
+
+  /** By command, the replies that need not be equal. */
+  default Map<String, Likeness> likenesses() {
+    return Map.of();
+  }
+
+  /** By type, the command that reads the whole value of {@code $key}. */
+  default Map<String, String> readers() {
+    return Map.of();
+  }
+
+  /** One of the maps above, over all families. */
+  static <T> Map<String, T> merged(Function<Family, Map<String, T>> part) {
+    return ALL.stream()
+        .flatMap(family -> part.apply(family).entrySet().stream())
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** Draws an argument, with one byte in each character. */
+  interface Placeholder {
+    String draw(RandomGenerator random);
+
+    static Placeholder oneOf(String... choices) {
+      return random -> choices[random.nextInt(choices.length)];
+    }
+
+    /** One draw in four comes from the other. */
+    default Placeholder orSometimes(Placeholder other) {
+      return random -> (random.nextInt(4) == 0 ? other : this).draw(random);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.baton.verify.commands;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
+
+/**
+ * Draws random requests from the families' templates, and spoils some of them.
+ *
+ * <p>In a template, {@code a|b} is either word, {@code a+b} is both, {@code $name} is a
+ * placeholder, and a word that ends in {@code ?} is sent one time in three.
+ */
+final class Requests {
+  /** None is a number, which as a time to live would make the outcome depend on timing. */
+  private static final Family.Placeholder JUNK =
+      Family.Placeholder.oneOf("", "junk", "NX", "XX", "GET", "REPLACE", "KEEPTTL", "1x");
+
+  private final List<String> templates =
+      Family.ALL.stream().flatMap(family -> family.templates().stream()).toList();
+  private final Map<String, Family.Placeholder> placeholders = Family.merged(Family::placeholders);
+  private final RandomGenerator random;
+
+  Requests(long seed) {
+    random = new SplittableRandom(seed);
+  }
+
+  List<String> next() {
+    List<String> request = new ArrayList<>();
+    for (String word : templates.get(random.nextInt(templates.size())).split(" ", -1)) {
+      if (!word.endsWith("?")) {
+        expand(word, request);
+      } else if (random.nextInt(3) == 0) {
+        expand(word.substring(0, word.length() - 1), request);
+      }
+    }
+    int position = 1 + random.nextInt(request.size());
+    switch (random.nextInt(25)) {
+      case 0 -> request.add(position, JUNK.draw(random));
+      case 1 -> request.subList(position, Math.min(position + 1, request.size())).clear();
+      case 2 ->
+          request.replaceAll(word -> word.matches("[A-Z]+") ? word.toLowerCase(Locale.ROOT) : word);
+      default -> {}
+    }
+    return request;
+  }
+
+  static List<byte[]> encode(List<String> request) {
+    return request.stream().map(word -> word.getBytes(ISO_8859_1)).toList();
+  }
+
+  private void expand(String word, List<String> request) {
+    for (String part :
+        Family.Placeholder.oneOf(word.split("\\|", -1)).draw(random).split("\\+", -1)) {
+      request.add(part.startsWith("$") ? placeholders.get(part.substring(1)).draw(random) : part);
+    }
+  }
+}
