@@ -22,8 +22,6 @@ public enum CommandFlag {
   NO_AUTH,
   NO_ASYNC_LOADING,
   NO_MULTI,
-  /** An argument says how many keys there are. The key specifications imply this flag. */
-  MOVABLEKEYS,
   ALLOW_BUSY,
   /** Runs at once even after MULTI. */
   NO_QUEUE,

@@ -1,7 +1,6 @@
 package io.baton.protocol.command;
 
 import io.baton.protocol.resp.Request;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -162,9 +161,7 @@ public final class CommandSpec {
 
     Builder keys(KeySpec... keys) {
       this.keys = keys;
-      return Arrays.stream(keys).anyMatch(KeySpec::isCounted)
-          ? flags(CommandFlag.MOVABLEKEYS)
-          : this;
+      return this;
     }
 
     Builder tips(String... tips) {
