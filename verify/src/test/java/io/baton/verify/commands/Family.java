@@ -7,6 +7,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 
 /** What the differential test needs to know of a family of commands. */
+@SuppressWarnings("ClassInitializationDeadlock") // One thread runs the test.
 interface Family {
   List<Family> ALL = List.of(new StringFamily(), new KeyFamily(), new ServerFamily());
 

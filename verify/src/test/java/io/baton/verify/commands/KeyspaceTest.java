@@ -114,8 +114,7 @@ class KeyspaceTest {
   }
 
   @Test
-  void restoreRefusesAccessHintsFromAClientButFollowsAValkeyPrimaryThatTookThem()
-      throws IOException {
+  void restoreTakesAccessHintsFromAClientAndFromAValkeyPrimary() throws IOException {
     Endpoint valkeyEndpoint = servers.valkey();
     RespClient valkey = servers.connect(valkeyEndpoint);
     client.require("SET", "key", "value");
@@ -124,7 +123,8 @@ class KeyspaceTest {
         Requests.encode(List.of("RESTORE", "copy", "0", payload, "IDLETIME", "5"));
 
     client.send(restore);
-    assertThat(client.receive().toString()).contains("IDLETIME and FREQ are not supported");
+    client.receive();
+    assertThat(client.require("OBJECT", "IDLETIME", "copy").asLong()).isGreaterThanOrEqualTo(5);
 
     client.require("REPLICAOF", valkeyEndpoint.host(), "" + valkeyEndpoint.port());
     Servers.awaitCaughtUp(client, valkey);

@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
 import org.awaitility.core.ThrowingRunnable;
 
 /** A test's servers, Baton in this JVM and Valkey beside it, and its connections to them. */
+@SuppressWarnings("try") // JUnit closes it, and reports an interruption.
 final class Servers implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
