@@ -19,6 +19,7 @@ import io.baton.node.command.move.MigrationCommands;
 import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
 import io.baton.node.command.replication.ReplicationCommands;
+import io.baton.node.command.script.ScriptCommands;
 import io.baton.node.command.server.CatalogCommands;
 import io.baton.node.command.server.ConfigCommands;
 import io.baton.node.command.server.DatabaseCommands;
@@ -47,6 +48,7 @@ final class CommandFamilies {
     new ConnectionCommands(node).addTo(handlers);
 
     new TransactionCommands(node).addTo(handlers);
+    new ScriptCommands().addTo(handlers);
     new CatalogCommands().addTo(handlers);
     new ConfigCommands(node).addTo(handlers);
     new DatabaseCommands(node).addTo(handlers);

@@ -19,6 +19,7 @@ public final class CommandSpecs {
               ObjectSpecs.ALL,
               PersistenceSpecs.ALL,
               ReplicationSpecs.ALL,
+              ScriptingSpecs.ALL,
               ServerSpecs.ALL,
               StringSpecs.ALL,
               TransactionSpecs.ALL,
