@@ -11,6 +11,11 @@ import io.baton.node.command.generic.ExpiryCommands;
 import io.baton.node.command.generic.KeyCommands;
 import io.baton.node.command.generic.ObjectCommands;
 import io.baton.node.command.generic.ScanCommands;
+import io.baton.node.command.hash.CombinedFieldCommands;
+import io.baton.node.command.hash.FieldExpiryCommands;
+import io.baton.node.command.hash.HashCommands;
+import io.baton.node.command.hash.HashCounterCommands;
+import io.baton.node.command.hash.HashListingCommands;
 import io.baton.node.command.hyperloglog.HyperLogLogCommands;
 import io.baton.node.command.list.ListCommands;
 import io.baton.node.command.list.ListPopCommands;
@@ -24,6 +29,9 @@ import io.baton.node.command.server.CatalogCommands;
 import io.baton.node.command.server.ConfigCommands;
 import io.baton.node.command.server.DatabaseCommands;
 import io.baton.node.command.server.InfoCommands;
+import io.baton.node.command.set.RandomMemberCommands;
+import io.baton.node.command.set.SetAlgebraCommands;
+import io.baton.node.command.set.SetCommands;
 import io.baton.node.command.string.CounterCommands;
 import io.baton.node.command.string.LcsCommand;
 import io.baton.node.command.string.MultiStringCommands;
@@ -65,6 +73,16 @@ final class CommandFamilies {
     ListCommands.addTo(handlers);
     ListPopCommands.addTo(handlers);
     ListSearchCommands.addTo(handlers);
+
+    CombinedFieldCommands.addTo(handlers);
+    FieldExpiryCommands.addTo(handlers);
+    HashCommands.addTo(handlers);
+    new HashCounterCommands().addTo(handlers);
+    new HashListingCommands(node.environment().random()).addTo(handlers);
+
+    new RandomMemberCommands(node.environment().random()).addTo(handlers);
+    SetAlgebraCommands.addTo(handlers);
+    SetCommands.addTo(handlers);
 
     new CounterCommands().addTo(handlers);
     new LcsCommand(node.settings()).addTo(handlers);

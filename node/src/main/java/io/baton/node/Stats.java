@@ -15,6 +15,7 @@ public final class Stats {
     SYNC_PARTIAL_OK,
     SYNC_PARTIAL_ERR,
     EXPIRED_KEYS,
+    EXPIRED_FIELDS,
     EVICTED_KEYS,
     KEYSPACE_HITS,
     KEYSPACE_MISSES,

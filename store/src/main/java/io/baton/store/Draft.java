@@ -31,6 +31,6 @@ public final class Draft implements AutoCloseable {
 
   @Override
   public void close() {
-    keyspace.clear();
+    keyspace.delete(key);
   }
 }

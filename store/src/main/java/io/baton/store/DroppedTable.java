@@ -1,16 +1,27 @@
 package io.baton.store;
 
+import java.util.function.LongConsumer;
+
 /** A detached table, freed in the order of its hashes. */
 final class DroppedTable implements Garbage {
   private final Store store;
   private final Node root;
-  private final long droppedAt;
+  private final LongConsumer freeEntry;
   private long position;
 
-  DroppedTable(Store store, Node root) {
+  private DroppedTable(Store store, Node root, LongConsumer freeEntry) {
     this.store = store;
     this.root = root;
-    droppedAt = store.epoch();
+    this.freeEntry = freeEntry;
+  }
+
+  static DroppedTable ofKeys(Store store, Node root) {
+    long droppedAt = store.epoch();
+    return new DroppedTable(store, root, entry -> freeKey(store, entry, droppedAt));
+  }
+
+  static DroppedTable ofElements(Store store, Node root) {
+    return new DroppedTable(store, root, element -> ElementBlock.free(store, element));
   }
 
   /** Every view of the table sees some of it. */
@@ -27,7 +38,7 @@ final class DroppedTable implements Garbage {
       position = page.collect(position, EntryBatch.GOOD_SIZE, /* onlyWithDeadline= */ false, batch);
       batch.touchHeads();
       for (int i = 0; i < batch.size(); i++) {
-        freeEntry(batch.get(i));
+        freeEntry.accept(batch.get(i));
       }
       if (position == page.end()) {
         page.free(store);
@@ -37,7 +48,7 @@ final class DroppedTable implements Garbage {
     return position == 0;
   }
 
-  private void freeEntry(long entry) {
+  private static void freeKey(Store store, long entry, long droppedAt) {
     LargeValue value = store.largeValues().of(entry);
     if (value != null) {
       // A view of another slot may see it under the name that it had before a RENAME.

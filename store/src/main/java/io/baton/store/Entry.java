@@ -1,6 +1,5 @@
 package io.baton.store;
 
-import java.util.Objects;
 
 /**
  * A reusable cursor on a key and its value. It, and the bytes that it returns, are valid until the
@@ -42,6 +41,11 @@ public final class Entry {
     return EntryBlock.deadline(block());
   }
 
+  /** Whether it is a hash in which some field has a deadline. */
+  public boolean hasFieldDeadlines() {
+    return EntryBlock.hasFieldDeadlines(block());
+  }
+
   public int slot() {
     return slot;
   }
@@ -74,7 +78,7 @@ public final class Entry {
     if (length > MAX_EMBSTR_BYTES) {
       return "raw";
     }
-    return Integers.parse(new Item().load(value, length)) == Integers.NONE ? "embstr" : "int";
+    return Integers.isInteger(new Item().load(value, length)) ? "int" : "embstr";
   }
 
   /** The off-heap memory of the key and its whole value, in constant time. */
@@ -109,27 +113,5 @@ public final class Entry {
       throw new IllegalStateException("the entry's view is closed");
     }
     return block;
-  }
-
-  private static final class NativeBytes implements Bytes {
-    private long address;
-    private int length;
-
-    NativeBytes moveTo(long address, int length) {
-      this.address = address;
-      this.length = length;
-      return this;
-    }
-
-    @Override
-    public int length() {
-      return length;
-    }
-
-    @Override
-    public void copyTo(int from, byte[] target, int offset, int count) {
-      Objects.checkFromIndexSize(from, count, length);
-      Memory.read(address + from, target, offset, count);
-    }
   }
 }

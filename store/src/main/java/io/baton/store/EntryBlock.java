@@ -30,6 +30,7 @@ final class EntryBlock {
   private static final int TYPE_MASK = 0x0f;
   private static final int HAS_DEADLINE = 0x10;
   private static final int LARGE = 0x20;
+  private static final int HAS_FIELD_DEADLINES = 0x40;
 
   private EntryBlock() {}
 
@@ -63,6 +64,7 @@ final class EntryBlock {
   static long createLarge(Store store, Key key, LargeValue value, long deadline) {
     long entry = create(store, key, value.type().tag() | LARGE, Integer.BYTES, deadline);
     setHandle(entry, value.handle());
+    setHasFieldDeadlines(entry, value.hasFieldDeadlines());
     return entry;
   }
 
@@ -124,6 +126,22 @@ final class EntryBlock {
     Memory.putLong(entry + HEADER_BYTES, deadline);
   }
 
+  static boolean hasFieldDeadlines(long entry) {
+    return (Memory.getInt(entry + KIND) & HAS_FIELD_DEADLINES) != 0;
+  }
+
+  static void setHasFieldDeadlines(long entry, boolean has) {
+    int kind = Memory.getInt(entry + KIND);
+    Memory.putInt(entry + KIND, has ? kind | HAS_FIELD_DEADLINES : kind & ~HAS_FIELD_DEADLINES);
+  }
+
+  /** Neither the key nor any of its fields expires before this. */
+  static long dueTime(Store store, long entry) {
+    long due = hasDeadline(entry) ? deadline(entry) : Long.MAX_VALUE;
+    LargeValue value = hasFieldDeadlines(entry) ? store.largeValues().of(entry) : null;
+    return value == null ? due : Math.min(due, value.earliestFieldDeadline());
+  }
+
   static long keyAddress(long entry) {
     return entry + keyOffset(entry);
   }
@@ -133,7 +151,7 @@ final class EntryBlock {
     return length < LONG_KEY ? length : Memory.getInt(keyAddress(entry) - Integer.BYTES);
   }
 
-  static boolean hasKey(long entry, Key key) {
+  static boolean hasKey(long entry, ArrayBytes key) {
     return keyLength(entry) == key.length() && Memory.matches(keyAddress(entry), key);
   }
 

@@ -1,11 +1,12 @@
 package io.baton.store;
 
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds expired entries without an index of deadlines. The keyspace and each page know a time
- * before which nothing in them expires. Once the keyspace's has passed, a sweep goes through the
- * pages, reads those whose time has passed too, and so learns the new bounds.
+ * Finds expired entries without an index of deadlines. The sweep and each page know a time before
+ * which nothing in them expires. Once its own has passed, the sweep goes through the pages, reads
+ * those whose time has passed too, and so learns the new bounds.
  */
 final class ExpirySweep {
   /** A step ends after this many pages and entries, or after finding this many expired. */
@@ -16,9 +17,20 @@ final class ExpirySweep {
   /** Going on at once pays while one in so many of the entries read has expired. */
   private static final int WORTHWHILE_RATIO = 16;
 
-  private final Slots slots;
-  private final Entry cursor;
-  private final EntryBatch batch = new EntryBatch();
+  /** What is swept: a keyspace's slots, or the one table of a hash. */
+  interface Tables {
+    int count();
+
+    @Nullable PagedTable table(int index);
+
+    /** The first table from this one on that may have entries, or {@link #count}. */
+    int nextOccupied(int from);
+  }
+
+  interface Visitor {
+    void visit(int table, long entry);
+  }
+
   private long earliest = Long.MAX_VALUE;
 
   // The sweep in progress.
@@ -30,12 +42,12 @@ final class ExpirySweep {
   private int read;
   private int expired;
 
-  ExpirySweep(Slots slots, Entry cursor) {
-    this.slots = slots;
-    this.cursor = cursor;
+  /** Nothing expires before this. */
+  long earliest() {
+    return earliest;
   }
 
-  /** Must hear of every deadline that enters the keyspace. */
+  /** Must hear of every deadline that enters the tables. */
   void expect(long deadline) {
     if (deadline != Keyspace.NO_DEADLINE) {
       earliest = Math.min(earliest, deadline);
@@ -43,18 +55,18 @@ final class ExpirySweep {
     }
   }
 
-  boolean step(long now, IntPredicate slotAllowed, EntryVisitor visitor) {
-    if (earliest >= now || slots.sizeWithDeadline() == 0) {
+  boolean step(Tables slots, long now, IntPredicate slotAllowed, Visitor visitor) {
+    if (earliest >= now) {
       return false;
     }
     read = 0;
     expired = 0;
     for (int pages = 0; pages + read < STEP_WORK && expired < STEP_EXPIRED; pages++) {
-      HashTable table = slots.table(slot);
-      if (table == null || table.sizeWithDeadline() == 0) {
+      PagedTable table = slots.table(slot);
+      if (table == null || table.timedSize() == 0) {
         position = 0;
       } else {
-        sweep(table.pageAt(position), now, slotAllowed, visitor);
+        sweep(table, now, slotAllowed, visitor);
       }
       if (position == 0) {
         slot = slots.nextOccupied(slot + 1);
@@ -69,9 +81,10 @@ final class ExpirySweep {
     return expired * WORTHWHILE_RATIO >= read;
   }
 
-  private void sweep(Page page, long now, IntPredicate slotAllowed, EntryVisitor visitor) {
+  private void sweep(PagedTable table, long now, IntPredicate slotAllowed, Visitor visitor) {
+    Page page = table.pageAt(position);
     if (page.earliestDeadline() < now && slotAllowed.test(slot)) {
-      visitExpired(page, now, visitor);
+      visitExpired(table, page, now, visitor);
     } else {
       position = page.end();
     }
@@ -79,7 +92,8 @@ final class ExpirySweep {
   }
 
   /** Expired entries count towards the page's bound, since the visitor need not delete them. */
-  private void visitExpired(Page page, long now, EntryVisitor visitor) {
+  private void visitExpired(PagedTable table, Page page, long now, Visitor visitor) {
+    EntryBatch batch = new EntryBatch();
     boolean fromStart = position == page.start();
     long bound = Long.MAX_VALUE;
     do {
@@ -87,11 +101,11 @@ final class ExpirySweep {
       batch.touchHeads();
       read += batch.size();
       for (int i = 0; i < batch.size(); i++) {
-        long deadline = EntryBlock.deadline(batch.get(i));
+        long deadline = table.dueTime(batch.get(i));
         bound = Math.min(bound, deadline);
         if (deadline < now) {
           expired++;
-          visitor.visit(cursor.moveTo(batch.get(i), slot));
+          visitor.visit(slot, batch.get(i));
         }
       }
     } while (position != page.end() && expired < STEP_EXPIRED);

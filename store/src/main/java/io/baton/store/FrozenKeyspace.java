@@ -16,6 +16,7 @@ public final class FrozenKeyspace implements AutoCloseable {
   private final SnapshotReader reader;
   private final long size;
   private final long sizeWithDeadline;
+  private final boolean hasFieldDeadlines;
   private final BitSet captured = new BitSet();
   private final @Nullable Snapshot[] unread;
   private int nextSlot;
@@ -28,6 +29,7 @@ public final class FrozenKeyspace implements AutoCloseable {
     reader = new SnapshotReader(store);
     size = slots.size();
     sizeWithDeadline = slots.sizeWithDeadline();
+    hasFieldDeadlines = slots.sizeWithFieldDeadlines() > 0;
     unread = new Snapshot[size == 0 ? 0 : slots.count()];
   }
 
@@ -38,6 +40,10 @@ public final class FrozenKeyspace implements AutoCloseable {
 
   public long sizeWithDeadline() {
     return sizeWithDeadline;
+  }
+
+  public boolean hasFieldDeadlines() {
+    return hasFieldDeadlines;
   }
 
   /** The memory that has been overwritten or deleted since, and is kept for this view. */

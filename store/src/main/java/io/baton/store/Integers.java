@@ -1,11 +1,17 @@
 package io.baton.store;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.util.Arrays;
+
 /** Recognises the strings that can be stored as a number and printed again unchanged. */
 public final class Integers {
-  /** Stands for every other string. The least {@code long} is therefore stored as text. */
+  /** Stands for every other string. It is also the least {@code long}. */
   public static final long NONE = Long.MIN_VALUE;
 
   private static final int MAX_DIGITS = 19;
+
+  private static final byte[] LEAST = Long.toString(NONE).getBytes(US_ASCII);
 
   private Integers() {}
 
@@ -28,6 +34,15 @@ public final class Integers {
     }
     // Nineteen digits fit in 64 bits, so too large a number shows as a negative one.
     return value < 0 ? NONE : negative ? -value : value;
+  }
+
+  /**
+   * Whether the bytes spell any {@code long}, even the least, for which {@link #parse} is right.
+   */
+  public static boolean isInteger(ArrayBytes text) {
+    return parse(text) != NONE
+        || Arrays.equals(
+            text.array(), text.offset(), text.offset() + text.length(), LEAST, 0, LEAST.length);
   }
 
   /** The fewest bytes that hold a number with its sign. */

@@ -33,7 +33,7 @@ public final class Keyspace {
     cursor = new Entry(store);
     strings = new Strings(this);
     scanner = new Scanner(slots, cursor);
-    expiry = new ExpirySweep(slots, cursor);
+    expiry = new ExpirySweep();
   }
 
   public Store store() {
@@ -102,7 +102,7 @@ public final class Keyspace {
       long renamed = EntryBlock.createLike(store, entry, to, deadline);
       target.slots.overwrite(to, replaced, renamed);
       EntryBlock.setUsage(renamed, EntryBlock.usage(entry));
-      target.expiry.expect(deadline);
+      target.expiry.expect(EntryBlock.dueTime(store, entry));
       slots.unlink(from, entry);
     }
   }
@@ -120,7 +120,7 @@ public final class Keyspace {
       } else {
         target.slots.overwrite(to, replaced, value.copy(), deadline);
       }
-      target.expiry.expect(deadline);
+      target.expiry.expect(EntryBlock.dueTime(store, entry));
     }
   }
 
@@ -165,13 +165,16 @@ public final class Keyspace {
   }
 
   /**
-   * Takes one bounded step in search of entries whose deadline is before {@code now}. An entry that
-   * the caller does not then delete is visited again by a later step.
+   * Takes one bounded step in search of entries whose deadline is before {@code now}, and of hashes
+   * in which a field's may be. An entry that the caller does not then delete is visited again by a
+   * later step.
    *
    * @return whether more are probably due, so that another step is worth taking at once
    */
   public boolean collectExpired(long now, IntPredicate slotAllowed, EntryVisitor visitor) {
-    return expiry.step(now, slotAllowed, visitor);
+    return slots.hasDeadlines()
+        && expiry.step(
+            slots, now, slotAllowed, (slot, entry) -> visitor.visit(cursor.moveTo(entry, slot)));
   }
 
   /** Empties a slot at once. {@link Store#reclaim} frees its memory. */
@@ -193,7 +196,7 @@ public final class Keyspace {
     checkSameStore(target);
     HashTable table = slots.swap(slot, null);
     drop(target.slots.swap(slot, table));
-    if (table != null && table.sizeWithDeadline() > 0) {
+    if (table != null && table.timedSize() > 0) {
       target.expiry.expect(Long.MIN_VALUE);
     }
   }
@@ -208,7 +211,7 @@ public final class Keyspace {
       }
       slot += Math.max(moved, 1);
     }
-    if (target.sizeWithDeadline() > 0) {
+    if (target.slots.hasDeadlines()) {
       target.expiry.expect(Long.MIN_VALUE);
     }
   }
@@ -223,6 +226,12 @@ public final class Keyspace {
     return slots.freeze();
   }
 
+  /** Takes note of the deadlines that the large value of a private entry has now. */
+  void noteFieldDeadlines(Key key, long entry, LargeValue value) {
+    slots.noteFieldDeadlines(key, entry, value.hasFieldDeadlines());
+    expiry.expect(value.earliestFieldDeadline());
+  }
+
   Slots slots() {
     return slots;
   }
@@ -234,7 +243,7 @@ public final class Keyspace {
   private void drop(@Nullable HashTable table) {
     Node root = table == null ? null : table.root();
     if (table != null && root != null) {
-      table.pins().retire(new DroppedTable(store, root), table.bytes(), store.epoch());
+      table.pins().retire(DroppedTable.ofKeys(store, root), table.bytes(), store.epoch());
     }
   }
 

@@ -45,6 +45,15 @@ abstract class LargeValue implements Garbage {
     store.allPins().retire(new RetiredRoot(this), rootBytes, store.epoch());
   }
 
+  boolean hasFieldDeadlines() {
+    return false;
+  }
+
+  /** No field expires before this. */
+  long earliestFieldDeadline() {
+    return Long.MAX_VALUE;
+  }
+
   abstract ValueType type();
 
   /** The off-heap memory of the whole value. */

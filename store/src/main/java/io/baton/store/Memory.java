@@ -30,6 +30,10 @@ final class Memory {
     return ALL.get(JAVA_BYTE, address);
   }
 
+  static void putByte(long address, byte value) {
+    ALL.set(JAVA_BYTE, address, value);
+  }
+
   static int getUnsignedShort(long address) {
     return ALL.get(JAVA_CHAR_UNALIGNED, address);
   }
@@ -83,6 +87,8 @@ final class Memory {
   static void write(long address, Bytes source, int from, int count) {
     if (source instanceof ArrayBytes bytes) {
       MemorySegment.copy(bytes.array(), bytes.offset() + from, ALL, JAVA_BYTE, address, count);
+    } else if (source instanceof NativeBytes bytes) {
+      copy(bytes.address() + from, address, count);
     } else {
       byte[] copy = new byte[count];
       source.copyTo(from, copy, 0, count);

@@ -1,6 +1,6 @@
 package io.baton.store;
 
-/** A part of a {@link HashTable}'s tree, holding the keys whose hashes share a prefix. */
+/** A part of a {@link PagedTable}'s tree, holding the keys whose hashes share a prefix. */
 sealed interface Node permits Branch, Page {
   static Page pageAt(Node root, long hash) {
     Node node = root;

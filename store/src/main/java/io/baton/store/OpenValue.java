@@ -20,7 +20,11 @@ final class OpenValue<L extends LargeValue> {
   /** All that an entry's 16 bits of length allow. */
   static final int MAX_PACKED_BYTES = 0xffff;
 
-  private record Place(Slots slots, Key key) {}
+  private record Place(Keyspace keyspace, Key key) {
+    Slots slots() {
+      return keyspace.slots();
+    }
+  }
 
   private final Store store;
   private final ValueType type;
@@ -52,11 +56,18 @@ final class OpenValue<L extends LargeValue> {
     return new OpenValue<>(entry.store(), entry.block(), type, large, null);
   }
 
+  /** The same, where null stands for an absent key. */
+  static <L extends LargeValue> OpenValue<L> read(
+      Store store, @Nullable Entry entry, ValueType type, Class<L> large) {
+    return new OpenValue<>(store, entry == null ? NULL : entry.block(), type, large, null);
+  }
+
   /** Opens a key that is absent or has this type. That alone changes and copies nothing. */
   static <L extends LargeValue> OpenValue<L> write(
       Keyspace keyspace, Key key, ValueType type, Class<L> large) {
     Slots slots = keyspace.slots();
-    return new OpenValue<>(keyspace.store(), slots.find(key), type, large, new Place(slots, key));
+    return new OpenValue<>(
+        keyspace.store(), slots.find(key), type, large, new Place(keyspace, key));
   }
 
   Store store() {
@@ -105,13 +116,17 @@ final class OpenValue<L extends LargeValue> {
       return;
     }
     if (large != null && large.bytes() != countedBytes) {
-      tableToChange().largeValueGrewBy(large.bytes() - countedBytes);
+      tableToChange().grewBy(large.bytes() - countedBytes);
       countedBytes = large.bytes();
     }
     if (delete) {
       place.slots().unlink(place.key(), entry);
       store.largeValues().drop(large);
       moveTo(NULL);
+    } else if (large != null
+        && (large.hasFieldDeadlines() || EntryBlock.hasFieldDeadlines(entry))
+        && large.isPrivate()) {
+      place.keyspace().noteFieldDeadlines(place.key(), entry, large);
     }
   }
 

@@ -126,9 +126,18 @@ final class Packed {
 
   /** Whether the format has room for these items too, whatever the thresholds say. */
   boolean fits(PackedItems items) {
+    return fit(items, count(), end());
+  }
+
+  /** Whether these items could be a whole sequence. */
+  static boolean fitAlone(PackedItems items) {
+    return fit(items, 0, FIRST);
+  }
+
+  private static boolean fit(PackedItems items, int count, int bytes) {
     return !items.isTooLong()
-        && count() + items.count() <= MAX_COUNT
-        && end() + items.encoded().length() <= OpenValue.MAX_PACKED_BYTES;
+        && count + items.count() <= MAX_COUNT
+        && bytes + items.encoded().length() <= OpenValue.MAX_PACKED_BYTES;
   }
 
   void insert(int at, PackedItems items) {
@@ -155,9 +164,7 @@ final class Packed {
     Memory.write(value.address() + at, encoded, 0, encoded.length());
   }
 
-  /**
-   * Puts items that fit an empty sequence in the place of the whole value, however it is packed.
-   */
+  /** Puts items that {@link #fitAlone} in the place of the whole value, however it is packed. */
   void replaceAll(PackedItems items) {
     Slice encoded = items.encoded();
     value.reshape(0, value.length(), FIRST + encoded.length());

@@ -5,7 +5,7 @@ import static io.baton.store.Bucket.EMPTY;
 import java.util.random.RandomGenerator;
 
 /**
- * A leaf of a {@link HashTable}: off-heap buckets for the hashes that share their first {@code
+ * A leaf of a {@link PagedTable}: off-heap buckets for the hashes that share their first {@code
  * depth} bits.
  *
  * <p>Probing is linear, and the buckets are kept sorted by tag. A search therefore ends at the
@@ -13,7 +13,7 @@ import java.util.random.RandomGenerator;
  * Probes do not wrap around: they run into spare buckets at the end, the last of which stays empty.
  */
 final class Page implements Node {
-  private static final int MAX_BUCKETS = SizeClasses.LARGEST / Long.BYTES;
+  static final int MAX_BUCKETS = SizeClasses.LARGEST / Long.BYTES;
   private static final int MIN_BUCKETS = 6;
 
   // A page is made at the first load, and made anew when it passes either of the others.
@@ -30,6 +30,7 @@ final class Page implements Node {
   private int lastHome;
   private int count;
   private long earliestDeadline;
+  private int listIndex;
 
   /** Makes a page of the buckets {@code sorted[from, to)}, with room for more. */
   Page(Store store, long start, int depth, LongStack sorted, int from, int to) {
@@ -100,15 +101,24 @@ final class Page implements Node {
     earliestDeadline = Math.min(earliestDeadline, deadline);
   }
 
+  /** Where its table's list of pages has it. Views do not read this either. */
+  int listIndex() {
+    return listIndex;
+  }
+
+  void setListIndex(int index) {
+    listIndex = index;
+  }
+
   /** Returns the key's entry, or {@link Memory#NULL}. */
-  long find(long hash, Key key) {
+  long find(long hash, ArrayBytes key, PagedTable table) {
     int tag = Bucket.tagOf(hash, depth);
     for (int index = seek(tag); ; index++) {
       long bucket = get(index);
       if (bucket == EMPTY || Bucket.tag(bucket) != tag) {
         return Memory.NULL;
       }
-      if (EntryBlock.hasKey(Bucket.entry(bucket), key)) {
+      if (table.hasKey(Bucket.entry(bucket), key)) {
         return Bucket.entry(bucket);
       }
     }
@@ -127,7 +137,7 @@ final class Page implements Node {
   }
 
   /** Adds an entry whose key is absent, unless the page is too full. */
-  boolean tryInsert(long hash, long entry) {
+  boolean tryInsert(long hash, long entry, boolean timed) {
     if (count * 100 >= homes * MAX_LOAD_PERCENT) {
       return false;
     }
@@ -143,23 +153,30 @@ final class Page implements Node {
     for (; gap > index; gap--) {
       set(gap, get(gap - 1));
     }
-    set(index, Bucket.of(tag, entry));
+    set(index, Bucket.of(tag, entry, timed));
     count++;
     return true;
   }
 
-  void replace(long hash, long old, long entry) {
-    set(indexOf(hash, old), Bucket.of(Bucket.tagOf(hash, depth), entry));
+  /** Returns the bucket that it replaced. */
+  long replace(long hash, long old, long entry, boolean timed) {
+    int index = indexOf(hash, old);
+    long replaced = get(index);
+    set(index, Bucket.of(Bucket.tag(replaced), entry, timed));
+    return replaced;
   }
 
-  void remove(long hash, long entry) {
+  /** Returns the bucket that it removed. */
+  long remove(long hash, long entry) {
     int gap = indexOf(hash, entry);
+    long removed = get(gap);
     long next;
     while ((next = get(gap + 1)) != EMPTY && homeOf(Bucket.tag(next)) <= gap) {
       set(gap++, next);
     }
     set(gap, EMPTY);
     count--;
+    return removed;
   }
 
   /** Only for a page that is not empty. */
@@ -181,7 +198,7 @@ final class Page implements Node {
     int lastTag = -1;
     for (int index = seek(Bucket.tagOf(from, depth)); index < buckets; index++) {
       long bucket = get(index);
-      if (onlyWithDeadline ? Bucket.hasDeadline(bucket) : bucket != EMPTY) {
+      if (onlyWithDeadline ? Bucket.isTimed(bucket) : bucket != EMPTY) {
         int tag = Bucket.tag(bucket);
         // A position cannot point between two equal tags.
         if (batch.size() >= wanted && tag != lastTag) {
@@ -194,11 +211,11 @@ final class Page implements Node {
     return end();
   }
 
-  void appendBucketsTo(LongStack target) {
+  void appendBucketsTo(LongStack target, long addedFlags) {
     for (int index = 0; index < buckets; index++) {
       long bucket = get(index);
       if (bucket != EMPTY) {
-        target.push(bucket);
+        target.push(bucket | addedFlags);
       }
     }
   }

@@ -9,7 +9,6 @@ final class PageMaker {
   private final Store store;
   private final LongStack buckets = new LongStack();
   private final EntryBatch batch = new EntryBatch();
-  private final byte[] shortKey = new byte[256];
 
   PageMaker(Store store) {
     this.store = store;
@@ -22,14 +21,14 @@ final class PageMaker {
   /** A copy whose size suits the number of entries. */
   Page resize(Page page) {
     buckets.clear();
-    page.appendBucketsTo(buckets);
+    takeBuckets(page);
     return make(page.start(), page.depth(), 0, buckets.size(), page.earliestDeadline());
   }
 
   Page merge(Page low, Page high) {
     buckets.clear();
-    low.appendBucketsTo(buckets);
-    high.appendBucketsTo(buckets);
+    takeBuckets(low);
+    takeBuckets(high);
     for (int i = 0; i < buckets.size(); i++) {
       long bucket = buckets.get(i);
       int half = i < low.count() ? 0 : TOP_TAG_BIT;
@@ -40,9 +39,9 @@ final class PageMaker {
   }
 
   /** The deeper tags need a bit that no bucket has, so this alone hashes the keys again. */
-  Halves split(Page page) {
+  Halves split(Page page, PagedTable table) {
     buckets.clear();
-    page.appendBucketsTo(buckets);
+    takeBuckets(page);
     page.collect(page.start(), page.count(), /* onlyWithDeadline= */ false, batch);
     batch.touchHeads();
     int depth = page.depth() + 1;
@@ -53,7 +52,7 @@ final class PageMaker {
       if (isLow) {
         middle++;
       }
-      int tag = Bucket.tagOf(hashOf(Bucket.entry(bucket)), depth);
+      int tag = Bucket.tagOf(table.hashOf(Bucket.entry(bucket)), depth);
       sortIn(Bucket.withTag(bucket, tag), isLow ? 0 : middle, i);
     }
     Page low = make(page.start(), depth, 0, middle, page.earliestDeadline());
@@ -75,11 +74,8 @@ final class PageMaker {
     buckets.set(index, bucket);
   }
 
-  private long hashOf(long entry) {
-    int length = EntryBlock.keyLength(entry);
-    byte[] key = length <= shortKey.length ? shortKey : new byte[length];
-    Memory.read(EntryBlock.keyAddress(entry), key, 0, length);
-    return store.hasher().hash(key, 0, length);
+  private void takeBuckets(Page page) {
+    page.appendBucketsTo(buckets, store.allPins().sees(page.birth()) ? Bucket.INHERITED : 0);
   }
 
   private Page make(long start, int depth, int from, int to, long earliestDeadline) {

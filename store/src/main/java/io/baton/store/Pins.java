@@ -53,7 +53,7 @@ final class Pins {
     return count == 0 ? null : oldestFirst.get(count - 1);
   }
 
-  /** Ensures that so many calls of {@link #retireEntry} will need no memory. */
+  /** Ensures that so many entries or elements can be retired without more memory. */
   void reserveRoom(int entries) {
     if (newestEpoch != NEVER) {
       oldestFirst.getLast().reserveRoom(entries);
@@ -64,6 +64,12 @@ final class Pins {
   void retireEntry(long entry) {
     charge(EntryBlock.birth(entry), store.epoch(), EntryBlock.allocatedBytes(entry));
     oldestFirst.getLast().holdEntry(entry);
+  }
+
+  /** Keeps an {@link ElementBlock}. Its birth is unknown, so it waits for every view. */
+  void retireElement(long element) {
+    charge(0, store.epoch(), ElementBlock.allocatedBytes(element));
+    oldestFirst.getLast().holdEntry(element | RetiredEntries.ELEMENT);
   }
 
   /** Has garbage freed as soon as no view from before {@code retiredAt} sees it. */

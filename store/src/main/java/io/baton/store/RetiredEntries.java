@@ -2,6 +2,9 @@ package io.baton.store;
 
 /** A short list of retired entries. It is off-heap, as a long save may retire many millions. */
 final class RetiredEntries {
+  /** Marks the address of an {@link ElementBlock}. */
+  static final long ELEMENT = 1;
+
   private static final int CAPACITY = 64;
   private static final int BYTES = CAPACITY * Long.BYTES;
 
@@ -32,8 +35,11 @@ final class RetiredEntries {
     count = 0;
     for (int i = 0; i < listed; i++) {
       long entry = Memory.getLong(addressOf(i));
-      if (EntryBlock.birth(entry) <= epoch) {
+      boolean isElement = (entry & ELEMENT) != 0;
+      if ((isElement ? 0 : EntryBlock.birth(entry)) <= epoch) {
         add(entry);
+      } else if (isElement) {
+        ElementBlock.free(store, entry & ~ELEMENT);
       } else {
         EntryBlock.free(store, entry);
       }

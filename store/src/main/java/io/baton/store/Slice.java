@@ -2,6 +2,9 @@ package io.baton.store;
 
 /** A reusable view of part of a heap array. */
 public final class Slice extends ArrayBytes {
+  /** Never set again. */
+  static final Slice EMPTY = new Slice();
+
   public static Slice of(byte[] array) {
     return new Slice().set(array, 0, array.length);
   }

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A keyspace's tables, one for each slot that has been written, and their totals. */
-final class Slots {
+final class Slots implements ExpirySweep.Tables {
   /** Keys are also counted by groups of slots, to skip empty slots and to pick a key fairly. */
   private static final int GROUP = 128;
 
@@ -16,18 +16,22 @@ final class Slots {
   private final @Nullable HashTable[] tables;
   private final long[] groupSizes;
   private final long[] groupSizesWithDeadline;
+  private final long[] groupSizesWithFieldDeadlines;
   private final List<FrozenKeyspace> views = new ArrayList<>();
   private long size;
   private long sizeWithDeadline;
+  private long sizeWithFieldDeadlines;
 
   Slots(Store store, int count) {
     this.store = store;
     tables = new HashTable[count];
     groupSizes = new long[Math.ceilDiv(count, GROUP)];
     groupSizesWithDeadline = new long[groupSizes.length];
+    groupSizesWithFieldDeadlines = new long[groupSizes.length];
   }
 
-  int count() {
+  @Override
+  public int count() {
     return tables.length;
   }
 
@@ -44,8 +48,18 @@ final class Slots {
     return sizeWithDeadline;
   }
 
+  /** Whether any key or field has a deadline. */
+  boolean hasDeadlines() {
+    return sizeWithDeadline + sizeWithFieldDeadlines > 0;
+  }
+
+  long sizeWithFieldDeadlines() {
+    return sizeWithFieldDeadlines;
+  }
+
   /** A slot's table, for reading. */
-  @Nullable HashTable table(int slot) {
+  @Override
+  public @Nullable HashTable table(int slot) {
     store.checkOpen();
     return tables[slot];
   }
@@ -74,9 +88,9 @@ final class Slots {
     count(key.slot(), table, -1);
     try {
       if (old == NULL) {
-        table.insert(key, entry);
+        table.insert(store.hash(key), entry);
       } else {
-        table.replace(key, old, entry);
+        table.replace(store.hash(key), old, entry);
       }
     } catch (StoreFullException e) {
       EntryBlock.free(store, entry);
@@ -108,10 +122,18 @@ final class Slots {
     HashTable table = tableToChange(key.slot());
     count(key.slot(), table, -1);
     try {
-      table.remove(key, entry);
+      table.remove(store.hash(key), entry);
     } finally {
       count(key.slot(), table, 1);
     }
+  }
+
+  /** Like {@link HashTable#noteFieldDeadlines}. */
+  void noteFieldDeadlines(Key key, long entry, boolean hasAny) {
+    HashTable table = tableToChange(key.slot());
+    count(key.slot(), table, -1);
+    table.noteFieldDeadlines(key, entry, hasAny);
+    count(key.slot(), table, 1);
   }
 
   /** Gives a slot another table, or none, and returns the one that it had. */
@@ -145,13 +167,22 @@ final class Slots {
     @Nullable HashTable[] empty = Arrays.copyOfRange(target.tables, first, first + GROUP);
     System.arraycopy(tables, first, target.tables, first, GROUP);
     System.arraycopy(empty, 0, tables, first, GROUP);
-    target.countGroup(group, groupSizes[group], groupSizesWithDeadline[group]);
-    countGroup(group, -groupSizes[group], -groupSizesWithDeadline[group]);
+    target.countGroup(
+        group,
+        groupSizes[group],
+        groupSizesWithDeadline[group],
+        groupSizesWithFieldDeadlines[group]);
+    countGroup(
+        group,
+        -groupSizes[group],
+        -groupSizesWithDeadline[group],
+        -groupSizesWithFieldDeadlines[group]);
     return GROUP;
   }
 
   /** The first slot from this one on that has a key, or {@link #count} if there is none. */
-  int nextOccupied(int from) {
+  @Override
+  public int nextOccupied(int from) {
     int slot = from;
     while (slot < tables.length && size(slot) == 0) {
       slot = groupSizes[slot / GROUP] == 0 ? (slot / GROUP + 1) * GROUP : slot + 1;
@@ -191,13 +222,19 @@ final class Slots {
 
   /** Adds a table to the totals, or with a sign of -1 takes it out of them. */
   private void count(int slot, HashTable table, int sign) {
-    countGroup(slot / GROUP, sign * table.size(), sign * table.sizeWithDeadline());
+    countGroup(
+        slot / GROUP,
+        sign * table.size(),
+        sign * table.sizeWithDeadline(),
+        sign * table.sizeWithFieldDeadlines());
   }
 
-  private void countGroup(int group, long keys, long keysWithDeadline) {
+  private void countGroup(int group, long keys, long keysWithDeadline, long withFieldDeadlines) {
     size += keys;
     sizeWithDeadline += keysWithDeadline;
     groupSizes[group] += keys;
     groupSizesWithDeadline[group] += keysWithDeadline;
+    sizeWithFieldDeadlines += withFieldDeadlines;
+    groupSizesWithFieldDeadlines[group] += withFieldDeadlines;
   }
 }

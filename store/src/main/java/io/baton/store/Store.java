@@ -22,6 +22,7 @@ public final class Store implements AutoCloseable {
   private final LargeValues largeValues = new LargeValues(this);
   private final PageMaker pageMaker = new PageMaker(this);
   private final Queue<Garbage> garbage = new ArrayDeque<>();
+  private final byte[] shortName = new byte[256];
   private final PackedItems packedItems = new PackedItems();
   private final Map<Threshold, Long> thresholds = new EnumMap<>(Threshold.class);
   private UsageRule usageRule = UsageRule.NONE;
@@ -126,8 +127,14 @@ public final class Store implements AutoCloseable {
     return key.hash(hasher);
   }
 
-  SipHash hasher() {
-    return hasher;
+  long hashOf(ArrayBytes bytes) {
+    return hasher.hash(bytes.array(), bytes.offset(), bytes.length());
+  }
+
+  long hashAt(long address, int length) {
+    byte[] copy = length <= shortName.length ? shortName : new byte[length];
+    Memory.read(address, copy, 0, length);
+    return hasher.hash(copy, 0, length);
   }
 
   Allocator allocator() {

@@ -7,15 +7,22 @@ public final class Options {
   private static final Pattern INTEGER = Pattern.compile("-?\\d+");
 
   private final Call call;
+  private final int end;
   private int position;
 
   public Options(Call call, int firstPosition) {
+    this(call, firstPosition, call.count());
+  }
+
+  /** Options that stop before a position. */
+  public Options(Call call, int firstPosition, int end) {
     this.call = call;
+    this.end = end;
     this.position = firstPosition;
   }
 
   public boolean hasNext() {
-    return position < call.count();
+    return position < end;
   }
 
   /** Whether an argument follows that is an integer. */
@@ -30,7 +37,7 @@ public final class Options {
 
   /** The same, provided that the option's values follow it. */
   public boolean take(String word, int values) {
-    boolean found = position + values < call.count() && call.is(position, word);
+    boolean found = position + values < end && call.is(position, word);
     if (found) {
       position++;
     }

@@ -35,6 +35,15 @@ public enum TimeForm {
     return toDeadline(call, amount);
   }
 
+  /** The same, where zero is allowed too. */
+  public long readNonNegative(Call call, int position) {
+    long amount = call.integer(position);
+    if (amount < 0) {
+      throw invalid(call);
+    }
+    return toDeadline(call, amount);
+  }
+
   /** The nearest amount that stands for a deadline which has not passed. */
   public long fromDeadline(Call call, long deadline) {
     long millis = fromNow ? deadline - call.now() : deadline;

@@ -3,8 +3,11 @@ package io.baton.node.data;
 import io.baton.node.Stats;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Entry;
+import io.baton.store.HashValue;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.Slice;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,7 +70,19 @@ public final class Database {
     return expiry != null && expiry.isDue(entry);
   }
 
-  /** Whether giving a key this deadline amounts to deleting it. */
+  /** A field whose deadline is before this has expired. */
+  public long expiredBefore() {
+    return expiry == null ? HashValue.BEFORE_ALL : expiry.now();
+  }
+
+  /** Deletes expired fields of a hash that a client is about to write. */
+  public void expireFields(Key key, List<Slice> fields) {
+    if (expiry != null) {
+      expiry.fields().delete(this, key, fields);
+    }
+  }
+
+  /** Whether giving a key or a field this deadline amounts to deleting it. */
   public boolean isPast(long deadline) {
     return expiry != null && deadline <= expiry.now();
   }

@@ -5,6 +5,7 @@ public record Event(Category category, String name) {
   public static final Event DEL = generic("del");
   public static final Event EXPIRE = generic("expire");
   public static final Event EXPIRED = new Event(Category.EXPIRED, "expired");
+  public static final Event FIELDS_EXPIRED = hash("hexpired");
 
   /** The groups of events that can be switched on together. */
   public enum Category {

@@ -17,6 +17,7 @@ public final class Expiry {
   private final Holds holds;
   private final Effects effects;
   private final Stats stats;
+  private final FieldExpiry fields;
   private boolean deleting;
   private long now;
 
@@ -25,6 +26,7 @@ public final class Expiry {
     this.holds = holds;
     this.effects = effects;
     this.stats = stats;
+    fields = new FieldExpiry(effects, stats);
   }
 
   /** Says whether this node is a primary with its data loaded. */
@@ -56,7 +58,7 @@ public final class Expiry {
 
   /** Deletes a bounded number of keys that nobody has asked for, and says if more are due. */
   boolean sweep(Database database) {
-    if (!deleting || database.keyspace().sizeWithDeadline() == 0) {
+    if (!deleting) {
       return false;
     }
     List<Key> due = new ArrayList<>();
@@ -66,9 +68,24 @@ public final class Expiry {
             .collectExpired(
                 now,
                 this::mayDelete,
-                entry -> due.add(Key.of(entry.key().toArray(), entry.slot())));
+                entry -> {
+                  if (isDue(entry)) {
+                    due.add(Key.of(entry.key().toArray(), entry.slot()));
+                  } else {
+                    fields.expect(database, entry);
+                  }
+                });
     due.forEach(key -> expire(database, key));
     return more;
+  }
+
+  /** Does the same for the fields of the hashes that {@link #sweep} has come upon. */
+  boolean sweepFields() {
+    return fields.step(now, this::mayDelete);
+  }
+
+  FieldExpiry fields() {
+    return fields;
   }
 
   boolean mayDelete(int slot) {

@@ -25,6 +25,7 @@ public final class Housekeeper {
     for (Database database : dataset.databases()) {
       busy |= dataset.expiry().sweep(database);
     }
+    busy |= dataset.expiry().sweepFields();
     if (dataset.store().hasGarbage()) {
       dataset.store().reclaim();
       busy |= dataset.store().hasGarbage();

@@ -13,6 +13,7 @@ public final class CommandSpecs {
               ClusterSpecs.ALL,
               ConnectionSpecs.ALL,
               GenericSpecs.ALL,
+              HashSpecs.ALL,
               HyperLogLogSpecs.ALL,
               ListSpecs.ALL,
               MoveSpecs.ALL,
@@ -21,6 +22,7 @@ public final class CommandSpecs {
               ReplicationSpecs.ALL,
               ScriptingSpecs.ALL,
               ServerSpecs.ALL,
+              SetSpecs.ALL,
               StringSpecs.ALL,
               TransactionSpecs.ALL,
               HelpSpecs.ALL)

@@ -29,7 +29,7 @@ public final class Dump {
         complete = writer.step(out, STEP_BYTES);
       } while (!complete);
     }
-    out.putLittleEndian(Rdb.VERSION, Short.BYTES);
+    out.putLittleEndian(entry.hasFieldDeadlines() ? Rdb.VALKEY_VERSION : Rdb.VERSION, Short.BYTES);
     out.putLittleEndian(checksum(out.array(), 0, out.size()), Long.BYTES);
     return out.toArray();
   }

@@ -19,11 +19,11 @@ final class Formats {
     List<Known> all = new ArrayList<>();
     all.add(new Known(1, ValueType.LIST, new ListFormat()));
 
-    // Sets: code 2.
+    all.add(new Known(2, ValueType.SET, new SetFormat()));
 
     // Sorted sets: code 3.
 
-    // Hashes: code 4.
+    all.add(new Known(4, ValueType.HASH, new HashFormat()));
 
     // Streams: code 5.
 

@@ -6,10 +6,10 @@ import io.baton.store.Integers;
 import io.baton.store.Slice;
 
 /**
- * Reads the items of a listpack, or of the ziplist that older files have in its place. Whatever is
- * wrong with one has been refused by the time {@link #hasNext} says no.
+ * Reads the items of a listpack, or of the ziplist or zipmap that older files have in its place.
+ * Whatever is wrong with one has been refused by the time {@link #hasNext} says no.
  */
-abstract sealed class ItemReader permits ListpackReader, ZiplistReader {
+abstract sealed class ItemReader permits ListpackReader, ZiplistReader, ZipmapReader {
   static final int END = 0xff;
 
   /** The count in a header that stands for "this many or more". */
@@ -47,9 +47,8 @@ abstract sealed class ItemReader permits ListpackReader, ZiplistReader {
 
   final long nextInteger() throws RdbException {
     Slice item = next();
-    long number = Integers.parse(item);
-    check(number != Integers.NONE || spellsLeastLong(item), "has text in place of a number");
-    return number;
+    check(Integers.isInteger(item), "has text in place of a number");
+    return Integers.parse(item);
   }
 
   abstract Slice decode() throws RdbException;
@@ -59,7 +58,11 @@ abstract sealed class ItemReader permits ListpackReader, ZiplistReader {
   }
 
   final void readCount() throws RdbException {
-    declaredCount = (int) signed(Short.BYTES) & UNKNOWN_COUNT;
+    expectCount((int) signed(Short.BYTES) & UNKNOWN_COUNT);
+  }
+
+  final void expectCount(int items) {
+    declaredCount = items;
   }
 
   final int position() {
@@ -91,11 +94,6 @@ abstract sealed class ItemReader permits ListpackReader, ZiplistReader {
 
   final RdbException damage(String what) {
     return source.error("a " + name + " " + what);
-  }
-
-  private static boolean spellsLeastLong(Slice item) {
-    String text = new String(item.array(), item.offset(), item.length(), US_ASCII);
-    return text.equals(Long.toString(Long.MIN_VALUE));
   }
 
   private int peek() throws RdbException {

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class RdbWriter {
   private static final byte[] HEADER = ("REDIS00" + Rdb.VERSION).getBytes(US_ASCII);
 
+  /** Version 11 has no way to write a field's deadline. */
+  private static final byte[] VALKEY_HEADER = ("VALKEY0" + Rdb.VALKEY_VERSION).getBytes(US_ASCII);
+
   private final List<@Nullable FrozenKeyspace> databases;
   private final Iterator<RdbAux> aux;
   private boolean started;
@@ -48,7 +51,10 @@ public final class RdbWriter {
       } else if (database != null) {
         startEntry(out, database.next());
       } else if (!started) {
-        out.put(HEADER);
+        out.put(
+            databases.stream().anyMatch(view -> view != null && view.hasFieldDeadlines())
+                ? VALKEY_HEADER
+                : HEADER);
         started = true;
       } else if (nextDatabase == 0 && aux.hasNext()) {
         putAux(out, aux.next());

@@ -141,7 +141,7 @@ class RdbTest {
   @CsvSource({
     "GARBAGE00, '', not an RDB file: no REDIS or VALKEY header at byte 0",
     "REDIS0099, '', unsupported RDB version 99 at byte 8",
-    "REDIS0011, 10, unsupported value type or opcode 16 at byte 9",
+    "REDIS0011, 63, unsupported value type or opcode 99 at byte 9",
     "REDIS0011, f5, unsupported function library at byte 9",
     "REDIS0011, 00 82, unknown length encoding 130 at byte 10",
     "REDIS0011, 00 80 20000001, a string of 536870913 bytes exceeds 512 MB at byte 14",

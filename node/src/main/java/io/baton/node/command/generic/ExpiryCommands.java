@@ -3,7 +3,7 @@ package io.baton.node.command.generic;
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
 import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.command.DeadlineConditions;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
@@ -31,7 +31,7 @@ public final class ExpiryCommands {
   }
 
   private static void expire(Call call, TimeForm form) {
-    Conditions conditions = Conditions.parse(new Options(call, 3));
+    DeadlineConditions conditions = DeadlineConditions.parse(new Options(call, 3));
     long deadline = form.toDeadline(call, call.integer(2));
     Entry entry = call.database().find(call.key(1));
     boolean allowed = entry != null && conditions.allow(entry.deadline(), deadline);
@@ -54,43 +54,5 @@ public final class ExpiryCommands {
 
   private static void persist(Call call) {
     call.reply().integer(KeyWrites.persist(call, call.key(1)) ? 1 : 0);
-  }
-
-  private record Conditions(boolean hasNone, boolean hasOne, boolean later, boolean earlier) {
-    static Conditions parse(Options options) {
-      boolean hasNone = false;
-      boolean hasOne = false;
-      boolean later = false;
-      boolean earlier = false;
-      while (options.hasNext()) {
-        if (options.take("NX")) {
-          hasNone = true;
-        } else if (options.take("XX")) {
-          hasOne = true;
-        } else if (options.take("GT")) {
-          later = true;
-        } else if (options.take("LT")) {
-          earlier = true;
-        } else {
-          throw new CommandException("ERR Unsupported option " + options.nextText());
-        }
-      }
-      if (hasNone && (hasOne || later || earlier)) {
-        throw new CommandException(
-            "ERR NX and XX, GT or LT options at the same time are not compatible");
-      }
-      if (later && earlier) {
-        throw new CommandException("ERR GT and LT options at the same time are not compatible");
-      }
-      return new Conditions(hasNone, hasOne, later, earlier);
-    }
-
-    /** No deadline counts as later than any. */
-    boolean allow(long current, long wanted) {
-      if (current == NO_DEADLINE) {
-        return !hasOne && !later;
-      }
-      return !hasNone && (!later || wanted > current) && (!earlier || wanted < current);
-    }
   }
 }

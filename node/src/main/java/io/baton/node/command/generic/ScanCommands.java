@@ -1,18 +1,16 @@
 package io.baton.node.command.generic;
 
 import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
 import io.baton.node.command.Replies;
+import io.baton.node.command.ScanOptions;
 import io.baton.node.data.Database;
 import io.baton.protocol.Glob;
 import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.EntryVisitor;
 import io.baton.store.Key;
-import java.util.Locale;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
@@ -21,14 +19,9 @@ import java.util.random.RandomGenerator;
  * write them: however many there are, none is gathered on the heap.
  */
 public final class ScanCommands {
-  private static final int DEFAULT_COUNT = 10;
 
   /** RANDOMKEY gives up after drawing this many expired keys in a row. */
   private static final int MAX_DRAWS = 1000;
-
-  /** SCAN takes the name of any of Valkey's types, and finds no keys of those that Baton lacks. */
-  private static final Set<String> TYPE_NAMES =
-      Set.of("string", "list", "set", "zset", "hash", "stream");
 
   private final RandomGenerator random;
 
@@ -48,26 +41,13 @@ public final class ScanCommands {
   }
 
   private static void scan(Call call) {
-    long cursor = cursor(call.text(1));
-    int count = DEFAULT_COUNT;
-    Predicate<Entry> byName = _ -> true;
-    Predicate<Entry> byType = _ -> true;
-    Options options = new Options(call, 2);
-    while (options.hasNext()) {
-      if (options.take("COUNT")) {
-        count = Math.clamp(options.nextInteger(), 0, Integer.MAX_VALUE);
-        if (count == 0) {
-          throw CommandException.syntax();
-        }
-      } else if (options.take("MATCH")) {
-        byName = matching(call.arg(options.next()));
-      } else if (options.take("TYPE")) {
-        byType = ofType(options.nextText());
-      } else {
-        throw CommandException.syntax();
-      }
-    }
-    Page page = new Page(call.database(), cursor, count, byType.and(byName));
+    long cursor = ScanOptions.cursor(call, 1);
+    ScanOptions options = ScanOptions.parse(new Options(call, 2), call, null);
+    Predicate<Entry> wanted =
+        entry ->
+            (options.type() == null || entry.type() == options.type())
+                && options.matches(entry.key());
+    Page page = new Page(call.database(), cursor, options.count(), wanted);
     call.reply().array(2);
     call.reply().bulk(Long.toUnsignedString(page.nextCursor));
     page.writeKeys(call.reply());
@@ -89,25 +69,9 @@ public final class ScanCommands {
     call.reply().nil();
   }
 
-  private static long cursor(String text) {
-    try {
-      return Long.parseUnsignedLong(text);
-    } catch (NumberFormatException e) {
-      throw new CommandException("ERR invalid cursor");
-    }
-  }
-
   private static Predicate<Entry> matching(Bytes pattern) {
     Glob glob = new Glob(pattern.toArray());
     return entry -> glob.matches(entry.key().toArray());
-  }
-
-  private static Predicate<Entry> ofType(String name) {
-    String label = name.toLowerCase(Locale.ROOT);
-    if (!TYPE_NAMES.contains(label)) {
-      throw new CommandException("ERR unknown type name '" + name + "'");
-    }
-    return entry -> entry.type().label().equals(label);
   }
 
   /** The wanted keys among some that follow a cursor. */

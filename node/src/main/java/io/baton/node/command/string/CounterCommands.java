@@ -1,21 +1,18 @@
 package io.baton.node.command.string;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
+import io.baton.node.command.Counters;
 import io.baton.node.command.Handlers;
 import io.baton.node.data.Event;
 import io.baton.protocol.LongDouble;
-import io.baton.protocol.Numbers;
 import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.Slice;
 
 /** Arithmetic on strings that hold numbers. An absent key counts as zero. */
 public final class CounterCommands {
-  private final byte[] digits = new byte[Numbers.MAX_LONG_LENGTH];
-  private final Slice digitsView = new Slice();
+  private final Counters counters = new Counters();
 
   public void addTo(Handlers handlers) {
     handlers
@@ -36,14 +33,11 @@ public final class CounterCommands {
 
   private void add(Call call, long amount) {
     Entry entry = call.database().find(call.key(1));
-    long sum;
-    try {
-      sum = Math.addExact(entry == null ? 0 : parseInteger(Strings.of(entry)), amount);
-    } catch (ArithmeticException e) {
-      throw new CommandException("ERR increment or decrement would overflow");
-    }
-    digitsView.set(digits, 0, Numbers.format(sum, digits, 0));
-    call.database().keyspace().setString(call.key(1), digitsView, Strings.deadlineOf(entry));
+    long old = entry == null ? 0 : counters.parse(Strings.of(entry), Counters.NOT_AN_INTEGER);
+    long sum = Counters.sum(old, amount);
+    call.database()
+        .keyspace()
+        .setString(call.key(1), counters.format(sum), Strings.deadlineOf(entry));
     call.replicate();
     call.changed(call.key(1), Event.string("incrby"));
     call.reply().integer(sum);
@@ -53,41 +47,14 @@ public final class CounterCommands {
   private static void addFloat(Call call) {
     Entry entry = call.database().find(call.key(1));
     LongDouble old = entry == null ? LongDouble.ZERO : parseFloat(Strings.of(entry));
-    LongDouble sum = old.plus(parseFloat(call.arg(2)));
-    if (!sum.isFinite()) {
-      throw new CommandException("ERR increment would produce NaN or Infinity");
-    }
-    Slice text = Slice.of(sum.format().getBytes(US_ASCII));
+    Slice text = Counters.formatSum(old, parseFloat(call.arg(2)));
     call.database().keyspace().setString(call.key(1), text, Strings.deadlineOf(entry));
     call.replicateAs("SET").add(call.key(1)).add(text).add("KEEPTTL").emit();
     call.changed(call.key(1), Event.string("incrbyfloat"));
     call.reply().bulk(text);
   }
 
-  private long parseInteger(Bytes value) {
-    if (value.length() > digits.length) {
-      throw CommandException.notAnInteger();
-    }
-    value.copyTo(0, digits, 0, value.length());
-    try {
-      return Numbers.parseLong(digits, 0, value.length());
-    } catch (NumberFormatException e) {
-      throw CommandException.notAnInteger();
-    }
-  }
-
-  private static LongDouble parseFloat(Bytes value) {
-    if (value.length() > LongDouble.MAX_TEXT_LENGTH) {
-      throw notAFloat();
-    }
-    try {
-      return LongDouble.parse(new String(value.toArray(), US_ASCII));
-    } catch (NumberFormatException e) {
-      throw notAFloat();
-    }
-  }
-
-  private static CommandException notAFloat() {
-    return new CommandException("ERR value is not a valid float");
+  private static LongDouble parseFloat(Bytes text) {
+    return Counters.parseFloat(text, Counters.NOT_A_FLOAT);
   }
 }

@@ -1,0 +1,105 @@
+package io.baton.node.command.set;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.KeyWrites;
+import io.baton.node.command.Options;
+import io.baton.node.data.Event;
+import io.baton.store.Draft;
+import io.baton.store.Selection;
+import io.baton.store.SetValue;
+import io.baton.store.Store;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Intersections, unions and differences, answered or stored. */
+public final class SetAlgebraCommands {
+  private SetAlgebraCommands() {}
+
+  public static void addTo(Handlers handlers) {
+    handlers
+        .add("sinter", call -> write(call, intersection(call, 1)))
+        .add("sdiff", call -> write(call, difference(call, 1)))
+        .add("sunion", SetAlgebraCommands::union)
+        .add("sinterstore", call -> store(call, "sinterstore", intersection(call, 2)))
+        .add("sdiffstore", call -> store(call, "sdiffstore", difference(call, 2)))
+        .add("sunionstore", SetAlgebraCommands::storeUnion)
+        .add("sintercard", SetAlgebraCommands::countIntersection);
+  }
+
+  private static Selection intersection(Call call, int firstKey) {
+    return SetAlgebra.intersection(read(call, firstKey, call.count()), Long.MAX_VALUE);
+  }
+
+  private static Selection difference(Call call, int firstKey) {
+    return SetAlgebra.difference(read(call, firstKey, call.count()), storeOf(call));
+  }
+
+  private static void union(Call call) {
+    List<SetValue> sets = read(call, 1, call.count());
+    try (Draft draft = new Draft(storeOf(call));
+        SetValue union = SetValue.edit(draft.keyspace(), draft.key())) {
+      SetAlgebra.addAll(sets, union);
+      Sets.writeAll(call.reply(), union);
+    }
+  }
+
+  private static void storeUnion(Call call) {
+    List<SetValue> sets = read(call, 2, call.count());
+    build(call, "sunionstore", union -> SetAlgebra.addAll(sets, union));
+  }
+
+  private static void countIntersection(Call call) {
+    long keys = call.integer(1, 1, Long.MAX_VALUE, "ERR numkeys should be greater than 0");
+    if (keys > call.count() - 2) {
+      throw new CommandException("ERR Number of keys can't be greater than number of args");
+    }
+    int end = 2 + (int) keys;
+    long limit = 0;
+    Options options = new Options(call, end);
+    while (options.take("LIMIT", 1)) {
+      limit = call.integer(options.next(), 0, Long.MAX_VALUE, "ERR LIMIT can't be negative");
+    }
+    options.end();
+    List<SetValue> sets = read(call, 2, end);
+    call.reply().integer(SetAlgebra.intersection(sets, limit == 0 ? Long.MAX_VALUE : limit).size());
+  }
+
+  private static void write(Call call, Selection members) {
+    call.reply().set(members.size());
+    members.forEach(member -> call.reply().bulk(member.name()));
+  }
+
+  private static void store(Call call, String event, Selection members) {
+    build(call, event, result -> members.forEach(member -> result.add(member.name())));
+  }
+
+  /** The result is built aside, since the destination may be one of the sources. */
+  private static void build(Call call, String event, Consumer<SetValue> fill) {
+    try (Draft draft = new Draft(storeOf(call))) {
+      long size;
+      try (SetValue result = SetValue.edit(draft.keyspace(), draft.key())) {
+        fill.accept(result);
+        size = result.size();
+      }
+      if (size > 0) {
+        draft.moveTo(call.database().keyspace(), call.key(1));
+        call.replicate();
+        call.changed(call.key(1), Event.set(event));
+      } else if (call.database().find(call.key(1)) != null) {
+        KeyWrites.delete(call, call.key(1));
+      }
+      call.reply().integer(size);
+    }
+  }
+
+  private static List<SetValue> read(Call call, int from, int to) {
+    return IntStream.range(from, to).mapToObj(position -> Sets.read(call, position)).toList();
+  }
+
+  private static Store storeOf(Call call) {
+    return call.database().keyspace().store();
+  }
+}

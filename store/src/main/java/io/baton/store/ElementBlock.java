@@ -1,0 +1,141 @@
+package io.baton.store;
+
+import static io.baton.store.Keyspace.NO_DEADLINE;
+
+/**
+ * The layout of the block that holds a field of a large hash or a member of a large set. It never
+ * changes once written, and has no birth epoch: {@link Bucket#INHERITED} stands in for that.
+ *
+ * <pre>
+ * varint   the name's length, above two flags
+ *          the name
+ * 8 bytes  deadline, if there is one
+ * varint   the value's length, and the value, unless that is empty
+ * </pre>
+ */
+final class ElementBlock {
+  private static final int HAS_DEADLINE = 1;
+  private static final int HAS_VALUE = 2;
+  private static final int FLAG_BITS = 2;
+
+  // A varint has 7 bits in each byte, lowest first, and marks every byte but its last.
+  private static final int VARINT_BITS = 7;
+  private static final int MORE = 1 << VARINT_BITS;
+
+  private ElementBlock() {}
+
+  static long create(Store store, ArrayBytes name, Bytes value, long deadline) {
+    int valueLength = value.length();
+    boolean expires = deadline != NO_DEADLINE;
+    long header =
+        (long) name.length() << FLAG_BITS
+            | (expires ? HAS_DEADLINE : 0)
+            | (valueLength > 0 ? HAS_VALUE : 0);
+    int size =
+        varintBytes(header)
+            + name.length()
+            + (expires ? Long.BYTES : 0)
+            + (valueLength > 0 ? varintBytes(valueLength) + valueLength : 0);
+    long block = store.allocator().allocate(size);
+    long at = putVarint(block, header);
+    Memory.write(at, name, 0, name.length());
+    at += name.length();
+    if (expires) {
+      Memory.putLong(at, deadline);
+      at += Long.BYTES;
+    }
+    if (valueLength > 0) {
+      Memory.write(putVarint(at, valueLength), value, 0, valueLength);
+    }
+    return block;
+  }
+
+  static long copy(Store store, long block) {
+    int size = size(block);
+    long copy = store.allocator().allocate(size);
+    Memory.copy(block, copy, size);
+    return copy;
+  }
+
+  static void free(Store store, long block) {
+    store.allocator().free(block, size(block));
+  }
+
+  static int allocatedBytes(long block) {
+    return SizeClasses.round(size(block));
+  }
+
+  static long nameAddress(long block) {
+    return block + varintBytes(varint(block));
+  }
+
+  static int nameLength(long block) {
+    return (int) (varint(block) >>> FLAG_BITS);
+  }
+
+  static boolean hasName(long block, ArrayBytes name) {
+    return nameLength(block) == name.length() && Memory.matches(nameAddress(block), name);
+  }
+
+  static boolean hasDeadline(long block) {
+    return (Memory.getByte(block) & HAS_DEADLINE) != 0;
+  }
+
+  static long deadline(long block) {
+    return hasDeadline(block) ? Memory.getLong(nameEnd(block)) : NO_DEADLINE;
+  }
+
+  /** Points {@code target} at the value. */
+  static NativeBytes value(long block, NativeBytes target) {
+    long start = valueStart(block);
+    int length = valueLength(block, start);
+    return target.moveTo(start + varintBytes(length), length);
+  }
+
+  private static int size(long block) {
+    long start = valueStart(block);
+    int length = valueLength(block, start);
+    return (int) (start - block) + (length > 0 ? varintBytes(length) + length : 0);
+  }
+
+  private static long nameEnd(long block) {
+    long header = varint(block);
+    return block + varintBytes(header) + (header >>> FLAG_BITS);
+  }
+
+  private static long valueStart(long block) {
+    return nameEnd(block) + (hasDeadline(block) ? Long.BYTES : 0);
+  }
+
+  private static int valueLength(long block, long valueStart) {
+    return (Memory.getByte(block) & HAS_VALUE) == 0 ? 0 : (int) varint(valueStart);
+  }
+
+  private static long varint(long address) {
+    long value = 0;
+    for (int i = 0; ; i++) {
+      byte next = Memory.getByte(address + i);
+      value |= (long) (next & (MORE - 1)) << (VARINT_BITS * i);
+      if (next >= 0) {
+        return value;
+      }
+    }
+  }
+
+  /** Returns the address after it. */
+  private static long putVarint(long address, long value) {
+    long at = address;
+    long rest = value;
+    for (; rest >= MORE; rest >>>= VARINT_BITS) {
+      Memory.putByte(at++, (byte) (rest | MORE));
+    }
+    Memory.putByte(at, (byte) rest);
+    return at + 1;
+  }
+
+  private static int varintBytes(long value) {
+    return value < MORE
+        ? 1
+        : Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(value), VARINT_BITS);
+  }
+}

@@ -1,0 +1,136 @@
+package io.baton.store;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The table of a large hash or set, whose entries are {@link ElementBlock}s. */
+final class ElementTable extends PagedTable implements ExpirySweep.Tables {
+  /** No element is older than this epoch. */
+  private final long origin;
+
+  ElementTable(Store store) {
+    super(store, store.allPins());
+    origin = store.epoch();
+  }
+
+  /** Takes over from a table that only views will read from now on. */
+  ElementTable(ElementTable frozen) {
+    super(frozen);
+    origin = frozen.origin;
+  }
+
+  long find(ArrayBytes name) {
+    return find(store.hashOf(name), name);
+  }
+
+  /** Returns whether the name is new. The value may be that of the element which it replaces. */
+  boolean put(ArrayBytes name, Bytes value, long deadline) {
+    long hash = store.hashOf(name);
+    long old = find(hash, name);
+    long element = ElementBlock.create(store, name, value, deadline);
+    try {
+      if (old == Memory.NULL) {
+        insert(hash, element);
+      } else {
+        replace(hash, old, element);
+      }
+    } catch (StoreFullException e) {
+      ElementBlock.free(store, element);
+      throw e;
+    }
+    return old == Memory.NULL;
+  }
+
+  /** Copies page by page, so that no name is hashed again. Only for a table that has pages. */
+  ElementTable copy() {
+    List<Page> pages = new ArrayList<>();
+    LongStack elements = new LongStack();
+    try {
+      for (Page page : listPages()) {
+        pages.add(copyOf(page, elements));
+      }
+    } catch (StoreFullException e) {
+      pages.forEach(page -> page.appendBucketsTo(elements, 0));
+      pages.forEach(page -> page.free(store));
+      while (!elements.isEmpty()) {
+        ElementBlock.free(store, Bucket.entry(elements.pop()));
+      }
+      throw e;
+    }
+    ElementTable copy = new ElementTable(store);
+    copy.adopt(pages, this);
+    return copy;
+  }
+
+  /** If it fails, {@code unowned} has the buckets of the elements copied so far. */
+  private Page copyOf(Page page, LongStack unowned) {
+    LongStack buckets = new LongStack();
+    page.appendBucketsTo(buckets, 0);
+    for (int i = 0; i < buckets.size(); i++) {
+      long bucket = buckets.get(i);
+      long element = ElementBlock.copy(store, Bucket.entry(bucket));
+      unowned.push(Bucket.of(Bucket.tag(bucket), element, Bucket.isTimed(bucket)));
+    }
+    Page copy = new Page(store, page.start(), page.depth(), unowned, 0, unowned.size());
+    copy.setEarliestDeadline(page.earliestDeadline());
+    unowned.clear();
+    return copy;
+  }
+
+  @Override
+  public int count() {
+    return 1;
+  }
+
+  @Override
+  public PagedTable table(int index) {
+    return this;
+  }
+
+  @Override
+  public int nextOccupied(int from) {
+    return from;
+  }
+
+  @Override
+  boolean hasKey(long element, ArrayBytes name) {
+    return ElementBlock.hasName(element, name);
+  }
+
+  @Override
+  long hashOf(long element) {
+    return store.hashAt(ElementBlock.nameAddress(element), ElementBlock.nameLength(element));
+  }
+
+  @Override
+  boolean isTimed(long element) {
+    return ElementBlock.hasDeadline(element);
+  }
+
+  @Override
+  long dueTime(long element) {
+    return ElementBlock.deadline(element);
+  }
+
+  @Override
+  boolean mayBeSeen(long element) {
+    return isSeen(origin);
+  }
+
+  @Override
+  void admitted(long element) {
+    grewBy(ElementBlock.allocatedBytes(element));
+  }
+
+  /** No view sees the page that the bucket was in, nor an element that was put straight into it. */
+  @Override
+  void dismissed(long bucket) {
+    long element = Bucket.entry(bucket);
+    grewBy(-ElementBlock.allocatedBytes(element));
+    if (Bucket.isInherited(bucket) && isSeen(origin)) {
+      pins().retireElement(element);
+    } else {
+      ElementBlock.free(store, element);
+    }
+  }
+}

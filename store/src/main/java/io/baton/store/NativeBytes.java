@@ -1,0 +1,30 @@
+package io.baton.store;
+
+import java.util.Objects;
+
+/** A movable window onto part of a block. */
+final class NativeBytes implements Bytes {
+  private long address;
+  private int length;
+
+  NativeBytes moveTo(long address, int length) {
+    this.address = address;
+    this.length = length;
+    return this;
+  }
+
+  long address() {
+    return address;
+  }
+
+  @Override
+  public int length() {
+    return length;
+  }
+
+  @Override
+  public void copyTo(int from, byte[] target, int offset, int count) {
+    Objects.checkFromIndexSize(from, count, length);
+    Memory.read(address + from, target, offset, count);
+  }
+}
