@@ -19,7 +19,7 @@ import org.slf4j.Logger;
  * held.
  */
 public final class Cluster {
-  private static final long TICK_MILLIS = 100;
+  static final long TICK_MILLIS = 100;
   private static final long MIN_SILENCE_MILLIS = 60_000;
 
   private final ClusterHost host;
@@ -32,6 +32,7 @@ public final class Cluster {
   private final Links links;
   private final Pinger pinger;
   private final Handshakes handshakes;
+  private final FailureDetector failures;
   private final Inbox inbox;
   private final Persistence persistence;
   private boolean running;
@@ -71,9 +72,10 @@ public final class Cluster {
     links = new Links(dialer, clock, log, this::received);
     pinger = new Pinger(topology, ownership, gossip, composer, links, host);
     handshakes = new Handshakes(topology, roster, pinger, clock, log);
-    inbox =
+    failures = new FailureDetector(topology, roster, composer, host, clock, log, this::memberFailed);
+ inbox =
         new Inbox(
-            topology, ownership, epochs, roster, gossip, handshakes, composer, this::flushSoon);
+            topology, ownership, epochs, roster, gossip, failures, handshakes, composer, this::flushSoon);
     if (file == null) {
       myself.shardId = NodeId.random(random);
     } else {
@@ -128,7 +130,12 @@ public final class Cluster {
   /** A member's line of CLUSTER NODES, with the IP to show for it. */
   public String describe(Member member, String ip) {
     return NodeLine.of(topology, member, member.address.withIp(ip), member.owned)
-        .forClients(member.contact);
+        .forClients(member);
+  }
+
+  /** How many other primaries with slots have lately reported a member as failing. */
+  public int failureReports(Member member) {
+    return failures.countReports(member);
   }
 
   /** Starts to meet a node. Returns false if too many meetings are under way. */
@@ -239,13 +246,21 @@ public final class Cluster {
     inbox.receive(link, message);
   }
 
+  /** Runs whenever a member becomes failed, by this node's count or on another's word. */
+  private void memberFailed(Member member) {
+    if (member.isVoter()) {
+      flushSoon();
+    }
+  }
+
   private void changed() {
     persistence.changed();
   }
 
   private void tick() {
     nextTick = scheduler.schedule(TICK_MILLIS, this::tick);
-    epochs.tick();
+    failures.tick();
+ epochs.tick();
     links.closeSilent(Math.max(MIN_SILENCE_MILLIS, 2 * host.nodeTimeoutMillis()));
     flush();
   }

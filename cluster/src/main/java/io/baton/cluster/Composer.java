@@ -21,6 +21,10 @@ final class Composer {
         kind, header(), gossip.tell(listener), topology.shardOf(topology.myself()), roster.bans());
   }
 
+  Message.Fail fail(Member subject) {
+    return new Message.Fail(header(), subject.id());
+  }
+
   Message.Update update(Member subject) {
     return new Message.Update(header(), subject.id(), subject.claim);
   }

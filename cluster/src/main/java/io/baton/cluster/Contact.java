@@ -26,6 +26,7 @@ final class Contact {
   private long nextDialAt = NEVER;
   private long waitingSince = NEVER;
   private long answeredAt = NEVER;
+  private long heardAt = NEVER;
   private long sentRevision = -1;
   private long confirmedRevision = -1;
 
@@ -92,6 +93,22 @@ final class Contact {
         waitingSince = clock.millis();
       }
     }
+  }
+
+  /** Sends a message that needs no answer, if there is a link. */
+  void send(Message message) {
+    if (link != null) {
+      link.send(message);
+    }
+  }
+
+  void heard() {
+    heardAt = clock.millis();
+  }
+
+  /** For how long it has owed an answer and sent nothing at all. */
+  long silentMillis(long now) {
+    return waitingSince == NEVER ? 0 : now - Math.max(waitingSince, heardAt);
   }
 
   void answered() {

@@ -27,19 +27,20 @@ final class Gossip {
   }
 
   /**
-   * A random tenth of the cluster, and every member that the listener has not been told of. Chance
-   * alone would take many heartbeats to introduce everybody.
+   * A random tenth of the cluster, every member that the listener has not been told of, and those
+   * whose failure is still to be acted on. Chance alone would take many heartbeats to cover them.
    */
   List<Message.Rumour> tell(@Nullable Contact listener) {
     List<Message.Rumour> rumours = new ArrayList<>();
     List<Member> candidates = new ArrayList<>();
     for (Member member : topology.members()) {
-      if (member.isMyself() || member.contact.equals(listener) || !member.address.isKnown()) {
+      if (member.isMyself() || member.contact.equals(listener)) {
         continue;
       }
-      if (listener != null && member.arrival > listener.toldUpTo) {
+      boolean news = listener != null && member.arrival > listener.toldUpTo && member.address.isKnown();
+      if (news || member.isSuspected() || (member.isFailed() && member.isVoter())) {
         rumours.add(about(member));
-      } else if (member.contact.isConnected()) {
+      } else if (member.contact.isConnected() || member.isFailed()) {
         candidates.add(member);
       }
     }
@@ -90,7 +91,7 @@ final class Gossip {
         member.id(),
         member.address,
         member.primary,
-        /* failing= */ false,
+        member.isFailing(),
         member.contact.pingSentWallMillis() / 1000,
         member.contact.pongReceivedWallMillis() / 1000);
   }

@@ -17,6 +17,7 @@ final class Inbox {
   private final Epochs epochs;
   private final Roster roster;
   private final Gossip gossip;
+  private final FailureDetector failures;
   private final Handshakes handshakes;
   private final Composer composer;
   private final Runnable tendLinksSoon;
@@ -28,6 +29,7 @@ final class Inbox {
       Epochs epochs,
       Roster roster,
       Gossip gossip,
+ FailureDetector failures,
       Handshakes handshakes,
       Composer composer,
       Runnable tendLinksSoon) {
@@ -36,6 +38,7 @@ final class Inbox {
     this.epochs = epochs;
     this.roster = roster;
     this.gossip = gossip;
+ this.failures = failures;
     this.handshakes = handshakes;
     this.composer = composer;
     this.tendLinksSoon = tendLinksSoon;
@@ -47,7 +50,8 @@ final class Inbox {
       return;
     }
     if (sender != null) {
-      topology.observeEpoch(message.header().currentEpoch());
+      failures.heardFrom(sender);
+ topology.observeEpoch(message.header().currentEpoch());
     }
     switch (message) {
       case Heartbeat heartbeat -> {
@@ -58,6 +62,12 @@ final class Inbox {
           answer(link, sender, heartbeat);
         } else if (sender != null && link.isDialled()) {
           sender.contact.answered();
+          failures.answeredBy(sender);
+        }
+      }
+      case Message.Fail fail -> {
+        if (sender != null) {
+          failures.hear(sender, fail);
         }
       }
       case Update update -> {
@@ -114,7 +124,11 @@ final class Inbox {
       tendLinksSoon.run();
     }
     heartbeat.bans().forEach(roster::forget);
-    heartbeat.gossip().forEach(gossip::hear);
+    for (Message.Rumour rumour : heartbeat.gossip()) {
+      gossip.hear(rumour);
+      failures.hear(sender, rumour);
+    }
+    sender.contact.pingWanted |= heartbeat.kind() != Kind.PONG && sender.contact.isIdleFor(0) && failures.mayRecover(sender);
   }
 
   private void calledBy(Contact contact, Kind kind) {

@@ -10,6 +10,7 @@ public final class Member {
   private final boolean myself;
 
   final Contact contact;
+  final Health health = new Health();
   Address address;
   NodeId shardId;
   boolean primary = true;
@@ -22,7 +23,7 @@ public final class Member {
   /** Whether it has spoken for itself since this node started. */
   boolean heard;
 
-  /** Counts up as members are added. Those from the cluster file have 0. */
+  /** Counts up as members are added or become news again. Those from the cluster file have 0. */
   long arrival;
 
   /** When its address last changed. */
@@ -62,6 +63,26 @@ public final class Member {
   /** Whether it has said, since this node started, that it runs Baton. */
   public boolean isBaton() {
     return baton;
+  }
+
+  /** Whether it is a primary with slots. Majorities are counted among those. */
+  public boolean isVoter() {
+    return primary && !owned.isEmpty();
+  }
+
+  /** Whether it does not answer this node, and is not yet {@linkplain #isFailed failed}. */
+  public boolean isSuspected() {
+    return health.state == Health.State.SUSPECTED;
+  }
+
+  /** Whether most primaries agreed that it does not answer. */
+  public boolean isFailed() {
+    return health.state == Health.State.FAILED;
+  }
+
+  /** Whether it is suspected or failed. */
+  public boolean isFailing() {
+    return health.state != Health.State.ALIVE;
   }
 
   /** Its latest known claim. A replica claims no slots. */

@@ -31,6 +31,9 @@ sealed interface Message {
   /** Tells a node with an outdated claim what the sender has on record for {@code subject}. */
   record Update(Header header, NodeId subject, Claim claim) implements Message {}
 
+  /** Says that most primaries agreed that {@code subject} has failed. */
+  record Fail(Header header, NodeId subject) implements Message {}
+
   enum Kind {
     /** Asks for a PONG. */
     PING,

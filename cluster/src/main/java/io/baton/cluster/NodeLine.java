@@ -95,18 +95,24 @@ record NodeLine(
   }
 
   String forFile() {
-    return format(",,tls-port=0,shard-id=" + shardId, 0, 0, false);
+    return format(",,tls-port=0,shard-id=" + shardId, "", 0, 0, false);
   }
 
-  String forClients(Contact contact) {
+  String forClients(Member member) {
+    Contact contact = member.contact;
+    String health = switch (member.health.state) {
+      case ALIVE -> "";
+      case SUSPECTED -> ",fail?";
+      case FAILED -> ",fail";
+    };
     return format(
-        "", contact.pingSentWallMillis(), contact.pongReceivedWallMillis(), contact.isConnected());
+        "", health, contact.pingSentWallMillis(), contact.pongReceivedWallMillis(), contact.isConnected());
   }
 
-  private String format(String details, long pingSent, long pongReceived, boolean connected) {
+  private String format(String details, String health, long pingSent, long pongReceived, boolean connected) {
     String flags =
         (myself ? "myself," : "")
-            + (primary ? "master" : "slave")
+            + (primary ? "master" : "slave") + health
             + (myself || address.isKnown() ? "" : ",noaddr");
     String line =
         String.join(

@@ -15,9 +15,16 @@ final class PacketWriter {
 
   static byte[] write(Message message) {
     return switch (message) {
-      case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
+      case Message.Fail fail -> fail(fail);
+ case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
       case Message.Update update -> update(update);
     };
+  }
+
+  private static byte[] fail(Message.Fail fail) {
+    ByteBuffer packet = ByteBuffer.allocate(Wire.HEADER_BYTES + NodeId.LENGTH);
+    header(packet, Wire.FAIL, fail.header());
+    return packet.put(bytes(fail.subject())).array();
   }
 
   private static byte[] heartbeat(Message.Heartbeat heartbeat) {
@@ -90,7 +97,8 @@ final class PacketWriter {
     packet.put(packet.position(), rumour.address().ip().getBytes(US_ASCII));
     packet.position(packet.position() + Wire.IP_BYTES);
     packet.putShort((short) rumour.address().port()).putShort((short) rumour.address().busPort());
-    packet.putShort((short) (role(rumour.primary()) | (rumour.failing() ? Wire.SUSPECTED : 0)));
+    int flags = role(rumour.primary()) | (rumour.failing() ? Wire.SUSPECTED : 0) | (rumour.address().isKnown() ? 0 : Wire.NO_ADDRESS);
+    packet.putShort((short) flags);
     packet.position(end);
   }
 

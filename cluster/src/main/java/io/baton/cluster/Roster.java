@@ -50,6 +50,11 @@ final class Roster {
     return member;
   }
 
+  /** Has gossip tell every node of a member again. */
+  void announce(Member member) {
+    member.arrival = ++lastArrival;
+  }
+
   void forget(Member member) {
     forget(member, BAN_SECONDS);
     pingEveryone();

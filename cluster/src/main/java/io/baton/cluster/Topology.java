@@ -17,6 +17,7 @@ public final class Topology {
   private final SortedMap<NodeId, Member> members = new TreeMap<>();
   private final @Nullable Member[] owners = new Member[KeySlot.COUNT];
   private int assignedSlots;
+  private int failedSlots;
   private long currentEpoch;
   private SlotSet mySlots = SlotSet.EMPTY;
 
@@ -58,8 +59,23 @@ public final class Topology {
     return assignedSlots;
   }
 
+  /** How many slots have an owner that has failed. */
+  public int failedSlots() {
+    return failedSlots;
+  }
+
+  /** Whether every slot has an owner that has not failed. */
   public boolean isFullyCovered() {
-    return assignedSlots == KeySlot.COUNT;
+    return assignedSlots - failedSlots == KeySlot.COUNT;
+  }
+
+  /** How many primaries have slots, failed ones included. */
+  public int voters() {
+    int voters = 0;
+    for (Member member : members.values()) {
+      voters += member.isVoter() ? 1 : 0;
+    }
+    return voters;
   }
 
   public List<Member> replicasOf(Member primary) {
@@ -99,6 +115,12 @@ public final class Topology {
     }
   }
 
+  void setHealth(Member member, Health.State state) {
+    failedSlots -= member.isFailed() ? member.owned.size() : 0;
+    member.health.state = state;
+    failedSlots += member.isFailed() ? member.owned.size() : 0;
+  }
+
   void add(Member member) {
     members.put(member.id(), member);
     changed();
@@ -117,13 +139,16 @@ public final class Topology {
     }
     for (Member member : members.values()) {
       if (member.owned.intersects(moved)) {
-        assignedSlots -= member.owned.intersection(moved).size();
+        int taken = member.owned.intersection(moved).size();
+        assignedSlots -= taken;
+        failedSlots -= member.isFailed() ? taken : 0;
         member.owned = member.owned.minus(moved);
       }
     }
     if (owner != null) {
       owner.owned = owner.owned.union(moved);
       assignedSlots += moved.size();
+ failedSlots += owner.isFailed() ? moved.size() : 0;
     }
     for (SlotSet.Range range : moved.ranges()) {
       Arrays.fill(owners, range.first(), range.last() + 1, owner);

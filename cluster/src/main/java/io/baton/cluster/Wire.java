@@ -38,6 +38,7 @@ final class Wire {
   static final short PING = 0;
   static final short PONG = 1;
   static final short MEET = 2;
+  static final short FAIL = 3;
   static final short UPDATE = 7;
 
   // Types of extension.
@@ -50,6 +51,7 @@ final class Wire {
   static final int SUSPECTED = 1 << 2;
   static final int FAILED = 1 << 3;
   static final int MYSELF = 1 << 4;
+  static final int NO_ADDRESS = 1 << 6;
 
   /** Valkey assigns flags from the lowest bit up, and ignores those that it does not know. */
   static final int BATON = 1 << 15;

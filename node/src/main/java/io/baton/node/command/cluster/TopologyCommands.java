@@ -54,11 +54,15 @@ final class TopologyCommands {
     replicas.forEach(replica -> call.reply().bulk(describe(call, replica)));
   }
 
+  void countFailureReports(Call call) {
+    call.reply().integer(node.cluster().failureReports(ClusterCommands.member(topology(), call, 2)));
+  }
+
   void slots(Call call) {
     List<Served> ranges = new ArrayList<>();
     for (List<Member> shard : shards().values()) {
       List<Member> replicas =
-          shard.stream().filter(member -> !member.isPrimary() && isOnline(member)).toList();
+          shard.stream().filter(member -> !member.isPrimary() && !member.isFailed() && isOnline(member)).toList();
       for (Member owner : shard) {
         for (SlotSet.Range range : topology().slotsOf(owner).ranges()) {
           List<Member> servers = new ArrayList<>(replicas);
@@ -121,7 +125,7 @@ final class TopologyCommands {
     field(reply, "role", member.isPrimary() ? "master" : "replica");
     reply.bulk("replication-offset");
     reply.integer(node.cluster().replicationOffset(member));
-    field(reply, "health", isOnline(member) ? "online" : "loading");
+    field(reply, "health", member.isFailed() ? "fail" : isOnline(member) ? "online" : "loading");
   }
 
   void info(Call call) {
@@ -131,15 +135,15 @@ final class TopologyCommands {
         topology.members().stream().filter(member -> !topology.slotsOf(member).isEmpty()).count();
     boolean serving =
         node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE) ? topology.isFullyCovered() : size > 0;
-    // Nothing marks a node as failing, so every assigned slot counts as ok.
+    int suspectedSlots = topology.members().stream().filter(Member::isSuspected).mapToInt(member -> topology.slotsOf(member).size()).sum();
     String report =
         String.join(
             "\r\n",
             "cluster_state:" + (serving ? "ok" : "fail"),
             "cluster_slots_assigned:" + topology.assignedSlots(),
-            "cluster_slots_ok:" + topology.assignedSlots(),
-            "cluster_slots_pfail:0",
-            "cluster_slots_fail:0",
+            "cluster_slots_ok:" + (topology.assignedSlots() - suspectedSlots - topology.failedSlots()),
+            "cluster_slots_pfail:" + suspectedSlots,
+            "cluster_slots_fail:" + topology.failedSlots(),
             "cluster_known_nodes:" + topology.members().size(),
             "cluster_size:" + size,
             "cluster_current_epoch:" + topology.currentEpoch(),
