@@ -72,10 +72,19 @@ public final class Cluster {
     links = new Links(dialer, clock, log, this::received);
     pinger = new Pinger(topology, ownership, gossip, composer, links, host);
     handshakes = new Handshakes(topology, roster, pinger, clock, log);
-    failures = new FailureDetector(topology, roster, composer, host, clock, log, this::memberFailed);
- inbox =
+    failures =
+        new FailureDetector(topology, roster, composer, host, clock, log, this::memberFailed);
+    inbox =
         new Inbox(
-            topology, ownership, epochs, roster, gossip, failures, handshakes, composer, this::flushSoon);
+            topology,
+            ownership,
+            epochs,
+            roster,
+            gossip,
+            failures,
+            handshakes,
+            composer,
+            this::flushSoon);
     if (file == null) {
       myself.shardId = NodeId.random(random);
     } else {
@@ -260,7 +269,7 @@ public final class Cluster {
   private void tick() {
     nextTick = scheduler.schedule(TICK_MILLIS, this::tick);
     failures.tick();
- epochs.tick();
+    epochs.tick();
     links.closeSilent(Math.max(MIN_SILENCE_MILLIS, 2 * host.nodeTimeoutMillis()));
     flush();
   }

@@ -37,7 +37,8 @@ final class Gossip {
       if (member.isMyself() || member.contact.equals(listener)) {
         continue;
       }
-      boolean news = listener != null && member.arrival > listener.toldUpTo && member.address.isKnown();
+      boolean news =
+          listener != null && member.arrival > listener.toldUpTo && member.address.isKnown();
       if (news || member.isSuspected() || (member.isFailed() && member.isVoter())) {
         rumours.add(about(member));
       } else if (member.contact.isConnected() || member.isFailed()) {

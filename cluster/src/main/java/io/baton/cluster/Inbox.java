@@ -29,7 +29,7 @@ final class Inbox {
       Epochs epochs,
       Roster roster,
       Gossip gossip,
- FailureDetector failures,
+      FailureDetector failures,
       Handshakes handshakes,
       Composer composer,
       Runnable tendLinksSoon) {
@@ -38,7 +38,7 @@ final class Inbox {
     this.epochs = epochs;
     this.roster = roster;
     this.gossip = gossip;
- this.failures = failures;
+    this.failures = failures;
     this.handshakes = handshakes;
     this.composer = composer;
     this.tendLinksSoon = tendLinksSoon;
@@ -51,7 +51,7 @@ final class Inbox {
     }
     if (sender != null) {
       failures.heardFrom(sender);
- topology.observeEpoch(message.header().currentEpoch());
+      topology.observeEpoch(message.header().currentEpoch());
     }
     switch (message) {
       case Heartbeat heartbeat -> {
@@ -128,7 +128,8 @@ final class Inbox {
       gossip.hear(rumour);
       failures.hear(sender, rumour);
     }
-    sender.contact.pingWanted |= heartbeat.kind() != Kind.PONG && sender.contact.isIdleFor(0) && failures.mayRecover(sender);
+    sender.contact.pingWanted |=
+        heartbeat.kind() != Kind.PONG && sender.contact.isIdleFor(0) && failures.mayRecover(sender);
   }
 
   private void calledBy(Contact contact, Kind kind) {

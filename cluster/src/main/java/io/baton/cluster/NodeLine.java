@@ -100,19 +100,26 @@ record NodeLine(
 
   String forClients(Member member) {
     Contact contact = member.contact;
-    String health = switch (member.health.state) {
-      case ALIVE -> "";
-      case SUSPECTED -> ",fail?";
-      case FAILED -> ",fail";
-    };
+    String health =
+        switch (member.health.state) {
+          case ALIVE -> "";
+          case SUSPECTED -> ",fail?";
+          case FAILED -> ",fail";
+        };
     return format(
-        "", health, contact.pingSentWallMillis(), contact.pongReceivedWallMillis(), contact.isConnected());
+        "",
+        health,
+        contact.pingSentWallMillis(),
+        contact.pongReceivedWallMillis(),
+        contact.isConnected());
   }
 
-  private String format(String details, String health, long pingSent, long pongReceived, boolean connected) {
+  private String format(
+      String details, String health, long pingSent, long pongReceived, boolean connected) {
     String flags =
         (myself ? "myself," : "")
-            + (primary ? "master" : "slave") + health
+            + (primary ? "master" : "slave")
+            + health
             + (myself || address.isKnown() ? "" : ",noaddr");
     String line =
         String.join(

@@ -16,7 +16,11 @@ final class PacketParser {
   }
 
   static boolean understands(short type) {
-    return type == Wire.PING || type == Wire.PONG || type == Wire.MEET || type == Wire.FAIL || type == Wire.UPDATE;
+    return type == Wire.PING
+        || type == Wire.PONG
+        || type == Wire.MEET
+        || type == Wire.FAIL
+        || type == Wire.UPDATE;
   }
 
   /** Reads a packet of a type that is {@linkplain #understands understood}. */
@@ -33,7 +37,7 @@ final class PacketParser {
     Message message =
         switch (packet.getShort(Wire.TYPE_AT)) {
           case Wire.FAIL -> new Message.Fail(header, id(take(NodeId.LENGTH)));
- case Wire.PING -> heartbeat(Message.Kind.PING, header);
+          case Wire.PING -> heartbeat(Message.Kind.PING, header);
           case Wire.PONG -> heartbeat(Message.Kind.PONG, header);
           case Wire.MEET -> heartbeat(Message.Kind.MEET, header);
           default -> update(header);

@@ -16,7 +16,7 @@ final class PacketWriter {
   static byte[] write(Message message) {
     return switch (message) {
       case Message.Fail fail -> fail(fail);
- case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
+      case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
       case Message.Update update -> update(update);
     };
   }
@@ -97,7 +97,10 @@ final class PacketWriter {
     packet.put(packet.position(), rumour.address().ip().getBytes(US_ASCII));
     packet.position(packet.position() + Wire.IP_BYTES);
     packet.putShort((short) rumour.address().port()).putShort((short) rumour.address().busPort());
-    int flags = role(rumour.primary()) | (rumour.failing() ? Wire.SUSPECTED : 0) | (rumour.address().isKnown() ? 0 : Wire.NO_ADDRESS);
+    int flags =
+        role(rumour.primary())
+            | (rumour.failing() ? Wire.SUSPECTED : 0)
+            | (rumour.address().isKnown() ? 0 : Wire.NO_ADDRESS);
     packet.putShort((short) flags);
     packet.position(end);
   }

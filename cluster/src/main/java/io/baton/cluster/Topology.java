@@ -148,7 +148,7 @@ public final class Topology {
     if (owner != null) {
       owner.owned = owner.owned.union(moved);
       assignedSlots += moved.size();
- failedSlots += owner.isFailed() ? moved.size() : 0;
+      failedSlots += owner.isFailed() ? moved.size() : 0;
     }
     for (SlotSet.Range range : moved.ranges()) {
       Arrays.fill(owners, range.first(), range.last() + 1, owner);

@@ -53,9 +53,13 @@ final class ClusterSpecs {
           command("cluster|myshardid", 2, "Returns the ID of this node's shard.")
               .flags(LOADING, STALE)
               .tips(NONDETERMINISTIC),
-          command("cluster|count-failure-reports", 3, "Counts the primaries that report a node as failing.")
- .flags(ADMIN, LOADING, STALE).tips(NONDETERMINISTIC),
- command("cluster|replicas", 3, "Describes the replicas of a primary.")
+          command(
+                  "cluster|count-failure-reports",
+                  3,
+                  "Counts the primaries that report a node as failing.")
+              .flags(ADMIN, LOADING, STALE)
+              .tips(NONDETERMINISTIC),
+          command("cluster|replicas", 3, "Describes the replicas of a primary.")
               .syntax("id")
               .flags(ADMIN, STALE)
               .tips(NONDETERMINISTIC),

@@ -14,6 +14,7 @@ final class HelpSpecs {
       Stream.of(
               CommandSpec.group("cluster", help("cluster")),
               CommandSpec.group("connection", help("client").categories(CONNECTION)),
+              CommandSpec.group("scripting", help("function"), help("script")),
               CommandSpec.group("server", help("command").categories(CONNECTION), help("config")))
           .flatMap(List::stream)
           .toList();

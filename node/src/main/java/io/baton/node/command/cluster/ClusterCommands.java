@@ -31,7 +31,7 @@ public final class ClusterCommands {
         .add("cluster|shards", clustered(node, topology::shards))
         .add("cluster|info", clustered(node, topology::info))
         .add("cluster|count-failure-reports", clustered(node, topology::countFailureReports))
-.add("cluster|myid", clustered(node, topology::myId))
+        .add("cluster|myid", clustered(node, topology::myId))
         .add("cluster|myshardid", clustered(node, topology::myShardId))
         .add("cluster|replicas", clustered(node, topology::replicas))
         .add("cluster|slaves", clustered(node, topology::replicas))

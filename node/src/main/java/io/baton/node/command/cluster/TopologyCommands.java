@@ -55,14 +55,17 @@ final class TopologyCommands {
   }
 
   void countFailureReports(Call call) {
-    call.reply().integer(node.cluster().failureReports(ClusterCommands.member(topology(), call, 2)));
+    call.reply()
+        .integer(node.cluster().failureReports(ClusterCommands.member(topology(), call, 2)));
   }
 
   void slots(Call call) {
     List<Served> ranges = new ArrayList<>();
     for (List<Member> shard : shards().values()) {
       List<Member> replicas =
-          shard.stream().filter(member -> !member.isPrimary() && !member.isFailed() && isOnline(member)).toList();
+          shard.stream()
+              .filter(member -> !member.isPrimary() && !member.isFailed() && isOnline(member))
+              .toList();
       for (Member owner : shard) {
         for (SlotSet.Range range : topology().slotsOf(owner).ranges()) {
           List<Member> servers = new ArrayList<>(replicas);
@@ -135,13 +138,18 @@ final class TopologyCommands {
         topology.members().stream().filter(member -> !topology.slotsOf(member).isEmpty()).count();
     boolean serving =
         node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE) ? topology.isFullyCovered() : size > 0;
-    int suspectedSlots = topology.members().stream().filter(Member::isSuspected).mapToInt(member -> topology.slotsOf(member).size()).sum();
+    int suspectedSlots =
+        topology.members().stream()
+            .filter(Member::isSuspected)
+            .mapToInt(member -> topology.slotsOf(member).size())
+            .sum();
     String report =
         String.join(
             "\r\n",
             "cluster_state:" + (serving ? "ok" : "fail"),
             "cluster_slots_assigned:" + topology.assignedSlots(),
-            "cluster_slots_ok:" + (topology.assignedSlots() - suspectedSlots - topology.failedSlots()),
+            "cluster_slots_ok:"
+                + (topology.assignedSlots() - suspectedSlots - topology.failedSlots()),
             "cluster_slots_pfail:" + suspectedSlots,
             "cluster_slots_fail:" + topology.failedSlots(),
             "cluster_known_nodes:" + topology.members().size(),
