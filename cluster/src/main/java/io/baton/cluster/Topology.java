@@ -69,6 +69,11 @@ public final class Topology {
     return assignedSlots - failedSlots == KeySlot.COUNT;
   }
 
+  /** CLUSTER INFO's {@code cluster_state}. Every command with a key asks, so it reads counters. */
+  public boolean isUp(boolean requireFullCoverage) {
+    return requireFullCoverage ? isFullyCovered() : assignedSlots > 0;
+  }
+
   /** How many primaries have slots, failed ones included. */
   public int voters() {
     int voters = 0;

@@ -7,6 +7,7 @@ import io.baton.node.command.Command;
 import io.baton.node.command.Replies;
 import io.baton.node.command.Session;
 import io.baton.node.command.Wait;
+import io.baton.node.replication.PrimaryLink;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
 import io.baton.protocol.runtime.Scheduler;
@@ -86,7 +87,9 @@ public final class Connection {
 
   /** The Unix time at which it last ran a command. */
   public long activeMillis() {
-    return Math.max(openedMillis, pipeline.activeMillis());
+    return stream instanceof PrimaryLink.Listing primary
+        ? node.environment().clock().wallMillis() - primary.silenceMillis()
+        : Math.max(openedMillis, pipeline.activeMillis());
   }
 
   public @Nullable Command lastCommand() {

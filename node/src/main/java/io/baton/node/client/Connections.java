@@ -51,6 +51,14 @@ public final class Connections {
     return connection.listener();
   }
 
+  /** Lists a link that this node dialled and reads itself, as it does the one to its primary. */
+  public Connection list(Link link, Connection.Stream stream) {
+    Connection connection = new Connection(++lastId, link, node);
+    connection.streamTo(stream);
+    open.add(connection);
+    return connection;
+  }
+
   /** The open connections, oldest first. */
   public List<Connection> all() {
     return List.copyOf(open);

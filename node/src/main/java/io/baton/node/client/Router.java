@@ -1,5 +1,6 @@
 package io.baton.node.client;
 
+import static io.baton.node.config.Directives.CLUSTER_ALLOW_READS_WHEN_DOWN;
 import static io.baton.node.config.Directives.CLUSTER_REQUIRE_FULL_COVERAGE;
 import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
 
@@ -9,6 +10,7 @@ import io.baton.node.Node;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.replication.Replication;
 import org.jspecify.annotations.Nullable;
 
 /** Decides for every command whether it runs, waits or is sent elsewhere. */
@@ -58,12 +60,21 @@ final class Router {
     if (demand.crossesSlots) {
       throw new CommandException("CROSSSLOT Keys in request don't hash to the same slot");
     }
-    if (!topology.isFullyCovered() && node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE)) {
-      throw new CommandException("CLUSTERDOWN The cluster is down");
+    if (!topology.isUp(node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE))) {
+      requireAllowedWhileDown(demand);
     }
     if (!owner.isMyself()
         && (demand.mayWrite || !connection.readsFromReplica() || !hasCopyOf(demand.slot, owner))) {
       throw new CommandException("MOVED " + demand.slot + " " + owner.clientEndpoint());
+    }
+  }
+
+  private void requireAllowedWhileDown(Demand demand) {
+    if (!node.settings().get(CLUSTER_ALLOW_READS_WHEN_DOWN)) {
+      throw new CommandException("CLUSTERDOWN The cluster is down");
+    }
+    if (demand.writes) {
+      throw new CommandException("CLUSTERDOWN The cluster is down and only accepts read commands");
     }
   }
 
@@ -83,6 +94,8 @@ final class Router {
       throw new CommandException(
           "MISCONF The last save failed, so writes are refused until one succeeds"
               + " (stop-writes-on-bgsave-error). The log has the cause.");
+    } else if (node.replication().lacksGoodReplicas()) {
+      throw new CommandException(Replication.TOO_FEW_REPLICAS);
     }
   }
 }

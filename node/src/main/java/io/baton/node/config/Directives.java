@@ -188,6 +188,15 @@ public final class Directives {
   public static final Directive<Long> REPLICA_BUFFER_LIMIT =
       define("replica-buffer-limit", MUTABLE, bytes(1, Long.MAX_VALUE), 256 * MB);
 
+  /** Writes are refused with fewer replicas than this within {@link #MIN_REPLICAS_MAX_LAG}. */
+  public static final Directive<Integer> MIN_REPLICAS_TO_WRITE =
+      define(
+          "min-replicas-to-write min-slaves-to-write", MUTABLE, integer(0, Integer.MAX_VALUE), 0);
+
+  /** In seconds; 0 turns the check off. */
+  public static final Directive<Integer> MIN_REPLICAS_MAX_LAG =
+      define("min-replicas-max-lag min-slaves-max-lag", MUTABLE, integer(0, Integer.MAX_VALUE), 10);
+
   // The cluster
 
   public static final Directive<Boolean> CLUSTER_ENABLED =
@@ -206,6 +215,8 @@ public final class Directives {
 
   public static final Directive<Boolean> CLUSTER_REQUIRE_FULL_COVERAGE =
       define("cluster-require-full-coverage", MUTABLE, yesOrNo(), true);
+  public static final Directive<Boolean> CLUSTER_ALLOW_READS_WHEN_DOWN =
+      define("cluster-allow-reads-when-down", MUTABLE, yesOrNo(), false);
 
   public static final Directive<Integer> CLUSTER_DATABASES =
       define(

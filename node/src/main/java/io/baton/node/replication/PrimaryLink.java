@@ -1,8 +1,10 @@
 package io.baton.node.replication;
 
 import static io.baton.node.config.Directives.REPL_TIMEOUT;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
+import io.baton.node.client.Connection;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.runtime.Clock;
@@ -24,6 +26,7 @@ public final class PrimaryLink implements Link.Listener {
   private InputBuffer input = new InputBuffer(RETAINED_INPUT_BYTES);
   private @Nullable Link link;
   private @Nullable SyncStage stage;
+  private @Nullable Connection listing;
   private boolean synced;
   private long heardMillis;
   private long lostMillis;
@@ -115,6 +118,11 @@ public final class PrimaryLink implements Link.Listener {
   }
 
   void close() {
+    Connection listed = listing;
+    listing = null;
+    if (listed != null) {
+      listed.detach();
+    }
     if (stage instanceof SnapshotTransfer transfer) {
       transfer.discard();
     }
@@ -130,8 +138,28 @@ public final class PrimaryLink implements Link.Listener {
     stage = next;
     if (isUp()) {
       synced = true;
+      listing = node.connections().list(requireNonNull(link), new Listing());
       redialDelayMillis = 0;
       node.log().info("In step with primary {} at offset {}", endpoint, replication.offset());
+    }
+  }
+
+  /** The link's place among the clients, through which CLIENT KILL can close it. */
+  public final class Listing implements Connection.Stream {
+    private Listing() {}
+
+    public long silenceMillis() {
+      return PrimaryLink.this.silenceMillis();
+    }
+
+    @Override
+    public void drained() {}
+
+    @Override
+    public void closed() {
+      if (listing != null) {
+        close();
+      }
     }
   }
 }

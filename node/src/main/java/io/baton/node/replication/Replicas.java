@@ -43,6 +43,16 @@ final class Replicas {
     return all.isEmpty();
   }
 
+  /** A write may ask, so this allocates nothing. */
+  int countHeardWithin(int seconds) {
+    int count = 0;
+    for (int i = 0; i < all.size(); i++) {
+      Replica replica = all.get(i);
+      count += replica.has(0) && replica.silenceMillis() / 1000 <= seconds ? 1 : 0;
+    }
+    return count;
+  }
+
   void addContinuing(Connection connection, long offset) {
     Replica replica = add(connection, false);
     node.log().info("Replica {} continues from offset {}", replica.endpoint(), offset);

@@ -1,5 +1,7 @@
 package io.baton.node.replication;
 
+import static io.baton.node.config.Directives.MIN_REPLICAS_MAX_LAG;
+import static io.baton.node.config.Directives.MIN_REPLICAS_TO_WRITE;
 import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
 
 import io.baton.node.Node;
@@ -17,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * so that offsets mean the same on both and a replica can feed others or be promoted.
  */
 public final class Replication implements Effects.Reader {
+  public static final String TOO_FEW_REPLICAS = "NOREPLICAS Not enough good replicas to write.";
+
   private static final byte[] MULTI = RespWriter.encode("MULTI");
   private static final byte[] EXEC = RespWriter.encode("EXEC");
   private static final byte[] PING = RespWriter.encode("PING");
@@ -102,6 +106,21 @@ public final class Replication implements Effects.Reader {
     return replicas().stream()
         .filter(replica -> replica.state() == Replica.State.STREAMING && !replica.isSilent())
         .allMatch(replica -> replica.has(offset));
+  }
+
+  /** Whether min-replicas-to-write and min-replicas-max-lag are both set. */
+  public boolean needsGoodReplicas() {
+    return node.settings().get(MIN_REPLICAS_TO_WRITE) > 0
+        && node.settings().get(MIN_REPLICAS_MAX_LAG) > 0;
+  }
+
+  /** How many replicas follow the stream and have answered within min-replicas-max-lag. */
+  public int goodReplicas() {
+    return replicas.countHeardWithin(node.settings().get(MIN_REPLICAS_MAX_LAG));
+  }
+
+  public boolean lacksGoodReplicas() {
+    return needsGoodReplicas() && goodReplicas() < node.settings().get(MIN_REPLICAS_TO_WRITE);
   }
 
   /** Follows a primary or, given null, becomes one. */

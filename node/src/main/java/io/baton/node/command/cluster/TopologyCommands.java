@@ -136,8 +136,7 @@ final class TopologyCommands {
     BusTraffic traffic = node.cluster().traffic();
     long size =
         topology.members().stream().filter(member -> !topology.slotsOf(member).isEmpty()).count();
-    boolean serving =
-        node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE) ? topology.isFullyCovered() : size > 0;
+    boolean serving = topology.isUp(node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE));
     int suspectedSlots =
         topology.members().stream()
             .filter(Member::isSuspected)

@@ -82,12 +82,6 @@ public final class ClientCommands {
   }
 
   private void kill(Call call) {
-    if (call.count() == 4
-        && call.is(2, "TYPE")
-        && (call.is(3, "PRIMARY") || call.is(3, "MASTER"))) {
-      killPrimaryLink(call);
-      return;
-    }
     List<Connection> victims;
     if (call.count() == 3) {
       victims = find(ClientFilter.from(call.text(2)));
@@ -101,16 +95,6 @@ public final class ClientCommands {
     }
     // The caller may be among them, so its reply had to come first.
     victims.forEach(Connection::close);
-  }
-
-  private void killPrimaryLink(Call call) {
-    PrimaryLink primary = node.replication().primary();
-    if (primary != null && primary.isUp()) {
-      primary.closed("CLIENT KILL closed it");
-      call.reply().integer(1);
-    } else {
-      call.reply().integer(0);
-    }
   }
 
   private List<Connection> find(Predicate<Connection> filter) {
@@ -142,6 +126,7 @@ public final class ClientCommands {
   private static String flags(Connection connection) {
     String flags =
         (connection.stream() instanceof Replica ? "S" : "")
+            + (connection.stream() instanceof PrimaryLink.Listing ? "M" : "")
             + (connection.isBlocked() ? "b" : "")
             + (connection.readsFromReplica() ? "r" : "");
     return flags.isEmpty() ? "N" : flags;

@@ -4,6 +4,7 @@ import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
+import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.ArrayList;
@@ -120,13 +121,16 @@ final class ClientFilter {
     return connection -> connection.session().database().index() == index;
   }
 
-  /** A replica's link to its primary is not among its clients, and no client can subscribe. */
+  /** No client can subscribe. */
   private static Predicate<Connection> ofType(String type) {
     Predicate<Connection> isReplica = connection -> connection.stream() instanceof Replica;
+    Predicate<Connection> isPrimary =
+        connection -> connection.stream() instanceof PrimaryLink.Listing;
     return switch (type.toLowerCase(Locale.ROOT)) {
-      case "normal" -> isReplica.negate();
+      case "normal" -> isReplica.or(isPrimary).negate();
       case "replica", "slave" -> isReplica;
-      case "primary", "master", "pubsub" -> _ -> false;
+      case "primary", "master" -> isPrimary;
+      case "pubsub" -> _ -> false;
       default -> throw new CommandException("ERR Unknown client type '" + type + "'");
     };
   }

@@ -27,6 +27,9 @@ final class ReplicationInfo {
     }
     List<Replica> replicas = replication.replicas();
     text.add("connected_slaves", replicas.size());
+    if (replication.needsGoodReplicas()) {
+      text.add("min_slaves_good_slaves", replication.goodReplicas());
+    }
     for (int i = 0; i < replicas.size(); i++) {
       text.add("slave" + i, describe(replicas.get(i)));
     }
