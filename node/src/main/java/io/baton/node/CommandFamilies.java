@@ -20,6 +20,7 @@ import io.baton.node.command.hyperloglog.HyperLogLogCommands;
 import io.baton.node.command.list.ListCommands;
 import io.baton.node.command.list.ListPopCommands;
 import io.baton.node.command.list.ListSearchCommands;
+import io.baton.node.command.move.DriverCommands;
 import io.baton.node.command.move.MigrationCommands;
 import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
@@ -49,6 +50,7 @@ final class CommandFamilies {
     ClusterCommands.addTo(handlers, node);
     new MigrationCommands(node).addTo(handlers);
     new MoveCommands(node).addTo(handlers);
+    new DriverCommands(node).addTo(handlers);
     new PersistenceCommands(node).addTo(handlers);
     new ReplicationCommands(node).addTo(handlers);
 

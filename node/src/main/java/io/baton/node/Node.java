@@ -14,6 +14,7 @@ import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
+import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Evictor;
@@ -42,6 +43,7 @@ public final class Node implements AutoCloseable {
   private final Environment environment;
   private final Set<SafetyRule> waivedRules;
   private final Stats stats = new Stats();
+  private final SlotStats slotStats;
   private final Dataset dataset;
   private final Housekeeper housekeeper;
   private final Evictor evictor;
@@ -64,6 +66,7 @@ public final class Node implements AutoCloseable {
     this.settings = settings;
     this.environment = environment;
     this.waivedRules = waivedRules;
+    slotStats = new SlotStats(environment.clock(), settings.get(Directives.CLUSTER_ENABLED));
     dataset = new Dataset(settings, environment, stats);
     housekeeper = new Housekeeper(dataset, environment.scheduler());
     evictor = new Evictor(this);
@@ -153,6 +156,10 @@ public final class Node implements AutoCloseable {
 
   public Logger log() {
     return environment.log();
+  }
+
+  public SlotStats slotStats() {
+    return slotStats;
   }
 
   public Stats stats() {

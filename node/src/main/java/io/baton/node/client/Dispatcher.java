@@ -28,7 +28,7 @@ public final class Dispatcher {
 
   /** Runs a command of a transaction. EXEC was routed on its behalf. */
   public void runQueued(Call call) {
-    run(call, requireNonNull(call.command()));
+    runCounted(call, requireNonNull(call.command()));
   }
 
   /** Runs a command inside a script. It cannot wait there, so a hold is an error. */
@@ -64,7 +64,7 @@ public final class Dispatcher {
       }
       Hold hold = router.route(call.connection(), demand.of(call, command.spec()));
       if (hold == null) {
-        run(call, command);
+        runCounted(call, command);
       }
       return hold;
     } catch (CommandException e) {
@@ -119,6 +119,13 @@ public final class Dispatcher {
 
   private static boolean isExec(Call call) {
     return call.is(0, "EXEC");
+  }
+
+  private void runCounted(Call call, Command command) {
+    long writtenBefore = call.reply().writtenBytes();
+    int requestBytes = call.request().end() - call.request().start();
+    run(call, command);
+    node.slotStats().ran(call.slot(), requestBytes, call.reply().writtenBytes() - writtenBefore);
   }
 
   private void run(Call call, Command command) {

@@ -106,7 +106,9 @@ final class Pipeline implements Link.Listener {
       while (at < to
           && mayRun()
           && batch.fill(parser, bytes, at, to, connection.session(), connection)) {
+        node.slotStats().beginBatch();
         at = runBatch(batch, at);
+        node.slotStats().endBatch();
         if (at - from > TURN_BYTES && at < to && mayRun()) {
           awaitingRetry = true;
           node.environment().scheduler().schedule(0, retry);

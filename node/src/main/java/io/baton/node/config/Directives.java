@@ -62,6 +62,10 @@ public final class Directives {
   public static final Directive<LogLevel> LOGLEVEL =
       define("loglevel", MUTABLE, oneOf(LogLevel.values()), LogLevel.NOTICE);
 
+  /** Where the node runs. The controller keeps a shard's nodes in different zones. */
+  public static final Directive<String> AVAILABILITY_ZONE =
+      define("availability-zone", MUTABLE, Syntaxes.label(), "");
+
   /** Where the process ID is written, or empty for nowhere. */
   public static final Directive<String> PIDFILE =
       define("pidfile", IMMUTABLE, Syntaxes.optionalFile(), "");

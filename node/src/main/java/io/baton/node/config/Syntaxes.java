@@ -27,6 +27,16 @@ final class Syntaxes {
     return Syntax.word(text -> parsePath(text).toString(), text -> text);
   }
 
+  /** Text that INFO can show on one line. */
+  static Syntax<String> label() {
+    return Syntax.word(
+        text -> {
+          require(text.chars().noneMatch(Character::isISOControl), "argument must be printable");
+          return text;
+        },
+        text -> text);
+  }
+
   static Syntax<String> file() {
     return Syntax.word(text -> parsePath(nonEmpty(text)).toString(), text -> text);
   }

@@ -25,6 +25,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   private @Nullable SlotSender sender;
   private MoveMessage.Progress target = new MoveMessage.Progress(0, false, "");
   private long awaitingSinceMillis;
+  private long bytesPerSecond;
   private long holdMicros;
   private int attempts;
 
@@ -51,6 +52,10 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
     new RemoteCall(shard, move.target(), this::slotReplAnswered, slotRepl);
   }
 
+  void limitTo(long rate) {
+    bytesPerSecond = rate;
+  }
+
   boolean awaitsTarget() {
     return link == null && source.state() == State.OPENING;
   }
@@ -65,7 +70,9 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
               socket.handOver(listener);
               return socket;
             });
-    sender = new SlotSender(shard, move().slots(), link, bandwidth, this::fail);
+    sender =
+        new SlotSender(
+            shard, move().slots(), link, bandwidth.limitedTo(bytesPerSecond), this::fail);
     source.attach(sender);
     source.open(sender::start);
   }
@@ -139,14 +146,28 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
 
   @Override
   public void caughtUp() {
-    if (driver != null && sender != null && sender.isCopied() && source.state() == State.COPYING) {
-      driver.observe(
-          new MoveDriver.Gap(
-              sender.flow().drainMicros(),
-              target.busy() || shard.isHandingOver(),
-              target.obstacle().isEmpty() ? handoverObstacle() : target.obstacle()),
-          new MoveDriver.Limits(shard.maxHoldMillis(), shard.nodeTimeoutMillis()));
+    MoveDriver.Gap gap = driver == null ? null : gap();
+    if (driver != null && gap != null) {
+      driver.observe(gap, new MoveDriver.Limits(shard.maxHoldMillis(), shard.nodeTimeoutMillis()));
     }
+  }
+
+  MoveDriver.@Nullable Gap gapForDriver() {
+    MoveDriver.Gap gap = gap();
+    if (gap != null) {
+      awaitingSinceMillis = shard.clock().millis();
+    }
+    return gap;
+  }
+
+  private MoveDriver.@Nullable Gap gap() {
+    if (sender == null || !sender.isCopied() || source.state() != State.COPYING) {
+      return null;
+    }
+    return new MoveDriver.Gap(
+        sender.flow().drainMicros(),
+        target.busy() || shard.isHandingOver(),
+        target.obstacle().isEmpty() ? handoverObstacle() : target.obstacle());
   }
 
   @Override
@@ -188,6 +209,12 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
     if (link.isEstablished()) {
       sender.send(new MoveMessage.Pending());
     }
+  }
+
+  @Override
+  void keep() {
+    long epoch = shard.cluster().topology().currentEpoch();
+    source.receive(new MoveMessage.Aborted(epoch, "an operator declared the target lost"));
   }
 
   @Override

@@ -141,6 +141,15 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
     }
   }
 
+  /** A target that has not prepared lacks writes, and so discards what it has. */
+  @Override
+  void keep() {
+    target.receive(new MoveMessage.Released(0));
+    if (target.state() == State.SECURING) {
+      target.receive(new MoveMessage.Closed());
+    }
+  }
+
   @Override
   String openState() {
     return switch (target.state()) {

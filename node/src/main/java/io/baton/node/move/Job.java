@@ -26,6 +26,9 @@ abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
   /** Checks deadlines and keeps the link alive. */
   abstract void tick();
 
+  /** Acts as if the other shard, which is lost for good, had left the slots to this one. */
+  abstract void keep();
+
   /** The state's name while the job is open. */
   abstract String openState();
 

@@ -6,6 +6,7 @@ import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.Ledger;
 import io.baton.cluster.move.Move;
+import io.baton.cluster.move.MoveDriver;
 import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.Outcome;
 import io.baton.cluster.move.Party;
@@ -21,6 +22,7 @@ import io.baton.store.Keyspace;
 import io.baton.store.Slice;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A node's slot moves: those it runs as a primary, and those it follows as a replica. */
 public final class Moves {
@@ -80,6 +82,33 @@ public final class Moves {
   public void migrate(List<Move> moves) {
     moves.forEach(admission::checkExport);
     moves.forEach(move -> addExport(move).drive());
+  }
+
+  /** CLUSTER SLOTEXPORT. A bandwidth of 0 leaves only the node's own limit. */
+  public void expectTarget(Move move, long bytesPerSecond) {
+    admission.checkExport(move);
+    addExport(move).limitTo(bytesPerSecond);
+  }
+
+  /** The gap of an export that has sent every slot. Asking shows that its driver is alive. */
+  public MoveDriver.@Nullable Gap gapForDriver(String id) {
+    return jobs.findOpen(id) instanceof Export job ? job.gapForDriver() : null;
+  }
+
+  /** CLUSTER SLOTABORT. Says whether the job was open and could still be aborted. */
+  public boolean abort(String id, String reason) {
+    Job job = jobs.findOpen(id);
+    return job != null && job.party().abort(Outcome.failure(reason));
+  }
+
+  /** CLUSTER SLOTKEEP. Says whether the job was open. */
+  public boolean keep(String id) {
+    admission.checkPrimary();
+    Job job = jobs.findOpen(id);
+    if (job != null) {
+      job.keep();
+    }
+    return job != null;
   }
 
   /** CLUSTER SLOTREPL. */
@@ -143,6 +172,10 @@ public final class Moves {
 
   public List<JobReport> reports() {
     return jobs.reports();
+  }
+
+  public List<JobReport> openReports() {
+    return jobs.open().stream().map(Job::report).toList();
   }
 
   public boolean hasOpenJob() {

@@ -67,6 +67,13 @@ final class ClusterSpecs {
               .syntax("id")
               .flags(ADMIN, STALE)
               .tips(NONDETERMINISTIC),
+          command(
+                  "cluster|slot-stats",
+                  -4,
+                  "Reports the keys, CPU time, traffic and memory of this shard's slots.")
+              .syntax("SLOTSRANGE first last | ORDERBY metric [LIMIT count] [ASC | DESC]")
+              .flags(LOADING, STALE)
+              .tips(NONDETERMINISTIC, "request_policy:all_shards"),
           command("cluster|keyslot", 3, "Returns the slot of a key.").syntax("key").flags(STALE),
           command("cluster|countkeysinslot", 3, "Counts this node's keys in a slot.")
               .syntax("slot")

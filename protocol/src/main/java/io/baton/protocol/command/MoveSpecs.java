@@ -31,6 +31,28 @@ final class MoveSpecs {
                   "Cancels every move from this node that has not released its slots.")
               .flags(ADMIN, STALE, NO_ASYNC_LOADING),
           command(
+                  "cluster|slotexport",
+                  6,
+                  "Has a move's source expect its target, for a driver in another process.")
+              .syntax("job target-id slots bytes-per-second")
+              .flags(ADMIN, NOSCRIPT, NO_MULTI),
+          command(
+                  "cluster|slotstatus",
+                  -2,
+                  "Tells a driver how the named moves stand, or else all open ones.")
+              .syntax("[job ...]")
+              .flags(ADMIN, STALE, NOSCRIPT),
+          command("cluster|slotabort", 4, "Fails one move, unless it is too late for that.")
+              .syntax("job reason")
+              .flags(ADMIN, NOSCRIPT, NO_MULTI),
+          command(
+                  "cluster|slotkeep",
+                  3,
+                  "Ends a move whose other shard is lost for good, and keeps its slots here if"
+                      + " their data is.")
+              .syntax("job")
+              .flags(ADMIN, NOSCRIPT, NO_MULTI),
+          command(
                   "cluster|slotrepl",
                   6,
                   "Has a move's target open a staging area and fetch the slots.")

@@ -22,6 +22,7 @@ public class RespWriter {
   private final Sink sink;
   private byte[] buffer = new byte[INITIAL_BUFFER_BYTES];
   private int size;
+  private long flushedBytes;
   private boolean resp3;
 
   /** Takes written bytes. The array is lent for the call only. */
@@ -172,6 +173,7 @@ public class RespWriter {
   public final void raw(byte[] bytes, int offset, int length) {
     if (length > MAX_BUFFER_BYTES) {
       flush();
+      flushedBytes += length;
       sink.write(bytes, offset, length);
     } else {
       int at = reserve(length);
@@ -179,11 +181,17 @@ public class RespWriter {
     }
   }
 
+  /** All the bytes written so far, flushed or not. */
+  public final long writtenBytes() {
+    return flushedBytes + size;
+  }
+
   /** Hands what is buffered to the sink. */
   public final void flush() {
     if (size > 0) {
       int length = size;
       size = 0;
+      flushedBytes += length;
       sink.write(buffer, 0, length);
     }
   }

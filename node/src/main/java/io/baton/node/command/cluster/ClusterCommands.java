@@ -35,6 +35,7 @@ public final class ClusterCommands {
         .add("cluster|myshardid", clustered(node, topology::myShardId))
         .add("cluster|replicas", clustered(node, topology::replicas))
         .add("cluster|slaves", clustered(node, topology::replicas))
+        .add("cluster|slot-stats", clustered(node, new SlotStatsCommand(node)::run))
         .add("cluster|keyslot", SlotCommands::keySlot)
         .add("cluster|countkeysinslot", clustered(node, SlotCommands::countKeysInSlot))
         .add("cluster|getkeysinslot", clustered(node, SlotCommands::getKeysInSlot));

@@ -172,7 +172,7 @@ final class FormingCommands {
     call.reply().ok();
   }
 
-  private static CommandException unknownForm(Call call) {
+  static CommandException unknownForm(Call call) {
     return new CommandException(
         "ERR unknown subcommand or wrong number of arguments for '"
             + call.text(1)

@@ -83,7 +83,7 @@ public final class MoveCommands {
         2, version, version, "ERR This node speaks version " + version + " of the move protocol");
   }
 
-  private static <T> T parse(Supplier<T> arguments) {
+  static <T> T parse(Supplier<T> arguments) {
     try {
       return arguments.get();
     } catch (IllegalArgumentException e) {

@@ -51,6 +51,7 @@ public final class ConfigCommands {
 
   private void resetStats(Call call) {
     node.stats().reset();
+    node.slotStats().reset();
     call.reply().ok();
   }
 }

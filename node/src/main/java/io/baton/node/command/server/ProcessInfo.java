@@ -1,5 +1,6 @@
 package io.baton.node.command.server;
 
+import static io.baton.node.config.Directives.AVAILABILITY_ZONE;
 import static io.baton.node.config.Directives.MAXMEMORY;
 import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 import static io.baton.node.config.Directives.PORT;
@@ -44,7 +45,8 @@ final class ProcessInfo {
         .add("tcp_port", node.settings().get(PORT))
         .add("server_time_usec", clock.wallMillis() * 1000)
         .add("uptime_in_seconds", uptime.toSeconds())
-        .add("uptime_in_days", uptime.toDays());
+        .add("uptime_in_days", uptime.toDays())
+        .add("availability_zone", node.settings().get(AVAILABILITY_ZONE));
   }
 
   void memory(InfoText text) {
@@ -53,6 +55,7 @@ final class ProcessInfo {
         .addBytes("used_memory_rss", process().residentBytes())
         .add("allocator_allocated", store.usedBytes())
         .add("allocator_resident", store.reservedBytes())
+        .add("available_system_memory", process().availableBytes())
         .addBytes("maxmemory", node.settings().get(MAXMEMORY))
         .add("maxmemory_policy", node.settings().text(MAXMEMORY_POLICY));
   }

@@ -1,0 +1,114 @@
+package io.baton.node.command.cluster;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.baton.cluster.Topology;
+import io.baton.node.Node;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Replies;
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.SlotSet;
+import io.baton.store.Keyspace;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+
+/** CLUSTER SLOT-STATS, which describes the slots of this node's shard. */
+final class SlotStatsCommand {
+  private record Metric(String name, IntToLongFunction ofSlot) {}
+
+  private final Node node;
+  private final List<Metric> metrics;
+
+  SlotStatsCommand(Node node) {
+    this.node = node;
+    this.metrics =
+        List.of(
+            new Metric("key-count", slot -> keyspace().size(slot)),
+            new Metric("cpu-usec", slot -> node.slotStats().cpuMicros(slot)),
+            new Metric("network-bytes-in", slot -> node.slotStats().bytesIn(slot)),
+            new Metric("network-bytes-out", slot -> node.slotStats().bytesOut(slot)),
+            new Metric("memory-bytes", slot -> keyspace().bytes(slot)));
+  }
+
+  void run(Call call) {
+    if (call.is(2, "SLOTSRANGE") && call.count() == 5) {
+      describe(served(range(call)), call.reply());
+    } else if (call.is(2, "ORDERBY")) {
+      describe(ordered(call), call.reply());
+    } else {
+      throw FormingCommands.unknownForm(call);
+    }
+  }
+
+  private static SlotSet range(Call call) {
+    String invalid = "ERR Invalid or out of range slot";
+    int first = (int) call.integer(3, 0, KeySlot.COUNT - 1, invalid);
+    int last = (int) call.integer(4, 0, KeySlot.COUNT - 1, invalid);
+    if (first > last) {
+      throw new CommandException(
+          "ERR Start slot number " + first + " is greater than end slot number " + last);
+    }
+    return SlotSet.range(first, last);
+  }
+
+  /** Equal slots stay in the order of their numbers. */
+  private List<Integer> ordered(Call call) {
+    Metric metric =
+        metrics.stream()
+            .filter(candidate -> call.is(3, candidate.name))
+            .findAny()
+            .orElseThrow(() -> new CommandException("ERR Unrecognized sort metric for ORDERBY."));
+    long limit = KeySlot.COUNT;
+    boolean ascending = false;
+    int limits = 0;
+    int directions = 0;
+    for (int at = 4; at < call.count(); at++) {
+      if (call.is(at, "LIMIT") && at + 1 < call.count()) {
+        String invalid = "ERR Limit has to lie in between 1 and 16384 (maximum number of slots).";
+        limit = call.integer(++at, 1, KeySlot.COUNT, invalid);
+        limits++;
+      } else if (call.is(at, "ASC") || call.is(at, "DESC")) {
+        ascending = call.is(at, "ASC");
+        directions++;
+      } else {
+        throw CommandException.syntax();
+      }
+      if (limits > 1 || directions > 1) {
+        throw new CommandException("ERR Multiple filters of the same type are disallowed.");
+      }
+    }
+    Comparator<Integer> order = Comparator.comparingLong(metric.ofSlot::applyAsLong);
+    return served(SlotSet.ALL).stream()
+        .sorted(ascending ? order : order.reversed())
+        .limit(limit)
+        .toList();
+  }
+
+  private List<Integer> served(SlotSet among) {
+    Topology topology = node.cluster().topology();
+    List<Integer> slots = new ArrayList<>();
+    topology.slotsOf(topology.primaryOf(topology.myself())).intersection(among).forEach(slots::add);
+    return slots;
+  }
+
+  private void describe(List<Integer> slots, Replies reply) {
+    List<byte[]> names = metrics.stream().map(metric -> metric.name.getBytes(US_ASCII)).toList();
+    reply.array(slots.size());
+    for (int slot : slots) {
+      reply.array(2);
+      reply.integer(slot);
+      reply.map(metrics.size());
+      for (int i = 0; i < metrics.size(); i++) {
+        reply.bulk(names.get(i));
+        reply.integer(metrics.get(i).ofSlot.applyAsLong(slot));
+      }
+    }
+  }
+
+  private Keyspace keyspace() {
+    return node.dataset().databases().getFirst().keyspace();
+  }
+}

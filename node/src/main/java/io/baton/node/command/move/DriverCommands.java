@@ -1,0 +1,79 @@
+package io.baton.node.command.move;
+
+import io.baton.cluster.NodeId;
+import io.baton.cluster.move.Move;
+import io.baton.cluster.move.MoveDriver;
+import io.baton.node.Node;
+import io.baton.node.command.Call;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.Replies;
+import io.baton.node.config.Directives;
+import io.baton.node.move.JobReport;
+import io.baton.protocol.SlotSet;
+import java.util.List;
+
+/** What a driver in another process needs beside SLOTREPL and SLOTREPLWAIT. */
+public final class DriverCommands {
+  private final Node node;
+
+  public DriverCommands(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers
+        .add("cluster|slotexport", this::export)
+        .add("cluster|slotstatus", this::status)
+        .add("cluster|slotabort", this::abort)
+        .add("cluster|slotkeep", this::keep);
+  }
+
+  private void export(Call call) {
+    NodeId myself = node.cluster().topology().myself().id();
+    Move move =
+        MoveCommands.parse(
+            () ->
+                new Move(
+                    call.text(2), myself, new NodeId(call.text(3)), SlotSet.parse(call.text(4))));
+    long bytesPerSecond = call.integer(5, 0, Long.MAX_VALUE, "ERR Invalid bandwidth");
+    node.moves().expectTarget(move, bytesPerSecond);
+    call.reply().ok();
+  }
+
+  private void status(Call call) {
+    List<JobReport> jobs =
+        call.count() == 2
+            ? node.moves().openReports()
+            : node.moves().reports().stream()
+                .filter(job -> call.texts(2).contains(job.move().id()))
+                .toList();
+    call.reply().array(jobs.size());
+    jobs.forEach(job -> describe(job, call.reply()));
+  }
+
+  private void describe(JobReport job, Replies reply) {
+    MoveDriver.Gap gap = node.moves().gapForDriver(job.move().id());
+    reply.map(gap == null ? 6 : 11);
+    reply.field("name", job.move().id());
+    reply.field("state", job.state());
+    reply.field("message", job.message());
+    reply.field("total_bytes", job.figures().totalBytes());
+    reply.field("copied_bytes", job.figures().copiedBytes());
+    reply.field("hold_usec", job.figures().holdMicros());
+    if (gap != null) {
+      reply.field("drain_usec", gap.drainMicros());
+      reply.field("queued", gap.queued() ? 1 : 0);
+      reply.field("obstacle", gap.obstacle());
+      reply.field("max_hold_ms", node.settings().get(Directives.SLOT_MIGRATION_MAX_HOLD));
+      reply.field("node_timeout_ms", node.settings().get(Directives.CLUSTER_NODE_TIMEOUT));
+    }
+  }
+
+  private void abort(Call call) {
+    call.reply().integer(node.moves().abort(call.text(2), call.text(3)) ? 1 : 0);
+  }
+
+  private void keep(Call call) {
+    call.reply().integer(node.moves().keep(call.text(2)) ? 1 : 0);
+  }
+}
