@@ -24,6 +24,7 @@ import io.baton.node.command.move.DriverCommands;
 import io.baton.node.command.move.MigrationCommands;
 import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
+import io.baton.node.command.pubsub.PubSubCommands;
 import io.baton.node.command.replication.ReplicationCommands;
 import io.baton.node.command.script.ScriptCommands;
 import io.baton.node.command.server.CatalogCommands;
@@ -57,6 +58,7 @@ final class CommandFamilies {
     new ClientCommands(node).addTo(handlers);
     new ConnectionCommands(node).addTo(handlers);
 
+    new PubSubCommands(node).addTo(handlers);
     new TransactionCommands(node).addTo(handlers);
     new ScriptCommands().addTo(handlers);
     new CatalogCommands().addTo(handlers);

@@ -24,6 +24,8 @@ import io.baton.node.persistence.ClusterFileStore;
 import io.baton.node.persistence.DataFileReader;
 import io.baton.node.persistence.Load;
 import io.baton.node.persistence.Saver;
+import io.baton.node.pubsub.KeyspaceEvents;
+import io.baton.node.pubsub.PubSub;
 import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandTable;
@@ -52,6 +54,7 @@ public final class Node implements AutoCloseable {
   private final Shutdown shutdown;
   private final CommandTable<Command> commands;
   private final Connections connections;
+  private final PubSub pubSub = new PubSub();
   private @Nullable Cluster cluster;
   private @Nullable Moves moves;
   private SlotSet shardSlots = SlotSet.EMPTY;
@@ -75,6 +78,7 @@ public final class Node implements AutoCloseable {
     shutdown = new Shutdown(this);
     commands = CommandFamilies.table(this);
     connections = new Connections(this);
+    new KeyspaceEvents(settings, dataset.changes(), pubSub).follow();
   }
 
   /** Reads the node's files, and then tells the host that it is ready or has failed. */
@@ -192,6 +196,10 @@ public final class Node implements AutoCloseable {
 
   public Connections connections() {
     return connections;
+  }
+
+  public PubSub pubSub() {
+    return pubSub;
   }
 
   public boolean keeps(SafetyRule rule) {

@@ -3,6 +3,7 @@ package io.baton.store;
 import static io.baton.store.Memory.NULL;
 import static java.util.Objects.requireNonNull;
 
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,11 @@ public final class Keyspace {
     strings = new Strings(this);
     scanner = new Scanner(slots, cursor);
     expiry = new ExpirySweep();
+  }
+
+  /** Tells of each key that a write adds. The listener must not use the store. */
+  public void whenKeyIsAdded(Consumer<Key> listener) {
+    slots.whenKeyIsAdded(listener);
   }
 
   public Store store() {

@@ -5,6 +5,7 @@ import static io.baton.store.Memory.NULL;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A keyspace's tables, one for each slot that has been written, and their totals. */
@@ -18,6 +19,7 @@ final class Slots implements ExpirySweep.Tables {
   private final long[] groupSizesWithDeadline;
   private final long[] groupSizesWithFieldDeadlines;
   private final List<FrozenKeyspace> views = new ArrayList<>();
+  private Consumer<Key> whenAdded = _ -> {};
   private long size;
   private long sizeWithDeadline;
   private long sizeWithFieldDeadlines;
@@ -98,6 +100,13 @@ final class Slots implements ExpirySweep.Tables {
     } finally {
       count(key.slot(), table, 1);
     }
+    if (old == NULL) {
+      whenAdded.accept(key);
+    }
+  }
+
+  void whenKeyIsAdded(Consumer<Key> listener) {
+    whenAdded = listener;
   }
 
   /** Like {@link #link}, and disposes of the old entry's value too. */

@@ -7,6 +7,7 @@ import io.baton.node.command.Command;
 import io.baton.node.command.Replies;
 import io.baton.node.command.Session;
 import io.baton.node.command.Wait;
+import io.baton.node.pubsub.Subscriptions;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
@@ -21,16 +22,12 @@ public final class Connection {
       "UNBLOCKED force unblock from blocking operation, instance state changed (master ->"
           + " replica?)";
 
-  /** Past this many unsent bytes, the client's next command waits until it has read them. */
-  private static final long PAUSE_OUTPUT_BYTES = 16L << 20;
-
-  /** Past this many, which only one huge reply can reach, the client is disconnected. */
-  private static final long MAX_OUTPUT_BYTES = 1L << 30;
-
   private final long id;
   private final Link link;
   private final Node node;
+  private final Output output;
   private final Session session;
+  private final Subscriptions subscriptions = new Subscriptions();
   private final Pipeline pipeline;
   private final ClientLabels labels = new ClientLabels();
   private final long openedMillis;
@@ -39,7 +36,6 @@ public final class Connection {
   private @Nullable Deferred deferred;
   private @Nullable Transaction transaction;
   private boolean readsFromReplica;
-  private boolean congested;
   private boolean closed;
   private long writtenOffset;
 
@@ -54,8 +50,9 @@ public final class Connection {
     this.id = id;
     this.link = link;
     this.node = node;
+    this.output = new Output(this, link, node);
     this.session =
-        new Session(node.dataset().databases(), new Replies(this::write), node.dataset().effects());
+        new Session(node.dataset().databases(), output.replies(), node.dataset().effects());
     this.openedMillis = node.environment().clock().wallMillis();
     this.pipeline = new Pipeline(this, node);
   }
@@ -101,8 +98,21 @@ public final class Connection {
     return pipeline.bufferedBytes();
   }
 
-  public long outputBytes() {
-    return link.unsentBytes();
+  public Output output() {
+    return output;
+  }
+
+  public Subscriptions subscriptions() {
+    return subscriptions;
+  }
+
+  public boolean isSubscriber() {
+    return subscriptions.size() > 0;
+  }
+
+  /** RESP2 cannot tell messages from replies, so a subscriber may do little else. */
+  public boolean onlyListens() {
+    return isSubscriber() && !session.replies().isResp3();
   }
 
   public boolean readsFromReplica() {
@@ -161,6 +171,7 @@ public final class Connection {
   /** Gives the output to a stream. Commands still run, but their replies are dropped. */
   public Link streamTo(Stream stream) {
     flush();
+    output.stop();
     this.stream = stream;
     return link;
   }
@@ -184,7 +195,7 @@ public final class Connection {
   }
 
   boolean mayRunCommands() {
-    return !closed && !congested && deferred == null;
+    return !closed && !output.isCongested() && deferred == null;
   }
 
   boolean isClosed() {
@@ -200,12 +211,11 @@ public final class Connection {
   }
 
   void flush() {
-    session.replies().flush();
-    link.flush();
+    output.flush();
   }
 
   void drained() {
-    congested = false;
+    output.drained();
     if (stream != null) {
       stream.drained();
     }
@@ -216,31 +226,16 @@ public final class Connection {
       return;
     }
     closed = true;
+    output.stop();
     pipeline.abandon();
     node.connections().remove(this);
     if (deferred != null) {
       deferred.over();
     }
     endTransaction();
+    node.pubSub().unsubscribeFromAll(this);
     if (stream != null) {
       stream.closed();
-    }
-  }
-
-  private void write(byte[] bytes, int offset, int length) {
-    if (closed || stream != null) {
-      return;
-    }
-    link.write(bytes, offset, length);
-    node.stats().add(Counter.TOTAL_NET_OUTPUT_BYTES, length);
-    if (link.unsentBytes() > PAUSE_OUTPUT_BYTES) {
-      link.flush();
-      congested = link.unsentBytes() > 0;
-    }
-    if (link.unsentBytes() > MAX_OUTPUT_BYTES) {
-      node.log().warn("Closed the connection from {}: a reply exceeded 1 GB", remote());
-      node.stats().count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
-      close();
     }
   }
 

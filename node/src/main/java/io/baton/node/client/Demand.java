@@ -12,7 +12,11 @@ final class Demand {
   boolean needsData;
   boolean writes;
   boolean mayWrite;
+  boolean mayReplicate;
   boolean needsMemory;
+
+  /** Whether the slot is that of keys, and not only of shard channels. */
+  boolean hasKeys;
 
   /** Whether a command that may write has no keys, and so may touch any slot. */
   boolean mayWriteAnywhere;
@@ -23,6 +27,8 @@ final class Demand {
     needsData = !spec.has(CommandFlag.LOADING);
     writes = spec.has(CommandFlag.WRITE);
     mayWrite = writes || spec.has(CommandFlag.MAY_WRITE);
+    mayReplicate = mayWrite || spec.has(CommandFlag.MAY_REPLICATE);
+    hasKeys = slot != Effects.ALL_SLOTS && !spec.has(CommandFlag.PUBSUB);
     needsMemory = spec.has(CommandFlag.DENYOOM);
     mayWriteAnywhere = mayWrite && slot == Effects.ALL_SLOTS;
     return this;
@@ -37,6 +43,8 @@ final class Demand {
     needsData |= other.needsData;
     writes |= other.writes;
     mayWrite |= other.mayWrite;
+    mayReplicate |= other.mayReplicate;
+    hasKeys |= other.hasKeys;
     needsMemory |= other.needsMemory;
     mayWriteAnywhere |= other.mayWriteAnywhere;
   }

@@ -59,6 +59,7 @@ public final class Dispatcher {
     Transaction transaction = call.connection().transaction();
     try {
       Command command = Refusals.requireWellFormed(call, node.commands());
+      Refusals.requireAllowedNow(call.connection(), command.spec());
       if (transaction != null) {
         return dispatchInTransaction(call, command, transaction);
       }
@@ -132,12 +133,16 @@ public final class Dispatcher {
     long effectsBefore = call.session().effects().count();
     call.connection().starting(command);
     node.stats().count(Counter.TOTAL_COMMANDS_PROCESSED);
+    Output output = call.connection().output();
+    output.withholdPushes();
     try {
       command.handler().run(call);
     } catch (CommandException e) {
       fail(call, e.reply());
     } catch (StoreFullException e) {
       fail(call, "OOM " + e.getMessage());
+    } finally {
+      output.releasePushes();
     }
     if (call.session().effects().count() != effectsBefore) {
       call.connection().wroteUpTo(node.replication().offset());

@@ -3,15 +3,30 @@ package io.baton.node.client;
 import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
+import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
-/** The errors for a request that is not a command at all, or has the wrong number of arguments. */
+/** The errors for a request that is not a command, is malformed, or does not suit its client. */
 final class Refusals {
   /** How much of a client's input an error quotes. */
   private static final int MAX_QUOTED = 128;
 
+  private static final Pattern FOR_LISTENERS =
+      Pattern.compile("[ps]?(un)?subscribe|ping|quit|reset");
+
   private Refusals() {}
+
+  static void requireAllowedNow(Connection connection, CommandSpec spec) {
+    if (connection.onlyListens() && !FOR_LISTENERS.matcher(spec.name()).matches()) {
+      throw new CommandException(
+          "ERR Can't execute '"
+              + spec.name()
+              + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in"
+              + " this context");
+    }
+  }
 
   static Command requireWellFormed(Call call, CommandTable<Command> table) {
     Command command = call.command();

@@ -31,7 +31,9 @@ final class Router {
       throw new CommandException("LOADING Baton is loading the dataset in memory");
     }
     int slot = demand.mayWriteAnywhere ? Effects.ALL_SLOTS : demand.slot;
-    Hold hold = node.dataset().holds().find(slot, demand.mayWrite);
+    // In a cluster, messages go by the bus and leave the replication stream alone.
+    boolean replicates = node.isClustered() ? demand.mayWrite : demand.mayReplicate;
+    Hold hold = node.dataset().holds().find(slot, replicates);
     if (hold != null) {
       String refusal = hold.refusal();
       if (refusal != null) {
@@ -59,6 +61,12 @@ final class Router {
     }
     if (demand.crossesSlots) {
       throw new CommandException("CROSSSLOT Keys in request don't hash to the same slot");
+    }
+    if (!demand.hasKeys
+        && !demand.mayWrite
+        && owner.equals(topology.primaryOf(topology.myself()))) {
+      // Every node of a shard serves its shard channels, even while the cluster is down.
+      return;
     }
     if (!topology.isUp(node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE))) {
       requireAllowedWhileDown(demand);

@@ -207,6 +207,12 @@ public final class Call {
     session().effects().emit(database().index(), slot, request.array(), request.start(), length);
   }
 
+  /** Passes the command on to replicas, though it changed no data. */
+  public void replicateMessage() {
+    replicate();
+    dataset.countMessage();
+  }
+
   /** Like {@link #replicate}, for a command that may have got only as far as this position. */
   public void replicateUpTo(int end) {
     if (end == count()) {

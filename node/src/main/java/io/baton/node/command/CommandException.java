@@ -1,5 +1,7 @@
 package io.baton.node.command;
 
+import java.util.Locale;
+
 /** Ends a command with an error reply. A handler throws it before it changes or writes anything. */
 public final class CommandException extends RuntimeException {
   static final String NOT_AN_INTEGER = "ERR value is not an integer or out of range";
@@ -19,6 +21,13 @@ public final class CommandException extends RuntimeException {
 
   public static CommandException wrongArity(String command) {
     return new CommandException("ERR wrong number of arguments for '" + command + "' command");
+  }
+
+  /** For a subcommand with more arguments than it takes. */
+  public static CommandException subcommandSyntax(Call call) {
+    return new CommandException(
+        "ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP."
+            .formatted(call.text(1), call.text(0).toUpperCase(Locale.ROOT)));
   }
 
   public String reply() {

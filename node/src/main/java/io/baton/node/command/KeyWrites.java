@@ -19,6 +19,14 @@ public final class KeyWrites {
     }
   }
 
+  /** Removes a key, if the keyspace has it, because it was given a deadline that has passed. */
+  public static void expireNow(Call call, Key key) {
+    if (call.database().keyspace().delete(key)) {
+      call.replicateAs("DEL").add(key).emit();
+      call.database().expired(key);
+    }
+  }
+
   /** Says that a collection lost elements, and that its key is gone if none are left. */
   public static void shrank(Call call, Key key, Event event, long elementsLeft) {
     call.changed(key, event);
@@ -30,7 +38,7 @@ public final class KeyWrites {
   /** Gives an existing key a deadline, or removes the key if that has passed. */
   public static void expireAt(Call call, Key key, long deadline) {
     if (call.database().isPast(deadline)) {
-      delete(call, key);
+      expireNow(call, key);
     } else {
       call.database().keyspace().setDeadline(key, deadline);
       call.replicateAs("PEXPIREAT").add(key).add(deadline).emit();

@@ -50,6 +50,12 @@ public final class Directives {
   public static final Directive<Long> CLIENT_QUERY_BUFFER_LIMIT =
       define("client-query-buffer-limit", MUTABLE, bytes(MB, GB), GB);
 
+  public static final Directive<OutputLimits> CLIENT_OUTPUT_BUFFER_LIMIT =
+      define("client-output-buffer-limit", MUTABLE, OutputLimits.syntax(), OutputLimits.DEFAULT);
+
+  public static final Directive<EventSelection> NOTIFY_KEYSPACE_EVENTS =
+      define("notify-keyspace-events", MUTABLE, EventSelection.syntax(), new EventSelection(""));
+
   public static final Directive<Integer> DATABASES =
       define("databases", IMMUTABLE, integer(1, 65_536), 16);
 
@@ -187,10 +193,6 @@ public final class Directives {
           MUTABLE,
           integer(1, Integer.MAX_VALUE),
           10);
-
-  /** Bytes by which a replica may fall behind. */
-  public static final Directive<Long> REPLICA_BUFFER_LIMIT =
-      define("replica-buffer-limit", MUTABLE, bytes(1, Long.MAX_VALUE), 256 * MB);
 
   /** Writes are refused with fewer replicas than this within {@link #MIN_REPLICAS_MAX_LAG}. */
   public static final Directive<Integer> MIN_REPLICAS_TO_WRITE =

@@ -130,7 +130,11 @@ public final class Settings {
   private void assign(Map<Directive<?>, Object> changes) {
     var changed = new ArrayList<Directive<?>>();
     changes.forEach(
-        (directive, value) -> {
+        (directive, given) -> {
+          Object value =
+              given instanceof OutputLimits some
+                  ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
+                  : given;
           if (!value.equals(values[directive.index])) {
             values[directive.index] = value;
             changed.add(directive);

@@ -15,6 +15,9 @@ public final class Changes {
   public interface Observer {
     void changed(int database, Key key, Event event);
 
+    /** An event that is no change by itself: a read found nothing, or a write adds the key. */
+    default void noticed(int database, Key key, Event event) {}
+
     /** These slots were flushed, swapped, reloaded or released, with no word about each key. */
     void replaced(int database, SlotSet slots);
   }
@@ -33,6 +36,12 @@ public final class Changes {
   void changed(int database, Key key, Event event) {
     for (Observer observer : observers) {
       observer.changed(database, key, event);
+    }
+  }
+
+  void noticed(int database, Key key, Event event) {
+    for (Observer observer : observers) {
+      observer.noticed(database, key, event);
     }
   }
 

@@ -52,12 +52,21 @@ public final class Database {
   public @Nullable Entry peek(Key key) {
     Entry entry = findLive(key);
     stats.count(entry == null ? Stats.Counter.KEYSPACE_MISSES : Stats.Counter.KEYSPACE_HITS);
+    if (entry == null) {
+      changes.noticed(index, key, Event.MISS);
+    }
     return entry;
   }
 
   /** Tells watchers, blocked clients and the like that a key has just changed. */
   public void changed(Key key, Event event) {
     changes.changed(index, key, event);
+  }
+
+  /** Counts and reports a key that has just been removed because its time was up. */
+  public void expired(Key key) {
+    stats.count(Stats.Counter.EXPIRED_KEYS);
+    changed(key, Event.EXPIRED);
   }
 
   /** Tells them that whole slots have. */

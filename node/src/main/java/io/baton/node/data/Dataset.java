@@ -25,6 +25,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private final List<Database> replayed;
   private final Database hidden;
   private long replayedChanges;
+  private long messages;
 
   public Dataset(Settings settings, Environment environment, Stats stats) {
     boolean clustered = settings.get(Directives.CLUSTER_ENABLED);
@@ -41,6 +42,9 @@ public final class Dataset implements SlotFunction, AutoCloseable {
             .mapToObj(
                 index -> new Database(index, store.newKeyspace(slotCount), expiry, changes, stats))
             .toList();
+    for (Database database : databases) {
+      database.keyspace().whenKeyIsAdded(key -> changes.noticed(database.index(), key, Event.NEW));
+    }
     replayed =
         databases.stream()
             .map(d -> new Database(d.index(), d.keyspace(), null, changes, stats))
@@ -98,7 +102,12 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   /** How many changes the data has had, made here or replayed. */
   public long changeCount() {
-    return effects.count() + replayedChanges;
+    return effects.count() - messages + replayedChanges;
+  }
+
+  /** Says that the last effect was a published message, which needs no saving. */
+  public void countMessage() {
+    messages++;
   }
 
   public void countReplayedChange() {

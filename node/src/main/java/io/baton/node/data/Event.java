@@ -5,6 +5,8 @@ public record Event(Category category, String name) {
   public static final Event DEL = generic("del");
   public static final Event EXPIRE = generic("expire");
   public static final Event EXPIRED = new Event(Category.EXPIRED, "expired");
+  static final Event NEW = new Event(Category.NEW_KEY, "new");
+  static final Event MISS = new Event(Category.KEY_MISS, "keymiss");
   public static final Event FIELDS_EXPIRED = hash("hexpired");
 
   /** The groups of events that can be switched on together. */
@@ -17,7 +19,9 @@ public record Event(Category category, String name) {
     SORTED_SET,
     STREAM,
     EXPIRED,
-    EVICTED
+    EVICTED,
+    NEW_KEY,
+    KEY_MISS
   }
 
   public static Event generic(String name) {

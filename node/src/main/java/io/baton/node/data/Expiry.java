@@ -16,7 +16,6 @@ public final class Expiry {
   private final Clock clock;
   private final Holds holds;
   private final Effects effects;
-  private final Stats stats;
   private final FieldExpiry fields;
   private boolean deleting;
   private long now;
@@ -25,7 +24,6 @@ public final class Expiry {
     this.clock = clock;
     this.holds = holds;
     this.effects = effects;
-    this.stats = stats;
     fields = new FieldExpiry(effects, stats);
   }
 
@@ -50,9 +48,8 @@ public final class Expiry {
   void expire(Database database, Key key) {
     if (mayDelete(key.slot())) {
       database.keyspace().delete(key);
-      stats.count(Stats.Counter.EXPIRED_KEYS);
       effects.begin(database.index(), key.slot(), "UNLINK").add(key).emit();
-      database.changed(key, Event.EXPIRED);
+      database.expired(key);
     }
   }
 

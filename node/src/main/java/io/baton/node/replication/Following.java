@@ -4,6 +4,7 @@ import io.baton.node.Node;
 import io.baton.node.command.Call;
 import io.baton.node.command.Replayer;
 import io.baton.node.data.Dataset;
+import io.baton.node.pubsub.Topic;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
@@ -57,6 +58,9 @@ final class Following implements SyncStage {
       if (call.count() == 2 && node.isClustered()) {
         node.moves().replay(call.arg(1));
       }
+    } else if (call.count() == 3 && (call.is(0, "PUBLISH") || call.is(0, "SPUBLISH"))) {
+      Topic.Kind kind = call.is(0, "PUBLISH") ? Topic.Kind.CHANNEL : Topic.Kind.SHARD_CHANNEL;
+      node.pubSub().deliver(new Topic(kind, call.arg(1).toArray()), call.arg(2).toArray());
     } else if (call.is(0, "REPLCONF")) {
       ackOwed = true;
     } else if (call.is(0, "SELECT") && call.count() == 2) {

@@ -3,6 +3,7 @@ package io.baton.node.replication;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.client.Connection;
+import io.baton.node.client.Lag;
 import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
@@ -16,6 +17,7 @@ public final class Replica implements Connection.Stream {
   private final Connection connection;
   private final Clock clock;
   private final Link link;
+  private final Lag lag;
 
   /** It asked with SYNC: it gets no PSYNC reply and acknowledges nothing. */
   private final boolean silent;
@@ -38,6 +40,7 @@ public final class Replica implements Connection.Stream {
     this.replicas = replicas;
     this.connection = connection;
     this.clock = clock;
+    this.lag = new Lag(clock);
     this.silent = silent;
     this.heardMillis = clock.millis();
     this.link = connection.streamTo(this);
@@ -90,6 +93,10 @@ public final class Replica implements Connection.Stream {
   @Override
   public void closed() {
     replicas.remove(this);
+  }
+
+  Lag lag() {
+    return lag;
   }
 
   boolean isSilent() {

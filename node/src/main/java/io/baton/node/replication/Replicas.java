@@ -1,12 +1,15 @@
 package io.baton.node.replication;
 
-import static io.baton.node.config.Directives.REPLICA_BUFFER_LIMIT;
+import static io.baton.node.config.Directives.CLIENT_OUTPUT_BUFFER_LIMIT;
 import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 import static io.baton.node.config.Directives.REPL_DISKLESS_SYNC_DELAY;
 import static io.baton.node.config.Directives.REPL_TIMEOUT;
 
 import io.baton.node.Node;
+import io.baton.node.Stats.Counter;
 import io.baton.node.client.Connection;
+import io.baton.node.config.OutputLimits.ClientClass;
+import io.baton.node.config.OutputLimits.Limit;
 import io.baton.node.replication.Replica.State;
 import io.baton.protocol.runtime.Worker;
 import java.util.ArrayList;
@@ -75,16 +78,19 @@ final class Replicas {
 
   /** Sends what is new, and trims the backlog to what is configured or still unsent. */
   void feed() {
-    long keepFrom = backlog.end() - node.settings().get(REPL_BACKLOG_SIZE);
-    long limit =
-        Math.max(node.settings().get(REPLICA_BUFFER_LIMIT), node.settings().get(REPL_BACKLOG_SIZE));
+    long backlogSize = node.settings().get(REPL_BACKLOG_SIZE);
+    long keepFrom = backlog.end() - backlogSize;
+    Limit limit = node.settings().get(CLIENT_OUTPUT_BUFFER_LIMIT).of(ClientClass.REPLICA);
     // Backwards, because dropping a replica removes it.
     for (int i = all.size() - 1; i >= 0; i--) {
       Replica replica = all.get(i);
       if (replica.state() != State.AWAITING_SNAPSHOT) {
         replica.feed(backlog);
-        if (backlog.end() - replica.sentOffset() > limit) {
-          drop(replica, "it fell further behind than replica-buffer-limit");
+        // What the backlog keeps anyway is not held against it.
+        long behind = backlog.end() - replica.sentOffset();
+        if (replica.lag().breaks(limit, behind > backlogSize ? behind : 0)) {
+          node.stats().count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
+          drop(replica, "it fell further behind than client-output-buffer-limit");
         } else {
           keepFrom = Math.min(keepFrom, replica.sentOffset());
         }

@@ -9,6 +9,7 @@ public enum CommandFlag {
   /** May need more memory. */
   DENYOOM,
   ADMIN,
+  PUBSUB,
   NOSCRIPT,
   BLOCKING,
   /** May run while the data is being loaded. */
@@ -23,13 +24,15 @@ public enum CommandFlag {
   NO_ASYNC_LOADING,
   NO_MULTI,
   ALLOW_BUSY,
+  /** Is not a write, but may add to the replication stream, so CLIENT PAUSE WRITE stops it. */
+  MAY_REPLICATE,
   /** Runs at once even after MULTI. */
   NO_QUEUE,
   /** Is not a write itself, but may run some, and so waits as a write does. */
   MAY_WRITE;
 
-  /** Whether COMMAND lists it. The last two are not among the flags that clients know. */
+  /** Whether COMMAND lists it. The last few are not among the flags that clients know. */
   public boolean isListed() {
-    return this != NO_QUEUE && this != MAY_WRITE;
+    return this != MAY_REPLICATE && this != NO_QUEUE && this != MAY_WRITE;
   }
 }

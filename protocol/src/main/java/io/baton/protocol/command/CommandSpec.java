@@ -119,6 +119,7 @@ public final class CommandSpec {
         case WRITE -> categories.add(AclCategory.WRITE);
         case READONLY -> categories.add(AclCategory.READ);
         case ADMIN -> Collections.addAll(categories, AclCategory.ADMIN, AclCategory.DANGEROUS);
+        case PUBSUB -> categories.add(AclCategory.PUBSUB);
         case BLOCKING -> categories.add(AclCategory.BLOCKING);
         default -> {}
       }

@@ -19,6 +19,7 @@ public final class CommandSpecs {
               MoveSpecs.ALL,
               ObjectSpecs.ALL,
               PersistenceSpecs.ALL,
+              PubSubSpecs.ALL,
               ReplicationSpecs.ALL,
               ScriptingSpecs.ALL,
               ServerSpecs.ALL,

@@ -33,6 +33,8 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
     UPDATE,
     INSERT,
     DELETE,
+    /** A shard channel, which has a slot but no value. */
+    NOT_KEY,
     VARIABLE_FLAGS
   }
 

@@ -34,6 +34,11 @@ final class ReplicationSpecs {
               .flags(BLOCKING)
               .categories(CONNECTION)
               .tips("request_policy:all_shards", "response_policy:agg_min"),
+          command("waitaof", 4, "Waits for append-only files. Baton has none, so it counts none.")
+              .syntax("local replicas timeout-ms")
+              .flags(BLOCKING)
+              .categories(CONNECTION)
+              .tips("request_policy:all_shards", "response_policy:agg_min"),
           command("replconf", -1, "Tells a primary about a replica, or how far it has got.")
               .syntax("[option value ...]")
               .flags(ADMIN, NOSCRIPT, LOADING, STALE, ALLOW_BUSY),

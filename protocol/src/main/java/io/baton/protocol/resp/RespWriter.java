@@ -160,6 +160,11 @@ public class RespWriter {
     header('*', elements);
   }
 
+  /** A message that is no request's reply. */
+  public final void push(long elements) {
+    header(resp3 ? '>' : '*', elements);
+  }
+
   public final void set(long elements) {
     header(resp3 ? '~' : '*', elements);
   }

@@ -51,7 +51,7 @@ public final class Answer {
     whenDone.run();
   }
 
-  private static String text(Reply reply) {
+  static String text(Reply reply) {
     return switch (reply) {
       case Reply.Failure(String message) -> "-" + message;
       case Reply.Nil _ -> NIL;

@@ -12,12 +12,14 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** Pairs the replies on one connection with its requests. */
 final class Conversation implements Link.Listener {
   private final Timeline timeline;
   private final ReplyParser parser = new ReplyParser();
   private final Queue<Answer> owed = new ArrayDeque<>();
+  private @Nullable List<String> messages;
   private boolean open = true;
   private boolean established;
 
@@ -48,6 +50,12 @@ final class Conversation implements Link.Listener {
     established = true;
   }
 
+  /** From now on, pushes and whatever else nobody waits for go to this list. */
+  List<String> listen() {
+    messages = new ArrayList<>();
+    return messages;
+  }
+
   Answer expect() {
     if (!open) {
       throw new IllegalStateException("the connection is closed");
@@ -62,10 +70,13 @@ final class Conversation implements Link.Listener {
     parser.feed(bytes, offset, length);
     try {
       for (Reply reply = parser.next(); reply != null; reply = parser.next()) {
-        if (owed.isEmpty()) {
+        if (messages != null && (owed.isEmpty() || isMessage(reply))) {
+          messages.add(Answer.text(reply));
+        } else if (owed.isEmpty()) {
           throw new AssertionError("a node sent a reply that nobody asked for: " + reply);
+        } else {
+          owed.remove().complete(reply);
         }
-        owed.remove().complete(reply);
       }
     } catch (ProtocolException e) {
       throw new AssertionError("a node's reply is not RESP", e);
@@ -78,5 +89,12 @@ final class Conversation implements Link.Listener {
     while (!owed.isEmpty()) {
       owed.remove().complete(null);
     }
+  }
+
+  /** The receipt for a subscription is a push too, but answers a request. */
+  private static boolean isMessage(Reply reply) {
+    return reply instanceof Reply.Aggregate(char type, List<Reply> elements)
+        && type == '>'
+        && !elements.getFirst().asText().endsWith("subscribe");
   }
 }

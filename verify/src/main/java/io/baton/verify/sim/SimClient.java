@@ -1,6 +1,7 @@
 package io.baton.verify.sim;
 
 import io.baton.protocol.runtime.Link;
+import java.util.List;
 import java.util.function.Function;
 
 /** An application's connection to one node, over the simulated network. */
@@ -28,6 +29,11 @@ public final class SimClient {
     byte[] request = Conversation.request(line, arguments);
     link.write(request, 0, request.length);
     return answer;
+  }
+
+  /** Gives a list that grows by the {@link Answer#text} of each message that arrives unasked. */
+  public List<String> listen() {
+    return conversation.listen();
   }
 
   public void flush() {

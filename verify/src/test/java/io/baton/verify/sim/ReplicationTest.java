@@ -56,7 +56,7 @@ class ReplicationTest extends Scenario {
 
   @Test
   void aReplicaThatFallsTooFarBehindIsDroppedAndRecovers() {
-    primary.run("CONFIG SET replica-buffer-limit 128kb");
+    primary.run("CONFIG SET client-output-buffer-limit", "replica 128kb 0 0");
     SimNode replica = replicaOf(primary, "replica");
     replica.pause();
 

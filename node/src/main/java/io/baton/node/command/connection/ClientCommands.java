@@ -114,7 +114,7 @@ public final class ClientCommands {
         .add("db=" + connection.session().database().index())
         .add("sub=0 psub=0 ssub=0 multi=-1 watch=0")
         .add("qbuf=" + connection.inputBytes())
-        .add("omem=" + connection.outputBytes())
+        .add("omem=" + connection.output().unsentBytes())
         .add("cmd=" + (last == null ? "NULL" : last.spec().name()))
         .add("user=" + ConnectionCommands.DEFAULT_USER)
         .add("resp=" + (connection.session().replies().isResp3() ? 3 : 2))

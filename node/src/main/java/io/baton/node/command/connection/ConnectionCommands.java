@@ -28,15 +28,22 @@ public final class ConnectionCommands {
         .add("auth", ConnectionCommands::auth)
         .add("readonly", call -> readFromReplica(call, true))
         .add("readwrite", call -> readFromReplica(call, false))
-        .add("reset", ConnectionCommands::reset)
+        .add("reset", this::reset)
         .add("quit", ConnectionCommands::quit);
   }
 
   private static void ping(Call call) {
-    switch (call.count()) {
-      case 1 -> call.reply().status("PONG");
-      case 2 -> call.reply().bulk(call.arg(1));
-      default -> throw CommandException.wrongArity("ping");
+    if (call.count() > 2) {
+      throw CommandException.wrongArity("ping");
+    }
+    if (call.connection().onlyListens()) {
+      call.reply().array(2);
+      call.reply().bulk("pong");
+      call.reply().bulk(call.count() == 2 ? call.arg(1).toArray() : new byte[0]);
+    } else if (call.count() == 2) {
+      call.reply().bulk(call.arg(1));
+    } else {
+      call.reply().status("PONG");
     }
   }
 
@@ -107,7 +114,8 @@ public final class ConnectionCommands {
     call.reply().ok();
   }
 
-  private static void reset(Call call) {
+  private void reset(Call call) {
+    node.pubSub().unsubscribeFromAll(call.connection());
     call.connection().endTransaction();
     call.session().select(0);
     call.connection().setReadsFromReplica(false);

@@ -19,6 +19,7 @@ import io.baton.protocol.runtime.Endpoint;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
@@ -42,6 +43,7 @@ public final class ReplicationCommands {
         .add("slaveof", this::replicaOf)
         .add("role", this::role)
         .add("wait", this::waitForReplicas)
+        .add("waitaof", this::waitForAppendOnlyFiles)
         .add("replconf", this::configure)
         .add("psync", this::psync)
         .add("sync", this::sync);
@@ -101,7 +103,39 @@ public final class ReplicationCommands {
     long timeoutMillis = Wait.millis(call, 2);
     long offset = call.connection().writtenOffset();
     Consumer<Replies> count = reply -> reply.integer(replicasThatHave(offset).size());
-    if (!call.mayBlock() || replicasThatHave(offset).size() >= wanted) {
+    await(call, timeoutMillis, () -> replicasThatHave(offset).size() >= wanted, count);
+  }
+
+  /** No append-only file is ever synced, so a wait for one ends only with its timeout. */
+  private void waitForAppendOnlyFiles(Call call) {
+    long local = call.integer(1);
+    if (local < 0 || local > 1) {
+      throw new CommandException("ERR value is out of range, value must between 0 and 1");
+    }
+    long replicas = call.nonNegativeInteger(2);
+    long timeoutMillis = Wait.millis(call, 3);
+    if (node.replication().isReplica()) {
+      throw new CommandException(
+          "ERR WAITAOF cannot be used with replica instances. A replica's own writes are not"
+              + " passed on.");
+    }
+    if (local > 0) {
+      throw new CommandException(
+          "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
+    }
+    await(
+        call,
+        timeoutMillis,
+        () -> replicas == 0,
+        reply -> {
+          reply.array(2);
+          reply.integer(0);
+          reply.integer(0);
+        });
+  }
+
+  private void await(Call call, long timeoutMillis, BooleanSupplier met, Consumer<Replies> count) {
+    if (!call.mayBlock() || met.getAsBoolean()) {
       count.accept(call.reply());
       return;
     }
@@ -112,7 +146,7 @@ public final class ReplicationCommands {
         replication
             .acks()
             .await(
-                () -> replication.isReplica() || replicasThatHave(offset).size() >= wanted,
+                () -> replication.isReplica() || met.getAsBoolean(),
                 () -> {
                   if (replication.isReplica()) {
                     deferred.fail(Connection.DEMOTED);

@@ -91,7 +91,7 @@ public final class CatalogCommands {
     if (spec == null) {
       throw new CommandException("ERR Invalid command specified");
     }
-    if (spec.keys().isEmpty()) {
+    if (spec.keys().stream().allMatch(run -> run.uses().contains(KeySpec.Use.NOT_KEY))) {
       throw new CommandException("ERR The command has no key arguments");
     }
     if (!spec.accepts(request.count())) {

@@ -114,7 +114,7 @@ public final class StringCommands {
   private static void write(Call call, Bytes value, long deadline, boolean deadlineIsNew) {
     Key key = call.key(1);
     if (deadline != NO_DEADLINE && call.database().isPast(deadline)) {
-      KeyWrites.delete(call, key);
+      KeyWrites.expireNow(call, key);
       return;
     }
     call.database().keyspace().setString(key, value, deadline);

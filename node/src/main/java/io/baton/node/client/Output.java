@@ -1,0 +1,216 @@
+package io.baton.node.client;
+
+import static io.baton.node.config.Directives.CLIENT_OUTPUT_BUFFER_LIMIT;
+
+import io.baton.node.Node;
+import io.baton.node.Stats.Counter;
+import io.baton.node.command.Replies;
+import io.baton.node.config.OutputLimits.ClientClass;
+import io.baton.node.config.OutputLimits.Limit;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.protocol.runtime.Link;
+import io.baton.protocol.runtime.Scheduler;
+import io.baton.store.ByteSink;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What a client is sent: its replies, the messages between them, and the limits on both. */
+public final class Output {
+  /** Past this many unsent bytes, the client's next command waits until it has read them. */
+  private static final long PAUSE_BYTES = 16L << 20;
+
+  /** Past this many the client is disconnected, whatever is configured. */
+  private static final long MAX_BYTES = 1L << 30;
+
+  private static final long LAG_REVIEW_MILLIS = 1000;
+
+  /** What CLIENT REPLY has asked for. */
+  public enum ReplyMode {
+    ON,
+    OFF,
+    SKIP_NEXT,
+    SKIP_THIS
+  }
+
+  private final Connection connection;
+  private final Link link;
+  private final Node node;
+  private final Scheduler scheduler;
+  private final Replies replies = new Replies(this::writeUnlessMuted);
+  private final Lag lag;
+  private ReplyMode mode = ReplyMode.ON;
+  private @Nullable ByteSink withheld;
+  private int withholders;
+  private long sentBytes;
+  private boolean flushScheduled;
+  private boolean reviewScheduled;
+  private boolean congested;
+  private boolean overrun;
+  private boolean stopped;
+
+  Output(Connection connection, Link link, Node node) {
+    this.connection = connection;
+    this.link = link;
+    this.node = node;
+    this.scheduler = node.environment().scheduler();
+    this.lag = new Lag(node.environment().clock());
+  }
+
+  /**
+   * Sends a message that the client did not ask for, though never in the middle of a reply. It does
+   * not close the connection before it returns, so the caller may be walking a set of clients.
+   */
+  public void push(Consumer<RespWriter> message) {
+    if (stopped) {
+      return;
+    }
+    if (withholders > 0) {
+      withhold(message);
+      return;
+    }
+    tell(message);
+    if (!flushScheduled) {
+      flushScheduled = true;
+      scheduler.endOfTurn(
+          () -> {
+            flushScheduled = false;
+            flush();
+          });
+    }
+  }
+
+  /** Writes a reply that even CLIENT REPLY OFF does not silence. */
+  public void tell(Consumer<RespWriter> reply) {
+    ReplyMode chosen = mode;
+    setReplyMode(ReplyMode.ON);
+    reply.accept(replies);
+    setReplyMode(chosen);
+  }
+
+  /** Keeps pushed messages back until a matching {@link #releasePushes}. Calls may nest. */
+  public void withholdPushes() {
+    withholders++;
+  }
+
+  public void releasePushes() {
+    withholders--;
+    if (withheld != null && withholders == 0) {
+      ByteSink messages = withheld;
+      withheld = null;
+      push(out -> out.raw(messages.array(), 0, messages.size()));
+    }
+  }
+
+  public ReplyMode replyMode() {
+    return mode;
+  }
+
+  public void setReplyMode(ReplyMode next) {
+    if (next != mode) {
+      replies.flush();
+      mode = next;
+    }
+  }
+
+  public long unsentBytes() {
+    return link.unsentBytes() + (withheld == null ? 0 : withheld.size());
+  }
+
+  public long sentBytes() {
+    return sentBytes;
+  }
+
+  Replies replies() {
+    return replies;
+  }
+
+  /** Says that a request has been answered in full. */
+  void answered() {
+    if (mode == ReplyMode.SKIP_NEXT) {
+      setReplyMode(ReplyMode.SKIP_THIS);
+    } else if (mode == ReplyMode.SKIP_THIS) {
+      setReplyMode(ReplyMode.ON);
+    }
+  }
+
+  boolean isCongested() {
+    return congested || overrun;
+  }
+
+  void drained() {
+    congested = false;
+    if (lag.isOverSoftLimit()) {
+      enforceLimits();
+    }
+  }
+
+  void flush() {
+    if (!stopped) {
+      replies.flush();
+      link.flush();
+    }
+  }
+
+  /** Drops whatever is written from now on. */
+  void stop() {
+    stopped = true;
+  }
+
+  private void withhold(Consumer<RespWriter> message) {
+    if (withheld == null) {
+      withheld = new ByteSink();
+    }
+    RespWriter writer = new RespWriter(withheld::put);
+    writer.useResp3(replies.isResp3());
+    message.accept(writer);
+    writer.flush();
+    enforceLimits();
+  }
+
+  private void writeUnlessMuted(byte[] bytes, int offset, int length) {
+    if (mode == ReplyMode.ON && !stopped) {
+      link.write(bytes, offset, length);
+      sentBytes += length;
+      node.stats().add(Counter.TOTAL_NET_OUTPUT_BYTES, length);
+      enforceLimits();
+    }
+  }
+
+  private void enforceLimits() {
+    if (stopped) {
+      return;
+    }
+    ClientClass clientClass = connection.isSubscriber() ? ClientClass.PUBSUB : ClientClass.NORMAL;
+    Limit limit = node.settings().get(CLIENT_OUTPUT_BUFFER_LIMIT).of(clientClass);
+    long bytes = unsentBytes();
+    if (bytes > PAUSE_BYTES
+        || Lag.reaches(limit.hardBytes(), bytes)
+        || Lag.reaches(limit.softBytes(), bytes)) {
+      // What the network would have taken is not the client's fault.
+      link.flush();
+      congested |= bytes > PAUSE_BYTES && link.unsentBytes() > 0;
+      bytes = unsentBytes();
+    }
+    if (bytes > MAX_BYTES) {
+      overrun("its unsent output exceeded 1 GB");
+    } else if (lag.breaks(limit, bytes)) {
+      overrun("over client-output-buffer-limit");
+    } else if (lag.isOverSoftLimit() && !reviewScheduled) {
+      reviewScheduled = true;
+      scheduler.schedule(
+          LAG_REVIEW_MILLIS,
+          () -> {
+            reviewScheduled = false;
+            enforceLimits();
+          });
+    }
+  }
+
+  private void overrun(String cause) {
+    node.log().warn("Closed the connection from {}: {}", connection.remote(), cause);
+    node.stats().count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
+    overrun = true;
+    stop();
+    scheduler.endOfTurn(connection::close);
+  }
+}

@@ -1,0 +1,117 @@
+package io.baton.node.pubsub;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.client.Connection;
+import io.baton.node.pubsub.Topic.Kind;
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.RespWriter;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Which of this node's clients listen to which topics. */
+public final class PubSub {
+  private final Map<Kind, Map<Topic, Set<Connection>>> audiences = new EnumMap<>(Kind.class);
+
+  public PubSub() {
+    for (Kind kind : Kind.values()) {
+      audiences.put(kind, new LinkedHashMap<>());
+    }
+  }
+
+  /** A live view of the topics that have a subscriber. */
+  public Set<Topic> topics(Kind kind) {
+    return Collections.unmodifiableSet(audiences(kind).keySet());
+  }
+
+  public int subscriberCount(Topic topic) {
+    return audience(topic).size();
+  }
+
+  /** This is the only place where a topic gets its first subscriber. */
+  public void subscribe(Connection client, Topic topic) {
+    if (client.subscriptions().add(topic)) {
+      audiences(topic.kind()).computeIfAbsent(topic, _ -> new LinkedHashSet<>()).add(client);
+    }
+  }
+
+  /** This is the only place where a topic loses its last subscriber. */
+  public void unsubscribe(Connection client, Topic topic) {
+    if (client.subscriptions().remove(topic)) {
+      Set<Connection> audience = audience(topic);
+      audience.remove(client);
+      if (audience.isEmpty()) {
+        audiences(topic.kind()).remove(topic);
+      }
+    }
+  }
+
+  public void unsubscribeFromAll(Connection client) {
+    for (Kind kind : Kind.values()) {
+      client.subscriptions().of(kind).forEach(topic -> unsubscribe(client, topic));
+    }
+  }
+
+  /** Ends the subscriptions to these slots' shard channels, so that clients seek the new owner. */
+  public void dismiss(SlotSet slots) {
+    for (Topic channel : List.copyOf(topics(Kind.SHARD_CHANNEL))) {
+      if (slots.contains(KeySlot.of(channel.name()))) {
+        for (Connection client : List.copyOf(audience(channel))) {
+          unsubscribe(client, channel);
+          client
+              .output()
+              .push(client.subscriptions().receipt("unsubscribe", channel.kind(), channel));
+        }
+      }
+    }
+  }
+
+  /** Gives a message to this node's subscribers only, and counts the copies. */
+  public int deliver(Topic channel, byte[] message) {
+    int copies = send(audience(channel), null, channel, message);
+    if (channel.kind() == Kind.CHANNEL) {
+      for (var pattern : audiences(Kind.PATTERN).entrySet()) {
+        if (pattern.getKey().matches(channel)) {
+          copies += send(pattern.getValue(), pattern.getKey(), channel, message);
+        }
+      }
+    }
+    return copies;
+  }
+
+  private static int send(
+      Set<Connection> audience, @Nullable Topic pattern, Topic channel, byte[] message) {
+    if (audience.isEmpty()) {
+      return 0;
+    }
+    byte[] word = (pattern == null ? channel : pattern).kind().messageWord();
+    Consumer<RespWriter> push =
+        out -> {
+          out.push(pattern == null ? 3 : 4);
+          out.bulk(word);
+          if (pattern != null) {
+            out.bulk(pattern.name());
+          }
+          out.bulk(channel.name());
+          out.bulk(message);
+        };
+    audience.forEach(client -> client.output().push(push));
+    return audience.size();
+  }
+
+  private Set<Connection> audience(Topic topic) {
+    return audiences(topic.kind()).getOrDefault(topic, Set.of());
+  }
+
+  private Map<Topic, Set<Connection>> audiences(Kind kind) {
+    return requireNonNull(audiences.get(kind));
+  }
+}
