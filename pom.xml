@@ -15,6 +15,7 @@
   <modules>
     <module>protocol</module>
     <module>store</module>
+    <module>lua</module>
     <module>cluster</module>
     <module>node</module>
     <module>net</module>
@@ -43,6 +44,11 @@
       <dependency>
         <groupId>io.baton</groupId>
         <artifactId>baton-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-lua</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

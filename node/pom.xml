@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>io.baton</groupId>
+      <artifactId>baton-lua</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
       <artifactId>baton-cluster</artifactId>
     </dependency>
   </dependencies>

@@ -28,11 +28,12 @@ class ArchitectureTest {
   @CsvSource({
     "protocol, protocol",
     "store,    store",
+    "lua,      lua",
     "cluster,  cluster protocol",
-    "node,     node cluster store protocol",
+    "node,     node cluster lua store protocol",
     "net,      net protocol",
-    "server,   server net node cluster store protocol",
-    "cli,      cli server net node cluster store protocol"
+    "server,   server net node cluster lua store protocol",
+    "cli,      cli server net node cluster lua store protocol"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     String[] packages =
