@@ -138,8 +138,8 @@ public final class Cluster {
 
   /** A member's line of CLUSTER NODES, with the IP to show for it. */
   public String describe(Member member, String ip) {
-    return NodeLine.of(topology, member, member.address.withIp(ip), member.owned)
-        .forClients(member);
+    return NodeLine.of(topology, member, member.address.withIp(ip), member.owned).forClients(member)
+        + (member.isMyself() ? OpenSlots.words(topology.openSlots().all()) : "");
   }
 
   /** How many other primaries with slots have lately reported a member as failing. */
@@ -156,6 +156,25 @@ public final class Cluster {
   /** Makes slots this primary's, at its present epoch. */
   public void addSlots(SlotSet slots) {
     ownership.claim(slots, 0);
+  }
+
+  /** Leaves slots with no owner in this node's view, until some node's heartbeat claims them. */
+  public void unassign(SlotSet slots) {
+    ownership.unassign(slots);
+  }
+
+  /** Makes this node a primary that has no slots and knows no other node. */
+  public void reset(boolean newIdentity) {
+    stopReplicating();
+    handshakes.abandonAll();
+    ownership.unassign(SlotSet.ALL);
+    roster.forgetEveryone();
+    if (newIdentity) {
+      epochs.reset();
+      persistence.forgetLastVote();
+      topology.myself().shardId = NodeId.random(random);
+      topology.renew(NodeId.random(random));
+    }
   }
 
   /** Raises this node's epoch. */
@@ -200,6 +219,12 @@ public final class Cluster {
   /** Returns a new current epoch, above the old one and the given one. My own epoch stays. */
   public long reserveEpoch(long above) {
     return epochs.reserve(above);
+  }
+
+  /** Gives this primary an epoch above all that it knows, and then runs a task. */
+  public void raiseEpoch(Runnable then) {
+    ownership.claim(SlotSet.EMPTY, epochs.reserve(0));
+    then.run();
   }
 
   /** Raises the current epoch to at least this. */

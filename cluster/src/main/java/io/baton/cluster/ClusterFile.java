@@ -18,6 +18,7 @@ record ClusterFile(
     long currentEpoch,
     long lastVoteEpoch,
     SlotSet suspended,
+    List<OpenSlot> openSlots,
     SortedMap<String, String> notes) {
   static final int FORMAT = 1;
   static final String NOTE_PREFIX = "batonNote:";
@@ -39,7 +40,8 @@ record ClusterFile(
 
   /** The epochs come last, so that a file cut short is known by their absence. */
   String render() {
-    StringBuilder text = new StringBuilder(myself.forFile()).append('\n');
+    StringBuilder text = new StringBuilder(myself.forFile());
+    text.append(OpenSlots.words(openSlots)).append('\n');
     for (NodeLine other : others) {
       text.append(other.forFile()).append('\n');
     }

@@ -9,11 +9,13 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a cluster file that Baton or Valkey wrote. */
 final class ClusterFileParser {
   private final List<NodeLine> others = new ArrayList<>();
+  private final List<OpenSlot> openSlots = new ArrayList<>();
   private final Set<NodeId> ids = new HashSet<>();
   private final SortedMap<String, String> notes = new TreeMap<>();
   private @Nullable NodeLine myself;
@@ -71,7 +73,9 @@ final class ClusterFileParser {
         variable(words.get(i), words.get(i + 1));
       }
     } else {
-      node(NodeLine.parse(words));
+      Predicate<String> isOpenSlot = word -> word.startsWith("[");
+      node(NodeLine.parse(words.stream().filter(isOpenSlot.negate()).toList()));
+      words.stream().filter(isOpenSlot).map(OpenSlot::parseWord).forEach(openSlots::add);
     }
   }
 
@@ -114,7 +118,8 @@ final class ClusterFileParser {
     require(
         myself.primary() || others.stream().anyMatch(other -> other.id().equals(primaryId)),
         "this node is a replica, but its primary is not listed");
-    return new ClusterFile(myself, others, currentEpoch, lastVoteEpoch, suspended, notes);
+    return new ClusterFile(
+        myself, others, currentEpoch, lastVoteEpoch, suspended, openSlots, notes);
   }
 
   private static boolean isVariables(List<String> words) {

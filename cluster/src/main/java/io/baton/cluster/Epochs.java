@@ -48,6 +48,10 @@ final class Epochs {
     }
   }
 
+  void reset() {
+    rememberedByOthers = 0;
+  }
+
   /** Does what had to wait for the host. */
   void tick() {
     recover(rememberedByOthers);

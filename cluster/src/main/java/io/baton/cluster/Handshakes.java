@@ -45,6 +45,11 @@ final class Handshakes {
     return true;
   }
 
+  void abandonAll() {
+    pending.values().forEach(handshake -> handshake.contact().hangUp());
+    pending.clear();
+  }
+
   void tend(long nodeTimeoutMillis) {
     long cutOff = clock.millis() - Math.max(nodeTimeoutMillis, MIN_TIMEOUT_MILLIS);
     for (var handshakes = pending.values().iterator(); handshakes.hasNext(); ) {

@@ -6,11 +6,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A node of the cluster, as this node knows it now. There is one instance for each. */
 public final class Member {
-  private final NodeId id;
   private final boolean myself;
 
   final Contact contact;
   final Health health = new Health();
+
+  /** Changes only for this node itself, in a hard reset. */
+  NodeId id;
+
   Address address;
   NodeId shardId;
   boolean primary = true;

@@ -83,10 +83,6 @@ record NodeLine(
   }
 
   static SlotSet slots(String list) {
-    if (list.contains("[")) {
-      throw new IllegalArgumentException(
-          "a slot is being migrated key by key; finish that with the server that began it");
-    }
     try {
       return SlotSet.parse(list);
     } catch (IllegalArgumentException e) {

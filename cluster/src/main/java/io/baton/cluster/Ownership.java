@@ -131,6 +131,17 @@ final class Ownership {
     topology.assign(unclaimed, successor.equals(myself.id()) ? null : topology.member(successor));
   }
 
+  /** Leaves slots with no owner, until some node's next heartbeat claims them. */
+  void unassign(SlotSet slots) {
+    disown(slots, myself.id());
+    for (Member member : topology.members()) {
+      if (member.claim.slots().intersects(slots)) {
+        record(member, new Claim(member.claim.epoch(), member.claim.slots().minus(slots)));
+      }
+    }
+    topology.assign(slots, null);
+  }
+
   /**
    * The members whose claims a node must be told of, given what it claimed: owners that outbid it,
    * and the node itself if it has forgotten its own epoch.

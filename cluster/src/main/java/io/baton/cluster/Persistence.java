@@ -31,6 +31,7 @@ final class Persistence {
 
   void restore(ClusterFile file, Clock clock) {
     notes.putAll(file.notes());
+    topology.openSlots().replaceWith(file.openSlots());
     lastVoteEpoch = file.lastVoteEpoch();
     topology.observeEpoch(file.currentEpoch());
     Claim mine = restoreRole(topology.myself(), file.myself());
@@ -64,6 +65,10 @@ final class Persistence {
       throw new IllegalArgumentException("a note's name and value are single words: " + name);
     }
     changed();
+  }
+
+  void forgetLastVote() {
+    lastVoteEpoch = 0;
   }
 
   void changed() {
@@ -114,6 +119,7 @@ final class Persistence {
         topology.currentEpoch(),
         lastVoteEpoch,
         ownership.suspended(),
+        topology.openSlots().all(),
         notes);
   }
 

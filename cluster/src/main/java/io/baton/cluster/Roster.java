@@ -76,6 +76,14 @@ final class Roster {
     log.info("Forgot node {}", member);
   }
 
+  /** Forgets every other member, and bans none: it is this node that leaves. */
+  void forgetEveryone() {
+    List.copyOf(topology.members()).stream()
+        .filter(member -> !member.isMyself())
+        .forEach(member -> forget(member, 0));
+    bannedUntil.clear();
+  }
+
   boolean isBanned(NodeId id) {
     return bannedUntil.getOrDefault(id, Long.MIN_VALUE) > clock.millis();
   }

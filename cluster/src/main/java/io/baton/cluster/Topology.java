@@ -16,6 +16,7 @@ public final class Topology {
   private final Runnable onChange;
   private final SortedMap<NodeId, Member> members = new TreeMap<>();
   private final @Nullable Member[] owners = new Member[KeySlot.COUNT];
+  private final OpenSlots openSlots = new OpenSlots(this::changed);
   private int assignedSlots;
   private int failedSlots;
   private long currentEpoch;
@@ -52,6 +53,10 @@ public final class Topology {
   /** The slots that the cluster file gives to this node, suspended and withheld ones included. */
   public SlotSet mySlots() {
     return mySlots;
+  }
+
+  public OpenSlots openSlots() {
+    return openSlots;
   }
 
   /** How many slots have an owner. */
@@ -124,6 +129,15 @@ public final class Topology {
     failedSlots -= member.isFailed() ? member.owned.size() : 0;
     member.health.state = state;
     failedSlots += member.isFailed() ? member.owned.size() : 0;
+  }
+
+  /** Makes this node, which must know no other, one that the cluster has never seen. */
+  void renew(NodeId id) {
+    members.clear();
+    myself.id = id;
+    myself.claim = Claim.NONE;
+    currentEpoch = 0;
+    add(myself);
   }
 
   void add(Member member) {

@@ -73,7 +73,7 @@ class ClusterFileTest {
       textBlock =
           """
           0-100           | 0-16384         | line 2: slots are numbers or ranges from 0 to 16383
-          0-100           | [5->-a]         | line 2: a slot is being migrated key by key
+          0-100           | [5-a]           | line 2: an open slot needs a number, an arrow and a node
           :7002@          | :70002@         | line 3: a port is out of range
           @17002          | ''              | line 3: the address is not ip:port@busport
           master,fail     | boss            | line 3: an unknown flag

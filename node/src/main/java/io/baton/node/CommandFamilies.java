@@ -9,6 +9,7 @@ import io.baton.node.command.connection.ConnectionCommands;
 import io.baton.node.command.generic.DumpCommands;
 import io.baton.node.command.generic.ExpiryCommands;
 import io.baton.node.command.generic.KeyCommands;
+import io.baton.node.command.generic.MigrateCommand;
 import io.baton.node.command.generic.ObjectCommands;
 import io.baton.node.command.generic.ScanCommands;
 import io.baton.node.command.hash.CombinedFieldCommands;
@@ -70,6 +71,7 @@ final class CommandFamilies {
     new HyperLogLogCommands(node.settings()).addTo(handlers);
     new ObjectCommands(node.dataset().usage()).addTo(handlers);
     new DumpCommands(node.dataset().usage()).addTo(handlers);
+    new MigrateCommand(node).addTo(handlers);
     ExpiryCommands.addTo(handlers);
     KeyCommands.addTo(handlers);
     new ScanCommands(node.environment().random()).addTo(handlers);

@@ -19,6 +19,8 @@ import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Evictor;
 import io.baton.node.data.Housekeeper;
+import io.baton.node.migrate.SlotStates;
+import io.baton.node.migrate.Transfers;
 import io.baton.node.move.Moves;
 import io.baton.node.persistence.ClusterFileStore;
 import io.baton.node.persistence.DataFileReader;
@@ -50,6 +52,7 @@ public final class Node implements AutoCloseable {
   private final Housekeeper housekeeper;
   private final Evictor evictor;
   private final Replication replication;
+  private final Transfers transfers;
   private final Saver saver;
   private final Shutdown shutdown;
   private final CommandTable<Command> commands;
@@ -57,6 +60,7 @@ public final class Node implements AutoCloseable {
   private final PubSub pubSub = new PubSub();
   private @Nullable Cluster cluster;
   private @Nullable Moves moves;
+  private @Nullable SlotStates slotStates;
   private SlotSet shardSlots = SlotSet.EMPTY;
   private boolean loading = true;
 
@@ -74,6 +78,7 @@ public final class Node implements AutoCloseable {
     housekeeper = new Housekeeper(dataset, environment.scheduler());
     evictor = new Evictor(this);
     replication = new Replication(this);
+    transfers = new Transfers(this);
     saver = new Saver(this);
     shutdown = new Shutdown(this);
     commands = CommandFamilies.table(this);
@@ -88,6 +93,7 @@ public final class Node implements AutoCloseable {
       try {
         cluster = restoreCluster(file);
         moves = new Moves(this);
+        slotStates = new SlotStates(this);
       } catch (IOException | ClusterFileException | IllegalArgumentException e) {
         String cause = e instanceof IOException ? e.toString() : e.getMessage();
         environment.host().failed("cannot load " + file.file() + ": " + cause);
@@ -127,6 +133,10 @@ public final class Node implements AutoCloseable {
     if (moves != null) {
       moves.install(load.ledger());
     }
+    // At start-up the cluster file says which slots are open: it is the newer of the two.
+    if (slotStates != null && !loading) {
+      slotStates.install(load.openSlots());
+    }
   }
 
   /** Says that slots have left or the node's role has changed, so that waiting clients move on. */
@@ -148,6 +158,14 @@ public final class Node implements AutoCloseable {
 
   public Moves moves() {
     return inClusterMode(moves);
+  }
+
+  public SlotStates slotStates() {
+    return inClusterMode(slotStates);
+  }
+
+  public Transfers transfers() {
+    return transfers;
   }
 
   public Settings settings() {
@@ -253,6 +271,7 @@ public final class Node implements AutoCloseable {
     saver.tick();
     if (moves != null) {
       moves.tick();
+      slotStates().tick();
       noticeLostSlots();
     }
   }

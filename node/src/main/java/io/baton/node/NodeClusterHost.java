@@ -42,6 +42,7 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
+    node.slotStates().slotsLost(slots);
     node.moves().slotsLost(slots);
   }
 

@@ -36,6 +36,7 @@ public final class Connection {
   private @Nullable Deferred deferred;
   private @Nullable Transaction transaction;
   private boolean readsFromReplica;
+  private boolean asking;
   private boolean closed;
   private long writtenOffset;
 
@@ -123,6 +124,15 @@ public final class Connection {
     readsFromReplica = reads;
   }
 
+  /** Whether ASKING came just before the running command, or before its transaction. */
+  public boolean isAsking() {
+    return asking;
+  }
+
+  public void setAsking(boolean asking) {
+    this.asking = asking;
+  }
+
   /** The replication offset that covers all of this client's writes. */
   public long writtenOffset() {
     return writtenOffset;
@@ -206,7 +216,7 @@ public final class Connection {
     lastCommand = command;
   }
 
-  void wroteUpTo(long offset) {
+  public void wroteUpTo(long offset) {
     writtenOffset = offset;
   }
 
@@ -280,6 +290,7 @@ public final class Connection {
     public void reply(Consumer<Replies> reply) {
       if (equals(deferred) && !closed) {
         deferred = null;
+        asking = false;
         over();
         reply.accept(session.replies());
         node.environment().scheduler().endOfTurn(pipeline::resume);

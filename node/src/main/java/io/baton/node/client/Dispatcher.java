@@ -35,7 +35,7 @@ public final class Dispatcher {
   public void runNested(Call call) {
     try {
       Command command = Refusals.requireWellFormed(call, node.commands());
-      if (router.route(call.connection(), demand.of(call, command.spec())) != null) {
+      if (router.route(call, demand.of(call, command.spec())) != null) {
         throw new CommandException("TRYAGAIN A script used a held slot that it had not declared");
       }
       run(call, command);
@@ -50,6 +50,9 @@ public final class Dispatcher {
       return null;
     }
     Hold hold = dispatchAgain(call);
+    if (hold == null && call.connection().isAsking()) {
+      spendAsking(call);
+    }
     node.connections().blocking().serveReady();
     return hold;
   }
@@ -63,7 +66,7 @@ public final class Dispatcher {
       if (transaction != null) {
         return dispatchInTransaction(call, command, transaction);
       }
-      Hold hold = router.route(call.connection(), demand.of(call, command.spec()));
+      Hold hold = router.route(call, demand.of(call, command.spec()));
       if (hold == null) {
         runCounted(call, command);
       }
@@ -77,7 +80,7 @@ public final class Dispatcher {
   /** Ends a blocked client's wait if its command would now be redirected or refused. */
   void refuseIfMisrouted(Call call, Connection.Deferred deferred) {
     try {
-      router.route(call.connection(), demand.of(call, requireNonNull(call.command()).spec()));
+      router.route(call, demand.of(call, requireNonNull(call.command()).spec()));
     } catch (CommandException e) {
       deferred.fail(e.reply().startsWith("READONLY") ? Connection.DEMOTED : e.reply());
     }
@@ -91,8 +94,7 @@ public final class Dispatcher {
           "ERR Command '" + spec.name() + "' not allowed inside a transaction");
     }
     boolean executes = isExec(call) && !transaction.isDoomed();
-    Hold hold =
-        router.route(call.connection(), executes ? transaction.demand() : demand.of(call, spec));
+    Hold hold = router.route(call, executes ? transaction.demand() : demand.of(call, spec));
     if (hold != null) {
       return hold;
     }
@@ -112,10 +114,19 @@ public final class Dispatcher {
       return refusal;
     }
     call.connection().endTransaction();
-    boolean routing = Stream.of("MOVED", "CROSSSLOT", "CLUSTERDOWN").anyMatch(refusal::startsWith);
+    boolean routing =
+        Stream.of("MOVED", "ASK", "TRYAGAIN", "CROSSSLOT", "CLUSTERDOWN")
+            .anyMatch(refusal::startsWith);
     return routing
         ? refusal
         : "EXECABORT Transaction discarded because of: " + refusal.replaceFirst("^ERR ", "");
+  }
+
+  /** ASKING lasts for one command, however long that blocks, or for one transaction. */
+  private static void spendAsking(Call call) {
+    Connection connection = call.connection();
+    connection.setAsking(
+        call.is(0, "ASKING") || connection.isBlocked() || connection.transaction() != null);
   }
 
   private static boolean isExec(Call call) {

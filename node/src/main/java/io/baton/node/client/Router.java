@@ -5,8 +5,10 @@ import static io.baton.node.config.Directives.CLUSTER_REQUIRE_FULL_COVERAGE;
 import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
 
 import io.baton.cluster.Member;
+import io.baton.cluster.OpenSlot;
 import io.baton.cluster.Topology;
 import io.baton.node.Node;
+import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Holds.Hold;
@@ -16,9 +18,11 @@ import org.jspecify.annotations.Nullable;
 /** Decides for every command whether it runs, waits or is sent elsewhere. */
 final class Router {
   private final Node node;
+  private final MovingKeys movingKeys;
 
   Router(Node node) {
     this.node = node;
+    this.movingKeys = new MovingKeys(node);
   }
 
   /**
@@ -26,7 +30,7 @@ final class Router {
    *
    * @throws CommandException to redirect or refuse it
    */
-  @Nullable Hold route(Connection connection, Demand demand) {
+  @Nullable Hold route(Call call, Demand demand) {
     if (demand.needsData && node.isLoading()) {
       throw new CommandException("LOADING Baton is loading the dataset in memory");
     }
@@ -34,6 +38,9 @@ final class Router {
     // In a cluster, messages go by the bus and leave the replication stream alone.
     boolean replicates = node.isClustered() ? demand.mayWrite : demand.mayReplicate;
     Hold hold = node.dataset().holds().find(slot, replicates);
+    if (hold == null && demand.mayWrite && !node.transfers().isIdle()) {
+      hold = movingKeys.holdFor(call, demand);
+    }
     if (hold != null) {
       String refusal = hold.refusal();
       if (refusal != null) {
@@ -42,7 +49,7 @@ final class Router {
       return hold;
     }
     if (demand.slot != Effects.ALL_SLOTS && node.isClustered()) {
-      requireSlotHere(connection, demand);
+      requireSlotHere(call, demand);
     }
     if (demand.writes) {
       requireWritable();
@@ -53,7 +60,7 @@ final class Router {
     return null;
   }
 
-  private void requireSlotHere(Connection connection, Demand demand) {
+  private void requireSlotHere(Call call, Demand demand) {
     Topology topology = node.cluster().topology();
     Member owner = topology.owner(demand.slot);
     if (owner == null) {
@@ -71,10 +78,26 @@ final class Router {
     if (!topology.isUp(node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE))) {
       requireAllowedWhileDown(demand);
     }
-    if (!owner.isMyself()
-        && (demand.mayWrite || !connection.readsFromReplica() || !hasCopyOf(demand.slot, owner))) {
+    OpenSlot open = topology.openSlots().get(demand.slot);
+    if (owner.isMyself() || (readsCopy(call, demand) && hasCopyOf(demand.slot, owner))) {
+      if (open != null && !open.isImporting()) {
+        movingKeys.requireNotYetMigrated(call, open);
+      }
+    } else if (open == null || !isImportedHere(call, demand, open)) {
       throw new CommandException("MOVED " + demand.slot + " " + owner.clientEndpoint());
     }
+  }
+
+  private boolean isImportedHere(Call call, Demand demand, OpenSlot open) {
+    return open.isImporting()
+        && (!node.replication().isReplica() || readsCopy(call, demand))
+        && movingKeys.admitsToImport(call);
+  }
+
+  private boolean readsCopy(Call call, Demand demand) {
+    return !demand.mayWrite
+        && call.connection().readsFromReplica()
+        && node.replication().hasPrimarysData();
   }
 
   private void requireAllowedWhileDown(Demand demand) {
@@ -89,7 +112,6 @@ final class Router {
   /** The bus may tell a replica of a move before its stream does; the primary answers meanwhile. */
   private boolean hasCopyOf(int slot, Member owner) {
     return owner.id().equals(node.cluster().topology().myself().primaryId())
-        && node.replication().hasPrimarysData()
         && !node.moves().hides(slot);
   }
 

@@ -8,6 +8,7 @@ import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
+import io.baton.node.data.KeyName;
 import io.baton.protocol.Numbers;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
@@ -243,6 +244,16 @@ public final class Call {
   /** The first key's slot, or {@link Effects#ALL_SLOTS} if there is no key. */
   public int slot() {
     return slot;
+  }
+
+  /** A copy of each key that the command names. */
+  public List<KeyName> keyNames() {
+    if (slot == Effects.ALL_SLOTS) {
+      return List.of();
+    }
+    return IntStream.range(0, keyPositions.count())
+        .mapToObj(i -> new KeyName(database().index(), key(keyPositions.get(i))))
+        .toList();
   }
 
   public boolean crossesSlots() {

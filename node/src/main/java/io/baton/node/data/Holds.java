@@ -29,6 +29,11 @@ public final class Holds {
     return hold;
   }
 
+  /** A hold that {@link #find} never gives. Its maker says whom it stops. */
+  public Hold unplaced() {
+    return new Hold(SlotSet.EMPTY);
+  }
+
   /** The hold that stops a command in this slot, or in {@link Effects#ALL_SLOTS}, if any does. */
   public @Nullable Hold find(int slot, boolean write) {
     for (int i = 0; i < holds.size(); i++) {

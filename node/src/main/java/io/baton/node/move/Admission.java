@@ -2,6 +2,7 @@ package io.baton.node.move;
 
 import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
+import io.baton.cluster.OpenSlot;
 import io.baton.cluster.Topology;
 import io.baton.cluster.move.Move;
 import io.baton.node.Node;
@@ -65,6 +66,12 @@ final class Admission {
               + " is not a Baton node, or has not been heard from. Slots move only between shards"
               + " of Baton nodes.");
     }
+    for (OpenSlot open : topology.openSlots().all()) {
+      require(
+          !move.slots().contains(open.slot()),
+          "Slots are being manually " + (open.isImporting() ? "imported" : "migrated"));
+    }
+    require(!node.transfers().holdsKeysIn(move.slots()), "Slots are being manually migrated");
     require(!jobs.remembers(move.id()), "The job name " + move.id() + " has been used.");
     require(jobs.open().size() < MAX_OPEN_JOBS, "This node has " + MAX_OPEN_JOBS + " open jobs.");
     for (Job job : jobs.open()) {

@@ -182,6 +182,11 @@ public final class Moves {
     return !jobs.open().isEmpty();
   }
 
+  /** Whether any of these slots is in an open job. */
+  public boolean isMoving(SlotSet slots) {
+    return jobs.open().stream().anyMatch(job -> job.move().slots().intersects(slots));
+  }
+
   public boolean involves(NodeId id) {
     return jobs.open().stream()
         .map(Job::move)
@@ -239,7 +244,8 @@ public final class Moves {
 
   private void drop(SlotSet slots) {
     Keyspace keyspace = node.dataset().databases().getFirst().keyspace();
-    SlotSet occupied = slots.filter(slot -> keyspace.size(slot) > 0);
+    SlotSet occupied =
+        slots.filter(slot -> keyspace.size(slot) > 0 && !topology.openSlots().isImporting(slot));
     if (!occupied.isEmpty()) {
       node.log().info("Dropping the keys of {} slots that are not this node's", occupied.size());
       journal.write(new ShardRecord.Dropped(occupied));

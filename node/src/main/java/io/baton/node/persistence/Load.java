@@ -2,6 +2,7 @@ package io.baton.node.persistence;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.cluster.OpenSlot;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.data.Dataset;
 import io.baton.node.replication.Position;
@@ -12,6 +13,7 @@ import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,7 @@ public final class Load implements RdbReader.Target {
   private final RdbReader reader;
   private final PieceReader pieces;
   private Ledger ledger = new Ledger();
+  private List<OpenSlot> openSlots = List.of();
   private @Nullable String history;
   private long offset;
   private int streamDatabase;
@@ -66,6 +69,10 @@ public final class Load implements RdbReader.Target {
 
   public Ledger ledger() {
     return ledger;
+  }
+
+  public List<OpenSlot> openSlots() {
+    return openSlots;
   }
 
   /** Where in a replication stream the snapshot was taken, if its node had one. */
@@ -112,6 +119,12 @@ public final class Load implements RdbReader.Target {
         }
       }
       case SnapshotFields.LEDGER -> ledger = Ledger.parse(text);
+      case SnapshotFields.OPEN_SLOTS ->
+          openSlots =
+              Stream.of(text.split(",", -1))
+                  .filter(field -> !field.isEmpty())
+                  .map(OpenSlot::parseField)
+                  .toList();
       case SnapshotFields.HISTORY -> history = text;
       case SnapshotFields.OFFSET -> offset = Long.parseLong(text);
       case SnapshotFields.STREAM_DATABASE -> {

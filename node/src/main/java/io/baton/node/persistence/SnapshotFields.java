@@ -1,7 +1,9 @@
 package io.baton.node.persistence;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import io.baton.cluster.OpenSlot;
 import io.baton.node.Node;
 import io.baton.node.replication.Position;
 import io.baton.protocol.KeySlot;
@@ -13,6 +15,7 @@ import io.baton.store.rdb.RdbAux;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,10 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   static final int VERSION = 1;
   static final String LEDGER = "baton-ledger";
   static final String HIDDEN = "baton-hidden";
+
+  /** Valkey's field for the slots that CLUSTER SETSLOT has opened. A comma ends each. */
+  static final String OPEN_SLOTS = "cluster-slot-states";
+
   static final String HISTORY = "repl-id";
   static final String OFFSET = "repl-offset";
   static final String STREAM_DATABASE = "repl-stream-db";
@@ -48,6 +55,10 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
     }
     if (node.isClustered()) {
       add(LEDGER, node.moves().ledgerText());
+      List<OpenSlot> open = node.cluster().topology().openSlots().all();
+      if (!open.isEmpty()) {
+        add(OPEN_SLOTS, open.stream().map(OpenSlot::field).collect(joining(",", "", ",")));
+      }
       Keyspace keyspace = node.dataset().hidden().keyspace();
       for (int slot = 0; slot < KeySlot.COUNT && keyspace.size() > 0; slot++) {
         if (keyspace.size(slot) > 0) {

@@ -167,6 +167,13 @@ public final class Replication implements Effects.Reader {
     }
   }
 
+  /** Writes a command that changes no key, and so is no effect. */
+  public void writeCommand(byte[] command) {
+    if (active && primary == null) {
+      append(command, 0, command.length);
+    }
+  }
+
   public void tick() {
     long now = node.environment().clock().millis();
     if (primary != null) {

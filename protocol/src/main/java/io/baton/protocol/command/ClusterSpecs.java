@@ -2,6 +2,7 @@ package io.baton.protocol.command;
 
 import static io.baton.protocol.command.CommandFlag.ADMIN;
 import static io.baton.protocol.command.CommandFlag.LOADING;
+import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.NO_ASYNC_LOADING;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
@@ -25,6 +26,27 @@ final class ClusterSpecs {
           command("cluster|addslotsrange", -4, "Gives ranges of unassigned slots to this node.")
               .syntax("first last [first last ...]")
               .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|delslots", -3, "Leaves slots without an owner, in this node's view.")
+              .syntax("slot [slot ...]")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command(
+                  "cluster|delslotsrange",
+                  -4,
+                  "Leaves ranges of slots without an owner, in this node's view.")
+              .syntax("first last [first last ...]")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|flushslots", 2, "Gives up all slots of a node that has no keys.")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|bumpepoch", 2, "Gives this primary the highest epoch, with no election.")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING)
+              .tips(NONDETERMINISTIC),
+          command(
+                  "cluster|reset",
+                  -2,
+                  "Makes this node an empty primary that knows no other. HARD also gives it a new"
+                      + " ID.")
+              .syntax("[HARD | SOFT]")
+              .flags(ADMIN, NOSCRIPT, STALE),
           command("cluster|set-config-epoch", 3, "Gives a new node its first epoch.")
               .syntax("epoch")
               .flags(ADMIN, STALE, NO_ASYNC_LOADING),

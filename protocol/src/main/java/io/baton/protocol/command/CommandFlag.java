@@ -18,6 +18,8 @@ public enum CommandFlag {
   STALE,
   SKIP_MONITOR,
   SKIP_COMMANDLOG,
+  /** Runs in an importing slot as if ASKING had come before it. */
+  ASKING,
   /** Takes constant or logarithmic time. */
   FAST,
   NO_AUTH,

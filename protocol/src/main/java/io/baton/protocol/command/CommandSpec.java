@@ -6,6 +6,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The declaration of a command, or of a subcommand such as {@code config|get}. */
 public final class CommandSpec {
@@ -17,6 +19,7 @@ public final class CommandSpec {
   private final EnumSet<CommandFlag> flags;
   private final EnumSet<AclCategory> categories;
   private final KeySpec[] keys;
+  private final @Nullable Function<Request, KeySpec> keyFinder;
   private final List<String> tips;
 
   private CommandSpec(Builder builder, String group) {
@@ -28,6 +31,7 @@ public final class CommandSpec {
     this.flags = builder.flags.clone();
     this.categories = builder.categories.clone();
     this.keys = builder.keys.clone();
+    this.keyFinder = builder.keyFinder;
     this.tips = builder.tips;
     addImpliedCategories(flags, categories);
   }
@@ -105,12 +109,21 @@ public final class CommandSpec {
   /** Finds the keys of a request whose number of arguments this command accepts. */
   public void findKeys(Request request, KeyPositions positions) {
     positions.clear();
-    for (KeySpec run : keys) {
+    for (KeySpec run : runsIn(request)) {
       int last = run.lastPosition(request);
       for (int position = run.firstPosition(request); position <= last; position += run.step()) {
         positions.add(position);
       }
     }
+  }
+
+  /** The runs of keys that apply to a request. */
+  public List<KeySpec> keysOf(Request request) {
+    return List.of(runsIn(request));
+  }
+
+  private KeySpec[] runsIn(Request request) {
+    return keyFinder == null ? keys : new KeySpec[] {keyFinder.apply(request)};
   }
 
   private static void addImpliedCategories(Set<CommandFlag> flags, Set<AclCategory> categories) {
@@ -136,6 +149,7 @@ public final class CommandSpec {
     private final EnumSet<AclCategory> categories = EnumSet.noneOf(AclCategory.class);
     private String syntax = "";
     private KeySpec[] keys = {};
+    private @Nullable Function<Request, KeySpec> keyFinder;
     private List<String> tips = List.of();
 
     private Builder(String name, int arity, String summary) {
@@ -162,6 +176,12 @@ public final class CommandSpec {
 
     Builder keys(KeySpec... keys) {
       this.keys = keys;
+      return this;
+    }
+
+    /** For a command whose keys the declared runs can only approximate. */
+    Builder keysFoundBy(Function<Request, KeySpec> finder) {
+      this.keyFinder = finder;
       return this;
     }
 

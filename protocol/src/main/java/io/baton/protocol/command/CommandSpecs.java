@@ -17,6 +17,7 @@ public final class CommandSpecs {
               HyperLogLogSpecs.ALL,
               ListSpecs.ALL,
               MoveSpecs.ALL,
+              MigrateSpecs.ALL,
               ObjectSpecs.ALL,
               PersistenceSpecs.ALL,
               PubSubSpecs.ALL,

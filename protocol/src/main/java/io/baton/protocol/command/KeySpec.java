@@ -35,6 +35,7 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
     DELETE,
     /** A shard channel, which has a slot but no value. */
     NOT_KEY,
+    INCOMPLETE,
     VARIABLE_FLAGS
   }
 

@@ -8,6 +8,8 @@ import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handler;
 import io.baton.node.command.Handlers;
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.SlotSet;
 
 /** CLUSTER and its subcommands, other than those that move slots. */
 public final class ClusterCommands {
@@ -17,12 +19,20 @@ public final class ClusterCommands {
 
   public static void addTo(Handlers handlers, Node node) {
     FormingCommands forming = new FormingCommands(node);
+    OwnershipCommands ownership = new OwnershipCommands(node);
     TopologyCommands topology = new TopologyCommands(node);
     handlers
         .addContainer("cluster")
         .add("cluster|meet", clustered(node, forming::meet))
-        .add("cluster|addslots", clustered(node, forming::addSlots))
-        .add("cluster|addslotsrange", clustered(node, forming::addSlotsRange))
+        .add("cluster|addslots", clustered(node, ownership::addSlots))
+        .add("cluster|addslotsrange", clustered(node, ownership::addSlotsRange))
+        .add("cluster|delslots", clustered(node, ownership::delSlots))
+        .add("cluster|delslotsrange", clustered(node, ownership::delSlotsRange))
+        .add("cluster|flushslots", clustered(node, ownership::flushSlots))
+        .add("cluster|bumpepoch", clustered(node, ownership::bumpEpoch))
+        .add("cluster|setslot", clustered(node, new SetSlotCommand(node)::setSlot))
+        .add("cluster|reset", clustered(node, forming::reset))
+        .add("asking", clustered(node, ClusterCommands::asking))
         .add("cluster|set-config-epoch", clustered(node, forming::setConfigEpoch))
         .add("cluster|replicate", clustered(node, forming::replicate))
         .add("cluster|forget", clustered(node, forming::forget))
@@ -46,6 +56,30 @@ public final class ClusterCommands {
       node.cluster(); // A standalone node refuses here, before any argument is looked at.
       handler.run(call);
     };
+  }
+
+  private static void asking(Call call) {
+    call.connection().setAsking(true);
+    call.reply().ok();
+  }
+
+  static void require(boolean condition, String refusal) {
+    if (!condition) {
+      throw new CommandException("ERR " + refusal);
+    }
+  }
+
+  /** A move alone decides what becomes of its slots. */
+  static void requireNotMoving(Node node, SlotSet slots) {
+    boolean exporting =
+        node.moves().isMoving(slots.intersection(node.cluster().topology().mySlots()));
+    require(
+        !node.moves().isMoving(slots),
+        "Slot " + (exporting ? "export" : "import") + " in progress.");
+  }
+
+  static int slot(Call call, int position) {
+    return (int) call.integer(position, 0, KeySlot.COUNT - 1, "ERR Invalid or out of range slot");
   }
 
   static Member member(Topology topology, Call call, int position) {

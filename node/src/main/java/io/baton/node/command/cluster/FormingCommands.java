@@ -9,10 +9,8 @@ import io.baton.cluster.Topology;
 import io.baton.node.Node;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
-import io.baton.protocol.KeySlot;
-import io.baton.protocol.SlotSet;
 import java.net.InetAddress;
-import java.util.BitSet;
+import java.util.List;
 
 /** Commands that put a cluster together. */
 final class FormingCommands {
@@ -54,49 +52,6 @@ final class FormingCommands {
     call.reply().ok();
   }
 
-  void addSlots(Call call) {
-    addRanges(call, 1);
-  }
-
-  void addSlotsRange(Call call) {
-    if (call.count() % 2 != 0) {
-      throw CommandException.wrongArity("cluster|addslotsrange");
-    }
-    addRanges(call, 2);
-  }
-
-  /** Each range takes {@code width} arguments: a lone slot is its own first and last. */
-  private void addRanges(Call call, int width) {
-    int[] numbers = new int[call.count()];
-    for (int i = 2; i < call.count(); i++) {
-      numbers[i] = (int) call.integer(i, 0, KeySlot.COUNT - 1, "ERR Invalid or out of range slot");
-    }
-    Topology topology = node.cluster().topology();
-    BitSet slots = new BitSet();
-    for (int i = 2; i < call.count(); i += width) {
-      int first = numbers[i];
-      int last = numbers[i + width - 1];
-      if (first > last) {
-        throw new CommandException(
-            "ERR start slot number " + first + " is greater than end slot number " + last);
-      }
-      for (int slot = first; slot <= last; slot++) {
-        if (topology.owner(slot) != null) {
-          throw new CommandException("ERR Slot " + slot + " is already busy");
-        }
-        if (slots.get(slot)) {
-          throw new CommandException("ERR Slot " + slot + " specified multiple times");
-        }
-        slots.set(slot);
-      }
-    }
-    if (!topology.myself().isPrimary()) {
-      throw new CommandException("ERR A replica cannot own slots");
-    }
-    node.cluster().addSlots(SlotSet.copyOf(slots));
-    call.reply().ok();
-  }
-
   void setConfigEpoch(Call call) {
     long epoch = call.integer(2);
     Topology topology = node.cluster().topology();
@@ -120,18 +75,46 @@ final class FormingCommands {
     if (!noOne && call.count() != 3) {
       throw unknownForm(call);
     }
-    if (node.moves().hasOpenJob()) {
-      throw new CommandException("ERR A node cannot change shard while a slot move is open");
-    }
+    requireNoOpenMove();
     Topology topology = node.cluster().topology();
     if (!noOne) {
       node.cluster().replicate(newPrimary(topology, call));
     } else if (!topology.myself().isPrimary()) {
       node.cluster().stopReplicating();
-      node.dataset().flush(call.database());
-      call.replicateAs("FLUSHALL").emit();
+      startEmpty(call);
     }
     call.reply().ok();
+  }
+
+  void reset(Call call) {
+    if (call.count() > 3) {
+      throw unknownForm(call);
+    }
+    boolean hard = call.count() == 3 && call.is(2, "HARD");
+    if (call.count() == 3 && !hard && !call.is(2, "SOFT")) {
+      throw CommandException.syntax();
+    }
+    requireNoOpenMove();
+    if (node.cluster().topology().myself().isPrimary() && call.database().keyspace().size() > 0) {
+      throw new CommandException(
+          "ERR CLUSTER RESET can't be called with master nodes containing keys");
+    }
+    node.cluster().reset(hard);
+    startEmpty(call);
+    call.reply().ok();
+  }
+
+  private void requireNoOpenMove() {
+    if (node.moves().hasOpenJob()) {
+      throw new CommandException("ERR A node cannot change shard while a slot move is open");
+    }
+  }
+
+  /** Drops what this node had of its former shard. */
+  private void startEmpty(Call call) {
+    node.slotStates().install(List.of());
+    node.dataset().flush(call.database());
+    call.replicateAs("FLUSHALL").emit();
   }
 
   private static Member newPrimary(Topology topology, Call call) {

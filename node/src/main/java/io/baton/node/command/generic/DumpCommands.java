@@ -26,7 +26,10 @@ public final class DumpCommands {
   }
 
   public void addTo(Handlers handlers) {
-    handlers.add("dump", DumpCommands::dump).add("restore", this::restore);
+    handlers
+        .add("dump", DumpCommands::dump)
+        .add("restore", this::restore)
+        .add("restore-asking", this::restore);
   }
 
   private static void dump(Call call) {

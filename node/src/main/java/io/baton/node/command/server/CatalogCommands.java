@@ -104,7 +104,7 @@ public final class CatalogCommands {
     }
     Replies reply = call.reply();
     reply.array(positions.count());
-    for (KeySpec run : spec.keys()) {
+    for (KeySpec run : spec.keysOf(request)) {
       for (int at = run.firstPosition(request); at <= run.lastPosition(request); at += run.step()) {
         if (withUses) {
           reply.array(2);

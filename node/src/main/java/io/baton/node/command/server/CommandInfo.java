@@ -93,7 +93,7 @@ final class CommandInfo {
       beginSearchStep(reply, "find_keys", "range", 3);
       reply.field("lastkey", run.last());
       reply.field("keystep", run.step());
-      reply.field("limit", !run.keyword().isEmpty() && run.last() < 0 ? 2 : 0);
+      reply.field("limit", !run.keyword().isEmpty() && run.first() > 0 && run.last() < 0 ? 2 : 0);
     }
   }
 

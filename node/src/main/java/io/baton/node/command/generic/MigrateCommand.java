@@ -1,0 +1,111 @@
+package io.baton.node.command.generic;
+
+import io.baton.node.Node;
+import io.baton.node.client.Connection;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.Options;
+import io.baton.node.command.Replies;
+import io.baton.node.data.KeyName;
+import io.baton.node.migrate.Destination;
+import io.baton.node.migrate.Order;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.List;
+
+/** MIGRATE, which moves keys to another server. Only its own client waits for it. */
+public final class MigrateCommand {
+  private static final int MAX_PORT = 65_535;
+  private static final int MAX_HOST_LENGTH = 255;
+  private static final long DEFAULT_TIMEOUT_MILLIS = 1000;
+
+  private final Node node;
+
+  public MigrateCommand(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers.add("migrate", this::migrate);
+  }
+
+  private void migrate(Call call) {
+    Order order = parse(call);
+    if (order.keys().isEmpty()) {
+      call.reply().status("NOKEY");
+      return;
+    }
+    if (!call.mayBlock()) {
+      throw new CommandException(
+          "ERR MIGRATE cannot wait for its target in a transaction or script");
+    }
+    if (node.isClustered() && node.moves().isMoving(SlotSet.of(call.slot()))) {
+      throw new CommandException("ERR Slot export in progress.");
+    }
+    Connection client = call.connection();
+    Connection.Deferred deferred = client.defer();
+    node.transfers()
+        .start(
+            order,
+            reply -> {
+              client.wroteUpTo(node.replication().offset());
+              if (reply instanceof Reply.Failure(String error)) {
+                deferred.fail(error);
+              } else {
+                deferred.reply(Replies::ok);
+              }
+            });
+  }
+
+  private static Order parse(Call call) {
+    boolean copy = false;
+    boolean replace = false;
+    List<Reply.Bulk> credentials = List.of();
+    Options options = new Options(call, 6);
+    while (options.hasNext()) {
+      if (options.take("COPY")) {
+        copy = true;
+      } else if (options.take("REPLACE")) {
+        replace = true;
+      } else if (options.take("AUTH", 1)) {
+        credentials = List.of(nextBytes(call, options));
+      } else if (options.take("AUTH2", 2)) {
+        credentials = List.of(nextBytes(call, options), nextBytes(call, options));
+      } else if (!options.take("KEYS")) {
+        throw CommandException.syntax();
+      } else if (call.arg(3).length() > 0) {
+        throw new CommandException(
+            "ERR When using MIGRATE KEYS option, the key argument must be set to the empty string");
+      } else {
+        break;
+      }
+    }
+    long timeout = call.integer(5);
+    Destination destination = new Destination(endpoint(call), call.integer(4), credentials);
+    List<KeyName> keys =
+        call.keyNames().stream()
+            .distinct()
+            .filter(name -> call.database().peek(name.key()) != null)
+            .toList();
+    return new Order(
+        destination,
+        keys,
+        timeout > 0 ? Math.min(timeout, Integer.MAX_VALUE) : DEFAULT_TIMEOUT_MILLIS,
+        copy,
+        replace);
+  }
+
+  private static Endpoint endpoint(Call call) {
+    String host = call.text(1);
+    if (host.isEmpty() || host.length() > MAX_HOST_LENGTH) {
+      throw new CommandException("ERR Invalid host name or address");
+    }
+    return new Endpoint(host, (int) call.integer(2, 1, MAX_PORT, "ERR Invalid port"));
+  }
+
+  private static Reply.Bulk nextBytes(Call call, Options options) {
+    return new Reply.Bulk(call.arg(options.next()).toArray());
+  }
+}
