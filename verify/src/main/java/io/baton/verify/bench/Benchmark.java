@@ -27,6 +27,7 @@ public final class Benchmark implements Callable<Integer> {
   /** The scenarios, by the names that the command line takes. */
   enum Choice {
     MOVE(1_000_000, MoveScenario::new),
+    FAILOVER(100_000, FailoverScenario::new),
     THROUGHPUT(5_000_000, ThroughputScenario::new);
 
     private final int usualKeys;

@@ -10,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** A client of a cluster of two primaries that sends one write at a time, at a steady rate. */
+/** A client whose keys are on one of two nodes. It sends one write at a time, at a steady rate. */
 final class Writer implements Closeable {
   static final int PER_SECOND = 1000;
 
@@ -28,7 +28,7 @@ final class Writer implements Closeable {
   private RespClient owner;
   private RespClient other;
 
-  /** Connects to both primaries at once, so that following MOVED costs no connection. */
+  /** Connects to both nodes at once, so that following MOVED costs no connection. */
   Writer(NodeProcess owner, NodeProcess other, Supplier<String[]> commands) throws IOException {
     this.commands = commands;
     this.owner = owner.connect();

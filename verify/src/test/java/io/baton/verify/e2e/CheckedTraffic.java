@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -53,11 +54,22 @@ final class CheckedTraffic implements AutoCloseable {
   private void visit(String tag, long lap) {
     assertThat(client.incr().applyAsLong(tag + "counter")).as("%scounter", tag).isEqualTo(lap);
     if (lap > 1) {
-      assertThat(client.mget().apply(tag + "left", tag + "right"))
-          .as("the pair %s", tag)
-          .containsExactly("L" + (lap - 1), "R" + (lap - 1));
+      checkPair(tag, lap - 1);
     }
     client.mset().accept(Map.of(tag + "left", "L" + lap, tag + "right", "R" + lap));
+  }
+
+  /** A replica may show an earlier lap's pair, or none yet, but never half of one. */
+  private void checkPair(String tag, long lastLap) {
+    List<String> pair = client.mget().apply(tag + "left", tag + "right");
+    if (client.readsMayLag() && pair.stream().allMatch(Objects::isNull)) {
+      return;
+    }
+    long lap =
+        client.readsMayLag()
+            ? Math.min(lastLap, Long.parseLong(pair.getFirst().substring(1)))
+            : lastLap;
+    assertThat(pair).as("the pair %s", tag).containsExactly("L" + lap, "R" + lap);
   }
 
   /** Waits until every key has been checked anew. Throws what any thread has met. */

@@ -1,7 +1,7 @@
 package io.baton.verify.e2e;
 
 import io.baton.protocol.runtime.Endpoint;
-import io.lettuce.core.KeyValue;
+import io.lettuce.core.ReadFrom;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.util.List;
@@ -10,24 +10,30 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
-/** A client library's cluster client, on its default settings. Threads may share it. */
+/**
+ * A client library's cluster client, on its default settings unless its name says more. Threads may
+ * share it.
+ */
 record StockClient(
     ToLongFunction<String> incr,
     Consumer<Map<String, String>> mset,
     BiFunction<String, String, List<String>> mget,
+    boolean readsMayLag,
     Runnable closer)
     implements AutoCloseable {
 
   enum Library {
     JEDIS,
     LETTUCE,
+    LETTUCE_READING_REPLICAS,
     VALKEY_JAVA
   }
 
   static StockClient connect(Library library, Endpoint seed) {
     return switch (library) {
       case JEDIS -> jedis(seed);
-      case LETTUCE -> lettuce(seed);
+      case LETTUCE -> lettuce(seed, ReadFrom.UPSTREAM);
+      case LETTUCE_READING_REPLICAS -> lettuce(seed, ReadFrom.REPLICA_PREFERRED);
       case VALKEY_JAVA -> valkeyJava(seed);
     };
   }
@@ -37,17 +43,20 @@ record StockClient(
         redis.clients.jedis.RedisClusterClient.create(
             new redis.clients.jedis.HostAndPort(seed.host(), seed.port()));
     return new StockClient(
-        client::incr, pairs -> client.mset(flatten(pairs)), client::mget, client::close);
+        client::incr, pairs -> client.mset(flatten(pairs)), client::mget, false, client::close);
   }
 
-  private static StockClient lettuce(Endpoint seed) {
+  private static StockClient lettuce(Endpoint seed, ReadFrom readFrom) {
     var client = RedisClusterClient.create(RedisURI.create(seed.host(), seed.port()));
     var connection = client.connect();
+    connection.setReadFrom(readFrom);
     var commands = connection.sync();
     return new StockClient(
         commands::incr,
         commands::mset,
-        (first, second) -> commands.mget(first, second).stream().map(KeyValue::getValue).toList(),
+        (first, second) ->
+            commands.mget(first, second).stream().map(pair -> pair.getValueOrElse(null)).toList(),
+        !readFrom.equals(ReadFrom.UPSTREAM),
         () -> {
           connection.close();
           client.close();
@@ -57,7 +66,7 @@ record StockClient(
   private static StockClient valkeyJava(Endpoint seed) {
     var client = new io.valkey.JedisCluster(new io.valkey.HostAndPort(seed.host(), seed.port()));
     return new StockClient(
-        client::incr, pairs -> client.mset(flatten(pairs)), client::mget, client::close);
+        client::incr, pairs -> client.mset(flatten(pairs)), client::mget, false, client::close);
   }
 
   private static String[] flatten(Map<String, String> pairs) {

@@ -1,5 +1,6 @@
 package io.baton.verify.e2e;
 
+import static io.baton.verify.e2e.ClusterTool.slotsOf;
 import static io.baton.verify.e2e.Programs.tool;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,16 +9,22 @@ import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.protocol.SlotSet;
 import io.baton.verify.Peers;
 import io.baton.verify.bench.Keys;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Valkey's own tools, on a cluster of six that valkey-cli created. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -86,26 +93,107 @@ class ValkeyToolsTest {
     }
   }
 
-  @Test
-  void reshardMovesSlotsWithTheirKeys() throws Exception {
+  @ParameterizedTest
+  @CsvSource({"1000, true", "60, false"})
+  void reshardMovesSlotsWithTheirKeysAndRebalanceMovesThemBack(int slots, boolean atomic)
+      throws Exception {
+    String how = atomic ? ClusterTool.ATOMIC : "";
     NodeProcess second = primaries.get(1);
-    var keys = new Keys(20_000, 0, 999);
-    keys.loadInto(first);
+    SlotSet before = slotsOf(first);
+    SlotSet lowest = lowest(before, slots);
+    int keys = load(first, lowest);
 
-    String report =
-        tool(
-            "valkey-cli",
-            "--cluster reshard %s --cluster-from %s --cluster-to %s --cluster-slots 1000"
-                    .formatted(first.endpoint(), first.id(), second.id())
-                + " --cluster-yes --cluster-use-atomic-slot-migration");
-
-    // It exits with 0 even if the move fails.
-    assertThat(report).doesNotContain("failed");
+    ClusterTool.reshard(first, second, slots, how);
     cluster.awaitSettled();
-    assertThat(second.self().slots()).startsWith("0-999 ");
-    assertThat(second.require("DBSIZE").asLong()).isEqualTo(keys.count());
-    assertThat(first.require("DBSIZE").asLong()).isZero();
-    assertThat(tool("valkey-cli", "--cluster check " + second.endpoint())).contains(HEALTHY);
+    assertThat(slotsOf(first)).isEqualTo(before.minus(lowest));
+    assertThat(List.of(keysOn(first), keysOn(second))).containsExactly(0, keys);
+
+    ClusterTool.run("rebalance", first, "--cluster-threshold 0.1" + how);
+    cluster.awaitSettled();
+    assertThat(slotsOf(first).size()).isBetween(5460, 5463);
+    assertThat(keysOn(first) + keysOn(second) + keysOn(primaries.getLast())).isEqualTo(keys);
+    ClusterTool.check(second);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"baton", "valkey-server"})
+  void nodeJoinsTakesSlotsUnderTrafficGivesThemBackAndLeaves(String server, @TempDir Path dir)
+      throws Exception {
+    SlotSet moving = lowest(slotsOf(first), 10);
+    try (var newcomer = startOutsider(server, dir);
+        var counters = new Counters(first, moving)) {
+      List<NodeProcess> all = Stream.concat(cluster.nodes().stream(), Stream.of(newcomer)).toList();
+      ClusterTool.addNode(newcomer, first, "");
+      cluster.awaitSettled(all);
+
+      ClusterTool.reshard(first, newcomer, moving.size(), "");
+      cluster.awaitSettled(all);
+      assertThat(slotsOf(newcomer)).isEqualTo(moving);
+      assertThat(keysOn(newcomer)).isEqualTo(counters.size());
+
+      ClusterTool.reshard(newcomer, first, moving.size(), "");
+      cluster.awaitSettled(all);
+      assertThat(keysOn(first)).isEqualTo(counters.size());
+
+      counters.stop();
+      ClusterTool.run("del-node", first, newcomer.id());
+      assertThat(newcomer.members()).hasSize(1);
+    }
+    cluster.awaitSettled();
+    assertThat(first.members()).hasSize(cluster.nodes().size());
+    ClusterTool.check(first);
+  }
+
+  @Test
+  void fixReunitesTheKeysOfAMigrationThatWasInterrupted() throws Exception {
+    NodeProcess second = primaries.get(1);
+    SlotSet slot = lowest(slotsOf(first), 1);
+    int keys = load(first, slot);
+    second.require("CLUSTER", "SETSLOT", "" + slot, "IMPORTING", first.id());
+    first.require("CLUSTER", "SETSLOT", "" + slot, "MIGRATING", second.id());
+    String key = first.require("RANDOMKEY").asText();
+    first.require("MIGRATE", Ports.HOST, "" + second.ports().client(), key, "0", "20000");
+
+    ClusterTool.run("fix", first, "");
+    cluster.awaitSettled();
+    NodeProcess owner = slotsOf(first).intersects(slot) ? first : second;
+    assertThat(keysOn(owner)).isEqualTo(keys).isEqualTo(keysOn(first) + keysOn(second));
+    ClusterTool.check(first);
+  }
+
+  @Test
+  void fixGivesAnUncoveredSlotToTheNodeThatHasItsKeys() throws Exception {
+    SlotSet slot = lowest(slotsOf(first), 1);
+    int keys = load(first, slot);
+    first.require("CLUSTER", "DELSLOTS", "" + slot);
+
+    ClusterTool.run("fix", first, "");
+    cluster.awaitSettled();
+    assertThat(slotsOf(first).intersects(slot)).isTrue();
+    assertThat(keysOn(first)).isEqualTo(keys);
+    ClusterTool.check(first);
+  }
+
+  private static NodeProcess startOutsider(String server, Path dir) throws Exception {
+    return NodeProcess.start(Programs.server(server), dir, "--cluster-enabled", "yes");
+  }
+
+  private static SlotSet lowest(SlotSet slots, int count) {
+    var lowest = new BitSet();
+    slots.toBitSet().stream().limit(count).forEach(lowest::set);
+    return SlotSet.copyOf(lowest);
+  }
+
+  /** Puts about six keys into each slot, and says how many. */
+  private static int load(NodeProcess owner, SlotSet slots) throws Exception {
+    for (SlotSet.Range range : slots.ranges()) {
+      new Keys(100_000, range.first(), range.last()).loadInto(owner);
+    }
+    return keysOn(owner);
+  }
+
+  private static int keysOn(NodeProcess node) throws Exception {
+    return (int) node.require("DBSIZE").asLong();
   }
 
   private static void benchmark(NodeProcess node, String options) throws Exception {
