@@ -1,14 +1,10 @@
 package io.baton.cluster;
 
 import io.baton.protocol.runtime.Endpoint;
-import java.util.regex.Pattern;
 
 /** Where a node listens. The IP is empty while it is unknown. */
 record Address(String ip, int port, int busPort) {
   static final Address UNKNOWN = new Address("", 0, 0);
-
-  /** Leaves out whatever could break a line of the cluster file, a reply or a log. */
-  private static final Pattern IP = Pattern.compile("[\\w.:%-]*");
 
   Address {
     if (!fits(ip)) {
@@ -19,8 +15,14 @@ record Address(String ip, int port, int busPort) {
     }
   }
 
+  /** Leaves out whatever could break a line of the cluster file, a reply or a log. */
   static boolean fits(String ip) {
-    return ip.isEmpty() || (ip.length() < Wire.IP_BYTES && IP.matcher(ip).matches());
+    boolean fits = ip.length() < Wire.IP_BYTES;
+    for (int i = 0; fits && i < ip.length(); i++) {
+      char c = ip.charAt(i);
+      fits = (c < 128 && Character.isLetterOrDigit(c)) || "._:%-".indexOf(c) >= 0;
+    }
+    return fits;
   }
 
   boolean isKnown() {

@@ -6,6 +6,7 @@ import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Dialer;
 import io.baton.protocol.runtime.Link;
 import io.baton.protocol.runtime.Scheduler;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,10 @@ public final class Cluster {
   private final Ownership ownership;
   private final Epochs epochs;
   private final Roster roster;
+  private final Presence presence;
   private final Links links;
+  private final Interests interests;
+  private final Relay relay;
   private final Pinger pinger;
   private final Handshakes handshakes;
   private final FailureDetector failures;
@@ -67,9 +71,12 @@ public final class Cluster {
     persistence = new Persistence(topology, ownership, host, this::flushSoon);
     epochs = new Epochs(topology, ownership, host, log);
     roster = new Roster(topology, ownership, host, clock, log);
+    presence = new Presence(myself, roster);
     Gossip gossip = new Gossip(topology, roster, clock, random);
-    Composer composer = new Composer(topology, roster, gossip, host);
-    links = new Links(dialer, clock, log, this::received);
+    Composer composer = new Composer(topology, roster, presence, gossip, host);
+    links = new Links(topology, dialer, clock, log, this::received);
+    interests = new Interests(clock, scheduler);
+    relay = new Relay(topology, composer, interests, host, clock, scheduler);
     pinger = new Pinger(topology, ownership, gossip, composer, links, host);
     handshakes = new Handshakes(topology, roster, pinger, clock, log);
     failures =
@@ -80,6 +87,7 @@ public final class Cluster {
             ownership,
             epochs,
             roster,
+            presence,
             gossip,
             failures,
             handshakes,
@@ -127,6 +135,26 @@ public final class Cluster {
     return topology;
   }
 
+  /** Changes what this node announces, before or after it has started. */
+  public void configure(BusOptions options) {
+    presence.configure(options);
+  }
+
+  /** The open links with members. */
+  public List<LinkReport> links() {
+    return links.report();
+  }
+
+  /** Passes a message on to other nodes' subscribers: in this shard only, if it is sharded. */
+  public void publish(boolean sharded, byte[] channel, byte[] payload) {
+    relay.publish(new Packet.Publication(sharded, channel, payload));
+  }
+
+  /** Takes this node's subscriptions, so that it is sent their messages. */
+  public Interests interests() {
+    return interests;
+  }
+
   public BusTraffic traffic() {
     return links.traffic();
   }
@@ -136,9 +164,10 @@ public final class Cluster {
     return member.isMyself() ? host.replicationOffset() : member.replicationOffset;
   }
 
-  /** A member's line of CLUSTER NODES, with the IP to show for it. */
-  public String describe(Member member, String ip) {
-    return NodeLine.of(topology, member, member.address.withIp(ip), member.owned).forClients(member)
+  /** A member's line of CLUSTER NODES, with the IP and client port to show for it. */
+  public String describe(Member member, String ip, int port) {
+    Address shown = new Address(Address.fits(ip) ? ip : "", port, member.address.busPort());
+    return NodeLine.of(topology, member, shown, member.owned).forClients(member)
         + (member.isMyself() ? OpenSlots.words(topology.openSlots().all()) : "");
   }
 
@@ -276,8 +305,16 @@ public final class Cluster {
     persistence.save(whenDurable);
   }
 
-  private void received(BusLink link, Message message) {
-    inbox.receive(link, message);
+  private void received(BusLink link, Packet packet) {
+    if (packet instanceof Message message) {
+      inbox.receive(link, message);
+      return;
+    }
+    Member sender = link.peer();
+    if (sender != null) {
+      failures.heardFrom(sender);
+      relay.receive(link, sender, packet);
+    }
   }
 
   /** Runs whenever a member becomes failed, by this node's count or on another's word. */
@@ -294,6 +331,7 @@ public final class Cluster {
   private void tick() {
     nextTick = scheduler.schedule(TICK_MILLIS, this::tick);
     failures.tick();
+    relay.tick();
     epochs.tick();
     links.closeSilent(Math.max(MIN_SILENCE_MILLIS, 2 * host.nodeTimeoutMillis()));
     flush();

@@ -20,4 +20,7 @@ public interface ClusterHost {
 
   /** This node's primary, or its address, changed. A replica also hears this when it starts. */
   void primaryChanged(@Nullable Member primary);
+
+  /** A client of another node has published a message. */
+  void published(boolean sharded, byte[] channel, byte[] payload);
 }

@@ -6,19 +6,42 @@ import org.jspecify.annotations.Nullable;
 final class Composer {
   private final Topology topology;
   private final Roster roster;
+  private final Presence presence;
   private final Gossip gossip;
   private final ClusterHost host;
 
-  Composer(Topology topology, Roster roster, Gossip gossip, ClusterHost host) {
+  Composer(Topology topology, Roster roster, Presence presence, Gossip gossip, ClusterHost host) {
     this.topology = topology;
     this.roster = roster;
+    this.presence = presence;
     this.gossip = gossip;
     this.host = host;
   }
 
   Message.Heartbeat heartbeat(Message.Kind kind, @Nullable Contact listener) {
+    boolean compact = presence.options().compactHeartbeats();
+    // Random gossip is how nodes find the members that they have missed.
+    boolean brief =
+        compact
+            && listener != null
+            && listener.capabilities.compact()
+            && listener.capabilities.rosterDigest() == topology.rosterDigest();
+    Member myself = topology.myself();
     return new Message.Heartbeat(
-        kind, header(), gossip.tell(listener), topology.shardOf(topology.myself()), roster.bans());
+        kind,
+        header(),
+        gossip.tell(listener, brief),
+        topology.shardOf(myself),
+        roster.bans(),
+        myself.profile,
+        listener != null && listener.baton
+            ? new Capabilities(
+                /* lightHeaders= */ true,
+                Capabilities.VERSION,
+                compact,
+                brief,
+                topology.rosterDigest())
+            : Capabilities.classic(true));
   }
 
   Message.Fail fail(Member subject) {
@@ -29,11 +52,11 @@ final class Composer {
     return new Message.Update(header(), subject.id(), subject.claim);
   }
 
-  private Message.Header header() {
+  Message.Header header() {
     Member myself = topology.myself();
     return new Message.Header(
         myself.id(),
-        myself.address.withIp(""),
+        presence.announced(),
         myself.primaryId,
         topology.currentEpoch(),
         topology.primaryOf(myself).claim,

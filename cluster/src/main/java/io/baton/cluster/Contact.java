@@ -23,6 +23,7 @@ final class Contact {
   private @Nullable BusLink link;
   private boolean answeredOnLink;
   private long backOffMillis;
+  private int unansweredDials;
   private long nextDialAt = NEVER;
   private long waitingSince = NEVER;
   private long answeredAt = NEVER;
@@ -45,12 +46,22 @@ final class Contact {
   /** It has been told of every member up to this {@link Member#arrival}. */
   long toldUpTo;
 
+  /** Its last heartbeat said that it runs Baton. */
+  boolean baton;
+
+  /** As of its last heartbeat. */
+  Capabilities capabilities = Capabilities.NONE;
+
   Contact(Clock clock) {
     this.clock = clock;
   }
 
   boolean isOpen() {
     return link != null && link.isOpen();
+  }
+
+  @Nullable BusLink openLink() {
+    return isOpen() ? link : null;
   }
 
   boolean isConnected() {
@@ -68,12 +79,19 @@ final class Contact {
   void dialled(BusLink newLink) {
     link = newLink;
     answeredOnLink = false;
+    unansweredDials++;
     unanswered.clear();
     backOffMillis = Math.clamp(2 * backOffMillis, FIRST_BACK_OFF_MILLIS, LONGEST_BACK_OFF_MILLIS);
     nextDialAt = clock.millis() + backOffMillis;
   }
 
+  /** Once its address has been tried in vain, every other dial goes to its hostname. */
+  boolean isTurnOfHostname() {
+    return unansweredDials % 2 == 1;
+  }
+
   void skipBackOff() {
+    unansweredDials = 0;
     nextDialAt = NEVER;
   }
 

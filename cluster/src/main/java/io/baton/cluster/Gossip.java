@@ -2,8 +2,8 @@ package io.baton.cluster;
 
 import io.baton.protocol.runtime.Clock;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -27,28 +27,39 @@ final class Gossip {
   }
 
   /**
-   * A random tenth of the cluster, every member that the listener has not been told of, and those
-   * whose failure is still to be acted on. Chance alone would take many heartbeats to cover them.
+   * The members that the listener has not been told of, and those whose failure is still to be
+   * acted on: chance alone would take many heartbeats to cover them. Then a random tenth of the
+   * cluster.
+   *
+   * @param brief whether to name every failing member and none at random, so that the list stays
+   *     the same from one heartbeat to the next
    */
-  List<Message.Rumour> tell(@Nullable Contact listener) {
+  List<Message.Rumour> tell(@Nullable Contact listener, boolean brief) {
     List<Message.Rumour> rumours = new ArrayList<>();
-    List<Member> candidates = new ArrayList<>();
-    for (Member member : topology.members()) {
-      if (member.isMyself() || member.contact.equals(listener)) {
-        continue;
-      }
-      boolean news =
-          listener != null && member.arrival > listener.toldUpTo && member.address.isKnown();
-      if (news || member.isSuspected() || (member.isFailed() && member.isVoter())) {
+    long toldUpTo = listener == null ? Long.MAX_VALUE : listener.toldUpTo;
+    Predicate<Member> isThird = member -> !member.isMyself() && !member.contact.equals(listener);
+    Predicate<Member> isDue =
+        member ->
+            (member.arrival > toldUpTo && member.address.isKnown())
+                || member.isSuspected()
+                || (member.isFailed() && (brief || member.isVoter()));
+    List<Member> members = topology.members();
+    for (Member member : toldUpTo < roster.lastArrival() ? members : topology.failing()) {
+      if (isThird.test(member) && isDue.test(member)) {
         rumours.add(about(member));
-      } else if (member.contact.isConnected() || member.isFailed()) {
-        candidates.add(member);
       }
     }
-    int wanted = Math.max(MIN_RUMOURS, topology.members().size() / 10);
-    for (int i = 0; i < Math.min(wanted, candidates.size()); i++) {
-      Collections.swap(candidates, i, random.nextInt(i, candidates.size()));
-      rumours.add(about(candidates.get(i)));
+    if (!brief) {
+      int goal = rumours.size() + Math.max(MIN_RUMOURS, members.size() / 10);
+      int first = random.nextInt(members.size());
+      for (int i = 0; i < members.size() && rumours.size() < goal; i++) {
+        Member member = members.get((first + i) % members.size());
+        if ((member.contact.isConnected() || member.isFailed())
+            && isThird.test(member)
+            && !isDue.test(member)) {
+          rumours.add(about(member));
+        }
+      }
     }
     if (listener != null && listener.knowsMe) {
       listener.toldUpTo = roster.lastArrival();
@@ -60,11 +71,18 @@ final class Gossip {
     return listener.introduced && listener.knowsMe && listener.toldUpTo < roster.lastArrival();
   }
 
-  void hear(Message.Rumour rumour) {
+  void hear(Contact teller, Message.Rumour rumour) {
+    Member member = topology.member(rumour.id());
+    if (member != null
+        && rumour.failing()
+        && member.contact.isConnected()
+        && !member.address.equals(rumour.address())) {
+      // The teller looks for it in the wrong place.
+      teller.toldUpTo = Math.min(teller.toldUpTo, member.arrival - 1);
+    }
     if (!rumour.address().isKnown() || roster.isBanned(rumour.id())) {
       return;
     }
-    Member member = topology.member(rumour.id());
     if (member == null) {
       Member newcomer = roster.admit(rumour.id(), rumour.address(), new Contact(clock));
       if (newcomer != null) {
@@ -88,12 +106,14 @@ final class Gossip {
   }
 
   private static Message.Rumour about(Member member) {
+    // Nobody reads the times of a failing member, and without them its rumour never varies.
+    boolean failing = member.isFailing();
     return new Message.Rumour(
         member.id(),
         member.address,
         member.primary,
-        member.isFailing(),
-        member.contact.pingSentWallMillis() / 1000,
-        member.contact.pongReceivedWallMillis() / 1000);
+        failing,
+        failing ? 0 : member.contact.pingSentWallMillis() / 1000,
+        failing ? 0 : member.contact.pongReceivedWallMillis() / 1000);
   }
 }

@@ -16,18 +16,19 @@ final class Inbox {
   private final Ownership ownership;
   private final Epochs epochs;
   private final Roster roster;
+  private final Presence presence;
   private final Gossip gossip;
   private final FailureDetector failures;
   private final Handshakes handshakes;
   private final Composer composer;
   private final Runnable tendLinksSoon;
-  private boolean ownIpConfirmed;
 
   Inbox(
       Topology topology,
       Ownership ownership,
       Epochs epochs,
       Roster roster,
+      Presence presence,
       Gossip gossip,
       FailureDetector failures,
       Handshakes handshakes,
@@ -37,6 +38,7 @@ final class Inbox {
     this.ownership = ownership;
     this.epochs = epochs;
     this.roster = roster;
+    this.presence = presence;
     this.gossip = gossip;
     this.failures = failures;
     this.handshakes = handshakes;
@@ -62,6 +64,7 @@ final class Inbox {
           answer(link, sender, heartbeat);
         } else if (sender != null && link.isDialled()) {
           sender.contact.answered();
+          roster.answeredBy(sender);
           failures.answeredBy(sender);
         }
       }
@@ -89,7 +92,11 @@ final class Inbox {
     }
     Member expected = topology.member(link.expected);
     if (expected != null && !expected.id().equals(id)) {
-      roster.loseAddress(expected, id);
+      if (link.byName) {
+        link.close();
+      } else {
+        roster.loseAddress(expected, id);
+      }
     }
     return expected;
   }
@@ -97,7 +104,9 @@ final class Inbox {
   private void believe(BusLink link, Member sender, Heartbeat heartbeat) {
     Message.Header header = heartbeat.header();
     sender.heard = true;
-    sender.baton = header.baton();
+    sender.contact.baton = header.baton();
+    sender.contact.capabilities = heartbeat.capabilities();
+    roster.hearProfile(sender, heartbeat.profile());
     sender.replicationOffset = header.replicationOffset();
     if (!link.isDialled() && heartbeat.kind() != Kind.PONG) {
       roster.relocate(sender, link.addressOf(header));
@@ -125,7 +134,7 @@ final class Inbox {
     }
     heartbeat.bans().forEach(roster::forget);
     for (Message.Rumour rumour : heartbeat.gossip()) {
-      gossip.hear(rumour);
+      gossip.hear(sender.contact, rumour);
       failures.hear(sender, rumour);
     }
     sender.contact.pingWanted |=
@@ -153,13 +162,10 @@ final class Inbox {
   }
 
   private void answer(BusLink link, @Nullable Member sender, Heartbeat ping) {
-    Member myself = topology.myself();
     NodeId id = ping.header().sender();
     boolean meeting = ping.kind() == Kind.MEET;
-    // The IP in the cluster file may be outdated, so the first member to call corrects it.
-    if (link.isOpen() && (meeting || (sender != null && !ownIpConfirmed))) {
-      roster.relocate(myself, myself.address.withIp(link.localIp()));
-      ownIpConfirmed = true;
+    if (link.isOpen() && (meeting || sender != null)) {
+      presence.calledOn(link, meeting);
     }
     if (meeting && topology.member(id) == null && !roster.isBanned(id)) {
       handshakes.begin(link.addressOf(ping.header()), /* initiator= */ false);

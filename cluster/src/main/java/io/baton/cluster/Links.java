@@ -5,6 +5,8 @@ import io.baton.protocol.runtime.Dialer;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -21,11 +23,18 @@ final class Links {
   private final Dialer dialer;
   private final Clock clock;
   private final Logger log;
-  private final BiConsumer<BusLink, Message> receiver;
+  private final BiConsumer<BusLink, Packet> receiver;
+  private final Topology topology;
   private final Set<BusLink> open = new LinkedHashSet<>();
   private final BusTraffic traffic = new BusTraffic();
 
-  Links(Dialer dialer, Clock clock, Logger log, BiConsumer<BusLink, Message> receiver) {
+  Links(
+      Topology topology,
+      Dialer dialer,
+      Clock clock,
+      Logger log,
+      BiConsumer<BusLink, Packet> receiver) {
+    this.topology = topology;
     this.dialer = dialer;
     this.clock = clock;
     this.log = log;
@@ -63,24 +72,56 @@ final class Links {
         .forEach(BusLink::close);
   }
 
+  /** The links with members. */
+  List<LinkReport> report() {
+    List<LinkReport> reports = new ArrayList<>();
+    for (BusLink each : open) {
+      Member peer = each.peer();
+      if (peer != null) {
+        reports.add(
+            new LinkReport(
+                peer.id(), each.dialled, each.createdWallMillis, each.outbox.unsentBytes()));
+      }
+    }
+    return reports;
+  }
+
   void closeAll() {
     List.copyOf(open).forEach(BusLink::close);
   }
 
   /** A link that carries messages. Whatever goes wrong on it closes it, and nothing else. */
   final class BusLink implements Link.Listener {
-    private final PacketReader reader = new PacketReader();
+    private final PacketReader reader = new PacketReader(traffic.received(), () -> peer() != null);
     private final boolean dialled;
     private final Link link;
+    private final Outbox outbox;
+    private final Repeats repeats = new Repeats();
+    private final long createdWallMillis = clock.wallMillis();
     private long heardAt = clock.millis();
     private boolean closed;
 
     /** The member that this link was dialled to reach. Null during a handshake. */
     @Nullable NodeId expected;
 
+    /** It was dialled by the member's hostname, which need not lead to that node alone. */
+    boolean byName;
+
+    /** It has carried a full header since the other end came to know this node. */
+    boolean recognised;
+
+    /** The buckets whose messages the other end wants, or null for all. */
+    @Nullable BitSet wanted;
+
+    private boolean dropping;
+
+    /** Who the last message on it said that it was from. */
+    private @Nullable NodeId sender;
+
     private BusLink(boolean dialled, Function<Link.Listener, Link> opener) {
       this.dialled = dialled;
       this.link = opener.apply(this);
+      this.outbox = new Outbox(link);
     }
 
     boolean isDialled() {
@@ -89,6 +130,12 @@ final class Links {
 
     boolean isOpen() {
       return !closed;
+    }
+
+    /** The member at the other end, if that is known. */
+    @Nullable Member peer() {
+      NodeId id = dialled ? expected : sender;
+      return id == null ? null : topology.member(id);
     }
 
     String localIp() {
@@ -101,19 +148,48 @@ final class Links {
       return announced.isKnown() ? announced : announced.withIp(link.remote().host());
     }
 
-    void send(Message message) {
+    void send(Packet message) {
       if (closed) {
         return;
       }
-      byte[] packet = PacketWriter.write(message);
-      if (link.unsentBytes() + packet.length > MAX_UNSENT_BYTES) {
+      byte[] packet =
+          PacketWriter.write(
+              message instanceof Message.Heartbeat heartbeat
+                  ? repeats.shorten(heartbeat)
+                  : message);
+      if (outbox.urgentBytes() + packet.length > MAX_UNSENT_BYTES) {
         traffic.overflowedLinks++;
         abandon("more than " + MAX_UNSENT_BYTES + " bytes wait to be sent");
         return;
       }
-      traffic.messagesSent++;
-      traffic.bytesSent += packet.length;
-      link.send(packet);
+      countSent(packet);
+      outbox.send(packet);
+    }
+
+    /** Queues a published message behind everything else, or drops it if too many wait. */
+    void enqueue(byte[] packet) {
+      if (outbox.enqueue(packet)) {
+        countSent(packet);
+        return;
+      }
+      traffic.droppedPublications++;
+      if (!dropping) {
+        dropping = true;
+        log.warn(
+            "Dropping published messages for {}: {} bytes of them wait to be sent",
+            link.remote(),
+            outbox.unsentBytes());
+      }
+    }
+
+    @Override
+    public void drained() {
+      outbox.pump();
+      dropping &= outbox.unsentBytes() > 0;
+    }
+
+    private void countSent(byte[] packet) {
+      traffic.sent().count(ByteBuffer.wrap(packet).getShort(Wire.TYPE_AT), packet.length);
     }
 
     void close() {
@@ -131,13 +207,15 @@ final class Links {
     @Override
     public void received(byte[] bytes, int offset, int length) {
       heardAt = clock.millis();
-      traffic.bytesReceived += length;
       ByteBuffer input = ByteBuffer.wrap(bytes, offset, length);
       try {
-        Message message;
-        while (!closed && (message = reader.next(input)) != null) {
-          traffic.messagesReceived++;
-          receiver.accept(this, message);
+        Packet packet;
+        while (!closed && (packet = reader.next(input)) != null) {
+          packet = repeats.restore(packet);
+          if (packet instanceof Message message) {
+            sender = message.header().sender();
+          }
+          receiver.accept(this, packet);
         }
       } catch (MalformedPacketException malformed) {
         abandon(String.valueOf(malformed.getMessage()));
@@ -147,6 +225,7 @@ final class Links {
     @Override
     public void closed(String reason) {
       closed = true;
+      outbox.clear();
       open.remove(this);
       if (expected != null) {
         log.debug("The bus link to {} ended: {}", expected, reason);

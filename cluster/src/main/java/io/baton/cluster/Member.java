@@ -15,10 +15,10 @@ public final class Member {
   NodeId id;
 
   Address address;
+  Profile profile = Profile.NONE;
   NodeId shardId;
   boolean primary = true;
   @Nullable NodeId primaryId;
-  boolean baton;
   long replicationOffset;
   Claim claim = Claim.NONE;
   SlotSet owned = SlotSet.EMPTY;
@@ -32,20 +32,26 @@ public final class Member {
   /** When its address last changed. */
   long relocatedAt = Long.MIN_VALUE;
 
+  /** It has not yet answered at a new address. */
+  boolean relocating;
+
   Member(NodeId id, boolean myself, Address address, Contact contact) {
     this.id = id;
     this.myself = myself;
     this.address = address;
     this.contact = contact;
     this.shardId = id;
-    this.baton = myself;
   }
 
   public NodeId id() {
     return id;
   }
 
-  /** Where clients connect. The host is empty while the address is unknown. */
+  public Profile profile() {
+    return profile;
+  }
+
+  /** Its client port, as other nodes reach it. The host is empty while the address is unknown. */
   public Endpoint clientEndpoint() {
     return new Endpoint(address.ip(), address.port());
   }
@@ -65,7 +71,7 @@ public final class Member {
 
   /** Whether it has said, since this node started, that it runs Baton. */
   public boolean isBaton() {
-    return baton;
+    return myself || contact.baton;
   }
 
   /** Whether it is a primary with slots. Majorities are counted among those. */
@@ -95,6 +101,7 @@ public final class Member {
 
   @Override
   public String toString() {
-    return id + " (" + clientEndpoint() + ")";
+    String name = profile.nodename().isEmpty() ? "" : profile.nodename() + ", ";
+    return id + " (" + name + clientEndpoint() + ")";
   }
 }

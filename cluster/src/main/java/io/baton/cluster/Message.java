@@ -3,8 +3,8 @@ package io.baton.cluster;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A packet of the bus that this node acts on. */
-sealed interface Message {
+/** A packet with the full header. */
+sealed interface Message extends Packet {
   Header header();
 
   /**
@@ -21,11 +21,21 @@ sealed interface Message {
       Claim claim,
       long replicationOffset,
       boolean baton,
-      boolean clusterOk) {}
+      boolean clusterOk) {
+    Header withOffset(long offset) {
+      return new Header(sender, address, primaryId, currentEpoch, claim, offset, baton, clusterOk);
+    }
+  }
 
   /** A PING, a PONG or a MEET, which differ only in what they ask of the receiver. */
   record Heartbeat(
-      Kind kind, Header header, List<Rumour> gossip, @Nullable NodeId shardId, List<Ban> bans)
+      Kind kind,
+      Header header,
+      List<Rumour> gossip,
+      @Nullable NodeId shardId,
+      List<Ban> bans,
+      Profile profile,
+      Capabilities capabilities)
       implements Message {}
 
   /** Tells a node with an outdated claim what the sender has on record for {@code subject}. */

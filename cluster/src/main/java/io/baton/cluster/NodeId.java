@@ -28,6 +28,15 @@ public record NodeId(String hex) implements Comparable<NodeId> {
     return new NodeId(HexFormat.of().formatHex(bytes));
   }
 
+  /** Sixty-four bits that differ between IDs. */
+  long digest() {
+    long digest = 0;
+    for (int i = 0; i < LENGTH; i++) {
+      digest = (digest ^ hex.charAt(i)) * 0x100000001b3L;
+    }
+    return digest;
+  }
+
   @Override
   public int compareTo(NodeId other) {
     return hex.compareTo(other.hex);

@@ -3,6 +3,7 @@ package io.baton.cluster;
 import io.baton.protocol.SlotSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 record NodeLine(
     NodeId id,
     Address address,
+    Profile profile,
     NodeId shardId,
     boolean myself,
     boolean primary,
@@ -40,6 +42,7 @@ record NodeLine(
     return new NodeLine(
         member.id(),
         address,
+        member.profile,
         primary.shardId,
         member.isMyself(),
         member.primary,
@@ -73,6 +76,7 @@ record NodeLine(
             address.group(1),
             Integer.parseInt(address.group(2)),
             Integer.parseInt(address.group(3))),
+        Profile.parse(Objects.requireNonNullElse(address.group(4), "")),
         shardId.find() ? new NodeId(shardId.group(1)) : id,
         flags.contains("myself"),
         primary,
@@ -91,7 +95,7 @@ record NodeLine(
   }
 
   String forFile() {
-    return format(",,tls-port=0,shard-id=" + shardId, "", 0, 0, false);
+    return format(profile.forFile() + ",tls-port=0,shard-id=" + shardId, "", 0, 0, false);
   }
 
   String forClients(Member member) {
@@ -103,7 +107,7 @@ record NodeLine(
           case FAILED -> ",fail";
         };
     return format(
-        "",
+        profile.hostname().isEmpty() ? "" : "," + profile.hostname(),
         health,
         contact.pingSentWallMillis(),
         contact.pongReceivedWallMillis(),

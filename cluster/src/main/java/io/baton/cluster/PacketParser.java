@@ -24,9 +24,9 @@ final class PacketParser {
   }
 
   /** Reads a packet of a type that is {@linkplain #understands understood}. */
-  static Message parse(byte[] bytes, int length) throws MalformedPacketException {
+  static Message parse(ByteBuffer packet) throws MalformedPacketException {
     try {
-      return new PacketParser(ByteBuffer.wrap(bytes, 0, length)).message();
+      return new PacketParser(packet).message();
     } catch (IllegalArgumentException badField) {
       throw new MalformedPacketException(String.valueOf(badField.getMessage()));
     }
@@ -73,24 +73,20 @@ final class PacketParser {
     for (int left = packet.getChar(Wire.GOSSIP_COUNT_AT); left > 0; left--) {
       gossip.add(rumour(take(Wire.RUMOUR_BYTES)));
     }
-    NodeId shardId = null;
-    List<Message.Ban> bans = new ArrayList<>();
     boolean extended = (packet.get(Wire.MESSAGE_FLAGS_AT) & Wire.HAS_EXTENSIONS) != 0;
-    for (int left = extended ? packet.getChar(Wire.EXTENSION_COUNT_AT) : 0; left > 0; left--) {
-      ByteBuffer head = take(Wire.EXTENSION_HEADER_BYTES);
-      int length = head.getInt();
-      short type = head.getShort();
-      if (length % 8 != 0) {
-        throw new MalformedPacketException("an extension is not padded to 8 bytes");
-      }
-      ByteBuffer body = take(length - Wire.EXTENSION_HEADER_BYTES);
-      if (type == Wire.SHARD_ID) {
-        shardId = id(take(body, NodeId.LENGTH));
-      } else if (type == Wire.FORGOTTEN_NODE) {
-        bans.add(new Message.Ban(id(take(body, NodeId.LENGTH)), take(body, Long.BYTES).getLong()));
-      }
-    }
-    return new Message.Heartbeat(kind, header, gossip, shardId, bans);
+    Extensions extensions =
+        Extensions.read(
+            packet,
+            extended ? packet.getChar(Wire.EXTENSION_COUNT_AT) : 0,
+            (packet.getChar(Wire.FLAGS_AT) & Wire.TAKES_LIGHT_HEADERS) != 0);
+    return new Message.Heartbeat(
+        kind,
+        header,
+        gossip,
+        extensions.shardId(),
+        extensions.bans(),
+        extensions.profile(),
+        extensions.capabilities());
   }
 
   private static Message.Rumour rumour(ByteBuffer entry) {
@@ -114,7 +110,7 @@ final class PacketParser {
     return take(packet, length);
   }
 
-  private static ByteBuffer take(ByteBuffer from, int length) throws MalformedPacketException {
+  static ByteBuffer take(ByteBuffer from, int length) throws MalformedPacketException {
     if (length < 0 || length > from.remaining()) {
       throw new MalformedPacketException("the packet is shorter than its contents");
     }
@@ -129,11 +125,11 @@ final class PacketParser {
     return SlotSet.fromBitmap(bitmap, 0);
   }
 
-  private static NodeId id(ByteBuffer from) {
+  static NodeId id(ByteBuffer from) {
     return new NodeId(text(from, NodeId.LENGTH));
   }
 
-  private static String text(ByteBuffer from, int width) {
+  static String text(ByteBuffer from, int width) {
     byte[] field = new byte[width];
     from.get(field);
     int length = 0;

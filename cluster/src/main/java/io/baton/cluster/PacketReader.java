@@ -2,17 +2,24 @@ package io.baton.cluster;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the messages in a link's bytes. Packets of other types pass by without being stored. */
+/** Finds the packets in a link's bytes. Those of other types pass by without being stored. */
 final class PacketReader {
   /** Holds gossip about the largest cluster, and as many forgotten nodes. */
   static final int MAX_PACKET_BYTES = 1 << 20;
 
-  /** A Valkey node may publish a channel name and a message of 512 MB each. */
-  static final int MAX_SKIPPED_BYTES = (1 << 30) + MAX_PACKET_BYTES;
+  /** A client may publish a channel name and a message of 512 MB each. */
+  static final int MAX_PUBLISHED_BYTES = (1 << 30) + MAX_PACKET_BYTES;
 
-  private byte[] packet = new byte[Wire.PREFIX_BYTES];
+  private final BusTraffic.Flow traffic;
+  private final BooleanSupplier mayPublish;
+  private final byte[] prefix = new byte[Wire.PREFIX_BYTES];
+
+  /** Grows as bytes arrive, not as they are promised, and is let go after each packet. */
+  private byte[] packet = prefix;
+
   private int filled;
 
   /** The length of the packet being stored, or 0 until its prefix is complete. */
@@ -20,8 +27,14 @@ final class PacketReader {
 
   private int toSkip;
 
-  /** Consumes input up to the end of the next message. Returns null when the input runs out. */
-  @Nullable Message next(ByteBuffer input) throws MalformedPacketException {
+  /** Only a sender that may publish can make it store more than {@link #MAX_PACKET_BYTES}. */
+  PacketReader(BusTraffic.Flow traffic, BooleanSupplier mayPublish) {
+    this.mayPublish = mayPublish;
+    this.traffic = traffic;
+  }
+
+  /** Consumes input up to the end of the next packet. Returns null when the input runs out. */
+  @Nullable Packet next(ByteBuffer input) throws MalformedPacketException {
     while (input.hasRemaining()) {
       if (toSkip > 0) {
         int skipped = Math.min(toSkip, input.remaining());
@@ -32,13 +45,20 @@ final class PacketReader {
           readPrefix();
         }
       } else if (fill(input, length)) {
-        Message message = PacketParser.parse(packet, length);
-        filled = 0;
-        length = 0;
-        return message;
+        return finish();
       }
     }
     return null;
+  }
+
+  private Packet finish() throws MalformedPacketException {
+    ByteBuffer whole = ByteBuffer.wrap(packet, 0, length);
+    short type = whole.getShort(Wire.TYPE_AT);
+    traffic.count(type, length);
+    packet = prefix;
+    filled = 0;
+    length = 0;
+    return LightPackets.understands(type) ? LightPackets.parse(whole) : PacketParser.parse(whole);
   }
 
   private boolean fill(ByteBuffer input, int goal) {
@@ -52,16 +72,21 @@ final class PacketReader {
   }
 
   private void readPrefix() throws MalformedPacketException {
-    ByteBuffer prefix = ByteBuffer.wrap(packet);
-    if (prefix.getInt(0) != Wire.SIGNATURE) {
+    ByteBuffer fields = ByteBuffer.wrap(prefix);
+    if (fields.getInt(0) != Wire.SIGNATURE) {
       throw new MalformedPacketException("it does not speak the cluster bus protocol");
     }
+    short type = fields.getShort(Wire.TYPE_AT);
+    boolean light = (type & Wire.LIGHT) != 0;
+    boolean published = LightPackets.isPublication(type);
     boolean wanted =
-        prefix.getShort(Wire.VERSION_AT) == Wire.VERSION
-            && PacketParser.understands(prefix.getShort(Wire.TYPE_AT));
-    int declared = prefix.getInt(Wire.LENGTH_AT);
-    int least = wanted ? Wire.HEADER_BYTES : Wire.PREFIX_BYTES;
-    int most = wanted ? MAX_PACKET_BYTES : MAX_SKIPPED_BYTES;
+        fields.getShort(Wire.VERSION_AT) == Wire.VERSION
+            && (published
+                ? mayPublish.getAsBoolean()
+                : LightPackets.understands(type) || PacketParser.understands(type));
+    int declared = fields.getInt(Wire.LENGTH_AT);
+    int least = !wanted ? Wire.PREFIX_BYTES : light ? Wire.LIGHT_BYTES : Wire.HEADER_BYTES;
+    int most = wanted && !published ? MAX_PACKET_BYTES : MAX_PUBLISHED_BYTES;
     if (declared < least || declared > most) {
       throw new MalformedPacketException(
           "a packet of %s bytes, where %s to %s are allowed"

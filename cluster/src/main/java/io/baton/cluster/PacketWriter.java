@@ -3,22 +3,34 @@ package io.baton.cluster;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.protocol.SlotSet;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 
 /** Turns messages into packets. */
 final class PacketWriter {
-  private static final int SHARD_ID_BYTES = Wire.EXTENSION_HEADER_BYTES + NodeId.LENGTH;
-  private static final int BAN_BYTES = Wire.EXTENSION_HEADER_BYTES + NodeId.LENGTH + Long.BYTES;
   private static final int UPDATE_BYTES = Long.BYTES + NodeId.LENGTH + SlotSet.BITMAP_BYTES;
 
   private PacketWriter() {}
 
-  static byte[] write(Message message) {
-    return switch (message) {
+  static byte[] write(Packet packet) {
+    return switch (packet) {
+      case Packet.Repeat repeat -> LightPackets.write(repeat);
+      case Packet.Publication publication -> LightPackets.write(publication);
+      case Packet.Interest interest -> LightPackets.write(interest);
+      case Packet.Confirmation confirmation -> LightPackets.write(confirmation);
       case Message.Fail fail -> fail(fail);
       case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
       case Message.Update update -> update(update);
     };
+  }
+
+  /** For a node that does not take light headers. */
+  static byte[] write(Message.Header header, Packet.Publication publication) {
+    ByteBuffer packet =
+        ByteBuffer.allocate(Wire.HEADER_BYTES + LightPackets.bodyBytes(publication));
+    header(packet, LightPackets.type(publication), header);
+    LightPackets.putBody(packet, publication);
+    return packet.array();
   }
 
   private static byte[] fail(Message.Fail fail) {
@@ -28,33 +40,37 @@ final class PacketWriter {
   }
 
   private static byte[] heartbeat(Message.Heartbeat heartbeat) {
-    short type =
-        switch (heartbeat.kind()) {
-          case PING -> Wire.PING;
-          case PONG -> Wire.PONG;
-          case MEET -> Wire.MEET;
-        };
-    NodeId shardId = heartbeat.shardId();
-    int shardIds = shardId == null ? 0 : 1;
-    int bodyBytes =
-        heartbeat.gossip().size() * Wire.RUMOUR_BYTES
-            + heartbeat.bans().size() * BAN_BYTES
-            + shardIds * SHARD_ID_BYTES;
+    ByteArrayOutputStream extensions = new ByteArrayOutputStream();
+    int count =
+        new Extensions(
+                heartbeat.shardId(),
+                heartbeat.bans(),
+                heartbeat.profile(),
+                heartbeat.capabilities())
+            .writeTo(extensions);
+    int bodyBytes = heartbeat.gossip().size() * Wire.RUMOUR_BYTES + extensions.size();
     ByteBuffer packet = ByteBuffer.allocate(Wire.HEADER_BYTES + bodyBytes);
-    header(packet, type, heartbeat.header());
+    header(packet, type(heartbeat.kind()), heartbeat.header());
     packet.putShort(Wire.GOSSIP_COUNT_AT, (short) heartbeat.gossip().size());
-    packet.putShort(Wire.EXTENSION_COUNT_AT, (short) (heartbeat.bans().size() + shardIds));
-    packet.put(Wire.MESSAGE_FLAGS_AT, Wire.HAS_EXTENSIONS);
+    packet.putShort(Wire.EXTENSION_COUNT_AT, (short) count);
+    packet.put(
+        Wire.MESSAGE_FLAGS_AT, (byte) (packet.get(Wire.MESSAGE_FLAGS_AT) | Wire.HAS_EXTENSIONS));
+    if (heartbeat.capabilities().lightHeaders()) {
+      packet.putShort(
+          Wire.FLAGS_AT, (short) (packet.getShort(Wire.FLAGS_AT) | Wire.TAKES_LIGHT_HEADERS));
+    }
     for (Message.Rumour rumour : heartbeat.gossip()) {
       rumour(packet, rumour);
     }
-    for (Message.Ban ban : heartbeat.bans()) {
-      extension(packet, Wire.FORGOTTEN_NODE, BAN_BYTES).put(bytes(ban.id())).putLong(ban.seconds());
-    }
-    if (shardId != null) {
-      extension(packet, Wire.SHARD_ID, SHARD_ID_BYTES).put(bytes(shardId));
-    }
-    return packet.array();
+    return packet.put(extensions.toByteArray()).array();
+  }
+
+  static short type(Message.Kind kind) {
+    return switch (kind) {
+      case PING -> Wire.PING;
+      case PONG -> Wire.PONG;
+      case MEET -> Wire.MEET;
+    };
   }
 
   private static byte[] update(Message.Update update) {
@@ -105,15 +121,11 @@ final class PacketWriter {
     packet.position(end);
   }
 
-  private static ByteBuffer extension(ByteBuffer packet, short type, int length) {
-    return packet.putInt(length).putShort(type).putShort((short) 0);
-  }
-
   private static int role(boolean primary) {
     return primary ? Wire.PRIMARY : Wire.REPLICA;
   }
 
-  private static byte[] bytes(NodeId id) {
+  static byte[] bytes(NodeId id) {
     return id.hex().getBytes(US_ASCII);
   }
 }

@@ -38,6 +38,7 @@ final class Persistence {
     ownership.claim(mine.slots(), mine.epoch());
     for (NodeLine line : file.others()) {
       Member member = new Member(line.id(), false, line.address(), new Contact(clock));
+      member.profile = line.profile();
       topology.add(member);
       ownership.restore(member, restoreRole(member, line), file.suspended());
     }

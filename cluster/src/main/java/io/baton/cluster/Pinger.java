@@ -1,5 +1,6 @@
 package io.baton.cluster;
 
+import io.baton.protocol.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a link to every node, and decides when to ping on it. */
@@ -31,23 +32,24 @@ final class Pinger {
     // A replica is offered to clients only once it has an offset, so that news does not wait.
     boolean hasOffset = !topology.myself().primary && host.replicationOffset() != 0;
     for (Member member : topology.members()) {
-      if (!member.isMyself() && member.address.isKnown()) {
+      if (!member.isMyself()
+          && (member.address.isKnown() || !member.profile.hostname().isEmpty())) {
         member.contact.pingWanted |= hasOffset != hadOffset;
-        tend(member.contact, member.address, member.id());
+        tend(member.contact, member.address, member);
       }
     }
     hadOffset = hasOffset;
   }
 
   /** Drops a stuck link, redials and pings, each if it is due. */
-  void tend(Contact contact, Address address, @Nullable NodeId expected) {
+  void tend(Contact contact, Address address, @Nullable Member expected) {
     long patience = host.nodeTimeoutMillis() / 2;
     if (contact.isStuckFor(patience)) {
       contact.hangUp();
     }
     if (!contact.isOpen()) {
       if (contact.mayDial()) {
-        contact.dialled(links.dial(address.bus(), expected));
+        contact.dialled(dial(address, expected));
         ping(contact);
       }
     } else if (contact.pingWanted
@@ -68,6 +70,19 @@ final class Pinger {
       }
     }
     return informed > voters / 2;
+  }
+
+  private Links.BusLink dial(Address address, @Nullable Member member) {
+    if (member == null) {
+      return links.dial(address.bus(), null);
+    }
+    String hostname = member.profile.hostname();
+    boolean byName =
+        !hostname.isEmpty() && (!address.isKnown() || member.contact.isTurnOfHostname());
+    Links.BusLink link =
+        links.dial(byName ? new Endpoint(hostname, address.busPort()) : address.bus(), member.id());
+    link.byName = byName;
+    return link;
   }
 
   private void ping(Contact contact) {

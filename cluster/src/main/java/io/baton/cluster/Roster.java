@@ -55,6 +55,14 @@ final class Roster {
     member.arrival = ++lastArrival;
   }
 
+  /** A new address is passed on once it is known to work, since only then do others take it. */
+  void answeredBy(Member member) {
+    if (member.relocating) {
+      member.relocating = false;
+      announce(member);
+    }
+  }
+
   void forget(Member member) {
     forget(member, BAN_SECONDS);
     pingEveryone();
@@ -78,7 +86,7 @@ final class Roster {
 
   /** Forgets every other member, and bans none: it is this node that leaves. */
   void forgetEveryone() {
-    List.copyOf(topology.members()).stream()
+    topology.members().stream()
         .filter(member -> !member.isMyself())
         .forEach(member -> forget(member, 0));
     bannedUntil.clear();
@@ -89,6 +97,9 @@ final class Roster {
   }
 
   List<Message.Ban> bans() {
+    if (bannedUntil.isEmpty()) {
+      return List.of();
+    }
     long now = clock.millis();
     bannedUntil.values().removeIf(until -> until <= now);
     return bannedUntil.entrySet().stream()
@@ -108,6 +119,7 @@ final class Roster {
     }
     member.address = address;
     member.relocatedAt = clock.millis();
+    member.relocating = true;
     member.contact.hangUp();
     member.contact.skipBackOff();
     topology.changed();
@@ -122,7 +134,9 @@ final class Roster {
   /** Stops dialling, and sending clients to, an address that has passed to another node. */
   void loseAddress(Member member, NodeId occupant) {
     log.warn("Node {} answers at the address of {}, which is now unknown", occupant, member);
-    relocate(member, Address.UNKNOWN);
+    // The ports are of use with a hostname.
+    relocate(
+        member, member.profile.hostname().isEmpty() ? Address.UNKNOWN : member.address.withIp(""));
   }
 
   void replicate(Member primary) {
@@ -143,6 +157,13 @@ final class Roster {
       pingEveryone();
       log.info("Now the primary of a new shard");
       host.primaryChanged(null);
+    }
+  }
+
+  void hearProfile(Member sender, Profile profile) {
+    if (!profile.equals(sender.profile)) {
+      sender.profile = profile;
+      topology.changed();
     }
   }
 

@@ -2,21 +2,28 @@ package io.baton.cluster;
 
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A live view of the members of the cluster and the owner of each slot. */
 public final class Topology {
   private final Member myself;
   private final Runnable onChange;
-  private final SortedMap<NodeId, Member> members = new TreeMap<>();
+  private final Map<NodeId, Member> byId = new HashMap<>();
+  private final Set<Member> failing = new LinkedHashSet<>();
   private final @Nullable Member[] owners = new Member[KeySlot.COUNT];
   private final OpenSlots openSlots = new OpenSlots(this::changed);
+  private List<Member> members = List.of();
+  private long rosterDigest;
   private int assignedSlots;
   private int failedSlots;
   private long currentEpoch;
@@ -25,7 +32,7 @@ public final class Topology {
   Topology(Member myself, Runnable onChange) {
     this.myself = myself;
     this.onChange = onChange;
-    members.put(myself.id(), myself);
+    insert(myself);
   }
 
   public Member myself() {
@@ -33,12 +40,22 @@ public final class Topology {
   }
 
   public @Nullable Member member(NodeId id) {
-    return members.get(id);
+    return byId.get(id);
   }
 
   /** Every member, this node included, in the order of their IDs. */
-  public Collection<Member> members() {
-    return Collections.unmodifiableCollection(members.values());
+  public List<Member> members() {
+    return members;
+  }
+
+  /** The members that are suspected or failed. */
+  public Collection<Member> failing() {
+    return Collections.unmodifiableCollection(failing);
+  }
+
+  /** Equal on nodes that know the same members. */
+  long rosterDigest() {
+    return rosterDigest;
   }
 
   public @Nullable Member owner(int slot) {
@@ -82,19 +99,19 @@ public final class Topology {
   /** How many primaries have slots, failed ones included. */
   public int voters() {
     int voters = 0;
-    for (Member member : members.values()) {
+    for (Member member : members) {
       voters += member.isVoter() ? 1 : 0;
     }
     return voters;
   }
 
   public List<Member> replicasOf(Member primary) {
-    return members.values().stream().filter(each -> primary.id().equals(each.primaryId)).toList();
+    return members.stream().filter(each -> primary.id().equals(each.primaryId)).toList();
   }
 
   /** The member that speaks for this one's shard: its primary if that is known, or else itself. */
   public Member primaryOf(Member member) {
-    return member.primaryId == null ? member : members.getOrDefault(member.primaryId, member);
+    return member.primaryId == null ? member : byId.getOrDefault(member.primaryId, member);
   }
 
   public NodeId shardOf(Member member) {
@@ -128,12 +145,19 @@ public final class Topology {
   void setHealth(Member member, Health.State state) {
     failedSlots -= member.isFailed() ? member.owned.size() : 0;
     member.health.state = state;
+    if (member.isFailing()) {
+      failing.add(member);
+    } else {
+      failing.remove(member);
+    }
     failedSlots += member.isFailed() ? member.owned.size() : 0;
   }
 
   /** Makes this node, which must know no other, one that the cluster has never seen. */
   void renew(NodeId id) {
-    members.clear();
+    members = List.of();
+    byId.clear();
+    rosterDigest = 0;
     myself.id = id;
     myself.claim = Claim.NONE;
     currentEpoch = 0;
@@ -141,13 +165,25 @@ public final class Topology {
   }
 
   void add(Member member) {
-    members.put(member.id(), member);
+    insert(member);
     changed();
+  }
+
+  private void insert(Member member) {
+    List<Member> sorted = new ArrayList<>(members);
+    sorted.add(
+        -1 - Collections.binarySearch(sorted, member, Comparator.comparing(Member::id)), member);
+    members = List.copyOf(sorted);
+    byId.put(member.id(), member);
+    rosterDigest += member.id().digest();
   }
 
   void remove(Member member) {
     assign(member.owned, null);
-    members.remove(member.id());
+    byId.remove(member.id());
+    failing.remove(member);
+    members = members.stream().filter(each -> !each.equals(member)).toList();
+    rosterDigest -= member.id().digest();
     changed();
   }
 
@@ -156,7 +192,7 @@ public final class Topology {
     if (moved.isEmpty()) {
       return;
     }
-    for (Member member : members.values()) {
+    for (Member member : members) {
       if (member.owned.intersects(moved)) {
         int taken = member.owned.intersection(moved).size();
         assignedSlots -= taken;

@@ -13,6 +13,9 @@ final class Wire {
   static final int VERSION_AT = 8;
   static final int TYPE_AT = 12;
 
+  /** The shortest packet with a light header. */
+  static final int LIGHT_BYTES = PREFIX_BYTES + 8;
+
   // The full header.
   static final int PORT_AT = 10;
   static final int GOSSIP_COUNT_AT = 14;
@@ -32,18 +35,24 @@ final class Wire {
 
   static final int IP_BYTES = 46;
   static final int RUMOUR_BYTES = 104;
-  static final int EXTENSION_HEADER_BYTES = 8;
 
   // Types of packet.
   static final short PING = 0;
   static final short PONG = 1;
   static final short MEET = 2;
   static final short FAIL = 3;
+  static final short PUBLISH = 4;
   static final short UPDATE = 7;
+  static final short PUBLISH_SHARD = 10;
+  static final short INTEREST = 11;
+  static final short CONFIRMATION = 12;
 
-  // Types of extension.
-  static final short FORGOTTEN_NODE = 2;
-  static final short SHARD_ID = 3;
+  // Modifiers of the type.
+  static final int TYPE_MASK = 0xff;
+  static final int LIGHT = 1 << 15;
+
+  /** Baton's own. With a heartbeat's type, it is a repeat of the last one. */
+  static final int OWN = 1 << 14;
 
   // Flags of a node.
   static final int PRIMARY = 1;
@@ -52,6 +61,7 @@ final class Wire {
   static final int FAILED = 1 << 3;
   static final int MYSELF = 1 << 4;
   static final int NO_ADDRESS = 1 << 6;
+  static final int TAKES_LIGHT_HEADERS = 1 << 11;
 
   /** Valkey assigns flags from the lowest bit up, and ignores those that it does not know. */
   static final int BATON = 1 << 15;

@@ -41,7 +41,7 @@ class ClusterFileTest {
         .isEqualTo(
             """
             <A> 10.0.0.1:7000@17000,,tls-port=0,shard-id=<C> myself,master - 0 0 4 connected 0-100 200
-            <B> 10.0.0.2:7000@17000,,tls-port=0,shard-id=<C> slave <A> 0 0 4 disconnected
+            <B> 10.0.0.2:7000@17000,db2.example,tls-port=0,shard-id=<C> slave <A> 0 0 4 disconnected
             <C> ::1:7002@17002,,tls-port=0,shard-id=<B> master - 0 0 2 disconnected 300
             vars currentEpoch 15 lastVoteEpoch 3 batonFormat 1
             """

@@ -22,7 +22,8 @@ class FailureDetectionTest {
 
     net.within(400, this::failedEverywhere);
     assertThat(first.topology().failedSlots()).isEqualTo(100);
-    assertThat(first.cluster.describe(first.view(victim), victim.ip)).contains(" master,fail ");
+    assertThat(first.cluster.describe(first.view(victim), victim.ip, 7000))
+        .contains(" master,fail ");
   }
 
   @Test
@@ -32,7 +33,8 @@ class FailureDetectionTest {
     net.run(5 * NODE_TIMEOUT);
 
     assertThat(minority).allMatch(node -> node.view(victim).isSuspected());
-    assertThat(first.cluster.describe(first.view(victim), victim.ip)).contains(" master,fail? ");
+    assertThat(first.cluster.describe(first.view(victim), victim.ip, 7000))
+        .contains(" master,fail? ");
     assertThat(reportsAt(nodes.get(4))).isEqualTo(3);
 
     net.heal();

@@ -123,6 +123,7 @@ final class FakeNetwork implements Clock, Scheduler {
     private final List<End> ends = new ArrayList<>();
     final List<String> primaries = new ArrayList<>();
     String ip;
+    BusOptions options = BusOptions.DEFAULT;
     Cluster cluster;
     String file;
     boolean up;
@@ -143,6 +144,7 @@ final class FakeNetwork implements Clock, Scheduler {
         cluster =
             new Cluster(
                 file, PORT, BUS_PORT, this, net, net, this::dial, random, NOPLogger.NOP_LOGGER);
+        cluster.configure(options);
       } catch (ClusterFileException e) {
         throw new AssertionError(e);
       }
@@ -166,6 +168,15 @@ final class FakeNetwork implements Clock, Scheduler {
     void restart() {
       crash();
       start();
+    }
+
+    void configure(BusOptions newOptions) {
+      options = newOptions;
+      cluster.configure(options);
+    }
+
+    boolean answersTo(String host) {
+      return host.equals(ip) || host.equals(options.profile().hostname());
     }
 
     void meet(Node other) {
@@ -197,10 +208,10 @@ final class FakeNetwork implements Clock, Scheduler {
       dials++;
       Node target =
           nodes.stream()
-              .filter(node -> node.up && node.ip.equals(endpoint.host()))
+              .filter(node -> node.up && node.answersTo(endpoint.host()))
               .findAny()
               .orElse(null);
-      End near = new End(this, endpoint.host());
+      End near = new End(this, target == null ? endpoint.host() : target.ip);
       near.listener = listener;
       if (target == null) {
         schedule(1, near::hearClose);
@@ -249,6 +260,9 @@ final class FakeNetwork implements Clock, Scheduler {
             }
           });
     }
+
+    @Override
+    public void published(boolean sharded, byte[] channel, byte[] payload) {}
 
     @Override
     public void slotsLost(SlotSet slots) {

@@ -58,12 +58,12 @@ class MembershipTest {
   @Test
   void anIdleClusterPingsEachNodeEveryHalfTimeoutAndSavesNothing() {
     Node node = net.form(4).getFirst();
-    long sent = node.cluster.traffic().messagesSent();
+    long sent = node.cluster.traffic().sent().messages();
     int saves = node.saves;
     net.run(2 * NODE_TIMEOUT + 1000);
 
     long pingsAndPongs = 2L * 3;
-    assertThat(node.cluster.traffic().messagesSent() - sent).isEqualTo(4 * pingsAndPongs);
+    assertThat(node.cluster.traffic().sent().messages() - sent).isEqualTo(4 * pingsAndPongs);
     assertThat(node.saves).isEqualTo(saves);
   }
 
@@ -193,7 +193,7 @@ class MembershipTest {
 
     assertThat(stranger.topology().members()).hasSize(1);
     assertThat(node.view(stranger)).isNull();
-    assertThat(node.cluster.describe(node.view(dead), "")).contains(" :0@0 master,noaddr ");
+    assertThat(node.cluster.describe(node.view(dead), "", 0)).contains(" :0@0 master,noaddr ");
   }
 
   @Test
@@ -217,7 +217,8 @@ class MembershipTest {
     net.run(NODE_TIMEOUT + 500);
 
     assertThat(node.dials).isEqualTo(1);
-    assertThat(node.cluster.describe(node.view(net.nodes.get(1)), "")).contains("disconnected");
+    assertThat(node.cluster.describe(node.view(net.nodes.get(1)), "", 7000))
+        .contains("disconnected");
   }
 
   @Test

@@ -21,10 +21,10 @@ class OwnershipTest {
 
   @Test
   void aHigherClaimSpreadsAtOnceAndItsLoserIsTold() {
-    long sent = b.cluster.traffic().messagesSent();
+    long sent = b.cluster.traffic().sent().messages();
     int saves = b.saves;
     b.cluster.claim(OF_A, b.cluster.reserveEpoch(10));
-    assertThat(b.cluster.traffic().messagesSent()).isEqualTo(sent);
+    assertThat(b.cluster.traffic().sent().messages()).isEqualTo(sent);
     assertThat(b.saves).isEqualTo(saves);
     net.run(20);
 

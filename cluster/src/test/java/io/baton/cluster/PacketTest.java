@@ -33,13 +33,15 @@ class PacketTest {
               true),
           List.of(),
           new NodeId("b".repeat(40)),
-          List.of());
+          List.of(),
+          Profile.NONE,
+          Capabilities.classic(true));
 
   @Property(seed = "1", tries = 200)
   void messagesSurviveBeingCutAnywhere(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 6000) int chunk) throws Exception {
     Random random = new Random(seed);
-    List<Message> messages = Stream.generate(() -> message(random)).limit(3).toList();
+    List<Packet> messages = Stream.generate(() -> anyPacket(random)).limit(3).toList();
     byte[] stream = concat(messages.stream().map(PacketWriter::write).toArray(byte[][]::new));
 
     assertThat(read(stream, chunk)).isEqualTo(messages);
@@ -57,14 +59,14 @@ class PacketTest {
               : random.nextInt(Wire.PRIMARY_AT, packet.length);
       packet[at] = (byte) random.nextInt();
     }
-    List<Message> messages;
+    List<Packet> messages;
     try {
       messages = read(packet, packet.length);
     } catch (MalformedPacketException refused) {
       assertThat(refused.getMessage()).matches("[ -~]+");
       return;
     }
-    for (Message message : messages) {
+    for (Packet message : messages) {
       assertThat(read(PacketWriter.write(message), 4096)).containsExactly(message);
     }
   }
@@ -81,14 +83,30 @@ class PacketTest {
     assertThat(new String(bytes, 40, 40, US_ASCII)).isEqualTo("a".repeat(40));
     assertThat(new byte[] {bytes[80], bytes[81], bytes[2127]}).containsExactly(1, 2, 0x80);
     assertThat(Arrays.copyOfRange(bytes, 2248, 2264))
-        .containsExactly(0x9c, 0x40, 0x80, 0x11, 0, 4, 0, 0, 0, 0, 0, 48, 0, 3, 0, 0);
+        .containsExactly(0x9c, 0x40, 0x88, 0x11, 0, 4, 0, 0, 0, 0, 0, 48, 0, 3, 0, 0);
+  }
+
+  @Example
+  void aPublishedMessageIsReadWithEitherHeaderButNotFromAStranger() throws Exception {
+    var sent =
+        new Packet.Publication(
+            true, new byte[] {1, 2}, new byte[2 * PacketReader.MAX_PACKET_BYTES]);
+    byte[] stream = concat(PacketWriter.write(sent), PacketWriter.write(PING.header(), sent));
+
+    assertThat(read(stream, 5000))
+        .hasSize(2)
+        .allMatch(each -> Arrays.equals(PacketWriter.write(each), PacketWriter.write(sent)));
+    assertThat(
+            new PacketReader(new BusTraffic().received(), () -> false)
+                .next(ByteBuffer.wrap(stream)))
+        .isNull();
   }
 
   @Example
   void unknownTypesAndVersionsArePassedOver() throws Exception {
-    byte[] lightPublish = packet(1, 0x8004, 3 * PacketReader.MAX_PACKET_BYTES);
+    byte[] moduleMessage = packet(1, 0x8009, 3 * PacketReader.MAX_PACKET_BYTES);
     byte[] stream =
-        concat(packet(1, 99, 16), lightPublish, packet(2, 0, 100), PacketWriter.write(PING));
+        concat(packet(1, 99, 16), moduleMessage, packet(2, 0, 100), PacketWriter.write(PING));
 
     assertThat(read(stream, 1000)).containsExactly(PING);
   }
@@ -111,12 +129,12 @@ class PacketTest {
     }
   }
 
-  private static List<Message> read(byte[] stream, int chunk) throws MalformedPacketException {
-    PacketReader reader = new PacketReader();
-    List<Message> messages = new ArrayList<>();
+  private static List<Packet> read(byte[] stream, int chunk) throws MalformedPacketException {
+    PacketReader reader = new PacketReader(new BusTraffic().received(), () -> true);
+    List<Packet> messages = new ArrayList<>();
     for (int at = 0; at < stream.length; at += chunk) {
       ByteBuffer input = ByteBuffer.wrap(stream, at, Math.min(chunk, stream.length - at));
-      for (Message next = reader.next(input); next != null; next = reader.next(input)) {
+      for (Packet next = reader.next(input); next != null; next = reader.next(input)) {
         messages.add(next);
       }
     }
@@ -159,7 +177,30 @@ class PacketTest {
         random.nextBoolean() ? NodeId.random(random) : null,
         Stream.generate(() -> new Message.Ban(NodeId.random(random), random.nextInt(61)))
             .limit(random.nextInt(3))
-            .toList());
+            .toList(),
+        random.nextBoolean()
+            ? Profile.NONE
+            : new Profile(
+                "h".repeat(random.nextInt(256)), "n", "1.2.3.4", "::1", random.nextInt(65536)),
+        random.nextBoolean()
+            ? Capabilities.classic(random.nextBoolean())
+            : new Capabilities(
+                random.nextBoolean(),
+                random.nextInt(1, 256),
+                random.nextBoolean(),
+                random.nextBoolean(),
+                random.nextLong()));
+  }
+
+  private static Packet anyPacket(Random random) {
+    return switch (random.nextInt(6)) {
+      case 0 -> new Packet.Repeat(Message.Kind.PONG, random.nextLong());
+      case 1 -> new Packet.Confirmation(random.nextLong());
+      case 2 ->
+          new Packet.Interest(
+              random.nextLong(), random.ints(9, 0, Buckets.COUNT).boxed().toList(), List.of(7));
+      default -> message(random);
+    };
   }
 
   private static Message.Rumour rumour(Random random) {

@@ -14,6 +14,7 @@ import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
+import io.baton.node.config.BusSettings;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
@@ -92,6 +93,8 @@ public final class Node implements AutoCloseable {
       ClusterFileStore file = new ClusterFileStore(settings, environment);
       try {
         cluster = restoreCluster(file);
+        BusSettings.follow(settings, cluster::configure);
+        pubSub().reportTo(cluster.interests());
         moves = new Moves(this);
         slotStates = new SlotStates(this);
       } catch (IOException | ClusterFileException | IllegalArgumentException e) {

@@ -5,6 +5,7 @@ import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 import io.baton.cluster.ClusterHost;
 import io.baton.cluster.Member;
 import io.baton.node.persistence.ClusterFileStore;
+import io.baton.node.pubsub.Topic;
 import io.baton.protocol.SlotSet;
 import org.jspecify.annotations.Nullable;
 
@@ -49,5 +50,12 @@ final class NodeClusterHost implements ClusterHost {
   @Override
   public void primaryChanged(@Nullable Member primary) {
     node.replication().setPrimary(primary == null ? null : primary.clientEndpoint());
+  }
+
+  @Override
+  public void published(boolean sharded, byte[] channel, byte[] payload) {
+    node.pubSub()
+        .deliver(
+            new Topic(sharded ? Topic.Kind.SHARD_CHANNEL : Topic.Kind.CHANNEL, channel), payload);
   }
 }

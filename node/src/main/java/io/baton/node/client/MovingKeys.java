@@ -42,7 +42,12 @@ final class MovingKeys {
     long missing = keys.stream().filter(this::isMissing).count();
     if (missing > 0 && target != null) {
       throw new CommandException(
-          missing < keys.size() ? SPLIT : "ASK " + open.slot() + " " + target.clientEndpoint());
+          missing < keys.size()
+              ? SPLIT
+              : "ASK "
+                  + open.slot()
+                  + " "
+                  + ClientView.of(node.settings(), call.connection()).endpoint(target));
     }
   }
 

@@ -37,6 +37,7 @@ public final class Output {
   private final Node node;
   private final Scheduler scheduler;
   private final Replies replies = new Replies(this::writeUnlessMuted);
+  private final DelayedOutput delayed = new DelayedOutput();
   private final Lag lag;
   private ReplyMode mode = ReplyMode.ON;
   private @Nullable ByteSink withheld;
@@ -101,6 +102,22 @@ public final class Output {
     }
   }
 
+  /**
+   * Keeps back all that is written from now on, until the returned task runs. Commands go on. The
+   * tasks must run in the order in which they were given out.
+   */
+  public Runnable delay() {
+    replies.flush();
+    delayed.beginStretch();
+    return () -> {
+      if (!stopped) {
+        replies.flush();
+        delayed.releaseOldest(link);
+        link.flush();
+      }
+    };
+  }
+
   public ReplyMode replyMode() {
     return mode;
   }
@@ -113,7 +130,7 @@ public final class Output {
   }
 
   public long unsentBytes() {
-    return link.unsentBytes() + (withheld == null ? 0 : withheld.size());
+    return link.unsentBytes() + delayed.bytes() + (withheld == null ? 0 : withheld.size());
   }
 
   public long sentBytes() {
@@ -154,6 +171,9 @@ public final class Output {
   /** Drops whatever is written from now on. */
   void stop() {
     stopped = true;
+    while (!delayed.isEmpty()) {
+      delayed.releaseOldest(link);
+    }
   }
 
   private void withhold(Consumer<RespWriter> message) {
@@ -169,7 +189,11 @@ public final class Output {
 
   private void writeUnlessMuted(byte[] bytes, int offset, int length) {
     if (mode == ReplyMode.ON && !stopped) {
-      link.write(bytes, offset, length);
+      if (delayed.isEmpty()) {
+        link.write(bytes, offset, length);
+      } else {
+        delayed.write(bytes, offset, length);
+      }
       sentBytes += length;
       node.stats().add(Counter.TOTAL_NET_OUTPUT_BYTES, length);
       enforceLimits();

@@ -84,7 +84,11 @@ final class Router {
         movingKeys.requireNotYetMigrated(call, open);
       }
     } else if (open == null || !isImportedHere(call, demand, open)) {
-      throw new CommandException("MOVED " + demand.slot + " " + owner.clientEndpoint());
+      throw new CommandException(
+          "MOVED "
+              + demand.slot
+              + " "
+              + ClientView.of(node.settings(), call.connection()).endpoint(owner));
     }
   }
 

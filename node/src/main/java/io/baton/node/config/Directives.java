@@ -224,6 +224,40 @@ public final class Directives {
   public static final Directive<Boolean> CLUSTER_ALLOW_READS_WHEN_DOWN =
       define("cluster-allow-reads-when-down", MUTABLE, yesOrNo(), false);
 
+  public static final Directive<String> CLUSTER_ANNOUNCE_IP =
+      define("cluster-announce-ip", MUTABLE, Syntaxes.announcedIp(), "");
+
+  public static final Directive<Integer> CLUSTER_ANNOUNCE_PORT =
+      define("cluster-announce-port", MUTABLE, integer(0, MAX_PORT), 0);
+
+  public static final Directive<Integer> CLUSTER_ANNOUNCE_BUS_PORT =
+      define("cluster-announce-bus-port", MUTABLE, integer(0, MAX_PORT), 0);
+
+  public static final Directive<String> CLUSTER_ANNOUNCE_HOSTNAME =
+      define("cluster-announce-hostname", MUTABLE, Syntaxes.hostname(), "");
+
+  public static final Directive<String> CLUSTER_ANNOUNCE_HUMAN_NODENAME =
+      define("cluster-announce-human-nodename", MUTABLE, Syntaxes.nodename(), "");
+
+  public static final Directive<String> CLUSTER_ANNOUNCE_CLIENT_IPV4 =
+      define("cluster-announce-client-ipv4", MUTABLE, Syntaxes.ipLiteral(4), "");
+
+  public static final Directive<String> CLUSTER_ANNOUNCE_CLIENT_IPV6 =
+      define("cluster-announce-client-ipv6", MUTABLE, Syntaxes.ipLiteral(6), "");
+
+  public static final Directive<Integer> CLUSTER_ANNOUNCE_CLIENT_PORT =
+      define("cluster-announce-client-port", MUTABLE, integer(0, MAX_PORT), 0);
+
+  public static final Directive<EndpointType> CLUSTER_PREFERRED_ENDPOINT_TYPE =
+      define(
+          "cluster-preferred-endpoint-type",
+          MUTABLE,
+          oneOf(EndpointType.values()),
+          EndpointType.IP);
+
+  public static final Directive<Boolean> CLUSTER_COMPACT_HEARTBEATS =
+      define("cluster-compact-heartbeats", MUTABLE, yesOrNo(), true);
+
   public static final Directive<Integer> CLUSTER_DATABASES =
       define(
           "cluster-databases",

@@ -3,12 +3,16 @@ package io.baton.node.config;
 import static io.baton.node.config.Syntax.parseLong;
 import static io.baton.node.config.Syntax.require;
 
+import io.baton.cluster.BusOptions;
+import io.baton.cluster.Profile;
 import io.baton.protocol.runtime.Endpoint;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** The syntaxes of paths, addresses and save points. */
@@ -59,6 +63,50 @@ final class Syntaxes {
         },
         addresses -> String.join(" ", addresses),
         true);
+  }
+
+  static Syntax<String> announcedIp() {
+    return checked(
+        BusOptions::fitsAsIp, "not an IP address or a host name of at most 45 characters");
+  }
+
+  static Syntax<String> hostname() {
+    return checked(
+        text -> text.matches("[A-Za-z0-9.-]{0,255}"),
+        "Hostnames may only contain alphanumeric characters, hyphens or dots");
+  }
+
+  static Syntax<String> nodename() {
+    return checked(Profile::fits, "Announced human node name contained invalid character");
+  }
+
+  static Syntax<String> ipLiteral(int version) {
+    return checked(
+        text -> text.isEmpty() || (text.contains(":") == (version == 6) && isIp(text)),
+        "Invalid IPv" + version + " address");
+  }
+
+  private static boolean isIp(String text) {
+    String quad = "((25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(?!$)|$)){4}";
+    if (!text.contains(":")) {
+      return text.matches(quad);
+    }
+    // An IPv6 address may end in an IPv4 one, which stands for two groups.
+    String groups = text.replaceFirst("(?<=:)" + quad, "0:0");
+    String run = "\\p{XDigit}{1,4}(:\\p{XDigit}{1,4}){0,7}";
+    long count = Arrays.stream(groups.split(":", -1)).filter(group -> !group.isEmpty()).count();
+    return count == 8
+        ? groups.matches(run)
+        : count < 8 && groups.matches("(" + run + ")?::(" + run + ")?");
+  }
+
+  private static Syntax<String> checked(Predicate<String> isValid, String refusal) {
+    return Syntax.word(
+        text -> {
+          require(isValid.test(text), refusal);
+          return text;
+        },
+        text -> text);
   }
 
   static Syntax<List<SavePoint>> savePoints() {

@@ -2,6 +2,7 @@ package io.baton.node.pubsub;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.cluster.Interests;
 import io.baton.node.client.Connection;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.protocol.KeySlot;
@@ -21,10 +22,17 @@ import org.jspecify.annotations.Nullable;
 public final class PubSub {
   private final Map<Kind, Map<Topic, Set<Connection>>> audiences = new EnumMap<>(Kind.class);
 
+  private @Nullable Interests interests;
+
   public PubSub() {
     for (Kind kind : Kind.values()) {
       audiences.put(kind, new LinkedHashMap<>());
     }
+  }
+
+  /** Has the cluster bus hear of topics from now on. */
+  public void reportTo(Interests busInterests) {
+    interests = busInterests;
   }
 
   /** A live view of the topics that have a subscriber. */
@@ -39,7 +47,12 @@ public final class PubSub {
   /** This is the only place where a topic gets its first subscriber. */
   public void subscribe(Connection client, Topic topic) {
     if (client.subscriptions().add(topic)) {
-      audiences(topic.kind()).computeIfAbsent(topic, _ -> new LinkedHashSet<>()).add(client);
+      Set<Connection> audience =
+          audiences(topic.kind()).computeIfAbsent(topic, _ -> new LinkedHashSet<>());
+      audience.add(client);
+      if (audience.size() == 1 && interests != null && topic.kind() != Kind.SHARD_CHANNEL) {
+        interests.add(topic.name(), topic.kind() == Kind.PATTERN);
+      }
     }
   }
 
@@ -50,6 +63,9 @@ public final class PubSub {
       audience.remove(client);
       if (audience.isEmpty()) {
         audiences(topic.kind()).remove(topic);
+        if (interests != null && topic.kind() != Kind.SHARD_CHANNEL) {
+          interests.remove(topic.name(), topic.kind() == Kind.PATTERN);
+        }
       }
     }
   }

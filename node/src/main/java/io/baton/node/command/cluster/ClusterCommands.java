@@ -21,6 +21,7 @@ public final class ClusterCommands {
     FormingCommands forming = new FormingCommands(node);
     OwnershipCommands ownership = new OwnershipCommands(node);
     TopologyCommands topology = new TopologyCommands(node);
+    BusCommands bus = new BusCommands(node);
     handlers
         .addContainer("cluster")
         .add("cluster|meet", clustered(node, forming::meet))
@@ -41,6 +42,8 @@ public final class ClusterCommands {
         .add("cluster|shards", clustered(node, topology::shards))
         .add("cluster|info", clustered(node, topology::info))
         .add("cluster|count-failure-reports", clustered(node, topology::countFailureReports))
+        .add("cluster|links", clustered(node, bus::links))
+        .add("cluster|saveconfig", clustered(node, bus::saveConfig))
         .add("cluster|myid", clustered(node, topology::myId))
         .add("cluster|myshardid", clustered(node, topology::myShardId))
         .add("cluster|replicas", clustered(node, topology::replicas))

@@ -2,20 +2,22 @@ package io.baton.node.command.cluster;
 
 import static io.baton.node.config.Directives.CLUSTER_REQUIRE_FULL_COVERAGE;
 
-import io.baton.cluster.BusTraffic;
 import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.Topology;
 import io.baton.node.Node;
+import io.baton.node.client.ClientView;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Replies;
+import io.baton.node.config.EndpointType;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Commands that describe the cluster. */
 final class TopologyCommands {
@@ -77,18 +79,37 @@ final class TopologyCommands {
     }
     ranges.sort(Comparator.comparingInt(served -> served.range().first()));
     Replies reply = call.reply();
+    ClientView view = view(call);
     reply.array(ranges.size());
     for (Served served : ranges) {
       reply.array(2L + served.servers().size());
       reply.integer(served.range().first());
       reply.integer(served.range().last());
       for (Member server : served.servers()) {
-        reply.array(4);
-        reply.bulk(ip(call, server));
-        reply.integer(server.clientEndpoint().port());
-        reply.bulk(server.id().hex());
-        reply.map(0);
+        server(reply, view, server);
       }
+    }
+  }
+
+  /** The preferred endpoint comes first, and the other kinds follow in a map. */
+  private static void server(Replies reply, ClientView view, Member server) {
+    String hostname = server.profile().hostname();
+    boolean addIp = view.type() != EndpointType.IP;
+    boolean addHostname = view.type() != EndpointType.HOSTNAME && !hostname.isEmpty();
+    reply.array(4);
+    if (view.type() == EndpointType.UNKNOWN_ENDPOINT) {
+      reply.nil();
+    } else {
+      reply.bulk(view.endpoint(server).host());
+    }
+    reply.integer(view.port(server));
+    reply.bulk(server.id().hex());
+    reply.map((addIp ? 1 : 0) + (addHostname ? 1 : 0));
+    if (addIp) {
+      field(reply, "ip", view.ip(server));
+    }
+    if (addHostname) {
+      field(reply, "hostname", hostname);
     }
   }
 
@@ -119,12 +140,17 @@ final class TopologyCommands {
 
   private void shardMember(Call call, Member member) {
     Replies reply = call.reply();
-    reply.map(7);
+    ClientView view = view(call);
+    String hostname = member.profile().hostname();
+    reply.map(hostname.isEmpty() ? 7 : 8);
     field(reply, "id", member.id().hex());
     reply.bulk("port");
-    reply.integer(member.clientEndpoint().port());
-    field(reply, "ip", ip(call, member));
-    field(reply, "endpoint", ip(call, member));
+    reply.integer(view.port(member));
+    field(reply, "ip", view.ip(member));
+    field(reply, "endpoint", view.endpoint(member).host());
+    if (!hostname.isEmpty()) {
+      field(reply, "hostname", hostname);
+    }
     field(reply, "role", member.isPrimary() ? "master" : "replica");
     reply.bulk("replication-offset");
     reply.integer(node.cluster().replicationOffset(member));
@@ -133,7 +159,6 @@ final class TopologyCommands {
 
   void info(Call call) {
     Topology topology = topology();
-    BusTraffic traffic = node.cluster().traffic();
     long size =
         topology.members().stream().filter(member -> !topology.slotsOf(member).isEmpty()).count();
     boolean serving = topology.isUp(node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE));
@@ -151,15 +176,16 @@ final class TopologyCommands {
                 + (topology.assignedSlots() - suspectedSlots - topology.failedSlots()),
             "cluster_slots_pfail:" + suspectedSlots,
             "cluster_slots_fail:" + topology.failedSlots(),
+            "cluster_nodes_pfail:" + countFailing(Member::isSuspected),
+            "cluster_nodes_fail:" + countFailing(Member::isFailed),
+            "cluster_voting_nodes_pfail:"
+                + countFailing(each -> each.isVoter() && each.isSuspected()),
+            "cluster_voting_nodes_fail:" + countFailing(each -> each.isVoter() && each.isFailed()),
             "cluster_known_nodes:" + topology.members().size(),
             "cluster_size:" + size,
             "cluster_current_epoch:" + topology.currentEpoch(),
             "cluster_my_epoch:" + topology.primaryOf(topology.myself()).claim().epoch(),
-            "cluster_stats_messages_sent:" + traffic.messagesSent(),
-            "cluster_stats_messages_received:" + traffic.messagesReceived(),
-            "cluster_stats_bytes_sent:" + traffic.bytesSent(),
-            "cluster_stats_bytes_received:" + traffic.bytesReceived(),
-            "total_cluster_links_buffer_limit_exceeded:" + traffic.overflowedLinks());
+            BusCommands.statistics(node.cluster().traffic()));
     call.reply().verbatim(report + "\r\n");
   }
 
@@ -180,13 +206,16 @@ final class TopologyCommands {
   }
 
   private String describe(Call call, Member member) {
-    return node.cluster().describe(member, ip(call, member));
+    ClientView view = view(call);
+    return node.cluster().describe(member, view.ip(member), view.port(member));
   }
 
-  /** Until another node tells this one its IP, the one that the client reached will do. */
-  private static String ip(Call call, Member member) {
-    String known = member.clientEndpoint().host();
-    return known.isEmpty() && member.isMyself() ? call.connection().local().host() : known;
+  private ClientView view(Call call) {
+    return ClientView.of(node.settings(), call.connection());
+  }
+
+  private long countFailing(Predicate<Member> which) {
+    return topology().failing().stream().filter(which).count();
   }
 
   private static void field(Replies reply, String name, String value) {

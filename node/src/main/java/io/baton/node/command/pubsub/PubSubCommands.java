@@ -56,6 +56,12 @@ public final class PubSubCommands {
       pubSub().subscribe(client, topic);
       receipts.add(client.subscriptions().receipt("subscribe", kind, topic));
     }
+    if (kind != Kind.SHARD_CHANNEL
+        && node.isClustered()
+        && !node.cluster().interests().areKnown()) {
+      // The receipt promises every later message, wherever that is published.
+      node.cluster().interests().whenKnown(client.output().delay());
+    }
     receipts.forEach(client.output()::tell);
   }
 
@@ -73,8 +79,12 @@ public final class PubSubCommands {
   }
 
   private void publish(Call call, Kind kind) {
-    int copies = pubSub().deliver(new Topic(kind, call.arg(1).toArray()), call.arg(2).toArray());
-    if (!node.isClustered()) {
+    byte[] channel = call.arg(1).toArray();
+    byte[] message = call.arg(2).toArray();
+    int copies = pubSub().deliver(new Topic(kind, channel), message);
+    if (node.isClustered()) {
+      node.cluster().publish(kind == Kind.SHARD_CHANNEL, channel, message);
+    } else {
       call.replicateMessage();
     }
     call.reply().integer(copies);

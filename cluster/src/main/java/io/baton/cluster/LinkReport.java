@@ -1,0 +1,4 @@
+package io.baton.cluster;
+
+/** An open link with a member, for CLUSTER LINKS. */
+public record LinkReport(NodeId peer, boolean dialled, long createdWallMillis, long unsentBytes) {}

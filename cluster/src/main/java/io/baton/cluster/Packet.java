@@ -1,0 +1,23 @@
+package io.baton.cluster;
+
+import java.util.List;
+
+/** Whatever a link carries: a {@link Message}, or one of the packets that need no full header. */
+sealed interface Packet
+    permits Message, Packet.Repeat, Packet.Publication, Packet.Interest, Packet.Confirmation {
+  /** Stands for the last heartbeat that went the same way on this link, but for these fields. */
+  record Repeat(Message.Kind kind, long replicationOffset) implements Packet {}
+
+  /** A client's PUBLISH, or its SPUBLISH. */
+  @SuppressWarnings("ArrayRecordComponent") // Passed on without a copy, and never compared.
+  record Publication(boolean sharded, byte[] channel, byte[] payload) implements Packet {}
+
+  /**
+   * Changes the {@linkplain Buckets buckets} whose messages the sender wants on this link. Until
+   * the first of these it is sent every message.
+   */
+  record Interest(long serial, List<Integer> added, List<Integer> removed) implements Packet {}
+
+  /** Says that an {@link Interest} is in force. */
+  record Confirmation(long serial) implements Packet {}
+}

@@ -1,0 +1,45 @@
+package io.baton.node.client;
+
+import static io.baton.node.config.Directives.CLUSTER_PREFERRED_ENDPOINT_TYPE;
+
+import io.baton.cluster.Member;
+import io.baton.cluster.Profile;
+import io.baton.node.config.EndpointType;
+import io.baton.node.config.Settings;
+import io.baton.protocol.runtime.Endpoint;
+
+/**
+ * The addresses of members, as one client is to be told them.
+ *
+ * @param reachedAt the IP of this node that the client connected to
+ */
+public record ClientView(EndpointType type, String reachedAt) {
+  public static ClientView of(Settings settings, Connection connection) {
+    return new ClientView(settings.get(CLUSTER_PREFERRED_ENDPOINT_TYPE), connection.local().host());
+  }
+
+  public String ip(Member member) {
+    Profile profile = member.profile();
+    String announced = reachedAt.contains(":") ? profile.clientIpv6() : profile.clientIpv4();
+    String known = announced.isEmpty() ? member.clientEndpoint().host() : announced;
+    // Until another node tells this one its IP, the one that the client reached will do.
+    return known.isEmpty() && member.isMyself() ? reachedAt : known;
+  }
+
+  public int port(Member member) {
+    int announced = member.profile().clientPort();
+    return announced == 0 ? member.clientEndpoint().port() : announced;
+  }
+
+  /** Where redirects send the client. */
+  public Endpoint endpoint(Member member) {
+    String hostname = member.profile().hostname();
+    String host =
+        switch (type) {
+          case IP -> ip(member);
+          case HOSTNAME -> hostname.isEmpty() ? "?" : hostname;
+          case UNKNOWN_ENDPOINT -> "";
+        };
+    return new Endpoint(host, port(member));
+  }
+}

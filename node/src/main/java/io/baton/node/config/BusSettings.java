@@ -1,0 +1,54 @@
+package io.baton.node.config;
+
+import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_BUS_PORT;
+import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_CLIENT_IPV4;
+import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_CLIENT_IPV6;
+import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_CLIENT_PORT;
+import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_HOSTNAME;
+import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_HUMAN_NODENAME;
+import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_IP;
+import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_PORT;
+import static io.baton.node.config.Directives.CLUSTER_COMPACT_HEARTBEATS;
+
+import io.baton.cluster.BusOptions;
+import io.baton.cluster.Profile;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The directives that say how a node presents itself on the cluster bus. */
+public final class BusSettings {
+  private static final List<Directive<?>> ALL =
+      List.of(
+          CLUSTER_ANNOUNCE_IP,
+          CLUSTER_ANNOUNCE_PORT,
+          CLUSTER_ANNOUNCE_BUS_PORT,
+          CLUSTER_ANNOUNCE_HOSTNAME,
+          CLUSTER_ANNOUNCE_HUMAN_NODENAME,
+          CLUSTER_ANNOUNCE_CLIENT_IPV4,
+          CLUSTER_ANNOUNCE_CLIENT_IPV6,
+          CLUSTER_ANNOUNCE_CLIENT_PORT,
+          CLUSTER_COMPACT_HEARTBEATS);
+
+  private BusSettings() {}
+
+  /** Passes them on now, and whenever one changes. */
+  public static void follow(Settings settings, Consumer<BusOptions> bus) {
+    Runnable apply = () -> bus.accept(read(settings));
+    apply.run();
+    ALL.forEach(directive -> settings.onChange(directive, apply));
+  }
+
+  private static BusOptions read(Settings settings) {
+    return new BusOptions(
+        settings.get(CLUSTER_ANNOUNCE_IP),
+        settings.get(CLUSTER_ANNOUNCE_PORT),
+        settings.get(CLUSTER_ANNOUNCE_BUS_PORT),
+        new Profile(
+            settings.get(CLUSTER_ANNOUNCE_HOSTNAME),
+            settings.get(CLUSTER_ANNOUNCE_HUMAN_NODENAME),
+            settings.get(CLUSTER_ANNOUNCE_CLIENT_IPV4),
+            settings.get(CLUSTER_ANNOUNCE_CLIENT_IPV6),
+            settings.get(CLUSTER_ANNOUNCE_CLIENT_PORT)),
+        settings.get(CLUSTER_COMPACT_HEARTBEATS));
+  }
+}
