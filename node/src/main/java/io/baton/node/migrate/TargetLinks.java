@@ -40,6 +40,10 @@ final class TargetLinks {
     return null;
   }
 
+  int idleCount() {
+    return idle.size();
+  }
+
   TargetLink dial(Destination destination, User user) {
     return new TargetLink(destination, user);
   }

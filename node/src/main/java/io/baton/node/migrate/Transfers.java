@@ -38,6 +38,10 @@ public final class Transfers {
     new Transfer(node, links, order, release).start();
   }
 
+  public int idleLinks() {
+    return links.idleCount();
+  }
+
   public boolean isIdle() {
     return held.isEmpty();
   }

@@ -29,6 +29,7 @@ class MigrateTest extends Scenario {
     assertThat(target.call("DBSIZE")).isEqualTo("1000");
     assertThat(target.call("TTL key7")).isEqualTo("100");
     assertThat(target.call("CLIENT LIST")).containsOnlyOnce("cmd=restore");
+    assertThat(source.info("migrate_cached_sockets")).isEqualTo("1");
     sim.pollUntil(
         "the idle link is closed", () -> !target.call("CLIENT LIST").contains("cmd=restore"));
   }
@@ -129,6 +130,9 @@ class MigrateTest extends Scenario {
     assertThat(migrate("key", 0, "AUTH").text()).isEqualTo("-ERR syntax error");
     assertThat(source.call("MIGRATE", target.address(), "70000", "key", 0, 10))
         .isEqualTo("-ERR Invalid port");
+    source.run("SETRANGE large 2000000 x");
+    source.run("CONFIG SET client-query-buffer-limit 1mb");
+    assertThat(migrate("large", 0).text()).contains("exceeds client-query-buffer-limit");
     operator.call("MULTI");
     migrate("key", 0);
     assertThat(operator.call("EXEC")).contains("cannot wait for its target");

@@ -2,7 +2,9 @@ package io.baton.verify.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A slot that moves key by key, as valkey-cli moves it. */
@@ -84,6 +86,24 @@ class OpenSlotTest extends MoveScenario {
     assertThat(source.call("GET", KEY)).isEqualTo("2");
     assertThat(sourceReplica.call("DBSIZE")).isEqualTo("1");
     assertThat(targetReplica.call("DBSIZE")).isEqualTo("0");
+  }
+
+  @Test
+  void writersThatFollowRedirectsLoseNothingWhileTheirKeysMove() {
+    List<Incrementer> writers =
+        IntStream.range(0, 20).mapToObj(i -> new Incrementer(MOVING + i)).toList();
+    sim.runFor(20);
+    for (List<SimNode> trip : List.of(List.of(source, target), List.of(target, source))) {
+      open(trip.getFirst(), trip.getLast());
+      writers.forEach(
+          writer ->
+              assertThat(migrate(trip.getFirst(), trip.getLast(), writer.key)).isEqualTo("OK"));
+      giveTo(trip.getLast(), trip.getLast());
+      giveTo(trip.getLast(), trip.getFirst());
+      sim.runFor(20);
+    }
+    assertThat(writers).allMatch(writer -> writer.wrongReplies.isEmpty() && writer.count > 0);
+    assertThat(writers).anyMatch(writer -> writer.wasAsked);
   }
 
   @Test
@@ -232,5 +252,41 @@ class OpenSlotTest extends MoveScenario {
 
   private static boolean hasOpenSlot(SimNode node) {
     return node.call("CLUSTER NODES").contains("[");
+  }
+
+  /** Raises a counter as fast as replies come, and expects each next number. */
+  private final class Incrementer {
+    final String key;
+    final List<String> wrongReplies = new ArrayList<>();
+    int count;
+    boolean wasAsked;
+    private SimClient owner = app.connect(source);
+    private SimClient other = app.connect(target);
+
+    Incrementer(String key) {
+      this.key = key;
+      send(owner);
+    }
+
+    private void send(SimClient client) {
+      Answer answer = client.send("INCR", key);
+      answer.whenDone(() -> answered(client, answer.text()));
+    }
+
+    private void answered(SimClient by, String reply) {
+      if (reply.startsWith("-ASK")) {
+        wasAsked = true;
+        other.queue("ASKING");
+        send(other);
+        return;
+      }
+      if (reply.startsWith("-MOVED")) {
+        owner = by.equals(owner) ? other : owner;
+        other = by;
+      } else if (!reply.equals(Integer.toString(++count))) {
+        wrongReplies.add(reply);
+      }
+      send(owner);
+    }
   }
 }

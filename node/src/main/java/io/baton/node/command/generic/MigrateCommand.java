@@ -1,5 +1,7 @@
 package io.baton.node.command.generic;
 
+import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
+
 import io.baton.node.Node;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
@@ -13,6 +15,7 @@ import io.baton.node.migrate.Order;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.store.Entry;
 import java.util.List;
 
 /** MIGRATE, which moves keys to another server. Only its own client waits for it. */
@@ -44,6 +47,7 @@ public final class MigrateCommand {
     if (node.isClustered() && node.moves().isMoving(SlotSet.of(call.slot()))) {
       throw new CommandException("ERR Slot export in progress.");
     }
+    order.keys().forEach(key -> requireSendable(call, key));
     Connection client = call.connection();
     Connection.Deferred deferred = client.defer();
     node.transfers()
@@ -57,6 +61,17 @@ public final class MigrateCommand {
                 deferred.reply(Replies::ok);
               }
             });
+  }
+
+  /** A value travels whole, in one request, and is built on the heap first. */
+  private void requireSendable(Call call, KeyName key) {
+    Entry entry = call.database().keyspace().find(key.key());
+    if (entry != null && entry.memoryBytes() > node.settings().get(CLIENT_QUERY_BUFFER_LIMIT)) {
+      throw new CommandException(
+          "ERR A value of "
+              + entry.memoryBytes()
+              + " bytes exceeds client-query-buffer-limit. CLUSTER MIGRATESLOTS moves any size");
+    }
   }
 
   private static Order parse(Call call) {

@@ -46,6 +46,7 @@ final class ActivityInfo {
     for (Stats.Counter counter : Stats.Counter.values()) {
       text.add(counter.name().toLowerCase(Locale.ROOT), node.stats().get(counter));
     }
+    text.add("migrate_cached_sockets", node.transfers().idleLinks());
   }
 
   void keyspace(InfoText text) {
