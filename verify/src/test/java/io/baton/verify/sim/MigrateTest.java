@@ -130,7 +130,7 @@ class MigrateTest extends Scenario {
     assertThat(migrate("key", 0, "AUTH").text()).isEqualTo("-ERR syntax error");
     assertThat(source.call("MIGRATE", target.address(), "70000", "key", 0, 10))
         .isEqualTo("-ERR Invalid port");
-    source.run("SETRANGE large 2000000 x");
+    source.run("SET large", "v".repeat(2_000_000));
     source.run("CONFIG SET client-query-buffer-limit 1mb");
     assertThat(migrate("large", 0).text()).contains("exceeds client-query-buffer-limit");
     operator.call("MULTI");
