@@ -27,6 +27,8 @@ import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
 import io.baton.node.command.pubsub.PubSubCommands;
 import io.baton.node.command.replication.ReplicationCommands;
+import io.baton.node.command.script.EvalCommands;
+import io.baton.node.command.script.FunctionCommands;
 import io.baton.node.command.script.ScriptCommands;
 import io.baton.node.command.server.CatalogCommands;
 import io.baton.node.command.server.ConfigCommands;
@@ -61,7 +63,9 @@ final class CommandFamilies {
 
     new PubSubCommands(node).addTo(handlers);
     new TransactionCommands(node).addTo(handlers);
-    new ScriptCommands().addTo(handlers);
+    new EvalCommands(node.scripting()).addTo(handlers);
+    new FunctionCommands(node).addTo(handlers);
+    new ScriptCommands(node.scripting()).addTo(handlers);
     new CatalogCommands().addTo(handlers);
     new ConfigCommands(node).addTo(handlers);
     new DatabaseCommands(node).addTo(handlers);

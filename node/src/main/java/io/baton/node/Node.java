@@ -30,6 +30,8 @@ import io.baton.node.persistence.Saver;
 import io.baton.node.pubsub.KeyspaceEvents;
 import io.baton.node.pubsub.PubSub;
 import io.baton.node.replication.Replication;
+import io.baton.node.script.Scripting;
+import io.baton.node.standstill.Standstill;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.runtime.Endpoint;
@@ -45,7 +47,13 @@ public final class Node implements AutoCloseable {
   private static final long TICK_MILLIS = 50;
 
   private final Settings settings;
+  private final Standstill standstill = new Standstill();
+
+  /** The world as the cluster bus sees it, which does not stand still for a script. */
+  private final Environment busEnvironment;
+
   private final Environment environment;
+  private final Scripting scripting;
   private final Set<SafetyRule> waivedRules;
   private final Stats stats = new Stats();
   private final SlotStats slotStats;
@@ -70,9 +78,10 @@ public final class Node implements AutoCloseable {
   }
 
   /** For the simulator: a node that breaks some rules. */
-  public Node(Settings settings, Environment environment, Set<SafetyRule> waivedRules) {
+  public Node(Settings settings, Environment world, Set<SafetyRule> waivedRules) {
     this.settings = settings;
-    this.environment = environment;
+    this.busEnvironment = world;
+    this.environment = standstill.shield(world);
     this.waivedRules = waivedRules;
     slotStats = new SlotStats(environment.clock(), settings.get(Directives.CLUSTER_ENABLED));
     dataset = new Dataset(settings, environment, stats);
@@ -82,6 +91,7 @@ public final class Node implements AutoCloseable {
     transfers = new Transfers(this);
     saver = new Saver(this);
     shutdown = new Shutdown(this);
+    scripting = new Scripting(this, world.scheduler());
     commands = CommandFamilies.table(this);
     connections = new Connections(this);
     new KeyspaceEvents(settings, dataset.changes(), pubSub).follow();
@@ -90,7 +100,7 @@ public final class Node implements AutoCloseable {
   /** Reads the node's files, and then tells the host that it is ready or has failed. */
   public void start() {
     if (settings.get(CLUSTER_ENABLED)) {
-      ClusterFileStore file = new ClusterFileStore(settings, environment);
+      ClusterFileStore file = new ClusterFileStore(settings, busEnvironment);
       try {
         cluster = restoreCluster(file);
         BusSettings.follow(settings, cluster::configure);
@@ -187,6 +197,14 @@ public final class Node implements AutoCloseable {
     return slotStats;
   }
 
+  public Standstill standstill() {
+    return standstill;
+  }
+
+  public Scripting scripting() {
+    return scripting;
+  }
+
   public Stats stats() {
     return stats;
   }
@@ -239,8 +257,8 @@ public final class Node implements AutoCloseable {
         settings.busPort(),
         new NodeClusterHost(this, file),
         environment.clock(),
-        environment.scheduler(),
-        environment.dialer(),
+        busEnvironment.scheduler(),
+        busEnvironment.dialer(),
         environment.random(),
         log());
   }
@@ -272,6 +290,7 @@ public final class Node implements AutoCloseable {
     housekeeper.tick();
     replication.tick();
     saver.tick();
+    scripting.replicateCache();
     if (moves != null) {
       moves.tick();
       slotStates().tick();

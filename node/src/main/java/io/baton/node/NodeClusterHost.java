@@ -7,6 +7,7 @@ import io.baton.cluster.Member;
 import io.baton.node.persistence.ClusterFileStore;
 import io.baton.node.pubsub.Topic;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the bus's questions and acts on its news. */
@@ -43,13 +44,18 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    node.slotStates().slotsLost(slots);
-    node.moves().slotsLost(slots);
+    node.standstill()
+        .runOrPostpone(
+            () -> {
+              node.slotStates().slotsLost(slots);
+              node.moves().slotsLost(slots);
+            });
   }
 
   @Override
   public void primaryChanged(@Nullable Member primary) {
-    node.replication().setPrimary(primary == null ? null : primary.clientEndpoint());
+    Endpoint endpoint = primary == null ? null : primary.clientEndpoint();
+    node.standstill().runOrPostpone(() -> node.replication().setPrimary(endpoint));
   }
 
   @Override

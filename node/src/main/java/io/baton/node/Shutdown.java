@@ -32,6 +32,11 @@ public final class Shutdown {
       node.environment().host().stopped();
       return;
     }
+    if (node.standstill().isOn()) {
+      node.scripting().runner().makeWayForShutdown();
+      node.standstill().runOrPostpone(() -> begin(options, onFailure));
+      return;
+    }
     Attempt previous = attempt;
     attempt = new Attempt(options);
     attempt.onFailure.add(onFailure);

@@ -55,8 +55,10 @@ public final class Doubles {
         && Double.compare((double) (long) value, value) == 0;
   }
 
-  /** Not for NaN. */
   public static String format(double value) {
+    if (Double.isNaN(value)) {
+      return "nan";
+    }
     if (printsAsInteger(value)) {
       return Long.toString((long) value);
     }

@@ -112,7 +112,8 @@ public abstract sealed class Party permits SourceSide, TargetSide {
 
   final void whenFileSaved(Runnable next) {
     waitingFor("waiting for the cluster file to be saved");
-    cluster.save(() -> proceed(next));
+    // The bus goes on during a script, but the shard's scheduler waits for its end.
+    cluster.save(() -> shard.scheduler().endOfTurn(() -> proceed(next)));
   }
 
   /** A job leaves the ledger only after it has left the file, so no restart finds it half gone. */

@@ -84,8 +84,9 @@ final class StringLibrary {
     call.result(text.finish());
   }
 
+  /** No binary chunk can be loaded, here or in Valkey, so the signature of one is all there is. */
   private static void dump(Invocation call) {
     call.function(1);
-    throw call.error("unable to dump given function");
+    call.result("\033LuaQ");
   }
 }

@@ -107,7 +107,7 @@ public final class Blocking implements Changes.Observer {
   }
 
   /** Serving one client may make further keys ready, as BLMOVE does. */
-  void serveReady() {
+  public void serveReady() {
     while (!ready.isEmpty()) {
       serve(ready.removeFirst());
     }

@@ -190,7 +190,7 @@ public final class Connection {
   public Link detach() {
     flush();
     end();
-    return link;
+    return node.standstill().shield(link);
   }
 
   /** Closes the link after the replies written so far. */

@@ -1,9 +1,13 @@
 package io.baton.node.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.node.command.Call;
+import io.baton.node.command.Handler;
 import io.baton.node.data.Effects;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
+import java.util.Set;
 
 /** What a command, or a transaction as a whole, needs of the node that is to run it. */
 final class Demand {
@@ -27,11 +31,22 @@ final class Demand {
     needsData = !spec.has(CommandFlag.LOADING);
     writes = spec.has(CommandFlag.WRITE);
     mayWrite = writes || spec.has(CommandFlag.MAY_WRITE);
+    needsMemory = spec.has(CommandFlag.DENYOOM);
+    if (mayWrite
+        && !writes
+        && requireNonNull(call.command()).handler() instanceof Handler.Variable script) {
+      refine(script.flags(call));
+    }
     mayReplicate = mayWrite || spec.has(CommandFlag.MAY_REPLICATE);
     hasKeys = slot != Effects.ALL_SLOTS && !spec.has(CommandFlag.PUBSUB);
-    needsMemory = spec.has(CommandFlag.DENYOOM);
     mayWriteAnywhere = mayWrite && slot == Effects.ALL_SLOTS;
     return this;
+  }
+
+  private void refine(Set<CommandFlag> flags) {
+    writes = flags.contains(CommandFlag.WRITE);
+    mayWrite = writes || flags.contains(CommandFlag.MAY_WRITE);
+    needsMemory = flags.contains(CommandFlag.DENYOOM);
   }
 
   void add(Call call, CommandSpec spec) {

@@ -21,6 +21,11 @@ public final class Dispatcher {
   private final Router router;
   private final Demand demand = new Demand();
 
+  /** Refuses, by throwing, the commands that a script may not call. */
+  public interface Warden {
+    void admit(Call call);
+  }
+
   Dispatcher(Node node) {
     this.node = node;
     this.router = new Router(node);
@@ -31,17 +36,25 @@ public final class Dispatcher {
     runCounted(call, requireNonNull(call.command()));
   }
 
-  /** Runs a command inside a script. It cannot wait there, so a hold is an error. */
-  public void runNested(Call call) {
+  /** Runs a command inside a script. */
+  public void runNested(Call call, Warden warden) {
     try {
-      Command command = Refusals.requireWellFormed(call, node.commands());
-      if (router.route(call, demand.of(call, command.spec())) != null) {
-        throw new CommandException("TRYAGAIN A script used a held slot that it had not declared");
-      }
-      run(call, command);
+      warden.admit(call);
+      run(call, requireNonNull(call.command()));
     } catch (CommandException e) {
       fail(call, e.reply());
     }
+  }
+
+  /**
+   * Routes a command inside a script, and returns the hold that stops it, if any does.
+   *
+   * @param hasMemory whether it may pass maxmemory
+   */
+  public @Nullable Hold routeNested(Call call, boolean hasMemory) {
+    demand.of(call, requireNonNull(call.command()).spec());
+    demand.needsMemory &= !hasMemory;
+    return router.route(call, demand);
   }
 
   /** Answers the call, or does nothing at all and returns the hold that it must wait for. */
@@ -53,7 +66,9 @@ public final class Dispatcher {
     if (hold == null && call.connection().isAsking()) {
       spendAsking(call);
     }
-    node.connections().blocking().serveReady();
+    if (!node.standstill().isOn()) {
+      node.connections().blocking().serveReady();
+    }
     return hold;
   }
 
@@ -63,6 +78,12 @@ public final class Dispatcher {
     try {
       Command command = Refusals.requireWellFormed(call, node.commands());
       Refusals.requireAllowedNow(call.connection(), command.spec());
+      if (node.standstill().isOn()) {
+        Hold script = node.scripting().runner().admit(call.connection(), command.spec());
+        if (script != null) {
+          return script;
+        }
+      }
       if (transaction != null) {
         return dispatchInTransaction(call, command, transaction);
       }

@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** The errors for a request that is not a command, is malformed, or does not suit its client. */
-final class Refusals {
+public final class Refusals {
   /** How much of a client's input an error quotes. */
   private static final int MAX_QUOTED = 128;
 
@@ -40,7 +40,7 @@ final class Refusals {
     return command;
   }
 
-  private static String unknownSubcommand(Call call) {
+  public static String unknownSubcommand(Call call) {
     String name = call.text(0).toUpperCase(Locale.ROOT);
     return "ERR unknown subcommand '" + quote(call, 1, 0) + "'. Try " + name + " HELP.";
   }

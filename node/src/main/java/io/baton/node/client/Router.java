@@ -99,7 +99,7 @@ final class Router {
   }
 
   private boolean readsCopy(Call call, Demand demand) {
-    return !demand.mayWrite
+    return !demand.writes
         && call.connection().readsFromReplica()
         && node.replication().hasPrimarysData();
   }

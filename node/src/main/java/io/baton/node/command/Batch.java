@@ -9,6 +9,7 @@ import io.baton.store.ByteSink;
 import io.baton.store.Prefetcher;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,15 +84,38 @@ public final class Batch {
     return calls[0];
   }
 
+  /** The same, for a request that fills a buffer. */
+  public Call single(ByteSink request, Session session, Connection connection) {
+    fillTrusted(request.array(), 0, request.size(), session, connection);
+    return calls[0];
+  }
+
   /** Passes on each of some requests that are known to be whole and well formed. */
   public void forEach(ByteSink requests, Connection connection, Consumer<Call> action) {
-    for (int at = 0; at < requests.size(); at = ends[size - 1]) {
+    forEachWhile(
+        requests,
+        0,
+        connection,
+        call -> {
+          action.accept(call);
+          return true;
+        });
+  }
+
+  /** The same, from an offset on and until the action answers false. Returns where it stopped. */
+  public int forEachWhile(
+      ByteSink requests, int from, Connection connection, Predicate<Call> action) {
+    int at = from;
+    boolean goOn = true;
+    while (goOn && at < requests.size()) {
       fillTrusted(requests.array(), at, requests.size(), connection.session(), connection);
-      for (int i = 0; i < size; i++) {
-        action.accept(calls[i]);
+      for (int i = 0; goOn && i < size; i++) {
+        goOn = action.test(calls[i]);
+        at = ends[i];
       }
     }
     finishedWith(requests.array());
+    return at;
   }
 
   public int size() {

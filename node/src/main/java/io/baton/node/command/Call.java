@@ -214,6 +214,13 @@ public final class Call {
     dataset.countMessage();
   }
 
+  /** Like {@link #replicate}, for a change that concerns no key. */
+  public void replicateOutsideSlots() {
+    slot = Effects.NO_SLOT;
+    replicate();
+    slot = Effects.ALL_SLOTS;
+  }
+
   /** Like {@link #replicate}, for a command that may have got only as far as this position. */
   public void replicateUpTo(int end) {
     if (end == count()) {

@@ -290,6 +290,15 @@ public final class Directives {
   public static final Directive<Long> HLL_SPARSE_MAX_BYTES =
       define("hll-sparse-max-bytes", MUTABLE, bytes(0, Long.MAX_VALUE), 3000L);
 
+  // Scripts
+
+  /** Milliseconds after which a running script makes other clients get BUSY; 0 is never. */
+  public static final Directive<Long> BUSY_REPLY_THRESHOLD =
+      define("busy-reply-threshold lua-time-limit", MUTABLE, millis(0), 5000L);
+
+  public static final Directive<Long> LUA_MEMORY_LIMIT =
+      define("lua-memory-limit", MUTABLE, bytes(1L << 20, 1L << 30), 256L << 20);
+
   // Slot migration
 
   /** Milliseconds for which a handover may hold writes before it is rolled back. */

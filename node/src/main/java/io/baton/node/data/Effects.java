@@ -12,6 +12,9 @@ public final class Effects {
   /** The slot of an effect that has no keys and may touch any, as FLUSHALL does. */
   public static final int ALL_SLOTS = -1;
 
+  /** The slot of an effect that touches no key at all, as FUNCTION LOAD does. */
+  public static final int NO_SLOT = -2;
+
   private final Builder builder = new Builder();
   private Reader[] readers = {};
   private long count;

@@ -21,6 +21,9 @@ public final class Evictor {
 
   private static final int RECLAIM_COST_KEYS = 32;
 
+  /** A limit too small for any key refuses the first write too. */
+  private static final int SMALLEST_KEY_BYTES = 16;
+
   private final Node node;
   private final Dataset dataset;
   private final Store store;
@@ -43,7 +46,7 @@ public final class Evictor {
     if (limit == 0) {
       return Long.MAX_VALUE;
     }
-    long room = limit - store.usedBytes();
+    long room = limit - Math.max(store.usedBytes(), SMALLEST_KEY_BYTES);
     return room >= 0 ? room : room + store.retainedBytes();
   }
 

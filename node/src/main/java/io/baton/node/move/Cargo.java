@@ -2,13 +2,17 @@ package io.baton.node.move;
 
 import io.baton.protocol.resp.ProtocolException;
 
-/** The two forms in which data travels: from source to target, and on to the target's replicas. */
+/** The forms in which data travels: from source to target, and on to the target's replicas. */
 enum Cargo {
   /** Keys as they were when their slot was frozen, a large one in several parts. */
   PIECES('P'),
 
   /** Whole commands that changed a slot after it was frozen. */
-  WRITES('W');
+  WRITES('W'),
+  /** Entries of a {@code ScriptFeed}. Scripts and libraries are not staged, but take effect. */
+  SCRIPTS('S'),
+  /** All of the source's libraries, as FUNCTION DUMP gives them. */
+  LIBRARIES('L');
 
   final byte code;
 

@@ -27,6 +27,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
 
   private final TargetSide target;
   private final long totalBytes;
+  private final LibraryImport libraries;
   private @Nullable MoveLink link;
   private long stagedBytes;
   private long memoryCheckedAtBytes = -MEMORY_CHECK_BYTES;
@@ -38,6 +39,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
     super(shard);
     this.target = target;
     this.totalBytes = totalBytes;
+    this.libraries = new LibraryImport(shard.node());
   }
 
   void start() {
@@ -48,12 +50,39 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
   public void message(MoveMessage message) {
     if (message instanceof MoveMessage.EndMark mark) {
       attempts = mark.attempt();
+      if (!adoptLibraries()) {
+        return;
+      }
     }
     target.receive(message);
   }
 
   @Override
   public void data(Cargo cargo, byte[] bytes, int offset, int length) throws ProtocolException {
+    switch (cargo) {
+      case SCRIPTS -> shard.node().scripting().receive(bytes, offset, length);
+      case LIBRARIES -> {
+        libraries.receive(bytes, offset, length);
+        // Later changes wait for the end mark: an operator may be making them on every shard.
+        if (stagedBytes == 0 && attempts == 0) {
+          adoptLibraries();
+        }
+      }
+      case PIECES, WRITES -> stage(cargo, bytes, offset, length);
+    }
+  }
+
+  private boolean adoptLibraries() {
+    try {
+      libraries.adopt();
+      return true;
+    } catch (ProtocolException e) {
+      fail(String.valueOf(e.getMessage()));
+      return false;
+    }
+  }
+
+  private void stage(Cargo cargo, byte[] bytes, int offset, int length) throws ProtocolException {
     if (target.state() != State.RECEIVING) {
       throw new ProtocolException("data arrived after the end mark");
     }

@@ -121,6 +121,7 @@ final class Journal {
         }
       }
       case WRITES -> writes.applyWhole(bytes, offset, offset + length);
+      case SCRIPTS, LIBRARIES -> throw new ProtocolException("cannot stage " + cargo);
     }
   }
 

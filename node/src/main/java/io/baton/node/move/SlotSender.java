@@ -31,6 +31,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   private final Bandwidth bandwidth;
   private final Consumer<String> onFailure;
   private final SlotCopy copy;
+  private final CodeSender code;
   private final Flow flow;
   private final Pacer pacer;
   private final ByteSink pieces = new ByteSink();
@@ -58,6 +59,8 @@ final class SlotSender implements Party.Wire, Effects.Reader {
     this.bandwidth = bandwidth;
     this.onFailure = onFailure;
     this.copy = new SlotCopy(node.dataset().databases().getFirst().keyspace(), slots);
+    this.code =
+        new CodeSender(node.scripting(), (cargo, bytes) -> send(cargo, bytes, bytes.length));
     this.flow = new Flow(shard.clock());
     this.pacer = new Pacer(shard, slots, 2 * WINDOW_BYTES);
   }
@@ -102,6 +105,9 @@ final class SlotSender implements Party.Wire, Effects.Reader {
 
   @Override
   public void read(int database, int slot, byte[] bytes, int offset, int length) {
+    if (slot == Effects.NO_SLOT) {
+      return;
+    }
     if (slot == Effects.ALL_SLOTS) {
       onFailure.accept("the source was flushed");
       return;
@@ -125,10 +131,13 @@ final class SlotSender implements Party.Wire, Effects.Reader {
     }
   }
 
-  /** The message follows every write so far. */
+  /** The message follows every write so far and, after the copy, every script and library. */
   @Override
   public void send(MoveMessage message) {
     flushWrites();
+    if (copying && copy.isFinished()) {
+      code.catchUp();
+    }
     link.send(message);
     flow.sent(link.sentBytes());
   }
@@ -160,7 +169,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
       return;
     }
     long delayMillis = bandwidth.delayMillis();
-    if (delayMillis == 0) {
+    if (delayMillis == 0 && !code.step()) {
       sendPieces();
     }
     if (copy.retainedBytes() > Snapshot.budget(node, node.dataset().store().usedBytes())) {
@@ -199,7 +208,11 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   }
 
   private void send(Cargo cargo, ByteSink content) {
-    link.send(cargo, content.array(), content.size());
+    send(cargo, content.array(), content.size());
+  }
+
+  private void send(Cargo cargo, byte[] bytes, int length) {
+    link.send(cargo, bytes, length);
     flow.sent(link.sentBytes());
   }
 }

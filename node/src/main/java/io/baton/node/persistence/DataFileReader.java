@@ -31,7 +31,7 @@ public final class DataFileReader {
     this.node = node;
     this.worker = node.saver().worker();
     this.file = node.saver().file();
-    this.load = new Load(node.dataset());
+    this.load = new Load(node);
     this.onLoaded = onLoaded;
   }
 

@@ -4,14 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cluster.OpenSlot;
 import io.baton.cluster.move.Ledger;
+import io.baton.node.Node;
+import io.baton.node.command.CommandException;
 import io.baton.node.data.Dataset;
 import io.baton.node.replication.Position;
+import io.baton.node.script.Functions;
+import io.baton.node.script.ScriptCache;
+import io.baton.node.script.ScriptFeed;
+import io.baton.node.script.Scripting;
+import io.baton.node.script.Text;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.Keyspace;
 import io.baton.store.StoreFullException;
 import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Load implements RdbReader.Target {
   private final Dataset dataset;
+  private final Scripting scripting;
+  private final Functions functions;
+  private final ScriptCache scripts;
   private final List<Keyspace> keyspaces;
   private final Keyspace hidden;
   private final RdbReader reader;
@@ -32,8 +44,11 @@ public final class Load implements RdbReader.Target {
   private long offset;
   private int streamDatabase;
 
-  public Load(Dataset dataset) {
-    this.dataset = dataset;
+  public Load(Node node) {
+    this.scripting = node.scripting();
+    this.functions = new Functions(node);
+    this.scripts = new ScriptCache(node);
+    this.dataset = node.dataset();
     this.keyspaces = dataset.databases().stream().map(_ -> dataset.newKeyspace()).toList();
     this.hidden = dataset.newKeyspace();
     this.pieces = new PieceReader(dataset);
@@ -60,6 +75,8 @@ public final class Load implements RdbReader.Target {
     }
     dataset.databases().forEach(database -> database.replaced(SlotSet.ALL));
     dataset.transfer(hidden, dataset.hidden().keyspace());
+    scripting.replaceFunctions(functions);
+    scripting.install(scripts);
   }
 
   public void discard() {
@@ -105,9 +122,23 @@ public final class Load implements RdbReader.Target {
       return;
     }
     try {
-      readField(name, new String(value, UTF_8));
-    } catch (IllegalArgumentException e) {
+      if (name.equals(SnapshotFields.SCRIPTS)) {
+        ScriptFeed.apply(ByteBuffer.wrap(value), scripts);
+      } else {
+        readField(name, new String(value, UTF_8));
+      }
+    } catch (IllegalArgumentException | ProtocolException e) {
       throw new RdbException("its field " + name + " is damaged");
+    }
+  }
+
+  @Override
+  public void library(byte[] code) throws RdbException {
+    try {
+      functions.load(List.of(Text.of(code)), false);
+    } catch (CommandException e) {
+      throw new RdbException(
+          "a library does not load: " + e.reply().lines().findFirst().orElse(""));
     }
   }
 

@@ -71,7 +71,7 @@ public final class Snapshot {
         .databases()
         .forEach(db -> views.add(db.keyspace().size() == 0 ? null : db.keyspace().freeze()));
     this.fields = new SnapshotFields(node);
-    this.writer = new RdbWriter(views, fields);
+    this.writer = new RdbWriter(views, fields, node.scripting().functions().codes().iterator());
     this.dataBytes = node.dataset().store().usedBytes();
     for (int i = 0; i < CHUNKS_IN_FLIGHT; i++) {
       spareChunks.add(new ByteSink());

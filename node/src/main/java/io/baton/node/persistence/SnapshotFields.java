@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.baton.cluster.OpenSlot;
 import io.baton.node.Node;
 import io.baton.node.replication.Position;
+import io.baton.node.script.ScriptFeed;
 import io.baton.protocol.KeySlot;
 import io.baton.store.ByteSink;
 import io.baton.store.FrozenSlot;
@@ -29,6 +30,7 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   static final int VERSION = 1;
   static final String LEDGER = "baton-ledger";
   static final String HIDDEN = "baton-hidden";
+  static final String SCRIPTS = "baton-scripts";
 
   /** Valkey's field for the slots that CLUSTER SETSLOT has opened. A comma ends each. */
   static final String OPEN_SLOTS = "cluster-slot-states";
@@ -42,9 +44,12 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   private final Deque<RdbAux> texts = new ArrayDeque<>();
   private final Deque<FrozenSlot> hidden = new ArrayDeque<>();
   private final ByteSink pieces = new ByteSink();
+  private final ScriptFeed scripts;
   private @Nullable PieceWriter writer;
 
   SnapshotFields(Node node) {
+    // Scripts need not be frozen: the stream that follows repeats every change to the cache.
+    scripts = new ScriptFeed(node.scripting().cache(), false);
     add(FORMAT, VERSION);
     add("ctime", node.environment().clock().wallMillis() / 1000);
     Position position = node.replication().position();
@@ -70,13 +75,16 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
 
   @Override
   public boolean hasNext() {
-    return !texts.isEmpty() || !hidden.isEmpty();
+    return !texts.isEmpty() || scripts.hasNext() || !hidden.isEmpty();
   }
 
   @Override
   public RdbAux next() {
     if (!texts.isEmpty()) {
       return texts.remove();
+    }
+    if (scripts.hasNext()) {
+      return new RdbAux(SCRIPTS, scripts.next());
     }
     if (writer == null) {
       writer = new PieceWriter(hidden.element());

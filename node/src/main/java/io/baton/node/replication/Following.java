@@ -55,7 +55,7 @@ final class Following implements SyncStage {
 
   private void control(Call call) throws ProtocolException {
     if (call.is(0, "PING")) {
-      if (call.count() == 2 && node.isClustered()) {
+      if (call.count() == 2 && !node.scripting().replay(call.arg(1)) && node.isClustered()) {
         node.moves().replay(call.arg(1));
       }
     } else if (call.count() == 3 && (call.is(0, "PUBLISH") || call.is(0, "SPUBLISH"))) {

@@ -27,7 +27,7 @@ final class SnapshotTransfer implements SyncStage {
     this.link = link;
     this.history = history;
     this.offset = offset;
-    this.load = new Load(node.dataset());
+    this.load = new Load(node);
   }
 
   @Override

@@ -23,6 +23,8 @@ public enum CommandFlag {
   /** Takes constant or logarithmic time. */
   FAST,
   NO_AUTH,
+  /** Has key specifications, but may be given no key. */
+  NO_MANDATORY_KEYS,
   NO_ASYNC_LOADING,
   NO_MULTI,
   ALLOW_BUSY,

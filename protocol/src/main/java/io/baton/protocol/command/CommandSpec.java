@@ -130,7 +130,12 @@ public final class CommandSpec {
     for (CommandFlag flag : flags) {
       switch (flag) {
         case WRITE -> categories.add(AclCategory.WRITE);
-        case READONLY -> categories.add(AclCategory.READ);
+        case READONLY -> {
+          // Permission to read is not permission to run scripts.
+          if (!categories.contains(AclCategory.SCRIPTING)) {
+            categories.add(AclCategory.READ);
+          }
+        }
         case ADMIN -> Collections.addAll(categories, AclCategory.ADMIN, AclCategory.DANGEROUS);
         case PUBSUB -> categories.add(AclCategory.PUBSUB);
         case BLOCKING -> categories.add(AclCategory.BLOCKING);

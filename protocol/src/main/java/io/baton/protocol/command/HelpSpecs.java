@@ -1,6 +1,7 @@
 package io.baton.protocol.command;
 
 import static io.baton.protocol.command.AclCategory.CONNECTION;
+import static io.baton.protocol.command.AclCategory.SCRIPTING;
 import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
@@ -14,7 +15,10 @@ final class HelpSpecs {
       Stream.of(
               CommandSpec.group("cluster", help("cluster")),
               CommandSpec.group("connection", help("client").categories(CONNECTION)),
-              CommandSpec.group("scripting", help("function"), help("script")),
+              CommandSpec.group(
+                  "scripting",
+                  help("function").categories(SCRIPTING),
+                  help("script").categories(SCRIPTING)),
               CommandSpec.group("server", help("command").categories(CONNECTION), help("config")))
           .flatMap(List::stream)
           .toList();

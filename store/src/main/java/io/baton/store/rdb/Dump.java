@@ -11,7 +11,7 @@ import java.nio.ByteOrder;
 
 /** The payload of DUMP and RESTORE: a type, a value as in RDB, the RDB version and a checksum. */
 public final class Dump {
-  private static final int FOOTER_BYTES = Short.BYTES + Long.BYTES;
+  static final int FOOTER_BYTES = Short.BYTES + Long.BYTES;
 
   private static final int STEP_BYTES = 1 << 20;
 
@@ -29,7 +29,11 @@ public final class Dump {
         complete = writer.step(out, STEP_BYTES);
       } while (!complete);
     }
-    out.putLittleEndian(entry.hasFieldDeadlines() ? Rdb.VALKEY_VERSION : Rdb.VERSION, Short.BYTES);
+    return withFooter(out, entry.hasFieldDeadlines() ? Rdb.VALKEY_VERSION : Rdb.VERSION);
+  }
+
+  static byte[] withFooter(ByteSink out, int version) {
+    out.putLittleEndian(version, Short.BYTES);
     out.putLittleEndian(checksum(out.array(), 0, out.size()), Long.BYTES);
     return out.toArray();
   }

@@ -20,6 +20,7 @@ final class RdbParser {
     VALUE,
     AUX_NAME,
     AUX_VALUE,
+    LIBRARY,
     NOTHING
   }
 
@@ -63,6 +64,7 @@ final class RdbParser {
           case VALUE -> value(in);
           case AUX_NAME -> decoder.advance(in, name) ? Expecting.AUX_VALUE : Expecting.AUX_NAME;
           case AUX_VALUE -> auxValue(in);
+          case LIBRARY -> library(in);
           case NOTHING -> throw new IllegalStateException("the file has ended");
         };
   }
@@ -99,7 +101,10 @@ final class RdbParser {
       case Rdb.RESIZE_DATABASE -> skipLengths(in, 2);
       case Rdb.IDLE -> skipLengths(in, 1);
       case Rdb.FREQUENCY -> in.take(1);
-      case Rdb.FUNCTION -> throw in.error("unsupported function library");
+      case Rdb.FUNCTION -> {
+        auxValue.clear();
+        return Expecting.LIBRARY;
+      }
       case Rdb.MODULE_AUX -> throw in.error("unsupported module data");
       default -> {
         return startKey(in, opcode);
@@ -146,6 +151,14 @@ final class RdbParser {
       return Expecting.VALUE;
     }
     deadline = Keyspace.NO_DEADLINE;
+    return Expecting.OPCODE;
+  }
+
+  private Expecting library(RdbInput in) throws RdbException {
+    if (!decoder.advance(in, auxValue)) {
+      return Expecting.LIBRARY;
+    }
+    target.library(auxValue.toArray());
     return Expecting.OPCODE;
   }
 

@@ -16,6 +16,11 @@ public final class RdbReader {
     Keyspace database(int index) throws RdbException;
 
     void aux(String name, byte[] value) throws RdbException;
+
+    /** Takes the code of a library of functions. */
+    default void library(byte[] code) throws RdbException {
+      throw new RdbException("unsupported function library");
+    }
   }
 
   private final RdbParser parser;

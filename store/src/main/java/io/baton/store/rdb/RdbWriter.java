@@ -26,6 +26,7 @@ public final class RdbWriter {
 
   private final List<@Nullable FrozenKeyspace> databases;
   private final Iterator<RdbAux> aux;
+  private final Iterator<byte[]> libraries;
   private boolean started;
   private boolean finished;
   private int nextDatabase;
@@ -36,6 +37,13 @@ public final class RdbWriter {
 
   /** A database's number is its index in the list. The aux fields are drawn as they are needed. */
   public RdbWriter(List<@Nullable FrozenKeyspace> databases, Iterator<RdbAux> aux) {
+    this(databases, aux, List.<byte[]>of().iterator());
+  }
+
+  /** The same, with the code of some libraries of functions. */
+  public RdbWriter(
+      List<@Nullable FrozenKeyspace> databases, Iterator<RdbAux> aux, Iterator<byte[]> libraries) {
+    this.libraries = libraries;
     this.databases = databases;
     this.aux = aux;
   }
@@ -58,6 +66,8 @@ public final class RdbWriter {
         started = true;
       } else if (nextDatabase == 0 && aux.hasNext()) {
         putAux(out, aux.next());
+      } else if (libraries.hasNext()) {
+        LibraryDump.put(out, libraries.next());
       } else if (nextDatabase < databases.size()) {
         startDatabase(out, nextDatabase++);
       } else {

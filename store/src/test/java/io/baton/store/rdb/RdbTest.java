@@ -142,7 +142,7 @@ class RdbTest {
     "GARBAGE00, '', not an RDB file: no REDIS or VALKEY header at byte 0",
     "REDIS0099, '', unsupported RDB version 99 at byte 8",
     "REDIS0011, 63, unsupported value type or opcode 99 at byte 9",
-    "REDIS0011, f5, unsupported function library at byte 9",
+    "REDIS0011, f7, unsupported module data at byte 9",
     "REDIS0011, 00 82, unknown length encoding 130 at byte 10",
     "REDIS0011, 00 80 20000001, a string of 536870913 bytes exceeds 512 MB at byte 14",
     "REDIS0011, fe 81 ffffffffffffffff, impossible database number 18446744073709551615 at byte 18",

@@ -59,7 +59,21 @@ public final class PersistenceCommands {
     }
   }
 
+  /** Data that a script has half changed must be neither saved nor waited for. */
+  private void abandonScript(Call call) {
+    if (call.texts(1).stream().noneMatch("NOSAVE"::equalsIgnoreCase)) {
+      throw node.scripting().runner().busy();
+    }
+    call.connection().defer();
+    node.log().warn("Stopped in the middle of a script");
+    node.environment().host().stopped();
+  }
+
   private void shutdown(Call call) {
+    if (node.standstill().isOn()) {
+      abandonScript(call);
+      return;
+    }
     if (call.count() == 2 && call.is(1, "ABORT")) {
       if (!node.stopping().abort()) {
         throw new CommandException("ERR No shutdown in progress.");

@@ -1,48 +1,79 @@
 package io.baton.node.command.script;
 
 import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
-import io.baton.node.command.Options;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.TreeMap;
+import io.baton.node.script.Program;
+import io.baton.node.script.Script;
+import io.baton.node.script.Scripting;
+import io.baton.node.script.Text;
 
-/** Commands on the registries of scripts and of function libraries. */
+/** The subcommands of SCRIPT. */
 public final class ScriptCommands {
-  private final Map<String, byte[]> scripts = new HashMap<>();
-  private final Map<String, byte[]> libraries = new TreeMap<>();
+  private final Scripting scripting;
+
+  public ScriptCommands(Scripting scripting) {
+    this.scripting = scripting;
+  }
 
   public void addTo(Handlers handlers) {
     handlers
         .addContainer("script")
-        .add("script|flush", this::flushScripts)
-        .addContainer("function")
-        .add("function|flush", this::flushLibraries)
-        .add("function|list", this::list);
+        .add("script|load", this::load)
+        .add("script|exists", this::exists)
+        .add("script|show", this::show)
+        .add("script|flush", this::flush)
+        .add("script|kill", this::kill)
+        .add("script|debug", ScriptCommands::debug);
   }
 
-  private void flushScripts(Call call) {
-    takeFlushMode(call);
-    scripts.clear();
-    call.reply().ok();
+  /** Either way of flushing is instant: the JVM frees the memory later. */
+  static boolean hasValidFlushMode(Call call) {
+    return call.count() == 2 || (call.count() == 3 && (call.is(2, "SYNC") || call.is(2, "ASYNC")));
   }
 
-  private void flushLibraries(Call call) {
-    takeFlushMode(call);
-    libraries.clear();
-    call.reply().ok();
+  private void load(Call call) {
+    Script script = scripting.cache().load(Text.of(call, 2), true);
+    scripting.replicateCache();
+    call.reply().bulk(script.sha());
   }
 
-  private void list(Call call) {
-    call.reply().array(libraries.size());
-    libraries.keySet().forEach(call.reply()::bulk);
-  }
-
-  private static void takeFlushMode(Call call) {
-    Options options = new Options(call, 2);
-    if (!options.take("ASYNC")) {
-      options.take("SYNC");
+  private void exists(Call call) {
+    call.reply().array(call.count() - 2L);
+    for (int position = 2; position < call.count(); position++) {
+      call.reply().integer(scripting.cache().find(Text.of(call, position)) == null ? 0 : 1);
     }
-    options.end();
+  }
+
+  private void show(Call call) {
+    Script script = scripting.cache().find(Text.of(call, 2));
+    if (script == null) {
+      throw EvalCommands.noScript();
+    }
+    call.reply().bulk(Text.bytes(script.source()));
+  }
+
+  private void flush(Call call) {
+    if (!hasValidFlushMode(call)) {
+      throw new CommandException("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
+    }
+    scripting.cache().flush();
+    scripting.replicateCache();
+    call.reply().ok();
+  }
+
+  private void kill(Call call) {
+    scripting.runner().kill(Program.Kind.SCRIPT);
+    call.reply().ok();
+  }
+
+  private static void debug(Call call) {
+    if (call.is(2, "YES") || call.is(2, "SYNC")) {
+      throw new CommandException("ERR Baton has no Lua debugger");
+    }
+    if (!call.is(2, "NO")) {
+      throw new CommandException("ERR Use SCRIPT DEBUG YES/SYNC/NO");
+    }
+    call.reply().ok();
   }
 }

@@ -7,6 +7,8 @@ import static io.baton.node.config.Directives.PORT;
 
 import io.baton.node.Node;
 import io.baton.node.ProcessFacts;
+import io.baton.node.script.Functions;
+import io.baton.node.script.ScriptCache;
 import io.baton.protocol.Version;
 import io.baton.protocol.runtime.Clock;
 import io.baton.store.Store;
@@ -51,8 +53,16 @@ final class ProcessInfo {
 
   void memory(InfoText text) {
     Store store = node.dataset().store();
+    ScriptCache scripts = node.scripting().cache();
+    Functions functions = node.scripting().functions();
     text.addBytes("used_memory", store.usedBytes())
         .addBytes("used_memory_rss", process().residentBytes())
+        .add("used_memory_lua", scripts.engineBytes())
+        .add("used_memory_scripts", scripts.bytes())
+        .add("used_memory_vm_functions", functions.engineBytes())
+        .add("number_of_cached_scripts", scripts.size())
+        .add("number_of_functions", functions.functionCount())
+        .add("number_of_libraries", functions.libraries().size())
         .add("allocator_allocated", store.usedBytes())
         .add("allocator_resident", store.reservedBytes())
         .add("available_system_memory", process().availableBytes())

@@ -45,16 +45,33 @@ public final class TransactionCommands {
       call.reply().nilArray();
       return;
     }
+    call.reply().array(transaction.size());
+    call.session().effects().beginAtomic();
+    connection.output().withholdPushes();
+    runFrom(0, transaction, connection);
+  }
+
+  /** A script that is suspended takes the rest of its transaction with it. */
+  private void runFrom(int offset, Transaction transaction, Connection connection) {
     if (batch == null) {
       batch = new Batch(node.commands(), node.dataset());
     }
-    call.reply().array(transaction.size());
-    call.session().effects().beginAtomic();
     try {
-      batch.forEach(transaction.requests(), connection, node.connections().dispatcher()::runQueued);
+      int rest = batch.forEachWhile(transaction.requests(), offset, connection, this::runQueued);
+      if (node.standstill().isOn()) {
+        node.standstill().resumeWith(() -> runFrom(rest, transaction, connection));
+      }
     } finally {
-      call.session().effects().endAtomic();
+      if (!node.standstill().isOn()) {
+        connection.session().effects().endAtomic();
+        connection.output().releasePushes();
+      }
     }
+  }
+
+  private boolean runQueued(Call call) {
+    node.connections().dispatcher().runQueued(call);
+    return !node.standstill().isOn();
   }
 
   private static void discard(Call call) {

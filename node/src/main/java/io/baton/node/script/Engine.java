@@ -1,0 +1,101 @@
+package io.baton.node.script;
+
+import static io.baton.lua.vm.Nil.NIL;
+import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
+
+import io.baton.lua.compiler.Compiler;
+import io.baton.lua.library.Libraries;
+import io.baton.lua.vm.Closure;
+import io.baton.lua.vm.Heap;
+import io.baton.lua.vm.Machine;
+import io.baton.lua.vm.Str;
+import io.baton.lua.vm.Table;
+import io.baton.node.Node;
+import io.baton.node.command.Call;
+import io.baton.protocol.runtime.Clock;
+
+/** A Lua machine with the libraries and the server's API, all of them read-only. */
+public final class Engine {
+  private static final Str KEYS = new Str("KEYS");
+  private static final Str ARGV = new Str("ARGV");
+  private static final double NANOS_PER_SECOND = 1e9;
+
+  private final Node node;
+  private final Machine machine;
+  private long limitBytes;
+
+  Engine(Node node, Program.Kind kind) {
+    this.node = node;
+    this.limitBytes = node.settings().get(LUA_MEMORY_LIMIT);
+    this.machine = new Machine(limitBytes);
+    Clock clock = node.environment().clock();
+    long startNanos = clock.nanos();
+    Libraries.install(machine, () -> (clock.nanos() - startNanos) / NANOS_PER_SECOND);
+    ServerApi.publish(machine.globals(), new ServerApi(node).forRunning(machine.heap(), kind));
+    Libraries.lock(machine.heap(), machine.globals());
+    // A library runs with other globals while it loads, and these must still be counted.
+    machine.registry().put("globals", machine.globals());
+  }
+
+  Machine machine() {
+    return machine;
+  }
+
+  /** Compiles a script or a library. */
+  Closure compile(String source, String chunk) {
+    prepare();
+    return Compiler.compile(machine.heap(), Shebang.strip(source), chunk);
+  }
+
+  /** Begins a program, with the keys and arguments that follow their count in a call. */
+  void start(Program program, Call call, int firstKey, int keyCount) {
+    prepare();
+    Table keys = list(call, firstKey, firstKey + keyCount);
+    Table arguments = list(call, firstKey + keyCount, call.count());
+    if (program.kind() == Program.Kind.FUNCTION) {
+      machine.start(program.body(), keys, arguments);
+    } else {
+      machine.globals().put(KEYS, keys);
+      machine.globals().put(ARGV, arguments);
+      machine.start(program.body());
+    }
+  }
+
+  /** Lets go of all that a program was given and has returned. */
+  void finish(Program program) {
+    machine.reset();
+    if (program.kind() == Program.Kind.SCRIPT) {
+      machine.globals().put(KEYS, NIL);
+      machine.globals().put(ARGV, NIL);
+    }
+  }
+
+  /**
+   * The bytes in use. With {@code exact}, garbage is left out, at the cost of counting the rest.
+   */
+  long usedBytes(boolean exact) {
+    if (exact) {
+      machine.measure();
+    }
+    return machine.heap().used();
+  }
+
+  private void prepare() {
+    long limit = node.settings().get(LUA_MEMORY_LIMIT);
+    if (limit != limitBytes) {
+      limitBytes = limit;
+      machine.heap().limit(limit);
+    }
+    machine.measureIfDue();
+  }
+
+  private Table list(Call call, int from, int to) {
+    Heap heap = machine.heap();
+    Table list = new Table(heap, to - from, 0);
+    for (int position = from; position < to; position++) {
+      heap.checkFits(call.request().length(position));
+      list.set(position - from + 1, heap.string(Text.of(call, position)));
+    }
+    return list;
+  }
+}

@@ -1,0 +1,137 @@
+package io.baton.node.script;
+
+import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.lua.vm.Heap;
+import io.baton.lua.vm.Invocation;
+import io.baton.lua.vm.Num;
+import io.baton.lua.vm.Value;
+import io.baton.node.Node;
+import io.baton.node.command.Batch;
+import io.baton.node.command.Call;
+import io.baton.node.command.Replies;
+import io.baton.node.command.Session;
+import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.Effects;
+import io.baton.protocol.Doubles;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the commands that a script calls, on behalf of the client that sent the script. */
+final class ScriptClient {
+  /** What a command counts for against a script's slice, in instructions. */
+  private static final int COMMAND_FUEL = 100;
+
+  /** Whole numbers up to this size become arguments without an exponent. */
+  private static final double MAX_PLAIN_NUMBER = 0x1p62;
+
+  private final Node node;
+  private final Batch batch;
+  private final RespBuffer request = new RespBuffer();
+  private final RespBuffer reply = new RespBuffer();
+  private final Session replicated;
+
+  /** Nobody reads this session's effects. */
+  private final Session unreplicated;
+
+  private Session session;
+  private @Nullable Permit permit;
+
+  ScriptClient(Node node) {
+    Dataset dataset = node.dataset();
+    this.node = node;
+    this.batch = new Batch(node.commands(), dataset);
+    this.replicated = new Session(dataset.databases(), reply.writer(), dataset.effects());
+    this.unreplicated = new Session(dataset.databases(), reply.writer(), new Effects());
+    this.session = replicated;
+    unreplicated.effects().beginAtomic();
+  }
+
+  void begin(Permit granted, Database database) {
+    permit = granted;
+    session = replicated;
+    session.select(database.index());
+    useResp3(false);
+  }
+
+  void end() {
+    permit = null;
+    request.clear();
+    reply.clear();
+  }
+
+  boolean usesResp3() {
+    return reply.writer().isResp3();
+  }
+
+  void useResp3(boolean resp3) {
+    reply.writer().useResp3(resp3);
+  }
+
+  void replicate(boolean wanted) {
+    int database = session.database().index();
+    session = wanted ? replicated : unreplicated;
+    session.select(database);
+  }
+
+  /** Runs the command that the arguments spell. An error comes back as a table. */
+  Value call(Invocation arguments) {
+    Heap heap = arguments.heap();
+    String complaint = complaint(arguments);
+    if (complaint != null) {
+      return Fields.error(heap, "ERR " + complaint);
+    }
+    Call call = parse(arguments);
+    reply.begin(node.settings().get(LUA_MEMORY_LIMIT));
+    node.connections().dispatcher().runNested(call, requireNonNull(permit));
+    batch.finishedWith(call.request().array());
+    heap.spend(COMMAND_FUEL + call.request().end() / Long.SIZE);
+    return ReplyReader.read(heap, reply.end(heap));
+  }
+
+  /** There is one user, who may run every command. */
+  boolean isPermitted(Invocation arguments) {
+    String complaint = complaint(arguments);
+    if (complaint == null && parse(arguments).command() == null) {
+      complaint = "Invalid command passed to server.acl_check_cmd()";
+    }
+    if (complaint != null) {
+      throw Fields.failure(arguments, complaint);
+    }
+    return true;
+  }
+
+  private static @Nullable String complaint(Invocation arguments) {
+    for (int position = 1; position <= arguments.count(); position++) {
+      if (!arguments.get(position).isText()) {
+        return "Command arguments must be strings or integers";
+      }
+    }
+    return arguments.count() == 0 ? "Please specify at least one argument for this call" : null;
+  }
+
+  private Call parse(Invocation arguments) {
+    Replies out = request.begin(node.settings().get(LUA_MEMORY_LIMIT));
+    out.array(arguments.count());
+    for (int position = 1; position <= arguments.count(); position++) {
+      if (arguments.get(position) instanceof Num number) {
+        writeNumber(out, number.value());
+      } else {
+        out.bulk(Text.bytes(arguments.get(position).text()));
+      }
+      request.checkFits(arguments.heap());
+    }
+    return batch.single(
+        request.end(arguments.heap()), session, requireNonNull(permit).connection());
+  }
+
+  /** Lua's own fourteen digits would lose some of the number. */
+  private static void writeNumber(Replies out, double number) {
+    if (number == Math.rint(number) && Math.abs(number) <= MAX_PLAIN_NUMBER) {
+      out.bulk((long) number);
+    } else {
+      out.bulk(Doubles.format(number));
+    }
+  }
+}
