@@ -12,6 +12,7 @@ import io.baton.node.command.generic.KeyCommands;
 import io.baton.node.command.generic.MigrateCommand;
 import io.baton.node.command.generic.ObjectCommands;
 import io.baton.node.command.generic.ScanCommands;
+import io.baton.node.command.geo.GeoCommands;
 import io.baton.node.command.hash.CombinedFieldCommands;
 import io.baton.node.command.hash.FieldExpiryCommands;
 import io.baton.node.command.hash.HashCommands;
@@ -37,12 +38,19 @@ import io.baton.node.command.server.InfoCommands;
 import io.baton.node.command.set.RandomMemberCommands;
 import io.baton.node.command.set.SetAlgebraCommands;
 import io.baton.node.command.set.SetCommands;
+import io.baton.node.command.sort.SortCommands;
+import io.baton.node.command.sortedset.CombinationCommands;
+import io.baton.node.command.sortedset.MemberCommands;
+import io.baton.node.command.sortedset.RangeCommands;
+import io.baton.node.command.sortedset.SamplingCommands;
+import io.baton.node.command.sortedset.ScorePopCommands;
 import io.baton.node.command.string.CounterCommands;
 import io.baton.node.command.string.LcsCommand;
 import io.baton.node.command.string.MultiStringCommands;
 import io.baton.node.command.string.StringCommands;
 import io.baton.node.command.string.SubstringCommands;
 import io.baton.node.command.transaction.TransactionCommands;
+import io.baton.node.config.Directives;
 import io.baton.protocol.command.CommandTable;
 
 /** Lists the families of commands. */
@@ -93,6 +101,13 @@ final class CommandFamilies {
     new RandomMemberCommands(node.environment().random()).addTo(handlers);
     SetAlgebraCommands.addTo(handlers);
     SetCommands.addTo(handlers);
+    CombinationCommands.addTo(handlers);
+    MemberCommands.addTo(handlers);
+    RangeCommands.addTo(handlers);
+    new SamplingCommands(node.environment().random()).addTo(handlers);
+    ScorePopCommands.addTo(handlers);
+    GeoCommands.addTo(handlers);
+    new SortCommands(node.settings().get(Directives.CLUSTER_ENABLED)).addTo(handlers);
 
     new CounterCommands().addTo(handlers);
     new LcsCommand(node.settings()).addTo(handlers);

@@ -3,8 +3,9 @@ package io.baton.store;
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
 /**
- * The layout of the block that holds a field of a large hash or a member of a large set. It never
- * changes once written, and has no birth epoch: {@link Bucket#INHERITED} stands in for that.
+ * The layout of the block that holds a field of a large hash, or a member of a large set or sorted
+ * set. It never changes once written, and has no birth epoch: {@link Bucket#INHERITED} stands in
+ * for that.
  *
  * <pre>
  * varint   the name's length, above two flags
@@ -75,6 +76,19 @@ final class ElementBlock {
 
   static boolean hasName(long block, ArrayBytes name) {
     return nameLength(block) == name.length() && Memory.matches(nameAddress(block), name);
+  }
+
+  static Item name(long block, Item target) {
+    return target.load(nameAddress(block), nameLength(block));
+  }
+
+  static int compareName(long block, ArrayBytes name) {
+    return Memory.compare(nameAddress(block), nameLength(block), name);
+  }
+
+  /** A value of 8 bytes, in a block without a deadline. */
+  static long word(long block) {
+    return Memory.getLong(nameEnd(block) + varintBytes(Long.BYTES));
   }
 
   static boolean hasDeadline(long block) {

@@ -3,7 +3,7 @@ package io.baton.store;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The table of a large hash or set, whose entries are {@link ElementBlock}s. */
+/** The table of a large hash, set or sorted set, whose entries are {@link ElementBlock}s. */
 final class ElementTable extends PagedTable implements ExpirySweep.Tables {
   /** No element is older than this epoch. */
   private final long origin;
@@ -27,7 +27,12 @@ final class ElementTable extends PagedTable implements ExpirySweep.Tables {
   boolean put(ArrayBytes name, Bytes value, long deadline) {
     long hash = store.hashOf(name);
     long old = find(hash, name);
-    long element = ElementBlock.create(store, name, value, deadline);
+    link(hash, old, ElementBlock.create(store, name, value, deadline));
+    return old == Memory.NULL;
+  }
+
+  /** Puts an element in the place of an old one, which may be NULL, or frees it if that fails. */
+  void link(long hash, long old, long element) {
     try {
       if (old == Memory.NULL) {
         insert(hash, element);
@@ -38,7 +43,13 @@ final class ElementTable extends PagedTable implements ExpirySweep.Tables {
       ElementBlock.free(store, element);
       throw e;
     }
-    return old == Memory.NULL;
+  }
+
+  /** See {@link ElementForm#collect}. */
+  long collect(long position, int wanted, EntryBatch batch) {
+    long next = pageAt(position).collect(position, wanted, /* onlyWithDeadline= */ false, batch);
+    batch.touchHeads();
+    return next;
   }
 
   /** Copies page by page, so that no name is hashed again. Only for a table that has pages. */

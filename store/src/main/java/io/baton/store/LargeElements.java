@@ -64,15 +64,12 @@ final class LargeElements extends LargeValue implements ElementForm {
       batch.clear();
       return 0;
     }
-    long next =
-        table.pageAt(position).collect(position, wanted, /* onlyWithDeadline= */ false, batch);
-    batch.touchHeads();
-    return next;
+    return table.collect(position, wanted, batch);
   }
 
   @Override
   public ArrayBytes name(long element, Item buffer) {
-    return buffer.load(ElementBlock.nameAddress(element), ElementBlock.nameLength(element));
+    return ElementBlock.name(element, buffer);
   }
 
   @Override

@@ -116,4 +116,21 @@ final class Memory {
     }
     return getLong(address + last) == wordOf(array, offset + last);
   }
+
+  /** Compares byte by byte, without signs. */
+  static int compare(long address, int length, ArrayBytes bytes) {
+    byte[] array = bytes.array();
+    int offset = bytes.offset();
+    int common = Math.min(length, bytes.length());
+    int at = 0;
+    while (at + Long.BYTES <= common && getLong(address + at) == wordOf(array, offset + at)) {
+      at += Long.BYTES;
+    }
+    while (at < common && getByte(address + at) == array[offset + at]) {
+      at++;
+    }
+    return at < common
+        ? Byte.compareUnsigned(getByte(address + at), array[offset + at])
+        : length - bytes.length();
+  }
 }

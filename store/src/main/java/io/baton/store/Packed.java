@@ -66,7 +66,7 @@ final class Packed {
     return integerAt(value.address() + at);
   }
 
-  private static long integerAt(long item) {
+  static long integerAt(long item) {
     int first = Memory.getByte(item) & 0xff;
     if (first < INTEGER) {
       return first < SMALL_INTEGER ? Integers.NONE : first - SMALL_INTEGER;

@@ -65,6 +65,16 @@ final class PackedItems {
     return this;
   }
 
+  /** Adds a string of a tag, which must be no digit or sign, and a number in its fewest bytes. */
+  PackedItems addTagged(int tag, long number) {
+    int width = Integers.width(number);
+    encoded.putByte(1 + width);
+    encoded.putByte(tag);
+    encoded.putLittleEndian(number, width);
+    count++;
+    return this;
+  }
+
   int count() {
     return count;
   }

@@ -23,6 +23,7 @@ public final class Store implements AutoCloseable {
   private final PageMaker pageMaker = new PageMaker(this);
   private final Queue<Garbage> garbage = new ArrayDeque<>();
   private final byte[] shortName = new byte[256];
+  private final ByteSink scratch = new ByteSink();
   private final PackedItems packedItems = new PackedItems();
   private final Map<Threshold, Long> thresholds = new EnumMap<>(Threshold.class);
   private UsageRule usageRule = UsageRule.NONE;
@@ -151,6 +152,12 @@ public final class Store implements AutoCloseable {
 
   PackedItems packedItems() {
     return packedItems;
+  }
+
+  /** An empty buffer for a few bytes that are used at once. */
+  ByteSink scratch() {
+    scratch.clear();
+    return scratch;
   }
 
   PageMaker pageMaker() {

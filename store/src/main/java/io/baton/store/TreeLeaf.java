@@ -42,6 +42,9 @@ final class TreeLeaf extends TreeNode {
   private int size;
   private int count;
 
+  /** The size that every item has, which lets a write find its place at once, or else 0. */
+  private int itemBytes;
+
   /** Null until there is a long item. From then on it has a place for every item. */
   private @Nullable List<@Nullable PagedString> longItems;
 
@@ -86,7 +89,7 @@ final class TreeLeaf extends TreeNode {
 
   @Override
   TreeLeaf copy(Store store) {
-    TreeLeaf copy = withRoom(store, size).appendInline(block, size, count);
+    TreeLeaf copy = withRoom(store, size).appendInline(this, 0, size, count);
     try {
       for (int i = 0; longItems != null && i < count; i++) {
         PagedString outOfLine = longItem(i);
@@ -109,6 +112,7 @@ final class TreeLeaf extends TreeNode {
     int replaced = replace ? Packed.sizeAt(block + offset) : 0;
     splice(store, offset, replaced, item.encoded().length());
     Memory.write(block + offset, item.encoded(), 0, item.encoded().length());
+    expectItemsOf(item.encoded().length());
     if (replace) {
       store.largeValues().drop(longItem(index));
     } else {
@@ -182,15 +186,16 @@ final class TreeLeaf extends TreeNode {
   private TreeLeaf append(TreeLeaf source, int from, int to) {
     int first = count;
     int offset = source.offsetOf(from);
-    appendInline(source.block + offset, source.offsetOf(to) - offset, to - from);
+    appendInline(source, offset, source.offsetOf(to) - offset, to - from);
     for (int i = from; source.longItems != null && i < to; i++) {
       setLongItem(first + i - from, source.longItem(i));
     }
     return this;
   }
 
-  private TreeLeaf appendInline(long address, int bytes, int items) {
-    Memory.copy(address, block + size, bytes);
+  private TreeLeaf appendInline(TreeLeaf source, int offset, int bytes, int items) {
+    Memory.copy(source.block + offset, block + size, bytes);
+    expectItemsOf(source.itemBytes);
     size += bytes;
     count += items;
     if (longItems != null) {
@@ -271,7 +276,14 @@ final class TreeLeaf extends TreeNode {
     return index == count ? size : skip(0, index);
   }
 
+  private void expectItemsOf(int bytes) {
+    itemBytes = count == 0 || bytes == itemBytes ? bytes : 0;
+  }
+
   private int skip(int offset, int items) {
+    if (itemBytes > 0) {
+      return offset + items * itemBytes;
+    }
     int at = offset;
     for (int i = 0; i < items; i++) {
       at += Packed.sizeAt(block + at);

@@ -4,11 +4,15 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
 
 import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
+import io.baton.store.Draft;
 import io.baton.store.Entry;
 import io.baton.store.Key;
+import java.util.function.ObjLongConsumer;
 
 /** Changes to a key that commands of several families make, each with its effect. */
 public final class KeyWrites {
+  private static final int ELEMENTS_PER_EFFECT = 256;
+
   private KeyWrites() {}
 
   /** Removes a key if the keyspace has it. */
@@ -33,6 +37,38 @@ public final class KeyWrites {
     if (elementsLeft == 0) {
       call.changed(key, Event.DEL);
     }
+  }
+
+  /** Puts a draft in the place of whatever a key holds. An empty one removes the key. */
+  public static void replace(Call call, Key key, Draft draft, Event event, Runnable replicate) {
+    if (!draft.isEmpty()) {
+      draft.moveTo(call.database().keyspace(), key);
+      replicate.run();
+      call.changed(key, event);
+    } else if (call.database().find(key) != null) {
+      delete(call, key);
+    }
+  }
+
+  /**
+   * Replicates a collection that has replaced a key by its elements. That is for results which
+   * another server might not work out alike.
+   *
+   * @param element adds the arguments with which {@code command} appends the element at an index
+   */
+  public static void replicateContents(
+      Call call, Key key, String command, long size, ObjLongConsumer<Effects.Builder> element) {
+    Effects effects = call.session().effects();
+    effects.beginAtomic();
+    call.replicateAs("DEL").add(key).emit();
+    for (long index = 0; index < size; ) {
+      Effects.Builder effect = call.replicateAs(command).add(key);
+      for (long end = Math.min(size, index + ELEMENTS_PER_EFFECT); index < end; index++) {
+        element.accept(effect, index);
+      }
+      effect.emit();
+    }
+    effects.endAtomic();
   }
 
   /** Gives an existing key a deadline, or removes the key if that has passed. */

@@ -13,6 +13,7 @@ public final class CommandSpecs {
               ClusterSpecs.ALL,
               ConnectionSpecs.ALL,
               GenericSpecs.ALL,
+              GeoSpecs.ALL,
               HashSpecs.ALL,
               HyperLogLogSpecs.ALL,
               ListSpecs.ALL,
@@ -25,6 +26,8 @@ public final class CommandSpecs {
               ScriptingSpecs.ALL,
               ServerSpecs.ALL,
               SetSpecs.ALL,
+              SortSpecs.ALL,
+              SortedSetSpecs.ALL,
               StringSpecs.ALL,
               TransactionSpecs.ALL,
               HelpSpecs.ALL)

@@ -19,6 +19,9 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
   /** In place of {@code last}: the argument before the first key is the number of keys. */
   private static final int COUNTED = Integer.MIN_VALUE;
 
+  /** In place of {@code last}: only reading SORT's options one by one finds the key. */
+  private static final int IN_SORT_OPTIONS = COUNTED + 1;
+
   /** What happens to a key: one of the first four, then any of the rest. */
   public enum Use {
     /** Only read. */
@@ -68,17 +71,30 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
     return range(position + 1, COUNTED, step, uses);
   }
 
+  /** The value of one of SORT's options. With no keyword, the keys that its patterns lead to. */
+  public static KeySpec inSortOptions(String keyword, Use... uses) {
+    return new KeySpec(2, IN_SORT_OPTIONS, 1, keyword, setOf(uses));
+  }
+
+  /** Whether COMMAND INFO has no terms in which to say where the keys are. */
+  public boolean isIrregular() {
+    return last == IN_SORT_OPTIONS;
+  }
+
   public boolean isCounted() {
     return last == COUNTED;
   }
 
   /** Whether the keys' positions depend on the arguments' content. */
   public boolean isMovable() {
-    return isCounted() || !keyword.isEmpty();
+    return isCounted() || isIrregular() || !keyword.isEmpty();
   }
 
   /** The position of a request's first key. It is past the end if the keyword is missing. */
   public int firstPosition(Request request) {
+    if (isIrregular()) {
+      return sortOptionPosition(request);
+    }
     if (keyword.isEmpty()) {
       return first;
     }
@@ -100,14 +116,29 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
       return lastCountedPosition(request);
     }
     int start = firstPosition(request);
-    if (last >= 0) {
-      return Math.min(start + last, request.count() - 1);
+    if (last >= 0 || isIrregular()) {
+      return Math.min(start + Math.max(last, 0), request.count() - 1);
     }
     return keyword.isEmpty() ? request.count() + last : start + (request.count() - start) / 2 - 1;
   }
 
   private static Set<Use> setOf(Use... uses) {
     return Collections.unmodifiableSet(EnumSet.copyOf(List.of(uses)));
+  }
+
+  /** The values of the other options are passed over, since a pattern may spell the keyword. */
+  private int sortOptionPosition(Request request) {
+    int found = request.count();
+    for (int at = first; at < request.count() - 1 && !keyword.isEmpty(); at++) {
+      if (request.is(at, keyword)) {
+        found = ++at;
+      } else if (request.is(at, "BY") || request.is(at, "GET")) {
+        at++;
+      } else if (request.is(at, "LIMIT")) {
+        at += 2;
+      }
+    }
+    return found;
   }
 
   private int lastCountedPosition(Request request) {

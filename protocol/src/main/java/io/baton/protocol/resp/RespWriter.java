@@ -137,10 +137,17 @@ public class RespWriter {
       } else {
         bulk((long) value);
       }
-    } else if (resp3) {
-      line(',', Doubles.format(value));
     } else {
-      bulk(Doubles.format(value));
+      decimal(Doubles.format(value));
+    }
+  }
+
+  /** A double that is in digits already. */
+  public final void decimal(String digits) {
+    if (resp3) {
+      line(',', digits);
+    } else {
+      bulk(digits);
     }
   }
 

@@ -21,7 +21,7 @@ final class Formats {
 
     all.add(new Known(2, ValueType.SET, new SetFormat()));
 
-    // Sorted sets: code 3.
+    all.add(new Known(3, ValueType.SORTED_SET, new SortedSetFormat()));
 
     all.add(new Known(4, ValueType.HASH, new HashFormat()));
 

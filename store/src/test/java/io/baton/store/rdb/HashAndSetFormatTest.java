@@ -164,13 +164,8 @@ class HashAndSetFormatTest implements RdbReader.Target {
   }
 
   private void restore(byte[] body, int version) throws RdbException {
-    ByteSink payload = new ByteSink();
-    payload.put(body);
-    payload.putLittleEndian(version, Short.BYTES);
-    Crc64 crc = new Crc64();
-    crc.update(payload.array(), 0, payload.size());
-    payload.putLittleEndian(crc.value(), Long.BYTES);
-    Dump.restore(payload.array(), 0, payload.size(), target, key("k"), NO_DEADLINE);
+    byte[] payload = Payloads.of(body, version);
+    Dump.restore(payload, 0, payload.length, target, key("k"), NO_DEADLINE);
   }
 
   private static String describe(Map<String, Value> elements) {

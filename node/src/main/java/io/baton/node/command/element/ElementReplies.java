@@ -89,14 +89,19 @@ public final class ElementReplies {
         return 0;
       }
       bytes += element.name().length() + (withValues ? element.value().length() : 0L);
-      if (count > MAX_REPEATED_COUNT || bytes > MAX_REPEATED_BYTES) {
-        throw new CommandException(
-            "ERR value is out of range, a reply with repeats holds at most "
-                + MAX_REPEATED_COUNT
-                + " elements and 512 MB");
-      }
+      limitRepeats(count, bytes);
     }
     return count;
+  }
+
+  /** Refuses a reply with repeats that would be too large. */
+  public static void limitRepeats(long count, long bytes) {
+    if (count > MAX_REPEATED_COUNT || bytes > MAX_REPEATED_BYTES) {
+      throw new CommandException(
+          "ERR value is out of range, a reply with repeats holds at most "
+              + MAX_REPEATED_COUNT
+              + " elements and 512 MB");
+    }
   }
 
   private static void beginDrawn(Replies reply, long count, boolean withValues) {

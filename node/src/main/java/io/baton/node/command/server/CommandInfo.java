@@ -76,6 +76,11 @@ final class CommandInfo {
     reply.map(3);
     reply.bulk("flags");
     writeUses(reply, run.uses());
+    if (run.isIrregular()) {
+      beginSearchStep(reply, "begin_search", "unknown", 0);
+      beginSearchStep(reply, "find_keys", "unknown", 0);
+      return;
+    }
     if (run.keyword().isEmpty()) {
       beginSearchStep(reply, "begin_search", "index", 1);
       reply.field("index", run.isCounted() ? run.first() - 1 : run.first());

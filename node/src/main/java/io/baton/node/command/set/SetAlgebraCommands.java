@@ -84,13 +84,7 @@ public final class SetAlgebraCommands {
         fill.accept(result);
         size = result.size();
       }
-      if (size > 0) {
-        draft.moveTo(call.database().keyspace(), call.key(1));
-        call.replicate();
-        call.changed(call.key(1), Event.set(event));
-      } else if (call.database().find(call.key(1)) != null) {
-        KeyWrites.delete(call, call.key(1));
-      }
+      KeyWrites.replace(call, call.key(1), draft, Event.set(event), call::replicate);
       call.reply().integer(size);
     }
   }

@@ -1,0 +1,216 @@
+package io.baton.node.command.geo;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handler;
+import io.baton.node.command.KeyWrites;
+import io.baton.node.command.Options;
+import io.baton.node.command.Ranks;
+import io.baton.node.command.Replies;
+import io.baton.node.command.sortedset.SortedSets;
+import io.baton.protocol.Doubles;
+import io.baton.store.Key;
+import io.baton.store.SortedSetValue;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One run of GEOSEARCH, or of an older command that does the same. */
+final class Search {
+  private static final Comparator<Found> NEAREST_FIRST = Comparator.comparingDouble(Found::meters);
+
+  /** How the command names its area. */
+  enum Form {
+    BY_OPTIONS,
+    AROUND_COORDINATES,
+    AROUND_MEMBER
+  }
+
+  private record Found(long rank, double meters) {}
+
+  private final Call call;
+  private final Form form;
+  private final boolean mayStore;
+  private final SortedSetValue set;
+  private final AreaOptions where;
+
+  private boolean withCoordinates;
+  private boolean withDistance;
+  private boolean withHash;
+  private @Nullable Comparator<Found> order;
+  private long count;
+  private boolean takesAny;
+
+  /** The position of the key to store in, or 0. */
+  private int destination;
+
+  private boolean storesDistance;
+
+  private Search(Call call, Form form, boolean mayStore) {
+    this.call = call;
+    this.form = form;
+    this.mayStore = mayStore;
+    destination = form == Form.BY_OPTIONS && mayStore ? 1 : 0;
+    set = SortedSets.read(call, 1 + destination);
+    where = new AreaOptions(call, set);
+  }
+
+  static Handler handler(Form form, boolean mayStore) {
+    return call -> new Search(call, form, mayStore).run();
+  }
+
+  private void run() {
+    parse(new Options(call, 2 + destination));
+    check();
+    List<Found> found = find();
+    if (order != null || (count > 0 && !takesAny)) {
+      found.sort(order == null ? NEAREST_FIRST : order);
+    }
+    if (count > 0 && count < found.size()) {
+      found = found.subList(0, (int) count);
+    }
+    if (destination == 0) {
+      call.reply().array(found.size());
+      found.forEach(this::write);
+    } else {
+      store(found);
+    }
+  }
+
+  private void parse(Options options) {
+    if (form == Form.AROUND_COORDINATES) {
+      where.takeCoordinates(options);
+      where.takeRadius(options);
+    } else if (form == Form.AROUND_MEMBER && set.size() > 0) {
+      where.takeMember(options);
+      where.takeRadius(options);
+    } else if (form == Form.AROUND_MEMBER) {
+      // Valkey does not look at the member, radius and unit when the key is absent.
+      options.next();
+      options.next();
+      options.next();
+    }
+    while (options.hasNext()) {
+      if (!takeResultOption(options)
+          && !(mayStore && takeStoreOption(options))
+          && !(form == Form.BY_OPTIONS && where.take(options))) {
+        throw CommandException.syntax();
+      }
+    }
+  }
+
+  private boolean takeResultOption(Options options) {
+    if (options.take("WITHCOORD")) {
+      withCoordinates = true;
+    } else if (options.take("WITHDIST")) {
+      withDistance = true;
+    } else if (options.take("WITHHASH")) {
+      withHash = true;
+    } else if (options.take("ASC")) {
+      order = NEAREST_FIRST;
+    } else if (options.take("DESC")) {
+      order = NEAREST_FIRST.reversed();
+    } else if (options.take("ANY")) {
+      takesAny = true;
+    } else if (options.take("COUNT", 1)) {
+      count = options.nextInteger();
+      if (count <= 0) {
+        throw new CommandException("ERR COUNT must be > 0");
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /** The older commands name their destination here. */
+  private boolean takeStoreOption(Options options) {
+    boolean named = form != Form.BY_OPTIONS;
+    boolean distance = options.take("STOREDIST", named ? 1 : 0);
+    if (!distance && !(named && options.take("STORE", 1))) {
+      return false;
+    }
+    storesDistance = distance;
+    destination = named ? options.next() : destination;
+    return true;
+  }
+
+  private void check() {
+    if (destination != 0 && details() > 0) {
+      throw new CommandException(
+          "ERR %s is not compatible with WITHDIST, WITHHASH and WITHCOORD options"
+              .formatted(form == Form.BY_OPTIONS ? "GEOSEARCHSTORE" : "STORE option in GEORADIUS"));
+    }
+    if (form == Form.BY_OPTIONS) {
+      where.checkComplete();
+    }
+    if (takesAny && count == 0) {
+      throw new CommandException("ERR the ANY argument requires COUNT argument");
+    }
+  }
+
+  private List<Found> find() {
+    Area area = where.area();
+    long enough = takesAny ? count : Long.MAX_VALUE;
+    List<Found> found = new ArrayList<>();
+    for (Cell cell : Cover.of(area)) {
+      Ranks ranks = cell.in(set);
+      for (long rank = ranks.from(); rank < ranks.to() && found.size() < enough; rank++) {
+        Point point = Point.ofScore(set.scoreAt(rank));
+        if (area.contains(point)) {
+          found.add(new Found(rank, area.center().metersTo(point)));
+        }
+      }
+    }
+    return found;
+  }
+
+  private void write(Found place) {
+    Replies reply = call.reply();
+    if (details() > 0) {
+      reply.array(1 + details());
+    }
+    reply.bulk(set.memberAt(place.rank));
+    if (withDistance) {
+      reply.bulk(where.unit().format(place.meters));
+    }
+    if (withHash) {
+      reply.integer((long) set.scoreAt(place.rank));
+    }
+    if (withCoordinates) {
+      Point.ofScore(set.scoreAt(place.rank)).write(reply);
+    }
+  }
+
+  /** The result is replicated as it is, because sines differ in their last bit between servers. */
+  private void store(List<Found> found) {
+    Key key = call.key(destination);
+    SortedSets.store(
+        call,
+        key,
+        form == Form.BY_OPTIONS ? "geosearchstore" : "georadiusstore",
+        result -> found.forEach(place -> result.put(set.memberAt(place.rank), scoreToStore(place))),
+        () -> {
+          SortedSetValue stored =
+              SortedSetValue.of(requireNonNull(call.database().keyspace().find(key)));
+          KeyWrites.replicateContents(
+              call,
+              key,
+              "ZADD",
+              stored.size(),
+              (effect, rank) ->
+                  effect.add(Doubles.format(stored.scoreAt(rank))).add(stored.memberAt(rank)));
+        });
+  }
+
+  private double scoreToStore(Found place) {
+    return storesDistance ? where.unit().fromMeters(place.meters) : set.scoreAt(place.rank);
+  }
+
+  private int details() {
+    return (withCoordinates ? 1 : 0) + (withDistance ? 1 : 0) + (withHash ? 1 : 0);
+  }
+}

@@ -1,0 +1,176 @@
+package io.baton.node.command.sortedset;
+
+import static io.baton.store.SortedSetValue.NO_SCORE;
+
+import io.baton.store.ArrayBytes;
+import io.baton.store.Draft;
+import io.baton.store.Element;
+import io.baton.store.HashValue;
+import io.baton.store.Keyspace;
+import io.baton.store.SetValue;
+import io.baton.store.Slice;
+import io.baton.store.SortedSetValue;
+import io.baton.store.Store;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.ObjDoubleConsumer;
+import java.util.function.ToDoubleFunction;
+
+/** The union, intersection or difference of weighted sources. */
+final class Combination {
+  /** With more sources, a member may be met so often that putting it in order each time shows. */
+  private static final int FEW_SOURCES = 4;
+
+  record Input(Source source, double weight) {
+    /** Zero times infinity counts as zero. */
+    double weigh(double score) {
+      return zeroIfNaN(weight * score);
+    }
+  }
+
+  /** What becomes of two scores of one member. */
+  enum Aggregate {
+    SUM,
+    MIN,
+    MAX;
+
+    double of(double first, double second) {
+      return switch (this) {
+        case SUM -> zeroIfNaN(first + second);
+        case MIN -> second < first ? second : first;
+        case MAX -> second > first ? second : first;
+      };
+    }
+  }
+
+  private final Store store;
+  private final List<Input> inputs;
+
+  /** Scores are aggregated in this order, as in Valkey, so that sums round alike. */
+  private final List<Input> smallestFirst;
+
+  private final Aggregate aggregate;
+
+  Combination(Store store, List<Input> inputs, Aggregate aggregate) {
+    this.store = store;
+    this.inputs = inputs;
+    this.aggregate = aggregate;
+    smallestFirst =
+        inputs.stream().sorted(Comparator.comparingLong(input -> input.source().size())).toList();
+  }
+
+  void union(SortedSetValue result) {
+    if (inputs.size() > FEW_SOURCES) {
+      unionThroughHash(result);
+      return;
+    }
+    forEachWeighted(
+        (member, score) ->
+            result.update(member, old -> Double.isNaN(old) ? score : aggregate.of(old, score)));
+  }
+
+  void intersection(SortedSetValue result) {
+    smallestFirst
+        .getFirst()
+        .source()
+        .forEach(
+            (member, score) -> {
+              double common = scoreInAll(member, score);
+              if (!Double.isNaN(common)) {
+                result.put(member, common);
+              }
+            });
+  }
+
+  long countIntersection(long limit) {
+    long[] count = {0};
+    long cursor = 0;
+    do {
+      cursor =
+          smallestFirst
+              .getFirst()
+              .source()
+              .scan(
+                  cursor,
+                  limit - count[0],
+                  (member, score) -> count[0] += Double.isNaN(scoreInAll(member, score)) ? 0 : 1);
+    } while (cursor != 0 && count[0] < limit);
+    return Math.min(count[0], limit);
+  }
+
+  /** Costs no more than the members of all the sources together, however many sources there are. */
+  void difference(SortedSetValue result) {
+    Source first = inputs.getFirst().source();
+    List<Source> others = inputs.stream().skip(1).map(Input::source).toList();
+    long total = first.size() + others.stream().mapToLong(Source::size).sum();
+    if (first.size() * others.size() <= 2 * total) {
+      addUnless(first, others, result);
+      return;
+    }
+    try (Draft draft = new Draft(store);
+        SetValue excluded = SetValue.edit(draft.keyspace(), draft.key())) {
+      others.forEach(other -> other.forEach((member, _) -> excluded.add(member)));
+      addUnless(first, List.of(new Source.Plain(excluded)), result);
+    }
+  }
+
+  private static void addUnless(Source source, List<Source> others, SortedSetValue result) {
+    source.forEach(
+        (member, score) -> {
+          for (Source other : others) {
+            if (!Double.isNaN(other.scoreOf(member))) {
+              return;
+            }
+          }
+          result.put(member, score);
+        });
+  }
+
+  /** Aggregates in a hash first, so that each member is put in order once. */
+  private void unionThroughHash(SortedSetValue result) {
+    ByteBuffer bits = ByteBuffer.allocate(Double.BYTES);
+    Slice value = Slice.of(bits.array());
+    ToDoubleFunction<Element> scoreOf =
+        field -> {
+          field.value().copyTo(0, bits.array(), 0, Double.BYTES);
+          return bits.getDouble(0);
+        };
+    try (Draft draft = new Draft(store);
+        HashValue scores = HashValue.edit(draft.keyspace(), draft.key())) {
+      forEachWeighted(
+          (member, score) -> {
+            Element old = scores.find(member);
+            bits.putDouble(
+                0, old == null ? score : aggregate.of(scoreOf.applyAsDouble(old), score));
+            scores.put(member, value, Keyspace.NO_DEADLINE);
+          });
+      scores.forEach(field -> result.put(field.name(), scoreOf.applyAsDouble(field)));
+    }
+  }
+
+  private void forEachWeighted(ObjDoubleConsumer<ArrayBytes> visitor) {
+    for (Input input : smallestFirst) {
+      input.source().forEach((member, score) -> visitor.accept(member, input.weigh(score)));
+    }
+  }
+
+  /** The aggregate for a member of the smallest source, or no score if another lacks it. */
+  private double scoreInAll(ArrayBytes member, double scoreInSmallest) {
+    double score = smallestFirst.getFirst().weigh(scoreInSmallest);
+    for (int i = 1; i < smallestFirst.size(); i++) {
+      Input input = smallestFirst.get(i);
+      double found = input.source().scoreOf(member);
+      if (Double.isNaN(found)) {
+        return NO_SCORE;
+      }
+      // Unlike a union, Valkey's intersection lets a NaN reach the aggregate.
+      score = aggregate.of(score, input.weight() * found);
+    }
+    return score;
+  }
+
+  private static double zeroIfNaN(double score) {
+    return Double.isNaN(score) ? 0 : score;
+  }
+}

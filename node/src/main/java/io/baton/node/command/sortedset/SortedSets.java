@@ -1,0 +1,64 @@
+package io.baton.node.command.sortedset;
+
+import static io.baton.store.ValueType.SORTED_SET;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.KeyWrites;
+import io.baton.node.command.Typed;
+import io.baton.node.data.Event;
+import io.baton.protocol.Doubles;
+import io.baton.store.Draft;
+import io.baton.store.Key;
+import io.baton.store.Slice;
+import io.baton.store.SortedSetValue;
+import java.util.function.Consumer;
+
+/** Takes arguments as sorted sets and as scores. An absent key is an empty set. */
+public final class SortedSets {
+  private SortedSets() {}
+
+  public static SortedSetValue read(Call call, int position) {
+    return SortedSetValue.of(
+        call.database().keyspace().store(), Typed.read(call, position, SORTED_SET));
+  }
+
+  public static SortedSetValue edit(Call call, int position) {
+    Typed.findToWrite(call, position, SORTED_SET);
+    return editFound(call, position);
+  }
+
+  public static double number(Call call, int position) {
+    return number(call, position, "ERR value is not a valid float");
+  }
+
+  public static double number(Call call, int position, String error) {
+    Slice text = call.arg(position);
+    double number = Doubles.parse(text.array(), text.offset(), text.length());
+    if (Double.isNaN(number)) {
+      throw new CommandException(error);
+    }
+    return number;
+  }
+
+  /**
+   * Builds a set aside, puts it in the place of whatever a key holds, and replies with its size.
+   */
+  public static void store(
+      Call call, Key key, String event, Consumer<SortedSetValue> fill, Runnable replicate) {
+    try (Draft draft = new Draft(call.database().keyspace().store())) {
+      long size;
+      try (SortedSetValue result = SortedSetValue.edit(draft.keyspace(), draft.key())) {
+        fill.accept(result);
+        size = result.size();
+      }
+      KeyWrites.replace(call, key, draft, Event.sortedSet(event), replicate);
+      call.reply().integer(size);
+    }
+  }
+
+  /** For a key that {@link Typed#findToWrite} has looked up already. */
+  static SortedSetValue editFound(Call call, int position) {
+    return SortedSetValue.edit(call.database().keyspace(), call.key(position));
+  }
+}
