@@ -30,5 +30,9 @@
       <groupId>io.baton</groupId>
       <artifactId>baton-cluster</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+    </dependency>
   </dependencies>
 </project>

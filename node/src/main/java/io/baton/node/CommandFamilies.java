@@ -6,6 +6,8 @@ import io.baton.node.command.bitmap.BitmapCommands;
 import io.baton.node.command.cluster.ClusterCommands;
 import io.baton.node.command.connection.ClientCommands;
 import io.baton.node.command.connection.ConnectionCommands;
+import io.baton.node.command.connection.SwitchCommands;
+import io.baton.node.command.connection.TrackingCommands;
 import io.baton.node.command.generic.DumpCommands;
 import io.baton.node.command.generic.ExpiryCommands;
 import io.baton.node.command.generic.KeyCommands;
@@ -34,6 +36,7 @@ import io.baton.node.command.script.ScriptCommands;
 import io.baton.node.command.server.CatalogCommands;
 import io.baton.node.command.server.ConfigCommands;
 import io.baton.node.command.server.DatabaseCommands;
+import io.baton.node.command.server.DiagnosticCommands;
 import io.baton.node.command.server.InfoCommands;
 import io.baton.node.command.set.RandomMemberCommands;
 import io.baton.node.command.set.SetAlgebraCommands;
@@ -68,6 +71,9 @@ final class CommandFamilies {
 
     new ClientCommands(node).addTo(handlers);
     new ConnectionCommands(node).addTo(handlers);
+    new SwitchCommands(node).addTo(handlers);
+    new TrackingCommands(node).addTo(handlers);
+    new DiagnosticCommands(node).addTo(handlers);
 
     new PubSubCommands(node).addTo(handlers);
     new TransactionCommands(node).addTo(handlers);

@@ -32,7 +32,6 @@ import io.baton.node.pubsub.PubSub;
 import io.baton.node.replication.Replication;
 import io.baton.node.script.Scripting;
 import io.baton.node.standstill.Standstill;
-import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
@@ -70,7 +69,6 @@ public final class Node implements AutoCloseable {
   private @Nullable Cluster cluster;
   private @Nullable Moves moves;
   private @Nullable SlotStates slotStates;
-  private SlotSet shardSlots = SlotSet.EMPTY;
   private boolean loading = true;
 
   public Node(Settings settings, Environment environment) {
@@ -83,7 +81,7 @@ public final class Node implements AutoCloseable {
     this.busEnvironment = world;
     this.environment = standstill.shield(world);
     this.waivedRules = waivedRules;
-    slotStats = new SlotStats(environment.clock(), settings.get(Directives.CLUSTER_ENABLED));
+    slotStats = new SlotStats(settings.get(Directives.CLUSTER_ENABLED));
     dataset = new Dataset(settings, environment, stats);
     housekeeper = new Housekeeper(dataset, environment.scheduler());
     evictor = new Evictor(this);
@@ -287,6 +285,7 @@ public final class Node implements AutoCloseable {
 
   private void tick() {
     environment.scheduler().schedule(TICK_MILLIS, this::tick);
+    stats.sample(environment.clock().millis(), dataset.store().usedBytes());
     housekeeper.tick();
     replication.tick();
     saver.tick();
@@ -294,16 +293,7 @@ public final class Node implements AutoCloseable {
     if (moves != null) {
       moves.tick();
       slotStates().tick();
-      noticeLostSlots();
-    }
-  }
-
-  private void noticeLostSlots() {
-    Topology topology = cluster().topology();
-    SlotSet slots = topology.slotsOf(topology.primaryOf(topology.myself()));
-    if (!slots.equals(shardSlots)) {
-      shardSlots = slots;
-      routesChanged();
+      connections.departures().review();
     }
   }
 

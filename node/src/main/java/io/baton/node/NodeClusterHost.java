@@ -49,6 +49,7 @@ final class NodeClusterHost implements ClusterHost {
             () -> {
               node.slotStates().slotsLost(slots);
               node.moves().slotsLost(slots);
+              node.routesChanged();
             });
   }
 

@@ -105,4 +105,22 @@ public final class Words {
     }
     return bytes[at++];
   }
+
+  /**
+   * A word in double quotes, with escapes for all but printable ASCII, as {@link #split} reads it.
+   */
+  public static String quote(byte[] word) {
+    StringBuilder text = new StringBuilder("\"");
+    for (byte value : word) {
+      int named = "\\\"\n\r\t\007\b".indexOf(value);
+      if (named >= 0) {
+        text.append('\\').append("\\\"nrtab".charAt(named));
+      } else if (value >= ' ' && value <= '~') {
+        text.append((char) value);
+      } else {
+        text.append("\\x").append(HexFormat.of().toHexDigits(value));
+      }
+    }
+    return text.append('"').toString();
+  }
 }

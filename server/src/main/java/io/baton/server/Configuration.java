@@ -41,6 +41,7 @@ public final class Configuration {
     int start = 0;
     if (!arguments.isEmpty() && !isOption(arguments.getFirst())) {
       configuration.readFile(arguments.get(start++));
+      configuration.settings.setFile(realPath(arguments.getFirst()));
     }
     while (start < arguments.size()) {
       int end = start + 1;
@@ -51,6 +52,16 @@ public final class Configuration {
       start = end;
     }
     return configuration.settings;
+  }
+
+  /** CONFIG REWRITE is to replace the file itself, and not a link to it. */
+  private static Path realPath(String file) {
+    try {
+      return Path.of(file).toRealPath();
+    } catch (IOException e) {
+      // A pipe can be read but has no such path.
+      return Path.of(file).toAbsolutePath();
+    }
   }
 
   private static boolean isOption(String argument) {

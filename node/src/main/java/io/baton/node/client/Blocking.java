@@ -70,6 +70,15 @@ public final class Blocking implements Changes.Observer {
     return index.keyCount();
   }
 
+  /** How many keys have a client that also wakes when the key is removed. */
+  public long keyCountAwaitingRemoval() {
+    return waiters.values().stream()
+        .filter(waiter -> waiter.wait.endsWithKey())
+        .flatMap(waiter -> waiter.keys.stream())
+        .distinct()
+        .count();
+  }
+
   /** Makes a client wait, and run this request when there may be something for it. */
   public void block(Call call, Wait wait, byte[] request) {
     Waiter known = waiters.get(call.connection());
@@ -88,8 +97,16 @@ public final class Blocking implements Changes.Observer {
 
   /** Redirects or refuses the clients that this node can no longer serve. */
   public void reroute() {
-    for (Waiter waiter : List.copyOf(waiters.values())) {
-      node.connections().dispatcher().refuseIfMisrouted(parse(waiter), waiter.deferred);
+    List.copyOf(waiters.values()).forEach(this::reroute);
+  }
+
+  private void reroute(Waiter waiter) {
+    if (waiter.heldBy == null && isWaiting(waiter)) {
+      waiter.heldBy =
+          node.connections().dispatcher().refuseIfMisrouted(parse(waiter), waiter.deferred);
+      if (waiter.heldBy != null) {
+        waiter.heldBy.await(waiter.afterHold);
+      }
     }
   }
 
@@ -163,7 +180,9 @@ public final class Blocking implements Changes.Observer {
 
   private void retryAfterHold(Waiter waiter) {
     waiter.heldBy = null;
+    reroute(waiter);
     waiter.keys.forEach(this::markReady);
+    serveReady();
   }
 
   private Call parse(Waiter waiter) {

@@ -1,10 +1,18 @@
 package io.baton.node.client;
 
+import io.baton.protocol.runtime.Endpoint;
+
 /** What a client has said about itself. A text is empty until it is given. */
 public final class ClientLabels {
   public String name = "";
   public String libraryName = "";
   public String libraryVersion = "";
+
+  /** What it has asked for with CLIENT CAPA, NO-TOUCH and NO-EVICT. */
+  public boolean followsRedirects;
+
+  public boolean leavesKeysUntouched;
+  public boolean exemptFromEviction;
 
   /** What a replica announces with REPLCONF before it asks for the stream. */
   public String replicaHost = "";
@@ -15,4 +23,11 @@ public final class ClientLabels {
   public boolean wantsSnapshotOnly;
 
   ClientLabels() {}
+
+  /** A client's address as operators see it. */
+  public static String address(Endpoint endpoint) {
+    return endpoint.host().contains(":")
+        ? "[" + endpoint.host() + "]:" + endpoint.port()
+        : endpoint.toString();
+  }
 }

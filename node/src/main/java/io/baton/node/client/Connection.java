@@ -1,7 +1,8 @@
 package io.baton.node.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.node.Node;
-import io.baton.node.Stats.Counter;
 import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.Replies;
@@ -9,6 +10,7 @@ import io.baton.node.command.Session;
 import io.baton.node.command.Wait;
 import io.baton.node.pubsub.Subscriptions;
 import io.baton.node.replication.PrimaryLink;
+import io.baton.node.tracking.Tracker;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
 import io.baton.protocol.runtime.Scheduler;
@@ -35,6 +37,8 @@ public final class Connection {
   private @Nullable Stream stream;
   private @Nullable Deferred deferred;
   private @Nullable Transaction transaction;
+  private @Nullable Tracker tracker;
+  private long commandCount;
   private boolean readsFromReplica;
   private boolean asking;
   private boolean closed;
@@ -99,6 +103,23 @@ public final class Connection {
     return pipeline.bufferedBytes();
   }
 
+  public long receivedBytes() {
+    return pipeline.receivedBytes();
+  }
+
+  public long commandCount() {
+    return commandCount;
+  }
+
+  /** Null unless CLIENT TRACKING is on. */
+  public @Nullable Tracker tracker() {
+    return tracker;
+  }
+
+  public void setTracker(@Nullable Tracker tracker) {
+    this.tracker = tracker;
+  }
+
   public Output output() {
     return output;
   }
@@ -143,6 +164,11 @@ public final class Connection {
     return deferred != null;
   }
 
+  /** Whether it is blocked, or its next command is held. */
+  public boolean isWaiting() {
+    return isBlocked() || pipeline.isHeld();
+  }
+
   public @Nullable Stream stream() {
     return stream;
   }
@@ -176,6 +202,14 @@ public final class Connection {
   public void endTransaction() {
     transaction = null;
     node.connections().watches().unwatch(this);
+  }
+
+  /** Ends its transaction, subscriptions, tracking and monitoring. */
+  public void leaveAllModes() {
+    endTransaction();
+    node.pubSub().unsubscribeFromAll(this);
+    node.connections().tracking().stop(this);
+    node.connections().runner().monitors().remove(this);
   }
 
   /** Gives the output to a stream. Commands still run, but their replies are dropped. */
@@ -216,6 +250,20 @@ public final class Connection {
     lastCommand = command;
   }
 
+  public void countCommand() {
+    commandCount++;
+  }
+
+  /** Ends what CLIENT REPLY SKIP and CLIENT CACHING ask for one request only. */
+  void answered() {
+    output.answered();
+    if (tracker != null
+        && transaction == null
+        && !(lastCommand != null && lastCommand.spec().name().startsWith("client|"))) {
+      tracker.setException(false);
+    }
+  }
+
   public void wroteUpTo(long offset) {
     writtenOffset = offset;
   }
@@ -242,8 +290,7 @@ public final class Connection {
     if (deferred != null) {
       deferred.over();
     }
-    endTransaction();
-    node.pubSub().unsubscribeFromAll(this);
+    leaveAllModes();
     if (stream != null) {
       stream.closed();
     }
@@ -293,13 +340,18 @@ public final class Connection {
         asking = false;
         over();
         reply.accept(session.replies());
+        answered();
         node.environment().scheduler().endOfTurn(pipeline::resume);
       }
     }
 
     public void fail(String error) {
-      node.stats().count(Counter.TOTAL_ERROR_REPLIES);
-      reply(replies -> replies.error(error));
+      reply(
+          replies -> {
+            node.stats().countError(error);
+            requireNonNull(lastCommand).stats().countFailure();
+            replies.error(error);
+          });
     }
 
     private void over() {

@@ -6,16 +6,18 @@ import static io.baton.node.config.Directives.PROTECTED_MODE;
 import io.baton.node.Node;
 import io.baton.node.Stats.Counter;
 import io.baton.node.command.Batch;
+import io.baton.node.tracking.Tracking;
 import io.baton.protocol.runtime.Link;
 import java.net.InetAddress;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Admits clients and keeps the list of them. */
 public final class Connections {
   private final Node node;
-  private final Set<Connection> open = new LinkedHashSet<>();
+  private final Map<Long, Connection> open = new LinkedHashMap<>();
   private final Dispatcher dispatcher;
 
   /** Clients take turns on one thread, so they share a batch and it stays in the cache. */
@@ -23,13 +25,21 @@ public final class Connections {
 
   private final Watches watches;
   private final Blocking blocking;
+  private final Runner runner;
+  private final Tracking tracking;
+  private final Pause pause;
+  private final Departures departures;
   private long lastId;
 
   public Connections(Node node) {
     this.node = node;
     this.watches = new Watches(node.dataset());
     this.blocking = new Blocking(node);
-    this.dispatcher = new Dispatcher(node);
+    this.runner = new Runner(node);
+    this.tracking = new Tracking(node);
+    this.pause = new Pause(node);
+    this.departures = new Departures(node);
+    this.dispatcher = new Dispatcher(node, runner);
     this.batch = new Batch(node.commands(), node.dataset());
   }
 
@@ -45,7 +55,7 @@ public final class Connections {
               + " If every host that can reach it is trusted, start it with --protected-mode no,"
               + " or send CONFIG SET protected-mode no from that machine.");
     } else {
-      open.add(connection);
+      open.put(connection.id(), connection);
       node.stats().count(Counter.TOTAL_CONNECTIONS_RECEIVED);
     }
     return connection.listener();
@@ -55,18 +65,41 @@ public final class Connections {
   public Connection list(Link link, Connection.Stream stream) {
     Connection connection = new Connection(++lastId, link, node);
     connection.streamTo(stream);
-    open.add(connection);
+    open.put(connection.id(), connection);
     return connection;
   }
 
   /** The open connections, oldest first. */
   public List<Connection> all() {
-    return List.copyOf(open);
+    return List.copyOf(open.values());
+  }
+
+  public @Nullable Connection withId(long id) {
+    return open.get(id);
   }
 
   /** Sends away the clients that wait for something this node no longer serves. */
   public void reroute() {
+    if (node.isClustered()) {
+      departures.review();
+    }
     blocking.reroute();
+  }
+
+  public Runner runner() {
+    return runner;
+  }
+
+  public Tracking tracking() {
+    return tracking;
+  }
+
+  public Pause pause() {
+    return pause;
+  }
+
+  public Departures departures() {
+    return departures;
   }
 
   public Watches watches() {
@@ -86,7 +119,7 @@ public final class Connections {
   }
 
   void remove(Connection connection) {
-    open.remove(connection);
+    open.remove(connection.id());
   }
 
   private void reject(Connection connection, String error) {

@@ -4,14 +4,12 @@ import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
-import io.baton.node.Stats.Counter;
 import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Holds.Hold;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
-import io.baton.store.StoreFullException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Dispatcher {
   private final Node node;
   private final Router router;
+  private final Runner runner;
   private final Demand demand = new Demand();
 
   /** Refuses, by throwing, the commands that a script may not call. */
@@ -26,7 +25,8 @@ public final class Dispatcher {
     void admit(Call call);
   }
 
-  Dispatcher(Node node) {
+  Dispatcher(Node node, Runner runner) {
+    this.runner = runner;
     this.node = node;
     this.router = new Router(node);
   }
@@ -40,9 +40,10 @@ public final class Dispatcher {
   public void runNested(Call call, Warden warden) {
     try {
       warden.admit(call);
-      run(call, requireNonNull(call.command()));
+      runner.startClock();
+      runner.run(call, requireNonNull(call.command()), /* fromScript= */ true);
     } catch (CommandException e) {
-      fail(call, e.reply());
+      reject(call, e.reply());
     }
   }
 
@@ -62,7 +63,10 @@ public final class Dispatcher {
     if (call.command() == null && passesOver(call)) {
       return null;
     }
-    Hold hold = dispatchAgain(call);
+    Hold hold = answer(call);
+    if (hold == null && !call.connection().isBlocked()) {
+      call.connection().answered();
+    }
     if (hold == null && call.connection().isAsking()) {
       spendAsking(call);
     }
@@ -74,10 +78,15 @@ public final class Dispatcher {
 
   /** The same, for a blocked client's command. */
   @Nullable Hold dispatchAgain(Call call) {
+    runner.startClock();
+    return answer(call);
+  }
+
+  private @Nullable Hold answer(Call call) {
     Transaction transaction = call.connection().transaction();
     try {
       Command command = Refusals.requireWellFormed(call, node.commands());
-      Refusals.requireAllowedNow(call.connection(), command.spec());
+      Refusals.requireAllowedNow(call.connection(), command.spec(), runner.monitors());
       if (node.standstill().isOn()) {
         Hold script = node.scripting().runner().admit(call.connection(), command.spec());
         if (script != null) {
@@ -93,17 +102,23 @@ public final class Dispatcher {
       }
       return hold;
     } catch (CommandException e) {
-      fail(call, transaction == null ? e.reply() : spoil(call, transaction, e.reply()));
+      reject(call, transaction == null ? e.reply() : spoil(call, transaction, e.reply()));
       return null;
     }
   }
 
-  /** Ends a blocked client's wait if its command would now be redirected or refused. */
-  void refuseIfMisrouted(Call call, Connection.Deferred deferred) {
+  /**
+   * Ends a blocked client's wait if this node no longer serves its command. Returns the hold, if
+   * any, until whose end that cannot be known.
+   */
+  @Nullable Hold refuseIfMisrouted(Call call, Connection.Deferred deferred) {
     try {
-      router.route(call, demand.of(call, requireNonNull(call.command()).spec()));
+      return router.route(call, demand.of(call, requireNonNull(call.command()).spec()));
     } catch (CommandException e) {
-      deferred.fail(e.reply().startsWith("READONLY") ? Connection.DEMOTED : e.reply());
+      if (Stream.of("OOM", "MISCONF", "NOREPLICAS").noneMatch(e.reply()::startsWith)) {
+        deferred.fail(e.reply().startsWith("READONLY") ? Connection.DEMOTED : e.reply());
+      }
+      return null;
     }
   }
 
@@ -120,7 +135,7 @@ public final class Dispatcher {
       return hold;
     }
     if (spec.has(CommandFlag.NO_QUEUE)) {
-      run(call, command);
+      runner.run(call, command, /* fromScript= */ false);
     } else {
       transaction.queue(call, spec, node.settings().get(CLIENT_QUERY_BUFFER_LIMIT));
       call.reply().status("QUEUED");
@@ -157,32 +172,17 @@ public final class Dispatcher {
   private void runCounted(Call call, Command command) {
     long writtenBefore = call.reply().writtenBytes();
     int requestBytes = call.request().end() - call.request().start();
-    run(call, command);
-    node.slotStats().ran(call.slot(), requestBytes, call.reply().writtenBytes() - writtenBefore);
+    long nanos = runner.run(call, command, /* fromScript= */ false);
+    node.slotStats()
+        .ran(call.slot(), nanos, requestBytes, call.reply().writtenBytes() - writtenBefore);
   }
 
-  private void run(Call call, Command command) {
-    long effectsBefore = call.session().effects().count();
-    call.connection().starting(command);
-    node.stats().count(Counter.TOTAL_COMMANDS_PROCESSED);
-    Output output = call.connection().output();
-    output.withholdPushes();
-    try {
-      command.handler().run(call);
-    } catch (CommandException e) {
-      fail(call, e.reply());
-    } catch (StoreFullException e) {
-      fail(call, "OOM " + e.getMessage());
-    } finally {
-      output.releasePushes();
+  private void reject(Call call, String error) {
+    Command command = call.command();
+    if (command != null) {
+      command.stats().countRejection();
     }
-    if (call.session().effects().count() != effectsBefore) {
-      call.connection().wroteUpTo(node.replication().offset());
-    }
-  }
-
-  private void fail(Call call, String error) {
-    node.stats().count(Counter.TOTAL_ERROR_REPLIES);
+    node.stats().countError(error);
     call.reply().error(error);
   }
 

@@ -32,6 +32,7 @@ final class Pipeline implements Link.Listener {
   private @Nullable Hold heldBy;
   private boolean awaitingRetry;
   private long activeMillis;
+  private long receivedBytes;
 
   Pipeline(Connection connection, Node node) {
     this.connection = connection;
@@ -42,6 +43,7 @@ final class Pipeline implements Link.Listener {
   @Override
   public void received(byte[] bytes, int offset, int length) {
     node.stats().add(Counter.TOTAL_NET_INPUT_BYTES, length);
+    receivedBytes += length;
     if (backlog.isEmpty()) {
       int end = offset + length;
       int rest = run(bytes, offset, end);
@@ -72,6 +74,14 @@ final class Pipeline implements Link.Listener {
 
   int bufferedBytes() {
     return backlog.size();
+  }
+
+  long receivedBytes() {
+    return receivedBytes;
+  }
+
+  boolean isHeld() {
+    return heldBy != null;
   }
 
   long activeMillis() {
@@ -106,9 +116,8 @@ final class Pipeline implements Link.Listener {
       while (at < to
           && mayRun()
           && batch.fill(parser, bytes, at, to, connection.session(), connection)) {
-        node.slotStats().beginBatch();
+        node.connections().runner().startClock();
         at = runBatch(batch, at);
-        node.slotStats().endBatch();
         if (at - from > TURN_BYTES && at < to && mayRun()) {
           awaitingRetry = true;
           node.environment().scheduler().schedule(0, retry);

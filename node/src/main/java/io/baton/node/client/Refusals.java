@@ -3,6 +3,8 @@ package io.baton.node.client;
 import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
+import io.baton.node.diagnostics.Monitors;
+import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import java.util.Locale;
@@ -18,7 +20,13 @@ public final class Refusals {
 
   private Refusals() {}
 
-  static void requireAllowedNow(Connection connection, CommandSpec spec) {
+  static void requireAllowedNow(Connection connection, CommandSpec spec, Monitors monitors) {
+    if (monitors.includes(connection)
+        && (spec.has(CommandFlag.READONLY)
+            || spec.has(CommandFlag.WRITE)
+            || spec.has(CommandFlag.MAY_WRITE))) {
+      throw new CommandException("ERR Replica can't interact with the keyspace");
+    }
     if (connection.onlyListens() && !FOR_LISTENERS.matcher(spec.name()).matches()) {
       throw new CommandException(
           "ERR Can't execute '"

@@ -34,6 +34,10 @@ final class Router {
     if (demand.needsData && node.isLoading()) {
       throw new CommandException("LOADING Baton is loading the dataset in memory");
     }
+    Hold pause = node.connections().pause().holdFor(call.connection(), demand);
+    if (pause != null) {
+      return pause;
+    }
     int slot = demand.mayWriteAnywhere ? Effects.ALL_SLOTS : demand.slot;
     // In a cluster, messages go by the bus and leave the replication stream alone.
     boolean replicates = node.isClustered() ? demand.mayWrite : demand.mayReplicate;
@@ -54,7 +58,7 @@ final class Router {
     if (demand.writes) {
       requireWritable();
     }
-    if (demand.mayWrite && !node.evictor().makeRoom() && demand.needsMemory) {
+    if (!node.evictor().makeRoom() && demand.needsMemory) {
       throw new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
     }
     return null;

@@ -63,6 +63,19 @@ public final class Watches implements Changes.Observer {
             || watcher.keys.keySet().stream().anyMatch(key -> watcher.saw(key) && !exists(key)));
   }
 
+  /** Whether a change has been seen already. */
+  public boolean isBroken(Connection connection) {
+    Watcher watcher = watchers.get(connection);
+    return watcher != null && watcher.broken;
+  }
+
+  /** Says that a cluster node will not see all changes to these slots any more. */
+  void breakAll(SlotSet slots) {
+    for (KeyName key : index.keysIn(0, slots)) {
+      index.get(key).forEach(watcher -> watcher.broken = true);
+    }
+  }
+
   public int keyCount(Connection connection) {
     Watcher watcher = watchers.get(connection);
     return watcher == null ? 0 : watcher.keys.size();

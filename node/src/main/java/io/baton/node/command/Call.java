@@ -18,6 +18,7 @@ import io.baton.store.Key;
 import io.baton.store.Prefetcher;
 import io.baton.store.Slice;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +77,13 @@ public final class Call {
       view(key, position);
     }
     return key;
+  }
+
+  /** Passes on each key that the command's declaration names. */
+  public void forEachKey(Consumer<Key> action) {
+    for (int i = 0; i < keyPositions.count(); i++) {
+      action.accept(key(keyPositions.get(i)));
+    }
   }
 
   /** Whether an argument is this word, in any case. */

@@ -1,5 +1,6 @@
 package io.baton.node.command;
 
+import io.baton.node.diagnostics.CommandStats;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.CommandTable;
@@ -40,6 +41,6 @@ public final class Handlers {
     if (handler == null) {
       throw new IllegalStateException("no handler for " + spec.name());
     }
-    return new Command(spec, handler);
+    return new Command(spec, handler, new CommandStats());
   }
 }

@@ -59,6 +59,33 @@ public final class Directives {
   public static final Directive<Integer> DATABASES =
       define("databases", IMMUTABLE, integer(1, 65_536), 16);
 
+  /** 0 is unlimited. */
+  public static final Directive<Long> TRACKING_TABLE_MAX_KEYS =
+      define("tracking-table-max-keys", MUTABLE, count(), 1_000_000L);
+
+  // Diagnostics
+
+  /** In microseconds; -1 logs nothing. */
+  public static final Directive<Long> SLOWLOG_LOG_SLOWER_THAN =
+      define(
+          "slowlog-log-slower-than commandlog-execution-slower-than",
+          MUTABLE,
+          Syntax.atLeast(-1),
+          10_000L);
+
+  public static final Directive<Long> SLOWLOG_MAX_LEN =
+      define("slowlog-max-len commandlog-slow-execution-max-len", MUTABLE, count(), 128L);
+
+  public static final Directive<Boolean> LATENCY_TRACKING =
+      define("latency-tracking", MUTABLE, yesOrNo(), true);
+
+  public static final Directive<List<Double>> LATENCY_TRACKING_INFO_PERCENTILES =
+      define(
+          "latency-tracking-info-percentiles",
+          MUTABLE,
+          Syntaxes.percentiles(),
+          List.of(50.0, 99.0, 99.9));
+
   // The process
 
   /** The log's path, or empty for standard output. */

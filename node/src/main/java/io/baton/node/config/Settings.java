@@ -7,12 +7,15 @@ import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.SAVE;
 import static io.baton.node.config.Syntax.require;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One node's value for every directive. Once the node runs, only its thread may use them. */
 public final class Settings {
@@ -22,6 +25,8 @@ public final class Settings {
 
   private final Object[] values = Directives.all().stream().map(Directive::defaultValue).toArray();
   private final List<Observer> observers = new ArrayList<>();
+  private final BitSet assigned = new BitSet();
+  private @Nullable Path file;
   private boolean saveLineSeen;
 
   @SuppressWarnings("unchecked") // Only values of a directive's own type are stored at its index.
@@ -37,6 +42,20 @@ public final class Settings {
   /** Runs an action whenever the directive has taken a different value. */
   public void onChange(Directive<?> directive, Runnable action) {
     observers.add(new Observer(directive, action));
+  }
+
+  /** The configuration file that the node was started with, if any. */
+  public @Nullable Path file() {
+    return file;
+  }
+
+  public void setFile(Path file) {
+    this.file = file;
+  }
+
+  /** Whether the file, an argument or a command has set the directive, even to its default. */
+  boolean wasGiven(Directive<?> directive) {
+    return assigned.get(directive.index);
   }
 
   /** The port of the cluster bus. */
@@ -135,6 +154,7 @@ public final class Settings {
               given instanceof OutputLimits some
                   ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
                   : given;
+          assigned.set(directive.index);
           if (!value.equals(values[directive.index])) {
             values[directive.index] = value;
             changed.add(directive);

@@ -82,7 +82,11 @@ record Syntax<T>(
   }
 
   static Syntax<Long> count() {
-    return word(text -> within(parseInteger(text), 0, Long.MAX_VALUE), String::valueOf);
+    return atLeast(0);
+  }
+
+  static Syntax<Long> atLeast(long min) {
+    return word(text -> within(parseInteger(text), min, Long.MAX_VALUE), String::valueOf);
   }
 
   static Syntax<Long> millis(long min) {

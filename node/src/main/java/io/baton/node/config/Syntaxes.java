@@ -2,9 +2,11 @@ package io.baton.node.config;
 
 import static io.baton.node.config.Syntax.parseLong;
 import static io.baton.node.config.Syntax.require;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cluster.BusOptions;
 import io.baton.cluster.Profile;
+import io.baton.protocol.Doubles;
 import io.baton.protocol.runtime.Endpoint;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -124,6 +126,23 @@ final class Syntaxes {
         Syntaxes::parsePrimary,
         primary -> primary.map(endpoint -> endpoint.host() + " " + endpoint.port()).orElse(""),
         true);
+  }
+
+  static Syntax<List<Double>> percentiles() {
+    return new Syntax<>(
+        words -> words.stream().map(Syntaxes::parsePercentile).toList(),
+        values -> values.stream().map(Doubles::format).collect(Collectors.joining(" ")),
+        true);
+  }
+
+  private static double parsePercentile(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    double value = Doubles.parseRounding(bytes, 0, bytes.length);
+    require(!Double.isNaN(value), "Invalid latency-tracking-info-percentiles parameters");
+    require(
+        value >= 0 && value <= 100,
+        "latency-tracking-info-percentiles parameters should sit between [0.0,100.0]");
+    return value;
   }
 
   private static String nonEmpty(String text) {

@@ -12,6 +12,7 @@ public final class CommandSpecs {
               BitmapSpecs.ALL,
               ClusterSpecs.ALL,
               ConnectionSpecs.ALL,
+              ClientSpecs.ALL,
               GenericSpecs.ALL,
               GeoSpecs.ALL,
               HashSpecs.ALL,

@@ -46,7 +46,7 @@ final class ConnectionSpecs {
           command("readwrite", 1, "Undoes READONLY.")
               .flags(LOADING, STALE, FAST)
               .categories(CONNECTION),
-          command("reset", 1, "Returns to RESP2, database 0, READWRITE and no name.")
+          command("reset", 1, "Returns the connection to the state in which it began.")
               .flags(NO_QUEUE, NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY)
               .categories(CONNECTION),
           command("quit", -1, "Closes the connection after its replies.")

@@ -25,7 +25,7 @@ final class HyperLogLogSpecs {
               .keys(KeySpec.at(1, RW, INSERT)),
           command("pfcount", -2, "Estimates the distinct elements of HyperLogLogs together.")
               .syntax("key [key ...]")
-              .flags(READONLY)
+              .flags(READONLY, CommandFlag.MAY_REPLICATE)
               .categories(HYPERLOGLOG)
               .keys(KeySpec.from(1, 1, RW, ACCESS)),
           command("pfmerge", -2, "Merges HyperLogLogs into another.")

@@ -118,7 +118,7 @@ class IntrospectionTest {
 
     other.require("RESET");
     assertThat(other.require("CLIENT", "INFO").asText())
-        .contains(" name= ", " flags=N db=0 ", " resp=2 ");
+        .contains(" name= ", " flags=N ", " db=0 ", " resp=2 ");
   }
 
   @Test

@@ -6,13 +6,9 @@ import io.baton.node.Node;
 import io.baton.node.client.ClientLabels;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
-import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
-import io.baton.node.replication.PrimaryLink;
-import io.baton.node.replication.Replica;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.function.Predicate;
 
 /** CLIENT: naming, describing and closing connections. */
@@ -30,8 +26,7 @@ public final class ClientCommands {
         .add("client|setname", ClientCommands::setName)
         .add("client|getname", ClientCommands::getName)
         .add("client|setinfo", ClientCommands::setInfo)
-        // The protocol has a server ignore the capabilities that it has no use for.
-        .add("client|capa", call -> call.reply().ok())
+        .add("client|capa", ClientCommands::announce)
         .add("client|info", call -> call.reply().verbatim(describe(call.connection(), call.now())))
         .add("client|list", this::list)
         .add("client|kill", this::kill);
@@ -76,8 +71,15 @@ public final class ClientCommands {
     call.reply().ok();
   }
 
+  /** The protocol has a server ignore the capabilities that it does not know. */
+  private static void announce(Call call) {
+    call.connection().labels().followsRedirects |=
+        call.texts(2).stream().anyMatch("redirect"::equalsIgnoreCase);
+    call.reply().ok();
+  }
+
   private void list(Call call) {
-    List<Connection> listed = find(ClientFilter.parse(call, /* skipCaller= */ false));
+    List<Connection> listed = find(ClientFilter.parse(node, call, /* skipCaller= */ false));
     call.reply().verbatim(listed.stream().map(c -> describe(c, call.now())).collect(joining()));
   }
 
@@ -90,7 +92,7 @@ public final class ClientCommands {
       }
       call.reply().ok();
     } else {
-      victims = find(ClientFilter.parse(call, /* skipCaller= */ true));
+      victims = find(ClientFilter.parse(node, call, /* skipCaller= */ true));
       call.reply().integer(victims.size());
     }
     // The caller may be among them, so its reply had to come first.
@@ -101,34 +103,7 @@ public final class ClientCommands {
     return node.connections().all().stream().filter(filter).toList();
   }
 
-  private static String describe(Connection connection, long now) {
-    Command last = connection.lastCommand();
-    return new StringJoiner(" ", "", "\n")
-        .add("id=" + connection.id())
-        .add("addr=" + ClientFilter.address(connection.remote()))
-        .add("laddr=" + ClientFilter.address(connection.local()))
-        .add("name=" + connection.labels().name)
-        .add("age=" + (now - connection.openedMillis()) / 1000)
-        .add("idle=" + (now - connection.activeMillis()) / 1000)
-        .add("flags=" + flags(connection))
-        .add("db=" + connection.session().database().index())
-        .add("sub=0 psub=0 ssub=0 multi=-1 watch=0")
-        .add("qbuf=" + connection.inputBytes())
-        .add("omem=" + connection.output().unsentBytes())
-        .add("cmd=" + (last == null ? "NULL" : last.spec().name()))
-        .add("user=" + ConnectionCommands.DEFAULT_USER)
-        .add("resp=" + (connection.session().replies().isResp3() ? 3 : 2))
-        .add("lib-name=" + connection.labels().libraryName)
-        .add("lib-ver=" + connection.labels().libraryVersion)
-        .toString();
-  }
-
-  private static String flags(Connection connection) {
-    String flags =
-        (connection.stream() instanceof Replica ? "S" : "")
-            + (connection.stream() instanceof PrimaryLink.Listing ? "M" : "")
-            + (connection.isBlocked() ? "b" : "")
-            + (connection.readsFromReplica() ? "r" : "");
-    return flags.isEmpty() ? "N" : flags;
+  private String describe(Connection connection, long now) {
+    return new ClientLine(node, connection).text(now);
   }
 }

@@ -1,12 +1,13 @@
 package io.baton.node.command.connection;
 
+import io.baton.node.Node;
+import io.baton.node.client.ClientLabels;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
-import io.baton.protocol.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -20,28 +21,25 @@ import java.util.function.ToLongFunction;
 final class ClientFilter {
   private static final String NEGATION = "not-";
 
+  private static final String KNOWN_FLAGS = "OSMPxbtRBdcuAUreTIiEN";
+
+  private final Node node;
   private final Call call;
   private final Options options;
 
-  private ClientFilter(Call call) {
+  private ClientFilter(Node node, Call call) {
+    this.node = node;
     this.call = call;
     this.options = new Options(call, 2);
   }
 
   /** Passes the connections that pass every filter. SKIPME overrides {@code skipCaller}. */
-  static Predicate<Connection> parse(Call call, boolean skipCaller) {
-    return new ClientFilter(call).parseAll(skipCaller);
+  static Predicate<Connection> parse(Node node, Call call, boolean skipCaller) {
+    return new ClientFilter(node, call).parseAll(skipCaller);
   }
 
   static Predicate<Connection> from(String address) {
-    return having(connection -> address(connection.remote()), address);
-  }
-
-  /** An address as CLIENT LIST shows it. */
-  static String address(Endpoint endpoint) {
-    return endpoint.host().contains(":")
-        ? "[" + endpoint.host() + "]:" + endpoint.port()
-        : endpoint.toString();
+    return having(connection -> ClientLabels.address(connection.remote()), address);
   }
 
   private Predicate<Connection> parseAll(boolean skipCaller) {
@@ -71,9 +69,12 @@ final class ClientFilter {
       case "id" -> withIds();
       case "type" -> ofType(options.nextText());
       case "user" -> ofUser(options.nextText());
+      case "flags" -> withLetters(name, KNOWN_FLAGS, ClientLine::flags);
+      case "capa" -> withLetters(name, "r", ClientLine::capabilities);
       case "db" -> inDatabase();
       case "addr" -> from(options.nextText());
-      case "laddr" -> having(connection -> address(connection.local()), options.nextText());
+      case "laddr" ->
+          having(connection -> ClientLabels.address(connection.local()), options.nextText());
       case "ip" -> having(connection -> connection.remote().host(), options.nextText());
       case "name" -> having(connection -> connection.labels().name, options.nextText());
       case "lib-name" -> having(connection -> connection.labels().libraryName, options.nextText());
@@ -81,6 +82,20 @@ final class ClientFilter {
           having(connection -> connection.labels().libraryVersion, options.nextText());
       default -> throw CommandException.syntax();
     };
+  }
+
+  private Predicate<Connection> withLetters(
+      String name, String known, Function<ClientLine, String> letters) {
+    String wanted = options.nextText();
+    if (!hasAll(known, wanted)) {
+      throw new CommandException(
+          "ERR Unknown " + name + " found in the provided filter: " + wanted);
+    }
+    return connection -> hasAll(letters.apply(new ClientLine(node, connection)), wanted);
+  }
+
+  private static boolean hasAll(String letters, String wanted) {
+    return wanted.chars().allMatch(letter -> letters.indexOf(letter) >= 0);
   }
 
   private boolean yesOrNo() {
@@ -121,16 +136,15 @@ final class ClientFilter {
     return connection -> connection.session().database().index() == index;
   }
 
-  /** No client can subscribe. */
   private static Predicate<Connection> ofType(String type) {
     Predicate<Connection> isReplica = connection -> connection.stream() instanceof Replica;
     Predicate<Connection> isPrimary =
         connection -> connection.stream() instanceof PrimaryLink.Listing;
     return switch (type.toLowerCase(Locale.ROOT)) {
-      case "normal" -> isReplica.or(isPrimary).negate();
+      case "normal" -> isReplica.or(isPrimary).or(Connection::isSubscriber).negate();
       case "replica", "slave" -> isReplica;
       case "primary", "master" -> isPrimary;
-      case "pubsub" -> _ -> false;
+      case "pubsub" -> Connection::isSubscriber;
       default -> throw new CommandException("ERR Unknown client type '" + type + "'");
     };
   }

@@ -1,6 +1,7 @@
 package io.baton.node.command.connection;
 
 import io.baton.node.Node;
+import io.baton.node.client.Output.ReplyMode;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
@@ -28,7 +29,7 @@ public final class ConnectionCommands {
         .add("auth", ConnectionCommands::auth)
         .add("readonly", call -> readFromReplica(call, true))
         .add("readwrite", call -> readFromReplica(call, false))
-        .add("reset", this::reset)
+        .add("reset", ConnectionCommands::reset)
         .add("quit", ConnectionCommands::quit);
   }
 
@@ -114,9 +115,11 @@ public final class ConnectionCommands {
     call.reply().ok();
   }
 
-  private void reset(Call call) {
-    node.pubSub().unsubscribeFromAll(call.connection());
-    call.connection().endTransaction();
+  private static void reset(Call call) {
+    call.connection().leaveAllModes();
+    call.connection().output().setReplyMode(ReplyMode.ON);
+    call.connection().labels().leavesKeysUntouched = false;
+    call.connection().labels().exemptFromEviction = false;
     call.session().select(0);
     call.connection().setReadsFromReplica(false);
     call.connection().labels().name = "";

@@ -4,9 +4,13 @@ import static io.baton.node.config.Directives.MAXCLIENTS;
 
 import io.baton.node.Node;
 import io.baton.node.Stats;
+import io.baton.node.Stats.Counter;
 import io.baton.node.client.Connection;
+import io.baton.node.client.Pause;
 import io.baton.node.data.Database;
 import io.baton.node.persistence.Saver;
+import io.baton.node.pubsub.Topic.Kind;
+import io.baton.node.tracking.Tracking;
 import io.baton.store.Keyspace;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +31,20 @@ final class ActivityInfo {
     List<Connection> connections = node.connections().all();
     text.add("connected_clients", connections.stream().filter(c -> c.stream() == null).count())
         .add("maxclients", node.settings().get(MAXCLIENTS))
-        .add("blocked_clients", connections.stream().filter(Connection::isBlocked).count());
+        .add("blocked_clients", connections.stream().filter(Connection::isWaiting).count())
+        .add("tracking_clients", node.connections().tracking().clientCount())
+        .add("pubsub_clients", connections.stream().filter(Connection::isSubscriber).count())
+        .add("watching_clients", node.connections().watches().clientCount())
+        .add("total_watched_keys", node.connections().watches().keyCount())
+        .add("total_blocking_keys", node.connections().blocking().keyCount())
+        .add(
+            "total_blocking_keys_on_nokey",
+            node.connections().blocking().keyCountAwaitingRemoval());
+    Pause pause = node.connections().pause();
+    String paused = pause.stopsEverything() ? "all" : "write";
+    text.add("paused_reason", pause.isOn() ? "client_pause" : "none")
+        .add("paused_actions", pause.isOn() ? paused : "none")
+        .add("paused_timeout_milliseconds", pause.millisLeft());
   }
 
   void persistence(InfoText text) {
@@ -47,6 +64,21 @@ final class ActivityInfo {
       text.add(counter.name().toLowerCase(Locale.ROOT), node.stats().get(counter));
     }
     text.add("migrate_cached_sockets", node.transfers().idleLinks());
+    Stats stats = node.stats();
+    Tracking tracking = node.connections().tracking();
+    text.add(
+            "instantaneous_ops_per_sec",
+            Math.round(stats.perSecond(Counter.TOTAL_COMMANDS_PROCESSED)))
+        .addDecimal(
+            "instantaneous_input_kbps", stats.perSecond(Counter.TOTAL_NET_INPUT_BYTES) / 1024)
+        .addDecimal(
+            "instantaneous_output_kbps", stats.perSecond(Counter.TOTAL_NET_OUTPUT_BYTES) / 1024)
+        .add("pubsub_channels", node.pubSub().topics(Kind.CHANNEL).size())
+        .add("pubsub_patterns", node.pubSub().topics(Kind.PATTERN).size())
+        .add("pubsubshard_channels", node.pubSub().topics(Kind.SHARD_CHANNEL).size())
+        .add("tracking_total_keys", tracking.keyCount())
+        .add("tracking_total_items", tracking.readerCount())
+        .add("tracking_total_prefixes", tracking.prefixCount());
   }
 
   void keyspace(InfoText text) {

@@ -1,17 +1,25 @@
 package io.baton.node.command.server;
 
 import io.baton.node.Node;
+import io.baton.node.client.Connection.Deferred;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
+import io.baton.node.command.Replies;
 import io.baton.node.config.ConfigException;
+import io.baton.node.config.Rewrite;
 import io.baton.protocol.Glob;
+import io.baton.protocol.runtime.Disk;
+import io.baton.protocol.runtime.Worker;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** CONFIG. */
 public final class ConfigCommands {
   private final Node node;
+  private @Nullable Worker writer;
 
   public ConfigCommands(Node node) {
     this.node = node;
@@ -22,6 +30,7 @@ public final class ConfigCommands {
         .addContainer("config")
         .add("config|get", this::get)
         .add("config|set", this::set)
+        .add("config|rewrite", this::rewrite)
         .add("config|resetstat", this::resetStats);
   }
 
@@ -49,7 +58,28 @@ public final class ConfigCommands {
     call.reply().ok();
   }
 
+  private void rewrite(Call call) {
+    Path file = node.settings().file();
+    if (file == null) {
+      throw new CommandException("ERR The server is running without a config file");
+    }
+    if (!call.mayBlock()) {
+      throw new CommandException("ERR CONFIG REWRITE waits for the disk, so not in a transaction");
+    }
+    if (writer == null) {
+      writer = node.environment().workers().get();
+    }
+    Rewrite rewrite = new Rewrite(node.settings());
+    Disk disk = node.environment().disk();
+    Deferred deferred = call.connection().defer();
+    writer.submit(
+        () -> rewrite.applyTo(file, disk),
+        () -> deferred.reply(Replies::ok),
+        cause -> deferred.fail("ERR Rewriting config file: " + cause.getMessage()));
+  }
+
   private void resetStats(Call call) {
+    node.commands().all().forEach(command -> command.stats().reset());
     node.stats().reset();
     node.slotStats().reset();
     call.reply().ok();

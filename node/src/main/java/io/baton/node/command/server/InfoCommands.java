@@ -10,7 +10,8 @@ import java.util.function.Consumer;
 
 /** INFO and TIME. */
 public final class InfoCommands {
-  private static final Set<String> EVERY_SECTION = Set.of("default", "all", "everything");
+  private static final Set<String> EVERY_SECTION = Set.of("all", "everything");
+  private static final Set<String> ONLY_IF_ASKED = Set.of("commandstats", "latencystats");
 
   private record Section(String title, Consumer<InfoText> fields) {}
 
@@ -19,6 +20,7 @@ public final class InfoCommands {
   public InfoCommands(Node node) {
     ProcessInfo process = new ProcessInfo(node);
     ActivityInfo activity = new ActivityInfo(node);
+    CommandsInfo commands = new CommandsInfo(node);
     sections =
         List.of(
             new Section("Server", process::server),
@@ -28,6 +30,9 @@ public final class InfoCommands {
             new Section("Stats", activity::stats),
             new Section("Replication", new ReplicationInfo(node)::replication),
             new Section("CPU", process::cpu),
+            new Section("Commandstats", commands::calls),
+            new Section("Errorstats", commands::errors),
+            new Section("Latencystats", commands::latencies),
             new Section("Cluster", text -> text.add("cluster_enabled", node.isClustered())),
             new Section("Keyspace", activity::keyspace));
   }
@@ -38,10 +43,12 @@ public final class InfoCommands {
 
   private void info(Call call) {
     List<String> asked = call.texts(1).stream().map(s -> s.toLowerCase(Locale.ROOT)).toList();
-    boolean all = asked.isEmpty() || asked.stream().anyMatch(EVERY_SECTION::contains);
+    boolean usual = asked.isEmpty() || asked.contains("default");
+    boolean all = asked.stream().anyMatch(EVERY_SECTION::contains);
     InfoText text = new InfoText();
     for (Section section : sections) {
-      if (all || asked.contains(section.title().toLowerCase(Locale.ROOT))) {
+      String name = section.title().toLowerCase(Locale.ROOT);
+      if (all || asked.contains(name) || (usual && !ONLY_IF_ASKED.contains(name))) {
         text.beginSection(section.title());
         section.fields().accept(text);
       }

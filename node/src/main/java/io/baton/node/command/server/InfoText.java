@@ -23,6 +23,10 @@ final class InfoText {
     return add(name, value ? 1 : 0);
   }
 
+  InfoText addDecimal(String name, double value) {
+    return add(name, String.format(Locale.ROOT, "%.2f", value));
+  }
+
   /** Adds a size twice: in bytes, and rounded for people. */
   InfoText addBytes(String name, long bytes) {
     int power = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10;

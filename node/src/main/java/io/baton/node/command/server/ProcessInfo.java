@@ -14,6 +14,7 @@ import io.baton.protocol.runtime.Clock;
 import io.baton.store.Store;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Objects;
 
 /** INFO's sections on the process: what it is, and what it uses. */
 final class ProcessInfo {
@@ -48,6 +49,7 @@ final class ProcessInfo {
         .add("server_time_usec", clock.wallMillis() * 1000)
         .add("uptime_in_seconds", uptime.toSeconds())
         .add("uptime_in_days", uptime.toDays())
+        .add("config_file", Objects.toString(node.settings().file(), ""))
         .add("availability_zone", node.settings().get(AVAILABILITY_ZONE));
   }
 
@@ -55,8 +57,15 @@ final class ProcessInfo {
     Store store = node.dataset().store();
     ScriptCache scripts = node.scripting().cache();
     Functions functions = node.scripting().functions();
+    long residentBytes = process().residentBytes();
+    long clientBytes =
+        node.connections().all().stream()
+            .filter(client -> client.stream() == null)
+            .mapToLong(client -> client.inputBytes() + client.output().unsentBytes())
+            .sum();
     text.addBytes("used_memory", store.usedBytes())
-        .addBytes("used_memory_rss", process().residentBytes())
+        .addBytes("used_memory_rss", residentBytes)
+        .addBytes("used_memory_peak", Math.max(store.usedBytes(), node.stats().peakMemoryBytes()))
         .add("used_memory_lua", scripts.engineBytes())
         .add("used_memory_scripts", scripts.bytes())
         .add("used_memory_vm_functions", functions.engineBytes())
@@ -67,7 +76,15 @@ final class ProcessInfo {
         .add("allocator_resident", store.reservedBytes())
         .add("available_system_memory", process().availableBytes())
         .addBytes("maxmemory", node.settings().get(MAXMEMORY))
-        .add("maxmemory_policy", node.settings().text(MAXMEMORY_POLICY));
+        .add("maxmemory_policy", node.settings().text(MAXMEMORY_POLICY))
+        .addDecimal(
+            "allocator_frag_ratio", (double) store.reservedBytes() / Math.max(1, store.usedBytes()))
+        .addDecimal(
+            "mem_fragmentation_ratio", (double) residentBytes / Math.max(1, store.usedBytes()))
+        .add("mem_not_counted_for_evict", store.retainedBytes())
+        .add("mem_replication_backlog", node.replication().backlogBytes())
+        .add("mem_clients_normal", clientBytes)
+        .add("lazyfree_pending_objects", store.hasGarbage());
   }
 
   void cpu(InfoText text) {

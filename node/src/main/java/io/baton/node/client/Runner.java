@@ -1,0 +1,142 @@
+package io.baton.node.client;
+
+import static io.baton.node.config.Directives.LATENCY_TRACKING;
+
+import io.baton.node.Node;
+import io.baton.node.Stats.Counter;
+import io.baton.node.command.Call;
+import io.baton.node.command.Command;
+import io.baton.node.command.CommandException;
+import io.baton.node.diagnostics.Monitors;
+import io.baton.node.diagnostics.SlowLog;
+import io.baton.node.tracking.Tracker;
+import io.baton.protocol.command.AclCategory;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
+import io.baton.protocol.runtime.Clock;
+import io.baton.store.StoreFullException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the handler of a command that has passed its checks, and tells those who keep account. One
+ * reading of the clock ends a command and begins the next in its pipeline.
+ */
+public final class Runner {
+  private final Node node;
+  private final Clock clock;
+  private final SlowLog slowLog;
+  private final Monitors monitors = new Monitors();
+  private final Queue<Runnable> afterCommand = new ArrayDeque<>();
+  private @Nullable Connection running;
+  private long markNanos;
+
+  Runner(Node node) {
+    this.node = node;
+    this.clock = node.environment().clock();
+    this.slowLog = new SlowLog(node.settings());
+  }
+
+  public SlowLog slowLog() {
+    return slowLog;
+  }
+
+  public Monitors monitors() {
+    return monitors;
+  }
+
+  /** The client whose command is running, if any. */
+  public @Nullable Connection running() {
+    return running;
+  }
+
+  /** Runs an action when the running command, transaction or script is over, or else soon. */
+  public void afterCommand(Runnable action) {
+    afterCommand.add(action);
+    if (running == null) {
+      node.environment().scheduler().endOfTurn(this::runActions);
+    }
+  }
+
+  /** Says that the time since the last command is not the next one's. */
+  void startClock() {
+    markNanos = clock.nanos();
+  }
+
+  /** Returns the nanoseconds that it took. */
+  long run(Call call, Command command, boolean fromScript) {
+    Connection client = call.connection();
+    CommandSpec spec = command.spec();
+    // A blocked client's command runs again and again, but is one call.
+    boolean first = !client.isBlocked();
+    boolean toShow = first && !monitors.isEmpty() && !spec.has(CommandFlag.ADMIN);
+    if (toShow && spec.categories().contains(AclCategory.SCRIPTING)) {
+      // A script is shown before the commands that it runs.
+      monitors.show(call, fromScript);
+      toShow = false;
+    }
+    long startNanos = markNanos;
+    runHandler(call, command, client);
+    markNanos = clock.nanos();
+    long nanos = markNanos - startNanos;
+
+    command.stats().addTime(nanos, node.settings().get(LATENCY_TRACKING));
+    if (first) {
+      command.stats().countCall();
+      node.stats().count(Counter.TOTAL_COMMANDS_PROCESSED);
+      client.countCommand();
+    }
+    if (slowLog.isSlow(nanos)
+        && !spec.has(CommandFlag.SKIP_COMMANDLOG)
+        && !(first && client.isBlocked())) {
+      slowLog.add(call, nanos);
+    }
+    if (toShow) {
+      monitors.show(call, fromScript);
+    }
+    Tracker tracker = client.tracker();
+    if (tracker != null) {
+      node.connections().tracking().ran(tracker, call, spec);
+    }
+    runActions();
+    return nanos;
+  }
+
+  private void runHandler(Call call, Command command, Connection client) {
+    long effectsBefore = call.session().effects().count();
+    Connection outer = running;
+    running = client;
+    client.starting(command);
+    client.output().withholdPushes();
+    node.dataset().usage().setIgnoring(client.labels().leavesKeysUntouched && !call.is(0, "TOUCH"));
+    try {
+      command.handler().run(call);
+    } catch (CommandException e) {
+      fail(call, command, e.reply());
+    } catch (StoreFullException e) {
+      fail(call, command, "OOM " + e.getMessage());
+    } finally {
+      node.dataset().usage().setIgnoring(false);
+      client.output().releasePushes();
+      running = outer;
+      // Again, since a transaction or script has run others meanwhile.
+      client.starting(command);
+    }
+    if (call.session().effects().count() != effectsBefore) {
+      client.wroteUpTo(node.replication().offset());
+    }
+  }
+
+  private void fail(Call call, Command command, String error) {
+    command.stats().countFailure();
+    node.stats().countError(error);
+    call.reply().error(error);
+  }
+
+  private void runActions() {
+    while (running == null && !afterCommand.isEmpty()) {
+      afterCommand.remove().run();
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package io.baton.node.command.connection;
+
+import io.baton.node.Node;
+import io.baton.node.client.ClientLabels;
+import io.baton.node.client.Connection;
+import io.baton.node.client.Transaction;
+import io.baton.node.command.Command;
+import io.baton.node.pubsub.Topic.Kind;
+import io.baton.node.replication.PrimaryLink;
+import io.baton.node.replication.Replica;
+import io.baton.node.tracking.Tracker;
+import java.util.StringJoiner;
+
+/** A connection as CLIENT LIST shows it. */
+record ClientLine(Node node, Connection client) {
+  /** Clients' parsers expect every field, so those of Valkey's that mean nothing here are 0. */
+  String text(long now) {
+    Command last = client.lastCommand();
+    ClientLabels labels = client.labels();
+    Transaction transaction = client.transaction();
+    long queuedBytes = transaction == null ? 0 : transaction.requests().size();
+    long unsentBytes = client.output().unsentBytes();
+    return new StringJoiner(" ", "", "\n")
+        .add("id=" + client.id())
+        .add("addr=" + ClientLabels.address(client.remote()))
+        .add("laddr=" + ClientLabels.address(client.local()))
+        .add("fd=0")
+        .add("name=" + labels.name)
+        .add("age=" + (now - client.openedMillis()) / 1000)
+        .add("idle=" + (now - client.activeMillis()) / 1000)
+        .add("flags=" + flags())
+        .add("capa=" + capabilities())
+        .add("db=" + client.session().database().index())
+        .add("sub=" + client.subscriptions().count(Kind.CHANNEL))
+        .add("psub=" + client.subscriptions().count(Kind.PATTERN))
+        .add("ssub=" + client.subscriptions().count(Kind.SHARD_CHANNEL))
+        .add("multi=" + (transaction == null ? -1 : transaction.size()))
+        .add("watch=" + node.connections().watches().keyCount(client))
+        .add("qbuf=" + client.inputBytes())
+        .add("qbuf-free=0 argv-mem=0")
+        .add("multi-mem=" + queuedBytes)
+        .add("rbs=0 rbp=0 obl=0 oll=0")
+        .add("omem=" + unsentBytes)
+        .add("tot-mem=" + (client.inputBytes() + queuedBytes + unsentBytes))
+        .add("events=" + (unsentBytes > 0 ? "rw" : "r"))
+        .add("cmd=" + (last == null ? "NULL" : last.spec().name()))
+        .add("user=" + ConnectionCommands.DEFAULT_USER)
+        .add("redir=" + TrackingCommands.redirectOf(client))
+        .add("resp=" + (client.session().replies().isResp3() ? 3 : 2))
+        .add("lib-name=" + labels.libraryName)
+        .add("lib-ver=" + labels.libraryVersion)
+        .add("tot-net-in=" + client.receivedBytes())
+        .add("tot-net-out=" + client.output().sentBytes())
+        .add("tot-cmds=" + client.commandCount())
+        .toString();
+  }
+
+  String flags() {
+    Tracker tracker = client.tracker();
+    String flags =
+        (node.connections().runner().monitors().includes(client) ? "O" : "")
+            + (client.stream() instanceof Replica ? "S" : "")
+            + (client.stream() instanceof PrimaryLink.Listing ? "M" : "")
+            + (client.isSubscriber() ? "P" : "")
+            + (client.transaction() != null ? "x" : "")
+            + (client.isWaiting() ? "b" : "")
+            + (tracker != null ? "t" : "")
+            + (tracker != null && tracker.isRedirectBroken() ? "R" : "")
+            + (tracker != null && tracker.choices().mode() == Tracker.Mode.BCAST ? "B" : "")
+            + (node.connections().watches().isBroken(client) ? "d" : "")
+            + (client.readsFromReplica() ? "r" : "")
+            + (client.labels().exemptFromEviction ? "e" : "")
+            + (client.labels().leavesKeysUntouched ? "T" : "");
+    return flags.isEmpty() ? "N" : flags;
+  }
+
+  String capabilities() {
+    return client.labels().followsRedirects ? "r" : "";
+  }
+}

@@ -1,0 +1,56 @@
+package io.baton.node.command.server;
+
+import static io.baton.node.config.Directives.LATENCY_TRACKING;
+import static io.baton.node.config.Directives.LATENCY_TRACKING_INFO_PERCENTILES;
+import static java.util.stream.Collectors.joining;
+
+import io.baton.node.Node;
+import io.baton.node.command.Command;
+import io.baton.node.diagnostics.CommandStats;
+import io.baton.protocol.Doubles;
+import java.util.List;
+import java.util.Locale;
+
+/** INFO's sections on each command and each kind of error. */
+record CommandsInfo(Node node) {
+  void calls(InfoText text) {
+    for (Command command : node.commands().all()) {
+      CommandStats stats = command.stats();
+      if (stats.calls() + stats.rejections() + stats.failures() > 0) {
+        text.add(
+            "cmdstat_" + command.spec().name(),
+            String.format(
+                Locale.ROOT,
+                "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+                stats.calls(),
+                stats.micros(),
+                (double) stats.micros() / Math.max(1, stats.calls()),
+                stats.rejections(),
+                stats.failures()));
+      }
+    }
+  }
+
+  void errors(InfoText text) {
+    node.stats().errors().forEach((code, count) -> text.add("errorstat_" + code, "count=" + count));
+  }
+
+  void latencies(InfoText text) {
+    List<Double> percentiles = node.settings().get(LATENCY_TRACKING_INFO_PERCENTILES);
+    if (!node.settings().get(LATENCY_TRACKING) || percentiles.isEmpty()) {
+      return;
+    }
+    for (Command command : node.commands().all()) {
+      if (command.stats().hasLatencies()) {
+        text.add(
+            "latency_percentiles_usec_" + command.spec().name(),
+            percentiles.stream().map(at -> latency(command.stats(), at)).collect(joining(",")));
+      }
+    }
+  }
+
+  private static String latency(CommandStats stats, double percentile) {
+    return String.format(
+        Locale.ROOT, "p%s=%.3f", Doubles.format(percentile), stats.microsAtPercentile(percentile));
+  }
+}

@@ -1,0 +1,74 @@
+package io.baton.node.diagnostics;
+
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** How often one command has run, and for how long. */
+public final class CommandStats {
+  /** The histogram takes a longer run for one of this length. */
+  private static final long MAX_NANOS = 1_000_000_000;
+
+  private static final int SIGNIFICANT_DIGITS = 2;
+
+  private long calls;
+  private long nanos;
+  private long rejections;
+  private long failures;
+  private @Nullable Histogram latencies;
+
+  public void countCall() {
+    calls++;
+  }
+
+  public void addTime(long durationNanos, boolean tracksLatency) {
+    nanos += durationNanos;
+    if (tracksLatency) {
+      if (latencies == null) {
+        latencies = new Histogram(MAX_NANOS, SIGNIFICANT_DIGITS);
+      }
+      latencies.recordValue(Math.min(durationNanos, MAX_NANOS));
+    }
+  }
+
+  /** It was refused before it could run. */
+  public void countRejection() {
+    rejections++;
+  }
+
+  /** It ran, and answered with an error. */
+  public void countFailure() {
+    failures++;
+  }
+
+  public long calls() {
+    return calls;
+  }
+
+  public long micros() {
+    return nanos / 1000;
+  }
+
+  public long rejections() {
+    return rejections;
+  }
+
+  public long failures() {
+    return failures;
+  }
+
+  public boolean hasLatencies() {
+    return latencies != null;
+  }
+
+  public double microsAtPercentile(double percentile) {
+    return latencies == null ? 0 : latencies.getValueAtPercentile(percentile) / 1000.0;
+  }
+
+  public void reset() {
+    calls = 0;
+    nanos = 0;
+    rejections = 0;
+    failures = 0;
+    latencies = null;
+  }
+}

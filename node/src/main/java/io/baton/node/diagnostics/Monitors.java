@@ -1,0 +1,56 @@
+package io.baton.node.diagnostics;
+
+import io.baton.node.client.ClientLabels;
+import io.baton.node.client.Connection;
+import io.baton.node.command.Call;
+import io.baton.protocol.Words;
+import io.baton.store.Slice;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Set;
+
+/** The clients that have sent MONITOR. */
+public final class Monitors {
+  /** A command is shown up to about this many bytes, since escaping may take four for each. */
+  private static final int MAX_SHOWN_BYTES = 16 << 20;
+
+  private final Set<Connection> clients = new LinkedHashSet<>();
+
+  public boolean isEmpty() {
+    return clients.isEmpty();
+  }
+
+  public boolean includes(Connection client) {
+    return !clients.isEmpty() && clients.contains(client);
+  }
+
+  public void add(Connection client) {
+    clients.add(client);
+  }
+
+  public void remove(Connection client) {
+    clients.remove(client);
+  }
+
+  public void show(Call call, boolean fromScript) {
+    StringBuilder line =
+        new StringBuilder(
+            String.format(
+                Locale.ROOT,
+                "%d.%03d000 [%d %s]",
+                call.now() / 1000,
+                call.now() % 1000,
+                call.database().index(),
+                fromScript ? "lua" : ClientLabels.address(call.connection().remote())));
+    for (int position = 0; position < call.count(); position++) {
+      Slice argument = Secrets.shown(call, position);
+      if (line.length() + (long) argument.length() > MAX_SHOWN_BYTES) {
+        line.append(" ...");
+        break;
+      }
+      line.append(' ').append(Words.quote(argument.toArray()));
+    }
+    String text = line.toString();
+    clients.forEach(client -> client.output().push(out -> out.status(text)));
+  }
+}

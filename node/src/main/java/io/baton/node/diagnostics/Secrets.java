@@ -1,0 +1,32 @@
+package io.baton.node.diagnostics;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.baton.node.command.Call;
+import io.baton.store.Slice;
+
+/** Keeps passwords out of the slow log and MONITOR. */
+final class Secrets {
+  private Secrets() {}
+
+  /** An argument as it may be shown. */
+  static Slice shown(Call call, int position) {
+    return position > 0 && isSecret(call, position)
+        ? Slice.of("(redacted)".getBytes(US_ASCII))
+        : call.arg(position);
+  }
+
+  private static boolean isSecret(Call call, int position) {
+    if (call.is(0, "HELLO")) {
+      return follows(call, position, "AUTH", 2);
+    }
+    if (call.is(0, "MIGRATE")) {
+      return follows(call, position, "AUTH", 1) || follows(call, position, "AUTH2", 2);
+    }
+    return call.is(0, "AUTH");
+  }
+
+  private static boolean follows(Call call, int position, String option, int values) {
+    return call.is(position - 1, option) || call.is(Math.max(0, position - values), option);
+  }
+}

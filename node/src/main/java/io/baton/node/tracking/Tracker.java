@@ -1,0 +1,129 @@
+package io.baton.node.tracking;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.baton.node.client.Connection;
+import io.baton.node.client.Connections;
+import io.baton.protocol.resp.RespWriter;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One client's choices in CLIENT TRACKING. Keys and prefixes have one byte in each character. */
+public final class Tracker {
+  /** Which keys the client hears about. */
+  public enum Mode {
+    /** Those it has read. */
+    DEFAULT,
+    /** Those it has read just after CLIENT CACHING yes. */
+    OPTIN,
+    /** Those it has read, except just after CLIENT CACHING no. */
+    OPTOUT,
+    /** All that start with one of its prefixes. */
+    BCAST
+  }
+
+  /**
+   * What CLIENT TRACKING ON asks for.
+   *
+   * @param redirect the ID of the client that gets the messages, or 0 for the tracker's own
+   * @param noLoop whether its own writes go unreported
+   */
+  public record Choices(Mode mode, long redirect, boolean noLoop) {}
+
+  final Connection client;
+  final Set<String> prefixes = new LinkedHashSet<>();
+  private final Connections connections;
+  private Choices choices;
+  private boolean exception;
+  private boolean redirectBroken;
+
+  Tracker(Connection client, Connections connections, Choices choices) {
+    this.client = client;
+    this.connections = connections;
+    this.choices = choices;
+  }
+
+  public Choices choices() {
+    return choices;
+  }
+
+  public List<String> prefixes() {
+    return List.copyOf(prefixes);
+  }
+
+  /** Whether CLIENT CACHING has turned the mode's rule round for the next command. */
+  public boolean hasException() {
+    return exception;
+  }
+
+  public void setException(boolean exception) {
+    this.exception = exception;
+  }
+
+  public boolean isRedirectBroken() {
+    return redirectBroken;
+  }
+
+  void choose(Choices next) {
+    choices = next;
+    redirectBroken = false;
+  }
+
+  boolean cachesThisRead() {
+    return switch (choices.mode) {
+      case DEFAULT -> true;
+      case OPTIN -> exception;
+      case OPTOUT -> !exception;
+      case BCAST -> false;
+    };
+  }
+
+  boolean hearsOfWriteBy(@Nullable Connection writer) {
+    return !(choices.noLoop && client.equals(writer));
+  }
+
+  /** Null stands for every key. */
+  void invalidate(@Nullable Collection<String> keys) {
+    Connection receiver = choices.redirect == 0 ? client : connections.withId(choices.redirect);
+    if (receiver == null) {
+      reportBrokenRedirect();
+    } else if (receiver.session().replies().isResp3()
+        || (choices.redirect != 0 && receiver.isSubscriber())) {
+      receiver.output().push(out -> writeInvalidation(out, keys));
+    }
+  }
+
+  private void reportBrokenRedirect() {
+    redirectBroken = true;
+    if (client.session().replies().isResp3()) {
+      client
+          .output()
+          .push(
+              out -> {
+                out.push(2);
+                out.bulk("tracking-redir-broken");
+                out.integer(choices.redirect);
+              });
+    }
+  }
+
+  private static void writeInvalidation(RespWriter out, @Nullable Collection<String> keys) {
+    if (out.isResp3()) {
+      out.push(2);
+      out.bulk("invalidate");
+    } else {
+      out.push(3);
+      out.bulk("message");
+      out.bulk("__redis__:invalidate");
+    }
+    if (keys == null) {
+      out.nil();
+    } else {
+      out.array(keys.size());
+      keys.forEach(key -> out.bulk(key.getBytes(ISO_8859_1)));
+    }
+  }
+}
