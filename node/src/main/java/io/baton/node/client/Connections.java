@@ -25,7 +25,7 @@ public final class Connections {
 
   private final Watches watches;
   private final Blocking blocking;
-  private final Runner runner;
+  private final CommandRunner runner;
   private final Tracking tracking;
   private final Pause pause;
   private final Departures departures;
@@ -35,7 +35,7 @@ public final class Connections {
     this.node = node;
     this.watches = new Watches(node.dataset());
     this.blocking = new Blocking(node);
-    this.runner = new Runner(node);
+    this.runner = new CommandRunner(node);
     this.tracking = new Tracking(node);
     this.pause = new Pause(node);
     this.departures = new Departures(node);
@@ -86,7 +86,7 @@ public final class Connections {
     blocking.reroute();
   }
 
-  public Runner runner() {
+  public CommandRunner runner() {
     return runner;
   }
 

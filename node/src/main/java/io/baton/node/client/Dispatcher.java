@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Dispatcher {
   private final Node node;
   private final Router router;
-  private final Runner runner;
+  private final CommandRunner runner;
   private final Demand demand = new Demand();
 
   /** Refuses, by throwing, the commands that a script may not call. */
@@ -25,7 +25,7 @@ public final class Dispatcher {
     void admit(Call call);
   }
 
-  Dispatcher(Node node, Runner runner) {
+  Dispatcher(Node node, CommandRunner runner) {
     this.runner = runner;
     this.node = node;
     this.router = new Router(node);

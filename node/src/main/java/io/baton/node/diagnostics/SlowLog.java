@@ -4,6 +4,7 @@ import static io.baton.node.config.Directives.SLOWLOG_LOG_SLOWER_THAN;
 import static io.baton.node.config.Directives.SLOWLOG_MAX_LEN;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
 import io.baton.node.config.Settings;
 import io.baton.protocol.runtime.Endpoint;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 
 /** The latest commands that took long. */
 public final class SlowLog {
@@ -44,16 +46,22 @@ public final class SlowLog {
     return nanos >= thresholdNanos;
   }
 
-  public void add(Call call, long nanos) {
-    entries.addFirst(
-        new Entry(
-            nextId++,
-            call.now() / 1000,
-            nanos / 1000,
-            arguments(call),
-            call.connection().remote(),
-            call.connection().labels().name));
-    trim();
+  /** Copies what an entry needs of a call. The entry is added when it is given its nanoseconds. */
+  public LongConsumer prepare(Call call) {
+    long unixSeconds = call.now() / 1000;
+    List<byte[]> arguments = arguments(call);
+    Connection client = call.connection();
+    return nanos -> {
+      entries.addFirst(
+          new Entry(
+              nextId++,
+              unixSeconds,
+              nanos / 1000,
+              arguments,
+              client.remote(),
+              client.labels().name));
+      trim();
+    };
   }
 
   /** Newest first. */

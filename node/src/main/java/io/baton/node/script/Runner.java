@@ -23,6 +23,7 @@ import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Scheduler;
 import io.baton.store.ByteSink;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,7 +171,8 @@ public final class Runner {
     private final Permit permit;
     private final List<byte[]> command;
     private final Connection.Deferred deferred;
-    private final long startMillis = clock.millis();
+    private final LongConsumer overtime;
+    private final long startNanos = clock.nanos();
     private Hold waiting = holds.place(SlotSet.ALL);
     private boolean busy;
     private boolean killed;
@@ -180,6 +182,7 @@ public final class Runner {
       this.program = program;
       this.permit = permit;
       this.command = call.arguments();
+      this.overtime = node.connections().runner().overtimeOf(call);
       this.deferred = call.connection().defer();
       node.standstill().begin();
       node.standstill().resumeWith(node.connections().blocking()::serveReady);
@@ -187,7 +190,7 @@ public final class Runner {
     }
 
     long millis() {
-      return clock.millis() - startMillis;
+      return (clock.nanos() - startNanos) / 1_000_000;
     }
 
     private void step() {
@@ -205,6 +208,7 @@ public final class Runner {
         deferred.fail(e.reply());
       }
       finish(program);
+      overtime.accept(clock.nanos() - startNanos);
       suspended = null;
       waiting.release();
       node.standstill().end();

@@ -40,6 +40,17 @@ class DifferentialTest {
     run(1, 25);
   }
 
+  @Test
+  void transactionsEndAsValkeysDo() throws IOException {
+    RespClient valkey = servers.connect(servers.valkey());
+    RespClient baton = servers.connect(servers.baton());
+    Requests requests = new Requests(1);
+    for (int i = 0; i < 1500; i++) {
+      List<List<String>> pipeline = requests.nextTransaction();
+      compareReplies("in " + pipeline, pipeline, baton, valkey);
+    }
+  }
+
   @Tag("long")
   @ParameterizedTest
   @ValueSource(longs = {2, 3, 4})
@@ -156,13 +167,28 @@ class DifferentialTest {
       valkey.send(Requests.encode(request));
     }
     valkey.flush();
+    List<List<String>> queued = new ArrayList<>();
     for (List<String> request : pipeline) {
       Reply ours = baton.receive();
       Reply theirs = valkey.receive();
-      if (!ours.equals(theirs) && !areAlike(request.getFirst(), ours, theirs)) {
-        throw new AssertionError(
-            "%s: to %s Baton answered %s and Valkey %s".formatted(place, request, ours, theirs));
+      if (theirs.equals(new Reply.Status("QUEUED"))) {
+        queued.add(request);
       }
+      if (request.equals(List.of("EXEC")) && theirs instanceof Reply.Aggregate) {
+        assertThat(ours.asList()).as(place).hasSameSizeAs(theirs.asList());
+        for (int i = 0; i < queued.size(); i++) {
+          compare(place, queued.get(i), ours.asList().get(i), theirs.asList().get(i));
+        }
+      } else {
+        compare(place, request, ours, theirs);
+      }
+    }
+  }
+
+  private void compare(String place, List<String> request, Reply ours, Reply theirs) {
+    if (!ours.equals(theirs) && !areAlike(request.getFirst(), ours, theirs)) {
+      throw new AssertionError(
+          "%s: to %s Baton answered %s and Valkey %s".formatted(place, request, ours, theirs));
     }
   }
 

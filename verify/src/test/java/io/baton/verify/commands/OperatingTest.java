@@ -57,6 +57,18 @@ class OperatingTest {
   }
 
   @Test
+  void aScriptThatRunsInSlicesIsLoggedAndItsCommandsAreCounted() throws IOException {
+    client.require("CONFIG", "SET", "slowlog-log-slower-than", "0");
+    client.require("EVAL", "for i = 1, 1000000 do end return redis.call('ECHO', 'late')", "0");
+
+    assertThat(client.require("SLOWLOG", "GET", "2").asList())
+        .extracting(entry -> entry.asList().get(3).asList().getFirst().asText())
+        .containsExactly("EVAL", "ECHO");
+    assertThat(client.require("INFO", "commandstats").asText())
+        .contains("cmdstat_eval:calls=1,", "cmdstat_echo:calls=1,");
+  }
+
+  @Test
   void infoCountsCallsRefusalsAndFailuresUntilItIsReset() throws IOException {
     other.send("BLPOP", "jobs", "0");
     other.flush();

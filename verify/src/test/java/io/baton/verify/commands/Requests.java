@@ -30,8 +30,25 @@ final class Requests {
   }
 
   List<String> next() {
+    return draw(templates.get(random.nextInt(templates.size())));
+  }
+
+  /** One transaction, which may watch a key that a request before it changes. */
+  List<List<String>> nextTransaction() {
+    List<List<String>> requests = new ArrayList<>();
+    requests.add(draw("WATCH+$key|WATCH+$key+$key|UNWATCH"));
+    requests.add(next());
+    requests.add(List.of("MULTI"));
+    for (int left = random.nextInt(5); left > 0; left--) {
+      requests.add(random.nextInt(20) == 0 ? draw("MULTI|UNWATCH|WATCH+$key") : next());
+    }
+    requests.add(List.of(random.nextInt(10) == 0 ? "DISCARD" : "EXEC"));
+    return requests;
+  }
+
+  private List<String> draw(String template) {
     List<String> request = new ArrayList<>();
-    for (String word : templates.get(random.nextInt(templates.size())).split(" ", -1)) {
+    for (String word : template.split(" ", -1)) {
       if (!word.endsWith("?")) {
         expand(word, request);
       } else if (random.nextInt(3) == 0) {

@@ -1,12 +1,14 @@
 package io.baton.node.client;
 
 import static io.baton.node.config.Directives.LATENCY_TRACKING;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
 import io.baton.node.Stats.Counter;
 import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
+import io.baton.node.diagnostics.CommandStats;
 import io.baton.node.diagnostics.Monitors;
 import io.baton.node.diagnostics.SlowLog;
 import io.baton.node.tracking.Tracker;
@@ -17,13 +19,14 @@ import io.baton.protocol.runtime.Clock;
 import io.baton.store.StoreFullException;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the handler of a command that has passed its checks, and tells those who keep account. One
  * reading of the clock ends a command and begins the next in its pipeline.
  */
-public final class Runner {
+public final class CommandRunner {
   private final Node node;
   private final Clock clock;
   private final SlowLog slowLog;
@@ -31,8 +34,9 @@ public final class Runner {
   private final Queue<Runnable> afterCommand = new ArrayDeque<>();
   private @Nullable Connection running;
   private long markNanos;
+  private boolean actionsScheduled;
 
-  Runner(Node node) {
+  CommandRunner(Node node) {
     this.node = node;
     this.clock = node.environment().clock();
     this.slowLog = new SlowLog(node.settings());
@@ -54,9 +58,28 @@ public final class Runner {
   /** Runs an action when the running command, transaction or script is over, or else soon. */
   public void afterCommand(Runnable action) {
     afterCommand.add(action);
-    if (running == null) {
-      node.environment().scheduler().endOfTurn(this::runActions);
+    if (!actionsScheduled) {
+      actionsScheduled = true;
+      node.environment()
+          .scheduler()
+          .endOfTurn(
+              () -> {
+                actionsScheduled = false;
+                runActions();
+              });
     }
+  }
+
+  /** For a command that goes on working after its handler: takes the nanoseconds that it adds. */
+  public LongConsumer overtimeOf(Call call) {
+    CommandStats stats = requireNonNull(call.command()).stats();
+    LongConsumer entry = slowLog.prepare(call);
+    return nanos -> {
+      stats.addTime(nanos, node.settings().get(LATENCY_TRACKING));
+      if (slowLog.isSlow(nanos)) {
+        entry.accept(nanos);
+      }
+    };
   }
 
   /** Says that the time since the last command is not the next one's. */
@@ -69,7 +92,8 @@ public final class Runner {
     Connection client = call.connection();
     CommandSpec spec = command.spec();
     // A blocked client's command runs again and again, but is one call.
-    boolean first = !client.isBlocked();
+    boolean wasBlocked = client.isBlocked();
+    boolean first = fromScript || !wasBlocked;
     boolean toShow = first && !monitors.isEmpty() && !spec.has(CommandFlag.ADMIN);
     if (toShow && spec.categories().contains(AclCategory.SCRIPTING)) {
       // A script is shown before the commands that it runs.
@@ -89,8 +113,8 @@ public final class Runner {
     }
     if (slowLog.isSlow(nanos)
         && !spec.has(CommandFlag.SKIP_COMMANDLOG)
-        && !(first && client.isBlocked())) {
-      slowLog.add(call, nanos);
+        && (wasBlocked || !client.isBlocked())) {
+      slowLog.prepare(call).accept(nanos);
     }
     if (toShow) {
       monitors.show(call, fromScript);
@@ -135,7 +159,7 @@ public final class Runner {
   }
 
   private void runActions() {
-    while (running == null && !afterCommand.isEmpty()) {
+    while (!afterCommand.isEmpty() && running == null && !node.dataset().effects().isInAtomic()) {
       afterCommand.remove().run();
     }
   }
