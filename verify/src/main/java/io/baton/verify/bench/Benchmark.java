@@ -7,9 +7,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.IntFunction;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,22 +27,30 @@ public final class Benchmark implements Callable<Integer> {
 
   /** The scenarios, by the names that the command line takes. */
   enum Choice {
-    MOVE(1_000_000, MoveScenario::new),
-    FAILOVER(100_000, FailoverScenario::new),
-    THROUGHPUT(5_000_000, ThroughputScenario::new);
+    MOVE(1_000_000, (keys, _) -> new MoveScenario(keys)),
+    FAILOVER(100_000, (keys, _) -> new FailoverScenario(keys)),
+    THROUGHPUT(5_000_000, (keys, _) -> new ThroughputScenario(keys)),
+    BIG_KEYS(5_000_000, BigKeysScenario::new),
+    MEMORY(1_000_000, MemoryScenario::new);
 
     private final int usualKeys;
 
-    @SuppressWarnings("ImmutableEnumChecker") // A constructor reference has no state.
-    private final IntFunction<Scenario> constructor;
+    @SuppressWarnings("ImmutableEnumChecker") // These functions have no state.
+    private final BiFunction<Integer, Set<DataType>, Scenario> constructor;
 
-    Choice(int usualKeys, IntFunction<Scenario> constructor) {
+    Choice(int usualKeys, BiFunction<Integer, Set<DataType>, Scenario> constructor) {
       this.usualKeys = usualKeys;
       this.constructor = constructor;
     }
 
-    Scenario scenario(@Nullable Integer keys) {
-      return constructor.apply(keys == null ? usualKeys : keys);
+    Scenario scenario(@Nullable Integer keys, Set<DataType> types) {
+      return constructor.apply(keys == null ? usualKeys : keys, types);
+    }
+
+    /** Picocli takes this as the name. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
   }
 
@@ -53,8 +62,18 @@ public final class Benchmark implements Callable<Integer> {
   @Option(names = "--rounds", paramLabel = "N", description = "Runs of each server (default: 3).")
   int rounds = 3;
 
-  @Option(names = "--keys", paramLabel = "N", description = "Keys (default: the scenario's own).")
+  @Option(
+      names = {"--keys", "--elements"},
+      paramLabel = "N",
+      description = "Keys, or for big-keys and memory elements (default: the scenario's own).")
   @Nullable Integer keys;
+
+  @Option(
+      names = "--types",
+      paramLabel = "TYPE",
+      split = ",",
+      description = "For big-keys and memory, any of ${COMPLETION-CANDIDATES} (default: all).")
+  Set<DataType> types = EnumSet.allOf(DataType.class);
 
   @Option(
       names = "--only",
@@ -111,7 +130,7 @@ public final class Benchmark implements Callable<Integer> {
   }
 
   private void measure(Choice choice) throws IOException, InterruptedException {
-    Scenario scenario = choice.scenario(keys);
+    Scenario scenario = choice.scenario(keys, EnumSet.copyOf(types));
     var results = new Results(contenders);
     var order = new ArrayList<>(contenders);
     for (int round = 1; round <= rounds; round++) {

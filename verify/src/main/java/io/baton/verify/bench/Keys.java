@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.baton.cli.local.NodeProcess;
 import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
-import io.baton.protocol.resp.Reply;
 import java.io.IOException;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
@@ -63,11 +62,7 @@ public final class Keys {
         for (int i = start; i < end; i++) {
           client.send("SET", get(i), VALUE);
         }
-        for (int i = start; i < end; i++) {
-          if (client.receive() instanceof Reply.Failure(String message)) {
-            throw new IOException(owner + " refused a key: " + message);
-          }
-        }
+        Filler.receive(client, end - start, owner);
       }
     }
   }

@@ -6,6 +6,7 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -20,8 +21,15 @@ final class Load implements Closeable {
     T run() throws IOException, InterruptedException;
   }
 
-  /** A period of load: what its action gave, and what the writers saw meanwhile. */
-  record Window<T>(T result, Duration length, double worstStallMillis, long errors) {}
+  /**
+   * A period of load: what its action gave, and what the writers saw meanwhile, with each one's
+   * worst stall.
+   */
+  record Window<T>(T result, Duration length, List<Double> stallsMillis, long errors) {
+    double worstStallMillis() {
+      return Collections.max(stallsMillis);
+    }
+  }
 
   private final List<Writer> writers;
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -53,25 +61,29 @@ final class Load implements Closeable {
     } finally {
       stopped.set(true);
     }
-    Writer.Sight sight = gather(running);
+    List<Writer.Sight> sights = gather(running);
     if (collections() != collections) {
       System.err.println("Warning: the writers paused for garbage collection, and may count that.");
     }
     Duration length = Duration.ofNanos(System.nanoTime() - start);
-    return new Window<>(result, length, sight.worstStallNanos() / 1e6, sight.errors());
+    return new Window<>(
+        result,
+        length,
+        sights.stream().map(sight -> sight.worstStallNanos() / 1e6).toList(),
+        sights.stream().mapToLong(Writer.Sight::errors).sum());
   }
 
-  private static Writer.Sight gather(List<Future<Writer.Sight>> running)
+  private static List<Writer.Sight> gather(List<Future<Writer.Sight>> running)
       throws IOException, InterruptedException {
-    var sight = new Writer.Sight(0, 0);
+    List<Writer.Sight> sights = new ArrayList<>();
     for (Future<Writer.Sight> writer : running) {
       try {
-        sight = sight.and(writer.get());
+        sights.add(writer.get());
       } catch (ExecutionException e) {
         throw new IOException("a writer failed: " + e.getCause(), e);
       }
     }
-    return sight;
+    return sights;
   }
 
   private static long collections() {

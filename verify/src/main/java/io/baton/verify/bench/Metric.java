@@ -7,6 +7,8 @@ import java.util.Locale;
  * A row of a table: its heading with the unit, its decimals, and how its samples become a figure.
  */
 record Metric(String label, int decimals, Kind kind) {
+  static final Metric CLIENT_ERRORS = new Metric("Client errors", 0, Kind.FAULTS);
+
   enum Kind {
     /** The median, where less is better. */
     COST,

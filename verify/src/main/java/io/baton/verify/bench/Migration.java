@@ -11,6 +11,7 @@ import java.util.OptionalDouble;
 /** A move of a range of slots, by whichever command a server has for moving them atomically. */
 record Migration(NodeProcess source, NodeProcess target, int first, int last) {
   private static final Duration LIMIT = Duration.ofMinutes(2);
+  private static final Duration AFTERMATH = Duration.ofSeconds(1);
 
   /**
    * A move that succeeded.
@@ -21,6 +22,17 @@ record Migration(NodeProcess source, NodeProcess target, int first, int last) {
 
   Migration reversed() {
     return new Migration(target, source, first, last);
+  }
+
+  /** The window outlasts the job, because a source may stall when it frees what it gave away. */
+  Load.Window<Outcome> runUnder(Load load, Contender contender)
+      throws IOException, InterruptedException {
+    return load.during(
+        () -> {
+          Outcome outcome = run(contender);
+          Thread.sleep(AFTERMATH);
+          return outcome;
+        });
   }
 
   /** Runs until the job reports success. */

@@ -22,10 +22,7 @@ final class MoveScenario implements Scenario {
   private static final int LAST_MOVING = KeySlot.COUNT * 3 / 4 - 1;
   private static final int LATER_MOVES = 4;
   private static final Duration WARM_UP = Duration.ofSeconds(3);
-  private static final Duration AFTERMATH = Duration.ofSeconds(1);
   private static final Duration CLEAN_UP_LIMIT = Duration.ofSeconds(30);
-
-  private static final Metric ERRORS = new Metric("Client errors", 0, Metric.Kind.FAULTS);
 
   private final Keys low;
   private final Keys moving;
@@ -62,7 +59,7 @@ final class MoveScenario implements Scenario {
       try (var load = new Load(writers)) {
         load.quietFor(WARM_UP);
         for (int move = 0; move <= LATER_MOVES; move++) {
-          Load.Window<Migration.Outcome> window = move(contender, migration, load);
+          Load.Window<Migration.Outcome> window = migration.runUnder(load, contender);
           record(results, contender, move == 0 ? "First move" : "Later moves", window);
 
           boolean onLeft = migration.target() == left;
@@ -73,7 +70,7 @@ final class MoveScenario implements Scenario {
             Load.Window<?> quiet = load.quietFor(window.length());
             results.add(
                 contender, Metric.cost("No move: worst stall, ms", 1), quiet.worstStallMillis());
-            results.add(contender, ERRORS, (double) quiet.errors());
+            results.add(contender, Metric.CLIENT_ERRORS, (double) quiet.errors());
           }
           migration = migration.reversed();
         }
@@ -101,22 +98,10 @@ final class MoveScenario implements Scenario {
     return new Writer(owner, other, () -> new String[] {"SET", keys.pick(random), Keys.VALUE});
   }
 
-  /** The window outlasts the job, because a source may stall when it frees what it gave away. */
-  private static Load.Window<Migration.Outcome> move(
-      Contender contender, Migration migration, Load load)
-      throws IOException, InterruptedException {
-    return load.during(
-        () -> {
-          Migration.Outcome outcome = migration.run(contender);
-          Thread.sleep(AFTERMATH);
-          return outcome;
-        });
-  }
-
   private static void record(
       Results results, Contender contender, String which, Load.Window<Migration.Outcome> window) {
     Migration.Outcome outcome = window.result();
-    results.add(contender, ERRORS, (double) window.errors());
+    results.add(contender, Metric.CLIENT_ERRORS, (double) window.errors());
     results.add(contender, Metric.cost(which + ": time, s", 2), outcome.time().toNanos() / 1e9);
     results.add(contender, Metric.cost(which + ": worst stall, ms", 1), window.worstStallMillis());
     outcome

@@ -17,12 +17,10 @@ final class Writer implements Closeable {
   private static final long INTERVAL_NANOS = Duration.ofSeconds(1).toNanos() / PER_SECOND;
   private static final Duration REDIRECT_LIMIT = Duration.ofSeconds(30);
 
-  /** What writers saw. A stall lasts from sending a write to its last reply, over any redirects. */
-  record Sight(long worstStallNanos, long errors) {
-    Sight and(Sight other) {
-      return new Sight(Math.max(worstStallNanos, other.worstStallNanos), errors + other.errors);
-    }
-  }
+  /**
+   * What a writer saw. A stall lasts from sending a write to its last reply, over any redirects.
+   */
+  record Sight(long worstStallNanos, long errors) {}
 
   private final Supplier<String[]> commands;
   private RespClient owner;
