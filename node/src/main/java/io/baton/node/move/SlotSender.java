@@ -37,7 +37,14 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   private final ByteSink pieces = new ByteSink();
   private final ByteSink writes = new ByteSink();
   private final Runnable endOfTurn = this::endOfTurn;
-  private ByteSink writesToSlotInFlight = new ByteSink();
+  private final WriteFrames writesToSlotInFlight = new WriteFrames(FRAME_BYTES);
+
+  /** What waited for a slot that has now been sent, and the writes that have come since. */
+  private final WriteFrames backlog = new WriteFrames(FRAME_BYTES);
+
+  /** The backlog's length after the last step. Each step shortens it, however fast writes come. */
+  private int backlogFrames;
+
   private int slotInFlight;
   private boolean copying;
   private boolean stepScheduled;
@@ -90,7 +97,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   }
 
   long unwitnessedBytes() {
-    return flow.gapBytes() + writesToSlotInFlight.size();
+    return flow.gapBytes() + writesToSlotInFlight.bytes() + backlog.bytes();
   }
 
   void witnessed(long totalBytes) {
@@ -135,6 +142,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   @Override
   public void send(MoveMessage message) {
     flushWrites();
+    shortenBacklog(0);
     if (copying && copy.isFinished()) {
       code.catchUp();
     }
@@ -157,7 +165,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   }
 
   private void scheduleStep(long delayMillis) {
-    if (copying && !stepScheduled && !copy.isFinished()) {
+    if (copying && !stepScheduled && (!copy.isFinished() || backlog.count() > 0)) {
       stepScheduled = true;
       shard.scheduler().schedule(delayMillis, this::step);
     }
@@ -165,7 +173,13 @@ final class SlotSender implements Party.Wire, Effects.Reader {
 
   private void step() {
     stepScheduled = false;
-    if (!copying || flow.gapBytes() > WINDOW_BYTES) {
+    if (copying && backlog.count() > 0) {
+      shortenBacklog(backlogFrames - 1);
+      pacer.gapGrew(flow.gapBytes());
+      scheduleStep(0);
+      return;
+    }
+    if (!copying || copy.isFinished() || flow.gapBytes() > WINDOW_BYTES) {
       return;
     }
     long delayMillis = bandwidth.delayMillis();
@@ -184,18 +198,32 @@ final class SlotSender implements Party.Wire, Effects.Reader {
     piecesBytes += pieces.size();
     bandwidth.spend(pieces.size());
     send(Cargo.PIECES, pieces);
-    if (writesToSlotInFlight.size() > 0 && copy.hasRead(slotInFlight)) {
-      send(Cargo.WRITES, writesToSlotInFlight);
-      writesToSlotInFlight = new ByteSink();
+    if (copy.hasRead(slotInFlight)) {
+      backlog.takeAll(writesToSlotInFlight);
     }
-    if (copy.isFinished()) {
-      copyEndBytes = link.sentBytes();
+    shortenBacklog(backlog.count() - 1);
+  }
+
+  /**
+   * A huge value takes long to send, and what was written meanwhile must not arrive in one lump.
+   */
+  private void shortenBacklog(int frames) {
+    while (backlog.count() > Math.max(frames, 0)) {
+      send(Cargo.WRITES, backlog.removeFirst());
+    }
+    backlogFrames = backlog.count();
+    if (copy.isFinished() && backlogFrames == 0) {
+      copyEndBytes = Math.min(copyEndBytes, link.sentBytes());
     }
   }
 
   private void flushWrites() {
     if (writes.size() > 0) {
-      send(Cargo.WRITES, writes);
+      if (backlog.count() > 0) {
+        backlog.put(writes.array(), 0, writes.size());
+      } else {
+        send(Cargo.WRITES, writes);
+      }
       writes.clear();
     }
   }
