@@ -1,9 +1,6 @@
 package io.baton.node.command.hyperloglog;
 
 import static io.baton.node.command.hyperloglog.Layout.COUNT_OFFSET;
-import static io.baton.node.command.hyperloglog.Layout.RANK_MASK;
-import static io.baton.node.command.hyperloglog.Layout.STALE_BIT;
-import static io.baton.node.command.hyperloglog.Layout.STALE_OFFSET;
 import static io.baton.node.config.Directives.HLL_SPARSE_MAX_BYTES;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.util.Objects.requireNonNull;
@@ -40,7 +37,7 @@ public final class HyperLogLogCommands {
     Entry entry = Typed.findToWrite(call, 1, ValueType.STRING);
     byte[] header = entry == null ? Layout.newHeader() : Layout.headerOf(entry.string());
     boolean changed =
-        Layout.isDense(header) ? addInPlace(call, header) : addAndRewrite(call, entry, header);
+        Layout.isDense(header) ? addInPlace(call, header) : addAndRewrite(call, entry);
     if (changed) {
       call.replicate();
       call.changed(call.key(1), PFADD);
@@ -57,33 +54,29 @@ public final class HyperLogLogCommands {
       int shift = Layout.bitOf(seen.register()) % 8;
       Bytes value = requireNonNull(keyspace.find(call.key(1))).string();
       int length = Math.min(2, value.length() - offset);
-      ByteBuffer pair = ByteBuffer.allocate(2).order(LITTLE_ENDIAN);
-      value.copyTo(offset, pair.array(), 0, length);
-      if (seen.rank() > ((pair.getShort(0) >>> shift) & RANK_MASK)) {
-        pair.putShort(
-            0, (short) ((pair.getShort(0) & ~(RANK_MASK << shift)) | (seen.rank() << shift)));
-        keyspace.writeString(call.key(1), offset, new Slice().set(pair.array(), 0, length));
+      byte[] pair = new byte[2];
+      value.copyTo(offset, pair, 0, length);
+      if (seen.rank() > Layout.denseRank(pair, shift)) {
+        Layout.putDenseRank(pair, shift, seen.rank());
+        keyspace.writeString(call.key(1), offset, new Slice().set(pair, 0, length));
         changed = true;
       }
     }
     if (changed) {
-      keyspace.writeString(call.key(1), 0, Slice.of(stale(header)));
+      keyspace.writeString(call.key(1), 0, Slice.of(Layout.stale(header)));
     }
     return changed;
   }
 
-  private boolean addAndRewrite(Call call, @Nullable Entry entry, byte[] header) {
-    registers.clear();
+  private boolean addAndRewrite(Call call, @Nullable Entry entry) {
+    Sketch sketch = sketchOf(entry);
     boolean changed = entry == null;
-    if (entry != null) {
-      Layout.mergeInto(registers, entry.string());
-    }
     for (int i = 2; i < call.count(); i++) {
       Observation seen = Observation.of(call.arg(i));
-      changed |= registers.raise(seen.register(), seen.rank());
+      changed |= sketch.raise(seen.register(), seen.rank());
     }
     if (changed) {
-      store(call, entry, header, settings.get(HLL_SPARSE_MAX_BYTES));
+      store(call, entry, sketch);
     }
     return changed;
   }
@@ -112,7 +105,7 @@ public final class HyperLogLogCommands {
 
   /** A read does not wait for a hold and also runs on replicas, so it may have to go without. */
   private static void cache(Call call, long count) {
-    if (call.database().mayChangeUnasked(call.slot())) {
+    if (call.isReplayed() || call.database().mayChangeUnasked(call.slot())) {
       Slice bytes =
           Slice.of(ByteBuffer.allocate(Long.BYTES).order(LITTLE_ENDIAN).putLong(count).array());
       call.database().keyspace().writeString(call.key(1), COUNT_OFFSET, bytes);
@@ -123,8 +116,12 @@ public final class HyperLogLogCommands {
   private void merge(Call call) {
     boolean anyDense = mergeAll(call);
     Entry entry = Typed.findToWrite(call, 1, ValueType.STRING);
-    byte[] header = entry == null ? Layout.newHeader() : Layout.headerOf(entry.string());
-    store(call, entry, header, anyDense ? 0 : settings.get(HLL_SPARSE_MAX_BYTES));
+    Sketch sketch = sketchOf(entry);
+    if (anyDense) {
+      sketch.makeDense();
+    }
+    sketch.raiseTo(registers);
+    store(call, entry, sketch);
     call.replicate();
     call.changed(call.key(1), PFADD);
     call.reply().ok();
@@ -144,14 +141,15 @@ public final class HyperLogLogCommands {
     return anyDense;
   }
 
-  private void store(Call call, @Nullable Entry old, byte[] header, long maxSparseBytes) {
-    long deadline = old == null ? Keyspace.NO_DEADLINE : old.deadline();
-    byte[] value = Layout.encode(stale(header), registers, maxSparseBytes);
-    call.database().keyspace().setString(call.key(1), Slice.of(value), deadline);
+  private Sketch sketchOf(@Nullable Entry entry) {
+    long maxSparseBytes = settings.get(HLL_SPARSE_MAX_BYTES);
+    return entry == null
+        ? Sketch.empty(maxSparseBytes)
+        : new Sketch(entry.string(), maxSparseBytes);
   }
 
-  private static byte[] stale(byte[] header) {
-    header[STALE_OFFSET] |= (byte) STALE_BIT;
-    return header;
+  private static void store(Call call, @Nullable Entry old, Sketch sketch) {
+    long deadline = old == null ? Keyspace.NO_DEADLINE : old.deadline();
+    call.database().keyspace().setString(call.key(1), sketch.changedValue(), deadline);
   }
 }

@@ -4,8 +4,8 @@ import static io.baton.node.command.hyperloglog.Observation.REGISTERS;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.command.CommandException;
-import io.baton.store.ByteSink;
 import io.baton.store.Bytes;
+import io.baton.store.Slice;
 import java.util.Arrays;
 
 /**
@@ -22,19 +22,17 @@ import java.util.Arrays;
 final class Layout {
   static final int HEADER_BYTES = 16;
   static final int COUNT_OFFSET = 8;
-  static final int STALE_OFFSET = 15;
-  static final int STALE_BIT = 0x80;
-  static final int RANK_MASK = 0x3f;
 
   private static final byte[] MAGIC = "HYLL".getBytes(US_ASCII);
   private static final int FORM_OFFSET = 4;
   private static final byte DENSE = 0;
   private static final byte SPARSE = 1;
   private static final int RANK_BITS = 6;
-  private static final int DENSE_BYTES = HEADER_BYTES + REGISTERS * RANK_BITS / 8;
-  private static final int MAX_SPARSE_RANK = 32;
-  private static final int MAX_RANK_RUN = 4;
-  private static final int MAX_SHORT_ZERO_RUN = 64;
+  private static final int RANK_MASK = (1 << RANK_BITS) - 1;
+  private static final int STALE_OFFSET = 15;
+  private static final int STALE_BIT = 0x80;
+
+  static final int DENSE_BYTES = HEADER_BYTES + REGISTERS * RANK_BITS / 8;
 
   private Layout() {}
 
@@ -66,87 +64,92 @@ final class Layout {
     return HEADER_BYTES * 8 + register * RANK_BITS;
   }
 
-  /** Raises the registers to those of a string whose header has been checked. */
-  static void mergeInto(Registers registers, Bytes value) {
+  /** The rank that starts at a bit of the array. A byte must follow the one that it starts in. */
+  static int denseRank(byte[] bytes, int bit) {
+    return (pairAt(bytes, bit / 8) >>> (bit % 8)) & RANK_MASK;
+  }
+
+  static void putDenseRank(byte[] bytes, int bit, int rank) {
+    int pair = (pairAt(bytes, bit / 8) & ~(RANK_MASK << (bit % 8))) | (rank << (bit % 8));
+    bytes[bit / 8] = (byte) pair;
+    bytes[bit / 8 + 1] = (byte) (pair >>> 8);
+  }
+
+  /** The size of the run that starts at a position. */
+  static int runBytes(byte[] bytes, int at) {
+    return (bytes[at] & 0xc0) == 0x40 ? 2 : 1;
+  }
+
+  /** How many registers it covers. */
+  static int runLength(byte[] bytes, int at) {
+    int code = bytes[at] & 0xff;
+    if (code >= 0x80) {
+      return 1 + (code & 3);
+    }
+    return 1 + (code < 0x40 ? code : ((code & 0x3f) << 8) | (bytes[at + 1] & 0xff));
+  }
+
+  static int runRank(byte[] bytes, int at) {
+    return bytes[at] < 0 ? 1 + ((bytes[at] >>> 2) & 0x1f) : 0;
+  }
+
+  /** A copy with a spare byte after it, so that two can be read at any position. */
+  static byte[] padded(Bytes value) {
     if (value.length() > HEADER_BYTES + 2 * REGISTERS) {
       throw corrupted();
     }
-    byte[] bytes = Arrays.copyOf(value.toArray(), value.length() + 1);
+    byte[] bytes = new byte[value.length() + 1];
+    value.copyTo(0, bytes, 0, value.length());
+    return bytes;
+  }
+
+  /** The dense form with this header, and every register zero. */
+  static Slice emptyDense(byte[] header) {
+    byte[] bytes = new byte[DENSE_BYTES];
+    System.arraycopy(header, 0, bytes, 0, HEADER_BYTES);
+    bytes[FORM_OFFSET] = DENSE;
+    return Slice.of(bytes);
+  }
+
+  /** Marks the cached count, and returns the same array. */
+  static byte[] stale(byte[] header) {
+    header[STALE_OFFSET] |= (byte) STALE_BIT;
+    return header;
+  }
+
+  /** Raises the registers to those of a string whose header has been checked. */
+  static void mergeInto(Registers registers, Bytes value) {
+    byte[] bytes = padded(value);
     if (!isDense(bytes)) {
       mergeSparse(registers, bytes, value.length());
       return;
     }
     for (int register = 0; register < REGISTERS; register++) {
-      int bit = bitOf(register);
-      int pair = (bytes[bit / 8] & 0xff) | (bytes[bit / 8 + 1] << 8);
-      registers.raise(register, (pair >>> (bit % 8)) & RANK_MASK);
+      registers.raise(register, denseRank(bytes, bitOf(register)));
     }
   }
 
-  /** The sparse form if it fits in this many bytes, and the dense form otherwise. */
-  static byte[] encode(byte[] header, Registers registers, long maxSparseBytes) {
-    ByteSink sparse = new ByteSink();
-    sparse.put(header);
-    int at = 0;
-    while (at < REGISTERS
-        && registers.get(at) <= MAX_SPARSE_RANK
-        && sparse.size() <= maxSparseBytes) {
-      at += putRun(sparse, registers, at);
-    }
-    return at == REGISTERS && sparse.size() <= maxSparseBytes
-        ? sparse.toArray()
-        : dense(header, registers);
-  }
-
-  private static int putRun(ByteSink out, Registers registers, int at) {
-    int rank = registers.get(at);
-    if (rank == 0) {
-      int zeros = registers.nextUsed(at) - at;
-      if (zeros > MAX_SHORT_ZERO_RUN) {
-        out.putByte(0x40 | ((zeros - 1) >>> 8));
-      }
-      out.putByte(zeros - 1);
-      return zeros;
-    }
-    int run = 1;
-    while (run < MAX_RANK_RUN && at + run < REGISTERS && registers.get(at + run) == rank) {
-      run++;
-    }
-    out.putByte(0x80 | ((rank - 1) << 2) | (run - 1));
-    return run;
-  }
-
-  private static byte[] dense(byte[] header, Registers registers) {
-    byte[] bytes = Arrays.copyOf(header, DENSE_BYTES + 1);
-    bytes[FORM_OFFSET] = DENSE;
-    for (int register = 0; register < REGISTERS; register++) {
-      int bit = bitOf(register);
-      int shifted = registers.get(register) << (bit % 8);
-      bytes[bit / 8] |= (byte) shifted;
-      bytes[bit / 8 + 1] |= (byte) (shifted >>> 8);
-    }
-    return Arrays.copyOf(bytes, DENSE_BYTES);
+  static CommandException corrupted() {
+    return new CommandException("INVALIDOBJ Corrupted HLL object detected");
   }
 
   private static void mergeSparse(Registers registers, byte[] bytes, int length) {
     int register = 0;
     int at = HEADER_BYTES;
-    while (at < length && register < REGISTERS) {
-      int code = bytes[at++] & 0xff;
-      if (code < 0x80) {
-        register += 1 + (code < 0x40 ? code : ((code & 0x3f) << 8) | (bytes[at++] & 0xff));
-        continue;
+    for (; at < length && register + runLength(bytes, at) <= REGISTERS; at += runBytes(bytes, at)) {
+      int rank = runRank(bytes, at);
+      int end = register + runLength(bytes, at);
+      for (; rank > 0 && register < end; register++) {
+        registers.raise(register, rank);
       }
-      for (int run = (code & 3) + 1; run > 0; run--, register++) {
-        registers.raise(Math.min(register, REGISTERS - 1), ((code >>> 2) & 0x1f) + 1);
-      }
+      register = end;
     }
     if (at != length || register != REGISTERS) {
       throw corrupted();
     }
   }
 
-  private static CommandException corrupted() {
-    return new CommandException("INVALIDOBJ Corrupted HLL object detected");
+  private static int pairAt(byte[] bytes, int at) {
+    return (bytes[at] & 0xff) | ((bytes[at + 1] & 0xff) << 8);
   }
 }
