@@ -4,6 +4,7 @@ import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Effects;
 import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
@@ -98,7 +99,7 @@ public final class Replayer {
     Command command = call.command();
     try {
       if (command != null
-          && command.spec().has(CommandFlag.WRITE)
+          && mayChangeData(command.spec())
           && command.spec().accepts(call.count())) {
         command.handler().run(call);
         dataset.countReplayedChange();
@@ -108,5 +109,10 @@ public final class Replayer {
     } catch (CommandException | StoreFullException e) {
       throw new ProtocolException("cannot apply " + call.text(0) + ": " + e.getMessage());
     }
+  }
+
+  /** Valkey also replicates PFCOUNT, a read that stores its result in its key. */
+  private static boolean mayChangeData(CommandSpec spec) {
+    return spec.has(CommandFlag.WRITE) || spec.name().equals("pfcount");
   }
 }

@@ -3,6 +3,7 @@ package io.baton.node.command;
 import io.baton.protocol.Doubles;
 import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import java.util.regex.Pattern;
 
 /**
  * What a blocking command waits for: that one of a run of its keys holds a value of this type.
@@ -12,6 +13,8 @@ import io.baton.store.ValueType;
  */
 public record Wait(
     ValueType type, int firstKey, int keyCount, long timeoutMillis, boolean endsWithKey) {
+
+  private static final Pattern HEXADECIMAL = Pattern.compile("[+-]?0[xX]\\p{XDigit}++");
 
   public static Wait forKeys(ValueType type, int firstKey, int keyCount, long timeoutMillis) {
     return new Wait(type, firstKey, keyCount, timeoutMillis, false);
@@ -26,6 +29,9 @@ public record Wait(
   public static long seconds(Call call, int position) {
     Slice text = call.arg(position);
     double seconds = Doubles.parseRounding(text.array(), text.offset(), text.length());
+    if (Double.isNaN(seconds) && HEXADECIMAL.matcher(call.text(position)).matches()) {
+      seconds = Double.parseDouble(call.text(position) + "p0");
+    }
     if (Double.isNaN(seconds)) {
       throw new CommandException("ERR timeout is not a float or out of range");
     }

@@ -26,6 +26,8 @@ final class Handshake implements SyncStage {
     this.link = link;
     offer("REPLCONF", "listening-port", node.settings().get(PORT).toString());
     offer("REPLCONF", "capa", "eof", "capa", "psync2");
+    // Without this, Valkey will not send a snapshot in which a field has a deadline.
+    offer("REPLCONF", "version", "9.0.0");
     if (node.isClustered()) {
       offer("REPLCONF", "set-cluster-node-id", node.cluster().topology().myself().id().hex());
     }

@@ -80,7 +80,7 @@ final class ClusterSpecs {
                   "cluster|count-failure-reports",
                   3,
                   "Counts the primaries that report a node as failing.")
-              .flags(ADMIN, LOADING, STALE)
+              .flags(ADMIN, STALE)
               .tips(NONDETERMINISTIC),
           command("cluster|links", 2, "Lists the links of the bus.")
               .flags(LOADING, STALE)

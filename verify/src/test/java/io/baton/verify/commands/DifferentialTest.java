@@ -29,6 +29,7 @@ class DifferentialTest {
 
   private final Map<String, Likeness> likenesses = Family.merged(Family::likenesses);
   private final Map<String, String> readers = Family.merged(Family::readers);
+  private final Map<String, String> deadlineReaders = Family.merged(Family::deadlineReaders);
   @AutoClose private final Servers servers;
 
   DifferentialTest(@TempDir Path directory) {
@@ -37,7 +38,7 @@ class DifferentialTest {
 
   @Test
   void repliesAreValkeysAndEveryReplicaAgreesWithItsPrimary() throws IOException {
-    run(1, 25);
+    run(1, 3 * Family.ALL.size());
   }
 
   @Test
@@ -55,7 +56,7 @@ class DifferentialTest {
   @ParameterizedTest
   @ValueSource(longs = {2, 3, 4})
   void theSameHoldsOverLongerRuns(long seed) throws IOException {
-    run(seed, 100);
+    run(seed, 10 * Family.ALL.size());
   }
 
   @ParameterizedTest
@@ -66,20 +67,28 @@ class DifferentialTest {
     valkey.require("HELLO", protocol);
     baton.require("HELLO", protocol);
     List<String> shared = new ArrayList<>();
+    Map<String, List<Reply>> different = new TreeMap<>();
     for (Reply listed : baton.require("COMMAND", "LIST").asList()) {
       String name = listed.asText();
       if (valkey.require("COMMAND", "INFO", name).asList().getFirst() instanceof Reply.Aggregate) {
         shared.add(name);
-        assertThat(declaration(baton, name)).as(name).isEqualTo(declaration(valkey, name));
+        List<Reply> ours = declaration(baton, name);
+        if (!ours.equals(declaration(valkey, name))) {
+          different.put(
+              name,
+              declaration(valkey, name).stream().filter(part -> !ours.contains(part)).toList());
+        }
       }
     }
 
+    assertThat(different).as("what Valkey declares instead").isEmpty();
     assertThat(shared).contains("set", "msetex", "client|kill");
   }
 
-  @Test
-  void everyStringCommandOfValkeyIsThere() throws IOException {
-    String[] list = {"COMMAND", "LIST", "FILTERBY", "ACLCAT", "string"};
+  @ParameterizedTest
+  @ValueSource(strings = {"string", "bitmap", "hash", "set"})
+  void everyCommandOfValkeyIsThere(String category) throws IOException {
+    String[] list = {"COMMAND", "LIST", "FILTERBY", "ACLCAT", category};
     List<Reply> theirs = servers.connect(servers.valkey()).require(list).asList();
 
     assertThat(servers.connect(servers.baton()).require(list).asList())
@@ -120,9 +129,9 @@ class DifferentialTest {
     RespClient baton = servers.connect(servers.baton());
     for (String value : List.of("", "12345", "short", "compressible ".repeat(10_000))) {
       baton.require("SET", "key", value);
-      carry(baton, valkey);
+      Servers.carry("key", baton, valkey, "key");
       baton.require("DEL", "key");
-      carry(valkey, baton);
+      Servers.carry("key", valkey, baton, "key");
 
       assertThat(baton.require("GET", "key").asText()).isEqualTo(value);
     }
@@ -134,15 +143,16 @@ class DifferentialTest {
     Requests requests = new Requests(seed);
     for (int round = 0; round < rounds; round++) {
       String place = "seed " + seed + ", round " + round;
+      Family favoured = Family.ALL.get(round % Family.ALL.size());
       for (int i = 0; i < PIPELINES_PER_ROUND; i++) {
-        List<List<String>> pipeline = Stream.generate(requests::next).limit(PIPELINE).toList();
+        List<List<String>> pipeline =
+            Stream.generate(() -> requests.next(favoured)).limit(PIPELINE).toList();
         compareReplies(place, pipeline, baton.client(), valkey.client());
       }
-      assertThat(contents(baton.primary(), false))
-          .as(place)
-          .isEqualTo(contents(valkey.primary(), false));
-      compareReplicas(place, baton);
-      compareReplicas(place, valkey);
+      compareContents(place, contents(baton.primary(), false), contents(valkey.primary(), false));
+      compareReplicas(place, baton, baton.primary());
+      // Valkey fails to replicate a BITFIELD that only makes its string longer.
+      compareReplicas(place, valkey, valkey.replicas().getLast());
     }
   }
 
@@ -164,13 +174,13 @@ class DifferentialTest {
       throws IOException {
     for (List<String> request : pipeline) {
       baton.send(Requests.encode(request));
-      valkey.send(Requests.encode(request));
     }
-    valkey.flush();
     List<List<String>> queued = new ArrayList<>();
     for (List<String> request : pipeline) {
-      Reply ours = baton.receive();
-      Reply theirs = valkey.receive();
+      Reply ours = receive(baton, request);
+      // Valkey 9.1.0 can hang on a long pipeline behind a command that blocks.
+      valkey.send(Requests.encode(request));
+      Reply theirs = receive(valkey, request);
       if (theirs.equals(new Reply.Status("QUEUED"))) {
         queued.add(request);
       }
@@ -192,6 +202,14 @@ class DifferentialTest {
     }
   }
 
+  private static Reply receive(RespClient server, List<String> request) throws IOException {
+    try {
+      return server.receive();
+    } catch (IOException e) {
+      throw new IOException("while awaiting the reply to " + request, e);
+    }
+  }
+
   private boolean areAlike(String command, Reply ours, Reply theirs) {
     return !(ours instanceof Reply.Failure || theirs instanceof Reply.Failure)
         && likenesses
@@ -199,28 +217,48 @@ class DifferentialTest {
             .test(ours, theirs);
   }
 
-  private void compareReplicas(String place, Shard shard) throws IOException {
+  private void compareReplicas(String place, Shard shard, RespClient reference) throws IOException {
+    shard.replicas().forEach(replica -> Servers.awaitCaughtUp(replica, shard.primary()));
     for (RespClient replica : shard.replicas()) {
-      Servers.awaitCaughtUp(replica, shard.primary());
-      assertThat(contents(replica, true)).as(place).isEqualTo(contents(shard.primary(), true));
+      compareContents(
+          place
+              + ", "
+              + Servers.info(replica).get("server_name")
+              + " as a replica of "
+              + Servers.info(shard.primary()).get("server_name"),
+          contents(replica, true),
+          contents(reference, true));
     }
     // A replica that failed to apply a command would catch up by syncing again.
     assertThat(Servers.info(shard.primary())).as(place).containsEntry("sync_partial_ok", "0");
+  }
+
+  private static void compareContents(
+      String place, Map<String, List<Object>> actual, Map<String, List<Object>> expected) {
+    assertThat(actual.keySet()).as(place).hasSameElementsAs(expected.keySet());
+    actual.forEach(
+        (key, parts) ->
+            assertThat(parts).as("%s, key %s", place, key).isEqualTo(expected.get(key)));
   }
 
   /** Each key's value, and its deadline or only whether it has one. */
   private Map<String, List<Object>> contents(RespClient server, boolean exactDeadlines)
       throws IOException {
     Map<String, List<Object>> contents = new TreeMap<>();
+    server.require("HELLO", "3");
     for (int database = 0; database < DATABASES_IN_USE; database++) {
       server.require("SELECT", Integer.toString(database));
       for (Reply listed : server.require("KEYS", "*").asList()) {
         String key = new String(((Reply.Bulk) listed).bytes(), ISO_8859_1);
-        Reply value = ask(server, readers.get(ask(server, "TYPE $key", key).asText()), key);
+        String type = ask(server, "TYPE $key", key).asText();
+        List<Object> parts = new ArrayList<>();
+        parts.add(Likeness.unordered(ask(server, readers.get(type), key)));
         long deadline = ask(server, "PEXPIRETIME $key", key).asLong();
-        contents.put(
-            database + " " + key,
-            List.of(value, exactDeadlines ? deadline : Long.signum(deadline)));
+        parts.add(exactDeadlines ? deadline : Long.signum(deadline));
+        if (exactDeadlines && deadlineReaders.containsKey(type)) {
+          parts.add(ask(server, deadlineReaders.get(type), key));
+        }
+        contents.put(database + " " + key, parts);
       }
     }
     return contents;
@@ -231,12 +269,6 @@ class DifferentialTest {
         Requests.encode(
             Stream.of(template.split(" ", -1)).map(w -> w.replace("$key", key)).toList()));
     return server.receive();
-  }
-
-  private static void carry(RespClient from, RespClient to) throws IOException {
-    String payload = new String(((Reply.Bulk) from.require("DUMP", "key")).bytes(), ISO_8859_1);
-    to.send(Requests.encode(List.of("RESTORE", "key", "0", payload, "REPLACE")));
-    assertThat(to.receive().asText()).isEqualTo("OK");
   }
 
   /** COMMAND INFO without the subcommands, which are compared by themselves, or prose. */

@@ -21,8 +21,11 @@ import org.junit.jupiter.api.io.TempDir;
 class EventsTest {
   private static final String[] ALL_EVENTS = {"--notify-keyspace-events", "EA"};
 
-  /** One might close the listener. With the other, Valkey stores keys that have expired already. */
-  private static final Set<String> LEFT_OUT = Set.of("CLIENT", "MSETEX");
+  /**
+   * CLIENT might close the listener. With MSETEX, Valkey stores keys that have expired already, and
+   * it is silent about a BITFIELD that only makes its string longer.
+   */
+  private static final Set<String> LEFT_OUT = Set.of("BITFIELD", "CLIENT", "MSETEX");
 
   @AutoClose private final Servers servers;
 

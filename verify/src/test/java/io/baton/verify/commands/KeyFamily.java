@@ -3,7 +3,6 @@ package io.baton.verify.commands;
 import static io.baton.verify.commands.Family.Placeholder.oneOf;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.baton.protocol.resp.Reply;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +13,9 @@ final class KeyFamily implements Family {
       new String(HexFormat.of().parseHex("00036162630b00b0738d4ebced4b6b"), ISO_8859_1);
 
   private static final long YEAR_2100_SECONDS = 4_102_444_800L;
-  private static final long TOLERANCE_SECONDS = 30;
+
+  static final Likeness SECONDS_APART = Likeness.within(30);
+  static final Likeness MILLIS_APART = Likeness.within(30_000);
 
   @Override
   public List<String> templates() {
@@ -34,6 +35,8 @@ final class KeyFamily implements Family {
         "EXPIRETIME|PEXPIRETIME $key",
         "PERSIST $key",
         "DUMP $key",
+        "! OBJECT REFCOUNT|FREQ|IDLETIME|JUNK $key",
+        "! MEMORY USAGE $key SAMPLES+$integer?",
         "RESTORE $key 0|0|-1|5000000000|4102444800000 $payload ABSTTL? REPLACE?");
   }
 
@@ -65,24 +68,23 @@ final class KeyFamily implements Family {
         "keys",
         Likeness.ANY_ORDER,
         "scan",
-        KeyFamily::sameKeysInOnePage,
+        Likeness.SAME_IN_ONE_PAGE,
         "randomkey",
+        Likeness.SAME_KIND,
+        "object",
+        Likeness.SAME_KIND,
+        "memory",
         Likeness.SAME_KIND,
         "dump",
         Likeness.SAME_KIND,
         "ttl",
-        Likeness.within(TOLERANCE_SECONDS),
+        SECONDS_APART,
         "expiretime",
-        Likeness.within(TOLERANCE_SECONDS),
+        SECONDS_APART,
         "pttl",
-        Likeness.within(TOLERANCE_SECONDS * 1000),
+        MILLIS_APART,
         "pexpiretime",
-        Likeness.within(TOLERANCE_SECONDS * 1000));
-  }
-
-  private static boolean sameKeysInOnePage(Reply ours, Reply theirs) {
-    return ours.asList().getFirst().asText().equals("0")
-        && Likeness.ANY_ORDER.test(ours.asList().getLast(), theirs.asList().getLast());
+        MILLIS_APART);
   }
 
   private static Placeholder between(long least, long bound) {

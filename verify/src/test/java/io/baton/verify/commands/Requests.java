@@ -13,7 +13,8 @@ import java.util.random.RandomGenerator;
  * Draws random requests from the families' templates, and spoils some of them.
  *
  * <p>In a template, {@code a|b} is either word, {@code a+b} is both, {@code $name} is a
- * placeholder, and a word that ends in {@code ?} is sent one time in three.
+ * placeholder, and a word that ends in {@code ?} is sent one time in three. A template that begins
+ * with the word {@code !} is never spoiled.
  */
 final class Requests {
   /** None is a number, which as a time to live would make the outcome depend on timing. */
@@ -30,7 +31,12 @@ final class Requests {
   }
 
   List<String> next() {
-    return draw(templates.get(random.nextInt(templates.size())));
+    return drawFrom(templates);
+  }
+
+  /** Most requests come from one family, so that its values have time to grow. */
+  List<String> next(Family favoured) {
+    return drawFrom(random.nextInt(3) == 0 ? templates : favoured.templates());
   }
 
   /** One transaction, which may watch a key that a request before it changes. */
@@ -46,6 +52,10 @@ final class Requests {
     return requests;
   }
 
+  private List<String> drawFrom(List<String> choices) {
+    return draw(choices.get(random.nextInt(choices.size())));
+  }
+
   private List<String> draw(String template) {
     List<String> request = new ArrayList<>();
     for (String word : template.split(" ", -1)) {
@@ -54,6 +64,9 @@ final class Requests {
       } else if (random.nextInt(3) == 0) {
         expand(word.substring(0, word.length() - 1), request);
       }
+    }
+    if (request.getFirst().equals("!")) {
+      return request.subList(1, request.size());
     }
     int position = 1 + random.nextInt(request.size());
     switch (random.nextInt(25)) {

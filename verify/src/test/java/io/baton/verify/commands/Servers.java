@@ -1,10 +1,12 @@
 package io.baton.verify.commands;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.Ports;
 import io.baton.net.RespClient;
+import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
@@ -51,6 +53,8 @@ final class Servers implements AutoCloseable {
   Endpoint valkey(String... directives) throws IOException {
     Endpoint endpoint = freeEndpoint();
     List<String> command = arguments(endpoint, directives);
+    // It notices that a blocked client has timed out only so many times a second.
+    Collections.addAll(command, "--hz", "500");
     command.addFirst(Peers.executable("valkey-server").toString());
     Process process = new ProcessBuilder(command).start();
     started.push(() -> process.destroyForcibly().waitFor());
@@ -87,6 +91,16 @@ final class Servers implements AutoCloseable {
         .filter(line -> line.contains(":"))
         .map(line -> line.split(":", 2))
         .collect(Collectors.toMap(field -> field[0], field -> field[1]));
+  }
+
+  /** The payload, with one byte in each character. */
+  static String dump(RespClient server, String key) throws IOException {
+    return new String(((Reply.Bulk) server.require("DUMP", key)).bytes(), ISO_8859_1);
+  }
+
+  static void carry(String key, RespClient from, RespClient to, String newKey) throws IOException {
+    to.send(Requests.encode(List.of("RESTORE", newKey, "0", dump(from, key), "REPLACE")));
+    assertThat(to.receive().asText()).isEqualTo("OK");
   }
 
   /** Waits until a replica has all that its primary has written. */

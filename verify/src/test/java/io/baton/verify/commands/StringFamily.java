@@ -10,9 +10,9 @@ import java.util.Set;
 final class StringFamily implements Family {
   private static final String TIME = "EX+$seconds|PX+$millis|EXAT+$unix|PXAT+$unixMillis";
 
-  /** Only there is Valkey's long double the one that Baton computes in. */
-  private static final boolean X86 =
-      Set.of("amd64", "x86_64").contains(System.getProperty("os.arch"));
+  /** Only on x86 is Valkey's long double the one that Baton computes in. */
+  static final String FLOAT =
+      Set.of("amd64", "x86_64").contains(System.getProperty("os.arch")) ? "$float" : "0.5";
 
   @Override
   public List<String> templates() {
@@ -36,7 +36,7 @@ final class StringFamily implements Family {
         "MSETEX $integer $key $value",
         "INCR|DECR $key",
         "INCRBY|DECRBY $key $integer",
-        "INCRBYFLOAT $key " + (X86 ? "$float" : "0.5"),
+        "INCRBYFLOAT $key " + FLOAT,
         "STRLEN $key",
         "APPEND $key $value",
         "GETRANGE|SUBSTR $key $integer $integer",

@@ -6,18 +6,16 @@ import io.baton.store.Bytes;
 
 /** A range as BITCOUNT and BITPOS write it: both ends included, negative ones from the end. */
 record BitRange(long start, long end, int unitBits) {
-  /** Reads {@code [start [end [BYTE | BIT]]]}. BITPOS checks the unit before the end. */
-  static BitRange parse(Call call, int position, boolean unitFirst) {
+  /** Reads {@code [start [end [BYTE | BIT]]]}. Like Valkey, it checks the unit before the end. */
+  static BitRange parse(Call call, int position) {
     int arguments = call.count() - position;
     if (arguments > 3) {
       throw CommandException.syntax();
     }
     long start = arguments > 0 ? call.integer(position) : 0;
-    if (unitFirst && arguments > 2) {
-      unit(call, position + 2);
-    }
+    int unitBits = arguments > 2 ? unit(call, position + 2) : Byte.SIZE;
     long end = arguments > 1 ? call.integer(position + 1) : -1;
-    return new BitRange(start, end, arguments > 2 ? unit(call, position + 2) : Byte.SIZE);
+    return new BitRange(start, end, unitBits);
   }
 
   private static int unit(Call call, int position) {

@@ -53,7 +53,7 @@ public final class BitmapCommands {
   }
 
   private static void count(Call call) {
-    BitRange range = BitRange.parse(call, 2, /* unitFirst= */ false);
+    BitRange range = BitRange.parse(call, 2);
     call.reply().integer(range.count(Bits.read(call, 1)));
   }
 
@@ -62,7 +62,7 @@ public final class BitmapCommands {
     if (bit != 0 && bit != 1) {
       throw new CommandException("ERR The bit argument must be 1 or 0.");
     }
-    BitRange range = BitRange.parse(call, 3, /* unitFirst= */ true);
+    BitRange range = BitRange.parse(call, 3);
     Entry entry = Typed.read(call, 1, ValueType.STRING);
     Bytes value = Bits.valueOf(entry);
     long found = range.find(value, bit == 1);

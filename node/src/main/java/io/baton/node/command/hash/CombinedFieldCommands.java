@@ -76,11 +76,20 @@ public final class CombinedFieldCommands {
     call.reply().integer(1);
   }
 
-  /** Writing fields whose deadline has passed amounts to deleting them. */
+  /** Writing fields whose deadline has passed amounts to deleting them, but has more events. */
   private static void expireNow(Call call, Fields fields, long deadline) {
+    call.changed(call.key(1), HashCommands.SET);
+    call.changed(call.key(1), FieldWrite.DEADLINE_SET);
+    boolean deleted = false;
     try (FieldWrite write = FieldWrite.expiring(call, fields, deadline)) {
       for (int at = fields.first(); at < fields.end(); at += 2) {
-        write.apply(at);
+        deleted |= write.apply(at);
+      }
+    }
+    if (!deleted) {
+      call.changed(call.key(1), Event.FIELDS_EXPIRED);
+      if (call.database().find(call.key(1)) == null) {
+        call.changed(call.key(1), Event.DEL);
       }
     }
   }
@@ -115,7 +124,7 @@ public final class CombinedFieldCommands {
     effect.emit();
     call.changed(call.key(1), HashCommands.SET);
     if (deadline != NO_DEADLINE) {
-      call.changed(call.key(1), Event.hash("hexpire"));
+      call.changed(call.key(1), FieldWrite.DEADLINE_SET);
     }
   }
 }

@@ -18,10 +18,12 @@ import org.jspecify.annotations.Nullable;
  * replicates the change for just the fields that it was applied to.
  */
 final class FieldWrite implements AutoCloseable {
+  static final Event DEADLINE_SET = Event.hash("hexpire");
+
   private enum Change {
     DELETE(Event.hash("hdel")),
     EXPIRE_NOW(Event.FIELDS_EXPIRED),
-    SET_DEADLINE(Event.hash("hexpire")),
+    SET_DEADLINE(DEADLINE_SET),
     PERSIST(Event.hash("hpersist"));
 
     @SuppressWarnings("ImmutableEnumChecker") // A record of an enum and a string.

@@ -184,7 +184,8 @@ public final class ReplicationCommands {
         case "set-cluster-node-id" -> labels.replicaNodeId = call.text(i + 1);
         case "capa" -> labels.takesEndMarkedSnapshot |= call.is(i + 1, "eof");
         case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
-        // Every version of Valkey that sends this loads the one RDB version that Baton writes.
+        // Every version of Valkey that sends this loads version 11, and Baton writes no other if it
+        // can help it.
         case "version" -> {}
         default -> throw new CommandException("ERR Unrecognized REPLCONF option: " + call.text(i));
       }

@@ -10,6 +10,8 @@ import io.baton.node.command.Replies;
 import io.baton.node.command.string.CommonSubsequence.Run;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Database;
+import io.baton.store.Entry;
+import io.baton.store.ValueType;
 import java.util.List;
 
 /** LCS: the longest common subsequence of two strings, its length, or where it lies. */
@@ -25,6 +27,8 @@ public final class LcsCommand {
   }
 
   private void run(Call call) {
+    long rows = length(call, 1) + 1L;
+    long columns = length(call, 2) + 1L;
     boolean wantsLength = false;
     boolean wantsRuns = false;
     boolean withRunLengths = false;
@@ -47,7 +51,7 @@ public final class LcsCommand {
       throw new CommandException(
           "ERR If you want both the length and indexes, please just use IDX.");
     }
-    CommonSubsequence common = compare(call);
+    CommonSubsequence common = compare(call, rows * columns);
     if (wantsRuns) {
       replyWithRuns(call.reply(), common, minRunLength, withRunLengths);
     } else if (wantsLength) {
@@ -57,12 +61,18 @@ public final class LcsCommand {
     }
   }
 
+  private static int length(Call call, int position) {
+    Entry entry = call.database().read(call.key(position));
+    if (entry != null && entry.type() != ValueType.STRING) {
+      throw new CommandException("ERR The specified keys must contain string values");
+    }
+    return Strings.orEmpty(entry).length();
+  }
+
   /** The limit is Valkey's, whose table has an int in each cell. Here it bounds the time. */
-  private CommonSubsequence compare(Call call) {
+  private CommonSubsequence compare(Call call, long cells) {
     Database database = call.database();
-    long rows = Strings.orEmpty(database.read(call.key(1))).length() + 1L;
-    long columns = Strings.orEmpty(database.read(call.key(2))).length() + 1L;
-    if (rows * columns * Integer.BYTES > settings.get(PROTO_MAX_BULK_LEN)) {
+    if (cells * Integer.BYTES > settings.get(PROTO_MAX_BULK_LEN)) {
       throw new CommandException(
           "ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
     }
