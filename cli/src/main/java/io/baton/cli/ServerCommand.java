@@ -65,7 +65,7 @@ final class ServerCommand {
     } catch (IOException e) {
       // A broken pipe means the same as a closed one.
     }
-    if (!server.stop()) {
+    if (!server.stopWithoutFailover()) {
       System.err.println("baton: stopping although the data could not be saved");
       System.exit(1);
     }

@@ -37,6 +37,8 @@ public final class Cluster {
   private final Pinger pinger;
   private final Handshakes handshakes;
   private final FailureDetector failures;
+  private final Shards shards;
+ private final Failover failover;
   private final Inbox inbox;
   private final Persistence persistence;
   private boolean running;
@@ -81,6 +83,8 @@ public final class Cluster {
     handshakes = new Handshakes(topology, roster, pinger, clock, log);
     failures =
         new FailureDetector(topology, roster, composer, host, clock, log, this::memberFailed);
+    shards = new Shards(topology, ownership, roster, host, log);
+    failover = new Failover(new Bus(topology, ownership, epochs, roster, composer, persistence, host, clock, random, log), shards, this::flushSoon);
     inbox =
         new Inbox(
             topology,
@@ -91,7 +95,7 @@ public final class Cluster {
             gossip,
             failures,
             handshakes,
-            composer,
+            composer, shards, failover,
             this::flushSoon);
     if (file == null) {
       myself.shardId = NodeId.random(random);
@@ -106,6 +110,7 @@ public final class Cluster {
     if (!myself.primary) {
       host.primaryChanged(topology.primaryOf(myself));
     }
+    failover.start();
     tick();
   }
 
@@ -130,6 +135,10 @@ public final class Cluster {
     }
     return accepted;
   }
+
+  public Failover failover() {
+ return failover;
+}
 
   public Topology topology() {
     return topology;
@@ -200,7 +209,7 @@ public final class Cluster {
     roster.forgetEveryone();
     if (newIdentity) {
       epochs.reset();
-      persistence.forgetLastVote();
+      persistence.setLastVoteEpoch(0);
       topology.myself().shardId = NodeId.random(random);
       topology.renew(NodeId.random(random));
     }
@@ -250,10 +259,9 @@ public final class Cluster {
     return epochs.reserve(above);
   }
 
-  /** Gives this primary an epoch above all that it knows, and then runs a task. */
+  /** Gives this primary an epoch above all that it knows. The task never runs if it steps down. */
   public void raiseEpoch(Runnable then) {
-    ownership.claim(SlotSet.EMPTY, epochs.reserve(0));
-    then.run();
+    epochs.raise(then);
   }
 
   /** Raises the current epoch to at least this. */
@@ -275,7 +283,7 @@ public final class Cluster {
   public void learnClaim(NodeId id, Claim claim) {
     Member member = topology.member(id);
     if (member != null && !member.isMyself()) {
-      ownership.hearSecondHand(member, claim);
+      shards.hearSecondHand(member, claim);
     }
   }
 
@@ -319,6 +327,7 @@ public final class Cluster {
 
   /** Runs whenever a member becomes failed, by this node's count or on another's word. */
   private void memberFailed(Member member) {
+    failover.memberFailed(member);
     if (member.isVoter()) {
       flushSoon();
     }
@@ -332,6 +341,7 @@ public final class Cluster {
     nextTick = scheduler.schedule(TICK_MILLIS, this::tick);
     failures.tick();
     relay.tick();
+    failover.tick();
     epochs.tick();
     links.closeSilent(Math.max(MIN_SILENCE_MILLIS, 2 * host.nodeTimeoutMillis()));
     flush();

@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the bus needs from the node that it runs in. */
 public interface ClusterHost {
+  FailoverHost failover();
+
   long nodeTimeoutMillis();
 
   long replicationOffset();

@@ -1,5 +1,6 @@
 package io.baton.cluster;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Composes this node's messages from what it knows now. */
@@ -28,8 +29,7 @@ final class Composer {
             && listener.capabilities.rosterDigest() == topology.rosterDigest();
     Member myself = topology.myself();
     return new Message.Heartbeat(
-        kind,
-        header(),
+        kind, header(listener == null || listener.signals.isEmpty() ? myself.signals : listener.signals),
         gossip.tell(listener, brief),
         topology.shardOf(myself),
         roster.bans(),
@@ -52,16 +52,37 @@ final class Composer {
     return new Message.Update(header(), subject.id(), subject.claim);
   }
 
+  Message.Notice voteRequest(Claim wanted, boolean forced) {
+    Set<Signal> signals = forced ? Set.of(Signal.FORCED) : Set.of();
+    return new Message.Notice(
+        Message.Topic.VOTE_REQUEST, header(topology.currentEpoch(), wanted, signals));
+  }
+
+  Message.Notice vote(long epoch) {
+    return new Message.Notice(Message.Topic.VOTE, header(epoch, topology.myself().claim, Set.of()));
+  }
+
+  Message.Notice failoverStart() {
+    return new Message.Notice(Message.Topic.FAILOVER_START, header());
+  }
+
   Message.Header header() {
+    return header(Set.of());
+  }
+
+  private Message.Header header(Set<Signal> signals) {
+    return header(topology.currentEpoch(), topology.primaryOf(topology.myself()).claim, signals);
+  }
+
+  private Message.Header header(long currentEpoch, Claim claim, Set<Signal> signals) {
     Member myself = topology.myself();
     return new Message.Header(
         myself.id(),
         presence.announced(),
         myself.primaryId,
-        topology.currentEpoch(),
-        topology.primaryOf(myself).claim,
+currentEpoch, claim,
         host.replicationOffset(),
         /* baton= */ true,
-        topology.isFullyCovered());
+        topology.isFullyCovered(), signals);
   }
 }

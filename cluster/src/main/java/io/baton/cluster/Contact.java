@@ -1,5 +1,6 @@
 package io.baton.cluster;
 
+import java.util.Set;
 import io.baton.cluster.Links.BusLink;
 import io.baton.protocol.runtime.Clock;
 import java.util.ArrayDeque;
@@ -28,6 +29,8 @@ final class Contact {
   private long waitingSince = NEVER;
   private long answeredAt = NEVER;
   private long heardAt = NEVER;
+ private long answeredPingSentAt = NEVER;
+ private final long createdAt;
   private long sentRevision = -1;
   private long confirmedRevision = -1;
 
@@ -52,8 +55,12 @@ final class Contact {
   /** As of its last heartbeat. */
   Capabilities capabilities = Capabilities.NONE;
 
+  /** What this primary's heartbeats say to it alone. */
+  Set<Signal> signals = Set.of();
+
   Contact(Clock clock) {
     this.clock = clock;
+    createdAt = clock.millis();
   }
 
   boolean isOpen() {
@@ -133,12 +140,23 @@ final class Contact {
     Ping ping = unanswered.poll();
     if (ping != null) {
       confirmedRevision = ping.revision();
+ answeredPingSentAt = ping.sentAt();
     }
     waitingSince = unanswered.isEmpty() ? NEVER : unanswered.element().sentAt();
     answeredAt = clock.millis();
     answeredOnLink = true;
     backOffMillis = 0;
     skipBackOff();
+  }
+
+  /** When this node sent the latest ping that it has answered. */
+  long answeredPingSentAt() {
+    return answeredPingSentAt;
+  }
+
+  /** It cannot suspect this node until a node timeout after this. A node's lease rests on that. */
+  long inTouchAt() {
+    return Math.max(createdAt, answeredPingSentAt);
   }
 
   boolean wasSent(long revision) {

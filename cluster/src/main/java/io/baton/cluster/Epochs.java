@@ -1,5 +1,7 @@
 package io.baton.cluster;
 
+import java.util.ArrayList;
+import java.util.List;
 import io.baton.protocol.SlotSet;
 import org.slf4j.Logger;
 
@@ -9,6 +11,8 @@ final class Epochs {
   private final Ownership ownership;
   private final ClusterHost host;
   private final Logger log;
+  private final List<Runnable> awaitingRaise = new ArrayList<>();
+ private long raisingTo;
   private long rememberedByOthers;
 
   Epochs(Topology topology, Ownership ownership, ClusterHost host, Logger log) {
@@ -24,6 +28,15 @@ final class Epochs {
     return topology.currentEpoch();
   }
 
+  /**
+   * Gives this primary an epoch above all that it knows, without an election. Its witnesses adopt
+   * the number first, or a primary that was paused here could outbid its own successor.
+   */
+  void raise(Runnable then) {
+    awaitingRaise.add(then);
+    proposeRaise();
+  }
+
   /** Of two primaries with one epoch, the one with the lower ID takes a new one. */
   void settleCollisionWith(Member other) {
     Member myself = topology.myself();
@@ -32,9 +45,9 @@ final class Epochs {
         && myself.primary
         && other.claim.epoch() == myself.claim.epoch()
         && myself.id().compareTo(other.id()) < 0
+        && awaitingRaise.isEmpty()
         && host.mayChangeEpoch()) {
-      ownership.claim(SlotSet.EMPTY, reserve(0));
-      log.debug("Shared an epoch with {}; mine is now {}", other, myself.claim.epoch());
+      raise(() -> log.debug("Shared an epoch with {}; mine is now {}", other, myself.claim.epoch()));
     }
   }
 
@@ -50,11 +63,45 @@ final class Epochs {
 
   void reset() {
     rememberedByOthers = 0;
+ raisingTo = 0;
+ awaitingRaise.clear();
   }
 
   /** Does what had to wait for the host. */
   void tick() {
     recover(rememberedByOthers);
+ proposeRaise();
     topology.members().forEach(this::settleCollisionWith);
+  }
+
+  private void proposeRaise() {
+    Member myself = topology.myself();
+    if (!myself.primary) {
+      awaitingRaise.clear();
+      raisingTo = 0;
+    }
+    if (awaitingRaise.isEmpty() || raisingTo > myself.claim.epoch() || !host.mayChangeEpoch()) {
+      return;
+    }
+    long epoch = reserve(0);
+    List<Runnable> covered = List.copyOf(awaitingRaise);
+    raisingTo = epoch;
+    if (host.failover().keeps(SafetyRule.EPOCH_IS_WITNESSED_FIRST)) {
+      host.failover().recordEpoch(epoch, () -> finishRaise(epoch, covered));
+    } else {
+      finishRaise(epoch, covered);
+    }
+  }
+
+  /** If a handover has begun meanwhile, a later tick starts over. */
+  private void finishRaise(long epoch, List<Runnable> covered) {
+    if (epoch == raisingTo) {
+      raisingTo = 0;
+      if (host.mayChangeEpoch() && epoch > topology.myself().claim.epoch()) {
+        ownership.claim(SlotSet.EMPTY, epoch);
+        awaitingRaise.removeAll(covered);
+        covered.forEach(Runnable::run);
+      }
+    }
   }
 }

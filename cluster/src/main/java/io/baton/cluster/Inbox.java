@@ -1,5 +1,6 @@
 package io.baton.cluster;
 
+import java.util.List;
 import io.baton.cluster.Links.BusLink;
 import io.baton.cluster.Message.Heartbeat;
 import io.baton.cluster.Message.Kind;
@@ -21,6 +22,8 @@ final class Inbox {
   private final FailureDetector failures;
   private final Handshakes handshakes;
   private final Composer composer;
+ private final Shards shards;
+ private final Failover failover;
   private final Runnable tendLinksSoon;
 
   Inbox(
@@ -32,7 +35,7 @@ final class Inbox {
       Gossip gossip,
       FailureDetector failures,
       Handshakes handshakes,
-      Composer composer,
+      Composer composer, Shards shards, Failover failover,
       Runnable tendLinksSoon) {
     this.topology = topology;
     this.ownership = ownership;
@@ -43,6 +46,8 @@ final class Inbox {
     this.failures = failures;
     this.handshakes = handshakes;
     this.composer = composer;
+ this.shards = shards;
+ this.failover = failover;
     this.tendLinksSoon = tendLinksSoon;
   }
 
@@ -67,10 +72,18 @@ final class Inbox {
           roster.answeredBy(sender);
           failures.answeredBy(sender);
         }
+        if (sender != null) {
+          failover.heardFrom(sender, heartbeat.header());
+        }
       }
       case Message.Fail fail -> {
         if (sender != null) {
           failures.hear(sender, fail);
+        }
+      }
+      case Message.Notice notice -> {
+        if (sender != null) {
+          failover.hear(sender, notice);
         }
       }
       case Update update -> {
@@ -104,6 +117,7 @@ final class Inbox {
   private void believe(BusLink link, Member sender, Heartbeat heartbeat) {
     Message.Header header = heartbeat.header();
     sender.heard = true;
+ sender.signals = header.signals();
     sender.contact.baton = header.baton();
     sender.contact.capabilities = heartbeat.capabilities();
     roster.hearProfile(sender, heartbeat.profile());
@@ -114,14 +128,19 @@ final class Inbox {
     }
     NodeId formerPrimary = sender.primaryId;
     Claim formerClaim = sender.claim;
+    boolean wasPrimary = sender.primary;
+ NodeId formerShard = sender.shardId;
     roster.hearRole(sender, heartbeat);
     if (header.primaryId() == null) {
-      ownership.hearFirstHand(sender, header.claim());
+      shards.hearFirstHand(sender, header.claim(), !wasPrimary || !formerShard.equals(sender.shardId));
+      Member successor = shards.successorOf(sender);
       // These go ahead of the PONG, so an outdated node is corrected before it counts the answer.
-      for (Member subject : ownership.correctionsFor(sender, header.claim())) {
+      for (Member subject : successor == null ? ownership.correctionsFor(sender, header.claim()) : List.of(successor)) {
         link.send(composer.update(subject));
       }
       epochs.settleCollisionWith(sender);
+    } else if (sender.primary) {
+      link.send(composer.update(sender)); // It may have lost its promotion in a crash.
     }
     boolean changedWithinEpoch =
         sender.claim.epoch() == formerClaim.epoch()
@@ -155,9 +174,10 @@ final class Inbox {
   private void believe(Update update) {
     Member subject = topology.member(update.subject());
     if (subject != null && subject.isMyself()) {
-      epochs.recover(update.claim().epoch());
+      failover.recoverPromotion(update.claim());
+ epochs.recover(update.claim().epoch());
     } else if (subject != null) {
-      ownership.hearSecondHand(subject, update.claim());
+      shards.hearSecondHand(subject, update.claim());
     }
   }
 

@@ -1,5 +1,6 @@
 package io.baton.cluster;
 
+import java.util.Set;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +24,15 @@ public final class Member {
   Claim claim = Claim.NONE;
   SlotSet owned = SlotSet.EMPTY;
 
-  /** Whether it has spoken for itself since this node started. */
-  boolean heard;
+boolean heard;
+
+  /** As of its last heartbeat. */
+  Set<Signal> signals = Set.of();
+
+  /** A primary of its shard that was seen with a higher epoch. */
+  @Nullable NodeId successorId;
+
+  Voter.@Nullable Pledge pledge;
 
   /** Counts up as members are added or become news again. Those from the cluster file have 0. */
   long arrival;
@@ -58,6 +66,11 @@ public final class Member {
 
   public boolean isMyself() {
     return myself;
+  }
+
+  /** Whether it has spoken for itself since this node started. */
+  public boolean isHeard() {
+    return heard;
   }
 
   public boolean isPrimary() {

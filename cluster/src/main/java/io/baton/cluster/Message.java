@@ -1,5 +1,6 @@
 package io.baton.cluster;
 
+import java.util.Set;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +22,9 @@ sealed interface Message extends Packet {
       Claim claim,
       long replicationOffset,
       boolean baton,
-      boolean clusterOk) {
+      boolean clusterOk, Set<Signal> signals) {
     Header withOffset(long offset) {
-      return new Header(sender, address, primaryId, currentEpoch, claim, offset, baton, clusterOk);
+      return new Header(sender, address, primaryId, currentEpoch, claim, offset, baton, clusterOk, signals);
     }
   }
 
@@ -43,6 +44,18 @@ sealed interface Message extends Packet {
 
   /** Says that most primaries agreed that {@code subject} has failed. */
   record Fail(Header header, NodeId subject) implements Message {}
+
+  /** A step of an election or a planned failover, of which the header says all. */
+  record Notice(Topic topic, Header header) implements Message {}
+
+  /** What a {@link Notice} is about. */
+  enum Topic {
+    /** From a replica: elect me at my current epoch, to inherit the claim in this header. */
+    VOTE_REQUEST,
+    VOTE,
+    /** From a replica to its primary: hold your clients, and tell me your offset. */
+    FAILOVER_START
+  }
 
   enum Kind {
     /** Asks for a PONG. */

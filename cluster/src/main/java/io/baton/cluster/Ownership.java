@@ -117,6 +117,35 @@ final class Ownership {
     topology.changed();
   }
 
+  /** Takes over a primary's claim. What a rival is said to have taken from it is suspended. */
+  void inherit(Claim predecessor, SlotSet unsettled, long epoch) {
+    SlotSet ownedByShard =
+        topology.members().stream()
+            .filter(member -> member.shardId.equals(myself.shardId))
+            .map(member -> member.owned)
+            .reduce(SlotSet.EMPTY, SlotSet::union);
+    topology.setMySlots(predecessor.slots().union(unsettled.intersection(ownedByShard)));
+    withheld = unsettled.intersection(topology.mySlots());
+    for (Member rival : rivalsOf(predecessor)) {
+      dispute(rival, rival.claim.slots().intersection(predecessor.slots()).minus(withheld));
+    }
+    advertise(epoch);
+    topology.assign(withheld.intersection(ownedByShard), myself);
+  }
+
+  /** Gives every slot to the primary that has replaced this one. */
+  void resign(Member successor) {
+    disown(topology.mySlots().union(myself.owned), successor.id());
+  }
+
+  /** The members that claim any of these slots at a higher epoch. */
+  List<Member> rivalsOf(Claim claim) {
+    return topology.members().stream()
+        .filter(member -> member.claim.epoch() > claim.epoch())
+        .filter(member -> member.claim.slots().intersects(claim.slots()))
+        .toList();
+  }
+
   void withhold(SlotSet slots) {
     withheld = withheld.union(slots.intersection(topology.mySlots()));
     advertise(myself.claim.epoch());

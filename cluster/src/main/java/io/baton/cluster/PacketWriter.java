@@ -21,6 +21,7 @@ final class PacketWriter {
       case Message.Fail fail -> fail(fail);
       case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
       case Message.Update update -> update(update);
+ case Message.Notice notice -> notice(notice);
     };
   }
 
@@ -30,6 +31,18 @@ final class PacketWriter {
         ByteBuffer.allocate(Wire.HEADER_BYTES + LightPackets.bodyBytes(publication));
     header(packet, LightPackets.type(publication), header);
     LightPackets.putBody(packet, publication);
+    return packet.array();
+  }
+
+  private static byte[] notice(Message.Notice notice) {
+    short type =
+        switch (notice.topic()) {
+          case VOTE_REQUEST -> Wire.VOTE_REQUEST;
+          case VOTE -> Wire.VOTE;
+          case FAILOVER_START -> Wire.FAILOVER_START;
+        };
+    ByteBuffer packet = ByteBuffer.allocate(Wire.HEADER_BYTES);
+    header(packet, type, notice.header());
     return packet.array();
   }
 
@@ -103,6 +116,7 @@ final class PacketWriter {
         .putShort(Wire.BUS_PORT_AT, (short) header.address().busPort())
         .putShort(Wire.FLAGS_AT, (short) flags)
         .put(Wire.STATE_AT, (byte) (header.clusterOk() ? 0 : 1))
+.putShort(Wire.MESSAGE_FLAGS_AT, Signal.encode(header.signals()))
         .position(Wire.HEADER_BYTES);
   }
 

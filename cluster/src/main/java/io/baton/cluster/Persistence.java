@@ -68,8 +68,12 @@ final class Persistence {
     changed();
   }
 
-  void forgetLastVote() {
-    lastVoteEpoch = 0;
+  long lastVoteEpoch() {
+ return lastVoteEpoch;
+}
+
+  void setLastVoteEpoch(long epoch) {
+    lastVoteEpoch = epoch;
   }
 
   void changed() {

@@ -114,6 +114,19 @@ public final class Topology {
     return member.primaryId == null ? member : byId.getOrDefault(member.primaryId, member);
   }
 
+  /** The primary of a shard, or of several the one with the highest epoch. */
+  public @Nullable Member leaderOf(NodeId shard) {
+    Member leader = null;
+    for (Member member : members) {
+      if (member.primary
+          && member.shardId.equals(shard)
+          && (leader == null || member.claim.epoch() > leader.claim.epoch())) {
+        leader = member;
+      }
+    }
+    return leader;
+  }
+
   public NodeId shardOf(Member member) {
     return primaryOf(member).shardId;
   }

@@ -42,7 +42,10 @@ final class Wire {
   static final short MEET = 2;
   static final short FAIL = 3;
   static final short PUBLISH = 4;
+  static final short VOTE_REQUEST = 5;
+  static final short VOTE = 6;
   static final short UPDATE = 7;
+  static final short FAILOVER_START = 8;
   static final short PUBLISH_SHARD = 10;
   static final short INTEREST = 11;
   static final short CONFIRMATION = 12;

@@ -120,6 +120,8 @@ final class FakeNetwork implements Clock, Scheduler {
   }
 
   final class Node implements ClusterHost {
+    final FakeFailoverHost failover = new FakeFailoverHost();
+
     private final List<End> ends = new ArrayList<>();
     final List<String> primaries = new ArrayList<>();
     String ip;
@@ -136,6 +138,11 @@ final class FakeNetwork implements Clock, Scheduler {
 
     Node(String ip) {
       this.ip = ip;
+    }
+
+    @Override
+    public FailoverHost failover() {
+      return failover;
     }
 
     void load() {

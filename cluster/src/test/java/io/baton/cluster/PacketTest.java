@@ -1,5 +1,6 @@
 package io.baton.cluster;
 
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -29,8 +30,7 @@ class PacketTest {
               9,
               new Claim(5, SlotSet.parse("0,9,16383")),
               77,
-              true,
-              true),
+true, true, Set.of()),
           List.of(),
           new NodeId("b".repeat(40)),
           List.of(),
@@ -116,7 +116,7 @@ class PacketTest {
     byte[] extension = ByteBuffer.allocate(24).putInt(24).putShort((short) 99).array();
     ByteBuffer packet = ByteBuffer.wrap(concat(PacketWriter.write(PING), extension));
     packet.putInt(Wire.LENGTH_AT, packet.capacity()).putShort(Wire.EXTENSION_COUNT_AT, (short) 2);
-    packet.put(Wire.FLAGS_AT, (byte) 0xff).put(Wire.MESSAGE_FLAGS_AT, (byte) 0xff);
+    packet.put(Wire.FLAGS_AT, (byte) 0xff).put(Wire.MESSAGE_FLAGS_AT, (byte) 0xfc);
 
     assertThat(read(packet.array(), 1000)).containsExactly(PING);
   }
@@ -165,8 +165,10 @@ class PacketTest {
             random.nextLong(Long.MAX_VALUE),
             claim(random),
             random.nextLong(),
-            random.nextBoolean(),
-            random.nextBoolean());
+random.nextBoolean(), random.nextBoolean(), Signal.decode(random.nextInt()));
+ if (random.nextInt(6) == 0) {
+ return new Message.Notice(Message.Topic.values()[random.nextInt(3)], header);
+}
     if (random.nextInt(4) == 0) {
       return new Message.Update(header, NodeId.random(random), claim(random));
     }

@@ -1,5 +1,6 @@
 package io.baton.node;
 
+import io.baton.node.failover.Lease;
 import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.PORT;
 import static io.baton.node.config.Directives.REPLICAOF;
@@ -9,7 +10,7 @@ import io.baton.cluster.ClusterFileException;
 import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.Topology;
-import io.baton.cluster.move.SafetyRule;
+import io.baton.cluster.SafetyRule;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.node.command.Command;
@@ -63,6 +64,7 @@ public final class Node implements AutoCloseable {
   private final Transfers transfers;
   private final Saver saver;
   private final Shutdown shutdown;
+ private final Lease lease = new Lease(this);
   private final CommandTable<Command> commands;
   private final Connections connections;
   private final PubSub pubSub = new PubSub();
@@ -123,8 +125,8 @@ public final class Node implements AutoCloseable {
   }
 
   /** Does what SIGTERM asks. If the data cannot be saved, the node stays up and says why. */
-  public void shutdown(Consumer<String> onFailure) {
-    shutdown.begin(new Shutdown.Options(saver.hasSavePoints(), false, false), onFailure);
+  public void shutdown(boolean handOver, Consumer<String> onFailure) {
+    shutdown.begin(new Shutdown.Options(saver.hasSavePoints(), false, false, handOver), onFailure);
   }
 
   /** Frees the node's memory. The environment must run nothing of this node's afterwards. */
@@ -223,6 +225,10 @@ public final class Node implements AutoCloseable {
     return saver;
   }
 
+  public Lease lease() {
+ return lease;
+}
+
   public Shutdown stopping() {
     return shutdown;
   }
@@ -265,7 +271,6 @@ public final class Node implements AutoCloseable {
     install(load);
     replication.start(load.position(), primary());
     if (isClustered()) {
-      moves().recover();
       cluster().start();
     }
     settings.onChange(REPLICAOF, () -> replication.setPrimary(primary()));
@@ -291,7 +296,8 @@ public final class Node implements AutoCloseable {
     saver.tick();
     scripting.replicateCache();
     if (moves != null) {
-      moves.tick();
+      lease.check();
+ moves.tick();
       slotStates().tick();
       connections.departures().review();
     }

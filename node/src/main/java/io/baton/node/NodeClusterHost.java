@@ -1,5 +1,8 @@
 package io.baton.node;
 
+import io.baton.node.failover.NodeFailoverHost;
+import io.baton.cluster.FailoverHost;
+import io.baton.cluster.SafetyRule;
 import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
 import io.baton.cluster.ClusterHost;
@@ -14,10 +17,17 @@ import org.jspecify.annotations.Nullable;
 final class NodeClusterHost implements ClusterHost {
   private final Node node;
   private final ClusterFileStore file;
+ private final FailoverHost failover;
 
   NodeClusterHost(Node node, ClusterFileStore file) {
     this.node = node;
     this.file = file;
+ this.failover = new NodeFailoverHost(node);
+  }
+
+  @Override
+  public FailoverHost failover() {
+    return failover;
   }
 
   @Override
@@ -29,12 +39,13 @@ final class NodeClusterHost implements ClusterHost {
   @Override
   public long replicationOffset() {
     boolean syncing = node.replication().isReplica() && !node.replication().hasPrimarysData();
-    return syncing ? 0 : node.replication().offset();
+    return syncing || node.cluster().failover().isComingBack() ? 0 : node.replication().offset();
   }
 
   @Override
   public boolean mayChangeEpoch() {
-    return !node.moves().isHandingOver();
+    return node.cluster().failover().isInCharge() && !node.standstill().isOn()
+ && (!node.moves().isHandingOver() || !node.keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
 
   @Override
@@ -55,6 +66,9 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void primaryChanged(@Nullable Member primary) {
+    if (primary != null && !node.replication().isReplica()) {
+      node.moves().stepDown();
+    }
     Endpoint endpoint = primary == null ? null : primary.clientEndpoint();
     node.standstill().runOrPostpone(() -> node.replication().setPrimary(endpoint));
   }

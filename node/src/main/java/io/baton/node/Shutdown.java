@@ -1,5 +1,6 @@
 package io.baton.node;
 
+import io.baton.node.failover.Departure;
 import io.baton.node.data.Holds.Hold;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
@@ -19,8 +20,9 @@ public final class Shutdown {
    *
    * @param now without waiting for replicas
    * @param force even if the save fails
+   * @param handOver after a replica has taken over, if this is a primary in a cluster
    */
-  public record Options(boolean save, boolean now, boolean force) {}
+  public record Options(boolean save, boolean now, boolean force, boolean handOver) {}
 
   Shutdown(Node node) {
     this.node = node;
@@ -41,11 +43,15 @@ public final class Shutdown {
     attempt = new Attempt(options);
     attempt.onFailure.add(onFailure);
     if (previous != null) {
-      previous.hold.release();
+      previous.end();
       attempt.onFailure.addAll(previous.onFailure);
     }
     attempt.start();
   }
+
+  public boolean hasBegun() {
+ return attempt != null;
+}
 
   /** Returns whether there was a shutdown to abort. */
   public boolean abort() {
@@ -58,7 +64,8 @@ public final class Shutdown {
 
   private final class Attempt {
     private final Options options;
-    private final Hold hold = node.dataset().holds().place(SlotSet.ALL);
+    private @Nullable Departure departure;
+ private @Nullable Hold hold;
     private final List<Consumer<String>> onFailure = new ArrayList<>();
     private boolean waiting = true;
 
@@ -68,6 +75,25 @@ public final class Shutdown {
 
     void start() {
       node.log().info("Shutting down");
+      if (options.handOver && !options.now && node.isClustered()) {
+        departure = new Departure(node, this::holdWrites);
+        departure.begin();
+      } else {
+        holdWrites();
+      }
+    }
+
+    void end() {
+      if (departure != null) {
+        departure.cancel();
+      }
+      if (hold != null) {
+        hold.release();
+      }
+    }
+
+    private void holdWrites() {
+      hold = node.dataset().holds().place(SlotSet.ALL);
       node.environment().scheduler().schedule(MAX_WAIT_MILLIS, this::save);
       if (node.isClustered()) {
         node.cluster().save(this::awaitReplicas);
@@ -116,7 +142,7 @@ public final class Shutdown {
     void fail(String cause) {
       if (equals(attempt)) {
         attempt = null;
-        hold.release();
+        end();
         node.log().warn("Not shutting down: {}", cause);
         onFailure.forEach(listener -> listener.accept(cause));
       }

@@ -171,18 +171,27 @@ public final class BatonServer implements AutoCloseable {
   }
 
   /**
-   * Does what SIGTERM does: saves if there are save points, and stops.
+   * Does what SIGTERM does: hands over to a replica, saves if there are save points, and stops.
    *
    * @return false if the server keeps running, because the save failed or a client aborted it
    */
   public boolean stop() {
+    return stop(true);
+  }
+
+  /** Like {@link #stop}, for when the whole cluster stops and no replica should take over. */
+  public boolean stopWithoutFailover() {
+    return stop(false);
+  }
+
+  private boolean stop(boolean handOver) {
     var refused = new CompletableFuture<Void>();
     loop.execute(
         () -> {
           waitingToStop.add(refused);
           // A second signal joins the shutdown under way, rather than starting its save again.
           if (waitingToStop.size() == 1 && node != null && !ending) {
-            node.shutdown(_ -> refuseToStop());
+            node.shutdown(handOver, _ -> refuseToStop());
           }
         });
     CompletableFuture.anyOf(refused, ended).join();

@@ -135,7 +135,9 @@ public final class LocalCluster implements AutoCloseable {
   /** Has every running node save and exit. Throws, once all have exited, if one could not. */
   public void stop() throws IOException {
     List<NodeProcess> running = nodes.stream().filter(node -> node.process().isAlive()).toList();
-    running.forEach(NodeProcess::requestStop);
+    for (NodeProcess node : running) {
+ node.requestStop();
+}
     running.forEach(NodeProcess::awaitExit);
     for (NodeProcess node : running) {
       node.stop();

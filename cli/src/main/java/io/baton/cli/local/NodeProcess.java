@@ -168,15 +168,20 @@ public final class NodeProcess implements AutoCloseable {
 
   /** Sends SIGTERM and waits for the exit. Throws unless that was clean. */
   public void stop() throws IOException {
-    requestStop();
+    process.destroy();
     awaitExit();
     if (!CLEAN_EXITS.contains(process.exitValue())) {
       throw new IOException(describeExit());
     }
   }
 
-  void requestStop() {
-    process.destroy();
+  /** Closes a Baton server's input, which stops it without a failover. Any other gets SIGTERM. */
+  void requestStop() throws IOException {
+    if (builder.command().contains("-D" + ServerProgram.SUPERVISED_PROPERTY + "=true")) {
+      process.getOutputStream().close();
+    } else {
+      process.destroy();
+    }
   }
 
   /** Not interruptible: a second Ctrl-C should not cut a save short. */

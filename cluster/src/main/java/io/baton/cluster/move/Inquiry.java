@@ -1,5 +1,7 @@
 package io.baton.cluster.move;
 
+import io.baton.cluster.Topology;
+import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Scheduler;
@@ -15,23 +17,25 @@ final class Inquiry {
   private static final long MAX_PAUSE_MILLIS = 250;
 
   private final Shard shard;
-  private final NodeId other;
+  private final JobState job;
   private final String[] command;
   private final Consumer<MoveMessage> onAnswer;
   private @Nullable RemoteCall call;
   private Scheduler.@Nullable Timer pause;
   private long pauseMillis;
-  private String obstacle = "";
+  private NodeId other;
+ private String obstacle = "";
 
   Inquiry(
-      Shard shard, Move move, NodeId other, MoveMessage question, Consumer<MoveMessage> onAnswer) {
+      Shard shard, JobState job, MoveMessage question, Consumer<MoveMessage> onAnswer) {
     this.shard = shard;
-    this.other = other;
+    this.job = job;
+ this.other = job.otherNode();
     this.onAnswer = onAnswer;
-    // The addressee is named, or a stranger at its address could deny knowing the job.
+    // The shard is named, or a stranger at its address could deny knowing the job.
     this.command =
         new String[] {
-          "CLUSTER", "SLOTSETTLE", "" + MoveMessage.VERSION, move.id(), other.hex(), question.text()
+          "CLUSTER", "SLOTSETTLE", "" + MoveMessage.VERSION, job.move().id(), job.otherShard().hex(), job.otherNode().hex(), question.text()
         };
     ask();
   }
@@ -50,11 +54,30 @@ final class Inquiry {
     }
   }
 
+  /** Whoever leads the other side's shard now, as far as the bus knows. */
+  static NodeId addressee(Topology topology, JobState job) {
+    Member leader = topology.leaderOf(job.otherShard());
+    return leader == null ? job.otherNode() : leader.id();
+  }
+
   private void ask() {
+    stop();
+    other = addressee(shard.cluster().topology(), job);
     call = new RemoteCall(shard, other, this::answered, command);
+    watchForFailover();
+  }
+
+  /** A dead machine does not refuse the call, which would last for the node timeout. */
+  private void watchForFailover() {
+    if (other.equals(addressee(shard.cluster().topology(), job))) {
+      pause = shard.scheduler().schedule(MAX_PAUSE_MILLIS, this::watchForFailover);
+    } else {
+      ask();
+    }
   }
 
   private void answered(Reply reply) {
+    stop();
     pauseMillis = Math.clamp(2 * pauseMillis, MIN_PAUSE_MILLIS, MAX_PAUSE_MILLIS);
     pause = shard.scheduler().schedule(pauseMillis, this::ask);
     MoveMessage answer;

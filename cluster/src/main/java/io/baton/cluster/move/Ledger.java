@@ -1,5 +1,7 @@
 package io.baton.cluster.move;
 
+import io.baton.protocol.SlotSet;
+import io.baton.cluster.Claim;
 import io.baton.cluster.NodeId;
 import java.util.Collection;
 import java.util.Collections;
@@ -11,10 +13,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a shard's records add up to: its witnesses and its open jobs. Snapshots carry it. */
+/** What a shard's records add up to: its claim, witnesses and open jobs. Snapshots carry it. */
 public final class Ledger {
   private final Set<NodeId> witnesses = new TreeSet<>();
   private final Map<String, JobState> jobs = new TreeMap<>();
+  private @Nullable Claim claim;
 
   /**
    * Reads what {@link #text} wrote.
@@ -31,11 +34,20 @@ public final class Ledger {
     switch (record) {
       case ShardRecord.Eligible(NodeId replica) -> witnesses.add(replica);
       case ShardRecord.Ineligible(NodeId replica) -> witnesses.remove(replica);
-      case ShardRecord.Dropped _ -> {}
+      case ShardRecord.Claimed(Claim claimed) -> claim = claimed;
+ case ShardRecord.Dropped _, ShardRecord.Epoch _ -> {}
       case JobState job when job.phase() == JobState.Phase.FORGOTTEN ->
           jobs.remove(job.move().id());
       case JobState job -> jobs.put(job.move().id(), job);
     }
+  }
+
+  public @Nullable Claim claim() {
+    return claim;
+  }
+
+  public SlotSet movingSlots() {
+    return jobs().stream().map(job -> job.move().slots()).reduce(SlotSet.EMPTY, SlotSet::union);
   }
 
   public Set<NodeId> witnesses() {
@@ -52,8 +64,9 @@ public final class Ledger {
 
   /** The fewest records that rebuild this ledger, one to a line. */
   public String text() {
-    return Stream.<ShardRecord>concat(
+    return Stream.of(Stream.ofNullable(claim).map(ShardRecord.Claimed::new),
             witnesses.stream().map(ShardRecord.Eligible::new), jobs().stream())
+        .<ShardRecord>flatMap(records -> records)
         .map(ShardRecord::text)
         .collect(Collectors.joining("\n"));
   }

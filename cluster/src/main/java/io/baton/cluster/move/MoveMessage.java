@@ -1,5 +1,6 @@
 package io.baton.cluster.move;
 
+import io.baton.cluster.NodeId;
 import io.baton.cluster.Claim;
 import io.baton.protocol.SlotSet;
 
@@ -30,7 +31,7 @@ public sealed interface MoveMessage {
   record Busy(int attempt) implements MoveMessage {}
 
   /** From the target: I serve the slots. Once that is safe, the source may drop its copy. */
-  record Owned(Claim claim, boolean safe) implements MoveMessage {}
+  record Owned(NodeId owner, Claim claim, boolean safe) implements MoveMessage {}
 
   /** From either: the slots stay with the source, for good. */
   record Aborted(long epoch, String reason) implements MoveMessage {}
@@ -49,8 +50,8 @@ public sealed interface MoveMessage {
           "PROGRESS " + bytes + " " + busy + " " + obstacle;
       case Prepared(int attempt, long epoch) -> "PREPARED " + attempt + " " + epoch;
       case Busy(int attempt) -> "BUSY " + attempt;
-      case Owned(Claim claim, boolean safe) ->
-          "OWNED " + claim.epoch() + " " + safe + " " + claim.slots();
+      case Owned(NodeId owner, Claim claim, boolean safe) ->
+          "OWNED " + owner + " " + claim.epoch() + " " + safe + " " + claim.slots();
       case Aborted(long epoch, String reason) -> "ABORTED " + epoch + " " + reason;
       case Pending() -> "PENDING";
     };
@@ -62,7 +63,7 @@ public sealed interface MoveMessage {
    * @throws IllegalArgumentException for anything else
    */
   static MoveMessage parse(String text) {
-    String[] word = text.split(" ", text.startsWith("ABORTED") ? 3 : 4);
+    String[] word = text.split(" ", text.startsWith("ABORTED") ? 3 : text.startsWith("OWNED") ? 5 : 4);
     return switch (word[0] + "/" + (word.length - 1)) {
       case "END/2" -> new EndMark(Integer.parseInt(word[1]), Long.parseLong(word[2]));
       case "ROLLEDBACK/1" -> new RolledBack(Integer.parseInt(word[1]));
@@ -72,10 +73,10 @@ public sealed interface MoveMessage {
           new Progress(Long.parseLong(word[1]), Boolean.parseBoolean(word[2]), word[3]);
       case "PREPARED/2" -> new Prepared(Integer.parseInt(word[1]), Long.parseLong(word[2]));
       case "BUSY/1" -> new Busy(Integer.parseInt(word[1]));
-      case "OWNED/3" ->
+      case "OWNED/4" ->
           new Owned(
-              new Claim(Long.parseLong(word[1]), SlotSet.parse(word[3])),
-              Boolean.parseBoolean(word[2]));
+              new NodeId(word[1]), new Claim(Long.parseLong(word[2]), SlotSet.parse(word[4])),
+              Boolean.parseBoolean(word[3]));
       case "ABORTED/2" -> new Aborted(Long.parseLong(word[1]), word[2]);
       case "PENDING/0" -> new Pending();
       default -> throw new IllegalArgumentException("not a message of the move protocol");

@@ -1,5 +1,9 @@
 package io.baton.cluster.move;
 
+import io.baton.cluster.Topology;
+import io.baton.cluster.Member;
+import java.util.Objects;
+import java.util.Collection;
 import io.baton.cluster.Cluster;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.move.JobState.Phase;
@@ -55,6 +59,18 @@ public abstract sealed class Party permits SourceSide, TargetSide {
         .toList();
   }
 
+  /** Makes the cluster file list these jobs and no others. */
+  public static void noteOnly(Cluster cluster, Collection<JobState> jobs) {
+    notedJobs(cluster).forEach(job -> cluster.setNote(NOTE_PREFIX + job.move().id(), null));
+    jobs.forEach(job -> cluster.setNote(NOTE_PREFIX + job.move().id(), job.text()));
+  }
+
+  static JobState opening(Shard shard, Move move, Move.Side side) {
+    Topology topology = shard.cluster().topology();
+    Member other = topology.member(side == Move.Side.SOURCE ? move.target() : move.source());
+    return JobState.opening(move, side, topology.shardOf(Objects.requireNonNull(other)));
+  }
+
   public final Move move() {
     return move;
   }
@@ -87,6 +103,16 @@ public abstract sealed class Party permits SourceSide, TargetSide {
 
   /** Ends the job with every key on the source. Returns false if it is too late for that. */
   public abstract boolean abort(Outcome why);
+
+  /** Ends this node's part without a record, because it is no longer the one to write them. */
+  public final void abandon() {
+    removeNote();
+    end(Outcome.failure("this node is no longer the primary; its successor settles the job"));
+  }
+
+  final NodeId otherPrimary() {
+    return Inquiry.addressee(cluster.topology(), job);
+  }
 
   final void write(JobState next) {
     job = next;
@@ -155,10 +181,10 @@ public abstract sealed class Party permits SourceSide, TargetSide {
   }
 
   /** Drops the link, if any is left, and asks the other side until {@link #disconnect}. */
-  final void inquire(NodeId other, MoveMessage question) {
+  final void inquire(MoveMessage question) {
     if (inquiry == null) {
       disconnect();
-      inquiry = new Inquiry(shard, move, other, question, this::receive);
+      inquiry = new Inquiry(shard, job, question, this::receive);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.baton.cluster.move;
 
+import io.baton.cluster.SafetyRule;
 import io.baton.cluster.Cluster;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Clock;

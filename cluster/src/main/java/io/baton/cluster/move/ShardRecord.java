@@ -1,11 +1,12 @@
 package io.baton.cluster.move;
 
+import io.baton.cluster.Claim;
 import io.baton.cluster.NodeId;
 import io.baton.protocol.SlotSet;
 
 /** A fact that a primary writes into its replication stream, in order with the data. */
 public sealed interface ShardRecord
-    permits JobState, ShardRecord.Eligible, ShardRecord.Ineligible, ShardRecord.Dropped {
+    permits JobState, ShardRecord.Eligible, ShardRecord.Ineligible, ShardRecord.Dropped, ShardRecord.Claimed, ShardRecord.Epoch {
   /** One word, with slashes between its fields. */
   String text();
 
@@ -16,6 +17,9 @@ public sealed interface ShardRecord
    */
   static ShardRecord parse(String text) {
     String[] fields = text.split("/", -1);
+    if (fields.length == 3 && fields[0].equals("CLAIM")) {
+      return new Claimed(new Claim(Long.parseLong(fields[1]), SlotSet.parse(fields[2])));
+    }
     if (fields.length != 2) {
       return JobState.parse(fields);
     }
@@ -23,6 +27,7 @@ public sealed interface ShardRecord
       case "ELIGIBLE" -> new Eligible(new NodeId(fields[1]));
       case "INELIGIBLE" -> new Ineligible(new NodeId(fields[1]));
       case "DROPPED" -> new Dropped(SlotSet.parse(fields[1]));
+      case "EPOCH" -> new Epoch(Long.parseLong(fields[1]));
       default -> throw new IllegalArgumentException("unknown record " + fields[0]);
     };
   }
@@ -48,6 +53,22 @@ public sealed interface ShardRecord
     @Override
     public String text() {
       return "DROPPED/" + slots;
+    }
+  }
+
+  /** What the primary claims at this point of the stream, and so what its successor inherits. */
+  record Claimed(Claim claim) implements ShardRecord {
+    @Override
+    public String text() {
+      return "CLAIM/" + claim.epoch() + "/" + claim.slots();
+    }
+  }
+
+  /** The primary may take this epoch once its witnesses have adopted it. */
+  record Epoch(long epoch) implements ShardRecord {
+    @Override
+    public String text() {
+      return "EPOCH/" + epoch;
     }
   }
 }

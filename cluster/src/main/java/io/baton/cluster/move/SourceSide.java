@@ -1,5 +1,6 @@
 package io.baton.cluster.move;
 
+import io.baton.cluster.SafetyRule;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.MoveMessage.Aborted;
 import io.baton.cluster.move.MoveMessage.Busy;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class SourceSide extends Party {
+  private static final long NEVER = Long.MIN_VALUE;
+
   /** Where the source stands. */
   public enum State {
     /** Making the job's existence durable. */
@@ -53,18 +56,20 @@ public final class SourceSide extends Party {
   private State state = State.OPENING;
   private boolean witnessed;
   private @Nullable Handover handover;
-  private long heldSinceNanos;
+  private long heldSinceNanos = NEVER;
 
   public SourceSide(Shard shard, Move move) {
-    super(shard, JobState.opening(move, Move.Side.SOURCE));
+    super(shard, opening(shard, move, Move.Side.SOURCE));
   }
 
-  /** Takes up a job after a restart, given its state in the data that was loaded, if any. */
-  public static SourceSide recover(Shard shard, Move move, @Nullable JobState loaded) {
-    SourceSide side = new SourceSide(shard, move);
-    if (loaded != null) {
-      side.job = loaded;
-    }
+  private SourceSide(Shard shard, JobState job) {
+    super(shard, job);
+  }
+
+  /** Takes up a job after a restart or a promotion, from the cluster file and from the data. */
+  public static SourceSide recover(Shard shard, JobState noted, @Nullable JobState loaded) {
+    SourceSide side =
+        new SourceSide(shard, loaded == null ? noted.in(Phase.EXPORTING, 0, 0) : loaded);
     side.settleAfterRestart();
     return side;
   }
@@ -125,13 +130,16 @@ public final class SourceSide extends Party {
   public MoveMessage answer(MoveMessage question) {
     boolean closed = state == State.CLOSED;
     linkLost("the target lost its link");
-    return closed || state == State.ABORTING ? new Closed() : new Pending();
+    if (state == State.ABORTING) {
+      return new Aborted(0, "it has aborted the job");
+    }
+    return closed ? new Closed() : new Pending();
   }
 
   @Override
   public void linkLost(String reason) {
     if (isInDoubt()) {
-      inquire(move.target(), new Released(job.attempt()));
+      inquire(new Released(job.attempt()));
     } else if (state == State.CLOSED) {
       end(Outcome.SUCCESS);
     } else {
@@ -203,8 +211,8 @@ public final class SourceSide extends Party {
   private void owned(Owned owned) {
     if (state == State.RELEASED) {
       state = State.SECURING;
-      cluster.learnClaim(move.target(), owned.claim());
-      cluster.disown(move.slots(), move.target());
+      cluster.learnClaim(owned.owner(), owned.claim());
+      cluster.disown(move.slots(), owned.owner());
       releaseHold();
       waitingFor("waiting until the target cannot lose the slots");
       Handover listener = handover;
@@ -258,7 +266,12 @@ public final class SourceSide extends Party {
     write(job.in(Phase.ABORTED));
     releaseHold();
     failHandover(why.reason(), false);
-    forget(() -> end(why));
+    if (heldSinceNanos == NEVER) {
+      forget(() -> end(why));
+    } else {
+      // A witness that lacks the abort may have been promoted, and have completed the move.
+      whenWitnessed(() -> forget(() -> end(why)));
+    }
   }
 
   private void failHandover(String reason, boolean targetBusy) {
@@ -269,11 +282,14 @@ public final class SourceSide extends Party {
     }
   }
 
-  /** RELEASED is never made durable, so any job that was not aborted may have got that far. */
+  /** RELEASED waits for no disk and no witness, so any job that was not aborted may have got that far. */
   private void settleAfterRestart() {
-    if (job.phase() == Phase.ABORTED) {
+    if (job.phase() == Phase.DONE) {
+      cluster.disown(move.slots(), otherPrimary());
+      drop();
+    } else if (job.phase() == Phase.ABORTED) {
       cluster.withhold(move.slots());
-      reclaim(job.epoch(), "the job was being aborted when the source restarted");
+      reclaim(job.epoch(), "the job was being aborted when the source restarted or failed over");
     } else if (shard.keeps(SafetyRule.RESTARTED_SOURCE_SETTLES_FIRST)) {
       release();
       linkLost("the source restarted");

@@ -1,5 +1,6 @@
 package io.baton.cluster.move;
 
+import io.baton.cluster.Member;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.MoveMessage.Aborted;
 import io.baton.cluster.move.MoveMessage.Busy;
@@ -45,12 +46,16 @@ public final class TargetSide extends Party {
   private boolean claimedBeforeRestart;
 
   public TargetSide(Shard shard, Move move) {
-    super(shard, JobState.opening(move, Move.Side.TARGET));
+    super(shard, opening(shard, move, Move.Side.TARGET));
   }
 
-  /** Takes up a job after a restart, given its states in the cluster file and in the data. */
+  private TargetSide(Shard shard, JobState job) {
+    super(shard, job);
+  }
+
+  /** Takes up a job after a restart or a promotion, from the cluster file and from the data. */
   public static TargetSide recover(Shard shard, JobState noted, @Nullable JobState loaded) {
-    TargetSide side = new TargetSide(shard, noted.move());
+    TargetSide side = new TargetSide(shard, noted.in(Phase.IMPORTING, 0, 0));
     side.claimedBeforeRestart = noted.phase() == Phase.OWNED;
     side.settleAfterRestart(loaded);
     return side;
@@ -104,7 +109,7 @@ public final class TargetSide extends Party {
   @Override
   public void linkLost(String reason) {
     if (isHandingOver()) {
-      inquire(move.source(), new Pending());
+      inquire(new Pending());
     } else {
       disconnect();
       abort(Outcome.failure(reason));
@@ -194,7 +199,8 @@ public final class TargetSide extends Party {
   }
 
   private Owned owned() {
-    return new Owned(cluster.topology().myself().claim(), safe);
+    Member myself = cluster.topology().myself();
+ return new Owned(myself.id(), myself.claim(), safe);
   }
 
   /** If the slots were claimed, the source has dropped its copy: they stay, even without data. */
@@ -219,8 +225,8 @@ public final class TargetSide extends Party {
     write(job.in(Phase.ABORTED));
     Runnable giveBack =
         () -> {
-          if (claimedBeforeRestart) {
-            cluster.disown(move.slots(), move.source());
+          if (cluster.topology().mySlots().intersects(move.slots())) {
+            cluster.disown(move.slots(), otherPrimary());
           }
           releaseHold();
           forget(() -> end(why));
@@ -249,6 +255,6 @@ public final class TargetSide extends Party {
       holdInDoubt(move.slots());
       awaitWitnesses();
     }
-    linkLost("the target restarted");
+    linkLost("the target restarted or failed over");
   }
 }

@@ -38,6 +38,9 @@ final class Router {
     if (pause != null) {
       return pause;
     }
+    if (demand.needsData && node.isClustered()) {
+      node.lease().checkIfTimeHasPassed();
+    }
     int slot = demand.mayWriteAnywhere ? Effects.ALL_SLOTS : demand.slot;
     // In a cluster, messages go by the bus and leave the replication stream alone.
     boolean replicates = node.isClustered() ? demand.mayWrite : demand.mayReplicate;

@@ -246,6 +246,23 @@ public final class Directives {
   public static final Directive<Long> CLUSTER_NODE_TIMEOUT =
       define("cluster-node-timeout", MUTABLE, millis(1), 15_000L);
 
+  /** In milliseconds. */
+  public static final Directive<Long> CLUSTER_MANUAL_FAILOVER_TIMEOUT =
+      define("cluster-manual-failover-timeout", MUTABLE, millis(1), 5000L);
+
+  public static final Directive<Boolean> CLUSTER_REPLICA_NO_FAILOVER =
+      define("cluster-replica-no-failover cluster-slave-no-failover", MUTABLE, yesOrNo(), false);
+
+  /** In node timeouts. With 0, no replica is too stale. */
+  public static final Directive<Integer> CLUSTER_REPLICA_VALIDITY_FACTOR =
+      define("cluster-replica-validity-factor cluster-slave-validity-factor", MUTABLE, integer(0, Integer.MAX_VALUE), 10);
+
+  public static final Directive<Boolean> CLUSTER_ALLOW_REPLICA_MIGRATION =
+      define("cluster-allow-replica-migration", MUTABLE, yesOrNo(), true);
+
+  public static final Directive<Integer> CLUSTER_MIGRATION_BARRIER =
+      define("cluster-migration-barrier", MUTABLE, integer(0, Integer.MAX_VALUE), 1);
+
   public static final Directive<Boolean> CLUSTER_REQUIRE_FULL_COVERAGE =
       define("cluster-require-full-coverage", MUTABLE, yesOrNo(), true);
   public static final Directive<Boolean> CLUSTER_ALLOW_READS_WHEN_DOWN =

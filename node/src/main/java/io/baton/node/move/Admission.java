@@ -47,6 +47,7 @@ final class Admission {
 
   void checkPrimary() {
     require(topology.myself().isPrimary(), "Slot migration can only be used on primary nodes.");
+    require(node.cluster().failover().isInCharge(), "This shard is changing its primary.");
   }
 
   private void checkEither(Move move, NodeId otherId) {

@@ -1,5 +1,6 @@
 package io.baton.node.move;
 
+import io.baton.cluster.Claim;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.cluster.move.JobState;
@@ -65,10 +66,21 @@ final class Journal {
   }
 
   void write(ShardRecord record) {
+    if (record instanceof JobState job && job.phase() == Phase.FORGOTTEN) {
+      writeClaimIfChanged();
+    }
     String text = record.text();
     node.log().debug("Record {}", text);
     apply(record);
     replicate(RECORD, text.getBytes(US_ASCII), 0, text.length());
+  }
+
+  /** A job's outcome is in the claim before the job leaves the ledger. */
+  void writeClaimIfChanged() {
+    Claim claim = node.cluster().topology().myself().claim();
+    if (!claim.equals(ledger.claim())) {
+      write(new ShardRecord.Claimed(claim));
+    }
   }
 
   void stage(Cargo cargo, byte[] bytes, int offset, int length) throws ProtocolException {
@@ -129,7 +141,11 @@ final class Journal {
     if (record instanceof JobState job) {
       JobState before = ledger.job(job.move().id());
       moveData(job.move().slots(), before == null ? Phase.FORGOTTEN : before.phase(), job.phase());
-      node.cluster().observeEpoch(job.epoch());
+      if (job.epoch() > 0) {
+        node.cluster().failover().adoptEpoch(job.epoch());
+      }
+    } else if (record instanceof ShardRecord.Epoch(long epoch)) {
+      node.cluster().failover().adoptEpoch(epoch);
     } else if (record instanceof ShardRecord.Dropped(SlotSet slots)) {
       drop(slots, served);
       database.replaced(slots);

@@ -1,5 +1,6 @@
 package io.baton.node.move;
 
+import io.baton.node.replication.Acks;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.Topology;
 import io.baton.cluster.move.JobState;
@@ -33,7 +34,6 @@ public final class Moves {
   private final JobList jobs;
   private final Admission admission;
   private final Bandwidth bandwidth;
-  private final List<JobState> openAtStart;
 
   /**
    * Begins with the jobs that the cluster file lists.
@@ -48,14 +48,59 @@ public final class Moves {
     this.jobs = new JobList(node.log());
     this.admission = new Admission(node, jobs);
     this.bandwidth = new Bandwidth(node.settings(), node.environment().clock());
-    this.openAtStart = Party.notedJobs(node.cluster());
+    Party.notedJobs(node.cluster()).forEach(job -> node.cluster().withhold(job.move().slots()));
   }
 
-  /** Brings the loaded data in line with the cluster file, before the node claims or serves. */
-  public void recover() {
-    if (!topology.myself().isPrimary()) {
-      return;
-    }
+  /** Takes charge after a restart. */
+  public void resume() {
+    witnesses().assumeEveryReplica();
+    recover();
+  }
+
+  /** Takes charge after a promotion. The ledger of a replica that was no witness may be outdated. */
+  public void inherit(boolean asWitness) {
+    Party.noteOnly(node.cluster(), asWitness ? ledger().jobs() : List.of());
+    witnesses().review();
+    recover();
+  }
+
+  /** Leaves the open jobs to the primary that has replaced this one. */
+  public void stepDown() {
+    witnesses().endTerm();
+    jobs.open().forEach(job -> job.party().abandon());
+    Party.noteOnly(node.cluster(), List.of());
+  }
+
+  /** Lists in the cluster file the jobs that this replica is about to inherit. */
+  public void noteLedger() {
+    Party.noteOnly(node.cluster(), ledger().jobs());
+  }
+
+  /** Aborts the jobs that can be aborted, and says whether none is left. */
+  public boolean abortAll(String reason) {
+    jobs.open().forEach(job -> job.fail(reason));
+    return !hasOpenJob();
+  }
+
+  public Acks.Wait whenStillPrimary(Runnable action) {
+    return witnesses().whenTheyStillFollow(action);
+  }
+
+  public Witnesses witnesses() {
+    return shard.witnesses();
+  }
+
+  public Ledger ledger() {
+    return journal.ledger();
+  }
+
+  public boolean isOpen(String id) {
+    return jobs.findOpen(id) != null;
+  }
+
+  /** Brings the data in line with the cluster file, before the node serves. */
+  private void recover() {
+    List<JobState> openAtStart = Party.notedJobs(node.cluster());
     for (JobState stale : List.copyOf(journal.ledger().jobs())) {
       if (openAtStart.stream().noneMatch(noted -> noted.move().equals(stale.move()))) {
         // It ended after the data was saved. Whose the slots became, the cluster file says.
@@ -67,7 +112,7 @@ public final class Moves {
       JobState loaded = journal.ledger().job(noted.move().id());
       jobs.add(
           switch (noted.side()) {
-            case SOURCE -> new Export(shard, SourceSide.recover(shard, noted.move(), loaded));
+            case SOURCE -> new Export(shard, SourceSide.recover(shard, noted, loaded));
             case TARGET -> new Import(shard, TargetSide.recover(shard, noted, loaded), 0);
           });
     }
@@ -212,12 +257,11 @@ public final class Moves {
     jobs.open().stream()
         .filter(job -> job instanceof Export && job.move().slots().intersects(slots))
         .forEach(job -> job.fail("another node has taken the slots"));
-    drop(slots);
+    if (!node.cluster().failover().isComingBack()) {
+      drop(slots);
+    }
   }
 
-  public String ledgerText() {
-    return journal.ledger().text();
-  }
 
   public void install(Ledger loaded) {
     journal.install(loaded);
@@ -226,11 +270,14 @@ public final class Moves {
   /** Takes the argument of a PING in the primary's stream. */
   public void replay(Slice argument) throws ProtocolException {
     journal.replay(argument);
+    if (!node.cluster().notes().isEmpty()) {
+      noteLedger();
+    }
   }
 
   public void tick() {
-    if (topology.myself().isPrimary()) {
-      shard.witnesses().review();
+    if (node.cluster().failover().isInCharge()) {
+      witnesses().review();
     }
     jobs.open().forEach(Job::tick);
     jobs.retireEnded();

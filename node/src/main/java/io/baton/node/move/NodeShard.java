@@ -4,7 +4,7 @@ import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 import static io.baton.node.config.Directives.SLOT_MIGRATION_MAX_HOLD;
 
 import io.baton.cluster.Cluster;
-import io.baton.cluster.move.SafetyRule;
+import io.baton.cluster.SafetyRule;
 import io.baton.cluster.move.Shard;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Node;
@@ -59,7 +59,11 @@ record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Sha
 
   @Override
   public void whenWitnessed(Runnable action) {
-    witnesses.whenTheyHaveAll(action);
+if (keeps(SafetyRule.MOVES_WAIT_FOR_WITNESSES)) {
+ witnesses.whenTheyHaveAll(action);
+} else {
+ action.run();
+}
   }
 
   @Override

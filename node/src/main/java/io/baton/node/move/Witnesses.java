@@ -1,10 +1,12 @@
 package io.baton.node.move;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.Topology;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Node;
+import io.baton.node.replication.Acks;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
 import java.util.HashSet;
@@ -16,24 +18,69 @@ import java.util.stream.Collectors;
  * The replicas that could take this primary's place, connected or not. A handover waits for all of
  * them, so whichever one is promoted knows how it stood.
  */
-final class Witnesses {
+public final class Witnesses {
   /** A witness that owes an answer for less than this is not worth naming. */
   private static final long LATE_MILLIS = 1500;
 
   private final Replication replication;
+  private final Cluster cluster;
   private final Topology topology;
   private final Journal journal;
   private final Set<NodeId> catchingUp = new HashSet<>();
 
+  /** Counts this node's times as a primary. A wait that began in an earlier one is void. */
+  private int term;
+
   Witnesses(Node node, Journal journal) {
     this.replication = node.replication();
-    this.topology = node.cluster().topology();
+    this.cluster = node.cluster();
+    this.topology = cluster.topology();
     this.journal = journal;
   }
 
-  void whenTheyHaveAll(Runnable action) {
+  public void tellEpoch(long epoch, Runnable whenWitnessed) {
+    journal.writeClaimIfChanged();
+    journal.write(new ShardRecord.Epoch(epoch));
+    whenTheyHaveAll(whenWitnessed);
+  }
+
+  /** Before a planned failover, so that the successor can in turn be replaced from the start. */
+  public void admitMyself() {
+    journal.writeClaimIfChanged();
+    journal.write(new ShardRecord.Eligible(topology.myself().id()));
+  }
+
+  /** Runs an action once every witness has shown that it still follows this node. */
+  Acks.Wait whenTheyStillFollow(Runnable action) {
+    journal.write(new ShardRecord.Claimed(topology.myself().claim()));
+    return whenTheyHaveAll(action);
+  }
+
+  Acks.Wait whenTheyHaveAll(Runnable action) {
     long offset = replication.offset();
-    replication.acks().await(() -> allHave(offset), action);
+    int begunIn = term;
+    return replication
+        .acks()
+        .await(
+            () -> term != begunIn || allHave(offset),
+            () -> {
+              if (term == begunIn) {
+                action.run();
+              }
+            });
+  }
+
+  void endTerm() {
+    term++;
+  }
+
+  /** A restart has lost the list, and any replica may still think that it is on it. */
+  void assumeEveryReplica() {
+    for (Member member : topology.replicasOf(topology.myself())) {
+      if (!member.isHeard() || member.isBaton()) {
+        journal.write(new ShardRecord.Eligible(member.id()));
+      }
+    }
   }
 
   /** Names the witnesses that are disconnected or silent, or is empty if there are none. */
@@ -52,46 +99,55 @@ final class Witnesses {
 
   /** Admits the replicas that have caught up, and dismisses those that have left the shard. */
   void review() {
+    journal.writeClaimIfChanged();
     for (NodeId id : List.copyOf(journal.ledger().witnesses())) {
-      if (!isMyReplica(id)) {
+      if (!isMate(id)) {
         journal.write(new ShardRecord.Ineligible(id));
         replication.acks().recheck();
       }
     }
     for (Replica replica : replication.replicas()) {
-      for (Member member : topology.replicasOf(topology.myself())) {
-        if (member.isBaton() && replica.nodeId().equals(member.id().hex()) && replica.has(0)) {
-          admitOnceCaughtUp(member.id(), replica);
-        }
+      Member member =
+          NodeId.isValid(replica.nodeId()) ? topology.member(new NodeId(replica.nodeId())) : null;
+      if (member != null && member.isBaton() && isMate(member.id()) && replica.has(0)) {
+        admitOnceCaughtUp(member.id(), replica);
       }
     }
   }
 
+  /** The cluster file must list it first, or a restart would not know to yield to it. */
   private void admitOnceCaughtUp(NodeId id, Replica replica) {
     if (journal.ledger().witnesses().contains(id) || !catchingUp.add(id)) {
       return;
     }
     long offset = replication.offset();
+    Runnable admit =
+        () -> {
+          catchingUp.remove(id);
+          if (replica.has(offset) && isMate(id) && cluster.failover().isInCharge()) {
+            journal.write(new ShardRecord.Eligible(id));
+          }
+        };
     replication
         .acks()
         .await(
             () -> replica.has(offset) || !replication.replicas().contains(replica),
-            () -> {
-              catchingUp.remove(id);
-              if (replica.has(offset) && isMyReplica(id)) {
-                journal.write(new ShardRecord.Eligible(id));
-              }
-            });
+            () -> cluster.save(admit));
   }
 
-  private boolean isMyReplica(NodeId id) {
+  /** One that is said to have been promoted stays a witness, and so stops this node's moves. */
+  private boolean isMate(NodeId id) {
     Member member = topology.member(id);
-    return member != null && topology.myself().id().equals(member.primaryId());
+    return member != null
+        && !member.isMyself()
+        && (member.isBaton() || !member.isHeard())
+        && topology.shardOf(member).equals(topology.shardOf(topology.myself()));
   }
 
   private boolean allHave(long offset) {
     for (NodeId id : journal.ledger().witnesses()) {
-      if (links(id).stream().noneMatch(replica -> replica.has(offset))) {
+      if (!id.equals(topology.myself().id())
+          && links(id).stream().noneMatch(replica -> replica.has(offset))) {
         return false;
       }
     }

@@ -59,7 +59,7 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
       add(OFFSET, position.offset());
     }
     if (node.isClustered()) {
-      add(LEDGER, node.moves().ledgerText());
+      add(LEDGER, node.moves().ledger().text());
       List<OpenSlot> open = node.cluster().topology().openSlots().all();
       if (!open.isEmpty()) {
         add(OPEN_SLOTS, open.stream().map(OpenSlot::field).collect(joining(",", "", ",")));

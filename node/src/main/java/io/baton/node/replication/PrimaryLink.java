@@ -79,12 +79,15 @@ public final class PrimaryLink implements Link.Listener {
       while (stage != null) {
         SyncStage next = stage.read(input);
         if (next.equals(stage)) {
-          return;
+          break;
         }
         enter(next);
       }
     } catch (ProtocolException | RdbException e) {
       closed(String.valueOf(e.getMessage()));
+    }
+    if (isUp()) {
+      replication.fed();
     }
   }
 

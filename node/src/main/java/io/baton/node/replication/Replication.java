@@ -43,6 +43,7 @@ public final class Replication implements Effects.Reader {
   private boolean flushScheduled;
   private boolean acksWanted;
   private long pingedMillis;
+  private long fedMillis;
 
   public Replication(Node node) {
     this.node = node;
@@ -174,11 +175,21 @@ public final class Replication implements Effects.Reader {
     }
   }
 
+  /** Ends the stream with a request for acknowledgements, which answers every WAIT. */
+  public void seal() {
+    append(GETACK, 0, GETACK.length);
+  }
+
+  /** How long ago this replica last had anything from a primary's stream. */
+  public long dataAgeMillis() {
+    return node.environment().clock().millis() - fedMillis;
+  }
+
   public void tick() {
     long now = node.environment().clock().millis();
     if (primary != null) {
       primary.tick();
-    } else if (replicas.isEmpty()) {
+    } else if (replicas.isEmpty() || isSealed()) {
       pingedMillis = now;
     } else if (now - pingedMillis >= node.settings().get(REPL_PING_REPLICA_PERIOD) * 1000L) {
       pingedMillis = now;
@@ -210,6 +221,13 @@ public final class Replication implements Effects.Reader {
     }
   }
 
+  void fed() {
+    fedMillis = node.environment().clock().millis();
+    if (node.isClustered()) {
+      node.cluster().failover().fed();
+    }
+  }
+
   void selected(int database) {
     this.database = database;
   }
@@ -220,6 +238,9 @@ public final class Replication implements Effects.Reader {
   }
 
   private void follow(Endpoint endpoint) {
+    if (primary == null) {
+      fedMillis = node.environment().clock().millis();
+    }
     atomicEnded();
     node.routesChanged();
     stopFollowing();
@@ -242,7 +263,14 @@ public final class Replication implements Effects.Reader {
     return new Position(history.id(), offset(), database);
   }
 
+  private boolean isSealed() {
+    return node.isClustered() && node.cluster().failover().isSealed();
+  }
+
   private void requireFeedable() {
+    if (node.isClustered() && node.cluster().failover().isComingBack()) {
+      throw new CommandException("LOADING This primary has restarted, and may yield to a replica");
+    }
     if (primary != null && !primary.isUp()) {
       throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
     }
@@ -317,7 +345,7 @@ public final class Replication implements Effects.Reader {
   }
 
   private void flush() {
-    if (acksWanted && primary == null && !replicas.isEmpty()) {
+    if (acksWanted && primary == null && !replicas.isEmpty() && !isSealed()) {
       backlog.append(GETACK, 0, GETACK.length);
     }
     acksWanted = false;

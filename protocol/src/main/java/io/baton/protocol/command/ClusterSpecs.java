@@ -57,6 +57,9 @@ final class ClusterSpecs {
                   "Makes this node a replica, or a replica an empty primary.")
               .syntax("id | NO ONE")
               .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|failover", -2, "Makes this replica the primary of its shard.")
+              .syntax("[FORCE | TAKEOVER]")
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
           command("cluster|forget", 3, "Removes a node from the cluster.")
               .syntax("id")
               .flags(ADMIN, STALE, NO_ASYNC_LOADING),

@@ -72,10 +72,9 @@ final class MoveSpecs {
               .syntax("job")
               .flags(ADMIN, NOSCRIPT, NO_MULTI),
           command(
-                  "cluster|slotsettle",
-                  6,
+                  "cluster|slotsettle", 7,
                   "Asks the other side of a move that lost its link how the move ends.")
-              .syntax("version job addressee-id question")
+              .syntax("version job shard-id first-primary-id question")
               .flags(ADMIN, NOSCRIPT, NO_MULTI));
 
   private MoveSpecs() {}

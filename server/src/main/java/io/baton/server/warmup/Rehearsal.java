@@ -48,7 +48,7 @@ public final class Rehearsal {
     List<Actor> all = List.of(first, second, replica);
     stage.runUntil(() -> all.stream().allMatch(actor -> knowsBatonNodes(actor, all.size())));
     replica.send("CLUSTER", "REPLICATE", second.id());
-    stage.runUntil(() -> !second.node().moves().ledgerText().isEmpty());
+    stage.runUntil(() -> !second.node().moves().ledger().witnesses().isEmpty());
   }
 
   private static boolean knowsBatonNodes(Actor actor, int count) {

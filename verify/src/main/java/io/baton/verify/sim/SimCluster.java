@@ -1,5 +1,10 @@
 package io.baton.verify.sim;
 
+import io.baton.cluster.Member;
+import io.baton.node.Node;
+import java.util.Comparator;
+import java.util.Collections;
+import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.protocol.KeySlot;
@@ -44,12 +49,17 @@ public final class SimCluster {
 
   /** Starts the nodes, shares the slots evenly, and waits until all agree and are in step. */
   public SimCluster(Simulation simulation, List<Shard> shards) {
+    this(simulation, shards, IntStream.range(0, shards.size()).map(i -> i * KeySlot.COUNT / shards.size()).toArray());
+  }
+
+  /** Gives each shard the slots from its first up to the next shard's. */
+  public SimCluster(Simulation simulation, List<Shard> shards, int... firstSlots) {
     this.simulation = simulation;
     this.shards.addAll(shards);
     shards.stream().flatMap(shard -> shard.nodes().stream()).forEach(this::start);
     for (int i = 0; i < shards.size(); i++) {
-      int first = i * KeySlot.COUNT / shards.size();
-      int next = (i + 1) * KeySlot.COUNT / shards.size();
+      int first = firstSlots[i];
+      int next = i + 1 < shards.size() ? firstSlots[i + 1] : KeySlot.COUNT;
       shards.get(i).primary.run("CLUSTER ADDSLOTSRANGE", first, next - 1);
       shards.get(i).primary.run("CLUSTER SET-CONFIG-EPOCH", i + 1);
     }
@@ -61,8 +71,21 @@ public final class SimCluster {
     simulation.runFor(SAVE_MILLIS);
   }
 
+  /** The shards as they are now, after any failovers. */
   public List<Shard> shards() {
-    return List.copyOf(shards);
+    return shards.stream().map(shard -> shardOf(shard.primary)).toList();
+  }
+
+  /** A node's shard. Its primary, which may be down, is the one with the highest epoch. */
+  public Shard shardOf(SimNode member) {
+    List<SimNode> machines = machinesOf(member);
+    SimNode primary = Collections.max(machines, Comparator.comparingLong(SimCluster::rank));
+    return new Shard(primary, machines.stream().filter(node -> !node.equals(primary)).toList());
+  }
+
+  /** The nodes that began in one shard with this one, always in the same order. */
+  public List<SimNode> machinesOf(SimNode member) {
+    return shards.stream().map(Shard::nodes).filter(nodes -> nodes.contains(member)).findFirst().orElseThrow();
   }
 
   public List<SimNode> nodes() {
@@ -70,7 +93,7 @@ public final class SimCluster {
   }
 
   public List<SimNode> primaries() {
-    return shards.stream().map(Shard::primary).toList();
+    return shards().stream().map(Shard::primary).toList();
   }
 
   /** A node's ID, whether or not it is up. */
@@ -110,11 +133,17 @@ public final class SimCluster {
   }
 
   public boolean isInStep() {
-    return shards.stream().allMatch(Shard::isInStep);
+    return shards().stream().allMatch(Shard::isInStep);
   }
 
   public boolean hasOpenJob() {
     return primaries().stream().flatMap(node -> node.jobs().stream()).anyMatch(Job::isOpen);
+  }
+
+  private static long rank(SimNode machine) {
+    Node node = machine.latestNode();
+    Member myself = node.isClustered() ? node.cluster().topology().myself() : null;
+    return myself != null && myself.isPrimary() ? myself.claim().epoch() : -1;
   }
 
   private void start(SimNode node) {

@@ -1,9 +1,10 @@
 package io.baton.verify.sim;
 
+import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cluster.move.JobState;
-import io.baton.cluster.move.SafetyRule;
+import io.baton.cluster.SafetyRule;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Environment;
 import io.baton.node.Host;
@@ -33,7 +34,9 @@ public final class SimNode extends Machine {
   private final List<String> configuration = new ArrayList<>(List.of("protected-mode no"));
   private final List<Consumer<String>> logReaders = new ArrayList<>();
   private long availableBytes = 16L << 30;
+  private final List<Consumer<Node>> observers = new ArrayList<>();
   private @Nullable Life life;
+ private @Nullable Node latestNode;
 
   SimNode(String name, Timeline timeline, Network network, Set<SafetyRule> waivedRules) {
     super(name, timeline, network);
@@ -96,7 +99,7 @@ public final class SimNode extends Machine {
     if (ending != null) {
       note("is told to stop");
       ending.stopping = true;
-      process().post(() -> ending.node.shutdown(_ -> ending.stopping = false));
+      process().post(() -> ending.node.shutdown(true, _ -> ending.stopping = false));
     }
   }
 
@@ -152,6 +155,17 @@ public final class SimNode extends Machine {
   /** The slot moves that the node lists. */
   public List<Job> jobs() {
     return run("CLUSTER GETSLOTMIGRATIONS").asList().stream().map(Job::of).toList();
+  }
+
+  /** The node of the present life, or of the last. Checks may look at it, but not change it. */
+  public Node latestNode() {
+    return requireNonNull(latestNode);
+  }
+
+  /** Shows an observer the node that runs now, and each later one before it starts. */
+  public void inEveryLife(Consumer<Node> observer) {
+    observers.add(observer);
+    observer.accept(latestNode());
   }
 
   public Moment whenLogs(String text) {
@@ -246,6 +260,8 @@ public final class SimNode extends Machine {
               new SimLog(this::log),
               this);
       node = new Node(settings, environment, waivedRules);
+ latestNode = node;
+ observers.forEach(observer -> observer.accept(node));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.baton.verify.sim;
 
-import io.baton.cluster.move.SafetyRule;
+import io.baton.cluster.SafetyRule;
 import io.baton.protocol.runtime.Clock;
 import java.util.ArrayList;
 import java.util.List;

@@ -36,6 +36,7 @@ public final class ClusterCommands {
         .add("asking", clustered(node, ClusterCommands::asking))
         .add("cluster|set-config-epoch", clustered(node, forming::setConfigEpoch))
         .add("cluster|replicate", clustered(node, forming::replicate))
+        .add("cluster|failover", clustered(node, new FailoverCommand(node)))
         .add("cluster|forget", clustered(node, forming::forget))
         .add("cluster|nodes", clustered(node, topology::nodes))
         .add("cluster|slots", clustered(node, topology::slots))

@@ -170,7 +170,7 @@ final class TopologyCommands {
     String report =
         String.join(
             "\r\n",
-            "cluster_state:" + (serving ? "ok" : "fail"),
+            "cluster_state:" + (serving && !node.lease().isLost() ? "ok" : "fail"),
             "cluster_slots_assigned:" + topology.assignedSlots(),
             "cluster_slots_ok:"
                 + (topology.assignedSlots() - suspectedSlots - topology.failedSlots()),
@@ -185,6 +185,7 @@ final class TopologyCommands {
             "cluster_size:" + size,
             "cluster_current_epoch:" + topology.currentEpoch(),
             "cluster_my_epoch:" + topology.primaryOf(topology.myself()).claim().epoch(),
+ "cluster_failover_blocked:" + node.cluster().failover().obstacle(),
             BusCommands.statistics(node.cluster().traffic()));
     call.reply().verbatim(report + "\r\n");
   }

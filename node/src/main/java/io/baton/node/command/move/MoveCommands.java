@@ -1,5 +1,8 @@
 package io.baton.node.command.move;
 
+import io.baton.node.replication.Acks;
+import io.baton.node.move.Moves;
+import io.baton.cluster.Topology;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.move.Move;
 import io.baton.cluster.move.MoveMessage;
@@ -61,16 +64,27 @@ public final class MoveCommands {
   }
 
   private void slotSettle(Call call) {
-    NodeId myself = myself();
+    Topology topology = node.cluster().topology();
     requireVersion(call);
-    if (!call.text(4).equals(myself.hex())) {
-      throw new CommandException("ERR This is node " + myself);
+    if (!call.text(4).equals(topology.shardOf(topology.myself()).hex())) {
+      throw new CommandException("ERR This is node " + myself() + ", of another shard");
     }
-    MoveMessage question = parse(() -> MoveMessage.parse(call.text(5)));
+    MoveMessage question = parse(() -> MoveMessage.parse(call.text(6)));
     if (!(question instanceof MoveMessage.Released || question instanceof MoveMessage.Pending)) {
       throw new CommandException("ERR The question must be RELEASED or PENDING");
     }
-    call.reply().bulk(node.moves().settle(call.text(3), question).text());
+    String id = call.text(3);
+    Moves moves = node.moves();
+    boolean known = moves.isOpen(id);
+    String answer = moves.settle(id, question).text();
+    if (known || call.text(5).equals(myself().hex())) {
+      call.reply().bulk(answer);
+      return;
+    }
+    // A primary that was replaced before the job began would not know of it either.
+    Deferred deferred = call.connection().defer();
+    Acks.Wait wait = moves.whenStillPrimary(() -> deferred.reply(reply -> reply.bulk(answer)));
+    deferred.whenOver(wait::cancel);
   }
 
   private NodeId myself() {

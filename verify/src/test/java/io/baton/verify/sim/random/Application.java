@@ -17,8 +17,8 @@ final class Application {
 
   private final Simulation sim;
   private final ClientMachine machine;
-  private final List<SimNode> primaries;
-  private final Auditor auditor;
+  private final List<SimNode> nodes;
+  private final Audit auditor;
   private final Map<Integer, SimNode> owners = new HashMap<>();
   private final Map<SimNode, Connection> connections = new LinkedHashMap<>();
 
@@ -31,16 +31,16 @@ final class Application {
     }
   }
 
-  Application(Simulation sim, ClientMachine machine, List<SimNode> primaries, Auditor auditor) {
+  Application(Simulation sim, ClientMachine machine, List<SimNode> nodes, Audit auditor) {
     this.sim = sim;
     this.machine = machine;
-    this.primaries = primaries;
+    this.nodes = nodes;
     this.auditor = auditor;
   }
 
   /** Adds a command to a pipeline, unless that node already owes too many replies. */
   void queue(Key key, Command command) {
-    queue(key, command, owners.getOrDefault(key.slot(), primaries.getFirst()));
+    queue(key, command, owners.getOrDefault(key.slot(), nodes.getFirst()));
   }
 
   void queue(Key key, Command command, SimNode node) {
@@ -87,13 +87,15 @@ final class Application {
           auditor.ended(operation);
           if (operation.reply.startsWith("-MOVED") && redirectsLeft > 0) {
             follow(operation, redirectsLeft - 1);
+          } else if (operation.wasRefused() || operation.isUnanswered()) {
+            owners.put(operation.key.slot(), new Dice(sim.random()).pick(nodes));
           }
         });
   }
 
   private void follow(Operation moved, int redirectsLeft) {
     SimNode owner =
-        primaries.stream()
+        nodes.stream()
             .filter(
                 node -> moved.reply.equals("-MOVED " + moved.key.slot() + " " + node.endpoint()))
             .findFirst()

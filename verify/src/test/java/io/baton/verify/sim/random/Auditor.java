@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Holds what clients are told against what the faults so far can excuse. */
-final class Auditor {
+final class Auditor implements Audit {
   private static final Pattern SAVED = Pattern.compile("Saved \\S+ in (\\d+) ms");
 
   private final Clock clock;
@@ -47,14 +47,16 @@ final class Auditor {
     }
   }
 
-  void sent(Operation operation) {
+  @Override
+  public void sent(Operation operation) {
     if (!orphaned.contains(operation.connection)) {
       connections.put(operation.connection, operation.node);
       histories.get(operation.key).add(new KeyHistory.Sent(operation));
     }
   }
 
-  void ended(Operation operation) {
+  @Override
+  public void ended(Operation operation) {
     histories.get(operation.key).add(new KeyHistory.Ended(operation));
     if (operation.wasRefused() || operation.isUnanswered()) {
       if (!isExcused(operation.reply, operation.node)) {
@@ -67,7 +69,8 @@ final class Auditor {
     }
   }
 
-  void crashed(SimNode node) {
+  @Override
+  public void crashed(SimNode node) {
     crashed.add(node);
     connections.forEach(
         (connection, peer) -> {
@@ -82,11 +85,13 @@ final class Auditor {
     custodies.values().forEach(custody -> custody.crashed(node));
   }
 
-  void cutClientsOf(SimNode node) {
+  @Override
+  public void cutClientsOf(SimNode node) {
     cutOff.add(node);
   }
 
-  void disturbedFor(long millis) {
+  @Override
+  public void disturbedFor(long millis) {
     disturbedMillis += millis;
   }
 

@@ -1,5 +1,6 @@
 package io.baton.verify.sim.random;
 
+import java.util.stream.Stream;
 import io.baton.cluster.move.JobState;
 import io.baton.verify.sim.ClientMachine;
 import io.baton.verify.sim.SimCluster;
@@ -9,12 +10,12 @@ import io.baton.verify.sim.Simulation;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Breaks things for a while: some at any time, and most just as a move takes a step. */
+/** Breaks things for a while: some at any time, and most just as a move or failover takes a step. */
 final class Faults {
   private final Simulation sim;
   private final SimCluster cluster;
   private final ClientMachine clients;
-  private final Auditor auditor;
+  private final Audit auditor;
   private final Dice dice;
   private final List<Kind> kinds = new ArrayList<>();
   private final int longPercent;
@@ -27,6 +28,7 @@ final class Faults {
     SHUTDOWN,
     PAUSE,
     PARTITION,
+ ISOLATION,
     ONE_WAY_PARTITION,
     CUT,
     CUT_CLIENTS,
@@ -36,7 +38,7 @@ final class Faults {
   }
 
   /** Each run has a few kinds only, so that rare combinations come up often. */
-  Faults(Simulation sim, SimCluster cluster, ClientMachine clients, Auditor auditor) {
+  Faults(Simulation sim, SimCluster cluster, ClientMachine clients, Audit auditor, int forMillis, List<Integer> longPercents) {
     this.sim = sim;
     this.cluster = cluster;
     this.clients = clients;
@@ -48,17 +50,23 @@ final class Faults {
     if (dice.percent(40)) {
       kinds.addAll(List.of(Kind.CRASH, Kind.POWER_LOSS));
     }
-    longPercent = dice.pick(List.of(0, 20));
+    longPercent = dice.pick(longPercents);
     left = dice.between(0, 10);
     int stepPercent = dice.pick(List.of(5, 15, 40));
-    cluster.primaries().forEach(node -> node.readRecords(r -> atStep(r, stepPercent)));
+    cluster.nodes().forEach(node -> node.readRecords(r -> atStep(r, stepPercent)));
+ cluster.nodes().forEach(node -> node.readLog(line -> atLine(node, line, stepPercent)));
     cluster.nodes().forEach(this::restartAfterEachExit);
     for (int i = dice.between(0, 2); i > 0; i--) {
       SimNode victim = dice.pick(cluster.nodes());
       sim.afterMicros(
-          dice.between(0, RandomRun.LOAD_MILLIS * 1000),
+          dice.between(0, forMillis * 1000),
           () -> strike(victim, dice.pickOther(cluster.nodes(), victim)));
     }
+  }
+
+  static boolean isStepOfFailover(String line) {
+    return Stream.of("Standing to", "Voted for", "Holding clients", "Promoted to", "Asking ")
+        .anyMatch(line::startsWith);
   }
 
   /** Starts no more faults, and waits until those under way are over. */
@@ -89,14 +97,23 @@ final class Faults {
       return;
     }
     List<SimNode> parties =
-        List.of(
-            cluster.withId(record.move().source().hex()),
-            cluster.withId(record.move().target().hex()));
+Stream.of(record.move().source(), record.move().target()).map(id -> cluster.shardOf(cluster.withId(id.hex())).primary()).toList();
     SimNode party = dice.pick(parties);
-    List<SimNode> witnesses = shardOf(party).replicas();
+    List<SimNode> witnesses = cluster.shardOf(party).replicas();
     boolean witness = !witnesses.isEmpty() && dice.percent(25);
     SimNode victim = witness ? dice.pick(witnesses) : party;
     SimNode peer = witness ? party : dice.pickOther(parties, party);
+    strikeSoon(victim, peer);
+  }
+
+  private void atLine(SimNode node, String line, int percent) {
+    if (isStepOfFailover(line) && dice.percent(percent / 2)) {
+      SimNode victim = dice.pick(cluster.machinesOf(node));
+      strikeSoon(victim, dice.pickOther(victim.equals(node) ? cluster.nodes() : List.of(node), victim));
+    }
+  }
+
+  private void strikeSoon(SimNode victim, SimNode peer) {
     if (dice.percent(40)) {
       strike(victim, peer);
     } else {
@@ -104,9 +121,7 @@ final class Faults {
     }
   }
 
-  private Shard shardOf(SimNode primary) {
-    return cluster.shards().get(cluster.primaries().indexOf(primary));
-  }
+
 
   private void strike(SimNode victim, SimNode peer) {
     if (left == 0 || !victim.isUp()) {
@@ -116,7 +131,7 @@ final class Faults {
     active++;
     int timeout = RandomRun.NODE_TIMEOUT_MILLIS;
     int millis =
-        dice.percent(longPercent) ? dice.between(timeout, 2 * timeout) : dice.between(1, 80);
+        dice.percent(longPercent) ? dice.between(timeout, 3 * timeout) : dice.between(1, 80);
     auditor.disturbedFor(millis);
     Runnable repair = inflict(dice.pick(kinds), victim, peer);
     sim.afterMicros(
@@ -142,6 +157,10 @@ final class Faults {
       }
       case PARTITION -> {
         victim.partitionFrom(peer);
+        yield sim::heal;
+      }
+      case ISOLATION -> {
+        cluster.nodes().stream().filter(node -> !node.equals(victim)).forEach(victim::partitionFrom);
         yield sim::heal;
       }
       case ONE_WAY_PARTITION -> {

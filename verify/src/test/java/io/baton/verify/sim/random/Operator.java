@@ -7,22 +7,29 @@ import io.baton.verify.sim.SimNode;
 import io.baton.verify.sim.Simulation;
 import java.util.List;
 
-/** Starts and cancels moves and asks for saves, with no regard for what else is going on. */
+/** Starts and cancels moves, and asks for saves and failovers, with no regard for what else is going on. */
 final class Operator {
+ private static final String FAILOVER = "CLUSTER FAILOVER";
+
   private final Simulation sim;
   private final SimCluster cluster;
   private final Dice dice;
+  private final int failoverPercent;
+ private final int maxPauseMillis;
   private boolean running = true;
 
-  Operator(Simulation sim, SimCluster cluster) {
+  Operator(Simulation sim, SimCluster cluster, int failoverPercent, int maxPauseMillis) {
+ this.failoverPercent = failoverPercent;
+ this.maxPauseMillis = maxPauseMillis;
     this.sim = sim;
     this.cluster = cluster;
     this.dice = new Dice(sim.random());
     int savePercent = dice.pick(List.of(0, 5, 25));
-    for (SimNode node : cluster.primaries()) {
+    for (SimNode node : cluster.nodes()) {
       // A file that was saved in mid-move is the hardest to restart from.
       node.readRecords(_ -> sometimes(savePercent, node, "BGSAVE"));
       node.readRecords(_ -> sometimes(3, node, "CLUSTER CANCELSLOTMIGRATIONS"));
+ node.readRecords(_ -> sometimes(failoverPercent / 3, dice.pick(cluster.machinesOf(node)), FAILOVER));
     }
     sim.afterMicros(dice.between(10_000, 50_000), this::act);
   }
@@ -42,7 +49,8 @@ final class Operator {
       move(target, source);
     }
     sometimes(20, dice.pick(cluster.nodes()), "BGSAVE");
-    sim.afterMicros(dice.between(1000, 120_000), this::act);
+    sometimes(3 * failoverPercent, dice.pick(cluster.nodes()), FAILOVER);
+    sim.afterMicros(dice.between(1000, maxPauseMillis * 1000), this::act);
   }
 
   private void move(SimNode source, SimNode target) {

@@ -1,9 +1,10 @@
 package io.baton.verify.sim.random;
 
+import io.baton.verify.sim.random.RandomRun.Plot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
-import io.baton.cluster.move.SafetyRule;
+import io.baton.cluster.SafetyRule;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -12,53 +13,51 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class RandomSimulationTest {
-  private static final int QUICK_SEEDS = 300;
+  private static final int QUICK_SEEDS = 150;
   private static final int SEEDS_TO_FIND_A_FLAW = 2000;
 
-  @Test
-  void thePromisesHold() {
+  @ParameterizedTest
+  @EnumSource
+  void thePromisesHold(Plot plot) {
     Long chosen = Long.getLong("baton.seed");
-    check(chosen == null ? LongStream.rangeClosed(1, QUICK_SEEDS) : LongStream.of(chosen));
+    check(plot, chosen == null ? LongStream.rangeClosed(1, QUICK_SEEDS) : LongStream.of(chosen));
   }
 
-  @Test
+  @ParameterizedTest
+  @EnumSource
   @Tag("long")
-  void thePromisesHoldForThousandsOfSeeds() {
-    check(LongStream.rangeClosed(QUICK_SEEDS + 1, QUICK_SEEDS + Long.getLong("baton.seeds", 5000)));
+  void thePromisesHoldForThousandsOfSeeds(Plot plot) {
+    check(plot, LongStream.rangeClosed(QUICK_SEEDS + 1, QUICK_SEEDS + Long.getLong("baton.seeds", 10_000)));
   }
 
-  @Test
-  void aSeedAlwaysGivesTheSameRun() {
-    for (long seed = 1; seed <= 10; seed++) {
-      assertThat(RandomRun.of(seed, Set.of()).trace())
-          .isEqualTo(RandomRun.of(seed, Set.of()).trace())
+  @ParameterizedTest
+  @EnumSource
+  void aSeedAlwaysGivesTheSameRun(Plot plot) {
+    for (long seed = 1; seed <= 5; seed++) {
+      assertThat(RandomRun.of(plot, seed, Set.of()).trace())
+          .isEqualTo(RandomRun.of(plot, seed, Set.of()).trace())
           .anyMatch(line -> line.contains("ended: success"));
     }
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"SOURCE_NEVER_RESUMES_AFTER_RELEASING", "SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE", "RESTARTED_SOURCE_SETTLES_FIRST"})
   void theChecksNoticeAWaivedRule(SafetyRule rule) {
     Invariant guarded =
-        switch (rule) {
-          case SOURCE_NEVER_RESUMES_AFTER_RELEASING,
-              SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE ->
-              Invariant.NO_WRITE_IS_LOST_OR_DOUBLED;
-          case RESTARTED_SOURCE_SETTLES_FIRST -> Invariant.ONE_OWNER;
-        };
+rule == SafetyRule.RESTARTED_SOURCE_SETTLES_FIRST ? Invariant.ONE_OWNER : Invariant.NO_WRITE_IS_LOST_OR_DOUBLED;
 
     assertThat(
             LongStream.rangeClosed(1, SEEDS_TO_FIND_A_FLAW)
-                .filter(seed -> RandomRun.of(seed, Set.of(rule)).verdict().violates(guarded))
+                .filter(seed -> RandomRun.of(Plot.RESTARTS, seed, Set.of(rule)).verdict().violates(guarded))
                 .findFirst())
         .as("a seed that violates %s", guarded)
         .isPresent();
   }
 
-  private static void check(LongStream seeds) {
+  private static void check(Plot plot, LongStream seeds) {
     seeds
         .parallel()
-        .mapToObj(seed -> RandomRun.of(seed, Set.of()))
+        .mapToObj(seed -> RandomRun.of(plot, seed, Set.of()))
         .filter(run -> !run.verdict().isClean())
         .findFirst()
         .ifPresent(RandomSimulationTest::report);

@@ -13,23 +13,35 @@ final class Workload {
 
   private final Simulation sim;
   private final Dice dice;
-  private final List<SimNode> primaries;
+  private final List<SimNode> nodes;
   private final List<Application> applications;
+  private final boolean tokensOnly;
   private int largeValuesLeft;
   private long lastToken;
   private boolean running = true;
 
-  Workload(Simulation sim, ClientMachine machine, List<SimNode> primaries, Auditor auditor) {
+  private Workload(Simulation sim, ClientMachine machine, List<SimNode> nodes, Audit auditor, boolean tokensOnly) {
+ this.tokensOnly = tokensOnly;
     this.sim = sim;
     this.dice = new Dice(sim.random());
-    this.primaries = primaries;
+    this.nodes = nodes;
     this.applications =
-        Stream.generate(() -> new Application(sim, machine, primaries, auditor))
+        Stream.generate(() -> new Application(sim, machine, nodes, auditor))
             .limit(APPLICATIONS)
             .toList();
     this.largeValuesLeft = dice.percent(25) ? 2 : 0;
-    primaries.forEach(node -> node.readRecords(record -> burst(Key.in(record.move().slots()))));
+    nodes.forEach(node -> node.readRecords(record -> burst(Key.in(record.move().slots()))));
+    nodes.forEach(node -> node.readLog(this::burstAtFailover));
     tick();
+  }
+
+  static Workload ofEverything(Simulation sim, ClientMachine machine, List<SimNode> nodes, Audit auditor) {
+    return new Workload(sim, machine, nodes, auditor, false);
+  }
+
+  /** Only reads, and appends of tokens that are all different. */
+  static Workload ofTokens(Simulation sim, ClientMachine machine, List<SimNode> nodes, Audit auditor) {
+    return new Workload(sim, machine, nodes, auditor, true);
   }
 
   /** Sends nothing new, and waits for the replies that are owed. */
@@ -40,7 +52,7 @@ final class Workload {
   }
 
   void readEveryKey() {
-    for (Key key : Key.ALL) {
+    for (Key key : Key.ALL.stream().filter(this::isUsed).toList()) {
       applications.getFirst().queue(key, new Command.Get());
       applications.getFirst().flush();
       awaitReplies();
@@ -58,7 +70,13 @@ final class Workload {
       if (dice.percent(5)) {
         dice.pick(applications).probe();
       }
-      sim.afterMicros(dice.between(1, 10_000), this::tick);
+      sim.afterMicros(dice.between(1, tokensOnly ? 30_000 : 10_000), this::tick);
+    }
+  }
+
+  private void burstAtFailover(String line) {
+    if (Faults.isStepOfFailover(line)) {
+      burst(Key.ALL);
     }
   }
 
@@ -75,10 +93,10 @@ final class Workload {
     }
     Application application = dice.pick(applications);
     for (int left = dice.between(1, 4); left > 0; left--) {
-      Key key = dice.pick(keys);
+      Key key = dice.pick(keys.stream().filter(this::isUsed).toList());
       if (dice.percent(15)) {
         // As a client with an old map would.
-        application.queue(key, commandFor(key), dice.pick(primaries));
+        application.queue(key, commandFor(key), dice.pick(nodes));
       } else {
         application.queue(key, commandFor(key));
       }
@@ -86,10 +104,17 @@ final class Workload {
     application.flush();
   }
 
+  private boolean isUsed(Key key) {
+    return !tokensOnly || key.kind() == Key.Kind.TEXT;
+  }
+
   private Command commandFor(Key key) {
     int roll = dice.between(1, 100);
     if (roll <= 30) {
       return new Command.Get();
+    }
+    if (tokensOnly) {
+      return new Command.Append("," + ++lastToken);
     }
     if (roll <= 33 && key.kind() != Key.Kind.TALLY) {
       return new Command.Delete();

@@ -1,0 +1,76 @@
+package io.baton.cluster;
+
+/** A node with no data and no moves. As a replica it is always in step, and a witness. */
+final class FakeFailoverHost implements FailoverHost {
+  boolean automatic;
+
+  @Override
+  public Policy policy() {
+    return new Policy(5000, automatic, Long.MAX_VALUE, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public boolean keeps(SafetyRule rule) {
+    return true;
+  }
+
+  @Override
+  public boolean isStopping() {
+    return false;
+  }
+
+  @Override
+  public Legacy legacy() {
+    return Legacy.NONE;
+  }
+
+  @Override
+  public boolean isWitness(NodeId replica) {
+    return true;
+  }
+
+  @Override
+  public boolean isFollowing() {
+    return true;
+  }
+
+  @Override
+  public long dataAgeMillis() {
+    return 0;
+  }
+
+  @Override
+  public void whenLegacyIsNoted(Runnable task) {
+    task.run();
+  }
+
+  @Override
+  public void promoted(boolean asWitness) {}
+
+  @Override
+  public void resumed() {}
+
+  @Override
+  public void recordEpoch(long epoch, Runnable whenWitnessed) {
+    whenWitnessed.run();
+  }
+
+  @Override
+  public boolean windDown() {
+    return true;
+  }
+
+  @Override
+  public void sealStream() {}
+
+  @Override
+  public void holdClients(long limitMillis) {}
+
+  @Override
+  public void releaseClients() {}
+
+  @Override
+  public boolean hasLoadedUpTo(long offset) {
+    return false;
+  }
+}

@@ -1,0 +1,150 @@
+package io.baton.node.failover;
+
+import static io.baton.node.config.Directives.CLUSTER_ALLOW_REPLICA_MIGRATION;
+import static io.baton.node.config.Directives.CLUSTER_MANUAL_FAILOVER_TIMEOUT;
+import static io.baton.node.config.Directives.CLUSTER_MIGRATION_BARRIER;
+import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
+import static io.baton.node.config.Directives.CLUSTER_REPLICA_NO_FAILOVER;
+import static io.baton.node.config.Directives.CLUSTER_REPLICA_VALIDITY_FACTOR;
+import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
+
+import io.baton.cluster.Claim;
+import io.baton.cluster.FailoverHost;
+import io.baton.cluster.NodeId;
+import io.baton.cluster.SafetyRule;
+import io.baton.cluster.move.Ledger;
+import io.baton.node.Node;
+import io.baton.node.config.Settings;
+import io.baton.node.replication.PrimaryLink;
+import org.jspecify.annotations.Nullable;
+
+/** This node, as elections and failovers see it. */
+public final class NodeFailoverHost implements FailoverHost {
+  private final Node node;
+  private @Nullable TimedHold held;
+
+  public NodeFailoverHost(Node node) {
+    this.node = node;
+  }
+
+  @Override
+  public Policy policy() {
+    Settings settings = node.settings();
+    return new Policy(
+        settings.get(CLUSTER_MANUAL_FAILOVER_TIMEOUT),
+        !settings.get(CLUSTER_REPLICA_NO_FAILOVER),
+        maxDataAgeMillis(settings),
+        settings.get(CLUSTER_ALLOW_REPLICA_MIGRATION)
+            ? settings.get(CLUSTER_MIGRATION_BARRIER)
+            : Integer.MAX_VALUE);
+  }
+
+  @Override
+  public boolean keeps(SafetyRule rule) {
+    return node.keeps(rule);
+  }
+
+  @Override
+  public boolean isStopping() {
+    return node.stopping().hasBegun();
+  }
+
+  @Override
+  public Legacy legacy() {
+    return new Legacy(ledger().claim(), ledger().movingSlots());
+  }
+
+  @Override
+  public boolean isWitness(NodeId replica) {
+    return ledger().witnesses().contains(replica);
+  }
+
+  @Override
+  public boolean isFollowing() {
+    PrimaryLink link = node.replication().primary();
+    return link != null && link.isUp();
+  }
+
+  @Override
+  public long dataAgeMillis() {
+    return node.replication().dataAgeMillis();
+  }
+
+  @Override
+  public void whenLegacyIsNoted(Runnable task) {
+    Runnable betweenScripts = () -> node.standstill().runOrPostpone(task);
+    if (ledger().jobs().isEmpty()) {
+      betweenScripts.run();
+    } else {
+      node.moves().noteLedger();
+      node.cluster().save(betweenScripts);
+    }
+  }
+
+  @Override
+  public void promoted(boolean asWitness) {
+    node.moves().inherit(asWitness);
+    node.routesChanged();
+  }
+
+  @Override
+  public void resumed() {
+    node.standstill().runOrPostpone(node.moves()::resume);
+  }
+
+  @Override
+  public void recordEpoch(long epoch, Runnable whenWitnessed) {
+    node.standstill().runOrPostpone(() -> node.moves().witnesses().tellEpoch(epoch, whenWitnessed));
+  }
+
+  @Override
+  public boolean windDown() {
+    return !node.standstill().isOn() && (node.moves().abortAll("the shard's primary is being switched")
+        || !keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
+  }
+
+  @Override
+  public void sealStream() {
+    node.moves().witnesses().admitMyself();
+    node.replication().seal();
+  }
+
+  @Override
+  public void holdClients(long limitMillis) {
+    releaseClients();
+    held =
+        new TimedHold(
+            node, true, limitMillis, "CLUSTERDOWN This shard has not settled who its primary is");
+  }
+
+  @Override
+  public void releaseClients() {
+    if (held != null) {
+      held.end();
+      held = null;
+    }
+  }
+
+  /** Offsets compare only if the data was saved since this node's last election. */
+  @Override
+  public boolean hasLoadedUpTo(long offset) {
+    Claim saved = ledger().claim();
+    return saved != null
+        && saved.epoch() == node.cluster().topology().myself().claim().epoch()
+        && node.replication().offset() >= offset;
+  }
+
+  private Ledger ledger() {
+    return node.moves().ledger();
+  }
+
+  /** One node timeout is not counted: it has to pass before any primary is seen to fail. */
+  private static long maxDataAgeMillis(Settings settings) {
+    double factor = settings.get(CLUSTER_REPLICA_VALIDITY_FACTOR);
+    return factor == 0
+        ? Long.MAX_VALUE
+        : (long)
+            (settings.get(REPL_PING_REPLICA_PERIOD) * 1000.0
+                + settings.get(CLUSTER_NODE_TIMEOUT) * (factor + 1));
+  }
+}

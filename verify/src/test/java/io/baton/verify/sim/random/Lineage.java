@@ -1,0 +1,55 @@
+package io.baton.verify.sim.random;
+
+import io.baton.node.replication.History;
+import io.baton.node.replication.Replication;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * How replication streams descend from each other. Every promotion and restart begins a branch, and
+ * what the old stream got after that point is the unreplicated tail that a crash may lose.
+ */
+final class Lineage {
+  private final Map<String, History> branches = new HashMap<>();
+  private final Set<String> handedOver = new HashSet<>();
+  private final Set<String> crashed = new HashSet<>();
+
+  /** A point in a stream. */
+  record Place(String history, long offset) {
+    static Place of(Replication stream) {
+      return new Place(stream.history().id(), stream.offset());
+    }
+  }
+
+  void observe(Replication stream) {
+    if (!stream.isReplica()) {
+      branches.putIfAbsent(stream.history().id(), stream.history());
+    }
+  }
+
+  /** A primary began this stream in a planned failover, which leaves no tail. */
+  void beganAsPlanned(Replication stream) {
+    handedOver.add(stream.history().id());
+  }
+
+  void writerCrashed(Replication stream) {
+    if (!stream.isReplica()) {
+      crashed.add(stream.history().id());
+    }
+  }
+
+  /** Whether a stream must have a write that was made at some place. */
+  boolean mustHave(String history, Place write) {
+    for (History branch = branches.get(history);
+        branch != null && !branch.id().equals(write.history);
+        branch = branches.get(branch.previousId())) {
+      if (branch.previousId().equals(write.history)) {
+        return write.offset < branch.branchOffset()
+            || (handedOver.contains(branch.id()) && !crashed.contains(write.history));
+      }
+    }
+    return history.equals(write.history);
+  }
+}
