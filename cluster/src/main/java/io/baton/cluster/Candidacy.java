@@ -72,7 +72,6 @@ final class Candidacy {
         && clock.millis() - begunAt > bus.host().failover().policy().manualTimeoutMillis();
   }
 
-
   /** What it is waiting for, for the log. */
   String obstacle() {
     if (ballot == null || !quorum.includes(ballot::hasVoteOf)) {
@@ -151,7 +150,8 @@ final class Candidacy {
 
   /** Each contest doubles the time that a ballot gets, so that a slow disk still gets to vote. */
   private void pursue(Ballot open, long now) {
-    long patience = Math.min(Cluster.TICK_MILLIS << Math.min(contests, 16), ballotMillis(bus.host()));
+    long patience =
+        Math.min(Cluster.TICK_MILLIS << Math.min(contests, 16), ballotMillis(bus.host()));
     if (open.isContested() && now - open.openedAt >= patience) {
       contests++;
       withdraw();

@@ -38,7 +38,7 @@ public final class Cluster {
   private final Handshakes handshakes;
   private final FailureDetector failures;
   private final Shards shards;
- private final Failover failover;
+  private final Failover failover;
   private final Inbox inbox;
   private final Persistence persistence;
   private boolean running;
@@ -84,7 +84,21 @@ public final class Cluster {
     failures =
         new FailureDetector(topology, roster, composer, host, clock, log, this::memberFailed);
     shards = new Shards(topology, ownership, roster, host, log);
-    failover = new Failover(new Bus(topology, ownership, epochs, roster, composer, persistence, host, clock, random, log), shards, this::flushSoon);
+    failover =
+        new Failover(
+            new Bus(
+                topology,
+                ownership,
+                epochs,
+                roster,
+                composer,
+                persistence,
+                host,
+                clock,
+                random,
+                log),
+            shards,
+            this::flushSoon);
     inbox =
         new Inbox(
             topology,
@@ -95,7 +109,9 @@ public final class Cluster {
             gossip,
             failures,
             handshakes,
-            composer, shards, failover,
+            composer,
+            shards,
+            failover,
             this::flushSoon);
     if (file == null) {
       myself.shardId = NodeId.random(random);
@@ -137,8 +153,8 @@ public final class Cluster {
   }
 
   public Failover failover() {
- return failover;
-}
+    return failover;
+  }
 
   public Topology topology() {
     return topology;

@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A primary's first steps after a restart. It may have been replaced, or have less than its replicas
- * do, so it serves and feeds nobody until it has heard from its shard.
+ * A primary's first steps after a restart. It may have been replaced, or have less than its
+ * replicas do, so it serves and feeds nobody until it has heard from its shard.
  */
 final class Comeback {
   private final Bus bus;

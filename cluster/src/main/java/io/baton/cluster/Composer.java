@@ -29,7 +29,8 @@ final class Composer {
             && listener.capabilities.rosterDigest() == topology.rosterDigest();
     Member myself = topology.myself();
     return new Message.Heartbeat(
-        kind, header(listener == null || listener.signals.isEmpty() ? myself.signals : listener.signals),
+        kind,
+        header(listener == null || listener.signals.isEmpty() ? myself.signals : listener.signals),
         gossip.tell(listener, brief),
         topology.shardOf(myself),
         roster.bans(),
@@ -80,9 +81,11 @@ final class Composer {
         myself.id(),
         presence.announced(),
         myself.primaryId,
-currentEpoch, claim,
+        currentEpoch,
+        claim,
         host.replicationOffset(),
         /* baton= */ true,
-        topology.isFullyCovered(), signals);
+        topology.isFullyCovered(),
+        signals);
   }
 }

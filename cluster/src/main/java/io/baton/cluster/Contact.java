@@ -1,10 +1,10 @@
 package io.baton.cluster;
 
-import java.util.Set;
 import io.baton.cluster.Links.BusLink;
 import io.baton.protocol.runtime.Clock;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** This node's side of its conversation with another: the link it dialled, and the pings on it. */
@@ -29,8 +29,8 @@ final class Contact {
   private long waitingSince = NEVER;
   private long answeredAt = NEVER;
   private long heardAt = NEVER;
- private long answeredPingSentAt = NEVER;
- private final long createdAt;
+  private long answeredPingSentAt = NEVER;
+  private final long createdAt;
   private long sentRevision = -1;
   private long confirmedRevision = -1;
 
@@ -140,7 +140,7 @@ final class Contact {
     Ping ping = unanswered.poll();
     if (ping != null) {
       confirmedRevision = ping.revision();
- answeredPingSentAt = ping.sentAt();
+      answeredPingSentAt = ping.sentAt();
     }
     waitingSince = unanswered.isEmpty() ? NEVER : unanswered.element().sentAt();
     answeredAt = clock.millis();

@@ -1,8 +1,8 @@
 package io.baton.cluster;
 
+import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
 import java.util.List;
-import io.baton.protocol.SlotSet;
 import org.slf4j.Logger;
 
 /** Raises this node's epoch when the bus calls for it, as soon as the host allows. */
@@ -12,7 +12,7 @@ final class Epochs {
   private final ClusterHost host;
   private final Logger log;
   private final List<Runnable> awaitingRaise = new ArrayList<>();
- private long raisingTo;
+  private long raisingTo;
   private long rememberedByOthers;
 
   Epochs(Topology topology, Ownership ownership, ClusterHost host, Logger log) {
@@ -47,7 +47,8 @@ final class Epochs {
         && myself.id().compareTo(other.id()) < 0
         && awaitingRaise.isEmpty()
         && host.mayChangeEpoch()) {
-      raise(() -> log.debug("Shared an epoch with {}; mine is now {}", other, myself.claim.epoch()));
+      raise(
+          () -> log.debug("Shared an epoch with {}; mine is now {}", other, myself.claim.epoch()));
     }
   }
 
@@ -63,14 +64,14 @@ final class Epochs {
 
   void reset() {
     rememberedByOthers = 0;
- raisingTo = 0;
- awaitingRaise.clear();
+    raisingTo = 0;
+    awaitingRaise.clear();
   }
 
   /** Does what had to wait for the host. */
   void tick() {
     recover(rememberedByOthers);
- proposeRaise();
+    proposeRaise();
     topology.members().forEach(this::settleCollisionWith);
   }
 

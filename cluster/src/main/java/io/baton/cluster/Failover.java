@@ -96,7 +96,9 @@ public final class Failover {
     return diagnosis.obstacle();
   }
 
-  /** The stream has named an epoch for the primary. A ballot opened before could be outbid by it. */
+  /**
+   * The stream has named an epoch for the primary. A ballot opened before could be outbid by it.
+   */
   public void adoptEpoch(long epoch) {
     topology.observeEpoch(epoch);
     if (candidacy != null && host.keeps(SafetyRule.WITNESS_DROPS_ITS_BALLOT)) {
@@ -254,7 +256,11 @@ public final class Failover {
   private void promote(long epoch) {
     candidacy = null;
     boolean witness = standing.isWitness();
-    bus.log().info("Replacing {} as {}", topology.primaryOf(myself), witness ? "its witness" : "a replica that was not its witness");
+    bus.log()
+        .info(
+            "Replacing {} as {}",
+            topology.primaryOf(myself),
+            witness ? "its witness" : "a replica that was not its witness");
     boolean cautious = host.keeps(SafetyRule.PROMOTION_SETTLES_FIRST);
     shards.promote(standing.inheritance(), cautious ? standing.unsettled() : SlotSet.EMPTY, epoch);
     standing.review(/* serving= */ true);

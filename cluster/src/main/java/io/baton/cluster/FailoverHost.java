@@ -65,6 +65,8 @@ public interface FailoverHost {
 
   void releaseClients();
 
-  /** Whether the data that this restarted primary loaded has all that a replica at an offset has. */
+  /**
+   * Whether the data that this restarted primary loaded has all that a replica at an offset has.
+   */
   boolean hasLoadedUpTo(long offset);
 }

@@ -1,10 +1,10 @@
 package io.baton.cluster;
 
-import java.util.List;
 import io.baton.cluster.Links.BusLink;
 import io.baton.cluster.Message.Heartbeat;
 import io.baton.cluster.Message.Kind;
 import io.baton.cluster.Message.Update;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +22,8 @@ final class Inbox {
   private final FailureDetector failures;
   private final Handshakes handshakes;
   private final Composer composer;
- private final Shards shards;
- private final Failover failover;
+  private final Shards shards;
+  private final Failover failover;
   private final Runnable tendLinksSoon;
 
   Inbox(
@@ -35,7 +35,9 @@ final class Inbox {
       Gossip gossip,
       FailureDetector failures,
       Handshakes handshakes,
-      Composer composer, Shards shards, Failover failover,
+      Composer composer,
+      Shards shards,
+      Failover failover,
       Runnable tendLinksSoon) {
     this.topology = topology;
     this.ownership = ownership;
@@ -46,8 +48,8 @@ final class Inbox {
     this.failures = failures;
     this.handshakes = handshakes;
     this.composer = composer;
- this.shards = shards;
- this.failover = failover;
+    this.shards = shards;
+    this.failover = failover;
     this.tendLinksSoon = tendLinksSoon;
   }
 
@@ -117,7 +119,7 @@ final class Inbox {
   private void believe(BusLink link, Member sender, Heartbeat heartbeat) {
     Message.Header header = heartbeat.header();
     sender.heard = true;
- sender.signals = header.signals();
+    sender.signals = header.signals();
     sender.contact.baton = header.baton();
     sender.contact.capabilities = heartbeat.capabilities();
     roster.hearProfile(sender, heartbeat.profile());
@@ -129,13 +131,17 @@ final class Inbox {
     NodeId formerPrimary = sender.primaryId;
     Claim formerClaim = sender.claim;
     boolean wasPrimary = sender.primary;
- NodeId formerShard = sender.shardId;
+    NodeId formerShard = sender.shardId;
     roster.hearRole(sender, heartbeat);
     if (header.primaryId() == null) {
-      shards.hearFirstHand(sender, header.claim(), !wasPrimary || !formerShard.equals(sender.shardId));
+      shards.hearFirstHand(
+          sender, header.claim(), !wasPrimary || !formerShard.equals(sender.shardId));
       Member successor = shards.successorOf(sender);
       // These go ahead of the PONG, so an outdated node is corrected before it counts the answer.
-      for (Member subject : successor == null ? ownership.correctionsFor(sender, header.claim()) : List.of(successor)) {
+      for (Member subject :
+          successor == null
+              ? ownership.correctionsFor(sender, header.claim())
+              : List.of(successor)) {
         link.send(composer.update(subject));
       }
       epochs.settleCollisionWith(sender);
@@ -175,7 +181,7 @@ final class Inbox {
     Member subject = topology.member(update.subject());
     if (subject != null && subject.isMyself()) {
       failover.recoverPromotion(update.claim());
- epochs.recover(update.claim().epoch());
+      epochs.recover(update.claim().epoch());
     } else if (subject != null) {
       shards.hearSecondHand(subject, update.claim());
     }

@@ -1,8 +1,8 @@
 package io.baton.cluster;
 
-import java.util.Set;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Endpoint;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A node of the cluster, as this node knows it now. There is one instance for each. */
@@ -24,7 +24,7 @@ public final class Member {
   Claim claim = Claim.NONE;
   SlotSet owned = SlotSet.EMPTY;
 
-boolean heard;
+  boolean heard;
 
   /** As of its last heartbeat. */
   Set<Signal> signals = Set.of();

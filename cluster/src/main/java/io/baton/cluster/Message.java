@@ -1,7 +1,7 @@
 package io.baton.cluster;
 
-import java.util.Set;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A packet with the full header. */
@@ -22,9 +22,11 @@ sealed interface Message extends Packet {
       Claim claim,
       long replicationOffset,
       boolean baton,
-      boolean clusterOk, Set<Signal> signals) {
+      boolean clusterOk,
+      Set<Signal> signals) {
     Header withOffset(long offset) {
-      return new Header(sender, address, primaryId, currentEpoch, claim, offset, baton, clusterOk, signals);
+      return new Header(
+          sender, address, primaryId, currentEpoch, claim, offset, baton, clusterOk, signals);
     }
   }
 

@@ -20,7 +20,10 @@ final class PacketParser {
         || type == Wire.PONG
         || type == Wire.MEET
         || type == Wire.FAIL
-        || type == Wire.UPDATE || type == Wire.VOTE_REQUEST || type == Wire.VOTE || type == Wire.FAILOVER_START;
+        || type == Wire.UPDATE
+        || type == Wire.VOTE_REQUEST
+        || type == Wire.VOTE
+        || type == Wire.FAILOVER_START;
   }
 
   /** Reads a packet of a type that is {@linkplain #understands understood}. */
@@ -40,9 +43,9 @@ final class PacketParser {
           case Wire.PING -> heartbeat(Message.Kind.PING, header);
           case Wire.PONG -> heartbeat(Message.Kind.PONG, header);
           case Wire.MEET -> heartbeat(Message.Kind.MEET, header);
-case Wire.VOTE_REQUEST -> new Message.Notice(Message.Topic.VOTE_REQUEST, header);
-case Wire.VOTE -> new Message.Notice(Message.Topic.VOTE, header);
-case Wire.FAILOVER_START -> new Message.Notice(Message.Topic.FAILOVER_START, header);
+          case Wire.VOTE_REQUEST -> new Message.Notice(Message.Topic.VOTE_REQUEST, header);
+          case Wire.VOTE -> new Message.Notice(Message.Topic.VOTE, header);
+          case Wire.FAILOVER_START -> new Message.Notice(Message.Topic.FAILOVER_START, header);
           default -> update(header);
         };
     if (packet.hasRemaining()) {
@@ -67,7 +70,8 @@ case Wire.FAILOVER_START -> new Message.Notice(Message.Topic.FAILOVER_START, hea
         new Claim(header.getLong(Wire.EPOCH_AT), slots(header.position(Wire.SLOTS_AT))),
         header.getLong(Wire.OFFSET_AT),
         (header.getChar(Wire.FLAGS_AT) & Wire.BATON) != 0,
-        header.get(Wire.STATE_AT) == 0, Signal.decode(header.getChar(Wire.MESSAGE_FLAGS_AT)));
+        header.get(Wire.STATE_AT) == 0,
+        Signal.decode(header.getChar(Wire.MESSAGE_FLAGS_AT)));
   }
 
   private Message.Heartbeat heartbeat(Message.Kind kind, Message.Header header)

@@ -21,7 +21,7 @@ final class PacketWriter {
       case Message.Fail fail -> fail(fail);
       case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
       case Message.Update update -> update(update);
- case Message.Notice notice -> notice(notice);
+      case Message.Notice notice -> notice(notice);
     };
   }
 
@@ -116,7 +116,7 @@ final class PacketWriter {
         .putShort(Wire.BUS_PORT_AT, (short) header.address().busPort())
         .putShort(Wire.FLAGS_AT, (short) flags)
         .put(Wire.STATE_AT, (byte) (header.clusterOk() ? 0 : 1))
-.putShort(Wire.MESSAGE_FLAGS_AT, Signal.encode(header.signals()))
+        .putShort(Wire.MESSAGE_FLAGS_AT, Signal.encode(header.signals()))
         .position(Wire.HEADER_BYTES);
   }
 

@@ -69,8 +69,8 @@ final class Persistence {
   }
 
   long lastVoteEpoch() {
- return lastVoteEpoch;
-}
+    return lastVoteEpoch;
+  }
 
   void setLastVoteEpoch(long epoch) {
     lastVoteEpoch = epoch;

@@ -36,7 +36,8 @@ final class Quorum {
 
   /**
    * Whether most have heard from this node within the node timeout, so that they cannot have
-   * replaced it. An answer counts from its ping: it may have lain unread while this node was paused.
+   * replaced it. An answer counts from its ping: it may have lain unread while this node was
+   * paused.
    */
   boolean isInTouch() {
     long oldest = clock.millis() - host.nodeTimeoutMillis();

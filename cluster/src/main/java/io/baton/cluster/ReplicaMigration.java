@@ -10,8 +10,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a spare replica to a primary whose own have all failed. Every replica applies Valkey's rule,
- * which picks the same one: the lowest ID among the primaries with the most replicas.
+ * Sends a spare replica to a primary whose own have all failed. Every replica applies Valkey's
+ * rule, which picks the same one: the lowest ID among the primaries with the most replicas.
  */
 final class ReplicaMigration {
   /** Time for the orphan's former primary to come back as its replica. */

@@ -3,7 +3,9 @@ package io.baton.cluster;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** What a header says about failover. Valkey has the first two, and never reads the others' byte. */
+/**
+ * What a header says about failover. Valkey has the first two, and never reads the others' byte.
+ */
 enum Signal {
   /** From a primary: I hold my clients at this offset, for you to take over. */
   PAUSED(1 << 8),

@@ -68,8 +68,8 @@ final class Standing {
   }
 
   /**
-   * The primary's claim. A move's outcome is taken from the stream, since the bus may lag behind it.
-   * The bus only adds what the primary did after the last thing that this replica was fed.
+   * The primary's claim. A move's outcome is taken from the stream, since the bus may lag behind
+   * it. The bus only adds what the primary did after the last thing that this replica was fed.
    */
   Claim inheritance() {
     Member primary = topology.primaryOf(myself);

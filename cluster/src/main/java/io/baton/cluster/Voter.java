@@ -60,7 +60,9 @@ final class Voter {
   /** This node's last vote to replace a primary. */
   record Pledge(NodeId candidate, long madeAt) {}
 
-  /** The first may have won without this node having heard yet, and a second would undo its writes. */
+  /**
+   * The first may have won without this node having heard yet, and a second would undo its writes.
+   */
   private boolean isPledgedToAnother(Member primary, Member candidate) {
     Pledge pledge = primary.pledge;
     return pledge != null

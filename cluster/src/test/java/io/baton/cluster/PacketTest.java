@@ -1,6 +1,5 @@
 package io.baton.cluster;
 
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,6 +12,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -30,7 +30,9 @@ class PacketTest {
               9,
               new Claim(5, SlotSet.parse("0,9,16383")),
               77,
-true, true, Set.of()),
+              true,
+              true,
+              Set.of()),
           List.of(),
           new NodeId("b".repeat(40)),
           List.of(),
@@ -165,10 +167,12 @@ true, true, Set.of()),
             random.nextLong(Long.MAX_VALUE),
             claim(random),
             random.nextLong(),
-random.nextBoolean(), random.nextBoolean(), Signal.decode(random.nextInt()));
- if (random.nextInt(6) == 0) {
- return new Message.Notice(Message.Topic.values()[random.nextInt(3)], header);
-}
+            random.nextBoolean(),
+            random.nextBoolean(),
+            Signal.decode(random.nextInt()));
+    if (random.nextInt(6) == 0) {
+      return new Message.Notice(List.of(Message.Topic.values()).get(random.nextInt(3)), header);
+    }
     if (random.nextInt(4) == 0) {
       return new Message.Update(header, NodeId.random(random), claim(random));
     }

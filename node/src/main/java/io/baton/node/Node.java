@@ -1,6 +1,5 @@
 package io.baton.node;
 
-import io.baton.node.failover.Lease;
 import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.PORT;
 import static io.baton.node.config.Directives.REPLICAOF;
@@ -9,8 +8,8 @@ import io.baton.cluster.Cluster;
 import io.baton.cluster.ClusterFileException;
 import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
 import io.baton.cluster.SafetyRule;
+import io.baton.cluster.Topology;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.node.command.Command;
@@ -21,6 +20,7 @@ import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Evictor;
 import io.baton.node.data.Housekeeper;
+import io.baton.node.failover.Lease;
 import io.baton.node.migrate.SlotStates;
 import io.baton.node.migrate.Transfers;
 import io.baton.node.move.Moves;
@@ -64,7 +64,7 @@ public final class Node implements AutoCloseable {
   private final Transfers transfers;
   private final Saver saver;
   private final Shutdown shutdown;
- private final Lease lease = new Lease(this);
+  private final Lease lease = new Lease(this);
   private final CommandTable<Command> commands;
   private final Connections connections;
   private final PubSub pubSub = new PubSub();
@@ -226,8 +226,8 @@ public final class Node implements AutoCloseable {
   }
 
   public Lease lease() {
- return lease;
-}
+    return lease;
+  }
 
   public Shutdown stopping() {
     return shutdown;
@@ -297,7 +297,7 @@ public final class Node implements AutoCloseable {
     scripting.replicateCache();
     if (moves != null) {
       lease.check();
- moves.tick();
+      moves.tick();
       slotStates().tick();
       connections.departures().review();
     }

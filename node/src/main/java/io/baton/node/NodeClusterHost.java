@@ -1,12 +1,12 @@
 package io.baton.node;
 
-import io.baton.node.failover.NodeFailoverHost;
-import io.baton.cluster.FailoverHost;
-import io.baton.cluster.SafetyRule;
 import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
 import io.baton.cluster.ClusterHost;
+import io.baton.cluster.FailoverHost;
 import io.baton.cluster.Member;
+import io.baton.cluster.SafetyRule;
+import io.baton.node.failover.NodeFailoverHost;
 import io.baton.node.persistence.ClusterFileStore;
 import io.baton.node.pubsub.Topic;
 import io.baton.protocol.SlotSet;
@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 final class NodeClusterHost implements ClusterHost {
   private final Node node;
   private final ClusterFileStore file;
- private final FailoverHost failover;
+  private final FailoverHost failover;
 
   NodeClusterHost(Node node, ClusterFileStore file) {
     this.node = node;
     this.file = file;
- this.failover = new NodeFailoverHost(node);
+    this.failover = new NodeFailoverHost(node);
   }
 
   @Override
@@ -44,8 +44,9 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public boolean mayChangeEpoch() {
-    return node.cluster().failover().isInCharge() && !node.standstill().isOn()
- && (!node.moves().isHandingOver() || !node.keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
+    return node.cluster().failover().isInCharge()
+        && !node.standstill().isOn()
+        && (!node.moves().isHandingOver() || !node.keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.baton.node;
 
-import io.baton.node.failover.Departure;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.failover.Departure;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,8 +50,8 @@ public final class Shutdown {
   }
 
   public boolean hasBegun() {
- return attempt != null;
-}
+    return attempt != null;
+  }
 
   /** Returns whether there was a shutdown to abort. */
   public boolean abort() {
@@ -65,7 +65,7 @@ public final class Shutdown {
   private final class Attempt {
     private final Options options;
     private @Nullable Departure departure;
- private @Nullable Hold hold;
+    private @Nullable Hold hold;
     private final List<Consumer<String>> onFailure = new ArrayList<>();
     private boolean waiting = true;
 

@@ -136,8 +136,8 @@ public final class LocalCluster implements AutoCloseable {
   public void stop() throws IOException {
     List<NodeProcess> running = nodes.stream().filter(node -> node.process().isAlive()).toList();
     for (NodeProcess node : running) {
- node.requestStop();
-}
+      node.requestStop();
+    }
     running.forEach(NodeProcess::awaitExit);
     for (NodeProcess node : running) {
       node.stop();

@@ -1,8 +1,8 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.Topology;
 import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
+import io.baton.cluster.Topology;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Scheduler;
 import java.util.function.Consumer;
@@ -24,18 +24,23 @@ final class Inquiry {
   private Scheduler.@Nullable Timer pause;
   private long pauseMillis;
   private NodeId other;
- private String obstacle = "";
+  private String obstacle = "";
 
-  Inquiry(
-      Shard shard, JobState job, MoveMessage question, Consumer<MoveMessage> onAnswer) {
+  Inquiry(Shard shard, JobState job, MoveMessage question, Consumer<MoveMessage> onAnswer) {
     this.shard = shard;
     this.job = job;
- this.other = job.otherNode();
+    this.other = job.otherNode();
     this.onAnswer = onAnswer;
     // The shard is named, or a stranger at its address could deny knowing the job.
     this.command =
         new String[] {
-          "CLUSTER", "SLOTSETTLE", "" + MoveMessage.VERSION, job.move().id(), job.otherShard().hex(), job.otherNode().hex(), question.text()
+          "CLUSTER",
+          "SLOTSETTLE",
+          "" + MoveMessage.VERSION,
+          job.move().id(),
+          job.otherShard().hex(),
+          job.otherNode().hex(),
+          question.text()
         };
     ask();
   }

@@ -20,7 +20,8 @@ import io.baton.protocol.SlotSet;
  *     that was prepared; 0 if none
  * @param epoch the epoch that the target reserved, or at which the source takes the slots back
  */
-public record JobState(Move move, Side side, NodeId otherShard, Phase phase, int attempt, long epoch)
+public record JobState(
+    Move move, Side side, NodeId otherShard, Phase phase, int attempt, long epoch)
     implements ShardRecord {
 
   /** A state's name, and its record's. */
@@ -36,7 +37,8 @@ public record JobState(Move move, Side side, NodeId otherShard, Phase phase, int
   }
 
   public static JobState opening(Move move, Side side, NodeId otherShard) {
-    return new JobState(move, side, otherShard, side == Side.SOURCE ? Phase.EXPORTING : Phase.IMPORTING, 0, 0);
+    return new JobState(
+        move, side, otherShard, side == Side.SOURCE ? Phase.EXPORTING : Phase.IMPORTING, 0, 0);
   }
 
   /** The primary on the other side when the job began. */
@@ -61,7 +63,7 @@ public record JobState(Move move, Side side, NodeId otherShard, Phase phase, int
         move.id(),
         move.source().hex(),
         move.target().hex(),
-otherShard.hex(),
+        otherShard.hex(),
         Integer.toString(attempt),
         Long.toString(epoch),
         move.slots().toString());
@@ -74,7 +76,7 @@ otherShard.hex(),
     return new JobState(
         new Move(fields[2], new NodeId(fields[3]), new NodeId(fields[4]), SlotSet.parse(fields[8])),
         Side.valueOf(fields[1]),
-new NodeId(fields[5]),
+        new NodeId(fields[5]),
         Phase.valueOf(fields[0]),
         Integer.parseInt(fields[6]),
         Long.parseLong(fields[7]));

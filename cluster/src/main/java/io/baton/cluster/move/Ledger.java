@@ -1,8 +1,8 @@
 package io.baton.cluster.move;
 
-import io.baton.protocol.SlotSet;
 import io.baton.cluster.Claim;
 import io.baton.cluster.NodeId;
+import io.baton.protocol.SlotSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
@@ -35,7 +35,7 @@ public final class Ledger {
       case ShardRecord.Eligible(NodeId replica) -> witnesses.add(replica);
       case ShardRecord.Ineligible(NodeId replica) -> witnesses.remove(replica);
       case ShardRecord.Claimed(Claim claimed) -> claim = claimed;
- case ShardRecord.Dropped _, ShardRecord.Epoch _ -> {}
+      case ShardRecord.Dropped _, ShardRecord.Epoch _ -> {}
       case JobState job when job.phase() == JobState.Phase.FORGOTTEN ->
           jobs.remove(job.move().id());
       case JobState job -> jobs.put(job.move().id(), job);
@@ -64,8 +64,10 @@ public final class Ledger {
 
   /** The fewest records that rebuild this ledger, one to a line. */
   public String text() {
-    return Stream.of(Stream.ofNullable(claim).map(ShardRecord.Claimed::new),
-            witnesses.stream().map(ShardRecord.Eligible::new), jobs().stream())
+    return Stream.of(
+            Stream.ofNullable(claim).map(ShardRecord.Claimed::new),
+            witnesses.stream().map(ShardRecord.Eligible::new),
+            jobs().stream())
         .<ShardRecord>flatMap(records -> records)
         .map(ShardRecord::text)
         .collect(Collectors.joining("\n"));

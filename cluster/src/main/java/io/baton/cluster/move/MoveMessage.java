@@ -1,7 +1,7 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.NodeId;
 import io.baton.cluster.Claim;
+import io.baton.cluster.NodeId;
 import io.baton.protocol.SlotSet;
 
 /** What the two sides of a move say to each other, over their link or when they settle. */
@@ -63,7 +63,8 @@ public sealed interface MoveMessage {
    * @throws IllegalArgumentException for anything else
    */
   static MoveMessage parse(String text) {
-    String[] word = text.split(" ", text.startsWith("ABORTED") ? 3 : text.startsWith("OWNED") ? 5 : 4);
+    String[] word =
+        text.split(" ", text.startsWith("ABORTED") ? 3 : text.startsWith("OWNED") ? 5 : 4);
     return switch (word[0] + "/" + (word.length - 1)) {
       case "END/2" -> new EndMark(Integer.parseInt(word[1]), Long.parseLong(word[2]));
       case "ROLLEDBACK/1" -> new RolledBack(Integer.parseInt(word[1]));
@@ -75,7 +76,8 @@ public sealed interface MoveMessage {
       case "BUSY/1" -> new Busy(Integer.parseInt(word[1]));
       case "OWNED/4" ->
           new Owned(
-              new NodeId(word[1]), new Claim(Long.parseLong(word[2]), SlotSet.parse(word[4])),
+              new NodeId(word[1]),
+              new Claim(Long.parseLong(word[2]), SlotSet.parse(word[4])),
               Boolean.parseBoolean(word[3]));
       case "ABORTED/2" -> new Aborted(Long.parseLong(word[1]), word[2]);
       case "PENDING/0" -> new Pending();

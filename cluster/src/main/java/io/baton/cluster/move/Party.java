@@ -1,15 +1,15 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.Topology;
-import io.baton.cluster.Member;
-import java.util.Objects;
-import java.util.Collection;
 import io.baton.cluster.Cluster;
+import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
+import io.baton.cluster.Topology;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Scheduler;
+import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

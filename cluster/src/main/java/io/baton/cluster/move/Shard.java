@@ -1,7 +1,7 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.SafetyRule;
 import io.baton.cluster.Cluster;
+import io.baton.cluster.SafetyRule;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Dialer;

@@ -6,7 +6,12 @@ import io.baton.protocol.SlotSet;
 
 /** A fact that a primary writes into its replication stream, in order with the data. */
 public sealed interface ShardRecord
-    permits JobState, ShardRecord.Eligible, ShardRecord.Ineligible, ShardRecord.Dropped, ShardRecord.Claimed, ShardRecord.Epoch {
+    permits JobState,
+        ShardRecord.Eligible,
+        ShardRecord.Ineligible,
+        ShardRecord.Dropped,
+        ShardRecord.Claimed,
+        ShardRecord.Epoch {
   /** One word, with slashes between its fields. */
   String text();
 

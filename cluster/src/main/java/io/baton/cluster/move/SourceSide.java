@@ -282,7 +282,10 @@ public final class SourceSide extends Party {
     }
   }
 
-  /** RELEASED waits for no disk and no witness, so any job that was not aborted may have got that far. */
+  /**
+   * RELEASED waits for no disk and no witness, so any job that was not aborted may have got that
+   * far.
+   */
   private void settleAfterRestart() {
     if (job.phase() == Phase.DONE) {
       cluster.disown(move.slots(), otherPrimary());

@@ -200,7 +200,7 @@ public final class TargetSide extends Party {
 
   private Owned owned() {
     Member myself = cluster.topology().myself();
- return new Owned(myself.id(), myself.claim(), safe);
+    return new Owned(myself.id(), myself.claim(), safe);
   }
 
   /** If the slots were claimed, the source has dropped its copy: they stay, even without data. */

@@ -255,7 +255,11 @@ public final class Directives {
 
   /** In node timeouts. With 0, no replica is too stale. */
   public static final Directive<Integer> CLUSTER_REPLICA_VALIDITY_FACTOR =
-      define("cluster-replica-validity-factor cluster-slave-validity-factor", MUTABLE, integer(0, Integer.MAX_VALUE), 10);
+      define(
+          "cluster-replica-validity-factor cluster-slave-validity-factor",
+          MUTABLE,
+          integer(0, Integer.MAX_VALUE),
+          10);
 
   public static final Directive<Boolean> CLUSTER_ALLOW_REPLICA_MIGRATION =
       define("cluster-allow-replica-migration", MUTABLE, yesOrNo(), true);

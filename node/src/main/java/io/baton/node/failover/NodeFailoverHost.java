@@ -99,8 +99,9 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public boolean windDown() {
-    return !node.standstill().isOn() && (node.moves().abortAll("the shard's primary is being switched")
-        || !keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
+    return !node.standstill().isOn()
+        && (node.moves().abortAll("the shard's primary is being switched")
+            || !keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
 
   @Override

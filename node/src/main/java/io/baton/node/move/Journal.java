@@ -1,8 +1,8 @@
 package io.baton.node.move;
 
-import io.baton.cluster.Claim;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.cluster.Claim;
 import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.Ledger;

@@ -1,6 +1,5 @@
 package io.baton.node.move;
 
-import io.baton.node.replication.Acks;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.Topology;
 import io.baton.cluster.move.JobState;
@@ -16,6 +15,7 @@ import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.TargetSide;
 import io.baton.node.Node;
 import io.baton.node.command.CommandException;
+import io.baton.node.replication.Acks;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.runtime.Link;
@@ -57,7 +57,9 @@ public final class Moves {
     recover();
   }
 
-  /** Takes charge after a promotion. The ledger of a replica that was no witness may be outdated. */
+  /**
+   * Takes charge after a promotion. The ledger of a replica that was no witness may be outdated.
+   */
   public void inherit(boolean asWitness) {
     Party.noteOnly(node.cluster(), asWitness ? ledger().jobs() : List.of());
     witnesses().review();
@@ -261,7 +263,6 @@ public final class Moves {
       drop(slots);
     }
   }
-
 
   public void install(Ledger loaded) {
     journal.install(loaded);

@@ -59,11 +59,11 @@ record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Sha
 
   @Override
   public void whenWitnessed(Runnable action) {
-if (keeps(SafetyRule.MOVES_WAIT_FOR_WITNESSES)) {
- witnesses.whenTheyHaveAll(action);
-} else {
- action.run();
-}
+    if (keeps(SafetyRule.MOVES_WAIT_FOR_WITNESSES)) {
+      witnesses.whenTheyHaveAll(action);
+    } else {
+      action.run();
+    }
   }
 
   @Override

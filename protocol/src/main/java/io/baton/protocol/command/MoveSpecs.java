@@ -72,7 +72,8 @@ final class MoveSpecs {
               .syntax("job")
               .flags(ADMIN, NOSCRIPT, NO_MULTI),
           command(
-                  "cluster|slotsettle", 7,
+                  "cluster|slotsettle",
+                  7,
                   "Asks the other side of a move that lost its link how the move ends.")
               .syntax("version job shard-id first-primary-id question")
               .flags(ADMIN, NOSCRIPT, NO_MULTI));

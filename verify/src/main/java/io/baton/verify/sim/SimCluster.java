@@ -1,19 +1,19 @@
 package io.baton.verify.sim;
 
-import io.baton.cluster.Member;
-import io.baton.node.Node;
-import java.util.Comparator;
-import java.util.Collections;
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.cluster.Member;
+import io.baton.node.Node;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A cluster formed by the commands an operator would send. */
@@ -49,7 +49,10 @@ public final class SimCluster {
 
   /** Starts the nodes, shares the slots evenly, and waits until all agree and are in step. */
   public SimCluster(Simulation simulation, List<Shard> shards) {
-    this(simulation, shards, IntStream.range(0, shards.size()).map(i -> i * KeySlot.COUNT / shards.size()).toArray());
+    this(
+        simulation,
+        shards,
+        IntStream.range(0, shards.size()).map(i -> i * KeySlot.COUNT / shards.size()).toArray());
   }
 
   /** Gives each shard the slots from its first up to the next shard's. */
@@ -85,7 +88,11 @@ public final class SimCluster {
 
   /** The nodes that began in one shard with this one, always in the same order. */
   public List<SimNode> machinesOf(SimNode member) {
-    return shards.stream().map(Shard::nodes).filter(nodes -> nodes.contains(member)).findFirst().orElseThrow();
+    return shards.stream()
+        .map(Shard::nodes)
+        .filter(nodes -> nodes.contains(member))
+        .findFirst()
+        .orElseThrow();
   }
 
   public List<SimNode> nodes() {

@@ -1,10 +1,10 @@
 package io.baton.verify.sim;
 
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import io.baton.cluster.move.JobState;
 import io.baton.cluster.SafetyRule;
+import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Environment;
 import io.baton.node.Host;
@@ -36,7 +36,7 @@ public final class SimNode extends Machine {
   private long availableBytes = 16L << 30;
   private final List<Consumer<Node>> observers = new ArrayList<>();
   private @Nullable Life life;
- private @Nullable Node latestNode;
+  private @Nullable Node latestNode;
 
   SimNode(String name, Timeline timeline, Network network, Set<SafetyRule> waivedRules) {
     super(name, timeline, network);
@@ -260,8 +260,8 @@ public final class SimNode extends Machine {
               new SimLog(this::log),
               this);
       node = new Node(settings, environment, waivedRules);
- latestNode = node;
- observers.forEach(observer -> observer.accept(node));
+      latestNode = node;
+      observers.forEach(observer -> observer.accept(node));
     }
 
     @Override

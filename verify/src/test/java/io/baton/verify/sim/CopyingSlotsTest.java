@@ -184,7 +184,8 @@ class CopyingSlotsTest extends MoveScenario {
 
     cluster.migrate(source, SlotSet.range(0, 8191), target);
     awaitSuccess();
-    assertThat(cluster.ownersSeenBy(sourceReplica).get(target)).isEqualTo(SlotSet.ALL.minus(SlotSet.of(8192)));
+    assertThat(cluster.ownersSeenBy(sourceReplica).get(target))
+        .isEqualTo(SlotSet.ALL.minus(SlotSet.of(8192)));
     target.run("DEL", MOVING + "2");
     cluster.migrate(target, ends, source);
     awaitCalm();

@@ -7,7 +7,8 @@ import io.baton.verify.sim.SimCluster.Shard;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Two shards, each a primary and a replica, and a slot that is to move between them. A third with
+/**
+ * Two shards, each a primary and a replica, and a slot that is to move between them. A third with
  * one slot keeps up the majority. No replica takes over by itself.
  */
 abstract class MoveScenario extends Scenario {
@@ -23,12 +24,23 @@ abstract class MoveScenario extends Scenario {
   static final int NODE_TIMEOUT_MILLIS = 2000;
 
   private static final String[] SETTINGS = {
-    "cluster-node-timeout " + NODE_TIMEOUT_MILLIS, "repl-diskless-sync-delay 0", "save ''", "cluster-replica-no-failover yes", "cluster-require-full-coverage no"
+    "cluster-node-timeout " + NODE_TIMEOUT_MILLIS,
+    "repl-diskless-sync-delay 0",
+    "save ''",
+    "cluster-replica-no-failover yes",
+    "cluster-require-full-coverage no"
   };
 
   final SimCluster cluster =
       new SimCluster(
-          sim, List.of(Shard.of(sim, "source", 1, SETTINGS), Shard.of(sim, "third", 0, SETTINGS), Shard.of(sim, "target", 1, SETTINGS)), 0, 8192, 8193);
+          sim,
+          List.of(
+              Shard.of(sim, "source", 1, SETTINGS),
+              Shard.of(sim, "third", 0, SETTINGS),
+              Shard.of(sim, "target", 1, SETTINGS)),
+          0,
+          8192,
+          8193);
   final SimNode source = cluster.primaries().getFirst();
   final SimNode target = cluster.primaries().getLast();
   final SimNode sourceReplica = cluster.shards().getFirst().replicas().getFirst();

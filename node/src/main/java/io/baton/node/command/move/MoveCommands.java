@@ -1,9 +1,7 @@
 package io.baton.node.command.move;
 
-import io.baton.node.replication.Acks;
-import io.baton.node.move.Moves;
-import io.baton.cluster.Topology;
 import io.baton.cluster.NodeId;
+import io.baton.cluster.Topology;
 import io.baton.cluster.move.Move;
 import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.SourceSide;
@@ -12,6 +10,8 @@ import io.baton.node.client.Connection.Deferred;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
+import io.baton.node.move.Moves;
+import io.baton.node.replication.Acks;
 import io.baton.protocol.SlotSet;
 import java.util.function.Supplier;
 

@@ -13,7 +13,8 @@ import java.util.Set;
 
 /** SAVE, BGSAVE, LASTSAVE and SHUTDOWN. */
 public final class PersistenceCommands {
-  private static final Set<String> SHUTDOWN_OPTIONS = Set.of("SAVE", "NOSAVE", "NOW", "FORCE", "FAILOVER");
+  private static final Set<String> SHUTDOWN_OPTIONS =
+      Set.of("SAVE", "NOSAVE", "NOW", "FORCE", "FAILOVER");
 
   private final Node node;
 
@@ -93,7 +94,8 @@ public final class PersistenceCommands {
     Deferred deferred = call.connection().defer();
     node.stopping()
         .begin(
-            new Shutdown.Options(save, words.contains("NOW"), words.contains("FORCE"), words.contains("FAILOVER")),
+            new Shutdown.Options(
+                save, words.contains("NOW"), words.contains("FORCE"), words.contains("FAILOVER")),
             _ -> deferred.fail("ERR Errors trying to SHUTDOWN. Check logs."));
   }
 }

@@ -1,16 +1,17 @@
 package io.baton.verify.sim.random;
 
-import java.util.stream.Stream;
 import io.baton.cluster.move.JobState;
 import io.baton.verify.sim.ClientMachine;
 import io.baton.verify.sim.SimCluster;
-import io.baton.verify.sim.SimCluster.Shard;
 import io.baton.verify.sim.SimNode;
 import io.baton.verify.sim.Simulation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Breaks things for a while: some at any time, and most just as a move or failover takes a step. */
+/**
+ * Breaks things for a while: some at any time, and most just as a move or failover takes a step.
+ */
 final class Faults {
   private final Simulation sim;
   private final SimCluster cluster;
@@ -28,7 +29,7 @@ final class Faults {
     SHUTDOWN,
     PAUSE,
     PARTITION,
- ISOLATION,
+    ISOLATION,
     ONE_WAY_PARTITION,
     CUT,
     CUT_CLIENTS,
@@ -38,7 +39,13 @@ final class Faults {
   }
 
   /** Each run has a few kinds only, so that rare combinations come up often. */
-  Faults(Simulation sim, SimCluster cluster, ClientMachine clients, Audit auditor, int forMillis, List<Integer> longPercents) {
+  Faults(
+      Simulation sim,
+      SimCluster cluster,
+      ClientMachine clients,
+      Audit auditor,
+      int forMillis,
+      List<Integer> longPercents) {
     this.sim = sim;
     this.cluster = cluster;
     this.clients = clients;
@@ -54,7 +61,7 @@ final class Faults {
     left = dice.between(0, 10);
     int stepPercent = dice.pick(List.of(5, 15, 40));
     cluster.nodes().forEach(node -> node.readRecords(r -> atStep(r, stepPercent)));
- cluster.nodes().forEach(node -> node.readLog(line -> atLine(node, line, stepPercent)));
+    cluster.nodes().forEach(node -> node.readLog(line -> atLine(node, line, stepPercent)));
     cluster.nodes().forEach(this::restartAfterEachExit);
     for (int i = dice.between(0, 2); i > 0; i--) {
       SimNode victim = dice.pick(cluster.nodes());
@@ -97,7 +104,9 @@ final class Faults {
       return;
     }
     List<SimNode> parties =
-Stream.of(record.move().source(), record.move().target()).map(id -> cluster.shardOf(cluster.withId(id.hex())).primary()).toList();
+        Stream.of(record.move().source(), record.move().target())
+            .map(id -> cluster.shardOf(cluster.withId(id.hex())).primary())
+            .toList();
     SimNode party = dice.pick(parties);
     List<SimNode> witnesses = cluster.shardOf(party).replicas();
     boolean witness = !witnesses.isEmpty() && dice.percent(25);
@@ -109,7 +118,8 @@ Stream.of(record.move().source(), record.move().target()).map(id -> cluster.shar
   private void atLine(SimNode node, String line, int percent) {
     if (isStepOfFailover(line) && dice.percent(percent / 2)) {
       SimNode victim = dice.pick(cluster.machinesOf(node));
-      strikeSoon(victim, dice.pickOther(victim.equals(node) ? cluster.nodes() : List.of(node), victim));
+      strikeSoon(
+          victim, dice.pickOther(victim.equals(node) ? cluster.nodes() : List.of(node), victim));
     }
   }
 
@@ -120,8 +130,6 @@ Stream.of(record.move().source(), record.move().target()).map(id -> cluster.shar
       sim.afterMicros(dice.between(0, 3000), () -> strike(victim, peer));
     }
   }
-
-
 
   private void strike(SimNode victim, SimNode peer) {
     if (left == 0 || !victim.isUp()) {
@@ -160,7 +168,9 @@ Stream.of(record.move().source(), record.move().target()).map(id -> cluster.shar
         yield sim::heal;
       }
       case ISOLATION -> {
-        cluster.nodes().stream().filter(node -> !node.equals(victim)).forEach(victim::partitionFrom);
+        cluster.nodes().stream()
+            .filter(node -> !node.equals(victim))
+            .forEach(victim::partitionFrom);
         yield sim::heal;
       }
       case ONE_WAY_PARTITION -> {

@@ -7,20 +7,23 @@ import io.baton.verify.sim.SimNode;
 import io.baton.verify.sim.Simulation;
 import java.util.List;
 
-/** Starts and cancels moves, and asks for saves and failovers, with no regard for what else is going on. */
+/**
+ * Starts and cancels moves, and asks for saves and failovers, with no regard for what else is going
+ * on.
+ */
 final class Operator {
- private static final String FAILOVER = "CLUSTER FAILOVER";
+  private static final String FAILOVER = "CLUSTER FAILOVER";
 
   private final Simulation sim;
   private final SimCluster cluster;
   private final Dice dice;
   private final int failoverPercent;
- private final int maxPauseMillis;
+  private final int maxPauseMillis;
   private boolean running = true;
 
   Operator(Simulation sim, SimCluster cluster, int failoverPercent, int maxPauseMillis) {
- this.failoverPercent = failoverPercent;
- this.maxPauseMillis = maxPauseMillis;
+    this.failoverPercent = failoverPercent;
+    this.maxPauseMillis = maxPauseMillis;
     this.sim = sim;
     this.cluster = cluster;
     this.dice = new Dice(sim.random());
@@ -29,7 +32,8 @@ final class Operator {
       // A file that was saved in mid-move is the hardest to restart from.
       node.readRecords(_ -> sometimes(savePercent, node, "BGSAVE"));
       node.readRecords(_ -> sometimes(3, node, "CLUSTER CANCELSLOTMIGRATIONS"));
- node.readRecords(_ -> sometimes(failoverPercent / 3, dice.pick(cluster.machinesOf(node)), FAILOVER));
+      node.readRecords(
+          _ -> sometimes(failoverPercent / 3, dice.pick(cluster.machinesOf(node)), FAILOVER));
     }
     sim.afterMicros(dice.between(10_000, 50_000), this::act);
   }

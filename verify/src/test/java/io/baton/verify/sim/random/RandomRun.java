@@ -1,20 +1,14 @@
 package io.baton.verify.sim.random;
 
-import java.util.function.BiConsumer;
 import io.baton.cluster.SafetyRule;
-import io.baton.verify.sim.ClientMachine;
-import io.baton.verify.sim.SimCluster;
-import io.baton.verify.sim.SimCluster.Shard;
-import io.baton.verify.sim.SimNode;
 import io.baton.verify.sim.Simulation;
 import io.baton.verify.sim.WaitedInVain;
 import io.baton.verify.sim.Wiring;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** One seed's run: a cluster under load, moves and faults, and then its inspection. */
 record RandomRun(long seed, Verdict verdict, List<String> trace) {
@@ -42,9 +36,10 @@ record RandomRun(long seed, Verdict verdict, List<String> trace) {
     var verdict = new Verdict();
     try (var sim = new Simulation(seed, waivedRules)) {
       try {
-var dice = new Dice(sim.random());
-sim.setWiring(new Wiring(dice.between(20, 500), dice.between(50, 1000), 4096 << dice.between(0, 5)));
-plot.script.accept(sim, verdict);
+        var dice = new Dice(sim.random());
+        sim.setWiring(
+            new Wiring(dice.between(20, 500), dice.between(50, 1000), 4096 << dice.between(0, 5)));
+        plot.script.accept(sim, verdict);
       } catch (WaitedInVain e) {
         verdict.violated(Invariant.THE_CLUSTER_RECOVERS, e.getMessage());
       } catch (RuntimeException | AssertionError e) {

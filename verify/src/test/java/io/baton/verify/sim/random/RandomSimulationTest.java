@@ -1,14 +1,13 @@
 package io.baton.verify.sim.random;
 
-import io.baton.verify.sim.random.RandomRun.Plot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
 import io.baton.cluster.SafetyRule;
+import io.baton.verify.sim.random.RandomRun.Plot;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -27,7 +26,9 @@ class RandomSimulationTest {
   @EnumSource
   @Tag("long")
   void thePromisesHoldForThousandsOfSeeds(Plot plot) {
-    check(plot, LongStream.rangeClosed(QUICK_SEEDS + 1, QUICK_SEEDS + Long.getLong("baton.seeds", 10_000)));
+    check(
+        plot,
+        LongStream.rangeClosed(QUICK_SEEDS + 1, QUICK_SEEDS + Long.getLong("baton.seeds", 10_000)));
   }
 
   @ParameterizedTest
@@ -41,14 +42,23 @@ class RandomSimulationTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"SOURCE_NEVER_RESUMES_AFTER_RELEASING", "SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE", "RESTARTED_SOURCE_SETTLES_FIRST"})
+  @EnumSource(
+      names = {
+        "SOURCE_NEVER_RESUMES_AFTER_RELEASING",
+        "SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE",
+        "RESTARTED_SOURCE_SETTLES_FIRST"
+      })
   void theChecksNoticeAWaivedRule(SafetyRule rule) {
     Invariant guarded =
-rule == SafetyRule.RESTARTED_SOURCE_SETTLES_FIRST ? Invariant.ONE_OWNER : Invariant.NO_WRITE_IS_LOST_OR_DOUBLED;
+        rule == SafetyRule.RESTARTED_SOURCE_SETTLES_FIRST
+            ? Invariant.ONE_OWNER
+            : Invariant.NO_WRITE_IS_LOST_OR_DOUBLED;
 
     assertThat(
             LongStream.rangeClosed(1, SEEDS_TO_FIND_A_FLAW)
-                .filter(seed -> RandomRun.of(Plot.RESTARTS, seed, Set.of(rule)).verdict().violates(guarded))
+                .filter(
+                    seed ->
+                        RandomRun.of(Plot.RESTARTS, seed, Set.of(rule)).verdict().violates(guarded))
                 .findFirst())
         .as("a seed that violates %s", guarded)
         .isPresent();

@@ -48,7 +48,8 @@ final class RestartRun {
       Shard shard = Shard.of(sim, name, dice.pick(List.of(0, 0, 1, 1, 2)), RandomRun.settings());
       boolean persists = dice.percent(50);
       for (SimNode node : shard.nodes()) {
-        node.configure("cluster-replica-no-failover yes",
+        node.configure(
+            "cluster-replica-no-failover yes",
             persists ? "save 1 1" : "save ''",
             "repl-backlog-size " + dice.pick(List.of("1kb", "1mb")),
             "slot-migration-max-bandwidth " + dice.pick(List.of("0", "0", "1mb")));

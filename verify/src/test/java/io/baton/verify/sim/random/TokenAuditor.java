@@ -22,8 +22,8 @@ import java.util.regex.Pattern;
 
 /**
  * Checks a run with failovers, whose clients only append tokens to keys and read them. No token may
- * appear twice or after a refusal, and an acknowledged one may be missing only if it was in the tail
- * of a stream that did not survive, or if its slot's shard lost every copy.
+ * appear twice or after a refusal, and an acknowledged one may be missing only if it was in the
+ * tail of a stream that did not survive, or if its slot's shard lost every copy.
  */
 final class TokenAuditor implements Audit {
   private static final Pattern TOKEN = Pattern.compile(",\\d+");
@@ -37,7 +37,9 @@ final class TokenAuditor implements Audit {
   private final List<Operation> operations = new ArrayList<>();
   private final Map<String, Write> writes = new HashMap<>();
 
-  /** By slot, the shards that may have its only copy, and when one last came up without its data. */
+  /**
+   * By slot, the shards that may have its only copy, and when one last came up without its data.
+   */
   private final Map<Integer, Set<List<SimNode>>> holders = new LinkedHashMap<>();
 
   private final Map<Integer, Long> lostMillis = new HashMap<>();

@@ -20,8 +20,13 @@ final class Workload {
   private long lastToken;
   private boolean running = true;
 
-  private Workload(Simulation sim, ClientMachine machine, List<SimNode> nodes, Audit auditor, boolean tokensOnly) {
- this.tokensOnly = tokensOnly;
+  private Workload(
+      Simulation sim,
+      ClientMachine machine,
+      List<SimNode> nodes,
+      Audit auditor,
+      boolean tokensOnly) {
+    this.tokensOnly = tokensOnly;
     this.sim = sim;
     this.dice = new Dice(sim.random());
     this.nodes = nodes;
@@ -35,12 +40,14 @@ final class Workload {
     tick();
   }
 
-  static Workload ofEverything(Simulation sim, ClientMachine machine, List<SimNode> nodes, Audit auditor) {
+  static Workload ofEverything(
+      Simulation sim, ClientMachine machine, List<SimNode> nodes, Audit auditor) {
     return new Workload(sim, machine, nodes, auditor, false);
   }
 
   /** Only reads, and appends of tokens that are all different. */
-  static Workload ofTokens(Simulation sim, ClientMachine machine, List<SimNode> nodes, Audit auditor) {
+  static Workload ofTokens(
+      Simulation sim, ClientMachine machine, List<SimNode> nodes, Audit auditor) {
     return new Workload(sim, machine, nodes, auditor, true);
   }
 
