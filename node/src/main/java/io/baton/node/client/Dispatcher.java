@@ -102,7 +102,7 @@ public final class Dispatcher {
       }
       return hold;
     } catch (CommandException e) {
-      reject(call, transaction == null ? e.reply() : spoil(call, transaction, e.reply()));
+      reject(call, spoil(call, transaction, e.reply()));
       return null;
     }
   }
@@ -144,9 +144,11 @@ public final class Dispatcher {
   }
 
   /** A refusal while queueing dooms the transaction, and a refusal of EXEC ends it. */
-  private static String spoil(Call call, Transaction transaction, String refusal) {
+  private static String spoil(Call call, @Nullable Transaction transaction, String refusal) {
     if (!isExec(call)) {
-      transaction.doom();
+      if (transaction != null) {
+        transaction.doom();
+      }
       return refusal;
     }
     call.connection().endTransaction();

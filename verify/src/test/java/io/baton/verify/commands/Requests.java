@@ -21,12 +21,16 @@ final class Requests {
   private static final Family.Placeholder JUNK =
       Family.Placeholder.oneOf("", "junk", "NX", "XX", "GET", "REPLACE", "KEEPTTL", "1x");
 
-  private final List<String> templates =
-      Family.ALL.stream().flatMap(family -> family.templates().stream()).toList();
+  private final List<String> templates;
   private final Map<String, Family.Placeholder> placeholders = Family.merged(Family::placeholders);
   private final RandomGenerator random;
 
   Requests(long seed) {
+    this(seed, Family.ALL.stream().flatMap(family -> family.templates().stream()).toList());
+  }
+
+  Requests(long seed, List<String> templates) {
+    this.templates = templates;
     random = new SplittableRandom(seed);
   }
 

@@ -117,7 +117,9 @@ public final class ConnectionCommands {
 
   private static void reset(Call call) {
     call.connection().leaveAllModes();
-    call.connection().output().setReplyMode(ReplyMode.ON);
+    if (call.connection().output().replyMode() == ReplyMode.OFF) {
+      call.connection().output().setReplyMode(ReplyMode.ON);
+    }
     call.connection().labels().leavesKeysUntouched = false;
     call.connection().labels().exemptFromEviction = false;
     call.session().select(0);

@@ -1,0 +1,62 @@
+package io.baton.verify.commands;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import io.baton.net.RespClient;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FastPathTest {
+  private static final int PAIRS_PER_PIPELINE = 1000;
+  private static final int PIPELINES = 30;
+
+  /** Half of the smallest object. Timers and reads from the socket may allocate a little. */
+  private static final int BYTES_PER_PAIR = 8;
+
+  @AutoClose private final Servers servers;
+
+  FastPathTest(@TempDir Path directory) {
+    servers = new Servers(directory);
+  }
+
+  @Test
+  void getAndSetAllocateNothing() throws IOException {
+    Endpoint endpoint = servers.baton();
+    RespClient client = servers.connect(endpoint);
+    setAndGet(client);
+
+    long before = bytesAllocatedBy(endpoint);
+    setAndGet(client);
+    assertThat(bytesAllocatedBy(endpoint) - before)
+        .isLessThan(PIPELINES * PAIRS_PER_PIPELINE * BYTES_PER_PAIR);
+  }
+
+  private static void setAndGet(RespClient client) throws IOException {
+    for (int pipeline = 0; pipeline < PIPELINES; pipeline++) {
+      for (int i = 0; i < PAIRS_PER_PIPELINE; i++) {
+        client.send("SET", "key" + i, "value");
+        client.send("GET", "key" + i);
+      }
+      for (int i = 0; i < PAIRS_PER_PIPELINE; i++) {
+        client.receive();
+        assertThat(client.receive().asText()).isEqualTo("value");
+      }
+    }
+  }
+
+  private static long bytesAllocatedBy(Endpoint node) {
+    Thread thread =
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(candidate -> candidate.getName().startsWith("baton-node-" + node.port()))
+            .findFirst()
+            .orElseThrow();
+    return ((ThreadMXBean) ManagementFactory.getThreadMXBean())
+        .getThreadAllocatedBytes(thread.threadId());
+  }
+}
