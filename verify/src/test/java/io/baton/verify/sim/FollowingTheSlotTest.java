@@ -129,6 +129,36 @@ class FollowingTheSlotTest extends MoveScenario {
     assertThat(watcher.call("EXEC")).isEqualTo(Answer.NIL);
   }
 
+  @Test
+  void aPrimaryThatHandsOverToItsReplicaKeepsOnlyItsSubscribers() {
+    Answer blocked = app.connect(source).send("BLPOP", KEY, 0);
+    SimClient watcher = watcher(source, KEY);
+    List<String> messages = subscriber(source);
+    List<String> invalidations = cache(source, "ON");
+
+    sourceReplica.run("CLUSTER FAILOVER");
+    assertThat(blocked.text()).isEqualTo(movedTo(sourceReplica));
+    sim.runFor(200);
+    assertThat(watcher.call("EXEC")).isEqualTo(Answer.NIL);
+    assertThat(invalidations).contains("[invalidate, [" + KEY + "]]");
+    sourceReplica.run("SPUBLISH", MOVING, "still here");
+    sim.runFor(10);
+    assertThat(messages).containsExactly("[smessage, " + MOVING + ", still here]");
+  }
+
+  @Test
+  void aPromotedReplicaKeepsItsSubscribers() {
+    List<String> messages = subscriber(sourceReplica);
+
+    source.crash();
+    sourceReplica.run("CLUSTER FAILOVER TAKEOVER");
+    sim.pollUntil("the replica is promoted", () -> sourceReplica.info("role").equals("master"));
+    sim.runFor(200);
+    sourceReplica.run("SPUBLISH", MOVING, "still here");
+    sim.runFor(10);
+    assertThat(messages).containsExactly("[smessage, " + MOVING + ", still here]");
+  }
+
   private void leave(Way way) {
     if (way == Way.MOVED) {
       startMove();
