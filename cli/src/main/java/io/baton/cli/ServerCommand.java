@@ -48,7 +48,9 @@ final class ServerCommand {
         Thread.ofPlatform().daemon().name("baton-supervisor").start(() -> stopWithInput(server));
       }
       server.awaitReady();
-      server.warmUp();
+      if (!Boolean.getBoolean("baton.skipWarmUp")) {
+        server.warmUp();
+      }
       server.await();
       return 0;
     } catch (ServerException e) {

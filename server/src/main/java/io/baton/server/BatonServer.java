@@ -204,8 +204,9 @@ public final class BatonServer implements AutoCloseable {
   }
 
   /**
-   * Prepares this JVM for slot moves, on the caller's thread and while the node serves. It takes
-   * about a second of processor time, so a short-lived embedded server is better off without.
+   * Prepares this JVM for slot moves and failovers, on the caller's thread and while the node
+   * serves. It takes a few seconds of processor time, so a short-lived embedded server is better
+   * off without.
    */
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
   public void warmUp() {

@@ -9,14 +9,20 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /**
- * Moves slots to and fro between two shards while a client writes to them. Run cold, a handover
- * spends tens of milliseconds loading classes and interpreting, with clients held all the while.
+ * Moves slots to and fro between two shards, and switches a primary, while a client writes. Run
+ * cold, a handover spends tens of milliseconds loading classes and interpreting, with clients held
+ * all the while.
  */
 public final class Rehearsal {
-  private static final int MOVES = 40;
+  /** The JVM compiles a method after 200 calls. Most moves are small, which makes them cheap. */
+  private static final int ROUND_TRIPS = 130;
+
+  private static final int ROUND_TRIPS_PER_LARGE_ONE = 16;
+
   private static final int KEYS = 2000;
   private static final int KEYS_WRITTEN_IN_A_HOLD = 20;
-  private static final String LAST_MOVED_SLOT = "8000";
+  private static final int MANY_SLOTS = 8000;
+  private static final int FEW_SLOTS = 8;
 
   private final Stage stage = new Stage();
 
@@ -34,9 +40,14 @@ public final class Rehearsal {
       formCluster(first, second, replica);
       first.send(traffic(KEYS));
       byte[] traffic = traffic(KEYS_WRITTEN_IN_A_HOLD);
-      for (int move = 0; move < MOVES && wanted.getAsBoolean(); move++) {
-        boolean outward = move % 2 == 0;
-        move(outward ? first : second, outward ? second : first, traffic);
+      for (int trip = 0; trip < ROUND_TRIPS && wanted.getAsBoolean(); trip++) {
+        boolean large = trip % ROUND_TRIPS_PER_LARGE_ONE == 0;
+        move(first, second, large ? MANY_SLOTS : FEW_SLOTS, traffic);
+        if (large) {
+          failOver(second, replica, traffic);
+          failOver(replica, second, traffic);
+        }
+        move(second, first, large ? MANY_SLOTS : FEW_SLOTS, traffic);
       }
     }
   }
@@ -57,18 +68,29 @@ public final class Rehearsal {
         && topology.members().stream().filter(Member::isBaton).count() == count;
   }
 
-  private void move(Actor source, Actor target, byte[] traffic) {
-    source.send("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "0", LAST_MOVED_SLOT, "NODE", target.id());
+  private void move(Actor source, Actor target, int slots, byte[] traffic) {
+    source.send(
+        "CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "0", "" + (slots - 1), "NODE", target.id());
     source.send(traffic);
     stage.runUntil(source.node().moves()::isHandingOver);
     source.send(traffic);
-    source.send("CLUSTER", "GETSLOTMIGRATIONS");
-    source.send("CLUSTER", "SLOTS");
-    stage.runUntil(() -> !source.node().moves().hasOpenJob());
+    if (slots == MANY_SLOTS) {
+      source.send("CLUSTER", "GETSLOTMIGRATIONS");
+      source.send("CLUSTER", "SLOTS");
+    }
+    stage.runUntil(
+        () -> !source.node().moves().hasOpenJob() && !target.node().moves().hasOpenJob());
     JobReport report = source.node().moves().reports().getFirst();
     if (!report.state().equals("success")) {
       throw new IllegalStateException("a rehearsed move failed: " + report.message());
     }
+  }
+
+  private void failOver(Actor primary, Actor replica, byte[] traffic) {
+    replica.send("CLUSTER", "FAILOVER");
+    stage.runUntil(primary.node().cluster().failover()::isSealed);
+    primary.send(traffic);
+    stage.runUntil(primary.node().replication()::hasPrimarysData);
   }
 
   /** Writes and reads keys all over the slots. */
