@@ -92,9 +92,7 @@ public final class Tracking implements Changes.Observer {
   @Override
   public void changed(int database, Key key, Event event) {
     boolean unasked =
-        event.category() == Event.Category.EXPIRED
-            || event.category() == Event.Category.EVICTED
-            || event.equals(Event.FIELDS_EXPIRED);
+        event.category() == Event.Category.EXPIRED || event.category() == Event.Category.EVICTED;
     Connection writer = unasked ? null : node.connections().runner().running();
     Name name = name(key);
     invalidate(name, writer);

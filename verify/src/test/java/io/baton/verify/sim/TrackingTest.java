@@ -58,17 +58,6 @@ class TrackingTest extends Scenario {
   }
 
   @Test
-  void aFieldThatExpiresUnderOnesOwnReadIsNotOnesOwnWrite() {
-    send("HELLO 3", "CLIENT TRACKING ON NOLOOP", "HSET hash a 1 b 2");
-    send("HPEXPIRE hash 3 FIELDS 1 a", "HGET hash a");
-    sim.runFor(4);
-    send("HGET hash a");
-
-    sim.runFor(200);
-    assertThat(after()).contains("[invalidate, [hash]]");
-  }
-
-  @Test
   void aFullTableGivesUpItsOldestKey() {
     node.run("CONFIG SET tracking-table-max-keys 2");
     send("HELLO 3", "CLIENT TRACKING ON", "GET a", "GET b", "GET c");
