@@ -20,6 +20,7 @@ public final class Rehearsal {
   private static final int ROUND_TRIPS_PER_LARGE_ONE = 16;
 
   private static final int KEYS = 2000;
+  private static final int ELEMENTS = 1000;
   private static final int KEYS_WRITTEN_IN_A_HOLD = 20;
   private static final int MANY_SLOTS = 8000;
   private static final int FEW_SLOTS = 8;
@@ -48,9 +49,18 @@ public final class Rehearsal {
           failOver(replica, second, traffic);
         }
         move(second, first, large ? MANY_SLOTS : FEW_SLOTS, traffic);
-      }
+if (trip == 0) { moveCollections(first, second); }
+}
     }
   }
+
+/** Each type has code of its own, which a target may never have run. */
+private void moveCollections(Actor first, Actor second) {
+first.send(collections(0, ELEMENTS));
+move(first, second, MANY_SLOTS, collections(ELEMENTS, 1));
+move(second, first, MANY_SLOTS, collections(ELEMENTS + 1, 1));
+first.send("UNLINK", "{b}hash", "{b}list", "{b}set", "{b}zset", "{b}stream");
+}
 
   private void formCluster(Actor first, Actor second, Actor replica) {
     first.send("CLUSTER", "ADDSLOTSRANGE", "0", Integer.toString(KeySlot.COUNT - 1));
@@ -103,4 +113,20 @@ public final class Rehearsal {
     }
     return requests.toByteArray();
   }
+
+
+  /** Adds to a collection of each type, all in a slot that moves. */
+  private static byte[] collections(int first, int count) {
+    ByteArrayOutputStream requests = new ByteArrayOutputStream();
+    for (int i = first; i < first + count; i++) {
+      String element = "element:" + i;
+      requests.writeBytes(RespWriter.encode("HSET", "{b}hash", element, element));
+      requests.writeBytes(RespWriter.encode("RPUSH", "{b}list", element));
+      requests.writeBytes(RespWriter.encode("SADD", "{b}set", element));
+      requests.writeBytes(RespWriter.encode("ZADD", "{b}zset", Integer.toString(i), element));
+      requests.writeBytes(RespWriter.encode("XADD", "{b}stream", "*", "field", element));
+    }
+    return requests.toByteArray();
+  }
+
 }
