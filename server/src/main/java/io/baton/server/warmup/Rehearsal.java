@@ -49,18 +49,20 @@ public final class Rehearsal {
           failOver(replica, second, traffic);
         }
         move(second, first, large ? MANY_SLOTS : FEW_SLOTS, traffic);
-if (trip == 0) { moveCollections(first, second); }
-}
+        if (trip == 0) {
+          moveCollections(first, second);
+        }
+      }
     }
   }
 
-/** Each type has code of its own, which a target may never have run. */
-private void moveCollections(Actor first, Actor second) {
-first.send(collections(0, ELEMENTS));
-move(first, second, MANY_SLOTS, collections(ELEMENTS, 1));
-move(second, first, MANY_SLOTS, collections(ELEMENTS + 1, 1));
-first.send("UNLINK", "{b}hash", "{b}list", "{b}set", "{b}zset", "{b}stream");
-}
+  /** Each type has code of its own, which a target may never have run. */
+  private void moveCollections(Actor first, Actor second) {
+    first.send(collections(0, ELEMENTS));
+    move(first, second, MANY_SLOTS, collections(ELEMENTS, 1));
+    move(second, first, MANY_SLOTS, collections(ELEMENTS + 1, 1));
+    first.send("UNLINK", "{b}hash", "{b}list", "{b}set", "{b}zset", "{b}stream");
+  }
 
   private void formCluster(Actor first, Actor second, Actor replica) {
     first.send("CLUSTER", "ADDSLOTSRANGE", "0", Integer.toString(KeySlot.COUNT - 1));
@@ -114,7 +116,6 @@ first.send("UNLINK", "{b}hash", "{b}list", "{b}set", "{b}zset", "{b}stream");
     return requests.toByteArray();
   }
 
-
   /** Adds to a collection of each type, all in a slot that moves. */
   private static byte[] collections(int first, int count) {
     ByteArrayOutputStream requests = new ByteArrayOutputStream();
@@ -128,5 +129,4 @@ first.send("UNLINK", "{b}hash", "{b}list", "{b}set", "{b}zset", "{b}stream");
     }
     return requests.toByteArray();
   }
-
 }
