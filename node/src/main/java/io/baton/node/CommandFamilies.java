@@ -47,6 +47,12 @@ import io.baton.node.command.sortedset.MemberCommands;
 import io.baton.node.command.sortedset.RangeCommands;
 import io.baton.node.command.sortedset.SamplingCommands;
 import io.baton.node.command.sortedset.ScorePopCommands;
+import io.baton.node.command.stream.ClaimCommands;
+import io.baton.node.command.stream.GroupCommands;
+import io.baton.node.command.stream.PendingCommands;
+import io.baton.node.command.stream.StreamCommands;
+import io.baton.node.command.stream.StreamInfoCommands;
+import io.baton.node.command.stream.StreamReadCommands;
 import io.baton.node.command.string.CounterCommands;
 import io.baton.node.command.string.LcsCommand;
 import io.baton.node.command.string.MultiStringCommands;
@@ -115,6 +121,12 @@ final class CommandFamilies {
     GeoCommands.addTo(handlers);
     new SortCommands(node.settings().get(Directives.CLUSTER_ENABLED)).addTo(handlers);
 
+    ClaimCommands.addTo(handlers);
+    GroupCommands.addTo(handlers);
+    PendingCommands.addTo(handlers);
+    StreamCommands.addTo(handlers);
+    StreamInfoCommands.addTo(handlers);
+    StreamReadCommands.addTo(handlers);
     new CounterCommands().addTo(handlers);
     new LcsCommand(node.settings()).addTo(handlers);
     MultiStringCommands.addTo(handlers);

@@ -1,6 +1,5 @@
 package io.baton.store;
 
-
 /**
  * A reusable cursor on a key and its value. It, and the bytes that it returns, are valid until the
  * next call on the keyspace or view that it came from.
@@ -71,6 +70,9 @@ public final class Entry {
       return large.encoding();
     }
     long value = EntryBlock.valueAddress(entry);
+    if (type() == ValueType.STREAM) {
+      return "stream";
+    }
     if (type() != ValueType.STRING) {
       return PackedIntegers.isAt(value) ? "intset" : "listpack";
     }

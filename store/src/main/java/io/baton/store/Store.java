@@ -25,6 +25,7 @@ public final class Store implements AutoCloseable {
   private final byte[] shortName = new byte[256];
   private final ByteSink scratch = new ByteSink();
   private final PackedItems packedItems = new PackedItems();
+  private final RecordWriter recordWriter = new RecordWriter();
   private final Map<Threshold, Long> thresholds = new EnumMap<>(Threshold.class);
   private UsageRule usageRule = UsageRule.NONE;
   private long epoch;
@@ -158,6 +159,10 @@ public final class Store implements AutoCloseable {
   ByteSink scratch() {
     scratch.clear();
     return scratch;
+  }
+
+  RecordWriter recordWriter() {
+    return recordWriter;
   }
 
   PageMaker pageMaker() {

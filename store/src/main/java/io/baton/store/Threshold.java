@@ -13,7 +13,11 @@ public enum Threshold {
   SORTED_SET_VALUE_BYTES(64),
 
   /** A number of elements, or from -1 to -5 a size of 4, 8, 16, 32 or 64 KB. */
-  LIST_SIZE(-2);
+  LIST_SIZE(-2),
+  /** The entries after which a stream starts a new node, or 0 for no limit. */
+  STREAM_NODE_ENTRIES(100),
+  /** The same in bytes. */
+  STREAM_NODE_BYTES(4096);
 
   private final long initial;
 

@@ -164,6 +164,16 @@ public final class Directives {
   public static final Directive<Long> SET_MAX_LISTPACK_VALUE =
       define("set-max-listpack-value", MUTABLE, count(), Threshold.SET_VALUE_BYTES.initial());
 
+  public static final Directive<Long> STREAM_NODE_MAX_ENTRIES =
+      define("stream-node-max-entries", MUTABLE, count(), Threshold.STREAM_NODE_ENTRIES.initial());
+
+  public static final Directive<Long> STREAM_NODE_MAX_BYTES =
+      define(
+          "stream-node-max-bytes",
+          MUTABLE,
+          bytes(0, Long.MAX_VALUE),
+          Threshold.STREAM_NODE_BYTES.initial());
+
   // Persistence
 
   /** The directory against which the node's other paths are resolved. */

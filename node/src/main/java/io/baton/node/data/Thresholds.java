@@ -25,6 +25,8 @@ final class Thresholds {
     follow(Directives.SET_MAX_INTSET_ENTRIES, Threshold.SET_INTEGERS);
     follow(Directives.SET_MAX_LISTPACK_ENTRIES, Threshold.SET_ENTRIES);
     follow(Directives.SET_MAX_LISTPACK_VALUE, Threshold.SET_VALUE_BYTES);
+    follow(Directives.STREAM_NODE_MAX_ENTRIES, Threshold.STREAM_NODE_ENTRIES);
+    follow(Directives.STREAM_NODE_MAX_BYTES, Threshold.STREAM_NODE_BYTES);
   }
 
   private void follow(Directive<? extends Number> directive, Threshold threshold) {

@@ -29,6 +29,7 @@ public final class CommandSpecs {
               SetSpecs.ALL,
               SortSpecs.ALL,
               SortedSetSpecs.ALL,
+              StreamSpecs.ALL,
               StringSpecs.ALL,
               TransactionSpecs.ALL,
               HelpSpecs.ALL)

@@ -98,13 +98,13 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
     if (keyword.isEmpty()) {
       return first;
     }
+    if (last < 0) {
+      return firstOfHalf(request);
+    }
     int found = request.count();
     for (int at = first; at < request.count() - 1; at++) {
       if (request.is(at, keyword)) {
         found = ++at;
-        if (last < 0) {
-          break;
-        }
       }
     }
     return found;
@@ -139,6 +139,16 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
       }
     }
     return found;
+  }
+
+  /** XREADGROUP's group and consumer may come anywhere, and be named like the keyword. */
+  private int firstOfHalf(Request request) {
+    for (int at = 1; at < request.count() - 1; at += request.is(at, "GROUP") ? 3 : 1) {
+      if (request.is(at, keyword)) {
+        return at + 1;
+      }
+    }
+    return request.count();
   }
 
   private int lastCountedPosition(Request request) {

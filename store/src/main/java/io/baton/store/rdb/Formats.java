@@ -25,7 +25,7 @@ final class Formats {
 
     all.add(new Known(4, ValueType.HASH, new HashFormat()));
 
-    // Streams: code 5.
+    all.add(new Known(5, ValueType.STREAM, new StreamFormat()));
 
     return List.copyOf(all);
   }

@@ -52,12 +52,13 @@ final class Rdb {
     return (version >= 1 && version <= NEWEST_REDIS_VERSION) || version == VALKEY_VERSION;
   }
 
+  /** The length is unsigned. */
   static void putLength(ByteSink out, long length) {
-    if (length < 1 << 6) {
+    if (length >>> 6 == 0) {
       out.putByte((int) length);
-    } else if (length < 1 << 14) {
+    } else if (length >>> 14 == 0) {
       out.putLittleEndian(Short.reverseBytes((short) (LENGTH_14 << 8 | length)), Short.BYTES);
-    } else if (length < 1L << 32) {
+    } else if (length >>> 32 == 0) {
       out.putByte(LENGTH_32);
       out.putLittleEndian(Integer.reverseBytes((int) length), Integer.BYTES);
     } else {

@@ -17,6 +17,7 @@ interface Family {
           new HashFamily(),
           new ListFamily(),
           new SetFamily(),
+          new StreamFamily(),
           new KeyFamily(),
           new ServerFamily());
 

@@ -51,11 +51,15 @@ final class Servers implements AutoCloseable {
   }
 
   Endpoint valkey(String... directives) throws IOException {
+    return peer("valkey-server", directives);
+  }
+
+  Endpoint peer(String program, String... directives) throws IOException {
     Endpoint endpoint = freeEndpoint();
     List<String> command = arguments(endpoint, directives);
     // It notices that a blocked client has timed out only so many times a second.
     Collections.addAll(command, "--hz", "500");
-    command.addFirst(Peers.executable("valkey-server").toString());
+    command.addFirst(Peers.executable(program).toString());
     Process process = new ProcessBuilder(command).start();
     started.push(() -> process.destroyForcibly().waitFor());
     eventually(() -> assertThat(connect(endpoint).require("PING").asText()).isEqualTo("PONG"));

@@ -1,0 +1,132 @@
+package io.baton.node.command.stream;
+
+import io.baton.node.command.Call;
+import io.baton.node.data.Effects;
+import io.baton.node.data.Event;
+import io.baton.store.Key;
+import io.baton.store.PendingEntries;
+import io.baton.store.PendingEntries.Pending;
+import io.baton.store.Slice;
+import io.baton.store.StreamConsumers;
+import io.baton.store.StreamConsumers.Consumer;
+import io.baton.store.StreamGroups;
+import io.baton.store.StreamGroups.Group;
+import io.baton.store.StreamId;
+import io.baton.store.StreamValue;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One command's dealings with a consumer, which it creates if need be. They depend on the clock, so
+ * they are replicated as their outcome: who holds which entry since when. Closing sends that, as
+ * one atomic effect, even if memory ran out midway.
+ */
+final class Delivery implements AutoCloseable {
+  static final Event CONSUMER_CREATED = Event.stream("xgroup-createconsumer");
+
+  /** Keeps one effect far below any limit on a request's size. */
+  private static final int MAX_IDS_PER_EFFECT = 1000;
+
+  private final Call call;
+  private final Key key;
+  private final StreamGroups groups;
+  private final PendingEntries pending;
+  private final Consumer consumer;
+  private final boolean consumerIsNew;
+  private Group group;
+  private boolean moved;
+  private final List<Pending> assigned = new ArrayList<>();
+  private final List<StreamId> forgotten = new ArrayList<>();
+
+  Delivery(Call call, int keyPosition, StreamValue stream, Group group, int consumerPosition) {
+    this.call = call;
+    this.group = group;
+    key = call.key(keyPosition);
+    groups = stream.groups();
+    pending = groups.pending(group);
+    StreamConsumers consumers = groups.consumers(group);
+    Consumer known = consumers.find(call.arg(consumerPosition));
+    consumerIsNew = known == null;
+    consumer =
+        known != null
+            ? known
+            : consumers.create(call.arg(consumerPosition), call.now(), StreamConsumers.NEVER);
+  }
+
+  Consumer consumer() {
+    return consumer;
+  }
+
+  PendingEntries pending() {
+    return pending;
+  }
+
+  /** Makes an entry of the stream pending for this consumer. */
+  void assign(StreamId id, long time, long deliveries) {
+    Pending entry = new Pending(id, consumer.number(), time, deliveries);
+    pending.put(entry);
+    assigned.add(entry);
+  }
+
+  /** Drops a pending entry that the stream no longer has. */
+  void forget(StreamId id) {
+    pending.remove(id);
+    forgotten.add(id);
+  }
+
+  void moveGroup(StreamId lastId, long entriesRead) {
+    group = groups.move(group, lastId, entriesRead);
+    moved = true;
+  }
+
+  /** Notes that the consumer has been seen, and whether it got anything new. */
+  void finish(boolean active) {
+    groups
+        .consumers(group)
+        .setTimes(consumer, call.now(), active ? call.now() : consumer.activeTime());
+  }
+
+  @Override
+  public void close() {
+    Effects effects = call.session().effects();
+    effects.beginAtomic();
+    if (consumerIsNew) {
+      groupEffect("CREATECONSUMER").add(consumer.name()).emit();
+    }
+    for (int from = 0; from < assigned.size(); ) {
+      from = emitClaims(from);
+    }
+    for (StreamId id : forgotten) {
+      call.replicateAs("XACK").add(key).add(group.name()).add(StreamIds.spell(id)).emit();
+    }
+    if (moved) {
+      Slice lastId = StreamIds.spell(group.lastId());
+      groupEffect("SETID").add(lastId).add("ENTRIESREAD").add(group.entriesRead()).emit();
+    }
+    effects.endAtomic();
+    if (consumerIsNew) {
+      call.changed(key, CONSUMER_CREATED);
+    }
+  }
+
+  /** Sends a run of entries that differ only in their IDs, and returns the index after it. */
+  private int emitClaims(int from) {
+    Pending first = assigned.get(from);
+    Effects.Builder effect =
+        call.replicateAs("XCLAIM").add(key).add(group.name()).add(consumer.name()).add(0);
+    int end = Math.min(assigned.size(), from + MAX_IDS_PER_EFFECT);
+    int at = from;
+    while (at < end
+        && assigned.get(at).deliveryTime() == first.deliveryTime()
+        && assigned.get(at).deliveries() == first.deliveries()) {
+      effect.add(StreamIds.spell(assigned.get(at++).id()));
+    }
+    effect.add("TIME").add(first.deliveryTime()).add("RETRYCOUNT").add(first.deliveries());
+    effect.add("FORCE").add("JUSTID").emit();
+    return at;
+  }
+
+  private Effects.Builder groupEffect(String subcommand) {
+    return call.replicateAs("XGROUP").add(subcommand).add(key).add(group.name());
+  }
+}

@@ -1,0 +1,127 @@
+package io.baton.node.command.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.Replies;
+import io.baton.store.PendingEntries;
+import io.baton.store.PendingEntries.Pending;
+import io.baton.store.StreamConsumers;
+import io.baton.store.StreamConsumers.Consumer;
+import io.baton.store.StreamGroups;
+import io.baton.store.StreamGroups.Group;
+import io.baton.store.StreamId;
+import io.baton.store.StreamValue;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** Acknowledging and listing the entries that a group has delivered. */
+public final class PendingCommands {
+  private PendingCommands() {}
+
+  public static void addTo(Handlers handlers) {
+    handlers.add("xack", PendingCommands::acknowledge).add("xpending", PendingCommands::pending);
+  }
+
+  private static void acknowledge(Call call) {
+    Streams.findToWrite(call, 1);
+    int done = 0;
+    int acknowledged = 0;
+    try (StreamValue stream = Streams.edit(call, 1)) {
+      Group group = stream.groups().find(call.arg(2));
+      if (group != null) {
+        PendingEntries pending = stream.groups().pending(group);
+        for (List<StreamId> ids = StreamIds.exactFrom(call, 3); done < ids.size(); done++) {
+          acknowledged += pending.remove(ids.get(done)) ? 1 : 0;
+        }
+      }
+    } finally {
+      if (acknowledged > 0) {
+        call.replicateUpTo(3 + done);
+      }
+    }
+    call.reply().integer(acknowledged);
+  }
+
+  private static void pending(Call call) {
+    if (call.count() == 3) {
+      summarize(call);
+      return;
+    }
+    if (call.count() < 6 || call.count() > 9) {
+      throw CommandException.syntax();
+    }
+    boolean onlyIdle = call.is(3, "IDLE");
+    long minIdle = onlyIdle ? call.integer(4) : 0;
+    int range = onlyIdle ? 5 : 3;
+    if (call.count() < range + 3) {
+      throw CommandException.syntax();
+    }
+    list(call, range, minIdle);
+  }
+
+  private static void summarize(Call call) {
+    StreamValue stream = Streams.read(call, 1);
+    Group group = Streams.groupAfterKey(call, stream);
+    StreamGroups groups = requireNonNull(stream).groups();
+    PendingEntries pending = groups.pending(group);
+    PendingEntries.Run all = pending.all();
+    Replies reply = call.reply();
+    reply.array(4);
+    reply.integer(all.size());
+    if (all.size() == 0) {
+      reply.nil();
+      reply.nil();
+      reply.nilArray();
+      return;
+    }
+    Streams.writeId(reply, all.idAt(0));
+    Streams.writeId(reply, all.idAt(all.size() - 1));
+    List<Consumer> owners =
+        groups.consumers(group).all().stream()
+            .filter(consumer -> pending.allOf(consumer).size() > 0)
+            .toList();
+    reply.array(owners.size());
+    for (Consumer owner : owners) {
+      reply.array(2);
+      reply.bulk(owner.name());
+      reply.bulk(pending.allOf(owner).size());
+    }
+  }
+
+  /** The arguments at {@code range} are the start, the end, the count and perhaps a consumer. */
+  private static void list(Call call, int range, long minIdle) {
+    long count = call.integer(range + 2);
+    StreamId start = StreamIds.rangeStart(call, range);
+    StreamId end = StreamIds.rangeEnd(call, range + 1);
+    StreamValue stream = Streams.read(call, 1);
+    Group group = Streams.groupAfterKey(call, stream);
+    StreamConsumers consumers = requireNonNull(stream).groups().consumers(group);
+    PendingEntries pending = stream.groups().pending(group);
+    boolean ofOne = call.count() > range + 3;
+    Consumer owner = ofOne ? consumers.find(call.arg(range + 3)) : null;
+    Replies reply = call.reply();
+    if (ofOne && owner == null) {
+      reply.array(0);
+      return;
+    }
+    PendingEntries.Run run = owner == null ? pending.from(start) : pending.from(start, owner);
+    List<Pending> found =
+        LongStream.range(0, run.size())
+            .mapToObj(run::get)
+            .takeWhile(entry -> !entry.id().isAfter(end))
+            .filter(entry -> entry.idleMillis(call.now()) >= minIdle)
+            .limit(Math.max(count, 0))
+            .toList();
+    reply.array(found.size());
+    for (Pending entry : found) {
+      reply.array(4);
+      Streams.writeId(reply, entry.id());
+      reply.bulk(consumers.nameOf(entry.owner()));
+      reply.integer(entry.idleMillis(call.now()));
+      reply.integer(entry.deliveries());
+    }
+  }
+}

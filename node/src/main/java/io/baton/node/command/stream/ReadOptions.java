@@ -1,0 +1,77 @@
+package io.baton.node.command.stream;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Options;
+import io.baton.node.command.Wait;
+import io.baton.store.ValueType;
+
+/**
+ * The arguments of XREAD and XREADGROUP.
+ *
+ * @param count the most entries to give from each stream, or 0 for all
+ * @param groupPosition that of the group's name, which the consumer's follows; 0 for XREAD
+ */
+record ReadOptions(
+    int firstKey, int keyCount, long count, long timeoutMillis, int groupPosition, boolean noAck) {
+  private static final long NO_WAIT = -1;
+
+  static ReadOptions parse(Call call, boolean forGroup) {
+    long count = 0;
+    long timeout = NO_WAIT;
+    int group = 0;
+    boolean noAck = false;
+    Options options = new Options(call, 1);
+    while (!options.take("STREAMS", 1)) {
+      if (options.take("BLOCK", 1)) {
+        timeout = Wait.millis(call, options.next());
+      } else if (options.take("COUNT", 1)) {
+        count = Math.max(options.nextInteger(), 0);
+      } else if (options.take("GROUP", 2)) {
+        requireGroup(forGroup, "GROUP");
+        group = options.next();
+        options.next();
+      } else if (options.take("NOACK")) {
+        requireGroup(forGroup, "NOACK");
+        noAck = true;
+      } else {
+        throw CommandException.syntax();
+      }
+    }
+    int firstKey = options.next();
+    if ((call.count() - firstKey) % 2 != 0) {
+      throw new CommandException(
+          "ERR Unbalanced '%s' list of streams: for each stream key an ID or '%s' must be specified."
+              .formatted(forGroup ? "xreadgroup" : "xread", forGroup ? ">" : "$"));
+    }
+    if (forGroup && group == 0) {
+      throw new CommandException("ERR Missing GROUP option for XREADGROUP");
+    }
+    return new ReadOptions(firstKey, (call.count() - firstKey) / 2, count, timeout, group, noAck);
+  }
+
+  int endOfKeys() {
+    return firstKey + keyCount;
+  }
+
+  int idPosition(int keyPosition) {
+    return keyPosition + keyCount;
+  }
+
+  boolean waits() {
+    return timeoutMillis != NO_WAIT;
+  }
+
+  /** A group's reader also wakes to learn that its stream is gone. */
+  Wait toWait() {
+    return new Wait(ValueType.STREAM, firstKey, keyCount, timeoutMillis, groupPosition != 0);
+  }
+
+  private static void requireGroup(boolean forGroup, String option) {
+    if (!forGroup) {
+      throw new CommandException(
+          "ERR The %s option is only supported by XREADGROUP. You called XREAD instead."
+              .formatted(option));
+    }
+  }
+}

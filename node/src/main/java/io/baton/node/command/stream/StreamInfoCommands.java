@@ -1,0 +1,186 @@
+package io.baton.node.command.stream;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.Replies;
+import io.baton.store.PendingEntries;
+import io.baton.store.PendingEntries.Pending;
+import io.baton.store.Slice;
+import io.baton.store.StreamConsumers;
+import io.baton.store.StreamConsumers.Consumer;
+import io.baton.store.StreamGroups;
+import io.baton.store.StreamGroups.Group;
+import io.baton.store.StreamId;
+import io.baton.store.StreamProgress;
+import io.baton.store.StreamValue;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** XINFO, which describes a stream, its groups and their consumers. */
+public final class StreamInfoCommands {
+  private static final long DEFAULT_COUNT = 10;
+
+  private final Replies reply;
+  private final StreamValue stream;
+  private final StreamGroups groups;
+
+  private StreamInfoCommands(Call call) {
+    StreamValue found = Streams.read(call, 2);
+    if (found == null) {
+      throw Streams.noSuchKey();
+    }
+    reply = call.reply();
+    stream = found;
+    groups = found.groups();
+  }
+
+  public static void addTo(Handlers handlers) {
+    handlers
+        .addContainer("xinfo")
+        .add("xinfo|stream", call -> new StreamInfoCommands(call).stream(call))
+        .add("xinfo|groups", call -> new StreamInfoCommands(call).groups())
+        .add("xinfo|consumers", call -> new StreamInfoCommands(call).consumers(call));
+  }
+
+  private void stream(Call call) {
+    if (call.count() == 3) {
+      summary();
+    } else if (call.count() == 4 && call.is(3, "FULL")) {
+      full(DEFAULT_COUNT);
+    } else if (call.count() == 6 && call.is(3, "FULL") && call.is(4, "COUNT")) {
+      long count = call.integer(5);
+      full(count < 0 ? DEFAULT_COUNT : count);
+    } else {
+      throw Streams.subcommandSyntax(call, "XINFO");
+    }
+  }
+
+  private void groups() {
+    long count = groups.count();
+    reply.array(count);
+    for (long i = 0; i < count; i++) {
+      Group group = groups.at(i);
+      beginNamed(6, group.name());
+      reply.field("consumers", groups.consumers(group).all().size());
+      reply.field("pending", groups.pending(group).all().size());
+      progress(group);
+    }
+  }
+
+  private void consumers(Call call) {
+    Group group = Streams.groupOfSubcommand(call, stream);
+    List<Consumer> consumers = groups.consumers(group).all();
+    reply.array(consumers.size());
+    for (Consumer consumer : consumers) {
+      long active = consumer.activeTime();
+      beginNamed(4, consumer.name());
+      reply.field("pending", groups.pending(group).allOf(consumer).size());
+      reply.field("idle", Math.max(call.now() - consumer.seenTime(), 0));
+      reply.field("inactive", active == StreamConsumers.NEVER ? -1 : call.now() - active);
+    }
+  }
+
+  private void summary() {
+    beginStream(10);
+    reply.field("groups", groups.count());
+    entryOrNil("first-entry", 0);
+    entryOrNil("last-entry", stream.size() - 1);
+  }
+
+  /** Of entries and of each list of pending ones it gives this many, or all for zero. */
+  private void full(long count) {
+    beginStream(9);
+    reply.bulk("entries");
+    Streams.writeEntries(reply, stream.entries(), 0, Streams.upTo(count, stream.size()));
+    long groupCount = groups.count();
+    reply.bulk("groups");
+    reply.array(groupCount);
+    for (long i = 0; i < groupCount; i++) {
+      fullGroup(groups.at(i), count);
+    }
+  }
+
+  private void fullGroup(Group group, long count) {
+    StreamConsumers consumers = groups.consumers(group);
+    PendingEntries pending = groups.pending(group);
+    beginNamed(7, group.name());
+    progress(group);
+    pending(pending.all(), count, consumers);
+    List<Consumer> all = consumers.all();
+    reply.bulk("consumers");
+    reply.array(all.size());
+    for (Consumer consumer : all) {
+      beginNamed(5, consumer.name());
+      reply.field("seen-time", consumer.seenTime());
+      reply.field("active-time", consumer.activeTime());
+      pending(pending.allOf(consumer), count, null);
+    }
+  }
+
+  /** With {@code owners}, each entry names its consumer. */
+  private void pending(PendingEntries.Run run, long count, @Nullable StreamConsumers owners) {
+    long shown = Streams.upTo(count, run.size());
+    reply.field("pel-count", run.size());
+    reply.bulk("pending");
+    reply.array(shown);
+    for (long i = 0; i < shown; i++) {
+      Pending entry = run.get(i);
+      reply.array(owners == null ? 3 : 4);
+      Streams.writeId(reply, entry.id());
+      if (owners != null) {
+        reply.bulk(owners.nameOf(entry.owner()));
+      }
+      reply.integer(entry.deliveryTime());
+      reply.integer(entry.deliveries());
+    }
+  }
+
+  private void beginStream(int fields) {
+    long nodes = stream.entries().nodeCount();
+    reply.map(fields);
+    reply.field("length", stream.size());
+    // There is no radix tree. These are the figures of one with a root above the stream's nodes.
+    reply.field("radix-tree-keys", nodes);
+    reply.field("radix-tree-nodes", nodes + 1);
+    idField("last-generated-id", stream.lastId());
+    idField("max-deleted-entry-id", stream.maxDeletedId());
+    reply.field("entries-added", stream.entriesAdded());
+    idField("recorded-first-entry-id", stream.firstId());
+  }
+
+  private void beginNamed(int fields, Slice name) {
+    reply.map(fields);
+    reply.bulk("name");
+    reply.bulk(name);
+  }
+
+  private void progress(Group group) {
+    long read = group.entriesRead();
+    idField("last-delivered-id", group.lastId());
+    numberOrNil("entries-read", read == StreamGroups.UNKNOWN ? null : Long.valueOf(read));
+    numberOrNil("lag", StreamProgress.of(stream).lagOf(group));
+  }
+
+  private void entryOrNil(String name, long rank) {
+    reply.bulk(name);
+    if (stream.size() == 0) {
+      reply.nil();
+    } else {
+      Streams.writeEntry(reply, stream.entries(), rank);
+    }
+  }
+
+  private void numberOrNil(String name, @Nullable Long value) {
+    reply.bulk(name);
+    if (value == null) {
+      reply.nil();
+    } else {
+      reply.integer(value);
+    }
+  }
+
+  private void idField(String name, StreamId id) {
+    reply.bulk(name);
+    Streams.writeId(reply, id);
+  }
+}

@@ -1,0 +1,96 @@
+package io.baton.node.command.stream;
+
+import static io.baton.store.ValueType.STREAM;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Replies;
+import io.baton.node.command.Typed;
+import io.baton.store.Entry;
+import io.baton.store.StreamEntries;
+import io.baton.store.StreamEntries.Fields;
+import io.baton.store.StreamGroups.Group;
+import io.baton.store.StreamId;
+import io.baton.store.StreamValue;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the key at an argument's position as a stream, and replies with its entries. */
+final class Streams {
+  private Streams() {}
+
+  static @Nullable StreamValue read(Call call, int position) {
+    Entry entry = Typed.read(call, position, STREAM);
+    return entry == null ? null : StreamValue.of(entry);
+  }
+
+  /** Whether the key exists. After that it may be {@linkplain #edit edited}. */
+  static boolean findToWrite(Call call, int position) {
+    return Typed.findToWrite(call, position, STREAM) != null;
+  }
+
+  static StreamValue edit(Call call, int position) {
+    return StreamValue.edit(call.database().keyspace(), call.key(position));
+  }
+
+  /** The group that follows the key at position 1. */
+  static Group groupAfterKey(Call call, @Nullable StreamValue stream) {
+    Group group = stream == null ? null : stream.groups().find(call.arg(2));
+    if (group == null) {
+      throw new CommandException(noKeyOrGroup(call, 1, 2));
+    }
+    return group;
+  }
+
+  /** The group that follows the key of a subcommand. */
+  static Group groupOfSubcommand(Call call, StreamValue stream) {
+    Group group = stream.groups().find(call.arg(3));
+    if (group == null) {
+      throw new CommandException(
+          "NOGROUP No such consumer group '%s' for key name '%s'"
+              .formatted(call.text(3), call.text(2)));
+    }
+    return group;
+  }
+
+  static String noKeyOrGroup(Call call, int keyPosition, int groupPosition) {
+    return "NOGROUP No such key '%s' or consumer group '%s'"
+        .formatted(call.text(keyPosition), call.text(groupPosition));
+  }
+
+  static CommandException noSuchKey() {
+    return new CommandException("ERR no such key");
+  }
+
+  static CommandException subcommandSyntax(Call call, String container) {
+    return new CommandException(
+        "ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP."
+            .formatted(call.text(1), container));
+  }
+
+  /** How many of those available to give, where a count of zero asks for all. */
+  static long upTo(long count, long available) {
+    return count == 0 ? available : Math.min(count, available);
+  }
+
+  static void writeId(Replies reply, StreamId id) {
+    reply.bulk(StreamIds.spell(id));
+  }
+
+  static void writeEntry(Replies reply, StreamEntries entries, long rank) {
+    reply.array(2);
+    writeId(reply, entries.idAt(rank));
+    Fields fields = entries.fieldsAt(rank);
+    reply.array(2L * fields.count());
+    for (int i = 0; i < fields.count(); i++) {
+      reply.bulk(fields.nextName());
+      reply.bulk(fields.nextValue());
+    }
+  }
+
+  static void writeEntries(Replies reply, StreamEntries entries, long first, long count) {
+    reply.array(count);
+    for (long i = 0; i < count; i++) {
+      writeEntry(reply, entries, first + i);
+    }
+  }
+}

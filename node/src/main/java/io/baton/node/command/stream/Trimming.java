@@ -1,0 +1,102 @@
+package io.baton.node.command.stream;
+
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Options;
+import io.baton.store.StreamEntries;
+import io.baton.store.StreamId;
+import io.baton.store.StreamValue;
+import org.jspecify.annotations.Nullable;
+
+/** The options with which XADD and XTRIM remove a stream's oldest entries. */
+final class Trimming {
+  private static final long ABSENT = -1;
+
+  /** Unless LIMIT says otherwise, an approximate trim stops after this many full nodes. */
+  private static final long DEFAULT_LIMIT_NODES = 100;
+
+  private static final long LIMIT_FOR_UNLIMITED_NODES = 10_000;
+  private static final long MAX_DEFAULT_LIMIT = 1_000_000;
+
+  private long maxLength = ABSENT;
+  private @Nullable StreamId minId;
+  private boolean approximate;
+  private long limit = ABSENT;
+
+  /** Takes the next option if it is about trimming, and says whether it was. */
+  boolean take(Call call, Options options) {
+    if (options.take("MAXLEN", 1)) {
+      maxLength = nonNegative(call, threshold(options), "MAXLEN");
+    } else if (options.take("MINID", 1)) {
+      minId = StreamIds.exact(call, threshold(options));
+    } else if (options.take("LIMIT", 1)) {
+      limit = nonNegative(call, options.next(), "LIMIT");
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /** Refuses options that do not go together. */
+  void check(Call call, boolean required) {
+    if (limit > 0 && !isAskedFor()) {
+      throw syntax("LIMIT cannot be used without specifying a trimming strategy");
+    }
+    if (required && !isAskedFor()) {
+      throw syntax("XTRIM must be called with a trimming strategy");
+    }
+    // A Valkey primary makes a trim exact for its replicas, but leaves the LIMIT in.
+    if (limit != ABSENT && !approximate && !call.isReplayed()) {
+      throw syntax("LIMIT cannot be used without the special ~ option");
+    }
+  }
+
+  /** Returns the number of entries removed. An approximate trim removes only whole nodes. */
+  long apply(StreamValue stream, long nodeEntries) {
+    long excess =
+        minId != null
+            ? stream.entries().countBefore(minId)
+            : maxLength == ABSENT ? 0 : Math.max(stream.size() - maxLength, 0);
+    if (approximate && excess > 0) {
+      StreamEntries entries = stream.entries();
+      long allowed = Streams.upTo(limit == ABSENT ? defaultLimit(nodeEntries) : limit, excess);
+      excess = entries.startOfNode(entries.nodeAt(allowed));
+    }
+    stream.trim(excess);
+    return excess;
+  }
+
+  private static long defaultLimit(long nodeEntries) {
+    return nodeEntries == 0
+        ? LIMIT_FOR_UNLIMITED_NODES
+        : DEFAULT_LIMIT_NODES * Math.min(nodeEntries, MAX_DEFAULT_LIMIT / DEFAULT_LIMIT_NODES);
+  }
+
+  private boolean isAskedFor() {
+    return maxLength != ABSENT || minId != null;
+  }
+
+  /** Passes the sign that may come before a threshold, and returns the threshold's position. */
+  private int threshold(Options options) {
+    if (isAskedFor()) {
+      throw syntax("MAXLEN and MINID options at the same time are not compatible");
+    }
+    approximate = options.take("~", 1);
+    if (!approximate) {
+      options.take("=", 1);
+    }
+    return options.next();
+  }
+
+  private static long nonNegative(Call call, int position, String option) {
+    long value = call.integer(position);
+    if (value < 0) {
+      throw new CommandException("ERR The " + option + " argument must be >= 0.");
+    }
+    return value;
+  }
+
+  private static CommandException syntax(String detail) {
+    return new CommandException("ERR syntax error, " + detail);
+  }
+}

@@ -1,0 +1,5 @@
+/** Commands on streams and their consumer groups. */
+@NullMarked
+package io.baton.node.command.stream;
+
+import org.jspecify.annotations.NullMarked;
