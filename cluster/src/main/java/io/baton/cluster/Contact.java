@@ -19,7 +19,7 @@ final class Contact {
   private final Clock clock;
 
   /** A link is answered in order, so each PONG belongs to the oldest of these. */
-  private final Queue<Ping> unanswered = new ArrayDeque<>();
+  private final Queue<Ping> unanswered = new ArrayDeque<>(2);
 
   private @Nullable BusLink link;
   private boolean answeredOnLink;
@@ -169,12 +169,14 @@ final class Contact {
 
   /** Whether nothing is asked of it, and its last answer is older than this. */
   boolean isIdleFor(long millis) {
-    return unanswered.isEmpty() && answeredAt <= clock.millis() - millis;
+    return answeredAt <= clock.millis() - millis && unanswered.isEmpty();
   }
 
   /** Whether a ping on the current link has waited for longer than this. */
   boolean isStuckFor(long millis) {
-    return !unanswered.isEmpty() && unanswered.element().sentAt() < clock.millis() - millis;
+    return waitingSince != NEVER
+        && !unanswered.isEmpty()
+        && unanswered.element().sentAt() < clock.millis() - millis;
   }
 
   /** The wall time of the oldest unanswered ping, on this link or an earlier one, or 0. */

@@ -35,7 +35,9 @@ final class Gossip {
    *     the same from one heartbeat to the next
    */
   List<Message.Rumour> tell(@Nullable Contact listener, boolean brief) {
-    List<Message.Rumour> rumours = new ArrayList<>();
+    List<Member> members = topology.members();
+    int sampleSize = brief ? 0 : Math.max(MIN_RUMOURS, members.size() / 10);
+    List<Message.Rumour> rumours = new ArrayList<>(sampleSize);
     long toldUpTo = listener == null ? Long.MAX_VALUE : listener.toldUpTo;
     Predicate<Member> isThird = member -> !member.isMyself() && !member.contact.equals(listener);
     Predicate<Member> isDue =
@@ -43,14 +45,13 @@ final class Gossip {
             (member.arrival > toldUpTo && member.address.isKnown())
                 || member.isSuspected()
                 || (member.isFailed() && (brief || member.isVoter()));
-    List<Member> members = topology.members();
     for (Member member : toldUpTo < roster.lastArrival() ? members : topology.failing()) {
       if (isThird.test(member) && isDue.test(member)) {
         rumours.add(about(member));
       }
     }
     if (!brief) {
-      int goal = rumours.size() + Math.max(MIN_RUMOURS, members.size() / 10);
+      int goal = rumours.size() + sampleSize;
       int first = random.nextInt(members.size());
       for (int i = 0; i < members.size() && rumours.size() < goal; i++) {
         Member member = members.get((first + i) % members.size());

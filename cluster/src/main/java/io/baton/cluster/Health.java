@@ -20,15 +20,20 @@ final class Health {
   long silentMillis;
 
   /** When each primary last reported it as failing, oldest first. */
-  private final Map<NodeId, Long> reports = new LinkedHashMap<>();
+  private Map<NodeId, Long> reports = Map.of();
 
   void report(NodeId reporter, long now) {
+    if (reports.isEmpty()) {
+      reports = new LinkedHashMap<>();
+    }
     reports.remove(reporter);
     reports.put(reporter, now);
   }
 
   void withdrawReport(NodeId reporter) {
-    reports.remove(reporter);
+    if (!reports.isEmpty()) {
+      reports.remove(reporter);
+    }
   }
 
   /** Drops the reports made before a time, and returns who made the others. */

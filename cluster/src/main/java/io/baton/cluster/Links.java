@@ -20,6 +20,8 @@ final class Links {
   static final int MAX_UNSENT_BYTES = 4 << 20;
   private static final int MAX_LINKS = 4 * Roster.MAX_MEMBERS;
 
+  private static final long SWEEP_MILLIS = 1000;
+
   private final Dialer dialer;
   private final Clock clock;
   private final Logger log;
@@ -27,6 +29,7 @@ final class Links {
   private final Topology topology;
   private final Set<BusLink> open = new LinkedHashSet<>();
   private final BusTraffic traffic = new BusTraffic();
+  private long nextSweepAt = Long.MIN_VALUE;
 
   Links(
       Topology topology,
@@ -65,6 +68,10 @@ final class Links {
 
   /** Closes accepted links whose other end has vanished without a word. */
   void closeSilent(long limitMillis) {
+    if (clock.millis() < nextSweepAt) {
+      return;
+    }
+    nextSweepAt = clock.millis() + SWEEP_MILLIS;
     long since = clock.millis() - limitMillis;
     open.stream()
         .filter(link -> !link.dialled && link.heardAt < since)

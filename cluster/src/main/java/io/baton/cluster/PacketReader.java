@@ -35,6 +35,8 @@ final class PacketReader {
 
   /** Consumes input up to the end of the next packet. Returns null when the input runs out. */
   @Nullable Packet next(ByteBuffer input) throws MalformedPacketException {
+    // A packet that lies whole in the input is read where it is.
+    boolean prefixInInput = filled == 0;
     while (input.hasRemaining()) {
       if (toSkip > 0) {
         int skipped = Math.min(toSkip, input.remaining());
@@ -44,15 +46,20 @@ final class PacketReader {
         if (fill(input, Wire.PREFIX_BYTES)) {
           readPrefix();
         }
+      } else if (filled == Wire.PREFIX_BYTES
+          && input.remaining() >= length - filled
+          && prefixInInput) {
+        int start = input.position() - filled;
+        input.position(start + length);
+        return finish(input.slice(start, length));
       } else if (fill(input, length)) {
-        return finish();
+        return finish(ByteBuffer.wrap(packet, 0, length));
       }
     }
     return null;
   }
 
-  private Packet finish() throws MalformedPacketException {
-    ByteBuffer whole = ByteBuffer.wrap(packet, 0, length);
+  private Packet finish(ByteBuffer whole) throws MalformedPacketException {
     short type = whole.getShort(Wire.TYPE_AT);
     traffic.count(type, length);
     packet = prefix;

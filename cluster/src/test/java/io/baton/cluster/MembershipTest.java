@@ -266,7 +266,7 @@ class MembershipTest {
     Node node = net.add();
     List<String> events = new ArrayList<>();
     net.add().dial(new Endpoint(node.ip, 17000), recorder(events));
-    net.run(61_000);
+    net.run(62_000);
 
     assertThat(events).containsExactly("closed");
   }

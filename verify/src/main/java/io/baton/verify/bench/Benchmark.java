@@ -31,7 +31,8 @@ public final class Benchmark implements Callable<Integer> {
     FAILOVER(100_000, (keys, _) -> new FailoverScenario(keys)),
     THROUGHPUT(5_000_000, (keys, _) -> new ThroughputScenario(keys)),
     BIG_KEYS(5_000_000, BigKeysScenario::new),
-    MEMORY(1_000_000, MemoryScenario::new);
+    MEMORY(1_000_000, MemoryScenario::new),
+    BUS(0, (_, _) -> new BusScenario());
 
     private final int usualKeys;
 
@@ -56,8 +57,8 @@ public final class Benchmark implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "SCENARIO",
-      description = "Any of ${COMPLETION-CANDIDATES}, in any letter case (default: all).")
-  List<Choice> choices = List.of(Choice.values());
+      description = "Any of ${COMPLETION-CANDIDATES}, in any letter case (default: all but BUS).")
+  List<Choice> choices = List.copyOf(EnumSet.complementOf(EnumSet.of(Choice.BUS)));
 
   @Option(names = "--rounds", paramLabel = "N", description = "Runs of each server (default: 3).")
   int rounds = 3;

@@ -1,0 +1,79 @@
+package io.baton.verify.sim;
+
+import io.baton.cluster.FailoverHost;
+import io.baton.cluster.NodeId;
+import io.baton.cluster.SafetyRule;
+
+/** What a {@link BusOnlyNode} knows of its shard: nothing is written, so all are in step. */
+final class EmptyShard implements FailoverHost {
+
+  @Override
+  public Policy policy() {
+    return new Policy(5000, /* automatic= */ true, Long.MAX_VALUE, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public boolean keeps(SafetyRule rule) {
+    return true;
+  }
+
+  @Override
+  public boolean isStopping() {
+    return false;
+  }
+
+  @Override
+  public Legacy legacy() {
+    return Legacy.NONE;
+  }
+
+  @Override
+  public boolean isWitness(NodeId replica) {
+    return true;
+  }
+
+  @Override
+  public boolean isFollowing() {
+    return true;
+  }
+
+  @Override
+  public long dataAgeMillis() {
+    return 0;
+  }
+
+  @Override
+  public void whenLegacyIsNoted(Runnable task) {
+    task.run();
+  }
+
+  @Override
+  public void promoted(boolean asWitness) {}
+
+  @Override
+  public void resumed() {}
+
+  @Override
+  public void recordEpoch(long epoch, Runnable whenWitnessed) {
+    whenWitnessed.run();
+  }
+
+  @Override
+  public boolean windDown() {
+    return true;
+  }
+
+  @Override
+  public void sealStream() {}
+
+  @Override
+  public void holdClients(long limitMillis) {}
+
+  @Override
+  public void releaseClients() {}
+
+  @Override
+  public boolean hasLoadedUpTo(long offset) {
+    return true;
+  }
+}
