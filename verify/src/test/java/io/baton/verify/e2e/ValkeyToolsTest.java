@@ -93,6 +93,27 @@ class ValkeyToolsTest {
     }
   }
 
+  @Test
+  void theDefaultBenchmarkRunsAndItsKeysCanBeSurveyed(@TempDir Path dir) throws Exception {
+    try (var node = NodeProcess.start(ServerProgram.baton(), dir)) {
+      String server = "-h %s -p %d".formatted(Ports.HOST, node.ports().client());
+
+      assertThat(tool("valkey-benchmark", server + " -n 200 -c 5 --csv"))
+          .contains("\"LRANGE_600", "\"ZPOPMIN\",", "\"XADD\",", "\"FCALL\",")
+          .doesNotContainIgnoringCase("warning", "error");
+      node.require("SADD", "colours", "red", "green");
+      node.require("ZADD", "ranks", "1", "first");
+      assertThat(tool("valkey-cli", server + " --bigkeys"))
+          .containsPattern("Biggest +list found \\W+mylist\\W+ has \\d{3} items")
+          .containsPattern("Biggest +stream found \\W+mystream\\W+ has \\d{3} entries")
+          .containsPattern("Biggest +set found \\W+colours\\W+ has 2 members");
+      String sizes = tool("valkey-cli", server + " --memkeys");
+      for (String type : List.of("string", "list", "hash", "set", "zset", "stream")) {
+        assertThat(sizes).containsPattern("Biggest +" + type + " found .* has [1-9]\\d* bytes");
+      }
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({"1000, true", "60, false"})
   void reshardMovesSlotsWithTheirKeysAndRebalanceMovesThemBack(int slots, boolean atomic)

@@ -58,6 +58,16 @@ class TrackingTest extends Scenario {
   }
 
   @Test
+  void aKeyEvictedBeforeACommandIsReportedBeforeItsReply() {
+    node.run("CONFIG SET maxmemory 100kb maxmemory-policy volatile-random");
+    send("HELLO 3", "CLIENT TRACKING ON", "SETEX volatile 1000 x", "GET volatile");
+
+    client.queue("SET big", "b".repeat(200_000));
+    assertThat(client.call("EXISTS big")).isEqualTo("1");
+    assertThat(heard).containsExactly("[invalidate, [volatile]]");
+  }
+
+  @Test
   void aFullTableGivesUpItsOldestKey() {
     node.run("CONFIG SET tracking-table-max-keys 2");
     send("HELLO 3", "CLIENT TRACKING ON", "GET a", "GET b", "GET c");
