@@ -86,7 +86,7 @@ class DifferentialTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"string", "bitmap", "hash", "set"})
+  @ValueSource(strings = {"string", "bitmap", "hash", "set", "sortedset", "geo"})
   void everyCommandOfValkeyIsThere(String category) throws IOException {
     String[] list = {"COMMAND", "LIST", "FILTERBY", "ACLCAT", category};
     List<Reply> theirs = servers.connect(servers.valkey()).require(list).asList();

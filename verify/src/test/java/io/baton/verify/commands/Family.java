@@ -18,6 +18,9 @@ interface Family {
           new ListFamily(),
           new SetFamily(),
           new StreamFamily(),
+          new SortedSetFamily(),
+          new GeoFamily(),
+          new SortFamily(),
           new KeyFamily(),
           new ServerFamily());
 

@@ -19,7 +19,7 @@ import java.util.function.ToDoubleFunction;
 
 /** The union, intersection or difference of weighted sources. */
 final class Combination {
-  /** With more sources, a member may be met so often that putting it in order each time shows. */
+  /** Up to so many sources, a union asks each of them for each member. */
   private static final int FEW_SOURCES = 4;
 
   record Input(Source source, double weight) {
@@ -65,9 +65,20 @@ final class Combination {
       unionThroughHash(result);
       return;
     }
-    forEachWeighted(
-        (member, score) ->
-            result.update(member, old -> Double.isNaN(old) ? score : aggregate.of(old, score)));
+    for (int i = 0; i < smallestFirst.size(); i++) {
+      Input input = smallestFirst.get(i);
+      List<Input> later = smallestFirst.subList(i + 1, smallestFirst.size());
+      input
+          .source()
+          .forEach(
+              (member, score) ->
+                  result.update(
+                      member,
+                      old ->
+                          Double.isNaN(old)
+                              ? withAnyOf(later, member, input.weigh(score))
+                              : NO_SCORE));
+    }
   }
 
   void intersection(SortedSetValue result) {
@@ -127,7 +138,7 @@ final class Combination {
         });
   }
 
-  /** Aggregates in a hash first, so that each member is put in order once. */
+  /** Aggregates in a hash first, at a cost that does not grow with the number of sources. */
   private void unionThroughHash(SortedSetValue result) {
     ByteBuffer bits = ByteBuffer.allocate(Double.BYTES);
     Slice value = Slice.of(bits.array());
@@ -153,6 +164,15 @@ final class Combination {
     for (Input input : smallestFirst) {
       input.source().forEach((member, score) -> visitor.accept(member, input.weigh(score)));
     }
+  }
+
+  private double withAnyOf(List<Input> others, ArrayBytes member, double weighed) {
+    double score = weighed;
+    for (Input other : others) {
+      double found = other.source().scoreOf(member);
+      score = Double.isNaN(found) ? score : aggregate.of(score, other.weigh(found));
+    }
+    return score;
   }
 
   /** The aggregate for a member of the smallest source, or no score if another lacks it. */
