@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ValkeyToolsTest {
   private static final String HEALTHY = "[OK] All 16384 slots covered.";
+  private static final String LIBRARY = "#!lua name=library\nredis.register_function('answer', function() return 42 end)";
 
   private LocalCluster cluster;
   private List<NodeProcess> primaries;
@@ -144,7 +145,9 @@ class ValkeyToolsTest {
     try (var newcomer = startOutsider(server, dir);
         var counters = new Counters(first, moving)) {
       List<NodeProcess> all = Stream.concat(cluster.nodes().stream(), Stream.of(newcomer)).toList();
+      first.require("FUNCTION", "LOAD", "REPLACE", LIBRARY);
       ClusterTool.addNode(newcomer, first, "");
+      assertThat(newcomer.require("FCALL", "answer", "0").asLong()).isEqualTo(42);
       cluster.awaitSettled(all);
 
       ClusterTool.reshard(first, newcomer, moving.size(), "");

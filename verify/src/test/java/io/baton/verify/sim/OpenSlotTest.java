@@ -56,6 +56,18 @@ class OpenSlotTest extends MoveScenario {
   }
 
   @Test
+  void scriptRunsWhereItsDeclaredKeysAre() {
+    String script = "return redis.call('INCR', KEYS[1])";
+    source.run("SET", KEY, 1);
+    open();
+    assertThat(source.call("EVAL", script, 1, KEY)).isEqualTo("2");
+    migrate(KEY);
+    assertThat(source.call("EVAL", script, 1, KEY)).isEqualTo(askTarget);
+    target.run("ASKING");
+    assertThat(target.call("EVAL", script, 1, KEY)).isEqualTo("3");
+  }
+
+  @Test
   void clientThatBlocksAfterAskingIsServedOnTheTarget() {
     open();
     SimClient waiter = app.connect(target);
