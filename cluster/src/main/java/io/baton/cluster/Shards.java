@@ -55,10 +55,7 @@ final class Shards {
     }
     boolean raised = claim.epoch() > sender.claim.epoch();
     boolean stepsDown =
-        myself.primary
-            && successor == null
-            && claim.epoch() >= sender.claim.epoch()
-            && replaces(sender, claim, myself);
+        myself.primary && claim.epoch() >= sender.claim.epoch() && replaces(sender, claim, myself);
     if (stepsDown) {
       // First, or the lost slots' keys would be dropped.
       ownership.resign(sender);

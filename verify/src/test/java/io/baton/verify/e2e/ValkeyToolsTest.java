@@ -30,7 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ValkeyToolsTest {
   private static final String HEALTHY = "[OK] All 16384 slots covered.";
-  private static final String LIBRARY = "#!lua name=library\nredis.register_function('answer', function() return 42 end)";
+  private static final String LIBRARY =
+      "#!lua name=library\nredis.register_function('answer', function() return 42 end)";
 
   private LocalCluster cluster;
   private List<NodeProcess> primaries;

@@ -79,6 +79,13 @@ abstract class MoveScenario extends Scenario {
         () -> !cluster.hasOpenJob() && cluster.isInStep() && cluster.agreesOnOwners());
   }
 
+  /** Has a replica take over on request, and lets the news spread. */
+  void promote(SimNode replica) {
+    replica.run("CLUSTER FAILOVER");
+    sim.pollUntil(replica + " leads", () -> replica.info("role").equals("master"));
+    sim.runFor(200);
+  }
+
   Job awaitEnd() {
     awaitCalm();
     return job();

@@ -3,6 +3,7 @@ package io.baton.verify.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.verify.sim.SimCluster.Shard;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -64,6 +65,14 @@ class RoutingTest extends MoveScenario {
 
     sim.pollUntil("it is offered", () -> target.call("CLUSTER SLOTS").contains(late.id()));
     assertThat(late.call("GET", KEY)).isEqualTo("value");
+  }
+
+  @Test
+  void formerPrimaryKeepsItsCopyEachTimeTheRolesSwap() {
+    source.run("SET", KEY, "value");
+    List.of(sourceReplica, source, sourceReplica, source).forEach(this::promote);
+    assertThat(List.of(source.info("sync_full"), sourceReplica.info("sync_full")))
+        .containsExactly("1", "0");
   }
 
   @Test
