@@ -89,6 +89,8 @@ public final class Interests {
 
   void publishedOn(BusLink link) {
     if (!publishers.containsKey(link)) {
+      // Ends the open batch, or the newcomer would seem to know what is yet added to it.
+      tellAdditions();
       Publisher publisher = new Publisher();
       publisher.confirmed = serial;
       publishers.put(link, publisher);
@@ -122,8 +124,10 @@ public final class Interests {
   }
 
   private void tellAdditions() {
-    tell(new Packet.Interest(serial, list(untold), List.of()));
-    untold.clear();
+    if (!untold.isEmpty()) {
+      tell(new Packet.Interest(serial, list(untold), List.of()));
+      untold.clear();
+    }
   }
 
   private void tell(Packet.Interest change) {

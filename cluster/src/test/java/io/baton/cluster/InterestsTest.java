@@ -1,0 +1,48 @@
+package io.baton.cluster;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.cluster.Links.BusLink;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.BitSet;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.slf4j.helpers.NOPLogger;
+
+class InterestsTest {
+  @Test
+  void aNewPublisherMustConfirmWhatIsAddedLaterInTheSameTurn() {
+    FakeNetwork net = new FakeNetwork(1);
+    FakeNetwork.Node node = net.add();
+    Links links = new Links(node.topology(), node::dial, net, NOPLogger.NOP_LOGGER, (_, _) -> {});
+    BusLink old = links.dial(new Endpoint(node.ip, FakeNetwork.BUS_PORT), null);
+    BusLink newcomer = links.dial(new Endpoint(node.ip, FakeNetwork.BUS_PORT), null);
+    Interests interests = new Interests(net, net);
+
+    interests.publishedOn(old);
+    interests.add(bytes("before"), false);
+    interests.publishedOn(newcomer);
+    interests.add(bytes("after"), false);
+    old.close();
+
+    assertThat(interests.areKnown()).isFalse();
+  }
+
+  @Test
+  void aPatternsBucketTakesInEveryChannelThatStartsAsItDoes() {
+    Random random = new Random(1);
+    for (int i = 0; i < 1000; i++) {
+      String channel = Long.toHexString(random.nextLong()).repeat(random.nextInt(5));
+      String prefix = channel.substring(0, random.nextInt(channel.length() + 1));
+      BitSet buckets = new BitSet();
+      buckets.set(Buckets.ofPattern(bytes(prefix + "*?[\\".charAt(i % 4) + "x")));
+
+      assertThat(Buckets.hasPatternFor(buckets, bytes(channel))).isTrue();
+    }
+  }
+
+  private static byte[] bytes(String text) {
+    return text.getBytes(US_ASCII);
+  }
+}
