@@ -20,6 +20,7 @@
     <module>node</module>
     <module>net</module>
     <module>server</module>
+    <module>controller</module>
     <module>cli</module>
     <module>verify</module>
   </modules>
@@ -69,6 +70,11 @@
       <dependency>
         <groupId>io.baton</groupId>
         <artifactId>baton-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-controller</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -19,6 +19,10 @@
       <artifactId>baton-server</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-controller</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -1,13 +1,22 @@
 package io.baton.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.baton.cli.cluster.JobWatch;
 import io.baton.cli.local.LocalCluster;
+import io.baton.cli.local.LocalController;
 import io.baton.cli.local.Member;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.controller.ControllerOptions;
+import io.baton.controller.model.Job;
+import io.baton.controller.model.Refusal;
+import io.baton.controller.model.Request;
+import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,7 +31,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "dev",
     description = {
-      "Run a cluster on this machine, until Ctrl-C.",
+      "Run a cluster and its controller on this machine, until Ctrl-C.",
       "",
       "The cluster keeps its data and its shape in DIR, so the next run goes on where",
       "this one stopped. Delete DIR to start afresh.",
@@ -59,9 +68,16 @@ final class DevCommand implements Callable<Integer> {
     Signals.interruptThisThread();
     try (var cluster =
         new LocalCluster(ServerProgram.baton(), dir, List.of("--repl-diskless-sync-delay", "0"))) {
-      try {
-        start(cluster, layout);
-        describe(cluster);
+      System.out.println(
+          (layout.formed() ? "Resuming" : "Creating") + " the cluster in " + dir + "...");
+      List<NodeProcess> nodes = cluster.launchNodes(layout.ports());
+      try (var controller =
+          LocalController.start(dir.resolve("controller"), ControllerOptions.DEFAULT_PORT)) {
+        for (NodeProcess node : nodes) {
+          node.awaitReady();
+        }
+        prepare(cluster, controller, layout);
+        describe(cluster, controller.address());
         return watch(cluster);
       } catch (InterruptedException e) {
         System.out.println("\nStopping...");
@@ -98,26 +114,48 @@ final class DevCommand implements Callable<Integer> {
     return wanted;
   }
 
-  private void start(LocalCluster cluster, DevLayout layout)
+  /** An earlier run may have been cut short at any point, or have had no controller. */
+  private void prepare(LocalCluster cluster, LocalController controller, DevLayout layout)
       throws IOException, InterruptedException {
-    System.out.println(
-        (layout.formed() ? "Resuming" : "Creating") + " the cluster in " + dir + "...");
-    List<NodeProcess> nodes = cluster.startNodes(layout.ports());
+    var out = new PrintWriter(System.out, true, UTF_8);
+    List<String> names = LocalController.names(cluster.nodes());
+    List<Job.Summary> jobs = controller.client().jobs();
     if (!layout.formed()) {
-      cluster.form(nodes, layout.shards());
+      boolean created =
+          !jobs.isEmpty()
+              && new JobWatch(controller.client(), out)
+                      .await(controller.client().job(jobs.getLast().id()))
+                      .state()
+                  == Job.Phase.SUCCEEDED;
+      if (!created) {
+        controller.require(new Request.Create(names, layout.replicas()), out);
+      }
       layout.asFormed().write(dir);
-      return;
     }
     try {
-      cluster.awaitSettled(nodes);
-    } catch (IOException e) {
+      if (layout.formed() && jobs.isEmpty()) {
+        controller.require(new Request.Adopt(names.getFirst()), out);
+      }
+      cluster.awaitSettled(members(cluster));
+    } catch (IOException | Refusal e) {
       // Its user may have changed it by hand, and needs it running to repair it.
       System.out.println("Warning: " + e.getMessage());
     }
   }
 
-  private void describe(LocalCluster cluster) throws IOException {
-    NodeProcess first = cluster.nodes().getFirst();
+  /** The nodes that have not been removed from the cluster. */
+  private static List<NodeProcess> members(LocalCluster cluster) throws IOException {
+    List<NodeProcess> members = new ArrayList<>();
+    for (NodeProcess node : cluster.nodes()) {
+      if (node.members().stream().anyMatch(member -> !member.slots().isEmpty())) {
+        members.add(node);
+      }
+    }
+    return members.isEmpty() ? cluster.nodes() : members;
+  }
+
+  private void describe(LocalCluster cluster, Endpoint controller) throws IOException {
+    NodeProcess first = members(cluster).getFirst();
     List<Member> members = first.members();
     System.out.println();
     for (NodeProcess node : cluster.nodes()) {
@@ -135,10 +173,14 @@ final class DevCommand implements Callable<Integer> {
         """
 
         Connect:  valkey-cli -c -p %d   (or any cluster client, at %s)
+        Manage:   baton cluster status%s
         Logs:     %s
         Ready. Press Ctrl-C to stop.
         """,
-        first.endpoint().port(), first.endpoint(), dir.resolve("*").resolve(NodeProcess.LOG_FILE));
+        first.endpoint().port(),
+        first.endpoint(),
+        controller.port() == ControllerOptions.DEFAULT_PORT ? "" : " --controller " + controller,
+        dir.resolve("*").resolve(NodeProcess.LOG_FILE));
   }
 
   /** One node's exit leaves the others running, since its user may be trying out just that. */

@@ -10,11 +10,11 @@ import java.lang.invoke.MethodType;
  * choose the exit code. The JDK's API for this is reached by reflection, because naming it draws a
  * compiler warning that cannot be suppressed.
  */
-final class Signals {
+public final class Signals {
   private Signals() {}
 
   /** Runs the action on a new thread whenever one of the signals, such as "TERM", arrives. */
-  static void on(Runnable action, String... names) {
+  public static void on(Runnable action, String... names) {
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> handlerType = Class.forName("sun.misc.SignalHandler");

@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.net.EventLoop;
 import io.baton.net.ServerPort;
+import io.baton.net.SystemClock;
 import io.baton.node.Environment;
 import io.baton.node.Host;
 import io.baton.node.Node;

@@ -33,7 +33,8 @@ class ArchitectureTest {
     "node,     node cluster lua store protocol",
     "net,      net protocol",
     "server,   server net node cluster lua store protocol",
-    "cli,      cli server net node cluster lua store protocol"
+    "controller, controller net cluster protocol",
+    "cli,      cli controller server net node cluster lua store protocol"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     String[] packages =
@@ -45,6 +46,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("io.baton..").and(not(resideInAnyPackage(packages))))
+        .check(CLASSES);
+  }
+
+  @Test
+  void ratisStaysBehindTheControllersLog() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(tree("controller.raft"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.ratis..")
         .check(CLASSES);
   }
 
@@ -83,7 +95,9 @@ class ArchitectureTest {
         "java.lang.(Thread|ProcessBuilder).*",
         "java.lang.ref.Cleaner.*",
         "java.util.Timer.*",
-        "java.util.concurrent.(?!TimeUnit).*",
+        // A future that is never waited for, and has no executor, is only a list of callbacks.
+        "java.util.concurrent.(?!TimeUnit|CompletableFuture|CompletionException).*",
+        "java.util.concurrent.CompletableFuture.(.*Async|.*Timeout|.*Executor|get|join)",
         "java.*.(parallel|parallelStream|sleep|wait)");
   }
 
@@ -111,7 +125,17 @@ class ArchitectureTest {
   }
 
   private static ClassesShould simulatedCodeNever() {
-    return noClasses().that().resideInAnyPackage(tree("cluster"), tree("node")).should();
+    return noClasses()
+        .that()
+        .resideInAnyPackage(
+            tree("cluster"),
+            tree("node"),
+            tree("controller.balance"),
+            tree("controller.model"),
+            tree("controller.survey"),
+            tree("controller.plan"),
+            tree("controller.job"))
+        .should();
   }
 
   private static String tree(String module) {

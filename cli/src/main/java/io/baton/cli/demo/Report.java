@@ -1,8 +1,9 @@
 package io.baton.cli.demo;
 
-import io.baton.cli.local.SlotMove;
+import io.baton.controller.model.Job;
+import io.baton.controller.model.Progress;
+import io.baton.controller.model.Step;
 import java.util.Formatter;
-import java.util.List;
 import java.util.Locale;
 import org.HdrHistogram.Histogram;
 
@@ -18,11 +19,10 @@ record Report(
     Ledger.Findings findings,
     Histogram before,
     Histogram during,
-    List<SlotMove.Status> moves) {
+    Job job) {
 
   boolean passed() {
-    return findings.firstProblem().isEmpty()
-        && moves.stream().allMatch(SlotMove.Status::hasSucceeded);
+    return findings.firstProblem().isEmpty() && job.state() == Job.Phase.SUCCEEDED;
   }
 
   String text() {
@@ -42,16 +42,15 @@ record Report(
     findings.firstProblem().ifPresent(problem -> text.format("  First problem    %s%n", problem));
 
     text.format("%nHow long each handover held writes to its slots%n");
-    for (SlotMove.Status move : moves) {
-      text.format("  Slots %-12s", move.text("slot_ranges"));
-      if (!move.hasSucceeded()) {
-        text.format("%s: %s%n", move.text("state"), move.text("message"));
-      } else if (move.number("attempts") > 1) {
-        text.format(
-            "%.2f ms, at attempt %d%n", millis(move.number("hold_usec")), move.number("attempts"));
-      } else {
-        text.format("%.2f ms%n", millis(move.number("hold_usec")));
+    for (int i = 0; i < job.progress().size(); i++) {
+      Progress step = job.progress().get(i);
+      if (job.plan().steps().get(i) instanceof Step.Move move
+          && step.state() == Progress.Phase.DONE) {
+        text.format("  Slots %-12s %.2f ms%n", move.slots(), millis(step.holdMicros()));
       }
+    }
+    if (job.state() != Job.Phase.SUCCEEDED) {
+      text.format("  The job %s. %s%n", job.state(), job.message());
     }
     text.format(
         "%n%s%n", passed() ? "The cluster grew with no error and no lost write." : "FAILED");

@@ -47,15 +47,20 @@ public final class LocalCluster implements AutoCloseable {
   /** Starts nodes side by side and waits until all answer. New ones do not know each other yet. */
   public List<NodeProcess> startNodes(List<Ports> allPorts)
       throws IOException, InterruptedException {
-    int first = nodes.size();
-    for (Ports ports : allPorts) {
-      nodes.add(NodeProcess.launch(program, dir.resolve("" + ports.client()), ports, directives));
-    }
-    List<NodeProcess> started = List.copyOf(nodes.subList(first, nodes.size()));
+    List<NodeProcess> started = launchNodes(allPorts);
     for (NodeProcess node : started) {
       node.awaitReady();
     }
     return started;
+  }
+
+  /** Like {@link #startNodes}, without the wait. */
+  public List<NodeProcess> launchNodes(List<Ports> allPorts) throws IOException {
+    int first = nodes.size();
+    for (Ports ports : allPorts) {
+      nodes.add(NodeProcess.launch(program, dir.resolve("" + ports.client()), ports, directives));
+    }
+    return List.copyOf(nodes.subList(first, nodes.size()));
   }
 
   /**

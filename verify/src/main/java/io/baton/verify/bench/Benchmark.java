@@ -28,6 +28,7 @@ public final class Benchmark implements Callable<Integer> {
   /** The scenarios, by the names that the command line takes. */
   enum Choice {
     MOVE(1_000_000, (keys, _) -> new MoveScenario(keys)),
+    PLAN(1_000_000_000, (keys, _) -> new PlanScenario(keys)),
     FAILOVER(100_000, (keys, _) -> new FailoverScenario(keys)),
     THROUGHPUT(5_000_000, (keys, _) -> new ThroughputScenario(keys)),
     BIG_KEYS(5_000_000, BigKeysScenario::new),

@@ -12,7 +12,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A place on the network that runs one process at a time, and the faults of its connections. */
-public abstract sealed class Machine permits SimNode, ClientMachine {
+public abstract sealed class Machine permits SimNode, SimController, ClientMachine {
   private static final int FIRST_EPHEMERAL_PORT = 32_768;
 
   final Timeline timeline;

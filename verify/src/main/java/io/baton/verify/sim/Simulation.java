@@ -32,6 +32,14 @@ public final class Simulation implements AutoCloseable {
     return node.configure(configuration);
   }
 
+  /** Adds a machine, and starts a controller on it. */
+  public SimController controller(String name) {
+    var controller = new SimController(name, timeline, network);
+    network.add(controller);
+    controller.start();
+    return controller;
+  }
+
   public ClientMachine clientMachine(String name) {
     var machine = new ClientMachine(name, timeline, network);
     network.add(machine);

@@ -53,8 +53,10 @@ public final class DriverCommands {
 
   private void describe(JobReport job, Replies reply) {
     MoveDriver.Gap gap = node.moves().gapForDriver(job.move().id());
-    reply.map(gap == null ? 6 : 11);
+    reply.map(gap == null ? 8 : 13);
     reply.field("name", job.move().id());
+    reply.field("source_node", job.move().source().hex());
+    reply.field("target_node", job.move().target().hex());
     reply.field("state", job.state());
     reply.field("message", job.message());
     reply.field("total_bytes", job.figures().totalBytes());

@@ -1,9 +1,9 @@
-package io.baton.server;
+package io.baton.net;
 
 import io.baton.protocol.runtime.Clock;
 
 /** The machine's clocks. */
-final class SystemClock implements Clock {
+public final class SystemClock implements Clock {
   @Override
   public long wallMillis() {
     return System.currentTimeMillis();

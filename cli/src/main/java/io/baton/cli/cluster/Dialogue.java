@@ -1,0 +1,183 @@
+package io.baton.cli.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.baton.cli.Signals;
+import io.baton.controller.ControllerOptions;
+import io.baton.controller.http.ControllerClient;
+import io.baton.controller.model.Group;
+import io.baton.controller.model.Job;
+import io.baton.controller.model.Pace;
+import io.baton.controller.model.Plan;
+import io.baton.controller.model.Refusal;
+import io.baton.controller.model.Request;
+import io.baton.controller.model.Status;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.FileSystemException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One command's exchange with the controller and with its user. The parts give the exit code. */
+final class Dialogue {
+  private static final int FAILED = 1;
+  private static final int INTERRUPTED = 130;
+  private static final Endpoint DEFAULT_CONTROLLER =
+      new Endpoint(ControllerOptions.DEFAULT_BIND, ControllerOptions.DEFAULT_PORT);
+
+  /** Long enough for an election, or for a controller that has only just been started. */
+  private static final Duration PATIENCE = Duration.ofSeconds(8);
+
+  private final Screen screen;
+  private final ControllerClient client;
+
+  /** What a further command needs in order to reach the same controller. */
+  private final String sameController;
+
+  /** What a command does. */
+  interface Part {
+    int run(Dialogue dialogue) throws IOException, InterruptedException;
+  }
+
+  private Dialogue(Screen screen, ControllerClient client, String sameController) {
+    this.screen = screen;
+    this.client = client;
+    this.sameController = sameController;
+  }
+
+  static int hold(Screen screen, @Nullable List<Endpoint> controllers, Token token, Part part) {
+    String option =
+        controllers == null
+            ? ""
+            : controllers.stream()
+                .map(Endpoint::toString)
+                .collect(joining(",", " --controller ", ""));
+    try (var client =
+        new ControllerClient(
+            requireNonNullElse(controllers, List.of(DEFAULT_CONTROLLER)), token.read(), PATIENCE)) {
+      return part.run(new Dialogue(screen, client, option));
+    } catch (Refusal e) {
+      screen.refuse(e);
+    } catch (IOException e) {
+      screen.refuse(
+          new Refusal(
+              Refusal.Code.UNAVAILABLE,
+              e instanceof FileSystemException ? e.toString() : String.valueOf(e.getMessage())));
+    } catch (InterruptedException e) {
+      return INTERRUPTED;
+    }
+    return FAILED;
+  }
+
+  int change(Request request, ChangeOptions options) throws IOException, InterruptedException {
+    Pace pace = options.pace();
+    client.group();
+    Plan plan = client.plan(request);
+    if (options.dryRun || plan.steps().isEmpty()) {
+      screen.result(plan, PlanText.of(plan));
+      return 0;
+    }
+    if (!screen.json() || !options.yes) {
+      screen.notes().println(PlanText.of(plan));
+    } else {
+      plan.warnings().forEach(warning -> screen.err().println("Warning: " + warning));
+    }
+    if (!options.yes) {
+      confirm();
+    }
+    Job job = client.start(plan, pace);
+    if (options.detach) {
+      screen.result(job, "Job " + job.id() + " has begun.\n" + waysBack(job));
+      return 0;
+    }
+    return await(job, Job.Phase.SUCCEEDED);
+  }
+
+  private void confirm() throws IOException {
+    screen.notes().print("Proceed? [y/N] ");
+    screen.notes().flush();
+    String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+    if (answer == null) {
+      screen.notes().println();
+      throw Refusal.because(
+          "there was no answer, so nothing was changed; pass --yes to skip the question");
+    }
+    if (!answer.strip().matches("(?i)y(es)?")) {
+      throw Refusal.because("nothing was changed");
+    }
+  }
+
+  int follow(@Nullable Long id) throws IOException, InterruptedException {
+    client.group();
+    long latest =
+        id != null
+            ? id
+            : client.jobs().stream()
+                .mapToLong(Job.Summary::id)
+                .max()
+                .orElseThrow(() -> Refusal.because("there are no jobs"));
+    return await(client.job(latest), Job.Phase.SUCCEEDED);
+  }
+
+  int cancel(long id) throws IOException, InterruptedException {
+    client.group();
+    return await(client.cancel(id), Job.Phase.CANCELLED);
+  }
+
+  private int await(Job begun, Job.Phase wanted) throws IOException {
+    Signals.on(Thread.currentThread()::interrupt, "INT");
+    try {
+      Job job = new JobWatch(client, screen.notes()).await(begun);
+      screen.result(job, JobText.outcome(job));
+      return job.state() == wanted ? 0 : FAILED;
+    } catch (InterruptedException e) {
+      screen.result(begun, "");
+      screen.notes().print("\nDetached. Job " + begun.id() + " goes on.\n" + waysBack(begun));
+      screen.notes().flush();
+      return INTERRUPTED;
+    }
+  }
+
+  private String waysBack(Job job) {
+    return """
+      To follow it:  baton cluster jobs %1$d --wait%2$s
+      To cancel it:  baton cluster cancel %1$d%2$s
+    """
+        .formatted(job.id(), sameController);
+  }
+
+  int jobs(@Nullable Long id) throws IOException, InterruptedException {
+    if (id == null) {
+      List<Job.Summary> jobs = client.jobs();
+      screen.result(Map.of("jobs", jobs), JobText.list(jobs));
+    } else {
+      Job job = client.job(id);
+      screen.result(job, JobText.steps(job));
+    }
+    return 0;
+  }
+
+  int status() throws IOException, InterruptedException {
+    Status status = client.status();
+    screen.result(status, StatusText.of(status, client.group()));
+    return 0;
+  }
+
+  int controllers(@Nullable Endpoint remove) throws IOException, InterruptedException {
+    Group group = client.group();
+    if (remove != null) {
+      if (group.members().stream().noneMatch(member -> member.address().equals(remove))) {
+        throw Refusal.because("%s is not a member; `baton cluster controllers` lists them", remove);
+      }
+      group = client.removeMember(remove);
+    }
+    screen.result(group, StatusText.controllers(group));
+    return 0;
+  }
+}

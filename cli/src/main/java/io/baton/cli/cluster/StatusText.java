@@ -1,0 +1,97 @@
+package io.baton.cli.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import io.baton.controller.model.Amount;
+import io.baton.controller.model.Group;
+import io.baton.controller.model.OpenMove;
+import io.baton.controller.model.Status;
+import io.baton.protocol.SlotSet;
+import java.util.Locale;
+
+/** The state of the cluster and of the controller, for people. */
+final class StatusText {
+  private static final int ID_DIGITS = 8;
+  private static final int MAX_RANGES_SHOWN = 4;
+
+  private StatusText() {}
+
+  static String of(Status status, Group group) {
+    var text = new StringBuilder();
+    if (!status.shards().isEmpty()) {
+      text.append(nodes(status)).append('\n');
+    }
+    status.problems().forEach(problem -> text.append("Problem: ").append(problem).append(".\n"));
+    if (status.problems().isEmpty()) {
+      text.append("Every slot is served, and every node is healthy.\n");
+    }
+    status
+        .jobs()
+        .forEach(
+            job ->
+                text.append("Job %d is %s: %s.\n".formatted(job.id(), job.state(), job.summary())));
+    status.shards().stream()
+        .flatMap(shard -> shard.nodes().stream())
+        .forEach(node -> node.moves().forEach(move -> text.append(describe(node, move))));
+    return text.append("Automatic rebalancing: ")
+        .append(status.autoRebalance())
+        .append(".\n")
+        .append(controllers(group))
+        .toString();
+  }
+
+  static String controllers(Group group) {
+    String members =
+        group.members().stream()
+            .map(
+                member ->
+                    member.address() + (member.address().equals(group.leader()) ? " (leader)" : ""))
+            .collect(joining(", "));
+    return "Controller: "
+        + members
+        + (group.leader() == null ? "; it has no leader, and so refuses changes" : "")
+        + ".\n";
+  }
+
+  private static Table nodes(Status status) {
+    var table = new Table("NODE", "ID", "ROLE", "STATE", "KEYS", "MEMORY", "SLOTS");
+    for (Status.Shard shard : status.shards()) {
+      for (Status.Node node : shard.nodes()) {
+        boolean primary = node.role() == Status.Role.PRIMARY;
+        boolean answers = node.health() != Status.Health.UNREACHABLE;
+        table.row(
+            (primary ? "" : "  ")
+                + node.address()
+                + (node.zone().isEmpty() ? "" : " in " + node.zone()),
+            node.id().substring(0, ID_DIGITS),
+            node.role().name().toLowerCase(Locale.ROOT),
+            node.health().name().toLowerCase(Locale.ROOT) + (node.drained() ? ", drained" : ""),
+            answers ? node.keys() : "",
+            answers ? Amount.formatBytes(node.usedBytes()) : "",
+            primary ? slots(shard) : "");
+      }
+    }
+    return table;
+  }
+
+  private static String slots(Status.Shard shard) {
+    SlotSet slots = shard.slots();
+    int ranges = slots.ranges().size();
+    String which =
+        slots.isEmpty()
+            ? ""
+            : ranges > MAX_RANGES_SHOWN ? " in " + ranges + " ranges" : " (" + slots + ")";
+    return slots.size()
+        + which
+        + (shard.weight() == 1 ? "" : ", weight " + PlanText.weight(shard.weight()));
+  }
+
+  private static String describe(Status.Node node, OpenMove move) {
+    return "The move %s is %s on %s%s.\n"
+        .formatted(
+            move.name(),
+            move.state(),
+            node.address(),
+            move.message().isEmpty() ? "" : ": " + move.message());
+  }
+}

@@ -1,0 +1,136 @@
+package io.baton.controller;
+
+import static java.util.stream.Collectors.joining;
+
+import io.baton.controller.http.ApiServer;
+import io.baton.controller.http.Routes;
+import io.baton.controller.model.Group;
+import io.baton.controller.model.Refusal;
+import io.baton.controller.raft.MemberFile;
+import io.baton.controller.raft.RaftLog;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.slf4j.Logger;
+
+/** One member of a controller, running in this JVM. */
+public final class ControllerServer implements AutoCloseable {
+  private final Endpoint address;
+  private final CompletableFuture<String> failure = new CompletableFuture<>();
+
+  /** What has been started, last first. */
+  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+  private final Logger logger;
+
+  private ControllerServer(Endpoint address, Logger logger) {
+    this.address = address;
+    this.logger = logger;
+  }
+
+  /** Returns once it serves its API. There may be no leader yet. */
+  public static ControllerServer start(ControllerOptions options, Logger logger)
+      throws IOException, InterruptedException {
+    var server = new ControllerServer(options.self(), logger);
+    boolean started = false;
+    try {
+      server.open(options);
+      started = true;
+      return server;
+    } catch (Refusal e) {
+      throw new IOException("cannot join the controller: " + e.getMessage(), e);
+    } finally {
+      if (!started) {
+        server.close();
+      }
+    }
+  }
+
+  private void open(ControllerOptions options) throws IOException, InterruptedException {
+    var enrolment = new Enrolment(options, address);
+    Optional<MemberFile> saved = MemberFile.read(options.dir());
+    MemberFile identity = saved.isPresent() ? saved.get() : enrolment.choose();
+    // Members trust each other without a token, so a lone one lets no other machine near its log.
+    InetAddress bind = options.bindAddress();
+    boolean reachable = identity.shared() || options.namesOthers() || bind.isLoopbackAddress();
+    InetAddress raftBind = reachable ? bind : InetAddress.getLoopbackAddress();
+    var api =
+        own(new ApiServer(new InetSocketAddress(bind, options.port()), options.token(), logger));
+    requireFree(raftBind, RaftLog.raftPort(options.port()));
+    if (saved.isEmpty()) {
+      identity.write(options.dir());
+    }
+    boolean joining = !identity.admitted() && identity.founders().isEmpty();
+    if (joining) {
+      enrolment.removePredecessor(identity);
+    }
+    var place =
+        new RaftLog.Place(
+            options.dir(), address, raftBind.getHostAddress(), options.entriesPerSnapshot());
+    RaftLog log = own(new RaftLog(identity, place, failure::complete));
+    if (joining) {
+      enrolment.join(identity);
+    }
+    requireSameAddress(log.group(), identity);
+    identity.asAdmitted(options.namesOthers()).write(options.dir());
+    api.serve(new Routes(own(new Leadership(log, logger, failure::complete)), log, reachable));
+    logger.info("Serving the API at {}, with the log in {}", address, options.dir());
+  }
+
+  private void requireSameAddress(Group group, MemberFile identity) throws IOException {
+    for (Group.Member member : group.members()) {
+      if (member.id().equals(identity.id()) && !member.address().equals(address)) {
+        throw new IOException(
+            "the other members know this one as "
+                + member.address()
+                + "; start it with the same --bind, --port and --peers");
+      }
+    }
+  }
+
+  /** Ratis would report this with a page of stack traces. */
+  private static void requireFree(InetAddress host, int port) throws IOException {
+    try {
+      new ServerSocket(port, 1, host).close();
+    } catch (IOException e) {
+      throw ApiServer.cannotListen(new InetSocketAddress(host, port), e);
+    }
+  }
+
+  private <T extends AutoCloseable> T own(T part) {
+    parts.push(part);
+    return part;
+  }
+
+  public Endpoint address() {
+    return address;
+  }
+
+  /** Waits for as long as the member works, and then throws the cause. */
+  public void await() throws IOException, InterruptedException {
+    try {
+      throw new IOException("the controller stopped: " + failure.get());
+    } catch (ExecutionException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** Open jobs wait in the log for the next leader. */
+  @Override
+  public void close() {
+    while (!parts.isEmpty()) {
+      try {
+        parts.pop().close();
+      } catch (Exception e) {
+        logger.warn("The controller did not stop cleanly: {}", e.toString());
+      }
+    }
+  }
+}

@@ -1,0 +1,224 @@
+package io.baton.controller;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.baton.controller.http.Backend;
+import io.baton.controller.job.Coordinator;
+import io.baton.controller.job.Journal;
+import io.baton.controller.model.Entry;
+import io.baton.controller.model.Job;
+import io.baton.controller.model.Refusal;
+import io.baton.controller.model.State;
+import io.baton.controller.model.Status;
+import io.baton.controller.plan.Planner;
+import io.baton.controller.raft.RaftLog;
+import io.baton.controller.survey.Obstacle;
+import io.baton.controller.survey.Session;
+import io.baton.net.EventLoop;
+import io.baton.net.SystemClock;
+import io.baton.protocol.runtime.Endpoint;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/** Runs a coordinator on an event loop for as long as this member leads. */
+final class Leadership implements Backend, AutoCloseable {
+  private static final long WATCH_MILLIS = 25;
+  private static final long ANSWER_SECONDS = 50;
+
+  private final RaftLog log;
+  private final Logger logger;
+  private final Consumer<String> onFailure;
+  private final EventLoop loop;
+
+  /** For looking at the cluster, which needs no leader. */
+  private final Planner observer;
+
+  private volatile @Nullable Term term;
+
+  Leadership(RaftLog log, Logger logger, Consumer<String> onFailure) {
+    this.log = log;
+    this.logger = logger;
+    this.onFailure = onFailure;
+    this.loop = new EventLoop("baton-controller", new Faults());
+    this.observer = new Planner(newSession());
+    loop.execute(this::watch);
+  }
+
+  @Override
+  public boolean leads() {
+    return term != null;
+  }
+
+  @Override
+  public <T> T ask(Function<Coordinator, CompletableFuture<T>> question) {
+    var answer = new CompletableFuture<T>();
+    loop.execute(
+        () -> {
+          Term current = term;
+          if (current == null) {
+            answer.completeExceptionally(deposed());
+          } else {
+            Runnable giveUp = () -> answer.completeExceptionally(deposed());
+            current.onEnd.add(giveUp);
+            relay(
+                () -> question.apply(current.coordinator),
+                answer,
+                () -> current.onEnd.remove(giveUp));
+          }
+        });
+    return await(answer);
+  }
+
+  @Override
+  public Status status() {
+    var answer = new CompletableFuture<Status>();
+    State state = log.state();
+    loop.execute(
+        () ->
+            relay(
+                () -> observer.survey(state).thenApply(survey -> survey.status(state)),
+                answer,
+                () -> {}));
+    try {
+      return await(answer);
+    } catch (Refusal e) {
+      List<Job.Summary> jobs = state.openJobs().stream().map(Job::summarize).toList();
+      return new Status(List.of(), List.of(e.body().message()), jobs, state.policy());
+    }
+  }
+
+  private static <T> void relay(
+      Supplier<CompletableFuture<T>> work, CompletableFuture<T> answer, Runnable afterwards) {
+    var _ =
+        completedFuture(true)
+            .thenCompose(_ -> work.get())
+            .whenComplete(
+                (result, failure) -> {
+                  afterwards.run();
+                  var _ =
+                      failure == null
+                          ? answer.complete(result)
+                          : answer.completeExceptionally(failure);
+                });
+  }
+
+  private static <T> T await(CompletableFuture<T> answer) {
+    try {
+      return answer.orTimeout(ANSWER_SECONDS, TimeUnit.SECONDS).join();
+    } catch (CompletionException e) {
+      throw switch (Obstacle.unwrap(e)) {
+        case Refusal refusal -> refusal;
+        case TimeoutException _ ->
+            new Refusal(
+                Refusal.Code.UNAVAILABLE, "the controller took over " + ANSWER_SECONDS + " s");
+        default -> e;
+      };
+    }
+  }
+
+  private static Refusal deposed() {
+    return new Refusal(
+        Refusal.Code.UNAVAILABLE,
+        "the controller lost its quorum before it could answer; the cluster serves on");
+  }
+
+  private void watch() {
+    if (!log.isAlive()) {
+      onFailure.accept("the log has shut down");
+      return;
+    }
+    long leading = log.leadingTerm();
+    Term current = term;
+    if (current != null && current.number != leading) {
+      current.end();
+    }
+    if (term == null && leading != RaftLog.NOT_LEADING) {
+      logger.info("This member leads, in term {}", leading);
+      term = new Term(leading);
+    }
+    loop.schedule(WATCH_MILLIS, this::watch);
+  }
+
+  private Session newSession() {
+    return new Session(new SystemClock(), loop, loop.dialer(), new SecureRandom(), logger);
+  }
+
+  @Override
+  public void close() {
+    loop.close();
+  }
+
+  /** One spell as the leader. */
+  private final class Term implements Journal {
+    private final long number;
+    private final Session session = newSession();
+    private final List<Runnable> onEnd = new ArrayList<>();
+    private final Coordinator coordinator;
+    private boolean ended;
+
+    Term(long number) {
+      this.number = number;
+      this.coordinator = new Coordinator(session, this);
+    }
+
+    @Override
+    public State state() {
+      return log.state();
+    }
+
+    @Override
+    public CompletableFuture<State> append(Entry entry) {
+      var appended = new CompletableFuture<State>();
+      if (!ended && log.leadingTerm() == number) {
+        var _ =
+            log.append(entry).whenCompleteAsync((_, failure) -> settle(appended, failure), loop);
+      } else {
+        loop.execute(this::end);
+      }
+      return appended;
+    }
+
+    /** If this member still leads after a failure, a new coordinator starts from the log. */
+    private void settle(CompletableFuture<State> appended, @Nullable Throwable failure) {
+      if (failure != null) {
+        logger.warn("An entry was not logged: {}", Obstacle.unwrap(failure).getMessage());
+        end();
+      } else if (!ended) {
+        appended.complete(log.state());
+      }
+    }
+
+    void end() {
+      if (!ended) {
+        logger.info("This member no longer leads");
+        ended = true;
+        term = null;
+        session.close();
+        onEnd.forEach(Runnable::run);
+      }
+    }
+  }
+
+  private final class Faults implements EventLoop.Owner {
+    @Override
+    public void linkFailed(Endpoint remote, Throwable cause) {
+      taskFailed(cause);
+    }
+
+    @Override
+    public void taskFailed(Throwable cause) {
+      logger.error("The controller met a fault", cause);
+      onFailure.accept(cause.toString());
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package io.baton.controller.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.baton.controller.model.Group;
+import io.baton.controller.model.Job;
+import io.baton.controller.model.Json;
+import io.baton.controller.model.Pace;
+import io.baton.controller.model.Plan;
+import io.baton.controller.model.Refusal;
+import io.baton.controller.model.Request;
+import io.baton.controller.model.Start;
+import io.baton.controller.model.Status;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The API, for one thread. It goes on to other members when one fails. A call throws the
+ * controller's {@link Refusal}, or an {@link IOException} if no member answers.
+ */
+public final class ControllerClient implements AutoCloseable {
+  private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
+
+  private final List<Endpoint> members;
+  private final Transport transport;
+  private final Duration patience;
+
+  private record JobList(List<Job.Summary> jobs) {}
+
+  /** A call is repeated for as long as {@code patience} while there is no member or no leader. */
+  public ControllerClient(List<Endpoint> members, String token, Duration patience) {
+    this.members = new ArrayList<>(members);
+    this.transport = new Transport(token);
+    this.patience = patience;
+  }
+
+  public Status status() throws IOException, InterruptedException {
+    return call("GET", "/v1/cluster", null, Status.class);
+  }
+
+  public Plan plan(Request request) throws IOException, InterruptedException {
+    return call("POST", "/v1/plans", request, Plan.class);
+  }
+
+  public Job start(Plan plan, Pace pace) throws IOException, InterruptedException {
+    return call(
+        "POST",
+        "/v1/jobs",
+        new Start(plan.id(), pace.parallel(), pace.bytesPerSecond()),
+        Job.class);
+  }
+
+  public List<Job.Summary> jobs() throws IOException, InterruptedException {
+    return call("GET", "/v1/jobs", null, JobList.class).jobs();
+  }
+
+  public Job job(long id) throws IOException, InterruptedException {
+    return call("GET", "/v1/jobs/" + id, null, Job.class);
+  }
+
+  public Job cancel(long id) throws IOException, InterruptedException {
+    return call("POST", "/v1/jobs/" + id + "/cancel", null, Job.class);
+  }
+
+  /** The client also learns from this which other members it can turn to. */
+  public Group group() throws IOException, InterruptedException {
+    Group group = call("GET", "/v1/members", null, Group.class);
+    if (group.members().size() > 1) {
+      group.members().stream()
+          .map(Group.Member::address)
+          .filter(known -> !members.contains(known))
+          .forEach(members::add);
+    }
+    return group;
+  }
+
+  public Group addMember(Group.Member member) throws IOException, InterruptedException {
+    return call("POST", "/v1/members", member, Group.class);
+  }
+
+  public Group removeMember(Endpoint member) throws IOException, InterruptedException {
+    return call("DELETE", "/v1/members/" + member, null, Group.class);
+  }
+
+  private <T> T call(String method, String path, @Nullable Object body, Class<T> type)
+      throws IOException, InterruptedException {
+    var call = new Transport.Call(method, path, body == null ? new byte[0] : Json.write(body));
+    long deadline = System.nanoTime() + patience.toNanos();
+    Refusal unavailable = null;
+    for (int tries = 1; ; tries++) {
+      boolean last = tries >= members.size() && System.nanoTime() >= deadline;
+      try {
+        return ask(members.getFirst(), call, type);
+      } catch (Refusal e) {
+        if (e.code() != Refusal.Code.UNAVAILABLE || System.nanoTime() >= deadline) {
+          throw e;
+        }
+        unavailable = e;
+      } catch (IOException e) {
+        if (last && unavailable != null) {
+          throw unavailable;
+        } else if (last) {
+          throw e;
+        }
+      }
+      Collections.rotate(members, -1);
+      if (tries % members.size() == 0) {
+        Thread.sleep(RETRY_PAUSE);
+      }
+    }
+  }
+
+  private <T> T ask(Endpoint member, Transport.Call call, Class<T> type)
+      throws IOException, InterruptedException {
+    HttpResponse<byte[]> response;
+    try {
+      response = transport.send(member, call, false).get();
+    } catch (ExecutionException e) {
+      String cause =
+          e.getCause() instanceof ConnectException
+              ? "cannot connect"
+              : String.valueOf(requireNonNullElse(e.getCause(), e).getMessage());
+      throw new IOException(
+          "no controller answers at %s (%s); start one with `baton controller`, or name it with --controller"
+              .formatted(member, cause),
+          e);
+    }
+    try {
+      if (response.statusCode() == 200) {
+        return Json.readResponse(response.body(), type);
+      }
+      Refusal.Body refusal = Json.readResponse(response.body(), Refusal.Body.class);
+      throw new Refusal(refusal.error(), refusal.message());
+    } catch (IOException e) {
+      throw new IOException(
+          member
+              + " does not answer as a controller of this release does (HTTP status "
+              + response.statusCode()
+              + ")",
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    transport.close();
+  }
+}

@@ -1,0 +1,79 @@
+package io.baton.controller.http;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.baton.protocol.runtime.Endpoint;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** Sends requests to members, for clients and for a member that passes one on to the leader. */
+final class Transport implements AutoCloseable {
+  /** Marks a request that has been passed on once, and must not be again. */
+  static final String FORWARDED = "Baton-Forwarded";
+
+  static final String JSON = "application/json";
+
+  private static final Duration CONNECT_LIMIT = Duration.ofSeconds(3);
+
+  private final String token;
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(HttpClient.Builder.NO_PROXY)
+          .connectTimeout(CONNECT_LIMIT)
+          .build();
+
+  /** A request, apart from where it goes. */
+  static final class Call {
+    private final String method;
+    private final String path;
+    private final byte[] body;
+
+    Call(String method, String path, byte[] body) {
+      this.method = method;
+      this.path = path;
+      this.body = body;
+    }
+
+    /** The leader may have a whole cluster to ask, but a look at the log is answered at once. */
+    private Duration limit() {
+      return Duration.ofSeconds(method.equals("GET") && !path.equals("/v1/cluster") ? 15 : 60);
+    }
+  }
+
+  Transport(String token) {
+    this.token = token;
+  }
+
+  CompletableFuture<HttpResponse<byte[]>> send(Endpoint member, Call call, boolean forwarded) {
+    URI uri;
+    try {
+      uri = new URI("http", null, member.host(), member.port(), call.path, null, null);
+    } catch (URISyntaxException e) {
+      return failedFuture(new IOException("that is not a valid address", e));
+    }
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(uri)
+            .timeout(call.limit())
+            .header("Content-Type", JSON)
+            .method(call.method, HttpRequest.BodyPublishers.ofByteArray(call.body));
+    if (!token.isEmpty()) {
+      request.header("Authorization", "Bearer " + token);
+    }
+    if (forwarded) {
+      request.header(FORWARDED, "yes");
+    }
+    return http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+  }
+
+  @Override
+  public void close() {
+    http.shutdownNow();
+  }
+}

@@ -1,0 +1,176 @@
+package io.baton.controller.job;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.baton.controller.model.NodeRef;
+import io.baton.controller.model.Progress.Phase;
+import io.baton.controller.model.Step;
+import io.baton.controller.survey.Member;
+import io.baton.controller.survey.Obstacle;
+import io.baton.controller.survey.Session;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Every step but a move. A turn that meets no obstacle has reached the step's end. */
+final class NodeRun extends StepRun {
+  private static final long SYNC_POLL_MILLIS = 50;
+
+  /** A manual failover gives up after 5 s, and only then is it asked for again. */
+  private static final long FAILOVER_MILLIS = 6000;
+
+  private static final long QUIET_MILLIS = 1000;
+  private static final long MAX_LINGER_MILLIS = 60_000;
+
+  private final Membership membership;
+  private final long startedMillis;
+  private long failoverDueMillis;
+
+  NodeRun(Context context) {
+    super(context);
+    this.membership = new Membership(context);
+    this.startedMillis = clock.millis();
+    this.failoverDueMillis = startedMillis;
+  }
+
+  @Override
+  CompletableFuture<Long> turn() {
+    if (isStopping()) {
+      return end(Phase.CANCELLED, "");
+    }
+    return switch (context.step()) {
+      case Step.Assign assign -> endAfter(assign(assign));
+      case Step.Join join -> endAfter(membership.join(join.nodes()));
+      case Step.Replicate replicate -> replicate(replicate.node(), replicate.primary());
+      case Step.Promote promote -> endAfter(promote(promote.node()));
+      case Step.Agree agree -> endAfter(membership.agree(agree.nodes(), agree.serving()));
+      case Step.Linger linger -> linger(linger.nodes());
+      case Step.Forget forget -> endAfter(membership.forget(forget.nodes()));
+      case Step.Reset reset -> endAfter(membership.reset(reset.node()));
+      case Step.Keep keep -> endAfter(keep(keep));
+      case Step.Note _ -> end(Phase.DONE, "");
+      case Step.Move _ -> throw new IllegalStateException("a move has a run of its own");
+    };
+  }
+
+  private CompletableFuture<Long> endAfter(CompletableFuture<?> work) {
+    return work.thenCompose(_ -> end(Phase.DONE, ""));
+  }
+
+  /** A node that refuses the epoch has one, or is in a cluster, where collisions are resolved. */
+  private CompletableFuture<?> assign(Step.Assign step) {
+    Endpoint node = step.node().address();
+    return nodes
+        .view(step.node())
+        .thenCompose(
+            view -> {
+              List<String> command = new ArrayList<>(List.of("CLUSTER", "ADDSLOTSRANGE"));
+              List<SlotSet.Range> missing = step.slots().minus(view.myself().slots()).ranges();
+              missing.forEach(
+                  range -> command.addAll(List.of("" + range.first(), "" + range.last())));
+              return missing.isEmpty()
+                  ? nodes.call(node, "PING")
+                  : nodes.call(node, command.toArray(String[]::new));
+            })
+        .thenCompose(
+            ok ->
+                step.epoch() == 0
+                    ? completedFuture(ok)
+                    : nodes.send(node, "CLUSTER", "SET-CONFIG-EPOCH", "" + step.epoch()));
+  }
+
+  /** A full sync may take any time, so it counts as progress. */
+  private CompletableFuture<Long> replicate(NodeRef node, NodeRef primary) {
+    return nodes
+        .view(node)
+        .thenCompose(
+            view -> {
+              Member self = view.myself();
+              boolean inShard =
+                  view.member(primary.id())
+                      .filter(other -> other.shard().equals(self.shard()))
+                      .isPresent();
+              Obstacle.unless(!inShard || !self.isPrimary(), node + " has not stepped down yet");
+              return inShard
+                  ? completedFuture(new Reply.Nil())
+                  : nodes.call(node.address(), "CLUSTER", "REPLICATE", primary.id());
+            })
+        .thenCompose(_ -> nodes.info(node.address(), "INFO", "replication", "persistence"))
+        .thenCompose(
+            info -> {
+              if (info.isFollowing()) {
+                return end(Phase.DONE, "");
+              }
+              Obstacle.unless(
+                  info.number("master_sync_in_progress") + info.number("loading") > 0,
+                  node + " is waiting for a copy of its primary's data");
+              progress = progress.in(Phase.RUNNING, node + " is copying its primary's data");
+              return completedFuture(SYNC_POLL_MILLIS);
+            });
+  }
+
+  private CompletableFuture<?> promote(NodeRef node) {
+    return nodes
+        .view(node)
+        .thenCompose(
+            view -> {
+              if (view.myself().isPrimary()) {
+                return completedFuture(true);
+              }
+              CompletableFuture<?> asked = completedFuture(true);
+              if (clock.millis() >= failoverDueMillis) {
+                asked =
+                    nodes
+                        .call(node.address(), "CLUSTER", "FAILOVER")
+                        .thenRun(() -> failoverDueMillis = clock.millis() + FAILOVER_MILLIS);
+              }
+              return asked.thenCompose(
+                  _ -> failedFuture(new Obstacle(node + " has not won its election")));
+            });
+  }
+
+  /** Clients that still come are redirected now, but would get an error from a reset node. */
+  private CompletableFuture<Long> linger(List<NodeRef> leaving) {
+    return visits(leaving)
+        .thenCompose(
+            before ->
+                context
+                    .session()
+                    .sleep(QUIET_MILLIS)
+                    .thenCompose(_ -> visits(leaving))
+                    .thenApply(before::equals))
+        .thenCompose(
+            quiet -> {
+              progress = progress.in(Phase.RUNNING, "clients are still coming");
+              return quiet || clock.millis() - startedMillis > MAX_LINGER_MILLIS
+                  ? end(Phase.DONE, "")
+                  : completedFuture(0L);
+            });
+  }
+
+  private CompletableFuture<List<Optional<Long>>> visits(List<NodeRef> leaving) {
+    return Session.forEach(
+        leaving,
+        node ->
+            Obstacle.tolerate(
+                nodes
+                    .info(node.address(), "INFO", "stats")
+                    .thenApply(
+                        info ->
+                            info.number("total_error_replies")
+                                + info.number("keyspace_hits")
+                                + info.number("keyspace_misses"))));
+  }
+
+  private CompletableFuture<?> keep(Step.Keep step) {
+    return nodes
+        .ask(step.node().address(), Reply::asLong, "CLUSTER", "SLOTKEEP", step.move())
+        .thenAccept(
+            open -> Obstacle.unless(open == 0, step.node() + " has not ended the move yet"));
+  }
+}

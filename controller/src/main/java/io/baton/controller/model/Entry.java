@@ -1,0 +1,25 @@
+package io.baton.controller.model;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import java.util.List;
+
+/** A change to the controller's {@link State}, as its log holds it. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "entry")
+public sealed interface Entry {
+  /** The cluster's members, as last seen. */
+  @JsonTypeName("seen")
+  record Seen(List<NodeRef> nodes) implements Entry {}
+
+  @JsonTypeName("accepted")
+  record Accepted(Plan plan, Pace pace, long millis) implements Entry {}
+
+  @JsonTypeName("stepped")
+  record Stepped(long job, int step, Progress progress) implements Entry {}
+
+  @JsonTypeName("cancelled")
+  record Cancelled(long job) implements Entry {}
+
+  @JsonTypeName("ended")
+  record Ended(long job, Job.Phase state, String message, long millis) implements Entry {}
+}

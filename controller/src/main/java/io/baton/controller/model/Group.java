@@ -1,0 +1,16 @@
+package io.baton.controller.model;
+
+import io.baton.protocol.runtime.Endpoint;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The controller's members, as one of them sees them.
+ *
+ * @param established whether the group has ever had a leader, as far as that member knows
+ */
+public record Group(
+    String id, boolean established, @Nullable Endpoint leader, List<Member> members) {
+  /** The address is that of its API. */
+  public record Member(String id, Endpoint address) {}
+}

@@ -1,0 +1,172 @@
+package io.baton.controller.model;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.EnumFeature;
+import com.fasterxml.jackson.databind.exc.InvalidNullException;
+import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.introspect.Annotated;
+import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.IOException;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Parameter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes this package's records. A component that is not nullable must be present. */
+public final class Json {
+  /** Of log entries, snapshots and the member file. */
+  public static final int STORED_VERSION = 1;
+
+  private record Stored(int version, Object content) {}
+
+  private static final ObjectMapper MAPPER =
+      JsonMapper.builder()
+          .annotationIntrospector(new RecordRules())
+          .addModule(
+              new SimpleModule()
+                  .addSerializer(SlotSet.class, ToStringSerializer.instance)
+                  .addDeserializer(SlotSet.class, fromText(Addresses::slots))
+                  .addSerializer(Endpoint.class, ToStringSerializer.instance)
+                  .addDeserializer(Endpoint.class, fromText(Json::endpoint)))
+          .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
+          .defaultPropertyInclusion(JsonInclude.Value.ALL_NON_NULL)
+          .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
+          .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+          .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+          .build();
+
+  private Json() {}
+
+  public static byte[] write(Object value) {
+    try {
+      return MAPPER.writeValueAsBytes(value);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException("cannot write " + value.getClass(), e);
+    }
+  }
+
+  public static String pretty(Object value) throws IOException {
+    return MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value);
+  }
+
+  /** Reads what a client sent, in which an unknown field is probably a misspelt one. */
+  public static <T> T readRequest(byte[] json, Class<T> type) {
+    try {
+      T request = MAPPER.readValue(json, type);
+      Refusal.require(request != null, "the request must be a JSON object");
+      return request;
+    } catch (IOException e) {
+      throw e.getCause() instanceof Refusal refusal ? refusal : Refusal.invalid("%s", explain(e));
+    }
+  }
+
+  /** Reads what a controller answered. A later release may have added fields. */
+  public static <T> T readResponse(byte[] json, Class<T> type) throws IOException {
+    return MAPPER
+        .reader()
+        .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+        .readValue(json, type);
+  }
+
+  public static byte[] writeStored(Object value) {
+    return write(new Stored(STORED_VERSION, MAPPER.valueToTree(value)));
+  }
+
+  public static <T> T readStored(byte[] json, Class<T> type) throws IOException {
+    try {
+      JsonNode stored = MAPPER.readTree(json);
+      int version = stored.path("version").asInt();
+      if (version > STORED_VERSION) {
+        throw new IOException(
+            "it has version %d, and this release reads up to %d"
+                .formatted(version, STORED_VERSION));
+      }
+      if (version < 1 || !stored.path("content").isObject()) {
+        throw new IOException("it is damaged: it lacks a version or content");
+      }
+      return MAPPER.treeToValue(stored.path("content"), type);
+    } catch (JsonProcessingException e) {
+      throw new IOException("it is damaged: " + explain(e), e);
+    }
+  }
+
+  /** Jackson's own messages speak of Java classes. */
+  private static String explain(IOException failure) {
+    return switch (failure) {
+      case InvalidTypeIdException e ->
+          e.getTypeId() == null
+              ? "the operation is missing"
+              : "unknown operation '" + e.getTypeId() + "'";
+      case UnrecognizedPropertyException e -> "unknown field '" + e.getPropertyName() + "'";
+      case InvalidNullException e -> "the field '" + e.getPropertyName() + "' needs a value";
+      case MismatchedInputException e when !e.getPath().isEmpty() ->
+          "the field '" + e.getPath().getFirst().getFieldName() + "' has a value of the wrong kind";
+      case MismatchedInputException _ -> "the request must be one JSON object";
+      case JsonProcessingException e -> e.getOriginalMessage();
+      default -> String.valueOf(failure.getMessage());
+    };
+  }
+
+  /** A node without an address is listed with an empty host. */
+  private static Endpoint endpoint(String text) {
+    return text.matches(":\\d{1,5}")
+        ? new Endpoint("", Integer.parseInt(text.substring(1)))
+        : Addresses.parse(text);
+  }
+
+  private static <T> JsonDeserializer<T> fromText(Function<String, T> parser) {
+    return new JsonDeserializer<>() {
+      @Override
+      public T deserialize(JsonParser json, DeserializationContext context) throws IOException {
+        return parser.apply(context.readValue(json, String.class));
+      }
+    };
+  }
+
+  /** Takes from a record's own declaration what Jackson would need annotations for. */
+  private static final class RecordRules extends JacksonAnnotationIntrospector {
+    @Override
+    public JsonSetter.Value findSetterInfo(Annotated member) {
+      if (member instanceof AnnotatedParameter component
+          && component.getOwner().getAnnotated() instanceof Executable constructor) {
+        Parameter parameter = constructor.getParameters()[component.getIndex()];
+        boolean optional =
+            parameter.getType().isPrimitive()
+                || parameter.getAnnotatedType().isAnnotationPresent(Nullable.class);
+        return JsonSetter.Value.construct(optional ? Nulls.DEFAULT : Nulls.FAIL, Nulls.FAIL);
+      }
+      return super.findSetterInfo(member);
+    }
+
+    @Override
+    public @Nullable List<NamedType> findSubtypes(Annotated type) {
+      Class<?>[] permitted = type.getRawType().getPermittedSubclasses();
+      return permitted == null ? null : Arrays.stream(permitted).map(NamedType::new).toList();
+    }
+  }
+}

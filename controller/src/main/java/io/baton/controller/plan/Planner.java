@@ -1,0 +1,155 @@
+package io.baton.controller.plan;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.baton.controller.model.Measure;
+import io.baton.controller.model.Plan;
+import io.baton.controller.model.Refusal;
+import io.baton.controller.model.Request;
+import io.baton.controller.model.State;
+import io.baton.controller.survey.Member;
+import io.baton.controller.survey.Obstacle;
+import io.baton.controller.survey.Session;
+import io.baton.controller.survey.Survey;
+import io.baton.controller.survey.View;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what a request needs to know, and has it planned. */
+public final class Planner {
+  private final Session session;
+
+  /**
+   * A plan, and what it rests on.
+   *
+   * @param view absent if the plan founds a cluster
+   * @param lastJob the latest job that had ended, or was known not to conflict
+   */
+  public record Proposal(Plan plan, @Nullable View view, long lastJob) {
+    /** Whether the shards that the plan claims still are as they were. */
+    public boolean suits(View now) {
+      return view == null || roles(view).equals(roles(now));
+    }
+
+    private Set<String> roles(View of) {
+      Set<String> claims = new HashSet<>(plan.claims());
+      return of.members().stream()
+          .filter(member -> claims.contains(member.shard()))
+          .map(Member::role)
+          .collect(Collectors.toSet());
+    }
+  }
+
+  public Planner(Session session) {
+    this.session = session;
+  }
+
+  /** Fails with a {@link Refusal} if the request cannot be met. */
+  public CompletableFuture<Proposal> plan(Request request, State state) {
+    if (request.named().size() > Request.MAX_NODES) {
+      throw Refusal.invalid("a request may name %d nodes", Request.MAX_NODES);
+    }
+    return refusing(
+        switch (request) {
+          case Request.Create _, Request.Adopt _ -> found(request, state);
+          default -> change(request, state, draft -> fill(draft, request));
+        });
+  }
+
+  /** Like a rebalance, but a primary without slots gets none: it may be meant as a replica. */
+  public CompletableFuture<Proposal> planAutomatically(State state) {
+    Measure by = state.policy().by();
+    return refusing(
+        change(
+            new Request.Rebalance(by, null),
+            state,
+            draft -> new Scaling(draft).rebalanceAutomatically(by)));
+  }
+
+  /** The managed cluster as it is now. */
+  public CompletableFuture<Survey> survey(State state) {
+    if (state.nodes().isEmpty()) {
+      throw Refusal.because(
+          "this controller manages no cluster yet; start with `baton cluster create` or `baton"
+              + " cluster adopt`");
+    }
+    return refusing(
+        session.nodes().anyView(state.nodes()).thenCompose(view -> Survey.of(session, view)));
+  }
+
+  private CompletableFuture<Proposal> found(Request request, State state) {
+    return Obstacle.tolerate(session.nodes().anyView(state.nodes()))
+        .thenCompose(
+            managed ->
+                Names.resolve(session, request.named(), null)
+                    .thenCompose(
+                        names ->
+                            new Founding(session, state, managed.orElse(null), names)
+                                .plan(request)))
+        .thenApply(plan -> new Proposal(plan, null, state.lastJob()));
+  }
+
+  private CompletableFuture<Proposal> change(
+      Request request, State state, Consumer<Draft> planning) {
+    Measure by = measure(request);
+    return survey(state)
+        .thenCompose(
+            survey -> by == null ? completedFuture(survey) : survey.withFigures(session, by))
+        .thenCompose(
+            survey ->
+                Names.resolve(session, request.named(), survey)
+                    .thenApply(
+                        names -> {
+                          var draft = new Draft(state, survey, names);
+                          planning.accept(draft);
+                          return new Proposal(
+                              draft.finish(session.newName()), survey.view(), state.lastJob());
+                        }));
+  }
+
+  /** What the request balances, or null if it never moves slots. */
+  private static @Nullable Measure measure(Request request) {
+    return switch (request) {
+      case Request.AddShard add -> requireNonNullElse(add.by(), Measure.SLOTS);
+      case Request.RemoveShard remove -> requireNonNullElse(remove.by(), Measure.SLOTS);
+      case Request.Rebalance rebalance -> requireNonNullElse(rebalance.by(), Measure.SLOTS);
+      case Request.Move _, Request.Drain _, Request.Undrain _ -> Measure.SLOTS;
+      default -> null;
+    };
+  }
+
+  private static void fill(Draft draft, Request request) {
+    Measure by = requireNonNullElse(measure(request), Measure.SLOTS);
+    var scaling = new Scaling(draft);
+    var maintenance = new Maintenance(draft);
+    switch (request) {
+      case Request.AddShard add -> scaling.addShard(add.named(), by);
+      case Request.RemoveShard remove -> scaling.removeShard(remove.node(), by, remove.lost());
+      case Request.Move move -> scaling.move(move.slots(), move.to());
+      case Request.Rebalance rebalance ->
+          scaling.rebalance(by, requireNonNullElse(rebalance.weights(), Map.of()));
+      case Request.AutoRebalance auto -> scaling.automate(auto);
+      case Request.AddReplica add -> maintenance.addReplica(add.node(), add.primary());
+      case Request.RemoveNode(String node) -> maintenance.removeNode(node);
+      case Request.Switchover(String node) -> maintenance.switchOver(node);
+      case Request.Drain(String node) -> maintenance.drain(node);
+      case Request.Undrain(String node) -> maintenance.undrain(node);
+      case Request.Settle(String job) -> new Settlement(draft).settle(job);
+      case Request.Create _, Request.Adopt _ ->
+          throw new IllegalArgumentException("it has no cluster");
+    }
+  }
+
+  /** While planning, nothing is worth waiting for. */
+  private static <T> CompletableFuture<T> refusing(CompletableFuture<T> work) {
+    return Obstacle.recover(
+        work, obstacle -> failedFuture(Refusal.because("%s", obstacle.reason())));
+  }
+}

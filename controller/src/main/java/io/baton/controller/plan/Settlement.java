@@ -1,0 +1,77 @@
+package io.baton.controller.plan;
+
+import io.baton.controller.model.OpenMove;
+import io.baton.controller.model.Refusal;
+import io.baton.controller.model.Step;
+import io.baton.controller.survey.Member;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Plans the end of moves whose other shard is lost. It claims nothing: their job may still run. */
+final class Settlement {
+  private final Draft draft;
+
+  Settlement(Draft draft) {
+    this.draft = draft;
+  }
+
+  void settle(String job) {
+    Predicate<String> belongs = movesOf(job);
+    draft.summarize("settle job " + job);
+    Optional<Member> survivor = Optional.empty();
+    boolean planned = false;
+    for (Member member : draft.view.members()) {
+      for (OpenMove move : draft.facts(member).moves()) {
+        if (member.isPrimary() && belongs.test(move.name())) {
+          Optional<Member> other = survivorAcross(move, member);
+          if (other.isEmpty()) {
+            keep(move, member);
+            planned = true;
+          }
+          survivor = survivor.or(() -> other);
+        }
+      }
+    }
+    if (!planned) {
+      throw survivor
+          .map(
+              node ->
+                  Refusal.because(
+                      "neither shard is lost, since %s answers; they settle the move by themselves"
+                          + " once they can talk",
+                      node))
+          .orElseGet(
+              () ->
+                  Refusal.because(
+                      "no node that answers has an open move of job %s; `baton cluster status`"
+                          + " lists the open moves",
+                      job));
+    }
+  }
+
+  private Predicate<String> movesOf(String job) {
+    return draft.state.jobs().stream()
+        .filter(candidate -> job.equals(Long.toString(candidate.id())))
+        .findAny()
+        .<Predicate<String>>map(found -> name -> name.startsWith(found.plan().movePrefix()))
+        .orElse(job::equals);
+  }
+
+  /** A node that answers in the shard at the move's other end. */
+  private Optional<Member> survivorAcross(OpenMove move, Member from) {
+    return Stream.of(move.source(), move.target())
+        .flatMap(id -> draft.view.member(id).stream())
+        .filter(end -> !end.shard().equals(from.shard()))
+        .flatMap(end -> draft.view.shardOf(end).members().stream())
+        .filter(member -> draft.facts(member).answers())
+        .findFirst();
+  }
+
+  private void keep(OpenMove move, Member member) {
+    draft.add(new Step.Keep(member.ref(), move.name()));
+    draft.warn(
+        "the other shard must never return: writes that only it took are lost. Remove it next, with"
+            + " `baton cluster remove-shard --lost`");
+  }
+}

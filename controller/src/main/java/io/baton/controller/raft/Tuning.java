@@ -1,0 +1,51 @@
+package io.baton.controller.raft;
+
+import io.baton.protocol.runtime.Endpoint;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.RaftConfigKeys;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.netty.NettyConfigKeys;
+import org.apache.ratis.rpc.SupportedRpcType;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.server.RaftServerConfigKeys.Log;
+import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
+import org.apache.ratis.server.RaftServerConfigKeys.Snapshot;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+
+/** Ratis's settings, for a small log that is written now and then. */
+final class Tuning {
+  private Tuning() {}
+
+  static RaftProperties properties(Path dir, Endpoint listener, int entriesPerSnapshot) {
+    var properties = new RaftProperties();
+    RaftConfigKeys.Rpc.setType(properties, SupportedRpcType.NETTY);
+    NettyConfigKeys.Server.setHost(properties, listener.host());
+    NettyConfigKeys.Server.setPort(properties, listener.port());
+    RaftServerConfigKeys.setStorageDir(properties, List.of(dir.toFile()));
+
+    // No client of the cluster waits for an election, so it is better late than needless.
+    Rpc.setTimeoutMin(properties, millis(1500));
+    Rpc.setTimeoutMax(properties, millis(3000));
+    Rpc.setFirstElectionTimeoutMin(properties, millis(100));
+    Rpc.setFirstElectionTimeoutMax(properties, millis(400));
+    RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(1000));
+    // By default a server closes for good after a minute's pause, as when a laptop sleeps.
+    RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(36_500, TimeUnit.DAYS));
+
+    Log.setSegmentSizeMax(properties, SizeInBytes.valueOf("1MB"));
+    Log.setPreallocatedSize(properties, SizeInBytes.valueOf("1MB"));
+    Log.setPurgeUptoSnapshotIndex(properties, true);
+    Log.setPurgeGap(properties, entriesPerSnapshot);
+    Snapshot.setAutoTriggerEnabled(properties, true);
+    Snapshot.setAutoTriggerThreshold(properties, entriesPerSnapshot);
+    Snapshot.setRetentionFileNum(properties, 2);
+    return properties;
+  }
+
+  private static TimeDuration millis(long millis) {
+    return TimeDuration.valueOf(millis, TimeUnit.MILLISECONDS);
+  }
+}

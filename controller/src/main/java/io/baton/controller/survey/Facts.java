@@ -1,0 +1,83 @@
+package io.baton.controller.survey;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.baton.controller.model.NodeRef;
+import io.baton.controller.model.OpenMove;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What a node says about itself.
+ *
+ * @param problem why it said nothing, or empty
+ * @param persistent whether it has save points or an append-only file
+ */
+public record Facts(String problem, Info info, boolean persistent, List<OpenMove> moves) {
+  /** What a target keeps free on its machine. */
+  private static final long RESERVE_BYTES = 32L << 20;
+
+  static CompletableFuture<Facts> gather(Nodes nodes, NodeRef node) {
+    Endpoint at = node.address();
+    CompletableFuture<Facts> facts =
+        nodes
+            .ask(at, Reply::asText, "CLUSTER", "MYID")
+            .thenAccept(id -> Nodes.requireIdentity(node, id))
+            .thenCompose(_ -> nodes.info(at, "INFO"))
+            .thenCompose(info -> complete(nodes, at, info));
+    return Obstacle.recover(
+        facts,
+        silence ->
+            completedFuture(new Facts(silence.reason(), new Info(Map.of()), false, List.of())));
+  }
+
+  private static CompletableFuture<Facts> complete(Nodes nodes, Endpoint at, Info info) {
+    if (!isBaton(info)) {
+      return completedFuture(new Facts("", info, false, List.of()));
+    }
+    return nodes
+        .ask(at, reply -> !reply.asList().getLast().asText().isEmpty(), "CONFIG", "GET", "save")
+        .thenApply(saves -> saves || info.number("aof_enabled") == 1)
+        .thenCompose(
+            persistent ->
+                nodes
+                    .ask(at, MoveReport::listOf, "CLUSTER", "SLOTSTATUS")
+                    .thenApply(moves -> moves.stream().map(MoveReport::move).toList())
+                    .thenApply(moves -> new Facts("", info, persistent, moves)));
+  }
+
+  private static boolean isBaton(Info info) {
+    return info.text("server_name").equals("baton");
+  }
+
+  public boolean isBaton() {
+    return isBaton(info);
+  }
+
+  public boolean answers() {
+    return problem.isEmpty();
+  }
+
+  public String zone() {
+    return info.text("availability_zone");
+  }
+
+  public long keys() {
+    return info.number("db0");
+  }
+
+  public long usedBytes() {
+    return info.number("used_memory");
+  }
+
+  /** How much more data fits in its maxmemory and on its machine. Other servers do not say. */
+  public long roomBytes() {
+    long limit = info.number("maxmemory");
+    long machine =
+        isBaton() ? info.number("available_system_memory") - RESERVE_BYTES : Long.MAX_VALUE;
+    return Math.max(0, limit == 0 ? machine : Math.min(machine, limit - usedBytes()));
+  }
+}

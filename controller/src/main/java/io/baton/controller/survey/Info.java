@@ -1,0 +1,35 @@
+package io.baton.controller.survey;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The fields of an INFO reply. One that is missing counts as empty, or as 0. */
+public record Info(Map<String, String> fields) {
+  private static final Pattern NUMBER = Pattern.compile("(?:keys=)?(\\d{1,18})");
+
+  static Info parse(String text) {
+    Map<String, String> fields = new HashMap<>();
+    text.lines()
+        .map(line -> line.split(":", 2))
+        .filter(parts -> parts.length == 2)
+        .forEach(parts -> fields.put(parts[0], parts[1]));
+    return new Info(fields);
+  }
+
+  public String text(String name) {
+    return fields.getOrDefault(name, "");
+  }
+
+  /** The number that a field begins with. For a database, that is its keys. */
+  public long number(String name) {
+    Matcher number = NUMBER.matcher(text(name));
+    return number.lookingAt() ? Long.parseLong(number.group(1)) : 0;
+  }
+
+  /** Whether a replica has its primary's data and follows its stream. */
+  public boolean isFollowing() {
+    return text("master_link_status").equals("up");
+  }
+}

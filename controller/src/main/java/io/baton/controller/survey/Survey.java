@@ -1,0 +1,110 @@
+package io.baton.controller.survey;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.controller.model.Job;
+import io.baton.controller.model.Measure;
+import io.baton.controller.model.State;
+import io.baton.controller.model.Status;
+import io.baton.protocol.SlotSet;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** A view of the cluster, with what each of its members says about itself. */
+public final class Survey {
+  private final View view;
+  private final Map<String, Facts> facts = new HashMap<>();
+  private final SlotFigures figures = new SlotFigures();
+
+  private Survey(View view) {
+    this.view = view;
+  }
+
+  /** Asks every member. One that does not answer is noted as such. */
+  public static CompletableFuture<Survey> of(Session session, View view) {
+    var survey = new Survey(view);
+    return Session.forEach(
+            view.refs(),
+            node ->
+                Facts.gather(session.nodes(), node)
+                    .thenApply(said -> survey.facts.put(node.id(), said) == null))
+        .thenApply(_ -> survey);
+  }
+
+  /** Adds the figures of the slots on the Baton primaries that answer. */
+  public CompletableFuture<Survey> withFigures(Session session, Measure by) {
+    List<Member> primaries =
+        view.members().stream()
+            .filter(member -> facts(member).isBaton())
+            .filter(member -> by == Measure.LOAD || facts(member).keys() > 0)
+            .toList();
+    return figures.gather(session, primaries, by == Measure.LOAD).thenApply(_ -> this);
+  }
+
+  public View view() {
+    return view;
+  }
+
+  public Facts facts(Member member) {
+    return requireNonNull(facts.get(member.id()));
+  }
+
+  /** Every slot is empty here until {@link #withFigures}. */
+  public SlotFigures figures() {
+    return figures;
+  }
+
+  /** What keeps the cluster from being healthy. */
+  public List<String> problems() {
+    List<String> problems = new ArrayList<>();
+    SlotSet unserved = SlotSet.ALL.minus(view.served());
+    if (!unserved.isEmpty()) {
+      problems.add("no shard serves the slots " + unserved);
+    }
+    for (Member member : view.members()) {
+      if (!facts(member).answers()) {
+        problems.add(facts(member).problem());
+      } else if (health(member) == Status.Health.SYNCING) {
+        problems.add("the replica " + member + " is not in sync with its primary");
+      }
+    }
+    return problems;
+  }
+
+  public Status.Health health(Member member) {
+    if (!facts(member).answers()) {
+      return Status.Health.UNREACHABLE;
+    }
+    return member.isPrimary() || facts(member).info().isFollowing()
+        ? Status.Health.OK
+        : Status.Health.SYNCING;
+  }
+
+  public Status status(State state) {
+    List<Status.Shard> shards = new ArrayList<>();
+    for (Shard shard : view.shards()) {
+      List<Status.Node> nodes =
+          shard.members().stream().map(member -> describe(member, state)).toList();
+      shards.add(new Status.Shard(shard.id(), shard.slots(), state.weight(shard.id()), nodes));
+    }
+    return new Status(
+        shards, problems(), state.openJobs().stream().map(Job::summarize).toList(), state.policy());
+  }
+
+  private Status.Node describe(Member member, State state) {
+    Facts said = facts(member);
+    return new Status.Node(
+        member.id(),
+        member.address(),
+        view.shardOf(member).primary().equals(member) ? Status.Role.PRIMARY : Status.Role.REPLICA,
+        health(member),
+        state.drained().contains(member.id()),
+        said.zone(),
+        said.keys(),
+        said.usedBytes(),
+        said.moves());
+  }
+}
