@@ -25,6 +25,14 @@ public final class Rehearsal {
   private static final int MANY_SLOTS = 8000;
   private static final int FEW_SLOTS = 8;
 
+  /** A node may meet its first script only when a move brings it. */
+  private static final String SCRIPT =
+      "if redis.call('EXISTS', KEYS[1]) == 1 then return {redis.call('SET', KEYS[1], ARGV[1])} end";
+
+  private static final String LIBRARY =
+      "#!lua name=rehearsal\nredis.register_function('f', function() end)";
+  private static final int KEYS_PER_SCRIPT = 10;
+
   private final Stage stage = new Stage();
 
   private Rehearsal() {}
@@ -39,6 +47,7 @@ public final class Rehearsal {
         Actor second = new Actor(stage, 2);
         Actor replica = new Actor(stage, 3)) {
       formCluster(first, second, replica);
+      first.send("FUNCTION", "LOAD", LIBRARY);
       first.send(traffic(KEYS));
       byte[] traffic = traffic(KEYS_WRITTEN_IN_A_HOLD);
       for (int trip = 0; trip < ROUND_TRIPS && wanted.getAsBoolean(); trip++) {
@@ -112,6 +121,9 @@ public final class Rehearsal {
     for (int i = 0; i < keys; i++) {
       requests.writeBytes(RespWriter.encode("SET", "key:" + i, value));
       requests.writeBytes(RespWriter.encode("GET", "key:" + i));
+      if (i % KEYS_PER_SCRIPT == 0) {
+        requests.writeBytes(RespWriter.encode("EVAL", SCRIPT, "1", "key:" + i, value));
+      }
     }
     return requests.toByteArray();
   }
