@@ -1,5 +1,6 @@
 package io.baton.node.client;
 
+import io.baton.node.command.Replies;
 import static io.baton.node.config.Directives.LATENCY_TRACKING;
 import static java.util.Objects.requireNonNull;
 
@@ -137,9 +138,9 @@ public final class CommandRunner {
     try {
       command.handler().run(call);
     } catch (CommandException e) {
-      fail(call, command, e.reply());
+      fail(call.reply(), command, e);
     } catch (StoreFullException e) {
-      fail(call, command, "OOM " + e.getMessage());
+      fail(call.reply(), command, new CommandException("OOM " + e.getMessage()));
     } finally {
       node.dataset().usage().setIgnoring(false);
       client.output().releasePushes();
@@ -152,10 +153,13 @@ public final class CommandRunner {
     }
   }
 
-  private void fail(Call call, Command command, String error) {
+  /** Counts the error with which a command has ended, and replies with it. */
+  public void fail(Replies replies, Command command, CommandException error) {
     command.stats().countFailure();
-    node.stats().countError(error);
-    call.reply().error(error);
+    if (!error.isCounted()) {
+      node.stats().countError(error.reply());
+    }
+    replies.error(error.reply());
   }
 
   private void runActions() {

@@ -6,9 +6,22 @@ import java.util.Locale;
 public final class CommandException extends RuntimeException {
   static final String NOT_AN_INTEGER = "ERR value is not an integer or out of range";
 
+  private final boolean counted;
+
   /** The reply starts with its code, such as {@code ERR}. */
   public CommandException(String reply) {
+    this(reply, false);
+  }
+
+  /** For a script, which may fail with the error of a command that it called. */
+  public CommandException(String reply, boolean counted) {
     super(reply, null, false, false);
+    this.counted = counted;
+  }
+
+  /** Whether the statistics have this error already. */
+  public boolean isCounted() {
+    return counted;
   }
 
   public static CommandException syntax() {

@@ -35,6 +35,10 @@ final class Fields {
     return table(heap, ERROR, heap.string(text));
   }
 
+  static boolean isCounted(Value error) {
+    return error instanceof Table table && table.get(COUNTED).isTrue();
+  }
+
   /** The error with which the server's API ends a script. */
   static LuaError failure(Invocation call, String message) {
     return new LuaError(error(call.heap(), "ERR " + message));

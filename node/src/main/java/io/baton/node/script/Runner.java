@@ -1,5 +1,6 @@
 package io.baton.node.script;
 
+import io.baton.node.command.Command;
 import static io.baton.node.config.Directives.BUSY_REPLY_THRESHOLD;
 import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
 import static java.util.Objects.requireNonNull;
@@ -71,7 +72,7 @@ public final class Runner {
         over = false;
       }
     } catch (LuaError error) {
-      throw new CommandException(describe(error));
+      throw failure(error);
     } finally {
       if (over) {
         finish(program);
@@ -132,7 +133,7 @@ public final class Runner {
   public @Nullable Report report() {
     return suspended == null
         ? null
-        : new Report(suspended.program, suspended.command, suspended.millis());
+        : new Report(suspended.program, suspended.arguments, suspended.millis());
   }
 
   ScriptClient client() {
@@ -145,7 +146,7 @@ public final class Runner {
   private void reply(Program program, Replies replies) {
     Machine machine = program.engine().machine();
     if (machine.result() instanceof Table table && table.get(Fields.ERROR) instanceof Str error) {
-      throw new CommandException(Text.decode(ResultWriter.oneLine(error.text())));
+      throw new CommandException(Text.decode(ResultWriter.oneLine(error.text())), Fields.isCounted(table));
     }
     result.begin(node.settings().get(LUA_MEMORY_LIMIT)).useResp3(replies.isResp3());
     new ResultWriter(machine.heap(), result, client().usesResp3()).write(machine.result());
@@ -160,16 +161,17 @@ public final class Runner {
     node.dataset().effects().endAtomic();
   }
 
-  private static String describe(LuaError error) {
+  private static CommandException failure(LuaError error) {
     Site site = error.site();
     String place = site == null ? "" : " script: on " + site.chunk() + ":" + site.line() + ".";
-    return Fields.describe(error) + place;
+    return new CommandException(Fields.describe(error) + place, Fields.isCounted(error.value()));
   }
 
   private final class Suspended {
     private final Program program;
     private final Permit permit;
-    private final List<byte[]> command;
+    private final Command command;
+    private final List<byte[]> arguments;
     private final Connection.Deferred deferred;
     private final LongConsumer overtime;
     private final long startNanos = clock.nanos();
@@ -181,7 +183,8 @@ public final class Runner {
     Suspended(Call call, Program program, Permit permit) {
       this.program = program;
       this.permit = permit;
-      this.command = call.arguments();
+      this.command = requireNonNull(call.command());
+      this.arguments = call.arguments();
       this.overtime = node.connections().runner().overtimeOf(call);
       this.deferred = call.connection().defer();
       node.standstill().begin();
@@ -203,15 +206,19 @@ public final class Runner {
         reply(program, permit.connection().session().replies());
         deferred.reply(_ -> {});
       } catch (LuaError error) {
-        deferred.fail(describe(error));
+        fail(failure(error));
       } catch (CommandException e) {
-        deferred.fail(e.reply());
+        fail(e);
       }
       finish(program);
       overtime.accept(clock.nanos() - startNanos);
       suspended = null;
       waiting.release();
       node.standstill().end();
+    }
+
+    private void fail(CommandException error) {
+      deferred.reply(replies -> node.connections().runner().fail(replies, command, error));
     }
 
     private boolean runSlice() {

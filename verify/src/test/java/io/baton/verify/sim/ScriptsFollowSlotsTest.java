@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Test;
 class ScriptsFollowSlotsTest extends MoveScenario {
   private static final String INCREMENT = "return redis.call('INCR', KEYS[1])";
   private static final String INCREMENT_SHA = "61636018f4e6b5817b89791bbed242f93fa089e3";
+  private static final String TWO_STEPS = "redis.call('INCR', KEYS[1]) %s " + INCREMENT;
 
   @Test
   void scriptsAndFunctionsWorkOnTheTargetsShardFromTheFirstRedirectOn() {
@@ -94,8 +95,7 @@ class ScriptsFollowSlotsTest extends MoveScenario {
 
   @Test
   void aMoveNeverSplitsALongScript() {
-    String script =
-        "redis.call('INCR', KEYS[1]) " + spin(1.5) + " return redis.call('INCR', KEYS[1])";
+    String script = TWO_STEPS.formatted(spin(1.5));
     startSlowMove();
 
     Answer answer = app.connect(source).send("EVAL", script, 1, KEY);
@@ -108,6 +108,19 @@ class ScriptsFollowSlotsTest extends MoveScenario {
     awaitSuccess();
     assertThat(answer.text()).isEqualTo("2");
     assertThat(target.call("GET", KEY)).isEqualTo("2");
+  }
+
+  @Test
+  void aFailoverNeverSplitsALongScriptAndTheSuccessorCanRunIt() {
+    String sha = source.call("SCRIPT LOAD", TWO_STEPS.formatted(spin(0.2)));
+    Answer answer = app.connect(source).send("EVALSHA", sha, 1, KEY);
+    sim.runFor(10);
+
+    sourceReplica.run("CLUSTER FAILOVER");
+    sim.pollUntil("it is promoted", () -> sourceReplica.info("role").equals("master"));
+
+    assertThat(answer.text()).isEqualTo("2");
+    assertThat(app.connect(sourceReplica).call("EVALSHA", sha, 1, KEY)).isEqualTo("4");
   }
 
   @Test

@@ -175,6 +175,15 @@ class ScriptsTest extends Scenario {
   }
 
   @Test
+  void aCommandsErrorIsCountedOnceThoughItEndsTheScriptToo() {
+    client.call("EVAL", "redis.call('SELECT', 99)", 0);
+    client.call("EVAL", spin(0.001) + " return redis.pcall('SELECT', 99)", 0);
+
+    assertThat(primary.info("total_error_replies")).isEqualTo("2");
+    assertThat(primary.call("INFO commandstats")).containsPattern("cmdstat_eval:.*failed_calls=2");
+  }
+
+  @Test
   void aScriptCanKeepWritesFromReplicas() {
     SimNode replica = replica();
     String script =
