@@ -19,6 +19,11 @@ public final class RemoteCall implements Link.Listener {
   private final @Nullable Link link;
 
   public RemoteCall(Shard shard, NodeId to, Consumer<Reply> onReply, String... command) {
+    this(shard, to, onReply, RespWriter.encode(command));
+  }
+
+  /** For a request that is RESP already. */
+  public RemoteCall(Shard shard, NodeId to, Consumer<Reply> onReply, byte[] request) {
     this.onReply = onReply;
     Member member = shard.cluster().topology().member(to);
     if (member == null) {
@@ -28,7 +33,7 @@ public final class RemoteCall implements Link.Listener {
       deadline =
           shard.scheduler().schedule(shard.nodeTimeoutMillis(), () -> closed("it did not answer"));
       link = shard.dialer().dial(member.clientEndpoint(), this);
-      link.send(RespWriter.encode(command));
+      link.send(request);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.baton.node.client;
 
-import io.baton.node.command.Replies;
 import static io.baton.node.config.Directives.LATENCY_TRACKING;
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import io.baton.node.Stats.Counter;
 import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
+import io.baton.node.command.Replies;
 import io.baton.node.diagnostics.CommandStats;
 import io.baton.node.diagnostics.Monitors;
 import io.baton.node.diagnostics.SlowLog;

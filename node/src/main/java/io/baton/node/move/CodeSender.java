@@ -35,6 +35,10 @@ final class CodeSender {
     return false;
   }
 
+  long sentScriptSerial() {
+    return scripts.serial();
+  }
+
   void catchUp() {
     boolean sent;
     do {

@@ -113,6 +113,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
     holdMicros = micros;
     shard.node().routesChanged();
     if (sender != null) {
+      shard.node().moves().scriptRelay().follow(move().target(), sender.sentScriptSerial());
       sender.stop();
     }
     if (waiter != null) {

@@ -34,6 +34,7 @@ public final class Moves {
   private final JobList jobs;
   private final Admission admission;
   private final Bandwidth bandwidth;
+  private final ScriptRelay scriptRelay;
 
   /**
    * Begins with the jobs that the cluster file lists.
@@ -47,6 +48,7 @@ public final class Moves {
     this.shard = new NodeShard(node, journal, new Witnesses(node, journal));
     this.jobs = new JobList(node.log());
     this.admission = new Admission(node, jobs);
+    this.scriptRelay = new ScriptRelay(shard);
     this.bandwidth = new Bandwidth(node.settings(), node.environment().clock());
     Party.notedJobs(node.cluster()).forEach(job -> node.cluster().withhold(job.move().slots()));
   }
@@ -282,6 +284,11 @@ public final class Moves {
     }
     jobs.open().forEach(Job::tick);
     jobs.retireEnded();
+    scriptRelay.tick();
+  }
+
+  ScriptRelay scriptRelay() {
+    return scriptRelay;
   }
 
   private Export addExport(Move move) {

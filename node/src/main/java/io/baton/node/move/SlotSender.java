@@ -92,6 +92,10 @@ final class SlotSender implements Party.Wire, Effects.Reader {
     return Math.max(copy.finishedBytes(), piecesBytes);
   }
 
+  long sentScriptSerial() {
+    return code.sentScriptSerial();
+  }
+
   long retainedBytes() {
     return copy.retainedBytes();
   }

@@ -1,6 +1,5 @@
 package io.baton.node.script;
 
-import io.baton.node.command.Command;
 import static io.baton.node.config.Directives.BUSY_REPLY_THRESHOLD;
 import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
 import static java.util.Objects.requireNonNull;
@@ -13,6 +12,7 @@ import io.baton.lua.vm.Table;
 import io.baton.node.Node;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
+import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Replies;
 import io.baton.node.data.Holds;
@@ -146,7 +146,8 @@ public final class Runner {
   private void reply(Program program, Replies replies) {
     Machine machine = program.engine().machine();
     if (machine.result() instanceof Table table && table.get(Fields.ERROR) instanceof Str error) {
-      throw new CommandException(Text.decode(ResultWriter.oneLine(error.text())), Fields.isCounted(table));
+      throw new CommandException(
+          Text.decode(ResultWriter.oneLine(error.text())), Fields.isCounted(table));
     }
     result.begin(node.settings().get(LUA_MEMORY_LIMIT)).useResp3(replies.isResp3());
     new ResultWriter(machine.heap(), result, client().usesResp3()).write(machine.result());

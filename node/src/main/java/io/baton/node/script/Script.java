@@ -38,6 +38,10 @@ public final class Script {
     return sha;
   }
 
+  public long serial() {
+    return serial;
+  }
+
   public Traits traits() {
     return traits;
   }

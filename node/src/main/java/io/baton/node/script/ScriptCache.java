@@ -123,7 +123,17 @@ public final class ScriptCache {
     return flushes;
   }
 
-  long lastSerial() {
+  /** The oldest script that SCRIPT LOAD has brought since a serial was given out. */
+  public @Nullable Script firstLoadedSince(long serial) {
+    for (Script script : since(serial)) {
+      if (script.pinned) {
+        return script;
+      }
+    }
+    return null;
+  }
+
+  public long lastSerial() {
     return serials;
   }
 

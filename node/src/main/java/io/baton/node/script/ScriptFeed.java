@@ -29,6 +29,11 @@ public final class ScriptFeed {
     this.flushes = cache.flushes();
   }
 
+  /** How far it has got. */
+  public long serial() {
+    return serial;
+  }
+
   public boolean hasNext() {
     return serial != cache.lastSerial() || owesFlush();
   }

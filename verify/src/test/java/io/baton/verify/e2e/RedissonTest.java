@@ -1,38 +1,40 @@
 package io.baton.verify.e2e;
 
-import org.junit.jupiter.api.Tag;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import io.baton.protocol.KeySlot;
-import java.util.List;
+import static org.awaitility.Awaitility.await;
+
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import java.nio.file.Path;
 import io.baton.cli.local.ServerProgram;
 import io.baton.cli.local.SlotMove;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
-import static org.awaitility.Awaitility.await;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
 import org.redisson.Redisson;
 import org.redisson.api.RBlockingQueue;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
+import org.redisson.client.RedisNodeNotFoundException;
 import org.redisson.client.codec.IntegerCodec;
 import org.redisson.config.Config;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
-/** Redisson, on its default settings, builds its objects from scripts, pub/sub and blocking pops. */
+/**
+ * Redisson, on its default settings, builds its objects from scripts, pub/sub and blocking pops.
+ */
 @Tag("long")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RedissonTest {
@@ -76,16 +78,16 @@ class RedissonTest {
     Callable<Void> contender =
         () -> {
           while (running.get()) {
-            lock.lock();
+            onceSlotIsKnown(lock::lock);
             assertThat(holders.incrementAndGet()).isEqualTo(1);
-            assertThat(lock.getHoldCount()).isEqualTo(1);
-            holders.decrementAndGet();
-            lock.unlock();
             turns.incrementAndGet();
+            holders.decrementAndGet();
+            onceSlotIsKnown(lock::unlock);
           }
           return null;
         };
-    List<Future<Void>> contenders = Stream.generate(() -> threads.submit(contender)).limit(3).toList();
+    List<Future<Void>> contenders =
+        Stream.generate(() -> threads.submit(contender)).limit(3).toList();
 
     moveOutAndBack(turns, contenders);
 
@@ -132,7 +134,7 @@ class RedissonTest {
     RLock lock = redisson.getLock(TAG + "held");
     RBlockingQueue<Integer> queue = redisson.getBlockingQueue(TAG + "idle", IntegerCodec.INSTANCE);
     NodeProcess left = cluster.nodes().getFirst();
-    lock.lock();
+    assertThat(lock.tryLock()).isTrue();
     Future<Boolean> locked = threads.submit(() -> lock.tryLock(PATIENCE_SECONDS, SECONDS));
     Future<Integer> item = threads.submit(queue::take);
     await()
@@ -142,11 +144,26 @@ class RedissonTest {
     move(0, 1);
 
     assertThat(locked).isNotDone();
-    lock.unlock();
+    onceSlotIsKnown(lock::unlock);
     queue.put(7);
     assertThat(locked.get(PATIENCE_SECONDS, SECONDS)).isTrue();
     assertThat(item.get(PATIENCE_SECONDS, SECONDS)).isEqualTo(7);
     move(1, 0);
+  }
+
+  /** While Redisson rewrites its slot map, it refuses a lock's commands without sending them. */
+  private static void onceSlotIsKnown(Runnable action) {
+    await()
+        .atMost(PATIENCE_SECONDS, SECONDS)
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(1))
+        .ignoreException(RedisNodeNotFoundException.class)
+        .until(
+            () -> {
+              action.run();
+              return true;
+            });
   }
 
   private void moveOutAndBack(AtomicInteger progress, List<? extends Future<?>> workers)

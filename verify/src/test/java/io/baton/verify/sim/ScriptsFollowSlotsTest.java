@@ -49,6 +49,17 @@ class ScriptsFollowSlotsTest extends MoveScenario {
   }
 
   @Test
+  void aScriptLoadedOnTheFormerOwnerJustAfterAMoveIsRelayed() {
+    startMove();
+    awaitSuccess();
+
+    source.run("SCRIPT LOAD", INCREMENT);
+    sim.runFor(100);
+
+    assertThat(target.call("EVALSHA", INCREMENT_SHA, 1, KEY)).isEqualTo("1");
+  }
+
+  @Test
   void aLibraryCanBeLoadedOnEveryShardInMidMove() {
     startSlowMove();
 
