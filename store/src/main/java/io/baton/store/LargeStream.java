@@ -19,6 +19,9 @@ final class LargeStream extends LargeValue {
 
   private @Nullable Slice tailNames;
 
+  /** Remembered only while a later node exists, and otherwise zero. */
+  private long firstNodeSize;
+
   LargeStream(Store store, StreamHeader header) {
     super(store, store.epoch());
     this.header = header;
@@ -51,6 +54,17 @@ final class LargeStream extends LargeValue {
     return names;
   }
 
+  /** The entries in the first node, which a capped stream asks for with every new entry. */
+  long firstNodeSize() {
+    if (nodes.size() <= 1) {
+      return entries.size();
+    }
+    if (firstNodeSize == 0) {
+      firstNodeSize = new StreamEntries(this).startOfNode(1);
+    }
+    return firstNodeSize;
+  }
+
   /** Adds an entry, after the node that it starts if it does. */
   void append(@Nullable Slice node, Slice entry) {
     if (node != null) {
@@ -70,6 +84,7 @@ final class LargeStream extends LargeValue {
     nodes.prepareRemoval(fromNode, toNode);
     entries.remove(from, to);
     nodes.remove(fromNode, toNode);
+    firstNodeSize = to < firstNodeSize ? firstNodeSize - (to - from) : 0;
   }
 
   @Override

@@ -85,21 +85,25 @@ public final class PendingEntries {
   /** Adds a pending entry, or replaces the one with its ID. */
   public void put(Pending pending) {
     StreamId id = pending.id();
-    Pending old = find(id);
-    long oldOwner = old == null ? NOBODY : old.owner();
+    RecordWriter key = keyOf(id);
+    long rank = records.countBefore(key);
+    boolean known = records.holds(rank, key);
+    long oldOwner = known ? records.valueAt(rank).number() : NOBODY;
     RecordWriter value =
         new RecordWriter()
             .number(pending.owner())
             .number(pending.deliveryTime())
             .number(pending.deliveries());
+    // Owners' records sort later, so the rank stays right while they change.
+    Runnable write = () -> records.putAt(rank, known, key, value);
     if (oldOwner == pending.owner()) {
-      records.put(keyOf(id), value);
+      write.run();
       return;
     }
     if (oldOwner != NOBODY) {
       prepareRemoval(ownedKeyOf(oldOwner, id));
     }
-    records.putBoth(ownedKeyOf(pending.owner(), id), new RecordWriter(), keyOf(id), value);
+    records.addBefore(ownedKeyOf(pending.owner(), id), new RecordWriter(), write);
     if (oldOwner != NOBODY) {
       records.remove(ownedKeyOf(oldOwner, id));
     }
@@ -113,7 +117,6 @@ public final class PendingEntries {
     }
     long owner = records.valueAt(rank).number();
     records.prepareRemoval(rank, rank + 1);
-    // The owner's record sorts later, so removing it leaves the rank as it is.
     records.remove(ownedKeyOf(owner, id));
     records.remove(rank, rank + 1);
     return true;

@@ -57,7 +57,11 @@ final class SortedRecords {
 
   void put(RecordWriter key, RecordWriter value) {
     long rank = countBefore(key);
-    boolean replace = holds(rank, key);
+    putAt(rank, holds(rank, key), key, value);
+  }
+
+  /** Like {@link #put}, for a caller that has looked the key up. */
+  void putAt(long rank, boolean replace, RecordWriter key, RecordWriter value) {
     Slice record = item.clear().number(key.size()).raw(key.bytes()).raw(value.bytes()).bytes();
     change(
         tree -> {
@@ -69,11 +73,11 @@ final class SortedRecords {
         });
   }
 
-  /** Adds one record and then puts another, or does neither. */
-  void putBoth(RecordWriter newKey, RecordWriter newValue, RecordWriter key, RecordWriter value) {
-    put(newKey, newValue);
+  /** Adds a record and then makes another change, or does neither. */
+  void addBefore(RecordWriter newKey, RecordWriter value, Runnable change) {
+    putAt(countBefore(newKey), false, newKey, value);
     try {
-      put(key, value);
+      change.run();
     } catch (StoreFullException e) {
       remove(newKey);
       throw e;

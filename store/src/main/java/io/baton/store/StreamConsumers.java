@@ -61,8 +61,10 @@ public final class StreamConsumers {
   public Consumer create(ArrayBytes name, long seenTime, long activeTime) {
     Consumer consumer =
         new Consumer(records.unusedNumber(), Slice.of(name.toArray()), seenTime, activeTime);
-    records.putBoth(
-        nameKeyOf(consumer.number()), new RecordWriter().raw(name), keyOf(name), valueOf(consumer));
+    records.addBefore(
+        nameKeyOf(consumer.number()),
+        new RecordWriter().raw(name),
+        () -> records.put(keyOf(name), valueOf(consumer)));
     records.useNumber();
     return consumer;
   }

@@ -164,10 +164,6 @@ public final class StreamEntries {
   }
 
   private long nodeOf(StreamId id) {
-    // A capped stream asks this about its first node with every new entry.
-    if (nodeCount == 1 || nodeId(1).isAfter(id)) {
-      return 0;
-    }
     return nodes.search(node -> !ids.openStart(node, ID_BYTES).id().isAfter(id)) - 1;
   }
 

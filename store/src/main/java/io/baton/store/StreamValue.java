@@ -149,8 +149,14 @@ public final class StreamValue implements AutoCloseable {
   /** Removes the oldest entries, in time that does not depend on how many they are. */
   public void trim(long count) {
     if (Objects.checkIndex(count, size() + 1) > 0) {
-      remove(0, count, 0, entries().nodeAt(count));
+      remove(0, count, 0, nodeOf(count));
     }
+  }
+
+  /** How many of so many oldest entries make up whole nodes. */
+  public long inWholeNodes(long count) {
+    long node = nodeOf(count);
+    return node == 0 ? 0 : entries().startOfNode(node);
   }
 
   /** No entry may be above the last ID. */
@@ -187,6 +193,11 @@ public final class StreamValue implements AutoCloseable {
     }
     value.promote(large);
     entries = null;
+  }
+
+  private long nodeOf(long rank) {
+    LargeStream large = value.large();
+    return rank < (large == null ? size() : large.firstNodeSize()) ? 0 : entries().nodeAt(rank);
   }
 
   private boolean tailHasRoom(int fieldCount, IntFunction<Slice> strings) {

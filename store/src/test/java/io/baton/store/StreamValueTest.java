@@ -146,6 +146,8 @@ class StreamValueTest {
       model.maxDeletedId = deleted ? model.maxDeletedId.max(id) : model.maxDeletedId;
     } else if (choice == 3) {
       int count = Math.min(random.nextInt(random.nextInt(40) == 0 ? 300 : 3), model.entries.size());
+      StreamEntries entries = stream.entries();
+      assertThat(stream.inWholeNodes(count)).isEqualTo(entries.startOfNode(entries.nodeAt(count)));
       stream.trim(count);
       IntStream.range(0, count).forEach(_ -> model.entries.pollFirstEntry());
     } else {

@@ -79,6 +79,15 @@ class StreamsTest {
     assertThat(second.receive().toString()).contains("NOGROUP");
   }
 
+  @Test
+  void aGroupMayBeNamedLikeTheKeywordBeforeTheKeys() throws IOException {
+    String line = "COMMAND GETKEYS XREADGROUP COUNT 1 GROUP streams streams STREAMS key >";
+
+    Reply keys = servers.connect(servers.baton()).require(line.split(" ", -1));
+
+    assertThat(timeless(keys)).isEqualTo("*[key]");
+  }
+
   private void compare(int protocol, int rounds) throws IOException {
     Endpoint ours = servers.baton(SMALL_NODES);
     Endpoint theirs = servers.valkey(SMALL_NODES);

@@ -3,7 +3,6 @@ package io.baton.node.command.stream;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
-import io.baton.store.StreamEntries;
 import io.baton.store.StreamId;
 import io.baton.store.StreamValue;
 import org.jspecify.annotations.Nullable;
@@ -58,9 +57,8 @@ final class Trimming {
             ? stream.entries().countBefore(minId)
             : maxLength == ABSENT ? 0 : Math.max(stream.size() - maxLength, 0);
     if (approximate && excess > 0) {
-      StreamEntries entries = stream.entries();
       long allowed = Streams.upTo(limit == ABSENT ? defaultLimit(nodeEntries) : limit, excess);
-      excess = entries.startOfNode(entries.nodeAt(allowed));
+      excess = stream.inWholeNodes(allowed);
     }
     stream.trim(excess);
     return excess;
