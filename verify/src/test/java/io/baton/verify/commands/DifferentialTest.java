@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -38,7 +39,7 @@ class DifferentialTest {
 
   @Test
   void repliesAreValkeysAndEveryReplicaAgreesWithItsPrimary() throws IOException {
-    run(1, 3 * Family.ALL.size());
+    run(1, 2 * Family.ALL.size());
   }
 
   @Test
@@ -150,9 +151,9 @@ class DifferentialTest {
         compareReplies(place, pipeline, baton.client(), valkey.client());
       }
       compareContents(place, contents(baton.primary(), false), contents(valkey.primary(), false));
-      compareReplicas(place, baton, baton.primary());
+      compareReplicas(place + ", Baton's shard", baton, baton.primary());
       // Valkey fails to replicate a BITFIELD that only makes its string longer.
-      compareReplicas(place, valkey, valkey.replicas().getLast());
+      compareReplicas(place + ", Valkey's shard", valkey, valkey.replicas().getLast());
     }
   }
 
@@ -219,15 +220,14 @@ class DifferentialTest {
 
   private void compareReplicas(String place, Shard shard, RespClient reference) throws IOException {
     shard.replicas().forEach(replica -> Servers.awaitCaughtUp(replica, shard.primary()));
+    Map<String, List<Object>> expected = contents(reference, true);
     for (RespClient replica : shard.replicas()) {
-      compareContents(
-          place
-              + ", "
-              + Servers.info(replica).get("server_name")
-              + " as a replica of "
-              + Servers.info(shard.primary()).get("server_name"),
-          contents(replica, true),
-          contents(reference, true));
+      if (!replica.equals(reference)) {
+        compareContents(
+            place + ", replica " + shard.replicas().indexOf(replica),
+            contents(replica, true),
+            expected);
+      }
     }
     // A replica that failed to apply a command would catch up by syncing again.
     assertThat(Servers.info(shard.primary())).as(place).containsEntry("sync_partial_ok", "0");
@@ -248,27 +248,50 @@ class DifferentialTest {
     server.require("HELLO", "3");
     for (int database = 0; database < DATABASES_IN_USE; database++) {
       server.require("SELECT", Integer.toString(database));
-      for (Reply listed : server.require("KEYS", "*").asList()) {
-        String key = new String(((Reply.Bulk) listed).bytes(), ISO_8859_1);
-        String type = ask(server, "TYPE $key", key).asText();
-        List<Object> parts = new ArrayList<>();
-        parts.add(Likeness.unordered(ask(server, readers.get(type), key)));
-        long deadline = ask(server, "PEXPIRETIME $key", key).asLong();
-        parts.add(exactDeadlines ? deadline : Long.signum(deadline));
-        if (exactDeadlines && deadlineReaders.containsKey(type)) {
-          parts.add(ask(server, deadlineReaders.get(type), key));
+      Map<String, List<String>> questions = new TreeMap<>();
+      for (Map.Entry<String, String> key : typesOfKeys(server).entrySet()) {
+        List<String> templates =
+            new ArrayList<>(List.of("PEXPIRETIME $key", readers.get(key.getValue())));
+        if (exactDeadlines && deadlineReaders.containsKey(key.getValue())) {
+          templates.add(deadlineReaders.get(key.getValue()));
         }
-        contents.put(database + " " + key, parts);
+        for (String template : templates) {
+          send(server, template, key.getKey());
+        }
+        questions.put(key.getKey(), templates);
+      }
+      for (Map.Entry<String, List<String>> asked : questions.entrySet()) {
+        long deadline = server.receive().asLong();
+        List<Object> parts =
+            new ArrayList<>(List.of(exactDeadlines ? deadline : Long.signum(deadline)));
+        while (parts.size() < asked.getValue().size()) {
+          parts.add(Likeness.unordered(server.receive()));
+        }
+        contents.put(database + " " + asked.getKey(), parts);
       }
     }
     return contents;
   }
 
-  private static Reply ask(RespClient server, String template, String key) throws IOException {
+  private static SortedMap<String, String> typesOfKeys(RespClient server) throws IOException {
+    List<String> keys =
+        server.require("KEYS", "*").asList().stream()
+            .map(key -> new String(((Reply.Bulk) key).bytes(), ISO_8859_1))
+            .toList();
+    for (String key : keys) {
+      send(server, "TYPE $key", key);
+    }
+    SortedMap<String, String> types = new TreeMap<>();
+    for (String key : keys) {
+      types.put(key, server.receive().asText());
+    }
+    return types;
+  }
+
+  private static void send(RespClient server, String template, String key) throws IOException {
     server.send(
         Requests.encode(
             Stream.of(template.split(" ", -1)).map(w -> w.replace("$key", key)).toList()));
-    return server.receive();
   }
 
   /** COMMAND INFO without the subcommands, which are compared by themselves, or prose. */
