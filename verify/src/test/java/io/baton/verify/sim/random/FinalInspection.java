@@ -14,6 +14,11 @@ import java.util.TreeMap;
 /** What must be true once the faults are over. */
 record FinalInspection(Simulation sim, SimCluster cluster, Verdict verdict) {
   void awaitRecovery() {
+    sim.pollUntil(
+        "no node is taken for failed",
+        () ->
+            cluster.nodes().stream()
+                .noneMatch(node -> node.call("CLUSTER NODES").contains("fail")));
     sim.pollUntil("every job has ended", () -> !cluster.hasOpenJob());
     sim.pollUntil("replicas are in step", cluster::isInStep);
     sim.pollUntil("all agree on the owners", cluster::agreesOnOwners);
