@@ -144,7 +144,7 @@ class ValkeyToolsTest {
       throws Exception {
     SlotSet moving = lowest(slotsOf(first), 10);
     try (var newcomer = startOutsider(server, dir);
-        var counters = new Counters(first, moving)) {
+        var counters = new CheckedCounters(first, moving)) {
       List<NodeProcess> all = Stream.concat(cluster.nodes().stream(), Stream.of(newcomer)).toList();
       first.require("FUNCTION", "LOAD", "REPLACE", LIBRARY);
       ClusterTool.addNode(newcomer, first, "");

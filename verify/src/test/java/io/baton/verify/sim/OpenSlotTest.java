@@ -169,6 +169,37 @@ class OpenSlotTest extends MoveScenario {
   }
 
   @Test
+  void migrationGoesOnAfterBothShardsHaveFailedOver() {
+    source.run("MSET", KEY, "first", OTHER_KEY, "second");
+    open();
+    migrate(KEY);
+    promote(sourceReplica);
+    promote(targetReplica);
+
+    assertThat(sourceReplica.call("GET", KEY)).isEqualTo("-ASK " + SLOT + " " + targetReplica.endpoint());
+    assertThat(migrate(sourceReplica, targetReplica, OTHER_KEY)).isEqualTo("OK");
+    giveTo(targetReplica, targetReplica);
+    giveTo(targetReplica, sourceReplica);
+    awaitNoOpenSlot();
+    assertThat(targetReplica.call("MGET", KEY, OTHER_KEY)).isEqualTo("[first, second]");
+  }
+
+  @Test
+  void targetThatDiesWhileTakingTheSlotLeavesItsKeysToItsReplica() {
+    source.run("SET", KEY, "value");
+    open();
+    migrate(KEY);
+    awaitCalm();
+    targetReplica.run("CONFIG SET cluster-replica-no-failover no");
+    target.blockTo(source);
+    giveTo(target, target);
+    target.losePower();
+
+    sim.pollUntil("its replica serves", () -> targetReplica.call("GET", KEY).equals("value"));
+    sim.pollUntil("the source agrees", () -> source.call("GET", KEY).equals(movedTo(targetReplica)));
+  }
+
+  @Test
   void setslotSaysSoWhenAReplicaDoesNotAnswer() {
     sourceReplica.pause();
     assertThat(

@@ -13,18 +13,18 @@ import java.util.concurrent.CompletableFuture;
  * Jedis, raising counters in some slots without pause and checking each reply. Unlike {@link
  * CheckedTraffic} it uses one key at a time, so it never meets TRYAGAIN.
  */
-final class Counters implements AutoCloseable {
+final class CheckedCounters implements AutoCloseable {
   private final List<String> names = new ArrayList<>();
   private final StockClient client;
   private final CompletableFuture<Void> end;
   private volatile boolean stopped;
 
   /** Returns once every counter exists. */
-  Counters(NodeProcess seed, SlotSet slots) {
+  CheckedCounters(NodeProcess seed, SlotSet slots) {
     for (SlotSet.Range range : slots.ranges()) {
       var keys = new Keys(100_000, range.first(), range.last());
       for (int i = 0; i < keys.count(); i++) {
-        names.add(keys.get(i));
+        names.add("{" + keys.get(i) + "}counter");
       }
     }
     client = StockClient.connect(StockClient.Library.JEDIS, seed.endpoint());
