@@ -168,7 +168,8 @@ public final class NodeProcess implements AutoCloseable {
 
   /** Sends SIGTERM and waits for the exit. Throws unless that was clean. */
   public void stop() throws IOException {
-    process.destroy();
+    // Process.destroy would also close the input, which asks for a stop without a failover.
+    process.toHandle().destroy();
     awaitExit();
     if (!CLEAN_EXITS.contains(process.exitValue())) {
       throw new IOException(describeExit());

@@ -1,6 +1,5 @@
 package io.baton.verify.e2e;
 
-import org.junit.jupiter.api.Tag;
 import static io.baton.verify.e2e.ClusterTool.slotsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -20,6 +19,7 @@ import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,7 +30,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class FailoversTest {
   private static final int SHARDS = 3;
-  private static final List<String> DIRECTIVES = List.of("--save", "", "--repl-diskless-sync-delay", "0");
+  private static final List<String> DIRECTIVES =
+      List.of("--save", "", "--repl-diskless-sync-delay", "0");
 
   /** Only a test that waits for a failure to be noticed runs at the short timeout. */
   private static final int SHORT_TIMEOUT_MILLIS = 1500;
@@ -72,7 +73,8 @@ class FailoversTest {
 
   @ParameterizedTest
   @EnumSource
-  void clientSeesNoErrorAndLosesNothingOverManualFailovers(StockClient.Library library) throws Exception {
+  void clientSeesNoErrorAndLosesNothingOverManualFailovers(StockClient.Library library)
+      throws Exception {
     long fullSyncs = fullSyncs(primary) + fullSyncs(replica);
     try (var traffic = new CheckedTraffic(StockClient.connect(library, primary.endpoint()))) {
       traffic.awaitFullLap();
@@ -147,7 +149,8 @@ class FailoversTest {
     }
   }
 
-  private void requireOpenSlotReachesReplica(NodeProcess leader, NodeProcess follower) throws Exception {
+  private void requireOpenSlotReachesReplica(NodeProcess leader, NodeProcess follower)
+      throws Exception {
     leader.require("CLUSTER", "SETSLOT", "0", "IMPORTING", primary.id());
     awaitThat(() -> follower.self().slots().equals("[0-<-" + primary.id() + "]"));
     leader.require("CLUSTER", "SETSLOT", "0", "STABLE");
@@ -160,12 +163,14 @@ class FailoversTest {
     cluster.awaitSettled(all);
   }
 
-  private void crashAndReturn(NodeProcess victim, NodeProcess heir, List<NodeProcess> all) throws Exception {
+  private void crashAndReturn(NodeProcess victim, NodeProcess heir, List<NodeProcess> all)
+      throws Exception {
     victim.kill();
     try {
       awaitThat(() -> !heir.self().isReplica());
     } finally {
-      setNodeTimeout(all.stream().filter(node -> !node.equals(victim)).toList(), USUAL_TIMEOUT_MILLIS);
+      setNodeTimeout(
+          all.stream().filter(node -> !node.equals(victim)).toList(), USUAL_TIMEOUT_MILLIS);
       victim.restart();
     }
     cluster.awaitSettled(all);

@@ -176,7 +176,8 @@ class OpenSlotTest extends MoveScenario {
     promote(sourceReplica);
     promote(targetReplica);
 
-    assertThat(sourceReplica.call("GET", KEY)).isEqualTo("-ASK " + SLOT + " " + targetReplica.endpoint());
+    assertThat(sourceReplica.call("GET", KEY))
+        .isEqualTo("-ASK " + SLOT + " " + targetReplica.endpoint());
     assertThat(migrate(sourceReplica, targetReplica, OTHER_KEY)).isEqualTo("OK");
     giveTo(targetReplica, targetReplica);
     giveTo(targetReplica, sourceReplica);
@@ -196,7 +197,8 @@ class OpenSlotTest extends MoveScenario {
     target.losePower();
 
     sim.pollUntil("its replica serves", () -> targetReplica.call("GET", KEY).equals("value"));
-    sim.pollUntil("the source agrees", () -> source.call("GET", KEY).equals(movedTo(targetReplica)));
+    sim.pollUntil(
+        "the source agrees", () -> source.call("GET", KEY).equals(movedTo(targetReplica)));
   }
 
   @Test
