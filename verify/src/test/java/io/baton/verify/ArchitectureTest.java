@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.elements.ClassesShould;
 import java.net.InetAddress;
 import java.util.Arrays;
+import java.util.SplittableRandom;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,9 +103,14 @@ class ArchitectureTest {
   }
 
   @Test
+  void simulatedCodeSeedsEveryGenerator() {
+    simulatedCodeNever().callConstructor(SplittableRandom.class).check(CLASSES);
+  }
+
+  @Test
   void simulatedCodeHasNoRandomnessOfItsOwn() {
     simulatedCodeNeverUses(
-        "java.util.(Random|SplittableRandom|IdentityHashMap).*",
+        "java.util.(Random|IdentityHashMap).*",
         "java.security.SecureRandom.*",
         "java.util.random.RandomGenerator(Factory.*|.of|.getDefault)",
         "java.lang.(Strict)?Math.random",

@@ -4,7 +4,6 @@ import static io.baton.protocol.command.CommandFlag.ADMIN;
 import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.NO_ASYNC_LOADING;
-import static io.baton.protocol.command.CommandFlag.NO_MULTI;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
 
@@ -86,10 +85,10 @@ final class ClusterSpecs {
               .flags(ADMIN, STALE)
               .tips(NONDETERMINISTIC),
           command("cluster|links", 2, "Lists the links of the bus.")
-              .flags(LOADING, STALE)
+              .flags(STALE)
               .tips(NONDETERMINISTIC),
           command("cluster|saveconfig", 2, "Saves the cluster file.")
-              .flags(ADMIN, STALE, NO_MULTI, NOSCRIPT),
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING),
           command("cluster|replicas", 3, "Describes the replicas of a primary.")
               .syntax("id")
               .flags(ADMIN, STALE)

@@ -5,6 +5,7 @@ import io.baton.cluster.LinkReport;
 import io.baton.node.Node;
 import io.baton.node.client.Connection.Deferred;
 import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
 import io.baton.node.command.Replies;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +35,10 @@ final class BusCommands {
 
   /** Only the caller waits for the disk. */
   void saveConfig(Call call) {
+    if (!call.mayBlock()) {
+      throw new CommandException(
+          "ERR SAVECONFIG cannot wait for the disk in a transaction or script");
+    }
     Deferred deferred = call.connection().defer();
     node.cluster().save(() -> deferred.reply(Replies::ok));
   }
