@@ -39,7 +39,7 @@ record Holder(String id, List<NodeRef> nodes, List<Facts> facts, SlotSet slots, 
             i > 0
                 ? "remove it with `baton cluster remove-node`"
                 : "wait for a failover. If its whole shard is gone for good, use `baton cluster"
-                      + " remove-shard --lost`");
+                    + " remove-shard --lost`");
       }
       if (!facts.get(i).isBaton()) {
         throw Refusal.because(

@@ -1,6 +1,5 @@
 package io.baton.node.command.hash;
 
-
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Counters;
