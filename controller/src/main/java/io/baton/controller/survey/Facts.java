@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
  * @param problem why it said nothing, or empty
  * @param persistent whether it has save points or an append-only file
  */
-public record Facts(String problem, Info info, boolean persistent, List<OpenMove> moves) {
+public record Facts(String problem, InfoFields info, boolean persistent, List<OpenMove> moves) {
   /** What a target keeps free on its machine. */
   private static final long RESERVE_BYTES = 32L << 20;
 
@@ -31,10 +31,11 @@ public record Facts(String problem, Info info, boolean persistent, List<OpenMove
     return Obstacle.recover(
         facts,
         silence ->
-            completedFuture(new Facts(silence.reason(), new Info(Map.of()), false, List.of())));
+            completedFuture(
+                new Facts(silence.reason(), new InfoFields(Map.of()), false, List.of())));
   }
 
-  private static CompletableFuture<Facts> complete(Nodes nodes, Endpoint at, Info info) {
+  private static CompletableFuture<Facts> complete(Nodes nodes, Endpoint at, InfoFields info) {
     if (!isBaton(info)) {
       return completedFuture(new Facts("", info, false, List.of()));
     }
@@ -49,7 +50,7 @@ public record Facts(String problem, Info info, boolean persistent, List<OpenMove
                     .thenApply(moves -> new Facts("", info, persistent, moves)));
   }
 
-  private static boolean isBaton(Info info) {
+  private static boolean isBaton(InfoFields info) {
     return info.text("server_name").equals("baton");
   }
 

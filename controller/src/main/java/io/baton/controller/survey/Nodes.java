@@ -59,8 +59,8 @@ public final class Nodes {
   }
 
   /** The fields of INFO or CLUSTER INFO. */
-  public CompletableFuture<Info> info(Endpoint node, String... command) {
-    return ask(node, reply -> Info.parse(reply.asText()), command);
+  public CompletableFuture<InfoFields> info(Endpoint node, String... command) {
+    return ask(node, reply -> InfoFields.parse(reply.asText()), command);
   }
 
   /** The cluster as whoever is at this address sees it. */

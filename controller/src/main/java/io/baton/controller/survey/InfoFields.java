@@ -6,16 +6,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The fields of an INFO reply. One that is missing counts as empty, or as 0. */
-public record Info(Map<String, String> fields) {
+public record InfoFields(Map<String, String> fields) {
   private static final Pattern NUMBER = Pattern.compile("(?:keys=)?(\\d{1,18})");
 
-  static Info parse(String text) {
+  static InfoFields parse(String text) {
     Map<String, String> fields = new HashMap<>();
     text.lines()
         .map(line -> line.split(":", 2))
         .filter(parts -> parts.length == 2)
         .forEach(parts -> fields.put(parts[0], parts[1]));
-    return new Info(fields);
+    return new InfoFields(fields);
   }
 
   public String text(String name) {
