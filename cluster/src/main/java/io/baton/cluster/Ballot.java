@@ -7,6 +7,7 @@ import java.util.Set;
 final class Ballot {
   final long epoch;
   final long openedAt;
+  final Claim wanted;
 
   private final Bus bus;
   private final Message request;
@@ -17,6 +18,7 @@ final class Ballot {
   /** Asks every node, so that other candidates hear of the epoch too. */
   Ballot(Bus bus, Claim wanted, boolean forced) {
     this.bus = bus;
+    this.wanted = wanted;
     epoch = bus.epochs().reserve(0);
     openedAt = bus.clock().millis();
     askedAt = openedAt;

@@ -152,7 +152,10 @@ final class Candidacy {
   private void pursue(Ballot open, long now) {
     long patience =
         Math.min(Cluster.TICK_MILLIS << Math.min(contests, 16), ballotMillis(bus.host()));
-    if (open.isContested() && now - open.openedAt >= patience) {
+    if (!open.wanted.equals(wantedClaim())) {
+      // Voters have corrected its view, and would refuse the old request for ever.
+      withdraw();
+    } else if (open.isContested() && now - open.openedAt >= patience) {
       contests++;
       withdraw();
       retryAt = now + bus.random().nextLong(2 * patience);

@@ -60,6 +60,16 @@ final class Comeback {
         && bus.topology().myself().id().equals(mate.primaryId)
         && mate.signals.contains(
             bus.persistence().notes().isEmpty() ? Signal.HAS_DATA : Signal.ELECTABLE)
-        && !host.hasLoadedUpTo(mate.replicationOffset);
+        && isAhead(mate);
+  }
+
+  /**
+   * Data that was saved at an earlier epoch may be of another history, in which a higher offset
+   * means nothing. A witness has all that mattered since, but another replica may not.
+   */
+  private boolean isAhead(Member mate) {
+    return host.hasLoadedThisEpoch()
+        ? mate.replicationOffset > host.loadedOffset()
+        : mate.signals.contains(Signal.ELECTABLE) || mate.replicationOffset >= host.loadedOffset();
   }
 }

@@ -65,8 +65,9 @@ public interface FailoverHost {
 
   void releaseClients();
 
-  /**
-   * Whether the data that this restarted primary loaded has all that a replica at an offset has.
-   */
-  boolean hasLoadedUpTo(long offset);
+  /** How much of the stream a primary that has restarted found in its data file. */
+  long loadedOffset();
+
+  /** Whether that data was saved at this node's present epoch. */
+  boolean hasLoadedThisEpoch();
 }

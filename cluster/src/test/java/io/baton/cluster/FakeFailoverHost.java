@@ -70,7 +70,12 @@ final class FakeFailoverHost implements FailoverHost {
   public void releaseClients() {}
 
   @Override
-  public boolean hasLoadedUpTo(long offset) {
+  public long loadedOffset() {
+    return Long.MAX_VALUE;
+  }
+
+  @Override
+  public boolean hasLoadedThisEpoch() {
     return false;
   }
 }

@@ -126,13 +126,15 @@ public final class NodeFailoverHost implements FailoverHost {
     }
   }
 
-  /** Offsets compare only if the data was saved since this node's last election. */
   @Override
-  public boolean hasLoadedUpTo(long offset) {
+  public long loadedOffset() {
+    return node.replication().offset();
+  }
+
+  @Override
+  public boolean hasLoadedThisEpoch() {
     Claim saved = ledger().claim();
-    return saved != null
-        && saved.epoch() == node.cluster().topology().myself().claim().epoch()
-        && node.replication().offset() >= offset;
+    return saved != null && saved.epoch() == node.cluster().topology().myself().claim().epoch();
   }
 
   private Ledger ledger() {

@@ -73,7 +73,12 @@ final class EmptyShard implements FailoverHost {
   public void releaseClients() {}
 
   @Override
-  public boolean hasLoadedUpTo(long offset) {
+  public long loadedOffset() {
+    return 0;
+  }
+
+  @Override
+  public boolean hasLoadedThisEpoch() {
     return true;
   }
 }

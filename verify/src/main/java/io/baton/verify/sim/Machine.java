@@ -22,6 +22,7 @@ public abstract sealed class Machine permits SimNode, SimController, ClientMachi
   private final Set<SimLink> links = new LinkedHashSet<>();
   private final Map<Integer, Function<Link, Link.Listener>> acceptors = new HashMap<>();
   private final Set<Machine> unreachable = new HashSet<>();
+  private final Set<Machine> unreachableOnBus = new HashSet<>();
   private SimProcess process;
   private long delayMillis;
   private int dialled;
@@ -43,8 +44,15 @@ public abstract sealed class Machine permits SimNode, SimController, ClientMachi
     unreachable.add(other);
   }
 
+  /** Like {@link #blockTo}, for the cluster bus alone. Replication and moves go on. */
+  public final void blockBusTo(Machine other) {
+    note("cannot reach " + other + " on the bus");
+    unreachableOnBus.add(other);
+  }
+
   public final void unblockTo(Machine other) {
-    if (unreachable.remove(other)) {
+    boolean busWasBlocked = unreachableOnBus.remove(other);
+    if (unreachable.remove(other) || busWasBlocked) {
       note("reaches " + other + " again");
     }
   }
@@ -90,8 +98,11 @@ public abstract sealed class Machine permits SimNode, SimController, ClientMachi
     return delayMillis;
   }
 
-  final boolean reaches(Machine other) {
-    return other.powered && !unreachable.contains(other);
+  /** Whether packets get through, on a connection that was made to this port. */
+  final boolean reaches(Machine other, int port) {
+    return other.powered
+        && !unreachable.contains(other)
+        && (port != SimNode.BUS_PORT || !unreachableOnBus.contains(other));
   }
 
   final void listen(int port, Function<Link, Link.Listener> acceptor) {

@@ -131,12 +131,12 @@ final class SimLink implements Link {
     if (closed) {
       return;
     }
-    if (!machine.reaches(server) || !server.reaches(machine)) {
+    if (!machine.reaches(server, remote.port()) || !server.reaches(machine, remote.port())) {
       machine.timeline.after(machine.network.retransmitNanos(), () -> knock(server));
       return;
     }
     Function<Link, Listener> acceptor = server.acceptor(remote.port());
-    var back = new Wire(server, machine);
+    var back = new Wire(server, machine, remote.port());
     if (acceptor == null) {
       back.send(0, () -> process.post(() -> end("Connection refused")));
       return;
@@ -144,7 +144,7 @@ final class SimLink implements Link {
     var accepted = new SimLink(server, /* local= */ remote, /* remote= */ local);
     accepted.established = true;
     accepted.peer = new Peer(this, back);
-    peer = new Peer(accepted, new Wire(machine, server));
+    peer = new Peer(accepted, new Wire(machine, server, remote.port()));
     back.send(0, () -> process.post(this::connected));
     accepted.process.post(() -> accepted.handOver(acceptor.apply(accepted)));
   }

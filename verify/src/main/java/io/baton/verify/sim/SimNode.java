@@ -26,6 +26,7 @@ public final class SimNode extends Machine {
   /** The last line in the log of a node that has shut down. */
   public static final String EXIT = "Exit code 0";
 
+  static final int BUS_PORT = 16_379;
   private static final int PORT = 6379;
   private static final String RECORD = "Record ";
 

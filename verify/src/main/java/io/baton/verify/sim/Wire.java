@@ -7,6 +7,7 @@ import java.util.Queue;
 final class Wire {
   private final Machine from;
   private final Machine to;
+  private final int port;
   private final Timeline timeline;
   private final Network network;
   private final Queue<Packet> packets = new ArrayDeque<>();
@@ -15,7 +16,8 @@ final class Wire {
 
   private record Packet(long dueNanos, Runnable onArrival) {}
 
-  Wire(Machine from, Machine to) {
+  Wire(Machine from, Machine to, int port) {
+    this.port = port;
     this.from = from;
     this.to = to;
     this.timeline = from.timeline;
@@ -41,7 +43,7 @@ final class Wire {
         timeline.after(next.dueNanos - timeline.nanos(), this::advance);
         return;
       }
-      if (!from.reaches(to)) {
+      if (!from.reaches(to, port)) {
         timeline.after(network.retransmitNanos(), this::advance);
         return;
       }

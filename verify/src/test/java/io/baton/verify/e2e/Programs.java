@@ -18,6 +18,14 @@ final class Programs {
         : ServerProgram.of(Peers.executable(name).toString());
   }
 
+  /** The command line of {@code baton} with these arguments, which are separated by spaces. */
+  static List<String> baton(String arguments) {
+    var command = new ArrayList<>(ServerProgram.baton().command());
+    command.removeLast();
+    command.addAll(List.of(arguments.split(" ", -1)));
+    return command;
+  }
+
   /** Runs one of Valkey's tools with arguments that are separated by spaces. It must succeed. */
   static String tool(String name, String arguments) throws IOException, InterruptedException {
     var command = new ArrayList<>(List.of(Peers.executable(name).toString()));

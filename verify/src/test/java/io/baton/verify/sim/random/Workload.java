@@ -5,6 +5,7 @@ import io.baton.verify.sim.SimNode;
 import io.baton.verify.sim.Simulation;
 import io.baton.verify.sim.random.Command.Value;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Keeps applications busy: gently as a rule, and hard on the slots of a move that takes a step. */
@@ -14,6 +15,7 @@ final class Workload {
   private final Simulation sim;
   private final Dice dice;
   private final List<SimNode> nodes;
+  private final Supplier<Application> newApplication;
   private final List<Application> applications;
   private final boolean tokensOnly;
   private int largeValuesLeft;
@@ -30,10 +32,8 @@ final class Workload {
     this.sim = sim;
     this.dice = new Dice(sim.random());
     this.nodes = nodes;
-    this.applications =
-        Stream.generate(() -> new Application(sim, machine, nodes, auditor))
-            .limit(APPLICATIONS)
-            .toList();
+    this.newApplication = () -> new Application(sim, machine, nodes, auditor);
+    this.applications = Stream.generate(newApplication).limit(APPLICATIONS).toList();
     this.largeValuesLeft = dice.percent(25) ? 2 : 0;
     nodes.forEach(node -> node.readRecords(record -> burst(Key.in(record.move().slots()))));
     nodes.forEach(node -> node.readLog(this::burstAtFailover));
@@ -55,20 +55,18 @@ final class Workload {
   void finish() {
     running = false;
     applications.forEach(Application::probe);
-    awaitReplies();
-  }
-
-  void readEveryKey() {
-    for (Key key : Key.ALL.stream().filter(this::isUsed).toList()) {
-      applications.getFirst().queue(key, new Command.Get());
-      applications.getFirst().flush();
-      awaitReplies();
-    }
-  }
-
-  private void awaitReplies() {
     sim.runUntil(
         "every client has its replies", () -> applications.stream().allMatch(Application::isIdle));
+  }
+
+  /** On new connections: an old one may lead to a machine that has since lost its power. */
+  void readEveryKey() {
+    Application reader = newApplication.get();
+    for (Key key : Key.ALL.stream().filter(this::isUsed).toList()) {
+      reader.queue(key, new Command.Get());
+      reader.flush();
+      sim.runUntil("the last read has its reply", reader::isIdle);
+    }
   }
 
   private void tick() {
