@@ -32,11 +32,15 @@ final class Voter {
     this.shards = shards;
   }
 
-  /** Candidates ask again and again, so a refusal is not final and a lost vote is sent again. */
+  /**
+   * Candidates ask again and again, so a refusal is not final and a lost vote is sent again. A
+   * candidate may count on a primary that has given all its slots away. That one still corrects its
+   * view, and votes in its own shard.
+   */
   void asked(Member candidate, Message.Header request) {
     long epoch = request.currentEpoch();
     Member primary = request.primaryId() == null ? null : topology.member(request.primaryId());
-    if (!topology.myself().isVoter() || primary == null) {
+    if (!topology.myself().primary || primary == null) {
       return;
     }
     if (epoch == persistence.lastVoteEpoch()) {
@@ -49,7 +53,14 @@ final class Voter {
     if (betterInformed != null || epoch < topology.currentEpoch()) {
       log.info("No vote for {} at epoch {}: its view is outdated", candidate, epoch);
       candidate.contact.send(composer.update(betterInformed == null ? primary : betterInformed));
-    } else if (request.signals().contains(Signal.FORCED)) {
+    } else if (topology.myself().isVoter() || primary.isMyself()) {
+      consider(candidate, primary, request);
+    }
+  }
+
+  private void consider(Member candidate, Member primary, Message.Header request) {
+    long epoch = request.currentEpoch();
+    if (request.signals().contains(Signal.FORCED)) {
       vote(candidate, epoch);
     } else if (primary.isFailed() && !isPledgedToAnother(primary, candidate)) {
       primary.pledge = new Pledge(candidate.id(), clock.millis());

@@ -114,9 +114,12 @@ public abstract sealed class Party permits SourceSide, TargetSide {
     return Inquiry.addressee(cluster.topology(), job);
   }
 
+  /** A driver may still give orders for a job that this node has abandoned. */
   final void write(JobState next) {
     job = next;
-    shard.write(next);
+    if (outcome == null) {
+      shard.write(next);
+    }
   }
 
   final void note() {

@@ -94,7 +94,7 @@ public final class SourceSide extends Party {
 
   /** Whether a replica promoted from now on would know of the job, and so settle it first. */
   public boolean mayHandOver() {
-    return state == State.COPYING && witnessed;
+    return state == State.COPYING && witnessed && outcome() == null;
   }
 
   /** Begins the hold. Everything written so far must be on the link ahead of the end mark. */

@@ -3,6 +3,8 @@ package io.baton.verify.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.protocol.SlotSet;
+import io.baton.verify.sim.SimCluster.Shard;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -167,6 +169,42 @@ class ElectionTest extends FailoverScenario {
         .filteredOn(node -> node.isInStepWith(otherPrimary))
         .hasSize(1);
     assertThat(List.of(replica, sibling)).filteredOn(node -> node.isInStepWith(primary)).hasSize(1);
+  }
+
+  @Test
+  void aReplacedPrimaryWritesNoMoreRecordsForTheMoveThatItWasStarting() {
+    otherPrimary.pause();
+    cluster.migrate(primary, SlotSet.of(0), otherPrimary);
+    sim.runFor(30);
+    replica.run("CLUSTER FAILOVER TAKEOVER");
+    primary.whenLogs("Now a replica").await();
+    List<String> records = linesWith("Record", List.of(primary));
+
+    primary.cutFrom(otherPrimary);
+    sim.runFor(200);
+
+    assertThat(records).isEmpty();
+    primary.run("READONLY");
+    assertThat(primary.call("GET", KEY)).isEqualTo("0");
+  }
+
+  @Test
+  void aPrimaryThatHasGivenAwayAllItsSlotsTellsACandidateNotToCountOnIt() {
+    Shard giver = Shard.of(sim, "giver", 0, Story.SETTINGS);
+    Shard taker = Shard.of(sim, "taker", 1, Story.SETTINGS);
+    var pair = new SimCluster(sim, List.of(giver, taker));
+    SimNode heir = taker.replicas().getFirst();
+    sim.runFor(200);
+    Moment crash = taker.primary().whenLogs("Record OWNED").then(taker.primary()::crash);
+    pair.migrate(giver.primary(), SlotSet.range(0, 8191), taker.primary());
+    crash.await();
+    sim.runFor(50);
+
+    taker.primary().start();
+
+    awaitPromotion(heir);
+    sim.pollUntil("the move has ended", () -> !pair.hasOpenJob());
+    assertThat(heir.call("INCR", KEY)).isEqualTo("1");
   }
 
   private void awaitDiagnosis(String cause, SimNode failed) {

@@ -82,6 +82,7 @@ final class TokenAuditor implements Audit {
 
   @Override
   public void crashed(SimNode machine) {
+    takingOverAsPlanned.remove(machine);
     lineage.writerCrashed(machine.latestNode().replication());
   }
 
@@ -171,7 +172,7 @@ final class TokenAuditor implements Audit {
     if (!machine.latestNode().isLoading()) {
       lineage.observe(stream);
     }
-    if (line.startsWith("Standing to replace") || line.equals(SimNode.EXIT)) {
+    if (line.startsWith("Standing to replace")) {
       takingOverAsPlanned.remove(machine);
     }
     if (line.startsWith("Standing to replace") && line.endsWith("(PLANNED)")) {
