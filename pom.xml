@@ -21,6 +21,8 @@
     <module>net</module>
     <module>server</module>
     <module>controller</module>
+    <module>proxy</module>
+    <module>client</module>
     <module>cli</module>
     <module>verify</module>
   </modules>
@@ -75,6 +77,16 @@
       <dependency>
         <groupId>io.baton</groupId>
         <artifactId>baton-controller</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-proxy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -23,6 +23,10 @@
       <artifactId>baton-controller</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-proxy</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -47,10 +47,31 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>io.valkey</groupId>
-      <artifactId>valkey-java</artifactId>
-      <version>5.5.0</version>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-client</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <!-- The oldest valkey-java that is supported, which a test loads in place of the newest. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>fetch-old-client</id>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifact>io.valkey:valkey-java:5.3.0</artifact>
+              <outputDirectory>${project.build.directory}/old-clients</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,12 +1,15 @@
 package io.baton.cli;
 
 import io.baton.cli.cluster.ClusterCommand;
-import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Refusal;
 import io.baton.protocol.Version;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -26,6 +29,7 @@ import picocli.CommandLine.TypeConversionException;
       ServerCommand.class,
       ControllerCommand.class,
       ClusterCommand.class,
+      GatewayCommand.class,
       DevCommand.class,
       DemoCommand.class,
       HelpCommand.class
@@ -40,9 +44,10 @@ final class BatonCommand {
         .registerConverter(
             Endpoint.class,
             text ->
-                Addresses.tryParse(text)
+                Endpoint.tryParse(text)
                     .orElseThrow(
                         () -> new TypeConversionException("'" + text + "' is not HOST:PORT")))
+        .registerConverter(Duration.class, BatonCommand::duration)
         .setExecutionExceptionHandler(
             (exception, command, _) -> {
               if (!(exception instanceof IOException || exception instanceof Refusal)) {
@@ -54,6 +59,21 @@ final class BatonCommand {
               command.getErr().println("baton: " + cause);
               return 1;
             });
+  }
+
+  private static Duration duration(String text) {
+    Matcher parts = Pattern.compile("(\\d{1,7})(ms|s|m|h|)").matcher(text.toLowerCase(Locale.ROOT));
+    if (!parts.matches()) {
+      throw new TypeConversionException(
+          "'" + text + "' is not a duration such as 500ms, 30s or 5m");
+    }
+    long amount = Long.parseLong(parts.group(1));
+    return switch (parts.group(2)) {
+      case "ms" -> Duration.ofMillis(amount);
+      case "m" -> Duration.ofMinutes(amount);
+      case "h" -> Duration.ofHours(amount);
+      default -> Duration.ofSeconds(amount);
+    };
   }
 
   static final class VersionLine implements IVersionProvider {

@@ -1,10 +1,13 @@
 package io.baton.cli;
 
 import io.baton.cli.demo.Demo;
+import io.baton.cli.demo.SwitchoverDemo;
+import io.baton.cli.demo.Workshop;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "demo",
@@ -12,13 +15,26 @@ import picocli.CommandLine.Option;
       "Grow a cluster under load, and show what its clients saw.",
       "",
       "Starts three shards with a replica each in a temporary directory, and adds a",
-      "fourth while clients check every reply. Exits with 1 on any error or lost write.",
+      "fourth while clients check every reply. With switchover, a standalone pair behind",
+      "a gateway swaps roles instead. Exits with 1 on any error or lost write.",
       ""
     })
 final class DemoCommand implements Callable<Integer> {
   private static final int MIN_KEYS = 100;
   private static final int MAX_KEYS = 50_000_000;
   private static final int INTERRUPTED = 130;
+
+  /** What is shown. */
+  enum Show {
+    SCALE,
+    SWITCHOVER
+  }
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "scale|switchover",
+      description = "What to show (default: scale).")
+  Show show = Show.SCALE;
 
   @Option(names = "--keys", paramLabel = "N", description = "Keys to load (default: 200000).")
   int keys = 200_000;
@@ -30,7 +46,11 @@ final class DemoCommand implements Callable<Integer> {
     }
     Signals.interruptThisThread();
     try {
-      return new Demo(keys, System.out).run() ? 0 : 1;
+      Workshop.Show chosen =
+          show == Show.SCALE
+              ? new Demo(keys, System.out)::run
+              : new SwitchoverDemo(keys, System.out)::run;
+      return Workshop.run(chosen, System.out) ? 0 : 1;
     } catch (InterruptedException e) {
       System.out.println("\nInterrupted.");
       return INTERRUPTED;

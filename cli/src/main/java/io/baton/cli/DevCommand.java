@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.baton.cli.cluster.JobWatch;
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.LocalController;
+import io.baton.cli.local.LocalGroup;
 import io.baton.cli.local.Member;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
@@ -15,6 +16,8 @@ import io.baton.controller.model.Job;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.proxy.gateway.Gateway;
+import io.baton.proxy.gateway.GatewayOptions;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -25,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.helpers.NOPLogger;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -58,6 +62,9 @@ final class DevCommand implements Callable<Integer> {
       description = "Where data and logs are kept (default: ./baton-dev).")
   Path dir = Path.of("baton-dev");
 
+  @Option(names = "--standalone", description = "One primary with its replicas, behind a gateway.")
+  boolean standalone;
+
   @Override
   public Integer call() throws IOException {
     DevLayout layout = chooseLayout();
@@ -66,6 +73,50 @@ final class DevCommand implements Callable<Integer> {
     }
     layout.write(dir);
     Signals.interruptThisThread();
+    return layout.standalone() ? runGroup(layout) : runCluster(layout);
+  }
+
+  private int runGroup(DevLayout layout) throws IOException {
+    System.out.println(
+        (layout.formed() ? "Resuming" : "Creating") + " the group in " + dir + "...");
+    List<Endpoint> seeds =
+        layout.ports().stream().map(ports -> new Endpoint(Ports.HOST, ports.client())).toList();
+    List<String> directives = List.of("--redirect-announce-address", layout.gateway().toString());
+    try (var _ = Gateway.start(GatewayOptions.of(layout.gateway(), seeds), NOPLogger.NOP_LOGGER);
+        var group = LocalGroup.start(ServerProgram.baton(), dir, layout.ports(), _ -> directives)) {
+      try (var controller =
+          LocalController.start(dir.resolve("controller"), ControllerOptions.DEFAULT_PORT)) {
+        NodeProcess primary = group.awaitPrimary();
+        if (!layout.formed()) {
+          controller.require(
+              new Request.Adopt(primary.endpoint().toString()),
+              new PrintWriter(System.out, true, UTF_8));
+          layout.asFormed().write(dir);
+        }
+        System.out.println();
+        group.nodes().forEach(node -> describe(node, node.equals(primary) ? "primary" : "replica"));
+        sayReady(
+            "valkey-cli -p "
+                + layout.gateway().port()
+                + "   (the gateway, which leads to the primary)",
+            controller.address());
+        return watch(group.nodes());
+      } catch (InterruptedException e) {
+        return stop(group.nodes());
+      }
+    } catch (InterruptedException e) {
+      return 0;
+    }
+  }
+
+  private int stop(List<NodeProcess> nodes) throws IOException {
+    System.out.println("\nStopping...");
+    NodeProcess.stopAll(nodes);
+    System.out.println("Stopped. The data is saved in " + dir + ".");
+    return 0;
+  }
+
+  private int runCluster(DevLayout layout) throws IOException {
     try (var cluster =
         new LocalCluster(ServerProgram.baton(), dir, List.of("--repl-diskless-sync-delay", "0"))) {
       System.out.println(
@@ -78,13 +129,10 @@ final class DevCommand implements Callable<Integer> {
         }
         prepare(cluster, controller, layout);
         describe(cluster, controller.address());
-        return watch(cluster);
+        return watch(nodes);
       } catch (InterruptedException e) {
-        System.out.println("\nStopping...");
+        return stop(nodes);
       }
-      cluster.stop();
-      System.out.println("Stopped. The data is saved in " + dir + ".");
-      return 0;
     }
   }
 
@@ -99,9 +147,10 @@ final class DevCommand implements Callable<Integer> {
     try {
       wanted =
           new DevLayout(
-              requireNonNullElse(shards, base.shards()),
+              requireNonNullElse(shards, standalone ? 1 : base.shards()),
               requireNonNullElse(replicas, base.replicas()),
               requireNonNullElse(port, base.port()),
+              standalone || base.standalone(),
               base.formed());
     } catch (IllegalArgumentException e) {
       throw new IOException(e.getMessage(), e);
@@ -167,25 +216,36 @@ final class DevCommand implements Callable<Integer> {
               .findFirst()
               .orElse(
                   self.slots().isEmpty() ? "primary, no slots" : "primary, slots " + self.slots());
-      System.out.printf("  %-16s pid %-8d %s%n", node.endpoint(), node.pid(), role);
+      describe(node, role);
     }
+    sayReady(
+        "valkey-cli -c -p %d   (or any cluster client, at %s)"
+            .formatted(first.endpoint().port(), first.endpoint()),
+        controller);
+  }
+
+  private static void describe(NodeProcess node, String role) {
+    System.out.printf("  %-16s pid %-8d %s%n", node.endpoint(), node.pid(), role);
+  }
+
+  private void sayReady(String howToConnect, Endpoint controller) {
     System.out.printf(
         """
 
-        Connect:  valkey-cli -c -p %d   (or any cluster client, at %s)
+        Connect:  %s
         Manage:   baton cluster status%s
         Logs:     %s
+
         Ready. Press Ctrl-C to stop.
         """,
-        first.endpoint().port(),
-        first.endpoint(),
+        howToConnect,
         controller.port() == ControllerOptions.DEFAULT_PORT ? "" : " --controller " + controller,
         dir.resolve("*").resolve(NodeProcess.LOG_FILE));
   }
 
   /** One node's exit leaves the others running, since its user may be trying out just that. */
-  private static int watch(LocalCluster cluster) throws InterruptedException {
-    var running = new ArrayList<>(cluster.nodes());
+  private static int watch(List<NodeProcess> nodes) throws InterruptedException {
+    var running = new ArrayList<>(nodes);
     int exitCode = 0;
     while (!running.isEmpty()) {
       Thread.sleep(WATCH_INTERVAL);

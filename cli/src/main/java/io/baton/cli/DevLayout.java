@@ -3,6 +3,7 @@ package io.baton.cli;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import io.baton.cli.local.Ports;
+import io.baton.protocol.runtime.Endpoint;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -16,10 +17,11 @@ import java.util.stream.IntStream;
 /**
  * The shape of a development cluster, as its directory remembers it.
  *
+ * @param standalone whether it is one primary with replicas, behind a gateway on the next port
  * @param formed whether the nodes have been joined and given their slots
  */
-record DevLayout(int shards, int replicas, int port, boolean formed) {
-  static final DevLayout DEFAULT = new DevLayout(3, 1, 7000, false);
+record DevLayout(int shards, int replicas, int port, boolean standalone, boolean formed) {
+  static final DevLayout DEFAULT = new DevLayout(3, 1, 7000, false, false);
 
   private static final String FILE = "cluster.properties";
   private static final String VERSION = "1";
@@ -28,6 +30,7 @@ record DevLayout(int shards, int replicas, int port, boolean formed) {
 
   DevLayout {
     require(shards >= 1, "--shards must be at least 1");
+    require(!standalone || shards == 1, "--standalone has one shard");
     require(replicas >= 0, "--replicas cannot be negative");
     long nodes = shards * (1L + replicas);
     require(nodes <= MAX_NODES, "that makes " + nodes + " nodes, and the most is " + MAX_NODES);
@@ -56,6 +59,7 @@ record DevLayout(int shards, int replicas, int port, boolean formed) {
               Integer.parseInt(saved.getProperty("shards")),
               Integer.parseInt(saved.getProperty("replicas")),
               Integer.parseInt(saved.getProperty("port")),
+              Boolean.parseBoolean(saved.getProperty("standalone")),
               !"false".equals(saved.getProperty("formed"))));
     } catch (IllegalArgumentException e) {
       throw new IOException("cannot use " + file + ": " + e.getMessage(), e);
@@ -68,6 +72,7 @@ record DevLayout(int shards, int replicas, int port, boolean formed) {
     saved.setProperty("shards", Integer.toString(shards));
     saved.setProperty("replicas", Integer.toString(replicas));
     saved.setProperty("port", Integer.toString(port));
+    saved.setProperty("standalone", Boolean.toString(standalone));
     saved.setProperty("formed", Boolean.toString(formed));
     Path temporary = Files.createDirectories(dir).resolve(FILE + ".tmp");
     try (var out = new FileOutputStream(temporary.toFile())) {
@@ -78,15 +83,23 @@ record DevLayout(int shards, int replicas, int port, boolean formed) {
   }
 
   DevLayout asFormed() {
-    return new DevLayout(shards, replicas, port, true);
+    return new DevLayout(shards, replicas, port, standalone, true);
   }
 
   List<Ports> ports() {
     return IntStream.range(port, port + shards * (1 + replicas)).mapToObj(Ports::of).toList();
   }
 
+  Endpoint gateway() {
+    return new Endpoint(Ports.HOST, port + 1 + replicas);
+  }
+
   /** The options that ask for this layout. */
   String options() {
-    return "--shards " + shards + " --replicas " + replicas + " --port " + port;
+    return (standalone ? "--standalone" : "--shards " + shards)
+        + " --replicas "
+        + replicas
+        + " --port "
+        + port;
   }
 }

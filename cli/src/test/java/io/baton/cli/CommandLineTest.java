@@ -98,11 +98,11 @@ class CommandLineTest {
 
   @Test
   @Tag("long")
-  void demoGrowsTheClusterWithoutErrorOrLoss() throws Exception {
-    Process demo = run("demo", "--keys", "10000");
+  void aDemoEndsWithoutErrorOrLoss(String show) throws Exception {
+    Process demo = run("demo", show, "--keys", "10000");
 
     assertThat(new String(demo.getInputStream().readAllBytes(), UTF_8))
-        .containsPattern("MOVED redirects +[1-9]")
+        .containsPattern("Redirects +[1-9]")
         .contains("no error and no lost write");
     assertThat(demo.waitFor()).isZero();
   }

@@ -83,17 +83,13 @@ final class Leadership implements Backend, AutoCloseable {
   public Status status() {
     var answer = new CompletableFuture<Status>();
     State state = log.state();
-    loop.execute(
-        () ->
-            relay(
-                () -> observer.survey(state).thenApply(survey -> survey.status(state)),
-                answer,
-                () -> {}));
+    loop.execute(() -> relay(() -> observer.status(state), answer, () -> {}));
     try {
       return await(answer);
     } catch (Refusal e) {
       List<Job.Summary> jobs = state.openJobs().stream().map(Job::summarize).toList();
-      return new Status(List.of(), List.of(e.body().message()), jobs, state.policy());
+      return new Status(
+          List.of(), List.of(e.body().message()), jobs, state.policy(), state.group() != null);
     }
   }
 

@@ -2,6 +2,7 @@ package io.baton.net;
 
 import io.baton.protocol.runtime.Dialer;
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Link;
 import io.baton.protocol.runtime.Scheduler;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
@@ -55,6 +56,11 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
 
   public Dialer dialer() {
     return dialer;
+  }
+
+  /** Stops or resumes reading from one of this loop's links, so that its peer has to wait. */
+  public static void setReading(Link link, boolean reading) {
+    ((SocketLink) link).setReading(reading);
   }
 
   @Override

@@ -47,12 +47,14 @@ public final class ServerPort {
    */
   public static ServerPort bind(EventLoop loop, List<String> hosts, int port) throws IOException {
     var bound = new ServerPort(loop, resolve(hosts));
-    for (InetAddress address : bound.addresses) {
-      if (!bound.isCoveredByWildcard(address)) {
-        bound.listen(address, port);
-      }
+    for (InetAddress address : bound.listeningAddresses()) {
+      bound.listen(address, port);
     }
     return bound;
+  }
+
+  List<InetAddress> listeningAddresses() {
+    return addresses.stream().filter(address -> !isCoveredByWildcard(address)).toList();
   }
 
   /** Starts giving each new link to the acceptor, which answers with the link's listener. */

@@ -75,6 +75,12 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     }
   }
 
+  void setReading(boolean reading) {
+    if (channel != null) {
+      channel.config().setAutoRead(reading);
+    }
+  }
+
   boolean isClosed() {
     return state == State.CLOSED;
   }

@@ -30,6 +30,7 @@ import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
 import io.baton.node.command.pubsub.PubSubCommands;
 import io.baton.node.command.replication.ReplicationCommands;
+import io.baton.node.command.replication.SwitchoverCommands;
 import io.baton.node.command.script.EvalCommands;
 import io.baton.node.command.script.FunctionCommands;
 import io.baton.node.command.script.ScriptCommands;
@@ -75,6 +76,7 @@ final class CommandFamilies {
     new PersistenceCommands(node).addTo(handlers);
     new ReplicationCommands(node).addTo(handlers);
 
+    new SwitchoverCommands(node).addTo(handlers);
     new ClientCommands(node).addTo(handlers);
     new ConnectionCommands(node).addTo(handlers);
     new SwitchCommands(node).addTo(handlers);

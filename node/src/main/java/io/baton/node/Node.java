@@ -1,8 +1,9 @@
 package io.baton.node;
 
+import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
 import static io.baton.node.config.Directives.CLUSTER_ENABLED;
+import static io.baton.node.config.Directives.DIR;
 import static io.baton.node.config.Directives.PORT;
-import static io.baton.node.config.Directives.REPLICAOF;
 
 import io.baton.cluster.Cluster;
 import io.baton.cluster.ClusterFileException;
@@ -21,13 +22,15 @@ import io.baton.node.data.Dataset;
 import io.baton.node.data.Evictor;
 import io.baton.node.data.Housekeeper;
 import io.baton.node.failover.Lease;
+import io.baton.node.group.Group;
+import io.baton.node.group.Switchovers;
 import io.baton.node.migrate.SlotStates;
 import io.baton.node.migrate.Transfers;
 import io.baton.node.move.Moves;
-import io.baton.node.persistence.ClusterFileStore;
 import io.baton.node.persistence.DataFileReader;
 import io.baton.node.persistence.Load;
 import io.baton.node.persistence.Saver;
+import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.KeyspaceEvents;
 import io.baton.node.pubsub.PubSub;
 import io.baton.node.replication.Replication;
@@ -37,6 +40,7 @@ import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +65,9 @@ public final class Node implements AutoCloseable {
   private final Housekeeper housekeeper;
   private final Evictor evictor;
   private final Replication replication;
+  private final Group group;
+  private final Switchovers switchovers = new Switchovers(this);
+  private final String runId;
   private final Transfers transfers;
   private final Saver saver;
   private final Shutdown shutdown;
@@ -88,6 +95,8 @@ public final class Node implements AutoCloseable {
     housekeeper = new Housekeeper(dataset, environment.scheduler());
     evictor = new Evictor(this);
     replication = new Replication(this);
+    runId = newId();
+    group = new Group(this);
     transfers = new Transfers(this);
     saver = new Saver(this);
     shutdown = new Shutdown(this);
@@ -99,19 +108,23 @@ public final class Node implements AutoCloseable {
 
   /** Reads the node's files, and then tells the host that it is ready or has failed. */
   public void start() {
-    if (settings.get(CLUSTER_ENABLED)) {
-      ClusterFileStore file = new ClusterFileStore(settings, busEnvironment);
-      try {
-        cluster = restoreCluster(file);
+    boolean clustered = settings.get(CLUSTER_ENABLED);
+    Path file =
+        clustered ? settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE)) : group.file();
+    try {
+      if (clustered) {
+        cluster = restoreCluster(new StateFile(file, busEnvironment));
         BusSettings.follow(settings, cluster::configure);
         pubSub().reportTo(cluster.interests());
         moves = new Moves(this);
         slotStates = new SlotStates(this);
-      } catch (IOException | ClusterFileException | IllegalArgumentException e) {
-        String cause = e instanceof IOException ? e.toString() : e.getMessage();
-        environment.host().failed("cannot load " + file.file() + ": " + cause);
-        return;
+      } else {
+        group.load();
       }
+    } catch (IOException | ClusterFileException | IllegalArgumentException e) {
+      String cause = e instanceof IOException ? e.toString() : e.getMessage();
+      environment.host().failed("cannot load " + file + ": " + cause);
+      return;
     }
     new DataFileReader(this, this::serve).start();
   }
@@ -221,6 +234,19 @@ public final class Node implements AutoCloseable {
     return replication;
   }
 
+  public Group group() {
+    return group;
+  }
+
+  public Switchovers switchovers() {
+    return switchovers;
+  }
+
+  /** Tells this run of the process from every other. */
+  public String runId() {
+    return runId;
+  }
+
   public Saver saver() {
     return saver;
   }
@@ -254,7 +280,7 @@ public final class Node implements AutoCloseable {
     return NodeId.random(environment.random()).hex();
   }
 
-  private Cluster restoreCluster(ClusterFileStore file) throws IOException, ClusterFileException {
+  private Cluster restoreCluster(StateFile file) throws IOException, ClusterFileException {
     return new Cluster(
         file.read(),
         settings.get(PORT),
@@ -269,21 +295,19 @@ public final class Node implements AutoCloseable {
 
   private void serve(Load load) {
     install(load);
-    replication.start(load.position(), primary());
     if (isClustered()) {
+      replication.start(load.position(), primaryInCluster());
       cluster().start();
+    } else {
+      group.start(load.position());
     }
-    settings.onChange(REPLICAOF, () -> replication.setPrimary(primary()));
     loading = false;
     tick();
     environment.host().ready();
   }
 
-  private @Nullable Endpoint primary() {
-    if (cluster == null) {
-      return settings.get(REPLICAOF).orElse(null);
-    }
-    Topology topology = cluster.topology();
+  private @Nullable Endpoint primaryInCluster() {
+    Topology topology = cluster().topology();
     Member primary = topology.primaryOf(topology.myself());
     return primary.isMyself() ? null : primary.clientEndpoint();
   }
@@ -300,6 +324,8 @@ public final class Node implements AutoCloseable {
       moves.tick();
       slotStates().tick();
       connections.departures().review();
+    } else {
+      group.tick();
     }
   }
 

@@ -7,7 +7,7 @@ import io.baton.cluster.FailoverHost;
 import io.baton.cluster.Member;
 import io.baton.cluster.SafetyRule;
 import io.baton.node.failover.NodeFailoverHost;
-import io.baton.node.persistence.ClusterFileStore;
+import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.Topic;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Endpoint;
@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** Answers the bus's questions and acts on its news. */
 final class NodeClusterHost implements ClusterHost {
   private final Node node;
-  private final ClusterFileStore file;
+  private final StateFile file;
   private final FailoverHost failover;
 
-  NodeClusterHost(Node node, ClusterFileStore file) {
+  NodeClusterHost(Node node, StateFile file) {
     this.node = node;
     this.file = file;
     this.failover = new NodeFailoverHost(node);

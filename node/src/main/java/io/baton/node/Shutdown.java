@@ -20,7 +20,7 @@ public final class Shutdown {
    *
    * @param now without waiting for replicas
    * @param force even if the save fails
-   * @param handOver after a replica has taken over, if this is a primary in a cluster
+   * @param handOver after a replica has taken over, if this is a primary
    */
   public record Options(boolean save, boolean now, boolean force, boolean handOver) {}
 
@@ -75,7 +75,7 @@ public final class Shutdown {
 
     void start() {
       node.log().info("Shutting down");
-      if (options.handOver && !options.now && node.isClustered()) {
+      if (options.handOver && !options.now) {
         departure = new Departure(node, this::holdWrites);
         departure.begin();
       } else {
@@ -98,7 +98,8 @@ public final class Shutdown {
       if (node.isClustered()) {
         node.cluster().save(this::awaitReplicas);
       } else {
-        awaitReplicas();
+        node.switchovers().abort("the node is shutting down");
+        node.group().whenSaved(this::awaitReplicas);
       }
     }
 

@@ -4,11 +4,13 @@ import static io.baton.node.config.Directives.BIND;
 import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
 import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.DIR;
+import static io.baton.node.config.Directives.HTTP_PORT;
 import static io.baton.node.config.Directives.PIDFILE;
 import static io.baton.node.config.Directives.PORT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.net.EventLoop;
+import io.baton.net.HttpEndpoints;
 import io.baton.net.ServerPort;
 import io.baton.net.SystemClock;
 import io.baton.node.Environment;
@@ -19,6 +21,7 @@ import io.baton.node.config.ConfigException;
 import io.baton.node.config.Settings;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.server.warmup.Rehearsal;
+import io.baton.server.warmup.SwitchoverRehearsal;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -53,7 +56,7 @@ public final class BatonServer implements AutoCloseable {
   private final CompletableFuture<Void> ready = new CompletableFuture<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
-  /** Files that say that this node is running, to be removed once it is not. */
+  /** Files and pages that say that this node is running, to be removed once it is not. */
   private final ArrayDeque<Closeable> markers = new ArrayDeque<>();
 
   private final List<CompletableFuture<Void>> waitingToStop = new ArrayList<>();
@@ -110,11 +113,24 @@ public final class BatonServer implements AutoCloseable {
       Path clusterFile = settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE));
       markers.push(ClusterFileLock.acquire(clusterFile));
     }
+    if (settings.get(HTTP_PORT) != 0) {
+      serveHttp(clients);
+    }
     log.checkWritable();
     loop.execute(() -> startNode(clients, bus));
     // The first reading loads classes, which would otherwise delay the first INFO and its
     // neighbours.
     var _ = probe.read();
+  }
+
+  private void serveHttp(ServerPort clients) throws ServerException {
+    try {
+      var pages = new HealthPages(() -> ending ? null : node);
+      markers.push(
+          HttpEndpoints.beside(clients, settings.get(HTTP_PORT), loop, pages.all())::close);
+    } catch (IOException e) {
+      throw new ServerException(String.valueOf(e.getMessage()), e);
+    }
   }
 
   private ServerPort bind(int port, String purpose) throws ServerException {
@@ -211,16 +227,18 @@ public final class BatonServer implements AutoCloseable {
    */
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
   public void warmUp() {
-    if (settings.get(CLUSTER_ENABLED)) {
-      Thread.currentThread().setPriority(Thread.MIN_PRIORITY);
-      long start = System.nanoTime();
-      try {
+    Thread.currentThread().setPriority(Thread.MIN_PRIORITY);
+    long start = System.nanoTime();
+    try {
+      if (settings.get(CLUSTER_ENABLED)) {
         Rehearsal.run(() -> !ended.isDone());
-        long millis = (System.nanoTime() - start) / 1_000_000;
-        loop.execute(() -> log.debug("Warmed up in {} ms", millis));
-      } catch (RuntimeException e) {
-        loop.execute(() -> log.warn("The warm-up failed, so the first move will be slower", e));
+      } else {
+        SwitchoverRehearsal.run(() -> !ended.isDone());
       }
+      long millis = (System.nanoTime() - start) / 1_000_000;
+      loop.execute(() -> log.debug("Warmed up in {} ms", millis));
+    } catch (RuntimeException e) {
+      loop.execute(() -> log.warn("The warm-up failed, so the first change will be slower", e));
     }
   }
 

@@ -35,7 +35,9 @@ class ArchitectureTest {
     "net,      net protocol",
     "server,   server net node cluster lua store protocol",
     "controller, controller net cluster protocol",
-    "cli,      cli controller server net node cluster lua store protocol"
+    "proxy,    proxy net protocol",
+    "client,   client",
+    "cli,      cli controller proxy server net node cluster lua store protocol"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     String[] packages =

@@ -5,19 +5,14 @@ import io.baton.controller.model.Refusal;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every command that changes the cluster. */
 final class ChangeOptions {
   private static final Pattern SIZE = Pattern.compile("(\\d{1,9})(?:([kmg])(b?)|b?)");
 
-  @Option(
-      names = {"-y", "--yes"},
-      description = "Carry the plan out without asking.")
-  boolean yes;
-
-  @Option(names = "--dry-run", description = "Print the plan, and stop there.")
-  boolean dryRun;
+  @Mixin final Consent consent = new Consent();
 
   @Option(names = "--detach", description = "Start the job, and do not wait for its end.")
   boolean detach;

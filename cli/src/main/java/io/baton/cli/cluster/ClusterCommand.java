@@ -6,6 +6,7 @@ import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Measure;
 import io.baton.controller.model.Request;
 import io.baton.protocol.runtime.Endpoint;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -68,7 +69,7 @@ public final class ClusterCommand {
     return change(options, () -> new Request.Create(nodes, replicas));
   }
 
-  @Command(name = "adopt", description = "Manage the running cluster that NODE is in.")
+  @Command(name = "adopt", description = "Manage the cluster or standalone group that NODE is in.")
   int adopt(@Parameters(paramLabel = "NODE") String node, @Mixin ChangeOptions options) {
     return change(options, () -> new Request.Adopt(node));
   }
@@ -177,6 +178,26 @@ public final class ClusterCommand {
   @Command(name = "undrain", description = "Put a drained node back in service.")
   int undrain(@Parameters(paramLabel = "NODE") String node, @Mixin ChangeOptions options) {
     return change(options, () -> new Request.Undrain(node));
+  }
+
+  @Command(name = "restart", description = "Restart every node in turn, as for an upgrade.")
+  int restart(
+      @Option(
+              names = "--exec",
+              paramLabel = "COMMAND",
+              required = true,
+              description =
+                  "A shell command that restarts the node $BATON_NODE, or $BATON_HOST and"
+                      + " $BATON_PORT.")
+          String command,
+      @Option(
+              names = "--timeout",
+              paramLabel = "DURATION",
+              defaultValue = "10m",
+              description = "For the command, and for a node to catch up after it (default: 10m).")
+          Duration limit,
+      @Mixin Consent consent) {
+    return converse(dialogue -> dialogue.restart(command, limit, consent));
   }
 
   @Command(name = "settle", description = "End a move whose other shard is lost for good.")

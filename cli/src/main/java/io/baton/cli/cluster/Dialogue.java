@@ -79,16 +79,16 @@ final class Dialogue {
     Pace pace = options.pace();
     client.group();
     Plan plan = client.plan(request);
-    if (options.dryRun || plan.steps().isEmpty()) {
+    if (options.consent.dryRun || plan.steps().isEmpty()) {
       screen.result(plan, PlanText.of(plan));
       return 0;
     }
-    if (!screen.json() || !options.yes) {
+    if (!screen.json() || !options.consent.yes) {
       screen.notes().println(PlanText.of(plan));
     } else {
       plan.warnings().forEach(warning -> screen.err().println("Warning: " + warning));
     }
-    if (!options.yes) {
+    if (!options.consent.yes) {
       confirm();
     }
     Job job = client.start(plan, pace);
@@ -97,6 +97,35 @@ final class Dialogue {
       return 0;
     }
     return await(job, Job.Phase.SUCCEEDED);
+  }
+
+  int restart(String command, Duration limit, Consent consent)
+      throws IOException, InterruptedException {
+    client.group();
+    var rolling = new RollingRestart(client, screen.notes(), command, limit);
+    List<Status.Node> order = rolling.plan();
+    var result = new RollingRestart.Result(order.stream().map(Status.Node::address).toList());
+    String plan =
+        order.stream()
+            .map(
+                node ->
+                    "  "
+                        + node.address()
+                        + (node.role() == Status.Role.PRIMARY ? ", after a switchover\n" : "\n"))
+            .collect(joining("", "Plan: restart these nodes, one at a time\n\n", ""));
+    if (consent.dryRun) {
+      screen.result(result, plan);
+      return 0;
+    }
+    screen.notes().println(plan);
+    if (!consent.yes) {
+      confirm();
+    }
+    for (Status.Node node : order) {
+      rolling.restart(node);
+    }
+    screen.result(result, "Restarted " + order.size() + " nodes.\n");
+    return 0;
   }
 
   private void confirm() throws IOException {

@@ -23,7 +23,10 @@ final class StatusText {
     }
     status.problems().forEach(problem -> text.append("Problem: ").append(problem).append(".\n"));
     if (status.problems().isEmpty()) {
-      text.append("Every slot is served, and every node is healthy.\n");
+      text.append(
+          status.standalone()
+              ? "Every node is healthy.\n"
+              : "Every slot is served, and every node is healthy.\n");
     }
     status
         .jobs()
@@ -33,11 +36,10 @@ final class StatusText {
     status.shards().stream()
         .flatMap(shard -> shard.nodes().stream())
         .forEach(node -> node.moves().forEach(move -> text.append(describe(node, move))));
-    return text.append("Automatic rebalancing: ")
-        .append(status.autoRebalance())
-        .append(".\n")
-        .append(controllers(group))
-        .toString();
+    if (!status.standalone()) {
+      text.append("Automatic rebalancing: ").append(status.autoRebalance()).append(".\n");
+    }
+    return text.append(controllers(group)).toString();
   }
 
   static String controllers(Group group) {
@@ -54,7 +56,9 @@ final class StatusText {
   }
 
   private static Table nodes(Status status) {
-    var table = new Table("NODE", "ID", "ROLE", "STATE", "KEYS", "MEMORY", "SLOTS");
+    var table =
+        new Table(
+            "NODE", "ID", "ROLE", "STATE", "KEYS", "MEMORY", status.standalone() ? "" : "SLOTS");
     for (Status.Shard shard : status.shards()) {
       for (Status.Node node : shard.nodes()) {
         boolean primary = node.role() == Status.Role.PRIMARY;
@@ -68,7 +72,7 @@ final class StatusText {
             node.health().name().toLowerCase(Locale.ROOT) + (node.drained() ? ", drained" : ""),
             answers ? node.keys() : "",
             answers ? Amount.formatBytes(node.usedBytes()) : "",
-            primary ? slots(shard) : "");
+            primary && !status.standalone() ? slots(shard) : "");
       }
     }
     return table;

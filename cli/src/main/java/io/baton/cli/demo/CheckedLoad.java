@@ -27,7 +27,7 @@ final class CheckedLoad implements Closeable {
   CheckedLoad(Endpoint seed, int keys) throws IOException {
     for (int i = 0; i < CLIENTS; i++) {
       int share = (keys + i) / CLIENTS;
-      clients.add(new Client(new ClusterClient(seed), new Ledger(i, share)));
+      clients.add(new Client(new PlainClient(seed), new Ledger(i, share)));
     }
   }
 
@@ -68,7 +68,7 @@ final class CheckedLoad implements Closeable {
   }
 
   long redirects() {
-    return clients.stream().mapToLong(client -> client.cluster.redirects()).sum();
+    return clients.stream().mapToLong(client -> client.server.redirects()).sum();
   }
 
   Ledger.Findings findings() {
@@ -82,7 +82,7 @@ final class CheckedLoad implements Closeable {
   public void close() throws IOException {
     stop();
     for (Client client : clients) {
-      client.cluster.close();
+      client.server.close();
     }
   }
 
@@ -91,7 +91,7 @@ final class CheckedLoad implements Closeable {
     void record(int key, Reply reply);
   }
 
-  private record Client(ClusterClient cluster, Ledger ledger) {
+  private record Client(PlainClient server, Ledger ledger) {
     void sweep(IntFunction<String[]> command, Check check)
         throws IOException, InterruptedException {
       for (int first = 0; first < ledger.size(); first += BATCH) {
@@ -100,7 +100,7 @@ final class CheckedLoad implements Closeable {
         }
         int end = Math.min(first + BATCH, ledger.size());
         List<Reply> replies =
-            cluster.pipeline(IntStream.range(first, end).mapToObj(command).toList());
+            server.pipeline(IntStream.range(first, end).mapToObj(command).toList());
         for (int key = first; key < end; key++) {
           check.record(key, replies.get(key - first));
         }
@@ -116,7 +116,7 @@ final class CheckedLoad implements Closeable {
       long start = System.nanoTime();
       Reply reply;
       try {
-        reply = cluster.call(command);
+        reply = server.call(command);
       } catch (IOException e) {
         reply = new Reply.Failure(String.valueOf(e.getMessage()));
       }

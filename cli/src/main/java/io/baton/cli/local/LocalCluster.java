@@ -137,16 +137,8 @@ public final class LocalCluster implements AutoCloseable {
     Waiting.until(SETTLE_LIMIT, () -> Settling.obstacle(members));
   }
 
-  /** Has every running node save and exit. Throws, once all have exited, if one could not. */
   public void stop() throws IOException {
-    List<NodeProcess> running = nodes.stream().filter(node -> node.process().isAlive()).toList();
-    for (NodeProcess node : running) {
-      node.requestStop();
-    }
-    running.forEach(NodeProcess::awaitExit);
-    for (NodeProcess node : running) {
-      node.stop();
-    }
+    NodeProcess.stopAll(nodes);
   }
 
   /** Kills the nodes that still run. */

@@ -176,8 +176,20 @@ public final class NodeProcess implements AutoCloseable {
     }
   }
 
+  /** Has every running node save and exit. Throws, once all have exited, if one could not. */
+  public static void stopAll(List<NodeProcess> nodes) throws IOException {
+    List<NodeProcess> running = nodes.stream().filter(node -> node.process().isAlive()).toList();
+    for (NodeProcess node : running) {
+      node.requestStop();
+    }
+    running.forEach(NodeProcess::awaitExit);
+    for (NodeProcess node : running) {
+      node.stop();
+    }
+  }
+
   /** Closes a Baton server's input, which stops it without a failover. Any other gets SIGTERM. */
-  void requestStop() throws IOException {
+  private void requestStop() throws IOException {
     if (builder.command().contains("-D" + ServerProgram.SUPERVISED_PROPERTY + "=true")) {
       process.getOutputStream().close();
     } else {

@@ -2,21 +2,15 @@ package io.baton.cluster.move;
 
 import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
-import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.resp.ReplyParser;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Link;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Question;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/** One command to another node, on a link of its own. Every failure arrives as an error reply. */
-public final class RemoteCall implements Link.Listener {
-  private final ReplyParser parser = new ReplyParser();
-  private final Consumer<Reply> onReply;
-  private final Scheduler.Timer deadline;
-  private final @Nullable Link link;
+/** A {@link Question} for another member of the cluster. */
+public final class RemoteCall {
+  private final Runnable cancel;
 
   public RemoteCall(Shard shard, NodeId to, Consumer<Reply> onReply, String... command) {
     this(shard, to, onReply, RespWriter.encode(command));
@@ -24,45 +18,21 @@ public final class RemoteCall implements Link.Listener {
 
   /** For a request that is RESP already. */
   public RemoteCall(Shard shard, NodeId to, Consumer<Reply> onReply, byte[] request) {
-    this.onReply = onReply;
     Member member = shard.cluster().topology().member(to);
     if (member == null) {
-      deadline = shard.scheduler().schedule(0, () -> closed("it is not in the cluster"));
-      link = null;
+      Reply failure = new Reply.Failure("it is not in the cluster");
+      cancel = shard.scheduler().schedule(0, () -> onReply.accept(failure))::cancel;
     } else {
-      deadline =
-          shard.scheduler().schedule(shard.nodeTimeoutMillis(), () -> closed("it did not answer"));
-      link = shard.dialer().dial(member.clientEndpoint(), this);
-      link.send(request);
+      Endpoint server = member.clientEndpoint();
+      long timeout = shard.nodeTimeoutMillis();
+      cancel =
+          new Question(shard.dialer(), shard.scheduler(), server, timeout, request, onReply)
+              ::cancel;
     }
   }
 
   /** No reply is delivered after this. */
   public void cancel() {
-    deadline.cancel();
-    if (link != null) {
-      link.close();
-    }
-  }
-
-  @Override
-  public void received(byte[] bytes, int offset, int length) {
-    parser.feed(bytes, offset, length);
-    Reply reply;
-    try {
-      reply = parser.next();
-    } catch (ProtocolException e) {
-      reply = new Reply.Failure("its answer is not RESP: " + e.getMessage());
-    }
-    if (reply != null) {
-      cancel();
-      onReply.accept(reply);
-    }
-  }
-
-  @Override
-  public void closed(String reason) {
-    cancel();
-    onReply.accept(new Reply.Failure(reason));
+    cancel.run();
   }
 }

@@ -67,6 +67,7 @@ final class AutoBalancer {
   private boolean mayAct(State state) {
     long quietSince = session.clock().wallMillis() - state.policy().cooldownSeconds() * 1000L;
     return state.policy().enabled()
+        && state.group() == null
         && state.jobs().stream()
             .noneMatch(
                 job -> job.isOpen() || (job.plan().movesSlots() && job.endedMillis() > quietSince));

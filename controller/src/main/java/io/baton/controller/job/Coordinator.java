@@ -48,6 +48,7 @@ public final class Coordinator {
       run(job);
     }
     new AutoBalancer(session, journal, planner, proposal -> accept(proposal, Pace.DEFAULT)).start();
+    new GroupWatch(session, journal, proposal -> accept(proposal, Pace.DEFAULT)).start();
   }
 
   /** Changes nothing. The plan can be {@linkplain #start started} for ten minutes. */

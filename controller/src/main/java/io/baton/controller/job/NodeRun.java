@@ -28,12 +28,14 @@ final class NodeRun extends StepRun {
   private static final long MAX_LINGER_MILLIS = 60_000;
 
   private final Membership membership;
+  private final GroupSteps group;
   private final long startedMillis;
   private long failoverDueMillis;
 
   NodeRun(Context context) {
     super(context);
     this.membership = new Membership(context);
+    this.group = new GroupSteps(context);
     this.startedMillis = clock.millis();
     this.failoverDueMillis = startedMillis;
   }
@@ -47,6 +49,13 @@ final class NodeRun extends StepRun {
       case Step.Assign assign -> endAfter(assign(assign));
       case Step.Join join -> endAfter(membership.join(join.nodes()));
       case Step.Replicate replicate -> replicate(replicate.node(), replicate.primary());
+      case Step.Enlist enlist -> endAfter(group.enlist(enlist));
+      case Step.Elect elect ->
+          // A failure is not waited out, since the watch may then choose another node.
+          Obstacle.recover(
+              endAfter(group.elect(elect)), obstacle -> end(Phase.FAILED, obstacle.reason()));
+      case Step.Promote promote when isStandalone() -> endAfter(group.promote(promote.node()));
+      case Step.Agree _ when isStandalone() -> endAfter(group.agree());
       case Step.Promote promote -> endAfter(promote(promote.node()));
       case Step.Agree agree -> endAfter(membership.agree(agree.nodes(), agree.serving()));
       case Step.Linger linger -> linger(linger.nodes());
@@ -56,6 +65,10 @@ final class NodeRun extends StepRun {
       case Step.Note _ -> end(Phase.DONE, "");
       case Step.Move _ -> throw new IllegalStateException("a move has a run of its own");
     };
+  }
+
+  private boolean isStandalone() {
+    return context.journal().state().group() != null;
   }
 
   private CompletableFuture<Long> endAfter(CompletableFuture<?> work) {

@@ -11,6 +11,10 @@ public sealed interface Entry {
   @JsonTypeName("seen")
   record Seen(List<NodeRef> nodes) implements Entry {}
 
+  /** A standalone group's primary was seen with a higher epoch. */
+  @JsonTypeName("led")
+  record Led(long epoch) implements Entry {}
+
   @JsonTypeName("accepted")
   record Accepted(Plan plan, Pace pace, long millis) implements Entry {}
 

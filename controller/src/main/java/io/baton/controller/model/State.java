@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that the controller remembers: intentions and history, and never who serves a slot.
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
  * @param drained the IDs of the nodes that are to get no work
  * @param weights by shard ID, where they are not 1
  * @param jobs the open ones and the latest that ended, oldest first
+ * @param group present if the nodes are standalone
  */
 public record State(
     List<NodeRef> nodes,
@@ -25,9 +27,10 @@ public record State(
     Map<String, Double> weights,
     Policy policy,
     long lastJob,
-    List<Job> jobs) {
+    List<Job> jobs,
+    @Nullable StandaloneGroup group) {
   public static final State EMPTY =
-      new State(List.of(), List.of(), Map.of(), Policy.OFF, 0, List.of());
+      new State(List.of(), List.of(), Map.of(), Policy.OFF, 0, List.of(), null);
 
   private static final int MAX_ENDED_JOBS = 100;
 
@@ -50,7 +53,9 @@ public record State(
   /** The state after an entry. One about a job that has ended changes nothing. */
   public State apply(Entry entry) {
     return switch (entry) {
-      case Entry.Seen seen -> new State(seen.nodes(), drained, weights, policy, lastJob, jobs);
+      case Entry.Seen seen ->
+          new State(seen.nodes(), drained, weights, policy, lastJob, jobs, group);
+      case Entry.Led(long epoch) -> led(epoch);
       case Entry.Accepted accepted -> accept(accepted);
       case Entry.Stepped stepped -> step(stepped);
       case Entry.Cancelled(long id) ->
@@ -58,6 +63,13 @@ public record State(
       case Entry.Ended end ->
           change(end.job(), job -> job.in(end.state(), end.message(), end.millis()));
     };
+  }
+
+  private State led(long epoch) {
+    return group == null || epoch <= group.epoch()
+        ? this
+        : new State(
+            nodes, drained, weights, policy, lastJob, jobs, new StandaloneGroup(group.id(), epoch));
   }
 
   private State accept(Entry.Accepted accepted) {
@@ -77,7 +89,7 @@ public record State(
             accepted.pace(),
             plan,
             progress));
-    return new State(nodes, drained, weights, policy, lastJob + 1, List.copyOf(next));
+    return new State(nodes, drained, weights, policy, lastJob + 1, List.copyOf(next), group);
   }
 
   private State step(Entry.Stepped stepped) {
@@ -91,7 +103,7 @@ public record State(
   private State change(long id, UnaryOperator<Job> change) {
     List<Job> next =
         jobs.stream().map(job -> job.id() == id && job.isOpen() ? change.apply(job) : job).toList();
-    return new State(nodes, drained, weights, policy, lastJob, next);
+    return new State(nodes, drained, weights, policy, lastJob, next, group);
   }
 
   private State after(Step step) {
@@ -99,8 +111,12 @@ public record State(
     Set<String> nextDrained = new TreeSet<>(drained);
     Map<String, Double> nextWeights = new TreeMap<>(weights);
     Policy nextPolicy = policy;
+    StandaloneGroup nextGroup = group;
     switch (step) {
-      case Step.Manage manage -> nextNodes = manage.nodes();
+      case Step.Manage manage -> {
+        nextNodes = manage.nodes();
+        nextGroup = manage.group();
+      }
       case Step.Join join ->
           nextNodes = Stream.concat(nodes.stream(), join.nodes().stream()).distinct().toList();
       case Step.Forget forget -> {
@@ -115,6 +131,7 @@ public record State(
       case Step.Automate automate -> nextPolicy = automate.policy();
       default -> {} // It changed the nodes alone.
     }
-    return new State(nextNodes, List.copyOf(nextDrained), nextWeights, nextPolicy, lastJob, jobs);
+    return new State(
+        nextNodes, List.copyOf(nextDrained), nextWeights, nextPolicy, lastJob, jobs, nextGroup);
   }
 }

@@ -9,14 +9,24 @@ import java.util.List;
  *
  * @param problems empty if all is well
  * @param jobs the open ones
+ * @param standalone whether the nodes are a standalone group, shown as one shard
  */
 public record Status(
-    List<Shard> shards, List<String> problems, List<Job.Summary> jobs, Policy autoRebalance) {
+    List<Shard> shards,
+    List<String> problems,
+    List<Job.Summary> jobs,
+    Policy autoRebalance,
+    boolean standalone) {
 
   /** Its primary is the first of its nodes. */
   public record Shard(String id, SlotSet slots, double weight, List<Node> nodes) {}
 
-  /** The figures of a node that does not answer are 0. */
+  /**
+   * The figures of a node that does not answer are 0.
+   *
+   * @param runId changes when its process restarts
+   * @param offset how much of its shard's replication stream it has
+   */
   public record Node(
       String id,
       Endpoint address,
@@ -26,7 +36,9 @@ public record Status(
       String zone,
       long keys,
       long usedBytes,
-      List<OpenMove> moves) {}
+      List<OpenMove> moves,
+      String runId,
+      long offset) {}
 
   public enum Role {
     PRIMARY,

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.baton.protocol.SlotSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A part of a plan. It states an end, so that running it again after a crash does no harm. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "step")
@@ -52,11 +53,19 @@ public sealed interface Step {
   @JsonTypeName("keep")
   record Keep(NodeRef node, String move) implements Step {}
 
+  /** Standalone nodes note each other as the members of a group. The first is its primary. */
+  @JsonTypeName("enlist")
+  record Enlist(List<NodeRef> nodes, StandaloneGroup group) implements Step {}
+
+  /** A standalone node becomes the primary without a handover, unless one has turned up. */
+  @JsonTypeName("elect")
+  record Elect(NodeRef node, long epoch) implements Step {}
+
   /** A step that changes only the controller's own state. */
   sealed interface Note extends Step {}
 
   @JsonTypeName("manage")
-  record Manage(List<NodeRef> nodes) implements Note {}
+  record Manage(List<NodeRef> nodes, @Nullable StandaloneGroup group) implements Note {}
 
   @JsonTypeName("mark")
   record Mark(NodeRef node, boolean drained) implements Note {}
@@ -80,7 +89,11 @@ public sealed interface Step {
       case Forget forget -> "Have the cluster forget " + brief(forget.nodes);
       case Reset reset -> "Reset " + reset.node + " to an empty node";
       case Keep keep -> "Have " + keep.node + " end the move " + keep.move + " alone";
-      case Manage manage -> "Manage the cluster of " + brief(manage.nodes);
+      case Enlist enlist -> "Make a group of " + brief(enlist.nodes);
+      case Elect elect -> "Make " + elect.node + " the primary in place of the lost one";
+      case Manage manage ->
+          "Manage the %s of %s"
+              .formatted(manage.group == null ? "cluster" : "group", brief(manage.nodes));
       case Mark mark -> "Mark " + mark.node + (mark.drained ? " as drained" : " as in service");
       case Weigh weigh -> "Give the shard of " + weigh.primary + " a weight of " + weigh.weight;
       case Automate automate -> "Set automatic rebalancing: " + automate.policy;

@@ -64,7 +64,7 @@ final class Founding {
             member ->
                 warnings.add(
                     member + " is not a Baton node, so its shard's slots cannot be moved"));
-    steps.add(new Step.Manage(view.refs()));
+    steps.add(new Step.Manage(view.refs(), null));
     return finish("adopt the cluster of " + view.myself());
   }
 
@@ -102,7 +102,7 @@ final class Founding {
               i * KeySlot.COUNT / shards.size(), (i + 1) * KeySlot.COUNT / shards.size() - 1);
       steps.add(new Step.Assign(shards.get(i).getFirst().ref(), slots, i + 1));
     }
-    steps.add(new Step.Manage(all));
+    steps.add(new Step.Manage(all, null));
     steps.add(new Step.Join(all));
     for (List<Names.Newcomer> shard : shards) {
       shard.stream()
@@ -126,7 +126,7 @@ final class Founding {
                     && all.nodes().stream().map(NodeRef::id).sorted().toList().equals(ids));
   }
 
-  private static Refusal taken(View managed) {
+  static Refusal taken(View managed) {
     return Refusal.because(
         "this controller already manages the cluster of %s; grow that with `baton cluster"
             + " add-shard`, or start another controller with its own --dir and --port",

@@ -112,6 +112,7 @@ final class Maintenance {
       Distribution.empty(draft, shard, Measure.SLOTS).addMoves();
     } else {
       promote(shard, successor(shard));
+      draft.add(new Step.Linger(List.of(node.ref())));
     }
   }
 

@@ -58,12 +58,16 @@ final class Names {
         .thenApply(_ -> resolved);
   }
 
+  static boolean isIdPrefix(String name) {
+    return ID_PREFIX.matcher(name).matches();
+  }
+
   private static Optional<Member> find(String name, List<Member> all) {
-    Optional<Endpoint> address = Addresses.tryParse(name);
+    Optional<Endpoint> address = Endpoint.tryParse(name);
     if (address.isPresent()) {
       return all.stream().filter(member -> member.address().equals(address.get())).findFirst();
     }
-    if (!ID_PREFIX.matcher(name).matches()) {
+    if (!isIdPrefix(name)) {
       throw Refusal.invalid("'%s' is neither HOST:PORT nor at least 6 digits of a node's ID", name);
     }
     List<Member> matches = all.stream().filter(member -> member.id().startsWith(name)).toList();

@@ -4,17 +4,25 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Measure;
+import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.State;
+import io.baton.controller.model.Status;
+import io.baton.controller.model.Step;
+import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.Member;
 import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
 import io.baton.controller.survey.Survey;
 import io.baton.controller.survey.View;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +37,7 @@ public final class Planner {
   /**
    * A plan, and what it rests on.
    *
-   * @param view absent if the plan founds a cluster
+   * @param view absent if the plan founds a cluster, or is about a standalone group
    * @param lastJob the latest job that had ended, or was known not to conflict
    */
   public record Proposal(Plan plan, @Nullable View view, long lastJob) {
@@ -58,8 +66,14 @@ public final class Planner {
     }
     return refusing(
         switch (request) {
-          case Request.Create _, Request.Adopt _ -> found(request, state);
-          default -> change(request, state, draft -> fill(draft, request));
+          case Request.Adopt adopt -> adopt(adopt, state);
+          case Request.Create _ -> found(request, state);
+          default ->
+              state.group() == null
+                  ? change(request, state, draft -> fill(draft, request))
+                  : GroupSurvey.of(session, state)
+                      .thenApply(survey -> new GroupPlanner(session, state, survey).plan(request))
+                      .thenApply(plan -> new Proposal(plan, null, state.lastJob()));
         });
   }
 
@@ -73,8 +87,14 @@ public final class Planner {
             draft -> new Scaling(draft).rebalanceAutomatically(by)));
   }
 
-  /** The managed cluster as it is now. */
-  public CompletableFuture<Survey> survey(State state) {
+  /** The managed cluster or group as it is now. */
+  public CompletableFuture<Status> status(State state) {
+    return state.group() == null
+        ? survey(state).thenApply(survey -> survey.status(state))
+        : GroupSurvey.of(session, state).thenApply(survey -> survey.status(state));
+  }
+
+  private CompletableFuture<Survey> survey(State state) {
     if (state.nodes().isEmpty()) {
       throw Refusal.because(
           "this controller manages no cluster yet; start with `baton cluster create` or `baton"
@@ -84,8 +104,52 @@ public final class Planner {
         session.nodes().anyView(state.nodes()).thenCompose(view -> Survey.of(session, view)));
   }
 
+  private CompletableFuture<Proposal> adopt(Request.Adopt request, State state) {
+    Endpoint node = Addresses.parse(request.node());
+    return session
+        .nodes()
+        .info(node, "INFO", "cluster")
+        .thenCompose(
+            info ->
+                info.number("cluster_enabled") == 1
+                    ? found(request, state)
+                    : adoptGroup(node, state));
+  }
+
+  private CompletableFuture<Proposal> adoptGroup(Endpoint node, State state) {
+    return new GroupAdoption(session, state)
+        .plan(node)
+        .thenCompose(
+            plan ->
+                requireNoOtherGroup(((Step.Enlist) plan.steps().getFirst()).nodes(), state)
+                    .thenCompose(_ -> Obstacle.tolerate(session.nodes().anyView(state.nodes())))
+                    .thenApply(
+                        cluster -> {
+                          if (cluster.isPresent()) {
+                            throw Founding.taken(cluster.get());
+                          }
+                          return new Proposal(plan, null, state.lastJob());
+                        }));
+  }
+
+  /** A managed group is given up only for one that shares a node with it, or if it is gone. */
+  private CompletableFuture<?> requireNoOtherGroup(List<NodeRef> wanted, State state) {
+    if (state.group() == null || !Collections.disjoint(wanted, state.nodes())) {
+      return completedFuture(true);
+    }
+    return GroupSurvey.of(session, state)
+        .thenAccept(
+            survey ->
+                Obstacle.unless(
+                    survey.members().isEmpty(),
+                    "this controller already manages the group of "
+                        + state.nodes().getFirst()
+                        + "; start another controller with its own --dir and --port"));
+  }
+
   private CompletableFuture<Proposal> found(Request request, State state) {
-    return Obstacle.tolerate(session.nodes().anyView(state.nodes()))
+    return requireNoOtherGroup(List.of(), state)
+        .thenCompose(_ -> Obstacle.tolerate(session.nodes().anyView(state.nodes())))
         .thenCompose(
             managed ->
                 Names.resolve(session, request.named(), null)

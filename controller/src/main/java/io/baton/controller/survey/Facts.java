@@ -4,6 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.OpenMove;
+import io.baton.controller.model.State;
+import io.baton.controller.model.Status;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.List;
@@ -28,11 +30,11 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
             .thenAccept(id -> Nodes.requireIdentity(node, id))
             .thenCompose(_ -> nodes.info(at, "INFO"))
             .thenCompose(info -> complete(nodes, at, info));
-    return Obstacle.recover(
-        facts,
-        silence ->
-            completedFuture(
-                new Facts(silence.reason(), new InfoFields(Map.of()), false, List.of())));
+    return Obstacle.recover(facts, silence -> completedFuture(ofSilent(silence)));
+  }
+
+  static Facts ofSilent(Obstacle silence) {
+    return new Facts(silence.reason(), new InfoFields(Map.of()), false, List.of());
   }
 
   private static CompletableFuture<Facts> complete(Nodes nodes, Endpoint at, InfoFields info) {
@@ -54,6 +56,21 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
     return info.text("server_name").equals("baton");
   }
 
+  Status.Node describe(NodeRef node, Status.Role role, Status.Health health, State state) {
+    return new Status.Node(
+        node.id(),
+        node.address(),
+        role,
+        health,
+        state.drained().contains(node.id()),
+        zone(),
+        keys(),
+        usedBytes(),
+        moves,
+        info.text("run_id"),
+        info.number("master_repl_offset"));
+  }
+
   public boolean isBaton() {
     return isBaton(info);
   }
@@ -67,7 +84,10 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
   }
 
   public long keys() {
-    return info.number("db0");
+    return info.fields().keySet().stream()
+        .filter(name -> name.matches("db\\d+"))
+        .mapToLong(info::number)
+        .sum();
   }
 
   public long usedBytes() {

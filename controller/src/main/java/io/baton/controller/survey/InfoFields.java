@@ -1,6 +1,8 @@
 package io.baton.controller.survey;
 
+import io.baton.protocol.runtime.Endpoint;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,6 +28,17 @@ public record InfoFields(Map<String, String> fields) {
   public long number(String name) {
     Matcher number = NUMBER.matcher(text(name));
     return number.lookingAt() ? Long.parseLong(number.group(1)) : 0;
+  }
+
+  /** The replicas that a primary lists, with their run IDs, which only Baton replicas give. */
+  public Map<Endpoint, String> replicas() {
+    Map<Endpoint, String> replicas = new LinkedHashMap<>();
+    for (int i = 0; fields.containsKey("slave" + i); i++) {
+      InfoFields replica = parse(text("slave" + i).replace(',', '\n').replace('=', ':'));
+      replicas.put(
+          new Endpoint(replica.text("ip"), (int) replica.number("port")), replica.text("run_id"));
+    }
+    return replicas;
   }
 
   /** Whether a replica has its primary's data and follows its stream. */

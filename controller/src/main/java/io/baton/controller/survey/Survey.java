@@ -91,20 +91,16 @@ public final class Survey {
       shards.add(new Status.Shard(shard.id(), shard.slots(), state.weight(shard.id()), nodes));
     }
     return new Status(
-        shards, problems(), state.openJobs().stream().map(Job::summarize).toList(), state.policy());
+        shards,
+        problems(),
+        state.openJobs().stream().map(Job::summarize).toList(),
+        state.policy(),
+        false);
   }
 
   private Status.Node describe(Member member, State state) {
-    Facts said = facts(member);
-    return new Status.Node(
-        member.id(),
-        member.address(),
-        view.shardOf(member).primary().equals(member) ? Status.Role.PRIMARY : Status.Role.REPLICA,
-        health(member),
-        state.drained().contains(member.id()),
-        said.zone(),
-        said.keys(),
-        said.usedBytes(),
-        said.moves());
+    Status.Role role =
+        view.shardOf(member).primary().equals(member) ? Status.Role.PRIMARY : Status.Role.REPLICA;
+    return facts(member).describe(member.ref(), role, health(member), state);
   }
 }

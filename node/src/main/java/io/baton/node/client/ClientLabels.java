@@ -1,5 +1,6 @@
 package io.baton.node.client;
 
+import io.baton.node.config.Directives;
 import io.baton.protocol.runtime.Endpoint;
 
 /** What a client has said about itself. A text is empty until it is given. */
@@ -19,6 +20,13 @@ public final class ClientLabels {
 
   public int replicaPort;
   public String replicaNodeId = "";
+
+  /** Only a standalone Baton replica gives these. The epoch is for taking over from it. */
+  public String replicaRunId = "";
+
+  public int replicaPriority = Directives.REPLICA_PRIORITY.defaultValue();
+  public long offeredEpoch;
+
   public boolean takesEndMarkedSnapshot;
   public boolean wantsSnapshotOnly;
 

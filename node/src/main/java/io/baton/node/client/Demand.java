@@ -18,6 +18,7 @@ final class Demand {
   boolean mayWrite;
   boolean mayReplicate;
   boolean needsMemory;
+  boolean usesData;
 
   /** Whether the slot is that of keys, and not only of shard channels. */
   boolean hasKeys;
@@ -25,7 +26,11 @@ final class Demand {
   /** Whether a command that may write has no keys, and so may touch any slot. */
   boolean mayWriteAnywhere;
 
+  /** Whether a script calls it. */
+  boolean nested;
+
   Demand of(Call call, CommandSpec spec) {
+    nested = false;
     slot = call.slot();
     crossesSlots = call.crossesSlots();
     needsData = !spec.has(CommandFlag.LOADING);
@@ -37,6 +42,7 @@ final class Demand {
         && requireNonNull(call.command()).handler() instanceof Handler.Variable script) {
       refine(script.flags(call));
     }
+    usesData = spec.usesData();
     mayReplicate = mayWrite || spec.has(CommandFlag.MAY_REPLICATE);
     hasKeys = slot != Effects.ALL_SLOTS && !spec.has(CommandFlag.PUBSUB);
     mayWriteAnywhere = mayWrite && slot == Effects.ALL_SLOTS;
@@ -56,6 +62,7 @@ final class Demand {
     }
     crossesSlots |= other.crossesSlots || (other.slot != Effects.ALL_SLOTS && other.slot != slot);
     needsData |= other.needsData;
+    usesData |= other.usesData;
     writes |= other.writes;
     mayWrite |= other.mayWrite;
     mayReplicate |= other.mayReplicate;

@@ -55,6 +55,7 @@ public final class Dispatcher {
   public @Nullable Hold routeNested(Call call, boolean hasMemory) {
     demand.of(call, requireNonNull(call.command()).spec());
     demand.needsMemory &= !hasMemory;
+    demand.nested = true;
     return router.route(call, demand);
   }
 
@@ -153,7 +154,7 @@ public final class Dispatcher {
     }
     call.connection().endTransaction();
     boolean routing =
-        Stream.of("MOVED", "ASK", "TRYAGAIN", "CROSSSLOT", "CLUSTERDOWN")
+        Stream.of("MOVED", "REDIRECT", "ASK", "TRYAGAIN", "CROSSSLOT", "CLUSTERDOWN")
             .anyMatch(refusal::startsWith);
     return routing
         ? refusal

@@ -2,7 +2,9 @@ package io.baton.node.client;
 
 import static io.baton.node.config.Directives.CLUSTER_ALLOW_READS_WHEN_DOWN;
 import static io.baton.node.config.Directives.CLUSTER_REQUIRE_FULL_COVERAGE;
+import static io.baton.node.config.Directives.REDIRECT_ANNOUNCE_ADDRESS;
 import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.cluster.Member;
 import io.baton.cluster.OpenSlot;
@@ -13,6 +15,7 @@ import io.baton.node.command.CommandException;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.replication.Replication;
+import io.baton.protocol.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Decides for every command whether it runs, waits or is sent elsewhere. */
@@ -40,6 +43,8 @@ final class Router {
     }
     if (demand.needsData && node.isClustered()) {
       node.lease().checkIfTimeHasPassed();
+    } else if (demand.mayWrite) {
+      node.group().checkForPause();
     }
     int slot = demand.mayWriteAnywhere ? Effects.ALL_SLOTS : demand.slot;
     // In a cluster, messages go by the bus and leave the replication stream alone.
@@ -47,6 +52,11 @@ final class Router {
     Hold hold = node.dataset().holds().find(slot, replicates);
     if (hold == null && demand.mayWrite && !node.transfers().isIdle()) {
       hold = movingKeys.holdFor(call, demand);
+    }
+    boolean onStandaloneReplica =
+        demand.usesData && !node.isClustered() && node.replication().isReplica();
+    if (hold == null && onStandaloneReplica) {
+      hold = holdForRole(call, demand);
     }
     if (hold != null) {
       String refusal = hold.refusal();
@@ -58,6 +68,11 @@ final class Router {
     if (demand.slot != Effects.ALL_SLOTS && node.isClustered()) {
       requireSlotHere(call, demand);
     }
+    if (onStandaloneReplica && belongsOnPrimary(call, demand)) {
+      Endpoint primary = requireNonNull(node.replication().primary()).endpoint();
+      throw new CommandException(
+          "REDIRECT " + node.settings().get(REDIRECT_ANNOUNCE_ADDRESS).orElse(primary));
+    }
     if (demand.writes) {
       requireWritable();
     }
@@ -65,6 +80,22 @@ final class Router {
       throw new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
     }
     return null;
+  }
+
+  /** Nobody is redirected until it is certain who leads. */
+  private @Nullable Hold holdForRole(Call call, Demand demand) {
+    Hold waiting = node.group().holdWhileWaiting();
+    return waiting == null && belongsOnPrimary(call, demand)
+        ? node.switchovers().holdAsReplica()
+        : waiting;
+  }
+
+  /** A script that was let in cannot be sent elsewhere halfway: its writes are refused instead. */
+  private boolean belongsOnPrimary(Call call, Demand demand) {
+    Connection client = call.connection();
+    return client.labels().followsRedirects
+        && !demand.nested
+        && (demand.writes || !client.readsFromReplica());
   }
 
   private void requireSlotHere(Call call, Demand demand) {

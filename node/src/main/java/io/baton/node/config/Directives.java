@@ -209,6 +209,28 @@ public final class Directives {
   public static final Directive<Optional<Endpoint>> REPLICAOF =
       define("replicaof slaveof", IMMUTABLE, Syntaxes.primary(), Optional.empty());
 
+  /** Lower is preferred as a successor, but 0 is never chosen. */
+  public static final Directive<Integer> REPLICA_PRIORITY =
+      define("replica-priority slave-priority", MUTABLE, integer(0, Integer.MAX_VALUE), 100);
+
+  public static final Directive<String> REPLICA_ANNOUNCE_IP =
+      define("replica-announce-ip slave-announce-ip", MUTABLE, Syntaxes.host(), "");
+
+  public static final Directive<Integer> REPLICA_ANNOUNCE_PORT =
+      define("replica-announce-port slave-announce-port", MUTABLE, integer(0, MAX_PORT), 0);
+
+  /** The stable address that REDIRECT names instead of the primary's own. */
+  public static final Directive<Optional<Endpoint>> REDIRECT_ANNOUNCE_ADDRESS =
+      define("redirect-announce-address", MUTABLE, Syntaxes.optionalAddress(), Optional.empty());
+
+  /** How long a former primary holds its clients, for a load balancer to notice the switch. */
+  public static final Directive<Integer> REDIRECT_DELAY =
+      define("redirect-delay", MUTABLE, integer(0, 60_000), 0);
+
+  /** The port of the health endpoints, or 0 for none. */
+  public static final Directive<Integer> HTTP_PORT =
+      define("http-port", IMMUTABLE, integer(0, MAX_PORT), 0);
+
   public static final Directive<Boolean> REPLICA_READ_ONLY =
       define("replica-read-only slave-read-only", MUTABLE, yesOrNo(), true);
 

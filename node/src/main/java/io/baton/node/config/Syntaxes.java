@@ -78,6 +78,20 @@ final class Syntaxes {
         "Hostnames may only contain alphanumeric characters, hyphens or dots");
   }
 
+  static Syntax<String> host() {
+    return checked(text -> text.matches("[\\w.:%-]{0,255}"), "not a host name or an IP address");
+  }
+
+  static Syntax<Optional<Endpoint>> optionalAddress() {
+    return Syntax.word(
+        text -> {
+          Optional<Endpoint> address = Endpoint.tryParse(text);
+          require(text.isEmpty() || address.isPresent(), "argument must be HOST:PORT");
+          return address;
+        },
+        address -> address.map(Endpoint::toString).orElse(""));
+  }
+
   static Syntax<String> nodename() {
     return checked(Profile::fits, "Announced human node name contained invalid character");
   }

@@ -6,11 +6,11 @@ import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Scheduler;
 
 /** A hold on every slot, while the node is unsure of its role. In time it turns into an error. */
-final class TimedHold {
+public final class TimedHold {
   private final Hold hold;
   private final Scheduler.Timer limit;
 
-  TimedHold(Node node, boolean includeReads, long limitMillis, String error) {
+  public TimedHold(Node node, boolean includeReads, long limitMillis, String error) {
     hold = node.dataset().holds().place(SlotSet.ALL);
     if (includeReads) {
       hold.includeReads();
@@ -22,7 +22,11 @@ final class TimedHold {
     return hold.refusal() != null;
   }
 
-  void end() {
+  public Hold hold() {
+    return hold;
+  }
+
+  public void end() {
     limit.cancel();
     hold.release();
   }

@@ -1,14 +1,19 @@
 package io.baton.node.replication;
 
 import static io.baton.node.config.Directives.PORT;
+import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
+import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_PORT;
+import static io.baton.node.config.Directives.REPLICA_PRIORITY;
 
 import io.baton.node.Node;
+import io.baton.node.config.Settings;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.protocol.runtime.Link;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A replica introduces itself and asks to continue from where its data stands. */
 final class Handshake implements SyncStage {
@@ -18,18 +23,40 @@ final class Handshake implements SyncStage {
   private final Node node;
   private final Replication replication;
   private final Link link;
+  private final PrimaryLink.@Nullable Promotion promotion;
   private int unansweredOptions;
+  private String refusal = "";
 
-  Handshake(Node node, Replication replication, Link link) {
+  Handshake(
+      Node node, Replication replication, Link link, PrimaryLink.@Nullable Promotion promotion) {
+    this.promotion = promotion;
     this.node = node;
     this.replication = replication;
     this.link = link;
-    offer("REPLCONF", "listening-port", node.settings().get(PORT).toString());
+    Settings settings = node.settings();
+    int announcedPort = settings.get(REPLICA_ANNOUNCE_PORT);
+    offer(
+        "REPLCONF",
+        "listening-port",
+        Integer.toString(announcedPort == 0 ? settings.get(PORT) : announcedPort));
+    if (!settings.get(REPLICA_ANNOUNCE_IP).isEmpty()) {
+      offer("REPLCONF", "ip-address", settings.get(REPLICA_ANNOUNCE_IP));
+    }
     offer("REPLCONF", "capa", "eof", "capa", "psync2");
     // Without this, Valkey will not send a snapshot in which a field has a deadline.
     offer("REPLCONF", "version", "9.0.0");
     if (node.isClustered()) {
       offer("REPLCONF", "set-cluster-node-id", node.cluster().topology().myself().id().hex());
+    } else {
+      offer(
+          "REPLCONF",
+          "baton-run-id",
+          node.runId(),
+          "baton-priority",
+          settings.get(REPLICA_PRIORITY).toString());
+    }
+    if (promotion != null) {
+      offer("REPLCONF", "baton-epoch", Long.toString(promotion.epoch()));
     }
   }
 
@@ -56,10 +83,12 @@ final class Handshake implements SyncStage {
   /** Not pipelined, since Valkey refuses PSYNC while it still owes a reply. */
   private void sendPsync() {
     Position position = replication.position();
+    String history = position == null ? "?" : position.history();
+    String next = position == null ? "-1" : Long.toString(position.offset() + 1);
     link.send(
-        position == null
-            ? RespWriter.encode("PSYNC", "?", "-1")
-            : RespWriter.encode("PSYNC", position.history(), Long.toString(position.offset() + 1)));
+        promotion == null
+            ? RespWriter.encode("PSYNC", history, next)
+            : RespWriter.encode("PSYNC", history, next, "FAILOVER"));
   }
 
   private SyncStage afterPsync(String answer) throws ProtocolException {
@@ -74,6 +103,12 @@ final class Handshake implements SyncStage {
       return new SnapshotTransfer(
           node, replication, link, full.group(1), Long.parseLong(full.group(2)));
     }
+    refusal = answer;
     throw new ProtocolException("it answered PSYNC with " + answer);
+  }
+
+  /** The answer to PSYNC, if that was neither a partial nor a full resync; or else empty. */
+  String refusal() {
+    return refusal;
   }
 }

@@ -11,10 +11,15 @@ import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
 import io.baton.store.rdb.RdbException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's link to its primary. It dials again, with back-off, whenever the link is lost. */
 public final class PrimaryLink implements Link.Listener {
+  /** The primary of a node that does not yet know whether it has one. It is never dialled. */
+  public static final Endpoint NOBODY = new Endpoint("?", 0);
+
+  private static final String REDIRECT = "-REDIRECT ";
   private static final long MIN_REDIAL_MILLIS = 50;
   private static final long MAX_REDIAL_MILLIS = 1000;
   private static final int RETAINED_INPUT_BYTES = 512 * 1024;
@@ -27,13 +32,25 @@ public final class PrimaryLink implements Link.Listener {
   private @Nullable Link link;
   private @Nullable SyncStage stage;
   private @Nullable Connection listing;
+  private @Nullable Promotion promotion;
   private boolean synced;
   private long heardMillis;
   private long lostMillis;
   private long redialDelayMillis;
   private String lastFailure = "";
 
-  PrimaryLink(Node node, Replication replication, Endpoint endpoint) {
+  /** A request, made with PSYNC, that the other end should first become the primary. */
+  public interface Promotion {
+    long epoch();
+
+    void confirmed();
+
+    void refused(String cause);
+  }
+
+  PrimaryLink(
+      Node node, Replication replication, Endpoint endpoint, @Nullable Promotion promotion) {
+    this.promotion = promotion;
     this.node = node;
     this.replication = replication;
     this.endpoint = endpoint;
@@ -93,6 +110,18 @@ public final class PrimaryLink implements Link.Listener {
 
   @Override
   public void closed(String reason) {
+    String refusal = stage instanceof Handshake handshake ? handshake.refusal() : "";
+    if (promotion != null && !refusal.isEmpty()) {
+      promotion.refused(refusal.substring(1));
+      return;
+    }
+    if (refusal.startsWith(REDIRECT) && !node.isClustered()) {
+      Optional<Endpoint> successor = Endpoint.tryParse(refusal.substring(REDIRECT.length()));
+      if (successor.isPresent() && !successor.get().equals(endpoint)) {
+        node.group().follow(successor.get());
+        return;
+      }
+    }
     if (!reason.equals(lastFailure)) {
       node.log().warn("No link to primary {}: {}", endpoint, reason);
     }
@@ -104,8 +133,10 @@ public final class PrimaryLink implements Link.Listener {
 
   void connect() {
     heardMillis = clock.millis();
-    link = node.environment().dialer().dial(endpoint, this);
-    stage = new Handshake(node, replication, link);
+    if (!endpoint.equals(NOBODY)) {
+      link = node.environment().dialer().dial(endpoint, this);
+      stage = new Handshake(node, replication, link, promotion);
+    }
   }
 
   void tick() {
@@ -139,6 +170,10 @@ public final class PrimaryLink implements Link.Listener {
 
   private void enter(SyncStage next) {
     stage = next;
+    if (promotion != null) {
+      promotion.confirmed();
+      promotion = null;
+    }
     if (isUp()) {
       synced = true;
       listing = node.connections().list(requireNonNull(link), new Listing());

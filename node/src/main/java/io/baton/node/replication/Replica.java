@@ -63,6 +63,15 @@ public final class Replica implements Connection.Stream {
     return connection.labels().replicaNodeId;
   }
 
+  /** Empty unless it is a standalone Baton node. */
+  public String runId() {
+    return connection.labels().replicaRunId;
+  }
+
+  public int priority() {
+    return connection.labels().replicaPriority;
+  }
+
   public long ackedOffset() {
     return ackedOffset;
   }

@@ -2,6 +2,9 @@ package io.baton.node.replication;
 
 import static io.baton.node.config.Directives.MIN_REPLICAS_MAX_LAG;
 import static io.baton.node.config.Directives.MIN_REPLICAS_TO_WRITE;
+import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
+import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_PORT;
+import static io.baton.node.config.Directives.REPLICA_PRIORITY;
 import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
 
 import io.baton.node.Node;
@@ -12,6 +15,7 @@ import io.baton.node.data.Effects;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,8 +63,10 @@ public final class Replication implements Effects.Reader {
     if (primaryEndpoint == null) {
       lead();
     } else {
-      follow(primaryEndpoint);
+      follow(primaryEndpoint, null);
     }
+    Stream.of(REPLICA_PRIORITY, REPLICA_ANNOUNCE_IP, REPLICA_ANNOUNCE_PORT)
+        .forEach(announced -> node.settings().onChange(announced, this::introduceAgain));
   }
 
   public boolean isReplica() {
@@ -131,8 +137,13 @@ public final class Replication implements Effects.Reader {
         lead();
       }
     } else if (primary == null || !primary.endpoint().equals(endpoint)) {
-      follow(endpoint);
+      follow(endpoint, null);
     }
+  }
+
+  /** Follows a replica, and asks it to lead. */
+  public void handOverTo(Endpoint heir, PrimaryLink.Promotion promotion) {
+    follow(heir, promotion);
   }
 
   /** Answers PSYNC from a replica that has the stream up to an offset. */
@@ -237,7 +248,14 @@ public final class Replication implements Effects.Reader {
     scheduleFlush();
   }
 
-  private void follow(Endpoint endpoint) {
+  /** What a replica announces travels only in its handshake. */
+  private void introduceAgain() {
+    if (primary != null) {
+      primary.close();
+    }
+  }
+
+  private void follow(Endpoint endpoint, PrimaryLink.@Nullable Promotion promotion) {
     if (primary == null) {
       fedMillis = node.environment().clock().millis();
     }
@@ -245,8 +263,10 @@ public final class Replication implements Effects.Reader {
     node.routesChanged();
     stopFollowing();
     node.dataset().expiry().setDeleting(false);
-    node.log().info("Following primary {}", endpoint);
-    primary = new PrimaryLink(node, this, endpoint);
+    if (!endpoint.equals(PrimaryLink.NOBODY)) {
+      node.log().info("Following primary {}", endpoint);
+    }
+    primary = new PrimaryLink(node, this, endpoint, promotion);
     primary.connect();
     acks.recheck();
   }
@@ -264,7 +284,9 @@ public final class Replication implements Effects.Reader {
   }
 
   private boolean isSealed() {
-    return node.isClustered() && node.cluster().failover().isSealed();
+    return node.isClustered()
+        ? node.cluster().failover().isSealed()
+        : node.switchovers().isSealed();
   }
 
   private void requireFeedable() {

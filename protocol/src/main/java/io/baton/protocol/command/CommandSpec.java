@@ -21,6 +21,7 @@ public final class CommandSpec {
   private final KeySpec[] keys;
   private final @Nullable Function<Request, KeySpec> keyFinder;
   private final List<String> tips;
+  private final boolean usesData;
 
   private CommandSpec(Builder builder, String group) {
     this.name = builder.name;
@@ -33,6 +34,10 @@ public final class CommandSpec {
     this.keys = builder.keys.clone();
     this.keyFinder = builder.keyFinder;
     this.tips = builder.tips;
+    this.usesData =
+        has(CommandFlag.READONLY)
+            || has(CommandFlag.WRITE)
+            || (keys.length > 0 && !has(CommandFlag.PUBSUB));
     addImpliedCategories(flags, categories);
   }
 
@@ -87,6 +92,11 @@ public final class CommandSpec {
 
   public boolean has(CommandFlag flag) {
     return flags.contains(flag);
+  }
+
+  /** Whether it reads, writes or watches keys, or runs a script that may. */
+  public boolean usesData() {
+    return usesData;
   }
 
   public Set<CommandFlag> flags() {

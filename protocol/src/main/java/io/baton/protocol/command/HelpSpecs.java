@@ -19,7 +19,8 @@ final class HelpSpecs {
                   "scripting",
                   help("function").categories(SCRIPTING),
                   help("script").categories(SCRIPTING)),
-              CommandSpec.group("server", help("command").categories(CONNECTION), help("config")))
+              CommandSpec.group(
+                  "server", help("command").categories(CONNECTION), help("config"), help("group")))
           .flatMap(List::stream)
           .toList();
 

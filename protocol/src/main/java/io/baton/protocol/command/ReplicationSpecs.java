@@ -26,6 +26,21 @@ final class ReplicationSpecs {
           command("slaveof", 3, "The old name of REPLICAOF.")
               .syntax("host port | NO ONE")
               .flags(ADMIN, NOSCRIPT, STALE, NO_ASYNC_LOADING),
+          command("failover", -1, "Hands a standalone primary's role to one of its replicas.")
+              .syntax("[TO host port [FORCE]] [TIMEOUT ms] | ABORT")
+              .flags(ADMIN, NOSCRIPT, STALE),
+          command("group", -2, "Looks at or changes a standalone node's group."),
+          command("group|status", 2, "Describes the node as the other members of its group see it.")
+              .flags(ADMIN, NOSCRIPT, STALE),
+          command("group|join", -4, "Makes the node a member of a group, with these others.")
+              .syntax("group epoch [host port ...]")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
+          command("group|enrol", 4, "Tells a replica that its primary is about to hand over to it.")
+              .syntax("group primary-run-id")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
+          command("group|lead", -2, "Makes the node its group's primary without a handover.")
+              .syntax("[epoch]")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
           command("role", 1, "Describes the node's place in replication.")
               .flags(NOSCRIPT, LOADING, STALE, FAST)
               .categories(AclCategory.ADMIN, DANGEROUS),
@@ -46,7 +61,7 @@ final class ReplicationSpecs {
                   "psync",
                   -3,
                   "Turns the connection into a replication stream, from an offset if possible.")
-              .syntax("history-id offset")
+              .syntax("history-id offset [FAILOVER]")
               .flags(ADMIN, NOSCRIPT, NO_ASYNC_LOADING, NO_MULTI),
           command(
                   "sync",

@@ -14,10 +14,10 @@ final class Actor implements Link.Listener, AutoCloseable {
   private final int port;
   private final Link client;
 
-  Actor(Stage stage, int port) {
+  Actor(Stage stage, int port, boolean clustered) {
     Settings settings = new Settings();
     settings.set(Directives.PORT, port);
-    settings.set(Directives.CLUSTER_ENABLED, true);
+    settings.set(Directives.CLUSTER_ENABLED, clustered);
     settings.set(Directives.SAVE, List.of());
     settings.set(Directives.REPL_DISKLESS_SYNC_DELAY, 0);
     settings.set(Directives.REPL_BACKLOG_SIZE, 64L * 1024);

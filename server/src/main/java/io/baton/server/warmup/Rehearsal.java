@@ -43,9 +43,9 @@ public final class Rehearsal {
   }
 
   private void perform(BooleanSupplier wanted) {
-    try (Actor first = new Actor(stage, 1);
-        Actor second = new Actor(stage, 2);
-        Actor replica = new Actor(stage, 3)) {
+    try (Actor first = new Actor(stage, 1, true);
+        Actor second = new Actor(stage, 2, true);
+        Actor replica = new Actor(stage, 3, true)) {
       formCluster(first, second, replica);
       first.send("FUNCTION", "LOAD", LIBRARY);
       first.send(traffic(KEYS));

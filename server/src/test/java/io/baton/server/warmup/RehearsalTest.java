@@ -15,4 +15,13 @@ class RehearsalTest {
 
     assertThat(asked).hasValue(5);
   }
+
+  @Test
+  void switchesAPrimaryOverAndBackUntilItIsNoLongerWanted() {
+    var asked = new AtomicInteger();
+
+    SwitchoverRehearsal.run(() -> asked.incrementAndGet() <= 4);
+
+    assertThat(asked).hasValue(5);
+  }
 }

@@ -30,6 +30,7 @@ public final class Benchmark implements Callable<Integer> {
     MOVE(1_000_000, (keys, _) -> new MoveScenario(keys)),
     PLAN(1_000_000_000, (keys, _) -> new PlanScenario(keys)),
     FAILOVER(100_000, (keys, _) -> new FailoverScenario(keys)),
+    SWITCHOVER(100_000, (keys, _) -> new SwitchoverScenario(keys)),
     THROUGHPUT(5_000_000, (keys, _) -> new ThroughputScenario(keys)),
     BIG_KEYS(5_000_000, BigKeysScenario::new),
     MEMORY(1_000_000, MemoryScenario::new),

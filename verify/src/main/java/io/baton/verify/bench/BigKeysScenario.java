@@ -34,6 +34,7 @@ record BigKeysScenario(int elements, Set<DataType> types) implements Scenario {
       throws IOException, InterruptedException {
     try (var cluster = new LocalCluster(contender.program(), dir, Contender.DIRECTIVES)) {
       cluster.form(cluster.startNodes(Ports.free(2)), 2);
+      Proc.awaitIdle(cluster.nodes());
       Duration warmUp = FIRST_WARM_UP;
       for (DataType type : types) {
         move(contender, cluster, type, warmUp, results);

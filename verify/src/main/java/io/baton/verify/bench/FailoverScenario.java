@@ -30,8 +30,6 @@ final class FailoverScenario implements Scenario {
    */
   private static final Duration WINDOW = NODE_TIMEOUT.plusMillis(100);
 
-  private static final Metric ERRORS = new Metric("Client errors", 0, Metric.Kind.FAULTS);
-
   private final Keys keys;
 
   FailoverScenario(int keys) {
@@ -61,6 +59,8 @@ final class FailoverScenario implements Scenario {
       List<NodeProcess> pair = List.of(nodes.getFirst(), nodes.getLast());
       keys.loadInto(pair.getFirst());
       cluster.awaitSettled();
+      Proc.awaitIdle(nodes);
+
       var random = new SplittableRandom(0);
       var writer = new Writer(pair.getFirst(), pair.getLast(), () -> set(keys.pick(random)));
       try (var load = new Load(List.of(writer))) {
@@ -68,10 +68,10 @@ final class FailoverScenario implements Scenario {
         for (int failover = 0; failover <= LATER_FAILOVERS; failover++) {
           pair = pair.reversed();
           Load.Window<?> window = promote(pair.getFirst(), load);
-          record(results, contender, failover == 0 ? "First failover" : "Later failovers", window);
+          window.addTo(results, contender, failover == 0 ? "First failover" : "Later failovers");
           cluster.awaitSettled();
         }
-        record(results, contender, "No failover", load.quietFor(WINDOW));
+        load.quietFor(WINDOW).addTo(results, contender, "No failover");
       }
       Duration outage = crash(pair.getFirst(), pair.getLast());
       results.add(
@@ -81,13 +81,7 @@ final class FailoverScenario implements Scenario {
 
   private static Load.Window<?> promote(NodeProcess replica, Load load)
       throws IOException, InterruptedException {
-    Load.Window<?> window =
-        load.during(
-            () -> {
-              Reply reply = replica.require("CLUSTER", "FAILOVER");
-              Thread.sleep(WINDOW);
-              return reply;
-            });
+    Load.Window<?> window = load.after(replica, WINDOW, "CLUSTER", "FAILOVER");
     if (replica.self().isReplica()) {
       throw new IOException(replica + " did not take over within " + WINDOW.toMillis() + " ms");
     }
@@ -112,12 +106,6 @@ final class FailoverScenario implements Scenario {
       }
       return outage;
     }
-  }
-
-  private static void record(
-      Results results, Contender contender, String which, Load.Window<?> window) {
-    results.add(contender, ERRORS, (double) window.errors());
-    results.add(contender, Metric.cost(which + ": worst stall, ms", 1), window.worstStallMillis());
   }
 
   private static String[] set(String key) {

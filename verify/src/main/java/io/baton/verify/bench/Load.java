@@ -1,5 +1,8 @@
 package io.baton.verify.bench;
 
+import io.baton.cli.local.NodeProcess;
+import io.baton.net.RespClient;
+import io.baton.protocol.resp.Reply;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
@@ -29,7 +32,14 @@ final class Load implements Closeable {
     double worstStallMillis() {
       return Collections.max(stallsMillis);
     }
+
+    void addTo(Results results, Contender contender, String which) {
+      results.add(contender, Metric.CLIENT_ERRORS, (double) errors);
+      results.add(contender, Metric.cost(which + ": worst stall, ms", 1), worstStallMillis());
+    }
   }
+
+  private static final Duration LEAD_IN = Duration.ofMillis(50);
 
   private final List<Writer> writers;
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -45,6 +55,20 @@ final class Load implements Closeable {
           Thread.sleep(length);
           return length;
         });
+  }
+
+  /** Writes for a while after a command, which is sent once the writers are under way. */
+  Window<Reply> after(NodeProcess node, Duration length, String... command)
+      throws IOException, InterruptedException {
+    try (RespClient operator = node.connect()) {
+      return during(
+          () -> {
+            Thread.sleep(LEAD_IN);
+            Reply reply = operator.require(command);
+            Thread.sleep(length);
+            return reply;
+          });
+    }
   }
 
   <T> Window<T> during(Action<T> action) throws IOException, InterruptedException {

@@ -43,6 +43,7 @@ record MemoryScenario(int elements, Set<DataType> types) implements Scenario {
     List<DataType> collections = types.stream().filter(type -> type != DataType.STRING).toList();
     try (var cluster = new LocalCluster(contender.program(), dir, Contender.DIRECTIVES)) {
       cluster.form(cluster.startNodes(Ports.free(1)), 1);
+      Proc.awaitIdle(cluster.nodes());
       NodeProcess node = cluster.nodes().getFirst();
       // Buffers, compiled code and each slot's first table are not the cost of an element.
       for (DataType type : collections) {

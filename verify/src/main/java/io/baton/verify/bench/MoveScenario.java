@@ -90,6 +90,7 @@ final class MoveScenario implements Scenario {
     moving.loadInto(left);
     high.loadInto(right);
     cluster.awaitSettled();
+    Proc.awaitIdle(nodes);
     return new Migration(left, right, FIRST_MOVING, LAST_MOVING);
   }
 

@@ -5,10 +5,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** What Linux says of a process, so that no server reports on itself. */
 final class Proc {
+  private static final Duration IDLE_WINDOW = Duration.ofMillis(300);
+
   private Proc() {}
 
   /** User and system time of all threads, a JVM's compiler and collector among them. */
@@ -17,6 +20,17 @@ final class Proc {
         .info()
         .totalCpuDuration()
         .orElseThrow(() -> new IOException("cannot read the CPU time of " + node));
+  }
+
+  /** Waits until the processes use under a tenth of a core each, and so have finished starting. */
+  static void awaitIdle(List<NodeProcess> nodes) throws IOException, InterruptedException {
+    for (NodeProcess node : nodes) {
+      Duration before;
+      do {
+        before = cpuTime(node);
+        Thread.sleep(IDLE_WINDOW);
+      } while (cpuTime(node).minus(before).compareTo(IDLE_WINDOW.dividedBy(10)) > 0);
+    }
   }
 
   static long residentBytes(NodeProcess node) throws IOException {

@@ -40,6 +40,7 @@ record ThroughputScenario(int keys) implements Scenario {
     ServerProgram pinned = contender.program().under("taskset", "-c", SERVER_CORE);
     try (var cluster = new LocalCluster(pinned, dir, Contender.DIRECTIVES)) {
       cluster.form(cluster.startNodes(Ports.free(1)), 1);
+      Proc.awaitIdle(cluster.nodes());
       NodeProcess node = cluster.nodes().getFirst();
       long emptyBytes = Proc.residentBytes(node);
 

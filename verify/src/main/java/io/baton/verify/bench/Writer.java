@@ -26,11 +26,14 @@ final class Writer implements Closeable {
   private RespClient owner;
   private RespClient other;
 
-  /** Connects to both nodes at once, so that following MOVED costs no connection. */
+  /** Connects to both nodes at once, so that following a redirect costs no connection. */
   Writer(NodeProcess owner, NodeProcess other, Supplier<String[]> commands) throws IOException {
     this.commands = commands;
     this.owner = owner.connect();
     this.other = other.connect();
+    // Redis refuses this, and has no REDIRECT.
+    this.owner.call("CLIENT", "CAPA", "redirect");
+    this.other.call("CLIENT", "CAPA", "redirect");
   }
 
   Sight writeUntil(BooleanSupplier stopped) throws IOException {
@@ -54,7 +57,7 @@ final class Writer implements Closeable {
   private Reply call(String[] command, long sent) throws IOException {
     Reply reply = owner.call(command);
     while (reply instanceof Reply.Failure(String message)
-        && message.startsWith("MOVED ")
+        && (message.startsWith("MOVED ") || message.startsWith("REDIRECT "))
         && System.nanoTime() - sent < REDIRECT_LIMIT.toNanos()) {
       RespClient former = owner;
       owner = other;

@@ -53,9 +53,14 @@ public final class ReplicationCommands {
     if (node.isClustered()) {
       throw new CommandException("ERR REPLICAOF not allowed in cluster mode.");
     }
+    if (node.switchovers().isRunning()) {
+      throw new CommandException("ERR REPLICAOF not allowed while failing over.");
+    }
     if (call.is(1, "NO") && call.is(2, "ONE")) {
-      node.settings().set(REPLICAOF, Optional.empty());
-      call.reply().ok();
+      if (node.replication().isReplica()) {
+        node.group().leave(Optional.empty());
+      }
+      SwitchoverCommands.replyOnceSaved(node, call);
       return;
     }
     int port = (int) call.integer(2, 0, MAX_PORT, "ERR Invalid master port");
@@ -63,8 +68,8 @@ public final class ReplicationCommands {
     if (primary.equals(node.settings().get(REPLICAOF))) {
       call.reply().status("OK Already connected to specified master");
     } else {
-      node.settings().set(REPLICAOF, primary);
-      call.reply().ok();
+      node.group().leave(primary);
+      SwitchoverCommands.replyOnceSaved(node, call);
     }
   }
 
@@ -182,6 +187,12 @@ public final class ReplicationCommands {
             labels.replicaPort = (int) call.integer(i + 1, 0, MAX_PORT, OUT_OF_RANGE);
         case "ip-address" -> labels.replicaHost = host(call, i + 1);
         case "set-cluster-node-id" -> labels.replicaNodeId = call.text(i + 1);
+        case "baton-run-id" -> labels.replicaRunId = host(call, i + 1);
+        case "baton-priority" ->
+            labels.replicaPriority = (int) call.integer(i + 1, 0, Integer.MAX_VALUE, OUT_OF_RANGE);
+        case "baton-epoch" ->
+            labels.offeredEpoch =
+                call.integer(i + 1, 0, SwitchoverCommands.MAX_EPOCH, OUT_OF_RANGE);
         case "capa" -> labels.takesEndMarkedSnapshot |= call.is(i + 1, "eof");
         case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
         // Every version of Valkey that sends this loads version 11, and Baton writes no other if it
@@ -195,12 +206,24 @@ public final class ReplicationCommands {
 
   /** PSYNC names the first byte that the replica lacks, counting from 1. */
   private void psync(Call call) {
-    if (call.count() > 3) {
+    boolean takeOver = call.count() == 4 && call.is(3, "FAILOVER") && !node.isClustered();
+    if (call.count() > 3 && !takeOver) {
       throw CommandException.syntax();
     }
-    if (call.connection().stream() == null) {
-      node.replication().psync(call.connection(), call.text(1), call.integer(2) - 1);
+    if (call.connection().stream() != null) {
+      return;
     }
+    ClientLabels labels = call.connection().labels();
+    String history = call.text(1);
+    long offset = call.integer(2) - 1;
+    if (takeOver) {
+      node.switchovers().takeOver(history, offset, labels.offeredEpoch);
+    }
+    Endpoint successor = node.switchovers().successorFor(history);
+    if (successor != null && !labels.replicaRunId.isEmpty()) {
+      throw new CommandException("REDIRECT " + successor);
+    }
+    node.replication().psync(call.connection(), history, offset);
   }
 
   private void sync(Call call) {

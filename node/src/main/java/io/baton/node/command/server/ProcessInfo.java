@@ -22,13 +22,11 @@ final class ProcessInfo {
 
   private final Node node;
   private final Clock clock;
-  private final String runId;
   private final long startedMillis;
 
   ProcessInfo(Node node) {
     this.node = node;
     this.clock = node.environment().clock();
-    this.runId = node.newId();
     this.startedMillis = clock.millis();
   }
 
@@ -44,7 +42,7 @@ final class ProcessInfo {
         .add("os", process.os())
         .add("arch_bits", Long.SIZE)
         .add("process_id", process.pid())
-        .add("run_id", runId)
+        .add("run_id", node.runId())
         .add("tcp_port", node.settings().get(PORT))
         .add("server_time_usec", clock.wallMillis() * 1000)
         .add("uptime_in_seconds", uptime.toSeconds())

@@ -4,6 +4,7 @@ import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
 import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 
 import io.baton.node.Node;
+import io.baton.node.config.Directives;
 import io.baton.node.replication.History;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
@@ -33,6 +34,10 @@ final class ReplicationInfo {
     for (int i = 0; i < replicas.size(); i++) {
       text.add("slave" + i, describe(replicas.get(i)));
     }
+    text.add("master_failover_state", node.switchovers().state());
+    if (!node.switchovers().lastFailure().isEmpty()) {
+      text.add("master_failover_error", node.switchovers().lastFailure());
+    }
     addStream(text, replication);
   }
 
@@ -43,6 +48,7 @@ final class ReplicationInfo {
         .add("master_last_io_seconds_ago", primary.isUp() ? primary.silenceMillis() / 1000 : -1)
         .add("master_sync_in_progress", primary.isReceivingSnapshot())
         .add("slave_repl_offset", node.replication().offset())
+        .add("slave_priority", node.settings().get(Directives.REPLICA_PRIORITY))
         .add("slave_read_only", node.isClustered() || node.settings().get(REPLICA_READ_ONLY));
   }
 
@@ -68,12 +74,14 @@ final class ReplicationInfo {
           case RECEIVING_SNAPSHOT, LOADING_SNAPSHOT -> "send_bulk";
           case STREAMING -> "online";
         };
-    return "ip=%s,port=%s,state=%s,offset=%s,lag=%s"
+    String identity = replica.runId().isEmpty() ? "" : ",run_id=" + replica.runId();
+    return "ip=%s,port=%s,state=%s,offset=%s,lag=%s%s"
         .formatted(
             replica.endpoint().host(),
             replica.endpoint().port(),
             state,
             replica.ackedOffset(),
-            replica.silenceMillis() / 1000);
+            replica.silenceMillis() / 1000,
+            identity);
   }
 }

@@ -16,10 +16,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The least that a cluster client can be: it follows MOVED and never retries anything else, so it
- * hides nothing that a server does. A command's key is its second word.
+ * The least that a client can be: it follows MOVED and REDIRECT and never retries anything else, so
+ * it hides nothing that a server does. A command's key is its second word.
  */
-final class ClusterClient implements Closeable {
+final class PlainClient implements Closeable {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
   private static final int MAX_REDIRECTS = 5;
 
@@ -27,9 +27,11 @@ final class ClusterClient implements Closeable {
   private final Map<Endpoint, RespClient> connections = new LinkedHashMap<>();
   private long redirects;
 
-  ClusterClient(Endpoint seed) throws IOException {
+  PlainClient(Endpoint seed) throws IOException {
     Arrays.fill(owners, seed);
-    for (Reply entry : connection(seed).require("CLUSTER", "SLOTS").asList()) {
+    Reply slots = connection(seed).call("CLUSTER", "SLOTS");
+    // A standalone node refuses the question.
+    for (Reply entry : slots instanceof Reply.Failure ? List.<Reply>of() : slots.asList()) {
       List<Reply> range = entry.asList();
       List<Reply> primary = range.get(2).asList();
       var owner = new Endpoint(primary.get(0).asText(), (int) primary.get(1).asLong());
@@ -70,11 +72,17 @@ final class ClusterClient implements Closeable {
     for (int hops = 0;
         hops < MAX_REDIRECTS
             && reply instanceof Reply.Failure(String message)
-            && message.startsWith("MOVED ");
+            && message.matches("(MOVED|REDIRECT) .*");
         hops++) {
-      int colon = message.lastIndexOf(':');
-      String host = message.substring(message.lastIndexOf(' ') + 1, colon);
-      owners[slot(command)] = new Endpoint(host, Integer.parseInt(message.substring(colon + 1)));
+      Endpoint named =
+          Endpoint.tryParse(message.substring(message.lastIndexOf(' ') + 1)).orElseThrow();
+      if (message.startsWith("MOVED")) {
+        owners[slot(command)] = named;
+      } else {
+        // Behind a gateway the address stays the same, and only a new connection leads elsewhere.
+        close();
+        Arrays.fill(owners, named);
+      }
       redirects++;
       reply = owner(command).call(command);
     }
@@ -98,6 +106,7 @@ final class ClusterClient implements Closeable {
     if (connection == null) {
       connection = RespClient.connect(endpoint, TIMEOUT);
       connections.put(endpoint, connection);
+      connection.require("CLIENT", "CAPA", "redirect");
     }
     return connection;
   }

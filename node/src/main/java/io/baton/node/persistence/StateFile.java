@@ -1,11 +1,8 @@
 package io.baton.node.persistence;
 
-import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
-import static io.baton.node.config.Directives.DIR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.Environment;
-import io.baton.node.config.Settings;
 import io.baton.protocol.runtime.Disk;
 import io.baton.protocol.runtime.Worker;
 import java.io.IOException;
@@ -13,18 +10,18 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** The cluster file on disk. It has a worker of its own, so it never waits behind a data save. */
-public final class ClusterFileStore {
+/** A cluster or group file. It has a worker of its own, so it never waits behind a data save. */
+public final class StateFile {
   private static final long RETRY_MILLIS = 1000;
 
   private final Environment environment;
   private final Worker worker;
   private final Path file;
 
-  public ClusterFileStore(Settings settings, Environment environment) {
+  public StateFile(Path file, Environment environment) {
     this.environment = environment;
     this.worker = environment.workers().get();
-    this.file = settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE));
+    this.file = file;
   }
 
   public Path file() {

@@ -1,0 +1,76 @@
+package io.baton.cli;
+
+import io.baton.cli.local.Ports;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.proxy.gateway.Gateway;
+import io.baton.proxy.gateway.GatewayOptions;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "gateway",
+    description = {
+      "Run a stable address for a standalone primary and its replicas.",
+      "",
+      "New connections go to whichever node is the primary. After a switch, old ones",
+      "stay open for a while so that their clients get REDIRECT. Give every node",
+      "--redirect-announce-address with the gateway's address.",
+      ""
+    })
+final class GatewayCommand implements Callable<Integer> {
+  @Option(names = "--port", paramLabel = "PORT", required = true, description = "For clients.")
+  int port;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "NODE",
+      required = true,
+      split = ",",
+      description = "HOST:PORT of any node of the group. The others are found from it.")
+  List<Endpoint> seeds = List.of();
+
+  @Option(
+      names = "--drain-timeout",
+      paramLabel = "DURATION",
+      description = "How long connections to a former primary stay open (default: 30s).")
+  Duration drainTimeout = GatewayOptions.DEFAULT_DRAIN_TIMEOUT;
+
+  @Option(
+      names = "--bind",
+      paramLabel = "ADDRESS",
+      description = "Where to listen (default: 127.0.0.1).")
+  String bind = Ports.HOST;
+
+  @Option(
+      names = "--http-port",
+      paramLabel = "PORT",
+      description = "Serves /health, with the number of draining connections.")
+  int httpPort;
+
+  @Option(
+      names = "--max-connections",
+      paramLabel = "N",
+      description = "Further clients are refused (default: 10000).")
+  int maxConnections = GatewayOptions.DEFAULT_MAX_CONNECTIONS;
+
+  @Override
+  public Integer call() throws IOException {
+    Logger log = LoggerFactory.getLogger("gateway");
+    Signals.on(Thread.currentThread()::interrupt, "INT", "TERM");
+    Signals.on(() -> {}, "HUP");
+    try (var gateway =
+        Gateway.start(
+            new GatewayOptions(bind, port, httpPort, seeds, drainTimeout, maxConnections), log)) {
+      gateway.await();
+    } catch (InterruptedException e) {
+      log.info("Stopped");
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,53 @@
+package io.baton.client;
+
+import io.valkey.CommandObject;
+import io.valkey.CommandObjects;
+import io.valkey.PipelineBase;
+import io.valkey.Response;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A pipeline that keeps its commands until they are answered, so that it can follow a redirect. */
+@SuppressWarnings("deprecation") // UnifiedJedis.pipelined must return this type.
+final class RedirectedPipeline extends PipelineBase {
+  /** A longer pipeline is sent in parts of this size. */
+  private static final int MAX_QUEUED = 1000;
+
+  private final Courier courier;
+  private List<Errand<?>> queued = new ArrayList<>();
+
+  RedirectedPipeline(CommandObjects commandObjects, Courier courier) {
+    super(commandObjects);
+    this.courier = courier;
+  }
+
+  @Override
+  protected <T> Response<T> appendCommand(CommandObject<T> command) {
+    if (queued.size() == MAX_QUEUED) {
+      sync();
+    }
+    var errand = new Errand<>(command);
+    queued.add(errand);
+    return errand;
+  }
+
+  /** Throws if a command got no reply. Each response still tells what became of its command. */
+  @Override
+  public void sync() {
+    List<Errand<?>> sent = queued;
+    queued = new ArrayList<>();
+    if (!sent.isEmpty()) {
+      courier.deliver(sent);
+    }
+    for (Errand<?> errand : sent) {
+      if (errand.isLost()) {
+        throw errand.failure();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    sync();
+  }
+}

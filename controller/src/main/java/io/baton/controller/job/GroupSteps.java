@@ -1,0 +1,120 @@
+package io.baton.controller.job;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.baton.controller.model.NodeRef;
+import io.baton.controller.model.StandaloneGroup;
+import io.baton.controller.model.Status;
+import io.baton.controller.model.Step;
+import io.baton.controller.survey.GroupSurvey;
+import io.baton.controller.survey.GroupSurvey.Report;
+import io.baton.controller.survey.InfoFields;
+import io.baton.controller.survey.Nodes;
+import io.baton.controller.survey.Obstacle;
+import io.baton.controller.survey.Session;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** The steps of a job on standalone nodes. Each call is one turn of its step. */
+final class GroupSteps {
+  private static final long SWITCHOVER_MILLIS = 5000;
+
+  private final StepRun.Context context;
+  private final Nodes nodes;
+
+  GroupSteps(StepRun.Context context) {
+    this.context = context;
+    this.nodes = context.session().nodes();
+  }
+
+  static CompletableFuture<?> enlist(
+      Nodes nodes, NodeRef node, List<NodeRef> all, StandaloneGroup group) {
+    List<String> command =
+        new ArrayList<>(List.of("GROUP", "JOIN", group.id(), "" + group.epoch()));
+    all.stream()
+        .filter(other -> !other.equals(node))
+        .forEach(
+            other -> command.addAll(List.of(other.address().host(), "" + other.address().port())));
+    return nodes.call(node.address(), command.toArray(String[]::new));
+  }
+
+  CompletableFuture<?> enlist(Step.Enlist step) {
+    return Session.forEach(
+        step.nodes(), node -> enlist(nodes, node, step.nodes(), step.group()).thenApply(_ -> true));
+  }
+
+  CompletableFuture<?> promote(NodeRef node) {
+    return survey()
+        .thenCompose(
+            survey -> {
+              Report leader =
+                  survey.leader().orElseThrow(() -> new Obstacle("the group has no primary"));
+              if (leader.node().equals(node)) {
+                return completedFuture(true);
+              }
+              String lastFailure = leader.facts().info().text("master_failover_error");
+              var pending =
+                  new Obstacle(
+                      node
+                          + " has not taken over"
+                          + (lastFailure.isEmpty() ? "" : ": " + lastFailure));
+              return order(leader, survey.report(node)).thenCompose(_ -> failedFuture(pending));
+            });
+  }
+
+  /** FAILOVER must name the replica as its primary knows it. */
+  private CompletableFuture<?> order(Report leader, Report heir) {
+    InfoFields info = leader.facts().info();
+    if (!info.text("master_failover_state").equals("no-failover")) {
+      return completedFuture(true);
+    }
+    Obstacle.unless(heir.facts().answers(), heir.facts().problem());
+    Endpoint listed =
+        info.replicas().entrySet().stream()
+            .filter(replica -> replica.getValue().equals(heir.said().runId()))
+            .map(Map.Entry::getKey)
+            .findFirst()
+            .orElseThrow(() -> new Obstacle(heir.node() + " is not connected to the primary"));
+    return nodes.call(
+        leader.node().address(),
+        "FAILOVER",
+        "TO",
+        listed.host(),
+        "" + listed.port(),
+        "TIMEOUT",
+        "" + SWITCHOVER_MILLIS);
+  }
+
+  CompletableFuture<?> elect(Step.Elect step) {
+    return survey()
+        .thenCompose(
+            survey ->
+                survey.leader().isPresent() || survey.highestEpoch() >= step.epoch()
+                    ? completedFuture(true)
+                    : nodes
+                        .call(step.node().address(), "GROUP", "LEAD", "" + step.epoch())
+                        .thenApply(_ -> true));
+  }
+
+  /** Every node that answers follows the primary, and knows its epoch. */
+  CompletableFuture<?> agree() {
+    return survey()
+        .thenAccept(
+            survey -> {
+              for (Report member : survey.members()) {
+                Obstacle.unless(
+                    survey.health(member) == Status.Health.OK
+                        && member.said().epoch() == survey.highestEpoch(),
+                    member.node() + " does not follow the primary yet");
+              }
+            });
+  }
+
+  private CompletableFuture<GroupSurvey> survey() {
+    return GroupSurvey.of(context.session(), context.journal().state());
+  }
+}

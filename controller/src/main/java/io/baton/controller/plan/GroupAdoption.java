@@ -1,0 +1,91 @@
+package io.baton.controller.plan;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.baton.controller.model.Amount;
+import io.baton.controller.model.NodeRef;
+import io.baton.controller.model.Plan;
+import io.baton.controller.model.StandaloneGroup;
+import io.baton.controller.model.State;
+import io.baton.controller.model.Step;
+import io.baton.controller.survey.GroupSurvey;
+import io.baton.controller.survey.GroupSurvey.Report;
+import io.baton.controller.survey.InfoFields;
+import io.baton.controller.survey.Obstacle;
+import io.baton.controller.survey.Session;
+import io.baton.protocol.GroupStatus;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Plans the adoption of a standalone primary and the replicas that are connected to it. */
+record GroupAdoption(Session session, State state) {
+  /** How far a chain of replicas is followed to its primary. */
+  private static final int MAX_HOPS = 8;
+
+  CompletableFuture<Plan> plan(Endpoint anyNode) {
+    return primaryOf(anyNode, MAX_HOPS).thenApply(this::adopt);
+  }
+
+  private CompletableFuture<Report> primaryOf(Endpoint address, int hopsLeft) {
+    return GroupSurvey.ask(session.nodes(), GroupSurvey.refTo(address))
+        .thenCompose(
+            report -> {
+              Obstacle.unless(
+                  report.facts().answers(),
+                  report.facts().problem() + "; a group needs Baton nodes");
+              InfoFields info = report.facts().info();
+              if (info.text("role").equals("master")) {
+                return completedFuture(report);
+              }
+              Obstacle.unless(
+                  hopsLeft > 0 && info.isFollowing(), address + " is not in step with a primary");
+              return primaryOf(
+                  new Endpoint(info.text("master_host"), (int) info.number("master_port")),
+                  hopsLeft - 1);
+            });
+  }
+
+  private Plan adopt(Report primary) {
+    List<NodeRef> nodes = new ArrayList<>(List.of(primary.node()));
+    List<String> warnings = new ArrayList<>();
+    primary
+        .facts()
+        .info()
+        .replicas()
+        .forEach(
+            (address, runId) -> {
+              if (runId.isEmpty()) {
+                warnings.add("the replica " + address + " is not a Baton node, and is left out");
+              } else {
+                nodes.add(GroupSurvey.refTo(address));
+              }
+            });
+    if (nodes.size() == 1) {
+      warnings.add(primary.node() + " has no replica that could take over");
+    }
+    state.nodes().stream()
+        .filter(known -> !nodes.contains(known))
+        .forEach(
+            known ->
+                warnings.add(known + " is not connected to the primary, and is no longer managed"));
+    GroupStatus status = primary.said();
+    var group =
+        new StandaloneGroup(
+            status.group().isEmpty() ? session.newName() : status.group(), status.epoch() + 1);
+    List<Step> steps =
+        List.of(
+            new Step.Enlist(nodes, group),
+            new Step.Manage(nodes, group),
+            new Step.Agree(nodes, true));
+    return new Plan(
+        session.newName(),
+        "adopt the group of " + primary.node(),
+        steps,
+        warnings,
+        List.of(),
+        Amount.NONE,
+        null);
+  }
+}

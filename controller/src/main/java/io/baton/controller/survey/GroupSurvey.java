@@ -1,0 +1,144 @@
+package io.baton.controller.survey;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.baton.controller.model.Job;
+import io.baton.controller.model.NodeRef;
+import io.baton.controller.model.StandaloneGroup;
+import io.baton.controller.model.State;
+import io.baton.controller.model.Status;
+import io.baton.protocol.GroupStatus;
+import io.baton.protocol.GroupStatus.Role;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What the nodes of a standalone group say about themselves. */
+public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
+  /** One node. It has no status if it does not answer. */
+  public record Report(NodeRef node, Facts facts, @Nullable GroupStatus status) {
+    /** For a node that answers. */
+    public GroupStatus said() {
+      return requireNonNull(status);
+    }
+  }
+
+  /** Asks the nodes of the group that the controller manages. */
+  public static CompletableFuture<GroupSurvey> of(Session session, State state) {
+    StandaloneGroup group = requireNonNull(state.group());
+    return Session.forEach(state.nodes(), node -> ask(session.nodes(), node))
+        .thenApply(reports -> new GroupSurvey(group, reports));
+  }
+
+  /** A standalone node has no lasting ID, so it gets one that is made from its address. */
+  public static NodeRef refTo(Endpoint address) {
+    String id = UUID.nameUUIDFromBytes(address.toString().getBytes(UTF_8)).toString();
+    return new NodeRef(id.replace("-", ""), address, 0);
+  }
+
+  public static CompletableFuture<Report> ask(Nodes nodes, NodeRef node) {
+    CompletableFuture<Report> report =
+        nodes
+            .ask(node.address(), reply -> GroupStatus.of(reply).orElseThrow(), "GROUP", "STATUS")
+            .thenCompose(
+                status ->
+                    nodes
+                        .info(node.address(), "INFO", "server", "memory", "replication", "keyspace")
+                        .thenApply(
+                            info ->
+                                new Report(node, new Facts("", info, false, List.of()), status)));
+    return Obstacle.recover(
+        report, silence -> completedFuture(new Report(node, Facts.ofSilent(silence), null)));
+  }
+
+  /** The nodes that answer, and are in the group. */
+  public List<Report> members() {
+    return reports.stream()
+        .filter(r -> r.status != null && r.status.group().equals(group.id()))
+        .toList();
+  }
+
+  /** The nodes that answer, but were taken out of the group or have lost their group file. */
+  public List<Report> outsiders() {
+    return reports.stream().filter(r -> r.status != null && !members().contains(r)).toList();
+  }
+
+  /** The primary, unless it is known to have been replaced. */
+  public Optional<Report> leader() {
+    return members().stream()
+        .filter(
+            member ->
+                member.said().role() == Role.LEADING && member.said().epoch() >= highestEpoch())
+        .findFirst();
+  }
+
+  public long highestEpoch() {
+    return members().stream()
+        .mapToLong(member -> member.said().epoch())
+        .reduce(group.epoch(), Math::max);
+  }
+
+  public Report report(NodeRef node) {
+    return reports.stream().filter(report -> report.node.equals(node)).findFirst().orElseThrow();
+  }
+
+  /** Whether a node follows the primary's stream. */
+  public boolean isInStep(Report report) {
+    return report.facts.info().isFollowing()
+        && leader()
+            .filter(leader -> leader.said().history().equals(report.said().history()))
+            .isPresent();
+  }
+
+  public Status.Health health(Report report) {
+    if (report.status == null) {
+      return Status.Health.UNREACHABLE;
+    }
+    return leader().filter(report::equals).isPresent() || isInStep(report)
+        ? Status.Health.OK
+        : Status.Health.SYNCING;
+  }
+
+  public List<String> problems() {
+    List<String> problems = new ArrayList<>();
+    if (leader().isEmpty()) {
+      problems.add("the group has no primary");
+    }
+    for (Report report : reports) {
+      if (report.status == null) {
+        problems.add(report.facts.problem());
+      } else if (outsiders().contains(report)) {
+        problems.add(
+            report.node
+                + " has left the group, which stops failovers; use `baton cluster adopt` again");
+      } else if (health(report) == Status.Health.SYNCING) {
+        problems.add("the replica " + report.node + " is not in sync with its primary");
+      }
+    }
+    return problems;
+  }
+
+  public Status status(State state) {
+    List<Status.Node> nodes = new ArrayList<>();
+    for (Report report : reports) {
+      boolean leads = leader().filter(report::equals).isPresent();
+      Status.Role role = leads ? Status.Role.PRIMARY : Status.Role.REPLICA;
+      nodes.add(
+          leads ? 0 : nodes.size(),
+          report.facts.describe(report.node, role, health(report), state));
+    }
+    return new Status(
+        List.of(new Status.Shard(group.id(), SlotSet.ALL, 1, nodes)),
+        problems(),
+        state.openJobs().stream().map(Job::summarize).toList(),
+        state.policy(),
+        true);
+  }
+}

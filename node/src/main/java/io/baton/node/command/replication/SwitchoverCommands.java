@@ -1,0 +1,138 @@
+package io.baton.node.command.replication;
+
+import io.baton.node.Node;
+import io.baton.node.client.Connection;
+import io.baton.node.command.Call;
+import io.baton.node.command.CommandException;
+import io.baton.node.command.Handlers;
+import io.baton.node.command.Options;
+import io.baton.node.command.Replies;
+import io.baton.node.group.Group;
+import io.baton.node.group.Switchovers;
+import io.baton.protocol.GroupStatus;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+
+/** FAILOVER and GROUP, which change the primary of standalone nodes. */
+public final class SwitchoverCommands {
+  static final long MAX_EPOCH = 999_999_999_999_999L;
+
+  private final Node node;
+
+  public SwitchoverCommands(Node node) {
+    this.node = node;
+  }
+
+  public void addTo(Handlers handlers) {
+    handlers
+        .add("failover", this::failOver)
+        .addContainer("group")
+        .add("group|status", call -> group().status().writeTo(call.reply()))
+        .add("group|join", this::join)
+        .add("group|enrol", this::enrol)
+        .add("group|lead", this::lead);
+  }
+
+  private void failOver(Call call) {
+    if (node.isClustered()) {
+      throw new CommandException("ERR FAILOVER not allowed in cluster mode.");
+    }
+    Switchovers switchovers = node.switchovers();
+    if (call.count() == 2 && call.is(1, "ABORT")) {
+      if (!switchovers.isRunning()) {
+        throw new CommandException("ERR No failover in progress.");
+      }
+      switchovers.abort("an operator sent FAILOVER ABORT");
+    } else {
+      switchovers.begin(parseOrder(call));
+    }
+    call.reply().ok();
+  }
+
+  private static Switchovers.Order parseOrder(Call call) {
+    Endpoint target = null;
+    long timeoutMillis = 0;
+    boolean force = false;
+    for (var options = new Options(call, 1); options.hasNext(); ) {
+      if (timeoutMillis == 0 && options.take("TIMEOUT", 1)) {
+        timeoutMillis = options.nextInteger();
+        if (timeoutMillis <= 0) {
+          throw new CommandException("ERR FAILOVER timeout must be greater than 0");
+        }
+      } else if (target == null && options.take("TO", 2)) {
+        target =
+            new Endpoint(
+                options.nextText(), Math.clamp(options.nextInteger(), -1, Integer.MAX_VALUE));
+      } else if (!force && options.take("FORCE")) {
+        force = true;
+      } else {
+        throw CommandException.syntax();
+      }
+    }
+    return new Switchovers.Order(target, timeoutMillis, force);
+  }
+
+  private void join(Call call) {
+    if (call.count() % 2 != 0) {
+      throw CommandException.syntax();
+    }
+    long epoch = epoch(call, 3);
+    List<Endpoint> others = new ArrayList<>();
+    for (int i = 4; i < call.count(); i += 2) {
+      others.add(
+          Endpoint.tryParse(call.text(i) + ":" + call.text(i + 1))
+              .orElseThrow(() -> new CommandException("ERR Invalid host or port")));
+    }
+    group().join(call.text(2), epoch, others);
+    replyOnceSaved(node, call);
+  }
+
+  private void enrol(Call call) {
+    requireStandalone();
+    node.switchovers().enrolAsHeir(call.text(2), call.text(3));
+    replyOnceSaved(node, call);
+  }
+
+  private void lead(Call call) {
+    if (call.count() > 3) {
+      throw CommandException.syntax();
+    }
+    long epoch = call.count() == 3 ? epoch(call, 2) : 0;
+    GroupStatus status = group().status();
+    if (!group().isMember()) {
+      throw new CommandException("ERR This node is in no group; use REPLICAOF NO ONE");
+    }
+    if (epoch > 0 && epoch <= status.epoch()) {
+      throw new CommandException("ERR This node's epoch is " + status.epoch() + " already");
+    }
+    node.switchovers().abort("this node was told to lead");
+    group().lead(epoch);
+    replyOnceSaved(node, call);
+  }
+
+  /** Answers OK when the group file has all changes so far. */
+  static void replyOnceSaved(Node node, Call call) {
+    if (!call.mayBlock() || node.group().isSaved()) {
+      call.reply().ok();
+      return;
+    }
+    Connection.Deferred deferred = call.connection().defer();
+    node.group().whenSaved(() -> deferred.reply(Replies::ok));
+  }
+
+  private static long epoch(Call call, int position) {
+    return call.integer(position, 0, MAX_EPOCH, "ERR Invalid epoch");
+  }
+
+  private Group group() {
+    requireStandalone();
+    return node.group();
+  }
+
+  private void requireStandalone() {
+    if (node.isClustered()) {
+      throw new CommandException("ERR GROUP not allowed in cluster mode.");
+    }
+  }
+}

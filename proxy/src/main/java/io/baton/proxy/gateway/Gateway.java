@@ -1,0 +1,217 @@
+package io.baton.proxy.gateway;
+
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.net.EventLoop;
+import io.baton.net.HttpEndpoints;
+import io.baton.net.HttpEndpoints.Page;
+import io.baton.net.ServerPort;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Link;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/** A gateway, running in this JVM on a thread of its own. */
+public final class Gateway implements AutoCloseable {
+  private static final long WATCH_MILLIS = 250;
+
+  /** Shorter than the two seconds after which common clients give up, so they see the error. */
+  private static final long SEARCH_MILLIS = 1500;
+
+  /** The watch gives every node of a large group its time to answer. */
+  private static final long WATCH_SEARCH_MILLIS = 5000;
+
+  private final GatewayOptions options;
+  private final Logger log;
+  private final EventLoop loop = new EventLoop("baton-gateway", new Faults());
+  private final Directory directory;
+  private final Set<Passage> passages = new HashSet<>();
+  private final CompletableFuture<String> failure = new CompletableFuture<>();
+  private @Nullable HttpEndpoints http;
+  private @Nullable Endpoint primary;
+  private String obstacle = "no node has been asked yet";
+  private int arriving;
+  private long loggedDraining;
+
+  private Gateway(GatewayOptions options, Logger log) {
+    this.options = options;
+    this.log = log;
+    this.directory = new Directory(options.seeds(), this::switchTo);
+  }
+
+  /** Takes the ports. The group need not be up yet. */
+  public static Gateway start(GatewayOptions options, Logger log) throws IOException {
+    options.check();
+    var gateway = new Gateway(options, log);
+    try {
+      gateway.open();
+      return gateway;
+    } catch (IOException e) {
+      gateway.close();
+      throw e;
+    }
+  }
+
+  /** Waits for ever, unless the gateway meets a fault. */
+  public void await() throws IOException, InterruptedException {
+    try {
+      throw new IOException(failure.get());
+    } catch (ExecutionException e) {
+      throw new IOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (http != null) {
+      http.close();
+    }
+    loop.close();
+  }
+
+  private void open() throws IOException {
+    ServerPort clients = ServerPort.bind(loop, List.of(options.bind()), options.port());
+    if (options.httpPort() != 0) {
+      http =
+          HttpEndpoints.beside(clients, options.httpPort(), loop, Map.of("/health", this::health));
+    }
+    loop.execute(
+        () -> {
+          clients.accept(this::admit);
+          watch();
+        });
+    log.info("Listening on {}:{}", options.bind(), options.port());
+  }
+
+  private Page health() {
+    return new Page(
+        obstacle.isEmpty(),
+        "primary %s\nconnections %s\ndraining %s"
+            .formatted(
+                obstacle.isEmpty() ? primary : "none (" + obstacle + ")",
+                passages.size(),
+                draining()));
+  }
+
+  private long draining() {
+    return passages.stream().filter(Passage::isDraining).count();
+  }
+
+  private void switchTo(Endpoint leader) {
+    primary = leader;
+    obstacle = "";
+    passages.forEach(passage -> passage.primaryIs(leader, options.drainTimeout()));
+    loggedDraining = draining();
+    log.info("The primary is {}; {} connections are draining", leader, loggedDraining);
+  }
+
+  /** Notices a switch even if no client connects, so that draining begins. */
+  private void watch() {
+    new Search(loop, directory, WATCH_SEARCH_MILLIS, new Watch()).begin();
+  }
+
+  private Link.Listener admit(Link client) {
+    var arrival = new Arrival(client);
+    if (arriving + passages.size() >= options.maxConnections()) {
+      refuse(client, "ERR max number of clients reached");
+    } else {
+      arriving++;
+      arrival.search();
+    }
+    return arrival;
+  }
+
+  private static void refuse(Link client, String error) {
+    var reply = new RespWriter(client::write);
+    reply.error(error);
+    reply.flush();
+    client.close();
+  }
+
+  private final class Watch implements Search.Outcome {
+    @Override
+    public void found(Endpoint leader, Link link) {
+      link.close();
+      obstacle = "";
+      if (loggedDraining > 0 && draining() == 0) {
+        loggedDraining = 0;
+        log.info("No connection is draining any more");
+      }
+      loop.schedule(WATCH_MILLIS, Gateway.this::watch);
+    }
+
+    @Override
+    public void failed(String cause) {
+      if (!cause.equals(obstacle)) {
+        log.warn("No primary can be reached; the last try was {}", cause);
+      }
+      obstacle = cause;
+      watch();
+    }
+  }
+
+  /** A client that waits for its link to the primary. Only its first bytes are read meanwhile. */
+  private final class Arrival implements Link.Listener, Search.Outcome {
+    private final Link client;
+    private final ByteArrayOutputStream early = new ByteArrayOutputStream();
+    private @Nullable Search search;
+
+    Arrival(Link client) {
+      this.client = client;
+    }
+
+    void search() {
+      search = new Search(loop, directory, SEARCH_MILLIS, this);
+      search.begin();
+    }
+
+    @Override
+    public void received(byte[] bytes, int offset, int length) {
+      early.write(bytes, offset, length);
+      EventLoop.setReading(client, false);
+    }
+
+    @Override
+    public void closed(String reason) {
+      arriving--;
+      requireNonNull(search).cancel();
+    }
+
+    @Override
+    public void found(Endpoint leader, Link server) {
+      arriving--;
+      var passage = new Passage(loop, leader, client, server, passages::remove);
+      passages.add(passage);
+      passage.open(early.toByteArray());
+    }
+
+    @Override
+    public void failed(String cause) {
+      arriving--;
+      refuse(client, "MASTERDOWN The gateway cannot reach a primary; its last try was " + cause);
+    }
+  }
+
+  private final class Faults implements EventLoop.Owner {
+    @Override
+    public void linkFailed(Endpoint remote, Throwable cause) {
+      log.warn("Closing the connection with {} after an internal error", remote, cause);
+    }
+
+    @Override
+    public void taskFailed(Throwable cause) {
+      log.error("Stopping after an internal error", cause);
+      failure.complete("internal error: " + cause);
+    }
+  }
+}

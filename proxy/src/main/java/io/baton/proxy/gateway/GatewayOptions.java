@@ -1,0 +1,43 @@
+package io.baton.proxy.gateway;
+
+import io.baton.protocol.runtime.Endpoint;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * How to run a gateway.
+ *
+ * @param httpPort 0 for none
+ * @param seeds any nodes of the group
+ */
+public record GatewayOptions(
+    String bind,
+    int port,
+    int httpPort,
+    List<Endpoint> seeds,
+    Duration drainTimeout,
+    int maxConnections) {
+  public static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(30);
+  public static final int DEFAULT_MAX_CONNECTIONS = 10_000;
+
+  private static final int MAX_PORT = 65_535;
+
+  /** A gateway on its defaults. */
+  public static GatewayOptions of(Endpoint address, List<Endpoint> seeds) {
+    return new GatewayOptions(
+        address.host(), address.port(), 0, seeds, DEFAULT_DRAIN_TIMEOUT, DEFAULT_MAX_CONNECTIONS);
+  }
+
+  void check() throws IOException {
+    if (port < 1 || port > MAX_PORT || httpPort < 0 || httpPort > MAX_PORT) {
+      throw new IOException("a port must be between 1 and " + MAX_PORT);
+    }
+    if (maxConnections < 1) {
+      throw new IOException("--max-connections must be at least 1");
+    }
+    if (seeds.isEmpty() || seeds.contains(new Endpoint(bind, port))) {
+      throw new IOException("--seed must name a node, and not the gateway itself");
+    }
+  }
+}

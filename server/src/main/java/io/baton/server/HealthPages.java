@@ -1,0 +1,46 @@
+package io.baton.server;
+
+import io.baton.net.HttpEndpoints.Page;
+import io.baton.node.Node;
+import io.baton.node.replication.PrimaryLink;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a load balancer asks a node. Each page's text is the node's state in a word. */
+record HealthPages(Supplier<@Nullable Node> node) {
+  private enum State {
+    LOADING,
+    PRIMARY,
+    REPLICA,
+    /** A replica that is not in step with a primary. */
+    SYNCING
+  }
+
+  Map<String, Supplier<Page>> all() {
+    return Map.of(
+        "/health", () -> page(EnumSet.complementOf(EnumSet.of(State.LOADING))),
+        "/primary", () -> page(EnumSet.of(State.PRIMARY)),
+        "/replica", () -> page(EnumSet.of(State.REPLICA)));
+  }
+
+  private Page page(Set<State> healthy) {
+    State state = state();
+    return new Page(healthy.contains(state), state.name().toLowerCase(Locale.ROOT));
+  }
+
+  private State state() {
+    Node running = node.get();
+    if (running == null || running.isLoading()) {
+      return State.LOADING;
+    }
+    PrimaryLink link = running.replication().primary();
+    if (link == null) {
+      return State.PRIMARY;
+    }
+    return link.isUp() ? State.REPLICA : State.SYNCING;
+  }
+}
