@@ -44,7 +44,8 @@ final class SocketDialer implements Dialer {
     if (endpoint.host().isEmpty() || endpoint.port() < 1 || endpoint.port() > MAX_PORT) {
       link.fail("not an address: " + endpoint);
     } else if (literal != null) {
-      loop.endOfTurn(() -> connect(link, literal, endpoint.port()));
+      // Behind this turn's replies, which may be the redirects that end a hold.
+      loop.schedule(0, () -> connect(link, literal, endpoint.port()));
     } else {
       try {
         resolver.execute(() -> resolve(link, endpoint));

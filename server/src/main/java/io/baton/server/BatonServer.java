@@ -8,6 +8,7 @@ import static io.baton.node.config.Directives.HTTP_PORT;
 import static io.baton.node.config.Directives.PIDFILE;
 import static io.baton.node.config.Directives.PORT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.net.EventLoop;
 import io.baton.net.HttpEndpoints;
@@ -25,6 +26,8 @@ import io.baton.server.warmup.SwitchoverRehearsal;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -229,11 +232,14 @@ public final class BatonServer implements AutoCloseable {
   public void warmUp() {
     Thread.currentThread().setPriority(Thread.MIN_PRIORITY);
     long start = System.nanoTime();
+    // A hold writes to the log too.
+    var unread =
+        new NodeLog(new Settings(), new PrintStream(OutputStream.nullOutputStream(), true, UTF_8));
     try {
       if (settings.get(CLUSTER_ENABLED)) {
-        Rehearsal.run(() -> !ended.isDone());
+        Rehearsal.run(unread, () -> !ended.isDone());
       } else {
-        SwitchoverRehearsal.run(() -> !ended.isDone());
+        SwitchoverRehearsal.run(unread, () -> !ended.isDone());
       }
       long millis = (System.nanoTime() - start) / 1_000_000;
       loop.execute(() -> log.debug("Warmed up in {} ms", millis));

@@ -9,6 +9,7 @@ import io.baton.node.config.LogLevel;
 import io.baton.node.config.Settings;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -28,9 +29,16 @@ final class NodeLog extends LegacyAbstractLogger {
       new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
   private final @Nullable Path file;
+  private final PrintStream console;
   private volatile LogLevel threshold;
 
   NodeLog(Settings settings) {
+    this(settings, System.out);
+  }
+
+  /** {@code console} takes the entries if there is no log file. */
+  NodeLog(Settings settings, PrintStream console) {
+    this.console = console;
     String logfile = settings.get(LOGFILE);
     name = "baton";
     file = logfile.isEmpty() ? null : settings.get(DIR).resolve(logfile);
@@ -74,7 +82,7 @@ final class NodeLog extends LegacyAbstractLogger {
   /** The file is opened for each entry, so it can be rotated without telling the server. */
   private void append(String text) throws IOException {
     if (file == null) {
-      System.out.print(text);
+      console.print(text);
       return;
     }
     try (var out = new FileOutputStream(file.toFile(), /* append= */ true)) {

@@ -13,6 +13,7 @@ final class Libc {
 
   private static final int LINUX_MADV_DONTNEED = 4;
   private static final int LINUX_MADV_HUGEPAGE = 14;
+  private static final int LINUX_MADV_POPULATE_WRITE = 23;
   private static final int BSD_MADV_FREE = 5;
 
   private static final MethodHandle ALIGNED_ALLOC =
@@ -50,6 +51,13 @@ final class Libc {
   static void preferHugePages(long address, long size) {
     if (LINUX) {
       advise(address, size, LINUX_MADV_HUGEPAGE);
+    }
+  }
+
+  /** Has the system provide the pages now. Their contents stay, so any thread may do this. */
+  static void populate(long address, long size) {
+    if (LINUX) {
+      advise(address, size, LINUX_MADV_POPULATE_WRITE);
     }
   }
 

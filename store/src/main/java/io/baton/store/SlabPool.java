@@ -16,6 +16,7 @@ final class SlabPool {
   private final LongStack regions = new LongStack();
   private final LongStack resident = new LongStack();
   private final LongStack purged = new LongStack();
+  private final Prefaulter prefaulter = new Prefaulter();
   private long uncut;
   private long regionEnd;
   private long reservedBytes;
@@ -62,6 +63,10 @@ final class SlabPool {
     }
     long slab = uncut;
     uncut += SLAB_BYTES;
+    long nextPage = slab + HUGE_PAGE_BYTES;
+    if (regions.size() > 1 && slab % HUGE_PAGE_BYTES == 0 && nextPage < regionEnd) {
+      prefaulter.expect(nextPage, HUGE_PAGE_BYTES);
+    }
     return slab;
   }
 
@@ -72,7 +77,8 @@ final class SlabPool {
     } else {
       uncut = Libc.allocate(HUGE_PAGE_BYTES, REGION_BYTES);
       regionEnd = uncut + REGION_BYTES;
-      Libc.preferHugePages(uncut, REGION_BYTES);
+      // The start is needed at once, and small pages are quick to get.
+      Libc.preferHugePages(uncut + HUGE_PAGE_BYTES, REGION_BYTES - HUGE_PAGE_BYTES);
     }
     regions.push(uncut);
   }

@@ -64,7 +64,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   void connect(Link socket, Bandwidth bandwidth) {
     link =
         new MoveLink(
-            shard.clock(),
+            shard,
             this,
             listener -> {
               socket.handOver(listener);

@@ -209,9 +209,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
     }
     link =
         new MoveLink(
-            shard.clock(),
-            this,
-            listener -> shard.dialer().dial(source.clientEndpoint(), listener));
+            shard, this, listener -> shard.dialer().dial(source.clientEndpoint(), listener));
     link.request(
         RespWriter.encode(
             "CLUSTER",

@@ -3,10 +3,12 @@ package io.baton.node.move;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cluster.move.MoveMessage;
+import io.baton.cluster.move.Shard;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Link;
+import io.baton.protocol.runtime.Scheduler;
 import java.nio.ByteBuffer;
 import java.util.function.Function;
 import java.util.zip.CRC32C;
@@ -26,12 +28,14 @@ final class MoveLink implements Link.Listener {
 
   private final Link link;
   private final Clock clock;
+  private final Scheduler scheduler;
   private final Receiver receiver;
   private final InputBuffer input = new InputBuffer(RETAINED_INPUT_BYTES);
   private final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
   private final CRC32C checksum = new CRC32C();
   private boolean awaitingReply;
   private boolean closed;
+  private boolean readScheduled;
   private long sentBytes;
   private long receivedBytes;
   private long heardMillis;
@@ -44,15 +48,16 @@ final class MoveLink implements Link.Listener {
       throw new ProtocolException("data flows only to the target");
     }
 
-    /** Everything that has arrived so far was delivered. */
+    /** Some frames were delivered, and no more follow in this turn. */
     default void caughtUp() {}
 
     void lost(String reason);
   }
 
   /** The function opens a link, or takes one over, for the listener that it is given. */
-  MoveLink(Clock clock, Receiver receiver, Function<Link.Listener, Link> open) {
-    this.clock = clock;
+  MoveLink(Shard shard, Receiver receiver, Function<Link.Listener, Link> open) {
+    this.clock = shard.clock();
+    this.scheduler = shard.scheduler();
     this.receiver = receiver;
     this.heardMillis = clock.millis();
     this.link = open.apply(this);
@@ -79,11 +84,17 @@ final class MoveLink implements Link.Listener {
 
   void send(MoveMessage message) {
     byte[] text = message.text().getBytes(UTF_8);
-    send(MESSAGE, text, text.length);
+    write(MESSAGE, text, text.length);
+    flush();
   }
 
-  void send(Cargo cargo, byte[] bytes, int length) {
-    send(cargo.code, bytes, length);
+  /** Queues a frame until {@link #flush}. */
+  void write(Cargo cargo, byte[] bytes, int length) {
+    write(cargo.code, bytes, length);
+  }
+
+  void flush() {
+    link.flush();
   }
 
   void close() {
@@ -93,7 +104,7 @@ final class MoveLink implements Link.Listener {
 
   void requireHeardWithin(long millis) {
     if (!closed && clock.millis() - heardMillis > millis) {
-      closed("nothing arrived within cluster-node-timeout");
+      fail("nothing arrived within cluster-node-timeout");
     }
   }
 
@@ -101,35 +112,52 @@ final class MoveLink implements Link.Listener {
   public void received(byte[] bytes, int offset, int length) {
     heardMillis = clock.millis();
     input.append(bytes, offset, length);
+    if (!readScheduled) {
+      read();
+    }
+  }
+
+  /** The end waits behind the frames that came before it. */
+  @Override
+  public void closed(String reason) {
+    if (readScheduled) {
+      scheduler.schedule(0, () -> closed(reason));
+    } else if (!closed) {
+      fail(reason);
+    }
+  }
+
+  private void read() {
+    readScheduled = false;
+    var stint = new Stint(clock);
     try {
       if (awaitingReply) {
         readReply();
       }
-      while (isEstablished() && input.size() >= HEADER_BYTES) {
-        if (!readFrame()) {
-          break;
+      while (isEstablished() && input.size() >= HEADER_BYTES && !readScheduled && readFrame()) {
+        if (!stint.mayGoOn() && !input.isEmpty()) {
+          readScheduled = true;
+          scheduler.schedule(0, this::read);
         }
       }
     } catch (ProtocolException e) {
-      closed(String.valueOf(e.getMessage()));
+      fail(String.valueOf(e.getMessage()));
     }
     if (isEstablished()) {
       receiver.caughtUp();
     }
   }
 
-  @Override
-  public void closed(String reason) {
+  private void fail(String reason) {
     close();
     receiver.lost(reason);
   }
 
-  private void send(byte kind, byte[] bytes, int length) {
+  private void write(byte kind, byte[] bytes, int length) {
     if (isEstablished()) {
       header.clear().putInt(length).put(kind).putInt(checksum(kind, bytes, 0, length));
       link.write(header.array(), 0, HEADER_BYTES);
       link.write(bytes, 0, length);
-      link.flush();
       sentBytes += HEADER_BYTES + length;
     }
   }

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * sending, one to a slot that was sent follows at once, and one to the slot in flight waits for it.
  */
 final class SlotSender implements Party.Wire, Effects.Reader {
-  private static final int FRAME_BYTES = 64 * 1024;
+  private static final int FRAME_BYTES = 8 * 1024;
 
   /** The copy waits while more than this is on its way to the target's witnesses. */
   private static final long WINDOW_BYTES = 2L << 20;
@@ -197,11 +197,16 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   }
 
   private void sendPieces() {
-    pieces.clear();
-    copy.step(pieces, FRAME_BYTES);
-    piecesBytes += pieces.size();
-    bandwidth.spend(pieces.size());
-    send(Cargo.PIECES, pieces);
+    var stint = new Stint(shard.clock());
+    do {
+      pieces.clear();
+      copy.step(pieces, FRAME_BYTES);
+      piecesBytes += pieces.size();
+      bandwidth.spend(pieces.size());
+      link.write(Cargo.PIECES, pieces.array(), pieces.size());
+    } while (!copy.isFinished() && stint.mayGoOn());
+    link.flush();
+    flow.sent(link.sentBytes());
     if (copy.hasRead(slotInFlight)) {
       backlog.takeAll(writesToSlotInFlight);
     }
@@ -244,7 +249,8 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   }
 
   private void send(Cargo cargo, byte[] bytes, int length) {
-    link.send(cargo, bytes, length);
+    link.write(cargo, bytes, length);
+    link.flush();
     flow.sent(link.sentBytes());
   }
 }

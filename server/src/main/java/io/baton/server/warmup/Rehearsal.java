@@ -7,6 +7,7 @@ import io.baton.protocol.resp.RespWriter;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
 
 /**
  * Moves slots to and fro between two shards, and switches a primary, while a client writes. Run
@@ -20,7 +21,7 @@ public final class Rehearsal {
   private static final int ROUND_TRIPS_PER_LARGE_ONE = 16;
 
   private static final int KEYS = 2000;
-  private static final int ELEMENTS = 1000;
+  private static final int ELEMENTS = 5000;
   private static final int KEYS_WRITTEN_IN_A_HOLD = 20;
   private static final int MANY_SLOTS = 8000;
   private static final int FEW_SLOTS = 8;
@@ -33,13 +34,15 @@ public final class Rehearsal {
       "#!lua name=rehearsal\nredis.register_function('f', function() end)";
   private static final int KEYS_PER_SCRIPT = 10;
 
-  private final Stage stage = new Stage();
+  private final Stage stage;
 
-  private Rehearsal() {}
+  private Rehearsal(Logger log) {
+    stage = new Stage(log);
+  }
 
   /** Runs on the caller's thread, touching no socket or file, until done or no longer wanted. */
-  public static void run(BooleanSupplier wanted) {
-    new Rehearsal().perform(wanted);
+  public static void run(Logger log, BooleanSupplier wanted) {
+    new Rehearsal(log).perform(wanted);
   }
 
   private void perform(BooleanSupplier wanted) {
@@ -53,10 +56,8 @@ public final class Rehearsal {
       for (int trip = 0; trip < ROUND_TRIPS && wanted.getAsBoolean(); trip++) {
         boolean large = trip % ROUND_TRIPS_PER_LARGE_ONE == 0;
         move(first, second, large ? MANY_SLOTS : FEW_SLOTS, traffic);
-        if (large) {
-          failOver(second, replica, traffic);
-          failOver(replica, second, traffic);
-        }
+        failOver(second, replica, traffic);
+        failOver(replica, second, traffic);
         move(second, first, large ? MANY_SLOTS : FEW_SLOTS, traffic);
         if (trip == 0) {
           moveCollections(first, second);

@@ -23,7 +23,7 @@ import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.slf4j.helpers.NOPLogger;
+import org.slf4j.Logger;
 
 /** A world in which time passes at once, links are queues, and files are thrown away. */
 final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
@@ -39,12 +39,16 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
   private final SplittableRandom random = new SplittableRandom(1);
   private long nowMillis = 1;
   private long taskCount;
+  private final Logger log;
 
   private record Task(long dueMillis, long number, Runnable action) {}
 
+  Stage(Logger log) {
+    this.log = log;
+  }
+
   Environment environment() {
-    return new Environment(
-        this, this, this, this, () -> this, random.split(), NOPLogger.NOP_LOGGER, this);
+    return new Environment(this, this, this, this, () -> this, random.split(), log, this);
   }
 
   void listen(int port, Function<Link, Link.Listener> acceptor) {

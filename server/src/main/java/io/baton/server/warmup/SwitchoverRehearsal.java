@@ -3,6 +3,7 @@ package io.baton.server.warmup;
 import io.baton.node.replication.Replication;
 import io.baton.protocol.resp.RespWriter;
 import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
 
 /**
  * Swaps the roles of a standalone pair while clients write, so that a real hold meets no cold code.
@@ -16,8 +17,8 @@ public final class SwitchoverRehearsal {
   private SwitchoverRehearsal() {}
 
   /** Runs on the caller's thread, touching no socket or file, until done or no longer wanted. */
-  public static void run(BooleanSupplier wanted) {
-    var stage = new Stage();
+  public static void run(Logger log, BooleanSupplier wanted) {
+    var stage = new Stage(log);
     try (Actor first = new Actor(stage, 1, false);
         Actor second = new Actor(stage, 2, false)) {
       first.send("CLIENT", "CAPA", "redirect");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.slf4j.helpers.NOPLogger;
 
 class RehearsalTest {
   /** A move that fails or hangs makes the rehearsal throw. */
@@ -11,7 +12,7 @@ class RehearsalTest {
   void movesSlotsOutAndBackUntilItIsNoLongerWanted() {
     var asked = new AtomicInteger();
 
-    Rehearsal.run(() -> asked.incrementAndGet() <= 4);
+    Rehearsal.run(NOPLogger.NOP_LOGGER, () -> asked.incrementAndGet() <= 4);
 
     assertThat(asked).hasValue(5);
   }
@@ -20,7 +21,7 @@ class RehearsalTest {
   void switchesAPrimaryOverAndBackUntilItIsNoLongerWanted() {
     var asked = new AtomicInteger();
 
-    SwitchoverRehearsal.run(() -> asked.incrementAndGet() <= 4);
+    SwitchoverRehearsal.run(NOPLogger.NOP_LOGGER, () -> asked.incrementAndGet() <= 4);
 
     assertThat(asked).hasValue(5);
   }
