@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>baton-proxy</artifactId>
-  <description>The draining gateway.</description>
+  <description>The cluster proxy and the draining gateway.</description>
 
   <dependencies>
     <dependency>

@@ -29,6 +29,7 @@ import picocli.CommandLine.TypeConversionException;
       ServerCommand.class,
       ControllerCommand.class,
       ClusterCommand.class,
+      ProxyCommand.class,
       GatewayCommand.class,
       DevCommand.class,
       DemoCommand.class,

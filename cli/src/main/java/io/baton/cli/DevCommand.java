@@ -16,6 +16,8 @@ import io.baton.controller.model.Job;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.proxy.ProxyOptions;
+import io.baton.proxy.ProxyServer;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
 import java.io.IOException;
@@ -35,7 +37,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "dev",
     description = {
-      "Run a cluster and its controller on this machine, until Ctrl-C.",
+      "Run a cluster, its controller and a proxy on this machine, until Ctrl-C.",
       "",
       "The cluster keeps its data and its shape in DIR, so the next run goes on where",
       "this one stopped. Delete DIR to start afresh.",
@@ -95,12 +97,14 @@ final class DevCommand implements Callable<Integer> {
         }
         System.out.println();
         group.nodes().forEach(node -> describe(node, node.equals(primary) ? "primary" : "replica"));
-        sayReady(
-            "valkey-cli -p "
-                + layout.gateway().port()
-                + "   (the gateway, which leads to the primary)",
-            controller.address());
-        return watch(group.nodes());
+        try (var proxy = startProxy(group.nodes())) {
+          sayReady(
+              "valkey-cli -p %d   (the gateway, which leads to the primary)"
+                  .formatted(layout.gateway().port()),
+              proxy.port(),
+              controller.address());
+          return watch(group.nodes());
+        }
       } catch (InterruptedException e) {
         return stop(group.nodes());
       }
@@ -128,12 +132,25 @@ final class DevCommand implements Callable<Integer> {
           node.awaitReady();
         }
         prepare(cluster, controller, layout);
-        describe(cluster, controller.address());
-        return watch(nodes);
+        try (var proxy = startProxy(nodes)) {
+          describe(cluster, proxy.port(), controller.address());
+          return watch(nodes);
+        }
       } catch (InterruptedException e) {
         return stop(nodes);
       }
     }
+  }
+
+  /** On the usual port if that is free, and otherwise on any. */
+  private static ProxyServer startProxy(List<NodeProcess> nodes) throws IOException {
+    int port =
+        Ports.isFree(ProxyOptions.DEFAULT_PORT)
+            ? ProxyOptions.DEFAULT_PORT
+            : Ports.free(1).getFirst().client();
+    List<Endpoint> seeds = nodes.stream().map(NodeProcess::endpoint).toList();
+    return ProxyServer.start(
+        ProxyOptions.of(new Endpoint(Ports.HOST, port), seeds), NOPLogger.NOP_LOGGER);
   }
 
   /** Options that were left out mean what the directory already holds. */
@@ -203,7 +220,8 @@ final class DevCommand implements Callable<Integer> {
     return members.isEmpty() ? cluster.nodes() : members;
   }
 
-  private void describe(LocalCluster cluster, Endpoint controller) throws IOException {
+  private void describe(LocalCluster cluster, int proxyPort, Endpoint controller)
+      throws IOException {
     NodeProcess first = members(cluster).getFirst();
     List<Member> members = first.members();
     System.out.println();
@@ -221,6 +239,7 @@ final class DevCommand implements Callable<Integer> {
     sayReady(
         "valkey-cli -c -p %d   (or any cluster client, at %s)"
             .formatted(first.endpoint().port(), first.endpoint()),
+        proxyPort,
         controller);
   }
 
@@ -228,17 +247,19 @@ final class DevCommand implements Callable<Integer> {
     System.out.printf("  %-16s pid %-8d %s%n", node.endpoint(), node.pid(), role);
   }
 
-  private void sayReady(String howToConnect, Endpoint controller) {
+  private void sayReady(String howToConnect, int proxyPort, Endpoint controller) {
     System.out.printf(
         """
 
         Connect:  %s
+        Or:       valkey-cli -p %d   (the proxy, for any client)
         Manage:   baton cluster status%s
         Logs:     %s
 
         Ready. Press Ctrl-C to stop.
         """,
         howToConnect,
+        proxyPort,
         controller.port() == ControllerOptions.DEFAULT_PORT ? "" : " --controller " + controller,
         dir.resolve("*").resolve(NodeProcess.LOG_FILE));
   }

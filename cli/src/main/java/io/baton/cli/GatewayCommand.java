@@ -36,6 +36,11 @@ final class GatewayCommand implements Callable<Integer> {
   List<Endpoint> seeds = List.of();
 
   @Option(
+      names = "--proxies",
+      description = "The seeds are proxies, which take new connections in turn.")
+  boolean proxies;
+
+  @Option(
       names = "--drain-timeout",
       paramLabel = "DURATION",
       description = "How long connections to a former primary stay open (default: 30s).")
@@ -66,7 +71,8 @@ final class GatewayCommand implements Callable<Integer> {
     Signals.on(() -> {}, "HUP");
     try (var gateway =
         Gateway.start(
-            new GatewayOptions(bind, port, httpPort, seeds, drainTimeout, maxConnections), log)) {
+            new GatewayOptions(bind, port, httpPort, seeds, proxies, drainTimeout, maxConnections),
+            log)) {
       gateway.await();
     } catch (InterruptedException e) {
       log.info("Stopped");

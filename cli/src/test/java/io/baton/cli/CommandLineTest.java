@@ -16,6 +16,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -29,6 +32,7 @@ class CommandLineTest {
   @TempDir Path dir;
   private final List<Process> started = new ArrayList<>();
   private int port;
+  private int proxyPort;
 
   @BeforeEach
   void choosePort() throws IOException {
@@ -92,6 +96,8 @@ class CommandLineTest {
 
     Process second = startDev("dev");
     assertThat(call("GET", "key")).isEqualTo("value");
+    port = proxyPort;
+    assertThat(call("INFO", "proxy", "keyspace")).contains("proxy_threads", "keys=1");
     second.toHandle().destroy();
     assertThat(second.waitFor()).isZero();
   }
@@ -109,7 +115,14 @@ class CommandLineTest {
 
   private Process startDev(String... arguments) throws IOException {
     Process dev = run(arguments);
-    assertThat(dev.inputReader(UTF_8).lines().anyMatch(line -> line.startsWith("Ready"))).isTrue();
+    String printed =
+        dev.inputReader(UTF_8)
+            .lines()
+            .takeWhile(line -> !line.startsWith("Ready"))
+            .collect(Collectors.joining("\n"));
+    Matcher proxy = Pattern.compile("-p (\\d+) +\\(the proxy").matcher(printed);
+    assertThat(proxy.find()).as(printed).isTrue();
+    proxyPort = Integer.parseInt(proxy.group(1));
     return dev;
   }
 

@@ -134,6 +134,19 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     return transport.server(family).group(group);
   }
 
+  /** Takes over a socket that another loop has let go of, and then runs an action on this loop. */
+  void adopt(Channel channel, Runnable then) {
+    var _ =
+        thread
+            .register(channel)
+            .addListener(
+                result -> {
+                  if (result.isSuccess() && channel.isActive()) {
+                    run(then);
+                  }
+                });
+  }
+
   void configure(Channel channel) {
     transport.configure(channel, readBuffer);
   }

@@ -20,7 +20,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** A TCP port held on some of the machine's addresses, until its loop is closed. */
 public final class ServerPort {
@@ -30,7 +29,11 @@ public final class ServerPort {
   private final EventLoop loop;
   private final Set<InetAddress> addresses;
   private final List<Channel> sockets = new ArrayList<>();
-  private @Nullable Function<Link, Link.Listener> acceptor;
+  private List<Taker> takers = List.of();
+  private int turn;
+
+  /** A loop that serves accepted links, and what gives each its listener there. */
+  public record Taker(EventLoop loop, Function<Link, Link.Listener> acceptor) {}
 
   private ServerPort(EventLoop loop, Set<InetAddress> addresses) {
     this.loop = loop;
@@ -59,8 +62,18 @@ public final class ServerPort {
 
   /** Starts giving each new link to the acceptor, which answers with the link's listener. */
   public void accept(Function<Link, Link.Listener> acceptor) {
-    this.acceptor = acceptor;
+    deal(List.of(new Taker(loop, acceptor)));
+  }
+
+  /** Like {@link #accept}, for several loops that take turns. */
+  public void deal(List<Taker> inTurn) {
+    takers = inTurn;
     sockets.forEach(socket -> socket.config().setAutoRead(true));
+  }
+
+  /** Gives the port up. The links that it accepted stay open. */
+  public void close() {
+    sockets.forEach(socket -> socket.close().awaitUninterruptibly());
   }
 
   private static Set<InetAddress> resolve(List<String> hosts) throws IOException {
@@ -134,6 +147,21 @@ public final class ServerPort {
     sockets.add(binding.channel());
   }
 
+  private void give(Channel channel, Taker taker) {
+    if (taker.loop.equals(loop)) {
+      SocketLink.accept(loop, channel, taker.acceptor);
+      return;
+    }
+    // Nothing may be read before the link exists.
+    channel.config().setAutoRead(false);
+    Runnable serve =
+        () -> {
+          SocketLink.accept(taker.loop, channel, taker.acceptor);
+          channel.config().setAutoRead(true);
+        };
+    var _ = channel.deregister().addListener(_ -> taker.loop.adopt(channel, serve));
+  }
+
   /** The first handler of each accepted socket, which gives way to its link. */
   @ChannelHandler.Sharable
   private final class Doorkeeper extends ChannelInboundHandlerAdapter {
@@ -141,11 +169,12 @@ public final class ServerPort {
     public void channelActive(ChannelHandlerContext context) {
       Channel channel = context.channel();
       channel.pipeline().remove(this);
-      if (acceptor != null
+      if (!takers.isEmpty()
           && !loop.isHalted()
           && channel.localAddress() instanceof InetSocketAddress local
           && isWanted(local.getAddress())) {
-        SocketLink.accept(loop, channel, acceptor);
+        turn = (turn + 1) % takers.size();
+        give(channel, takers.get(turn));
       } else {
         var _ = channel.close();
       }

@@ -28,7 +28,7 @@ public record Ports(int client, int bus) {
             .ints(CANDIDATES, FIRST_CANDIDATE, FIRST_CANDIDATE + CANDIDATES)
             .distinct()
             .mapToObj(Ports::of)
-            .filter(Ports::areFree)
+            .filter(ports -> isFree(ports.client) && isFree(ports.bus))
             .limit(nodes)
             .toList();
     if (found.size() < nodes) {
@@ -39,18 +39,21 @@ public record Ports(int client, int bus) {
 
   /** Throws, naming the port and the cause, unless a server could listen on both. */
   public void requireFree() throws IOException {
-    for (int port : List.of(client, bus)) {
-      try {
-        new ServerSocket(port, 1, InetAddress.ofLiteral(HOST)).close();
-      } catch (IOException e) {
-        throw new IOException("cannot listen on " + HOST + ":" + port + ": " + e.getMessage(), e);
-      }
+    requireFree(client);
+    requireFree(bus);
+  }
+
+  private static void requireFree(int port) throws IOException {
+    try {
+      new ServerSocket(port, 1, InetAddress.ofLiteral(HOST)).close();
+    } catch (IOException e) {
+      throw new IOException("cannot listen on " + HOST + ":" + port + ": " + e.getMessage(), e);
     }
   }
 
-  private boolean areFree() {
+  public static boolean isFree(int port) {
     try {
-      requireFree();
+      requireFree(port);
       return true;
     } catch (IOException e) {
       return false;

@@ -36,6 +36,14 @@ public record ServerProgram(List<String> command) {
     return new ServerProgram(List.copyOf(command));
   }
 
+  /** The command line of another of Baton's subcommands, in a JVM like a server's. */
+  public static List<String> batonCommand(List<String> arguments) {
+    var command = new ArrayList<>(baton().command());
+    command.removeLast();
+    command.addAll(arguments);
+    return command;
+  }
+
   /** This program run by one that replaces itself with it, such as {@code taskset -c 0}. */
   public ServerProgram under(String... wrapper) {
     return new ServerProgram(Stream.concat(Stream.of(wrapper), command.stream()).toList());

@@ -8,6 +8,7 @@ import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Holds.Hold;
+import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import java.util.stream.Stream;
@@ -127,8 +128,7 @@ public final class Dispatcher {
       Call call, Command command, Transaction transaction) {
     CommandSpec spec = command.spec();
     if (spec.has(CommandFlag.NO_MULTI)) {
-      throw new CommandException(
-          "ERR Command '" + spec.name() + "' not allowed inside a transaction");
+      throw new CommandException(CommandErrors.notInTransaction(spec));
     }
     boolean executes = isExec(call) && !transaction.isDoomed();
     Hold hold = router.route(call, executes ? transaction.demand() : demand.of(call, spec));

@@ -50,6 +50,10 @@ final class Router {
     // In a cluster, messages go by the bus and leave the replication stream alone.
     boolean replicates = node.isClustered() ? demand.mayWrite : demand.mayReplicate;
     Hold hold = node.dataset().holds().find(slot, replicates);
+    if (hold == null && slot == Effects.ALL_SLOTS && call.is(0, "SCAN")) {
+      // Whoever scans a cluster would take the slots of a handover for empty, and not come back.
+      hold = node.dataset().holds().findAnyOnReads();
+    }
     if (hold == null && demand.mayWrite && !node.transfers().isIdle()) {
       hold = movingKeys.holdFor(call, demand);
     }

@@ -1,6 +1,5 @@
 package io.baton.node.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.client.Connection;
@@ -92,7 +91,7 @@ public final class Call {
   }
 
   public String text(int position) {
-    return new String(request.array(), request.offset(position), request.length(position), UTF_8);
+    return request.text(position);
   }
 
   /** The arguments from a position to the end. */

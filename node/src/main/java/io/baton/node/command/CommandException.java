@@ -1,5 +1,6 @@
 package io.baton.node.command;
 
+import io.baton.protocol.command.CommandErrors;
 import java.util.Locale;
 
 /** Ends a command with an error reply. A handler throws it before it changes or writes anything. */
@@ -33,7 +34,7 @@ public final class CommandException extends RuntimeException {
   }
 
   public static CommandException wrongArity(String command) {
-    return new CommandException("ERR wrong number of arguments for '" + command + "' command");
+    return new CommandException(CommandErrors.wrongArity(command));
   }
 
   /** For a subcommand with more arguments than it takes. */

@@ -45,6 +45,14 @@ public final class Holds {
     return null;
   }
 
+  /** Any hold that stops reads. Its slots may be this node's, although their keys are hidden. */
+  public @Nullable Hold findAnyOnReads() {
+    return holds.stream()
+        .filter(hold -> hold.reads && !hold.slots.isEmpty())
+        .findFirst()
+        .orElse(null);
+  }
+
   /** One reason to wait. */
   public final class Hold implements Shard.Hold {
     private final SlotSet slots;

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.baton.node.Node;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Dispatcher;
-import io.baton.node.client.Refusals;
 import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Effects;
+import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import java.util.List;
@@ -90,7 +90,7 @@ final class Permit implements Dispatcher.Warden {
     if (command == null) {
       throw new CommandException(
           node.commands().knowsFirstWord(call.request())
-              ? Refusals.unknownSubcommand(call)
+              ? CommandErrors.unknown(call.request(), node.commands())
               : "ERR Unknown command called from script");
     }
     if (!command.spec().accepts(call.count())) {

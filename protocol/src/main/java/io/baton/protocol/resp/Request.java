@@ -1,5 +1,7 @@
 package io.baton.protocol.resp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 import java.util.List;
 
@@ -46,6 +48,15 @@ public final class Request {
   /** Where the whole request ends in {@link #array}. */
   public int end() {
     return end;
+  }
+
+  public String text(int argument) {
+    return new String(array, offset(argument), length(argument), UTF_8);
+  }
+
+  /** A copy of an argument. */
+  public byte[] bytes(int argument) {
+    return Arrays.copyOfRange(array, offset(argument), offset(argument) + length(argument));
   }
 
   /** Compares an argument with an ASCII word, ignoring case. */

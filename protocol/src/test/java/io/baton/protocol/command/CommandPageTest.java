@@ -53,7 +53,17 @@ class CommandPageTest {
     String title = Character.toUpperCase(group.charAt(0)) + group.substring(1);
     return specs.stream()
         .filter(spec -> spec.arity() != -2 || CommandSpecs.subcommandsOf(spec).isEmpty())
-        .map(spec -> "| `%s` | %s |\n".formatted(spec.usage().replace("|", "\\|"), spec.summary()))
-        .collect(joining("", "## " + title + "\n\n| Command | What it does |\n|---|---|\n", "\n"));
+        .map(
+            spec ->
+                "| `%s` | %s | %s |\n"
+                    .formatted(
+                        spec.usage().replace("|", "\\|"),
+                        spec.summary(),
+                        ProxySupport.refusal(spec).isEmpty() ? "yes" : "no"))
+        .collect(
+            joining(
+                "",
+                "## " + title + "\n\n| Command | What it does | Proxy |\n|---|---|---|\n",
+                "\n"));
   }
 }

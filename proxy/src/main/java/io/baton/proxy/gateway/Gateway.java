@@ -1,6 +1,5 @@
 package io.baton.proxy.gateway;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.baton.net.EventLoop;
@@ -10,14 +9,13 @@ import io.baton.net.ServerPort;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
+import io.baton.proxy.LoopFaults;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
@@ -33,10 +31,10 @@ public final class Gateway implements AutoCloseable {
 
   private final GatewayOptions options;
   private final Logger log;
-  private final EventLoop loop = new EventLoop("baton-gateway", new Faults());
+  private final LoopFaults faults;
+  private final EventLoop loop;
   private final Directory directory;
   private final Set<Passage> passages = new HashSet<>();
-  private final CompletableFuture<String> failure = new CompletableFuture<>();
   private @Nullable HttpEndpoints http;
   private @Nullable Endpoint primary;
   private String obstacle = "no node has been asked yet";
@@ -46,7 +44,9 @@ public final class Gateway implements AutoCloseable {
   private Gateway(GatewayOptions options, Logger log) {
     this.options = options;
     this.log = log;
-    this.directory = new Directory(options.seeds(), this::switchTo);
+    this.faults = new LoopFaults(log);
+    this.loop = new EventLoop("baton-gateway", faults);
+    this.directory = new Directory(options, this::switchTo);
   }
 
   /** Takes the ports. The group need not be up yet. */
@@ -64,11 +64,7 @@ public final class Gateway implements AutoCloseable {
 
   /** Waits for ever, unless the gateway meets a fault. */
   public void await() throws IOException, InterruptedException {
-    try {
-      throw new IOException(failure.get());
-    } catch (ExecutionException e) {
-      throw new IOException(e);
-    }
+    faults.await();
   }
 
   @Override
@@ -142,6 +138,7 @@ public final class Gateway implements AutoCloseable {
     @Override
     public void found(Endpoint leader, Link link) {
       link.close();
+      primary = leader;
       obstacle = "";
       if (loggedDraining > 0 && draining() == 0) {
         loggedDraining = 0;
@@ -171,6 +168,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     void search() {
+      directory.takeTurn();
       search = new Search(loop, directory, SEARCH_MILLIS, this);
       search.begin();
     }
@@ -199,19 +197,6 @@ public final class Gateway implements AutoCloseable {
     public void failed(String cause) {
       arriving--;
       refuse(client, "MASTERDOWN The gateway cannot reach a primary; its last try was " + cause);
-    }
-  }
-
-  private final class Faults implements EventLoop.Owner {
-    @Override
-    public void linkFailed(Endpoint remote, Throwable cause) {
-      log.warn("Closing the connection with {} after an internal error", remote, cause);
-    }
-
-    @Override
-    public void taskFailed(Throwable cause) {
-      log.error("Stopping after an internal error", cause);
-      failure.complete("internal error: " + cause);
     }
   }
 }

@@ -9,13 +9,15 @@ import java.util.List;
  * How to run a gateway.
  *
  * @param httpPort 0 for none
- * @param seeds any nodes of the group
+ * @param seeds any nodes of the group, or all of the proxies
+ * @param proxies whether the seeds are proxies, which take new connections in turn
  */
 public record GatewayOptions(
     String bind,
     int port,
     int httpPort,
     List<Endpoint> seeds,
+    boolean proxies,
     Duration drainTimeout,
     int maxConnections) {
   public static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(30);
@@ -26,7 +28,13 @@ public record GatewayOptions(
   /** A gateway on its defaults. */
   public static GatewayOptions of(Endpoint address, List<Endpoint> seeds) {
     return new GatewayOptions(
-        address.host(), address.port(), 0, seeds, DEFAULT_DRAIN_TIMEOUT, DEFAULT_MAX_CONNECTIONS);
+        address.host(),
+        address.port(),
+        0,
+        seeds,
+        false,
+        DEFAULT_DRAIN_TIMEOUT,
+        DEFAULT_MAX_CONNECTIONS);
   }
 
   void check() throws IOException {

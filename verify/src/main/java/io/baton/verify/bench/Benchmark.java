@@ -32,6 +32,7 @@ public final class Benchmark implements Callable<Integer> {
     FAILOVER(100_000, (keys, _) -> new FailoverScenario(keys)),
     SWITCHOVER(100_000, (keys, _) -> new SwitchoverScenario(keys)),
     THROUGHPUT(5_000_000, (keys, _) -> new ThroughputScenario(keys)),
+    PROXY(1_000_000, (keys, _) -> new ProxyScenario(keys)),
     BIG_KEYS(5_000_000, BigKeysScenario::new),
     MEMORY(1_000_000, MemoryScenario::new),
     BUS(0, (_, _) -> new BusScenario());

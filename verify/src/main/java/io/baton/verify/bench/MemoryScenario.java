@@ -23,7 +23,7 @@ record MemoryScenario(int elements, Set<DataType> types) implements Scenario {
     static Reading of(NodeProcess node) throws IOException {
       return new Reading(
           Long.parseLong(node.info("memory").getOrDefault("used_memory", "")),
-          Proc.residentBytes(node));
+          Proc.residentBytes(node.process()));
     }
   }
 

@@ -15,28 +15,32 @@ final class Proc {
   private Proc() {}
 
   /** User and system time of all threads, a JVM's compiler and collector among them. */
-  static Duration cpuTime(NodeProcess node) throws IOException {
-    return node.process()
+  static Duration cpuTime(Process process) throws IOException {
+    return process
         .info()
         .totalCpuDuration()
-        .orElseThrow(() -> new IOException("cannot read the CPU time of " + node));
+        .orElseThrow(() -> new IOException("cannot read the CPU time of " + process));
   }
 
   /** Waits until the processes use under a tenth of a core each, and so have finished starting. */
   static void awaitIdle(List<NodeProcess> nodes) throws IOException, InterruptedException {
     for (NodeProcess node : nodes) {
-      Duration before;
-      do {
-        before = cpuTime(node);
-        Thread.sleep(IDLE_WINDOW);
-      } while (cpuTime(node).minus(before).compareTo(IDLE_WINDOW.dividedBy(10)) > 0);
+      awaitIdle(node.process());
     }
   }
 
-  static long residentBytes(NodeProcess node) throws IOException {
+  static void awaitIdle(Process process) throws IOException, InterruptedException {
+    Duration before;
+    do {
+      before = cpuTime(process);
+      Thread.sleep(IDLE_WINDOW);
+    } while (cpuTime(process).minus(before).compareTo(IDLE_WINDOW.dividedBy(10)) > 0);
+  }
+
+  static long residentBytes(Process process) throws IOException {
     String size =
-        field(Path.of("/proc", "" + node.pid(), "status"), "VmRSS")
-            .orElseThrow(() -> new IOException("cannot read the memory of " + node));
+        field(Path.of("/proc", "" + process.pid(), "status"), "VmRSS")
+            .orElseThrow(() -> new IOException("cannot read the memory of " + process));
     return Long.parseLong(size.replace(" kB", "")) * 1024;
   }
 

@@ -1,18 +1,16 @@
 package io.baton.verify.commands;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.verify.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -28,9 +26,7 @@ class DifferentialTest {
   private static final int PIPELINES_PER_ROUND = 8;
   private static final int DATABASES_IN_USE = 3;
 
-  private final Map<String, Likeness> likenesses = Family.merged(Family::likenesses);
-  private final Map<String, String> readers = Family.merged(Family::readers);
-  private final Map<String, String> deadlineReaders = Family.merged(Family::deadlineReaders);
+  private final Comparison comparison = new Comparison(_ -> false);
   @AutoClose private final Servers servers;
 
   DifferentialTest(@TempDir Path directory) {
@@ -49,7 +45,7 @@ class DifferentialTest {
     Requests requests = new Requests(1);
     for (int i = 0; i < 1500; i++) {
       List<List<String>> pipeline = requests.nextTransaction();
-      compareReplies("in " + pipeline, pipeline, baton, valkey);
+      comparison.compare("in " + pipeline, pipeline, baton, valkey);
     }
   }
 
@@ -148,9 +144,12 @@ class DifferentialTest {
       for (int i = 0; i < PIPELINES_PER_ROUND; i++) {
         List<List<String>> pipeline =
             Stream.generate(() -> requests.next(favoured)).limit(PIPELINE).toList();
-        compareReplies(place, pipeline, baton.client(), valkey.client());
+        comparison.compare(place, pipeline, baton.client(), valkey.client());
       }
-      compareContents(place, contents(baton.primary(), false), contents(valkey.primary(), false));
+      Contents.compare(
+          place,
+          Contents.of(baton.primary(), DATABASES_IN_USE, false),
+          Contents.of(valkey.primary(), DATABASES_IN_USE, false));
       compareReplicas(place + ", Baton's shard", baton, baton.primary());
       // Valkey fails to replicate a BITFIELD that only makes its string longer.
       compareReplicas(place + ", Valkey's shard", valkey, valkey.replicas().getLast());
@@ -170,128 +169,19 @@ class DifferentialTest {
     return shard;
   }
 
-  private void compareReplies(
-      String place, List<List<String>> pipeline, RespClient baton, RespClient valkey)
-      throws IOException {
-    for (List<String> request : pipeline) {
-      baton.send(Requests.encode(request));
-    }
-    List<List<String>> queued = new ArrayList<>();
-    for (List<String> request : pipeline) {
-      Reply ours = receive(baton, request);
-      // Valkey 9.1.0 can hang on a long pipeline behind a command that blocks.
-      valkey.send(Requests.encode(request));
-      Reply theirs = receive(valkey, request);
-      if (theirs.equals(new Reply.Status("QUEUED"))) {
-        queued.add(request);
-      }
-      if (request.equals(List.of("EXEC")) && theirs instanceof Reply.Aggregate) {
-        assertThat(ours.asList()).as(place).hasSameSizeAs(theirs.asList());
-        for (int i = 0; i < queued.size(); i++) {
-          compare(place, queued.get(i), ours.asList().get(i), theirs.asList().get(i));
-        }
-      } else {
-        compare(place, request, ours, theirs);
-      }
-    }
-  }
-
-  private void compare(String place, List<String> request, Reply ours, Reply theirs) {
-    if (!ours.equals(theirs) && !areAlike(request.getFirst(), ours, theirs)) {
-      throw new AssertionError(
-          "%s: to %s Baton answered %s and Valkey %s".formatted(place, request, ours, theirs));
-    }
-  }
-
-  private static Reply receive(RespClient server, List<String> request) throws IOException {
-    try {
-      return server.receive();
-    } catch (IOException e) {
-      throw new IOException("while awaiting the reply to " + request, e);
-    }
-  }
-
-  private boolean areAlike(String command, Reply ours, Reply theirs) {
-    return !(ours instanceof Reply.Failure || theirs instanceof Reply.Failure)
-        && likenesses
-            .getOrDefault(command.toLowerCase(Locale.ROOT), Likeness.NONE)
-            .test(ours, theirs);
-  }
-
   private void compareReplicas(String place, Shard shard, RespClient reference) throws IOException {
     shard.replicas().forEach(replica -> Servers.awaitCaughtUp(replica, shard.primary()));
-    Map<String, List<Object>> expected = contents(reference, true);
+    Map<String, List<Object>> expected = Contents.of(reference, DATABASES_IN_USE, true);
     for (RespClient replica : shard.replicas()) {
       if (!replica.equals(reference)) {
-        compareContents(
+        Contents.compare(
             place + ", replica " + shard.replicas().indexOf(replica),
-            contents(replica, true),
+            Contents.of(replica, DATABASES_IN_USE, true),
             expected);
       }
     }
     // A replica that failed to apply a command would catch up by syncing again.
     assertThat(Servers.info(shard.primary())).as(place).containsEntry("sync_partial_ok", "0");
-  }
-
-  private static void compareContents(
-      String place, Map<String, List<Object>> actual, Map<String, List<Object>> expected) {
-    assertThat(actual.keySet()).as(place).hasSameElementsAs(expected.keySet());
-    actual.forEach(
-        (key, parts) ->
-            assertThat(parts).as("%s, key %s", place, key).isEqualTo(expected.get(key)));
-  }
-
-  /** Each key's value, and its deadline or only whether it has one. */
-  private Map<String, List<Object>> contents(RespClient server, boolean exactDeadlines)
-      throws IOException {
-    Map<String, List<Object>> contents = new TreeMap<>();
-    server.require("HELLO", "3");
-    for (int database = 0; database < DATABASES_IN_USE; database++) {
-      server.require("SELECT", Integer.toString(database));
-      Map<String, List<String>> questions = new TreeMap<>();
-      for (Map.Entry<String, String> key : typesOfKeys(server).entrySet()) {
-        List<String> templates =
-            new ArrayList<>(List.of("PEXPIRETIME $key", readers.get(key.getValue())));
-        if (exactDeadlines && deadlineReaders.containsKey(key.getValue())) {
-          templates.add(deadlineReaders.get(key.getValue()));
-        }
-        for (String template : templates) {
-          send(server, template, key.getKey());
-        }
-        questions.put(key.getKey(), templates);
-      }
-      for (Map.Entry<String, List<String>> asked : questions.entrySet()) {
-        long deadline = server.receive().asLong();
-        List<Object> parts =
-            new ArrayList<>(List.of(exactDeadlines ? deadline : Long.signum(deadline)));
-        while (parts.size() < asked.getValue().size()) {
-          parts.add(Likeness.unordered(server.receive()));
-        }
-        contents.put(database + " " + asked.getKey(), parts);
-      }
-    }
-    return contents;
-  }
-
-  private static SortedMap<String, String> typesOfKeys(RespClient server) throws IOException {
-    List<String> keys =
-        server.require("KEYS", "*").asList().stream()
-            .map(key -> new String(((Reply.Bulk) key).bytes(), ISO_8859_1))
-            .toList();
-    for (String key : keys) {
-      send(server, "TYPE $key", key);
-    }
-    SortedMap<String, String> types = new TreeMap<>();
-    for (String key : keys) {
-      types.put(key, server.receive().asText());
-    }
-    return types;
-  }
-
-  private static void send(RespClient server, String template, String key) throws IOException {
-    server.send(
-        Requests.encode(
-            Stream.of(template.split(" ", -1)).map(w -> w.replace("$key", key)).toList()));
   }
 
   /** COMMAND INFO without the subcommands, which are compared by themselves, or prose. */

@@ -9,6 +9,7 @@ import io.baton.protocol.Version;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.verify.Peers;
+import io.baton.verify.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
+import io.baton.verify.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -144,6 +144,7 @@ class GatewayTest {
             pair.stable.port(),
             pair.sparePort,
             List.of(seed),
+            false,
             drainTimeout,
             maxConnections);
     gateway = Gateway.start(options, NOPLogger.NOP_LOGGER);

@@ -20,10 +20,7 @@ final class Programs {
 
   /** The command line of {@code baton} with these arguments, which are separated by spaces. */
   static List<String> baton(String arguments) {
-    var command = new ArrayList<>(ServerProgram.baton().command());
-    command.removeLast();
-    command.addAll(List.of(arguments.split(" ", -1)));
-    return command;
+    return ServerProgram.batonCommand(List.of(arguments.split(" ", -1)));
   }
 
   /** Runs one of Valkey's tools with arguments that are separated by spaces. It must succeed. */

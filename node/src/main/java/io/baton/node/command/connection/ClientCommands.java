@@ -8,6 +8,7 @@ import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
+import io.baton.protocol.command.CommandErrors;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -36,11 +37,10 @@ public final class ClientCommands {
     return checkedLabel(name, "Client names");
   }
 
-  /** A label is one word of a line in CLIENT LIST, and must not be able to pass for more. */
   private static String checkedLabel(String label, String kind) {
-    if (!label.chars().allMatch(character -> character >= '!' && character <= '~')) {
-      throw new CommandException(
-          "ERR " + kind + " cannot contain spaces, newlines or special characters.");
+    String refusal = CommandErrors.forLabel(label, kind);
+    if (refusal != null) {
+      throw new CommandException(refusal);
     }
     return label;
   }

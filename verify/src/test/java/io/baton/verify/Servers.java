@@ -1,4 +1,4 @@
-package io.baton.verify.commands;
+package io.baton.verify;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,12 +6,14 @@ import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.Ports;
 import io.baton.net.RespClient;
+import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.proxy.ProxyOptions;
+import io.baton.proxy.ProxyServer;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
 import io.baton.server.ServerException;
-import io.baton.verify.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,29 +22,34 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
+import org.slf4j.helpers.NOPLogger;
 
 /** A test's servers, Baton in this JVM and Valkey beside it, and its connections to them. */
 @SuppressWarnings("try") // JUnit closes it, and reports an interruption.
-final class Servers implements AutoCloseable {
+public final class Servers implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   private final Path directory;
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
+  private final Map<Endpoint, AutoCloseable> killers = new HashMap<>();
 
-  Servers(Path directory) {
+  public Servers(Path directory) {
     this.directory = directory;
   }
 
-  Endpoint baton(String... directives) throws IOException {
+  public Endpoint baton(String... directives) throws IOException {
     Endpoint endpoint = freeEndpoint();
     try {
       BatonServer server =
           BatonServer.start(Configuration.fromArguments(arguments(endpoint, directives)));
       started.push(server);
+      killers.put(endpoint, server);
       server.awaitReady();
     } catch (ServerException e) {
       throw new IOException(e);
@@ -50,11 +57,11 @@ final class Servers implements AutoCloseable {
     return endpoint;
   }
 
-  Endpoint valkey(String... directives) throws IOException {
+  public Endpoint valkey(String... directives) throws IOException {
     return peer("valkey-server", directives);
   }
 
-  Endpoint peer(String program, String... directives) throws IOException {
+  public Endpoint peer(String program, String... directives) throws IOException {
     Endpoint endpoint = freeEndpoint();
     List<String> command = arguments(endpoint, directives);
     // It notices that a blocked client has timed out only so many times a second.
@@ -62,22 +69,72 @@ final class Servers implements AutoCloseable {
     command.addFirst(Peers.executable(program).toString());
     Process process = new ProcessBuilder(command).start();
     started.push(() -> process.destroyForcibly().waitFor());
+    killers.put(endpoint, started.peek());
     eventually(() -> assertThat(connect(endpoint).require("PING").asText()).isEqualTo("PONG"));
     return endpoint;
   }
 
-  RespClient connect(Endpoint endpoint) throws IOException {
+  /** Primaries with equal shares of the slots, in the slots' order. */
+  public List<Endpoint> cluster(String program, int shards, String... directives)
+      throws IOException {
+    String[] all =
+        Stream.concat(Stream.of("--cluster-enabled", "yes"), Stream.of(directives))
+            .toArray(String[]::new);
+    List<Endpoint> nodes = new ArrayList<>();
+    List<RespClient> clients = new ArrayList<>();
+    for (int i = 0; i < shards; i++) {
+      nodes.add(program.equals("baton") ? baton(all) : peer(program, all));
+      RespClient node = connect(nodes.getLast());
+      node.require(
+          "CLUSTER",
+          "ADDSLOTSRANGE",
+          "" + KeySlot.COUNT * i / shards,
+          "" + (KeySlot.COUNT * (i + 1) / shards - 1));
+      node.require("CLUSTER", "SET-CONFIG-EPOCH", "" + (i + 1));
+      for (Endpoint earlier : nodes.subList(0, i)) {
+        node.require("CLUSTER", "MEET", earlier.host(), "" + earlier.port());
+      }
+      clients.add(node);
+    }
+    for (RespClient node : clients) {
+      eventually(
+          () ->
+              assertThat(node.require("CLUSTER", "INFO").asText())
+                  .contains("cluster_state:ok", "cluster_slots_assigned:16384"));
+    }
+    return nodes;
+  }
+
+  /** A proxy in this JVM, on its defaults. */
+  public Endpoint proxy(Endpoint seed) throws IOException {
+    Endpoint address = freeEndpoint();
+    proxy(ProxyOptions.of(address, List.of(seed)));
+    return address;
+  }
+
+  public ProxyServer proxy(ProxyOptions options) throws IOException {
+    ProxyServer proxy = ProxyServer.start(options, NOPLogger.NOP_LOGGER);
+    started.push(proxy);
+    return proxy;
+  }
+
+  /** Like SIGKILL. */
+  public void kill(Endpoint server) throws Exception {
+    killers.get(server).close();
+  }
+
+  public RespClient connect(Endpoint endpoint) throws IOException {
     RespClient client = RespClient.connect(endpoint, TIMEOUT);
     started.push(client);
     return client;
   }
 
-  static String[] replicaOf(Endpoint primary) {
+  public static String[] replicaOf(Endpoint primary) {
     return new String[] {"--replicaof", primary.host(), Integer.toString(primary.port())};
   }
 
   /** Repeats a check until it passes. */
-  static void eventually(ThrowingRunnable check) {
+  public static void eventually(ThrowingRunnable check) {
     await()
         .atMost(TIMEOUT)
         .pollInSameThread()
@@ -87,7 +144,7 @@ final class Servers implements AutoCloseable {
   }
 
   /** The fields of INFO. */
-  static Map<String, String> info(RespClient client) throws IOException {
+  public static Map<String, String> info(RespClient client) throws IOException {
     return client
         .require("INFO")
         .asText()
@@ -98,17 +155,21 @@ final class Servers implements AutoCloseable {
   }
 
   /** The payload, with one byte in each character. */
-  static String dump(RespClient server, String key) throws IOException {
+  public static String dump(RespClient server, String key) throws IOException {
     return new String(((Reply.Bulk) server.require("DUMP", key)).bytes(), ISO_8859_1);
   }
 
-  static void carry(String key, RespClient from, RespClient to, String newKey) throws IOException {
-    to.send(Requests.encode(List.of("RESTORE", newKey, "0", dump(from, key), "REPLACE")));
+  public static void carry(String key, RespClient from, RespClient to, String newKey)
+      throws IOException {
+    to.send(
+        Stream.of("RESTORE", newKey, "0", dump(from, key), "REPLACE")
+            .map(word -> word.getBytes(ISO_8859_1))
+            .toList());
     assertThat(to.receive().asText()).isEqualTo("OK");
   }
 
   /** Waits until a replica has all that its primary has written. */
-  static void awaitCaughtUp(RespClient replica, RespClient primary) {
+  public static void awaitCaughtUp(RespClient replica, RespClient primary) {
     eventually(
         () ->
             assertThat(info(replica))
@@ -123,7 +184,7 @@ final class Servers implements AutoCloseable {
     }
   }
 
-  private static Endpoint freeEndpoint() throws IOException {
+  public static Endpoint freeEndpoint() throws IOException {
     return new Endpoint(Ports.HOST, Ports.free(1).getFirst().client());
   }
 

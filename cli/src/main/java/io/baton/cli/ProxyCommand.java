@@ -1,0 +1,122 @@
+package io.baton.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.cli.local.Ports;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.proxy.ProxyOptions;
+import io.baton.proxy.ProxyServer;
+import io.baton.proxy.backend.BackendOptions;
+import io.baton.proxy.backend.BackendOptions.ReadFrom;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "proxy",
+    description = {
+      "Run one address that behaves like a single server.",
+      "",
+      "It hides a cluster or a standalone group, Baton's or Valkey's, with its moves and",
+      "failovers. SIGTERM drains its connections.",
+      ""
+    })
+final class ProxyCommand implements Callable<Integer> {
+  private static final String PASSWORD_VARIABLE = "BATON_PROXY_PASSWORD";
+
+  @Option(names = "--port", paramLabel = "PORT", description = "For clients (default: 6380).")
+  int port = ProxyOptions.DEFAULT_PORT;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "NODE",
+      required = true,
+      split = ",",
+      description = "HOST:PORT of any node. The others are found from it.")
+  List<Endpoint> seeds = List.of();
+
+  @Option(
+      names = "--read-from",
+      paramLabel = "WHERE",
+      description = "primary (default), replica or nearest.")
+  ReadFrom readFrom = ReadFrom.PRIMARY;
+
+  @Option(
+      names = "--bind",
+      paramLabel = "ADDRESS",
+      description = "Where to listen (default: 127.0.0.1).")
+  String bind = Ports.HOST;
+
+  @Option(names = "--threads", paramLabel = "N", description = "Default: the cores, up to 4.")
+  int threads = ProxyOptions.defaultThreads();
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "DURATION",
+      description = "How long a command waits for a node that serves it (default: 20s).")
+  Duration timeout = ProxyOptions.DEFAULT_TIMEOUT;
+
+  @Option(
+      names = "--drain-timeout",
+      paramLabel = "DURATION",
+      description = "How long connections get to finish after SIGTERM (default: 25s).")
+  Duration drainTimeout = ProxyOptions.DEFAULT_DRAIN_TIMEOUT;
+
+  @Option(names = "--http-port", paramLabel = "PORT", description = "Serves /health.")
+  int httpPort;
+
+  @Option(
+      names = "--max-clients",
+      paramLabel = "N",
+      description = "Further clients are refused (default: 50000).")
+  int maxClients = ProxyOptions.DEFAULT_MAX_CLIENTS;
+
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      description =
+          "Who asks the nodes for the topology, with the password in " + PASSWORD_VARIABLE + ".")
+  String user = "default";
+
+  @Override
+  public Integer call() throws IOException {
+    Logger log = LoggerFactory.getLogger("proxy");
+    var backend = new BackendOptions(seeds, credentials(), readFrom, timeout.toMillis());
+    Signals.on(Thread.currentThread()::interrupt, "INT", "TERM");
+    Signals.on(() -> {}, "HUP");
+    try (var proxy =
+        ProxyServer.start(
+            new ProxyOptions(bind, port, httpPort, threads, maxClients, drainTimeout, backend),
+            log)) {
+      try {
+        proxy.await();
+      } catch (InterruptedException e) {
+        proxy.drain();
+      }
+    } catch (InterruptedException e) {
+      log.info("Not waiting for the remaining connections");
+    }
+    log.info("Stopped");
+    return 0;
+  }
+
+  /** With one byte in each character, as a profile has them. */
+  private List<String> credentials() throws IOException {
+    String password = System.getenv(PASSWORD_VARIABLE);
+    if (password == null && !user.equals("default")) {
+      throw new IOException("--user needs a password in the variable " + PASSWORD_VARIABLE);
+    }
+    return password == null
+        ? List.of()
+        : Stream.of(user, password)
+            .map(word -> new String(word.getBytes(UTF_8), ISO_8859_1))
+            .toList();
+  }
+}

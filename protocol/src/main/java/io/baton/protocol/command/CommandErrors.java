@@ -1,0 +1,64 @@
+package io.baton.protocol.command;
+
+import io.baton.protocol.resp.Request;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The errors that a node and the proxy both give, in the words that clients know. */
+public final class CommandErrors {
+  /** How much of a client's input an error quotes. */
+  private static final int MAX_QUOTED = 128;
+
+  private static final Pattern FOR_LISTENERS =
+      Pattern.compile("[ps]?(un)?subscribe|ping|quit|reset");
+
+  private CommandErrors() {}
+
+  /** For a request that the table has no command for. */
+  public static String unknown(Request request, CommandTable<?> table) {
+    if (table.knowsFirstWord(request)) {
+      String name = request.text(0).toUpperCase(Locale.ROOT);
+      return "ERR unknown subcommand '" + quote(request, 1, 0) + "'. Try " + name + " HELP.";
+    }
+    StringBuilder arguments = new StringBuilder();
+    for (int i = 1; i < request.count() && arguments.length() < MAX_QUOTED; i++) {
+      String argument = quote(request, i, arguments.length());
+      arguments.append('\'').append(argument).append("' ");
+    }
+    return "ERR unknown command '"
+        + quote(request, 0, 0)
+        + "', with args beginning with: "
+        + arguments;
+  }
+
+  public static String wrongArity(String command) {
+    return "ERR wrong number of arguments for '" + command + "' command";
+  }
+
+  public static String notInTransaction(CommandSpec spec) {
+    return "ERR Command '" + spec.name() + "' not allowed inside a transaction";
+  }
+
+  /** Null if a RESP2 subscriber may send the command. */
+  public static @Nullable String forSubscriber(CommandSpec spec) {
+    return FOR_LISTENERS.matcher(spec.name()).matches()
+        ? null
+        : "ERR Can't execute '"
+            + spec.name()
+            + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this"
+            + " context";
+  }
+
+  /** Null for a fit label, which is one word of a line in CLIENT LIST and cannot pass for more. */
+  public static @Nullable String forLabel(String label, String kind) {
+    return label.chars().allMatch(character -> character >= '!' && character <= '~')
+        ? null
+        : "ERR " + kind + " cannot contain spaces, newlines or special characters.";
+  }
+
+  private static String quote(Request request, int position, int alreadyQuoted) {
+    String text = request.text(position);
+    return text.substring(0, Math.min(text.length(), MAX_QUOTED - alreadyQuoted));
+  }
+}

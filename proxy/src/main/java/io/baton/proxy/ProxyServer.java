@@ -1,0 +1,154 @@
+package io.baton.proxy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.net.EventLoop;
+import io.baton.net.HttpEndpoints;
+import io.baton.net.HttpEndpoints.Page;
+import io.baton.net.ServerPort;
+import io.baton.protocol.Version;
+import io.baton.protocol.runtime.Link;
+import io.baton.proxy.backend.Backend;
+import io.baton.proxy.backend.Frames;
+import io.baton.proxy.session.Commands;
+import io.baton.proxy.session.Sessions;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/** A proxy, running in this JVM on threads of its own. */
+public final class ProxyServer implements AutoCloseable {
+  private static final long DRAIN_POLL_MILLIS = 10;
+
+  private final ProxyOptions options;
+  private final Logger log;
+  private final LoopFaults faults;
+  private final List<Worker> workers = new ArrayList<>();
+  private final AtomicInteger clients = new AtomicInteger();
+  private final AtomicLong lastClientId = new AtomicLong();
+  private @Nullable ServerPort port;
+  private @Nullable HttpEndpoints http;
+  private volatile boolean draining;
+
+  private record Worker(Backend backend, Sessions sessions) {}
+
+  private ProxyServer(ProxyOptions options, Logger log) {
+    this.options = options;
+    this.log = log;
+    this.faults = new LoopFaults(log);
+    var commands = new Commands(this::info);
+    for (int i = 1; i <= options.threads(); i++) {
+      var backend = new Backend(new EventLoop("baton-proxy-" + i, faults), options.backend());
+      workers.add(
+          new Worker(backend, new Sessions(backend, commands, log, clients::decrementAndGet)));
+    }
+  }
+
+  /** Takes the ports, and asks the nodes once. They need not be up yet. */
+  public static ProxyServer start(ProxyOptions options, Logger log) throws IOException {
+    options.check();
+    var proxy = new ProxyServer(options, log);
+    try {
+      proxy.open();
+      return proxy;
+    } catch (IOException e) {
+      proxy.close();
+      throw e;
+    }
+  }
+
+  public int port() {
+    return options.port();
+  }
+
+  /** Waits for ever, unless the proxy meets a fault. */
+  public void await() throws IOException, InterruptedException {
+    faults.await();
+  }
+
+  /**
+   * Fails the health check, stops accepting, and closes each connection between replies. Returns
+   * when all are closed, or the drain timeout is over.
+   */
+  public void drain() throws InterruptedException {
+    draining = true;
+    log.info("Draining {} connections", clients.get());
+    requireNonNull(port).close();
+    long deadline = System.nanoTime() + options.drainTimeout().toNanos();
+    while (clients.get() > 0 && System.nanoTime() < deadline) {
+      workers.forEach(worker -> worker.backend.loop().execute(worker.sessions::drain));
+      Thread.sleep(DRAIN_POLL_MILLIS);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (http != null) {
+      http.close();
+    }
+    workers.forEach(worker -> worker.backend.loop().close());
+  }
+
+  private void open() throws IOException {
+    Backend first = workers.getFirst().backend;
+    ServerPort bound = ServerPort.bind(first.loop(), List.of(options.bind()), options.port());
+    port = bound;
+    if (options.httpPort() != 0) {
+      http =
+          HttpEndpoints.beside(
+              bound, options.httpPort(), first.loop(), Map.of("/health", () -> health(first)));
+    }
+    List<CompletableFuture<String>> obstacles =
+        workers.stream().map(worker -> survey(worker.backend)).toList();
+    obstacles.stream()
+        .map(CompletableFuture::join)
+        .filter(cause -> !cause.isEmpty())
+        .distinct()
+        .forEach(cause -> log.warn("No node can be reached yet; the last try was {}", cause));
+    List<ServerPort.Taker> takers =
+        workers.stream()
+            .map(worker -> new ServerPort.Taker(worker.backend.loop(), link -> admit(worker, link)))
+            .toList();
+    first.loop().execute(() -> bound.deal(takers));
+    log.info("Listening on {}:{} with {} threads", options.bind(), options.port(), workers.size());
+  }
+
+  private static CompletableFuture<String> survey(Backend backend) {
+    return CompletableFuture.completedFuture(backend)
+        .thenComposeAsync(Backend::start, backend.loop())
+        .thenApplyAsync(_ -> backend.directory().obstacle(), backend.loop());
+  }
+
+  private Link.Listener admit(Worker worker, Link link) {
+    boolean full = clients.incrementAndGet() > options.maxClients();
+    Link.Listener session = worker.sessions.admit(link, lastClientId.incrementAndGet());
+    if (full) {
+      link.send(Frames.of(false, out -> out.error("ERR max number of clients reached")));
+      session.closed("there are too many clients");
+    }
+    return session;
+  }
+
+  private Page health(Backend backend) {
+    String obstacle = draining ? "draining" : backend.directory().obstacle();
+    return new Page(
+        obstacle.isEmpty(),
+        (obstacle.isEmpty() ? "serving" : obstacle) + "\nconnections " + clients.get());
+  }
+
+  private String info() {
+    return "proxy_version:%s\r\nproxy_threads:%s\r\nproxy_connected_clients:%s\r\nproxy_read_from:%s\r\n"
+        .formatted(
+            Version.BATON,
+            workers.size(),
+            clients.get(),
+            options.backend().readFrom().name().toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,150 @@
+package io.baton.proxy.backend;
+
+import io.baton.net.EventLoop;
+import io.baton.net.SystemClock;
+import io.baton.protocol.runtime.Clock;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** The nodes as one thread knows them. Threads share nothing, so there are no locks. */
+public final class Backend {
+  private static final long TICK_MILLIS = 100;
+
+  /** A primary that stops goes on redirecting for twice as long, so even idle routes keep up. */
+  private static final int TICKS_PER_REFRESH = 5;
+
+  private static final int TICKS_PER_REPLICA_POLL = 10;
+
+  /** A connection keeps the rights that it began with, so none is used for longer than this. */
+  private static final int TICKS_PER_RENEWAL = 600;
+
+  private final EventLoop loop;
+  private final Clock clock = new SystemClock();
+  private final long timeoutMillis;
+  private final Upstreams shared;
+  private final Inquirer inquirer;
+  private final Directory directory;
+  private final Readers readers;
+  private final Set<Watcher> watchers = new LinkedHashSet<>();
+  private long ticks;
+  private long generation;
+  private long reroutedMillis = Long.MIN_VALUE / 2;
+
+  /** Something with connections of its own. */
+  public interface Watcher {
+    void timePassed(long millis);
+
+    /** Some slot has another primary. */
+    default void rerouted() {}
+  }
+
+  public Backend(EventLoop loop, BackendOptions options) {
+    this.loop = loop;
+    this.timeoutMillis = options.timeoutMillis();
+    this.shared = new Upstreams(loop, timeoutMillis);
+    this.inquirer = new Inquirer(loop, options.credentials());
+    this.directory = new Directory(inquirer, options.seeds(), this::routesReplaced);
+    this.readers = new Readers(inquirer, clock, options.readFrom());
+  }
+
+  /** Completes when the nodes have been asked once, whatever came of that. */
+  public CompletableFuture<Routes> start() {
+    loop.schedule(TICK_MILLIS, this::tick);
+    return directory.refresh();
+  }
+
+  public EventLoop loop() {
+    return loop;
+  }
+
+  public long millis() {
+    return clock.millis();
+  }
+
+  /** The time to within a tick, without reading the clock. */
+  public long roughMillis() {
+    return ticks * TICK_MILLIS;
+  }
+
+  public long timeoutMillis() {
+    return timeoutMillis;
+  }
+
+  public Routes routes() {
+    return directory.routes();
+  }
+
+  /** For a command that any node can answer: a slot of the node that last did, if that has one. */
+  public int anySlot() {
+    return routes().shards().stream()
+        .filter(shard -> directory.cameFrom(shard.primary()))
+        .mapToInt(shard -> shard.slots().next(0))
+        .findFirst()
+        .orElse(0);
+  }
+
+  public Directory directory() {
+    return directory;
+  }
+
+  public Upstreams shared() {
+    return shared;
+  }
+
+  public Inquirer inquirer() {
+    return inquirer;
+  }
+
+  public Readers readers() {
+    return readers;
+  }
+
+  /** While this stays the same, a client's commands for one slot go down one connection. */
+  public long generation() {
+    return generation;
+  }
+
+  /** How long ago some slot last got another primary. */
+  public long millisSinceRerouted() {
+    return clock.millis() - reroutedMillis;
+  }
+
+  public void watch(Watcher watcher) {
+    watchers.add(watcher);
+  }
+
+  public void unwatch(Watcher watcher) {
+    watchers.remove(watcher);
+  }
+
+  private void routesReplaced(Routes old) {
+    if (!routes().hasPrimariesOf(old)) {
+      generation++;
+      if (!old.shards().isEmpty()) {
+        reroutedMillis = clock.millis();
+      }
+      List.copyOf(watchers).forEach(Watcher::rerouted);
+    }
+  }
+
+  private void tick() {
+    loop.schedule(TICK_MILLIS, this::tick);
+    ticks++;
+    shared.timePassed(TICK_MILLIS);
+    inquirer.upstreams().timePassed(TICK_MILLIS);
+    List.copyOf(watchers).forEach(watcher -> watcher.timePassed(TICK_MILLIS));
+    if (ticks % TICKS_PER_REFRESH == 0 && !directory.isSurveying()) {
+      var _ = directory.refresh();
+    }
+    if (ticks % TICKS_PER_REPLICA_POLL == 1) {
+      readers.poll(routes());
+    }
+    if (ticks % TICKS_PER_RENEWAL == 0) {
+      generation++;
+      shared.renew();
+      inquirer.upstreams().renew();
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package io.baton.proxy.backend;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * Keeps the routes fresh. They come only from what nodes say of the topology, never from the text
+ * of a redirect, which a script could forge.
+ */
+public final class Directory {
+  private final Inquirer inquirer;
+  private final List<Endpoint> seeds;
+
+  /** Is given the routes that have just been replaced. */
+  private final Consumer<Routes> onNews;
+
+  /**
+   * The callers that wait for a survey which has yet to begin, by the node that they want asked.
+   */
+  private final SequencedMap<Endpoint, CompletableFuture<Routes>> wanted = new LinkedHashMap<>();
+
+  private Routes routes = Routes.NONE;
+  private Endpoint informant;
+  private String obstacle = "no node has been asked yet";
+  private boolean surveying;
+
+  Directory(Inquirer inquirer, List<Endpoint> seeds, Consumer<Routes> onNews) {
+    this.inquirer = inquirer;
+    this.seeds = seeds;
+    this.onNews = onNews;
+    this.informant = seeds.getFirst();
+  }
+
+  public Routes routes() {
+    return routes;
+  }
+
+  /** Why the last survey failed, or empty. */
+  public String obstacle() {
+    return obstacle;
+  }
+
+  /** Asks whichever node answered last. */
+  public CompletableFuture<Routes> refresh() {
+    return refreshFrom(informant);
+  }
+
+  /**
+   * Asks this node, or others if it cannot say, and gives the routes as they are then. The question
+   * leaves after this call, so the node's answer is no older than what it has told the caller.
+   */
+  public CompletableFuture<Routes> refreshFrom(Endpoint first) {
+    CompletableFuture<Routes> result =
+        wanted.computeIfAbsent(first, _ -> new CompletableFuture<>());
+    surveyNext();
+    return result;
+  }
+
+  /** Whether the routes are this node's own word. */
+  public boolean cameFrom(Endpoint node) {
+    return obstacle.isEmpty() && informant.equals(node);
+  }
+
+  boolean isSurveying() {
+    return surveying;
+  }
+
+  private void surveyNext() {
+    if (surveying || wanted.isEmpty()) {
+      return;
+    }
+    surveying = true;
+    Map.Entry<Endpoint, CompletableFuture<Routes>> next = wanted.pollFirstEntry();
+    Deque<Endpoint> untried = new ArrayDeque<>(List.of(next.getKey(), informant));
+    untried.addAll(routes.nodes());
+    untried.addAll(seeds);
+    survey(
+        untried,
+        new HashSet<>(),
+        () -> {
+          next.getValue().complete(routes);
+          surveying = false;
+          surveyNext();
+        });
+  }
+
+  private void survey(Deque<Endpoint> untried, Set<Endpoint> tried, Runnable then) {
+    untried.removeAll(tried);
+    Endpoint node = untried.poll();
+    if (node == null) {
+      then.run();
+      return;
+    }
+    tried.add(node);
+    var _ =
+        describe(node, untried)
+            .whenComplete(
+                (found, failure) -> {
+                  if (failure == null) {
+                    adopt(found, node);
+                    then.run();
+                  } else {
+                    obstacle =
+                        node + ": " + requireNonNullElse(failure.getCause(), failure).getMessage();
+                    survey(untried, tried, then);
+                  }
+                });
+  }
+
+  private CompletableFuture<Routes> describe(Endpoint node, Deque<Endpoint> untried) {
+    if (!routes.shards().isEmpty()) {
+      return routes.isClustered() ? describeCluster(node) : describeGroup(node, untried);
+    }
+    return answerOf(node, "INFO", "cluster")
+        .thenCompose(
+            info ->
+                "1".equals(Frames.infoFields(info).get("cluster_enabled"))
+                    ? describeCluster(node)
+                    : describeGroup(node, untried));
+  }
+
+  private CompletableFuture<Routes> describeCluster(Endpoint node) {
+    return answerOf(node, "CLUSTER", "SHARDS")
+        .thenApply(
+            shards -> {
+              Routes found = Routes.ofCluster(shards, node);
+              if (found.shards().isEmpty()) {
+                throw new IllegalStateException("it is in no cluster that serves slots");
+              }
+              return found;
+            });
+  }
+
+  private CompletableFuture<Routes> describeGroup(Endpoint node, Deque<Endpoint> untried) {
+    return answerOf(node, "ROLE")
+        .thenApply(Reply::asList)
+        .thenApply(
+            role -> {
+              if (!role.getFirst().asText().equals("master")) {
+                untried.addFirst(new Endpoint(role.get(1).asText(), (int) role.get(2).asLong()));
+                throw new IllegalStateException("it is a replica");
+              }
+              return Routes.ofGroup(role, node);
+            });
+  }
+
+  private CompletableFuture<Reply> answerOf(Endpoint node, String... command) {
+    return inquirer
+        .ask(node, command)
+        .thenApply(
+            reply -> {
+              if (reply instanceof Reply.Failure(String error)) {
+                throw new IllegalStateException(error);
+              }
+              return reply;
+            });
+  }
+
+  private void adopt(Routes found, Endpoint node) {
+    informant = node;
+    obstacle = "";
+    if (!found.shards().equals(routes.shards()) || !found.nodes().equals(routes.nodes())) {
+      Routes old = routes;
+      routes = found;
+      onNews.accept(old);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package io.baton.proxy.backend;
+
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.resp.ReplyParser;
+import io.baton.protocol.resp.RespWriter;
+import java.io.ByteArrayOutputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Turns whole frames into replies and back, off the fast path. */
+public final class Frames {
+  private Frames() {}
+
+  /** A frame that is no RESP reads as an error. */
+  public static Reply parse(byte[] bytes, int offset, int length) {
+    var parser = new ReplyParser();
+    parser.feed(bytes, offset, length);
+    try {
+      Reply reply = parser.next();
+      return reply == null ? new Reply.Failure("ERR a node's reply is incomplete") : reply;
+    } catch (ProtocolException e) {
+      return new Reply.Failure("ERR a node's reply is not RESP: " + e.getMessage());
+    }
+  }
+
+  public static byte[] of(boolean resp3, Consumer<RespWriter> content) {
+    var bytes = new ByteArrayOutputStream();
+    var writer = new RespWriter(bytes::write);
+    writer.useResp3(resp3);
+    content.accept(writer);
+    writer.flush();
+    return bytes.toByteArray();
+  }
+
+  /** Writes a reply made of strings, integers, errors, nils and lists. */
+  public static void write(RespWriter out, Reply reply) {
+    switch (reply) {
+      case Reply.Bulk bulk -> out.bulk(bulk.bytes());
+      case Reply.Int(long value) -> out.integer(value);
+      case Reply.Status(String text) -> out.status(text);
+      case Reply.Failure(String message) -> out.error(message);
+      case Reply.Nil _ -> out.nil();
+      case Reply.Scalar(char _, String text) -> out.verbatim(text);
+      case Reply.Aggregate(char type, List<Reply> elements) -> {
+        if (type == '>') {
+          out.push(elements.size());
+        } else {
+          out.array(elements.size());
+        }
+        elements.forEach(element -> write(out, element));
+      }
+    }
+  }
+
+  /** The fields of INFO, or none for an error. */
+  public static Map<String, String> infoFields(Reply info) {
+    Map<String, String> fields = new HashMap<>();
+    if (info instanceof Reply.Bulk || info instanceof Reply.Scalar) {
+      info.asText()
+          .lines()
+          .map(line -> line.split(":", 2))
+          .filter(parts -> parts.length == 2)
+          .forEach(parts -> fields.put(parts[0], parts[1]));
+    }
+    return fields;
+  }
+}

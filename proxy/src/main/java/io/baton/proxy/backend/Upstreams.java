@@ -1,0 +1,52 @@
+package io.baton.proxy.backend;
+
+import io.baton.net.EventLoop;
+import io.baton.protocol.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The connections that clients share, one for each node and profile. */
+public final class Upstreams {
+  private final EventLoop loop;
+  private final long timeoutMillis;
+  private final Map<Profile, Map<Endpoint, Upstream>> current = new HashMap<>();
+  private final List<Upstream> retired = new ArrayList<>();
+
+  Upstreams(EventLoop loop, long timeoutMillis) {
+    this.loop = loop;
+    this.timeoutMillis = timeoutMillis;
+  }
+
+  public Upstream to(Endpoint node, Profile profile) {
+    Map<Endpoint, Upstream> byNode = current.computeIfAbsent(profile, _ -> new HashMap<>());
+    Upstream upstream = byNode.get(node);
+    if (upstream == null || upstream.isClosed()) {
+      upstream = new Upstream(loop, node, profile);
+      byNode.put(node, upstream);
+    }
+    return upstream;
+  }
+
+  /** A connection for one request. It is closed once that is answered. */
+  public Upstream single(Endpoint node, Profile profile) {
+    var upstream = new Upstream(loop, node, profile);
+    retired.add(upstream);
+    return upstream;
+  }
+
+  /** From now on requests get new connections. The old ones are closed once they are idle. */
+  void renew() {
+    current.values().forEach(byNode -> retired.addAll(byNode.values()));
+    current.clear();
+  }
+
+  void timePassed(long millis) {
+    List<Upstream> all = new ArrayList<>(retired);
+    current.values().forEach(byNode -> all.addAll(byNode.values()));
+    all.forEach(upstream -> upstream.timePassed(millis, timeoutMillis));
+    retired.stream().filter(Upstream::isIdle).forEach(Upstream::close);
+    retired.removeIf(Upstream::isClosed);
+  }
+}

@@ -1,0 +1,160 @@
+package io.baton.proxy.session;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.baton.protocol.Doubles;
+import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.resp.Request;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.proxy.backend.Backend;
+import io.baton.proxy.backend.Profile;
+import io.baton.proxy.backend.Upstream;
+import io.baton.proxy.session.Command.Manner;
+import io.baton.proxy.session.Errand.Effect;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Commands that wait, each on a private connection. After a redirect they wait only for the rest of
+ * their time.
+ */
+final class BlockingCommands {
+  private BlockingCommands() {}
+
+  static void addTo(Commands commands) {
+    commands.add(
+        Manner.ALONE,
+        call -> waitForSeconds(call, call.count() - 1),
+        "blpop",
+        "brpop",
+        "blmove",
+        "brpoplpush",
+        "bzpopmin",
+        "bzpopmax");
+    commands.add(Manner.ALONE, call -> waitForSeconds(call, 1), "blmpop", "bzmpop");
+    commands.add(Manner.ALONE, BlockingCommands::readStreams, "xread", "xreadgroup");
+  }
+
+  private static void waitForSeconds(Call call, int position) {
+    call.courier().send(new Wait(call, call.slot(), call.arguments(), position, 3));
+  }
+
+  /**
+   * A "$" is replaced by the ID that it stands for, or a second try would miss what came between.
+   */
+  private static void readStreams(Call call) {
+    KeyPositions keys = call.keys();
+    int position = keys.count() == 0 ? -1 : timeoutPosition(call.request(), keys.get(0));
+    int slot = call.slot();
+    if (position < 0) {
+      call.forward(slot, call.effect());
+      return;
+    }
+    List<byte[]> arguments = call.arguments();
+    List<CompletableFuture<?>> lookups = new ArrayList<>();
+    for (int i = 0; i < keys.count(); i++) {
+      int id = keys.get(i) + keys.count();
+      if (call.request().is(0, "XREAD") && call.request().is(id, "$")) {
+        lookups.add(
+            lastId(call, slot, arguments.get(keys.get(i)))
+                .thenAccept(last -> last.ifPresent(found -> arguments.set(id, found))));
+      }
+    }
+    var _ =
+        CompletableFuture.allOf(lookups.toArray(CompletableFuture<?>[]::new))
+            .whenComplete(
+                (_, _) -> call.courier().send(new Wait(call, slot, arguments, position, 0)));
+  }
+
+  private static int timeoutPosition(Request request, int firstKey) {
+    int found = -1;
+    for (int at = 1;
+        at < firstKey - 2;
+        at += request.is(at, "GROUP") ? 3 : request.is(at, "NOACK") ? 1 : 2) {
+      found = request.is(at, "BLOCK") ? at + 1 : found;
+    }
+    return found;
+  }
+
+  /** Empty if the node refuses to say, in which case it will refuse the read too. */
+  private static CompletableFuture<Optional<byte[]>> lastId(Call call, int slot, byte[] key) {
+    byte[] request = RespWriter.encode(List.of(ascii("XINFO"), ascii("STREAM"), key));
+    return call.courier()
+        .ask(request, slot, Effect.READ_OF_PRIMARY)
+        .thenApply(
+            reply ->
+                reply instanceof Reply.Failure(String error)
+                    ? Optional.of(ascii("0-0")).filter(_ -> error.contains("no such key"))
+                    : Optional.ofNullable(reply.asMap().get("last-generated-id"))
+                        .map(id -> ascii(id.asText())));
+  }
+
+  private static byte[] ascii(String text) {
+    return text.getBytes(US_ASCII);
+  }
+
+  private static final class Wait extends Errand {
+    private final Session session;
+    private final Backend backend;
+    private final List<byte[]> arguments;
+    private final int position;
+    private final int decimals;
+    private final long begunMillis;
+    private boolean sentBefore;
+    private long sentMillis;
+
+    /** {@code decimals} is 3 for a timeout in seconds, and 0 for one in milliseconds. */
+    Wait(Call call, int slot, List<byte[]> arguments, int position, int decimals) {
+      super(
+          call.courier(),
+          RespWriter.encode(arguments),
+          slot,
+          call.effect().onPrimary(),
+          call.recipient());
+      this.session = call.session();
+      this.backend = call.backend();
+      this.arguments = arguments;
+      this.position = position;
+      this.decimals = decimals;
+      this.begunMillis = backend.millis();
+    }
+
+    @Override
+    Upstream upstreamTo(Endpoint target, Profile profile) {
+      sentMillis = backend.roughMillis();
+      return session.blockingLink().waitOn(target, profile, slot);
+    }
+
+    @Override
+    byte[] commands() {
+      long timeoutMillis = sentBefore ? timeoutMillis() : 0;
+      sentBefore = true;
+      sentMillis = backend.roughMillis();
+      if (timeoutMillis <= 0) {
+        return super.commands();
+      }
+      long leftMillis = Math.max(1, timeoutMillis - (backend.millis() - begunMillis));
+      List<byte[]> shortened = new ArrayList<>(arguments);
+      shortened.set(position, ascii(BigDecimal.valueOf(leftMillis, decimals).toPlainString()));
+      return RespWriter.encode(shortened);
+    }
+
+    /** The time that it spent blocked was no fault of a node's. */
+    @Override
+    void retry(String error) {
+      deadlineMillis += sentBefore ? backend.roughMillis() - sentMillis : 0;
+      sentMillis = backend.roughMillis();
+      super.retry(error);
+    }
+
+    private long timeoutMillis() {
+      byte[] text = arguments.get(position);
+      return (long) (Doubles.parseRounding(text, 0, text.length) * Math.pow(10, decimals));
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.baton.proxy.session;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.proxy.backend.Directory;
+import io.baton.proxy.backend.Routes;
+import io.baton.proxy.session.Errand.Effect;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/**
+ * SCAN in the order of the slots, whoever has them. A node's cursor has the slot in its low 14 bits
+ * and a position in that slot above them. A position means nothing on another node, so the proxy's
+ * cursor also has a mark of the node, and a slot that has changed node is begun again.
+ */
+final class ClusterScan {
+  private static final int MARK_SHIFT = 48;
+  private static final long MARK_MASK = 0x7fff;
+
+  /** A position's high bits are its finest, so dropping them only goes back a little. */
+  private static final long NODE_CURSOR_MASK = (1L << MARK_SHIFT) - 1;
+
+  private static final int MAX_TRIES = 10;
+
+  private final Call call;
+  private final List<byte[]> arguments;
+  private final boolean clustered;
+  private final long cursor;
+  private final int slot;
+
+  private ClusterScan(Call call, long cursor) {
+    this.call = call;
+    this.arguments = call.arguments();
+    this.clustered = call.backend().routes().isClustered();
+    this.cursor = cursor;
+    this.slot = clustered ? (int) (cursor & (KeySlot.COUNT - 1)) : 0;
+  }
+
+  static void run(Call call) {
+    try {
+      call.reply(
+          new ClusterScan(call, Long.parseUnsignedLong(call.request().text(1))).page(MAX_TRIES));
+    } catch (NumberFormatException e) {
+      throw new Refusal("ERR invalid cursor");
+    }
+  }
+
+  /** A page counts only if its node says afterwards that it still has the slots. */
+  private CompletableFuture<Reply> page(int triesLeft) {
+    Routes before = call.backend().routes();
+    Endpoint node = before.primaryOf(slot);
+    if (node == null || triesLeft == 0) {
+      return failedFuture(
+          new CompletionException(
+              new Refusal("CLUSTERDOWN The proxy cannot tell which node has the next keys")));
+    }
+    long start = cursor >>> MARK_SHIFT == markOf(node) ? cursor & NODE_CURSOR_MASK : slot;
+    arguments.set(1, Long.toString(start).getBytes(US_ASCII));
+    Directory directory = call.backend().directory();
+    return call.courier()
+        .ask(RespWriter.encode(arguments), slot, Effect.READ_OF_PRIMARY)
+        .thenApply(Call::success)
+        .thenCompose(
+            reply ->
+                directory
+                    .refreshFrom(node)
+                    .thenCompose(
+                        after -> {
+                          int end = Math.min(endOfRun(before, node), endOfRun(after, node));
+                          return directory.cameFrom(node) && end > slot
+                              ? completedFuture(clip(reply.asList(), node, end))
+                              : page(triesLeft - 1);
+                        }));
+  }
+
+  /** The first slot from this one on that the node does not have. */
+  private int endOfRun(Routes routes, Endpoint node) {
+    int end = slot;
+    while (end < KeySlot.COUNT && node.equals(routes.primaryOf(end))) {
+      end++;
+    }
+    return end;
+  }
+
+  /** A node skips the slots of others, so what it found beyond its run is left for later. */
+  private Reply clip(List<Reply> page, Endpoint node, int end) {
+    long next = Long.parseUnsignedLong(page.getFirst().asText());
+    boolean inRun = next != 0 && (!clustered || (next & (KeySlot.COUNT - 1)) < end);
+    long result =
+        inRun ? markOf(node) << MARK_SHIFT | (next & NODE_CURSOR_MASK) : end % KeySlot.COUNT;
+    List<Reply> keys =
+        page.getLast().asList().stream()
+            .filter(key -> !clustered || KeySlot.of(((Reply.Bulk) key).bytes()) < end)
+            .toList();
+    return new Reply.Aggregate(
+        '*',
+        List.of(
+            new Reply.Bulk(Long.toString(result).getBytes(US_ASCII)),
+            new Reply.Aggregate('*', keys)));
+  }
+
+  /** The same on every proxy, so that any can go on with a scan. It is never 0. */
+  private static long markOf(Endpoint node) {
+    return 1 + Math.floorMod(node.toString().hashCode(), MARK_MASK);
+  }
+}

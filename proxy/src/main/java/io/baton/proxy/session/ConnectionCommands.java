@@ -1,0 +1,215 @@
+package io.baton.proxy.session;
+
+import io.baton.protocol.Version;
+import io.baton.protocol.command.CommandErrors;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.resp.Request;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.proxy.backend.Frames;
+import io.baton.proxy.backend.Profile;
+import io.baton.proxy.backend.Upstream;
+import io.baton.proxy.backend.Upstreams;
+import io.baton.proxy.session.Command.Manner;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The commands on a client's own connection. A change of profile stands once a node has accepted
+ * it.
+ */
+final class ConnectionCommands {
+  private static final byte[] PING = RespWriter.encode("PING");
+
+  private ConnectionCommands() {}
+
+  static void addTo(Commands commands) {
+    commands.add(Manner.LOCAL, ConnectionCommands::ping, "ping");
+    commands.add(
+        Manner.LOCAL, call -> call.reply(RespWriter::ok), "readonly", "readwrite", "client|capa");
+    commands.add(Manner.LOCAL, ConnectionCommands::role, "role");
+    commands.add(
+        Manner.LOCAL,
+        call -> call.reply(out -> out.integer(call.session().identity().id)),
+        "client|id");
+    commands.add(Manner.LOCAL, ConnectionCommands::getName, "client|getname");
+    commands.add(Manner.LOCAL, ConnectionCommands::setName, "client|setname");
+    commands.add(Manner.LOCAL, ConnectionCommands::setInfo, "client|setinfo");
+    commands.add(Manner.LOCAL, ConnectionCommands::quit, "quit");
+    commands.add(Manner.ALONE, ConnectionCommands::reset, "reset");
+    commands.add(Manner.ALONE, ConnectionCommands::auth, "auth");
+    commands.add(Manner.ALONE, ConnectionCommands::hello, "hello");
+    commands.add(Manner.ALONE, ConnectionCommands::select, "select");
+  }
+
+  private static void ping(Call call) {
+    if (call.count() > 2) {
+      throw new Refusal(CommandErrors.wrongArity("ping"));
+    }
+    byte[] message = call.count() == 2 ? call.request().bytes(1) : new byte[0];
+    call.reply(
+        out -> {
+          if (call.session().onlyListens()) {
+            out.array(2);
+            out.bulk("pong");
+            out.bulk(message);
+          } else if (call.count() == 2) {
+            out.bulk(message);
+          } else {
+            out.status("PONG");
+          }
+        });
+  }
+
+  /** A gateway takes the proxy for a primary only while it can reach the nodes. */
+  private static void role(Call call) {
+    String obstacle = call.backend().directory().obstacle();
+    if (call.backend().routes().shards().isEmpty()) {
+      throw new Refusal("CLUSTERDOWN The proxy cannot reach " + obstacle);
+    }
+    call.reply(
+        out -> {
+          out.array(3);
+          out.bulk("master");
+          out.integer(0);
+          out.array(0);
+        });
+  }
+
+  private static void getName(Call call) {
+    String name = call.session().identity().name;
+    call.reply(name.isEmpty() ? RespWriter::nil : out -> out.bulk(name));
+  }
+
+  private static void setName(Call call) {
+    call.session().identity().name = checkedName(call.request().text(2));
+    call.reply(RespWriter::ok);
+  }
+
+  private static String checkedName(String name) {
+    Refusal.unlessNull(CommandErrors.forLabel(name, "Client names"));
+    return name;
+  }
+
+  /** Nothing lists the proxy's clients, so what they say of their library is only checked. */
+  private static void setInfo(Call call) {
+    Request request = call.request();
+    if (!request.is(2, "LIB-NAME") && !request.is(2, "LIB-VER")) {
+      throw new Refusal("ERR Unrecognized option '" + request.text(2) + "'");
+    }
+    Refusal.unlessNull(CommandErrors.forLabel(request.text(3), request.text(2)));
+    call.reply(RespWriter::ok);
+  }
+
+  private static void quit(Call call) {
+    call.reply(RespWriter::ok);
+    call.session().endAfterReplies();
+  }
+
+  private static void reset(Call call) {
+    call.session().leaveAllModes();
+    call.session().identity().name = "";
+    call.courier().setProfile(Profile.ANONYMOUS);
+    call.reply(out -> out.status("RESET"));
+  }
+
+  private static void auth(Call call) {
+    if (call.count() > 3) {
+      throw new Refusal("ERR syntax error");
+    }
+    adopt(
+        call,
+        call.courier().profile().withCredentials(credentials(call, 1, call.count())),
+        true,
+        RespWriter::ok);
+  }
+
+  private static void select(Call call) {
+    long database = Arguments.integer(call.request(), 1, Arguments.NOT_AN_INTEGER);
+    adopt(call, call.courier().profile().withDatabase(database), false, RespWriter::ok);
+  }
+
+  private static void hello(Call call) {
+    Request request = call.request();
+    Profile profile = call.courier().profile();
+    if (call.count() > 1) {
+      long protocol =
+          Arguments.integer(request, 1, "ERR Protocol version is not an integer or out of range");
+      if (protocol != 2 && protocol != 3) {
+        throw new Refusal("NOPROTO unsupported protocol version");
+      }
+      profile = profile.withResp3(protocol == 3);
+    }
+    String name = call.session().identity().name;
+    boolean authenticates = false;
+    for (int at = 2; at < call.count(); at += 2) {
+      if (request.is(at, "AUTH") && at + 2 < call.count()) {
+        profile = profile.withCredentials(credentials(call, ++at, at + 2));
+        authenticates = true;
+      } else if (request.is(at, "SETNAME") && at + 1 < call.count()) {
+        name = checkedName(request.text(at + 1));
+      } else {
+        throw new Refusal("ERR Syntax error in HELLO option '" + request.text(at) + "'");
+      }
+    }
+    String chosenName = name;
+    adopt(
+        call,
+        profile,
+        authenticates,
+        out -> {
+          call.session().identity().name = chosenName;
+          greet(out, call.session().identity().id);
+        });
+  }
+
+  private static void greet(RespWriter out, long id) {
+    out.map(7);
+    Stream.of("server", "baton", "version", Version.REDIS, "proto").forEach(out::bulk);
+    out.integer(out.isResp3() ? 3 : 2);
+    out.bulk("id");
+    out.integer(id);
+    Stream.of("mode", "standalone", "role", "master", "modules").forEach(out::bulk);
+    out.array(0);
+  }
+
+  private static List<String> credentials(Call call, int from, int to) {
+    return IntStream.range(from, to)
+        .mapToObj(at -> Arguments.exactText(call.request(), at))
+        .toList();
+  }
+
+  /**
+   * Credentials are tried on a new connection: a shared one proves only that they once were good.
+   */
+  private static void adopt(
+      Call call, Profile wanted, boolean authenticates, Consumer<RespWriter> success) {
+    Outbox.Recipient verdict =
+        (bytes, offset, length) -> {
+          // A user may well lack the right to PING.
+          if (Frames.parse(bytes, offset, length) instanceof Reply.Failure(String error)
+              && !error.matches("NOPERM .*'ping'.*")) {
+            call.recipient().fail(error);
+          } else {
+            call.session().changeProfile(wanted);
+            call.reply(success);
+          }
+        };
+    Upstreams shared = call.backend().shared();
+    call.courier()
+        .send(
+            new Errand(
+                call.courier(),
+                PING,
+                call.backend().anySlot(),
+                Errand.Effect.READ_OF_PRIMARY,
+                verdict) {
+              @Override
+              Upstream upstreamTo(Endpoint target, Profile present) {
+                return authenticates ? shared.single(target, wanted) : shared.to(target, wanted);
+              }
+            });
+  }
+}

@@ -1,0 +1,73 @@
+package io.baton.proxy.session;
+
+import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.resp.Request;
+import io.baton.protocol.runtime.Link;
+import io.baton.proxy.backend.Backend;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.Logger;
+
+/** The clients of one thread, and what they share. */
+public final class Sessions {
+  private static final long MAX_OUTPUT_BYTES = 1L << 30;
+  private static final long MAX_SUBSCRIBER_OUTPUT_BYTES = 32L << 20;
+
+  private final Backend backend;
+  private final Commands commands;
+  private final Logger log;
+  private final Runnable onEnd;
+  private final Set<Session> open = new HashSet<>();
+  private final Request request = new Request();
+  private final KeyPositions keyPositions = new KeyPositions();
+
+  /** {@code onEnd} runs for each client that leaves. */
+  public Sessions(Backend backend, Commands commands, Logger log, Runnable onEnd) {
+    this.backend = backend;
+    this.commands = commands;
+    this.log = log;
+    this.onEnd = onEnd;
+  }
+
+  public Link.Listener admit(Link link, long id) {
+    var session = new Session(this, link, id);
+    open.add(session);
+    return session;
+  }
+
+  /** Closes each connection as soon as its client is in the middle of nothing. */
+  public void drain() {
+    List.copyOf(open).forEach(Session::drain);
+  }
+
+  Backend backend() {
+    return backend;
+  }
+
+  Commands commands() {
+    return commands;
+  }
+
+  Logger log() {
+    return log;
+  }
+
+  Request request() {
+    return request;
+  }
+
+  KeyPositions keyPositions() {
+    return keyPositions;
+  }
+
+  /** Messages cannot be held back at their source, as replies can. */
+  long maxOutputBytes(boolean subscriber) {
+    return subscriber ? MAX_SUBSCRIBER_OUTPUT_BYTES : MAX_OUTPUT_BYTES;
+  }
+
+  void ended(Session session) {
+    open.remove(session);
+    onEnd.run();
+  }
+}

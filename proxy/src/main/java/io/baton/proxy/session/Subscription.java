@@ -1,0 +1,49 @@
+package io.baton.proxy.session;
+
+import io.baton.protocol.resp.Reply;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One topic of one client. To change node it subscribes to the new one first, listens to both for a
+ * moment, and passes on once what both deliver.
+ */
+final class Subscription {
+  final Topic topic;
+
+  /** Where it is subscribed, if anywhere. */
+  @Nullable Feed feed;
+
+  /** Where it is about to be. */
+  @Nullable Feed next;
+
+  /** For each message, how many more copies {@link #feed} has delivered than {@link #next}. */
+  private final Map<List<Reply>, Integer> lead = new HashMap<>();
+
+  Subscription(Topic topic) {
+    this.topic = topic;
+  }
+
+  /** Whether a message is news to the client. */
+  boolean admits(Feed from, List<Reply> push) {
+    if (next == null || feed == null) {
+      return from.equals(feed) || from.equals(next);
+    }
+    if (!from.equals(feed) && !from.equals(next)) {
+      return false;
+    }
+    int step = from.equals(feed) ? 1 : -1;
+    Integer balance =
+        lead.merge(push, step, (old, change) -> old + change == 0 ? null : old + change);
+    return balance != null && Integer.signum(balance) == step;
+  }
+
+  /** Ends a change of node, on this feed or on none. */
+  void settleOn(@Nullable Feed kept) {
+    feed = kept;
+    next = null;
+    lead.clear();
+  }
+}

@@ -1,0 +1,308 @@
+package io.baton.proxy.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.proxy.backend.Backend;
+import io.baton.proxy.backend.Directory;
+import io.baton.proxy.backend.Frames;
+import io.baton.proxy.session.Command.Manner;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A client's subscriptions, which follow their slots from node to node. */
+final class Subscriptions implements Feed.Audience, Backend.Watcher {
+  private static final int MAX_TOPICS = 1_000_000;
+
+  /** How long both nodes are listened to when a subscription changes node. */
+  private static final long OVERLAP_MILLIS = 300;
+
+  /** How long SPUBLISH waits after slots have moved, for subscribers to follow them first. */
+  private static final long HEAD_START_MILLIS = 200;
+
+  private static final long RETRY_MILLIS = 20;
+
+  private final Session session;
+  private final Backend backend;
+  private final Map<Topic, Subscription> all = new LinkedHashMap<>();
+  private final Map<Endpoint, Feed> feeds = new HashMap<>();
+  private int sharded;
+  private boolean refreshing;
+  private boolean closed;
+
+  Subscriptions(Session session) {
+    this.session = session;
+    this.backend = session.courier().backend();
+  }
+
+  static void addTo(Commands commands) {
+    for (String prefix : List.of("", "p", "s")) {
+      commands.add(
+          Manner.ALONE,
+          call -> call.session().subscriptions().subscribe(call, prefix),
+          prefix + "subscribe");
+      commands.add(
+          Manner.ALONE,
+          call -> call.session().subscriptions().unsubscribe(call, prefix),
+          prefix + "unsubscribe");
+    }
+    commands.add(Manner.PIPELINED, call -> call.forward(0, Errand.Effect.WRITE), "publish");
+    commands.add(Manner.PIPELINED, Subscriptions::publishToShard, "spublish");
+  }
+
+  boolean isEmpty() {
+    return all.isEmpty();
+  }
+
+  void close() {
+    closed = true;
+    all.clear();
+    feeds.values().forEach(Feed::close);
+    backend.unwatch(this);
+  }
+
+  @Override
+  public void message(Feed feed, Topic topic, List<Reply> push) {
+    Subscription subscription = all.get(topic);
+    if (subscription != null && subscription.admits(feed, push)) {
+      push(out -> Frames.write(out, new Reply.Aggregate('>', push)));
+    }
+  }
+
+  @Override
+  public void dismissed(Feed feed, Topic topic) {
+    Subscription subscription = all.get(topic);
+    if (subscription != null) {
+      drop(subscription, feed);
+      refreshFrom(feed.node(), 0);
+    }
+  }
+
+  @Override
+  public void broke(Feed feed) {
+    feeds.remove(feed.node(), feed);
+    all.values().forEach(subscription -> drop(subscription, feed));
+    refreshFrom(null, RETRY_MILLIS);
+  }
+
+  @Override
+  public void rerouted() {
+    all.values().forEach(this::follow);
+  }
+
+  @Override
+  public void timePassed(long millis) {
+    List.copyOf(feeds.values()).forEach(feed -> feed.timePassed(millis, backend.timeoutMillis()));
+  }
+
+  private static void publishToShard(Call call) {
+    call.courier()
+        .send(
+            new Errand(
+                call.courier(), call.bytes(), call.slot(), Errand.Effect.WRITE, call.recipient()) {
+              @Override
+              boolean mayLeave() {
+                return call.backend().millisSinceRerouted() >= HEAD_START_MILLIS;
+              }
+            });
+  }
+
+  private void subscribe(Call call, String prefix) {
+    List<Topic> topics = topics(call, prefix);
+    if (all.size() + topics.size() > MAX_TOPICS) {
+      throw new Refusal("ERR a client may have at most " + MAX_TOPICS + " subscriptions");
+    }
+    if (backend.routes().isClustered()
+        && topics.stream().anyMatch(topic -> topic.name().startsWith("__key"))) {
+      throw Refusal.ofProxy(
+          call.spec(),
+          "each node of a cluster announces only its own keys, so subscribe on every primary");
+    }
+    backend.watch(this);
+    subscribeInTurn(call, new ArrayDeque<>(topics), backend.millis() + backend.timeoutMillis());
+  }
+
+  /** A receipt leaves only when a node has given its own, so it promises every later message. */
+  private void subscribeInTurn(Call call, Deque<Topic> topics, long deadlineMillis) {
+    while (!topics.isEmpty() && all.containsKey(topics.peek())) {
+      receipt("subscribe", topics.remove());
+    }
+    Topic topic = topics.peek();
+    if (topic == null || closed) {
+      call.recipient().take(new byte[0]);
+      return;
+    }
+    Feed feed = feedFor(topic);
+    Consumer<String> onVerdict =
+        error -> {
+          if (error.isEmpty()) {
+            add(topic, feed);
+            subscribeInTurn(call, topics, deadlineMillis);
+          } else if (error.matches("(MOVED|CLUSTERDOWN|LOADING) .*")
+              && backend.millis() < deadlineMillis) {
+            backend
+                .loop()
+                .schedule(
+                    RETRY_MILLIS,
+                    () -> afterRefresh(null, () -> subscribeInTurn(call, topics, deadlineMillis)));
+          } else {
+            call.recipient().fail(error);
+          }
+        };
+    if (feed == null) {
+      onVerdict.accept("CLUSTERDOWN Hash slot not served");
+    } else {
+      feed.subscribe(topic, onVerdict);
+    }
+  }
+
+  private void add(Topic topic, @Nullable Feed feed) {
+    var subscription = new Subscription(topic);
+    subscription.settleOn(feed);
+    all.put(topic, subscription);
+    sharded += topic.isSharded() ? 1 : 0;
+    follow(subscription);
+  }
+
+  private void unsubscribe(Call call, String prefix) {
+    List<Topic> topics =
+        call.count() > 1
+            ? topics(call, prefix)
+            : all.keySet().stream().filter(topic -> topic.prefix().equals(prefix)).toList();
+    if (topics.isEmpty()) {
+      receipt(prefix + "unsubscribe", null, prefix.equals("s"));
+    }
+    for (Topic topic : topics) {
+      Subscription subscription = all.remove(topic);
+      if (subscription != null) {
+        sharded -= topic.isSharded() ? 1 : 0;
+        Stream.of(subscription.feed, subscription.next)
+            .filter(Objects::nonNull)
+            .forEach(feed -> feed.unsubscribe(topic));
+      }
+      receipt("unsubscribe", topic);
+    }
+    if (all.isEmpty()) {
+      feeds.values().forEach(Feed::close);
+      feeds.clear();
+      backend.unwatch(this);
+    }
+    call.recipient().take(new byte[0]);
+  }
+
+  /** Moves a subscription to its slot's primary, unless it is there or on its way. */
+  private void follow(Subscription subscription) {
+    Endpoint home = backend.routes().primaryOf(subscription.topic.slot(backend.routes()));
+    if (home == null
+        || subscription.next != null
+        || (subscription.feed != null && subscription.feed.node().equals(home))) {
+      return;
+    }
+    Feed next = requireNonNull(feedFor(subscription.topic));
+    subscription.next = next;
+    next.subscribe(
+        subscription.topic,
+        error -> {
+          if (error.isEmpty()) {
+            backend
+                .loop()
+                .schedule(
+                    subscription.feed == null ? 0 : OVERLAP_MILLIS,
+                    () -> arrive(subscription, next));
+          } else if (error.startsWith("NOPERM")
+              || error.startsWith("WRONGPASS")
+              || error.startsWith("NOAUTH")) {
+            // A server, too, disconnects a subscriber that has lost its rights.
+            session.close();
+          } else {
+            drop(subscription, next);
+            refreshFrom(next.node(), RETRY_MILLIS);
+          }
+        });
+  }
+
+  private void arrive(Subscription subscription, Feed next) {
+    if (!subscription.equals(all.get(subscription.topic)) || !next.equals(subscription.next)) {
+      return;
+    }
+    if (subscription.feed != null) {
+      subscription.feed.unsubscribe(subscription.topic);
+    }
+    subscription.settleOn(next);
+    follow(subscription);
+  }
+
+  private static void drop(Subscription subscription, Feed feed) {
+    if (feed.equals(subscription.next)) {
+      subscription.settleOn(subscription.feed);
+    } else if (feed.equals(subscription.feed)) {
+      subscription.feed = null;
+    }
+  }
+
+  private void refreshFrom(@Nullable Endpoint node, long delayMillis) {
+    if (!refreshing && !all.isEmpty()) {
+      refreshing = true;
+      Runnable renew =
+          () -> {
+            refreshing = false;
+            rerouted();
+          };
+      backend.loop().schedule(delayMillis, () -> afterRefresh(node, renew));
+    }
+  }
+
+  private void afterRefresh(@Nullable Endpoint node, Runnable action) {
+    Directory directory = backend.directory();
+    var _ =
+        (node == null ? directory.refresh() : directory.refreshFrom(node))
+            .thenRun(() -> backend.loop().endOfTurn(action));
+  }
+
+  private @Nullable Feed feedFor(Topic topic) {
+    Endpoint home = backend.routes().primaryOf(topic.slot(backend.routes()));
+    return home == null
+        ? null
+        : feeds.computeIfAbsent(
+            home, _ -> new Feed(backend, home, session.courier().profile(), this));
+  }
+
+  private static List<Topic> topics(Call call, String prefix) {
+    return IntStream.range(1, call.count())
+        .mapToObj(at -> new Topic(prefix, Arguments.exactText(call.request(), at)))
+        .toList();
+  }
+
+  private void receipt(String verb, Topic topic) {
+    receipt(topic.prefix() + verb, topic, topic.isSharded());
+  }
+
+  private void receipt(String word, @Nullable Topic topic, boolean ofShard) {
+    push(
+        out -> {
+          out.push(3);
+          out.bulk(word);
+          if (topic == null) {
+            out.nil();
+          } else {
+            out.bulk(topic.nameBytes());
+          }
+          out.integer(ofShard ? sharded : all.size() - sharded);
+        });
+  }
+
+  private void push(Consumer<RespWriter> content) {
+    session.outbox().push(Frames.of(session.courier().profile().resp3(), content));
+  }
+}
