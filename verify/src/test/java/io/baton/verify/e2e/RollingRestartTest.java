@@ -1,4 +1,5 @@
 package io.baton.verify.e2e;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -48,6 +49,7 @@ class RollingRestartTest {
   }
 
   @Test
+  @Tag("long")
   void soIsAClusterOfThreeShards() throws Exception {
     try (var cluster =
             LocalCluster.start(

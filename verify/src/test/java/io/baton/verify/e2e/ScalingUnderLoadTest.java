@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Three shards become six and then two, by {@code baton cluster}, while real clients work. */
+/** Three shards become more and then two, by {@code baton cluster}, while real clients work. */
 @Timeout(600)
 class ScalingUnderLoadTest {
   private static final int BALLAST_KEYS = 30_000;
@@ -40,17 +40,17 @@ class ScalingUnderLoadTest {
 
   @Test
   void clientsNoticeNothingThoughTheControllerIsKilled() throws Exception {
-    growAndShrink(0, Mishap.LONE_CONTROLLER_IS_RESTARTED);
+    growAndShrink(4, 0, Mishap.LONE_CONTROLLER_IS_RESTARTED);
   }
 
   @ParameterizedTest
   @EnumSource
   @Tag("long")
-  void norDoTheyWithReplicas(Mishap mishap) throws Exception {
-    growAndShrink(1, mishap);
+  void norDoTheyWithSixShardsAndReplicas(Mishap mishap) throws Exception {
+    growAndShrink(6, 1, mishap);
   }
 
-  private void growAndShrink(int replicas, Mishap mishap) throws Exception {
+  private void growAndShrink(int mostShards, int replicas, Mishap mishap) throws Exception {
     List<String> directives = List.of("--repl-diskless-sync-delay", "0", "--save", "");
     try (var cluster = new LocalCluster(ServerProgram.baton(), dir, directives);
         var controllers =
@@ -64,13 +64,13 @@ class ScalingUnderLoadTest {
           var lettuce = new CheckedTraffic(StockClient.connect(StockClient.Library.LETTUCE, seed));
           var valkey =
               new CheckedTraffic(StockClient.connect(StockClient.Library.VALKEY_JAVA, seed))) {
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; i < mostShards - 3; i++) {
           List<NodeProcess> shard = cluster.startNodes(Ports.free(1 + replicas));
           change(controllers, "add-shard " + names(shard), i == 0 ? mishap : Mishap.NONE);
           primaries.add(shard.getFirst());
         }
-        assertEvenShares(controllers, 6);
-        for (int i = 1; i <= 4; i++) {
+        assertEvenShares(controllers, mostShards);
+        for (int i = 1; i <= mostShards - 2; i++) {
           change(
               controllers,
               "remove-shard " + primaries.get(i).endpoint(),

@@ -1,4 +1,6 @@
 package io.baton.verify.proxy;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.net.Socket;
 
 import static io.baton.verify.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -71,6 +73,14 @@ class ProxyCommandsTest {
     assertThat(info.get("db0")).startsWith("keys=3,");
     proxy.require("FLUSHALL");
     assertThat(proxy.require("DBSIZE").asLong()).isZero();
+  }
+
+  @Test
+  void commandsTypedByHandAreRoutedToo() throws IOException {
+    try (var socket = new Socket(address.host(), address.port())) {
+      socket.getOutputStream().write("set a \"two words\"\n\r\nMULTI\r\nget a\r\nEXEC\r\nQUIT\r\n".getBytes(UTF_8));
+      assertThat(socket.getInputStream()).hasContent("+OK\n+OK\n+QUEUED\n*1\n$9\ntwo words\n+OK\n");
+    }
   }
 
   @Test
