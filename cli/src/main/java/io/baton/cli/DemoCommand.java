@@ -15,8 +15,8 @@ import picocli.CommandLine.Parameters;
       "Grow a cluster under load, and show what its clients saw.",
       "",
       "Starts three shards with a replica each in a temporary directory, and adds a",
-      "fourth while clients check every reply. With switchover, a standalone pair behind",
-      "a gateway swaps roles instead. Exits with 1 on any error or lost write.",
+      "fourth while clients check every reply. With switchover, a standalone pair",
+      "behind a gateway swaps roles instead. Exits with 1 on any error or lost write.",
       ""
     })
 final class DemoCommand implements Callable<Integer> {

@@ -24,8 +24,8 @@ import picocli.CommandLine.Option;
     description = {
       "Run one address that behaves like a single server.",
       "",
-      "It hides a cluster or a standalone group, Baton's or Valkey's, with its moves and",
-      "failovers. SIGTERM drains its connections.",
+      "It hides a cluster or a standalone group, Baton's or Valkey's, with its",
+      "moves and failovers. SIGTERM drains its connections.",
       ""
     })
 final class ProxyCommand implements Callable<Integer> {

@@ -26,8 +26,8 @@ import picocli.CommandLine.Spec;
     description = {
       "Create, scale and maintain a cluster, through its controller.",
       "",
-      "A NODE is HOST:PORT, or a node's ID or its first 6 digits or more. A command that",
-      "changes something prints its plan and asks first.",
+      "A NODE is HOST:PORT, or a node's ID or its first 6 digits or more. A command",
+      "that changes something prints its plan and asks first.",
       ""
     })
 public final class ClusterCommand {
