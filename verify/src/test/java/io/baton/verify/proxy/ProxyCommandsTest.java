@@ -1,8 +1,7 @@
 package io.baton.verify.proxy;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.net.Socket;
 
 import static io.baton.verify.Servers.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.net.RespClient;
@@ -10,6 +9,7 @@ import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,7 +78,9 @@ class ProxyCommandsTest {
   @Test
   void commandsTypedByHandAreRoutedToo() throws IOException {
     try (var socket = new Socket(address.host(), address.port())) {
-      socket.getOutputStream().write("set a \"two words\"\n\r\nMULTI\r\nget a\r\nEXEC\r\nQUIT\r\n".getBytes(UTF_8));
+      socket
+          .getOutputStream()
+          .write("set a \"two words\"\n\r\nMULTI\r\nget a\r\nEXEC\r\nQUIT\r\n".getBytes(UTF_8));
       assertThat(socket.getInputStream()).hasContent("+OK\n+OK\n+QUEUED\n*1\n$9\ntwo words\n+OK\n");
     }
   }
