@@ -1,6 +1,10 @@
 package io.baton.cli;
 
 import io.baton.cli.cluster.ClusterCommand;
+import io.baton.cli.transfer.BackupCommand;
+import io.baton.cli.transfer.CheckCommand;
+import io.baton.cli.transfer.ImportCommand;
+import io.baton.cli.transfer.RestoreCommand;
 import io.baton.controller.model.Refusal;
 import io.baton.protocol.Version;
 import io.baton.protocol.runtime.Endpoint;
@@ -10,6 +14,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import picocli.AutoComplete.GenerateCompletion;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -31,8 +36,16 @@ import picocli.CommandLine.TypeConversionException;
       ClusterCommand.class,
       ProxyCommand.class,
       GatewayCommand.class,
+      DoctorCommand.class,
+      EstimateCommand.class,
+      ImportCommand.class,
+      BackupCommand.class,
+      RestoreCommand.class,
+      CheckCommand.class,
       DevCommand.class,
       DemoCommand.class,
+      PrepareCommand.class,
+      GenerateCompletion.class,
       HelpCommand.class
     })
 final class BatonCommand {

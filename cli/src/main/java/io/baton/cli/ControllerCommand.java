@@ -1,5 +1,6 @@
 package io.baton.cli;
 
+import io.baton.cli.access.ListenOptions;
 import io.baton.cli.cluster.Token;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.ControllerServer;
@@ -64,14 +65,24 @@ final class ControllerCommand implements Callable<Integer> {
 
   @Mixin final Token token = new Token();
 
+  @Mixin final ListenOptions access = new ListenOptions();
+
   @Override
   public Integer call() throws IOException {
+    ListenOptions.Sides sides = access.read("BATON_CONTROLLER_PASSWORD");
     var options =
         new ControllerOptions(
-            dir, bind, port, peers, join, token.read(), ControllerOptions.ENTRIES_PER_SNAPSHOT);
+            dir,
+            bind,
+            port,
+            peers,
+            join,
+            token.read(),
+            ControllerOptions.ENTRIES_PER_SNAPSHOT,
+            sides.nodes(),
+            sides.listening());
     Logger logger = LoggerFactory.getLogger("controller");
-    Signals.on(Thread.currentThread()::interrupt, "INT", "TERM");
-    Signals.on(() -> {}, "HUP");
+    Signals.interruptThisServer();
     try (var server = ControllerServer.start(options, logger)) {
       server.await();
     } catch (InterruptedException e) {

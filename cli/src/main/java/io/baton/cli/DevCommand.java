@@ -254,6 +254,7 @@ final class DevCommand implements Callable<Integer> {
         Connect:  %s
         Or:       valkey-cli -p %d   (the proxy, for any client)
         Manage:   baton cluster status%s
+        Watch:    http://%s/
         Logs:     %s
 
         Ready. Press Ctrl-C to stop.
@@ -261,6 +262,7 @@ final class DevCommand implements Callable<Integer> {
         howToConnect,
         proxyPort,
         controller.port() == ControllerOptions.DEFAULT_PORT ? "" : " --controller " + controller,
+        controller,
         dir.resolve("*").resolve(NodeProcess.LOG_FILE));
   }
 

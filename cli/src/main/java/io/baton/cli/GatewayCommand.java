@@ -1,5 +1,6 @@
 package io.baton.cli;
 
+import io.baton.cli.access.ListenOptions;
 import io.baton.cli.local.Ports;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.gateway.Gateway;
@@ -11,6 +12,7 @@ import java.util.concurrent.Callable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -64,14 +66,25 @@ final class GatewayCommand implements Callable<Integer> {
       description = "Further clients are refused (default: 10000).")
   int maxConnections = GatewayOptions.DEFAULT_MAX_CONNECTIONS;
 
+  @Mixin final ListenOptions access = new ListenOptions();
+
   @Override
   public Integer call() throws IOException {
     Logger log = LoggerFactory.getLogger("gateway");
-    Signals.on(Thread.currentThread()::interrupt, "INT", "TERM");
-    Signals.on(() -> {}, "HUP");
+    ListenOptions.Sides sides = access.read("BATON_GATEWAY_PASSWORD");
+    Signals.interruptThisServer();
     try (var gateway =
         Gateway.start(
-            new GatewayOptions(bind, port, httpPort, seeds, proxies, drainTimeout, maxConnections),
+            new GatewayOptions(
+                bind,
+                port,
+                httpPort,
+                seeds,
+                proxies,
+                drainTimeout,
+                maxConnections,
+                sides.nodes(),
+                sides.listening()),
             log)) {
       gateway.await();
     } catch (InterruptedException e) {

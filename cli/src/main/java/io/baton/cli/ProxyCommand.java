@@ -3,7 +3,9 @@ package io.baton.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.cli.access.ListenOptions;
 import io.baton.cli.local.Ports;
+import io.baton.protocol.runtime.Credentials;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.ProxyOptions;
 import io.baton.proxy.ProxyServer;
@@ -13,10 +15,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -29,8 +31,6 @@ import picocli.CommandLine.Option;
       ""
     })
 final class ProxyCommand implements Callable<Integer> {
-  private static final String PASSWORD_VARIABLE = "BATON_PROXY_PASSWORD";
-
   @Option(names = "--port", paramLabel = "PORT", description = "For clients (default: 6380).")
   int port = ProxyOptions.DEFAULT_PORT;
 
@@ -78,22 +78,31 @@ final class ProxyCommand implements Callable<Integer> {
       description = "Further clients are refused (default: 50000).")
   int maxClients = ProxyOptions.DEFAULT_MAX_CLIENTS;
 
-  @Option(
-      names = "--user",
-      paramLabel = "NAME",
-      description =
-          "Who asks the nodes for the topology, with the password in " + PASSWORD_VARIABLE + ".")
-  String user = "default";
+  @Mixin final ListenOptions access = new ListenOptions();
 
   @Override
   public Integer call() throws IOException {
     Logger log = LoggerFactory.getLogger("proxy");
-    var backend = new BackendOptions(seeds, credentials(), readFrom, timeout.toMillis());
-    Signals.on(Thread.currentThread()::interrupt, "INT", "TERM");
-    Signals.on(() -> {}, "HUP");
+    ListenOptions.Sides sides = access.read("BATON_PROXY_PASSWORD");
+    var backend =
+        new BackendOptions(
+            seeds,
+            asBytes(sides.nodes().credentials()),
+            readFrom,
+            timeout.toMillis(),
+            sides.nodes().tls());
+    Signals.interruptThisServer();
     try (var proxy =
         ProxyServer.start(
-            new ProxyOptions(bind, port, httpPort, threads, maxClients, drainTimeout, backend),
+            new ProxyOptions(
+                bind,
+                port,
+                httpPort,
+                threads,
+                maxClients,
+                drainTimeout,
+                backend,
+                sides.listening()),
             log)) {
       try {
         proxy.await();
@@ -108,15 +117,9 @@ final class ProxyCommand implements Callable<Integer> {
   }
 
   /** With one byte in each character, as a profile has them. */
-  private List<String> credentials() throws IOException {
-    String password = System.getenv(PASSWORD_VARIABLE);
-    if (password == null && !user.equals("default")) {
-      throw new IOException("--user needs a password in the variable " + PASSWORD_VARIABLE);
-    }
-    return password == null
-        ? List.of()
-        : Stream.of(user, password)
-            .map(word -> new String(word.getBytes(UTF_8), ISO_8859_1))
-            .toList();
+  private static List<String> asBytes(Credentials credentials) {
+    return credentials.arguments().stream()
+        .map(word -> new String(word.getBytes(UTF_8), ISO_8859_1))
+        .toList();
   }
 }

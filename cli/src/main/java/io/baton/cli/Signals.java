@@ -35,8 +35,16 @@ public final class Signals {
     }
   }
 
+  /**
+   * Turns Ctrl-C and SIGTERM into an interrupt of the calling thread, and outlives the terminal.
+   */
+  public static void interruptThisServer() {
+    on(Thread.currentThread()::interrupt, "INT", "TERM");
+    on(() -> {}, "HUP");
+  }
+
   /** Turns Ctrl-C, SIGTERM and a closed terminal into an interrupt of the calling thread. */
-  static void interruptThisThread() {
+  public static void interruptThisThread() {
     on(Thread.currentThread()::interrupt, "INT", "TERM", "HUP");
   }
 }

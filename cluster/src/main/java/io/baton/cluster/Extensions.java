@@ -22,6 +22,7 @@ record Extensions(
   private static final short CLIENT_IPV4 = 4;
   private static final short CLIENT_IPV6 = 5;
   private static final short CLIENT_PORT = 6;
+  private static final short CLIENT_TLS_PORT = 7;
 
   /** Valkey logs a type that it does not know, so only Baton nodes are sent this one. */
   private static final short CAPABILITIES = 0x4200;
@@ -39,6 +40,7 @@ record Extensions(
     String ipv4 = "";
     String ipv6 = "";
     int port = 0;
+    int tlsPort = 0;
     for (int left = count; left > 0; left--) {
       ByteBuffer head = PacketParser.take(packet, HEADER_BYTES);
       int length = head.getInt();
@@ -52,6 +54,7 @@ record Extensions(
         case CLIENT_IPV4 -> ipv4 = text(body);
         case CLIENT_IPV6 -> ipv6 = text(body);
         case CLIENT_PORT -> port = PacketParser.take(body, Short.BYTES).getChar();
+        case CLIENT_TLS_PORT -> tlsPort = PacketParser.take(body, Short.BYTES).getChar();
         case SHARD_ID -> shardId = id(body);
         case FORGOTTEN_NODE ->
             bans.add(new Message.Ban(id(body), PacketParser.take(body, Long.BYTES).getLong()));
@@ -60,7 +63,9 @@ record Extensions(
         default -> {} // A later version's.
       }
     }
-    Profile profile = new Profile(hostname, nodename, ipv4, ipv6, port);
+    Profile profile =
+        new Profile(
+            hostname, nodename, ipv4, ipv6, port, tlsPort, packet.getChar(Wire.OTHER_PORT_AT));
     return new Extensions(shardId, bans, profile, capabilities);
   }
 
@@ -71,9 +76,8 @@ record Extensions(
     addText(all, NODENAME, profile.nodename());
     addText(all, CLIENT_IPV4, profile.clientIpv4());
     addText(all, CLIENT_IPV6, profile.clientIpv6());
-    if (profile.clientPort() != 0) {
-      all.add(start(CLIENT_PORT, Short.BYTES).putShort((short) profile.clientPort()));
-    }
+    addPort(all, CLIENT_PORT, profile.clientPort());
+    addPort(all, CLIENT_TLS_PORT, profile.clientTlsPort());
     for (Message.Ban ban : bans) {
       ByteBuffer extension = start(FORGOTTEN_NODE, NodeId.LENGTH + Long.BYTES);
       all.add(extension.put(PacketWriter.bytes(ban.id())).putLong(ban.seconds()));
@@ -120,6 +124,12 @@ record Extensions(
   private static void addText(List<ByteBuffer> all, short type, String text) {
     if (!text.isEmpty()) {
       all.add(start(type, text.length() + 1).put(text.getBytes(US_ASCII)));
+    }
+  }
+
+  private static void addPort(List<ByteBuffer> all, short type, int port) {
+    if (port != 0) {
+      all.add(start(type, Short.BYTES).putShort((short) port));
     }
   }
 

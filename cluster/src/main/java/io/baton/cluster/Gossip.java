@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses what a heartbeat says about third nodes, and learns from what others say. */
 final class Gossip {
-  private static final int MIN_RUMOURS = 3;
+  static final int MIN_RUMOURS = 3;
 
   /** Time to try a member's new address, while others may still give the old one. */
   private static final long NEW_ADDRESS_GRACE_MILLIS = 1000;

@@ -66,6 +66,7 @@ final class PacketWriter {
     header(packet, type(heartbeat.kind()), heartbeat.header());
     packet.putShort(Wire.GOSSIP_COUNT_AT, (short) heartbeat.gossip().size());
     packet.putShort(Wire.EXTENSION_COUNT_AT, (short) count);
+    packet.putShort(Wire.OTHER_PORT_AT, (short) heartbeat.profile().otherPort());
     packet.put(
         Wire.MESSAGE_FLAGS_AT, (byte) (packet.get(Wire.MESSAGE_FLAGS_AT) | Wire.HAS_EXTENSIONS));
     if (heartbeat.capabilities().lightHeaders()) {

@@ -59,7 +59,8 @@ public final class Topology {
   }
 
   public @Nullable Member owner(int slot) {
-    return owners[slot];
+    // The set is a 32nd of the array, and so stays in the cache.
+    return myself.owned.contains(slot) ? myself : owners[slot];
   }
 
   /** The slots whose {@link #owner} is this member. */

@@ -27,6 +27,7 @@ final class Wire {
   static final int PRIMARY_AT = 2128;
   static final int IP_AT = 2168;
   static final int EXTENSION_COUNT_AT = 2214;
+  static final int OTHER_PORT_AT = 2246;
   static final int BUS_PORT_AT = 2248;
   static final int FLAGS_AT = 2250;
   static final int STATE_AT = 2252;

@@ -126,7 +126,7 @@ class BusHazardsTest {
   }
 
   private static BusOptions named(String hostname) {
-    return new BusOptions("", 0, 0, new Profile(hostname, "", "", "", 0), true);
+    return new BusOptions("", 0, 0, new Profile(hostname, "", "", "", 0, 0, 0), true);
   }
 
   private static Link.Listener closings(List<String> reasons) {

@@ -187,7 +187,13 @@ class PacketTest {
         random.nextBoolean()
             ? Profile.NONE
             : new Profile(
-                "h".repeat(random.nextInt(256)), "n", "1.2.3.4", "::1", random.nextInt(65536)),
+                "h".repeat(random.nextInt(256)),
+                "n",
+                "1.2.3.4",
+                "::1",
+                random.nextInt(65536),
+                random.nextInt(65536),
+                random.nextInt(65536)),
         random.nextBoolean()
             ? Capabilities.classic(random.nextBoolean())
             : new Capabilities(

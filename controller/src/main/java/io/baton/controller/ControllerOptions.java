@@ -1,5 +1,7 @@
 package io.baton.controller;
 
+import io.baton.net.Access;
+import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param peers the APIs of the members that found the group together, with or without this one
  * @param join any member of a group that already runs
  * @param token what clients must present, or empty for none
+ * @param listening the TLS of the API and between members, if any
  */
 public record ControllerOptions(
     Path dir,
@@ -24,10 +27,24 @@ public record ControllerOptions(
     List<Endpoint> peers,
     @Nullable Endpoint join,
     String token,
-    int entriesPerSnapshot) {
+    int entriesPerSnapshot,
+    Access nodes,
+    @Nullable Tls listening) {
   public static final String DEFAULT_BIND = "127.0.0.1";
   public static final int DEFAULT_PORT = 7380;
   public static final int ENTRIES_PER_SNAPSHOT = 1024;
+
+  /** Without a password or TLS. */
+  public ControllerOptions(
+      Path dir,
+      String bind,
+      int port,
+      List<Endpoint> peers,
+      @Nullable Endpoint join,
+      String token,
+      int entriesPerSnapshot) {
+    this(dir, bind, port, peers, join, token, entriesPerSnapshot, Access.OPEN, null);
+  }
 
   /** A lone controller on the loopback address. */
   public static ControllerOptions lone(Path dir, int port) {

@@ -57,12 +57,17 @@ public final class ControllerServer implements AutoCloseable {
     var enrolment = new Enrolment(options, address);
     Optional<MemberFile> saved = MemberFile.read(options.dir());
     MemberFile identity = saved.isPresent() ? saved.get() : enrolment.choose();
-    // Members trust each other without a token, so a lone one lets no other machine near its log.
+    // Without TLS members trust anyone, so a lone one lets no other machine near its log.
     InetAddress bind = options.bindAddress();
     boolean reachable = identity.shared() || options.namesOthers() || bind.isLoopbackAddress();
     InetAddress raftBind = reachable ? bind : InetAddress.getLoopbackAddress();
     var api =
-        own(new ApiServer(new InetSocketAddress(bind, options.port()), options.token(), logger));
+        own(
+            new ApiServer(
+                new InetSocketAddress(bind, options.port()),
+                options.token(),
+                options.listening(),
+                logger));
     requireFree(raftBind, RaftLog.raftPort(options.port()));
     if (saved.isEmpty()) {
       identity.write(options.dir());
@@ -73,14 +78,20 @@ public final class ControllerServer implements AutoCloseable {
     }
     var place =
         new RaftLog.Place(
-            options.dir(), address, raftBind.getHostAddress(), options.entriesPerSnapshot());
+            options.dir(),
+            address,
+            raftBind.getHostAddress(),
+            options.entriesPerSnapshot(),
+            options.listening());
     RaftLog log = own(new RaftLog(identity, place, failure::complete));
     if (joining) {
       enrolment.join(identity);
     }
     requireSameAddress(log.group(), identity);
     identity.asAdmitted(options.namesOthers()).write(options.dir());
-    api.serve(new Routes(own(new Leadership(log, logger, failure::complete)), log, reachable));
+    api.serve(
+        new Routes(
+            own(new Leadership(log, options.nodes(), logger, failure::complete)), log, reachable));
     logger.info("Serving the API at {}, with the log in {}", address, options.dir());
   }
 

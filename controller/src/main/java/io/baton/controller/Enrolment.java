@@ -30,7 +30,9 @@ final class Enrolment {
   /** A founder that finds its group running may have lost its disk, and so joins as a stranger. */
   MemberFile choose() throws IOException, InterruptedException {
     for (Endpoint other : others) {
-      try (var client = new ControllerClient(List.of(other), options.token(), Duration.ZERO)) {
+      try (var client =
+          new ControllerClient(
+              List.of(other), options.token(), options.listening(), Duration.ZERO)) {
         Group group = client.group();
         if (group.established()) {
           return MemberFile.joiningLater(self, group.id());
@@ -71,6 +73,6 @@ final class Enrolment {
       throw new IOException(
           "the member in " + options.dir() + " has not joined its group yet; pass --join again");
     }
-    return new ControllerClient(others, options.token(), PATIENCE);
+    return new ControllerClient(others, options.token(), options.listening(), PATIENCE);
   }
 }

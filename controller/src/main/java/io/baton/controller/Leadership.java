@@ -14,6 +14,7 @@ import io.baton.controller.plan.Planner;
 import io.baton.controller.raft.RaftLog;
 import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
+import io.baton.net.Access;
 import io.baton.net.EventLoop;
 import io.baton.net.SystemClock;
 import io.baton.protocol.runtime.Endpoint;
@@ -36,21 +37,26 @@ final class Leadership implements Backend, AutoCloseable {
   private static final long ANSWER_SECONDS = 50;
 
   private final RaftLog log;
+  private final Access nodes;
   private final Logger logger;
   private final Consumer<String> onFailure;
   private final EventLoop loop;
 
   /** For looking at the cluster, which needs no leader. */
+  private final Session observing;
+
   private final Planner observer;
 
   private volatile @Nullable Term term;
 
-  Leadership(RaftLog log, Logger logger, Consumer<String> onFailure) {
+  Leadership(RaftLog log, Access nodes, Logger logger, Consumer<String> onFailure) {
+    this.nodes = nodes;
     this.log = log;
     this.logger = logger;
     this.onFailure = onFailure;
     this.loop = new EventLoop("baton-controller", new Faults());
-    this.observer = new Planner(newSession());
+    this.observing = newSession();
+    this.observer = new Planner(observing);
     loop.execute(this::watch);
   }
 
@@ -80,6 +86,11 @@ final class Leadership implements Backend, AutoCloseable {
   }
 
   @Override
+  public Access nodes() {
+    return nodes;
+  }
+
+  @Override
   public Status status() {
     var answer = new CompletableFuture<Status>();
     State state = log.state();
@@ -91,6 +102,13 @@ final class Leadership implements Backend, AutoCloseable {
       return new Status(
           List.of(), List.of(e.body().message()), jobs, state.policy(), state.group() != null);
     }
+  }
+
+  @Override
+  public <T> T observe(Function<Session, CompletableFuture<T>> question) {
+    var answer = new CompletableFuture<T>();
+    loop.execute(() -> relay(() -> question.apply(observing), answer, () -> {}));
+    return await(answer);
   }
 
   private static <T> void relay(
@@ -114,6 +132,7 @@ final class Leadership implements Backend, AutoCloseable {
     } catch (CompletionException e) {
       throw switch (Obstacle.unwrap(e)) {
         case Refusal refusal -> refusal;
+        case Obstacle obstacle -> Refusal.because(obstacle.reason());
         case TimeoutException _ ->
             new Refusal(
                 Refusal.Code.UNAVAILABLE, "the controller took over " + ANSWER_SECONDS + " s");
@@ -146,7 +165,7 @@ final class Leadership implements Backend, AutoCloseable {
   }
 
   private Session newSession() {
-    return new Session(new SystemClock(), loop, loop.dialer(), new SecureRandom(), logger);
+    return new Session(new SystemClock(), loop, nodes.dialer(loop), new SecureRandom(), logger);
   }
 
   @Override

@@ -6,13 +6,24 @@ import io.baton.protocol.runtime.Link;
 import io.baton.protocol.runtime.Scheduler;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketProtocolFamily;
+import io.netty.handler.ssl.SslHandler;
 import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thread that serves links and runs tasks. {@link #execute} and {@link #close} are for other
@@ -22,10 +33,15 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   /** How long a closed link may go on sending what it had queued. */
   private static final long LINGER_MILLIS = 10_000;
 
+  private static final long TLS_REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
+
   /** Hears, on the loop's thread, of exceptions that nobody caught. */
   public interface Owner {
     /** A link's listener threw. That link is closed, and everything else goes on. */
     void linkFailed(Endpoint remote, Throwable cause);
+
+    /** A link could not agree on TLS with its peer. Of many such, one in ten seconds is told. */
+    default void tlsFailed(Endpoint remote, String reason) {}
 
     /** A task threw, so whatever it was changing can no longer be trusted. */
     void taskFailed(Throwable cause);
@@ -36,11 +52,19 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   private final long lingerMillis;
   private final EventLoopGroup group;
   private final io.netty.channel.EventLoop thread;
+  private final ChannelGroup listening;
   private final SocketDialer dialer = new SocketDialer(this);
+
+  /** A handshake computes for milliseconds, which clients should not wait for. */
+  private final ExecutorService handshakes =
+      Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().name("baton-tls").factory());
+
   private final ReadBuffer readBuffer = new ReadBuffer();
   private final ArrayDeque<Runnable> endOfTurnTasks = new ArrayDeque<>();
+  private final Set<SocketLink> links = new HashSet<>();
   private final Runnable endTurn = this::endTurn;
   private boolean halted;
+  private long nextTlsReportNanos = System.nanoTime();
 
   public EventLoop(String threadName, Owner owner) {
     this(threadName, owner, Transport.best(), LINGER_MILLIS);
@@ -52,10 +76,16 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     this.lingerMillis = lingerMillis;
     this.group = transport.newLoop(threadName);
     this.thread = group.next();
+    this.listening = new DefaultChannelGroup(thread);
   }
 
   public Dialer dialer() {
-    return dialer;
+    return dialer(() -> null);
+  }
+
+  /** Each link has the TLS that is supplied when it is dialled, if any is. */
+  public Dialer dialer(Supplier<@Nullable Tls> tls) {
+    return (endpoint, listener) -> dialer.dial(endpoint, tls.get(), listener);
   }
 
   /** Stops or resumes reading from one of this loop's links, so that its peer has to wait. */
@@ -121,9 +151,15 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   @Override
   public void close() {
     execute(this::halt);
+    // Netty logs a stack trace for each connection that it accepts while it shuts down.
+    listening.close().awaitUninterruptibly();
     group.shutdownGracefully(0, lingerMillis, TimeUnit.MILLISECONDS).syncUninterruptibly();
     dialer.close();
+    handshakes.shutdownNow();
     readBuffer.free();
+    // Netty tells nothing more to a link that was still connecting.
+    links.forEach(SocketLink::dropUnsent);
+    links.clear();
   }
 
   Bootstrap client() {
@@ -132,6 +168,10 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
 
   ServerBootstrap server(SocketProtocolFamily family) {
     return transport.server(family).group(group);
+  }
+
+  void addListening(Channel socket) {
+    listening.add(socket);
   }
 
   /** Takes over a socket that another loop has let go of, and then runs an action on this loop. */
@@ -147,8 +187,19 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
                 });
   }
 
-  void configure(Channel channel) {
-    transport.configure(channel, readBuffer);
+  void configure(Channel channel, @Nullable SSLEngine engine) {
+    if (engine == null) {
+      transport.configure(channel, readBuffer);
+    } else {
+      // TLS keeps part of a record until the next read, so it cannot read into the shared buffer.
+      transport.configure(channel, new AdaptiveRecvByteBufAllocator().maxMessagesPerRead(1));
+      channel.pipeline().addLast(new SslHandler(engine, handshakes));
+    }
+  }
+
+  /** Those that are not closed. */
+  Set<SocketLink> links() {
+    return links;
   }
 
   ReadBuffer readBuffer() {
@@ -161,5 +212,12 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
 
   void report(Endpoint remote, Throwable cause) {
     owner.linkFailed(remote, cause);
+  }
+
+  void reportTlsFailure(Endpoint remote, String reason) {
+    if (System.nanoTime() - nextTlsReportNanos >= 0) {
+      nextTlsReportNanos = System.nanoTime() + TLS_REPORT_NANOS;
+      owner.tlsFailed(remote, reason);
+    }
   }
 }

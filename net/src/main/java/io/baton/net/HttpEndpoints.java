@@ -22,6 +22,7 @@ import java.util.function.Supplier;
 /** Pages for load balancers and monitors. They are made on a loop, so a stuck loop fails them. */
 public final class HttpEndpoints implements AutoCloseable {
   private static final long ANSWER_SECONDS = 2;
+  private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
 
   private final EventLoop loop;
   private final Map<String, Supplier<Page>> pages;
@@ -29,7 +30,16 @@ public final class HttpEndpoints implements AutoCloseable {
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
 
   /** Plain text, with the status 200 or 503. */
-  public record Page(boolean healthy, String text) {}
+  public record Page(boolean healthy, String type, Supplier<String> text) {
+    public Page(boolean healthy, String line) {
+      this(healthy, PLAIN_TEXT, () -> line + "\n");
+    }
+
+    /** The figures are turned into text off the loop. */
+    public Page(Metrics metrics) {
+      this(true, Metrics.CONTENT_TYPE, metrics::toString);
+    }
+  }
 
   private HttpEndpoints(EventLoop loop, Map<String, Supplier<Page>> pages) {
     this.loop = loop;
@@ -63,23 +73,23 @@ public final class HttpEndpoints implements AutoCloseable {
     try (exchange) {
       Supplier<Page> maker = pages.get(exchange.getRequestURI().getPath());
       if (maker == null) {
-        respond(exchange, 404, "The pages are " + new TreeSet<>(pages.keySet()));
+        respond(exchange, 404, new Page(false, "The pages are " + new TreeSet<>(pages.keySet())));
         return;
       }
       try {
         Page page =
             CompletableFuture.supplyAsync(maker, loop).get(ANSWER_SECONDS, TimeUnit.SECONDS);
-        respond(exchange, page.healthy ? 200 : 503, page.text);
+        respond(exchange, page.healthy ? 200 : 503, page);
       } catch (ExecutionException | TimeoutException | InterruptedException e) {
-        respond(exchange, 503, "not answering");
+        respond(exchange, 503, new Page(false, "not answering"));
       }
     }
   }
 
-  private static void respond(HttpExchange exchange, int status, String text) throws IOException {
-    byte[] body = (text + "\n").getBytes(UTF_8);
+  private static void respond(HttpExchange exchange, int status, Page page) throws IOException {
+    byte[] body = page.text.get().getBytes(UTF_8);
     boolean bodiless = exchange.getRequestMethod().equals("HEAD");
-    exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
+    exchange.getResponseHeaders().set("Content-Type", page.type);
     exchange.sendResponseHeaders(status, bodiless ? -1 : body.length);
     if (!bodiless) {
       exchange.getResponseBody().write(body);

@@ -10,7 +10,6 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
@@ -33,17 +32,21 @@ public final class RespClient implements Closeable {
 
   /** Connects. The timeout limits that, and any silence while a reply is awaited. */
   public static RespClient connect(Endpoint endpoint, Duration timeout) throws IOException {
-    int millis = Math.toIntExact(timeout.toMillis());
-    var socket = new Socket();
-    try {
-      socket.setTcpNoDelay(true);
-      socket.setSoTimeout(millis);
-      socket.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), millis);
-      return new RespClient(endpoint, socket);
-    } catch (IOException e) {
-      socket.close();
-      throw new IOException("cannot connect to " + endpoint + ": " + e.getMessage(), e);
+    return connect(endpoint, timeout, Access.OPEN);
+  }
+
+  /** The same, and logs in. */
+  public static RespClient connect(Endpoint endpoint, Duration timeout, Access access)
+      throws IOException {
+    var client = new RespClient(endpoint, access.open(endpoint, timeout));
+    if (!access.credentials().isEmpty()) {
+      client.out.write(access.credentials().request());
+      if (client.receive() instanceof Reply.Failure(String refusal)) {
+        client.close();
+        throw new IOException(endpoint + " refused AUTH: " + refusal);
+      }
     }
+    return client;
   }
 
   /** Sends a command and gives its reply, which may be a {@link Reply.Failure}. */
@@ -56,7 +59,8 @@ public final class RespClient implements Closeable {
   public Reply require(String... words) throws IOException {
     Reply reply = call(words);
     if (reply instanceof Reply.Failure(String message)) {
-      String command = String.join(" ", List.of(words).subList(0, Math.min(2, words.length)));
+      int shown = words[0].equalsIgnoreCase("AUTH") ? 1 : Math.min(2, words.length);
+      String command = String.join(" ", List.of(words).subList(0, shown));
       throw new IOException(endpoint + " refused " + command + ": " + message);
     }
     return reply;

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class SendQueue {
   private static final int CHUNK_BYTES = 128 * 1024;
 
+  /** After a larger write more tend to follow, and growing a chunk would copy it. */
+  private static final int SMALL_BYTES = 16 * 1024;
+
   private final ArrayDeque<ByteBuf> chunks = new ArrayDeque<>(2);
   private long queuedBytes;
 
@@ -23,7 +26,7 @@ final class SendQueue {
     for (int done = 0; done < length; ) {
       ByteBuf last = chunks.peekLast();
       if (last == null || last.maxWritableBytes() == 0) {
-        int capacity = last == null ? Math.min(length, CHUNK_BYTES) : CHUNK_BYTES;
+        int capacity = last == null && length < SMALL_BYTES ? length : CHUNK_BYTES;
         last = PooledByteBufAllocator.DEFAULT.directBuffer(capacity, CHUNK_BYTES);
         chunks.addLast(last);
       }

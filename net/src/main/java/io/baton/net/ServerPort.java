@@ -20,6 +20,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A TCP port held on some of the machine's addresses, until its loop is closed. */
 public final class ServerPort {
@@ -30,6 +32,7 @@ public final class ServerPort {
   private final Set<InetAddress> addresses;
   private final List<Channel> sockets = new ArrayList<>();
   private List<Taker> takers = List.of();
+  private Supplier<@Nullable Tls> tls = () -> null;
   private int turn;
 
   /** A loop that serves accepted links, and what gives each its listener there. */
@@ -54,6 +57,12 @@ public final class ServerPort {
       bound.listen(address, port);
     }
     return bound;
+  }
+
+  /** Gives each link the TLS that is supplied when it is accepted, if any is. */
+  public ServerPort secured(Supplier<@Nullable Tls> current) {
+    tls = current;
+    return this;
   }
 
   List<InetAddress> listeningAddresses() {
@@ -145,18 +154,19 @@ public final class ServerPort {
           "cannot listen on " + where + ": " + Failures.reason(binding.cause()), binding.cause());
     }
     sockets.add(binding.channel());
+    loop.addListening(binding.channel());
   }
 
   private void give(Channel channel, Taker taker) {
     if (taker.loop.equals(loop)) {
-      SocketLink.accept(loop, channel, taker.acceptor);
+      SocketLink.accept(loop, channel, tls.get(), taker.acceptor);
       return;
     }
     // Nothing may be read before the link exists.
     channel.config().setAutoRead(false);
     Runnable serve =
         () -> {
-          SocketLink.accept(taker.loop, channel, taker.acceptor);
+          SocketLink.accept(taker.loop, channel, tls.get(), taker.acceptor);
           channel.config().setAutoRead(true);
         };
     var _ = channel.deregister().addListener(_ -> taker.loop.adopt(channel, serve));

@@ -1,6 +1,5 @@
 package io.baton.net;
 
-import io.baton.protocol.runtime.Dialer;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
 import io.netty.channel.Channel;
@@ -13,11 +12,12 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Dials TCP endpoints. Names are looked up on other threads, since the system's resolver blocks.
  */
-final class SocketDialer implements Dialer {
+final class SocketDialer {
   private static final int RESOLVER_THREADS = 4;
   private static final int MAX_WAITING_LOOKUPS = 4096;
   private static final int MAX_PORT = 65535;
@@ -37,9 +37,8 @@ final class SocketDialer implements Dialer {
     resolver.allowCoreThreadTimeOut(true);
   }
 
-  @Override
-  public Link dial(Endpoint endpoint, Link.Listener listener) {
-    var link = SocketLink.dialling(loop, endpoint, listener);
+  Link dial(Endpoint endpoint, @Nullable Tls tls, Link.Listener listener) {
+    var link = SocketLink.dialling(loop, endpoint, tls, listener);
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(endpoint.host());
     if (endpoint.host().isEmpty() || endpoint.port() < 1 || endpoint.port() > MAX_PORT) {
       link.fail("not an address: " + endpoint);

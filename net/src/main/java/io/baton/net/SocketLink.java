@@ -8,12 +8,15 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.Objects;
 import java.util.function.Function;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +34,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   private final EventLoop loop;
+  private final @Nullable SSLEngine engine;
   private final SendQueue unsent = new SendQueue();
   private State state = State.OPEN;
   private Endpoint remote;
@@ -43,20 +47,26 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   /** Null until the acceptor has given one, and again once it is to hear nothing more. */
   private @Nullable Listener listener;
 
-  private SocketLink(EventLoop loop, Endpoint remote) {
+  private SocketLink(EventLoop loop, Endpoint remote, @Nullable SSLEngine engine) {
+    this.engine = engine;
     this.loop = loop;
     this.remote = remote;
+    loop.links().add(this);
   }
 
   /** A link that waits for {@link #attach} or {@link #fail}. */
-  static SocketLink dialling(EventLoop loop, Endpoint remote, Listener listener) {
-    var link = new SocketLink(loop, remote);
+  static SocketLink dialling(
+      EventLoop loop, Endpoint remote, @Nullable Tls tls, Listener listener) {
+    var link = new SocketLink(loop, remote, tls == null ? null : tls.clientEngine(remote));
     link.listener = listener;
     return link;
   }
 
-  static void accept(EventLoop loop, Channel channel, Function<Link, Listener> acceptor) {
-    var link = new SocketLink(loop, endpoint(channel.remoteAddress()));
+  static void accept(
+      EventLoop loop, Channel channel, @Nullable Tls tls, Function<Link, Listener> acceptor) {
+    var link =
+        new SocketLink(
+            loop, endpoint(channel.remoteAddress()), tls == null ? null : tls.serverEngine());
     link.local = endpoint(channel.localAddress());
     try {
       link.attach(channel);
@@ -68,7 +78,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   void attach(Channel socket) {
     channel = socket;
-    loop.configure(socket);
+    loop.configure(socket, engine);
     socket.pipeline().addLast(this);
     if (state == State.CLOSED) {
       release();
@@ -102,6 +112,10 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     if (state == State.OPEN && unsent.size() > 0 && !send()) {
       flushIncomplete = true;
     }
+  }
+
+  void dropUnsent() {
+    unsent.clear();
   }
 
   private boolean send() {
@@ -157,7 +171,13 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   private void failOn(Throwable cause) {
-    if (cause instanceof IOException) {
+    if (cause instanceof SSLException || cause.getCause() instanceof SSLException) {
+      String reason = "TLS: " + Failures.reason(cause).replaceFirst(": \\p{XDigit}+$", "");
+      if (state != State.CLOSED) {
+        loop.reportTlsFailure(remote, reason);
+      }
+      fail(reason);
+    } else if (cause instanceof IOException) {
       fail(Failures.reason(cause));
     } else {
       loop.report(remote, cause);
@@ -183,7 +203,8 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   private void release() {
     state = State.CLOSED;
-    unsent.clear();
+    loop.links().remove(this);
+    dropUnsent();
     if (closeDeadline != null) {
       closeDeadline.cancel();
     }
@@ -245,6 +266,8 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     if (event instanceof ChannelInputShutdownEvent) {
       // A peer that has stopped sending may still read, so this turn's replies go out first.
       loop.schedule(0, () -> closeAndTell(CLOSED_BY_PEER));
+    } else if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
+      failOn(handshake.cause());
     }
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -18,9 +19,13 @@ import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -60,6 +65,55 @@ abstract class TransportContract {
   @AfterEach
   void closeLoop() {
     loop.close();
+  }
+
+  @Test
+  void closingTheLoopFreesWhatAConnectingLinkHadQueued() throws Exception {
+    int port = listen(Echo::new);
+    Link link =
+        onLoop(
+            () -> {
+              Link dialled = loop.dialer().dial(new Endpoint("127.0.0.1", port), new Recorder());
+              dialled.send(bytes("never sent"));
+              loop.halt();
+              return dialled;
+            });
+    loop.close();
+    loop = newLoop(1);
+
+    assertThat(link.unsentBytes()).isZero();
+  }
+
+  @Test
+  void closingWhileClientsConnectLogsNothing() throws Exception {
+    var logged = new ByteArrayOutputStream();
+    var handler = new StreamHandler(logged, new SimpleFormatter());
+    Logger netty = Logger.getLogger("io.netty");
+    netty.addHandler(handler);
+    for (int round = 0; round < 30; round++) {
+      int port = listen(Echo::new);
+      var connected = new CountDownLatch(3);
+      Thread clients = Thread.ofPlatform().start(() -> connectUntilRefused(port, connected));
+      connected.await();
+      loop.close();
+      clients.join();
+      loop = newLoop(1);
+    }
+    netty.removeHandler(handler);
+    handler.flush();
+
+    assertThat(logged.toString(UTF_8)).isEmpty();
+  }
+
+  private static void connectUntilRefused(int port, CountDownLatch connected) {
+    try {
+      while (true) {
+        new Socket(LOOPBACK, port).close();
+        connected.countDown();
+      }
+    } catch (IOException expected) {
+      // The port is closed.
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.baton.node;
 
 import io.baton.node.command.Command;
 import io.baton.node.command.Handlers;
+import io.baton.node.command.access.AclCommands;
 import io.baton.node.command.bitmap.BitmapCommands;
 import io.baton.node.command.cluster.ClusterCommands;
 import io.baton.node.command.connection.ClientCommands;
@@ -39,6 +40,7 @@ import io.baton.node.command.server.ConfigCommands;
 import io.baton.node.command.server.DatabaseCommands;
 import io.baton.node.command.server.DiagnosticCommands;
 import io.baton.node.command.server.InfoCommands;
+import io.baton.node.command.server.KeyStatsCommand;
 import io.baton.node.command.set.RandomMemberCommands;
 import io.baton.node.command.set.SetAlgebraCommands;
 import io.baton.node.command.set.SetCommands;
@@ -77,11 +79,13 @@ final class CommandFamilies {
     new ReplicationCommands(node).addTo(handlers);
 
     new SwitchoverCommands(node).addTo(handlers);
+    new AclCommands(node).addTo(handlers);
     new ClientCommands(node).addTo(handlers);
     new ConnectionCommands(node).addTo(handlers);
     new SwitchCommands(node).addTo(handlers);
     new TrackingCommands(node).addTo(handlers);
     new DiagnosticCommands(node).addTo(handlers);
+    new KeyStatsCommand(node).addTo(handlers);
 
     new PubSubCommands(node).addTo(handlers);
     new TransactionCommands(node).addTo(handlers);

@@ -12,4 +12,7 @@ public interface Host {
   void stopped();
 
   ProcessFacts process();
+
+  /** Random bytes that are fit for a secret. */
+  byte[] unguessableBytes(int count);
 }

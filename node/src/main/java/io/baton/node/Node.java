@@ -3,7 +3,6 @@ package io.baton.node;
 import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
 import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.DIR;
-import static io.baton.node.config.Directives.PORT;
 
 import io.baton.cluster.Cluster;
 import io.baton.cluster.ClusterFileException;
@@ -11,19 +10,29 @@ import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.SafetyRule;
 import io.baton.cluster.Topology;
+import io.baton.node.access.BusSecret;
+import io.baton.node.access.Gate;
+import io.baton.node.access.RuleException;
+import io.baton.node.access.User;
+import io.baton.node.access.Users;
+import io.baton.node.aof.AppendOnlyFile;
+import io.baton.node.aof.LogLoader;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.config.BusSettings;
 import io.baton.node.config.Directives;
+import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
+import io.baton.node.data.Defragmentation;
 import io.baton.node.data.Evictor;
 import io.baton.node.data.Housekeeper;
 import io.baton.node.failover.Lease;
 import io.baton.node.group.Group;
 import io.baton.node.group.Switchovers;
+import io.baton.node.keystats.KeyStats;
 import io.baton.node.migrate.SlotStates;
 import io.baton.node.migrate.Transfers;
 import io.baton.node.move.Moves;
@@ -33,10 +42,13 @@ import io.baton.node.persistence.Saver;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.KeyspaceEvents;
 import io.baton.node.pubsub.PubSub;
+import io.baton.node.replication.Position;
 import io.baton.node.replication.Replication;
 import io.baton.node.script.Scripting;
 import io.baton.node.standstill.Standstill;
 import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.runtime.Credentials;
+import io.baton.protocol.runtime.Dialer;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
 import java.io.IOException;
@@ -57,12 +69,15 @@ public final class Node implements AutoCloseable {
   private final Environment busEnvironment;
 
   private final Environment environment;
+  private final BusSecret busSecret;
   private final Scripting scripting;
   private final Set<SafetyRule> waivedRules;
   private final Stats stats = new Stats();
   private final SlotStats slotStats;
+  private final KeyStats keyStats;
   private final Dataset dataset;
   private final Housekeeper housekeeper;
+  private final Defragmentation defragmentation;
   private final Evictor evictor;
   private final Replication replication;
   private final Group group;
@@ -70,9 +85,12 @@ public final class Node implements AutoCloseable {
   private final String runId;
   private final Transfers transfers;
   private final Saver saver;
+  private final AppendOnlyFile appendOnlyFile;
   private final Shutdown shutdown;
   private final Lease lease = new Lease(this);
   private final CommandTable<Command> commands;
+  private final Users users;
+  private final Gate gate;
   private final Connections connections;
   private final PubSub pubSub = new PubSub();
   private @Nullable Cluster cluster;
@@ -90,24 +108,36 @@ public final class Node implements AutoCloseable {
     this.busEnvironment = world;
     this.environment = standstill.shield(world);
     this.waivedRules = waivedRules;
+    busSecret = new BusSecret(settings, world);
     slotStats = new SlotStats(settings.get(Directives.CLUSTER_ENABLED));
     dataset = new Dataset(settings, environment, stats);
     housekeeper = new Housekeeper(dataset, environment.scheduler());
+    defragmentation = new Defragmentation(this);
+    keyStats = new KeyStats(this);
     evictor = new Evictor(this);
     replication = new Replication(this);
     runId = newId();
     group = new Group(this);
     transfers = new Transfers(this);
     saver = new Saver(this);
+    appendOnlyFile = new AppendOnlyFile(this);
     shutdown = new Shutdown(this);
     scripting = new Scripting(this, world.scheduler());
     commands = CommandFamilies.table(this);
+    users = new Users(this);
+    gate = new Gate(this);
     connections = new Connections(this);
     new KeyspaceEvents(settings, dataset.changes(), pubSub).follow();
   }
 
   /** Reads the node's files, and then tells the host that it is ready or has failed. */
   public void start() {
+    try {
+      users.loadAtStart();
+    } catch (IOException | RuleException e) {
+      environment.host().failed("cannot load the users: " + e.getMessage());
+      return;
+    }
     boolean clustered = settings.get(CLUSTER_ENABLED);
     Path file =
         clustered ? settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE)) : group.file();
@@ -126,7 +156,11 @@ public final class Node implements AutoCloseable {
       environment.host().failed("cannot load " + file + ": " + cause);
       return;
     }
-    new DataFileReader(this, this::serve).start();
+    if (settings.get(Directives.APPENDONLY)) {
+      new LogLoader(this, this::serve).start();
+    } else {
+      new DataFileReader(this, this::serve).start();
+    }
   }
 
   public Link.Listener acceptClient(Link link) {
@@ -134,7 +168,7 @@ public final class Node implements AutoCloseable {
   }
 
   public Link.Listener acceptBus(Link link) {
-    return cluster().accept(link);
+    return busSecret.accept(link, cluster()::accept);
   }
 
   /** Does what SIGTERM asks. If the data cannot be saved, the node stays up and says why. */
@@ -150,6 +184,7 @@ public final class Node implements AutoCloseable {
       cluster.close();
     }
     replication.close();
+    appendOnlyFile.close();
     dataset.close();
   }
 
@@ -210,6 +245,10 @@ public final class Node implements AutoCloseable {
     return slotStats;
   }
 
+  public KeyStats keyStats() {
+    return keyStats;
+  }
+
   public Standstill standstill() {
     return standstill;
   }
@@ -224,6 +263,10 @@ public final class Node implements AutoCloseable {
 
   public Dataset dataset() {
     return dataset;
+  }
+
+  public Defragmentation defragmentation() {
+    return defragmentation;
   }
 
   public Evictor evictor() {
@@ -251,6 +294,10 @@ public final class Node implements AutoCloseable {
     return saver;
   }
 
+  public AppendOnlyFile appendOnlyFile() {
+    return appendOnlyFile;
+  }
+
   public Lease lease() {
     return lease;
   }
@@ -261,6 +308,23 @@ public final class Node implements AutoCloseable {
 
   public CommandTable<Command> commands() {
     return commands;
+  }
+
+  public Users users() {
+    return users;
+  }
+
+  public Gate gate() {
+    return gate;
+  }
+
+  /** Dials another node's client port, and logs in there as primaryauth says. */
+  public Dialer peerDialer() {
+    String user = settings.get(SecurityDirectives.PRIMARYUSER);
+    String password = settings.get(SecurityDirectives.PRIMARYAUTH);
+    // With a name, a password can be given out before any node asks for it.
+    return new Credentials(user.isEmpty() ? User.DEFAULT_NAME : user, password)
+        .presentedBy(environment.dialer());
   }
 
   public Connections connections() {
@@ -283,23 +347,25 @@ public final class Node implements AutoCloseable {
   private Cluster restoreCluster(StateFile file) throws IOException, ClusterFileException {
     return new Cluster(
         file.read(),
-        settings.get(PORT),
+        settings.peerPort(),
         settings.busPort(),
         new NodeClusterHost(this, file),
         environment.clock(),
         busEnvironment.scheduler(),
-        busEnvironment.dialer(),
+        busSecret,
         environment.random(),
         log());
   }
 
-  private void serve(Load load) {
-    install(load);
+  private void serve(@Nullable Position position) {
     if (isClustered()) {
-      replication.start(load.position(), primaryInCluster());
-      cluster().start();
+      replication.start(position, primaryInCluster());
     } else {
-      group.start(load.position());
+      group.start(position);
+    }
+    appendOnlyFile.start();
+    if (isClustered()) {
+      cluster().start();
     }
     loading = false;
     tick();
@@ -315,9 +381,13 @@ public final class Node implements AutoCloseable {
   private void tick() {
     environment.scheduler().schedule(TICK_MILLIS, this::tick);
     stats.sample(environment.clock().millis(), dataset.store().usedBytes());
+    connections.tick();
     housekeeper.tick();
+    defragmentation.tick();
+    keyStats.tick();
     replication.tick();
     saver.tick();
+    appendOnlyFile.tick();
     scripting.replicateCache();
     if (moves != null) {
       lease.check();

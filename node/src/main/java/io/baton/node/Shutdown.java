@@ -118,14 +118,26 @@ public final class Shutdown {
       }
       waiting = false;
       if (options.save) {
-        node.saver().saveAtOnce(this::stop, this::saveFailed);
+        node.saver().saveAtOnce(this::finishLog, this::saveFailed);
       } else {
         node.saver().cancel();
-        stop();
+        finishLog();
       }
     }
 
+    private void finishLog() {
+      node.appendOnlyFile().finish(this::stop, this::finishFailed);
+    }
+
     private void saveFailed(String cause) {
+      if (options.force) {
+        finishLog();
+      } else {
+        fail(cause);
+      }
+    }
+
+    private void finishFailed(String cause) {
       if (options.force) {
         stop();
       } else {

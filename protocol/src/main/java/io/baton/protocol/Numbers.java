@@ -48,6 +48,9 @@ public final class Numbers {
 
   /** Writes a value and returns the offset after it. */
   public static int format(long value, byte[] target, int offset) {
+    if (value >= 0 && value < 1000) {
+      return formatSmall((int) value, target, offset);
+    }
     int end = offset + length(value);
     int at = end;
     long rest = value;
@@ -59,5 +62,18 @@ public final class Numbers {
       target[offset] = '-';
     }
     return end;
+  }
+
+  /** Most numbers in a reply are short lengths, for which loops cost more than the digits. */
+  private static int formatSmall(int value, byte[] target, int offset) {
+    int at = offset;
+    if (value >= 100) {
+      target[at++] = (byte) ('0' + value / 100);
+    }
+    if (value >= 10) {
+      target[at++] = (byte) ('0' + value / 10 % 10);
+    }
+    target[at++] = (byte) ('0' + value % 10);
+    return at;
   }
 }

@@ -33,6 +33,11 @@ public final class LoopFaults implements EventLoop.Owner {
   }
 
   @Override
+  public void tlsFailed(Endpoint remote, String reason) {
+    log.warn("No link with {}: {}", remote, reason);
+  }
+
+  @Override
   public void taskFailed(Throwable cause) {
     log.error("Stopping after an internal error", cause);
     failure.complete("internal error: " + cause);

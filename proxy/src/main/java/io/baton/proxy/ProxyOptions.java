@@ -1,15 +1,18 @@
 package io.baton.proxy;
 
+import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.backend.BackendOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to run a proxy.
  *
  * @param httpPort 0 for none
+ * @param listening the TLS that clients must speak, if any
  */
 public record ProxyOptions(
     String bind,
@@ -18,7 +21,8 @@ public record ProxyOptions(
     int threads,
     int maxClients,
     Duration drainTimeout,
-    BackendOptions backend) {
+    BackendOptions backend,
+    @Nullable Tls listening) {
   public static final int DEFAULT_PORT = 6380;
   public static final int DEFAULT_MAX_CLIENTS = 50_000;
   public static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(25);
@@ -26,6 +30,18 @@ public record ProxyOptions(
 
   private static final int MAX_PORT = 65_535;
   private static final int MAX_THREADS = 256;
+
+  /** Without TLS. */
+  public ProxyOptions(
+      String bind,
+      int port,
+      int httpPort,
+      int threads,
+      int maxClients,
+      Duration drainTimeout,
+      BackendOptions backend) {
+    this(bind, port, httpPort, threads, maxClients, drainTimeout, backend, null);
+  }
 
   /** Each thread has connections of its own to every node, so more than a few are rarely better. */
   public static int defaultThreads() {

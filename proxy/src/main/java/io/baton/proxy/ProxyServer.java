@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.net.EventLoop;
 import io.baton.net.HttpEndpoints;
 import io.baton.net.HttpEndpoints.Page;
+import io.baton.net.Metrics;
 import io.baton.net.ServerPort;
 import io.baton.protocol.Version;
 import io.baton.protocol.runtime.Link;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
@@ -33,6 +35,10 @@ public final class ProxyServer implements AutoCloseable {
   private final List<Worker> workers = new ArrayList<>();
   private final AtomicInteger clients = new AtomicInteger();
   private final AtomicLong lastClientId = new AtomicLong();
+
+  /** All that the workers have recorded up to the last scrape. */
+  private final Histogram latencies = new Histogram(/* numberOfSignificantValueDigits= */ 2);
+
   private @Nullable ServerPort port;
   private @Nullable HttpEndpoints http;
   private volatile boolean draining;
@@ -98,12 +104,17 @@ public final class ProxyServer implements AutoCloseable {
 
   private void open() throws IOException {
     Backend first = workers.getFirst().backend;
-    ServerPort bound = ServerPort.bind(first.loop(), List.of(options.bind()), options.port());
+    ServerPort bound =
+        ServerPort.bind(first.loop(), List.of(options.bind()), options.port())
+            .secured(options::listening);
     port = bound;
     if (options.httpPort() != 0) {
       http =
           HttpEndpoints.beside(
-              bound, options.httpPort(), first.loop(), Map.of("/health", () -> health(first)));
+              bound,
+              options.httpPort(),
+              first.loop(),
+              Map.of("/health", () -> health(first), "/metrics", () -> metrics(first)));
     }
     List<CompletableFuture<String>> obstacles =
         workers.stream().map(worker -> survey(worker.backend)).toList();
@@ -141,6 +152,23 @@ public final class ProxyServer implements AutoCloseable {
     return new Page(
         obstacle.isEmpty(),
         (obstacle.isEmpty() ? "serving" : obstacle) + "\nconnections " + clients.get());
+  }
+
+  private Page metrics(Backend first) {
+    boolean up = !draining && first.directory().obstacle().isEmpty();
+    workers.forEach(worker -> latencies.add(worker.backend.latencies().getIntervalHistogram()));
+    return new Page(
+        new Metrics()
+            .gauge("proxy_up", "1 while it serves.", up ? 1 : 0)
+            .gauge("proxy_connections", "Open connections of clients.", clients.get())
+            .gauge(
+                "proxy_draining_connections",
+                "Connections left since it was told to stop.",
+                draining ? clients.get() : 0)
+            .durations(
+                "proxy_node_duration_seconds",
+                "How long nodes took to answer a sample of the requests.",
+                latencies));
   }
 
   private String info() {

@@ -7,6 +7,7 @@ import static io.baton.node.config.Directives.DIR;
 import static io.baton.node.config.Directives.HTTP_PORT;
 import static io.baton.node.config.Directives.PIDFILE;
 import static io.baton.node.config.Directives.PORT;
+import static io.baton.node.config.SecurityDirectives.TLS_PORT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,6 +19,7 @@ import io.baton.node.Environment;
 import io.baton.node.Host;
 import io.baton.node.Node;
 import io.baton.node.ProcessFacts;
+import io.baton.node.Stats;
 import io.baton.node.config.ConfigException;
 import io.baton.node.config.Settings;
 import io.baton.protocol.runtime.Endpoint;
@@ -36,6 +38,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +54,13 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class BatonServer implements AutoCloseable {
+  private static final int IDLE_COMMANDS = 1000;
+
   private final Settings settings;
   private final NodeLog log;
   private final Events events = new Events();
+  private final NodeTls tls = new NodeTls();
+  private final SecureRandom secrets = new SecureRandom();
   private final EventLoop loop;
   private final Workers workers;
   private final ProcessProbe probe = new ProcessProbe(Path.of("/"));
@@ -70,7 +78,7 @@ public final class BatonServer implements AutoCloseable {
   private BatonServer(Settings settings) {
     this.settings = settings;
     log = new NodeLog(settings);
-    loop = new EventLoop("baton-node-" + settings.get(PORT), events);
+    loop = new EventLoop("baton-node-" + settings.peerPort(), events);
     workers = new Workers(loop);
   }
 
@@ -110,20 +118,29 @@ public final class BatonServer implements AutoCloseable {
 
   private void open() throws ServerException {
     boolean clustered = settings.get(CLUSTER_ENABLED);
-    ServerPort clients = bind(settings.get(PORT), "");
-    ServerPort bus = clustered ? bind(settings.busPort(), " (the cluster bus)") : null;
+    tls.follow(settings);
+    List<ServerPort> clients = new ArrayList<>();
+    if (settings.get(PORT) != 0) {
+      clients.add(bind(settings.get(PORT), ""));
+    }
+    if (settings.get(TLS_PORT) != 0) {
+      clients.add(bind(settings.get(TLS_PORT), " (for TLS)").secured(tls::forClients));
+    }
+    ServerPort bus =
+        clustered ? bind(settings.busPort(), " (the cluster bus)").secured(tls::forBus) : null;
     if (clustered) {
       Path clusterFile = settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE));
       markers.push(ClusterFileLock.acquire(clusterFile));
     }
     if (settings.get(HTTP_PORT) != 0) {
-      serveHttp(clients);
+      serveHttp(clients.getFirst());
     }
     log.checkWritable();
+    if (!settings.ignored().isEmpty()) {
+      log.warn(
+          "These directives have no effect in Baton: {}", String.join(", ", settings.ignored()));
+    }
     loop.execute(() -> startNode(clients, bus));
-    // The first reading loads classes, which would otherwise delay the first INFO and its
-    // neighbours.
-    var _ = probe.read();
   }
 
   private void serveHttp(ServerPort clients) throws ServerException {
@@ -144,22 +161,22 @@ public final class BatonServer implements AutoCloseable {
     }
   }
 
-  private void startNode(ServerPort clients, @Nullable ServerPort bus) {
+  private void startNode(List<ServerPort> clients, @Nullable ServerPort bus) {
     var environment =
         new Environment(
             new SystemClock(),
             loop,
-            loop.dialer(),
+            loop.dialer(tls::forDialling),
             new LocalDisk(),
             workers,
-            new SplittableRandom(new SecureRandom().nextLong()),
+            new SplittableRandom(secrets.nextLong()),
             log,
             events);
     var started = new Node(settings, environment);
     node = started;
     started.start();
     if (!ending) {
-      clients.accept(started::acceptClient);
+      clients.forEach(port -> port.accept(started::acceptClient));
       if (bus != null) {
         bus.accept(started::acceptBus);
       }
@@ -243,8 +260,16 @@ public final class BatonServer implements AutoCloseable {
       }
       long millis = (System.nanoTime() - start) / 1_000_000;
       loop.execute(() -> log.debug("Warmed up in {} ms", millis));
+      loop.execute(this::collectGarbageIfIdle);
     } catch (RuntimeException e) {
       loop.execute(() -> log.warn("The warm-up failed, so the first change will be slower", e));
+    }
+  }
+
+  /** The rehearsal leaves some 25 MB, which take longer to collect than a client should wait. */
+  private void collectGarbageIfIdle() {
+    if (node != null && node.stats().get(Stats.Counter.TOTAL_COMMANDS_PROCESSED) < IDLE_COMMANDS) {
+      System.gc();
     }
   }
 
@@ -309,7 +334,10 @@ public final class BatonServer implements AutoCloseable {
       }
       log.info(
           "Ready to accept connections on port {} (pid {}, dir {})",
-          settings.get(PORT),
+          Stream.of(settings.get(PORT), settings.get(TLS_PORT))
+              .filter(port -> port != 0)
+              .map(String::valueOf)
+              .collect(Collectors.joining(" and ")),
           ProcessHandle.current().pid(),
           settings.get(DIR));
       ready.complete(null);
@@ -328,6 +356,18 @@ public final class BatonServer implements AutoCloseable {
     @Override
     public ProcessFacts process() {
       return probe.read();
+    }
+
+    @Override
+    public byte[] unguessableBytes(int count) {
+      byte[] bytes = new byte[count];
+      secrets.nextBytes(bytes);
+      return bytes;
+    }
+
+    @Override
+    public void tlsFailed(Endpoint remote, String reason) {
+      log.warn("No link with {}: {}", remote, reason);
     }
 
     @Override

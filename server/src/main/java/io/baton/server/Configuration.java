@@ -3,7 +3,10 @@ package io.baton.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.net.Secret;
 import io.baton.node.config.ConfigException;
+import io.baton.node.config.Directive;
+import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
 import io.baton.protocol.Words;
 import java.io.FileInputStream;
@@ -12,9 +15,13 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.StreamSupport;
 
 /** Reads settings from a configuration file and from command-line arguments. */
@@ -25,6 +32,15 @@ public final class Configuration {
 
   /** UTF-8's, as it reads when each byte is taken for a character. */
   private static final String BYTE_ORDER_MARK = "\357\273\277";
+
+  /** A refused line is shown, but not the password in it. */
+  private static final Pattern SECRET =
+      Pattern.compile(
+          "(?is)^(\\W*(?:requirepass|masterauth|primaryauth|user|rename-command"
+              + "|cluster-bus-secret|tls-(?:client-)?key-file-pass)(?:-file|-env)?)\\b.*");
+
+  /** A secret directive with one of these endings names where its value is. */
+  private static final Pattern SECRET_SOURCE = Pattern.compile("(?i)(.*)-(file|env)");
 
   private final Settings settings = new Settings();
   private int includeDepth;
@@ -83,7 +99,7 @@ public final class Configuration {
     try {
       apply(words);
     } catch (ConfigException e) {
-      throw new ServerException(quote(String.join(" ", option)) + ": " + e.getMessage());
+      throw new ServerException(quoteLine(String.join(" ", option)) + ": " + e.getMessage());
     }
   }
 
@@ -100,7 +116,13 @@ public final class Configuration {
         apply(split(bytes));
       } catch (ConfigException e) {
         throw new ServerException(
-            file + ":" + number + ": " + quote(new String(bytes, UTF_8)) + ": " + e.getMessage());
+            file
+                + ":"
+                + number
+                + ": "
+                + quoteLine(new String(bytes, UTF_8))
+                + ": "
+                + e.getMessage());
       }
     }
   }
@@ -138,12 +160,27 @@ public final class Configuration {
 
   private void apply(List<String> words) throws ServerException {
     List<String> arguments = words.subList(1, words.size());
-    if (!words.getFirst().equalsIgnoreCase("include")) {
+    Matcher source = SECRET_SOURCE.matcher(words.getFirst());
+    Optional<Directive<String>> secret =
+        source.matches() ? SecurityDirectives.secretNamed(source.group(1)) : Optional.empty();
+    if (secret.isPresent() && arguments.size() == 1) {
+      settings.setSecret(secret.get(), readSecret(source.group(2), arguments.getFirst()));
+    } else if (!words.getFirst().equalsIgnoreCase("include")) {
       settings.load(words.getFirst(), arguments);
     } else if (arguments.size() == 1) {
       include(arguments.getFirst());
     } else {
       throw new ConfigException("wrong number of arguments");
+    }
+  }
+
+  private static String readSecret(String kind, String place) {
+    try {
+      return kind.equalsIgnoreCase("env")
+          ? Secret.inVariable(place)
+          : Secret.inFile(Path.of(place));
+    } catch (IOException | InvalidPathException e) {
+      throw new ConfigException(String.valueOf(e.getMessage()));
     }
   }
 
@@ -172,6 +209,10 @@ public final class Configuration {
     } catch (IllegalArgumentException e) {
       throw new ConfigException("not a valid file name pattern");
     }
+  }
+
+  private static String quoteLine(String line) {
+    return quote(SECRET.matcher(line).replaceFirst("$1 ..."));
   }
 
   private static String quote(String text) {

@@ -10,7 +10,9 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a load balancer asks a node. Each page's text is the node's state in a word. */
+/**
+ * What load balancers and monitors ask a node. A health page's text is the node's state in a word.
+ */
 record HealthPages(Supplier<@Nullable Node> node) {
   private enum State {
     LOADING,
@@ -23,8 +25,14 @@ record HealthPages(Supplier<@Nullable Node> node) {
   Map<String, Supplier<Page>> all() {
     return Map.of(
         "/health", () -> page(EnumSet.complementOf(EnumSet.of(State.LOADING))),
+        "/metrics", this::metrics,
         "/primary", () -> page(EnumSet.of(State.PRIMARY)),
         "/replica", () -> page(EnumSet.of(State.REPLICA)));
+  }
+
+  private Page metrics() {
+    Node running = node.get();
+    return running == null ? new Page(false, "stopping") : new Page(NodeMetrics.of(running));
   }
 
   private Page page(Set<State> healthy) {

@@ -43,6 +43,36 @@ final class LocalDisk implements Disk {
     return new TemporaryFile(Path.of(file + "." + unique + ".tmp"), file);
   }
 
+  @Override
+  public Appender append(Path file) throws IOException {
+    var growing = new GrowingFile(new FileOutputStream(file.toFile(), true));
+    try {
+      growing.lock(file);
+      syncDirectoryOf(file);
+      return growing;
+    } catch (IOException e) {
+      growing.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void delete(Path file) throws IOException {
+    Files.deleteIfExists(file);
+  }
+
+  @Override
+  public void createDirectory(Path directory) throws IOException {
+    Files.createDirectories(directory);
+    syncDirectoryOf(directory);
+  }
+
+  private static void syncDirectoryOf(Path file) throws IOException {
+    try (var directory = FileChannel.open(directoryOf(file))) {
+      directory.force(true);
+    }
+  }
+
   private synchronized void sweepOnce(Path file) {
     if (!swept.add(file)) {
       return;
@@ -84,6 +114,10 @@ final class LocalDisk implements Disk {
       out = new FileOutputStream(path.toFile());
       try {
         out.getChannel().lock();
+        if (Files.exists(target)) {
+          // The file may hold secrets that its owner has kept from others.
+          Files.setPosixFilePermissions(path, Files.getPosixFilePermissions(target));
+        }
       } catch (IOException e) {
         discard();
         throw e;
@@ -101,9 +135,7 @@ final class LocalDisk implements Disk {
         out.getChannel().force(true);
         Files.move(path, target, ATOMIC_MOVE);
       }
-      try (var directory = FileChannel.open(directoryOf(target))) {
-        directory.force(true);
-      }
+      syncDirectoryOf(target);
     }
 
     @Override
@@ -111,6 +143,43 @@ final class LocalDisk implements Disk {
       try (out) {
         Files.deleteIfExists(path);
       }
+    }
+  }
+
+  private record GrowingFile(FileOutputStream out) implements Appender {
+    void lock(Path file) throws IOException {
+      try {
+        if (out.getChannel().tryLock() == null) {
+          throw new IOException(file + " is in use by another process");
+        }
+      } catch (OverlappingFileLockException e) {
+        throw new IOException(file + " is in use by another node", e);
+      }
+    }
+
+    @Override
+    public long size() throws IOException {
+      return out.getChannel().size();
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      out.write(bytes, offset, length);
+    }
+
+    @Override
+    public void truncate(long size) throws IOException {
+      out.getChannel().truncate(size);
+    }
+
+    @Override
+    public void sync() throws IOException {
+      out.getChannel().force(false);
+    }
+
+    @Override
+    public void close() throws IOException {
+      out.close();
     }
   }
 }

@@ -18,13 +18,10 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Marker;
 import org.slf4j.event.Level;
-import org.slf4j.helpers.LegacyAbstractLogger;
-import org.slf4j.helpers.MessageFormatter;
 
 /** One node's log. Nodes that share a JVM each follow their own logfile and loglevel. */
-final class NodeLog extends LegacyAbstractLogger {
+final class NodeLog extends PortableLogger {
   private static final DateTimeFormatter TIME =
       new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
@@ -40,7 +37,6 @@ final class NodeLog extends LegacyAbstractLogger {
   NodeLog(Settings settings, PrintStream console) {
     this.console = console;
     String logfile = settings.get(LOGFILE);
-    name = "baton";
     file = logfile.isEmpty() ? null : settings.get(DIR).resolve(logfile);
     threshold = settings.get(LOGLEVEL);
     settings.onChange(LOGLEVEL, () -> threshold = settings.get(LOGLEVEL));
@@ -55,13 +51,7 @@ final class NodeLog extends LegacyAbstractLogger {
   }
 
   @Override
-  protected void handleNormalizedLoggingCall(
-      Level level,
-      @Nullable Marker marker,
-      String pattern,
-      Object @Nullable [] arguments,
-      @Nullable Throwable cause) {
-    String message = String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments));
+  void write(Level level, String message, @Nullable Throwable cause) {
     var entry = new StringBuilder(TIME.format(Instant.now()));
     entry.append(' ').append(levelOf(level).name().toLowerCase(Locale.ROOT));
     entry.append(' ').append(Printable.escape(message)).append('\n');
@@ -99,37 +89,13 @@ final class NodeLog extends LegacyAbstractLogger {
     };
   }
 
-  private boolean logs(Level level) {
+  @Override
+  boolean logs(Level level) {
     return levelOf(level).compareTo(threshold) >= 0;
   }
 
   @Override
-  public boolean isTraceEnabled() {
-    return logs(Level.TRACE);
-  }
-
-  @Override
-  public boolean isDebugEnabled() {
-    return logs(Level.DEBUG);
-  }
-
-  @Override
-  public boolean isInfoEnabled() {
-    return logs(Level.INFO);
-  }
-
-  @Override
-  public boolean isWarnEnabled() {
-    return logs(Level.WARN);
-  }
-
-  @Override
-  public boolean isErrorEnabled() {
-    return logs(Level.ERROR);
-  }
-
-  @Override
-  protected @Nullable String getFullyQualifiedCallerName() {
-    return null;
+  public String getName() {
+    return "baton";
   }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.ToLongBiFunction;
 
 /**
  * Asks the operating system about this process. Linux is read directly, because the JDK counts the
@@ -38,7 +39,14 @@ final class ProcessProbe {
     if (stat.isEmpty()) {
       var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
       return new ProcessFacts(
-          pid, os, 0, system.getTotalMemorySize(), system.getProcessCpuTime() / 1000, 0);
+          pid,
+          os,
+          0,
+          system.getTotalMemorySize(),
+          system.getTotalMemorySize(),
+          Long.MAX_VALUE,
+          system.getProcessCpuTime() / 1000,
+          0);
     }
     // The fields are counted from the end of the program's name, which may hold spaces.
     String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
@@ -46,21 +54,25 @@ final class ProcessProbe {
         pid,
         os,
         numberAfter("VmRSS:", text(root.resolve("proc/self/status")), 0) * KB,
-        availableBytes(),
+        least("MemAvailable:", ProcessProbe::usedBytes),
+        least("MemTotal:", (_, _) -> 0),
+        numberAfter("Max open files", text(root.resolve("proc/self/limits")), Long.MAX_VALUE),
         Long.parseLong(fields[USER_TICKS_FIELD]) * MICROS_PER_TICK,
         Long.parseLong(fields[SYSTEM_TICKS_FIELD]) * MICROS_PER_TICK);
   }
 
-  private long availableBytes() {
+  /** The lesser of the machine's figure and what each control group's limit leaves. */
+  private long least(String label, ToLongBiFunction<Path, Cgroup> taken) {
     String meminfo = text(root.resolve("proc/meminfo"));
-    long available = numberAfter("MemAvailable:", meminfo, Long.MAX_VALUE / KB) * KB;
+    long available = numberAfter(label, meminfo, Long.MAX_VALUE / KB) * KB;
     Path groups = root.resolve("sys/fs/cgroup");
     for (String line : text(root.resolve("proc/self/cgroup")).lines().toList()) {
       String[] parts = line.split(":", 3);
       if (parts[1].isEmpty()) {
-        available = Math.min(available, headroom(groups, parts[2], Cgroup.V2));
+        available = Math.min(available, headroom(groups, parts[2], Cgroup.V2, taken));
       } else if (parts[1].equals("memory")) {
-        available = Math.min(available, headroom(groups.resolve("memory"), parts[2], Cgroup.V1));
+        available =
+            Math.min(available, headroom(groups.resolve("memory"), parts[2], Cgroup.V1, taken));
       }
     }
     return Math.max(0, available);
@@ -82,22 +94,26 @@ final class ProcessProbe {
   }
 
   /** The least room under the limit of a control group or of any group above it. */
-  private static long headroom(Path mount, String name, Cgroup version) {
+  private static long headroom(
+      Path mount, String name, Cgroup version, ToLongBiFunction<Path, Cgroup> taken) {
     long least = Long.MAX_VALUE;
     for (Path group = mount.resolve(name.substring(1));
         group != null && group.startsWith(mount);
         group = group.getParent()) {
       long limit = numberAfter("", text(group.resolve(version.limitFile)), Long.MAX_VALUE);
       if (limit < Long.MAX_VALUE / 2) {
-        String stat = text(group.resolve("memory.stat"));
-        long cached =
-            numberAfter(version.statPrefix + "active_file ", stat, 0)
-                + numberAfter(version.statPrefix + "inactive_file ", stat, 0);
-        long used = numberAfter("", text(group.resolve(version.usageFile)), 0) - cached;
-        least = Math.min(least, limit - used);
+        least = Math.min(least, limit - taken.applyAsLong(group, version));
       }
     }
     return least;
+  }
+
+  private static long usedBytes(Path group, Cgroup version) {
+    String stat = text(group.resolve("memory.stat"));
+    long cached =
+        numberAfter(version.statPrefix + "active_file ", stat, 0)
+            + numberAfter(version.statPrefix + "inactive_file ", stat, 0);
+    return numberAfter("", text(group.resolve(version.usageFile)), 0) - cached;
   }
 
   /** The number on the first line that starts with the label. */

@@ -71,6 +71,6 @@ class ConfigRewriteTest {
   }
 
   private void rewrite(Settings settings) throws Exception {
-    new Rewrite(settings).applyTo(file, new LocalDisk());
+    new Rewrite(settings, List.of()).applyTo(file, new LocalDisk());
   }
 }

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.baton.node.config.SavePoint;
+import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
@@ -71,6 +72,54 @@ class ConfigurationTest {
 
     assertThat(settings.get(PORT)).isEqualTo(3);
     assertThat(settings.get(MAXCLIENTS)).isEqualTo(9);
+  }
+
+  @Test
+  void harmlessDirectivesOfOtherServersArePassedOver() throws Exception {
+    String text =
+        "HZ 100\nhz 10\ndaemonize yes\nrequirepass \"\"\nlazyfree-lazy-expire yes\nport 2";
+
+    Settings settings = read(write("a.conf", text));
+
+    assertThat(settings.ignored()).containsExactly("daemonize", "hz", "lazyfree-lazy-expire");
+    assertThat(settings.get(PORT)).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "rename-command FLUSHALL secret",
+        "tls-auth-clients-user CN",
+        "loadmodule bloom.so",
+        "shutdown-on-sigterm save"
+      })
+  void dangerousOnesAreRefusedWithoutShowingASecret(String line) {
+    assertThatThrownBy(() -> read(write("a.conf", line)))
+        .hasMessageContaining("will not ignore this")
+        .hasMessageNotContaining("secret");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "RequirePass hush hush",
+        "masterauth \"hush",
+        "user default on '>hush",
+        "cluster-bus-secret hush hush",
+        "tls-client-key-file-pass hush hush"
+      })
+  void aMalformedLineIsShownWithoutItsSecret(String line) {
+    assertThatThrownBy(() -> read(write("a.conf", line)))
+        .hasMessageContaining("a.conf:1")
+        .hasMessageNotContaining("hush");
+  }
+
+  @Test
+  void aSecretMayComeFromTheEnvironment() throws Exception {
+    assertThat(read(write("a.conf", "masterauth-env PATH")).get(SecurityDirectives.PRIMARYAUTH))
+        .isEqualTo(System.getenv("PATH"));
+    assertThatThrownBy(() -> read(write("a.conf", "requirepass-env BATON_UNSET")))
+        .hasMessageContaining("BATON_UNSET is empty or not set");
   }
 
   @Test

@@ -93,6 +93,22 @@ final class CountedTree {
     return unfreed == null || unfreed.free(budget);
   }
 
+  /** See {@link Movable}. A position is a rank. */
+  long compact(long position, Budget budget) {
+    if (position < 0 || position >= size()) {
+      return 0;
+    }
+    TreeNode node = requireNonNull(root);
+    long start = 0;
+    while (node instanceof TreeBranch branch) {
+      int index = branch.indexOf(position - start);
+      start += branch.startOf(index);
+      node = branch.child(index);
+    }
+    ((TreeLeaf) node).relocate(store, budget);
+    return start + node.count();
+  }
+
   /** Null for an empty tree. */
   @Nullable TreeNode root() {
     return root;

@@ -114,6 +114,11 @@ final class ElementTable extends PagedTable implements ExpirySweep.Tables {
   }
 
   @Override
+  int allocatedBytes(long element) {
+    return ElementBlock.allocatedBytes(element);
+  }
+
+  @Override
   boolean isTimed(long element) {
     return ElementBlock.hasDeadline(element);
   }

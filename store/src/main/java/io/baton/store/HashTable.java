@@ -57,6 +57,11 @@ final class HashTable extends PagedTable {
   }
 
   @Override
+  int allocatedBytes(long entry) {
+    return EntryBlock.allocatedBytes(entry);
+  }
+
+  @Override
   boolean isTimed(long entry) {
     return EntryBlock.hasDeadline(entry) || EntryBlock.hasFieldDeadlines(entry);
   }

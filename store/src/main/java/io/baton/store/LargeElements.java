@@ -1,5 +1,6 @@
 package io.baton.store;
 
+import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -95,6 +96,11 @@ final class LargeElements extends LargeValue implements ElementForm {
   @Override
   ValueType type() {
     return type;
+  }
+
+  @Override
+  List<Movable> parts() {
+    return List.of(table::compact);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.baton.store;
 
+import java.util.List;
+
 /** A list that has outgrown its key's block. */
 final class LargeList extends LargeValue {
   private final CountedTree elements;
@@ -25,6 +27,11 @@ final class LargeList extends LargeValue {
   @Override
   long bytes() {
     return elements.bytes();
+  }
+
+  @Override
+  List<Movable> parts() {
+    return List.of(elements::compact);
   }
 
   @Override

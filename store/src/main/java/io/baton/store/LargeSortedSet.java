@@ -3,6 +3,7 @@ package io.baton.store;
 import static io.baton.store.Memory.NULL;
 import static io.baton.store.SortedSetValue.NO_SCORE;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,6 +130,11 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
   }
 
   @Override
+  List<Movable> parts() {
+    return List.of(this::compactElements, table::compactPages, index::compact);
+  }
+
+  @Override
   String encoding() {
     return "skiplist";
   }
@@ -163,6 +169,22 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
   @Override
   void freeRoot() {
     store.largeValues().unregister(this);
+  }
+
+  /** Both the table and the index lead to an element, and only the index's order finds both. */
+  private long compactElements(long position, Budget budget) {
+    long rank = Math.max(position, 0);
+    for (; rank < size() && budget.remains(); rank++) {
+      long element = index.elementAt(rank);
+      long moved = table.relocate(element, budget);
+      if (moved != element) {
+        long hash = table.hashOf(moved);
+        table.pageAt(hash).replace(hash, element, moved, /* timed= */ false);
+        index.setElementAt(rank, moved);
+      }
+      budget.spend(2);
+    }
+    return rank < size() ? rank : 0;
   }
 
   /** Makes an element, puts it at a rank, and lets it take the old one's place in the table. */

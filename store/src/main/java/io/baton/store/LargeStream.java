@@ -1,5 +1,6 @@
 package io.baton.store;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A stream that has several nodes or has had a group. {@link StreamEntries} describes nodes. */
@@ -95,6 +96,11 @@ final class LargeStream extends LargeValue {
   @Override
   long bytes() {
     return entries.bytes() + nodes.bytes() + groups.bytes();
+  }
+
+  @Override
+  List<Movable> parts() {
+    return List.of(entries::compact, nodes::compact, groups::compact);
   }
 
   @Override

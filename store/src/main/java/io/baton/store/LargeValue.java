@@ -1,5 +1,7 @@
 package io.baton.store;
 
+import java.util.List;
+
 /**
  * The heap root of a value that is too large for its key's block. An entry refers to it by handle.
  *
@@ -58,6 +60,9 @@ abstract class LargeValue implements Garbage {
 
   /** The off-heap memory of the whole value. */
   abstract long bytes();
+
+  /** All its blocks, but for those of long items, which are large values themselves. */
+  abstract List<Movable> parts();
 
   /** The name that OBJECT ENCODING reports. */
   abstract String encoding();

@@ -22,6 +22,15 @@ final class LargeValues {
     return EntryBlock.isLarge(entry) ? roots.get(EntryBlock.handle(entry)) : null;
   }
 
+  /** Every handle is below this. */
+  int handles() {
+    return roots.size();
+  }
+
+  @Nullable LargeValue at(int handle) {
+    return roots.get(handle);
+  }
+
   int register(LargeValue root) {
     if (unusedHandles.isEmpty()) {
       roots.add(root);

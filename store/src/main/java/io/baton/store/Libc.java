@@ -13,6 +13,7 @@ final class Libc {
 
   private static final int LINUX_MADV_DONTNEED = 4;
   private static final int LINUX_MADV_HUGEPAGE = 14;
+  private static final int LINUX_MADV_NOHUGEPAGE = 15;
   private static final int LINUX_MADV_POPULATE_WRITE = 23;
   private static final int BSD_MADV_FREE = 5;
 
@@ -48,9 +49,9 @@ final class Libc {
     }
   }
 
-  static void preferHugePages(long address, long size) {
+  static void preferHugePages(long address, long size, boolean huge) {
     if (LINUX) {
-      advise(address, size, LINUX_MADV_HUGEPAGE);
+      advise(address, size, huge ? LINUX_MADV_HUGEPAGE : LINUX_MADV_NOHUGEPAGE);
     }
   }
 

@@ -6,7 +6,6 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -21,25 +20,30 @@ final class Memory {
 
   private static final VarHandle ARRAY_WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final ValueLayout.OfLong WORD =
-      JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+
+  // A constant handle is far less for the compiler to inline than a segment's own get and set.
+  private static final VarHandle BYTES = JAVA_BYTE.varHandle();
+  private static final VarHandle SHORTS = JAVA_CHAR_UNALIGNED.varHandle();
+  private static final VarHandle INTS = JAVA_INT_UNALIGNED.varHandle();
+  private static final VarHandle WORDS =
+      JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN).varHandle();
 
   private Memory() {}
 
   static byte getByte(long address) {
-    return ALL.get(JAVA_BYTE, address);
+    return (byte) BYTES.get(ALL, address);
   }
 
   static void putByte(long address, byte value) {
-    ALL.set(JAVA_BYTE, address, value);
+    BYTES.set(ALL, address, value);
   }
 
   static int getUnsignedShort(long address) {
-    return ALL.get(JAVA_CHAR_UNALIGNED, address);
+    return (char) SHORTS.get(ALL, address);
   }
 
   static void putShort(long address, int value) {
-    ALL.set(JAVA_CHAR_UNALIGNED, address, (char) value);
+    SHORTS.set(ALL, address, (char) value);
   }
 
   /** A little-endian number of 1 to 8 bytes. */
@@ -52,19 +56,19 @@ final class Memory {
   }
 
   static int getInt(long address) {
-    return ALL.get(JAVA_INT_UNALIGNED, address);
+    return (int) INTS.get(ALL, address);
   }
 
   static void putInt(long address, int value) {
-    ALL.set(JAVA_INT_UNALIGNED, address, value);
+    INTS.set(ALL, address, value);
   }
 
   static long getLong(long address) {
-    return ALL.get(WORD, address);
+    return (long) WORDS.get(ALL, address);
   }
 
   static void putLong(long address, long value) {
-    ALL.set(WORD, address, value);
+    WORDS.set(ALL, address, value);
   }
 
   /** Eight bytes of an array, in the order in which {@link #getLong} reads them. */

@@ -21,12 +21,12 @@ final class Page implements Node {
   private static final int MAX_LOAD_PERCENT = 85;
   private static final int MIN_LOAD_PERCENT = 25;
 
-  private final long address;
   private final int buckets;
   private final int homes;
   private final long start;
   private final int depth;
   private final long birth;
+  private long address;
   private int lastHome;
   private int count;
   private long earliestDeadline;
@@ -218,6 +218,29 @@ final class Page implements Node {
         target.push(bucket | addedFlags);
       }
     }
+  }
+
+  /** Only while no view is open. */
+  void relocate(Store store, Budget budget) {
+    address = store.allocator().relocate(address, bytes());
+    budget.spendOnCopy(bytes());
+  }
+
+  /** Like {@link #collect}, but lets the table move each entry. Only while no view is open. */
+  long relocateEntries(long from, PagedTable table, Budget budget) {
+    EntryBatch batch = new EntryBatch();
+    long next = collect(from, EntryBatch.GOOD_SIZE, /* onlyWithDeadline= */ false, batch);
+    batch.touchHeads();
+    int index = seek(Bucket.tagOf(from, depth));
+    for (int left = batch.size(); left > 0; index++) {
+      long bucket = get(index);
+      if (bucket != EMPTY) {
+        long moved = table.relocate(Bucket.entry(bucket), budget);
+        set(index, Bucket.of(Bucket.tag(bucket), moved, Bucket.isTimed(bucket)));
+        left--;
+      }
+    }
+    return next;
   }
 
   /** Frees the buckets, and not their entries. */

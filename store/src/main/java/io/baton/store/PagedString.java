@@ -1,6 +1,7 @@
 package io.baton.store;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -35,6 +36,25 @@ final class PagedString extends LargeValue implements Bytes {
     Memory.zero(directory, bytes);
     PagedString string = new PagedString(store, store.epoch(), directory, bytes);
     string.length = length;
+    return string;
+  }
+
+  /** A copy of some bytes. Unlike {@link #write}, it does not clear its pages first. */
+  static PagedString of(Store store, Bytes value) {
+    PagedString string = ofLength(store, value.length());
+    try {
+      for (int page = 0; page < pagesFor(value.length()); page++) {
+        int count = Math.min(value.length() - page * PAGE_BYTES, PAGE_BYTES);
+        int capacity = SizeClasses.round(count);
+        long block = store.allocator().allocate(capacity);
+        Memory.write(block, value, page * PAGE_BYTES, count);
+        Memory.zero(block + count, capacity - count);
+        string.setPage(page, block, capacity);
+      }
+    } catch (StoreFullException e) {
+      string.freeNow();
+      throw e;
+    }
     return string;
   }
 
@@ -90,6 +110,11 @@ final class PagedString extends LargeValue implements Bytes {
   }
 
   @Override
+  List<Movable> parts() {
+    return List.of(this::compact);
+  }
+
+  @Override
   String encoding() {
     return "raw";
   }
@@ -135,6 +160,19 @@ final class PagedString extends LargeValue implements Bytes {
     store.largeValues().unregister(this);
   }
 
+  private long compact(long position, Budget budget) {
+    if (position < 0 || position >= pagesFor(length)) {
+      directory = store.allocator().relocate(directory, directoryBytes);
+      return 0;
+    }
+    int page = (int) position;
+    if (capacityOf(page) > 0) {
+      Memory.putLong(itemOf(page), store.allocator().relocate(addressOf(page), capacityOf(page)));
+      budget.spendOnCopy(capacityOf(page));
+    }
+    return position + 1;
+  }
+
   private void extendDirectory(int newLength) {
     int bytes = directoryBytesFor(newLength);
     if (bytes > directoryBytes) {
@@ -159,15 +197,19 @@ final class PagedString extends LargeValue implements Bytes {
         needed <= oldCapacity
             ? oldCapacity
             : SizeClasses.round(Math.clamp(2L * oldCapacity, needed, PAGE_BYTES));
-    Memory.putLong(itemOf(page), copyOf(old, oldCapacity, capacity));
-    Memory.putLong(itemOf(page) + Long.BYTES, store.epoch() << CAPACITY_BITS | capacity);
-    pageBytes += capacity - oldCapacity;
+    setPage(page, copyOf(old, oldCapacity, capacity), capacity);
     if (seen) {
       Garbage retired = new RetiredBlock(store.allocator(), old, oldCapacity, birth);
       store.allPins().retire(retired, oldCapacity, store.epoch());
     } else if (oldCapacity > 0) {
       store.allocator().free(old, oldCapacity);
     }
+  }
+
+  private void setPage(int page, long block, int capacity) {
+    pageBytes += capacity - capacityOf(page);
+    Memory.putLong(itemOf(page), block);
+    Memory.putLong(itemOf(page) + Long.BYTES, store.epoch() << CAPACITY_BITS | capacity);
   }
 
   /** A new block that starts with the bytes of another and goes on with zeros. */

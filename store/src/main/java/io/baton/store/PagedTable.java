@@ -48,6 +48,8 @@ abstract sealed class PagedTable permits ElementTable, HashTable {
 
   abstract long hashOf(long entry);
 
+  abstract int allocatedBytes(long entry);
+
   /** Whether the entry, or something in it, has a deadline. */
   abstract boolean isTimed(long entry);
 
@@ -152,6 +154,39 @@ abstract sealed class PagedTable permits ElementTable, HashTable {
       timedSize--;
     }
     expect(page, entry);
+  }
+
+  /** See {@link Movable}. A position is a hash. */
+  final long compact(long position, Budget budget) {
+    if (root == null) {
+      return 0;
+    }
+    Page page = pageAt(position);
+    if (position == page.start()) {
+      page.relocate(store, budget);
+    }
+    return page.relocateEntries(position, this, budget);
+  }
+
+  /** The same, but the entries stay where they are. */
+  final long compactPages(long position, Budget budget) {
+    if (root == null) {
+      return 0;
+    }
+    Page page = pageAt(position);
+    page.relocate(store, budget);
+    return page.end();
+  }
+
+  /** Returns where an entry is now. Its bucket is left to the caller. */
+  final long relocate(long entry, Budget budget) {
+    int size = allocatedBytes(entry);
+    long moved = store.allocator().relocate(entry, size);
+    budget.spend(1);
+    if (moved != entry) {
+      budget.spendOnCopy(size);
+    }
+    return moved;
   }
 
   /** Fills an empty table with pages that cover every hash, and with their entries. */

@@ -1,5 +1,7 @@
 package io.baton.store;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Brings what a batch of commands will look up into the cache. A look-up is a chain of cache
  * misses, so each link is loaded for all the keys together before the next.
@@ -9,7 +11,9 @@ public final class Prefetcher {
 
   private final Store store;
   private final Key[] keys = new Key[CAPACITY];
-  private final HashTable[] tables = new HashTable[CAPACITY];
+  private final Keyspace[] keyspaces = new Keyspace[CAPACITY];
+  private final @Nullable HashTable[] tables = new HashTable[CAPACITY];
+  private final @Nullable Node[] nodes = new Node[CAPACITY];
   private final Page[] pages = new Page[CAPACITY];
   private final long[] hashes = new long[CAPACITY];
   private final EntryBatch batch = new EntryBatch();
@@ -21,10 +25,9 @@ public final class Prefetcher {
 
   /** Adds a key, which must not be set again before {@link #run}. A full batch ignores it. */
   public void add(Keyspace keyspace, Key key) {
-    HashTable table = keyspace.table(key.slot());
-    if (table != null && count < CAPACITY) {
+    if (count < CAPACITY) {
       keys[count] = key;
-      tables[count++] = table;
+      keyspaces[count++] = keyspace;
     }
   }
 
@@ -48,14 +51,31 @@ public final class Prefetcher {
     batch.touchWhole();
   }
 
+  /** The loops stay apart and short, so that the processor runs far ahead in each. */
   private int findPages() {
+    for (int i = 0; i < count; i++) {
+      tables[i] = keyspaces[i].table(keys[i].slot());
+    }
+    for (int i = 0; i < count; i++) {
+      HashTable table = tables[i];
+      nodes[i] = table == null ? null : table.root();
+    }
     for (int i = 0; i < count; i++) {
       hashes[i] = store.hash(keys[i]);
     }
+    for (boolean deeper = true; deeper; ) {
+      deeper = false;
+      for (int i = 0; i < count; i++) {
+        if (nodes[i] instanceof Branch branch) {
+          nodes[i] = branch.childAt(hashes[i]);
+          deeper = true;
+        }
+      }
+    }
     int found = 0;
     for (int i = 0; i < count; i++) {
-      if (tables[i].size() > 0) {
-        pages[found] = tables[i].pageAt(hashes[i]);
+      if (nodes[i] instanceof Page page) {
+        pages[found] = page;
         hashes[found++] = hashes[i];
       }
     }

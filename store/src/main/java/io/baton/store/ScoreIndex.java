@@ -41,6 +41,18 @@ final class ScoreIndex {
     return elementIn(itemAt(rank));
   }
 
+  /** Only while no view is open. */
+  void setElementAt(long rank, long element) {
+    long item = itemAt(rank);
+    Memory.putLong(item, element << Byte.SIZE | (Memory.getByte(item) & 0xff));
+  }
+
+  /** See {@link Movable}. */
+  long compact(long position, Budget budget) {
+    forgetLeaf();
+    return tree.compact(position, budget);
+  }
+
   /** Loads some elements together, so that their cache misses overlap. */
   void touch(long from, long to) {
     int sum = 0;

@@ -1,5 +1,10 @@
 package io.baton.store;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+import java.util.TreeMap;
+
 /** Cuts regions of system memory into aligned slabs, and takes empty slabs back for any use. */
 final class SlabPool {
   static final int SLAB_BYTES = 128 << 10;
@@ -13,10 +18,13 @@ final class SlabPool {
   /** How many empty slabs stay resident, so that churn causes no system calls. */
   private static final int SPARE_SLABS = 32;
 
-  private final LongStack regions = new LongStack();
+  /** Each region's address, and how many of its slabs have been returned to the system. */
+  private final TreeMap<Long, Integer> regions = new TreeMap<>();
+
   private final LongStack resident = new LongStack();
   private final LongStack purged = new LongStack();
   private final Prefaulter prefaulter = new Prefaulter();
+  private long firstRegion;
   private long uncut;
   private long regionEnd;
   private long reservedBytes;
@@ -25,7 +33,7 @@ final class SlabPool {
     if (!resident.isEmpty()) {
       return resident.pop();
     }
-    long slab = purged.isEmpty() ? cut() : purged.pop();
+    long slab = purged.isEmpty() ? cut() : countPurged(purged.pop(), -1);
     reservedBytes += SLAB_BYTES;
     return slab;
   }
@@ -40,7 +48,7 @@ final class SlabPool {
 
   /** Returns one slab of the surplus to the system. */
   void purgeOne() {
-    long slab = resident.pop();
+    long slab = countPurged(resident.pop(), 1);
     Libc.purge(slab, SLAB_BYTES);
     purged.push(slab);
     reservedBytes -= SLAB_BYTES;
@@ -51,10 +59,20 @@ final class SlabPool {
   }
 
   void close() {
-    while (!regions.isEmpty()) {
-      Libc.free(regions.pop());
-    }
+    regions.keySet().forEach(Libc::free);
+    regions.clear();
     reservedBytes = 0;
+  }
+
+  /** Linux would fill the holes in a region again, to make huge pages of it. */
+  private long countPurged(long slab, int change) {
+    Map.Entry<Long, Integer> region = requireNonNull(regions.floorEntry(slab));
+    int count = region.getValue() + change;
+    regions.put(region.getKey(), count);
+    if (region.getKey() != firstRegion && (count == 0 || region.getValue() == 0)) {
+      Libc.preferHugePages(region.getKey(), REGION_BYTES, count == 0);
+    }
+    return slab;
   }
 
   private long cut() {
@@ -74,12 +92,13 @@ final class SlabPool {
     if (regions.isEmpty()) {
       uncut = Libc.allocate(SLAB_BYTES, FIRST_REGION_BYTES);
       regionEnd = uncut + FIRST_REGION_BYTES;
+      firstRegion = uncut;
     } else {
       uncut = Libc.allocate(HUGE_PAGE_BYTES, REGION_BYTES);
       regionEnd = uncut + REGION_BYTES;
       // The start is needed at once, and small pages are quick to get.
-      Libc.preferHugePages(uncut + HUGE_PAGE_BYTES, REGION_BYTES - HUGE_PAGE_BYTES);
+      Libc.preferHugePages(uncut + HUGE_PAGE_BYTES, REGION_BYTES - HUGE_PAGE_BYTES, true);
     }
-    regions.push(uncut);
+    regions.put(uncut, 0);
   }
 }

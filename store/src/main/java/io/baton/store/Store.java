@@ -93,11 +93,21 @@ public final class Store implements AutoCloseable {
     return allocator.reservedBytes();
   }
 
+  /** The part of {@link #reservedBytes} that a {@link Defragmenter} could return. */
+  public long fragmentedBytes() {
+    return allocator.reclaimableBytes();
+  }
+
   /** Frees everything. Keyspaces and views refuse to be used from now on, except for closing. */
   @Override
   public void close() {
     closed = true;
     allocator.close();
+  }
+
+  /** Whether every block has one owner, and nothing else leads to it. */
+  boolean isAtRest() {
+    return garbage.isEmpty() && !allPins.sees(0);
   }
 
   void checkOpen() {

@@ -26,7 +26,7 @@ final class Strings {
     }
     boolean expires = deadline != NO_DEADLINE;
     if (length > MAX_INLINE_VALUE) {
-      slots.overwrite(key, old, newPaged(NULL, 0, value), deadline);
+      slots.overwrite(key, old, PagedString.of(store, value), deadline);
     } else if (old != NULL
         && EntryBlock.hasDeadline(old) == expires
         && tryResizeInPlace(table, old, length)) {

@@ -12,7 +12,10 @@ final class TreeBranch extends TreeNode {
 
   private TreeNode[] children;
 
-  /** One more than there are children: the last is the number of items. */
+  /**
+   * One more than there are children. Only their distances from the first count, so a change at
+   * either end touches few of them.
+   */
   private long[] starts;
 
   private long bytes;
@@ -38,12 +41,15 @@ final class TreeBranch extends TreeNode {
   }
 
   long startOf(int index) {
-    return starts[index];
+    return starts[index] - starts[0];
   }
 
   /** The child that holds a rank. The rank after the last item belongs to the last child. */
   int indexOf(long rank) {
-    int found = Arrays.binarySearch(starts, 0, children.length, rank);
+    if (rank < startOf(1)) {
+      return 0;
+    }
+    int found = Arrays.binarySearch(starts, 0, children.length, starts[0] + rank);
     return found >= 0 ? found : -found - 2;
   }
 
@@ -64,7 +70,7 @@ final class TreeBranch extends TreeNode {
 
   @Override
   long count() {
-    return starts[children.length];
+    return startOf(children.length);
   }
 
   @Override
@@ -99,7 +105,7 @@ final class TreeBranch extends TreeNode {
   @Override
   void unshare(Store store, long rank) {
     int index = indexOf(rank);
-    writableChild(store, index).unshare(store, rank - starts[index]);
+    writableChild(store, index).unshare(store, rank - startOf(index));
   }
 
   @Override
@@ -108,7 +114,7 @@ final class TreeBranch extends TreeNode {
     int index = indexOf(rank);
     TreeNode child = writableChild(store, index);
     long bytesBefore = child.bytes();
-    TreeNode sibling = child.put(store, rank - starts[index], item, replace, atEnd);
+    TreeNode sibling = child.put(store, rank - startOf(index), item, replace, atEnd);
     if (sibling == null) {
       childGrew(index, replace ? 0 : 1, child.bytes() - bytesBefore);
       return null;
@@ -124,9 +130,9 @@ final class TreeBranch extends TreeNode {
   void remove(CountedTree tree, long from, long to) {
     int first = indexOf(from);
     TreeNode child = children[first];
-    if (to <= starts[first + 1] && to - from < child.count()) {
+    if (to <= startOf(first + 1) && to - from < child.count()) {
       long bytesBefore = child.bytes();
-      child.remove(tree, from - starts[first], to - starts[first]);
+      child.remove(tree, from - startOf(first), to - startOf(first));
       childGrew(first, from - to, child.bytes() - bytesBefore);
     } else {
       removeAcross(tree, first, from, to);
@@ -152,8 +158,8 @@ final class TreeBranch extends TreeNode {
     List<TreeNode> kept = childList();
     for (int index = indexOf(to - 1); index >= first; index--) {
       TreeNode child = children[index];
-      long childFrom = Math.max(from - starts[index], 0);
-      long childTo = Math.min(to - starts[index], child.count());
+      long childFrom = Math.max(from - startOf(index), 0);
+      long childTo = Math.min(to - startOf(index), child.count());
       if (childTo - childFrom == child.count()) {
         tree.drop(kept.remove(index));
       } else {
@@ -192,8 +198,14 @@ final class TreeBranch extends TreeNode {
   }
 
   private void childGrew(int index, long byItems, long byBytes) {
-    for (int i = index + 1; i < starts.length; i++) {
-      starts[i] += byItems;
+    if (index < children.length / 2) {
+      for (int i = 0; i <= index; i++) {
+        starts[i] -= byItems;
+      }
+    } else {
+      for (int i = index + 1; i < starts.length; i++) {
+        starts[i] += byItems;
+      }
     }
     bytes += byBytes;
   }

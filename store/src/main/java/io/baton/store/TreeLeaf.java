@@ -26,19 +26,16 @@ final class TreeLeaf extends TreeNode {
       if (bytes.length() <= MAX_INLINE_BYTES) {
         return new NewItem(items.add(bytes).encoded(), null);
       }
-      PagedString outOfLine = PagedString.ofLength(store, bytes.length());
-      try {
-        outOfLine.write(0, bytes);
-      } catch (StoreFullException e) {
-        outOfLine.freeNow();
-        throw e;
-      }
-      return new NewItem(items.add(0).encoded(), outOfLine);
+      return new NewItem(items.add(0).encoded(), PagedString.of(store, bytes));
     }
   }
 
   private long block = NULL;
   private int capacity;
+
+  /** Unused bytes before the first item, so that a write at the front moves no other item. */
+  private int lead;
+
   private int size;
   private int count;
 
@@ -57,7 +54,7 @@ final class TreeLeaf extends TreeNode {
 
   /** The address of the first item. */
   long start() {
-    return block;
+    return block + lead;
   }
 
   /** Null for an item that is in the block. */
@@ -109,9 +106,9 @@ final class TreeLeaf extends TreeNode {
   @Nullable TreeLeaf put(Store store, long rank, NewItem item, boolean replace, boolean atEnd) {
     int index = (int) rank;
     int offset = offsetOf(index);
-    int replaced = replace ? Packed.sizeAt(block + offset) : 0;
+    int replaced = replace ? Packed.sizeAt(start() + offset) : 0;
     splice(store, offset, replaced, item.encoded().length());
-    Memory.write(block + offset, item.encoded(), 0, item.encoded().length());
+    Memory.write(start() + offset, item.encoded(), 0, item.encoded().length());
     expectItemsOf(item.encoded().length());
     if (replace) {
       store.largeValues().drop(longItem(index));
@@ -157,6 +154,12 @@ final class TreeLeaf extends TreeNode {
     }
   }
 
+  /** Only while no view is open. */
+  void relocate(Store store, Budget budget) {
+    block = store.allocator().relocate(block, capacity);
+    budget.spendOnCopy(capacity);
+  }
+
   /** Disposes of a leaf that has been detached, and which a view may see. */
   void drop(Store store) {
     dropLongItems(store, 0, count);
@@ -194,7 +197,7 @@ final class TreeLeaf extends TreeNode {
   }
 
   private TreeLeaf appendInline(TreeLeaf source, int offset, int bytes, int items) {
-    Memory.copy(source.block + offset, block + size, bytes);
+    Memory.copy(source.start() + offset, start() + size, bytes);
     expectItemsOf(source.itemBytes);
     size += bytes;
     count += items;
@@ -245,11 +248,35 @@ final class TreeLeaf extends TreeNode {
     if (newSize > capacity) {
       resize(store, newSize);
     }
-    Memory.copy(block + offset + removed, block + offset + added, size - offset - removed);
+    int after = size - offset - removed;
+    long from = start();
+    lead = leadAfterGrowth(added - removed, offset, after);
+    if (start() < from) {
+      Memory.copy(from, start(), offset);
+    }
+    if (from + removed != start() + added) {
+      Memory.copy(from + offset + removed, start() + offset + added, after);
+    }
+    if (start() > from) {
+      Memory.copy(from, start(), offset);
+    }
     size = newSize;
     if (size < capacity - capacity / 4) {
       tryResize(store, size);
     }
+  }
+
+  /**
+   * Chooses to move the fewer of the bytes before and after a change, if there is room for that.
+   */
+  private int leadAfterGrowth(int growth, int before, int after) {
+    int spare = capacity - size - growth;
+    if (growth <= lead && (before < after || lead > spare)) {
+      return lead - growth;
+    } else if (before == 0) {
+      return spare;
+    }
+    return lead <= spare ? lead : 0;
   }
 
   private void tryResize(Store store, int bytes) {
@@ -265,10 +292,11 @@ final class TreeLeaf extends TreeNode {
   private void resize(Store store, int bytes) {
     long resized = store.allocator().allocate(bytes);
     if (block != NULL) {
-      Memory.copy(block, resized, size);
+      Memory.copy(start(), resized, size);
       store.allocator().free(block, capacity);
     }
     block = resized;
+    lead = 0;
     capacity = SizeClasses.round(bytes);
   }
 
@@ -286,7 +314,7 @@ final class TreeLeaf extends TreeNode {
     }
     int at = offset;
     for (int i = 0; i < items; i++) {
-      at += Packed.sizeAt(block + at);
+      at += Packed.sizeAt(start() + at);
     }
     return at;
   }

@@ -37,6 +37,7 @@ class ArchitectureTest {
     "controller, controller net cluster protocol",
     "proxy,    proxy net protocol",
     "client,   client",
+    "testkit,  testkit server net node protocol",
     "cli,      cli controller proxy server net node cluster lua store protocol"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.Ports;
+import io.baton.net.Access;
 import io.baton.net.RespClient;
+import io.baton.protocol.InfoFields;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
@@ -25,7 +27,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.slf4j.helpers.NOPLogger;
@@ -57,6 +58,11 @@ public final class Servers implements AutoCloseable {
     return endpoint;
   }
 
+  /** Baton for {@code baton}, or else the peer of that name. */
+  public Endpoint any(String program, String... directives) throws IOException {
+    return program.equals("baton") ? baton(directives) : peer(program, directives);
+  }
+
   public Endpoint valkey(String... directives) throws IOException {
     return peer("valkey-server", directives);
   }
@@ -70,7 +76,9 @@ public final class Servers implements AutoCloseable {
     Process process = new ProcessBuilder(command).start();
     started.push(() -> process.destroyForcibly().waitFor());
     killers.put(endpoint, started.peek());
-    eventually(() -> assertThat(connect(endpoint).require("PING").asText()).isEqualTo("PONG"));
+    eventually(
+        () ->
+            assertThat(connect(endpoint).call("PING").toString()).containsAnyOf("PONG", "NOAUTH"));
     return endpoint;
   }
 
@@ -83,7 +91,7 @@ public final class Servers implements AutoCloseable {
     List<Endpoint> nodes = new ArrayList<>();
     List<RespClient> clients = new ArrayList<>();
     for (int i = 0; i < shards; i++) {
-      nodes.add(program.equals("baton") ? baton(all) : peer(program, all));
+      nodes.add(any(program, all));
       RespClient node = connect(nodes.getLast());
       node.require(
           "CLUSTER",
@@ -124,7 +132,11 @@ public final class Servers implements AutoCloseable {
   }
 
   public RespClient connect(Endpoint endpoint) throws IOException {
-    RespClient client = RespClient.connect(endpoint, TIMEOUT);
+    return connect(endpoint, Access.OPEN);
+  }
+
+  public RespClient connect(Endpoint endpoint, Access access) throws IOException {
+    RespClient client = RespClient.connect(endpoint, TIMEOUT, access);
     started.push(client);
     return client;
   }
@@ -145,18 +157,13 @@ public final class Servers implements AutoCloseable {
 
   /** The fields of INFO. */
   public static Map<String, String> info(RespClient client) throws IOException {
-    return client
-        .require("INFO")
-        .asText()
-        .lines()
-        .filter(line -> line.contains(":"))
-        .map(line -> line.split(":", 2))
-        .collect(Collectors.toMap(field -> field[0], field -> field[1]));
+    return InfoFields.parse(client.require("INFO").asText()).fields();
   }
 
   /** The payload, with one byte in each character. */
   public static String dump(RespClient server, String key) throws IOException {
-    return new String(((Reply.Bulk) server.require("DUMP", key)).bytes(), ISO_8859_1);
+    server.send(List.of("DUMP".getBytes(ISO_8859_1), key.getBytes(ISO_8859_1)));
+    return new String(((Reply.Bulk) server.receive()).bytes(), ISO_8859_1);
   }
 
   public static void carry(String key, RespClient from, RespClient to, String newKey)

@@ -2,6 +2,7 @@ package io.baton.cli.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.cli.access.TlsOptions;
 import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Measure;
 import io.baton.controller.model.Request;
@@ -48,6 +49,8 @@ public final class ClusterCommand {
   boolean json;
 
   @Mixin final Token token = new Token();
+
+  @Mixin final TlsOptions tls = new TlsOptions();
 
   @Spec @Nullable CommandSpec spec;
 
@@ -250,6 +253,6 @@ public final class ClusterCommand {
   private int converse(Dialogue.Part part) {
     CommandLine command = requireNonNull(spec).commandLine();
     return Dialogue.hold(
-        new Screen(command.getOut(), command.getErr(), json), controllers, token, part);
+        new Screen(command.getOut(), command.getErr(), json), controllers, token, tls, part);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.baton.cli.Signals;
+import io.baton.cli.access.TlsOptions;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Group;
@@ -51,7 +52,8 @@ final class Dialogue {
     this.sameController = sameController;
   }
 
-  static int hold(Screen screen, @Nullable List<Endpoint> controllers, Token token, Part part) {
+  static int hold(
+      Screen screen, @Nullable List<Endpoint> controllers, Token token, TlsOptions tls, Part part) {
     String option =
         controllers == null
             ? ""
@@ -60,7 +62,10 @@ final class Dialogue {
                 .collect(joining(",", " --controller ", ""));
     try (var client =
         new ControllerClient(
-            requireNonNullElse(controllers, List.of(DEFAULT_CONTROLLER)), token.read(), PATIENCE)) {
+            requireNonNullElse(controllers, List.of(DEFAULT_CONTROLLER)),
+            token.read(),
+            tls.forDialling(),
+            PATIENCE)) {
       return part.run(new Dialogue(screen, client, option));
     } catch (Refusal e) {
       screen.refuse(e);

@@ -114,7 +114,12 @@ public final class LocalCluster implements AutoCloseable {
         if (!known.contains(ports.client())) {
           members
               .get(i)
-              .require("CLUSTER", "MEET", Ports.HOST, "" + ports.client(), "" + ports.bus());
+              .require(
+                  "CLUSTER",
+                  "MEET",
+                  other.endpoint().host(),
+                  "" + ports.client(),
+                  "" + ports.bus());
         }
       }
     }

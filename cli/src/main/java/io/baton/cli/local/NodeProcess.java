@@ -3,6 +3,7 @@ package io.baton.cli.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.net.RespClient;
+import io.baton.protocol.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
@@ -11,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,10 +30,13 @@ public final class NodeProcess implements AutoCloseable {
 
   private final ProcessBuilder builder;
   private final Path dir;
+  private final String host;
   private final Ports ports;
   private Process process;
 
-  private NodeProcess(ProcessBuilder builder, Path dir, Ports ports) throws IOException {
+  private NodeProcess(ProcessBuilder builder, Path dir, String host, Ports ports)
+      throws IOException {
+    this.host = host;
     this.builder = builder;
     this.dir = dir;
     this.ports = ports;
@@ -47,16 +50,23 @@ public final class NodeProcess implements AutoCloseable {
    */
   public static NodeProcess launch(
       ServerProgram program, Path dir, Ports ports, List<String> directives) throws IOException {
+    return launch(program, dir, Ports.HOST, ports, directives);
+  }
+
+  /** The same, on another of this machine's addresses. */
+  public static NodeProcess launch(
+      ServerProgram program, Path dir, String host, Ports ports, List<String> directives)
+      throws IOException {
     Files.createDirectories(dir);
     var command = new ArrayList<>(program.command());
-    command.addAll(List.of("--bind", Ports.HOST, "--dir", dir.toAbsolutePath().toString()));
+    command.addAll(List.of("--bind", host, "--dir", dir.toAbsolutePath().toString()));
     command.addAll(List.of("--port", "" + ports.client(), "--cluster-port", "" + ports.bus()));
     command.addAll(directives);
     var builder =
         new ProcessBuilder(command)
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.appendTo(dir.resolve(LOG_FILE).toFile()));
-    return new NodeProcess(builder, dir, ports);
+    return new NodeProcess(builder, dir, host, ports);
   }
 
   /** Starts a server on free ports and waits until it answers. */
@@ -102,7 +112,7 @@ public final class NodeProcess implements AutoCloseable {
   }
 
   public Endpoint endpoint() {
-    return new Endpoint(Ports.HOST, ports.client());
+    return new Endpoint(host, ports.client());
   }
 
   public Ports ports() {
@@ -142,14 +152,7 @@ public final class NodeProcess implements AutoCloseable {
   }
 
   private static Map<String, String> fields(Reply reply) {
-    var fields = new LinkedHashMap<String, String>();
-    reply
-        .asText()
-        .lines()
-        .map(line -> line.split(":", 2))
-        .filter(parts -> parts.length == 2)
-        .forEach(parts -> fields.put(parts[0], parts[1]));
-    return fields;
+    return InfoFields.parse(reply.asText()).fields();
   }
 
   public String id() throws IOException {

@@ -5,10 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The command that starts a server, up to where its directives begin. */
@@ -21,17 +25,22 @@ public record ServerProgram(List<String> command) {
     return new ServerProgram(List.of(command));
   }
 
-  /** Baton from this JVM's class path, with bin/baton's JVM options followed by these. */
+  /** This very Baton, with bin/baton's JVM options followed by these. */
   public static ServerProgram baton(String... jvmOptions) {
     var command = new ArrayList<String>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(standardOptions());
+    if (List.of("amd64", "x86_64").contains(System.getProperty("os.arch"))) {
+      command.add("-XX:UseAVX=2");
+    }
+    aotCache().filter(Files::exists).ifPresent(cache -> command.add("-XX:AOTCache=" + cache));
     Stream.of(System.getenv().getOrDefault("BATON_JAVA_OPTS", "").split("\\s+", -1))
         .filter(option -> !option.isEmpty())
         .forEach(command::add);
     command.addAll(List.of(jvmOptions));
     command.add("-D" + SUPERVISED_PROPERTY + "=true");
-    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    command.addAll(
+        List.of("-cp", jar().map(Path::toString).orElse(System.getProperty("java.class.path"))));
     command.addAll(List.of("io.baton.cli.Main", "server"));
     return new ServerProgram(List.copyOf(command));
   }
@@ -44,9 +53,20 @@ public record ServerProgram(List<String> command) {
     return command;
   }
 
+  /** Where {@code baton prepare} leaves its file, if Baton runs from its jar. */
+  public static Optional<Path> aotCache() {
+    return jar().map(jar -> jar.resolveSibling("baton.aot"));
+  }
+
   /** This program run by one that replaces itself with it, such as {@code taskset -c 0}. */
   public ServerProgram under(String... wrapper) {
     return new ServerProgram(Stream.concat(Stream.of(wrapper), command.stream()).toList());
+  }
+
+  private static Optional<Path> jar() {
+    URL source = ServerProgram.class.getProtectionDomain().getCodeSource().getLocation();
+    return Optional.of(Path.of(URI.create(source.toString())))
+        .filter(path -> path.endsWith("baton.jar"));
   }
 
   private static List<String> standardOptions() {

@@ -7,9 +7,12 @@ import static java.util.stream.Collectors.joining;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsParameters;
+import com.sun.net.httpserver.HttpsServer;
 import io.baton.controller.model.Group;
-import io.baton.controller.model.Json;
 import io.baton.controller.model.Refusal;
+import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.net.BindException;
@@ -26,6 +29,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /** Serves the API. A member that does not lead passes requests on to the one that does. */
@@ -46,15 +50,28 @@ public final class ApiServer implements AutoCloseable {
   private boolean serving;
 
   /** Takes the port, and answers nothing until {@link #serve}. */
-  public ApiServer(InetSocketAddress address, String token, Logger logger) throws IOException {
+  public ApiServer(InetSocketAddress address, String token, @Nullable Tls tls, Logger logger)
+      throws IOException {
     try {
-      this.server = HttpServer.create(address, 0);
+      this.server = tls == null ? HttpServer.create(address, 0) : secured(address, tls);
     } catch (IOException e) {
       throw cannotListen(address, e);
     }
     this.token = token;
     this.logger = logger;
-    this.transport = new Transport(token);
+    this.transport = new Transport(token, tls);
+  }
+
+  private static HttpServer secured(InetSocketAddress address, Tls tls) throws IOException {
+    HttpsServer secured = HttpsServer.create(address, 0);
+    secured.setHttpsConfigurator(
+        new HttpsConfigurator(tls.context()) {
+          @Override
+          public void configure(HttpsParameters parameters) {
+            parameters.setSSLParameters(tls.parameters());
+          }
+        });
+    return secured;
   }
 
   public static BindException cannotListen(InetSocketAddress address, IOException cause) {
@@ -77,6 +94,9 @@ public final class ApiServer implements AutoCloseable {
   private void handle(HttpExchange exchange, Routes routes) throws IOException {
     try (exchange) {
       try {
+        if (answerOpenly(exchange, routes)) {
+          return;
+        }
         admit(exchange.getRequestHeaders());
         byte[] body = readBody(exchange);
         if (!capacity.tryAcquire()) {
@@ -100,17 +120,36 @@ public final class ApiServer implements AutoCloseable {
     }
   }
 
-  /** Without a token, it must at least not be a web page that sends the request. */
+  /** The dashboard's files and the health check tell nothing of the cluster, and need no token. */
+  private static boolean answerOpenly(HttpExchange exchange, Routes routes) throws IOException {
+    String path = exchange.getRequestURI().getPath();
+    if (path.equals("/health")) {
+      boolean led = routes.leads() || routes.group().leader() != null;
+      String state = routes.leads() ? "leading" : led ? "following" : "no quorum";
+      respond(exchange, led ? 200 : 503, Content.text("text/plain; charset=utf-8", state + "\n"));
+      return true;
+    }
+    Optional<Content> asset = Assets.at(path);
+    if (asset.isPresent()) {
+      respond(exchange, 200, asset.get());
+    }
+    return asset.isPresent();
+  }
+
+  /** Without a token, it must at least not be another website that sends the request. */
   private void admit(Headers headers) {
     if (token.isEmpty()) {
       String host = requireNonNullElse(headers.getFirst("Host"), "localhost");
       String origin = headers.getFirst("Origin");
+      String site = requireNonNullElse(headers.getFirst("Sec-Fetch-Site"), "none");
       if (!LOOPBACK_HOST.matcher(host).matches()
-          || (origin != null && !origin.equals("http://" + host))) {
+          || !(site.equals("none") || site.equals("same-origin"))
+          || (origin != null
+              && !origin.equals((server instanceof HttpsServer ? "https://" : "http://") + host))) {
         throw new Refusal(
             Refusal.Code.UNAUTHORIZED,
             "without a token, the controller answers only as localhost or 127.0.0.1, and no web"
-                + " page");
+                + " page but its own");
       }
       return;
     }
@@ -141,7 +180,8 @@ public final class ApiServer implements AutoCloseable {
       Optional<HttpResponse<byte[]>> passed =
           forwarded ? Optional.empty() : askLeader(routes, new Transport.Call(method, path, body));
       if (passed.isPresent()) {
-        respond(exchange, passed.get().statusCode(), passed.get().body());
+        respond(
+            exchange, passed.get().statusCode(), new Content(Transport.JSON, passed.get().body()));
         return;
       }
       if (action.reach() == Routes.Reach.LEADER_IF_ANY) {
@@ -152,7 +192,7 @@ public final class ApiServer implements AutoCloseable {
       }
       Thread.sleep(POLL_MILLIS);
     }
-    respond(exchange, 200, Json.write(action.answer().get()));
+    respond(exchange, 200, Content.of(action.answer().get()));
   }
 
   /** Gives up as soon as that member is deposed. Every request may safely be repeated. */
@@ -194,15 +234,20 @@ public final class ApiServer implements AutoCloseable {
     if (refusal.code() == Refusal.Code.UNAUTHORIZED) {
       exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
     }
-    respond(exchange, refusal.code().status(), Json.write(refusal.body()));
+    respond(exchange, refusal.code().status(), Content.of(refusal.body()));
   }
 
-  private static void respond(HttpExchange exchange, int status, byte[] json) throws IOException {
+  private static void respond(HttpExchange exchange, int status, Content content)
+      throws IOException {
     boolean bodiless = exchange.getRequestMethod().equals("HEAD");
-    exchange.getResponseHeaders().set("Content-Type", Transport.JSON);
-    exchange.sendResponseHeaders(status, bodiless ? -1 : json.length);
+    Headers headers = exchange.getResponseHeaders();
+    headers.set("Content-Type", content.type());
+    headers.set("Content-Security-Policy", Assets.POLICY);
+    headers.set("X-Content-Type-Options", "nosniff");
+    headers.set("Cache-Control", "no-store");
+    exchange.sendResponseHeaders(status, bodiless ? -1 : content.bytes().length);
     if (!bodiless) {
-      exchange.getResponseBody().write(json);
+      exchange.getResponseBody().write(content.bytes());
     }
   }
 

@@ -2,6 +2,8 @@ package io.baton.controller.http;
 
 import io.baton.controller.job.Coordinator;
 import io.baton.controller.model.Status;
+import io.baton.controller.survey.Session;
+import io.baton.net.Access;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -9,9 +11,15 @@ import java.util.function.Function;
 public interface Backend {
   boolean leads();
 
+  /** How it reaches the nodes. */
+  Access nodes();
+
   /** Puts a question to the coordinator, on its thread. */
   <T> T ask(Function<Coordinator, CompletableFuture<T>> question);
 
   /** Needs no leader, but may then lack the latest of the controller's own state. */
   Status status();
+
+  /** Puts a question to the nodes, whoever leads. */
+  <T> T observe(Function<Session, CompletableFuture<T>> question);
 }

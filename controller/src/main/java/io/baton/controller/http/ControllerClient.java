@@ -11,6 +11,7 @@ import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.Start;
 import io.baton.controller.model.Status;
+import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -37,8 +38,14 @@ public final class ControllerClient implements AutoCloseable {
 
   /** A call is repeated for as long as {@code patience} while there is no member or no leader. */
   public ControllerClient(List<Endpoint> members, String token, Duration patience) {
+    this(members, token, null, patience);
+  }
+
+  /** The same, with TLS if that is given. */
+  public ControllerClient(
+      List<Endpoint> members, String token, @Nullable Tls tls, Duration patience) {
     this.members = new ArrayList<>(members);
-    this.transport = new Transport(token);
+    this.transport = new Transport(token, tls);
     this.patience = patience;
   }
 

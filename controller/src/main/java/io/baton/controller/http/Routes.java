@@ -7,11 +7,13 @@ import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Group;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Json;
+import io.baton.controller.model.Measure;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.Start;
 import io.baton.controller.raft.RaftLog;
+import io.baton.net.Metrics;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +29,7 @@ public final class Routes {
 
   private final Backend backend;
   private final RaftLog log;
+  private final Insights insights;
   private final boolean admitsMembers;
 
   /** Who can answer a request. */
@@ -44,6 +47,7 @@ public final class Routes {
   public Routes(Backend backend, RaftLog log, boolean admitsMembers) {
     this.backend = backend;
     this.log = log;
+    this.insights = new Insights(backend, log);
     this.admitsMembers = admitsMembers;
   }
 
@@ -68,6 +72,15 @@ public final class Routes {
     }
     return switch (method + " " + path) {
       case "GET /v1/cluster" -> new Action(Reach.LEADER_IF_ANY, backend::status);
+      case "GET /v1/overview" -> new Action(Reach.ANY_MEMBER, insights::overview);
+      case "GET /v1/findings" -> new Action(Reach.ANY_MEMBER, insights::findings);
+      case "GET /v1/slots/memory" ->
+          new Action(Reach.ANY_MEMBER, () -> insights.slots(Measure.MEMORY));
+      case "GET /v1/slots/load" -> new Action(Reach.ANY_MEMBER, () -> insights.slots(Measure.LOAD));
+      case "GET /metrics" ->
+          new Action(
+              Reach.ANY_MEMBER,
+              () -> Content.text(Metrics.CONTENT_TYPE, insights.metrics().toString()));
       case "POST /v1/plans" -> plan(Json.readRequest(body, Request.class));
       case "POST /v1/jobs" -> start(Json.readRequest(body, Start.class));
       case "GET /v1/jobs" -> lead(leader -> completedFuture(new JobList(leader.jobs())));

@@ -2,6 +2,7 @@ package io.baton.controller.http;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.net.URI;
@@ -11,6 +12,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Sends requests to members, for clients and for a member that passes one on to the leader. */
 final class Transport implements AutoCloseable {
@@ -22,12 +24,8 @@ final class Transport implements AutoCloseable {
   private static final Duration CONNECT_LIMIT = Duration.ofSeconds(3);
 
   private final String token;
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .proxy(HttpClient.Builder.NO_PROXY)
-          .connectTimeout(CONNECT_LIMIT)
-          .build();
+  private final String scheme;
+  private final HttpClient http;
 
   /** A request, apart from where it goes. */
   static final class Call {
@@ -47,14 +45,21 @@ final class Transport implements AutoCloseable {
     }
   }
 
-  Transport(String token) {
+  Transport(String token, @Nullable Tls tls) {
     this.token = token;
+    this.scheme = tls == null ? "http" : "https";
+    HttpClient.Builder builder =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .connectTimeout(CONNECT_LIMIT);
+    this.http = (tls == null ? builder : builder.sslContext(tls.context())).build();
   }
 
   CompletableFuture<HttpResponse<byte[]>> send(Endpoint member, Call call, boolean forwarded) {
     URI uri;
     try {
-      uri = new URI("http", null, member.host(), member.port(), call.path, null, null);
+      uri = new URI(scheme, null, member.host(), member.port(), call.path, null, null);
     } catch (URISyntaxException e) {
       return failedFuture(new IOException("that is not a valid address", e));
     }

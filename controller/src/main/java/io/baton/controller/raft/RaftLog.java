@@ -8,6 +8,7 @@ import io.baton.controller.model.Group;
 import io.baton.controller.model.Json;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.State;
+import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,6 +36,7 @@ import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage.StartupOption;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.util.ExitUtils;
+import org.jspecify.annotations.Nullable;
 
 /** One member's copy of the log. Any thread may use it. */
 public final class RaftLog implements AutoCloseable {
@@ -58,7 +60,8 @@ public final class RaftLog implements AutoCloseable {
    * @param address of its API, as other members know it
    * @param bind where it listens to them
    */
-  public record Place(Path dir, Endpoint address, String bind, int entriesPerSnapshot) {}
+  public record Place(
+      Path dir, Endpoint address, String bind, int entriesPerSnapshot, @Nullable Tls tls) {}
 
   /** Opens or creates the log. The callback hears, on any thread, if it becomes unusable. */
   public RaftLog(MemberFile identity, Place place, Consumer<String> onFailure) throws IOException {
@@ -78,11 +81,8 @@ public final class RaftLog implements AutoCloseable {
             .setGroup(
                 RaftGroup.valueOf(group, identity.founders().stream().map(RaftLog::peer).toList()))
             .setOption(exists ? StartupOption.RECOVER : StartupOption.FORMAT)
-            .setProperties(
-                Tuning.properties(
-                    place.dir,
-                    new Endpoint(place.bind, raftPort(address.port())),
-                    place.entriesPerSnapshot))
+            .setProperties(Tuning.properties(place))
+            .setParameters(Tuning.parameters(place.tls))
             .setStateMachine(machine)
             .build();
     try {

@@ -1,11 +1,13 @@
 package io.baton.controller.raft;
 
-import io.baton.protocol.runtime.Endpoint;
-import java.nio.file.Path;
+import io.baton.net.Tls;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.RaftConfigKeys;
+import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.netty.NettyConfigKeys;
 import org.apache.ratis.rpc.SupportedRpcType;
 import org.apache.ratis.server.RaftServerConfigKeys;
@@ -14,17 +16,27 @@ import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
 import org.apache.ratis.server.RaftServerConfigKeys.Snapshot;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
+import org.jspecify.annotations.Nullable;
 
 /** Ratis's settings, for a small log that is written now and then. */
 final class Tuning {
   private Tuning() {}
 
-  static RaftProperties properties(Path dir, Endpoint listener, int entriesPerSnapshot) {
+  static RaftProperties properties(RaftLog.Place place) {
+    int port = RaftLog.raftPort(place.address().port());
+    int entriesPerSnapshot = place.entriesPerSnapshot();
     var properties = new RaftProperties();
-    RaftConfigKeys.Rpc.setType(properties, SupportedRpcType.NETTY);
-    NettyConfigKeys.Server.setHost(properties, listener.host());
-    NettyConfigKeys.Server.setPort(properties, listener.port());
-    RaftServerConfigKeys.setStorageDir(properties, List.of(dir.toFile()));
+    if (place.tls() == null) {
+      RaftConfigKeys.Rpc.setType(properties, SupportedRpcType.NETTY);
+      NettyConfigKeys.Server.setHost(properties, place.bind());
+      NettyConfigKeys.Server.setPort(properties, port);
+    } else {
+      // Only this transport of Ratis's has TLS.
+      RaftConfigKeys.Rpc.setType(properties, SupportedRpcType.GRPC);
+      GrpcConfigKeys.Server.setHost(properties, place.bind());
+      GrpcConfigKeys.Server.setPort(properties, port);
+    }
+    RaftServerConfigKeys.setStorageDir(properties, List.of(place.dir().toFile()));
 
     // No client of the cluster waits for an election, so it is better late than needless.
     Rpc.setTimeoutMin(properties, millis(1500));
@@ -43,6 +55,17 @@ final class Tuning {
     Snapshot.setAutoTriggerThreshold(properties, entriesPerSnapshot);
     Snapshot.setRetentionFileNum(properties, 2);
     return properties;
+  }
+
+  /** With TLS, members always demand each other's certificates. */
+  static Parameters parameters(@Nullable Tls tls) {
+    var parameters = new Parameters();
+    if (tls != null) {
+      GrpcConfigKeys.TLS.setConf(
+          parameters,
+          new GrpcTlsConfig(tls.keyManager(), tls.trustManager(), /* mTlsEnabled= */ true));
+    }
+    return parameters;
   }
 
   private static TimeDuration millis(long millis) {

@@ -6,6 +6,7 @@ import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.OpenMove;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
+import io.baton.protocol.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.List;

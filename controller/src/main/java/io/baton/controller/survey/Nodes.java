@@ -3,6 +3,7 @@ package io.baton.controller.survey;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.NodeRef;
+import io.baton.protocol.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.ArrayList;

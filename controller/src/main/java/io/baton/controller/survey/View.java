@@ -58,7 +58,7 @@ public final class View {
     return ids;
   }
 
-  static View parse(String clusterNodes, Map<String, String> shardIds, Endpoint asked) {
+  public static View parse(String clusterNodes, Map<String, String> shardIds, Endpoint asked) {
     Map<String, Member> members = new LinkedHashMap<>();
     Member myself = null;
     for (String line : clusterNodes.lines().toList()) {
@@ -70,7 +70,8 @@ public final class View {
         Member member =
             new Member(
                 ref(id, fields.get(1), flags.contains("myself") ? asked.host() : ""),
-                shardIds.getOrDefault(primaryId, shardIds.getOrDefault(id, id)),
+                shardIds.getOrDefault(
+                    primaryId, shardIds.getOrDefault(id, primaryId.isEmpty() ? id : primaryId)),
                 primaryId,
                 flags.contains("fail"),
                 slots(fields.subList(FIXED_FIELDS, fields.size())));

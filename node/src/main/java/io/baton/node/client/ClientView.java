@@ -12,10 +12,16 @@ import io.baton.protocol.runtime.Endpoint;
  * The addresses of members, as one client is to be told them.
  *
  * @param reachedAt the IP of this node that the client connected to
+ * @param encrypted whether the client uses TLS
  */
-public record ClientView(EndpointType type, String reachedAt) {
+public record ClientView(
+    EndpointType type, String reachedAt, boolean encrypted, boolean peersUseTls) {
   public static ClientView of(Settings settings, Connection connection) {
-    return new ClientView(settings.get(CLUSTER_PREFERRED_ENDPOINT_TYPE), connection.local().host());
+    return new ClientView(
+        settings.get(CLUSTER_PREFERRED_ENDPOINT_TYPE),
+        connection.local().host(),
+        connection.isEncrypted(),
+        settings.encryptsPeers());
   }
 
   public String ip(Member member) {
@@ -27,8 +33,17 @@ public record ClientView(EndpointType type, String reachedAt) {
   }
 
   public int port(Member member) {
-    int announced = member.profile().clientPort();
-    return announced == 0 ? member.clientEndpoint().port() : announced;
+    return port(member, encrypted);
+  }
+
+  /** A member's TLS or plain port, or 0 if it has none. */
+  public int port(Member member, boolean tls) {
+    Profile profile = member.profile();
+    int announced = tls ? profile.clientTlsPort() : profile.clientPort();
+    if (announced != 0) {
+      return announced;
+    }
+    return tls == peersUseTls ? member.clientEndpoint().port() : profile.otherPort();
   }
 
   /** Where redirects send the client. */

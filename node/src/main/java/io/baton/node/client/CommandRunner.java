@@ -101,6 +101,9 @@ public final class CommandRunner {
       monitors.show(call, fromScript);
       toShow = false;
     }
+    if (node.appendOnlyFile().guardsReplies() && spec.usesData()) {
+      node.appendOnlyFile().guard(client.output(), spec.has(CommandFlag.WRITE));
+    }
     long startNanos = markNanos;
     runHandler(call, command, client);
     markNanos = clock.nanos();

@@ -3,14 +3,18 @@ package io.baton.node.client;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
+import io.baton.node.access.Login;
 import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.Replies;
 import io.baton.node.command.Session;
 import io.baton.node.command.Wait;
+import io.baton.node.config.SecurityDirectives;
+import io.baton.node.data.Dataset;
 import io.baton.node.pubsub.Subscriptions;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.tracking.Tracker;
+import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
 import io.baton.protocol.runtime.Scheduler;
@@ -32,6 +36,7 @@ public final class Connection {
   private final Subscriptions subscriptions = new Subscriptions();
   private final Pipeline pipeline;
   private final ClientLabels labels = new ClientLabels();
+  private final Login login;
   private final long openedMillis;
   private @Nullable Command lastCommand;
   private @Nullable Stream stream;
@@ -41,8 +46,13 @@ public final class Connection {
   private long commandCount;
   private boolean readsFromReplica;
   private boolean asking;
+  private boolean importing;
+  private boolean dismissed;
   private boolean closed;
   private long writtenOffset;
+
+  /** Its part of {@link ClientMemory}'s total. */
+  long countedBytes;
 
   /** Something that has taken over a connection's output, as a replica's feed does. */
   public interface Stream {
@@ -55,6 +65,7 @@ public final class Connection {
     this.id = id;
     this.link = link;
     this.node = node;
+    this.login = new Login(node.users().defaultUser());
     this.output = new Output(this, link, node);
     this.session =
         new Session(node.dataset().databases(), output.replies(), node.dataset().effects());
@@ -76,6 +87,21 @@ public final class Connection {
 
   public Session session() {
     return session;
+  }
+
+  public Login login() {
+    return login;
+  }
+
+  /** Whether it came in on the TLS port. */
+  public boolean isEncrypted() {
+    return link.local().port() == node.settings().get(SecurityDirectives.TLS_PORT);
+  }
+
+  /** What its unprocessed input, its transaction and its unsent output take up. */
+  public long memoryBytes() {
+    long queued = transaction == null ? 0 : transaction.requests().size();
+    return inputBytes() + queued + output.unsentBytes();
   }
 
   public ClientLabels labels() {
@@ -116,6 +142,11 @@ public final class Connection {
     return tracker;
   }
 
+  /** The client that gets its invalidations: 0 for itself, and -1 if it does not track. */
+  public long trackingRedirect() {
+    return tracker == null ? -1 : tracker.choices().redirect();
+  }
+
   public void setTracker(@Nullable Tracker tracker) {
     this.tracker = tracker;
   }
@@ -152,6 +183,23 @@ public final class Connection {
 
   public void setAsking(boolean asking) {
     this.asking = asking;
+  }
+
+  public boolean isImporting() {
+    return importing;
+  }
+
+  /**
+   * Says whether it replays another server's stream. That server alone expires keys then, since a
+   * command that renews one may still be on its way.
+   */
+  public void setImporting(boolean now) {
+    if (now != importing) {
+      importing = now;
+      Dataset dataset = node.dataset();
+      dataset.expiry().countImporters(now ? 1 : -1);
+      session.use(now ? dataset.databasesForReplay() : dataset.databases());
+    }
   }
 
   /** The replication offset that covers all of this client's writes. */
@@ -204,8 +252,9 @@ public final class Connection {
     node.connections().watches().unwatch(this);
   }
 
-  /** Ends its transaction, subscriptions, tracking and monitoring. */
+  /** Ends its transaction, subscriptions, tracking, monitoring and importing. */
   public void leaveAllModes() {
+    setImporting(false);
     endTransaction();
     node.pubSub().unsubscribeFromAll(this);
     node.connections().tracking().stop(this);
@@ -230,8 +279,15 @@ public final class Connection {
   /** Closes the link after the replies written so far. */
   public void close() {
     if (!closed) {
-      detach().close();
+      output.closeLink();
+      end();
     }
+  }
+
+  /** Like {@link #close}, but a command that the client is running is answered first. */
+  public void dismiss() {
+    dismissed = true;
+    node.connections().runner().afterCommand(this::close);
   }
 
   Link.Listener listener() {
@@ -239,7 +295,7 @@ public final class Connection {
   }
 
   boolean mayRunCommands() {
-    return !closed && !output.isCongested() && deferred == null;
+    return !closed && !dismissed && !output.isCongested() && deferred == null;
   }
 
   boolean isClosed() {
@@ -338,7 +394,12 @@ public final class Connection {
       if (equals(deferred) && !closed) {
         deferred = null;
         asking = false;
+        pipeline.markActive();
         over();
+        if (node.appendOnlyFile().guardsReplies()
+            && requireNonNull(lastCommand).spec().has(CommandFlag.WRITE)) {
+          node.appendOnlyFile().guard(output, /* writes= */ true);
+        }
         reply.accept(session.replies());
         answered();
         node.environment().scheduler().endOfTurn(pipeline::resume);

@@ -6,6 +6,7 @@ import static io.baton.node.config.Directives.PROTECTED_MODE;
 import io.baton.node.Node;
 import io.baton.node.Stats.Counter;
 import io.baton.node.command.Batch;
+import io.baton.node.config.Directives;
 import io.baton.node.tracking.Tracking;
 import io.baton.protocol.runtime.Link;
 import java.net.InetAddress;
@@ -16,7 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Admits clients and keeps the list of them. */
 public final class Connections {
+  /** For the JVM, the node's own files and its links to other nodes, beside the cluster bus's. */
+  private static final int RESERVED_FILES = 128;
+
+  private static final int TICKS_PER_IDLE_SWEEP = 20;
+
   private final Node node;
+  private final long maxOpenFiles;
+  private final ClientMemory memory;
   private final Map<Long, Connection> open = new LinkedHashMap<>();
   private final Dispatcher dispatcher;
 
@@ -30,9 +38,12 @@ public final class Connections {
   private final Pause pause;
   private final Departures departures;
   private long lastId;
+  private long ticks;
 
   public Connections(Node node) {
     this.node = node;
+    this.maxOpenFiles = node.environment().host().process().maxOpenFiles();
+    this.memory = new ClientMemory(node);
     this.watches = new Watches(node.dataset());
     this.blocking = new Blocking(node);
     this.runner = new CommandRunner(node);
@@ -45,20 +56,45 @@ public final class Connections {
 
   public Link.Listener accept(Link link) {
     Connection connection = new Connection(++lastId, link, node);
-    if (open.size() >= node.settings().get(MAXCLIENTS)) {
+    if (open.size() >= capacity()) {
       reject(connection, "ERR max number of clients reached");
     } else if (node.settings().get(PROTECTED_MODE)
+        && node.users().defaultUser().needsNoPassword()
         && !InetAddress.ofLiteral(link.remote().host()).isLoopbackAddress()) {
       reject(
           connection,
           "DENIED Baton is in protected mode and accepts only connections from its own machine."
-              + " If every host that can reach it is trusted, start it with --protected-mode no,"
-              + " or send CONFIG SET protected-mode no from that machine.");
+              + " Give the default user a password or, if every host that can reach it is trusted,"
+              + " set protected-mode to no.");
     } else {
       open.put(connection.id(), connection);
       node.stats().count(Counter.TOTAL_CONNECTIONS_RECEIVED);
     }
     return connection.listener();
+  }
+
+  /** maxclients, or fewer if the node would otherwise be unable to open its own files. */
+  public long capacity() {
+    int busLinks = node.isClustered() ? 2 * node.cluster().topology().members().size() : 0;
+    return Math.clamp(maxOpenFiles - RESERVED_FILES - busLinks, 1, node.settings().get(MAXCLIENTS));
+  }
+
+  /** Closes the clients that have been idle for longer than {@code timeout}. */
+  public void tick() {
+    long limitMillis = node.settings().get(Directives.TIMEOUT) * 1000L;
+    if (limitMillis > 0 && ++ticks % TICKS_PER_IDLE_SWEEP == 0) {
+      long since = node.environment().clock().wallMillis() - limitMillis;
+      all().stream()
+          .filter(client -> client.activeMillis() < since && !isListening(client))
+          .forEach(Connection::close);
+    }
+  }
+
+  private boolean isListening(Connection client) {
+    return client.isWaiting()
+        || client.isSubscriber()
+        || client.stream() != null
+        || runner.monitors().includes(client);
   }
 
   /** Lists a link that this node dialled and reads itself, as it does the one to its primary. */
@@ -114,12 +150,17 @@ public final class Connections {
     return dispatcher;
   }
 
+  ClientMemory memory() {
+    return memory;
+  }
+
   Batch batch() {
     return batch;
   }
 
   void remove(Connection connection) {
     open.remove(connection.id());
+    memory.recount(connection);
   }
 
   private void reject(Connection connection, String error) {

@@ -5,10 +5,21 @@ import io.baton.store.ByteSink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** Output that may not leave yet, in stretches that are let go in the order in which they began. */
+/** Output that may not leave yet, in stretches. Each leaves once it and all before it are free. */
 final class DelayedOutput {
-  private final Deque<ByteSink> stretches = new ArrayDeque<>(0);
+  private final Deque<Stretch> stretches = new ArrayDeque<>(0);
   private long bytes;
+
+  /** Output that waits for one reason. */
+  static final class Stretch {
+    private final ByteSink content = new ByteSink();
+    private final Object reason;
+    private boolean free;
+
+    private Stretch(Object reason) {
+      this.reason = reason;
+    }
+  }
 
   boolean isEmpty() {
     return stretches.isEmpty();
@@ -18,20 +29,33 @@ final class DelayedOutput {
     return bytes;
   }
 
-  void beginStretch() {
-    stretches.add(new ByteSink());
+  /** Whether what is written now will wait for this reason. */
+  boolean waitsFor(Object reason) {
+    Stretch last = stretches.peekLast();
+    return last != null && !last.free && last.reason.equals(reason);
+  }
+
+  Stretch beginStretch(Object reason) {
+    stretches.add(new Stretch(reason));
+    return stretches.getLast();
   }
 
   void write(byte[] source, int offset, int length) {
-    stretches.getLast().put(source, offset, length);
+    stretches.getLast().content.put(source, offset, length);
     bytes += length;
   }
 
-  void releaseOldest(Link link) {
-    ByteSink stretch = stretches.poll();
-    if (stretch != null) {
-      bytes -= stretch.size();
-      link.write(stretch.array(), 0, stretch.size());
+  void release(Stretch stretch, Link link) {
+    stretch.free = true;
+    while (!stretches.isEmpty() && stretches.getFirst().free) {
+      ByteSink content = stretches.removeFirst().content;
+      bytes -= content.size();
+      link.write(content.array(), 0, content.size());
     }
+  }
+
+  void discard() {
+    stretches.clear();
+    bytes = 0;
   }
 }

@@ -34,7 +34,13 @@ public final class Dispatcher {
 
   /** Runs a command of a transaction. EXEC was routed on its behalf. */
   public void runQueued(Call call) {
-    runCounted(call, requireNonNull(call.command()));
+    Command command = requireNonNull(call.command());
+    try {
+      node.gate().admitAgain(call, command.spec());
+      runCounted(call, command);
+    } catch (CommandException e) {
+      reject(call, e.reply());
+    }
   }
 
   /** Runs a command inside a script. */
@@ -87,7 +93,9 @@ public final class Dispatcher {
   private @Nullable Hold answer(Call call) {
     Transaction transaction = call.connection().transaction();
     try {
+      node.gate().requireLogin(call);
       Command command = Refusals.requireWellFormed(call, node.commands());
+      node.gate().admit(call, command.spec());
       Refusals.requireAllowedNow(call.connection(), command.spec(), runner.monitors());
       if (node.standstill().isOn()) {
         Hold script = node.scripting().runner().admit(call.connection(), command.spec());
@@ -176,8 +184,9 @@ public final class Dispatcher {
     long writtenBefore = call.reply().writtenBytes();
     int requestBytes = call.request().end() - call.request().start();
     long nanos = runner.run(call, command, /* fromScript= */ false);
-    node.slotStats()
-        .ran(call.slot(), nanos, requestBytes, call.reply().writtenBytes() - writtenBefore);
+    long replyBytes = call.reply().writtenBytes() - writtenBefore;
+    node.slotStats().ran(call.slot(), nanos, requestBytes, replyBytes);
+    node.keyStats().ran(call, command.spec(), requestBytes, replyBytes);
   }
 
   private void reject(Call call, String error) {

@@ -19,6 +19,8 @@ public final class Output {
   /** Past this many unsent bytes, the client's next command waits until it has read them. */
   private static final long PAUSE_BYTES = 16L << 20;
 
+  private static final long STRANGERS_PAUSE_BYTES = 64 << 10;
+
   /** Past this many the client is disconnected, whatever is configured. */
   private static final long MAX_BYTES = 1L << 30;
 
@@ -48,6 +50,7 @@ public final class Output {
   private boolean congested;
   private boolean overrun;
   private boolean stopped;
+  private boolean closing;
 
   Output(Connection connection, Link link, Node node) {
     this.connection = connection;
@@ -102,20 +105,23 @@ public final class Output {
     }
   }
 
-  /**
-   * Keeps back all that is written from now on, until the returned task runs. Commands go on. The
-   * tasks must run in the order in which they were given out.
-   */
-  public Runnable delay() {
+  /** Keeps back all that is written from now on, until the returned task runs. Commands go on. */
+  public Runnable delay(Object reason) {
     replies.flush();
-    delayed.beginStretch();
+    DelayedOutput.Stretch stretch = delayed.beginStretch(reason);
     return () -> {
-      if (!stopped) {
+      if (!stopped || closing) {
         replies.flush();
-        delayed.releaseOldest(link);
+        delayed.release(stretch, link);
         link.flush();
+        closeIfSent();
       }
     };
+  }
+
+  /** Whether the latest {@link #delay} had this reason, and still holds. */
+  public boolean isDelayedFor(Object reason) {
+    return delayed.waitsFor(reason);
   }
 
   public ReplyMode replyMode() {
@@ -165,14 +171,28 @@ public final class Output {
     if (!stopped) {
       replies.flush();
       link.flush();
+      node.connections().memory().review(connection);
     }
   }
 
   /** Drops whatever is written from now on. */
   void stop() {
     stopped = true;
-    while (!delayed.isEmpty()) {
-      delayed.releaseOldest(link);
+    if (!closing) {
+      delayed.discard();
+    }
+  }
+
+  /** Closes the link once all that was written may leave. */
+  void closeLink() {
+    flush();
+    closing = true;
+    closeIfSent();
+  }
+
+  private void closeIfSent() {
+    if (closing && delayed.isEmpty()) {
+      link.close();
     }
   }
 
@@ -207,12 +227,13 @@ public final class Output {
     ClientClass clientClass = connection.isSubscriber() ? ClientClass.PUBSUB : ClientClass.NORMAL;
     Limit limit = node.settings().get(CLIENT_OUTPUT_BUFFER_LIMIT).of(clientClass);
     long bytes = unsentBytes();
-    if (bytes > PAUSE_BYTES
+    long pauseBytes = connection.login().isAdmitted() ? PAUSE_BYTES : STRANGERS_PAUSE_BYTES;
+    if (bytes > pauseBytes
         || Lag.reaches(limit.hardBytes(), bytes)
         || Lag.reaches(limit.softBytes(), bytes)) {
       // What the network would have taken is not the client's fault.
       link.flush();
-      congested |= bytes > PAUSE_BYTES && link.unsentBytes() > 0;
+      congested |= bytes > pauseBytes && link.unsentBytes() > 0;
       bytes = unsentBytes();
     }
     if (bytes > MAX_BYTES) {

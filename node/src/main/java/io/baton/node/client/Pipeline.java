@@ -24,6 +24,9 @@ final class Pipeline implements Link.Listener {
 
   private static final int RETAINED_INPUT_BYTES = 32 * 1024;
 
+  private static final int TOP_UP_BYTES = 4 * 1024;
+  private static final int STRANGERS_BACKLOG_BYTES = 1024 * 1024;
+
   private final Connection connection;
   private final Node node;
   private final RequestParser parser;
@@ -44,21 +47,21 @@ final class Pipeline implements Link.Listener {
   public void received(byte[] bytes, int offset, int length) {
     node.stats().add(Counter.TOTAL_NET_INPUT_BYTES, length);
     receivedBytes += length;
-    if (backlog.isEmpty()) {
-      int end = offset + length;
-      int rest = run(bytes, offset, end);
-      if (rest < end && !connection.isClosed()) {
-        backlog.append(bytes, rest, end - rest);
-      }
-      connection.flush();
-    } else if (backlog.size() + (long) length > node.settings().get(CLIENT_QUERY_BUFFER_LIMIT)) {
+    if (!backlog.isEmpty() && backlog.size() + (long) length > backlogLimit()) {
       node.log().warn("Closed {}: over client-query-buffer-limit", connection.remote());
       node.stats().count(Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS);
       refuse("unprocessed input exceeds client-query-buffer-limit");
-    } else {
-      backlog.append(bytes, offset, length);
-      resume();
+      return;
     }
+    int end = offset + length;
+    int rest = runBacklogWith(bytes, offset, end);
+    if (backlog.isEmpty()) {
+      rest = run(bytes, rest, end);
+    }
+    if (rest < end && !connection.isClosed()) {
+      backlog.append(bytes, rest, end - rest);
+    }
+    connection.flush();
   }
 
   @Override
@@ -88,6 +91,10 @@ final class Pipeline implements Link.Listener {
     return activeMillis;
   }
 
+  void markActive() {
+    activeMillis = node.dataset().expiry().now();
+  }
+
   void resume() {
     if (!connection.isClosed()) {
       backlog.consumeTo(run(backlog.array(), backlog.start(), backlog.end()));
@@ -107,15 +114,32 @@ final class Pipeline implements Link.Listener {
     resume();
   }
 
+  /**
+   * Copies little more than completes the backlog's last request. Returns where the rest begins.
+   */
+  private int runBacklogWith(byte[] bytes, int from, int to) {
+    int at = from;
+    while (!backlog.isEmpty() && at < to && mayRun()) {
+      int count = Math.min(to - at, TOP_UP_BYTES);
+      backlog.append(bytes, at, count);
+      at += count;
+      backlog.consumeTo(run(backlog.array(), backlog.start(), backlog.end()));
+      if (backlog.size() <= at - from) {
+        at -= backlog.size();
+        backlog.consumeTo(backlog.end());
+      }
+    }
+    return at;
+  }
+
   /** Returns the offset of the first request that did not run. */
   private int run(byte[] bytes, int from, int to) {
     Batch batch = node.connections().batch();
-    parser.limitBulkTo(node.settings().get(PROTO_MAX_BULK_LEN));
     int at = from;
     try {
       while (at < to
           && mayRun()
-          && batch.fill(parser, bytes, at, to, connection.session(), connection)) {
+          && batch.fill(limitedParser(), bytes, at, to, connection.session(), connection)) {
         node.connections().runner().startClock();
         at = runBatch(batch, at);
         if (at - from > TURN_BYTES && at < to && mayRun()) {
@@ -127,7 +151,7 @@ final class Pipeline implements Link.Listener {
       refuse(e.getMessage());
     }
     if (at > from) {
-      activeMillis = node.dataset().expiry().now();
+      markActive();
       batch.finishedWith(bytes);
     }
     return at;
@@ -151,6 +175,22 @@ final class Pipeline implements Link.Listener {
       }
     }
     return at;
+  }
+
+  /** Any batch may have changed whether the client is logged in. */
+  private RequestParser limitedParser() {
+    if (connection.login().isAdmitted()) {
+      parser.limitBulkTo(node.settings().get(PROTO_MAX_BULK_LEN));
+    } else {
+      parser.limitForStranger();
+    }
+    return parser;
+  }
+
+  private long backlogLimit() {
+    return connection.login().isAdmitted()
+        ? node.settings().get(CLIENT_QUERY_BUFFER_LIMIT)
+        : STRANGERS_BACKLOG_BYTES;
   }
 
   private boolean mayRun() {

@@ -81,7 +81,7 @@ final class Router {
       requireWritable();
     }
     if (!node.evictor().makeRoom() && demand.needsMemory) {
-      throw new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
+      throw new CommandException(node.evictor().refusal());
     }
     return null;
   }
@@ -170,6 +170,9 @@ final class Router {
       throw new CommandException(
           "MISCONF The last save failed, so writes are refused until one succeeds"
               + " (stop-writes-on-bgsave-error). The log has the cause.");
+    } else if (node.appendOnlyFile().obstacle() != null) {
+      throw new CommandException(
+          "MISCONF Errors writing to the AOF file: " + node.appendOnlyFile().obstacle());
     } else if (node.replication().lacksGoodReplicas()) {
       throw new CommandException(Replication.TOO_FEW_REPLICAS);
     }

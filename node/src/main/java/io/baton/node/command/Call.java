@@ -78,6 +78,11 @@ public final class Call {
     return key;
   }
 
+  /** The first key of a command that has one. */
+  public Key firstKey() {
+    return key(keyPositions.get(0));
+  }
+
   /** Passes on each key that the command's declaration names. */
   public void forEachKey(Consumer<Key> action) {
     for (int i = 0; i < keyPositions.count(); i++) {
@@ -164,7 +169,16 @@ public final class Call {
 
   /** Whether the command is another node's effect, and not a client's request. */
   public boolean isReplayed() {
-    return connection == null;
+    return connection == null || connection.isImporting();
+  }
+
+  /** Whether its user may have it read keys that it does not name. */
+  public boolean mayReadEveryKey() {
+    return connection == null
+        || connection
+            .login()
+            .user()
+            .mayReadEveryKeyWith(requireNonNull(command).spec(), request, database().index());
   }
 
   public Replies reply() {
@@ -217,8 +231,10 @@ public final class Call {
 
   /** Passes the command on to replicas, though it changed no data. */
   public void replicateMessage() {
-    replicate();
-    dataset.countMessage();
+    int length = request.end() - request.start();
+    session()
+        .effects()
+        .emitMessage(database().index(), slot, request.array(), request.start(), length);
   }
 
   /** Like {@link #replicate}, for a change that concerns no key. */

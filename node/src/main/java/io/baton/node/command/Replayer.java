@@ -26,6 +26,7 @@ public final class Replayer {
   private final Request scouted = new Request();
   private int scoutedBytes;
   private int applied;
+  private int applying;
 
   /** Takes the commands in a stream that are not writes. */
   @FunctionalInterface
@@ -56,8 +57,9 @@ public final class Replayer {
           parser.reset();
           return;
         }
+        applying = batch.end(i);
         apply(batch.call(i));
-        applied = batch.end(i);
+        applied = applying;
       }
     }
     if (applied > from) {
@@ -77,6 +79,11 @@ public final class Replayer {
   /** The offset after the last command that was applied. */
   public int applied() {
     return applied;
+  }
+
+  /** The offset after the command that is being applied. */
+  public int applying() {
+    return applying;
   }
 
   /** Clients read between calls, so a transaction is not begun until its EXEC has arrived. */

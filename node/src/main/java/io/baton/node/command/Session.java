@@ -6,7 +6,7 @@ import java.util.List;
 
 /** The state that a sequence of commands shares, whether a client or a primary sends it. */
 public final class Session {
-  private final List<Database> databases;
+  private List<Database> databases;
   private final Replies replies;
   private final Effects effects;
   private Database selected;
@@ -44,5 +44,11 @@ public final class Session {
 
   public void select(long index) {
     selected = database(index);
+  }
+
+  /** Changes to another view of the same databases. */
+  public void use(List<Database> view) {
+    databases = view;
+    select(selected.index());
   }
 }

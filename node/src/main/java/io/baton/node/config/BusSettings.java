@@ -9,6 +9,10 @@ import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_HUMAN_NODENAME;
 import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_IP;
 import static io.baton.node.config.Directives.CLUSTER_ANNOUNCE_PORT;
 import static io.baton.node.config.Directives.CLUSTER_COMPACT_HEARTBEATS;
+import static io.baton.node.config.Directives.PORT;
+import static io.baton.node.config.SecurityDirectives.CLUSTER_ANNOUNCE_CLIENT_TLS_PORT;
+import static io.baton.node.config.SecurityDirectives.CLUSTER_ANNOUNCE_TLS_PORT;
+import static io.baton.node.config.SecurityDirectives.TLS_PORT;
 
 import io.baton.cluster.BusOptions;
 import io.baton.cluster.Profile;
@@ -27,6 +31,8 @@ public final class BusSettings {
           CLUSTER_ANNOUNCE_CLIENT_IPV4,
           CLUSTER_ANNOUNCE_CLIENT_IPV6,
           CLUSTER_ANNOUNCE_CLIENT_PORT,
+          CLUSTER_ANNOUNCE_TLS_PORT,
+          CLUSTER_ANNOUNCE_CLIENT_TLS_PORT,
           CLUSTER_COMPACT_HEARTBEATS);
 
   private BusSettings() {}
@@ -39,16 +45,21 @@ public final class BusSettings {
   }
 
   private static BusOptions read(Settings settings) {
+    boolean encrypted = settings.encryptsPeers();
+    int otherPort = settings.get(encrypted ? CLUSTER_ANNOUNCE_PORT : CLUSTER_ANNOUNCE_TLS_PORT);
+    int port = settings.get(encrypted ? CLUSTER_ANNOUNCE_TLS_PORT : CLUSTER_ANNOUNCE_PORT);
     return new BusOptions(
         settings.get(CLUSTER_ANNOUNCE_IP),
-        settings.get(CLUSTER_ANNOUNCE_PORT),
+        port,
         settings.get(CLUSTER_ANNOUNCE_BUS_PORT),
         new Profile(
             settings.get(CLUSTER_ANNOUNCE_HOSTNAME),
             settings.get(CLUSTER_ANNOUNCE_HUMAN_NODENAME),
             settings.get(CLUSTER_ANNOUNCE_CLIENT_IPV4),
             settings.get(CLUSTER_ANNOUNCE_CLIENT_IPV6),
-            settings.get(CLUSTER_ANNOUNCE_CLIENT_PORT)),
+            settings.get(CLUSTER_ANNOUNCE_CLIENT_PORT),
+            settings.get(CLUSTER_ANNOUNCE_CLIENT_TLS_PORT),
+            otherPort == 0 ? settings.get(encrypted ? PORT : TLS_PORT) : otherPort),
         settings.get(CLUSTER_COMPACT_HEARTBEATS));
   }
 }

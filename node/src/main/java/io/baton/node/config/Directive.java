@@ -18,12 +18,22 @@ public final class Directive<T> {
   private final List<String> names;
   private final T defaultValue;
 
-  Directive(int index, List<String> names, Access access, Syntax<T> syntax, T defaultValue) {
+  private Directive(
+      int index, List<String> names, Access access, Syntax<T> syntax, T defaultValue) {
     this.index = index;
     this.names = names;
     this.access = access;
     this.syntax = syntax;
     this.defaultValue = defaultValue;
+  }
+
+  /** Makes the next directive of a list. Old names follow the current one, after spaces. */
+  static <T> Directive<T> addTo(
+      List<Directive<?>> all, String names, Access access, Syntax<T> syntax, T defaultValue) {
+    var directive =
+        new Directive<>(all.size(), List.of(names.split(" ", -1)), access, syntax, defaultValue);
+    all.add(directive);
+    return directive;
   }
 
   /** The current name, in lower case. */

@@ -27,12 +27,12 @@ public final class Directives {
   private static final long GB = 1024 * MB;
 
   /** Filled while this class is initialised, and never changed afterwards. */
-  private static final List<Directive<?>> ALL = new ArrayList<>();
+  private static final List<Directive<?>> ALL = new ArrayList<>(SecurityDirectives.ALL);
 
   // Clients
 
   public static final Directive<Integer> PORT =
-      define("port", IMMUTABLE, integer(1, MAX_PORT), 6379);
+      define("port", IMMUTABLE, integer(0, MAX_PORT), 6379);
 
   /** Addresses to listen on. One that starts with "-" is skipped if the machine lacks it. */
   public static final Directive<List<String>> BIND =
@@ -43,6 +43,14 @@ public final class Directives {
 
   public static final Directive<Integer> MAXCLIENTS =
       define("maxclients", MUTABLE, integer(1, Integer.MAX_VALUE), 10_000);
+
+  /** Seconds after which an idle client is closed; 0 is never. */
+  public static final Directive<Integer> TIMEOUT =
+      define("timeout", MUTABLE, integer(0, Integer.MAX_VALUE), 0);
+
+  /** Bytes for all clients together or, if negative, a percentage of maxmemory. */
+  public static final Directive<Long> MAXMEMORY_CLIENTS =
+      define("maxmemory-clients", MUTABLE, Syntax.bytesOrPercent(), 0L);
 
   public static final Directive<Long> PROTO_MAX_BULK_LEN =
       define("proto-max-bulk-len", MUTABLE, bytes(MB, 512 * MB), 512 * MB);
@@ -198,11 +206,22 @@ public final class Directives {
       define("snapshot-memory-limit", MUTABLE, bytes(0, Long.MAX_VALUE), 0L);
 
   public static final Directive<Boolean> APPENDONLY =
-      define(
-          "appendonly",
-          MUTABLE,
-          yesOrNo().only(false, "Baton has no append-only file; use save points and replicas"),
-          false);
+      define("appendonly", MUTABLE, yesOrNo(), false);
+  public static final Directive<FsyncPolicy> APPENDFSYNC =
+      define("appendfsync", MUTABLE, oneOf(FsyncPolicy.values()), FsyncPolicy.EVERYSEC);
+  public static final Directive<String> APPENDDIRNAME =
+      define("appenddirname", IMMUTABLE, Syntaxes.fileName(), "appendonlydir");
+  public static final Directive<String> APPENDFILENAME =
+      define("appendfilename", IMMUTABLE, Syntaxes.fileName(), "appendonly.aof");
+  public static final Directive<Boolean> AOF_LOAD_TRUNCATED =
+      define("aof-load-truncated", MUTABLE, yesOrNo(), true);
+
+  /** Growth since the last rewrite that starts the next; 0 is never. */
+  public static final Directive<Integer> AUTO_AOF_REWRITE_PERCENTAGE =
+      define("auto-aof-rewrite-percentage", MUTABLE, integer(0, Integer.MAX_VALUE), 100);
+
+  public static final Directive<Long> AUTO_AOF_REWRITE_MIN_SIZE =
+      define("auto-aof-rewrite-min-size", MUTABLE, bytes(0, Long.MAX_VALUE), 64 * MB);
 
   // Replication
 
@@ -355,8 +374,21 @@ public final class Directives {
       define(
           "maxmemory-policy", MUTABLE, oneOf(EvictionPolicy.values()), EvictionPolicy.NOEVICTION);
 
+  /** The share of the machine's or container's memory past which writes are refused; 0 is none. */
+  public static final Directive<Integer> MEMORY_GUARD_PERCENT =
+      define("memory-guard-percent", MUTABLE, integer(0, 100), 95);
+
   public static final Directive<Integer> MAXMEMORY_SAMPLES =
       define("maxmemory-samples", MUTABLE, integer(1, 64), 5);
+
+  public static final Directive<Boolean> ACTIVEDEFRAG =
+      define("activedefrag", MUTABLE, yesOrNo(), true);
+
+  public static final Directive<Long> ACTIVE_DEFRAG_IGNORE_BYTES =
+      define("active-defrag-ignore-bytes", MUTABLE, bytes(0, Long.MAX_VALUE), 32L << 20);
+
+  public static final Directive<Integer> ACTIVE_DEFRAG_THRESHOLD_LOWER =
+      define("active-defrag-threshold-lower", MUTABLE, integer(0, 1000), 10);
 
   public static final Directive<Integer> LFU_LOG_FACTOR =
       define("lfu-log-factor", MUTABLE, integer(0, Integer.MAX_VALUE), 10);
@@ -408,9 +440,6 @@ public final class Directives {
 
   private static <T> Directive<T> define(
       String names, Directive.Access access, Syntax<T> syntax, T defaultValue) {
-    var directive =
-        new Directive<>(ALL.size(), List.of(names.split(" ", -1)), access, syntax, defaultValue);
-    ALL.add(directive);
-    return directive;
+    return Directive.addTo(ALL, names, access, syntax, defaultValue);
   }
 }

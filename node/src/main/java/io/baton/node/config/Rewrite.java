@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One CONFIG REWRITE. A directive's first line takes its present value and its other lines go;
@@ -28,8 +30,11 @@ public final class Rewrite {
 
   private final Map<Directive<?>, String> unwritten = new LinkedHashMap<>();
 
+  private final List<String> users;
+
   /** Copies the values, so that the rest can be done on another thread. */
-  public Rewrite(Settings settings) {
+  public Rewrite(Settings settings, List<String> userLines) {
+    users = userLines.stream().map(Rewrite::quoteWords).toList();
     for (Directive<?> directive : Directives.all()) {
       if (settings.wasGiven(directive)) {
         unwritten.put(directive, directive + " " + arguments(directive, settings.text(directive)));
@@ -39,19 +44,12 @@ public final class Rewrite {
 
   public void applyTo(Path file, Disk disk) throws IOException {
     try (InputStream old = disk.open(file).orElseGet(InputStream::nullInputStream)) {
-      byte[] bytes = applyTo(new String(old.readAllBytes(), ISO_8859_1)).getBytes(ISO_8859_1);
-      Disk.Replacement replacement = disk.replace(file);
-      try {
-        replacement.write(bytes, 0, bytes.length);
-        replacement.commit();
-      } finally {
-        replacement.discard();
-      }
+      disk.save(file, applyTo(new String(old.readAllBytes(), ISO_8859_1)).getBytes(ISO_8859_1));
     }
   }
 
   private String applyTo(String old) {
-    List<String> lines = old.lines().toList();
+    List<String> lines = old.lines().filter(line -> !nameIn(line).equals("user")).toList();
     int lastInclude = lines.stream().map(Rewrite::nameIn).toList().lastIndexOf("include");
     if (lastInclude >= 0) {
       // Save points add up, and an included file may have some.
@@ -68,11 +66,20 @@ public final class Rewrite {
         result.add(unwritten.remove(directive.get()));
       }
     }
-    if (!unwritten.isEmpty() && !result.contains(HEADING)) {
+    if ((!unwritten.isEmpty() || !users.isEmpty()) && !result.contains(HEADING)) {
       result.add(HEADING);
     }
     result.addAll(unwritten.values());
+    result.addAll(users);
     return String.join("\n", result) + "\n";
+  }
+
+  private static String quoteWords(String line) {
+    return Stream.of(line.split(" ", -1))
+        .map(
+            word ->
+                word.matches("[!-~&&[^\"'\\\\]]+") ? word : Words.quote(word.getBytes(ISO_8859_1)))
+        .collect(Collectors.joining(" "));
   }
 
   private static String nameIn(String line) {

@@ -5,14 +5,23 @@ import static io.baton.node.config.Directives.CLUSTER_PORT;
 import static io.baton.node.config.Directives.PORT;
 import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.SAVE;
+import static io.baton.node.config.SecurityDirectives.ACLFILE;
+import static io.baton.node.config.SecurityDirectives.TLS_CLUSTER;
+import static io.baton.node.config.SecurityDirectives.TLS_PORT;
+import static io.baton.node.config.SecurityDirectives.TLS_REPLICATION;
 import static io.baton.node.config.Syntax.require;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +35,9 @@ public final class Settings {
   private final Object[] values = Directives.all().stream().map(Directive::defaultValue).toArray();
   private final List<Observer> observers = new ArrayList<>();
   private final BitSet assigned = new BitSet();
+  private final Set<String> ignored = new TreeSet<>();
+  private final List<List<String>> users = new ArrayList<>();
+  private BiConsumer<Settings, Set<Directive<?>>> trial = (_, _) -> {};
   private @Nullable Path file;
   private boolean saveLineSeen;
 
@@ -37,6 +49,25 @@ public final class Settings {
   /** Changes a value, whether or not CONFIG SET could. */
   public <T> void set(Directive<T> directive, T value) {
     assign(Map.of(directive, value));
+  }
+
+  /** Takes a secret that was read from elsewhere, and so is not for CONFIG REWRITE to write. */
+  public void setSecret(Directive<String> directive, String value) {
+    set(directive, value);
+    assigned.clear(directive.index);
+  }
+
+  /**
+   * Has every CONFIG SET tried first. The trial gets the settings as they would be and the
+   * directives that were named, and refuses by throwing a {@link ConfigException}.
+   */
+  public void tryChangesWith(BiConsumer<Settings, Set<Directive<?>>> trial) {
+    this.trial = trial;
+  }
+
+  /** The arguments of each {@code user} line. */
+  public List<List<String>> users() {
+    return List.copyOf(users);
   }
 
   /** Runs an action whenever the directive has taken a different value. */
@@ -58,9 +89,24 @@ public final class Settings {
     return assigned.get(directive.index);
   }
 
+  /** The directives of other servers that were given, and mean nothing here. */
+  public Set<String> ignored() {
+    return Collections.unmodifiableSet(ignored);
+  }
+
+  /** Whether the node dials other nodes with TLS. */
+  public boolean encryptsPeers() {
+    return get(TLS_REPLICATION) || (get(TLS_CLUSTER) && get(CLUSTER_ENABLED));
+  }
+
+  /** The port at which other nodes reach this one, as its clients. */
+  public int peerPort() {
+    return (encryptsPeers() && get(TLS_PORT) != 0) || get(PORT) == 0 ? get(TLS_PORT) : get(PORT);
+  }
+
   /** The port of the cluster bus. */
   public int busPort() {
-    return get(CLUSTER_PORT) == 0 ? get(PORT) + BUS_PORT_OFFSET : get(CLUSTER_PORT);
+    return get(CLUSTER_PORT) == 0 ? peerPort() + BUS_PORT_OFFSET : get(CLUSTER_PORT);
   }
 
   /**
@@ -70,6 +116,16 @@ public final class Settings {
    * @throws ConfigException if there is no such directive or its arguments are wrong
    */
   public void load(String name, List<String> arguments) {
+    String lowerCase = name.toLowerCase(Locale.ROOT);
+    if (ForeignDirectives.passesOver(lowerCase, arguments)) {
+      ignored.add(lowerCase);
+      return;
+    }
+    if (lowerCase.equals("user")) {
+      require(!arguments.isEmpty(), "wrong number of arguments");
+      users.add(List.copyOf(arguments));
+      return;
+    }
     Directive<?> directive =
         Directives.named(name).orElseThrow(() -> new ConfigException("unknown directive"));
     if (directive.equals(SAVE)) {
@@ -91,14 +147,27 @@ public final class Settings {
    * @throws ConfigException if two values contradict each other
    */
   public void validate() {
+    require(get(PORT) != 0 || get(TLS_PORT) != 0, "port is 0, and there is no tls-port");
+    require(!get(PORT).equals(get(TLS_PORT)), "port and tls-port must differ");
+    require(
+        users.isEmpty() || get(ACLFILE).isEmpty(),
+        "users are defined by user lines or in an aclfile, not both");
     if (get(CLUSTER_ENABLED)) {
+      require(
+          get(TLS_CLUSTER).equals(get(TLS_REPLICATION)),
+          "in a cluster, tls-cluster and tls-replication must be the same");
+      require(
+          get(get(TLS_CLUSTER) ? TLS_PORT : PORT) != 0,
+          get(TLS_CLUSTER) ? "tls-cluster needs a tls-port" : "port 0 needs tls-cluster yes");
       require(
           get(REPLICAOF).isEmpty(),
           "replicaof is not allowed in cluster mode; use CLUSTER REPLICATE");
       require(
           busPort() <= Syntaxes.MAX_PORT,
           "the cluster bus would need port " + busPort() + "; lower port or set cluster-port");
-      require(busPort() != get(PORT), "port and cluster-port must differ");
+      require(
+          busPort() != get(PORT) && busPort() != get(TLS_PORT),
+          "port and cluster-port must differ");
     }
   }
 
@@ -137,6 +206,10 @@ public final class Settings {
             "CONFIG SET failed (possibly related to argument '" + name + "') - " + e.getMessage());
       }
     }
+    var changed = new Settings();
+    System.arraycopy(values, 0, changed.values, 0, values.length);
+    changed.assign(changes);
+    trial.accept(changed, changes.keySet());
     assign(changes);
   }
 

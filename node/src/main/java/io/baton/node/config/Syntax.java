@@ -97,6 +97,16 @@ record Syntax<T>(
     return word(text -> within(parseBytes(text), min, max), String::valueOf);
   }
 
+  /** A percentage is kept as its negative. */
+  static Syntax<Long> bytesOrPercent() {
+    return word(
+        text ->
+            text.endsWith("%")
+                ? -within(parseInteger(text.substring(0, text.length() - 1)), 0, 100)
+                : parseBytes(text),
+        value -> value < 0 ? -value + "%" : value.toString());
+  }
+
   private static long parseInteger(String text) {
     return parseLong(text, "argument couldn't be parsed into an integer");
   }

@@ -25,14 +25,13 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private final List<Database> replayed;
   private final Database hidden;
   private long replayedChanges;
-  private long messages;
 
   public Dataset(Settings settings, Environment environment, Stats stats) {
     boolean clustered = settings.get(Directives.CLUSTER_ENABLED);
     store = new Store(environment.random().nextLong(), environment.random().nextLong());
     new Thresholds(settings, store).follow();
     slotCount = clustered ? KeySlot.COUNT : 1;
-    holds = new Holds(environment.scheduler());
+    holds = new Holds(environment.scheduler(), environment.clock());
     expiry = new Expiry(environment.clock(), holds, effects, stats);
     expiry.readClock();
     usage = new Usage(settings, expiry, environment.random());
@@ -102,12 +101,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   /** How many changes the data has had, made here or replayed. */
   public long changeCount() {
-    return effects.count() - messages + replayedChanges;
-  }
-
-  /** Says that the last effect was a published message, which needs no saving. */
-  public void countMessage() {
-    messages++;
+    return effects.writeCount() + replayedChanges;
   }
 
   public void countReplayedChange() {

@@ -18,12 +18,18 @@ public final class Effects {
   private final Builder builder = new Builder();
   private Reader[] readers = {};
   private long count;
+  private long messages;
   private int atomicDepth;
   private boolean atomicAnnounced;
 
   /** Takes each effect as a RESP command, in an array that is lent for the call only. */
   public interface Reader {
     void read(int database, int slot, byte[] bytes, int offset, int length);
+
+    /** Takes a published message, which changes no data. */
+    default void readMessage(int database, int slot, byte[] bytes, int offset, int length) {
+      read(database, slot, bytes, offset, length);
+    }
 
     /** The effects that follow, up to {@link #atomicEnded}, must be applied as one. */
     default void atomicBegan() {}
@@ -72,15 +78,33 @@ public final class Effects {
 
   /** Sends out a command that is RESP already. */
   public void emit(int database, int slot, byte[] bytes, int offset, int length) {
+    announce();
+    for (Reader reader : readers) {
+      reader.read(database, slot, bytes, offset, length);
+    }
+  }
+
+  /** The same, for a published message. */
+  public void emitMessage(int database, int slot, byte[] bytes, int offset, int length) {
+    announce();
+    messages++;
+    for (Reader reader : readers) {
+      reader.readMessage(database, slot, bytes, offset, length);
+    }
+  }
+
+  /** How many of the effects were writes. */
+  long writeCount() {
+    return count - messages;
+  }
+
+  private void announce() {
     count++;
     if (atomicDepth > 0 && !atomicAnnounced) {
       atomicAnnounced = true;
       for (Reader reader : readers) {
         reader.atomicBegan();
       }
-    }
-    for (Reader reader : readers) {
-      reader.read(database, slot, bytes, offset, length);
     }
   }
 

@@ -5,6 +5,7 @@ import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 
 import io.baton.node.Node;
 import io.baton.node.Stats;
+import io.baton.node.config.Directives;
 import io.baton.node.config.EvictionPolicy;
 import io.baton.store.Key;
 import io.baton.store.Store;
@@ -24,10 +25,14 @@ public final class Evictor {
   /** A limit too small for any key refuses the first write too. */
   private static final int SMALLEST_KEY_BYTES = 16;
 
+  /** About what the process takes when it is empty. */
+  private static final long JVM_BYTES = 128 << 20;
+
   private final Node node;
   private final Dataset dataset;
   private final Store store;
   private final EvictionPool pool;
+  private final long machineBytes;
   private boolean full;
   private boolean stepScheduled;
 
@@ -35,19 +40,35 @@ public final class Evictor {
     this.node = node;
     this.dataset = node.dataset();
     this.store = dataset.store();
+    this.machineBytes = node.environment().host().process().totalBytes();
     this.pool = new EvictionPool(node.settings(), dataset, node.environment().random());
     node.settings().onChange(MAXMEMORY, this::scheduleStep);
     node.settings().onChange(MAXMEMORY_POLICY, this::scheduleStep);
   }
 
-  /** How many more bytes fit under maxmemory; negative if the data is over it. */
+  /**
+   * How many more bytes fit under maxmemory, or else in the machine; negative if the data is over
+   * it.
+   */
   public long roomBytes() {
     long limit = node.settings().get(MAXMEMORY);
     if (limit == 0) {
-      return Long.MAX_VALUE;
+      int percent = node.settings().get(Directives.MEMORY_GUARD_PERCENT);
+      if (percent == 0) {
+        return Long.MAX_VALUE;
+      }
+      limit = machineBytes / 100 * percent - JVM_BYTES;
     }
     long room = limit - Math.max(store.usedBytes(), SMALLEST_KEY_BYTES);
     return room >= 0 ? room : room + store.retainedBytes();
+  }
+
+  /** The error for a command that needs memory when there is no room. */
+  public String refusal() {
+    return node.settings().get(MAXMEMORY) == 0
+        ? "OOM command not allowed when the machine's memory is nearly used up"
+            + " (memory-guard-percent)."
+        : "OOM command not allowed when used memory > 'maxmemory'.";
   }
 
   /**

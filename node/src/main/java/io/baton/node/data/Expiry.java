@@ -18,6 +18,7 @@ public final class Expiry {
   private final Effects effects;
   private final FieldExpiry fields;
   private boolean deleting;
+  private int importers;
   private long now;
 
   Expiry(Clock clock, Holds holds, Effects effects, Stats stats) {
@@ -30,6 +31,11 @@ public final class Expiry {
   /** Says whether this node is a primary with its data loaded. */
   public void setDeleting(boolean deleting) {
     this.deleting = deleting;
+  }
+
+  /** Nothing is deleted while a client replays another server's stream here. */
+  public void countImporters(int change) {
+    importers += change;
   }
 
   /** Reads the clock. Time stands still between readings, so no key expires in mid-command. */
@@ -55,7 +61,7 @@ public final class Expiry {
 
   /** Deletes a bounded number of keys that nobody has asked for, and says if more are due. */
   boolean sweep(Database database) {
-    if (!deleting) {
+    if (!deleting || importers > 0) {
       return false;
     }
     List<Key> due = new ArrayList<>();
@@ -86,6 +92,6 @@ public final class Expiry {
   }
 
   boolean mayDelete(int slot) {
-    return deleting && holds.find(slot, true) == null;
+    return deleting && importers == 0 && holds.find(slot, true) == null;
   }
 }

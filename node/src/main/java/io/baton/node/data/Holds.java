@@ -2,11 +2,13 @@ package io.baton.node.data;
 
 import io.baton.cluster.move.Shard;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,10 +18,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Holds {
   private final Scheduler scheduler;
+  private final Clock clock;
+  private final Histogram durations = new Histogram(/* numberOfSignificantValueDigits= */ 1);
   private final List<Hold> holds = new ArrayList<>();
 
-  public Holds(Scheduler scheduler) {
+  public Holds(Scheduler scheduler, Clock clock) {
+    this.clock = clock;
     this.scheduler = scheduler;
+  }
+
+  /** How long the placed holds have lasted, in nanoseconds. */
+  public Histogram durations() {
+    return durations;
   }
 
   /** Stops writes and expiry in these slots. */
@@ -57,6 +67,7 @@ public final class Holds {
   public final class Hold implements Shard.Hold {
     private final SlotSet slots;
     private final Set<Runnable> waiters = new LinkedHashSet<>();
+    private final long placedNanos = clock.nanos();
     private boolean reads;
     private @Nullable String refusal;
 
@@ -91,7 +102,9 @@ public final class Holds {
 
     @Override
     public void release() {
-      holds.remove(this);
+      if (holds.remove(this)) {
+        durations.recordValue(clock.nanos() - placedNanos);
+      }
       wakeWaiters();
     }
 

@@ -56,6 +56,11 @@ public final class CommandStats {
     return failures;
   }
 
+  /** In nanoseconds. Null until a run has been tracked. */
+  public @Nullable Histogram latencies() {
+    return latencies;
+  }
+
   public boolean hasLatencies() {
     return latencies != null;
   }

@@ -3,6 +3,7 @@ package io.baton.node.diagnostics;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.command.Call;
+import io.baton.node.config.SecurityDirectives;
 import io.baton.store.Slice;
 
 /** Keeps passwords out of the slow log and MONITOR. */
@@ -22,6 +23,12 @@ final class Secrets {
     }
     if (call.is(0, "MIGRATE")) {
       return follows(call, position, "AUTH", 1) || follows(call, position, "AUTH2", 2);
+    }
+    if (call.is(0, "CONFIG") && call.is(1, "SET")) {
+      return position > 2 && SecurityDirectives.secretNamed(call.text(position - 1)).isPresent();
+    }
+    if (call.is(0, "ACL")) {
+      return position > 1 && (call.is(1, "SETUSER") || call.is(1, "DRYRUN"));
     }
     return call.is(0, "AUTH");
   }

@@ -224,7 +224,7 @@ public final class Group {
   private void callTheRoll() {
     forgetRollCall();
     calledMillis = clock.millis();
-    rollCall = new RollCall(node.environment(), file.get().others(), this::hear);
+    rollCall = new RollCall(node, file.get().others(), this::hear);
   }
 
   /** Answers to questions from before a change of role would be about the past. */

@@ -1,7 +1,6 @@
 package io.baton.node.group;
 
 import static io.baton.node.config.Directives.DIR;
-import static io.baton.node.config.Directives.PORT;
 
 import io.baton.node.Environment;
 import io.baton.node.config.Settings;
@@ -23,7 +22,7 @@ final class GroupFile {
   GroupFile(Settings settings, Environment environment) {
     file =
         new StateFile(
-            settings.get(DIR).resolve("group-" + settings.get(PORT) + ".conf"), environment);
+            settings.get(DIR).resolve("group-" + settings.peerPort() + ".conf"), environment);
   }
 
   Path path() {

@@ -1,6 +1,6 @@
 package io.baton.node.group;
 
-import io.baton.node.Environment;
+import io.baton.node.Node;
 import io.baton.protocol.GroupStatus;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
@@ -23,7 +23,7 @@ final class RollCall {
   private int ended;
 
   /** The listener hears of each member that has answered or failed to. */
-  RollCall(Environment world, List<Endpoint> members, Consumer<RollCall> listener) {
+  RollCall(Node node, List<Endpoint> members, Consumer<RollCall> listener) {
     asked = members.size();
     for (Endpoint member : members) {
       Consumer<Reply> onReply =
@@ -34,7 +34,12 @@ final class RollCall {
           };
       questions.add(
           new Question(
-              world.dialer(), world.scheduler(), member, TIMEOUT_MILLIS, REQUEST, onReply));
+              node.peerDialer(),
+              node.environment().scheduler(),
+              member,
+              TIMEOUT_MILLIS,
+              REQUEST,
+              onReply));
     }
   }
 

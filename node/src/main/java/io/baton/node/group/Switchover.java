@@ -153,7 +153,7 @@ final class Switchover implements PrimaryLink.Promotion {
             node.group().whenSaved(() -> drain(replica));
           }
         };
-    Dialer dialer = node.environment().dialer();
+    Dialer dialer = node.peerDialer();
     cancelStep =
         new Question(dialer, scheduler(), replica.endpoint(), ENROLMENT_MILLIS, request, onReply)
             ::cancel;

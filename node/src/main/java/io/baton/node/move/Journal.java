@@ -92,8 +92,7 @@ final class Journal {
   void replay(Slice argument) throws ProtocolException {
     byte[] bytes = argument.array();
     int start = argument.offset();
-    if (argument.length() < HEADER_BYTES
-        || !Arrays.equals(bytes, start, start + MAGIC.length, MAGIC, 0, MAGIC.length)) {
+    if (!isOurs(argument)) {
       return;
     }
     if (bytes[start + MAGIC.length] != VERSION) {
@@ -106,6 +105,26 @@ final class Journal {
     } else {
       apply(Cargo.of(kind), bytes, start + HEADER_BYTES, length);
     }
+  }
+
+  static boolean movesKeys(Slice argument) throws ProtocolException {
+    if (!isOurs(argument) || argument.array()[argument.offset() + MAGIC.length + 1] != RECORD) {
+      return false;
+    }
+    int start = argument.offset() + HEADER_BYTES;
+    return movesKeys(
+        parse(new String(argument.array(), start, argument.length() - HEADER_BYTES, US_ASCII)));
+  }
+
+  private static boolean movesKeys(ShardRecord record) {
+    return record instanceof ShardRecord.Dropped
+        || (record instanceof JobState job && job.phase() != Phase.FORGOTTEN);
+  }
+
+  private static boolean isOurs(Slice argument) {
+    int start = argument.offset();
+    return argument.length() >= HEADER_BYTES
+        && Arrays.equals(argument.array(), start, start + MAGIC.length, MAGIC, 0, MAGIC.length);
   }
 
   private static ShardRecord parse(String text) throws ProtocolException {
@@ -151,6 +170,9 @@ final class Journal {
       database.replaced(slots);
     }
     ledger.apply(record);
+    if (movesKeys(record)) {
+      node.appendOnlyFile().slotsMoved();
+    }
   }
 
   private void moveData(SlotSet slots, Phase before, Phase now) {

@@ -270,6 +270,20 @@ public final class Moves {
     journal.install(loaded);
   }
 
+  /** Whether a PING's argument is a record that changes which keys a shard serves. */
+  public static boolean movesKeys(Slice argument) throws ProtocolException {
+    return Journal.movesKeys(argument);
+  }
+
+  /** Takes the argument of a PING in the append-only file. */
+  public static void restore(Node node, Slice argument) throws ProtocolException {
+    if (node.isClustered()) {
+      node.moves().journal.replay(argument);
+    } else if (Journal.movesKeys(argument)) {
+      throw new ProtocolException("a move of slots, which only a cluster node can replay,");
+    }
+  }
+
   /** Takes the argument of a PING in the primary's stream. */
   public void replay(Slice argument) throws ProtocolException {
     journal.replay(argument);

@@ -34,7 +34,7 @@ record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Sha
 
   @Override
   public Dialer dialer() {
-    return node.environment().dialer();
+    return node.peerDialer();
   }
 
   @Override
@@ -73,7 +73,9 @@ record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Sha
 
   @Override
   public void whenPersisted(Runnable action) {
-    if (node.saver().hasSavePoints()) {
+    if (node.appendOnlyFile().isEnabled()) {
+      node.appendOnlyFile().whenSynced(action);
+    } else if (node.saver().hasSavePoints()) {
       node.saver()
           .save(action, _ -> scheduler().schedule(SAVE_RETRY_MILLIS, () -> whenPersisted(action)));
     } else {

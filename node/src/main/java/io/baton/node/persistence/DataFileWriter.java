@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt to replace the data file. Only a worker calls it. */
-final class DataFileWriter {
+/** One attempt to replace a file by a snapshot. Only a worker calls it. */
+public final class DataFileWriter {
   private final Disk disk;
   private final Path file;
   private Disk.@Nullable Replacement replacement;
@@ -15,12 +15,12 @@ final class DataFileWriter {
   /** Chunks may be queued behind one that failed, and must not commit a file with a hole. */
   private boolean broken;
 
-  DataFileWriter(Disk disk, Path file) {
+  public DataFileWriter(Disk disk, Path file) {
     this.disk = disk;
     this.file = file;
   }
 
-  void write(ByteSink chunk, boolean last) throws IOException {
+  public void write(ByteSink chunk, boolean last) throws IOException {
     if (broken) {
       throw new IOException("an earlier write failed");
     }
@@ -35,7 +35,7 @@ final class DataFileWriter {
     broken = false;
   }
 
-  void discard() throws IOException {
+  public void discard() throws IOException {
     if (replacement != null) {
       replacement.discard();
     }

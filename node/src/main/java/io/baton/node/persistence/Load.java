@@ -16,7 +16,6 @@ import io.baton.node.script.Text;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.Keyspace;
-import io.baton.store.StoreFullException;
 import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
@@ -55,17 +54,9 @@ public final class Load implements RdbReader.Target {
     this.reader = new RdbReader(this);
   }
 
-  /** Returns how many of the bytes belong to the snapshot. */
-  public int feed(byte[] bytes, int from, int length) throws RdbException {
-    try {
-      return reader.feed(bytes, from, length);
-    } catch (StoreFullException e) {
-      throw new RdbException("the data does not fit: " + e.getMessage());
-    }
-  }
-
-  public boolean isWhole() {
-    return reader.finished();
+  /** Takes the snapshot's bytes. */
+  public RdbReader reader() {
+    return reader;
   }
 
   /** Replaces the node's data. The old data is freed in steps. */

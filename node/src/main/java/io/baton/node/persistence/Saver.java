@@ -99,7 +99,7 @@ public final class Saver {
 
   /** Says that all data was just flushed, so that a restart does not bring it back. */
   public void flushed() {
-    if (hasSavePoints() || running != null) {
+    if ((hasSavePoints() || running != null) && !node.isLoading()) {
       saveAtOnce(() -> {}, _ -> {});
     }
   }

@@ -3,7 +3,6 @@ package io.baton.node.persistence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.Environment;
-import io.baton.protocol.runtime.Disk;
 import io.baton.protocol.runtime.Worker;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,21 +37,11 @@ public final class StateFile {
   /** Tries until it succeeds. The node serves meanwhile; only what needs the file waits. */
   public void write(String text, Runnable whenDurable) {
     worker.submit(
-        () -> replace(text.getBytes(UTF_8)),
+        () -> environment.disk().save(file, text.getBytes(UTF_8)),
         whenDurable,
         e -> {
           environment.log().warn("Cannot save {}, trying again: {}", file, e.toString());
           environment.scheduler().schedule(RETRY_MILLIS, () -> write(text, whenDurable));
         });
-  }
-
-  private void replace(byte[] content) throws IOException {
-    Disk.Replacement replacement = environment.disk().replace(file);
-    try {
-      replacement.write(content, 0, content.length);
-      replacement.commit();
-    } finally {
-      replacement.discard();
-    }
   }
 }

@@ -28,6 +28,9 @@ public final class Acks {
 
   /** Looks at every condition again, in the order in which the waits began. */
   public void recheck() {
+    if (waits.isEmpty()) {
+      return;
+    }
     for (Wait wait : List.copyOf(waits)) {
       if (wait.condition.getAsBoolean() && waits.remove(wait)) {
         wait.action.run();

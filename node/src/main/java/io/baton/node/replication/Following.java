@@ -13,6 +13,7 @@ import io.baton.protocol.runtime.Link;
 /** A replica applies its primary's stream, and says how far it has got. */
 final class Following implements SyncStage {
   private static final long ACK_PERIOD_MILLIS = 1000;
+  private static final byte[] NOTHING = {};
 
   private final Node node;
   private final Replication replication;
@@ -21,6 +22,11 @@ final class Following implements SyncStage {
   private final Replayer replayer;
   private boolean ackOwed = true;
   private long ackedMillis;
+
+  /** The input that is being applied, and how much of it is in this node's own stream. */
+  private byte[] reading = NOTHING;
+
+  private int copiedTo;
 
   Following(Node node, Replication replication, Link link, int database) {
     this.node = node;
@@ -35,10 +41,13 @@ final class Following implements SyncStage {
 
   @Override
   public SyncStage read(InputBuffer input) throws ProtocolException {
+    reading = input.array();
+    copiedTo = input.start();
     try {
       replayer.apply(input.array(), input.start(), input.end());
     } finally {
-      replication.append(input.array(), input.start(), replayer.applied() - input.start());
+      recordUpTo(replayer.applied());
+      reading = NOTHING;
       input.consumeTo(replayer.applied());
     }
     if (ackOwed) {
@@ -53,7 +62,26 @@ final class Following implements SyncStage {
     }
   }
 
+  /** Of the commands that are no writes, the append-only file needs only Baton's records. */
   private void control(Call call) throws ProtocolException {
+    if (call.is(0, "PING") && call.count() == 2) {
+      obey(call);
+      return;
+    }
+    recordUpTo(replayer.applied());
+    obey(call);
+    replication.append(reading, copiedTo, replayer.applying() - copiedTo);
+    copiedTo = replayer.applying();
+  }
+
+  private void recordUpTo(int end) {
+    if (end > copiedTo) {
+      replication.record(reading, copiedTo, end - copiedTo);
+      copiedTo = end;
+    }
+  }
+
+  private void obey(Call call) throws ProtocolException {
     if (call.is(0, "PING")) {
       if (call.count() == 2 && !node.scripting().replay(call.arg(1)) && node.isClustered()) {
         node.moves().replay(call.arg(1));
@@ -70,18 +98,24 @@ final class Following implements SyncStage {
     } else if (call.is(0, "SELECT") && call.count() == 2) {
       replayer.session().select(call.integer(1));
       replication.selected(replayer.session().database().index());
-    } else {
+    } else if (!call.is(0, "SCRIPT")) {
+      // Redis 5 and 6 pass on SCRIPT, though they replicate the effects of scripts.
       throw new ProtocolException("its stream has " + call.text(0) + ", which this node lacks");
     }
   }
 
-  private void acknowledge() {
+  void acknowledge() {
     ackOwed = false;
     ackedMillis = node.environment().clock().millis();
-    writer.array(3);
+    long synced = node.appendOnlyFile().syncedOffset();
+    writer.array(synced < 0 ? 3 : 5);
     writer.bulk("REPLCONF");
     writer.bulk("ACK");
     writer.bulk(replication.offset());
+    if (synced >= 0) {
+      writer.bulk("FACK");
+      writer.bulk(synced);
+    }
     writer.flush();
     link.flush();
   }

@@ -1,6 +1,5 @@
 package io.baton.node.replication;
 
-import static io.baton.node.config.Directives.PORT;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_PORT;
 import static io.baton.node.config.Directives.REPLICA_PRIORITY;
@@ -38,7 +37,7 @@ final class Handshake implements SyncStage {
     offer(
         "REPLCONF",
         "listening-port",
-        Integer.toString(announcedPort == 0 ? settings.get(PORT) : announcedPort));
+        Integer.toString(announcedPort == 0 ? settings.peerPort() : announcedPort));
     if (!settings.get(REPLICA_ANNOUNCE_IP).isEmpty()) {
       offer("REPLCONF", "ip-address", settings.get(REPLICA_ANNOUNCE_IP));
     }

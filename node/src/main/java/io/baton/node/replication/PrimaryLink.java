@@ -134,7 +134,7 @@ public final class PrimaryLink implements Link.Listener {
   void connect() {
     heardMillis = clock.millis();
     if (!endpoint.equals(NOBODY)) {
-      link = node.environment().dialer().dial(endpoint, this);
+      link = node.peerDialer().dial(endpoint, this);
       stage = new Handshake(node, replication, link, promotion);
     }
   }
@@ -148,6 +148,12 @@ public final class PrimaryLink implements Link.Listener {
       closed("it was silent for longer than repl-timeout");
     } else if (stage instanceof Following following) {
       following.tick();
+    }
+  }
+
+  void acknowledge() {
+    if (stage instanceof Following following) {
+      following.acknowledge();
     }
   }
 

@@ -25,6 +25,7 @@ public final class Replica implements Connection.Stream {
   private State state = State.AWAITING_SNAPSHOT;
   private long sentOffset;
   private long ackedOffset;
+  private long syncedOffset = -1;
   private long heardMillis;
 
   /** A partial resync starts at the last of these, a full one goes through all in order. */
@@ -85,7 +86,14 @@ public final class Replica implements Connection.Stream {
     return clock.millis() - heardMillis;
   }
 
-  public void acknowledge(long offset) {
+  /** Whether it has said that its append-only file is durable up to an offset. */
+  public boolean hasSynced(long offset) {
+    return state == State.STREAMING && syncedOffset >= offset;
+  }
+
+  /** {@code synced} is -1 from a replica without an append-only file. */
+  public void acknowledge(long offset, long synced) {
+    syncedOffset = synced;
     ackedOffset = Math.max(ackedOffset, offset);
     heardMillis = clock.millis();
     if (state == State.LOADING_SNAPSHOT) {

@@ -32,14 +32,15 @@ public final class Replication implements Effects.Reader {
 
   private final Node node;
   private final Backlog backlog = new Backlog();
-  private final RespWriter writer = new RespWriter(this::append);
+  private final RespWriter selections = new RespWriter(this::append);
+  private final RespWriter records = new RespWriter(this::record);
   private final Acks acks = new Acks(this::askForAcks);
   private final Runnable flush = this::flush;
   private final Replicas replicas;
   private History history;
   private @Nullable PrimaryLink primary;
 
-  /** Until it first has a replica or a primary, a node spares itself the stream. */
+  /** Until it has a replica, a primary or an append-only file, a node spares itself the stream. */
   private boolean active;
 
   private int database;
@@ -172,10 +173,10 @@ public final class Replication implements Effects.Reader {
   /** Writes a record of Baton's own as PING's argument, which a Valkey replica passes over. */
   public void writeRecord(byte[] header, byte[] content, int offset, int length) {
     if (active && primary == null) {
-      writer.array(2);
-      writer.bulk("PING");
-      writer.bulk(header, content, offset, length);
-      writer.flush();
+      records.array(2);
+      records.bulk("PING");
+      records.bulk(header, content, offset, length);
+      records.flush();
     }
   }
 
@@ -207,6 +208,22 @@ public final class Replication implements Effects.Reader {
       append(PING, 0, PING.length);
     }
     replicas.tick();
+  }
+
+  /** Keeps the stream from now on. */
+  public void activate() {
+    if (!active) {
+      active = true;
+      node.dataset().effects().subscribe(this);
+    }
+  }
+
+  /** Says that more of the stream is durable in the append-only file. */
+  public void synced() {
+    acks.recheck();
+    if (primary != null) {
+      primary.acknowledge();
+    }
   }
 
   /** Frees the backlog. */
@@ -243,6 +260,12 @@ public final class Replication implements Effects.Reader {
     this.database = database;
   }
 
+  /** Adds commands that change data, which the append-only file needs too. */
+  void record(byte[] bytes, int offset, int length) {
+    node.appendOnlyFile().append(database, bytes, offset, length);
+    append(bytes, offset, length);
+  }
+
   void append(byte[] bytes, int offset, int length) {
     backlog.append(bytes, offset, length);
     scheduleFlush();
@@ -272,6 +295,7 @@ public final class Replication implements Effects.Reader {
   }
 
   private void lead() {
+    atomicEnded();
     stopFollowing();
     node.dataset().expiry().setDeleting(true);
     if (active) {
@@ -307,42 +331,46 @@ public final class Replication implements Effects.Reader {
     replicas.addForFullSync(connection, silent);
   }
 
-  private void activate() {
-    if (!active) {
-      active = true;
-      node.dataset().effects().subscribe(this);
-    }
-  }
-
   /** A writable replica's own writes stay out of the stream, which is its primary's. */
   @Override
   public void read(int effectDatabase, int slot, byte[] bytes, int offset, int length) {
-    if (primary != null) {
-      return;
+    if (primary == null) {
+      select(effectDatabase);
+      record(bytes, offset, length);
+    } else {
+      node.appendOnlyFile().appendAside(effectDatabase, bytes, offset, length);
     }
-    if (effectDatabase != database) {
-      database = effectDatabase;
-      writer.array(2);
-      writer.bulk("SELECT");
-      writer.bulk(database);
-      writer.flush();
+  }
+
+  @Override
+  public void readMessage(int effectDatabase, int slot, byte[] bytes, int offset, int length) {
+    if (primary == null) {
+      select(effectDatabase);
+      append(bytes, offset, length);
     }
-    append(bytes, offset, length);
   }
 
   @Override
   public void atomicBegan() {
-    if (primary == null) {
-      inTransaction = true;
-      append(MULTI, 0, MULTI.length);
-    }
+    inTransaction = true;
+    read(database, Effects.NO_SLOT, MULTI, 0, MULTI.length);
   }
 
   @Override
   public void atomicEnded() {
     if (inTransaction) {
       inTransaction = false;
-      append(EXEC, 0, EXEC.length);
+      read(database, Effects.NO_SLOT, EXEC, 0, EXEC.length);
+    }
+  }
+
+  private void select(int effectDatabase) {
+    if (effectDatabase != database) {
+      database = effectDatabase;
+      selections.array(2);
+      selections.bulk("SELECT");
+      selections.bulk(database);
+      selections.flush();
     }
   }
 

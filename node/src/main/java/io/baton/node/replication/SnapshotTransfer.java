@@ -35,16 +35,18 @@ final class SnapshotTransfer implements SyncStage {
     if (endMarkBytes < 0 && !readHeader(input)) {
       return this;
     }
-    if (!load.isWhole()) {
-      input.consumeTo(input.start() + load.feed(input.array(), input.start(), input.size()));
+    if (!load.reader().finished()) {
+      input.consumeTo(
+          input.start() + load.reader().feed(input.array(), input.start(), input.size()));
     }
-    if (!load.isWhole() || input.size() < endMarkBytes) {
+    if (!load.reader().finished() || input.size() < endMarkBytes) {
       return this;
     }
     input.consumeTo(input.start() + endMarkBytes);
     node.install(load);
     node.dataset().countReplayedChange();
     replication.restartAt(new Position(history, offset, load.streamDatabase()));
+    node.appendOnlyFile().dataReplaced();
     return new Following(node, replication, link, load.streamDatabase());
   }
 

@@ -63,6 +63,7 @@ final class Permit implements Dispatcher.Warden {
     if (spec.has(CommandFlag.NOSCRIPT)) {
       throw new CommandException("ERR This Baton command is not allowed from script");
     }
+    node.gate().admitFromScript(call, spec);
     if (readOnly
         && (writes || spec.has(CommandFlag.MAY_WRITE) || spec.has(CommandFlag.MAY_REPLICATE))) {
       throw new CommandException("ERR Write commands are not allowed from read-only scripts.");

@@ -54,7 +54,7 @@ public final class Runner {
     this.node = node;
     this.clock = node.environment().clock();
     this.scheduler = scheduler;
-    this.holds = new Holds(scheduler);
+    this.holds = new Holds(scheduler, node.environment().clock());
   }
 
   /** Runs a program with the keys and arguments from a position on, and replies now or later. */

@@ -10,6 +10,7 @@ import io.baton.lua.vm.Value;
 import io.baton.node.Node;
 import io.baton.node.command.Batch;
 import io.baton.node.command.Call;
+import io.baton.node.command.Command;
 import io.baton.node.command.Replies;
 import io.baton.node.command.Session;
 import io.baton.node.data.Database;
@@ -93,13 +94,17 @@ final class ScriptClient {
   /** There is one user, who may run every command. */
   boolean isPermitted(Invocation arguments) {
     String complaint = complaint(arguments);
-    if (complaint == null && parse(arguments).command() == null) {
-      complaint = "Invalid command passed to server.acl_check_cmd()";
-    }
     if (complaint != null) {
       throw Fields.failure(arguments, complaint);
     }
-    return true;
+    Call call = parse(arguments);
+    Command command = call.command();
+    if (command == null) {
+      throw Fields.failure(arguments, "Invalid command passed to server.acl_check_cmd()");
+    }
+    return command.spec().accepts(call.count())
+        ? node.gate().check(call, command.spec()) == null
+        : call.connection().login().user().hasCommand(command.spec(), call.request());
   }
 
   private static @Nullable String complaint(Invocation arguments) {

@@ -13,13 +13,14 @@ import io.baton.node.Node;
 import io.baton.protocol.Version;
 import java.util.List;
 import java.util.StringJoiner;
-import org.slf4j.event.Level;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
 
 /** The table that scripts know as {@code redis} and as {@code server}. */
 final class ServerApi {
   private static final List<String> LOG_LEVELS = List.of("DEBUG", "VERBOSE", "NOTICE", "WARNING");
-  private static final List<Level> LOGGED_AS =
-      List.of(Level.TRACE, Level.DEBUG, Level.INFO, Level.WARN);
+  private static final List<BiConsumer<Logger, String>> LOGGED_AS =
+      List.of(Logger::trace, Logger::debug, Logger::info, Logger::warn);
   private static final int MAX_LOGGED_BYTES = 1024;
   private static final int TO_LOG = 1;
   private static final int TO_REPLICAS = 2;
@@ -150,7 +151,7 @@ final class ServerApi {
       }
     }
     call.heap().spend(MAX_LOGGED_BYTES);
-    node.log().atLevel(LOGGED_AS.get((int) level)).log("Script: {}", Text.decode(line.toString()));
+    LOGGED_AS.get((int) level).accept(node.log(), "Script: " + Text.decode(line.toString()));
   }
 
   private static long integerOrZero(Invocation call) {

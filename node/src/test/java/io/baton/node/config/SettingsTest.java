@@ -50,7 +50,7 @@ class SettingsTest {
           dir                | /tmp          | can't set protected config
           databases          | 2             | can't set immutable config
           MaxClients         | 6             | duplicate parameter
-          appendonly         | yes           | Baton has no append-only file; use save points and replicas
+          daemonize          | yes           | can't set immutable config
           """)
   void refusedConfigSetChangesNothing(String name, String value, String refusal) {
     assertThatThrownBy(() -> settings.configSet(List.of("maxclients", "5", name, value)))

@@ -28,6 +28,11 @@ final class ClientSpecs {
           client("no-touch", 3, "Keeps the connection's commands from counting as uses of keys.")
               .syntax("ON | OFF")
               .flags(ALLOW_BUSY),
+          client(
+                  "import-source",
+                  3,
+                  "Shows the connection expired keys, and stops expiry meanwhile.")
+              .syntax("ON | OFF"),
           client("no-evict", 3, "Marks the connection as one not to evict. Baton evicts none.")
               .syntax("ON | OFF")
               .flags(ADMIN, ALLOW_BUSY),

@@ -64,6 +64,11 @@ public final class CommandSpec {
     return name.contains("|");
   }
 
+  /** Empty unless it is a subcommand. */
+  String parentName() {
+    return name.substring(0, Math.max(0, name.indexOf('|')));
+  }
+
   /** The name and the arguments, as a user types them. */
   public String usage() {
     return (name.toUpperCase(Locale.ROOT).replace('|', ' ') + " " + syntax).strip();

@@ -3,12 +3,16 @@ package io.baton.protocol.command;
 import static io.baton.protocol.command.CommandSpec.command;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Every command that Baton has. */
 public final class CommandSpecs {
   public static final List<CommandSpec> ALL =
       Stream.of(
+              AclSpecs.ALL,
               BitmapSpecs.ALL,
               ClusterSpecs.ALL,
               ConnectionSpecs.ALL,
@@ -36,9 +40,18 @@ public final class CommandSpecs {
           .flatMap(List::stream)
           .toList();
 
+  private static final Map<String, List<CommandSpec>> BY_PARENT =
+      ALL.stream()
+          .collect(Collectors.groupingBy(CommandSpec::parentName, Collectors.toUnmodifiableList()));
+
   private CommandSpecs() {}
 
   public static List<CommandSpec> subcommandsOf(CommandSpec command) {
-    return ALL.stream().filter(spec -> spec.name().startsWith(command.name() + "|")).toList();
+    return BY_PARENT.getOrDefault(command.name(), List.of());
+  }
+
+  /** The command or subcommand with this name, in any letter case. */
+  public static Optional<CommandSpec> named(String name) {
+    return ALL.stream().filter(spec -> spec.name().equalsIgnoreCase(name)).findFirst();
   }
 }

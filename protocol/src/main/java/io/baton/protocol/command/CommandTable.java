@@ -3,7 +3,9 @@ package io.baton.protocol.command;
 import io.baton.protocol.resp.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,13 +28,15 @@ public final class CommandTable<T> {
   @SuppressWarnings({"unchecked", "rawtypes"}) // Java has no arrays of a generic type.
   private CommandTable(List<CommandSpec> specs, String prefix, Function<CommandSpec, T> valueOf) {
     buckets = new Row[Integer.highestOneBit(specs.size() * 4)];
+    Map<String, List<CommandSpec>> byParent =
+        specs.stream().collect(Collectors.groupingBy(CommandSpec::parentName));
     for (CommandSpec spec : specs) {
       String word = spec.name().substring(prefix.length());
       if (word.contains("|")) {
         continue;
       }
       String parent = spec.name() + "|";
-      List<CommandSpec> children = specs.stream().filter(s -> s.name().startsWith(parent)).toList();
+      List<CommandSpec> children = byParent.getOrDefault(spec.name(), List.of());
       T value = valueOf.apply(spec);
       values.add(value);
       CommandTable<T> subcommands = null;

@@ -36,7 +36,7 @@ final class ConnectionSpecs {
               .syntax("[protocol [AUTH user password] [SETNAME name]]")
               .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY)
               .categories(CONNECTION),
-          command("auth", -2, "Logs in. The only user is default, which takes any password.")
+          command("auth", -2, "Logs in, as default if no user is named.")
               .syntax("[user] password")
               .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY)
               .categories(CONNECTION),

@@ -20,7 +20,11 @@ final class HelpSpecs {
                   help("function").categories(SCRIPTING),
                   help("script").categories(SCRIPTING)),
               CommandSpec.group(
-                  "server", help("command").categories(CONNECTION), help("config"), help("group")))
+                  "server",
+                  help("acl"),
+                  help("command").categories(CONNECTION),
+                  help("config"),
+                  help("group")))
           .flatMap(List::stream)
           .toList();
 

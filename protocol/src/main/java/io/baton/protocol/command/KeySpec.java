@@ -22,6 +22,10 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
   /** In place of {@code last}: only reading SORT's options one by one finds the key. */
   private static final int IN_SORT_OPTIONS = COUNTED + 1;
 
+  private static final Set<Use> READ_ONLY = setOf(Use.RO, Use.ACCESS);
+  private static final Set<Use> READ_AND_CHANGED = setOf(Use.RW, Use.ACCESS, Use.UPDATE);
+  private static final Set<Use> OVERWRITTEN = setOf(Use.OW, Use.UPDATE);
+
   /** What happens to a key: one of the first four, then any of the rest. */
   public enum Use {
     /** Only read. */
@@ -120,6 +124,28 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
       return Math.min(start + Math.max(last, 0), request.count() - 1);
     }
     return keyword.isEmpty() ? request.count() + last : start + (request.count() - start) / 2 - 1;
+  }
+
+  /** SET reads its key only when given GET, and BITFIELD writes it only when told to. */
+  public Set<Use> usesIn(Request request) {
+    if (!uses.contains(Use.VARIABLE_FLAGS)) {
+      return uses;
+    }
+    if (request.is(0, "BITFIELD")) {
+      return mentions(request, 2, "SET") || mentions(request, 2, "INCRBY")
+          ? READ_AND_CHANGED
+          : READ_ONLY;
+    }
+    return mentions(request, 3, "GET") ? READ_AND_CHANGED : OVERWRITTEN;
+  }
+
+  private static boolean mentions(Request request, int from, String word) {
+    for (int at = from; at < request.count(); at++) {
+      if (request.is(at, word)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static Set<Use> setOf(Use... uses) {

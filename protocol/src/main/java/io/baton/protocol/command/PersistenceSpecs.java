@@ -23,6 +23,8 @@ final class PersistenceSpecs {
           command("bgsave", -1, "Starts writing the data file, or cancels that.")
               .syntax("[SCHEDULE | CANCEL]")
               .flags(ADMIN, NOSCRIPT, NO_ASYNC_LOADING),
+          command("bgrewriteaof", 1, "Starts rewriting the append-only file.")
+              .flags(ADMIN, NOSCRIPT, NO_ASYNC_LOADING),
           command("lastsave", 1, "Gives the Unix time of the last successful save.")
               .flags(LOADING, STALE, FAST)
               .categories(AclCategory.ADMIN, DANGEROUS)

@@ -11,12 +11,23 @@ public final class ProxySupport {
 
   private static final Set<String> NODE_COMMANDS =
       Set.of(
+          "acl|deluser",
+          "acl|dryrun",
+          "acl|getuser",
+          "acl|list",
+          "acl|load",
+          "acl|log",
+          "acl|save",
+          "acl|setuser",
+          "acl|users",
+          "bgrewriteaof",
           "bgsave",
           "config|resetstat",
           "config|rewrite",
           "config|set",
           "failover",
           "group",
+          "keystats",
           "lastsave",
           "migrate",
           "monitor",

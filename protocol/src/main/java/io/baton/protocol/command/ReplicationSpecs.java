@@ -49,7 +49,10 @@ final class ReplicationSpecs {
               .flags(BLOCKING)
               .categories(CONNECTION)
               .tips("request_policy:all_shards", "response_policy:agg_min"),
-          command("waitaof", 4, "Waits for append-only files. Baton has none, so it counts none.")
+          command(
+                  "waitaof",
+                  4,
+                  "Waits until this client's writes are durable in append-only files.")
               .syntax("local replicas timeout-ms")
               .flags(BLOCKING)
               .categories(CONNECTION)

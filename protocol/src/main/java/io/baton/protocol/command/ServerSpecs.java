@@ -62,6 +62,9 @@ final class ServerSpecs {
               .tips("request_policy:all_nodes", "response_policy:all_succeeded"),
           command("monitor", 1, "Shows every command that the node runs.")
               .flags(ADMIN, NOSCRIPT, LOADING, STALE),
+          command("keystats", 1, "Lists the hottest and the biggest keys, and the largest replies.")
+              .flags(ADMIN, NOSCRIPT, STALE)
+              .tips("request_policy:all_nodes", "nondeterministic_output"),
           command("slowlog", -2, "Reads and clears the log of slow commands."),
           command("slowlog|get", -2, "Gives the latest slow commands: 10, or all for -1.")
               .syntax("[count]")

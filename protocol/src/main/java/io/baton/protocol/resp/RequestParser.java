@@ -16,9 +16,16 @@ public final class RequestParser {
   /** The longest inline request or length line. */
   public static final int MAX_LINE_BYTES = 64 * 1024;
 
+  /** More could not fit in the largest request, of 1 GB. */
+  private static final int MAX_ARGUMENTS = 200_000_000;
+
+  private static final int MAX_STRANGERS_ARGUMENTS = 10;
+  private static final int MAX_STRANGERS_BULK_BYTES = 16 * 1024;
   private static final int MAX_PLAIN_DIGITS = 9;
 
   private long maxBulkBytes;
+  private int maxArguments = Integer.MAX_VALUE;
+  private String limitsOf = "invalid";
 
   /** How much of the incomplete request has been checked, and the arguments that lie beyond. */
   private int checkedBytes;
@@ -35,8 +42,25 @@ public final class RequestParser {
     this.maxBulkBytes = maxBulkBytes;
   }
 
+  /** With a client's limit on arguments, which a primary's stream or a file does not have. */
+  public static RequestParser forClient(long maxBulkBytes) {
+    var parser = new RequestParser(maxBulkBytes);
+    parser.limitBulkTo(maxBulkBytes);
+    return parser;
+  }
+
+  /** Sets the limits of a client that has logged in, or need not. */
   public void limitBulkTo(long bytes) {
     maxBulkBytes = bytes;
+    maxArguments = MAX_ARGUMENTS;
+    limitsOf = "invalid";
+  }
+
+  /** Leaves room for little more than logging in. */
+  public void limitForStranger() {
+    maxBulkBytes = MAX_STRANGERS_BULK_BYTES;
+    maxArguments = MAX_STRANGERS_ARGUMENTS;
+    limitsOf = "unauthenticated";
   }
 
   /** Forgets the incomplete request, so that parsing may start again from an earlier one. */
@@ -64,8 +88,8 @@ public final class RequestParser {
     if (first == INCOMPLETE) {
       return INCOMPLETE;
     }
-    if (length > Integer.MAX_VALUE) {
-      throw new ProtocolException("invalid multibulk length");
+    if (length > maxArguments) {
+      throw new ProtocolException(limitsOf + " multibulk length");
     }
     request.begin(bytes, from);
     int end = readArguments(bytes, from, first, to, (int) Math.max(length, 0), request);
@@ -100,7 +124,7 @@ public final class RequestParser {
     }
     int content = readLength(bytes, at + 1, to, "bulk", "invalid bulk length");
     if (content != INCOMPLETE && (length < 0 || length > maxBulkBytes)) {
-      throw new ProtocolException("invalid bulk length");
+      throw new ProtocolException((length < 0 ? "invalid" : limitsOf) + " bulk length");
     }
     return content;
   }

@@ -1,5 +1,6 @@
 package io.baton.protocol.runtime;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -12,6 +13,38 @@ public interface Disk {
 
   /** Starts a temporary file that will take the place of {@code file}. */
   Replacement replace(Path file) throws IOException;
+
+  /** Replaces a small file at once. */
+  default void save(Path file, byte[] content) throws IOException {
+    Replacement replacement = replace(file);
+    try {
+      replacement.write(content, 0, content.length);
+      replacement.commit();
+    } finally {
+      replacement.discard();
+    }
+  }
+
+  /** Opens a file to add to it, and keeps others from doing so. A new file's name is durable. */
+  Appender append(Path file) throws IOException;
+
+  /** Does nothing if there is no such file. */
+  void delete(Path file) throws IOException;
+
+  /** Makes a directory durably, unless it exists. */
+  void createDirectory(Path directory) throws IOException;
+
+  /** A file that grows. A power cut may take any amount of what was not synced. */
+  interface Appender extends Closeable {
+    long size() throws IOException;
+
+    /** A failure may leave some of the bytes in the file. */
+    void write(byte[] bytes, int offset, int length) throws IOException;
+
+    void truncate(long size) throws IOException;
+
+    void sync() throws IOException;
+  }
 
   /** A file being written. Until it is committed, a crash leaves the old file as it was. */
   interface Replacement {

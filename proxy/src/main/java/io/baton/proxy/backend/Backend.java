@@ -3,10 +3,12 @@ package io.baton.proxy.backend;
 import io.baton.net.EventLoop;
 import io.baton.net.SystemClock;
 import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.runtime.Dialer;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.HdrHistogram.SingleWriterRecorder;
 
 /** The nodes as one thread knows them. Threads share nothing, so there are no locks. */
 public final class Backend {
@@ -20,7 +22,10 @@ public final class Backend {
   /** A connection keeps the rights that it began with, so none is used for longer than this. */
   private static final int TICKS_PER_RENEWAL = 600;
 
+  private final SingleWriterRecorder latencies =
+      new SingleWriterRecorder(/* numberOfSignificantValueDigits= */ 2);
   private final EventLoop loop;
+  private final Dialer dialer;
   private final Clock clock = new SystemClock();
   private final long timeoutMillis;
   private final Upstreams shared;
@@ -42,10 +47,11 @@ public final class Backend {
 
   public Backend(EventLoop loop, BackendOptions options) {
     this.loop = loop;
+    this.dialer = loop.dialer(options::tls);
     this.timeoutMillis = options.timeoutMillis();
-    this.shared = new Upstreams(loop, timeoutMillis);
-    this.inquirer = new Inquirer(loop, options.credentials());
-    this.directory = new Directory(inquirer, options.seeds(), this::routesReplaced);
+    this.shared = new Upstreams(this, timeoutMillis);
+    this.inquirer = new Inquirer(this, options.credentials());
+    this.directory = new Directory(inquirer, options, this::routesReplaced);
     this.readers = new Readers(inquirer, clock, options.readFrom());
   }
 
@@ -57,6 +63,11 @@ public final class Backend {
 
   public EventLoop loop() {
     return loop;
+  }
+
+  /** Its links have not logged in. */
+  public Dialer dialer() {
+    return dialer;
   }
 
   public long millis() {
@@ -146,5 +157,10 @@ public final class Backend {
       shared.renew();
       inquirer.upstreams().renew();
     }
+  }
+
+  /** Takes nanoseconds on the loop, and may be read on any thread. */
+  public SingleWriterRecorder latencies() {
+    return latencies;
   }
 }

@@ -1,7 +1,9 @@
 package io.baton.proxy.backend;
 
+import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How the proxy treats the nodes.
@@ -10,7 +12,17 @@ import java.util.List;
  * @param timeoutMillis how long a command may go without a node that answers it
  */
 public record BackendOptions(
-    List<Endpoint> seeds, List<String> credentials, ReadFrom readFrom, long timeoutMillis) {
+    List<Endpoint> seeds,
+    List<String> credentials,
+    ReadFrom readFrom,
+    long timeoutMillis,
+    @Nullable Tls tls) {
+  /** Without TLS. */
+  public BackendOptions(
+      List<Endpoint> seeds, List<String> credentials, ReadFrom readFrom, long timeoutMillis) {
+    this(seeds, credentials, readFrom, timeoutMillis, null);
+  }
+
   /** Where reads go. */
   public enum ReadFrom {
     PRIMARY,

@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 public final class Directory {
   private final Inquirer inquirer;
   private final List<Endpoint> seeds;
+  private final String portField;
 
   /** Is given the routes that have just been replaced. */
   private final Consumer<Routes> onNews;
@@ -36,9 +37,10 @@ public final class Directory {
   private String obstacle = "no node has been asked yet";
   private boolean surveying;
 
-  Directory(Inquirer inquirer, List<Endpoint> seeds, Consumer<Routes> onNews) {
+  Directory(Inquirer inquirer, BackendOptions options, Consumer<Routes> onNews) {
     this.inquirer = inquirer;
-    this.seeds = seeds;
+    this.seeds = options.seeds();
+    this.portField = options.tls() == null ? "port" : "tls-port";
     this.onNews = onNews;
     this.informant = seeds.getFirst();
   }
@@ -135,7 +137,7 @@ public final class Directory {
     return answerOf(node, "CLUSTER", "SHARDS")
         .thenApply(
             shards -> {
-              Routes found = Routes.ofCluster(shards, node);
+              Routes found = Routes.ofCluster(shards, node, portField);
               if (found.shards().isEmpty()) {
                 throw new IllegalStateException("it is in no cluster that serves slots");
               }

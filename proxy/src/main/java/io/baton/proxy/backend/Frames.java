@@ -1,11 +1,11 @@
 package io.baton.proxy.backend;
 
+import io.baton.protocol.InfoFields;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.ReplyParser;
 import io.baton.protocol.resp.RespWriter;
 import java.io.ByteArrayOutputStream;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -57,14 +57,7 @@ public final class Frames {
 
   /** The fields of INFO, or none for an error. */
   public static Map<String, String> infoFields(Reply info) {
-    Map<String, String> fields = new HashMap<>();
-    if (info instanceof Reply.Bulk || info instanceof Reply.Scalar) {
-      info.asText()
-          .lines()
-          .map(line -> line.split(":", 2))
-          .filter(parts -> parts.length == 2)
-          .forEach(parts -> fields.put(parts[0], parts[1]));
-    }
-    return fields;
+    boolean isText = info instanceof Reply.Bulk || info instanceof Reply.Scalar;
+    return InfoFields.parse(isText ? info.asText() : "").fields();
   }
 }

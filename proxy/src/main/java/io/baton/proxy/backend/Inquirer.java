@@ -1,6 +1,5 @@
 package io.baton.proxy.backend;
 
-import io.baton.net.EventLoop;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.protocol.runtime.Endpoint;
@@ -14,8 +13,8 @@ public final class Inquirer {
   private final Upstreams upstreams;
   private final Profile profile;
 
-  Inquirer(EventLoop loop, List<String> credentials) {
-    upstreams = new Upstreams(loop, TIMEOUT_MILLIS);
+  Inquirer(Backend backend, List<String> credentials) {
+    upstreams = new Upstreams(backend, TIMEOUT_MILLIS);
     profile = Profile.ANONYMOUS.withCredentials(credentials);
   }
 

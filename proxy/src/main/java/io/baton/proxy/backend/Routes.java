@@ -48,7 +48,7 @@ public final class Routes {
    *
    * @throws RuntimeException if the reply has another form
    */
-  static Routes ofCluster(Reply reply, Endpoint asked) {
+  static Routes ofCluster(Reply reply, Endpoint asked, String portField) {
     List<Shard> shards = new ArrayList<>();
     Set<Endpoint> nodes = new LinkedHashSet<>();
     for (Reply entry : reply.asList()) {
@@ -56,7 +56,7 @@ public final class Routes {
       List<Endpoint> replicas = new ArrayList<>();
       for (Reply member : requireNonNull(entry.asMap().get("nodes")).asList()) {
         Map<String, Reply> fields = member.asMap();
-        Endpoint node = endpoint(fields, asked);
+        Endpoint node = endpoint(fields, asked, portField);
         boolean online = text(fields, "health").equals("online");
         nodes.add(node);
         if (text(fields, "role").equals("master")) {
@@ -131,10 +131,10 @@ public final class Routes {
   }
 
   /** An empty endpoint stands for the host that was asked. */
-  private static Endpoint endpoint(Map<String, Reply> fields, Endpoint asked) {
+  private static Endpoint endpoint(Map<String, Reply> fields, Endpoint asked, String portField) {
     String host = fields.get("endpoint") instanceof Reply.Bulk named ? named.toString() : "";
     return new Endpoint(
-        host.isEmpty() ? asked.host() : host, Integer.parseInt(text(fields, "port")));
+        host.isEmpty() ? asked.host() : host, Integer.parseInt(text(fields, portField)));
   }
 
   private static String text(Map<String, Reply> fields, String name) {

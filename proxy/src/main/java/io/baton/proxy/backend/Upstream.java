@@ -46,10 +46,10 @@ public final class Upstream implements Link.Listener {
   private boolean closed;
   private long silentMillis;
 
-  public Upstream(EventLoop loop, Endpoint node, Profile profile) {
-    this.loop = loop;
+  public Upstream(Backend backend, Endpoint node, Profile profile) {
+    this.loop = backend.loop();
     this.node = node;
-    this.link = loop.dialer().dial(node, this);
+    this.link = backend.dialer().dial(node, this);
     List<byte[]> setUp = new ArrayList<>(profile.setUp());
     setUp.add(CAPA);
     setUp.forEach(link::send);

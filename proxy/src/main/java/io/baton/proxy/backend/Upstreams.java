@@ -1,6 +1,5 @@
 package io.baton.proxy.backend;
 
-import io.baton.net.EventLoop;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,13 +8,13 @@ import java.util.Map;
 
 /** The connections that clients share, one for each node and profile. */
 public final class Upstreams {
-  private final EventLoop loop;
+  private final Backend backend;
   private final long timeoutMillis;
   private final Map<Profile, Map<Endpoint, Upstream>> current = new HashMap<>();
   private final List<Upstream> retired = new ArrayList<>();
 
-  Upstreams(EventLoop loop, long timeoutMillis) {
-    this.loop = loop;
+  Upstreams(Backend backend, long timeoutMillis) {
+    this.backend = backend;
     this.timeoutMillis = timeoutMillis;
   }
 
@@ -23,7 +22,7 @@ public final class Upstreams {
     Map<Endpoint, Upstream> byNode = current.computeIfAbsent(profile, _ -> new HashMap<>());
     Upstream upstream = byNode.get(node);
     if (upstream == null || upstream.isClosed()) {
-      upstream = new Upstream(loop, node, profile);
+      upstream = new Upstream(backend, node, profile);
       byNode.put(node, upstream);
     }
     return upstream;
@@ -31,7 +30,7 @@ public final class Upstreams {
 
   /** A connection for one request. It is closed once that is answered. */
   public Upstream single(Endpoint node, Profile profile) {
-    var upstream = new Upstream(loop, node, profile);
+    var upstream = new Upstream(backend, node, profile);
     retired.add(upstream);
     return upstream;
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.net.EventLoop;
 import io.baton.net.HttpEndpoints;
 import io.baton.net.HttpEndpoints.Page;
+import io.baton.net.Metrics;
 import io.baton.net.ServerPort;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.protocol.runtime.Endpoint;
@@ -40,6 +41,7 @@ public final class Gateway implements AutoCloseable {
   private String obstacle = "no node has been asked yet";
   private int arriving;
   private long loggedDraining;
+  private long switches;
 
   private Gateway(GatewayOptions options, Logger log) {
     this.options = options;
@@ -76,10 +78,15 @@ public final class Gateway implements AutoCloseable {
   }
 
   private void open() throws IOException {
-    ServerPort clients = ServerPort.bind(loop, List.of(options.bind()), options.port());
+    ServerPort clients =
+        ServerPort.bind(loop, List.of(options.bind()), options.port()).secured(options::listening);
     if (options.httpPort() != 0) {
       http =
-          HttpEndpoints.beside(clients, options.httpPort(), loop, Map.of("/health", this::health));
+          HttpEndpoints.beside(
+              clients,
+              options.httpPort(),
+              loop,
+              Map.of("/health", this::health, "/metrics", this::metrics));
     }
     loop.execute(
         () -> {
@@ -99,11 +106,24 @@ public final class Gateway implements AutoCloseable {
                 draining()));
   }
 
+  private Page metrics() {
+    return new Page(
+        new Metrics()
+            .gauge("gateway_up", "1 while a primary can be reached.", obstacle.isEmpty() ? 1 : 0)
+            .gauge("gateway_connections", "Open connections.", passages.size())
+            .gauge(
+                "gateway_draining_connections",
+                "Connections to a former primary.",
+                (double) draining())
+            .counter("gateway_switches", "Times that another primary was found.", switches));
+  }
+
   private long draining() {
     return passages.stream().filter(Passage::isDraining).count();
   }
 
   private void switchTo(Endpoint leader) {
+    switches += primary == null ? 0 : 1;
     primary = leader;
     obstacle = "";
     passages.forEach(passage -> passage.primaryIs(leader, options.drainTimeout()));
@@ -113,7 +133,7 @@ public final class Gateway implements AutoCloseable {
 
   /** Notices a switch even if no client connects, so that draining begins. */
   private void watch() {
-    new Search(loop, directory, WATCH_SEARCH_MILLIS, new Watch()).begin();
+    new Search(loop, options.access(), directory, WATCH_SEARCH_MILLIS, new Watch()).begin();
   }
 
   private Link.Listener admit(Link client) {
@@ -169,7 +189,7 @@ public final class Gateway implements AutoCloseable {
 
     void search() {
       directory.takeTurn();
-      search = new Search(loop, directory, SEARCH_MILLIS, this);
+      search = new Search(loop, options.access(), directory, SEARCH_MILLIS, this);
       search.begin();
     }
 

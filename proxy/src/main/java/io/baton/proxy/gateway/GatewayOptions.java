@@ -1,9 +1,12 @@
 package io.baton.proxy.gateway;
 
+import io.baton.net.Access;
+import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to run a gateway.
@@ -11,6 +14,8 @@ import java.util.List;
  * @param httpPort 0 for none
  * @param seeds any nodes of the group, or all of the proxies
  * @param proxies whether the seeds are proxies, which take new connections in turn
+ * @param access for asking a node its role. Clients log in by themselves
+ * @param listening the TLS that clients must speak, if any
  */
 public record GatewayOptions(
     String bind,
@@ -19,11 +24,25 @@ public record GatewayOptions(
     List<Endpoint> seeds,
     boolean proxies,
     Duration drainTimeout,
-    int maxConnections) {
+    int maxConnections,
+    Access access,
+    @Nullable Tls listening) {
   public static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(30);
   public static final int DEFAULT_MAX_CONNECTIONS = 10_000;
 
   private static final int MAX_PORT = 65_535;
+
+  /** Without a password or TLS. */
+  public GatewayOptions(
+      String bind,
+      int port,
+      int httpPort,
+      List<Endpoint> seeds,
+      boolean proxies,
+      Duration drainTimeout,
+      int maxConnections) {
+    this(bind, port, httpPort, seeds, proxies, drainTimeout, maxConnections, Access.OPEN, null);
+  }
 
   /** A gateway on its defaults. */
   public static GatewayOptions of(Endpoint address, List<Endpoint> seeds) {

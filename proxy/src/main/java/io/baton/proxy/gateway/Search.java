@@ -2,6 +2,7 @@ package io.baton.proxy.gateway;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.net.Access;
 import io.baton.net.EventLoop;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Search implements Link.Listener {
   private static final byte[] ROLE = RespWriter.encode("ROLE");
+  private static final byte[] RESET = RespWriter.encode("RESET");
   private static final long ANSWER_MILLIS = 1000;
   private static final long MAX_PAUSE_MILLIS = 100;
 
@@ -36,6 +38,7 @@ final class Search implements Link.Listener {
   }
 
   private final EventLoop loop;
+  private final Access access;
   private final Directory directory;
   private final Outcome outcome;
   private final Scheduler.Timer deadline;
@@ -45,10 +48,12 @@ final class Search implements Link.Listener {
   private Scheduler.Timer timer = () -> {};
   private @Nullable Endpoint asked;
   private @Nullable Link link;
+  private @Nullable Reply role;
   private String obstacle = "no node has answered";
   private long pauseMillis;
 
-  Search(EventLoop loop, Directory directory, long limitMillis, Outcome outcome) {
+  Search(EventLoop loop, Access access, Directory directory, long limitMillis, Outcome outcome) {
+    this.access = access;
     this.loop = loop;
     this.directory = directory;
     this.outcome = outcome;
@@ -71,10 +76,15 @@ final class Search implements Link.Listener {
   public void received(byte[] bytes, int offset, int length) {
     parser.feed(bytes, offset, length);
     try {
-      Reply role = parser.next();
-      if (role instanceof Reply.Failure(String refusal)) {
+      if (role == null) {
+        role = parser.next();
+      }
+      Reply last = role == null || access.credentials().isEmpty() ? role : parser.next();
+      if (last instanceof Reply.Failure(String refusal)) {
         closed(refusal);
-      } else if (role != null) {
+      } else if (role instanceof Reply.Failure(String refusal)) {
+        closed(refusal);
+      } else if (role != null && last != null) {
         hear(role.asList());
       }
     } catch (ProtocolException
@@ -126,8 +136,13 @@ final class Search implements Link.Listener {
     tried.add(asked);
     parser = new ReplyParser();
     timer = loop.schedule(ANSWER_MILLIS, () -> closed("it did not answer"));
-    link = loop.dialer().dial(asked, this);
+    role = null;
+    link = access.dialer(loop).dial(asked, this);
     link.send(ROLE);
+    if (!access.credentials().isEmpty()) {
+      // The link will be a client's, which must not inherit the gateway's rights.
+      link.send(RESET);
+    }
   }
 
   private void giveUp() {

@@ -24,7 +24,7 @@ public final class Commands {
   /** Commands without keys that any node can answer. */
   private static final Pattern ANY_NODE =
       Pattern.compile(
-          "time|echo|command.*|config\\|get|script\\|show|function\\|(list|dump|stats)|pubsub\\|(channels|numsub|numpat)|.*\\|help");
+          "time|echo|acl\\|(whoami|cat|genpass)|command.*|config\\|get|script\\|show|function\\|(list|dump|stats)|pubsub\\|(channels|numsub|numpat)|.*\\|help");
 
   private final Map<String, Command> special = new HashMap<>();
   private final Map<String, CommandSpec> specs =

@@ -38,6 +38,11 @@ final class Courier {
   private long generation;
   private long lastSerial;
 
+  /** Only the first of a pipeline is timed, which spares the others two readings of the clock. */
+  private @Nullable Errand timed;
+
+  private long timedNanos;
+
   /** How many rounds the present errands have needed beyond their first. */
   private int retries;
 
@@ -105,6 +110,10 @@ final class Courier {
   }
 
   void ended(Errand errand) {
+    if (errand.equals(timed)) {
+      timed = null;
+      backend.latencies().recordValue(System.nanoTime() - timedNanos);
+    }
     underWay--;
     onReplicas -= errand.onReplica ? 1 : 0;
     bytesUnderWay -= errand.size();
@@ -137,6 +146,8 @@ final class Courier {
             : null;
     if (underWay++ == 0) {
       generation = backend.generation();
+      timed = errand;
+      timedNanos = System.nanoTime();
     }
     bytesUnderWay += errand.size();
     errand.onReplica = replica != null;

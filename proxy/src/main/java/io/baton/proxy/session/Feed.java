@@ -47,7 +47,7 @@ final class Feed implements Link.Listener {
   Feed(Backend backend, Endpoint node, Profile profile, Audience audience) {
     this.node = node;
     this.audience = audience;
-    this.link = backend.loop().dialer().dial(node, this);
+    this.link = backend.dialer().dial(node, this);
     List<byte[]> setUp = profile.withResp3(true).setUp();
     setUp.forEach(link::send);
     setUpRepliesOwed = setUp.size();

@@ -33,7 +33,7 @@ final class PrivateLink implements Backend.Watcher {
   Upstream to(Endpoint node, Profile wanted) {
     if (upstream == null || !leadsTo(node, wanted)) {
       close();
-      upstream = new Upstream(backend.loop(), node, wanted);
+      upstream = new Upstream(backend, node, wanted);
       profile = wanted;
       backend.watch(this);
     }

@@ -27,7 +27,7 @@ public final class Session implements Link.Listener {
   private final Outbox outbox;
   private final Courier courier;
   private final Identity identity;
-  private final RequestParser parser = new RequestParser(MAX_ARGUMENT_BYTES);
+  private final RequestParser parser = RequestParser.forClient(MAX_ARGUMENT_BYTES);
   private final InputBuffer input = new InputBuffer(0);
   private final Runnable proceed = this::proceed;
   private @Nullable Transaction transaction;

@@ -203,7 +203,7 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
 
   /** Moves a subscription to its slot's primary, unless it is there or on its way. */
   private void follow(Subscription subscription) {
-    Endpoint home = backend.routes().primaryOf(subscription.topic.slot(backend.routes()));
+    Endpoint home = homeOf(subscription.topic);
     if (home == null
         || subscription.next != null
         || (subscription.feed != null && subscription.feed.node().equals(home))) {
@@ -219,7 +219,7 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
                 .loop()
                 .schedule(
                     subscription.feed == null ? 0 : OVERLAP_MILLIS,
-                    () -> arrive(subscription, next));
+                    () -> afterRefresh(next.node(), () -> arrive(subscription, next)));
           } else if (error.startsWith("NOPERM")
               || error.startsWith("WRONGPASS")
               || error.startsWith("NOAUTH")) {
@@ -236,10 +236,15 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
     if (!subscription.equals(all.get(subscription.topic)) || !next.equals(subscription.next)) {
       return;
     }
-    if (subscription.feed != null) {
-      subscription.feed.unsubscribe(subscription.topic);
+    Feed old = subscription.feed;
+    if (old == null) {
+      subscription.settleOn(next);
+    } else {
+      // After a switch back, the new node lags, and would repeat what the old one has delivered.
+      boolean wentBack = old.node().equals(homeOf(subscription.topic));
+      (wentBack ? next : old).unsubscribe(subscription.topic);
+      subscription.settleOn(wentBack ? old : next);
     }
-    subscription.settleOn(next);
     follow(subscription);
   }
 
@@ -271,11 +276,15 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
   }
 
   private @Nullable Feed feedFor(Topic topic) {
-    Endpoint home = backend.routes().primaryOf(topic.slot(backend.routes()));
+    Endpoint home = homeOf(topic);
     return home == null
         ? null
         : feeds.computeIfAbsent(
             home, _ -> new Feed(backend, home, session.courier().profile(), this));
+  }
+
+  private @Nullable Endpoint homeOf(Topic topic) {
+    return backend.routes().primaryOf(topic.slot(backend.routes()));
   }
 
   private static List<Topic> topics(Call call, String prefix) {

@@ -125,6 +125,17 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
   }
 
   @Override
+  public Appender append(Path file) throws IOException {
+    throw new IOException("a rehearsal keeps no append-only file");
+  }
+
+  @Override
+  public void delete(Path file) {}
+
+  @Override
+  public void createDirectory(Path directory) {}
+
+  @Override
   public void ready() {}
 
   @Override
@@ -136,7 +147,14 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
   public void stopped() {}
 
   @Override
+  public byte[] unguessableBytes(int count) {
+    byte[] bytes = new byte[count];
+    random.nextBytes(bytes);
+    return bytes;
+  }
+
+  @Override
   public ProcessFacts process() {
-    return new ProcessFacts(0, "", 0, Long.MAX_VALUE, 0, 0);
+    return new ProcessFacts(0, "", 0, Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, 0, 0);
   }
 }

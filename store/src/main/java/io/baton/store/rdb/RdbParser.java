@@ -115,7 +115,9 @@ final class RdbParser {
 
   private Expecting startKey(RdbInput in, int type) throws RdbException {
     if (!loader.start(type, version)) {
-      throw in.error("unsupported value type or opcode " + type);
+      boolean ofModule = type == Rdb.TYPE_EARLY_MODULE || type == Rdb.TYPE_MODULE;
+      throw in.error(
+          ofModule ? "a value of a module's type" : "unsupported value type or opcode " + type);
     }
     if (database == null) {
       database = target.database(0);
@@ -151,6 +153,7 @@ final class RdbParser {
       return Expecting.VALUE;
     }
     deadline = Keyspace.NO_DEADLINE;
+    target.loaded(key);
     return Expecting.OPCODE;
   }
 

@@ -1,8 +1,10 @@
 package io.baton.store.rdb;
 
 import io.baton.store.ByteSink;
+import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.SlotFunction;
+import io.baton.store.StoreFullException;
 
 /**
  * Loads an RDB file from chunks that may be cut anywhere, with work in proportion to each chunk.
@@ -16,6 +18,9 @@ public final class RdbReader {
     Keyspace database(int index) throws RdbException;
 
     void aux(String name, byte[] value) throws RdbException;
+
+    /** Says that a key's value is whole. An empty collection has left no key. */
+    default void loaded(Key key) throws RdbException {}
 
     /** Takes the code of a library of functions. */
     default void library(byte[] code) throws RdbException {
@@ -86,6 +91,8 @@ public final class RdbReader {
       parser.advance(in);
     } catch (RdbInput.Truncated _) {
       return false;
+    } catch (StoreFullException e) {
+      throw in.error("the data does not fit: " + e.getMessage());
     }
     parsedBytes += in.position() - start;
     return true;

@@ -84,8 +84,8 @@ public final class BusAtScale {
     for (BusOnlyNode node : nodes) {
       timeline.after(timeline.random().nextLong(TICK_MILLIS * Timeline.MILLISECOND), node::start);
     }
-    // Links carry full heartbeats in their first two rounds.
-    timeline.runFor((compact ? ROUND_MILLIS : 0) + ROUND_MILLIS / 2);
+    // Links carry full heartbeats in their first rounds, and the larger the cluster the longer.
+    timeline.runFor((compact ? 3 * ROUND_MILLIS : 0) + ROUND_MILLIS / 2);
 
     // Nobody suspects the victim during the next round, so that round also shows the idle traffic.
     nodes.removeFirst().crash();

@@ -2,8 +2,11 @@ package io.baton.verify.sim;
 
 import static io.baton.verify.sim.Timeline.MICROSECOND;
 import static io.baton.verify.sim.Timeline.MILLISECOND;
+import static java.util.Objects.requireNonNullElse;
 
 import io.baton.protocol.runtime.Disk;
+import io.baton.protocol.runtime.Worker;
+import io.baton.store.ByteSink;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -12,13 +15,19 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.random.RandomGenerator;
 
-/** One machine's files, by name. Only what was committed outlives a crash. */
+/** One machine's files, by name. Only what was committed or synced outlives a power cut. */
 public final class SimDisk implements Disk {
   private final RandomGenerator random;
   private final Map<String, byte[]> files = new HashMap<>();
+  private final Map<String, GrowingFile> growing = new TreeMap<>();
   private long delayMillis;
+  private long operationsLeft = Long.MAX_VALUE;
+  private boolean syncFails;
   private boolean full;
 
   SimDisk(RandomGenerator random) {
@@ -36,10 +45,24 @@ public final class SimDisk implements Disk {
   }
 
   public Optional<byte[]> read(String name) {
-    return Optional.ofNullable(files.get(name)).map(byte[]::clone);
+    return Optional.ofNullable(growing.get(name))
+        .map(file -> file.bytes.toArray())
+        .or(() -> Optional.ofNullable(files.get(name)).map(byte[]::clone));
+  }
+
+  public Set<String> names() {
+    Set<String> names = new TreeSet<>(files.keySet());
+    names.addAll(growing.keySet());
+    return names;
+  }
+
+  /** Makes the next fsync of a growing file fail, and lose what it should have saved. */
+  public void failNextSync() {
+    syncFails = true;
   }
 
   public void write(String name, byte[] content) {
+    growing.remove(name);
     files.put(name, content.clone());
   }
 
@@ -60,6 +83,7 @@ public final class SimDisk implements Disk {
 
       @Override
       public void commit() throws IOException {
+        requireProcess();
         requireSpace();
         files.put(nameOf(file), content.toByteArray());
       }
@@ -71,10 +95,53 @@ public final class SimDisk implements Disk {
     };
   }
 
+  @Override
+  public Appender append(Path file) {
+    String name = nameOf(file);
+    return growing.computeIfAbsent(
+        name, _ -> new GrowingFile(requireNonNullElse(files.remove(name), new byte[0])));
+  }
+
+  @Override
+  public void delete(Path file) throws IOException {
+    requireProcess();
+    files.remove(nameOf(file));
+    growing.remove(nameOf(file));
+  }
+
+  @Override
+  public void createDirectory(Path directory) {}
+
+  /** Runs the work that a crash interrupts, up to a random one of its operations. */
+  void interrupt(Worker.Work work) {
+    if (growing.isEmpty()) {
+      return; // Other files change all at once.
+    }
+    operationsLeft = random.nextInt(4);
+    try {
+      work.run();
+    } catch (IOException expected) {
+      // This is where the process ended.
+    } finally {
+      operationsLeft = Long.MAX_VALUE;
+    }
+  }
+
+  /** Drops or tears what was not synced. */
+  void losePower() {
+    growing.values().forEach(GrowingFile::losePower);
+  }
+
   long latencyNanos() {
     // The odd slow write lets one of a node's files fall behind the other.
     long longest = (random.nextInt(8) == 0 ? 15 : 1) * MILLISECOND;
     return delayMillis * MILLISECOND + random.nextLong(50 * MICROSECOND, longest);
+  }
+
+  private void requireProcess() throws IOException {
+    if (operationsLeft-- <= 0) {
+      throw new IOException("the process has ended");
+    }
   }
 
   private void requireSpace() throws IOException {
@@ -85,5 +152,59 @@ public final class SimDisk implements Disk {
 
   private static String nameOf(Path file) {
     return file.normalize().toString();
+  }
+
+  private final class GrowingFile implements Appender {
+    private ByteSink bytes = new ByteSink();
+    private int synced;
+
+    GrowingFile(byte[] content) {
+      bytes.put(content);
+      synced = content.length;
+    }
+
+    @Override
+    public long size() {
+      return bytes.size();
+    }
+
+    @Override
+    public void write(byte[] source, int offset, int length) throws IOException {
+      requireProcess();
+      bytes.put(source, offset, full && length > 0 ? random.nextInt(length) : length);
+      requireSpace();
+    }
+
+    @Override
+    public void truncate(long size) {
+      ByteSink kept = new ByteSink();
+      kept.put(bytes.array(), 0, (int) size);
+      bytes = kept;
+      synced = Math.min(synced, kept.size());
+    }
+
+    @Override
+    public void sync() throws IOException {
+      requireProcess();
+      if (syncFails) {
+        syncFails = false;
+        losePower();
+        throw new IOException("Input/output error");
+      }
+      synced = bytes.size();
+    }
+
+    @Override
+    public void close() {}
+
+    /** A file system may have recorded the new size, and not the bytes. */
+    void losePower() {
+      int size = bytes.size();
+      if (size > synced) {
+        truncate(random.nextBoolean() ? synced : random.nextInt(synced, size + 1));
+        bytes.put(new byte[random.nextBoolean() ? 0 : size - bytes.size()]);
+        synced = bytes.size();
+      }
+    }
   }
 }

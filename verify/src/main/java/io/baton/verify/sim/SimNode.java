@@ -15,6 +15,7 @@ import io.baton.node.config.Settings;
 import io.baton.protocol.Words;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Worker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -31,10 +32,12 @@ public final class SimNode extends Machine {
   private static final String RECORD = "Record ";
 
   private final Set<SafetyRule> waivedRules;
+  private static final long TOTAL_BYTES = 16L << 30;
+
   private final SimDisk disk;
   private final List<String> configuration = new ArrayList<>(List.of("protected-mode no"));
   private final List<Consumer<String>> logReaders = new ArrayList<>();
-  private long availableBytes = 16L << 30;
+  private long availableBytes = TOTAL_BYTES;
   private final List<Consumer<Node>> observers = new ArrayList<>();
   private @Nullable Life life;
   private @Nullable Node latestNode;
@@ -92,6 +95,7 @@ public final class SimNode extends Machine {
   /** A crash of which peers hear nothing. */
   public void losePower() {
     end("loses power", false);
+    disk.losePower();
   }
 
   /** Like SIGTERM: the node stops once it has saved, and stays up if it cannot. */
@@ -222,6 +226,7 @@ public final class SimNode extends Machine {
     if (life != null) {
       note(how);
       endProcess(keepsPower);
+      life.workers.forEach(SimWorker::interrupt);
       // The node's code may be on the stack, and still using its memory.
       timeline.after(0, life.node::close);
       life = null;
@@ -244,6 +249,7 @@ public final class SimNode extends Machine {
   private final class Life implements Host {
     private final SimProcess process = SimNode.this.process();
     private final Settings settings = readConfiguration();
+    private final List<SimWorker> workers = new ArrayList<>();
     private final Node node;
     private @Nullable Console console;
     private boolean ready;
@@ -256,7 +262,7 @@ public final class SimNode extends Machine {
               process,
               SimNode.this::dial,
               disk,
-              () -> new SimWorker(process, disk),
+              this::newWorker,
               timeline.random().split(),
               new SimLog(this::log),
               this);
@@ -283,8 +289,15 @@ public final class SimNode extends Machine {
     }
 
     @Override
+    public byte[] unguessableBytes(int count) {
+      byte[] bytes = new byte[count];
+      timeline.random().nextBytes(bytes);
+      return bytes;
+    }
+
+    @Override
     public ProcessFacts process() {
-      return new ProcessFacts(1, "simulator", 0, availableBytes, 0, 0);
+      return new ProcessFacts(1, "simulator", 0, availableBytes, TOTAL_BYTES, Long.MAX_VALUE, 0, 0);
     }
 
     void begin() {
@@ -300,6 +313,11 @@ public final class SimNode extends Machine {
         console = new Console(SimNode.this, node::acceptClient);
       }
       return console;
+    }
+
+    private Worker newWorker() {
+      workers.add(new SimWorker(process, disk));
+      return workers.getLast();
     }
 
     private void log(String line) {

@@ -32,6 +32,13 @@ final class SimWorker implements Worker {
     }
   }
 
+  /** Says that the process has ended, perhaps in the middle of a job. */
+  void interrupt() {
+    if (!jobs.isEmpty()) {
+      disk.interrupt(jobs.element().work);
+    }
+  }
+
   private void startNext() {
     process.postAfter(disk.latencyNanos(), this::finish);
   }

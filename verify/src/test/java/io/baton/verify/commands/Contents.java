@@ -14,14 +14,14 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** All that a server holds, read with ordinary commands. */
-final class Contents {
+public final class Contents {
   private static final Map<String, String> READERS = Family.merged(Family::readers);
   private static final Map<String, String> DEADLINE_READERS =
       Family.merged(Family::deadlineReaders);
 
   private Contents() {}
 
-  static void compare(
+  public static void compare(
       String place, Map<String, List<Object>> actual, Map<String, List<Object>> expected) {
     assertThat(actual.keySet()).as(place).hasSameElementsAs(expected.keySet());
     actual.forEach(
@@ -30,8 +30,8 @@ final class Contents {
   }
 
   /** Each key's value, and its deadline or only whether it has one. */
-  static Map<String, List<Object>> of(RespClient server, int databases, boolean exactDeadlines)
-      throws IOException {
+  public static Map<String, List<Object>> of(
+      RespClient server, int databases, boolean exactDeadlines) throws IOException {
     Map<String, List<Object>> contents = new TreeMap<>();
     server.require("HELLO", "3");
     for (int database = 0; database < databases; database++) {

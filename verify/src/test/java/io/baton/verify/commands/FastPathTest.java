@@ -10,8 +10,9 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FastPathTest {
   private static final int PAIRS_PER_PIPELINE = 1000;
@@ -26,9 +27,10 @@ class FastPathTest {
     servers = new Servers(directory);
   }
 
-  @Test
-  void getAndSetAllocateNothing() throws IOException {
-    Endpoint endpoint = servers.baton();
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void getAndSetAllocateNothing(boolean clustered) throws IOException {
+    Endpoint endpoint = clustered ? servers.cluster("baton", 1).getFirst() : servers.baton();
     RespClient client = servers.connect(endpoint);
     setAndGet(client);
 

@@ -1,11 +1,14 @@
 package io.baton.verify.e2e;
 
+import io.baton.net.Tls;
+import io.baton.protocol.runtime.Credentials;
 import io.baton.protocol.runtime.Endpoint;
 import io.lettuce.core.ReadFrom;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
@@ -42,6 +45,26 @@ record StockClient(
     var client =
         redis.clients.jedis.RedisClusterClient.create(
             new redis.clients.jedis.HostAndPort(seed.host(), seed.port()));
+    return of(client);
+  }
+
+  @SuppressWarnings("deprecation") // Its successor takes key stores only as files.
+  static StockClient jedis(Endpoint seed, Credentials login, Tls tls) {
+    var config =
+        redis.clients.jedis.DefaultJedisClientConfig.builder()
+            .user(login.user())
+            .password(login.password())
+            .ssl(true)
+            .sslSocketFactory(tls.context().getSocketFactory())
+            .build();
+    return of(
+        redis.clients.jedis.RedisClusterClient.builder()
+            .nodes(Set.of(new redis.clients.jedis.HostAndPort(seed.host(), seed.port())))
+            .clientConfig(config)
+            .build());
+  }
+
+  private static StockClient of(redis.clients.jedis.RedisClusterClient client) {
     return new StockClient(
         client::incr, pairs -> client.mset(flatten(pairs)), client::mget, false, client::close);
   }

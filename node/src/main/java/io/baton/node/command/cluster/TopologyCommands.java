@@ -142,10 +142,16 @@ final class TopologyCommands {
     Replies reply = call.reply();
     ClientView view = view(call);
     String hostname = member.profile().hostname();
-    reply.map(hostname.isEmpty() ? 7 : 8);
+    int port = view.port(member, /* tls= */ false);
+    int tlsPort = view.port(member, /* tls= */ true);
+    reply.map(6 + Integer.signum(port) + Integer.signum(tlsPort) + (hostname.isEmpty() ? 0 : 1));
     field(reply, "id", member.id().hex());
-    reply.bulk("port");
-    reply.integer(view.port(member));
+    if (port != 0) {
+      reply.field("port", port);
+    }
+    if (tlsPort != 0) {
+      reply.field("tls-port", tlsPort);
+    }
     field(reply, "ip", view.ip(member));
     field(reply, "endpoint", view.endpoint(member).host());
     if (!hostname.isEmpty()) {

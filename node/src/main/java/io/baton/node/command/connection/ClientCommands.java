@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.baton.node.Node;
 import io.baton.node.client.ClientLabels;
+import io.baton.node.client.ClientLine;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;

@@ -1,7 +1,9 @@
 package io.baton.node.command.connection;
 
 import io.baton.node.Node;
+import io.baton.node.access.ByteText;
 import io.baton.node.client.ClientLabels;
+import io.baton.node.client.ClientLine;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
@@ -149,11 +151,12 @@ final class ClientFilter {
     };
   }
 
-  private static Predicate<Connection> ofUser(String user) {
-    if (!user.equals(ConnectionCommands.DEFAULT_USER)) {
+  private Predicate<Connection> ofUser(String user) {
+    String name = ByteText.of(user);
+    if (node.users().named(name) == null) {
       throw new CommandException("ERR No such user '" + user + "'");
     }
-    return _ -> true;
+    return having(connection -> connection.login().user().name(), name);
   }
 
   private static Predicate<Connection> having(Function<Connection, String> property, String value) {

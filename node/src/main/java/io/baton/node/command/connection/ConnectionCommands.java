@@ -1,6 +1,8 @@
 package io.baton.node.command.connection;
 
 import io.baton.node.Node;
+import io.baton.node.access.ByteText;
+import io.baton.node.access.User;
 import io.baton.node.client.Output.ReplyMode;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
@@ -11,9 +13,6 @@ import io.baton.protocol.Version;
 
 /** Greeting the server, and choosing how a connection behaves. */
 public final class ConnectionCommands {
-  /** The one user there is. It has no password, so any will do. */
-  static final String DEFAULT_USER = "default";
-
   private final Node node;
 
   public ConnectionCommands(Node node) {
@@ -26,10 +25,10 @@ public final class ConnectionCommands {
         .add("echo", call -> call.reply().bulk(call.arg(1)))
         .add("select", ConnectionCommands::select)
         .add("hello", this::hello)
-        .add("auth", ConnectionCommands::auth)
+        .add("auth", this::auth)
         .add("readonly", call -> readFromReplica(call, true))
         .add("readwrite", call -> readFromReplica(call, false))
-        .add("reset", ConnectionCommands::reset)
+        .add("reset", this::reset)
         .add("quit", ConnectionCommands::quit);
   }
 
@@ -61,6 +60,8 @@ public final class ConnectionCommands {
       }
       applyHelloOptions(call);
       call.reply().useResp3(protocol == 3);
+    } else {
+      requireAdmitted(call);
     }
     Replies reply = call.reply();
     reply.map(7);
@@ -74,13 +75,13 @@ public final class ConnectionCommands {
     reply.array(0);
   }
 
-  private static void applyHelloOptions(Call call) {
-    String user = DEFAULT_USER;
+  private void applyHelloOptions(Call call) {
+    int userPosition = 0;
     String name = call.connection().labels().name;
     Options options = new Options(call, 2);
     while (options.hasNext()) {
       if (options.take("AUTH", 2)) {
-        user = options.nextText();
+        userPosition = options.next();
         options.next();
       } else if (options.take("SETNAME", 1)) {
         name = ClientCommands.checkedName(options.nextText());
@@ -88,26 +89,38 @@ public final class ConnectionCommands {
         throw new CommandException("ERR Syntax error in HELLO option '" + options.nextText() + "'");
       }
     }
-    authenticate(user);
+    if (userPosition > 0) {
+      logIn(call, ByteText.of(call.arg(userPosition).toArray()), userPosition + 1);
+    }
+    requireAdmitted(call);
     call.connection().labels().name = name;
   }
 
-  private static void auth(Call call) {
-    switch (call.count()) {
-      case 2 ->
-          throw new CommandException(
-              "ERR AUTH <password> called without any password configured for the default user."
-                  + " Are you sure your configuration is correct?");
-      case 3 -> authenticate(call.text(1));
-      default -> throw CommandException.syntax();
+  private static void requireAdmitted(Call call) {
+    if (!call.connection().login().isAdmitted()) {
+      throw new CommandException(
+          "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
+              + " <proto> AUTH <user> <pass> option can be used to authenticate the client and"
+              + " select the RESP protocol version at the same time");
     }
+  }
+
+  private void auth(Call call) {
+    if (call.count() > 3) {
+      throw CommandException.syntax();
+    }
+    boolean named = call.count() == 3;
+    if (!named && node.users().defaultUser().needsNoPassword()) {
+      throw new CommandException(
+          "ERR AUTH <password> called without any password configured for the default user."
+              + " Are you sure your configuration is correct?");
+    }
+    logIn(call, named ? ByteText.of(call.arg(1).toArray()) : User.DEFAULT_NAME, call.count() - 1);
     call.reply().ok();
   }
 
-  private static void authenticate(String user) {
-    if (!user.equals(DEFAULT_USER)) {
-      throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
-    }
+  private void logIn(Call call, String user, int passwordPosition) {
+    node.gate().logIn(call.connection(), user, call.arg(passwordPosition).toArray());
   }
 
   private static void readFromReplica(Call call, boolean allowed) {
@@ -115,7 +128,8 @@ public final class ConnectionCommands {
     call.reply().ok();
   }
 
-  private static void reset(Call call) {
+  private void reset(Call call) {
+    call.connection().login().reset(node.users().defaultUser());
     call.connection().leaveAllModes();
     if (call.connection().output().replyMode() == ReplyMode.OFF) {
       call.connection().output().setReplyMode(ReplyMode.ON);

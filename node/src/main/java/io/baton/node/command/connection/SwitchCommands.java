@@ -24,6 +24,7 @@ public final class SwitchCommands {
         .add("client|unblock", this::unblock)
         .add("client|reply", SwitchCommands::reply)
         .add("client|no-touch", SwitchCommands::noTouch)
+        .add("client|import-source", SwitchCommands::importSource)
         .add("client|no-evict", SwitchCommands::noEvict);
   }
 
@@ -33,6 +34,11 @@ public final class SwitchCommands {
       throw CommandException.syntax();
     }
     return call.is(2, "ON");
+  }
+
+  private static void importSource(Call call) {
+    call.connection().setImporting(isOn(call));
+    call.reply().ok();
   }
 
   private void pause(Call call) {

@@ -33,16 +33,11 @@ public final class TrackingCommands {
     handlers
         .add("client|tracking", this::track)
         .add("client|caching", TrackingCommands::caching)
-        .add("client|getredir", call -> call.reply().integer(redirectOf(call.connection())))
+        .add("client|getredir", call -> call.reply().integer(call.connection().trackingRedirect()))
         .add("client|trackinginfo", TrackingCommands::describe);
   }
 
   /** It is 0 without a redirect, and -1 without tracking. */
-  static long redirectOf(Connection client) {
-    Tracker tracker = client.tracker();
-    return tracker == null ? -1 : tracker.choices().redirect();
-  }
-
   private void track(Call call) {
     Set<Mode> modes = EnumSet.noneOf(Mode.class);
     List<String> prefixes = new ArrayList<>();
@@ -162,7 +157,7 @@ public final class TrackingCommands {
     reply.bulk("flags");
     reply.set(flags.size());
     flags.forEach(reply::bulk);
-    reply.field("redirect", redirectOf(call.connection()));
+    reply.field("redirect", call.connection().trackingRedirect());
     reply.bulk("prefixes");
     reply.array(prefixes.size());
     prefixes.stream().sorted().forEach(prefix -> reply.bulk(prefix.getBytes(ISO_8859_1)));

@@ -11,7 +11,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 
-/** SAVE, BGSAVE, LASTSAVE and SHUTDOWN. */
+/** SAVE, BGSAVE, BGREWRITEAOF, LASTSAVE and SHUTDOWN. */
 public final class PersistenceCommands {
   private static final Set<String> SHUTDOWN_OPTIONS =
       Set.of("SAVE", "NOSAVE", "NOW", "FORCE", "FAILOVER");
@@ -26,6 +26,7 @@ public final class PersistenceCommands {
     handlers
         .add("save", this::save)
         .add("bgsave", this::backgroundSave)
+        .add("bgrewriteaof", this::rewrite)
         .add("lastsave", call -> call.reply().integer(node.saver().lastSaveSeconds()))
         .add("shutdown", this::shutdown);
   }
@@ -52,6 +53,14 @@ public final class PersistenceCommands {
     } else {
       throw CommandException.syntax();
     }
+  }
+
+  private void rewrite(Call call) {
+    if (node.appendOnlyFile().isRewriting()) {
+      throw new CommandException("ERR Background append only file rewriting already in progress");
+    }
+    node.appendOnlyFile().requestRewrite();
+    call.reply().status("Background append only file rewriting started");
   }
 
   private void requireNoSave() {

@@ -60,7 +60,7 @@ public final class PubSubCommands {
         && node.isClustered()
         && !node.cluster().interests().areKnown()) {
       // The receipt promises every later message, wherever that is published.
-      node.cluster().interests().whenKnown(client.output().delay());
+      node.cluster().interests().whenKnown(client.output().delay(kind));
     }
     receipts.forEach(client.output()::tell);
   }

@@ -3,6 +3,7 @@ package io.baton.node.command.replication;
 import static io.baton.node.config.Directives.REPLICAOF;
 
 import io.baton.node.Node;
+import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.client.ClientLabels;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
@@ -21,6 +22,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 
 /** REPLICAOF, ROLE and WAIT, and the commands that a replica sends its primary. */
@@ -111,7 +113,6 @@ public final class ReplicationCommands {
     await(call, timeoutMillis, () -> replicasThatHave(offset).size() >= wanted, count);
   }
 
-  /** No append-only file is ever synced, so a wait for one ends only with its timeout. */
   private void waitForAppendOnlyFiles(Call call) {
     long local = call.integer(1);
     if (local < 0 || local > 1) {
@@ -124,18 +125,23 @@ public final class ReplicationCommands {
           "ERR WAITAOF cannot be used with replica instances. A replica's own writes are not"
               + " passed on.");
     }
-    if (local > 0) {
+    AppendOnlyFile file = node.appendOnlyFile();
+    if (local > 0 && !file.isEnabled()) {
       throw new CommandException(
           "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
     }
+    long offset = call.connection().writtenOffset();
+    LongSupplier here = () -> file.syncedOffset() >= offset ? 1 : 0;
+    LongSupplier elsewhere =
+        () -> node.replication().replicas().stream().filter(r -> r.hasSynced(offset)).count();
     await(
         call,
         timeoutMillis,
-        () -> replicas == 0,
+        () -> here.getAsLong() >= local && elsewhere.getAsLong() >= replicas,
         reply -> {
           reply.array(2);
-          reply.integer(0);
-          reply.integer(0);
+          reply.integer(here.getAsLong());
+          reply.integer(elsewhere.getAsLong());
         });
   }
 
@@ -176,7 +182,8 @@ public final class ReplicationCommands {
       switch (call.text(i).toLowerCase(Locale.ROOT)) {
         case "ack" -> {
           if (call.connection().stream() instanceof Replica replica) {
-            replica.acknowledge(call.integer(i + 1));
+            boolean synced = call.count() > i + 3 && call.is(i + 2, "FACK");
+            replica.acknowledge(call.integer(i + 1), synced ? call.integer(i + 3) : -1);
           }
           return;
         }

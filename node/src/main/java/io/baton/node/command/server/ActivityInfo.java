@@ -1,10 +1,9 @@
 package io.baton.node.command.server;
 
-import static io.baton.node.config.Directives.MAXCLIENTS;
-
 import io.baton.node.Node;
 import io.baton.node.Stats;
 import io.baton.node.Stats.Counter;
+import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Pause;
 import io.baton.node.data.Database;
@@ -30,7 +29,7 @@ final class ActivityInfo {
   void clients(InfoText text) {
     List<Connection> connections = node.connections().all();
     text.add("connected_clients", connections.stream().filter(c -> c.stream() == null).count())
-        .add("maxclients", node.settings().get(MAXCLIENTS))
+        .add("maxclients", node.connections().capacity())
         .add("blocked_clients", connections.stream().filter(Connection::isWaiting).count())
         .add("tracking_clients", node.connections().tracking().clientCount())
         .add("pubsub_clients", connections.stream().filter(Connection::isSubscriber).count())
@@ -54,9 +53,21 @@ final class ActivityInfo {
         .add("rdb_bgsave_in_progress", saver.isSaving())
         .add("rdb_last_save_time", saver.lastSaveSeconds())
         .add("rdb_last_bgsave_status", saver.lastSaveFailed() ? "err" : "ok")
-        .add("rdb_saves", saver.saves())
-        .add("aof_enabled", false)
-        .add("aof_rewrite_in_progress", false);
+        .add("rdb_saves", saver.saves());
+    AppendOnlyFile file = node.appendOnlyFile();
+    AppendOnlyFile.Figures figures = file.figures();
+    text.add("aof_enabled", file.isEnabled())
+        .add("aof_rewrite_in_progress", file.isRewriting())
+        .add("aof_rewrite_scheduled", false)
+        .add("aof_last_bgrewrite_status", figures.rewriteFailures() > 0 ? "err" : "ok")
+        .add("aof_rewrites", figures.rewrites())
+        .add("aof_rewrites_consecutive_failures", figures.rewriteFailures())
+        .add("aof_last_write_status", file.obstacle() == null ? "ok" : "err");
+    if (file.isEnabled()) {
+      text.add("aof_current_size", figures.bytes())
+          .add("aof_base_size", figures.baseBytes())
+          .add("aof_buffer_length", figures.unwrittenBytes());
+    }
   }
 
   void stats(InfoText text) {

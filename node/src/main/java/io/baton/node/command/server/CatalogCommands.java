@@ -12,11 +12,8 @@ import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.command.KeySpec;
 import io.baton.protocol.resp.Request;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -50,12 +47,13 @@ public final class CatalogCommands {
     }
     reply.array(call.count() - 2);
     for (String name : call.texts(2)) {
-      named(name).ifPresentOrElse(spec -> CommandInfo.write(reply, spec), reply::nil);
+      CommandSpecs.named(name).ifPresentOrElse(spec -> CommandInfo.write(reply, spec), reply::nil);
     }
   }
 
   private void docs(Call call) {
-    List<CommandSpec> asked = call.texts(2).stream().flatMap(name -> named(name).stream()).toList();
+    List<CommandSpec> asked =
+        call.texts(2).stream().flatMap(name -> CommandSpecs.named(name).stream()).toList();
     CommandDocs.writeAll(call.reply(), call.count() == 2 ? topLevel : asked);
   }
 
@@ -111,26 +109,10 @@ public final class CatalogCommands {
         }
         reply.bulk(request.array(), request.offset(at), request.length(at));
         if (withUses) {
-          CommandInfo.writeUses(reply, uses(run, request));
+          CommandInfo.writeUses(reply, run.usesIn(request));
         }
       }
     }
-  }
-
-  /** SET reads its key only when given GET, and BITFIELD writes it only when told to. */
-  private static Set<KeySpec.Use> uses(KeySpec run, Request request) {
-    if (!run.uses().contains(KeySpec.Use.VARIABLE_FLAGS)) {
-      return run.uses();
-    }
-    if (request.is(0, "BITFIELD")) {
-      return IntStream.range(2, request.count())
-              .anyMatch(at -> request.is(at, "SET") || request.is(at, "INCRBY"))
-          ? EnumSet.of(KeySpec.Use.RW, KeySpec.Use.ACCESS, KeySpec.Use.UPDATE)
-          : EnumSet.of(KeySpec.Use.RO, KeySpec.Use.ACCESS);
-    }
-    return IntStream.range(3, request.count()).anyMatch(at -> request.is(at, "GET"))
-        ? EnumSet.of(KeySpec.Use.RW, KeySpec.Use.ACCESS, KeySpec.Use.UPDATE)
-        : EnumSet.of(KeySpec.Use.OW, KeySpec.Use.UPDATE);
   }
 
   private static void help(Replies reply, CommandSpec container) {
@@ -141,9 +123,5 @@ public final class CatalogCommands {
       reply.status(subcommand.usage().substring(container.name().length() + 1));
       reply.status("    " + subcommand.summary());
     }
-  }
-
-  private static Optional<CommandSpec> named(String name) {
-    return CommandSpecs.ALL.stream().filter(spec -> spec.name().equalsIgnoreCase(name)).findFirst();
   }
 }

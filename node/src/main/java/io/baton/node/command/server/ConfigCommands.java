@@ -69,7 +69,7 @@ public final class ConfigCommands {
     if (writer == null) {
       writer = node.environment().workers().get();
     }
-    Rewrite rewrite = new Rewrite(node.settings());
+    Rewrite rewrite = new Rewrite(node.settings(), node.users().configurationLines());
     Disk disk = node.environment().disk();
     Deferred deferred = call.connection().defer();
     writer.submit(

@@ -43,7 +43,9 @@ final class ProcessInfo {
         .add("arch_bits", Long.SIZE)
         .add("process_id", process.pid())
         .add("run_id", node.runId())
-        .add("tcp_port", node.settings().get(PORT))
+        .add(
+            "tcp_port",
+            node.settings().get(PORT) == 0 ? node.settings().peerPort() : node.settings().get(PORT))
         .add("server_time_usec", clock.wallMillis() * 1000)
         .add("uptime_in_seconds", uptime.toSeconds())
         .add("uptime_in_days", uptime.toDays())
@@ -72,6 +74,8 @@ final class ProcessInfo {
         .add("number_of_libraries", functions.libraries().size())
         .add("allocator_allocated", store.usedBytes())
         .add("allocator_resident", store.reservedBytes())
+        .add("allocator_frag_bytes", store.fragmentedBytes())
+        .add("active_defrag_running", node.defragmentation().isRunning() ? 1 : 0)
         .add("available_system_memory", process().availableBytes())
         .addBytes("maxmemory", node.settings().get(MAXMEMORY))
         .add("maxmemory_policy", node.settings().text(MAXMEMORY_POLICY))

@@ -49,13 +49,13 @@ record SortOptions(
       } else if (options.take("BY", 1)) {
         by = new KeyPattern(call.arg(options.next()).toArray());
         unsorted |= !by.namesKeys();
-        if (clustered && by.namesKeys()) {
-          requireOneSlot(call, by, "BY");
+        if (by.namesKeys()) {
+          requireReach(call, by, "BY", clustered);
         }
       } else if (options.take("GET", 1)) {
         gets.add(new KeyPattern(call.arg(options.next()).toArray()));
-        if (clustered && !gets.getLast().isElement()) {
-          requireOneSlot(call, gets.getLast(), "GET");
+        if (!gets.getLast().isElement()) {
+          requireReach(call, gets.getLast(), "GET", clustered);
         }
       } else {
         throw CommandException.syntax();
@@ -73,8 +73,13 @@ record SortOptions(
     return Ranks.of(from, count < 0 ? size : from + Math.min(count, size - from));
   }
 
-  private static void requireOneSlot(Call call, KeyPattern pattern, String option) {
-    if (!pattern.staysIn(call.slot())) {
+  private static void requireReach(
+      Call call, KeyPattern pattern, String option, boolean clustered) {
+    if (!call.mayReadEveryKey()) {
+      throw new CommandException(
+          "ERR " + option + " option of SORT denied due to insufficient ACL permissions.");
+    }
+    if (clustered && !pattern.staysIn(call.slot())) {
       throw new CommandException(
           "ERR "
               + option

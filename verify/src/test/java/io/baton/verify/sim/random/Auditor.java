@@ -19,6 +19,7 @@ final class Auditor implements Audit {
   private static final Pattern SAVED = Pattern.compile("Saved \\S+ in (\\d+) ms");
 
   private final Clock clock;
+  private final boolean durable;
   private final Verdict verdict;
   private final Map<Key, KeyHistory> histories = new LinkedHashMap<>();
   private final Map<Integer, Custody> custodies = new LinkedHashMap<>();
@@ -32,7 +33,9 @@ final class Auditor implements Audit {
 
   private long disturbedMillis;
 
-  Auditor(Clock clock, SimCluster cluster, Set<SimNode> persisting, Verdict verdict) {
+  Auditor(
+      Clock clock, SimCluster cluster, Set<SimNode> persisting, boolean durable, Verdict verdict) {
+    this.durable = durable;
     this.clock = clock;
     this.verdict = verdict;
     Key.ALL.forEach(key -> histories.put(key, new KeyHistory()));
@@ -115,6 +118,10 @@ final class Auditor implements Audit {
   }
 
   private void mayLose(int slot, long floorMillis) {
+    // A reader does not wait for a failing disk, and so may have seen what a crash then takes.
+    if (durable && failedToSave.isEmpty()) {
+      return;
+    }
     var loss = new KeyHistory.Loss(clock.wallMillis(), floorMillis);
     Key.in(SlotSet.of(slot)).forEach(key -> histories.get(key).add(loss));
   }
@@ -124,7 +131,8 @@ final class Auditor implements Audit {
     if (saved.matches()) {
       long beganAt = clock.wallMillis() - Long.parseLong(saved.group(1));
       custodies.values().forEach(custody -> custody.saved(node, beganAt));
-    } else if (line.startsWith("Cannot save ./dump.rdb: java.io.IOException")) {
+    } else if (line.startsWith("Cannot save ./dump.rdb: java.io.IOException")
+        || line.matches("Cannot (re)?write the append-only file.*")) {
       failedToSave.add(node);
     }
   }

@@ -47,12 +47,12 @@ final class FailoverRun {
     List<Shard> shards = new ArrayList<>();
     for (String name : List.of("a", "b", "c", "d").subList(0, dice.pick(List.of(2, 3, 3, 3, 4)))) {
       Shard shard = Shard.of(sim, name, dice.pick(List.of(0, 1, 1, 1, 2)), RandomRun.settings());
-      boolean persists = dice.percent(30);
+      List<String> persistence = RandomRun.persistence(dice, "save 1 1");
       for (SimNode node : shard.nodes()) {
+        persistence.forEach(node::configure);
         node.configure(
             "cluster-manual-failover-timeout " + MANUAL_TIMEOUT_MILLIS,
             "cluster-allow-replica-migration no",
-            persists ? "save 1 1" : "save ''",
             "repl-backlog-size " + dice.pick(List.of("1kb", "1mb")));
       }
       shards.add(shard);

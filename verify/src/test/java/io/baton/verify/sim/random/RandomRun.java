@@ -22,6 +22,8 @@ record RandomRun(long seed, Verdict verdict, List<String> trace) {
   /** What happens in a run. */
   enum Plot {
     RESTARTS(RestartRun::play),
+    /** The same with appendfsync always, where no crash excuses a loss. */
+    DURABLE_RESTARTS(RestartRun::playDurably),
     FAILOVERS(FailoverRun::play);
 
     @SuppressWarnings("ImmutableEnumChecker") // The methods keep no state.
@@ -49,6 +51,22 @@ record RandomRun(long seed, Verdict verdict, List<String> trace) {
       }
       return new RandomRun(seed, verdict, sim.trace());
     }
+  }
+
+  /** Settings for no files, for a data file with this save point, or for an append-only file. */
+  static List<String> persistence(Dice dice, String savePoint) {
+    if (dice.percent(50)) {
+      return List.of("save ''");
+    }
+    String fsync = "appendfsync " + dice.pick(List.of("always", "everysec"));
+    return dice.percent(50)
+        ? List.of(savePoint)
+        : List.of("save ''", "appendonly yes", fsync, rewriteSetting(dice));
+  }
+
+  /** A small size makes one rewrite follow another. */
+  static String rewriteSetting(Dice dice) {
+    return "auto-aof-rewrite-min-size " + dice.pick(List.of("1kb", "64kb", "64mb"));
   }
 
   static String[] settings() {

@@ -87,15 +87,15 @@ class RandomSwitchoversTest {
     }
 
     private void form() {
-      String save = dice.percent(50) ? "save 3600 1" : "save ''";
+      List<String> persistence = RandomRun.persistence(dice, "save 3600 1");
       for (int i = dice.between(2, 3); i > 0; i--) {
         SimNode node =
             sim.node(
                 "n" + nodes.size(),
-                save,
                 "repl-diskless-sync-delay 0",
                 "repl-timeout 3",
                 "repl-ping-replica-period 1");
+        persistence.forEach(node::configure);
         if (!nodes.isEmpty()) {
           node.configure("replicaof " + nodes.getFirst().endpoint().host() + " 6379");
         }

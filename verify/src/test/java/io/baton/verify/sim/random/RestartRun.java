@@ -17,12 +17,20 @@ final class RestartRun {
   private RestartRun() {}
 
   static void play(Simulation sim, Verdict verdict) {
+    play(sim, verdict, /* durable= */ false);
+  }
+
+  static void playDurably(Simulation sim, Verdict verdict) {
+    play(sim, verdict, /* durable= */ true);
+  }
+
+  private static void play(Simulation sim, Verdict verdict, boolean durable) {
     var dice = new Dice(sim.random());
 
     Set<SimNode> persisting = new HashSet<>();
-    var cluster = new SimCluster(sim, chooseShards(sim, dice, persisting));
+    var cluster = new SimCluster(sim, chooseShards(sim, dice, persisting, durable));
     ClientMachine clients = sim.clientMachine("clients");
-    var auditor = new Auditor(sim.clock(), cluster, persisting, verdict);
+    var auditor = new Auditor(sim.clock(), cluster, persisting, durable, verdict);
     var workload = Workload.ofEverything(sim, clients, cluster.primaries(), auditor);
     var operator = new Operator(sim, cluster, 0, 120);
     var faults = new Faults(sim, cluster, clients, auditor, LOAD_MILLIS, List.of(0, 20));
@@ -42,7 +50,8 @@ final class RestartRun {
     inspection.checkCopies();
   }
 
-  private static List<Shard> chooseShards(Simulation sim, Dice dice, Set<SimNode> persisting) {
+  private static List<Shard> chooseShards(
+      Simulation sim, Dice dice, Set<SimNode> persisting, boolean durable) {
     List<Shard> shards = new ArrayList<>();
     for (String name : List.of("a", "b", "c", "d").subList(0, dice.between(2, 4))) {
       Shard shard = Shard.of(sim, name, dice.pick(List.of(0, 0, 1, 1, 2)), RandomRun.settings());
@@ -53,7 +62,10 @@ final class RestartRun {
             persists ? "save 1 1" : "save ''",
             "repl-backlog-size " + dice.pick(List.of("1kb", "1mb")),
             "slot-migration-max-bandwidth " + dice.pick(List.of("0", "0", "1mb")));
-        if (persists) {
+        if (durable) {
+          node.configure("appendonly yes", "appendfsync always", RandomRun.rewriteSetting(dice));
+        }
+        if (persists || durable) {
           persisting.add(node);
         }
       }

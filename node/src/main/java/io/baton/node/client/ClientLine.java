@@ -1,9 +1,7 @@
-package io.baton.node.command.connection;
+package io.baton.node.client;
 
 import io.baton.node.Node;
-import io.baton.node.client.ClientLabels;
-import io.baton.node.client.Connection;
-import io.baton.node.client.Transaction;
+import io.baton.node.access.ByteText;
 import io.baton.node.command.Command;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.node.replication.PrimaryLink;
@@ -12,9 +10,9 @@ import io.baton.node.tracking.Tracker;
 import java.util.StringJoiner;
 
 /** A connection as CLIENT LIST shows it. */
-record ClientLine(Node node, Connection client) {
+public record ClientLine(Node node, Connection client) {
   /** Clients' parsers expect every field, so those of Valkey's that mean nothing here are 0. */
-  String text(long now) {
+  public String text(long now) {
     Command last = client.lastCommand();
     ClientLabels labels = client.labels();
     Transaction transaction = client.transaction();
@@ -41,11 +39,11 @@ record ClientLine(Node node, Connection client) {
         .add("multi-mem=" + queuedBytes)
         .add("rbs=0 rbp=0 obl=0 oll=0")
         .add("omem=" + unsentBytes)
-        .add("tot-mem=" + (client.inputBytes() + queuedBytes + unsentBytes))
+        .add("tot-mem=" + client.memoryBytes())
         .add("events=" + (unsentBytes > 0 ? "rw" : "r"))
         .add("cmd=" + (last == null ? "NULL" : last.spec().name()))
-        .add("user=" + ConnectionCommands.DEFAULT_USER)
-        .add("redir=" + TrackingCommands.redirectOf(client))
+        .add("user=" + ByteText.readable(client.login().user().name()))
+        .add("redir=" + client.trackingRedirect())
         .add("resp=" + (client.session().replies().isResp3() ? 3 : 2))
         .add("lib-name=" + labels.libraryName)
         .add("lib-ver=" + labels.libraryVersion)
@@ -55,7 +53,7 @@ record ClientLine(Node node, Connection client) {
         .toString();
   }
 
-  String flags() {
+  public String flags() {
     Tracker tracker = client.tracker();
     String flags =
         (node.connections().runner().monitors().includes(client) ? "O" : "")
@@ -74,7 +72,7 @@ record ClientLine(Node node, Connection client) {
     return flags.isEmpty() ? "N" : flags;
   }
 
-  String capabilities() {
+  public String capabilities() {
     return client.labels().followsRedirects ? "r" : "";
   }
 }

@@ -1,7 +1,6 @@
-package io.baton.controller.survey;
+package io.baton.protocol;
 
 import io.baton.protocol.runtime.Endpoint;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -11,8 +10,8 @@ import java.util.regex.Pattern;
 public record InfoFields(Map<String, String> fields) {
   private static final Pattern NUMBER = Pattern.compile("(?:keys=)?(\\d{1,18})");
 
-  static InfoFields parse(String text) {
-    Map<String, String> fields = new HashMap<>();
+  public static InfoFields parse(String text) {
+    Map<String, String> fields = new LinkedHashMap<>();
     text.lines()
         .map(line -> line.split(":", 2))
         .filter(parts -> parts.length == 2)

@@ -1,0 +1,41 @@
+package io.baton.cli.transfer;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code baton check}. */
+@Command(
+    name = "check",
+    description = {
+      "Read an RDB or append-only file through, and say what it holds.",
+      "",
+      "It changes nothing. The exit code is 1 if the file is damaged or torn.",
+      ""
+    })
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+public final class CheckCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Parameters(paramLabel = "FILE", description = "A file, a manifest, or appendonlydir.")
+  Path file;
+
+  @Override
+  public Integer call() throws IOException {
+    PrintWriter out = spec.commandLine().getOut();
+    Inventory inventory = new Inventory();
+    Optional<DataFiles.Tail> tail = DataFiles.at(file).read(inventory, inventory);
+    inventory.print(out);
+    if (tail.isPresent()) {
+      throw new IOException(tail.get() + ". A node cuts that off when it starts");
+    }
+    out.println(file + " is whole.");
+    return 0;
+  }
+}

@@ -1,0 +1,133 @@
+package io.baton.cli.transfer;
+
+import static io.baton.cli.transfer.Primaries.command;
+
+import io.baton.node.move.Moves;
+import io.baton.protocol.KeySlot;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.command.CommandSpec;
+import io.baton.protocol.command.CommandSpecs;
+import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.resp.Request;
+import io.baton.store.Slice;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Applies one source's stream of writes to a target whose slots may be divided differently. */
+final class Forwarder {
+  static final String RESHARDED = "slots moved in the source; import again when it is calm";
+
+  static final CommandTable<CommandSpec> COMMANDS = CommandTable.of(CommandSpecs.ALL, spec -> spec);
+
+  /** A transaction's commands may belong to different nodes, so they are applied one by one. */
+  private static final Set<String> PASSED_OVER =
+      Set.of("MULTI", "EXEC", "REPLCONF", "PUBLISH", "SPUBLISH", "SCRIPT");
+
+  private final Primaries target;
+  private final SlotSet slots;
+  private final boolean merging;
+  private final KeyPositions positions = new KeyPositions();
+  private int database;
+
+  /**
+   * Forwards the stream of a shard that has these slots.
+   *
+   * @param merging whether the target has keys of its own, which a flush must not delete
+   */
+  Forwarder(Primaries target, SlotSet slots, boolean merging) {
+    this.target = target;
+    this.slots = slots;
+    this.merging = merging;
+  }
+
+  void select(int index) {
+    database = index;
+  }
+
+  void forward(Request request) throws IOException, ProtocolException {
+    String name = request.count() == 0 ? "#" : request.text(0).toUpperCase(Locale.ROOT);
+    if (name.startsWith("#") || PASSED_OVER.contains(name)) {
+      return;
+    }
+    List<byte[]> words = IntStream.range(0, request.count()).mapToObj(request::bytes).toList();
+    switch (name) {
+      case "SELECT" -> database = Integer.parseInt(request.text(1));
+      case "PING" -> {
+        if (words.size() == 2 && Moves.movesKeys(Slice.of(words.get(1)))) {
+          throw new IOException(RESHARDED);
+        }
+      }
+      case "CLUSTER", "RESTORE-ASKING", "TRIMSLOTS" -> throw new IOException(RESHARDED);
+      case "FLUSHALL" -> clear();
+      case "FLUSHDB" -> clear(database);
+      case "FUNCTION" -> forwardFunctions(words);
+      default -> forwardWrite(request, words);
+    }
+  }
+
+  /** Deletes all that came from this source. */
+  void clear() throws IOException {
+    for (int index : target.databases()) {
+      clear(index);
+    }
+  }
+
+  private void clear(int index) throws IOException {
+    if (merging) {
+      throw new IOException(
+          "the source was flushed or must be copied again, which would delete the keys that were"
+              + " in the target before");
+    }
+    if (index != 0 && target.isClustered()) {
+      return;
+    }
+    if (slots.equals(SlotSet.ALL)) {
+      target.requireAll(index, command("FLUSHDB", "ASYNC"));
+      return;
+    }
+    target.scan(
+        index,
+        keys -> {
+          for (byte[] key : keys) {
+            if (slots.contains(KeySlot.of(key))) {
+              target.send(index, key, command("UNLINK", key));
+            }
+          }
+        });
+  }
+
+  /** Every shard of a cluster may tell of the same change. */
+  private void forwardFunctions(List<byte[]> words) throws IOException {
+    for (Reply reply : target.callAll(0, words)) {
+      if (reply instanceof Reply.Failure(String message)
+          && !message.matches(".*(already exists|Library not found).*")) {
+        throw new IOException("the target refused FUNCTION: " + message);
+      }
+    }
+  }
+
+  private void forwardWrite(Request request, List<byte[]> words) throws IOException {
+    CommandSpec spec = COMMANDS.find(request);
+    if (spec == null || !spec.accepts(request.count())) {
+      throw new IOException(
+          "the source ran " + Names.quote(words.getFirst()) + ", which Baton lacks");
+    }
+    positions.clear();
+    spec.findKeys(request, positions);
+    int[] keys = IntStream.range(0, positions.count()).map(positions::get).toArray();
+    if (keys.length == 0) {
+      target.requireAll(database, words);
+    } else if (!target.isClustered()
+        || IntStream.of(keys).map(at -> KeySlot.of(words.get(at))).distinct().count() == 1) {
+      target.send(database, words.get(keys[0]), words);
+    } else {
+      new CrossSlotWrite(target, database, words, keys).apply(spec.name());
+    }
+  }
+}

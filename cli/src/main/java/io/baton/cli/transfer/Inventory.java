@@ -1,0 +1,144 @@
+package io.baton.cli.transfer;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.move.Moves;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.Request;
+import io.baton.store.Entry;
+import io.baton.store.Keyspace;
+import io.baton.store.Slice;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** What a file holds. */
+final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
+  private static final Set<String> CONTROL = Set.of("select", "multi", "exec", "ping", "script");
+
+  private final Map<Integer, Map<String, Long>> keysByType = new TreeMap<>();
+  private final Map<String, String> origin = new LinkedHashMap<>();
+  private long keys;
+  private long withDeadline;
+  private long libraries;
+  private long writes;
+  private int database;
+  private int highestDatabase;
+  private boolean movesSlots;
+
+  @Override
+  public void key(int index, Entry entry) {
+    keys++;
+    withDeadline += entry.deadline() == Keyspace.NO_DEADLINE ? 0 : 1;
+    highestDatabase = Math.max(highestDatabase, index);
+    keysByType
+        .computeIfAbsent(index, _ -> new TreeMap<>())
+        .merge(entry.type().label(), 1L, Long::sum);
+  }
+
+  @Override
+  public void library(byte[] code) {
+    libraries++;
+  }
+
+  @Override
+  public void field(String name, byte[] value) {
+    if (Set.of("redis-ver", "valkey-ver", "baton-format", "ctime").contains(name)) {
+      origin.put(name, new String(value, ISO_8859_1).replaceAll("[^\\w.-]", "?"));
+    }
+  }
+
+  @Override
+  public void partBegins() {
+    database = 0;
+  }
+
+  @Override
+  public void take(Request request) throws ProtocolException {
+    if (request.count() == 0 || request.text(0).startsWith("#")) {
+      return;
+    }
+    CommandSpec spec = Forwarder.COMMANDS.find(request);
+    boolean known = spec != null && spec.accepts(request.count());
+    if (known && (requireNonNull(spec).has(CommandFlag.WRITE) || spec.name().equals("pfcount"))) {
+      writes++;
+      highestDatabase = Math.max(highestDatabase, database);
+    } else if (!known || !CONTROL.contains(request.text(0).toLowerCase(Locale.ROOT))) {
+      throw new ProtocolException(
+          "a command that Baton cannot replay, " + Names.quote(request.bytes(0)) + ",");
+    } else if (request.is(0, "SELECT")) {
+      if (!request.text(1).matches("[0-9]{1,5}")) {
+        throw new ProtocolException("an impossible database");
+      }
+      database = Integer.parseInt(request.text(1));
+    } else if (request.is(0, "PING") && request.count() == 2) {
+      movesSlots |= Moves.movesKeys(Slice.of(request.bytes(1)));
+    }
+  }
+
+  long keys() {
+    return keys;
+  }
+
+  long writes() {
+    return writes;
+  }
+
+  int highestDatabase() {
+    return highestDatabase;
+  }
+
+  /** Whether it has records that only a Baton cluster node can replay. */
+  boolean movesSlots() {
+    return movesSlots;
+  }
+
+  void print(PrintWriter out) {
+    if (!origin.isEmpty()) {
+      out.println("Snapshot by " + writer() + takenAt());
+      out.printf("  %s, %,d with a deadline%n", Names.count(keys, "key"), withDeadline);
+    }
+    keysByType.forEach(
+        (index, types) ->
+            out.println(
+                types.entrySet().stream()
+                    .map(
+                        type ->
+                            String.format(Locale.ROOT, "%s %,d", type.getKey(), type.getValue()))
+                    .collect(Collectors.joining(", ", "  database " + index + ": ", ""))));
+    if (libraries > 0) {
+      out.println("  libraries of functions: " + libraries);
+    }
+    if (writes > 0) {
+      out.println(Names.count(writes, "logged write"));
+    }
+    if (movesSlots) {
+      out.println(
+          "Slots have moved since the last rewrite, so only a Baton cluster node can load it.");
+    }
+  }
+
+  private String writer() {
+    if (origin.containsKey("baton-format")) {
+      return "Baton";
+    }
+    return origin.containsKey("valkey-ver")
+        ? "Valkey " + origin.get("valkey-ver")
+        : "Redis " + origin.getOrDefault("redis-ver", "of an unknown version");
+  }
+
+  private String takenAt() {
+    String seconds = origin.getOrDefault("ctime", "");
+    return seconds.matches("[0-9]{1,11}")
+        ? ", taken at " + Instant.ofEpochSecond(Long.parseLong(seconds))
+        : "";
+  }
+}

@@ -1,0 +1,22 @@
+package io.baton.cli.transfer;
+
+import io.baton.protocol.Words;
+import java.util.Arrays;
+import java.util.Locale;
+
+/** Shows keys and numbers to an operator. */
+final class Names {
+  private static final int MAX_BYTES = 80;
+
+  private Names() {}
+
+  /** Any bytes as one printable word. */
+  static String quote(byte[] name) {
+    String start = Words.quote(Arrays.copyOf(name, Math.min(name.length, MAX_BYTES)));
+    return name.length > MAX_BYTES ? start + "..." : start;
+  }
+
+  static String count(long number, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+  }
+}

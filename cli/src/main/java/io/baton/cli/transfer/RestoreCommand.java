@@ -1,0 +1,49 @@
+package io.baton.cli.transfer;
+
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code baton restore}. */
+@Command(
+    name = "restore",
+    description = {
+      "Load a backup into a running cluster or server, of any number of shards.",
+      "",
+      "Every file is checked before anything is written.",
+      ""
+    })
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+public final class RestoreCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Parameters(index = "0", paramLabel = "DIR", description = "What baton backup wrote.")
+  Path directory;
+
+  @Parameters(index = "1", paramLabel = "TARGET", description = "HOST:PORT of any node.")
+  Endpoint target;
+
+  @Mixin TargetOptions options;
+
+  @Override
+  public Integer call() throws IOException {
+    List<FileImport> imports =
+        Backup.read(directory).shards().stream()
+            .map(
+                part ->
+                    new FileImport(
+                        new DataFiles(List.of(directory.resolve(part.file()))),
+                        SlotSet.parse(part.slots())))
+            .toList();
+    options.importFiles(imports, target, spec.commandLine().getOut());
+    return 0;
+  }
+}

@@ -1,0 +1,139 @@
+package io.baton.cli.transfer;
+
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.Request;
+import io.baton.protocol.runtime.Endpoint;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+
+/** Copies one shard of a live source and then follows it, through lost links and failovers. */
+final class ShardFollower implements Callable<Void> {
+  private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
+  private static final Duration OUTAGE_LIMIT = Duration.ofMinutes(2);
+  private static final Duration ACK_PERIOD = Duration.ofMillis(500);
+  private static final int MAX_COPIES_IN_A_ROW = 3;
+
+  private final Layout source;
+  private final SlotSet slots;
+  private final Layout targetLayout;
+  private final boolean merging;
+  private final Consumer<String> notes;
+  private final LongAdder keys = new LongAdder();
+  private String history = "?";
+  private int copiesInARow;
+  private boolean hasWritten;
+  private long linkedNanos = System.nanoTime();
+  private volatile Endpoint primary;
+
+  /** How much of the stream the target has, or -1 while it has not all of the snapshot. */
+  private volatile long appliedOffset = -1;
+
+  ShardFollower(
+      Layout source, Layout.Shard shard, Layout target, boolean merging, Consumer<String> notes) {
+    this.source = source;
+    this.slots = shard.slots();
+    this.primary = shard.primary();
+    this.targetLayout = target;
+    this.merging = merging;
+    this.notes = notes;
+  }
+
+  long copiedKeys() {
+    return keys.sum();
+  }
+
+  long appliedOffset() {
+    return appliedOffset;
+  }
+
+  /** Asks the source how far its stream has got. */
+  long sourceOffset() throws IOException {
+    return source.info(primary, "replication").number("master_repl_offset");
+  }
+
+  /** Runs until it fails or is interrupted. It must run on a virtual thread for that. */
+  @Override
+  public Void call() throws IOException, InterruptedException {
+    try (Primaries target = Primaries.forImporting(targetLayout)) {
+      Forwarder forwarder = new Forwarder(target, slots, merging);
+      String lastCause = "";
+      while (true) {
+        try (SourceLink link = new SourceLink(primary, source.access(), history, appliedOffset)) {
+          follow(link, target, forwarder);
+        } catch (SourceLink.Lost e) {
+          if (System.nanoTime() - linkedNanos > OUTAGE_LIMIT.toNanos()) {
+            throw e;
+          }
+          Thread.sleep(RETRY_PAUSE);
+          if (!lastCause.equals(e.getMessage())) {
+            lastCause = String.valueOf(e.getMessage());
+            notes.accept("Trying again: " + lastCause);
+          }
+          findPrimary();
+        } catch (ProtocolException e) {
+          throw new IOException("the stream of " + primary + ": " + e.getMessage(), e);
+        }
+      }
+    }
+  }
+
+  private void findPrimary() {
+    try {
+      primary = source.refreshed().shardOf(slots.next(0)).primary();
+    } catch (IOException e) {
+      // The source is down or electing. The next attempt tells the operator.
+    }
+  }
+
+  private void follow(SourceLink link, Primaries target, Forwarder forwarder)
+      throws IOException, ProtocolException {
+    if (link.open(/* snapshotOnly= */ false)) {
+      copy(link, target, forwarder);
+    }
+    history = link.history();
+    Request request = new Request();
+    long ackedNanos = System.nanoTime() - ACK_PERIOD.toNanos();
+    while (true) {
+      boolean asked = false;
+      while (link.next(request)) {
+        asked |= request.count() > 0 && request.is(0, "REPLCONF");
+        forwarder.forward(request);
+        copiesInARow = 0;
+      }
+      target.drain();
+      appliedOffset = link.offset();
+      linkedNanos = System.nanoTime();
+      if (asked || linkedNanos - ackedNanos >= ACK_PERIOD.toNanos()) {
+        ackedNanos = linkedNanos;
+        link.acknowledge();
+      }
+      link.receive();
+    }
+  }
+
+  private void copy(SourceLink link, Primaries target, Forwarder forwarder) throws IOException {
+    if (++copiesInARow > MAX_COPIES_IN_A_ROW) {
+      throw new IOException(
+          primary + " keeps dropping the link; raise its client-output-buffer-limit for replicas");
+    }
+    history = "?";
+    appliedOffset = -1;
+    if (hasWritten) {
+      notes.accept("Copying " + primary + " again, since it cannot go on where it left off");
+      forwarder.clear();
+      keys.reset();
+    }
+    hasWritten = true;
+    forwarder.select(0);
+    try (var scanner = new SnapshotScanner(new KeyCopier(target, forwarder, slots, keys))) {
+      link.readSnapshot(scanner.newReader(), OutputStream.nullOutputStream());
+    } finally {
+      linkedNanos = System.nanoTime();
+    }
+  }
+}

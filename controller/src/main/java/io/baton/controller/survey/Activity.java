@@ -1,0 +1,62 @@
+package io.baton.controller.survey;
+
+import io.baton.controller.model.Status;
+import io.baton.protocol.InfoFields;
+import io.baton.protocol.command.CommandSpec;
+import io.baton.protocol.command.CommandSpecs;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A node's running totals of the commands that read or write data.
+ *
+ * @param roundTripMicros how long it took to answer the controller just now
+ */
+public record Activity(String runId, long commands, long commandMicros, long roundTripMicros) {
+  private static final Pattern TOTALS = Pattern.compile("calls=(\\d{1,18}),usec=(\\d{1,18})");
+  private static final List<String> DATA_FIELDS =
+      CommandSpecs.ALL.stream()
+          .filter(CommandSpec::usesData)
+          .map(spec -> "cmdstat_" + spec.name())
+          .toList();
+
+  /** Asks the nodes that have just answered. */
+  public static CompletableFuture<List<Activity>> of(Session session, Status status) {
+    List<Status.Node> nodes =
+        status.shards().stream()
+            .flatMap(shard -> shard.nodes().stream())
+            .filter(node -> node.health() != Status.Health.UNREACHABLE)
+            .toList();
+    return Session.forEach(nodes, node -> Obstacle.tolerate(ask(session, node)))
+        .thenApply(answers -> answers.stream().flatMap(Optional::stream).toList());
+  }
+
+  private static CompletableFuture<Activity> ask(Session session, Status.Node node) {
+    long start = session.clock().nanos();
+    return session
+        .nodes()
+        .ask(node.address(), _ -> (session.clock().nanos() - start) / 1000, "PING")
+        .thenCompose(
+            micros ->
+                session
+                    .nodes()
+                    .info(node.address(), "INFO", "commandstats")
+                    .thenApply(info -> sum(node.runId(), info, micros)));
+  }
+
+  private static Activity sum(String runId, InfoFields info, long roundTripMicros) {
+    long commands = 0;
+    long micros = 0;
+    for (String field : DATA_FIELDS) {
+      Matcher totals = TOTALS.matcher(info.text(field));
+      if (totals.lookingAt()) {
+        commands += Long.parseLong(totals.group(1));
+        micros += Long.parseLong(totals.group(2));
+      }
+    }
+    return new Activity(runId, commands, micros, roundTripMicros);
+  }
+}

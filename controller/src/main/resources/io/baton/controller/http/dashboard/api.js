@@ -1,0 +1,33 @@
+const TOKEN = "baton-token";
+
+/** The controller answered, and said no. */
+export class Refusal extends Error {
+  constructor(body) {
+    super(body.message);
+    this.code = body.error;
+  }
+}
+
+export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
+
+/** Gets a resource or, given a body, posts to it. */
+export async function request(path, body) {
+  const token = sessionStorage.getItem(TOKEN);
+  const response = await fetch(`v1/${path}`, {
+    method: body ? "POST" : "GET",
+    body: body && JSON.stringify(body),
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    signal: AbortSignal.timeout(body ? 60_000 : 15_000),
+  });
+  const answer = await response.json();
+  if (!response.ok) throw new Refusal(answer);
+  return answer;
+}
+
+/** Runs a task again and again, never twice at once. */
+export async function every(millis, task, onFailure) {
+  for (;;) {
+    await task().catch(onFailure);
+    await new Promise((resolve) => setTimeout(resolve, millis));
+  }
+}

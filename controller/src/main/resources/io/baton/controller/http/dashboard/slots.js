@@ -1,0 +1,81 @@
+import { every, request } from "./api.js";
+import { byId, bytes, micros, ranges, shardColour } from "./dom.js";
+
+const SLOTS = 16384;
+const REFRESH_MILLIS = 5000;
+const map = byId("map");
+const STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -map.width, ArrowDown: map.width };
+
+let shards = [];
+let owners = [];
+let measured = { by: "owner" };
+let chosen = null;
+
+const colouring = () => byId("colouring").querySelector(":checked").value;
+const amount = (value) => (measured.by === "load" ? `${micros(value)} of CPU a second` : bytes(value));
+
+export function showSlots(cluster) {
+  shards = cluster.shards;
+  owners = new Array(SLOTS).fill(-1);
+  shards.forEach((shard, index) => ranges(shard.slots).forEach(([first, last]) => owners.fill(index, first, last + 1)));
+  draw();
+}
+
+async function measure() {
+  const by = colouring();
+  const answer = by === "owner" ? {} : await request(`slots/${by}`).catch((failure) => ({ failure }));
+  if (by === colouring()) measured = { by, ...answer };
+  draw();
+}
+
+function draw() {
+  const values = measured.by === colouring() ? measured.values : undefined;
+  const peak = values ? Math.max(...values) : 0;
+  const canvas = map.getContext("2d");
+  canvas.clearRect(0, 0, map.width, map.height);
+  owners.forEach((owner, slot) => {
+    const ownersColour = owner < 0 ? "#b3261e" : shardColour(owner);
+    // The root keeps ordinary slots visible beside one that is far above them.
+    canvas.globalAlpha = values ? 0.06 + 0.94 * Math.sqrt(values[slot] / (peak || 1)) : 1;
+    canvas.fillStyle = values ? "#c2511a" : ownersColour;
+    canvas.fillRect(slot % map.width, Math.floor(slot / map.width), 1, 1);
+  });
+  const marked = chosen ?? values?.indexOf(peak);
+  if (marked !== undefined) {
+    canvas.globalAlpha = 1;
+    canvas.strokeStyle = getComputedStyle(map).color;
+    canvas.strokeRect((marked % map.width) - 1.5, Math.floor(marked / map.width) - 1.5, 4, 4);
+  }
+  const caption = describe(values, peak);
+  if (byId("slot").textContent !== caption) byId("slot").textContent = caption;
+}
+
+function describe(values, peak) {
+  if (colouring() !== "owner" && !values) return measured.failure?.message ?? "Measuring…";
+  if (chosen === null && !values) return "Point at a slot, or use the arrow keys.";
+  const slot = chosen ?? values.indexOf(peak);
+  const owner = shards[owners[slot]]?.nodes[0].address ?? "no node";
+  return `${chosen === null ? "Highest: slot" : "Slot"} ${slot} on ${owner}${values ? `, ${amount(values[slot])}` : ""}`;
+}
+
+function choose(slot) {
+  chosen = slot === null ? null : Math.min(SLOTS - 1, Math.max(0, slot));
+  draw();
+}
+
+map.addEventListener("pointermove", ({ offsetX, offsetY }) => {
+  const row = Math.floor((offsetY * map.height) / map.clientHeight);
+  choose(row * map.width + Math.floor((offsetX * map.width) / map.clientWidth));
+});
+map.addEventListener("keydown", (event) => {
+  if (event.key in STEPS) {
+    event.preventDefault();
+    choose(chosen === null ? 0 : chosen + STEPS[event.key]);
+  }
+});
+["pointerleave", "blur"].forEach((name) => map.addEventListener(name, () => choose(null)));
+byId("colouring").addEventListener("change", () => {
+  draw();
+  measure();
+});
+every(REFRESH_MILLIS, measure);

@@ -1,0 +1,229 @@
+package io.baton.net;
+
+import io.baton.protocol.runtime.ClientProof;
+import io.baton.protocol.runtime.Endpoint;
+import io.netty.handler.ssl.CipherSuiteConverter;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.SignatureException;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/** What one side needs for TLS: whom it trusts, and who it is. It does not change. */
+public final class Tls {
+  private static final char[] NO_PASSWORD = {};
+
+  private final KeyManager[] keys;
+  private final TrustManager[] trust;
+  private final SSLContext context;
+  private final ClientProof clientProof;
+  private final List<String> protocols;
+  private final List<String> ciphers;
+
+  /** A certificate, followed by those that lead to its authority, and its key. */
+  public record Identity(Path certificate, Path key, String password) {
+    /** Without the password. */
+    @Override
+    public String toString() {
+      return certificate.toString();
+    }
+  }
+
+  private Tls(
+      KeyManager[] keys,
+      TrustManager[] trust,
+      SSLContext context,
+      ClientProof clientProof,
+      List<String> protocols,
+      List<String> ciphers) {
+    this.keys = keys;
+    this.trust = trust;
+    this.context = context;
+    this.clientProof = clientProof;
+    this.protocols = protocols;
+    this.ciphers = ciphers;
+  }
+
+  /**
+   * Reads PEM files. As a server, the result demands certificates.
+   *
+   * @param authorities if there are none, those that the JDK trusts
+   */
+  public static Tls load(@Nullable Identity identity, List<Path> authorities) throws IOException {
+    try {
+      KeyManager[] keys = identity == null ? new KeyManager[0] : keysOf(identity);
+      TrustManager[] trust = trustIn(authorities);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(keys, trust, null);
+      SSLParameters usual = context.getDefaultSSLParameters();
+      return new Tls(
+          keys,
+          trust,
+          context,
+          ClientProof.YES,
+          List.of(usual.getProtocols()),
+          List.of(usual.getCipherSuites()));
+    } catch (GeneralSecurityException e) {
+      throw new IOException("cannot set up TLS: " + e.getMessage(), e);
+    }
+  }
+
+  public Tls asking(ClientProof proof) {
+    return new Tls(keys, trust, context, proof, protocols, ciphers);
+  }
+
+  /**
+   * With fewer versions or ciphers. An empty list leaves the JDK's choice.
+   *
+   * @param olderCiphers for TLS 1.2, by their standard or OpenSSL names
+   * @param suites for TLS 1.3
+   */
+  public Tls limitedTo(List<String> versions, List<String> olderCiphers, List<String> suites)
+      throws IOException {
+    List<String> older =
+        olderCiphers.stream()
+            .map(name -> Objects.requireNonNullElse(CipherSuiteConverter.toJava(name, "TLS"), name))
+            .toList();
+    List<String> chosen =
+        new ArrayList<>(
+            choose(suites, ciphers.stream().filter(c -> !c.contains("_WITH_")).toList()));
+    chosen.addAll(choose(older, ciphers.stream().filter(c -> c.contains("_WITH_")).toList()));
+    return new Tls(keys, trust, context, clientProof, choose(versions, protocols), chosen);
+  }
+
+  public SSLContext context() {
+    return context;
+  }
+
+  public boolean hasIdentity() {
+    return keys.length > 0;
+  }
+
+  /** Only if it {@link #hasIdentity}. */
+  public KeyManager keyManager() {
+    return keys[0];
+  }
+
+  public TrustManager trustManager() {
+    return trust[0];
+  }
+
+  /** Those of a server. A client takes no notice of what they ask of clients. */
+  public SSLParameters parameters() {
+    var parameters =
+        new SSLParameters(ciphers.toArray(String[]::new), protocols.toArray(String[]::new));
+    parameters.setWantClientAuth(clientProof == ClientProof.OPTIONAL);
+    if (clientProof == ClientProof.YES) {
+      parameters.setNeedClientAuth(true);
+    }
+    return parameters;
+  }
+
+  SSLEngine serverEngine() {
+    return configured(context.createSSLEngine(), /* client= */ false);
+  }
+
+  /** As in Valkey, the authority vouches for a node, whose name is not checked. */
+  SSLEngine clientEngine(Endpoint server) {
+    return configured(context.createSSLEngine(server.host(), server.port()), /* client= */ true);
+  }
+
+  /** Shakes hands on a connected socket. */
+  Socket secure(Socket plain, Endpoint server) throws IOException {
+    var socket =
+        (SSLSocket)
+            context.getSocketFactory().createSocket(plain, server.host(), server.port(), true);
+    socket.setSSLParameters(parameters());
+    socket.startHandshake();
+    return socket;
+  }
+
+  private SSLEngine configured(SSLEngine engine, boolean client) {
+    engine.setUseClientMode(client);
+    engine.setSSLParameters(parameters());
+    return engine;
+  }
+
+  private static List<String> choose(List<String> wanted, List<String> offered) throws IOException {
+    List<String> chosen =
+        offered.stream()
+            .filter(name -> wanted.isEmpty() || wanted.stream().anyMatch(name::equalsIgnoreCase))
+            .toList();
+    for (String name : wanted) {
+      if (chosen.stream().noneMatch(name::equalsIgnoreCase)) {
+        throw new IOException("'" + name + "' is not among " + String.join(", ", offered));
+      }
+    }
+    return chosen;
+  }
+
+  private static KeyManager[] keysOf(Identity identity)
+      throws IOException, GeneralSecurityException {
+    List<X509Certificate> chain = Pem.certificates(identity.certificate);
+    PrivateKey key = Pem.key(identity.key, identity.password);
+    if (!belongTogether(key, chain.getFirst())) {
+      throw new IOException(identity.key + " is not the key of " + identity.certificate);
+    }
+    KeyStore store = emptyStore();
+    store.setKeyEntry("own", key, NO_PASSWORD, chain.toArray(X509Certificate[]::new));
+    var factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+    factory.init(store, NO_PASSWORD);
+    return factory.getKeyManagers();
+  }
+
+  private static boolean belongTogether(PrivateKey key, X509Certificate certificate)
+      throws GeneralSecurityException {
+    Signature signature =
+        Signature.getInstance(
+            switch (key.getAlgorithm()) {
+              case "RSA" -> "SHA256withRSA";
+              case "EC" -> "SHA256withECDSA";
+              default -> key.getAlgorithm();
+            });
+    signature.initSign(key);
+    byte[] signed = signature.sign();
+    try {
+      signature.initVerify(certificate.getPublicKey());
+      return signature.verify(signed);
+    } catch (InvalidKeyException | SignatureException e) {
+      return false;
+    }
+  }
+
+  private static TrustManager[] trustIn(List<Path> authorities)
+      throws IOException, GeneralSecurityException {
+    KeyStore store = emptyStore();
+    for (Path file : authorities) {
+      for (X509Certificate certificate : Pem.certificates(file)) {
+        store.setCertificateEntry("authority-" + store.size(), certificate);
+      }
+    }
+    var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    factory.init(authorities.isEmpty() ? null : store);
+    return factory.getTrustManagers();
+  }
+
+  /** It never leaves memory, and this kind spends no time on encrypting its keys. */
+  private static KeyStore emptyStore() throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    return store;
+  }
+}

@@ -1,0 +1,46 @@
+package io.baton.node.access;
+
+import io.baton.node.Stats.Counter;
+
+/**
+ * Why something was not allowed.
+ *
+ * @param object the command, key, channel or database at fault
+ */
+public record Denial(Reason reason, String object) {
+  /** When selectors deny for different reasons, the latest of these is reported. */
+  public enum Reason {
+    DATABASE(Counter.ACL_ACCESS_DENIED_DB),
+    COMMAND(Counter.ACL_ACCESS_DENIED_CMD),
+    KEY(Counter.ACL_ACCESS_DENIED_KEY),
+    CHANNEL(Counter.ACL_ACCESS_DENIED_CHANNEL),
+    AUTH(Counter.ACL_ACCESS_DENIED_AUTH);
+
+    final Counter counter;
+
+    Reason(Counter counter) {
+      this.counter = counter;
+    }
+  }
+
+  /** For a client, which is not told which of its keys or channels was at fault. */
+  String brief(User user) {
+    return switch (reason) {
+      case KEY -> "No permissions to access a key";
+      case CHANNEL -> "No permissions to access a channel";
+      case DATABASE -> "No permissions to access database";
+      case COMMAND, AUTH -> inFull(user);
+    };
+  }
+
+  public String inFull(User user) {
+    String deed =
+        switch (reason) {
+          case KEY -> "access the '" + object + "' key";
+          case CHANNEL -> "access the '" + object + "' channel";
+          case DATABASE -> "access database " + object;
+          case COMMAND, AUTH -> "run the '" + object + "' command";
+        };
+    return ByteText.readable("User " + user.name() + " has no permissions to " + deed);
+  }
+}

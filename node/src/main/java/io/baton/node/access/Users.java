@@ -1,0 +1,202 @@
+package io.baton.node.access;
+
+import static io.baton.node.access.RuleException.require;
+import static io.baton.node.config.SecurityDirectives.ACLFILE;
+import static io.baton.node.config.SecurityDirectives.ACL_PUBSUB_DEFAULT;
+import static io.baton.node.config.SecurityDirectives.REQUIREPASS;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.Node;
+import io.baton.node.client.Connection;
+import io.baton.node.config.Directives;
+import io.baton.node.config.SecurityDirectives;
+import io.baton.node.config.Settings;
+import io.baton.node.pubsub.Topic;
+import io.baton.protocol.runtime.Disk;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A node's users. A change reaches their connections at once. */
+public final class Users {
+  private static final int MAX_USERS = 100_000;
+  private static final String TOO_MANY = "a node has at most " + MAX_USERS + " users";
+  private static final int MAX_FILE_BYTES = 64 << 20;
+
+  private final Node node;
+  private final Settings settings;
+  private Map<String, User> byName = new TreeMap<>();
+
+  /** Whether rules have shaped the default user, and not requirepass alone. */
+  private boolean defaultHasRules;
+
+  public Users(Node node) {
+    this.node = node;
+    this.settings = node.settings();
+    byName.put(User.DEFAULT_NAME, standardUser());
+    settings.onChange(REQUIREPASS, () -> put(defaultUser().with(passwordRules(), false)));
+  }
+
+  /**
+   * Takes the users that the configuration or the ACL file has.
+   *
+   * @throws RuleException naming the user or line at fault
+   */
+  public void loadAtStart() throws IOException {
+    Path file = file();
+    if (file != null) {
+      load(read(file, node.environment().disk()));
+      return;
+    }
+    Map<String, User> declared = new HashMap<>();
+    for (List<String> words : settings.users()) {
+      try {
+        declare(words.stream().map(ByteText::of).toList(), declared);
+      } catch (RuleException e) {
+        throw new RuleException("user " + words.getFirst() + ": " + e.getMessage());
+      }
+    }
+    replaceAll(declared);
+  }
+
+  /** The ACL file, if there is one. */
+  public @Nullable Path file() {
+    String name = settings.get(ACLFILE);
+    return name.isEmpty() ? null : settings.get(Directives.DIR).resolve(name);
+  }
+
+  public static String read(Path file, Disk disk) throws IOException {
+    try (InputStream in = disk.open(file).orElseThrow(() -> new IOException("no file " + file))) {
+      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+      if (bytes.length > MAX_FILE_BYTES) {
+        throw new IOException(file + " is over 64 MB");
+      }
+      return ByteText.of(bytes);
+    }
+  }
+
+  /**
+   * Replaces all users with those of an ACL file, or none.
+   *
+   * @throws RuleException naming the line at fault
+   */
+  public void load(String content) {
+    Map<String, User> declared = new HashMap<>();
+    int number = 0;
+    for (String line : content.replaceFirst("^\357\273\277", "").lines().toList()) {
+      number++;
+      List<String> words = List.of(line.trim().split("[ \\t]+", -1));
+      if (words.getFirst().isEmpty() || words.getFirst().startsWith("#")) {
+        continue;
+      }
+      try {
+        require(
+            words.size() > 1 && words.getFirst().equalsIgnoreCase("user"),
+            "a line should start with user keyword followed by the username");
+        declare(words.subList(1, words.size()), declared);
+      } catch (RuleException e) {
+        throw new RuleException(file() + ":" + number + ": " + e.getMessage());
+      }
+    }
+    replaceAll(declared);
+  }
+
+  public User defaultUser() {
+    return requireNonNull(byName.get(User.DEFAULT_NAME));
+  }
+
+  public @Nullable User named(String name) {
+    return byName.get(name);
+  }
+
+  /** In the order of their names. */
+  public List<User> all() {
+    return List.copyOf(byName.values());
+  }
+
+  /** The lines that CONFIG REWRITE is to write. */
+  public List<String> configurationLines() {
+    return all().stream()
+        .filter(user -> file() == null && (defaultHasRules || !user.equals(defaultUser())))
+        .map(User::line)
+        .toList();
+  }
+
+  /** Applies all of the rules or, by throwing a {@link RuleException}, none. */
+  public void set(String name, List<String> rules) {
+    User old = byName.get(name);
+    require(old != null || byName.size() < MAX_USERS, TOO_MANY);
+    put((old == null ? new User(name, allChannels()) : old).with(rules, allChannels()));
+    defaultHasRules |= name.equals(User.DEFAULT_NAME);
+  }
+
+  /** Returns how many of them there were. */
+  public int delete(List<String> names) {
+    require(!names.contains(User.DEFAULT_NAME), "The 'default' user cannot be removed");
+    int before = byName.size();
+    names.forEach(byName::remove);
+    reviewConnections();
+    return before - byName.size();
+  }
+
+  private void put(User user) {
+    if (byName.put(user.name(), user) != null) {
+      reviewConnections();
+    }
+  }
+
+  private void declare(List<String> words, Map<String, User> declared) {
+    String name = words.getFirst();
+    require(!declared.containsKey(name), "Duplicate user '" + ByteText.readable(name) + "' found");
+    require(declared.size() < MAX_USERS, TOO_MANY);
+    List<String> rules = words.subList(1, words.size());
+    declared.put(name, new User(name, allChannels()).with(rules, allChannels()));
+  }
+
+  private void replaceAll(Map<String, User> declared) {
+    defaultHasRules = declared.containsKey(User.DEFAULT_NAME);
+    byName = new TreeMap<>(declared);
+    byName.putIfAbsent(User.DEFAULT_NAME, standardUser());
+    reviewConnections();
+  }
+
+  private void reviewConnections() {
+    for (Connection connection : node.connections().all()) {
+      User user = byName.get(connection.login().user().name());
+      if (user == null || !keepsSubscriptions(user, connection)) {
+        connection.dismiss();
+      } else {
+        connection.login().renew(user);
+      }
+    }
+  }
+
+  private static boolean keepsSubscriptions(User user, Connection connection) {
+    return !connection.isSubscriber()
+        || Stream.of(Topic.Kind.values())
+            .flatMap(kind -> connection.subscriptions().of(kind).stream())
+            .allMatch(
+                topic -> user.mayUseChannel(topic.name(), topic.kind() == Topic.Kind.PATTERN));
+  }
+
+  private User standardUser() {
+    return new User(User.DEFAULT_NAME, true)
+        .with(List.of("on", "allkeys", "allcommands"), true)
+        .with(passwordRules(), true);
+  }
+
+  private List<String> passwordRules() {
+    String password = settings.get(REQUIREPASS);
+    return List.of("resetpass", password.isEmpty() ? "nopass" : ">" + ByteText.of(password));
+  }
+
+  private boolean allChannels() {
+    return settings.get(ACL_PUBSUB_DEFAULT) == SecurityDirectives.Channels.ALLCHANNELS;
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Users, their rights, and the checks on every command. Names, patterns and passwords are any
+ * bytes, so texts here have one byte in each character.
+ */
+@NullMarked
+package io.baton.node.access;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,388 @@
+package io.baton.node.aof;
+
+import static io.baton.node.config.Directives.APPENDDIRNAME;
+import static io.baton.node.config.Directives.APPENDFILENAME;
+import static io.baton.node.config.Directives.APPENDFSYNC;
+import static io.baton.node.config.Directives.APPENDONLY;
+import static io.baton.node.config.Directives.AUTO_AOF_REWRITE_MIN_SIZE;
+import static io.baton.node.config.Directives.AUTO_AOF_REWRITE_PERCENTAGE;
+import static io.baton.node.config.Directives.DIR;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.Node;
+import io.baton.node.client.Output;
+import io.baton.node.config.FsyncPolicy;
+import io.baton.node.config.Settings;
+import io.baton.node.replication.Position;
+import io.baton.node.replication.Replication;
+import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.runtime.Worker;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps every write on disk, in a base that is a snapshot and increments that are commands.
+ *
+ * <pre>
+ * OFF ─→ WITHOUT_BASE ⇄ BUILDING ─→ LIVE
+ *             ↑                      │  a full sync, or writes that the disk has lost
+ *             └──────────────────────┘
+ * </pre>
+ */
+public final class AppendOnlyFile {
+  private static final long RETRY_MILLIS = 2000;
+  private static final int MAX_RETRY_DOUBLINGS = 8;
+
+  /** A rebalance is many moves, and one rewrite at its end is enough. */
+  private static final long CALM_AFTER_MOVES_MILLIS = 10_000;
+
+  private enum State {
+    OFF,
+    /** The files hold older data, or none. Writes are not kept until a rewrite begins. */
+    WITHOUT_BASE,
+    /** Writes are kept, but count only once the rewrite has written their base. */
+    BUILDING,
+    LIVE
+  }
+
+  /** What a stretch of a client's output waits for. */
+  private record Delay(@Nullable LogWriter writer, long batch, boolean outlastsFailure) {}
+
+  private final Node node;
+  private final Settings settings;
+  private final Clock clock;
+  private final Worker worker;
+  private final Worker baseWorker;
+  private final LogFiles files;
+  private final SyncWaiters waiters = new SyncWaiters();
+  private State state = State.OFF;
+  private @Nullable LogWriter writer;
+  private @Nullable LogRewrite rewrite;
+
+  /** False from CONFIG SET until the first base is written, so that clients do not wait for it. */
+  private boolean promised = true;
+
+  private boolean rewriteWanted;
+  private long rewrites;
+  private int rewriteFailures;
+  private long retryAtMillis;
+  private long calmAtMillis = Long.MAX_VALUE;
+
+  /** The size of the files, less all that the present writer has taken. */
+  private long earlierBytes;
+
+  private long bytesAfterRewrite;
+  private String failure = "";
+
+  public AppendOnlyFile(Node node) {
+    this.node = node;
+    this.settings = node.settings();
+    this.clock = node.environment().clock();
+    this.worker = node.environment().workers().get();
+    this.baseWorker = node.environment().workers().get();
+    this.files =
+        new LogFiles(
+            node.environment().disk(),
+            settings.get(DIR).resolve(settings.get(APPENDDIRNAME)),
+            settings.get(APPENDFILENAME));
+  }
+
+  /** Begins to follow the appendonly directive, once the data is loaded. */
+  public void start() {
+    followDirective();
+    settings.onChange(
+        APPENDONLY,
+        () -> {
+          promised = false;
+          followDirective();
+        });
+  }
+
+  /** Takes commands that are about to be added to the replication stream. */
+  public void append(int database, byte[] commands, int from, int length) {
+    if (writer != null) {
+      Replication stream = node.replication();
+      writer
+          .edit()
+          .streamed(stream.history().id(), stream.offset(), database, commands, from, length);
+    }
+  }
+
+  /** Takes a writable replica's own command. */
+  public void appendAside(int database, byte[] command, int from, int length) {
+    if (writer != null) {
+      writer.edit().aside(database, command, from, length);
+    }
+  }
+
+  /** Says that a full sync has replaced the data. The files stay until new ones are whole. */
+  public void dataReplaced() {
+    if (state != State.OFF) {
+      stopWriting(State.WITHOUT_BASE);
+      retryAtMillis = 0;
+      rewriteIfDue();
+    }
+  }
+
+  /** Says that a record which only Baton understands has changed which keys there are. */
+  public void slotsMoved() {
+    calmAtMillis = clock.millis() + CALM_AFTER_MOVES_MILLIS;
+  }
+
+  /** Whether a reply may have to wait for the disk. */
+  public boolean guardsReplies() {
+    return promised && state != State.OFF && settings.get(APPENDFSYNC) == FsyncPolicy.ALWAYS;
+  }
+
+  /**
+   * Keeps back what a client is sent from now on, until all that it may tell of is durable. A
+   * reader does not wait for a failing disk, or for a base.
+   */
+  public void guard(Output output, boolean writes) {
+    if (writes) {
+      waitUnlessWaiting(output, true);
+    } else if (state == State.LIVE
+        && !requireNonNull(writer).isSynced()
+        && !writer.isFailing()
+        && !node.replication().isReplica()) {
+      waitUnlessWaiting(output, false);
+    }
+  }
+
+  /** Runs an action once all writes so far are durable, however long that takes. */
+  public void whenSynced(Runnable action) {
+    await(action, null);
+  }
+
+  /** Makes all durable before the node stops, with the place from which it can resync. */
+  public void finish(Runnable onSynced, Consumer<String> onFailed) {
+    Position here = node.replication().position();
+    if (writer != null && here != null) {
+      writer.edit().mark(here.history(), here.offset(), here.database());
+    }
+    await(onSynced, onFailed);
+  }
+
+  /** BGREWRITEAOF. With appendonly off, the files are written once and not kept up. */
+  public void requestRewrite() {
+    rewriteWanted = true;
+    node.environment().scheduler().endOfTurn(this::rewriteIfDue);
+  }
+
+  public void tick() {
+    if (writer != null) {
+      writer.tick();
+    }
+    rewriteIfDue();
+  }
+
+  public void close() {
+    if (writer != null || rewrite != null) {
+      stopWriting(State.OFF);
+    }
+  }
+
+  public boolean isEnabled() {
+    return state != State.OFF;
+  }
+
+  public boolean isRewriting() {
+    return rewrite != null || rewriteWanted;
+  }
+
+  /** How much of the replication stream is durable here, or -1 if none is. */
+  public long syncedOffset() {
+    return state == State.LIVE ? requireNonNull(writer).syncedOffset() : -1;
+  }
+
+  /** Why writes cannot be kept just now, or null if they can. */
+  public @Nullable String obstacle() {
+    boolean blocked =
+        switch (state) {
+          case OFF -> false;
+          case WITHOUT_BASE, BUILDING -> rewriteFailures > 0;
+          case LIVE -> requireNonNull(writer).isFailing();
+        };
+    return blocked ? failure : null;
+  }
+
+  /** What INFO tells. */
+  public record Figures(
+      long rewrites, int rewriteFailures, long bytes, long baseBytes, long unwrittenBytes) {}
+
+  public Figures figures() {
+    long unwritten = writer == null ? 0 : writer.unwrittenBytes();
+    return new Figures(rewrites, rewriteFailures, bytes(), bytesAfterRewrite, unwritten);
+  }
+
+  LogFiles files() {
+    return files;
+  }
+
+  Worker worker() {
+    return worker;
+  }
+
+  /** Says that the files hold the data as it is now, and are open. */
+  void continueAfter(long baseBytes, long loadedBytes) {
+    state = State.LIVE;
+    writer = new LogWriter(node, this);
+    earlierBytes = loadedBytes;
+    bytesAfterRewrite = baseBytes;
+  }
+
+  /** Whether anyone waits for a batch that is not yet synced. */
+  boolean hasWaiters() {
+    return writer != null && waiters.awaitsBatchAfter(writer.syncedBatches());
+  }
+
+  void synced() {
+    if (state == State.LIVE) {
+      waiters.releaseUpTo(requireNonNull(writer).syncedBatches());
+      node.replication().synced();
+    }
+  }
+
+  void writeFailed(String cause) {
+    failure = cause;
+    waiters.fail(cause);
+  }
+
+  /** The files can no longer be continued, so only a rewrite helps. */
+  void broken(String cause) {
+    stopWriting(State.WITHOUT_BASE);
+    rewriteFailed(cause);
+  }
+
+  private void followDirective() {
+    if (settings.get(APPENDONLY)) {
+      node.replication().activate();
+      if (state == State.OFF) {
+        stopWriting(State.WITHOUT_BASE);
+        rewriteFailures = 0;
+        retryAtMillis = 0;
+        requestRewrite();
+      }
+    } else if (state != State.OFF) {
+      if (writer != null) {
+        writer.endFile();
+      }
+      stopWriting(State.OFF);
+      waiters.releaseUpTo(Long.MAX_VALUE);
+    }
+  }
+
+  /** One wait serves all of a client's replies that depend on the same batch. */
+  private void waitUnlessWaiting(Output output, boolean writes) {
+    long batch = writer == null ? 0 : writer.openBatch();
+    Delay delay = new Delay(writer, batch, writes);
+    if (!output.isDelayedFor(delay)) {
+      Runnable release = output.delay(delay);
+      await(release, writes ? null : _ -> release.run());
+    }
+  }
+
+  private void await(Runnable onSynced, @Nullable Consumer<String> onFailed) {
+    if (state == State.OFF) {
+      onSynced.run();
+    } else if (writer == null) {
+      waiters.add(0, onSynced, onFailed);
+    } else {
+      waiters.add(writer.openBatch(), onSynced, onFailed);
+      writer.flushSoon();
+    }
+  }
+
+  private long bytes() {
+    return earlierBytes + (writer == null ? 0 : writer.totalBytes());
+  }
+
+  private void rewriteIfDue() {
+    if (rewrite != null || node.dataset().effects().isInAtomic()) {
+      return;
+    }
+    if (rewriteWanted || (clock.millis() >= retryAtMillis && needsRewrite())) {
+      beginRewrite();
+    }
+  }
+
+  private boolean needsRewrite() {
+    if (state != State.LIVE) {
+      return state == State.WITHOUT_BASE;
+    }
+    int percent = settings.get(AUTO_AOF_REWRITE_PERCENTAGE);
+    boolean grown =
+        percent > 0
+            && bytes() > settings.get(AUTO_AOF_REWRITE_MIN_SIZE)
+            && bytes() >= bytesAfterRewrite * (1 + percent / 100.0);
+    boolean moved = clock.millis() >= calmAtMillis && !node.moves().hasOpenJob();
+    return (grown || moved) && obstacle() == null;
+  }
+
+  private void beginRewrite() {
+    rewriteWanted = false;
+    long startMillis = clock.millis();
+    if (state == State.WITHOUT_BASE) {
+      state = State.BUILDING;
+      writer = new LogWriter(node, this);
+    } else if (writer != null) {
+      writer.endFile();
+    }
+    long replacedBytes = writer == null ? 0 : writer.totalBytes();
+    long calmBefore = calmAtMillis;
+    LongConsumer done =
+        baseBytes -> {
+          node.log().info("Rewrote the append-only file in {} ms", clock.millis() - startMillis);
+          calmAtMillis = calmAtMillis == calmBefore ? Long.MAX_VALUE : calmAtMillis;
+          earlierBytes = baseBytes - replacedBytes;
+          rewritten();
+        };
+    rewrite = new LogRewrite(node, baseWorker, done, this::rewriteFailed);
+    rewrite.start(state == State.LIVE);
+  }
+
+  private void rewritten() {
+    rewrite = null;
+    rewrites++;
+    rewriteFailures = 0;
+    bytesAfterRewrite = bytes();
+    if (state == State.OFF) {
+      stopWriting(State.OFF);
+    } else {
+      state = State.LIVE;
+      promised = true;
+      synced();
+    }
+  }
+
+  private void rewriteFailed(String cause) {
+    node.log().warn("Cannot rewrite the append-only file: {}", cause);
+    rewrite = null;
+    int doublings = state == State.LIVE ? Math.min(rewriteFailures, MAX_RETRY_DOUBLINGS) : 0;
+    retryAtMillis = clock.millis() + (RETRY_MILLIS << doublings);
+    rewriteFailures++;
+    if (state != State.LIVE) {
+      stopWriting(state == State.OFF ? State.OFF : State.WITHOUT_BASE);
+      writeFailed(cause);
+    }
+  }
+
+  private void stopWriting(State next) {
+    state = next;
+    if (rewrite != null) {
+      rewrite.cancel();
+      rewrite = null;
+    }
+    if (writer != null) {
+      writer.abandon();
+      writer = null;
+    }
+    earlierBytes = 0;
+    waiters.moveToBase();
+    worker.submit(
+        files::close,
+        () -> {},
+        e -> node.log().warn("Cannot close the append-only file: {}", e.getMessage()));
+  }
+}

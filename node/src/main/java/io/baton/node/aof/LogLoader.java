@@ -1,0 +1,205 @@
+package io.baton.node.aof;
+
+import static io.baton.node.config.Directives.AOF_LOAD_TRUNCATED;
+import static io.baton.node.config.Directives.APPENDFILENAME;
+import static io.baton.node.config.Directives.DIR;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.Node;
+import io.baton.node.aof.Manifest.Kind;
+import io.baton.node.aof.Manifest.Part;
+import io.baton.node.command.Call;
+import io.baton.node.command.Replayer;
+import io.baton.node.data.Dataset;
+import io.baton.node.move.Moves;
+import io.baton.node.persistence.DataFileReader;
+import io.baton.node.persistence.FileFeed;
+import io.baton.node.persistence.Load;
+import io.baton.node.replication.Position;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.runtime.Worker;
+import io.baton.store.rdb.RdbException;
+import io.baton.store.rdb.RdbReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Loads the append-only file at start-up, or the data file if there is none yet. */
+public final class LogLoader {
+  private final Node node;
+  private final LogFiles files;
+  private final Worker worker;
+  private final Consumer<@Nullable Position> onLoaded;
+  private final Deque<Part> parts = new ArrayDeque<>();
+  private @Nullable Position position;
+  private boolean hasData;
+  private long baseBytes;
+  private long loadedBytes;
+
+  /** Calls back once the data is in the node, with its place in the stream, or fails the host. */
+  public LogLoader(Node node, Consumer<@Nullable Position> onLoaded) {
+    this.node = node;
+    this.files = node.appendOnlyFile().files();
+    this.worker = node.appendOnlyFile().worker();
+    this.onLoaded = onLoaded;
+  }
+
+  public void start() {
+    submit(() -> parts.addAll(files.readManifest().inOrder()), this::manifestRead);
+  }
+
+  private void manifestRead() {
+    if (!parts.isEmpty()) {
+      loadNextPart();
+      return;
+    }
+    // Before version 7, Redis kept everything in one file.
+    Path single = node.settings().get(DIR).resolve(node.settings().get(APPENDFILENAME));
+    Runnable loaded =
+        () -> {
+          node.log().info("Loaded {}, which {} will replace", single, files.manifestFile());
+          onLoaded.accept(position);
+        };
+    new PartReader(single, /* mayBeTorn= */ true, loaded)
+        .start(() -> new DataFileReader(node, onLoaded).start());
+  }
+
+  private void loadNextPart() {
+    Part part = parts.poll();
+    if (part == null) {
+      worker.submit(files::resume, this::resumed, this::cannotResume);
+      return;
+    }
+    Path file = files.fileOf(part);
+    Runnable next =
+        () -> {
+          baseBytes = part.kind() == Kind.BASE ? loadedBytes : baseBytes;
+          loadNextPart();
+        };
+    new PartReader(file, parts.isEmpty() && part.kind() == Kind.INCREMENT, next)
+        .start(() -> fail(file + ": the manifest lists it, but it does not exist"));
+  }
+
+  private void resumed() {
+    node.appendOnlyFile().continueAfter(baseBytes, loadedBytes);
+    onLoaded.accept(position);
+  }
+
+  /** The data is whole, so a disk that takes no writes need not keep it from being read. */
+  private void cannotResume(IOException cause) {
+    node.appendOnlyFile().broken(String.valueOf(cause.getMessage()));
+    onLoaded.accept(position);
+  }
+
+  private void submit(Worker.Work work, Runnable next) {
+    worker.submit(work, next, e -> fail("the append-only file: " + e.getMessage()));
+  }
+
+  private void fail(String cause) {
+    node.environment().host().failed("cannot load " + cause);
+  }
+
+  /** Applies one file. */
+  private final class PartReader implements FileFeed.Reader, LogParser.Contents {
+    private final Path file;
+    private final boolean mayBeTorn;
+    private final Runnable next;
+    private final LogParser parser = new LogParser(this);
+    private final Replayer replayer;
+    private @Nullable Load load;
+
+    PartReader(Path file, boolean mayBeTorn, Runnable next) {
+      this.file = file;
+      this.mayBeTorn = mayBeTorn;
+      this.next = next;
+      Dataset dataset = node.dataset();
+      replayer =
+          new Replayer(node.commands(), dataset, dataset.databasesForReplay(), this::control);
+    }
+
+    void start(Runnable ifMissing) {
+      new FileFeed(node, worker, file, this).start(ifMissing);
+    }
+
+    @Override
+    public void read(byte[] chunk, int length) throws ProtocolException, RdbException {
+      parser.feed(chunk, length);
+    }
+
+    @Override
+    public RdbReader snapshot() throws ProtocolException {
+      if (hasData) {
+        throw new ProtocolException("a snapshot in a part that is not the first, at byte 0");
+      }
+      load = new Load(node);
+      return load.reader();
+    }
+
+    @Override
+    public void snapshotEnded() {
+      hasData = true;
+      node.install(requireNonNull(load));
+      position = load.position();
+    }
+
+    @Override
+    public void commands(byte[] bytes, int from, int to, long fileOffset) throws ProtocolException {
+      hasData = true;
+      try {
+        replayer.applyWhole(bytes, from, to);
+      } catch (ProtocolException e) {
+        throw new ProtocolException(
+            e.getMessage() + " at byte " + (fileOffset + replayer.applied() - from));
+      }
+    }
+
+    @Override
+    public void ended() throws ProtocolException {
+      long tornBytes = parser.end();
+      position = parser.positionFrom(position);
+      loadedBytes += parser.wholeBytes();
+      if (tornBytes == 0) {
+        next.run();
+      } else if (mayBeTorn && node.settings().get(AOF_LOAD_TRUNCATED)) {
+        cut(tornBytes);
+      } else {
+        throw new ProtocolException(
+            "an unfinished write at byte "
+                + parser.wholeBytes()
+                + (mayBeTorn
+                    ? "; aof-load-truncated yes would cut it off"
+                    : ", before later parts"));
+      }
+    }
+
+    private void control(Call call) throws ProtocolException {
+      if (call.is(0, "SELECT") && call.count() == 2) {
+        replayer.session().select(call.integer(1));
+      } else if (call.is(0, "PING") && call.count() == 2) {
+        if (!node.scripting().replay(call.arg(1))) {
+          Moves.restore(node, call.arg(1));
+        }
+      } else if (!call.is(0, "SCRIPT") && !call.text(0).startsWith("#")) {
+        throw new ProtocolException(
+            "a command that this node cannot replay, " + call.text(0) + ",");
+      }
+    }
+
+    private void cut(long tornBytes) {
+      Path aside = Path.of(file + ".torn-" + node.environment().clock().wallMillis());
+      long wholeBytes = parser.wholeBytes();
+      node.log()
+          .warn(
+              "{} ends in an unfinished write. Cutting its last {} bytes, from byte {}, and keeping"
+                  + " them in {}",
+              file,
+              tornBytes,
+              wholeBytes,
+              aside);
+      submit(() -> files.cutBeforeWriting(file, wholeBytes, aside), next);
+    }
+  }
+}

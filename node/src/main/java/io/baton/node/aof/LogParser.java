@@ -1,0 +1,142 @@
+package io.baton.node.aof;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.baton.node.replication.Position;
+import io.baton.protocol.resp.InputBuffer;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.Request;
+import io.baton.protocol.resp.RequestParser;
+import io.baton.store.rdb.RdbException;
+import io.baton.store.rdb.RdbReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one part of an append-only file, from chunks that may be cut anywhere: a snapshot,
+ * commands, or one after the other. It passes on only whole commands and whole transactions.
+ */
+public final class LogParser {
+  private static final int RETAINED_BYTES = 4 << 20;
+  private static final byte[] ZEROS = new byte[64 * 1024];
+
+  private final Contents contents;
+  private final InputBuffer input = new InputBuffer(RETAINED_BYTES);
+  private final RequestParser parser = new RequestParser(Integer.MAX_VALUE);
+  private final Request request = new Request();
+  private final Bookmark scanned = new Bookmark();
+  private final Bookmark passedOn = new Bookmark();
+  private @Nullable RdbReader snapshot;
+  private long fileBytes;
+  private long wholeBytes;
+  private int scannedBytes;
+  private boolean inTransaction;
+
+  /** A power cut can leave zeros at a file's end, so they count only once something follows. */
+  private long trailingZeros;
+
+  /** Takes what a file holds. */
+  public interface Contents {
+    /** The reader for the snapshot with which the file begins. */
+    RdbReader snapshot() throws ProtocolException;
+
+    void snapshotEnded();
+
+    /** Takes commands and comment lines, the first of which has this offset in the file. */
+    void commands(byte[] bytes, int from, int to, long fileOffset) throws ProtocolException;
+  }
+
+  public LogParser(Contents contents) {
+    this.contents = contents;
+  }
+
+  public void feed(byte[] bytes, int length) throws ProtocolException, RdbException {
+    if (fileBytes == 0 && length > 0 && (bytes[0] == 'R' || bytes[0] == 'V')) {
+      snapshot = contents.snapshot();
+    }
+    fileBytes += length;
+    int from = 0;
+    if (snapshot != null) {
+      from = snapshot.feed(bytes, 0, length);
+      wholeBytes += from;
+      if (!snapshot.finished()) {
+        return;
+      }
+      snapshot = null;
+      contents.snapshotEnded();
+    }
+    int to = length;
+    while (to > from && bytes[to - 1] == 0) {
+      to--;
+    }
+    if (to > from) {
+      while (trailingZeros > 0) {
+        int count = (int) Math.min(trailingZeros, ZEROS.length);
+        trailingZeros -= count;
+        take(ZEROS, 0, count);
+      }
+      take(bytes, from, to);
+    }
+    trailingZeros += length - to;
+  }
+
+  /** Says that the file has ended, and gives the length of its unfinished last write. */
+  public long end() throws ProtocolException {
+    if (snapshot != null) {
+      throw new ProtocolException("the snapshot is cut short at byte " + fileBytes);
+    }
+    return fileBytes - wholeBytes;
+  }
+
+  /** The length of all that was passed on. */
+  public long wholeBytes() {
+    return wholeBytes;
+  }
+
+  /** Where in the replication stream that has led from a place. Null if that is unknown. */
+  public @Nullable Position positionFrom(@Nullable Position start) {
+    return passedOn.from(start);
+  }
+
+  private void take(byte[] bytes, int from, int to) throws ProtocolException {
+    input.append(bytes, from, to - from);
+    int whole = 0;
+    try {
+      while (scannedBytes < input.size() && scanItem()) {
+        if (!inTransaction) {
+          whole = scannedBytes;
+          passedOn.copy(scanned);
+        }
+      }
+    } catch (ProtocolException e) {
+      throw new ProtocolException(e.getMessage() + " at byte " + (wholeBytes + scannedBytes));
+    }
+    if (whole > 0) {
+      contents.commands(input.array(), input.start(), input.start() + whole, wholeBytes);
+      input.consumeTo(input.start() + whole);
+      wholeBytes += whole;
+      scannedBytes -= whole;
+    }
+  }
+
+  /** Returns false if the item is not all here. */
+  private boolean scanItem() throws ProtocolException {
+    byte[] bytes = input.array();
+    int start = input.start() + scannedBytes;
+    byte first = bytes[start];
+    if (first != '*' && first != '#' && first != '\r' && first != '\n') {
+      throw new ProtocolException("neither a command nor a comment");
+    }
+    int end = parser.parse(bytes, start, input.end(), request);
+    if (end == RequestParser.INCOMPLETE) {
+      return false;
+    }
+    if (first == '#') {
+      scanned.comment(new String(bytes, start, end - start, US_ASCII).strip());
+    } else if (request.count() > 0) {
+      inTransaction = request.is(0, "MULTI") || (inTransaction && !request.is(0, "EXEC"));
+      scanned.command(request);
+    }
+    scannedBytes = end - input.start();
+    return true;
+  }
+}

@@ -1,0 +1,5 @@
+/** The ACL commands. */
+@NullMarked
+package io.baton.node.command.access;
+
+import org.jspecify.annotations.NullMarked;

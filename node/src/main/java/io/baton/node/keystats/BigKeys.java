@@ -1,0 +1,163 @@
+package io.baton.node.keystats;
+
+import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.KeyName;
+import io.baton.protocol.KeySlot;
+import io.baton.store.Entry;
+import io.baton.store.Key;
+import io.baton.store.Keyspace;
+import io.baton.store.ValueType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+
+/**
+ * The keys that take most memory. A slow scan finds them, however they came: it visits only tables
+ * whose size has changed, the most changed first. Large writes are looked at without delay.
+ */
+public final class BigKeys {
+  private static final int KEPT = 32;
+  private static final int ENTRIES_PER_TICK = 1500;
+  private static final int TABLES_PER_ROUND = 256;
+  private static final int TICKS_PER_ROUND = 20;
+
+  /** A rename changes no size, so each round a few tables count as unseen again. */
+  private static final int FORGOTTEN_PER_ROUND = 16;
+
+  private final Dataset dataset;
+  private final int slots;
+  private final Map<KeyName, Long> kept = new HashMap<>();
+
+  /** For each slot of each database, its bytes when its last scan began. */
+  private final long[] scannedBytes;
+
+  private final Deque<Integer> due = new ArrayDeque<>();
+  private long floorBytes;
+  private int scanning = -1;
+  private long cursor;
+  private int visited;
+  private long ticks;
+
+  /** A key and its size. */
+  public record BigKey(KeyName name, ValueType type, long bytes) {}
+
+  BigKeys(Dataset dataset, boolean clustered) {
+    this.dataset = dataset;
+    this.slots = clustered ? KeySlot.COUNT : 1;
+    this.scannedBytes = new long[slots * dataset.databases().size()];
+  }
+
+  /** The biggest keys as they are now, biggest first. */
+  public List<BigKey> list() {
+    List<BigKey> found = new ArrayList<>();
+    boolean shrank = false;
+    for (KeyName name : List.copyOf(kept.keySet())) {
+      Entry entry = dataset.databases().get(name.database()).keyspace().find(name.key());
+      shrank |= (entry == null ? 0 : entry.memoryBytes()) < floorBytes / 2;
+      if (entry == null) {
+        kept.remove(name);
+      } else {
+        kept.put(name, entry.memoryBytes());
+        found.add(new BigKey(name, entry.type(), entry.memoryBytes()));
+      }
+    }
+    if (shrank) {
+      // Keys that were too small for the list may belong on it now.
+      Arrays.fill(scannedBytes, 0);
+    }
+    floorBytes = kept.size() < KEPT ? 0 : Collections.min(kept.values());
+    found.sort(Comparator.comparingLong(BigKey::bytes).reversed().thenComparing(BigKey::name));
+    return found;
+  }
+
+  void look(Database database, Key key) {
+    Entry entry = database.keyspace().find(key);
+    if (entry != null) {
+      consider(database.index(), entry);
+    }
+  }
+
+  void tick() {
+    if (ticks++ % TICKS_PER_ROUND == 0) {
+      var _ = list();
+      chooseTables();
+    }
+    visited = 0;
+    while (visited < ENTRIES_PER_TICK && (scanning >= 0 || !due.isEmpty())) {
+      if (scanning < 0) {
+        scanning = due.remove();
+        scannedBytes[scanning] = bytesOf(scanning);
+      }
+      cursor =
+          keyspaceOf(scanning)
+              .scanSlot(scanning % slots, cursor, ENTRIES_PER_TICK - visited, this::visit);
+      visited++;
+      scanning = cursor == 0 ? -1 : scanning;
+    }
+  }
+
+  private void chooseTables() {
+    due.clear();
+    if (dataset.databases().stream().allMatch(database -> database.keyspace().size() == 0)) {
+      return;
+    }
+    long firstForgotten = ticks / TICKS_PER_ROUND * FORGOTTEN_PER_ROUND;
+    for (int i = 0; i < FORGOTTEN_PER_ROUND; i++) {
+      int table = (int) ((firstForgotten + i) % Math.max(KeySlot.COUNT, scannedBytes.length));
+      if (table < scannedBytes.length) {
+        scannedBytes[table] = 0;
+      }
+    }
+    Queue<Integer> leastChangedFirst = new PriorityQueue<>(Comparator.comparingLong(this::change));
+    long least = 0;
+    for (int table = 0; table < scannedBytes.length; table++) {
+      if (change(table) > least && bytesOf(table) > floorBytes) {
+        leastChangedFirst.add(table);
+        if (leastChangedFirst.size() > TABLES_PER_ROUND) {
+          least = change(leastChangedFirst.remove());
+        }
+      }
+    }
+    while (!leastChangedFirst.isEmpty()) {
+      due.addFirst(leastChangedFirst.remove());
+    }
+  }
+
+  private void visit(Entry entry) {
+    visited++;
+    consider(scanning / slots, entry);
+  }
+
+  private void consider(int database, Entry entry) {
+    long bytes = entry.memoryBytes();
+    if (bytes <= floorBytes) {
+      return;
+    }
+    kept.put(new KeyName(database, Key.of(entry.key().toArray(), entry.slot())), bytes);
+    if (kept.size() > KEPT) {
+      kept.remove(Collections.min(kept.entrySet(), Map.Entry.comparingByValue()).getKey());
+    }
+    floorBytes = kept.size() < KEPT ? 0 : Collections.min(kept.values());
+  }
+
+  private long change(int table) {
+    return Math.abs(bytesOf(table) - scannedBytes[table]);
+  }
+
+  private long bytesOf(int table) {
+    return keyspaceOf(table).bytes(table % slots);
+  }
+
+  private Keyspace keyspaceOf(int table) {
+    return dataset.databases().get(table / slots).keyspace();
+  }
+}

@@ -1,0 +1,101 @@
+package io.baton.node.keystats;
+
+import io.baton.node.Node;
+import io.baton.node.Stats;
+import io.baton.node.command.Call;
+import io.baton.node.config.Directives;
+import io.baton.node.data.KeyName;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
+import io.baton.store.Key;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.function.Consumer;
+
+/**
+ * Watches clients' commands for the keys that are used most, or answered at the greatest length.
+ */
+public final class KeyStats {
+  private static final int LARGE_BYTES = 64 * 1024;
+  private static final int MAX_LARGE_REPLIES = 32;
+  private static final long LARGE_REPLY_MILLIS = 60_000;
+
+  private final Node node;
+  private final HotKeys hot;
+  private final BigKeys big;
+  private final SequencedMap<Use, LargeReplies> largeReplies = new LinkedHashMap<>();
+  private final Consumer<Key> sampleKey = this::sampleKey;
+  private int sampledDatabase;
+  private boolean sampledWrite;
+
+  /** A command on a key. */
+  public record Use(KeyName key, String command) {}
+
+  /** The replies to one use that came less than a minute apart. */
+  public record LargeReplies(long count, long lastBytes, long lastMillis) {}
+
+  public KeyStats(Node node) {
+    this.node = node;
+    this.hot = new HotKeys(node.environment().random());
+    this.big = new BigKeys(node.dataset(), node.settings().get(Directives.CLUSTER_ENABLED));
+  }
+
+  public HotKeys hot() {
+    return hot;
+  }
+
+  public BigKeys big() {
+    return big;
+  }
+
+  public Map<Use, LargeReplies> largeReplies() {
+    return Collections.unmodifiableMap(largeReplies);
+  }
+
+  /** Sees a command that has run. Most calls only count down. */
+  public void ran(Call call, CommandSpec spec, int requestBytes, long replyBytes) {
+    if (call.slot() < 0 || !spec.usesData()) {
+      return;
+    }
+    boolean sampled = hot.isDue();
+    if (sampled || requestBytes >= LARGE_BYTES || replyBytes >= LARGE_BYTES) {
+      examine(call, spec, sampled, replyBytes);
+    }
+  }
+
+  public void tick() {
+    long now = node.environment().clock().millis();
+    hot.tick(now, node.stats().perSecond(Stats.Counter.TOTAL_COMMANDS_PROCESSED));
+    big.tick();
+    largeReplies.values().removeIf(replies -> now - replies.lastMillis > LARGE_REPLY_MILLIS);
+  }
+
+  private void examine(Call call, CommandSpec spec, boolean sampled, long replyBytes) {
+    boolean writes = spec.has(CommandFlag.WRITE) || spec.has(CommandFlag.MAY_WRITE);
+    if (sampled) {
+      sampledDatabase = call.database().index();
+      sampledWrite = writes;
+      call.forEachKey(sampleKey);
+      hot.addCommand(call.slot());
+    }
+    if (writes) {
+      big.look(call.database(), call.firstKey());
+    }
+    if (replyBytes >= LARGE_BYTES) {
+      Use use = new Use(new KeyName(call.database().index(), call.firstKey()), spec.name());
+      LargeReplies earlier = largeReplies.remove(use);
+      long count = earlier == null ? 1 : earlier.count + 1;
+      largeReplies.put(
+          use, new LargeReplies(count, replyBytes, node.environment().clock().millis()));
+      if (largeReplies.size() > MAX_LARGE_REPLIES) {
+        largeReplies.pollFirstEntry();
+      }
+    }
+  }
+
+  private void sampleKey(Key key) {
+    hot.addKey(sampledDatabase, key, sampledWrite);
+  }
+}
