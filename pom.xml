@@ -24,6 +24,8 @@
     <module>proxy</module>
     <module>client</module>
     <module>cli</module>
+    <module>testkit</module>
+    <module>dist</module>
     <module>verify</module>
   </modules>
 
