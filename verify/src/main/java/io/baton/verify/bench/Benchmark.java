@@ -32,6 +32,12 @@ public final class Benchmark implements Callable<Integer> {
     FAILOVER(100_000, (keys, _) -> new FailoverScenario(keys)),
     SWITCHOVER(100_000, (keys, _) -> new SwitchoverScenario(keys)),
     THROUGHPUT(5_000_000, (keys, _) -> new ThroughputScenario(keys)),
+    COMMANDS(5_000_000, (keys, _) -> new CommandsScenario(keys)),
+    LATENCY(5_000_000, (keys, _) -> new LatencyScenario(keys)),
+    FOOTPRINT(5_000_000, (keys, _) -> new FootprintScenario(keys)),
+    SCALE(50_000_000, (keys, _) -> new ScaleScenario(keys)),
+    SAVE(5_000_000, (keys, _) -> new SaveScenario(keys)),
+    DOCTOR(10_000_000, (keys, _) -> new DoctorScenario(keys)),
     PROXY(1_000_000, (keys, _) -> new ProxyScenario(keys)),
     BIG_KEYS(5_000_000, BigKeysScenario::new),
     MEMORY(1_000_000, MemoryScenario::new),
@@ -63,8 +69,14 @@ public final class Benchmark implements Callable<Integer> {
       description = "Any of ${COMPLETION-CANDIDATES}, in any letter case (default: all but BUS).")
   List<Choice> choices = List.copyOf(EnumSet.complementOf(EnumSet.of(Choice.BUS)));
 
-  @Option(names = "--rounds", paramLabel = "N", description = "Runs of each server (default: 3).")
-  int rounds = 3;
+  @Option(names = "--rounds", paramLabel = "N", description = "Runs of each server (default: 5).")
+  int rounds = 5;
+
+  @Option(
+      names = "--charts",
+      paramLabel = "DIR",
+      description = "Where to draw (default: target/charts).")
+  Path charts = Path.of("target", "charts");
 
   @Option(
       names = {"--keys", "--elements"},
@@ -146,6 +158,7 @@ public final class Benchmark implements Callable<Integer> {
       Collections.rotate(order, -1);
     }
     System.out.printf("%n%s%n%n%s", scenario.description(), results.table());
+    Charts.draw(results, charts, choice.toString());
   }
 
   private static void run(Scenario scenario, Contender contender, Results results)

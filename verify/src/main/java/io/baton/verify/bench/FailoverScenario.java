@@ -69,6 +69,7 @@ final class FailoverScenario implements Scenario {
           pair = pair.reversed();
           Load.Window<?> window = promote(pair.getFirst(), load);
           window.addTo(results, contender, failover == 0 ? "First failover" : "Later failovers");
+          results.addTimeline(contender, window);
           cluster.awaitSettled();
         }
         load.quietFor(WINDOW).addTo(results, contender, "No failover");

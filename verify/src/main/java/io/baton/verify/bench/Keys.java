@@ -19,7 +19,8 @@ public final class Keys {
           .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
           .toString();
 
-  private static final int DIGITS = 12;
+  static final int DIGITS = 12;
+
   private static final int LOAD_BATCH = 1000;
 
   private final int[] numbers;
@@ -37,7 +38,7 @@ public final class Keys {
   }
 
   /** The form that valkey-benchmark uses. */
-  private static String name(int number) {
+  static String name(int number) {
     String digits = Integer.toString(number);
     return "key:" + "0".repeat(DIGITS - digits.length()) + digits;
   }

@@ -28,7 +28,12 @@ final class Load implements Closeable {
    * A period of load: what its action gave, and what the writers saw meanwhile, with each one's
    * worst stall.
    */
-  record Window<T>(T result, Duration length, List<Double> stallsMillis, long errors) {
+  record Window<T>(
+      T result,
+      Duration length,
+      List<Double> stallsMillis,
+      List<Writer.Sample> samples,
+      long errors) {
     double worstStallMillis() {
       return Collections.max(stallsMillis);
     }
@@ -94,6 +99,7 @@ final class Load implements Closeable {
         result,
         length,
         sights.stream().map(sight -> sight.worstStallNanos() / 1e6).toList(),
+        sights.stream().flatMap(sight -> sight.samples().stream()).toList(),
         sights.stream().mapToLong(Writer.Sight::errors).sum());
   }
 

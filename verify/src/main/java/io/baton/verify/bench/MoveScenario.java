@@ -61,6 +61,7 @@ final class MoveScenario implements Scenario {
         for (int move = 0; move <= LATER_MOVES; move++) {
           Load.Window<Migration.Outcome> window = migration.runUnder(load, contender);
           record(results, contender, move == 0 ? "First move" : "Later moves", window);
+          results.addTimeline(contender, window);
 
           boolean onLeft = migration.target() == left;
           awaitKeys(cluster, 0, low.count() + (onLeft ? moving.count() : 0));

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What Linux says of a process, so that no server reports on itself. */
 final class Proc {
@@ -51,5 +52,22 @@ final class Proc {
         .filter(parts -> parts.length == 2 && parts[0].strip().equals(name))
         .map(parts -> parts[1].strip())
         .findFirst();
+  }
+
+  /** The memory of a process and its children together, in which a shared page counts once. */
+  static long familyBytes(Process process) throws IOException {
+    long kilobytes = 0;
+    for (ProcessHandle member :
+        Stream.concat(Stream.of(process.toHandle()), process.children()).toList()) {
+      try {
+        String size = field(Path.of("/proc", "" + member.pid(), "smaps_rollup"), "Pss").orElse("0");
+        kilobytes += Long.parseLong(size.replace(" kB", ""));
+      } catch (IOException e) {
+        if (member.equals(process.toHandle())) {
+          throw e; // A child may have just ended.
+        }
+      }
+    }
+    return kilobytes * 1024;
   }
 }

@@ -51,7 +51,7 @@ record ProxyScenario(int keys) implements Scenario {
       cluster.form(cluster.startNodes(Ports.free(1)), 1);
       NodeProcess node = cluster.nodes().getFirst();
       if (!proxied) {
-        measure(new Hammer(node.endpoint(), node.process(), keys), contender, results);
+        measure(new Hammer(node, keys), contender, results);
         return;
       }
       var address = new Endpoint(Ports.HOST, Ports.free(1).getFirst().client());
@@ -79,12 +79,12 @@ record ProxyScenario(int keys) implements Scenario {
         contender,
         Metric.cost("Resident for 10,000 idle clients, MB", 0),
         idleClientBytes(hammer) / 1e6);
-    hammer.drive("SET", keys, "--sequential");
-    for (String command : List.of("SET", "GET")) {
+    hammer.fill(Hammer.SET);
+    for (String command : List.of(Hammer.SET, Hammer.GET)) {
       hammer.drive(command, keys);
       results.add(
           contender,
-          Metric.cost("CPU per " + command + ", µs", 2),
+          Metric.cost("CPU per " + command.substring(0, 3) + ", µs", 2),
           hammer.drive(command, REQUESTS_PER_KEY * keys).cpuMicrosEach());
     }
   }

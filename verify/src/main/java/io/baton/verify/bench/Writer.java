@@ -6,6 +6,8 @@ import io.baton.protocol.resp.Reply;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -17,10 +19,15 @@ final class Writer implements Closeable {
   private static final long INTERVAL_NANOS = Duration.ofSeconds(1).toNanos() / PER_SECOND;
   private static final Duration REDIRECT_LIMIT = Duration.ofSeconds(30);
 
-  /**
-   * What a writer saw. A stall lasts from sending a write to its last reply, over any redirects.
-   */
-  record Sight(long worstStallNanos, long errors) {}
+  /** A stall lasts from sending a write to its last reply, over any redirects. */
+  record Sample(long sentNanos, long stallNanos) {}
+
+  /** What a writer saw. Times count from when it began. */
+  record Sight(List<Sample> samples, long errors) {
+    long worstStallNanos() {
+      return samples.stream().mapToLong(Sample::stallNanos).max().orElse(0);
+    }
+  }
 
   private final Supplier<String[]> commands;
   private RespClient owner;
@@ -37,21 +44,22 @@ final class Writer implements Closeable {
   }
 
   Sight writeUntil(BooleanSupplier stopped) throws IOException {
-    long worstNanos = 0;
+    List<Sample> samples = new ArrayList<>();
     long errors = 0;
-    long due = System.nanoTime();
+    long start = System.nanoTime();
+    long due = start;
     while (!stopped.getAsBoolean()) {
       String[] command = commands.get();
       long sent = System.nanoTime();
       Reply reply = call(command, sent);
       long answered = System.nanoTime();
-      worstNanos = Math.max(worstNanos, answered - sent);
+      samples.add(new Sample(sent - start, answered - sent));
       errors += reply instanceof Reply.Failure ? 1 : 0;
       // Writes that a stall displaced are dropped: a burst of them would be another load.
       due = Math.max(due + INTERVAL_NANOS, answered);
       LockSupport.parkNanos(due - answered);
     }
-    return new Sight(worstNanos, errors);
+    return new Sight(samples, errors);
   }
 
   private Reply call(String[] command, long sent) throws IOException {
