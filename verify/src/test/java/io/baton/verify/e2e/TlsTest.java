@@ -1,0 +1,193 @@
+package io.baton.verify.e2e;
+
+import static io.baton.verify.Servers.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.baton.cli.local.Ports;
+import io.baton.net.Access;
+import io.baton.net.RespClient;
+import io.baton.net.Tls;
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.runtime.Credentials;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.verify.Certificates;
+import io.baton.verify.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import javax.net.ssl.SSLSession;
+import javax.net.ssl.SSLSocket;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TlsTest {
+  private final Path dir;
+  private final Certificates ours;
+  private final Access trusted;
+  @AutoClose private final Servers servers;
+
+  TlsTest(@TempDir Path dir) throws Exception {
+    this.dir = dir;
+    servers = new Servers(dir);
+    ours = new Certificates(dir);
+    trusted = new Access(Credentials.NONE, ours.client());
+  }
+
+  private record Node(Endpoint plain, Endpoint tls) {}
+
+  @Test
+  void aClientNeedsOurCertificateUnlessThatIsWaived() throws Exception {
+    Node node = start("baton");
+    var anonymous = new Access(Credentials.NONE, Tls.load(null, List.of(ours.authority())));
+    Tls.Identity foreign = new Certificates(dir).issue("foreign", "EC");
+    for (Access refused :
+        List.of(
+            Access.OPEN,
+            anonymous,
+            new Access(Credentials.NONE, Tls.load(foreign, List.of(ours.authority()))))) {
+      assertThatThrownBy(() -> servers.connect(node.tls, refused).call("PING"))
+          .isInstanceOf(IOException.class);
+    }
+
+    servers.connect(node.tls, trusted).require("CONFIG", "SET", "tls-auth-clients", "optional");
+    assertThat(servers.connect(node.tls, anonymous).require("PING").asText()).isEqualTo("PONG");
+  }
+
+  @Test
+  void largeValuesAndLongPipelinesPassWhole() throws Exception {
+    Node node = start("baton");
+    RespClient client = servers.connect(node.tls, trusted);
+    RespClient other = servers.connect(node.tls, trusted);
+    String value = "0123456789".repeat(300_000);
+    client.require("SET", "key", value);
+    for (int i = 0; i < 10; i++) {
+      client.send("GET", "key");
+    }
+    client.flush();
+    other.require("SET", "other", value);
+    for (int i = 0; i < 10; i++) {
+      assertThat(client.receive().asText().equals(value)).isTrue();
+    }
+  }
+
+  @Test
+  void certificatesAreReplacedWhileItServesAndABadOneChangesNothing() throws Exception {
+    Node node = start("baton");
+    RespClient admin = servers.connect(node.tls, trusted);
+    Tls.Identity next = ours.issue("next", "RSA");
+    String certificate = next.certificate().toString();
+
+    assertThat(admin.call("CONFIG", "SET", "tls-cert-file", certificate).toString())
+        .contains("is not the key of");
+    assertThat(admin.call("CONFIG", "SET", "tls-key-file", certificate).toString())
+        .contains("has no private key");
+    assertThat(admin.call("CONFIG", "SET", "tls-protocols", "TLSv1").toString())
+        .contains("'TLSv1' is not among");
+    assertThat(sessionWith(node).getPeerPrincipal().getName()).isEqualTo("CN=node");
+
+    admin.require(
+        "CONFIG",
+        "SET",
+        "tls-cert-file",
+        certificate,
+        "tls-key-file",
+        next.key().toString(),
+        "tls-protocols",
+        "tlsv1.2",
+        "tls-ciphers",
+        "ECDHE-RSA-AES128-GCM-SHA256");
+    assertThat(sessionWith(node).getPeerPrincipal().getName()).isEqualTo("CN=next");
+    assertThat(sessionWith(node).getCipherSuite())
+        .isEqualTo("TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pkey", "pkey -aes256", "pkey -aes256 -traditional"})
+  void keysAreReadAsOpensslWritesThem(String conversion) throws Exception {
+    Tls.Identity plain = ours.issue("converted", "RSA");
+    Path key = dir.resolve("converted.pem");
+    Programs.tool(
+        "openssl", conversion + " -passout pass:open -in " + plain.key() + " -out " + key);
+    Files.writeString(key, Files.readString(key).replace("\n", "\r\n"));
+
+    assertThat(
+            Tls.load(new Tls.Identity(plain.certificate(), key, "open"), List.of()).hasIdentity())
+        .isTrue();
+    if (conversion.contains("aes")) {
+      assertThatThrownBy(
+              () -> Tls.load(new Tls.Identity(plain.certificate(), key, "shut"), List.of()))
+          .hasMessageContainingAll("converted.pem", "password");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"baton, valkey-server", "valkey-server, baton"})
+  void aMixedClusterReplicatesAndTellsEachClientItsKindOfPort(String first, String second)
+      throws Exception {
+    String[] encrypted = {
+      "--cluster-enabled", "yes", "--tls-cluster", "yes", "--tls-replication", "yes"
+    };
+    Node primary = start(first, encrypted);
+    Node replica = start(second, encrypted);
+    RespClient owner = servers.connect(primary.plain);
+    RespClient plain = servers.connect(replica.plain);
+    owner.require("CLUSTER", "ADDSLOTSRANGE", "0", "16383");
+    plain.require("CLUSTER", "MEET", Ports.HOST, "" + primary.tls.port());
+    eventually(
+        () -> plain.require("CLUSTER", "REPLICATE", owner.require("CLUSTER", "MYID").asText()));
+    eventually(() -> owner.require("SET", "key", "value"));
+
+    eventually(() -> assertThat(plain.call("DBSIZE")).isEqualTo(new Reply.Int(1)));
+    eventually(
+        () ->
+            assertThat(plain.call("GET", "key").toString())
+                .contains("MOVED 12539 " + primary.plain));
+    assertThat(servers.connect(replica.tls, trusted).call("GET", "key").toString())
+        .contains("MOVED 12539 " + primary.tls);
+  }
+
+  @Test
+  void aStandalonePrimaryHandsOverWithTlsAndPasswords() throws Exception {
+    String[] secured =
+        "--tls-replication yes --requirepass pw --primaryuser node --primaryauth other --user node on >other +psync +replconf +ping +group"
+            .split(" ", -1);
+    var admin = new Access(new Credentials("", "pw"), trusted.tls());
+    Node first = start("baton", secured);
+    Node second = start("baton", secured);
+    RespClient primary = servers.connect(first.tls, admin);
+    RespClient replica = servers.connect(second.tls, admin);
+    replica.require("REPLICAOF", Ports.HOST, "" + first.tls.port());
+    primary.require("SET", "key", "value");
+    Servers.awaitCaughtUp(replica, primary);
+
+    primary.require("CLIENT", "CAPA", "redirect");
+    eventually(() -> primary.require("FAILOVER"));
+    eventually(
+        () -> assertThat(primary.call("GET", "key").toString()).contains("REDIRECT " + second.tls));
+    replica.require("SET", "key", "other");
+    Servers.awaitCaughtUp(primary, replica);
+  }
+
+  private SSLSession sessionWith(Node node) throws IOException {
+    try (var socket = (SSLSocket) trusted.open(node.tls, Duration.ofSeconds(30))) {
+      return socket.getSession();
+    }
+  }
+
+  private Node start(String program, String... directives) throws Exception {
+    Endpoint tls = Servers.freeEndpoint();
+    List<String> all = new ArrayList<>(ours.directives("node"));
+    Collections.addAll(all, "--tls-port", "" + tls.port());
+    Collections.addAll(all, directives);
+    return new Node(servers.any(program, all.toArray(String[]::new)), tls);
+  }
+}
