@@ -64,7 +64,8 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   void connect(Link socket, Bandwidth bandwidth) {
     link =
         new MoveLink(
-            shard,
+            shard.clock(),
+            shard.scheduler(),
             this,
             listener -> {
               socket.handOver(listener);

@@ -209,7 +209,10 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
     }
     link =
         new MoveLink(
-            shard, this, listener -> shard.dialer().dial(source.clientEndpoint(), listener));
+            shard.clock(),
+            shard.scheduler(),
+            this,
+            listener -> shard.dialer().dial(source.clientEndpoint(), listener));
     link.request(
         RespWriter.encode(
             "CLUSTER",

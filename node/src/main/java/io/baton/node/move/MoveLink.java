@@ -3,7 +3,6 @@ package io.baton.node.move;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cluster.move.MoveMessage;
-import io.baton.cluster.move.Shard;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.runtime.Clock;
@@ -55,9 +54,10 @@ final class MoveLink implements Link.Listener {
   }
 
   /** The function opens a link, or takes one over, for the listener that it is given. */
-  MoveLink(Shard shard, Receiver receiver, Function<Link.Listener, Link> open) {
-    this.clock = shard.clock();
-    this.scheduler = shard.scheduler();
+  MoveLink(
+      Clock clock, Scheduler scheduler, Receiver receiver, Function<Link.Listener, Link> open) {
+    this.clock = clock;
+    this.scheduler = scheduler;
     this.receiver = receiver;
     this.heardMillis = clock.millis();
     this.link = open.apply(this);

@@ -13,6 +13,7 @@ import io.baton.node.access.RuleException;
 import io.baton.node.access.Users;
 import io.baton.node.aof.LogParser;
 import io.baton.node.aof.Manifest;
+import io.baton.node.move.MoveFrames;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.CommandTable;
@@ -120,6 +121,13 @@ public enum Parser {
       } catch (ProtocolException refused) {
         Manifest.read(new ByteArrayInputStream(input)).inOrder();
       }
+    }
+  },
+  /** A move link's reply and frames. */
+  FRAMES {
+    @Override
+    void parse(byte[] input) {
+      MoveFrames.read(input);
     }
   },
   /** The contents of a move link's frames. */

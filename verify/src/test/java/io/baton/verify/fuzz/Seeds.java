@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.baton.cluster.ClusterParsers;
 import io.baton.net.RespClient;
+import io.baton.node.move.MoveFrames;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.store.ByteSink;
@@ -74,6 +75,7 @@ public final class Seeds {
                   "#TS:1 *1 $5 MULTI *2 $6 SELECT $1 1 *1 $4 EXEC ".replace(" ", "\r\n"),
                   "REDIS0011\377\0\0\0\0\0\0\0\0*1\r\n$4\r\nPING\r\n",
                   "file a.1.base.rdb seq 1 type b\nfile \"a 1\" seq 1 type i\n");
+          case FRAMES -> Stream.of(MoveFrames.sample());
           case MOVE ->
               Stream.concat(
                   payloads(program).map(Seeds::asPieces),
