@@ -30,7 +30,9 @@ final class FileImport {
     Path file = files.parts().getLast();
     if (inventory.movesSlots()) {
       throw new IOException(
-          file + " has a move of slots; run BGREWRITEAOF, or import the live node");
+          file
+              + " has a move of slots; write it anew with BGREWRITEAOF or BGSAVE once no slot is"
+              + " moving, or import the live node");
     }
     if (target.clustered() && inventory.highestDatabase() > 0) {
       throw new IOException(

@@ -3,6 +3,7 @@ package io.baton.cli.transfer;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.node.command.PeerSlotRecords;
 import io.baton.node.move.Moves;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
@@ -57,6 +58,11 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
   }
 
   @Override
+  public void importUnderWay() {
+    movesSlots = true;
+  }
+
+  @Override
   public void partBegins() {
     database = 0;
   }
@@ -64,6 +70,10 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
   @Override
   public void take(Request request) throws ProtocolException {
     if (request.count() == 0 || request.text(0).startsWith("#")) {
+      return;
+    }
+    if (PeerSlotRecords.marksAnImport(request) || PeerSlotRecords.emptiesSlots(request)) {
+      movesSlots = true;
       return;
     }
     CommandSpec spec = Forwarder.COMMANDS.find(request);
@@ -96,7 +106,7 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
     return highestDatabase;
   }
 
-  /** Whether it has records that only a Baton cluster node can replay. */
+  /** Whether it has records that only a cluster node can make sense of. */
   boolean movesSlots() {
     return movesSlots;
   }
@@ -122,7 +132,8 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
     }
     if (movesSlots) {
       out.println(
-          "Slots have moved since the last rewrite, so only a Baton cluster node can load it.");
+          "It has a move of slots, so only a cluster node of Baton, or of the server that made the"
+              + " move, can load it.");
     }
   }
 

@@ -24,6 +24,8 @@ final class SnapshotScanner implements RdbReader.Target, AutoCloseable {
     default void library(byte[] code) throws IOException {}
 
     default void field(String name, byte[] value) {}
+
+    default void importUnderWay() {}
   }
 
   SnapshotScanner(Visitor visitor) {
@@ -62,6 +64,11 @@ final class SnapshotScanner implements RdbReader.Target, AutoCloseable {
   @Override
   public void aux(String name, byte[] value) {
     visitor.field(name, value);
+  }
+
+  @Override
+  public void importUnderWay() {
+    visitor.importUnderWay();
   }
 
   @Override

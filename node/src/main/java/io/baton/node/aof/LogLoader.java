@@ -9,6 +9,7 @@ import io.baton.node.Node;
 import io.baton.node.aof.Manifest.Kind;
 import io.baton.node.aof.Manifest.Part;
 import io.baton.node.command.Call;
+import io.baton.node.command.PeerSlotRecords;
 import io.baton.node.command.Replayer;
 import io.baton.node.data.Dataset;
 import io.baton.node.move.Moves;
@@ -182,7 +183,9 @@ public final class LogLoader {
         if (!node.scripting().replay(call.arg(1))) {
           Moves.restore(node, call.arg(1));
         }
-      } else if (!call.is(0, "SCRIPT") && !call.text(0).startsWith("#")) {
+      } else if (!call.is(0, "SCRIPT")
+          && !call.text(0).startsWith("#")
+          && !PeerSlotRecords.marksAnImport(call.request())) {
         throw new ProtocolException(
             "a command that this node cannot replay, " + call.text(0) + ",");
       }

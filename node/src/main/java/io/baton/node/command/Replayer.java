@@ -110,12 +110,22 @@ public final class Replayer {
           && command.spec().accepts(call.count())) {
         command.handler().run(call);
         dataset.countReplayedChange();
+      } else if (PeerSlotRecords.emptiesSlots(call.request())) {
+        emptySlots(call);
       } else if (call.count() > 0 && !call.is(0, "MULTI") && !call.is(0, "EXEC")) {
         control.handle(call);
       }
     } catch (CommandException | StoreFullException e) {
       throw new ProtocolException("cannot apply " + call.text(0) + ": " + e.getMessage());
     }
+  }
+
+  private void emptySlots(Call call) throws ProtocolException {
+    if (!dataset.hasSlots()) {
+      throw new ProtocolException("a flush of slots, which only a cluster node can replay,");
+    }
+    call.database().dropSlots(PeerSlotRecords.emptiedBy(call));
+    dataset.countReplayedChange();
   }
 
   /** Valkey also replicates PFCOUNT, a read that stores its result in its key. */

@@ -74,6 +74,11 @@ public final class Database {
     changes.replaced(index, slots);
   }
 
+  public void dropSlots(SlotSet slots) {
+    slots.forEach(keyspace::dropSlot);
+    replaced(slots);
+  }
+
   /** Whether a walk must pass over this entry. */
   public boolean isExpired(Entry entry) {
     return expiry != null && expiry.isDue(entry);

@@ -94,9 +94,13 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   }
 
   /** A standalone node keeps each database in slot 0. */
+  public boolean hasSlots() {
+    return slotCount > 1;
+  }
+
   @Override
   public int slotOf(byte[] bytes, int offset, int length) {
-    return slotCount == 1 ? 0 : KeySlot.of(bytes, offset, length);
+    return hasSlots() ? KeySlot.of(bytes, offset, length) : 0;
   }
 
   /** How many changes the data has had, made here or replayed. */

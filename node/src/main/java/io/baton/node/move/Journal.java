@@ -166,8 +166,7 @@ final class Journal {
     } else if (record instanceof ShardRecord.Epoch(long epoch)) {
       node.cluster().failover().adoptEpoch(epoch);
     } else if (record instanceof ShardRecord.Dropped(SlotSet slots)) {
-      drop(slots, served);
-      database.replaced(slots);
+      database.dropSlots(slots);
     }
     ledger.apply(record);
     if (movesKeys(record)) {

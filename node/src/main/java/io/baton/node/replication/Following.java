@@ -2,6 +2,7 @@ package io.baton.node.replication;
 
 import io.baton.node.Node;
 import io.baton.node.command.Call;
+import io.baton.node.command.PeerSlotRecords;
 import io.baton.node.command.Replayer;
 import io.baton.node.data.Dataset;
 import io.baton.node.pubsub.Topic;
@@ -98,7 +99,7 @@ final class Following implements SyncStage {
     } else if (call.is(0, "SELECT") && call.count() == 2) {
       replayer.session().select(call.integer(1));
       replication.selected(replayer.session().database().index());
-    } else if (!call.is(0, "SCRIPT")) {
+    } else if (!call.is(0, "SCRIPT") && !PeerSlotRecords.marksAnImport(call.request())) {
       // Redis 5 and 6 pass on SCRIPT, though they replicate the effects of scripts.
       throw new ProtocolException("its stream has " + call.text(0) + ", which this node lacks");
     }

@@ -5,6 +5,7 @@ import io.baton.store.Draft;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.Slice;
 import io.baton.store.ValueType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -48,6 +49,20 @@ public final class Dump {
             .order(ByteOrder.LITTLE_ENDIAN);
     return Rdb.isKnownVersion(footer.getShort())
         && footer.getLong() == checksum(array, offset, length - Long.BYTES);
+  }
+
+  /** Fills in the checksum, which Redis leaves zero in what it logs of a slot's import. */
+  public static Slice sealed(Slice payload) {
+    int covered = payload.length() - Long.BYTES;
+    if (payload.length() < FOOTER_BYTES
+        || RdbInput.littleEndian(payload.array(), payload.offset() + covered, Long.BYTES) != 0) {
+      return payload;
+    }
+    byte[] copy = payload.toArray();
+    ByteBuffer.wrap(copy)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .putLong(covered, checksum(copy, 0, covered));
+    return Slice.of(copy);
   }
 
   /** Replaces whatever the key holds. A damaged payload changes nothing. */

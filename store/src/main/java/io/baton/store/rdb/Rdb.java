@@ -25,6 +25,7 @@ final class Rdb {
 
   static final int TYPE_EARLY_MODULE = 6;
   static final int TYPE_MODULE = 7;
+  static final int VALKEY_SLOT_IMPORT = 243;
   static final int SLOT_INFO = 244;
   static final int FUNCTION = 245;
   static final int MODULE_AUX = 247;

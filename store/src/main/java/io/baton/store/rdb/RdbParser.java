@@ -21,6 +21,9 @@ final class RdbParser {
     AUX_NAME,
     AUX_VALUE,
     LIBRARY,
+    IMPORT_NAME,
+    IMPORT_RANGE_COUNT,
+    IMPORT_RANGE,
     NOTHING
   }
 
@@ -38,6 +41,7 @@ final class RdbParser {
   private int version;
   private @Nullable Keyspace database;
   private long deadline = Keyspace.NO_DEADLINE;
+  private long importRangesLeft;
 
   RdbParser(RdbReader.Target target) {
     this.target = target;
@@ -65,6 +69,13 @@ final class RdbParser {
           case AUX_NAME -> decoder.advance(in, name) ? Expecting.AUX_VALUE : Expecting.AUX_NAME;
           case AUX_VALUE -> auxValue(in);
           case LIBRARY -> library(in);
+          case IMPORT_NAME ->
+              decoder.advance(in, name) ? Expecting.IMPORT_RANGE_COUNT : Expecting.IMPORT_NAME;
+          case IMPORT_RANGE_COUNT -> importRanges(in.readLength());
+          case IMPORT_RANGE -> {
+            skipLengths(in, 2);
+            yield importRanges(importRangesLeft - 1);
+          }
           case NOTHING -> throw new IllegalStateException("the file has ended");
         };
   }
@@ -105,6 +116,14 @@ final class RdbParser {
         auxValue.clear();
         return Expecting.LIBRARY;
       }
+      case Rdb.VALKEY_SLOT_IMPORT -> {
+        if (Rdb.Dialect.of(version) != Rdb.Dialect.VALKEY) {
+          return startKey(in, opcode);
+        }
+        target.importUnderWay();
+        name.clear();
+        return Expecting.IMPORT_NAME;
+      }
       case Rdb.MODULE_AUX -> throw in.error("unsupported module data");
       default -> {
         return startKey(in, opcode);
@@ -132,6 +151,11 @@ final class RdbParser {
       throw in.error("impossible database number " + Long.toUnsignedString(index));
     }
     database = target.database((int) index);
+  }
+
+  private Expecting importRanges(long left) {
+    importRangesLeft = left;
+    return left == 0 ? Expecting.OPCODE : Expecting.IMPORT_RANGE;
   }
 
   private static void skipLengths(RdbInput in, int count) throws RdbException {

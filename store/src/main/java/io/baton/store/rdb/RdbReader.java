@@ -22,6 +22,9 @@ public final class RdbReader {
     /** Says that a key's value is whole. An empty collection has left no key. */
     default void loaded(Key key) throws RdbException {}
 
+    /** Says that Valkey was importing slots, so the file has keys that were not yet its own. */
+    default void importUnderWay() {}
+
     /** Takes the code of a library of functions. */
     default void library(byte[] code) throws RdbException {
       throw new RdbException("unsupported function library");

@@ -109,6 +109,20 @@ class RdbTest {
                 "c", new Value("xy".repeat(8), NO_DEADLINE)));
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 100})
+  void readsOnAfterValkeysNoteOfAnImport(int longestChunk) throws RdbException {
+    byte[] file =
+        file(
+            "VALKEY080",
+            "f3 01 6a 02 00 05 6c22 6c22", // job j, for the slots 0 to 5 and 11298
+            "00 01 61 01 78", // a = x
+            END_WITHOUT_CHECKSUM);
+    Loaded loaded = load(file, longestChunk);
+    assertThat(loaded.reader.finished()).isTrue();
+    assertThat(contents(loaded.databases.get(0))).containsOnlyKeys("a");
+  }
+
   @Test
   void aLongCompressedStringMayReferToTheFarEndOfItsWindow() throws RdbException {
     String period = Fixtures.randomText(random, 8192);
@@ -142,6 +156,7 @@ class RdbTest {
     "GARBAGE00, '', not an RDB file: no REDIS or VALKEY header at byte 0",
     "REDIS0099, '', unsupported RDB version 99 at byte 8",
     "REDIS0011, 63, unsupported value type or opcode 99 at byte 9",
+    "REDIS0014, f3, unsupported value type or opcode 243 at byte 9",
     "REDIS0011, f7, unsupported module data at byte 9",
     "REDIS0011, 00 82, unknown length encoding 130 at byte 10",
     "REDIS0011, 00 80 20000001, a string of 536870913 bytes exceeds 512 MB at byte 14",

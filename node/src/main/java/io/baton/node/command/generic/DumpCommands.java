@@ -84,7 +84,7 @@ public final class DumpCommands {
 
   private static void write(Call call, long deadline) {
     Key key = call.key(1);
-    Slice payload = call.arg(3);
+    Slice payload = call.isReplayed() ? Dump.sealed(call.arg(3)) : call.arg(3);
     if (!Dump.hasValidFooter(payload.array(), payload.offset(), payload.length())) {
       throw new CommandException("ERR DUMP payload version or checksum are wrong");
     }
