@@ -20,6 +20,7 @@ public final class MoveFrames implements MoveLink.Receiver, Link, Clock, Schedul
   private final List<String> events = new ArrayList<>();
   private final Queue<Runnable> tasks = new ArrayDeque<>();
   private final MoveLink link = new MoveLink(this, this, this, _ -> this);
+  private boolean closed;
 
   private MoveFrames() {}
 
@@ -46,7 +47,7 @@ public final class MoveFrames implements MoveLink.Receiver, Link, Clock, Schedul
 
   private List<String> receive(byte[] input, int chunkBytes) {
     link.request(new byte[0]);
-    for (int at = 0; at < input.length; at += chunkBytes) {
+    for (int at = 0; at < input.length && !closed; at += chunkBytes) {
       link.received(input, at, Math.min(chunkBytes, input.length - at));
     }
     link.closed("the input ended");
@@ -90,7 +91,9 @@ public final class MoveFrames implements MoveLink.Receiver, Link, Clock, Schedul
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    closed = true;
+  }
 
   @Override
   public Endpoint local() {
