@@ -33,7 +33,7 @@ final class ClientSpecs {
                   3,
                   "Shows the connection expired keys, and stops expiry meanwhile.")
               .syntax("ON | OFF"),
-          client("no-evict", 3, "Marks the connection as one not to evict. Baton evicts none.")
+          client("no-evict", 3, "Exempts the connection from maxmemory-clients.")
               .syntax("ON | OFF")
               .flags(ADMIN, ALLOW_BUSY),
           client("tracking", -3, "Asks to be told when keys that the client caches change.")
