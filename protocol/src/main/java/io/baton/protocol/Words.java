@@ -2,6 +2,7 @@ package io.baton.protocol;
 
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -122,5 +123,10 @@ public final class Words {
       }
     }
     return text.append('"').toString();
+  }
+
+  /** The same, but a longer word is cut, and ends in dots. */
+  public static String quote(byte[] word, int maxBytes) {
+    return word.length > maxBytes ? quote(Arrays.copyOf(word, maxBytes)) + "..." : quote(word);
   }
 }

@@ -65,7 +65,7 @@ public final class Shard {
           () -> {
             InfoFields info = replica.info();
             return info.number("master_port") == primary.port()
-                && info.text("master_link_status").equals("up")
+                && info.isFollowing()
                 && info.number("master_repl_offset") >= offset
                 && primary.call("ROLE").asList().getLast().asList().stream()
                     .anyMatch(listed -> listed.asList().get(1).asLong() == replica.port());

@@ -6,7 +6,6 @@ import io.baton.node.move.Moves;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandSpec;
-import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.ProtocolException;
@@ -22,8 +21,6 @@ import java.util.stream.IntStream;
 /** Applies one source's stream of writes to a target whose slots may be divided differently. */
 final class Forwarder {
   static final String RESHARDED = "slots moved in the source; import again when it is calm";
-
-  static final CommandTable<CommandSpec> COMMANDS = CommandTable.of(CommandSpecs.ALL, spec -> spec);
 
   /** A transaction's commands may belong to different nodes, so they are applied one by one. */
   private static final Set<String> PASSED_OVER =
@@ -113,7 +110,7 @@ final class Forwarder {
   }
 
   private void forwardWrite(Request request, List<byte[]> words) throws IOException {
-    CommandSpec spec = COMMANDS.find(request);
+    CommandSpec spec = CommandTable.SPECS.find(request);
     if (spec == null || !spec.accepts(request.count())) {
       throw new IOException(
           "the source ran " + Names.quote(words.getFirst()) + ", which Baton lacks");

@@ -7,6 +7,7 @@ import io.baton.node.command.PeerSlotRecords;
 import io.baton.node.move.Moves;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
+import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.store.Entry;
@@ -76,7 +77,7 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
       movesSlots = true;
       return;
     }
-    CommandSpec spec = Forwarder.COMMANDS.find(request);
+    CommandSpec spec = CommandTable.SPECS.find(request);
     boolean known = spec != null && spec.accepts(request.count());
     if (known && (requireNonNull(spec).has(CommandFlag.WRITE) || spec.name().equals("pfcount"))) {
       writes++;

@@ -1,7 +1,6 @@
 package io.baton.cli.transfer;
 
 import io.baton.protocol.Words;
-import java.util.Arrays;
 import java.util.Locale;
 
 /** Shows keys and numbers to an operator. */
@@ -12,8 +11,7 @@ final class Names {
 
   /** Any bytes as one printable word. */
   static String quote(byte[] name) {
-    String start = Words.quote(Arrays.copyOf(name, Math.min(name.length, MAX_BYTES)));
-    return name.length > MAX_BYTES ? start + "..." : start;
+    return Words.quote(name, MAX_BYTES);
   }
 
   static String count(long number, String noun) {

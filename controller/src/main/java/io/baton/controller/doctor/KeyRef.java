@@ -38,7 +38,6 @@ record KeyRef(int database, Reply.Bulk name) {
   }
 
   private static String quote(byte[] bytes) {
-    String start = Words.quote(Arrays.copyOf(bytes, Math.min(bytes.length, MAX_SHOWN_BYTES)));
-    return bytes.length > MAX_SHOWN_BYTES ? start + "..." : start;
+    return Words.quote(bytes, MAX_SHOWN_BYTES);
   }
 }

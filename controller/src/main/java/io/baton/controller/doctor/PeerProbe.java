@@ -10,7 +10,6 @@ import io.baton.protocol.InfoFields;
 import io.baton.protocol.Words;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
-import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.Reply;
@@ -41,8 +40,6 @@ final class PeerProbe {
 
   private static final int KEPT = 32;
   private static final Pattern MONITORED = Pattern.compile("[\\d.]+ \\[(\\d+) .*?] (\".*)");
-  private static final CommandTable<CommandSpec> COMMANDS =
-      CommandTable.of(CommandSpecs.ALL, spec -> spec);
 
   private final RespClient node;
   private final Endpoint address;
@@ -116,7 +113,7 @@ final class PeerProbe {
     }
     byte[] words = parts.group(2).getBytes(ISO_8859_1);
     Request request = new Request().set(Words.split(words, 0, words.length));
-    CommandSpec spec = COMMANDS.find(request);
+    CommandSpec spec = CommandTable.SPECS.find(request);
     KeyPositions positions = new KeyPositions();
     // The writes that a replica shows are its primary's, and count there.
     if (spec != null

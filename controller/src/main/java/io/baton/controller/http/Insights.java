@@ -17,7 +17,6 @@ import io.baton.protocol.runtime.Endpoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the dashboard and monitors ask for. Any member finds it out from the nodes. */
@@ -70,8 +69,7 @@ final class Insights {
   synchronized Report findings() {
     if (report == null || System.nanoTime() - reportNanos > REPORT_LIFE.toNanos()) {
       Endpoint node =
-          nodes(backend.status())
-              .filter(candidate -> candidate.health() != Status.Health.UNREACHABLE)
+          backend.status().answering().stream()
               .findFirst()
               .orElseThrow(() -> Refusal.because("there is no node to examine"))
               .address();
@@ -108,9 +106,5 @@ final class Insights {
       double lag = (double) Math.max(0, shard.nodes().getFirst().offset() - node.offset());
       metrics.gauge("controller_replication_lag_bytes", "How far it is behind.", lag, labels);
     }
-  }
-
-  private static Stream<Status.Node> nodes(Status status) {
-    return status.shards().stream().flatMap(shard -> shard.nodes().stream());
   }
 }

@@ -18,6 +18,14 @@ public record Status(
     Policy autoRebalance,
     boolean standalone) {
 
+  /** The nodes that answered. */
+  public List<Node> answering() {
+    return shards.stream()
+        .flatMap(shard -> shard.nodes().stream())
+        .filter(node -> node.health() != Health.UNREACHABLE)
+        .toList();
+  }
+
   /** Its primary is the first of its nodes. */
   public record Shard(String id, SlotSet slots, double weight, List<Node> nodes) {}
 

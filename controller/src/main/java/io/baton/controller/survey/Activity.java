@@ -25,12 +25,7 @@ public record Activity(String runId, long commands, long commandMicros, long rou
 
   /** Asks the nodes that have just answered. */
   public static CompletableFuture<List<Activity>> of(Session session, Status status) {
-    List<Status.Node> nodes =
-        status.shards().stream()
-            .flatMap(shard -> shard.nodes().stream())
-            .filter(node -> node.health() != Status.Health.UNREACHABLE)
-            .toList();
-    return Session.forEach(nodes, node -> Obstacle.tolerate(ask(session, node)))
+    return Session.forEach(status.answering(), node -> Obstacle.tolerate(ask(session, node)))
         .thenApply(answers -> answers.stream().flatMap(Optional::stream).toList());
   }
 

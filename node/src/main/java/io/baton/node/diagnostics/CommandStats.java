@@ -61,10 +61,6 @@ public final class CommandStats {
     return latencies;
   }
 
-  public boolean hasLatencies() {
-    return latencies != null;
-  }
-
   public double microsAtPercentile(double percentile) {
     return latencies == null ? 0 : latencies.getValueAtPercentile(percentile) / 1000.0;
   }

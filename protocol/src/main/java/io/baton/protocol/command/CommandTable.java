@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what the table's user keeps for each command
  */
 public final class CommandTable<T> {
+  /** For whoever needs only a request's declaration. */
+  public static final CommandTable<CommandSpec> SPECS = of(CommandSpecs.ALL, spec -> spec);
+
   private final List<T> values = new ArrayList<>();
   private final @Nullable Row<T>[] buckets;
 

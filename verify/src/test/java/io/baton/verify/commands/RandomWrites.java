@@ -3,7 +3,6 @@ package io.baton.verify.commands;
 import io.baton.net.RespClient;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
-import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.Request;
 import java.io.IOException;
@@ -13,8 +12,6 @@ import java.util.stream.Stream;
 /** Fills a server with keys of every type and size, by the commands that it understands. */
 public final class RandomWrites {
   private static final int PIPELINE = 50;
-  private static final CommandTable<CommandSpec> COMMANDS =
-      CommandTable.of(CommandSpecs.ALL, spec -> spec);
 
   private final Requests requests;
 
@@ -80,7 +77,7 @@ public final class RandomWrites {
   }
 
   private static boolean matters(List<String> request) {
-    CommandSpec spec = COMMANDS.find(new Request().set(Requests.encode(request)));
+    CommandSpec spec = CommandTable.SPECS.find(new Request().set(Requests.encode(request)));
     // Before version 7, Redis let some huge numbers overflow.
     return spec != null
         && (spec.has(CommandFlag.WRITE) || spec.name().equals("select"))

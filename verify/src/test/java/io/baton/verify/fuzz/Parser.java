@@ -15,7 +15,6 @@ import io.baton.node.aof.LogParser;
 import io.baton.node.aof.Manifest;
 import io.baton.node.move.MoveFrames;
 import io.baton.protocol.command.CommandSpec;
-import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.FrameScanner;
@@ -64,7 +63,7 @@ public enum Parser {
       var requests = RequestParser.forClient(1 << 20);
       var request = new Request();
       for (int at = 0; (at = requests.parse(input, at, input.length, request)) >= 0; ) {
-        CommandSpec spec = request.count() == 0 ? null : COMMANDS.find(request);
+        CommandSpec spec = request.count() == 0 ? null : CommandTable.SPECS.find(request);
         if (spec != null && spec.accepts(request.count())) {
           var keys = new KeyPositions();
           spec.findKeys(request, keys);
@@ -179,8 +178,6 @@ public enum Parser {
     }
   };
 
-  private static final CommandTable<CommandSpec> COMMANDS =
-      CommandTable.of(CommandSpecs.ALL, spec -> spec);
   private static final ThreadLocal<Users> USERS =
       ThreadLocal.withInitial(
           () -> new Simulation(0, Set.of()).node("fuzzed").start().latestNode().users());

@@ -37,7 +37,6 @@ public final class TrackingCommands {
         .add("client|trackinginfo", TrackingCommands::describe);
   }
 
-  /** It is 0 without a redirect, and -1 without tracking. */
   private void track(Call call) {
     Set<Mode> modes = EnumSet.noneOf(Mode.class);
     List<String> prefixes = new ArrayList<>();

@@ -19,7 +19,6 @@ import java.util.stream.IntStream;
 
 /** COMMAND and every HELP, which answer from the declarations. */
 public final class CatalogCommands {
-  private final CommandTable<CommandSpec> table = CommandTable.of(CommandSpecs.ALL, spec -> spec);
   private final List<CommandSpec> topLevel =
       CommandSpecs.ALL.stream().filter(spec -> !spec.isSubcommand()).toList();
 
@@ -85,7 +84,7 @@ public final class CatalogCommands {
     Request request =
         new Request()
             .set(IntStream.range(2, call.count()).mapToObj(i -> call.arg(i).toArray()).toList());
-    CommandSpec spec = table.find(request);
+    CommandSpec spec = CommandTable.SPECS.find(request);
     if (spec == null) {
       throw new CommandException("ERR Invalid command specified");
     }

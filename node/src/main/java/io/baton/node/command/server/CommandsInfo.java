@@ -41,7 +41,7 @@ record CommandsInfo(Node node) {
       return;
     }
     for (Command command : node.commands().all()) {
-      if (command.stats().hasLatencies()) {
+      if (command.stats().latencies() != null) {
         text.add(
             "latency_percentiles_usec_" + command.spec().name(),
             percentiles.stream().map(at -> latency(command.stats(), at)).collect(joining(",")));
