@@ -167,9 +167,14 @@ final class Contact {
     return confirmedRevision == revision;
   }
 
-  /** Whether nothing is asked of it, and its last answer is older than this. */
+  /** Whether nothing is asked of it. */
+  boolean isIdle() {
+    return unanswered.isEmpty();
+  }
+
+  /** Counts from the last ping, as the lease does, so that a late answer delays no renewal. */
   boolean isIdleFor(long millis) {
-    return answeredAt <= clock.millis() - millis && unanswered.isEmpty();
+    return isIdle() && answeredPingSentAt < clock.millis() - millis;
   }
 
   /** Whether a ping on the current link has waited for longer than this. */

@@ -163,7 +163,7 @@ final class Inbox {
       failures.hear(sender, rumour);
     }
     sender.contact.pingWanted |=
-        heartbeat.kind() != Kind.PONG && sender.contact.isIdleFor(0) && failures.mayRecover(sender);
+        heartbeat.kind() != Kind.PONG && sender.contact.isIdle() && failures.mayRecover(sender);
   }
 
   private void calledBy(Contact contact, Kind kind) {
