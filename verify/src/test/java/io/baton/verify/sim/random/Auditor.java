@@ -99,7 +99,7 @@ final class Auditor implements Audit {
   }
 
   void checkHistories() {
-    histories.values().forEach(history -> history.check(verdict));
+    histories.values().forEach(history -> history.check(verdict, durable));
   }
 
   private boolean isExcused(String reply, SimNode node) {
@@ -128,7 +128,8 @@ final class Auditor implements Audit {
 
   private void logged(SimNode node, String line) {
     Matcher saved = SAVED.matcher(line);
-    if (saved.matches()) {
+    // A node with an append-only file does not load its data file.
+    if (saved.matches() && !durable) {
       long beganAt = clock.wallMillis() - Long.parseLong(saved.group(1));
       custodies.values().forEach(custody -> custody.saved(node, beganAt));
     } else if (line.startsWith("Cannot save ./dump.rdb: java.io.IOException")

@@ -40,14 +40,27 @@ record FinalInspection(Simulation sim, SimCluster cluster, Verdict verdict) {
     for (Shard shard : cluster.shards()) {
       sim.pollUntil("replicas are in step", shard::isInStep);
       SlotSet owned = ownedBy(shard.primary());
-      Map<String, String> content = contentOf(shard.primary(), owned);
+      contentOf(shard.primary(), owned); // Finds stray keys in a shard without replicas too.
       for (SimNode replica : shard.replicas()) {
         replica.run("READONLY");
-        if (!contentOf(replica, owned).equals(content)) {
-          verdict.violated(Invariant.REPLICAS_EQUAL_THEIR_PRIMARIES, replica + " differs");
-        }
+        sim.pollUntil(
+            "both are read at one instant", () -> compare(shard.primary(), replica, owned));
       }
     }
+  }
+
+  /** Returns false if a node held a command, since a key may have expired meanwhile. */
+  private boolean compare(SimNode primary, SimNode replica, SlotSet owned) {
+    long began = sim.clock().millis();
+    Map<String, String> content = contentOf(primary, owned);
+    Map<String, String> copy = contentOf(replica, owned);
+    boolean atOnce = sim.clock().millis() == began;
+    if (atOnce && !copy.equals(content)) {
+      verdict.violated(
+          Invariant.REPLICAS_EQUAL_THEIR_PRIMARIES,
+          replica + " has " + copy + ", and its primary " + content);
+    }
+    return atOnce;
   }
 
   /** Moves the slot of some keys, which the caller reads afterwards. */

@@ -29,21 +29,26 @@ final class KeyHistory {
     events.add(event);
   }
 
-  /** The last operation must be a read, which shows what is left of the writes. */
-  void check(Verdict verdict) {
-    int unexplained = firstUnexplained(_ -> true);
-    if (unexplained >= 0) {
-      Event last = events.getLast();
-      int write = firstUnexplained(op -> !op.isRead() || last.equals(new Ended(op)));
-      if (write >= 0) {
-        verdict.violated(Invariant.NO_WRITE_IS_LOST_OR_DOUBLED, describeUpTo(write));
-      } else {
-        verdict.violated(Invariant.READS_ARE_LINEARIZABLE, describeUpTo(unexplained));
-      }
+  /**
+   * The last operation must be a read, which shows what is left of the writes.
+   *
+   * @param durable whether a loss may take only what no writer was told of
+   */
+  void check(Verdict verdict, boolean durable) {
+    int unexplained = firstUnexplained(_ -> true, /* withLosses= */ true);
+    if (unexplained < 0 && !durable) {
+      return;
+    }
+    Event last = events.getLast();
+    int write = firstUnexplained(op -> !op.isRead() || last.equals(new Ended(op)), !durable);
+    if (write >= 0) {
+      verdict.violated(Invariant.NO_WRITE_IS_LOST_OR_DOUBLED, describeUpTo(write));
+    } else if (unexplained >= 0) {
+      verdict.violated(Invariant.READS_ARE_LINEARIZABLE, describeUpTo(unexplained));
     }
   }
 
-  private int firstUnexplained(Predicate<Operation> chosen) {
+  private int firstUnexplained(Predicate<Operation> chosen, boolean withLosses) {
     var orders = new PossibleOrders();
     for (int i = 0; i < events.size(); i++) {
       switch (events.get(i)) {
@@ -52,7 +57,8 @@ final class KeyHistory {
         case Ended(Operation op) -> orders.end(op::equals, op.endedMillis);
         case Orphaned(SimClient connection, long at) ->
             orders.end(op -> op.connection.equals(connection) && op.isUnanswered(), at);
-        case Loss(long at, long floor) -> orders.mayFallBack(at, floor);
+        case Loss(long at, long floor) when withLosses -> orders.mayFallBack(at, floor);
+        case Loss _ -> {}
       }
       if (orders.isEmpty()) {
         return i;
