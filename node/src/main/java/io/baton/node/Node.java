@@ -17,6 +17,7 @@ import io.baton.node.access.User;
 import io.baton.node.access.Users;
 import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.aof.LogLoader;
+import io.baton.node.client.CommitBarrier;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.node.command.Command;
@@ -37,6 +38,7 @@ import io.baton.node.migrate.SlotStates;
 import io.baton.node.migrate.Transfers;
 import io.baton.node.move.Moves;
 import io.baton.node.persistence.DataFileReader;
+import io.baton.node.persistence.DroppedKeys;
 import io.baton.node.persistence.Load;
 import io.baton.node.persistence.Saver;
 import io.baton.node.persistence.StateFile;
@@ -69,6 +71,7 @@ public final class Node implements AutoCloseable {
   private final Environment busEnvironment;
 
   private final Environment environment;
+  private final CommitBarrier commitBarrier;
   private final BusSecret busSecret;
   private final Scripting scripting;
   private final Set<SafetyRule> waivedRules;
@@ -85,6 +88,7 @@ public final class Node implements AutoCloseable {
   private final String runId;
   private final Transfers transfers;
   private final Saver saver;
+  private final DroppedKeys droppedKeys;
   private final AppendOnlyFile appendOnlyFile;
   private final Shutdown shutdown;
   private final Lease lease = new Lease(this);
@@ -108,6 +112,7 @@ public final class Node implements AutoCloseable {
     this.busEnvironment = world;
     this.environment = standstill.shield(world);
     this.waivedRules = waivedRules;
+    commitBarrier = new CommitBarrier(world.scheduler(), this::passWritesOn);
     busSecret = new BusSecret(settings, world);
     slotStats = new SlotStats(settings.get(Directives.CLUSTER_ENABLED));
     dataset = new Dataset(settings, environment, stats);
@@ -120,6 +125,7 @@ public final class Node implements AutoCloseable {
     group = new Group(this);
     transfers = new Transfers(this);
     saver = new Saver(this);
+    droppedKeys = new DroppedKeys(this);
     appendOnlyFile = new AppendOnlyFile(this);
     shutdown = new Shutdown(this);
     scripting = new Scripting(this, world.scheduler());
@@ -294,8 +300,16 @@ public final class Node implements AutoCloseable {
     return saver;
   }
 
+  public DroppedKeys droppedKeys() {
+    return droppedKeys;
+  }
+
   public AppendOnlyFile appendOnlyFile() {
     return appendOnlyFile;
+  }
+
+  public CommitBarrier commitBarrier() {
+    return commitBarrier;
   }
 
   public Lease lease() {
@@ -370,6 +384,12 @@ public final class Node implements AutoCloseable {
     loading = false;
     tick();
     environment.host().ready();
+  }
+
+  /** The log comes first, so that a node which restarts from it is not behind its replicas. */
+  private void passWritesOn() {
+    appendOnlyFile.write();
+    replication.send();
   }
 
   private @Nullable Endpoint primaryInCluster() {

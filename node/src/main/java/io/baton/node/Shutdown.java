@@ -126,7 +126,10 @@ public final class Shutdown {
     }
 
     private void finishLog() {
-      node.appendOnlyFile().finish(this::stop, this::finishFailed);
+      node.droppedKeys()
+          .whenSaved(
+              () -> node.appendOnlyFile().finish(this::stop, this::finishFailed),
+              this::finishFailed);
     }
 
     private void saveFailed(String cause) {

@@ -2,6 +2,7 @@ package io.baton.server;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 
 import io.baton.protocol.runtime.Disk;
 import java.io.BufferedInputStream;
@@ -14,19 +15,32 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The machine's files. A replacement is written beside its target and locked meanwhile, so one that
  * nobody has locked was left by a crash. The streams are java.io's, whose failures name the cause.
+ * New files are for their owner alone.
  */
 final class LocalDisk implements Disk {
+  private static final FileAttribute<?> OWNERS_FILE =
+      asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+  private static final FileAttribute<?> OWNERS_DIRECTORY =
+      asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+  private static final Set<PosixFilePermission> OTHERS =
+      PosixFilePermissions.fromString("------rwx");
+
   private final Set<Path> swept = new HashSet<>();
 
   @Override
@@ -34,6 +48,21 @@ final class LocalDisk implements Disk {
     return Files.notExists(file)
         ? Optional.empty()
         : Optional.of(new BufferedInputStream(new FileInputStream(file.toFile())));
+  }
+
+  @Override
+  public List<String> list(Path directory) throws IOException {
+    if (Files.notExists(directory)) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.list(directory)) {
+      return files.map(file -> file.getFileName().toString()).sorted().toList();
+    }
+  }
+
+  @Override
+  public long modifiedMillis(Path file) throws IOException {
+    return Files.getLastModifiedTime(file).toMillis();
   }
 
   @Override
@@ -45,9 +74,13 @@ final class LocalDisk implements Disk {
 
   @Override
   public Appender append(Path file) throws IOException {
+    if (Files.notExists(file)) {
+      create(file);
+    }
     var growing = new GrowingFile(new FileOutputStream(file.toFile(), true));
     try {
       growing.lock(file);
+      keepPermissions(file, file);
       syncDirectoryOf(file);
       return growing;
     } catch (IOException e) {
@@ -63,8 +96,22 @@ final class LocalDisk implements Disk {
 
   @Override
   public void createDirectory(Path directory) throws IOException {
-    Files.createDirectories(directory);
+    Files.createDirectories(directory, OWNERS_DIRECTORY);
     syncDirectoryOf(directory);
+  }
+
+  /** The mode is set as the file is made: whoever opened it before a change would keep reading. */
+  private static void create(Path file) throws IOException {
+    Files.createFile(file, OWNERS_FILE);
+  }
+
+  /** An operator may let a group read a file, as for backups. Nobody else ever may. */
+  private static void keepPermissions(Path from, Path to) throws IOException {
+    Set<PosixFilePermission> kept = new HashSet<>(Files.getPosixFilePermissions(from));
+    kept.removeAll(OTHERS);
+    if (!kept.equals(Files.getPosixFilePermissions(to))) {
+      Files.setPosixFilePermissions(to, kept);
+    }
   }
 
   private static void syncDirectoryOf(Path file) throws IOException {
@@ -111,12 +158,12 @@ final class LocalDisk implements Disk {
     TemporaryFile(Path path, Path target) throws IOException {
       this.path = path;
       this.target = target;
+      create(path);
       out = new FileOutputStream(path.toFile());
       try {
         out.getChannel().lock();
         if (Files.exists(target)) {
-          // The file may hold secrets that its owner has kept from others.
-          Files.setPosixFilePermissions(path, Files.getPosixFilePermissions(target));
+          keepPermissions(target, path);
         }
       } catch (IOException e) {
         discard();

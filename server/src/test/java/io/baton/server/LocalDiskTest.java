@@ -6,6 +6,8 @@ import io.baton.protocol.runtime.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,6 +31,34 @@ class LocalDiskTest {
     assertThat(disk.open(file).orElseThrow()).hasContent("bc");
     assertThat(dir.toFile().list()).containsExactly("data");
     assertThat(disk.open(dir.resolve("absent"))).isEmpty();
+  }
+
+  @Test
+  void newFilesAreForTheirOwnerAloneAndOldOnesNotForEveryone() throws IOException {
+    var disk = new LocalDisk();
+    Path parts = dir.resolve("parts");
+    Path old = Files.createFile(dir.resolve("old"));
+    Path oldLog = Files.createFile(dir.resolve("old-log"));
+    for (Path file : List.of(old, oldLog)) {
+      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
+    }
+
+    disk.createDirectory(parts);
+    disk.save(parts.resolve("base"), new byte[1]);
+    disk.append(parts.resolve("log")).close();
+    disk.save(old, new byte[1]);
+    disk.append(oldLog).close();
+
+    assertThat(mode(parts)).isEqualTo("rwx------");
+    assertThat(disk.list(parts)).containsExactly("base", "log");
+    assertThat(mode(parts.resolve("base"))).isEqualTo("rw-------");
+    assertThat(mode(parts.resolve("log"))).isEqualTo("rw-------");
+    assertThat(mode(old)).isEqualTo("rw-r-----");
+    assertThat(mode(oldLog)).isEqualTo("rw-r-----");
+  }
+
+  private static String mode(Path file) throws IOException {
+    return PosixFilePermissions.toString(Files.getPosixFilePermissions(file));
   }
 
   @Test

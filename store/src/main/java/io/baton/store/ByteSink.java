@@ -31,6 +31,11 @@ public final class ByteSink {
     System.arraycopy(array, count, array, 0, size);
   }
 
+  /** Keeps only the first {@code count} bytes. */
+  public void truncate(int count) {
+    size = Math.min(size, count);
+  }
+
   public byte[] toArray() {
     return Arrays.copyOf(array, size);
   }

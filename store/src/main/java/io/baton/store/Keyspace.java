@@ -142,6 +142,10 @@ public final class Keyspace {
     return slots.sizeWithDeadline();
   }
 
+  public boolean hasFieldDeadlines() {
+    return slots.sizeWithFieldDeadlines() > 0;
+  }
+
   /** The memory allocated for a slot's keys, values and table. */
   public long bytes(int slot) {
     HashTable table = slots.table(slot);

@@ -18,7 +18,6 @@ import io.baton.node.replication.Replication;
 import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Worker;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +72,12 @@ public final class AppendOnlyFile {
   private long earlierBytes;
 
   private long bytesAfterRewrite;
+
+  /** How things stood when the running rewrite began. */
+  private long rewriteBeganMillis;
+
+  private long bytesBeforeRewrite;
+  private long calmBeforeRewrite;
   private String failure = "";
 
   public AppendOnlyFile(Node node) {
@@ -109,7 +114,7 @@ public final class AppendOnlyFile {
     }
   }
 
-  /** Takes a writable replica's own command. */
+  /** Takes a command that stays out of the replication stream. */
   public void appendAside(int database, byte[] command, int from, int length) {
     if (writer != null) {
       writer.edit().aside(database, command, from, length);
@@ -130,9 +135,38 @@ public final class AppendOnlyFile {
     calmAtMillis = clock.millis() + CALM_AFTER_MOVES_MILLIS;
   }
 
-  /** Whether a reply may have to wait for the disk. */
+  /** Hands the kernel the writes so far. */
+  public void write() {
+    if (writer != null) {
+      writer.write();
+    }
+  }
+
+  /** Whether the write that ends at this offset of the stream has run, but found the disk full. */
+  public boolean hasRefused(long offset) {
+    return writer != null && writer.hasRefused(offset);
+  }
+
+  /**
+   * Whether a reply may have to wait for the disk. While there is no base, a restart would lose a
+   * write under any policy, unless a replica has it.
+   */
   public boolean guardsReplies() {
-    return promised && state != State.OFF && settings.get(APPENDFSYNC) == FsyncPolicy.ALWAYS;
+    return promised
+        && state != State.OFF
+        && (settings.get(APPENDFSYNC) == FsyncPolicy.ALWAYS
+            || (state != State.LIVE && !node.replication().feedsReplicas()));
+  }
+
+  /**
+   * Notes that the files hold all that a snapshot of this instant does, and runs an action once
+   * that is durable or has failed. The next start then knows that the data file is not the newer.
+   */
+  public void keepAheadOfSnapshot(Runnable then) {
+    if (writer != null) {
+      writer.edit().noteTime();
+    }
+    await(then, _ -> then.run());
   }
 
   /**
@@ -224,12 +258,60 @@ public final class AppendOnlyFile {
     return worker;
   }
 
+  /** Says that the files hold the data as it is now, but cannot be written. */
+  void cannotContinue(String cause) {
+    state = State.WITHOUT_BASE;
+    rewriteFailed(cause);
+  }
+
   /** Says that the files hold the data as it is now, and are open. */
-  void continueAfter(long baseBytes, long loadedBytes) {
+  void continueIn(Increment last, long baseBytes, long loadedBytes) {
     state = State.LIVE;
-    writer = new LogWriter(node, this);
+    writer = new LogWriter(node, this, last);
     earlierBytes = loadedBytes;
     bytesAfterRewrite = baseBytes;
+  }
+
+  /** Sends the writes from now on to a rewrite's increment too, unless earlier ones are stuck. */
+  boolean attach(Increment increment) {
+    if (state == State.WITHOUT_BASE) {
+      state = State.BUILDING;
+      writer = new LogWriter(node, this, increment);
+    } else if (writer != null) {
+      writer.write();
+      if (writer.isFailing()) {
+        return false;
+      }
+      writer.add(increment);
+    } else {
+      close(increment);
+    }
+    bytesBeforeRewrite = writer == null ? 0 : writer.totalBytes();
+    calmBeforeRewrite = calmAtMillis;
+    return true;
+  }
+
+  void detach(Increment increment) {
+    if (writer != null) {
+      writer.remove(increment);
+    }
+  }
+
+  void close(Increment increment) {
+    worker.submit(
+        increment::close,
+        () -> {},
+        e -> node.log().warn("Cannot close the append-only file: {}", e.getMessage()));
+  }
+
+  /** Deletes unused parts. A rewrite that has begun meanwhile has done that, and has new ones. */
+  void tidy() {
+    if (rewrite == null) {
+      worker.submit(
+          files::deleteUnused,
+          () -> {},
+          e -> node.log().warn("Cannot remove a part of the append-only file: {}", e.getMessage()));
+    }
   }
 
   /** Whether anyone waits for a batch that is not yet synced. */
@@ -246,12 +328,13 @@ public final class AppendOnlyFile {
 
   void writeFailed(String cause) {
     failure = cause;
-    waiters.fail(cause);
+    // A command may be running, and those who wait may do anything.
+    node.environment().scheduler().endOfTurn(() -> waiters.fail(cause));
   }
 
   /** The files can no longer be continued, so only a rewrite helps. */
   void broken(String cause) {
-    stopWriting(State.WITHOUT_BASE);
+    stopWriting(isEnabled() ? State.WITHOUT_BASE : State.OFF);
     rewriteFailed(cause);
   }
 
@@ -266,7 +349,7 @@ public final class AppendOnlyFile {
       }
     } else if (state != State.OFF) {
       if (writer != null) {
-        writer.endFile();
+        writer.finish();
       }
       stopWriting(State.OFF);
       waiters.releaseUpTo(Long.MAX_VALUE);
@@ -322,28 +405,20 @@ public final class AppendOnlyFile {
 
   private void beginRewrite() {
     rewriteWanted = false;
-    long startMillis = clock.millis();
-    if (state == State.WITHOUT_BASE) {
-      state = State.BUILDING;
-      writer = new LogWriter(node, this);
-    } else if (writer != null) {
-      writer.endFile();
-    }
-    long replacedBytes = writer == null ? 0 : writer.totalBytes();
-    long calmBefore = calmAtMillis;
-    LongConsumer done =
-        baseBytes -> {
-          node.log().info("Rewrote the append-only file in {} ms", clock.millis() - startMillis);
-          calmAtMillis = calmAtMillis == calmBefore ? Long.MAX_VALUE : calmAtMillis;
-          earlierBytes = baseBytes - replacedBytes;
-          rewritten();
-        };
-    rewrite = new LogRewrite(node, baseWorker, done, this::rewriteFailed);
-    rewrite.start(state == State.LIVE);
+    rewriteBeganMillis = clock.millis();
+    rewrite = new LogRewrite(node, this, baseWorker);
+    rewrite.start();
   }
 
-  private void rewritten() {
+  void rewritten(Increment increment, long baseBytes) {
+    node.log().info("Rewrote the append-only file in {} ms", clock.millis() - rewriteBeganMillis);
     rewrite = null;
+    if (writer != null) {
+      writer.keepOnly(increment);
+    }
+    tidy();
+    calmAtMillis = calmAtMillis == calmBeforeRewrite ? Long.MAX_VALUE : calmAtMillis;
+    earlierBytes = baseBytes - bytesBeforeRewrite;
     rewrites++;
     rewriteFailures = 0;
     bytesAfterRewrite = bytes();
@@ -356,7 +431,7 @@ public final class AppendOnlyFile {
     }
   }
 
-  private void rewriteFailed(String cause) {
+  void rewriteFailed(String cause) {
     node.log().warn("Cannot rewrite the append-only file: {}", cause);
     rewrite = null;
     int doublings = state == State.LIVE ? Math.min(rewriteFailures, MAX_RETRY_DOUBLINGS) : 0;
@@ -380,9 +455,5 @@ public final class AppendOnlyFile {
     }
     earlierBytes = 0;
     waiters.moveToBase();
-    worker.submit(
-        files::close,
-        () -> {},
-        e -> node.log().warn("Cannot close the append-only file: {}", e.getMessage()));
   }
 }

@@ -4,33 +4,32 @@ import io.baton.node.aof.Manifest.Kind;
 import io.baton.node.aof.Manifest.Part;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.runtime.Disk;
-import io.baton.store.ByteSink;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SyncFailedException;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Queue;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The append-only directory. Only one worker calls it. Whenever a crash comes, the manifest lists
  * files that hold the data as it was at some instant.
+ *
+ * <p>A rewrite first names the parts that it will make in a draft of the manifest. So what an
+ * unfinished rewrite has left can be told from parts that someone else put there, which are never
+ * deleted or overwritten.
  */
 final class LogFiles {
   private final Disk disk;
   private final Path directory;
   private final String stem;
-
-  /** What could not be written stays here, and goes first at the next attempt. */
-  private final Queue<ByteSink> unwritten = new ArrayDeque<>();
-
-  private Manifest manifest = Manifest.EMPTY;
-  private @Nullable Increment current;
   private @Nullable TornTail tornTail;
 
   private record TornTail(Path file, long from, Path aside) {}
+
+  /** The parts of a rewrite. The base is yet to be written. */
+  record Draft(Part base, Increment increment) {}
 
   LogFiles(Disk disk, Path directory, String stem) {
     this.disk = disk;
@@ -48,88 +47,124 @@ final class LogFiles {
 
   /** Gives an empty manifest if there is none. */
   Manifest readManifest() throws IOException {
-    try (InputStream input = disk.open(manifestFile()).orElse(null)) {
-      manifest = input == null ? Manifest.EMPTY : Manifest.read(input);
-      return manifest;
-    } catch (ProtocolException e) {
-      throw new IOException(manifestFile() + ": " + e.getMessage(), e);
+    return read(manifestFile());
+  }
+
+  /** Refuses a directory that has lost its manifest, and so would seem to hold nothing. */
+  void requireNoOrphans() throws IOException {
+    Pattern partName = Pattern.compile(Pattern.quote(stem) + "\\.\\d+\\.(base|incr)\\.(rdb|aof)");
+    Manifest draft = read(draftFile());
+    for (String name : disk.list(directory)) {
+      if (partName.matcher(name).matches() && !draft.lists(name)) {
+        throw new IOException(
+            "%s is missing, but %s is there. Restore the manifest, or move %s away to start without it"
+                .formatted(manifestFile(), name, directory));
+      }
     }
   }
 
-  /** Moves the end of a file aside, as the first step of going on or starting over. */
+  /** Moves the end of a file aside, as the first step of going on or of a rewrite. */
   void cutBeforeWriting(Path file, long from, Path aside) {
     tornTail = new TornTail(file, from, aside);
   }
 
-  /** Goes on with the files that were just loaded. */
-  void resume() throws IOException {
+  /** Opens the files that were just loaded, to go on with them. */
+  Increment resume() throws IOException {
     cutTornTail();
+    deleteUnused();
+    Manifest manifest = readManifest();
     List<Part> increments = manifest.all(Kind.INCREMENT);
-    if (increments.isEmpty()) {
-      beginIncrement();
-    } else {
-      current = new Increment(increments.getLast());
+    if (!increments.isEmpty()) {
+      return open(increments.getLast());
     }
-    deleteObsolete();
-  }
-
-  /** After a failure the bytes are kept, and must not be offered again. */
-  void append(ByteSink bytes, boolean sync) throws IOException {
-    unwritten.add(bytes);
-    flush(sync);
-  }
-
-  /** Begins a rewrite, and gives the base that it is to write. */
-  Part beginIncrement() throws IOException {
-    if (current != null) {
-      flush(/* sync= */ true);
-    }
-    Increment next = create();
+    Increment first = open(unused(manifest, Kind.INCREMENT));
     try {
-      save(manifest.with(next.part));
+      disk.save(manifestFile(), manifest.with(first.part()).bytes());
+      return first;
     } catch (IOException e) {
-      // The new manifest may be in place all the same, and an empty last part does no harm.
-      next.file.close();
+      first.close();
       throw e;
     }
-    close();
-    current = next;
-    return manifest.next(Kind.BASE, stem);
   }
 
-  /** The same, for writes that do not continue the listed files: they stay unlisted for now. */
-  Part startOver() throws IOException {
-    close();
+  /** The new parts stay out of the manifest until {@link #finishRewrite}. */
+  Draft beginRewrite() throws IOException {
     cutTornTail();
     disk.createDirectory(directory);
-    readManifest();
-    current = create();
-    return manifest.next(Kind.BASE, stem);
+    deleteUnused();
+    Manifest manifest = readManifest();
+    Part base = unused(manifest, Kind.BASE);
+    Part increment = unused(manifest, Kind.INCREMENT);
+    disk.save(draftFile(), new Manifest(List.of(base, increment)).bytes());
+    return new Draft(base, open(increment));
   }
 
-  /** Ends a rewrite whose base is durable. */
-  void rebase(Part base) throws IOException {
-    flush(/* sync= */ true);
-    save(manifest.rebased(base, open().part));
+  /**
+   * Ends a rewrite whose base is durable.
+   *
+   * @throws SyncFailedException if the earlier files cannot be continued either
+   */
+  void finishRewrite(Draft draft) throws IOException {
+    draft.increment.sync();
+    Manifest next = readManifest().rebased(draft.base, draft.increment.part());
+    try {
+      disk.save(manifestFile(), next.bytes());
+    } catch (IOException e) {
+      // It may have been renamed into place, without that being durable.
+      throw mayList(draft.base) ? new SyncFailedException(e.getMessage()) : e;
+    }
   }
 
-  void deleteObsolete() throws IOException {
+  /** Deletes the parts that a rewrite has replaced, and those of one that did not finish. */
+  void deleteUnused() throws IOException {
+    Manifest manifest = readManifest();
+    for (Part part : read(draftFile()).parts()) {
+      if (!manifest.lists(part.name())) {
+        disk.delete(fileOf(part));
+      }
+    }
+    disk.delete(draftFile());
     List<Part> obsolete = manifest.all(Kind.OBSOLETE);
     for (Part part : obsolete) {
       disk.delete(fileOf(part));
     }
     if (!obsolete.isEmpty()) {
-      save(new Manifest(manifest.inOrder()));
+      disk.save(manifestFile(), new Manifest(manifest.inOrder()).bytes());
     }
   }
 
-  void close() throws IOException {
-    Increment closing = current;
-    current = null;
-    unwritten.clear();
-    if (closing != null) {
-      closing.file.close();
+  private Path draftFile() {
+    return directory.resolve(stem + ".draft");
+  }
+
+  private Manifest read(Path file) throws IOException {
+    try (InputStream input = disk.open(file).orElse(null)) {
+      return input == null ? Manifest.EMPTY : Manifest.read(input);
+    } catch (ProtocolException e) {
+      throw new IOException(file + ": " + e.getMessage(), e);
     }
+  }
+
+  private boolean mayList(Part part) {
+    try {
+      return readManifest().lists(part.name());
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  /** The next part of its kind whose name no file has. */
+  private Part unused(Manifest manifest, Kind kind) throws IOException {
+    List<String> taken = disk.list(directory);
+    Part part = Part.numbered(stem, manifest.lastNumber(kind) + 1, kind);
+    while (taken.contains(part.name())) {
+      part = Part.numbered(stem, part.number() + 1, kind);
+    }
+    return part;
+  }
+
+  private Increment open(Part part) throws IOException {
+    return new Increment(part, disk.append(fileOf(part)));
   }
 
   private void cutTornTail() throws IOException {
@@ -144,71 +179,6 @@ final class LogFiles {
       file.truncate(tail.from);
       tornTail = null;
       file.sync();
-    }
-  }
-
-  private void flush(boolean sync) throws IOException {
-    Increment increment = open();
-    while (!unwritten.isEmpty()) {
-      increment.write(unwritten.element());
-      unwritten.remove();
-    }
-    if (sync) {
-      increment.sync();
-    }
-  }
-
-  private Increment open() throws IOException {
-    if (current == null || current.lostWrites) {
-      throw new SyncFailedException("earlier writes did not reach the disk");
-    }
-    return current;
-  }
-
-  /** A file of the same name is left from a rewrite that never got into the manifest. */
-  private Increment create() throws IOException {
-    Part part = manifest.next(Kind.INCREMENT, stem);
-    disk.delete(fileOf(part));
-    return new Increment(part);
-  }
-
-  private void save(Manifest next) throws IOException {
-    disk.save(manifestFile(), next.bytes());
-    manifest = next;
-  }
-
-  private final class Increment {
-    private final Part part;
-    private final Disk.Appender file;
-    private long wholeBytes;
-    private boolean torn;
-
-    /** The kernel may drop what it failed to sync, and report success the next time. */
-    private boolean lostWrites;
-
-    Increment(Part part) throws IOException {
-      this.part = part;
-      this.file = disk.append(fileOf(part));
-      this.wholeBytes = file.size();
-    }
-
-    void write(ByteSink bytes) throws IOException {
-      if (torn) {
-        file.truncate(wholeBytes);
-      }
-      torn = true;
-      file.write(bytes.array(), 0, bytes.size());
-      wholeBytes += bytes.size();
-      torn = false;
-    }
-
-    void sync() throws SyncFailedException {
-      try {
-        file.sync();
-      } catch (IOException e) {
-        lostWrites = true;
-        throw new SyncFailedException(e.getMessage());
-      }
     }
   }
 }

@@ -6,6 +6,7 @@ import static io.baton.node.config.Directives.DIR;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
+import io.baton.node.aof.DataFileCheck.Dated;
 import io.baton.node.aof.Manifest.Kind;
 import io.baton.node.aof.Manifest.Part;
 import io.baton.node.command.Call;
@@ -16,15 +17,19 @@ import io.baton.node.move.Moves;
 import io.baton.node.persistence.DataFileReader;
 import io.baton.node.persistence.FileFeed;
 import io.baton.node.persistence.Load;
+import io.baton.node.persistence.SnapshotTime;
 import io.baton.node.replication.Position;
 import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.runtime.Disk;
 import io.baton.protocol.runtime.Worker;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +44,17 @@ public final class LogLoader {
   private boolean hasData;
   private long baseBytes;
   private long loadedBytes;
+  private long loggedMillis;
+
+  /** The parts whose notes do not tell when they were last written. */
+  private final List<Path> undated = new ArrayList<>();
+
+  private final List<Path> snapshots = new ArrayList<>();
+
+  /** Set by the worker, and read only once it has reported. */
+  private long savedMillis;
+
+  private @Nullable Increment last;
 
   /** Calls back once the data is in the node, with its place in the stream, or fails the host. */
   public LogLoader(Node node, Consumer<@Nullable Position> onLoaded) {
@@ -49,7 +65,14 @@ public final class LogLoader {
   }
 
   public void start() {
-    submit(() -> parts.addAll(files.readManifest().inOrder()), this::manifestRead);
+    submit(this::readManifest, this::manifestRead);
+  }
+
+  private void readManifest() throws IOException {
+    parts.addAll(files.readManifest().inOrder());
+    if (parts.isEmpty()) {
+      files.requireNoOrphans();
+    }
   }
 
   private void manifestRead() {
@@ -64,14 +87,14 @@ public final class LogLoader {
           node.log().info("Loaded {}, which {} will replace", single, files.manifestFile());
           onLoaded.accept(position);
         };
-    new PartReader(single, /* mayBeTorn= */ true, loaded)
+    new PartReader(single, /* mayBeTorn= */ true, () -> checkDataFile(single, loaded))
         .start(() -> new DataFileReader(node, onLoaded).start());
   }
 
   private void loadNextPart() {
     Part part = parts.poll();
     if (part == null) {
-      worker.submit(files::resume, this::resumed, this::cannotResume);
+      checkDataFile(files.manifestFile(), this::resume);
       return;
     }
     Path file = files.fileOf(part);
@@ -84,14 +107,44 @@ public final class LogLoader {
         .start(() -> fail(file + ": the manifest lists it, but it does not exist"));
   }
 
+  private void checkDataFile(Path log, Runnable next) {
+    Path dataFile = node.saver().file();
+    submit(
+        () -> readTimes(dataFile),
+        () -> {
+          if (savedMillis > loggedMillis) {
+            new DataFileCheck(
+                    node, new Dated(log, loggedMillis), new Dated(dataFile, savedMillis), next)
+                .start();
+          } else {
+            next.run();
+          }
+        });
+  }
+
+  private void readTimes(Path dataFile) throws IOException {
+    Disk disk = node.environment().disk();
+    savedMillis = SnapshotTime.of(disk, dataFile);
+    for (Path file : snapshots) {
+      loggedMillis = Math.max(loggedMillis, SnapshotTime.of(disk, file));
+    }
+    for (Path file : undated) {
+      loggedMillis = Math.max(loggedMillis, disk.modifiedMillis(file));
+    }
+  }
+
+  private void resume() {
+    worker.submit(() -> last = files.resume(), this::resumed, this::cannotResume);
+  }
+
   private void resumed() {
-    node.appendOnlyFile().continueAfter(baseBytes, loadedBytes);
+    node.appendOnlyFile().continueIn(requireNonNull(last), baseBytes, loadedBytes);
     onLoaded.accept(position);
   }
 
   /** The data is whole, so a disk that takes no writes need not keep it from being read. */
   private void cannotResume(IOException cause) {
-    node.appendOnlyFile().broken(String.valueOf(cause.getMessage()));
+    node.appendOnlyFile().cannotContinue(String.valueOf(cause.getMessage()));
     onLoaded.accept(position);
   }
 
@@ -142,6 +195,7 @@ public final class LogLoader {
     @Override
     public void snapshotEnded() {
       hasData = true;
+      snapshots.add(file);
       node.install(requireNonNull(load));
       position = load.position();
     }
@@ -162,6 +216,10 @@ public final class LogLoader {
       long tornBytes = parser.end();
       position = parser.positionFrom(position);
       loadedBytes += parser.wholeBytes();
+      loggedMillis = Math.max(loggedMillis, parser.checksums().notedMillis());
+      if (parser.checksums().endsUnchecked()) {
+        undated.add(file);
+      }
       if (tornBytes == 0) {
         next.run();
       } else if (mayBeTorn && node.settings().get(AOF_LOAD_TRUNCATED)) {

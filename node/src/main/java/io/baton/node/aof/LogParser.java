@@ -23,6 +23,7 @@ public final class LogParser {
   private final InputBuffer input = new InputBuffer(RETAINED_BYTES);
   private final RequestParser parser = new RequestParser(Integer.MAX_VALUE);
   private final Request request = new Request();
+  private final Checksums checksums = new Checksums();
   private final Bookmark scanned = new Bookmark();
   private final Bookmark passedOn = new Bookmark();
   private @Nullable RdbReader snapshot;
@@ -84,7 +85,16 @@ public final class LogParser {
     if (snapshot != null) {
       throw new ProtocolException("the snapshot is cut short at byte " + fileBytes);
     }
+    try {
+      TornWrite.require(input.array(), input.start() + scannedBytes, input.end());
+    } catch (ProtocolException e) {
+      throw located(e);
+    }
     return fileBytes - wholeBytes;
+  }
+
+  Checksums checksums() {
+    return checksums;
   }
 
   /** The length of all that was passed on. */
@@ -108,7 +118,7 @@ public final class LogParser {
         }
       }
     } catch (ProtocolException e) {
-      throw new ProtocolException(e.getMessage() + " at byte " + (wholeBytes + scannedBytes));
+      throw located(e);
     }
     if (whole > 0) {
       contents.commands(input.array(), input.start(), input.start() + whole, wholeBytes);
@@ -118,12 +128,18 @@ public final class LogParser {
     }
   }
 
+  private ProtocolException located(ProtocolException cause) {
+    return new ProtocolException(cause.getMessage() + " at byte " + (wholeBytes + scannedBytes));
+  }
+
   /** Returns false if the item is not all here. */
   private boolean scanItem() throws ProtocolException {
     byte[] bytes = input.array();
     int start = input.start() + scannedBytes;
     byte first = bytes[start];
-    if (first != '*' && first != '#' && first != '\r' && first != '\n') {
+    boolean blank =
+        first == '\n' || (first == '\r' && (start + 1 == input.end() || bytes[start + 1] == '\n'));
+    if (first != '*' && first != '#' && !blank) {
       throw new ProtocolException("neither a command nor a comment");
     }
     int end = parser.parse(bytes, start, input.end(), request);
@@ -132,7 +148,9 @@ public final class LogParser {
     }
     if (first == '#') {
       scanned.comment(new String(bytes, start, end - start, US_ASCII).strip());
+      checksums.comment(bytes, start, end);
     } else if (request.count() > 0) {
+      checksums.command(bytes, start, end);
       inTransaction = request.is(0, "MULTI") || (inTransaction && !request.is(0, "EXEC"));
       scanned.command(request);
     }

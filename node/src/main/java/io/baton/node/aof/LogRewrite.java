@@ -3,57 +3,52 @@ package io.baton.node.aof;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
-import io.baton.node.aof.Manifest.Part;
 import io.baton.node.persistence.DataFileWriter;
 import io.baton.node.persistence.Snapshot;
 import io.baton.protocol.runtime.Worker;
 import io.baton.store.ByteSink;
 import java.io.IOException;
-import java.util.function.Consumer;
-import java.util.function.LongConsumer;
+import java.io.SyncFailedException;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt to replace the append-only file by a snapshot and the writes that follow it. */
+/**
+ * One attempt to replace the append-only file by a snapshot and the writes that follow it. Until
+ * the manifest is swapped those writes go to the old increment as well as the new, so no write
+ * waits for the rewrite, and a crash leaves whole files.
+ */
 final class LogRewrite implements Snapshot.Destination {
   private final Node node;
+  private final AppendOnlyFile owner;
   private final LogFiles files;
-  private final Worker logWorker;
 
-  /** A worker of its own, so that no write waits behind the snapshot. */
+  /** A worker of its own, so that no fsync waits behind the snapshot. */
   private final Worker baseWorker;
 
-  private final Snapshot snapshot;
-  private final LongConsumer onDone;
-  private final Consumer<String> onFailed;
-
   /** Set by the log's worker, and read only once it has reported. */
-  private @Nullable Part base;
+  private LogFiles.@Nullable Draft draft;
 
+  private @Nullable Snapshot snapshot;
   private @Nullable DataFileWriter baseWriter;
   private long baseBytes;
   private boolean ended;
 
-  /** Freezes the data now. {@code onDone} is told the size of the new base. */
-  LogRewrite(Node node, Worker baseWorker, LongConsumer onDone, Consumer<String> onFailed) {
+  LogRewrite(Node node, AppendOnlyFile owner, Worker baseWorker) {
     this.node = node;
-    this.files = node.appendOnlyFile().files();
-    this.logWorker = node.appendOnlyFile().worker();
+    this.owner = owner;
+    this.files = owner.files();
     this.baseWorker = baseWorker;
-    this.onDone = onDone;
-    this.onFailed = onFailed;
-    this.snapshot = new Snapshot(node, baseWorker, this);
   }
 
-  /** Sends the writes from now on to a new increment, which may continue the present files. */
-  void start(boolean continues) {
-    submit(() -> base = continues ? files.beginIncrement() : files.startOver(), this::writeBase);
+  void start() {
+    owner.worker().submit(() -> draft = files.beginRewrite(), this::writeBase, this::failed);
   }
 
   void cancel() {
     ended = true;
-    snapshot.cancel();
-    if (baseWriter != null) {
-      baseWorker.submit(baseWriter::discard, () -> {}, this::cannotTidy);
+    if (snapshot != null) {
+      snapshot.cancel();
+      owner.detach(requireNonNull(draft).increment());
+      baseWorker.submit(requireNonNull(baseWriter)::discard, owner::tidy, this::cannotTidy);
     }
   }
 
@@ -69,39 +64,54 @@ final class LogRewrite implements Snapshot.Destination {
 
   @Override
   public void finished() {
-    submit(() -> files.rebase(requireNonNull(base)), this::rebased);
+    node.droppedKeys().whenSaved(this::swapManifest, this::failed);
   }
 
   @Override
   public void failed(String cause) {
     if (!ended) {
       cancel();
-      onFailed.accept(cause);
+      owner.rewriteFailed(cause);
     }
   }
 
+  private void failed(IOException cause) {
+    if (cause instanceof SyncFailedException && !ended) {
+      owner.broken(String.valueOf(cause.getMessage()));
+    } else {
+      failed(String.valueOf(cause.getMessage()));
+    }
+  }
+
+  /** The snapshot is of the instant from which the new increment gets the writes. */
   private void writeBase() {
-    baseWriter = new DataFileWriter(node.environment().disk(), files.fileOf(requireNonNull(base)));
+    LogFiles.Draft parts = requireNonNull(draft);
+    if (ended || !owner.attach(parts.increment())) {
+      owner.close(parts.increment());
+      failed("the present increment cannot be written");
+      return;
+    }
+    baseWriter = new DataFileWriter(node.environment().disk(), files.fileOf(parts.base()));
+    snapshot = new Snapshot(node, baseWorker, this);
     snapshot.resume();
   }
 
-  private void rebased() {
-    ended = true;
-    logWorker.submit(files::deleteObsolete, () -> {}, this::cannotTidy);
-    onDone.accept(baseBytes);
+  private void swapManifest() {
+    if (!ended) {
+      owner
+          .worker()
+          .submit(() -> files.finishRewrite(requireNonNull(draft)), this::done, this::failed);
+    }
   }
 
-  private void submit(Worker.Work work, Runnable next) {
-    Runnable unlessEnded =
-        () -> {
-          if (!ended) {
-            next.run();
-          }
-        };
-    logWorker.submit(work, unlessEnded, e -> failed(String.valueOf(e.getMessage())));
+  private void done() {
+    if (!ended) {
+      ended = true;
+      owner.rewritten(requireNonNull(draft).increment(), baseBytes);
+    }
   }
 
   private void cannotTidy(IOException cause) {
-    node.log().warn("Cannot remove an unused part of the append-only file: {}", cause.getMessage());
+    node.log().warn("Cannot remove a partial base: {}", cause.getMessage());
   }
 }

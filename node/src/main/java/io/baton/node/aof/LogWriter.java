@@ -7,62 +7,79 @@ import io.baton.node.config.FsyncPolicy;
 import io.baton.node.data.Holds.Hold;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Clock;
-import io.baton.store.ByteSink;
 import java.io.IOException;
-import java.io.SyncFailedException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries an unbroken run of writes to the worker. What arrives while the disk is busy leaves as
- * one batch, so any number of clients share one fsync.
+ * Writes an unbroken run of commands. The node's thread writes them once a turn, and a worker syncs
+ * them. What is written during one fsync forms the batch of the next, so any number of clients
+ * share it.
  */
 final class LogWriter {
-  private static final long LINGER_MILLIS = 1;
   private static final long SYNC_PERIOD_MILLIS = 1000;
   private static final long RETRY_MILLIS = 500;
-  private static final int RETAINED_BUFFER_BYTES = 4 << 20;
 
-  /** Past this many unwritten bytes, clients' writes wait for the disk. */
-  private static final long HOLD_BYTES = 32L << 20;
+  /** Under everysec, writes wait once one is this old and not durable: 2 s, less two ticks. */
+  private static final long MAX_UNSYNCED_MILLIS = 1900;
 
-  /** A primary's stream cannot wait. Past this many, the run is given up. */
-  private static final long MAX_BYTES = 256L << 20;
+  /** A primary's stream goes on while the disk refuses it. Past this, the run is given up. */
+  private static final long MAX_UNWRITTEN_BYTES = 256L << 20;
+
+  private static final long NEVER = Long.MAX_VALUE;
 
   private final Node node;
   private final AppendOnlyFile owner;
   private final Clock clock;
-  private final Transcript transcript = new Transcript();
-  private final Runnable flush = this::flush;
-  private @Nullable ByteSink spare;
+  private final Transcript transcript;
+  private final Runnable endOfTurn = this::endOfTurn;
+
+  /** Two during a rewrite: the one that the manifest lists, and the one that it will list. */
+  private final List<Increment> increments = new ArrayList<>();
+
   private @Nullable Hold hold;
-  private long sealedBatches;
-  private long syncedBatches;
-  private long syncedOffset = -1;
-  private long sealedBytes;
   private long writtenBytes;
+  private long writtenOffset;
+  private long begunBatches;
+  private long syncedBatches;
   private long syncedBytes;
-  private long syncedMillis;
+  private long syncedOffset = -1;
+  private long syncBeganMillis;
+
+  /** When the first bytes were written of the batch that is being synced, and of the next. */
+  private long syncingSinceMillis = NEVER;
+
+  private long openSinceMillis = NEVER;
+
+  /** Where the stream stood at the first of the present failures. */
+  private long refusedOffset;
+
   private long failedMillis;
-  private int jobs;
-  private boolean flushScheduled;
+  private boolean turnScheduled;
+  private boolean syncing;
   private boolean failing;
   private boolean abandoned;
 
-  LogWriter(Node node, AppendOnlyFile owner) {
+  LogWriter(Node node, AppendOnlyFile owner, Increment increment) {
     this.node = node;
     this.owner = owner;
     this.clock = node.environment().clock();
+    this.transcript = new Transcript(clock);
+    increments.add(increment);
   }
 
   /** The transcript, for adding to it. */
   Transcript edit() {
+    transcript.setInTransaction(node.dataset().effects().hasWrittenInAtomic());
+    node.commitBarrier().raise();
     flushSoon();
     return transcript;
   }
 
   /** The number of the batch that the next write joins. */
   long openBatch() {
-    return sealedBatches + 1;
+    return begunBatches + 1;
   }
 
   long syncedBatches() {
@@ -82,138 +99,187 @@ final class LogWriter {
     return failing;
   }
 
+  /** Whether the write that ends at this offset was among those that first met a failing disk. */
+  boolean hasRefused(long offset) {
+    return failing && offset > writtenOffset && offset <= refusedOffset;
+  }
+
   long totalBytes() {
-    return sealedBytes + transcript.size();
+    return writtenBytes + transcript.size();
   }
 
   long unwrittenBytes() {
-    return totalBytes() - writtenBytes;
+    return transcript.size();
   }
 
-  /** Unless someone waits, a moment's delay saves waking the worker for every command. */
   void flushSoon() {
-    if (!flushScheduled && jobs == 0) {
-      flushScheduled = true;
-      if (isUrgent()) {
-        node.environment().scheduler().endOfTurn(flush);
-      } else {
-        node.environment().scheduler().schedule(LINGER_MILLIS, flush);
-      }
+    if (!turnScheduled) {
+      turnScheduled = true;
+      node.environment().scheduler().endOfTurn(endOfTurn);
     }
   }
 
-  /** Gives the worker all there is, so that a job which follows may begin another file. */
-  void endFile() {
-    submit(/* sync= */ true);
-    transcript.beginFile();
-  }
-
-  void tick() {
-    if (jobs > 0 || failing) {
-      if (transcript.size() + (failing ? sealedBytes - writtenBytes : 0) > MAX_BYTES) {
-        owner.broken("the disk is more than 256 MB behind");
-        return;
-      }
-      if (unwrittenBytes() > HOLD_BYTES && hold == null && !failing) {
-        hold = node.dataset().holds().place(SlotSet.ALL);
-      }
-    }
-    flush();
-  }
-
-  /** Ends the run. Its owner hears nothing more. */
-  void abandon() {
-    abandoned = true;
-    releaseHold();
-  }
-
-  private boolean isUrgent() {
-    return owner.hasWaiters() || node.settings().get(APPENDFSYNC) == FsyncPolicy.ALWAYS;
-  }
-
-  private void flush() {
-    flushScheduled = false;
-    if (abandoned
-        || jobs > 0
-        || node.dataset().effects().isInAtomic()
-        || (failing && clock.millis() - failedMillis < RETRY_MILLIS)) {
+  /** Hands the kernel all but an open transaction, or keeps it for another attempt. */
+  void write() {
+    if (failing && clock.millis() - failedMillis < RETRY_MILLIS) {
       return;
     }
-    boolean sync =
-        isUrgent()
-            || (node.settings().get(APPENDFSYNC) == FsyncPolicy.EVERYSEC
-                && clock.millis() - syncedMillis >= SYNC_PERIOD_MILLIS);
-    if (failing || unwrittenBytes() > 0 || (sync && !isSynced())) {
-      submit(sync);
-    } else if (isSynced() && owner.hasWaiters()) {
-      syncedBatches = ++sealedBatches;
-      owner.synced();
+    if (!node.dataset().effects().hasWrittenInAtomic()) {
+      transcript.setInTransaction(false);
     }
-  }
-
-  private void submit(boolean sync) {
-    ByteSink bytes = transcript.swap(spare == null ? new ByteSink() : spare);
-    spare = null;
-    sealedBytes += bytes.size();
-    Batch batch = new Batch(++sealedBatches, bytes, sealedBytes, node.replication().offset(), sync);
-    syncedMillis = sync ? clock.millis() : syncedMillis;
-    jobs++;
-    LogFiles files = owner.files();
-    owner.worker().submit(() -> files.append(bytes, sync), () -> written(batch), this::failed);
-  }
-
-  private void written(Batch batch) {
-    jobs--;
-    if (abandoned) {
+    int length = transcript.seal();
+    if (length == 0) {
       return;
     }
+    try {
+      for (Increment increment : increments) {
+        increment.write(transcript.array(), length);
+      }
+    } catch (IOException e) {
+      writeFailed(String.valueOf(e.getMessage()));
+      return;
+    }
+    increments.forEach(increment -> increment.confirm(length));
+    transcript.dropSealed();
+    writtenBytes += length;
+    writtenOffset = transcript.size() == 0 ? node.replication().offset() : writtenOffset;
+    openSinceMillis = openSinceMillis == NEVER ? clock.millis() : openSinceMillis;
     if (failing) {
       failing = false;
       node.log().info("The append-only file is being written again");
     }
-    writtenBytes = batch.endBytes;
-    if (batch.bytes.array().length <= RETAINED_BUFFER_BYTES) {
-      spare = batch.bytes;
-      spare.clear();
+  }
+
+  /** Writes to one more file from now on. Nothing may be unwritten. */
+  void add(Increment increment) {
+    increments.add(increment);
+    transcript.beginFile();
+  }
+
+  /** Stops writing to a file, and closes it. */
+  void remove(Increment increment) {
+    if (increments.remove(increment)) {
+      owner.close(increment);
     }
-    if (unwrittenBytes() <= HOLD_BYTES) {
-      releaseHold();
+  }
+
+  void keepOnly(Increment kept) {
+    List.copyOf(increments).stream().filter(other -> !other.equals(kept)).forEach(this::remove);
+  }
+
+  /** Writes and syncs all there is, without waiting for a sync that is under way. */
+  void finish() {
+    write();
+    sync();
+  }
+
+  void tick() {
+    if (failing && transcript.size() > MAX_UNWRITTEN_BYTES) {
+      owner.broken("the disk is more than 256 MB behind");
+      return;
     }
-    if (batch.sync) {
+    flush();
+    reviewHold();
+  }
+
+  /** Ends the run, and closes its files. Its owner hears nothing more. */
+  void abandon() {
+    abandoned = true;
+    List.copyOf(increments).forEach(this::remove);
+    reviewHold();
+  }
+
+  private void endOfTurn() {
+    turnScheduled = false;
+    flush();
+  }
+
+  private void flush() {
+    if (abandoned || node.dataset().effects().isInAtomic()) {
+      return;
+    }
+    write();
+    if (syncing || failing) {
+      return;
+    }
+    if (!isSynced() && isSyncDue()) {
+      sync();
+    } else if (isSynced() && owner.hasWaiters()) {
+      syncedBatches = ++begunBatches;
+      owner.synced();
+    }
+  }
+
+  private boolean isSyncDue() {
+    return owner.hasWaiters()
+        || switch (node.settings().get(APPENDFSYNC)) {
+          case ALWAYS -> true;
+          case EVERYSEC -> clock.millis() - syncBeganMillis >= SYNC_PERIOD_MILLIS;
+          case NO -> false;
+        };
+  }
+
+  private void sync() {
+    Batch batch = new Batch(++begunBatches, writtenBytes, node.replication().offset());
+    List<Increment> files = List.copyOf(increments);
+    syncing = true;
+    syncBeganMillis = clock.millis();
+    syncingSinceMillis = openSinceMillis;
+    openSinceMillis = NEVER;
+    owner.worker().submit(() -> syncAll(files), () -> synced(batch), this::syncFailed);
+  }
+
+  private static void syncAll(List<Increment> files) throws IOException {
+    for (Increment file : files) {
+      file.sync();
+    }
+  }
+
+  private void synced(Batch batch) {
+    if (!abandoned) {
+      syncing = false;
+      syncingSinceMillis = NEVER;
       syncedBatches = batch.number;
       syncedBytes = batch.endBytes;
       syncedOffset = batch.offset;
-      owner.synced();
-    }
-    if (transcript.size() > 0 || owner.hasWaiters()) {
+      reviewHold();
       flushSoon();
+      owner.synced();
     }
   }
 
-  private void failed(IOException cause) {
-    jobs--;
-    if (abandoned) {
-      return;
-    }
-    if (cause instanceof SyncFailedException) {
+  private void syncFailed(IOException cause) {
+    if (!abandoned) {
       owner.broken(String.valueOf(cause.getMessage()));
-      return;
     }
+  }
+
+  private void writeFailed(String cause) {
     if (!failing) {
-      node.log().warn("Cannot write the append-only file, trying again: {}", cause.getMessage());
+      node.log().warn("Cannot write the append-only file, trying again: {}", cause);
+      refusedOffset = node.replication().offset();
     }
     failing = true;
     failedMillis = clock.millis();
-    releaseHold();
-    owner.writeFailed(String.valueOf(cause.getMessage()));
+    owner.writeFailed(cause);
   }
 
-  private void releaseHold() {
-    if (hold != null) {
+  /** Bounds what a power cut can take while the disk is slow. Reads go on. */
+  private void reviewHold() {
+    boolean behind =
+        !abandoned
+            && !failing
+            && node.settings().get(APPENDFSYNC) == FsyncPolicy.EVERYSEC
+            && Math.min(syncingSinceMillis, openSinceMillis)
+                <= clock.millis() - MAX_UNSYNCED_MILLIS;
+    if (behind && hold == null) {
+      node.log().warn("Writes wait for the disk: an fsync of the append-only file is slow");
+      hold = node.dataset().holds().place(SlotSet.ALL);
+    } else if (!behind && hold != null) {
       hold.release();
       hold = null;
     }
   }
 
-  private record Batch(long number, ByteSink bytes, long endBytes, long offset, boolean sync) {}
+  private record Batch(long number, long endBytes, long offset) {}
 }

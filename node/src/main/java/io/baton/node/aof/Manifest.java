@@ -39,6 +39,11 @@ public record Manifest(List<Part> parts) {
 
   /** One file. Bases and increments are numbered separately. */
   public record Part(String name, long number, Kind kind) {
+    static Part numbered(String stem, long number, Kind kind) {
+      String ending = kind == Kind.BASE ? ".base.rdb" : ".incr.aof";
+      return new Part(stem + "." + number + ending, number, kind);
+    }
+
     private String line() {
       String word = PLAIN_NAME.matcher(name).matches() ? name : Words.quote(name.getBytes(UTF_8));
       return "file " + word + " seq " + number + " type " + kind.letter + "\n";
@@ -80,11 +85,13 @@ public record Manifest(List<Part> parts) {
     return parts.stream().filter(part -> part.kind == kind).toList();
   }
 
-  /** The part that would come after the last of its kind. */
-  Part next(Kind kind, String stem) {
-    long number = all(kind).isEmpty() ? 1 : all(kind).getLast().number + 1;
-    String ending = kind == Kind.BASE ? ".base.rdb" : ".incr.aof";
-    return new Part(stem + "." + number + ending, number, kind);
+  boolean lists(String name) {
+    return parts.stream().anyMatch(part -> part.name.equals(name));
+  }
+
+  /** The number of the last part of a kind, or 0 if there is none. */
+  long lastNumber(Kind kind) {
+    return all(kind).isEmpty() ? 0 : all(kind).getLast().number;
   }
 
   Manifest with(Part part) {

@@ -21,6 +21,9 @@ public final class ClientLabels {
   public int replicaPort;
   public String replicaNodeId = "";
 
+  /** Valkey and Baton give a version, and Redis leaves this 0. */
+  public int replicaMajorVersion;
+
   /** Only a standalone Baton replica gives these. The epoch is for taking over from it. */
   public String replicaRunId = "";
 

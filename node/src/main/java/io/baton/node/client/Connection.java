@@ -263,7 +263,7 @@ public final class Connection {
 
   /** Gives the output to a stream. Commands still run, but their replies are dropped. */
   public Link streamTo(Stream stream) {
-    flush();
+    output.flushNow();
     output.stop();
     this.stream = stream;
     return link;
@@ -271,7 +271,7 @@ public final class Connection {
 
   /** Ends this connection but leaves its link open, for another protocol. */
   public Link detach() {
-    flush();
+    output.flushNow();
     end();
     return node.standstill().shield(link);
   }

@@ -46,6 +46,14 @@ public final class Output {
   private int withholders;
   private long sentBytes;
   private boolean flushScheduled;
+  private boolean atBarrier;
+
+  /** The link has bytes that the kernel did not take, so it sends more whenever it can. */
+  private boolean backedUp;
+
+  /** The append-only file has refused one of this client's writes. */
+  private boolean awaitingLog;
+
   private boolean reviewScheduled;
   private boolean congested;
   private boolean overrun;
@@ -112,8 +120,9 @@ public final class Output {
     return () -> {
       if (!stopped || closing) {
         replies.flush();
+        node.commitBarrier().commit();
         delayed.release(stretch, link);
-        link.flush();
+        send();
         closeIfSent();
       }
     };
@@ -162,15 +171,34 @@ public final class Output {
 
   void drained() {
     congested = false;
+    backedUp = false;
     if (lag.isOverSoftLimit()) {
       enforceLimits();
     }
   }
 
+  /** Sends what was written: at once or, if there are writes to pass on first, after this turn. */
   void flush() {
+    if (!node.commitBarrier().isRaised()) {
+      flushNow();
+    } else if (!stopped) {
+      replies.flush();
+      if (!atBarrier) {
+        atBarrier = true;
+        node.commitBarrier().await(this);
+      }
+    }
+  }
+
+  void passBarrier() {
+    atBarrier = false;
+    flushNow();
+  }
+
+  void flushNow() {
     if (!stopped) {
       replies.flush();
-      link.flush();
+      send();
       node.connections().memory().review(connection);
     }
   }
@@ -185,13 +213,31 @@ public final class Output {
 
   /** Closes the link once all that was written may leave. */
   void closeLink() {
-    flush();
+    flushNow();
     closing = true;
     closeIfSent();
   }
 
+  private void send() {
+    node.commitBarrier().commit();
+    if (!awaitingLog && node.appendOnlyFile().hasRefused(connection.writtenOffset())) {
+      awaitingLog = true;
+      node.appendOnlyFile().whenSynced(this::logged);
+    }
+    if (!awaitingLog) {
+      link.flush();
+      backedUp = link.unsentBytes() > 0;
+    }
+  }
+
+  private void logged() {
+    awaitingLog = false;
+    send();
+    closeIfSent();
+  }
+
   private void closeIfSent() {
-    if (closing && delayed.isEmpty()) {
+    if (closing && delayed.isEmpty() && !awaitingLog) {
       link.close();
     }
   }
@@ -209,6 +255,9 @@ public final class Output {
 
   private void writeUnlessMuted(byte[] bytes, int offset, int length) {
     if (mode == ReplyMode.ON && !stopped) {
+      if (backedUp) {
+        node.commitBarrier().commit();
+      }
       if (delayed.isEmpty()) {
         link.write(bytes, offset, length);
       } else {
@@ -232,8 +281,8 @@ public final class Output {
         || Lag.reaches(limit.hardBytes(), bytes)
         || Lag.reaches(limit.softBytes(), bytes)) {
       // What the network would have taken is not the client's fault.
-      link.flush();
-      congested |= bytes > pauseBytes && link.unsentBytes() > 0;
+      send();
+      congested |= bytes > pauseBytes && backedUp;
       bytes = unsentBytes();
     }
     if (bytes > MAX_BYTES) {

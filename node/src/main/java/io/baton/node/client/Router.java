@@ -37,6 +37,10 @@ final class Router {
     if (demand.needsData && node.isLoading()) {
       throw new CommandException("LOADING Baton is loading the dataset in memory");
     }
+    if (demand.usesData && node.replication().isHalfApplied()) {
+      throw new CommandException(
+          "MASTERDOWN This replica could not finish a transaction, and waits for a full sync");
+    }
     Hold pause = node.connections().pause().holdFor(call.connection(), demand);
     if (pause != null) {
       return pause;

@@ -1,22 +1,26 @@
 package io.baton.node.command;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Effects;
 import io.baton.protocol.command.CommandFlag;
-import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.store.StoreFullException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies effects that another node produced. They are never held, redirected or passed on from
  * here. One that cannot be applied stops the stream, since skipping it would leave a wrong copy.
  */
 public final class Replayer {
+  private static final int NONE = -1;
+
   private final Dataset dataset;
   private final Batch batch;
   private final RequestParser parser = new RequestParser(Integer.MAX_VALUE);
@@ -24,7 +28,15 @@ public final class Replayer {
   private final Control control;
   private final RequestParser scout = new RequestParser(Integer.MAX_VALUE);
   private final Request scouted = new Request();
+  private final CommandTable<Command> table;
+  private @Nullable UndoLog undoLog;
   private int scoutedBytes;
+
+  /** How far into the scouted transaction its last command begins. Nothing can fail after that. */
+  private int lastCommandBytes;
+
+  private int transactionStart = NONE;
+  private boolean halfApplied;
   private int applied;
   private int applying;
 
@@ -37,9 +49,20 @@ public final class Replayer {
   public Replayer(
       CommandTable<Command> table, Dataset dataset, List<Database> databases, Control control) {
     this.dataset = dataset;
+    this.table = table;
     this.batch = new Batch(table, dataset);
     this.session = new Session(databases, new Replies((_, _, _) -> {}), new Effects());
     this.control = control;
+  }
+
+  /** For data that clients read: a transaction that fails is taken back, as far as that can be. */
+  public void undoFailedTransactions() {
+    undoLog = new UndoLog(dataset);
+  }
+
+  /** Whether a failure has left part of a transaction in the data, beyond {@link #applied}. */
+  public boolean isHalfApplied() {
+    return halfApplied;
   }
 
   public Session session() {
@@ -51,14 +74,20 @@ public final class Replayer {
     applied = from;
     while (batch.fill(parser, bytes, applied, to, session, null)) {
       for (int i = 0; i < batch.size(); i++) {
-        if (batch.call(i).count() == 1
-            && batch.call(i).is(0, "MULTI")
-            && !hasWholeTransaction(bytes, to)) {
-          parser.reset();
-          return;
+        Call call = batch.call(i);
+        if (call.count() == 1 && call.is(0, "MULTI")) {
+          if (!hasWholeTransaction(bytes, to)) {
+            parser.reset();
+            return;
+          }
+          transactionStart = applied;
         }
         applying = batch.end(i);
-        apply(batch.call(i));
+        if (transactionStart == NONE || undoLog == null) {
+          apply(call);
+        } else {
+          applyInTransaction(call, undoLog);
+        }
         applied = applying;
       }
     }
@@ -93,22 +122,61 @@ public final class Replayer {
       if (end == RequestParser.INCOMPLETE) {
         return false;
       }
-      scoutedBytes = end - applied;
       if (scouted.count() == 1 && scouted.is(0, "EXEC")) {
         scoutedBytes = 0;
         scouted.clear();
         return true;
       }
+      if (undoLog != null && !isKnown(scouted)) {
+        throw lacking(scouted.text(0));
+      }
+      lastCommandBytes = scoutedBytes;
+      scoutedBytes = end - applied;
+    }
+  }
+
+  /** The failure for a command in a primary's stream that this node does not have. */
+  public static ProtocolException lacking(String command) {
+    return new ProtocolException("its stream has " + command + ", which this node lacks");
+  }
+
+  private boolean isKnown(Request request) {
+    return request.count() == 0
+        || table.find(request) != null
+        || PeerSlotRecords.emptiesSlots(request)
+        || PeerSlotRecords.marksAnImport(request);
+  }
+
+  private void applyInTransaction(Call call, UndoLog undo) throws ProtocolException {
+    Command command = call.command();
+    boolean wasComplete = undo.isComplete();
+    if (call.count() == 1 && call.is(0, "EXEC")) {
+      transactionStart = NONE;
+      undo.clear();
+      return;
+    }
+    try {
+      if (applied - transactionStart < lastCommandBytes) {
+        if (isWrite(call)) {
+          undo.before(call, requireNonNull(command).spec());
+        } else if (PeerSlotRecords.emptiesSlots(call.request())) {
+          undo.lose();
+        }
+      }
+      apply(call);
+    } catch (ProtocolException e) {
+      undo.undo();
+      halfApplied = !wasComplete;
+      applied = transactionStart;
+      transactionStart = NONE;
+      throw e;
     }
   }
 
   private void apply(Call call) throws ProtocolException {
-    Command command = call.command();
     try {
-      if (command != null
-          && mayChangeData(command.spec())
-          && command.spec().accepts(call.count())) {
-        command.handler().run(call);
+      if (isWrite(call)) {
+        requireNonNull(call.command()).handler().run(call);
         dataset.countReplayedChange();
       } else if (PeerSlotRecords.emptiesSlots(call.request())) {
         emptySlots(call);
@@ -129,7 +197,10 @@ public final class Replayer {
   }
 
   /** Valkey also replicates PFCOUNT, a read that stores its result in its key. */
-  private static boolean mayChangeData(CommandSpec spec) {
-    return spec.has(CommandFlag.WRITE) || spec.name().equals("pfcount");
+  private static boolean isWrite(Call call) {
+    Command command = call.command();
+    return command != null
+        && (command.spec().has(CommandFlag.WRITE) || command.spec().name().equals("pfcount"))
+        && command.spec().accepts(call.count());
   }
 }

@@ -22,12 +22,25 @@ public final class Effects {
   private int atomicDepth;
   private boolean atomicAnnounced;
 
+  /** Where a script's write is to go, if not to both the append-only file and the replicas. */
+  public enum Reach {
+    LOG,
+    REPLICAS,
+    NEITHER
+  }
+
   /** Takes each effect as a RESP command, in an array that is lent for the call only. */
   public interface Reader {
     void read(int database, int slot, byte[] bytes, int offset, int length);
 
     /** Takes a published message, which changes no data. */
     default void readMessage(int database, int slot, byte[] bytes, int offset, int length) {
+      read(database, slot, bytes, offset, length);
+    }
+
+    /** Takes a write that a script has restricted. A slot that moves still needs it. */
+    default void readRestricted(
+        Reach reach, int database, int slot, byte[] bytes, int offset, int length) {
       read(database, slot, bytes, offset, length);
     }
 
@@ -90,6 +103,15 @@ public final class Effects {
     messages++;
     for (Reader reader : readers) {
       reader.readMessage(database, slot, bytes, offset, length);
+    }
+  }
+
+  /** The same, for a write that a script has restricted. */
+  public void emitRestricted(
+      Reach reach, int database, int slot, byte[] bytes, int offset, int length) {
+    announce();
+    for (Reader reader : readers) {
+      reader.readRestricted(reach, database, slot, bytes, offset, length);
     }
   }
 

@@ -171,6 +171,7 @@ final class Journal {
     ledger.apply(record);
     if (movesKeys(record)) {
       node.appendOnlyFile().slotsMoved();
+      node.replication().slotsMoved();
     }
   }
 

@@ -57,6 +57,7 @@ public final class Moves {
   public void resume() {
     witnesses().assumeEveryReplica();
     recover();
+    claimUnownedKeys();
   }
 
   /**
@@ -124,7 +125,26 @@ public final class Moves {
         openAtStart.stream()
             .map(job -> job.move().slots())
             .reduce(topology.mySlots(), SlotSet::union);
-    drop(SlotSet.ALL.minus(kept));
+    drop(SlotSet.ALL.minus(kept).filter(slot -> topology.owner(slot) != null));
+  }
+
+  /**
+   * A node that is alone takes the slots of its keys, as when a standalone server's data file is
+   * started in cluster mode. Among others its claim might outbid an owner that it has not heard of.
+   */
+  private void claimUnownedKeys() {
+    SlotSet unowned = occupied(SlotSet.ALL).filter(slot -> topology.owner(slot) == null);
+    if (unowned.isEmpty()) {
+      return;
+    }
+    if (topology.members().size() == 1) {
+      node.log().info("Claiming {} slots that have keys here and no owner", unowned.size());
+      node.cluster().addSlots(unowned);
+    } else {
+      node.log()
+          .warn(
+              "{} slots have keys here and no owner. CLUSTER ADDSLOTS serves them", unowned.size());
+    }
   }
 
   /** CLUSTER MIGRATESLOTS: starts all of these jobs, driven by this node, or none. */
@@ -311,12 +331,20 @@ public final class Moves {
     return job;
   }
 
+  private Keyspace keyspace() {
+    return node.dataset().databases().getFirst().keyspace();
+  }
+
+  private SlotSet occupied(SlotSet slots) {
+    Keyspace keyspace = keyspace();
+    return slots.filter(slot -> keyspace.size(slot) > 0 && !topology.openSlots().isImporting(slot));
+  }
+
   private void drop(SlotSet slots) {
-    Keyspace keyspace = node.dataset().databases().getFirst().keyspace();
-    SlotSet occupied =
-        slots.filter(slot -> keyspace.size(slot) > 0 && !topology.openSlots().isImporting(slot));
+    SlotSet occupied = occupied(slots);
     if (!occupied.isEmpty()) {
       node.log().info("Dropping the keys of {} slots that are not this node's", occupied.size());
+      node.droppedKeys().take(keyspace(), occupied);
       journal.write(new ShardRecord.Dropped(occupied));
     }
   }

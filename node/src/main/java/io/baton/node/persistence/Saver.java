@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the data file, one save at a time, when asked to and at the save points. */
@@ -25,6 +26,10 @@ public final class Saver {
   private final Clock clock;
   private final Worker worker;
   private final List<Waiter> waiting = new ArrayList<>();
+
+  /** The persistent waiters whose save has failed. The next one takes them up. */
+  private final List<Waiter> retrying = new ArrayList<>();
+
   private @Nullable Save running;
   private long savedChanges;
   private long savedAtMillis;
@@ -32,7 +37,7 @@ public final class Saver {
   private long saves;
   private boolean failing;
 
-  private record Waiter(Runnable onSaved, Consumer<String> onFailed) {}
+  private record Waiter(Runnable onSaved, Consumer<String> onFailed, boolean persistent) {}
 
   public Saver(Node node) {
     this.node = node;
@@ -72,7 +77,7 @@ public final class Saver {
 
   /** Saves the data as it is now or later: a save that has begun already does not count. */
   public void save(Runnable onSaved, Consumer<String> onFailed) {
-    waiting.add(new Waiter(onSaved, onFailed));
+    waiting.add(new Waiter(onSaved, onFailed, /* persistent= */ false));
     startIfWanted();
   }
 
@@ -84,7 +89,7 @@ public final class Saver {
   /** Stops the running save, if there is one. */
   public void cancel() {
     if (running != null) {
-      running.abandon().forEach(waiter -> waiter.onFailed.accept("the save was cancelled"));
+      fail(running.abandon(), "the save was cancelled");
       startIfWanted();
     }
   }
@@ -97,22 +102,45 @@ public final class Saver {
     save(onSaved, onFailed);
   }
 
-  /** Says that all data was just flushed, so that a restart does not bring it back. */
-  public void flushed() {
-    if ((hasSavePoints() || running != null) && !node.isLoading()) {
-      saveAtOnce(() -> {}, _ -> {});
+  /** Whether the data file would bring back what a flush or a full sync has just replaced. */
+  public boolean followsReplacedData() {
+    return (hasSavePoints() || running != null) && !node.isLoading();
+  }
+
+  /**
+   * Saves data that has just been replaced, in place of a running save of the old. After a failure
+   * it goes on trying while there are save points.
+   *
+   * @param onFailed hears of each failure, before {@code onOver} runs
+   */
+  public void dataReplaced(Runnable onOver, Consumer<String> onFailed) {
+    if (running != null) {
+      waiting.addAll(running.abandon());
     }
+    waiting.add(new Waiter(onOver, onFailed, /* persistent= */ true));
+    // A replica's offset is right only once it has applied all that it has read.
+    node.environment().scheduler().endOfTurn(this::startIfWanted);
+  }
+
+  /** Whether a save is under way that SAVE or BGSAVE has to give way to, as it would in Valkey. */
+  public boolean isSavingOnRequest() {
+    return Stream.concat(waiting.stream(), running == null ? Stream.of() : running.waiters.stream())
+        .anyMatch(waiter -> !waiter.persistent);
   }
 
   public void tick() {
     long now = clock.wallMillis();
-    if (running != null || (failing && now - attemptedAtMillis < RETRY_MILLIS)) {
+    if (!hasSavePoints()) {
+      take(retrying).forEach(waiter -> waiter.onSaved.run());
+    }
+    boolean resting = (failing || !retrying.isEmpty()) && now - attemptedAtMillis < RETRY_MILLIS;
+    if (running != null || resting) {
       return;
     }
     for (SavePoint point : node.settings().get(SAVE)) {
       boolean due =
           unsavedChanges() >= point.changes() && now - savedAtMillis > point.seconds() * 1000;
-      if (due || stopsWrites()) {
+      if (due || stopsWrites() || !retrying.isEmpty()) {
         save();
         return;
       }
@@ -123,7 +151,7 @@ public final class Saver {
     return worker;
   }
 
-  Path file() {
+  public Path file() {
     return node.settings().get(DIR).resolve(node.settings().get(DBFILENAME));
   }
 
@@ -133,10 +161,21 @@ public final class Saver {
       node.environment().scheduler().endOfTurn(this::startIfWanted);
     } else if (running == null && !waiting.isEmpty()) {
       attemptedAtMillis = clock.wallMillis();
-      running = new Save(List.copyOf(waiting));
-      waiting.clear();
-      running.snapshot.resume();
+      waiting.addAll(take(retrying));
+      running = new Save(take(waiting));
+      running.start();
     }
+  }
+
+  private void fail(List<Waiter> waiters, String cause) {
+    waiters.stream().filter(Waiter::persistent).forEach(retrying::add);
+    waiters.forEach(waiter -> waiter.onFailed.accept(cause));
+  }
+
+  private static List<Waiter> take(List<Waiter> waiters) {
+    List<Waiter> taken = List.copyOf(waiters);
+    waiters.clear();
+    return taken;
   }
 
   private final class Save implements Snapshot.Destination {
@@ -148,6 +187,12 @@ public final class Saver {
     Save(List<Waiter> waiters) {
       this.waiters = waiters;
       this.snapshot = new Snapshot(node, worker, this);
+    }
+
+    void start() {
+      node.appendOnlyFile()
+          .keepAheadOfSnapshot(
+              () -> node.droppedKeys().whenSaved(snapshot::resume, snapshot::fail));
     }
 
     @Override
@@ -171,7 +216,7 @@ public final class Saver {
     public void failed(String cause) {
       failing = true;
       node.log().warn("Cannot save {}: {}", file(), cause);
-      abandon().forEach(waiter -> waiter.onFailed.accept(cause));
+      fail(abandon(), cause);
       startIfWanted();
     }
 

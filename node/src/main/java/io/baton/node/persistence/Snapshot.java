@@ -1,12 +1,15 @@
 package io.baton.node.persistence;
 
 import static io.baton.node.config.Directives.SNAPSHOT_MEMORY_LIMIT;
+import static java.util.Collections.emptyIterator;
 
 import io.baton.node.Node;
+import io.baton.node.data.Database;
 import io.baton.protocol.runtime.Scheduler;
 import io.baton.protocol.runtime.Worker;
 import io.baton.store.ByteSink;
 import io.baton.store.FrozenKeyspace;
+import io.baton.store.Keyspace;
 import io.baton.store.rdb.Crc64;
 import io.baton.store.rdb.RdbWriter;
 import java.io.IOException;
@@ -31,7 +34,7 @@ public final class Snapshot {
   private final Worker worker;
   private final Destination destination;
   private final List<@Nullable FrozenKeyspace> views = new ArrayList<>();
-  private final SnapshotFields fields;
+  private final @Nullable SnapshotFields fields;
   private final RdbWriter writer;
   private final long dataBytes;
   private final Deque<ByteSink> spareChunks = new ArrayDeque<>();
@@ -63,15 +66,35 @@ public final class Snapshot {
 
   /** Freezes the data now. Nothing is read until {@link #resume}. */
   public Snapshot(Node node, Worker worker, Destination destination) {
+    this(
+        node,
+        node.dataset().databases().stream().map(Database::keyspace).toList(),
+        new SnapshotFields(node),
+        worker,
+        destination);
+  }
+
+  /** A snapshot of some keys alone, as database 0. */
+  static Snapshot ofKeys(Node node, Keyspace keys, Worker worker, Destination destination) {
+    return new Snapshot(node, List.of(keys), null, worker, destination);
+  }
+
+  private Snapshot(
+      Node node,
+      List<Keyspace> databases,
+      @Nullable SnapshotFields fields,
+      Worker worker,
+      Destination destination) {
     this.node = node;
     this.scheduler = node.environment().scheduler();
     this.worker = worker;
     this.destination = destination;
-    node.dataset()
-        .databases()
-        .forEach(db -> views.add(db.keyspace().size() == 0 ? null : db.keyspace().freeze()));
-    this.fields = new SnapshotFields(node);
-    this.writer = new RdbWriter(views, fields, node.scripting().functions().codes().iterator());
+    this.fields = fields;
+    databases.forEach(keys -> views.add(keys.size() == 0 ? null : keys.freeze()));
+    this.writer =
+        fields == null
+            ? new RdbWriter(views, emptyIterator(), emptyIterator())
+            : new RdbWriter(views, fields, node.scripting().functions().codes().iterator());
     this.dataBytes = node.dataset().store().usedBytes();
     for (int i = 0; i < CHUNKS_IN_FLIGHT; i++) {
       spareChunks.add(new ByteSink());
@@ -134,7 +157,7 @@ public final class Snapshot {
     if (ended || allRead) {
       return;
     }
-    long retained = fields.retainedBytes();
+    long retained = fields == null ? 0 : fields.retainedBytes();
     for (FrozenKeyspace view : views) {
       retained += view == null ? 0 : view.retainedBytes();
     }
@@ -151,7 +174,7 @@ public final class Snapshot {
     return limit > 0 ? limit : dataBytes + DEFAULT_BUDGET_SLACK_BYTES;
   }
 
-  private void fail(String cause) {
+  void fail(String cause) {
     if (!ended) {
       cancel();
       destination.failed(cause);
@@ -165,6 +188,8 @@ public final class Snapshot {
       }
     }
     views.clear();
-    fields.close();
+    if (fields != null) {
+      fields.close();
+    }
   }
 }

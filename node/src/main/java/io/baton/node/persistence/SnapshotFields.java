@@ -28,6 +28,12 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   static final String FORMAT = "baton-format";
 
   static final int VERSION = 1;
+
+  /** When the snapshot was taken: Valkey's field, and a finer one. */
+  static final String SECONDS = "ctime";
+
+  static final String MILLIS = "baton-time";
+
   static final String LEDGER = "baton-ledger";
   static final String HIDDEN = "baton-hidden";
   static final String SCRIPTS = "baton-scripts";
@@ -51,7 +57,9 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
     // Scripts need not be frozen: the stream that follows repeats every change to the cache.
     scripts = new ScriptFeed(node.scripting().cache(), false);
     add(FORMAT, VERSION);
-    add("ctime", node.environment().clock().wallMillis() / 1000);
+    long now = node.environment().clock().wallMillis();
+    add(SECONDS, now / 1000);
+    add(MILLIS, now);
     Position position = node.replication().position();
     if (position != null) {
       add(STREAM_DATABASE, position.database());

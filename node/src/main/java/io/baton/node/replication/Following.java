@@ -10,11 +10,12 @@ import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.protocol.runtime.Link;
+import java.util.ArrayDeque;
+import java.util.Queue;
 
 /** A replica applies its primary's stream, and says how far it has got. */
 final class Following implements SyncStage {
   private static final long ACK_PERIOD_MILLIS = 1000;
-  private static final byte[] NOTHING = {};
 
   private final Node node;
   private final Replication replication;
@@ -24,10 +25,11 @@ final class Following implements SyncStage {
   private boolean ackOwed = true;
   private long ackedMillis;
 
-  /** The input that is being applied, and how much of it is in this node's own stream. */
-  private byte[] reading = NOTHING;
+  /** What has been applied of the present input, but is not for the append-only file. */
+  private final Queue<Unlogged> unlogged = new ArrayDeque<>();
 
-  private int copiedTo;
+  /** A command's place in the input, and the database that is selected after it. */
+  private record Unlogged(int from, int to, int database) {}
 
   Following(Node node, Replication replication, Link link, int database) {
     this.node = node;
@@ -37,19 +39,19 @@ final class Following implements SyncStage {
     Dataset dataset = node.dataset();
     this.replayer =
         new Replayer(node.commands(), dataset, dataset.databasesForReplay(), this::control);
+    replayer.undoFailedTransactions();
     replayer.session().select(database);
   }
 
   @Override
   public SyncStage read(InputBuffer input) throws ProtocolException {
-    reading = input.array();
-    copiedTo = input.start();
     try {
       replayer.apply(input.array(), input.start(), input.end());
     } finally {
-      recordUpTo(replayer.applied());
-      reading = NOTHING;
-      input.consumeTo(replayer.applied());
+      copyApplied(input);
+      if (replayer.isHalfApplied()) {
+        replication.diverged();
+      }
     }
     if (ackOwed) {
       acknowledge();
@@ -65,20 +67,30 @@ final class Following implements SyncStage {
 
   /** Of the commands that are no writes, the append-only file needs only Baton's records. */
   private void control(Call call) throws ProtocolException {
-    if (call.is(0, "PING") && call.count() == 2) {
-      obey(call);
-      return;
-    }
-    recordUpTo(replayer.applied());
     obey(call);
-    replication.append(reading, copiedTo, replayer.applying() - copiedTo);
-    copiedTo = replayer.applying();
+    if (!call.is(0, "PING") || call.count() != 2) {
+      int database = replayer.session().database().index();
+      unlogged.add(new Unlogged(replayer.applied(), replayer.applying(), database));
+    }
   }
 
-  private void recordUpTo(int end) {
-    if (end > copiedTo) {
-      replication.record(reading, copiedTo, end - copiedTo);
-      copiedTo = end;
+  /** Adds what was applied to this node's own stream. A transaction that was undone stays out. */
+  private void copyApplied(InputBuffer input) {
+    int at = input.start();
+    while (!unlogged.isEmpty() && unlogged.element().to <= replayer.applied()) {
+      Unlogged command = unlogged.remove();
+      record(input, at, command.from);
+      replication.selected(command.database);
+      replication.append(input.array(), command.from, command.to - command.from);
+      at = command.to;
+    }
+    record(input, at, replayer.applied());
+    input.consumeTo(replayer.applied());
+  }
+
+  private void record(InputBuffer input, int from, int to) {
+    if (to > from) {
+      replication.record(input.array(), from, to - from);
     }
   }
 
@@ -98,10 +110,10 @@ final class Following implements SyncStage {
       ackOwed = true;
     } else if (call.is(0, "SELECT") && call.count() == 2) {
       replayer.session().select(call.integer(1));
-      replication.selected(replayer.session().database().index());
+
     } else if (!call.is(0, "SCRIPT") && !PeerSlotRecords.marksAnImport(call.request())) {
       // Redis 5 and 6 pass on SCRIPT, though they replicate the effects of scripts.
-      throw new ProtocolException("its stream has " + call.text(0) + ", which this node lacks");
+      throw Replayer.lacking(call.text(0));
     }
   }
 

@@ -20,6 +20,7 @@ public final class PrimaryLink implements Link.Listener {
   public static final Endpoint NOBODY = new Endpoint("?", 0);
 
   private static final String REDIRECT = "-REDIRECT ";
+  private static final long NOT_STUCK = -1;
   private static final long MIN_REDIAL_MILLIS = 50;
   private static final long MAX_REDIAL_MILLIS = 1000;
   private static final int RETAINED_INPUT_BYTES = 512 * 1024;
@@ -38,6 +39,9 @@ public final class PrimaryLink implements Link.Listener {
   private long lostMillis;
   private long redialDelayMillis;
   private String lastFailure = "";
+
+  /** The offset of a command that could not be applied. Each new link begins with it again. */
+  private long stuckOffset = NOT_STUCK;
 
   /** A request, made with PSYNC, that the other end should first become the primary. */
   public interface Promotion {
@@ -62,7 +66,12 @@ public final class PrimaryLink implements Link.Listener {
   }
 
   public boolean isUp() {
-    return stage instanceof Following;
+    return stage instanceof Following && stuckOffset == NOT_STUCK;
+  }
+
+  /** Why the link was last lost or refused. Empty while it is up. */
+  public String failure() {
+    return lastFailure;
   }
 
   public boolean isReceivingSnapshot() {
@@ -80,7 +89,7 @@ public final class PrimaryLink implements Link.Listener {
       case null -> "connect";
       case Handshake _ -> "handshake";
       case SnapshotTransfer _ -> "sync";
-      case Following _ -> "connected";
+      case Following _ -> isUp() ? "connected" : "connecting";
     };
   }
 
@@ -101,7 +110,11 @@ public final class PrimaryLink implements Link.Listener {
         enter(next);
       }
     } catch (ProtocolException | RdbException e) {
+      stuckOffset = stage instanceof Following ? replication.offset() : stuckOffset;
       closed(String.valueOf(e.getMessage()));
+    }
+    if (stage instanceof Following && !isUp() && replication.offset() != stuckOffset) {
+      cameUp();
     }
     if (isUp()) {
       replication.fed();
@@ -175,17 +188,24 @@ public final class PrimaryLink implements Link.Listener {
   }
 
   private void enter(SyncStage next) {
+    stuckOffset = stage instanceof SnapshotTransfer ? NOT_STUCK : stuckOffset;
     stage = next;
     if (promotion != null) {
       promotion.confirmed();
       promotion = null;
     }
     if (isUp()) {
-      synced = true;
-      listing = node.connections().list(requireNonNull(link), new Listing());
-      redialDelayMillis = 0;
-      node.log().info("In step with primary {} at offset {}", endpoint, replication.offset());
+      cameUp();
     }
+  }
+
+  private void cameUp() {
+    stuckOffset = NOT_STUCK;
+    lastFailure = "";
+    synced = true;
+    listing = node.connections().list(requireNonNull(link), new Listing());
+    redialDelayMillis = 0;
+    node.log().info("In step with primary {} at offset {}", endpoint, replication.offset());
   }
 
   /** The link's place among the clients, through which CLIENT KILL can close it. */

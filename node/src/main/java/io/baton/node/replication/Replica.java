@@ -2,6 +2,7 @@ package io.baton.node.replication;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.node.client.ClientLabels;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Lag;
 import io.baton.protocol.runtime.Clock;
@@ -114,6 +115,15 @@ public final class Replica implements Connection.Stream {
 
   Lag lag() {
     return lag;
+  }
+
+  ClientLabels labels() {
+    return connection.labels();
+  }
+
+  /** False for a tool that only stores the snapshot, or prints the stream. */
+  boolean keepsACopy() {
+    return !silent && !connection.labels().wantsSnapshotOnly;
   }
 
   boolean isSilent() {

@@ -24,13 +24,16 @@ final class Replicas {
   private final Node node;
   private final Backlog backlog;
   private final Acks acks;
+  private final SyncAdmission admission;
   private final Supplier<Position> position;
   private final Worker worker;
   private final List<Replica> all = new ArrayList<>();
   private @Nullable FullSync fullSync;
   private long waitingSinceMillis;
 
-  Replicas(Node node, Backlog backlog, Acks acks, Supplier<Position> position) {
+  Replicas(
+      Node node, Backlog backlog, Acks acks, SyncAdmission admission, Supplier<Position> position) {
+    this.admission = admission;
     this.node = node;
     this.backlog = backlog;
     this.acks = acks;
@@ -76,6 +79,13 @@ final class Replicas {
     all().forEach(Replica::close);
   }
 
+  /** Drops no replica, so it may be called in the middle of a command. */
+  void send() {
+    for (int i = 0; i < all.size(); i++) {
+      all.get(i).feed(backlog);
+    }
+  }
+
   /** Sends what is new, and trims the backlog to what is configured or still unsent. */
   void feed() {
     long backlogSize = node.settings().get(REPL_BACKLOG_SIZE);
@@ -101,8 +111,12 @@ final class Replicas {
 
   void tick() {
     long timeoutMillis = node.settings().get(REPL_TIMEOUT) * 1000L;
+    admission.tick(backlog.end());
     for (Replica replica : all()) {
-      if (replica.state() == State.AWAITING_SNAPSHOT) {
+      String refusal = refusalOf(replica);
+      if (refusal != null) {
+        drop(replica, refusal);
+      } else if (replica.state() == State.AWAITING_SNAPSHOT) {
         if (replica.silenceMillis() >= KEEP_ALIVE_MILLIS) {
           replica.keepAlive();
         }
@@ -111,6 +125,14 @@ final class Replicas {
       }
     }
     startFullSyncIfDue();
+  }
+
+  void dropThoseThatSkipRecords() {
+    for (Replica replica : all()) {
+      if (replica.keepsACopy() && !admission.readsRecords(replica.labels())) {
+        drop(replica, "it cannot follow a move of slots, and needs a full sync afterwards");
+      }
+    }
   }
 
   void acknowledged(Replica replica) {
@@ -137,6 +159,16 @@ final class Replicas {
   /** One that is only kept waiting by a slower receiver of the same snapshot is not at fault. */
   private static boolean owesAnAnswer(Replica replica) {
     return replica.state() == State.RECEIVING_SNAPSHOT ? !replica.hasRoom() : !replica.isSilent();
+  }
+
+  /** The data may have changed since it was admitted. */
+  private @Nullable String refusalOf(Replica replica) {
+    if (!replica.keepsACopy()) {
+      return null;
+    }
+    return replica.state() == State.AWAITING_SNAPSHOT
+        ? admission.snapshotRefusal(replica.labels())
+        : admission.streamRefusal(replica.labels());
   }
 
   private Replica add(Connection connection, boolean silent) {

@@ -36,6 +36,7 @@ public final class Replication implements Effects.Reader {
   private final RespWriter records = new RespWriter(this::record);
   private final Acks acks = new Acks(this::askForAcks);
   private final Runnable flush = this::flush;
+  private final SyncAdmission admission;
   private final Replicas replicas;
   private History history;
   private @Nullable PrimaryLink primary;
@@ -45,6 +46,7 @@ public final class Replication implements Effects.Reader {
 
   private int database;
   private boolean inTransaction;
+  private boolean halfApplied;
   private boolean flushScheduled;
   private boolean acksWanted;
   private long pingedMillis;
@@ -53,7 +55,8 @@ public final class Replication implements Effects.Reader {
   public Replication(Node node) {
     this.node = node;
     this.history = History.named(node.newId());
-    this.replicas = new Replicas(node, backlog, acks, this::here);
+    this.admission = new SyncAdmission(node);
+    this.replicas = new Replicas(node, backlog, acks, admission, this::here);
   }
 
   /** Starts as a primary or a replica, from where the data file left off. */
@@ -80,11 +83,26 @@ public final class Replication implements Effects.Reader {
   }
 
   public boolean hasPrimarysData() {
-    return primary != null && primary.hasSynced();
+    return primary != null && primary.hasSynced() && !halfApplied;
+  }
+
+  /** Whether this replica's data has part of a transaction, which no client may see. */
+  public boolean isHalfApplied() {
+    return halfApplied && primary != null;
   }
 
   public List<Replica> replicas() {
     return replicas.all();
+  }
+
+  /** Whether any replica is being sent the writes as they happen. */
+  public boolean feedsReplicas() {
+    return replicas.countHeardWithin(Integer.MAX_VALUE) > 0;
+  }
+
+  /** Hands the kernel as much of the stream as each replica's link will take. */
+  public void send() {
+    replicas.send();
   }
 
   public Acks acks() {
@@ -153,7 +171,9 @@ public final class Replication implements Effects.Reader {
     if (active
         && history.includes(historyId, offset)
         && offset >= backlog.start()
-        && offset <= backlog.end()) {
+        && offset <= backlog.end()
+        && !admission.needsSnapshot(connection.labels(), offset)) {
+      refuseIf(admission.streamRefusal(connection.labels()));
       node.stats().count(Counter.SYNC_PARTIAL_OK);
       replicas.addContinuing(connection, offset);
       return;
@@ -185,6 +205,12 @@ public final class Replication implements Effects.Reader {
     if (active && primary == null) {
       append(command, 0, command.length);
     }
+  }
+
+  /** Says that a record changes which keys there are. Only Baton's replicas apply that. */
+  public void slotsMoved() {
+    admission.slotsMoved(offset());
+    replicas.dropThoseThatSkipRecords();
   }
 
   /** Ends the stream with a request for acknowledgements, which answers every WAIT. */
@@ -235,10 +261,18 @@ public final class Replication implements Effects.Reader {
   /** Starts over from a snapshot. Whoever was fed the old stream must sync again. */
   void restartAt(Position position) {
     replicas.closeAll();
+    halfApplied = false;
+    admission.reset();
     history = History.named(position.history());
     backlog.restartAt(position.offset());
     database = position.database();
     activate();
+  }
+
+  /** Says that the data is that of no place in the stream, so that only a full sync helps. */
+  void diverged() {
+    restartAt(new Position(node.newId(), offset(), database));
+    halfApplied = true;
   }
 
   /** Replicas learn a new name only by asking again, and then continue where they were. */
@@ -268,6 +302,7 @@ public final class Replication implements Effects.Reader {
 
   void append(byte[] bytes, int offset, int length) {
     backlog.append(bytes, offset, length);
+    node.commitBarrier().raise();
     scheduleFlush();
   }
 
@@ -295,6 +330,7 @@ public final class Replication implements Effects.Reader {
   }
 
   private void lead() {
+    halfApplied = false;
     atomicEnded();
     stopFollowing();
     node.dataset().expiry().setDeleting(true);
@@ -322,9 +358,18 @@ public final class Replication implements Effects.Reader {
     }
   }
 
+  private static void refuseIf(@Nullable String refusal) {
+    if (refusal != null) {
+      throw new CommandException("ERR Can't SYNC: " + refusal);
+    }
+  }
+
   private void fullSync(Connection connection, boolean silent) {
     if (!connection.labels().takesEndMarkedSnapshot) {
       throw new CommandException("ERR a full sync is diskless: send REPLCONF capa eof first");
+    }
+    if (!silent && !connection.labels().wantsSnapshotOnly) {
+      refuseIf(admission.snapshotRefusal(connection.labels()));
     }
     activate();
     node.stats().count(Counter.SYNC_FULL);
@@ -339,6 +384,16 @@ public final class Replication implements Effects.Reader {
       record(bytes, offset, length);
     } else {
       node.appendOnlyFile().appendAside(effectDatabase, bytes, offset, length);
+    }
+  }
+
+  @Override
+  public void readRestricted(
+      Effects.Reach reach, int effectDatabase, int slot, byte[] bytes, int offset, int length) {
+    switch (reach) {
+      case LOG -> node.appendOnlyFile().appendAside(effectDatabase, bytes, offset, length);
+      case REPLICAS -> readMessage(effectDatabase, slot, bytes, offset, length);
+      case NEITHER -> {}
     }
   }
 
@@ -400,6 +455,7 @@ public final class Replication implements Effects.Reader {
     }
     acksWanted = false;
     flushScheduled = false;
+    node.commitBarrier().commit();
     replicas.feed();
   }
 }

@@ -47,6 +47,9 @@ final class SnapshotTransfer implements SyncStage {
     node.dataset().countReplayedChange();
     replication.restartAt(new Position(history, offset, load.streamDatabase()));
     node.appendOnlyFile().dataReplaced();
+    if (node.saver().followsReplacedData() && !node.appendOnlyFile().isEnabled()) {
+      node.saver().dataReplaced(() -> {}, _ -> {});
+    }
     return new Following(node, replication, link, load.streamDatabase());
   }
 

@@ -13,6 +13,9 @@ public final class Script {
   /** Whether SCRIPT LOAD brought it, so that it is never evicted. */
   boolean pinned;
 
+  /** Whether only EVAL brought it, and it has not been used since FLUSHALL. */
+  boolean withheld;
+
   /** Its place in the order in which scripts are passed on. */
   long serial;
 

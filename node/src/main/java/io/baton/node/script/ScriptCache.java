@@ -84,11 +84,19 @@ public final class ScriptCache {
     if (!script.pinned) {
       evictable.addLast(script);
       // Replicas see no uses, and would evict even the most used script in its turn.
-      if (additions - script.additions > MAX_EVICTABLE / 2) {
+      if (script.withheld || additions - script.additions > MAX_EVICTABLE / 2) {
         passOn(script);
       }
     }
     return script.program != null ? script.program : keep(script, compile(script));
+  }
+
+  /**
+   * The text of an EVAL may hold data, which FLUSHALL must not leave on disk. EVALSHA still finds
+   * these scripts, but they are neither saved nor passed on until they are used again.
+   */
+  public void withholdEvaluated() {
+    evictable.forEach(script -> script.withheld = true);
   }
 
   public void flush() {
@@ -170,6 +178,7 @@ public final class ScriptCache {
 
   private void passOn(Script script) {
     bySerial.remove(script.serial);
+    script.withheld = false;
     script.serial = ++serials;
     script.additions = additions;
     bySerial.put(script.serial, script);

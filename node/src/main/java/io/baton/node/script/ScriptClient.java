@@ -33,8 +33,10 @@ final class ScriptClient {
   private final RespBuffer reply = new RespBuffer();
   private final Session replicated;
 
-  /** Nobody reads this session's effects. */
-  private final Session unreplicated;
+  /** After set_repl. Its effects are its own, so that expiry still reaches everyone. */
+  private final Session restricted;
+
+  private Effects.Reach reach = Effects.Reach.NEITHER;
 
   private Session session;
   private @Nullable Permit permit;
@@ -44,9 +46,10 @@ final class ScriptClient {
     this.node = node;
     this.batch = new Batch(node.commands(), dataset);
     this.replicated = new Session(dataset.databases(), reply.writer(), dataset.effects());
-    this.unreplicated = new Session(dataset.databases(), reply.writer(), new Effects());
+    this.restricted = new Session(dataset.databases(), reply.writer(), new Effects());
     this.session = replicated;
-    unreplicated.effects().beginAtomic();
+    restricted.effects().beginAtomic();
+    restricted.effects().subscribe(new Restriction());
   }
 
   void begin(Permit granted, Database database) {
@@ -70,9 +73,10 @@ final class ScriptClient {
     reply.writer().useResp3(resp3);
   }
 
-  void replicate(boolean wanted) {
+  void replicate(boolean toLog, boolean toReplicas) {
     int database = session.database().index();
-    session = wanted ? replicated : unreplicated;
+    session = toLog && toReplicas ? replicated : restricted;
+    reach = toLog ? Effects.Reach.LOG : toReplicas ? Effects.Reach.REPLICAS : Effects.Reach.NEITHER;
     session.select(database);
   }
 
@@ -137,6 +141,20 @@ final class ScriptClient {
       out.bulk((long) number);
     } else {
       out.bulk(Doubles.format(number));
+    }
+  }
+
+  private final class Restriction implements Effects.Reader {
+    @Override
+    public void read(int database, int slot, byte[] bytes, int offset, int length) {
+      node.dataset().effects().emitRestricted(reach, database, slot, bytes, offset, length);
+    }
+
+    @Override
+    public void readMessage(int database, int slot, byte[] bytes, int offset, int length) {
+      if (reach == Effects.Reach.REPLICAS) {
+        node.dataset().effects().emitMessage(database, slot, bytes, offset, length);
+      }
     }
   }
 }

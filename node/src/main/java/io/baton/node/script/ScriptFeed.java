@@ -48,7 +48,9 @@ public final class ScriptFeed {
     Iterator<Script> scripts = cache.since(serial).iterator();
     while (scripts.hasNext() && out.size() < BATCH_BYTES) {
       Script script = scripts.next();
-      put(out, script.pinned ? LOADED : EVALUATED, script.source());
+      if (!script.withheld) {
+        put(out, script.pinned ? LOADED : EVALUATED, script.source());
+      }
       serial = script.serial;
     }
     if (!scripts.hasNext()) {

@@ -134,7 +134,7 @@ final class ServerApi {
         call,
         (targets & ~(TO_LOG | TO_REPLICAS)) == 0,
         "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.");
-    client().replicate((targets & TO_REPLICAS) != 0);
+    client().replicate((targets & TO_LOG) != 0, (targets & TO_REPLICAS) != 0);
   }
 
   private void log(Invocation call) {

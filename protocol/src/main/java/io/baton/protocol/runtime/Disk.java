@@ -4,12 +4,22 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
-/** Files. Every method may block, so a node that is serving calls them through a {@link Worker}. */
+/**
+ * Files. Every method may block, so a node that is serving calls them through a {@link Worker}. The
+ * exception is writing to an {@link Appender}, which only hands bytes to the kernel.
+ */
 public interface Disk {
   /** Opens a file for reading, or gives nothing if it does not exist. */
   Optional<InputStream> open(Path file) throws IOException;
+
+  /** The names in a directory, in order. There are none if it does not exist. */
+  List<String> list(Path directory) throws IOException;
+
+  /** The Unix time at which an existing file was last written. */
+  long modifiedMillis(Path file) throws IOException;
 
   /** Starts a temporary file that will take the place of {@code file}. */
   Replacement replace(Path file) throws IOException;
@@ -34,7 +44,10 @@ public interface Disk {
   /** Makes a directory durably, unless it exists. */
   void createDirectory(Path directory) throws IOException;
 
-  /** A file that grows. A power cut may take any amount of what was not synced. */
+  /**
+   * A file that grows. A power cut may take any amount of what was not synced. One thread may sync
+   * it while another writes.
+   */
   interface Appender extends Closeable {
     long size() throws IOException;
 

@@ -12,9 +12,11 @@ import io.baton.protocol.runtime.Scheduler;
 import io.baton.protocol.runtime.Worker;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -108,6 +110,16 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
   @Override
   public Optional<InputStream> open(Path file) {
     return Optional.empty();
+  }
+
+  @Override
+  public List<String> list(Path directory) {
+    return List.of();
+  }
+
+  @Override
+  public long modifiedMillis(Path file) throws IOException {
+    throw new NoSuchFileException(file.toString());
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Link;
+import io.baton.store.ByteSink;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ final class Console implements Link {
   private final SimProcess process;
   private final Endpoint local;
   private final Conversation conversation;
+  private final ByteSink unsent = new ByteSink();
   private @Nullable Listener node;
 
   Console(SimNode machine, Function<Link, Listener> acceptor) {
@@ -34,17 +36,21 @@ final class Console implements Link {
 
   @Override
   public void write(byte[] bytes, int offset, int length) {
-    if (!process.isDead()) {
-      conversation.received(bytes, offset, length);
+    unsent.put(bytes, offset, length);
+  }
+
+  @Override
+  public void flush() {
+    byte[] bytes = unsent.toArray();
+    unsent.clear();
+    if (bytes.length > 0 && !process.isDead()) {
+      conversation.received(bytes, 0, bytes.length);
     }
   }
 
   @Override
-  public void flush() {}
-
-  @Override
   public long unsentBytes() {
-    return 0;
+    return unsent.size();
   }
 
   @Override
@@ -54,6 +60,7 @@ final class Console implements Link {
 
   @Override
   public void close() {
+    flush();
     conversation.closed("closed by the peer");
   }
 

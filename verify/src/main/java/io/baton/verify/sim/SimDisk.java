@@ -4,6 +4,7 @@ import static io.baton.verify.sim.Timeline.MICROSECOND;
 import static io.baton.verify.sim.Timeline.MILLISECOND;
 import static java.util.Objects.requireNonNullElse;
 
+import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Disk;
 import io.baton.protocol.runtime.Worker;
 import io.baton.store.ByteSink;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,15 +25,19 @@ import java.util.random.RandomGenerator;
 /** One machine's files, by name. Only what was committed or synced outlives a power cut. */
 public final class SimDisk implements Disk {
   private final RandomGenerator random;
+  private final Clock clock;
   private final Map<String, byte[]> files = new HashMap<>();
   private final Map<String, GrowingFile> growing = new TreeMap<>();
+  private final Map<String, Long> modified = new HashMap<>();
+  private int life;
   private long delayMillis;
   private long operationsLeft = Long.MAX_VALUE;
   private boolean syncFails;
   private boolean full;
 
-  SimDisk(RandomGenerator random) {
+  SimDisk(RandomGenerator random, Clock clock) {
     this.random = random;
+    this.clock = clock;
   }
 
   /** Makes every piece of background work take this much longer. */
@@ -64,6 +70,26 @@ public final class SimDisk implements Disk {
   public void write(String name, byte[] content) {
     growing.remove(name);
     files.put(name, content.clone());
+    modified.put(name, clock.wallMillis());
+  }
+
+  public void remove(String name) {
+    files.remove(name);
+    growing.remove(name);
+  }
+
+  @Override
+  public List<String> list(Path directory) {
+    String prefix = nameOf(directory) + "/";
+    return names().stream()
+        .filter(name -> name.startsWith(prefix))
+        .map(name -> name.substring(prefix.length()))
+        .toList();
+  }
+
+  @Override
+  public long modifiedMillis(Path file) {
+    return modified.getOrDefault(nameOf(file), 0L);
   }
 
   @Override
@@ -85,7 +111,7 @@ public final class SimDisk implements Disk {
       public void commit() throws IOException {
         requireProcess();
         requireSpace();
-        files.put(nameOf(file), content.toByteArray());
+        SimDisk.this.write(nameOf(file), content.toByteArray());
       }
 
       @Override
@@ -98,15 +124,16 @@ public final class SimDisk implements Disk {
   @Override
   public Appender append(Path file) {
     String name = nameOf(file);
-    return growing.computeIfAbsent(
-        name, _ -> new GrowingFile(requireNonNullElse(files.remove(name), new byte[0])));
+    return new Handle(
+        name,
+        growing.computeIfAbsent(
+            name, _ -> new GrowingFile(requireNonNullElse(files.remove(name), new byte[0]))));
   }
 
   @Override
   public void delete(Path file) throws IOException {
     requireProcess();
-    files.remove(nameOf(file));
-    growing.remove(nameOf(file));
+    remove(nameOf(file));
   }
 
   @Override
@@ -125,6 +152,11 @@ public final class SimDisk implements Disk {
     } finally {
       operationsLeft = Long.MAX_VALUE;
     }
+  }
+
+  /** A task of the process may still be running, but its files take nothing more. */
+  void closeFiles() {
+    life++;
   }
 
   /** Drops or tears what was not synced. */
@@ -154,7 +186,55 @@ public final class SimDisk implements Disk {
     return file.normalize().toString();
   }
 
-  private final class GrowingFile implements Appender {
+  /** One process's hold on a growing file. */
+  private final class Handle implements Appender {
+    private final String name;
+    private final GrowingFile file;
+    private final int openedIn = life;
+    private boolean closed;
+
+    Handle(String name, GrowingFile file) {
+      this.name = name;
+      this.file = file;
+    }
+
+    @Override
+    public long size() {
+      return file.bytes.size();
+    }
+
+    @Override
+    public void write(byte[] source, int offset, int length) throws IOException {
+      requireOpen();
+      modified.put(name, clock.wallMillis());
+      file.write(source, offset, length);
+    }
+
+    @Override
+    public void truncate(long size) throws IOException {
+      requireOpen();
+      file.truncate(size);
+    }
+
+    @Override
+    public void sync() throws IOException {
+      requireOpen();
+      file.sync();
+    }
+
+    @Override
+    public void close() {
+      closed = true;
+    }
+
+    private void requireOpen() throws IOException {
+      if (closed || openedIn != life) {
+        throw new IOException("the file is closed");
+      }
+    }
+  }
+
+  private final class GrowingFile {
     private ByteSink bytes = new ByteSink();
     private int synced;
 
@@ -163,28 +243,20 @@ public final class SimDisk implements Disk {
       synced = content.length;
     }
 
-    @Override
-    public long size() {
-      return bytes.size();
-    }
-
-    @Override
-    public void write(byte[] source, int offset, int length) throws IOException {
+    void write(byte[] source, int offset, int length) throws IOException {
       requireProcess();
       bytes.put(source, offset, full && length > 0 ? random.nextInt(length) : length);
       requireSpace();
     }
 
-    @Override
-    public void truncate(long size) {
+    void truncate(long size) {
       ByteSink kept = new ByteSink();
       kept.put(bytes.array(), 0, (int) size);
       bytes = kept;
       synced = Math.min(synced, kept.size());
     }
 
-    @Override
-    public void sync() throws IOException {
+    void sync() throws IOException {
       requireProcess();
       if (syncFails) {
         syncFails = false;
@@ -193,9 +265,6 @@ public final class SimDisk implements Disk {
       }
       synced = bytes.size();
     }
-
-    @Override
-    public void close() {}
 
     /** A file system may have recorded the new size, and not the bytes. */
     void losePower() {

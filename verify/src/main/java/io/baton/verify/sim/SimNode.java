@@ -45,7 +45,7 @@ public final class SimNode extends Machine {
   SimNode(String name, Timeline timeline, Network network, Set<SafetyRule> waivedRules) {
     super(name, timeline, network);
     this.waivedRules = waivedRules;
-    this.disk = new SimDisk(timeline.random());
+    this.disk = new SimDisk(timeline.random(), timeline);
   }
 
   public Endpoint endpoint() {
@@ -227,6 +227,7 @@ public final class SimNode extends Machine {
       note(how);
       endProcess(keepsPower);
       life.workers.forEach(SimWorker::interrupt);
+      disk.closeFiles();
       // The node's code may be on the stack, and still using its memory.
       timeline.after(0, life.node::close);
       life = null;

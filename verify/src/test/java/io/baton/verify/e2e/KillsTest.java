@@ -22,8 +22,10 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A real process with appendfsync always, killed in the middle of its writes and rewrites. */
+/** A real primary, killed in the middle of its writes and rewrites. */
 class KillsTest {
   private static final int CLIENTS = 4;
   private static final int BALLAST_KEYS = 20_000;
@@ -32,22 +34,35 @@ class KillsTest {
   private final AtomicLongArray acknowledged = new AtomicLongArray(CLIENTS);
 
   @Test
-  void noAcknowledgedWriteIsLost() throws Exception {
-    killRepeatedly(4);
+  void neitherItsLogNorItsReplicaLacksAnAcknowledgedWrite() throws Exception {
+    killRepeatedly(4, "everysec");
   }
 
-  @Test
+  @ParameterizedTest
+  @ValueSource(strings = {"everysec", "always"})
   @Tag("long")
-  void notInAHundredKillsEither() throws Exception {
-    killRepeatedly(100);
+  void notInAHundredKillsEither(String policy) throws Exception {
+    killRepeatedly(100, policy);
   }
 
-  private void killRepeatedly(int kills) throws Exception {
+  private void killRepeatedly(int kills, String policy) throws Exception {
     var random = new SplittableRandom(1);
-    String[] directives = {"--save", "", "--appendonly", "yes", "--appendfsync", "always"};
-    try (var node = NodeProcess.start(ServerProgram.baton(), dir, directives)) {
+    String[] directives = {
+      "--save",
+      "",
+      "--appendonly",
+      "yes",
+      "--appendfsync",
+      policy,
+      "--repl-diskless-sync-delay",
+      "0"
+    };
+    try (var node = NodeProcess.start(ServerProgram.baton(), dir, directives);
+        var replica = NodeProcess.start(ServerProgram.baton(), dir.resolve("r"), "--save", "")) {
       new Keys(BALLAST_KEYS, 0, KeySlot.COUNT - 1).loadInto(node);
+      replica.require("REPLICAOF", node.endpoint().host(), "" + node.endpoint().port());
       for (int kill = 0; kill < kills; kill++) {
+        eventually(() -> assertThat(info(node)).contains("state=online"));
         long goal = acknowledged.get(0) + random.nextInt(1, 300);
         try (ExecutorService threads = Executors.newCachedThreadPool()) {
           IntStream.range(0, CLIENTS).forEach(client -> threads.execute(() -> push(node, client)));
@@ -58,11 +73,20 @@ class KillsTest {
             node.kill();
           }
         }
+        eventually(() -> assertThat(info(replica)).contains("master_link_status:down"));
+        for (int client = 0; client < CLIENTS; client++) {
+          assertThat(replica.require("LLEN", "list" + client).asLong())
+              .isGreaterThanOrEqualTo(acknowledged.get(client));
+        }
         node.restart();
         assertAllIsThere(node);
       }
       assertThat(Files.readString(dir.resolve(NodeProcess.LOG_FILE))).contains("Rewrote");
     }
+  }
+
+  private static String info(NodeProcess node) throws IOException {
+    return node.require("INFO", "replication").asText();
   }
 
   private void assertAllIsThere(NodeProcess node) throws IOException {

@@ -173,22 +173,6 @@ class AppendOnlyTest extends Scenario {
   }
 
   @Test
-  void aSlowDiskHoldsWritesRatherThanFillingMemory() {
-    startWithBase();
-    node.disk().setDelay(10_000);
-    node.run("SET first v");
-    sim.runFor(10);
-    fill(node, "key", 40, 1 << 20);
-    sim.runFor(100);
-    Answer held = app.connect(node).send("SET k v");
-    sim.runFor(1000);
-
-    assertThat(held.isDone()).isFalse();
-    node.disk().setDelay(0);
-    assertThat(held.text()).isEqualTo("OK");
-  }
-
-  @Test
   void aRewriteLeavesOneBaseAndOneIncrement() {
     startWithBase();
     node.run("SET k v");
@@ -227,7 +211,8 @@ class AppendOnlyTest extends Scenario {
     node.crash();
     byte[] written = increment();
 
-    for (int length = whole + 1; length < written.length; length++) {
+    int execEnd = new String(written, ISO_8859_1).lastIndexOf("#crc32c");
+    for (int length = whole + 1; length < execEnd; length++) {
       node.disk().write(FIRST_INCREMENT, Arrays.copyOf(written, length));
       Moment warning = node.whenLogs("unfinished write");
       node.start();
@@ -246,9 +231,9 @@ class AppendOnlyTest extends Scenario {
       textBlock =
           """
           *3        | ?3        | neither a command nor a comment at byte
-          SET       | SOT       | cannot replay, SOT, at byte
+          vvv       | vwv       | a checksum that does not match
           $3        | $2        | invalid CRLF in request at byte
-          #baton1   | #baton2   | a note of a newer Baton at byte 0
+          #baton1   | #baton2   | a note of a newer Baton at byte
           """)
   void damageElsewhereStopsTheStartAndIsLeftAlone(String good, String bad, String cause) {
     startWithBase("appendfsync always");
@@ -266,6 +251,35 @@ class AppendOnlyTest extends Scenario {
 
     assertThat(log.getLast()).contains(FIRST_INCREMENT, cause);
     assertThat(increment()).isEqualTo(damaged);
+  }
+
+  @Test
+  void aCommandThatTheNodeLacksStopsTheStart() {
+    startWithBase();
+    node.crash();
+    node.disk().write(FIRST_INCREMENT, RespWriter.encode("SOT", "k", "v"));
+
+    Moment refusal = node.whenLogs("cannot replay, SOT, at byte 0");
+    node.launch();
+
+    refusal.await();
+    assertThat(node.isUp()).isFalse();
+  }
+
+  @Test
+  void aScriptChoosesWhereEachOfItsWritesGoes() {
+    startWithBase();
+    SimNode replica = replica("appendonly no");
+    node.run(
+        "EVAL",
+        "for _, to in ipairs{'AOF', 'REPLICA', 'NONE', 'ALL'} do"
+            + " redis.set_repl(redis['REPL_' .. to]) redis.call('SET', to, 1) end",
+        0);
+    sim.pollUntil("it is in step", () -> replica.isInStepWith(node));
+    node.crash();
+
+    assertThat(replica.call("MGET AOF REPLICA NONE ALL")).isEqualTo("[(nil), 1, (nil), 1]");
+    assertThat(node.start().call("MGET AOF REPLICA NONE ALL")).isEqualTo("[1, (nil), (nil), 1]");
   }
 
   @Test

@@ -1,9 +1,13 @@
 package io.baton.verify.sim;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SavingTest extends Scenario {
   private static final String FILE = "dump.rdb";
@@ -94,16 +98,71 @@ class SavingTest extends Scenario {
     assertThat(client.call("SHUTDOWN FORCE")).isEqualTo(Answer.CLOSED);
   }
 
-  @Test
-  void flushedDataDoesNotReturnWithARestart() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"FLUSHALL", "MULTI;FLUSHALL ASYNC;EXEC", "EVAL \"redis.call('FLUSHALL')\" 0"})
+  void theReplyToAFlushMeansThatTheFileIsEmptyToo(String commands) {
     node.run("SET k v");
     node.run("SAVE");
+    node.disk().setDelay(50);
 
-    Moment saved = node.whenLogs("Saved").then(node::crash);
-    node.run("FLUSHALL");
-    saved.await();
+    List.of(commands.split(";")).forEach(node::run);
+    node.crash();
 
     assertThat(node.start().call("DBSIZE")).isEqualTo("0");
+  }
+
+  @Test
+  void theSaveAfterAFlushIsInNobodysWay() {
+    node.disk().setDelay(50);
+    app.connect(node).send("FLUSHALL");
+    sim.runFor(10);
+
+    assertThat(node.call("SAVE")).isEqualTo("OK");
+  }
+
+  @Test
+  void aFlushThatCannotBeSavedSaysSoAndIsSavedLater() {
+    node.run("CONFIG SET stop-writes-on-bgsave-error no");
+    node.run("SET k v");
+    node.run("SAVE");
+    node.disk().setFull(true);
+
+    assertThat(node.call("FLUSHALL")).startsWith("-MISCONF").contains("No space left");
+
+    node.disk().setFull(false);
+    node.whenLogs("Saved").then(node::crash).await();
+    assertThat(node.start().call("DBSIZE")).isEqualTo("0");
+  }
+
+  @Test
+  void aFlushTakesTheTextOfAnEvalOffTheDiskUntilItIsUsedAgain() {
+    String sha = node.call("EVAL", "return redis.sha1hex(ARGV[1])", 0, "return 'secret'");
+    node.run("EVAL", "return 'secret'", 0);
+    String loaded = node.call("SCRIPT LOAD", "return 'loaded'");
+
+    node.run("FLUSHALL");
+
+    assertThat(new String(node.disk().read(FILE).orElseThrow(), ISO_8859_1))
+        .doesNotContain("secret");
+    assertThat(node.call("EVALSHA", sha, 0)).isEqualTo("secret");
+    node.run("SAVE");
+    node.crash();
+    assertThat(node.start().call("SCRIPT EXISTS", sha, loaded)).isEqualTo("[1, 1]");
+  }
+
+  @Test
+  void aFullSyncReachesTheDiskAtOnce() {
+    fill(node, "key", 100, 10);
+    SimNode replica = sim.node("replica").start();
+    replica.run("REPLICAOF", node.address(), 6379);
+    sim.pollUntil("it is in step", () -> replica.isInStepWith(node));
+    replica.run("REPLICAOF NO ONE");
+
+    sim.runFor(100);
+    replica.crash();
+
+    assertThat(replica.start().call("DBSIZE")).isEqualTo("100");
   }
 
   @Test

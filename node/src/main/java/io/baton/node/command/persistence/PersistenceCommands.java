@@ -64,7 +64,7 @@ public final class PersistenceCommands {
   }
 
   private void requireNoSave() {
-    if (node.saver().isSaving()) {
+    if (node.saver().isSavingOnRequest()) {
       throw new CommandException("ERR Background save already in progress");
     }
   }

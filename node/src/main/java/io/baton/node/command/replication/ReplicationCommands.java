@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** REPLICAOF, ROLE and WAIT, and the commands that a replica sends its primary. */
@@ -32,6 +33,8 @@ public final class ReplicationCommands {
 
   /** Hosts appear in INFO, whose lines they must not be able to break. */
   private static final Pattern HOST = Pattern.compile("[\\w.:%-]{1,255}");
+
+  private static final Pattern VERSION = Pattern.compile("(\\d{1,3})\\.\\d{1,3}\\.\\d{1,3}");
 
   private final Node node;
 
@@ -202,9 +205,7 @@ public final class ReplicationCommands {
                 call.integer(i + 1, 0, SwitchoverCommands.MAX_EPOCH, OUT_OF_RANGE);
         case "capa" -> labels.takesEndMarkedSnapshot |= call.is(i + 1, "eof");
         case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
-        // Every version of Valkey that sends this loads version 11, and Baton writes no other if it
-        // can help it.
-        case "version" -> {}
+        case "version" -> labels.replicaMajorVersion = majorVersion(call, i + 1);
         default -> throw new CommandException("ERR Unrecognized REPLCONF option: " + call.text(i));
       }
     }
@@ -237,6 +238,14 @@ public final class ReplicationCommands {
     if (call.connection().stream() == null) {
       node.replication().sync(call.connection());
     }
+  }
+
+  private static int majorVersion(Call call, int position) {
+    Matcher version = VERSION.matcher(call.text(position));
+    if (!version.matches()) {
+      throw new CommandException("ERR Unrecognized version format: " + call.text(position));
+    }
+    return Integer.parseInt(version.group(1));
   }
 
   private static String host(Call call, int position) {

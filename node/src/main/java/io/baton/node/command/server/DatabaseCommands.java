@@ -1,12 +1,15 @@
 package io.baton.node.command.server;
 
 import io.baton.node.Node;
+import io.baton.node.client.Connection.Deferred;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
+import io.baton.node.command.Replies;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
+import io.baton.node.persistence.Saver;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Keyspace;
 import java.util.List;
@@ -38,8 +41,24 @@ public final class DatabaseCommands {
 
   private void flushAll(Call call) {
     flush(call, call.session().databases());
-    node.saver().flushed();
-    call.reply().ok();
+    node.scripting().cache().withholdEvaluated();
+    Saver saver = node.saver();
+    if (!saver.followsReplacedData()) {
+      call.reply().ok();
+    } else if (call.isReplayed()) {
+      saver.dataReplaced(() -> {}, _ -> {});
+    } else if (call.mayBlock()) {
+      Deferred deferred = call.connection().defer();
+      saver.dataReplaced(
+          () -> deferred.reply(Replies::ok),
+          cause ->
+              deferred.fail(
+                  "MISCONF The keys are flushed, but are still in the data file: " + cause));
+    } else {
+      // A transaction or script goes on, and its reply waits.
+      saver.dataReplaced(call.connection().output().delay(call), _ -> {});
+      call.reply().ok();
+    }
   }
 
   /** Even a flush of nothing is replicated: slot moves watch for it. */

@@ -50,6 +50,10 @@ final class ReplicationInfo {
         .add("slave_repl_offset", node.replication().offset())
         .add("slave_priority", node.settings().get(Directives.REPLICA_PRIORITY))
         .add("slave_read_only", node.isClustered() || node.settings().get(REPLICA_READ_ONLY));
+    if (!primary.failure().isEmpty()) {
+      // It may quote the stream, which must not be able to break the line.
+      text.add("master_link_error", primary.failure().replaceAll("\\p{Cntrl}", " "));
+    }
   }
 
   /** The fields that name a byte of the stream count from 1. */
