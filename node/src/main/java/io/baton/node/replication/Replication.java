@@ -358,9 +358,10 @@ public final class Replication implements Effects.Reader {
     }
   }
 
+  /** After an error with most other codes, Redis and Valkey would fall back to SYNC. */
   private static void refuseIf(@Nullable String refusal) {
     if (refusal != null) {
-      throw new CommandException("ERR Can't SYNC: " + refusal);
+      throw new CommandException("NOMASTERLINK Can't SYNC: " + refusal);
     }
   }
 

@@ -40,14 +40,18 @@ class PeerReplicasTest {
 
       cluster.form(List.of(source), 1);
       cluster.joinShard(List.of(target));
-      cluster.joinShard(List.of(valkey));
+      for (NodeProcess node : nodes) {
+        Ports ports = valkey.ports();
+        node.require(
+            "CLUSTER", "MEET", valkey.endpoint().host(), "" + ports.client(), "" + ports.bus());
+      }
       var data = new Keys(20_000, 0, LAST_SLOT);
       data.loadInto(source);
       source.require("CONFIG", "SET", "slot-migration-max-bandwidth", "10kb");
       SlotMove move = SlotMove.start(source, target, 0, LAST_SLOT);
       eventually(() -> assertThat(move.status().number("copied_bytes")).isPositive());
 
-      valkey.require("CLUSTER", "REPLICATE", target.id());
+      eventually(() -> valkey.require("CLUSTER", "REPLICATE", target.id()));
       eventually(() -> assertThat(log(valkey)).contains("slots are moving"));
       source.require("CONFIG", "SET", "slot-migration-max-bandwidth", "0");
 
@@ -67,7 +71,11 @@ class PeerReplicasTest {
 
       redis.require("REPLICAOF", baton.endpoint().host(), "" + baton.endpoint().port());
 
-      eventually(() -> assertThat(log(redis)).contains("hash fields have deadlines"));
+      String refusal = "hash fields have deadlines";
+      eventually(
+          () ->
+              assertThat(log(redis).lines().filter(line -> line.contains(refusal)))
+                  .hasSizeGreaterThan(1));
       assertThat(redis.require("GET", "own").asText()).isEqualTo("v");
       baton.require("HPERSIST", "h", "FIELDS", "1", "f");
       eventually(() -> assertThat(redis.require("EXISTS", "h").asLong()).isOne());

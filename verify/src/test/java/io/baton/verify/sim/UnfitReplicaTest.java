@@ -65,8 +65,8 @@ class UnfitReplicaTest extends Scenario {
   void aSnapshotWithFieldDeadlinesGoesOnlyToThoseWhoCanLoadIt() {
     primary.run("HSETEX h EX 100 FIELDS 1 f v");
 
-    assertThat(peer().call("PSYNC ? -1")).contains("ERR Can't SYNC", "deadlines");
-    assertThat(peer("version", "8.1.0").call("PSYNC ? -1")).contains("ERR Can't SYNC");
+    assertThat(peer().call("PSYNC ? -1")).contains("NOMASTERLINK", "deadlines");
+    assertThat(peer("version", "8.1.0").call("PSYNC ? -1")).contains("NOMASTERLINK");
     assertThat(replica().call("HGET h f")).isEqualTo("v");
   }
 
