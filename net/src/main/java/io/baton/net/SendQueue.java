@@ -46,9 +46,12 @@ final class SendQueue {
         return true;
       }
       queuedBytes -= chunk.readableBytes();
-      var _ = channel.writeAndFlush(chunk, channel.voidPromise());
+      // Retained first: TLS releases a chunk once it is encrypted, even if the kernel took nothing.
+      var _ = channel.writeAndFlush(chunk.retain(), channel.voidPromise());
       if (channel.isActive() && !channel.isWritable()) {
-        stalled = chunk.retain();
+        stalled = chunk;
+      } else {
+        chunk.release();
       }
     }
     return false;
