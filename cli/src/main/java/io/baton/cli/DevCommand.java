@@ -177,6 +177,9 @@ final class DevCommand implements Callable<Integer> {
           "%s holds a cluster made with %s; use those options, choose another --dir, or delete it"
               .formatted(dir, base.options()));
     }
+    if (saved.isEmpty()) {
+      wanted.requireUnused(dir);
+    }
     return wanted;
   }
 

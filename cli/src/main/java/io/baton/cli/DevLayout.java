@@ -1,11 +1,10 @@
 package io.baton.cli;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
 import io.baton.cli.local.Ports;
+import io.baton.net.PrivateFiles;
 import io.baton.protocol.runtime.Endpoint;
+import java.io.ByteArrayOutputStream;
 import java.io.FileInputStream;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,12 +73,23 @@ record DevLayout(int shards, int replicas, int port, boolean standalone, boolean
     saved.setProperty("port", Integer.toString(port));
     saved.setProperty("standalone", Boolean.toString(standalone));
     saved.setProperty("formed", Boolean.toString(formed));
-    Path temporary = Files.createDirectories(dir).resolve(FILE + ".tmp");
-    try (var out = new FileOutputStream(temporary.toFile())) {
-      saved.store(out, "The cluster that baton dev keeps in this directory.");
-      out.getFD().sync();
+    var text = new ByteArrayOutputStream();
+    saved.store(text, "The cluster that baton dev keeps in this directory.");
+    PrivateFiles.replace(PrivateFiles.createDirectories(dir).resolve(FILE), text.toByteArray());
+  }
+
+  /**
+   * Forming a cluster makes replicas of some nodes, which would replace the data that they have.
+   */
+  void requireUnused(Path dir) throws IOException {
+    for (Ports ports : ports()) {
+      Path node = dir.resolve(Integer.toString(ports.client()));
+      if (Files.exists(node)) {
+        throw new IOException(
+            "%s is left from a cluster whose %s is missing; put that file back, choose another --dir, or delete it"
+                .formatted(node, FILE));
+      }
     }
-    Files.move(temporary, dir.resolve(FILE), ATOMIC_MOVE);
   }
 
   DevLayout asFormed() {

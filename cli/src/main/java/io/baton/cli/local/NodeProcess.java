@@ -2,13 +2,13 @@ package io.baton.cli.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.net.PrivateFiles;
 import io.baton.net.RespClient;
 import io.baton.protocol.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ public final class NodeProcess implements AutoCloseable {
   public static NodeProcess launch(
       ServerProgram program, Path dir, String host, Ports ports, List<String> directives)
       throws IOException {
-    Files.createDirectories(dir);
+    PrivateFiles.createDirectories(dir);
     var command = new ArrayList<>(program.command());
     command.addAll(List.of("--bind", host, "--dir", dir.toAbsolutePath().toString()));
     command.addAll(List.of("--port", "" + ports.client(), "--cluster-port", "" + ports.bus()));

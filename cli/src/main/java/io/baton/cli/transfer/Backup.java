@@ -1,12 +1,13 @@
 package io.baton.cli.transfer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.baton.controller.model.Json;
+import io.baton.net.PrivateFiles;
 import io.baton.protocol.SlotSet;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -47,14 +48,7 @@ record Backup(int version, String takenAt, List<Part> shards) {
   }
 
   void write(Path directory) throws IOException {
-    Files.writeString(
-        directory.resolve(FILE),
-        Json.pretty(this) + "\n",
-        StandardOpenOption.CREATE_NEW,
-        StandardOpenOption.SYNC);
-    try (var names = FileChannel.open(directory)) {
-      names.force(true);
-    }
+    PrivateFiles.replace(directory.resolve(FILE), (Json.pretty(this) + "\n").getBytes(UTF_8));
   }
 
   long keys() {

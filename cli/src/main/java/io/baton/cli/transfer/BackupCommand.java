@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.cli.access.AccessOptions;
 import io.baton.net.Access;
+import io.baton.net.PrivateFiles;
 import io.baton.net.RespClient;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Endpoint;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,7 +64,7 @@ public final class BackupCommand implements Callable<Integer> {
     PrintWriter out = spec.commandLine().getOut();
     Layout layout = Layout.of(node, access.read());
     List<String> epochs = epochs(layout);
-    try (Stream<Path> files = Files.list(Files.createDirectories(directory))) {
+    try (Stream<Path> files = Files.list(PrivateFiles.createDirectories(directory))) {
       if (files.findAny().isPresent()) {
         throw new IOException(directory + " is not empty");
       }
@@ -111,10 +113,10 @@ public final class BackupCommand implements Callable<Integer> {
         };
     try (var link = new SourceLink(shard.primary(), access, "?", 0);
         var scanner = new SnapshotScanner(counter);
-        var output = new FileOutputStream(directory.resolve(file).toFile())) {
+        FileChannel output = PrivateFiles.create(directory.resolve(file))) {
       link.open(/* snapshotOnly= */ true);
-      link.readSnapshot(scanner.newReader(), output);
-      output.getFD().sync();
+      link.readSnapshot(scanner.newReader(), Channels.newOutputStream(output));
+      output.force(true);
     }
     return new Backup.Part(file, shard.slots().format(","), keys.sum());
   }
