@@ -41,8 +41,8 @@ final class FileImport {
     return inventory;
   }
 
-  void copy(Primaries target, boolean merging, LongAdder copied) throws IOException {
-    Forwarder forwarder = new Forwarder(target, slots, merging);
+  void copy(Primaries target, TargetContents existing, LongAdder copied) throws IOException {
+    Forwarder forwarder = new Forwarder(target, slots, existing);
     files.read(
         new KeyCopier(target, forwarder, slots, copied),
         new DataFiles.Commands() {

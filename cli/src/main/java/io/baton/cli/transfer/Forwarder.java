@@ -28,19 +28,15 @@ final class Forwarder {
 
   private final Primaries target;
   private final SlotSet slots;
-  private final boolean merging;
+  private final TargetContents existing;
   private final KeyPositions positions = new KeyPositions();
   private int database;
 
-  /**
-   * Forwards the stream of a shard that has these slots.
-   *
-   * @param merging whether the target has keys of its own, which a flush must not delete
-   */
-  Forwarder(Primaries target, SlotSet slots, boolean merging) {
+  /** Forwards the stream of a shard that has these slots. */
+  Forwarder(Primaries target, SlotSet slots, TargetContents existing) {
     this.target = target;
     this.slots = slots;
-    this.merging = merging;
+    this.existing = existing;
   }
 
   void select(int index) {
@@ -76,7 +72,7 @@ final class Forwarder {
   }
 
   private void clear(int index) throws IOException {
-    if (merging) {
+    if (existing.merging()) {
       throw new IOException(
           "the source was flushed or must be copied again, which would delete the keys that were"
               + " in the target before");
@@ -99,8 +95,16 @@ final class Forwarder {
         });
   }
 
+  /** Loads a library of a snapshot. */
+  void loadLibrary(byte[] code) throws IOException {
+    List<byte[]> load = command("FUNCTION", "LOAD", "REPLACE", code);
+    existing.requireSpared(load);
+    target.requireAll(0, load);
+  }
+
   /** Every shard of a cluster may tell of the same change. */
   private void forwardFunctions(List<byte[]> words) throws IOException {
+    existing.requireSpared(words);
     for (Reply reply : target.callAll(0, words)) {
       if (reply instanceof Reply.Failure(String message)
           && !message.matches(".*(already exists|Library not found).*")) {

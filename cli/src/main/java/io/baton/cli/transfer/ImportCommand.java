@@ -84,7 +84,8 @@ public final class ImportCommand implements Callable<Integer> {
           "the source uses the databases " + from.databases() + ", and a cluster has only 0");
     }
     Signals.interruptThisThread();
-    try (var running = new LiveImport(from, to, options.merge, out::println)) {
+    try (var running =
+        new LiveImport(from, to, TargetContents.of(to, options.merge), out::println)) {
       try (var _ = new StatusLine(out, () -> status(running))) {
         watch(running, running::hasCopied);
         out.println("Copied " + Names.count(running.copiedKeys(), "key") + ".");

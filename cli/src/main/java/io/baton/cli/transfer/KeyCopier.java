@@ -73,7 +73,7 @@ final class KeyCopier implements SnapshotScanner.Visitor {
 
   @Override
   public void library(byte[] code) throws IOException {
-    target.requireAll(0, command("FUNCTION", "LOAD", "REPLACE", code));
+    stream.loadLibrary(code);
   }
 
   /** A replica passes its primary's stream on as it is, without selecting anew. */

@@ -18,11 +18,11 @@ final class LiveImport implements AutoCloseable {
   private final List<ShardFollower> followers;
   private final List<Future<Void>> ends;
 
-  LiveImport(Layout source, Layout target, boolean merging, Consumer<String> notes) {
+  LiveImport(Layout source, Layout target, TargetContents existing, Consumer<String> notes) {
     this.source = source;
     followers =
         source.shards().stream()
-            .map(shard -> new ShardFollower(source, shard, target, merging, notes))
+            .map(shard -> new ShardFollower(source, shard, target, existing, notes))
             .toList();
     ends = followers.stream().map(threads::submit).toList();
   }

@@ -1,5 +1,6 @@
 package io.baton.cli.transfer;
 
+import io.baton.protocol.InfoFields;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Copies one shard of a live source and then follows it, through lost links and failovers. */
 final class ShardFollower implements Callable<Void> {
@@ -21,12 +23,15 @@ final class ShardFollower implements Callable<Void> {
   private final Layout source;
   private final SlotSet slots;
   private final Layout targetLayout;
-  private final boolean merging;
+  private final TargetContents existing;
   private final Consumer<String> notes;
   private final LongAdder keys = new LongAdder();
   private String history = "?";
   private int copiesInARow;
-  private boolean hasWritten;
+
+  /** The furthest place in the source's stream from which anything has gone to the target. */
+  private @Nullable Position written;
+
   private long linkedNanos = System.nanoTime();
   private volatile Endpoint primary;
 
@@ -34,12 +39,16 @@ final class ShardFollower implements Callable<Void> {
   private volatile long appliedOffset = -1;
 
   ShardFollower(
-      Layout source, Layout.Shard shard, Layout target, boolean merging, Consumer<String> notes) {
+      Layout source,
+      Layout.Shard shard,
+      Layout target,
+      TargetContents existing,
+      Consumer<String> notes) {
     this.source = source;
     this.slots = shard.slots();
     this.primary = shard.primary();
     this.targetLayout = target;
-    this.merging = merging;
+    this.existing = existing;
     this.notes = notes;
   }
 
@@ -60,7 +69,7 @@ final class ShardFollower implements Callable<Void> {
   @Override
   public Void call() throws IOException, InterruptedException {
     try (Primaries target = Primaries.forImporting(targetLayout)) {
-      Forwarder forwarder = new Forwarder(target, slots, merging);
+      Forwarder forwarder = new Forwarder(target, slots, existing);
       String lastCause = "";
       while (true) {
         try (SourceLink link = new SourceLink(primary, source.access(), history, appliedOffset)) {
@@ -107,6 +116,7 @@ final class ShardFollower implements Callable<Void> {
       }
       target.drain();
       appliedOffset = link.offset();
+      written = new Position(history, appliedOffset);
       linkedNanos = System.nanoTime();
       if (asked || linkedNanos - ackedNanos >= ACK_PERIOD.toNanos()) {
         ackedNanos = linkedNanos;
@@ -123,12 +133,13 @@ final class ShardFollower implements Callable<Void> {
     }
     history = "?";
     appliedOffset = -1;
-    if (hasWritten) {
+    if (written != null) {
+      requireSourceHas(written);
       notes.accept("Copying " + primary + " again, since it cannot go on where it left off");
       forwarder.clear();
       keys.reset();
     }
-    hasWritten = true;
+    written = new Position(link.history(), link.offset());
     forwarder.select(0);
     try (var scanner = new SnapshotScanner(new KeyCopier(target, forwarder, slots, keys))) {
       link.readSnapshot(scanner.newReader(), OutputStream.nullOutputStream());
@@ -136,4 +147,32 @@ final class ShardFollower implements Callable<Void> {
       linkedNanos = System.nanoTime();
     }
   }
+
+  /**
+   * Copying again empties the target first. That is safe only if the source still has every write
+   * that the target got, which one that restarted, or a lagging replica that took over, has not.
+   */
+  private void requireSourceHas(Position target) throws IOException {
+    InfoFields now;
+    try {
+      now = source.info(primary, "replication");
+    } catch (IOException e) {
+      throw new SourceLink.Lost(primary, e.getMessage());
+    }
+    long shared = -1;
+    if (now.text("master_replid").equals(target.replicationId)) {
+      shared = now.number("master_repl_offset");
+    } else if (now.text("master_replid2").equals(target.replicationId)) {
+      shared = now.number("second_repl_offset") - 1;
+    }
+    if (shared < target.offset) {
+      throw new IOException(
+          primary
+              + " has restarted or failed over, and may have lost writes that the target has. The"
+              + " target is left as it is; to copy the source as it is now, flush the target and"
+              + " import again");
+    }
+  }
+
+  private record Position(String replicationId, long offset) {}
 }

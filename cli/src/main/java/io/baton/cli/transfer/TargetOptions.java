@@ -32,6 +32,7 @@ final class TargetOptions {
   /** Checks all of some files, then copies them, and then verifies them if asked to. */
   void importFiles(List<FileImport> imports, Endpoint target, PrintWriter out) throws IOException {
     Layout layout = layoutOf(target);
+    TargetContents existing = TargetContents.of(layout, merge);
     long keys = 0;
     long writes = 0;
     for (FileImport next : imports) {
@@ -47,7 +48,7 @@ final class TargetOptions {
     try (Primaries primaries = Primaries.forImporting(layout)) {
       try (var _ = new StatusLine(out, () -> "Copying: %,d%s".formatted(copied.sum(), total))) {
         for (FileImport next : imports) {
-          next.copy(primaries, merge, copied);
+          next.copy(primaries, existing, copied);
         }
       }
       String logged = writes == 0 ? "" : " and " + Names.count(writes, "logged write");

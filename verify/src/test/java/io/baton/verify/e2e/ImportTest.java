@@ -125,6 +125,49 @@ class ImportTest {
   }
 
   @Test
+  void aSourceThatRestartsEmptyDoesNotEmptyTheTarget() throws Exception {
+    Endpoint target = servers.baton();
+    try (var source =
+        NodeProcess.start(
+            Programs.server("valkey-server"),
+            dir.resolve("source"),
+            "--save",
+            "",
+            "--repl-diskless-sync-delay",
+            "0")) {
+      source.require("SET", "key", "the last copy");
+      try (var running = new Invocation(dir, "import", source.endpoint(), target)) {
+        running.awaitOutput("Following");
+        source.kill();
+        source.restart();
+
+        assertThat(running.end(1)).contains("may have lost writes that the target has");
+      }
+    }
+    assertThat(servers.connect(target).require("GET", "key").asText()).isEqualTo("the last copy");
+  }
+
+  @Test
+  void theTargetsOwnFunctionsAreNotReplacedOrFlushedUnasked() throws Exception {
+    Endpoint source = servers.baton();
+    Endpoint target = servers.baton();
+    servers.connect(source).require("FUNCTION", "LOAD", LIBRARY);
+    RespClient own = servers.connect(target);
+    own.require("FUNCTION", "LOAD", LIBRARY.replace('7', '8'));
+
+    assertThat(new Invocation(dir, "import", source, target, "--once").end(1))
+        .contains("another function library named l");
+    assertThat(own.require("FCALL", "f", "0").asLong()).isEqualTo(8);
+    try (var running = new Invocation(dir, "import", source, target, "--merge")) {
+      running.awaitOutput("Following");
+      servers.connect(source).require("FUNCTION", "FLUSH");
+
+      assertThat(running.end(1)).contains("functions were flushed");
+    }
+    assertThat(own.require("FCALL", "f", "0").asLong()).isEqualTo(7);
+  }
+
+  @Test
   void onlyTheSourceExpiresKeysWhileItIsImported() throws Exception {
     Endpoint node = servers.baton();
     RespClient importer = servers.connect(node);
@@ -179,6 +222,10 @@ class ImportTest {
     assertThat(new Invocation(dir, "backup", three.getLast(), backup).end(0))
         .contains("12 keys of 3 shards");
     Path last = backup.resolve("shard-3.rdb");
+    for (Path written : List.of(backup, last, backup.resolve("backup.json"))) {
+      assertThat(Files.getPosixFilePermissions(written))
+          .allMatch(permission -> permission.name().startsWith("OWNER"));
+    }
     byte[] whole = Files.readAllBytes(last);
     Files.write(last, Arrays.copyOf(whole, whole.length - 1));
     assertThat(new Invocation(dir, "restore", backup, two.getFirst()).end(1))
