@@ -9,6 +9,7 @@ import io.baton.controller.survey.Nodes;
 import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
 import io.baton.controller.survey.View;
+import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -136,8 +137,34 @@ final class Membership {
         .thenCompose(
             id ->
                 id.filter(node.id()::equals).isPresent()
-                    ? nodes.call(node.address(), "CLUSTER", "RESET", "HARD")
+                    ? requireOtherCopy(node)
+                        .thenCompose(_ -> nodes.call(node.address(), "CLUSTER", "RESET", "HARD"))
                     : completedFuture(new Reply.Nil()));
+  }
+
+  /** A reset empties a replica, so whoever serves its shard's slots now must be there. */
+  private CompletableFuture<?> requireOtherCopy(NodeRef node) {
+    return nodes
+        .view(node)
+        .thenApply(own -> own.shardOf(own.myself()).slots())
+        .thenCompose(
+            slots ->
+                slots.isEmpty()
+                    ? completedFuture(List.<View>of())
+                    : context.cluster().thenCompose(cluster -> askOwners(cluster, slots, node)));
+  }
+
+  private CompletableFuture<List<View>> askOwners(View cluster, SlotSet slots, NodeRef leaving) {
+    return Session.forEach(
+        cluster.members().stream().filter(member -> member.slots().intersects(slots)).toList(),
+        owner ->
+            Obstacle.recover(
+                nodes.view(owner.ref()),
+                silence ->
+                    failedFuture(
+                        new Obstacle(
+                            "%s is not reset, since it may have the last copy of its shard's data: %s"
+                                .formatted(leaving, silence.reason())))));
   }
 
   /** A node that does not answer is passed over: the bus tells it when it returns. */

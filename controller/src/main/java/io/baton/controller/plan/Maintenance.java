@@ -75,6 +75,14 @@ final class Maintenance {
               + " cluster remove-shard`",
           node);
     }
+    if (!shard.slots().isEmpty()
+        && draft.facts(node).answers()
+        && !draft.facts(shard.primary()).answers()) {
+      throw Refusal.because(
+          "%s may have the last copy of its shard's data, which removing it would delete, since %s;"
+              + " wait for the primary, or send a replica CLUSTER FAILOVER FORCE",
+          node, draft.facts(shard.primary()).problem());
+    }
     draft.summarize("remove " + node);
     draft.claim(draft.holder(shard));
     if (!shard.slots().isEmpty() && shard.replicas().size() == 1) {

@@ -3,6 +3,7 @@ package io.baton.verify.sim.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.controller.model.NodeRef;
+import io.baton.controller.model.Pace;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.Step;
@@ -33,6 +34,27 @@ class MaintenanceTest extends OnStage {
     stage.succeed(new Request.AddReplica(old, null));
     assertThat(stage.node(old).info("master_host"))
         .isEqualTo(stage.node(nodes.getFirst()).endpoint().host());
+  }
+
+  @Test
+  void theLastCopyOfAShardIsNotReset() {
+    List<String> nodes = stage.create(3, 1);
+    stage.call("SET", "b", "the last copy");
+    String replica = nodes.get(3);
+    long job = stage.start(new Request.RemoveNode(replica), Pace.DEFAULT);
+    stage.sim.runFor(500); // It has been forgotten, and lingers.
+    stage.node(nodes.getFirst()).crash();
+
+    assertThat(stage.awaitEnd(job).message()).contains("last copy");
+    assertThat(stage.node(replica).call("DBSIZE")).isEqualTo("1");
+  }
+
+  @Test
+  void aReplicaWhosePrimaryIsDownIsNotRemoved() {
+    List<String> nodes = stage.create(1, 1);
+    stage.node(nodes.getFirst()).crash();
+
+    assertRefused(new Request.RemoveNode(nodes.getLast()), "last copy", "FAILOVER FORCE");
   }
 
   @Test
