@@ -54,9 +54,12 @@ public final class BatonClient extends UnifiedJedis {
       this.seeds = seeds;
     }
 
-    /** Timeouts, credentials, the database and the protocol, for every connection. */
+    /**
+     * Timeouts, credentials, the database and the protocol, for every connection. TLS with the
+     * JVM's trust store checks host names, unless the config has a verifier of its own.
+     */
     public Builder config(JedisClientConfig value) {
-      config = value;
+      config = HostNameCheck.addedTo(value);
       return this;
     }
 

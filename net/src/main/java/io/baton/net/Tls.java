@@ -16,6 +16,7 @@ import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -24,15 +25,22 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
+import javax.net.ssl.X509KeyManager;
 import org.jspecify.annotations.Nullable;
 
 /** What one side needs for TLS: whom it trusts, and who it is. It does not change. */
 public final class Tls {
   private static final char[] NO_PASSWORD = {};
+  private static final String ALIAS = "own";
 
   private final KeyManager[] keys;
   private final TrustManager[] trust;
   private final SSLContext context;
+
+  /** For dialling nodes, if an authority is one of the system's. It then checks their names. */
+  private final @Nullable SSLContext checkingNames;
+
   private final ClientProof clientProof;
   private final List<String> protocols;
   private final List<String> ciphers;
@@ -50,12 +58,14 @@ public final class Tls {
       KeyManager[] keys,
       TrustManager[] trust,
       SSLContext context,
+      @Nullable SSLContext checkingNames,
       ClientProof clientProof,
       List<String> protocols,
       List<String> ciphers) {
     this.keys = keys;
     this.trust = trust;
     this.context = context;
+    this.checkingNames = checkingNames;
     this.clientProof = clientProof;
     this.protocols = protocols;
     this.ciphers = ciphers;
@@ -67,16 +77,33 @@ public final class Tls {
    * @param authorities if there are none, those that the JDK trusts
    */
   public static Tls load(@Nullable Identity identity, List<Path> authorities) throws IOException {
+    return load(identity, authorities, SystemAuthorities::include);
+  }
+
+  static Tls load(
+      @Nullable Identity identity, List<Path> authorities, Predicate<X509Certificate> isSystems)
+      throws IOException {
+    List<X509Certificate> all = new ArrayList<>();
+    for (Path file : authorities) {
+      all.addAll(Pem.certificates(file));
+    }
+    List<X509Certificate> own = all.stream().filter(isSystems.negate()).toList();
     try {
       KeyManager[] keys = identity == null ? new KeyManager[0] : keysOf(identity);
-      TrustManager[] trust = trustIn(authorities);
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys, trust, null);
+      TrustManager[] trust = {trustIn(all)};
+      SSLContext context = contextOf(keys, trust[0]);
+      SSLContext checkingNames = null;
+      if (own.isEmpty()) {
+        checkingNames = context;
+      } else if (own.size() < all.size()) {
+        checkingNames = contextOf(keys, new NodeTrust(trustIn(own), trustIn(all)));
+      }
       SSLParameters usual = context.getDefaultSSLParameters();
       return new Tls(
           keys,
           trust,
           context,
+          checkingNames,
           ClientProof.YES,
           List.of(usual.getProtocols()),
           List.of(usual.getCipherSuites()));
@@ -86,7 +113,7 @@ public final class Tls {
   }
 
   public Tls asking(ClientProof proof) {
-    return new Tls(keys, trust, context, proof, protocols, ciphers);
+    return new Tls(keys, trust, context, checkingNames, proof, protocols, ciphers);
   }
 
   /**
@@ -105,7 +132,8 @@ public final class Tls {
         new ArrayList<>(
             choose(suites, ciphers.stream().filter(c -> !c.contains("_WITH_")).toList()));
     chosen.addAll(choose(older, ciphers.stream().filter(c -> c.contains("_WITH_")).toList()));
-    return new Tls(keys, trust, context, clientProof, choose(versions, protocols), chosen);
+    return new Tls(
+        keys, trust, context, checkingNames, clientProof, choose(versions, protocols), chosen);
   }
 
   public SSLContext context() {
@@ -119,6 +147,14 @@ public final class Tls {
   /** Only if it {@link #hasIdentity}. */
   public KeyManager keyManager() {
     return keys[0];
+  }
+
+  List<X509Certificate> chain() {
+    return List.of(((X509KeyManager) keyManager()).getCertificateChain(ALIAS));
+  }
+
+  PrivateKey privateKey() {
+    return ((X509KeyManager) keyManager()).getPrivateKey(ALIAS);
   }
 
   public TrustManager trustManager() {
@@ -137,28 +173,49 @@ public final class Tls {
   }
 
   SSLEngine serverEngine() {
-    return configured(context.createSSLEngine(), /* client= */ false);
+    SSLEngine engine = context.createSSLEngine();
+    engine.setUseClientMode(false);
+    engine.setSSLParameters(parameters());
+    return engine;
   }
 
-  /** As in Valkey, the authority vouches for a node, whose name is not checked. */
+  /** The node's name is checked unless an authority of the operator's own vouches for it. */
   SSLEngine clientEngine(Endpoint server) {
-    return configured(context.createSSLEngine(server.host(), server.port()), /* client= */ true);
+    SSLEngine engine = diallingContext().createSSLEngine(server.host(), server.port());
+    engine.setUseClientMode(true);
+    engine.setSSLParameters(diallingParameters());
+    return engine;
   }
 
-  /** Shakes hands on a connected socket. */
+  /** Shakes hands on a connected socket, as {@link #clientEngine} would. */
   Socket secure(Socket plain, Endpoint server) throws IOException {
     var socket =
         (SSLSocket)
-            context.getSocketFactory().createSocket(plain, server.host(), server.port(), true);
-    socket.setSSLParameters(parameters());
+            diallingContext()
+                .getSocketFactory()
+                .createSocket(plain, server.host(), server.port(), true);
+    socket.setSSLParameters(diallingParameters());
     socket.startHandshake();
     return socket;
   }
 
-  private SSLEngine configured(SSLEngine engine, boolean client) {
-    engine.setUseClientMode(client);
-    engine.setSSLParameters(parameters());
-    return engine;
+  private SSLContext diallingContext() {
+    return Objects.requireNonNullElse(checkingNames, context);
+  }
+
+  private SSLParameters diallingParameters() {
+    SSLParameters parameters = parameters();
+    if (checkingNames != null) {
+      parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    }
+    return parameters;
+  }
+
+  private static SSLContext contextOf(KeyManager[] keys, TrustManager trust)
+      throws GeneralSecurityException {
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(keys, new TrustManager[] {trust}, null);
+    return context;
   }
 
   private static List<String> choose(List<String> wanted, List<String> offered) throws IOException {
@@ -181,8 +238,13 @@ public final class Tls {
     if (!belongTogether(key, chain.getFirst())) {
       throw new IOException(identity.key + " is not the key of " + identity.certificate);
     }
+    return keysOf(key, chain);
+  }
+
+  static KeyManager[] keysOf(PrivateKey key, List<X509Certificate> chain)
+      throws IOException, GeneralSecurityException {
     KeyStore store = emptyStore();
-    store.setKeyEntry("own", key, NO_PASSWORD, chain.toArray(X509Certificate[]::new));
+    store.setKeyEntry(ALIAS, key, NO_PASSWORD, chain.toArray(X509Certificate[]::new));
     var factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
     factory.init(store, NO_PASSWORD);
     return factory.getKeyManagers();
@@ -207,17 +269,15 @@ public final class Tls {
     }
   }
 
-  private static TrustManager[] trustIn(List<Path> authorities)
+  private static X509ExtendedTrustManager trustIn(List<X509Certificate> authorities)
       throws IOException, GeneralSecurityException {
     KeyStore store = emptyStore();
-    for (Path file : authorities) {
-      for (X509Certificate certificate : Pem.certificates(file)) {
-        store.setCertificateEntry("authority-" + store.size(), certificate);
-      }
+    for (X509Certificate certificate : authorities) {
+      store.setCertificateEntry("authority-" + store.size(), certificate);
     }
     var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
     factory.init(authorities.isEmpty() ? null : store);
-    return factory.getTrustManagers();
+    return (X509ExtendedTrustManager) factory.getTrustManagers()[0];
   }
 
   /** It never leaves memory, and this kind spends no time on encrypting its keys. */

@@ -54,7 +54,7 @@ public final class TlsOptions {
     return load();
   }
 
-  /** Nodes' names are not checked, so it must not be enough to have any public certificate. */
+  /** A client's certificate has no name to check, so the system's authorities are no default. */
   private Tls load() throws IOException {
     if (authorities == null) {
       throw new IOException("TLS needs --cacert, to name whom it trusts");

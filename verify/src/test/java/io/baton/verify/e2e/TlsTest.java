@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.baton.cli.local.Ports;
+import io.baton.client.BatonClient;
 import io.baton.net.Access;
 import io.baton.net.RespClient;
 import io.baton.net.Tls;
@@ -13,6 +14,8 @@ import io.baton.protocol.runtime.Credentials;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.verify.Certificates;
 import io.baton.verify.Servers;
+import io.valkey.DefaultJedisClientConfig;
+import io.valkey.HostAndPort;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.AutoClose;
@@ -60,6 +64,24 @@ class TlsTest {
 
     servers.connect(node.tls, trusted).require("CONFIG", "SET", "tls-auth-clients", "optional");
     assertThat(servers.connect(node.tls, anonymous).require("PING").asText()).isEqualTo("PONG");
+  }
+
+  @Test
+  void theClientLibraryChecksTheNameWhenItUsesTheJvmsTrustStore() throws Exception {
+    int port = start("baton", "--tls-auth-clients", "no").tls.port();
+    var config = DefaultJedisClientConfig.builder().ssl(true).database(1).build();
+    SSLContext before = SSLContext.getDefault();
+    SSLContext.setDefault(trusted.tls().context());
+    try (var named =
+        BatonClient.builder(new HostAndPort(Ports.HOST, port)).config(config).build()) {
+      assertThat(named.set("key", "value")).isEqualTo("OK");
+      var misnamed = BatonClient.builder(new HostAndPort("localhost", port)).config(config);
+      assertThatThrownBy(() -> misnamed.patience(Duration.ofMillis(200)).build().close())
+          .hasStackTraceContaining("localhost")
+          .hasStackTraceContaining("SSLHandshakeException");
+    } finally {
+      SSLContext.setDefault(before);
+    }
   }
 
   @Test
