@@ -2,32 +2,33 @@ package io.baton.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
+import io.baton.net.HttpPort.Request;
+import io.baton.net.HttpPort.Response;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Pages for load balancers and monitors. They are made on a loop, so a stuck loop fails them. */
-public final class HttpEndpoints implements AutoCloseable {
+public final class HttpEndpoints {
   private static final long ANSWER_SECONDS = 2;
   private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
 
-  private final EventLoop loop;
+  /** The connections fit among the descriptors that a node keeps back from its clients. */
+  private static final HttpPort.Limits LIMITS = new HttpPort.Limits(32, Duration.ofSeconds(10), 0);
+
+  private final Executor loop;
   private final Map<String, Supplier<Page>> pages;
-  private final List<HttpServer> servers = new ArrayList<>();
-  private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+  private final BooleanSupplier protectedMode;
 
   /** Plain text, with the status 200 or 503. */
   public record Page(boolean healthy, String type, Supplier<String> text) {
@@ -41,64 +42,57 @@ public final class HttpEndpoints implements AutoCloseable {
     }
   }
 
-  private HttpEndpoints(EventLoop loop, Map<String, Supplier<Page>> pages) {
+  /** Pages by their paths, for anyone. */
+  public HttpEndpoints(Executor loop, Map<String, Supplier<Page>> pages) {
+    this(loop, pages, () -> false);
+  }
+
+  /** The same, but only for loopback addresses while the loop says that protected mode applies. */
+  public HttpEndpoints(
+      Executor loop, Map<String, Supplier<Page>> pages, BooleanSupplier protectedMode) {
     this.loop = loop;
     this.pages = pages;
+    this.protectedMode = protectedMode;
   }
 
-  /** Serves pages by their paths, on the addresses that another port listens on. */
-  public static HttpEndpoints beside(
-      ServerPort other, int port, EventLoop loop, Map<String, Supplier<Page>> pages)
-      throws IOException {
-    var endpoints = new HttpEndpoints(loop, pages);
+  /** Serves the pages until the result is closed. The hosts are as for {@link ServerPort#bind}. */
+  public HttpPort serve(List<String> hosts, int port) throws IOException {
     try {
-      for (InetAddress address : other.listeningAddresses()) {
-        endpoints.listen(new InetSocketAddress(address, port));
-      }
-      return endpoints;
+      HttpPort http = HttpPort.bind(hosts, port, LIMITS, null);
+      http.serve(this::answer);
+      return http;
     } catch (IOException e) {
-      endpoints.close();
-      throw new IOException("cannot listen on port " + port + " (for HTTP): " + e.getMessage(), e);
+      throw new IOException(e.getMessage() + " (for HTTP)", e);
     }
   }
 
-  private void listen(InetSocketAddress address) throws IOException {
-    HttpServer server = HttpServer.create(address, 0, "/", this::handle);
-    server.setExecutor(threads);
-    server.start();
-    servers.add(server);
-  }
-
-  private void handle(HttpExchange exchange) throws IOException {
-    try (exchange) {
-      Supplier<Page> maker = pages.get(exchange.getRequestURI().getPath());
-      if (maker == null) {
-        respond(exchange, 404, new Page(false, "The pages are " + new TreeSet<>(pages.keySet())));
-        return;
-      }
-      try {
-        Page page =
-            CompletableFuture.supplyAsync(maker, loop).get(ANSWER_SECONDS, TimeUnit.SECONDS);
-        respond(exchange, page.healthy ? 200 : 503, page);
-      } catch (ExecutionException | TimeoutException | InterruptedException e) {
-        respond(exchange, 503, new Page(false, "not answering"));
-      }
+  Response answer(Request request) {
+    Supplier<Page> maker = pages.get(request.path());
+    if (maker == null) {
+      return Response.text(404, "The pages are " + new TreeSet<>(pages.keySet()));
+    }
+    boolean local = request.client().isLoopbackAddress();
+    Supplier<Optional<Page>> ifAllowed =
+        () -> local || !protectedMode.getAsBoolean() ? Optional.of(maker.get()) : Optional.empty();
+    try {
+      return CompletableFuture.supplyAsync(ifAllowed, loop)
+          .get(ANSWER_SECONDS, TimeUnit.SECONDS)
+          .map(HttpEndpoints::render)
+          .orElseGet(
+              () ->
+                  Response.text(
+                      403,
+                      "Baton is in protected mode and answers only its own machine. Give the"
+                          + " default user a password, or set protected-mode to no."));
+    } catch (ExecutionException | TimeoutException | InterruptedException e) {
+      return Response.text(503, "not answering");
     }
   }
 
-  private static void respond(HttpExchange exchange, int status, Page page) throws IOException {
-    byte[] body = page.text.get().getBytes(UTF_8);
-    boolean bodiless = exchange.getRequestMethod().equals("HEAD");
-    exchange.getResponseHeaders().set("Content-Type", page.type);
-    exchange.sendResponseHeaders(status, bodiless ? -1 : body.length);
-    if (!bodiless) {
-      exchange.getResponseBody().write(body);
-    }
-  }
-
-  @Override
-  public void close() {
-    servers.forEach(server -> server.stop(0));
-    threads.shutdownNow();
+  private static Response render(Page page) {
+    return new Response(
+        page.healthy ? 200 : 503,
+        Map.of("Content-Type", page.type),
+        page.text.get().getBytes(UTF_8));
   }
 }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ public final class ServerPort {
   private final EventLoop loop;
   private final Set<InetAddress> addresses;
   private final List<Channel> sockets = new ArrayList<>();
-  private List<Taker> takers = List.of();
+  private @Nullable Consumer<Channel> receiver;
   private Supplier<@Nullable Tls> tls = () -> null;
   private int turn;
 
@@ -65,7 +66,7 @@ public final class ServerPort {
     return this;
   }
 
-  List<InetAddress> listeningAddresses() {
+  private List<InetAddress> listeningAddresses() {
     return addresses.stream().filter(address -> !isCoveredByWildcard(address)).toList();
   }
 
@@ -76,7 +77,16 @@ public final class ServerPort {
 
   /** Like {@link #accept}, for several loops that take turns. */
   public void deal(List<Taker> inTurn) {
-    takers = inTurn;
+    acceptSockets(
+        channel -> {
+          turn = (turn + 1) % inTurn.size();
+          give(channel, inTurn.get(turn));
+        });
+  }
+
+  /** Starts giving away each new socket as it is, for a protocol that Netty has a codec for. */
+  void acceptSockets(Consumer<Channel> taker) {
+    receiver = taker;
     sockets.forEach(socket -> socket.config().setAutoRead(true));
   }
 
@@ -179,12 +189,11 @@ public final class ServerPort {
     public void channelActive(ChannelHandlerContext context) {
       Channel channel = context.channel();
       channel.pipeline().remove(this);
-      if (!takers.isEmpty()
+      if (receiver != null
           && !loop.isHalted()
           && channel.localAddress() instanceof InetSocketAddress local
           && isWanted(local.getAddress())) {
-        turn = (turn + 1) % takers.size();
-        give(channel, takers.get(turn));
+        receiver.accept(channel);
       } else {
         var _ = channel.close();
       }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.net.EventLoop;
 import io.baton.net.HttpEndpoints;
 import io.baton.net.HttpEndpoints.Page;
+import io.baton.net.HttpPort;
 import io.baton.net.Metrics;
 import io.baton.net.ServerPort;
 import io.baton.protocol.Version;
@@ -40,7 +41,7 @@ public final class ProxyServer implements AutoCloseable {
   private final Histogram latencies = new Histogram(/* numberOfSignificantValueDigits= */ 2);
 
   private @Nullable ServerPort port;
-  private @Nullable HttpEndpoints http;
+  private @Nullable HttpPort http;
   private volatile boolean draining;
 
   private record Worker(Backend backend, Sessions sessions) {}
@@ -110,11 +111,10 @@ public final class ProxyServer implements AutoCloseable {
     port = bound;
     if (options.httpPort() != 0) {
       http =
-          HttpEndpoints.beside(
-              bound,
-              options.httpPort(),
-              first.loop(),
-              Map.of("/health", () -> health(first), "/metrics", () -> metrics(first)));
+          new HttpEndpoints(
+                  first.loop(),
+                  Map.of("/health", () -> health(first), "/metrics", () -> metrics(first)))
+              .serve(List.of(options.bind()), options.httpPort());
     }
     List<CompletableFuture<String>> obstacles =
         workers.stream().map(worker -> survey(worker.backend)).toList();

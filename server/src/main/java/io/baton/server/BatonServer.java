@@ -133,7 +133,7 @@ public final class BatonServer implements AutoCloseable {
       markers.push(ClusterFileLock.acquire(clusterFile));
     }
     if (settings.get(HTTP_PORT) != 0) {
-      serveHttp(clients.getFirst());
+      serveHttp();
     }
     log.checkWritable();
     if (!settings.ignored().isEmpty()) {
@@ -143,11 +143,11 @@ public final class BatonServer implements AutoCloseable {
     loop.execute(() -> startNode(clients, bus));
   }
 
-  private void serveHttp(ServerPort clients) throws ServerException {
+  private void serveHttp() throws ServerException {
     try {
       var pages = new HealthPages(() -> ending ? null : node);
-      markers.push(
-          HttpEndpoints.beside(clients, settings.get(HTTP_PORT), loop, pages.all())::close);
+      var endpoints = new HttpEndpoints(loop, pages.all(), pages::inProtectedMode);
+      markers.push(endpoints.serve(settings.get(BIND), settings.get(HTTP_PORT))::close);
     } catch (IOException e) {
       throw new ServerException(String.valueOf(e.getMessage()), e);
     }

@@ -1,5 +1,7 @@
 package io.baton.server;
 
+import static io.baton.node.config.Directives.PROTECTED_MODE;
+
 import io.baton.net.HttpEndpoints.Page;
 import io.baton.node.Node;
 import io.baton.node.replication.PrimaryLink;
@@ -28,6 +30,14 @@ record HealthPages(Supplier<@Nullable Node> node) {
         "/metrics", this::metrics,
         "/primary", () -> page(EnumSet.of(State.PRIMARY)),
         "/replica", () -> page(EnumSet.of(State.REPLICA)));
+  }
+
+  /** Whether the node turns clients of other machines away. */
+  boolean inProtectedMode() {
+    Node running = node.get();
+    return running != null
+        && running.settings().get(PROTECTED_MODE)
+        && running.users().defaultUser().needsNoPassword();
   }
 
   private Page metrics() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.net.EventLoop;
 import io.baton.net.HttpEndpoints;
 import io.baton.net.HttpEndpoints.Page;
+import io.baton.net.HttpPort;
 import io.baton.net.Metrics;
 import io.baton.net.ServerPort;
 import io.baton.protocol.resp.RespWriter;
@@ -36,7 +37,7 @@ public final class Gateway implements AutoCloseable {
   private final EventLoop loop;
   private final Directory directory;
   private final Set<Passage> passages = new HashSet<>();
-  private @Nullable HttpEndpoints http;
+  private @Nullable HttpPort http;
   private @Nullable Endpoint primary;
   private String obstacle = "no node has been asked yet";
   private int arriving;
@@ -82,11 +83,8 @@ public final class Gateway implements AutoCloseable {
         ServerPort.bind(loop, List.of(options.bind()), options.port()).secured(options::listening);
     if (options.httpPort() != 0) {
       http =
-          HttpEndpoints.beside(
-              clients,
-              options.httpPort(),
-              loop,
-              Map.of("/health", this::health, "/metrics", this::metrics));
+          new HttpEndpoints(loop, Map.of("/health", this::health, "/metrics", this::metrics))
+              .serve(List.of(options.bind()), options.httpPort());
     }
     loop.execute(
         () -> {
