@@ -52,5 +52,10 @@
       <version>${ratis.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

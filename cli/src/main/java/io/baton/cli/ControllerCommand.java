@@ -1,11 +1,13 @@
 package io.baton.cli;
 
 import io.baton.cli.access.ListenOptions;
+import io.baton.cli.cluster.OwnerToken;
 import io.baton.cli.cluster.Token;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.ControllerServer;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -23,6 +25,9 @@ import picocli.CommandLine.Option;
       "",
       "One process is enough, since the cluster serves without it. Run three or five,",
       "each with the same --peers, so that jobs go on when one of them is lost.",
+      "",
+      "With a password or a certificate for the nodes, it demands a token. If it is given",
+      "none it makes one, which the same user's `baton cluster` finds by itself.",
       ""
     },
     footerHeading = "%nExamples:%n",
@@ -70,6 +75,36 @@ final class ControllerCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     ListenOptions.Sides sides = access.read("BATON_CONTROLLER_PASSWORD");
+    Logger logger = LoggerFactory.getLogger("controller");
+    String given = token.read();
+    if (!given.isEmpty()
+        || !sides.nodes().hasCredentials()
+        || !ControllerOptions.isLoopback(bind)) {
+      return run(given, sides, logger);
+    }
+    try (OwnerToken.Claim own = claimOwnToken()) {
+      logger.info("This controller has credentials, so it demands the token in {}", own.file());
+      return run(own.token(), sides, logger);
+    }
+  }
+
+  /** A service's user may have no home. Only a lone member can then keep its token to itself. */
+  private OwnerToken.Claim claimOwnToken() throws IOException {
+    ControllerOptions.requirePort(port);
+    try {
+      return OwnerToken.ofThisUser().claim(port);
+    } catch (FileSystemException e) {
+      if (!peers.isEmpty() || join != null) {
+        throw new IOException(
+            "members with credentials need a token, and none can be made (%s); give them all the same --token-file"
+                .formatted(e),
+            e);
+      }
+      return new OwnerToken(dir).claim(port);
+    }
+  }
+
+  private int run(String secret, ListenOptions.Sides sides, Logger logger) throws IOException {
     var options =
         new ControllerOptions(
             dir,
@@ -77,11 +112,10 @@ final class ControllerCommand implements Callable<Integer> {
             port,
             peers,
             join,
-            token.read(),
+            secret,
             ControllerOptions.ENTRIES_PER_SNAPSHOT,
             sides.nodes(),
             sides.listening());
-    Logger logger = LoggerFactory.getLogger("controller");
     Signals.interruptThisServer();
     try (var server = ControllerServer.start(options, logger)) {
       server.await();

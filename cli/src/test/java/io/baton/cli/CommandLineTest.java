@@ -1,16 +1,27 @@
 package io.baton.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_EXECUTE;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.controller.http.ControllerClient;
+import io.baton.controller.model.Request;
 import io.baton.net.RespClient;
 import io.baton.protocol.runtime.Endpoint;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +35,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands as real processes. */
@@ -68,6 +81,86 @@ class CommandLineTest {
   }
 
   @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "reads /proc")
+  void aPasswordAmongTheArgumentsWorksButIsNotShown() throws Exception {
+    Process node = run("server", "--bind", Ports.HOST, "--requirepass", "hush", "--port=" + port);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(() -> call("AUTH", "hush").equals("OK"));
+
+    assertThat(Files.readString(Path.of("/proc/" + node.pid() + "/cmdline")))
+        .contains("--requirepass\0--port=" + port)
+        .doesNotContain("hush");
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "uses 127.0.0.2")
+  void aNameThatAppearsOrChangesIsFollowed() throws Exception {
+    Path hosts = Files.writeString(dir.resolve("hosts"), "127.0.0.1 localhost\n");
+    try (var node = NodeProcess.start(ServerProgram.baton("-Djdk.net.hosts.file=" + hosts), dir);
+        var client = node.connect()) {
+      client.require("SET", "key", "value");
+      String[] dial = {"MIGRATE", "peer.test", "" + port, "key", "0", "100"};
+      client.call(dial);
+
+      for (String address : List.of("127.0.0.1", "127.0.0.2")) {
+        try (var peer = new ServerSocket(port, 50, InetAddress.ofLiteral(address))) {
+          peer.setSoTimeout(1);
+          Files.writeString(hosts, address + " peer.test\n");
+          // Left to itself, the JVM would keep the failure for 10 s and the address for 30 s.
+          await()
+              .atMost(Duration.ofSeconds(9))
+              .ignoreException(SocketTimeoutException.class)
+              .untilAsserted(
+                  () -> {
+                    client.call(dial);
+                    peer.accept().close();
+                  });
+        }
+      }
+    }
+  }
+
+  @Test
+  void aControllerWithAPasswordMakesATokenThatOnlyItsOwnerFindsAndSendsOnlyToIt() throws Exception {
+    Files.writeString(dir.resolve("password"), "hush\n");
+    Process controller = run("controller", "--port=" + port, "--password-file=password");
+    Process owner = run("cluster", "controllers", "--controller=" + Ports.HOST + ":" + port);
+    assertThat(controller.errorReader(UTF_8).lines().anyMatch(line -> line.contains("Serving")))
+        .isTrue();
+    Path file = dir.resolve("state/baton/controller-token");
+    List<Endpoint> member = List.of(new Endpoint(Ports.HOST, port));
+
+    assertThat(owner.waitFor()).isZero();
+    assertThat(Files.getPosixFilePermissions(file)).containsOnly(OWNER_READ, OWNER_WRITE);
+    try (var stranger = new ControllerClient(member, "", Duration.ZERO)) {
+      assertThatThrownBy(() -> stranger.plan(new Request.Adopt(Ports.HOST + ":" + port)))
+          .hasMessageContaining("token is missing");
+    }
+
+    controller.destroyForcibly().onExit().join();
+    try (var successor = new ServerSocket(port, 1, InetAddress.ofLiteral(Ports.HOST))) {
+      run("cluster", "controllers", "--controller=" + Ports.HOST + ":" + port);
+      try (Socket asked = successor.accept()) {
+        var lines =
+            new BufferedReader(new InputStreamReader(asked.getInputStream(), UTF_8)).lines();
+        assertThat(lines.takeWhile(line -> !line.isEmpty()))
+            .isNotEmpty()
+            .noneMatch(line -> line.contains("Bearer"));
+      }
+    }
+  }
+
+  @Test
+  void devLeavesNodesAloneWhoseClusterFileIsLost() throws Exception {
+    Files.createDirectories(dir.resolve("baton-dev/" + port));
+
+    assertThat(refusal("dev", "--shards=1", "--replicas=0", "--port=" + port))
+        .contains("cluster.properties is missing");
+  }
+
+  @Test
   void stoppingANodeThatIsStillStartingIsNoFailure() throws Exception {
     try (var node = NodeProcess.launch(ServerProgram.baton(), dir, Ports.of(port), List.of())) {
       node.stop();
@@ -91,6 +184,8 @@ class CommandLineTest {
     ProcessHandle node = first.children().findFirst().orElseThrow();
     first.destroyForcibly();
     node.onExit().join();
+    assertThat(Files.getPosixFilePermissions(dir.resolve("baton-dev")))
+        .containsOnly(OWNER_READ, OWNER_WRITE, OWNER_EXECUTE);
 
     assertThat(refusal("dev", "--shards=2")).contains("made with --shards 1 --replicas 0");
 
@@ -138,7 +233,9 @@ class CommandLineTest {
     var command = new ArrayList<>(ServerProgram.baton().command());
     command.remove("server");
     command.addAll(List.of(arguments));
-    started.add(new ProcessBuilder(command).directory(dir.toFile()).start());
+    var builder = new ProcessBuilder(command).directory(dir.toFile());
+    builder.environment().put("XDG_STATE_HOME", dir.resolve("state").toString());
+    started.add(builder.start());
     return started.getLast();
   }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param peers the APIs of the members that found the group together, with or without this one
  * @param join any member of a group that already runs
- * @param token what clients must present, or empty for none
+ * @param token what clients and other members must know, or empty for none
  * @param listening the TLS of the API and between members, if any
  */
 public record ControllerOptions(
@@ -56,26 +56,41 @@ public record ControllerOptions(
     return !peers.isEmpty() || join != null;
   }
 
-  /** Checks the options, and gives the address to listen on. */
-  InetAddress bindAddress() throws IOException {
+  public static void requirePort(int port) throws IOException {
     if (port < 1 || port > 65_535) {
       throw new IOException("--port must be between 1 and 65535");
     }
-    if (Files.exists(dir) && !Files.isDirectory(dir)) {
-      throw new IOException(dir + " is not a directory");
-    }
-    InetAddress address;
+  }
+
+  public static boolean isLoopback(String bind) throws IOException {
+    return resolve(bind).isLoopbackAddress();
+  }
+
+  private static InetAddress resolve(String bind) throws IOException {
     try {
-      address = InetAddress.getByName(bind);
+      return InetAddress.getByName(bind);
     } catch (UnknownHostException e) {
       throw new IOException("--bind " + bind + " is not an address of this machine", e);
     }
+  }
+
+  /** Checks the options, and gives the address to listen on. */
+  InetAddress bindAddress() throws IOException {
+    requirePort(port);
+    if (Files.exists(dir) && !Files.isDirectory(dir)) {
+      throw new IOException(dir + " is not a directory");
+    }
+    InetAddress address = resolve(bind);
     if (!address.isLoopbackAddress() && token.isEmpty()) {
       throw new IOException(
           "listening on "
               + bind
               + " needs a token; put one in a file and pass --token-file, or set"
               + " BATON_CONTROLLER_TOKEN");
+    }
+    if (nodes.hasCredentials() && token.isEmpty()) {
+      throw new IOException(
+          "a controller shows its credentials to any node that a plan names, so it needs a token");
     }
     return address;
   }

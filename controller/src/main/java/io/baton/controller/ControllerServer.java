@@ -10,14 +10,16 @@ import io.baton.controller.raft.MemberFile;
 import io.baton.controller.raft.RaftLog;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /** One member of a controller, running in this JVM. */
@@ -26,16 +28,19 @@ public final class ControllerServer implements AutoCloseable {
   private final CompletableFuture<String> failure = new CompletableFuture<>();
 
   /** What has been started, last first. */
-  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+  private final Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
 
   private final Logger logger;
+
+  /** Runs while the member waits to hear from its peers, and adds the remaining parts. */
+  private @Nullable Thread enrolling;
 
   private ControllerServer(Endpoint address, Logger logger) {
     this.address = address;
     this.logger = logger;
   }
 
-  /** Returns once it serves its API. There may be no leader yet. */
+  /** Returns once it serves its API. There may be no leader yet, or not even a group. */
   public static ControllerServer start(ControllerOptions options, Logger logger)
       throws IOException, InterruptedException {
     var server = new ControllerServer(options.self(), logger);
@@ -56,20 +61,54 @@ public final class ControllerServer implements AutoCloseable {
   private void open(ControllerOptions options) throws IOException, InterruptedException {
     var enrolment = new Enrolment(options, address);
     Optional<MemberFile> saved = MemberFile.read(options.dir());
-    MemberFile identity = saved.isPresent() ? saved.get() : enrolment.choose();
-    // Without TLS members trust anyone, so a lone one lets no other machine near its log.
-    InetAddress bind = options.bindAddress();
-    boolean reachable = identity.shared() || options.namesOthers() || bind.isLoopbackAddress();
-    InetAddress raftBind = reachable ? bind : InetAddress.getLoopbackAddress();
+    Optional<MemberFile> identity = saved.isPresent() ? saved : enrolment.choose();
     var api =
         own(
             new ApiServer(
-                new InetSocketAddress(bind, options.port()),
+                new InetSocketAddress(options.bindAddress(), options.port()),
                 options.token(),
                 options.listening(),
                 logger));
-    requireFree(raftBind, RaftLog.raftPort(options.port()));
-    if (saved.isEmpty()) {
+    boolean shared = options.namesOthers() || saved.map(MemberFile::shared).orElse(false);
+    requireFree(raftBind(options, shared), RaftLog.raftPort(options.port()));
+    if (saved.isEmpty() && options.namesOthers()) {
+      api.serveWhileEnrolling(enrolment.unformedGroup(), enrolment::obstacle);
+    }
+    if (identity.isPresent()) {
+      enter(options, enrolment, identity.get(), api);
+    } else {
+      logger.info("Serving the API at {}, but {}", address, enrolment.obstacle());
+      enrolling =
+          Thread.ofPlatform()
+              .name("baton-enrolment")
+              .start(() -> enterWhenKnown(options, enrolment, api));
+    }
+  }
+
+  /** A lone member lets no other machine near its log. */
+  private static InetAddress raftBind(ControllerOptions options, boolean shared)
+      throws IOException {
+    InetAddress bind = options.bindAddress();
+    return shared || bind.isLoopbackAddress() ? bind : InetAddress.getLoopbackAddress();
+  }
+
+  private void enterWhenKnown(ControllerOptions options, Enrolment enrolment, ApiServer api) {
+    try {
+      enter(options, enrolment, enrolment.awaitChoice(), api);
+    } catch (IOException | RuntimeException e) {
+      failure.complete("cannot join the controller: " + e.getMessage());
+    } catch (InterruptedException e) {
+      // The member is being closed.
+    }
+  }
+
+  /** Opens the log, joins the group if need be, and serves the whole API. */
+  private void enter(
+      ControllerOptions options, Enrolment enrolment, MemberFile identity, ApiServer api)
+      throws IOException, InterruptedException {
+    InetAddress raftBind = raftBind(options, identity.shared() || options.namesOthers());
+    boolean reachable = raftBind.equals(options.bindAddress());
+    if (!identity.admitted()) {
       identity.write(options.dir());
     }
     boolean joining = !identity.admitted() && identity.founders().isEmpty();
@@ -82,6 +121,7 @@ public final class ControllerServer implements AutoCloseable {
             address,
             raftBind.getHostAddress(),
             options.entriesPerSnapshot(),
+            options.token(),
             options.listening());
     RaftLog log = own(new RaftLog(identity, place, failure::complete));
     if (joining) {
@@ -111,7 +151,8 @@ public final class ControllerServer implements AutoCloseable {
     try {
       new ServerSocket(port, 1, host).close();
     } catch (IOException e) {
-      throw ApiServer.cannotListen(new InetSocketAddress(host, port), e);
+      throw new BindException(
+          "cannot listen on %s:%d: %s".formatted(host.getHostAddress(), port, e.getMessage()));
     }
   }
 
@@ -133,9 +174,23 @@ public final class ControllerServer implements AutoCloseable {
     }
   }
 
+  private void stopEnrolling() {
+    Thread thread = enrolling;
+    if (thread == null) {
+      return;
+    }
+    thread.interrupt();
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
   /** Open jobs wait in the log for the next leader. */
   @Override
   public void close() {
+    stopEnrolling();
     while (!parts.isEmpty()) {
       try {
         parts.pop().close();

@@ -1,21 +1,29 @@
 package io.baton.controller;
 
+import static java.util.stream.Collectors.joining;
+
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Group;
 import io.baton.controller.raft.MemberFile;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** How a member with an empty directory gets into a group: by founding it, or by being added. */
 final class Enrolment {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
 
   private final ControllerOptions options;
   private final Endpoint self;
   private final List<Endpoint> others;
+  private volatile String obstacle = "";
 
   Enrolment(ControllerOptions options, Endpoint self) {
     this.options = options;
@@ -27,31 +35,75 @@ final class Enrolment {
             .toList();
   }
 
-  /** A founder that finds its group running may have lost its disk, and so joins as a stranger. */
-  MemberFile choose() throws IOException, InterruptedException {
+  /**
+   * Asks the others once, and gives this member's identity if their answers settle it.
+   *
+   * <p>An empty directory may be a lost disk. A founder's identity follows from its address, so
+   * such a member would come back under its old name without its votes or its log, and could help
+   * to elect a leader that lacks committed entries. So it founds the group only when <i>every</i>
+   * other founder says that there has been no election. If any knows of one, it joins under a new
+   * name.
+   */
+  Optional<MemberFile> choose() throws IOException, InterruptedException {
+    List<Endpoint> unanswered = new ArrayList<>();
     for (Endpoint other : others) {
       try (var client =
           new ControllerClient(
               List.of(other), options.token(), options.listening(), Duration.ZERO)) {
         Group group = client.group();
         if (group.established()) {
-          return MemberFile.joiningLater(self, group.id());
+          obstacle = "this member is joining its group";
+          return Optional.of(MemberFile.joiningLater(self, group.id()));
         }
       } catch (IOException e) {
         if (other.equals(options.join())) {
           throw e;
         }
+        unanswered.add(other);
       }
     }
     if (options.join() != null) {
       throw new IOException(
           "cannot join " + options.join() + ": it is in no group that has ever had a leader");
     }
-    return MemberFile.founding(
-        self, Stream.concat(Stream.of(self), others.stream()).toList(), options.namesOthers());
+    if (!unanswered.isEmpty()) {
+      obstacle =
+          "this member has an empty directory, and waits for %s to say whether the group is new"
+              .formatted(unanswered.stream().map(Endpoint::toString).collect(joining(", ")));
+      return Optional.empty();
+    }
+    obstacle = "this member is founding its group";
+    return Optional.of(MemberFile.founding(self, founders(), options.namesOthers()));
   }
 
-  /** Comes before this member listens, or it would answer in the name of the one it replaces. */
+  /** Asks until the answers settle it. */
+  MemberFile awaitChoice() throws IOException, InterruptedException {
+    Optional<MemberFile> identity = choose();
+    for (Duration pause = FIRST_PAUSE; identity.isEmpty(); identity = choose()) {
+      Thread.sleep(pause);
+      pause = Collections.min(List.of(pause.plus(FIRST_PAUSE), LONGEST_PAUSE));
+    }
+    return identity.get();
+  }
+
+  /** Why this member cannot serve yet. */
+  String obstacle() {
+    return obstacle;
+  }
+
+  /** The group as this member describes it until it has a log. */
+  Group unformedGroup() {
+    return new Group("", false, null, MemberFile.founding(self, founders(), true).founders());
+  }
+
+  private List<Endpoint> founders() {
+    return Stream.concat(Stream.of(self), others.stream()).toList();
+  }
+
+  /**
+   * Comes before this member listens on its Raft port, or it would answer in the name of the one it
+   * replaces.
+   */
   void removePredecessor(MemberFile identity) throws IOException, InterruptedException {
     try (ControllerClient client = client()) {
       for (Group.Member member : client.group().members()) {

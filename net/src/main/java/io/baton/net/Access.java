@@ -13,6 +13,11 @@ import org.jspecify.annotations.Nullable;
 public record Access(Credentials credentials, @Nullable Tls tls) {
   public static final Access OPEN = new Access(Credentials.NONE, null);
 
+  /** Whether it shows nodes a password or a certificate. */
+  public boolean hasCredentials() {
+    return !credentials.isEmpty() || (tls != null && tls.hasIdentity());
+  }
+
   /** Its links log in first. */
   public Dialer dialer(EventLoop loop) {
     return credentials.presentedBy(loop.dialer(() -> tls));

@@ -162,7 +162,7 @@ public final class Tls {
   }
 
   /** Those of a server. A client takes no notice of what they ask of clients. */
-  public SSLParameters parameters() {
+  private SSLParameters parameters() {
     var parameters =
         new SSLParameters(ciphers.toArray(String[]::new), protocols.toArray(String[]::new));
     parameters.setWantClientAuth(clientProof == ClientProof.OPTIONAL);

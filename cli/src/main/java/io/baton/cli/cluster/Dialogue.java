@@ -63,7 +63,7 @@ final class Dialogue {
     try (var client =
         new ControllerClient(
             requireNonNullElse(controllers, List.of(DEFAULT_CONTROLLER)),
-            token.read(),
+            token.forMembers(),
             tls.forDialling(),
             PATIENCE)) {
       return part.run(new Dialogue(screen, client, option));

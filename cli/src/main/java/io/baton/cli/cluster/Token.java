@@ -1,8 +1,10 @@
 package io.baton.cli.cluster;
 
+import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -18,14 +20,28 @@ public final class Token {
       description = "Holds the API's token (default: the variable " + VARIABLE + ").")
   @Nullable Path file;
 
+  /** The one that was given, or else the one that a controller of this user's has made. */
+  Function<Endpoint, String> forMembers() throws IOException {
+    String given = read();
+    return given.isEmpty() ? OwnerToken.ofThisUser()::forMember : _ -> given;
+  }
+
   /** Empty if there is none. */
   public String read() throws IOException {
-    String token =
-        (file == null ? System.getenv().getOrDefault(VARIABLE, "") : Files.readString(file))
-            .strip();
-    if (!token.matches(file == null ? "[!-~]*" : "[!-~]+")) {
-      throw new IOException(
-          (file == null ? VARIABLE : file) + " must hold one word of printable ASCII");
+    if (file != null) {
+      return inFile(file);
+    }
+    String token = System.getenv().getOrDefault(VARIABLE, "").strip();
+    return token.isEmpty() ? token : requireWord(token, VARIABLE);
+  }
+
+  static String inFile(Path file) throws IOException {
+    return requireWord(Files.readString(file).replaceFirst("^\uFEFF", "").strip(), file);
+  }
+
+  private static String requireWord(String token, Object source) throws IOException {
+    if (!token.matches("[!-~]+")) {
+      throw new IOException(source + " must hold one word of printable ASCII");
     }
     return token;
   }

@@ -1,17 +1,14 @@
 package io.baton.controller.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.sun.net.httpserver.Headers;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import com.sun.net.httpserver.HttpsConfigurator;
-import com.sun.net.httpserver.HttpsParameters;
-import com.sun.net.httpserver.HttpsServer;
 import io.baton.controller.model.Group;
 import io.baton.controller.model.Refusal;
+import io.baton.net.HttpPort;
+import io.baton.net.HttpPort.Request;
+import io.baton.net.HttpPort.Response;
 import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
@@ -20,14 +17,16 @@ import java.net.InetSocketAddress;
 import java.net.http.HttpResponse;
 import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,114 +37,105 @@ public final class ApiServer implements AutoCloseable {
   private static final int MAX_REQUESTS_AT_ONCE = 64;
   private static final Duration ELECTION_LIMIT = Duration.ofSeconds(5);
   private static final long POLL_MILLIS = 50;
+  private static final String TEXT = "text/plain; charset=utf-8";
   private static final Pattern LOOPBACK_HOST =
       Pattern.compile("(?i)(localhost|127(\\.\\d+){3}|\\[[0:]+1])(:\\d+)?");
 
-  private final HttpServer server;
+  /** One byte more of a body is kept than is allowed, to tell that there were more. */
+  private static final HttpPort.Limits LIMITS =
+      new HttpPort.Limits(128, Duration.ofSeconds(30), MAX_BODY_BYTES + 1);
+
+  private final HttpPort port;
   private final String token;
+  private final String scheme;
   private final Logger logger;
-  private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
   private final Semaphore capacity = new Semaphore(MAX_REQUESTS_AT_ONCE);
   private final Transport transport;
-  private boolean serving;
+  private volatile @Nullable Stage stage;
 
-  /** Takes the port, and answers nothing until {@link #serve}. */
+  /** How far the member has got. */
+  private sealed interface Stage {}
+
+  /** It has no log yet. */
+  private record Enrolling(Group group, Supplier<String> obstacle) implements Stage {}
+
+  private record Serving(Routes routes) implements Stage {}
+
+  /** Takes the port, and answers nothing until {@link #serve} or {@link #serveWhileEnrolling}. */
   public ApiServer(InetSocketAddress address, String token, @Nullable Tls tls, Logger logger)
       throws IOException {
     try {
-      this.server = tls == null ? HttpServer.create(address, 0) : secured(address, tls);
+      this.port =
+          HttpPort.bind(
+              List.of(address.getAddress().getHostAddress()), address.getPort(), LIMITS, tls);
     } catch (IOException e) {
-      throw cannotListen(address, e);
+      throw new BindException(e.getMessage());
     }
     this.token = token;
+    this.scheme = tls == null ? "http" : "https";
     this.logger = logger;
-    this.transport = new Transport(token, tls);
+    this.transport = new Transport(tls);
   }
 
-  private static HttpServer secured(InetSocketAddress address, Tls tls) throws IOException {
-    HttpsServer secured = HttpsServer.create(address, 0);
-    secured.setHttpsConfigurator(
-        new HttpsConfigurator(tls.context()) {
-          @Override
-          public void configure(HttpsParameters parameters) {
-            parameters.setSSLParameters(tls.parameters());
-          }
-        });
-    return secured;
-  }
-
-  public static BindException cannotListen(InetSocketAddress address, IOException cause) {
-    return new BindException(
-        "cannot listen on "
-            + address.getHostString()
-            + ":"
-            + address.getPort()
-            + ": "
-            + cause.getMessage());
+  /** Tells other members that this one is new, and anyone else what it is waiting for. */
+  public void serveWhileEnrolling(Group group, Supplier<String> obstacle) {
+    enter(new Enrolling(group, obstacle));
   }
 
   public void serve(Routes routes) {
-    server.createContext("/", exchange -> handle(exchange, routes));
-    server.setExecutor(threads);
-    server.start();
-    serving = true;
+    enter(new Serving(routes));
   }
 
-  private void handle(HttpExchange exchange, Routes routes) throws IOException {
-    try (exchange) {
-      try {
-        if (answerOpenly(exchange, routes)) {
-          return;
-        }
-        admit(exchange.getRequestHeaders());
-        byte[] body = readBody(exchange);
-        if (!capacity.tryAcquire()) {
-          throw new Refusal(
-              Refusal.Code.UNAVAILABLE,
-              "the controller has " + MAX_REQUESTS_AT_ONCE + " requests in hand");
-        }
-        try {
-          answer(exchange, routes, body);
-        } finally {
-          capacity.release();
-        }
-      } catch (Refusal refusal) {
-        refuse(exchange, refusal);
-      } catch (InterruptedException e) {
-        refuse(exchange, new Refusal(Refusal.Code.UNAVAILABLE, "this member is stopping"));
-      } catch (RuntimeException e) {
-        logger.error("A request met a fault in the controller", e);
-        refuse(exchange, new Refusal(Refusal.Code.INTERNAL, "the controller met a fault: " + e));
+  private void enter(Stage next) {
+    stage = next;
+    port.serve(request -> handle(request, requireNonNull(stage)));
+  }
+
+  private Response handle(Request request, Stage current) {
+    try {
+      // The health check and the dashboard's files tell nothing of the cluster, and need no token.
+      if (request.path().equals("/health")) {
+        return health(current);
       }
+      Optional<Content> asset = Assets.at(request.path());
+      if (asset.isPresent()) {
+        return respond(200, asset.get());
+      }
+      admit(request.headers());
+      if (request.body().length > MAX_BODY_BYTES) {
+        throw Refusal.invalid("a request may have %d bytes", MAX_BODY_BYTES);
+      }
+      return switch (current) {
+        case Serving(Routes routes) -> answerIfRoom(request, routes);
+        case Enrolling enrolling -> answerWhileEnrolling(request, enrolling);
+      };
+    } catch (Refusal refusal) {
+      return refuse(refusal);
+    } catch (InterruptedException e) {
+      return refuse(new Refusal(Refusal.Code.UNAVAILABLE, "this member is stopping"));
+    } catch (RuntimeException e) {
+      logger.error("A request met a fault in the controller", e);
+      return refuse(new Refusal(Refusal.Code.INTERNAL, "the controller met a fault: " + e));
     }
   }
 
-  /** The dashboard's files and the health check tell nothing of the cluster, and need no token. */
-  private static boolean answerOpenly(HttpExchange exchange, Routes routes) throws IOException {
-    String path = exchange.getRequestURI().getPath();
-    if (path.equals("/health")) {
-      boolean led = routes.leads() || routes.group().leader() != null;
-      String state = routes.leads() ? "leading" : led ? "following" : "no quorum";
-      respond(exchange, led ? 200 : 503, Content.text("text/plain; charset=utf-8", state + "\n"));
-      return true;
+  private static Response health(Stage current) {
+    if (current instanceof Serving(Routes routes)
+        && (routes.leads() || routes.group().leader() != null)) {
+      return respond(200, Content.text(TEXT, routes.leads() ? "leading\n" : "following\n"));
     }
-    Optional<Content> asset = Assets.at(path);
-    if (asset.isPresent()) {
-      respond(exchange, 200, asset.get());
-    }
-    return asset.isPresent();
+    return respond(503, Content.text(TEXT, "no quorum\n"));
   }
 
   /** Without a token, it must at least not be another website that sends the request. */
-  private void admit(Headers headers) {
+  private void admit(Map<String, String> headers) {
     if (token.isEmpty()) {
-      String host = requireNonNullElse(headers.getFirst("Host"), "localhost");
-      String origin = headers.getFirst("Origin");
-      String site = requireNonNullElse(headers.getFirst("Sec-Fetch-Site"), "none");
+      String host = headers.getOrDefault("Host", "localhost");
+      String origin = headers.get("Origin");
+      String site = headers.getOrDefault("Sec-Fetch-Site", "none");
       if (!LOOPBACK_HOST.matcher(host).matches()
           || !(site.equals("none") || site.equals("same-origin"))
-          || (origin != null
-              && !origin.equals((server instanceof HttpsServer ? "https://" : "http://") + host))) {
+          || (origin != null && !origin.equals(scheme + "://" + host))) {
         throw new Refusal(
             Refusal.Code.UNAUTHORIZED,
             "without a token, the controller answers only as localhost or 127.0.0.1, and no web"
@@ -153,36 +143,45 @@ public final class ApiServer implements AutoCloseable {
       }
       return;
     }
-    byte[] presented = requireNonNullElse(headers.getFirst("Authorization"), "").getBytes(UTF_8);
+    byte[] presented = headers.getOrDefault("Authorization", "").getBytes(UTF_8);
     if (!MessageDigest.isEqual(presented, ("Bearer " + token).getBytes(UTF_8))) {
       throw new Refusal(
           Refusal.Code.UNAUTHORIZED,
-          "the token is missing or wrong; pass --token-file, or set BATON_CONTROLLER_TOKEN");
+          "the token is missing or wrong; pass --token-file, or set BATON_CONTROLLER_TOKEN. A"
+              + " controller that made its own token names the file in its log");
     }
   }
 
-  private static byte[] readBody(HttpExchange exchange) throws IOException {
-    byte[] body = exchange.getRequestBody().readNBytes(MAX_BODY_BYTES + 1);
-    if (body.length > MAX_BODY_BYTES) {
-      throw Refusal.invalid("a request may have %d bytes", MAX_BODY_BYTES);
+  private static Response answerWhileEnrolling(Request request, Enrolling enrolling) {
+    if (request.method().equals("GET") && request.path().equals("/v1/members")) {
+      return respond(200, Content.of(enrolling.group));
     }
-    return body;
+    throw new Refusal(Refusal.Code.UNAVAILABLE, enrolling.obstacle.get());
   }
 
-  private void answer(HttpExchange exchange, Routes routes, byte[] body)
-      throws IOException, InterruptedException {
-    String method = exchange.getRequestMethod();
-    String path = exchange.getRequestURI().getPath();
-    Routes.Action action = routes.find(method, path, body);
-    boolean forwarded = exchange.getRequestHeaders().containsKey(Transport.FORWARDED);
+  private Response answerIfRoom(Request request, Routes routes) throws InterruptedException {
+    if (!capacity.tryAcquire()) {
+      throw new Refusal(
+          Refusal.Code.UNAVAILABLE,
+          "the controller has " + MAX_REQUESTS_AT_ONCE + " requests in hand");
+    }
+    try {
+      return answer(request, routes);
+    } finally {
+      capacity.release();
+    }
+  }
+
+  private Response answer(Request request, Routes routes) throws InterruptedException {
+    Routes.Action action = routes.find(request.method(), request.path(), request.body());
+    var call = new Transport.Call(request.method(), request.path(), request.body());
+    boolean forwarded = request.headers().containsKey(Transport.FORWARDED);
     long deadline = System.nanoTime() + ELECTION_LIMIT.toNanos();
     while (action.reach() != Routes.Reach.ANY_MEMBER && !routes.leads()) {
       Optional<HttpResponse<byte[]>> passed =
-          forwarded ? Optional.empty() : askLeader(routes, new Transport.Call(method, path, body));
+          forwarded ? Optional.empty() : askLeader(routes, call);
       if (passed.isPresent()) {
-        respond(
-            exchange, passed.get().statusCode(), new Content(Transport.JSON, passed.get().body()));
-        return;
+        return respond(passed.get().statusCode(), new Content(Transport.JSON, passed.get().body()));
       }
       if (action.reach() == Routes.Reach.LEADER_IF_ANY) {
         break;
@@ -192,7 +191,7 @@ public final class ApiServer implements AutoCloseable {
       }
       Thread.sleep(POLL_MILLIS);
     }
-    respond(exchange, 200, Content.of(action.answer().get()));
+    return respond(200, Content.of(action.answer().get()));
   }
 
   /** Gives up as soon as that member is deposed. Every request may safely be repeated. */
@@ -202,7 +201,7 @@ public final class ApiServer implements AutoCloseable {
     if (leader == null) {
       return Optional.empty();
     }
-    CompletableFuture<HttpResponse<byte[]>> response = transport.send(leader, call, true);
+    CompletableFuture<HttpResponse<byte[]>> response = transport.send(leader, token, call, true);
     while (true) {
       try {
         return Optional.of(response.get(POLL_MILLIS, TimeUnit.MILLISECONDS))
@@ -226,38 +225,29 @@ public final class ApiServer implements AutoCloseable {
         group.members().stream().map(member -> member.address().toString()).collect(joining(", "));
     return new Refusal(
         Refusal.Code.UNAVAILABLE,
-        "the controller has no quorum, and changes nothing until %d of its members (%s) run and reach each other; the cluster serves on"
+        "the controller has no quorum, and changes nothing until %d of its members (%s) run, reach each other and have the same token; the cluster serves on"
             .formatted(group.members().size() / 2 + 1, members));
   }
 
-  private static void refuse(HttpExchange exchange, Refusal refusal) throws IOException {
-    if (refusal.code() == Refusal.Code.UNAUTHORIZED) {
-      exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
-    }
-    respond(exchange, refusal.code().status(), Content.of(refusal.body()));
+  private static Response refuse(Refusal refusal) {
+    return respond(refusal.code().status(), Content.of(refusal.body()));
   }
 
-  private static void respond(HttpExchange exchange, int status, Content content)
-      throws IOException {
-    boolean bodiless = exchange.getRequestMethod().equals("HEAD");
-    Headers headers = exchange.getResponseHeaders();
-    headers.set("Content-Type", content.type());
-    headers.set("Content-Security-Policy", Assets.POLICY);
-    headers.set("X-Content-Type-Options", "nosniff");
-    headers.set("Cache-Control", "no-store");
-    exchange.sendResponseHeaders(status, bodiless ? -1 : content.bytes().length);
-    if (!bodiless) {
-      exchange.getResponseBody().write(content.bytes());
+  private static Response respond(int status, Content content) {
+    Map<String, String> headers = new HashMap<>();
+    headers.put("Content-Type", content.type());
+    headers.put("Content-Security-Policy", Assets.POLICY);
+    headers.put("X-Content-Type-Options", "nosniff");
+    headers.put("Cache-Control", "no-store");
+    if (status == Refusal.Code.UNAUTHORIZED.status()) {
+      headers.put("WWW-Authenticate", "Bearer");
     }
+    return new Response(status, headers, content.bytes());
   }
 
   @Override
   public void close() {
-    if (!serving) {
-      server.start(); // Only its thread gives the port back.
-    }
-    server.stop(0);
-    threads.shutdownNow();
+    port.close();
     transport.close();
   }
 }

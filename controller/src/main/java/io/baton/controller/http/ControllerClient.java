@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ public final class ControllerClient implements AutoCloseable {
   private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
 
   private final List<Endpoint> members;
+  private final Function<Endpoint, String> tokens;
   private final Transport transport;
   private final Duration patience;
 
@@ -44,8 +46,18 @@ public final class ControllerClient implements AutoCloseable {
   /** The same, with TLS if that is given. */
   public ControllerClient(
       List<Endpoint> members, String token, @Nullable Tls tls, Duration patience) {
+    this(members, _ -> token, tls, patience);
+  }
+
+  /** The same, with a token that is looked up for each request, and may be empty. */
+  public ControllerClient(
+      List<Endpoint> members,
+      Function<Endpoint, String> tokens,
+      @Nullable Tls tls,
+      Duration patience) {
     this.members = new ArrayList<>(members);
-    this.transport = new Transport(token, tls);
+    this.tokens = tokens;
+    this.transport = new Transport(tls);
     this.patience = patience;
   }
 
@@ -129,7 +141,13 @@ public final class ControllerClient implements AutoCloseable {
       throws IOException, InterruptedException {
     HttpResponse<byte[]> response;
     try {
-      response = transport.send(member, call, false).get();
+      String token = tokens.apply(member);
+      response = transport.send(member, token, call, false).get();
+      // A member that is only just starting may have made its token in the meantime.
+      if (response.statusCode() == Refusal.Code.UNAUTHORIZED.status()
+          && !tokens.apply(member).equals(token)) {
+        response = transport.send(member, tokens.apply(member), call, false).get();
+      }
     } catch (ExecutionException e) {
       String cause =
           e.getCause() instanceof ConnectException

@@ -23,7 +23,6 @@ final class Transport implements AutoCloseable {
 
   private static final Duration CONNECT_LIMIT = Duration.ofSeconds(3);
 
-  private final String token;
   private final String scheme;
   private final HttpClient http;
 
@@ -45,8 +44,7 @@ final class Transport implements AutoCloseable {
     }
   }
 
-  Transport(String token, @Nullable Tls tls) {
-    this.token = token;
+  Transport(@Nullable Tls tls) {
     this.scheme = tls == null ? "http" : "https";
     HttpClient.Builder builder =
         HttpClient.newBuilder()
@@ -56,7 +54,8 @@ final class Transport implements AutoCloseable {
     this.http = (tls == null ? builder : builder.sslContext(tls.context())).build();
   }
 
-  CompletableFuture<HttpResponse<byte[]>> send(Endpoint member, Call call, boolean forwarded) {
+  CompletableFuture<HttpResponse<byte[]>> send(
+      Endpoint member, String token, Call call, boolean forwarded) {
     URI uri;
     try {
       uri = new URI(scheme, null, member.host(), member.port(), call.path, null, null);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The controller's members, as one of them sees them.
  *
- * @param established whether the group has ever had a leader, as far as that member knows
+ * @param established whether the group has ever held an election, as far as that member knows
  */
 public record Group(
     String id, boolean established, @Nullable Endpoint leader, List<Member> members) {

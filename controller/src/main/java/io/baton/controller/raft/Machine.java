@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.baton.controller.model.Entry;
 import io.baton.controller.model.Json;
 import io.baton.controller.model.State;
+import io.baton.net.PrivateFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,7 +25,6 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.statemachine.impl.SimpleStateMachineStorage;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
-import org.apache.ratis.util.AtomicFileOutputStream;
 import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.MD5FileUtil;
 
@@ -100,8 +100,10 @@ final class Machine extends BaseStateMachine {
   public long takeSnapshot() throws IOException {
     TermIndex applied = getLastAppliedTermIndex();
     File file = storage.getSnapshotFile(applied.getTerm(), applied.getIndex());
-    writeDurably(file.toPath(), Json.writeStored(state));
+    PrivateFiles.replace(file.toPath(), Json.writeStored(state));
     var info = new FileInfo(file.toPath(), MD5FileUtil.computeAndSaveMd5ForFile(file));
+    // Ratis drops the log before a snapshot, so the checksum's name must be on the disk too.
+    PrivateFiles.syncDirectory(file.getParentFile().toPath());
     storage.updateLatestSnapshot(new SingleFileSnapshotInfo(info, applied));
     return applied.getIndex();
   }
@@ -114,16 +116,5 @@ final class Machine extends BaseStateMachine {
   @Override
   public StateMachineStorage getStateMachineStorage() {
     return storage;
-  }
-
-  static void writeDurably(Path file, byte[] content) throws IOException {
-    var out = new AtomicFileOutputStream(file.toFile());
-    try {
-      out.write(content);
-    } catch (IOException e) {
-      out.abort();
-      throw e;
-    }
-    out.close();
   }
 }

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.baton.controller.model.Group;
 import io.baton.controller.model.Json;
+import io.baton.net.PrivateFiles;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -51,6 +53,7 @@ public record MemberFile(
   public static Optional<MemberFile> read(Path dir) throws IOException {
     Path file = dir.resolve(NAME);
     if (!Files.exists(file)) {
+      requireNoLog(dir);
       return Optional.empty();
     }
     try {
@@ -60,11 +63,27 @@ public record MemberFile(
     }
   }
 
+  /** Starting afresh beside a log would silently give up its jobs. */
+  private static void requireNoLog(Path dir) throws IOException {
+    if (!Files.isDirectory(dir)) {
+      return;
+    }
+    try (DirectoryStream<Path> groups = Files.newDirectoryStream(dir, "*-*-*-*-*")) {
+      for (Path group : groups) {
+        if (Files.exists(group.resolve("current").resolve("raft-meta"))) {
+          throw new IOException(
+              "%s holds a log, but no %s to say whose it is; put that file back, or empty the directory to start afresh"
+                  .formatted(dir, NAME));
+        }
+      }
+    }
+  }
+
   public MemberFile asAdmitted(boolean nowShared) {
     return new MemberFile(group, id, founders, shared || nowShared, true);
   }
 
   public void write(Path dir) throws IOException {
-    Machine.writeDurably(Files.createDirectories(dir).resolve(NAME), Json.writeStored(this));
+    PrivateFiles.replace(PrivateFiles.createDirectories(dir).resolve(NAME), Json.writeStored(this));
   }
 }

@@ -8,6 +8,7 @@ import io.baton.controller.model.Group;
 import io.baton.controller.model.Json;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.State;
+import io.baton.net.PrivateFiles;
 import io.baton.net.Tls;
 import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
@@ -59,9 +60,15 @@ public final class RaftLog implements AutoCloseable {
    *
    * @param address of its API, as other members know it
    * @param bind where it listens to them
+   * @param token what they must prove that they know, or empty for nothing
    */
   public record Place(
-      Path dir, Endpoint address, String bind, int entriesPerSnapshot, @Nullable Tls tls) {}
+      Path dir,
+      Endpoint address,
+      String bind,
+      int entriesPerSnapshot,
+      String token,
+      @Nullable Tls tls) {}
 
   /** Opens or creates the log. The callback hears, on any thread, if it becomes unusable. */
   public RaftLog(MemberFile identity, Place place, Consumer<String> onFailure) throws IOException {
@@ -82,12 +89,17 @@ public final class RaftLog implements AutoCloseable {
                 RaftGroup.valueOf(group, identity.founders().stream().map(RaftLog::peer).toList()))
             .setOption(exists ? StartupOption.RECOVER : StartupOption.FORMAT)
             .setProperties(Tuning.properties(place))
-            .setParameters(Tuning.parameters(place.tls))
+            .setParameters(Tuning.parameters(place, identity.group()))
             .setStateMachine(machine)
             .build();
     try {
       server.start();
       this.division = server.getDivision(group);
+      // Ratis leaves the modes of its files to the umask, and does not sync their names.
+      Path logDir = place.dir.resolve(identity.group());
+      PrivateFiles.restrict(logDir);
+      PrivateFiles.syncDirectory(logDir.resolve("current"));
+      PrivateFiles.syncDirectory(logDir);
     } catch (IOException | RuntimeException e) {
       server.close();
       throw new IOException(
@@ -157,7 +169,9 @@ public final class RaftLog implements AutoCloseable {
             .map(Group.Member::address)
             .findAny()
             .orElse(null);
-    return new Group(identity.group(), info.getLastAppliedIndex() >= 0, leader, members);
+    // A member that has restarted applies nothing until there is a leader, but knows its term.
+    boolean established = info.getCurrentTerm() > 0 || info.getLastAppliedIndex() >= 0;
+    return new Group(identity.group(), established, leader, members);
   }
 
   /** Returns once the member has caught up and votes. Only the leader can do this. */

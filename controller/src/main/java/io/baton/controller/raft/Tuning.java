@@ -1,8 +1,14 @@
 package io.baton.controller.raft;
 
 import io.baton.net.Tls;
+import io.baton.net.TokenTls;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.TrustManager;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
@@ -16,21 +22,26 @@ import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
 import org.apache.ratis.server.RaftServerConfigKeys.Snapshot;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
-import org.jspecify.annotations.Nullable;
 
 /** Ratis's settings, for a small log that is written now and then. */
 final class Tuning {
+  /**
+   * gRPC would print a stack trace for every failed handshake. Only a held logger keeps a level.
+   */
+  private static final Logger GRPC_LOG = Logger.getLogger("org.apache.ratis.thirdparty");
+
   private Tuning() {}
 
   static RaftProperties properties(RaftLog.Place place) {
     int port = RaftLog.raftPort(place.address().port());
     int entriesPerSnapshot = place.entriesPerSnapshot();
     var properties = new RaftProperties();
-    if (place.tls() == null) {
+    if (place.tls() == null && place.token().isEmpty()) {
       RaftConfigKeys.Rpc.setType(properties, SupportedRpcType.NETTY);
       NettyConfigKeys.Server.setHost(properties, place.bind());
       NettyConfigKeys.Server.setPort(properties, port);
     } else {
+      GRPC_LOG.setLevel(Level.SEVERE);
       // Only this transport of Ratis's has TLS.
       RaftConfigKeys.Rpc.setType(properties, SupportedRpcType.GRPC);
       GrpcConfigKeys.Server.setHost(properties, place.bind());
@@ -57,15 +68,21 @@ final class Tuning {
     return properties;
   }
 
-  /** With TLS, members always demand each other's certificates. */
-  static Parameters parameters(@Nullable Tls tls) {
+  /** Members demand of each other the token and a certificate, if they have those themselves. */
+  static Parameters parameters(RaftLog.Place place, String group) throws IOException {
     var parameters = new Parameters();
-    if (tls != null) {
-      GrpcConfigKeys.TLS.setConf(
-          parameters,
-          new GrpcTlsConfig(tls.keyManager(), tls.trustManager(), /* mTlsEnabled= */ true));
+    Tls tls = place.tls();
+    if (!place.token().isEmpty()) {
+      var proving = new TokenTls(place.token(), group, tls);
+      demand(parameters, proving.keyManager(), proving.trustManager());
+    } else if (tls != null) {
+      demand(parameters, tls.keyManager(), tls.trustManager());
     }
     return parameters;
+  }
+
+  private static void demand(Parameters parameters, KeyManager keys, TrustManager trust) {
+    GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(keys, trust, /* mTlsEnabled= */ true));
   }
 
   private static TimeDuration millis(long millis) {

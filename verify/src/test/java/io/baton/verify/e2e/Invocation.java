@@ -17,12 +17,14 @@ final class Invocation implements AutoCloseable {
 
   Invocation(Path directory, Object... arguments) throws IOException {
     output = Files.createTempFile(directory, "output", ".txt");
-    process =
+    var builder =
         new ProcessBuilder(
                 ServerProgram.batonCommand(Stream.of(arguments).map(Object::toString).toList()))
             .redirectErrorStream(true)
-            .redirectOutput(output.toFile())
-            .start();
+            .redirectOutput(output.toFile());
+    // Where a controller keeps the token that it makes.
+    builder.environment().put("XDG_STATE_HOME", directory.resolve("state").toString());
+    process = builder.start();
   }
 
   void awaitOutput(String text) {
