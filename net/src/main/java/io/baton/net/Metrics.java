@@ -43,6 +43,8 @@ public final class Metrics {
     0.1,
     0.5,
     2.5,
+    10,
+    60,
     Double.POSITIVE_INFINITY
   };
 

@@ -88,6 +88,7 @@ public final class Blocking implements Changes.Observer {
     }
     Waiter waiter = new Waiter(call, wait, request);
     waiters.put(waiter.connection, waiter);
+    node.connections().runner().blocked(call);
     waitersOnRemoval += wait.endsWithKey() ? 1 : 0;
     waiter.keys.forEach(key -> index.add(key, waiter));
     waiter.deferred.whenOver(() -> remove(waiter));
@@ -195,6 +196,7 @@ public final class Blocking implements Changes.Observer {
 
   private void remove(Waiter waiter) {
     waiters.remove(waiter.connection);
+    node.connections().runner().unblocked(waiter.connection);
     waitersOnRemoval -= waiter.wait.endsWithKey() ? 1 : 0;
     waiter.keys.forEach(key -> index.remove(key, waiter));
 

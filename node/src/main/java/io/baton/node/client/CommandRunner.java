@@ -9,7 +9,6 @@ import io.baton.node.command.Call;
 import io.baton.node.command.Command;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Replies;
-import io.baton.node.diagnostics.CommandStats;
 import io.baton.node.diagnostics.Monitors;
 import io.baton.node.diagnostics.SlowLog;
 import io.baton.node.tracking.Tracker;
@@ -19,6 +18,8 @@ import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.runtime.Clock;
 import io.baton.store.StoreFullException;
 import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Queue;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,11 @@ public final class CommandRunner {
   private final SlowLog slowLog;
   private final Monitors monitors = new Monitors();
   private final Queue<Runnable> afterCommand = new ArrayDeque<>();
+  private final Map<Connection, Unfinished> blocked = new HashMap<>();
+
+  /** Set by the handler that is running, if its command is not over when it returns. */
+  private @Nullable Unfinished leftUnfinished;
+
   private @Nullable Connection running;
   private long markNanos;
   private boolean actionsScheduled;
@@ -71,16 +77,31 @@ public final class CommandRunner {
     }
   }
 
-  /** For a command that goes on working after its handler: takes the nanoseconds that it adds. */
+  /**
+   * For a handler whose command goes on working after it returns. The command counts as one run,
+   * once the result is given the nanoseconds that it has added.
+   */
   public LongConsumer overtimeOf(Call call) {
-    CommandStats stats = requireNonNull(call.command()).stats();
-    LongConsumer entry = slowLog.prepare(call);
+    Unfinished run = new Unfinished(call);
+    leftUnfinished = run;
+    // EXEC's time belongs to the slots of its commands.
+    int slot = run.command.spec().has(CommandFlag.NO_QUEUE) ? -1 : call.slot();
     return nanos -> {
-      stats.addTime(nanos, node.settings().get(LATENCY_TRACKING));
-      if (slowLog.isSlow(nanos)) {
-        entry.accept(nanos);
-      }
+      run.add(nanos);
+      run.finish();
+      node.slotStats().ran(slot, nanos, 0, 0);
+      startClock();
     };
+  }
+
+  /** For a handler that blocks its client. All its attempts count as one run. */
+  void blocked(Call call) {
+    leftUnfinished = new Unfinished(call);
+    blocked.put(call.connection(), leftUnfinished);
+  }
+
+  void unblocked(Connection client) {
+    requireNonNull(blocked.remove(client)).finish();
   }
 
   /** Says that the time since the last command is not the next one's. */
@@ -93,8 +114,7 @@ public final class CommandRunner {
     Connection client = call.connection();
     CommandSpec spec = command.spec();
     // A blocked client's command runs again and again, but is one call.
-    boolean wasBlocked = client.isBlocked();
-    boolean first = fromScript || !wasBlocked;
+    boolean first = fromScript || !client.isBlocked();
     boolean toShow = first && !monitors.isEmpty() && !spec.has(CommandFlag.ADMIN);
     if (toShow && spec.categories().contains(AclCategory.SCRIPTING)) {
       // A script is shown before the commands that it runs.
@@ -109,16 +129,20 @@ public final class CommandRunner {
     markNanos = clock.nanos();
     long nanos = markNanos - startNanos;
 
-    command.stats().addTime(nanos, node.settings().get(LATENCY_TRACKING));
+    Unfinished unfinished = first ? leftUnfinished : blocked.get(client);
+    leftUnfinished = null;
+    if (unfinished != null) {
+      unfinished.add(nanos);
+    } else {
+      command.stats().addTime(nanos);
+      if (countRun(command, nanos)) {
+        slowLog.prepare(call).accept(nanos);
+      }
+    }
     if (first) {
       command.stats().countCall();
       node.stats().count(Counter.TOTAL_COMMANDS_PROCESSED);
       client.countCommand();
-    }
-    if (slowLog.isSlow(nanos)
-        && !spec.has(CommandFlag.SKIP_COMMANDLOG)
-        && (wasBlocked || !client.isBlocked())) {
-      slowLog.prepare(call).accept(nanos);
     }
     if (toShow) {
       monitors.show(call, fromScript);
@@ -129,6 +153,14 @@ public final class CommandRunner {
     }
     runActions();
     return nanos;
+  }
+
+  /** Adds a whole run to the latencies. Returns whether it belongs in the slow log. */
+  private boolean countRun(Command command, long nanos) {
+    if (node.settings().get(LATENCY_TRACKING)) {
+      command.stats().addLatency(nanos);
+    }
+    return slowLog.isSlow(nanos) && !command.spec().has(CommandFlag.SKIP_COMMANDLOG);
   }
 
   private void runHandler(Call call, Command command, Connection client) {
@@ -168,6 +200,29 @@ public final class CommandRunner {
   private void runActions() {
     while (!afterCommand.isEmpty() && running == null && !node.dataset().effects().isInAtomic()) {
       afterCommand.remove().run();
+    }
+  }
+
+  /** A command that runs in several parts. */
+  private final class Unfinished {
+    private final Command command;
+    private final LongConsumer slowLogEntry;
+    private long nanos;
+
+    Unfinished(Call call) {
+      this.command = requireNonNull(call.command());
+      this.slowLogEntry = slowLog.prepare(call);
+    }
+
+    void add(long partNanos) {
+      nanos += partNanos;
+      command.stats().addTime(partNanos);
+    }
+
+    void finish() {
+      if (countRun(command, nanos)) {
+        slowLogEntry.accept(nanos);
+      }
     }
   }
 }

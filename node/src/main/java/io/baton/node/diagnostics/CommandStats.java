@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How often one command has run, and for how long. */
 public final class CommandStats {
-  /** The histogram takes a longer run for one of this length. */
-  private static final long MAX_NANOS = 1_000_000_000;
+  /** The histogram grows for a longer run, by 1 KB for each doubling. */
+  private static final long USUAL_NANOS = 1_000_000_000;
 
   private static final int SIGNIFICANT_DIGITS = 2;
 
@@ -20,14 +20,18 @@ public final class CommandStats {
     calls++;
   }
 
-  public void addTime(long durationNanos, boolean tracksLatency) {
+  /** Takes a run, or a part of one. */
+  public void addTime(long durationNanos) {
     nanos += durationNanos;
-    if (tracksLatency) {
-      if (latencies == null) {
-        latencies = new Histogram(MAX_NANOS, SIGNIFICANT_DIGITS);
-      }
-      latencies.recordValue(Math.min(durationNanos, MAX_NANOS));
+  }
+
+  /** Takes a whole run. */
+  public void addLatency(long durationNanos) {
+    if (latencies == null) {
+      latencies = new Histogram(USUAL_NANOS, SIGNIFICANT_DIGITS);
+      latencies.setAutoResize(true);
     }
+    latencies.recordValue(durationNanos);
   }
 
   /** It was refused before it could run. */

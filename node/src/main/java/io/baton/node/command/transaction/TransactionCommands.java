@@ -8,12 +8,17 @@ import io.baton.node.command.Batch;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
+import io.baton.protocol.runtime.Clock;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** MULTI, EXEC, DISCARD, WATCH and UNWATCH. The dispatcher does the queueing. */
 public final class TransactionCommands {
   private final Node node;
   private @Nullable Batch batch;
+
+  /** Accounts for the time of the one transaction that a script has suspended. */
+  private @Nullable Runnable whenResumedAndOver;
 
   public TransactionCommands(Node node) {
     this.node = node;
@@ -49,6 +54,12 @@ public final class TransactionCommands {
     call.session().effects().beginAtomic();
     connection.output().withholdPushes();
     runFrom(0, transaction, connection);
+    if (node.standstill().isOn()) {
+      Clock clock = node.environment().clock();
+      LongConsumer overtime = node.connections().runner().overtimeOf(call);
+      long suspendedAt = clock.nanos();
+      whenResumedAndOver = () -> overtime.accept(clock.nanos() - suspendedAt);
+    }
   }
 
   /** A script that is suspended takes the rest of its transaction with it. */
@@ -65,6 +76,10 @@ public final class TransactionCommands {
       if (!node.standstill().isOn()) {
         connection.session().effects().endAtomic();
         connection.output().releasePushes();
+        if (whenResumedAndOver != null) {
+          whenResumedAndOver.run();
+          whenResumedAndOver = null;
+        }
       }
     }
   }
