@@ -20,7 +20,9 @@ public final class BusTraffic {
           "module",
           "publishshard",
           "interest",
-          "interest-ack");
+          "interest-ack",
+          "challenge",
+          "proof");
 
   public record Count(String type, long messages, long bytes) {}
 

@@ -76,7 +76,7 @@ public final class Cluster {
     presence = new Presence(myself, roster);
     Gossip gossip = new Gossip(topology, roster, clock, random);
     Composer composer = new Composer(topology, roster, presence, gossip, host);
-    links = new Links(topology, dialer, clock, log, this::received);
+    links = new Links(topology, dialer, clock, log, host.security(), new Receiver());
     interests = new Interests(clock, scheduler);
     relay = new Relay(topology, composer, interests, host, clock, scheduler);
     pinger = new Pinger(topology, ownership, gossip, composer, links, host);
@@ -329,15 +329,23 @@ public final class Cluster {
     persistence.save(whenDurable);
   }
 
-  private void received(BusLink link, Packet packet) {
-    if (packet instanceof Message message) {
-      inbox.receive(link, message);
-      return;
+  private final class Receiver implements BusAdmission.Receiver {
+    @Override
+    public void received(BusLink link, Packet packet) {
+      if (packet instanceof Message message) {
+        inbox.receive(link, message);
+        return;
+      }
+      Member sender = link.peer();
+      if (sender != null) {
+        failures.heardFrom(sender);
+        relay.receive(link, sender, packet);
+      }
     }
-    Member sender = link.peer();
-    if (sender != null) {
-      failures.heardFrom(sender);
-      relay.receive(link, sender, packet);
+
+    @Override
+    public void reachedInstead(BusLink link, NodeId other) {
+      inbox.reachedInstead(link, other);
     }
   }
 
@@ -359,6 +367,7 @@ public final class Cluster {
     relay.tick();
     failover.tick();
     epochs.tick();
+    links.reviewAdmissions(host.nodeTimeoutMillis());
     links.closeSilent(Math.max(MIN_SILENCE_MILLIS, 2 * host.nodeTimeoutMillis()));
     flush();
   }

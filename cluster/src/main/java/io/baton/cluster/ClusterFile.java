@@ -1,8 +1,11 @@
 package io.baton.cluster;
 
+import static java.util.stream.Collectors.joining;
+
 import io.baton.protocol.SlotSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.regex.Pattern;
 
@@ -11,6 +14,7 @@ import java.util.regex.Pattern;
  * in variables, which Valkey passes over.
  *
  * @param suspended my slots that hearsay gives to another node; they are on both nodes' lines
+ * @param authenticated the other nodes that have proved a password on the bus
  */
 record ClusterFile(
     NodeLine myself,
@@ -18,6 +22,7 @@ record ClusterFile(
     long currentEpoch,
     long lastVoteEpoch,
     SlotSet suspended,
+    NavigableSet<NodeId> authenticated,
     List<OpenSlot> openSlots,
     SortedMap<String, String> notes) {
   static final int FORMAT = 1;
@@ -47,6 +52,10 @@ record ClusterFile(
     }
     if (!suspended.isEmpty()) {
       text.append("vars batonSuspended ").append(suspended).append('\n');
+    }
+    if (!authenticated.isEmpty()) {
+      text.append("vars batonAuthenticated ");
+      text.append(authenticated.stream().map(NodeId::hex).collect(joining(","))).append('\n');
     }
     for (Map.Entry<String, String> note : notes.entrySet()) {
       text.append("vars ").append(NOTE_PREFIX).append(note.getKey());

@@ -5,11 +5,14 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a cluster file that Baton or Valkey wrote. */
@@ -18,6 +21,7 @@ final class ClusterFileParser {
   private final List<OpenSlot> openSlots = new ArrayList<>();
   private final Set<NodeId> ids = new HashSet<>();
   private final SortedMap<String, String> notes = new TreeMap<>();
+  private final NavigableSet<NodeId> authenticated = new TreeSet<>();
   private @Nullable NodeLine myself;
   private SlotSet othersSlots = SlotSet.EMPTY;
   private SlotSet suspended = SlotSet.EMPTY;
@@ -84,6 +88,8 @@ final class ClusterFileParser {
       case "currentepoch" -> currentEpoch = ClusterFile.number("currentEpoch", value);
       case "lastvoteepoch" -> lastVoteEpoch = ClusterFile.number("lastVoteEpoch", value);
       case "batonsuspended" -> suspended = NodeLine.slots(value);
+      case "batonauthenticated" ->
+          Stream.of(value.split(",", -1)).map(NodeId::new).forEach(authenticated::add);
       default -> {
         if (name.startsWith(ClusterFile.NOTE_PREFIX)) {
           notes.put(name.substring(ClusterFile.NOTE_PREFIX.length()), value);
@@ -119,7 +125,7 @@ final class ClusterFileParser {
         myself.primary() || others.stream().anyMatch(other -> other.id().equals(primaryId)),
         "this node is a replica, but its primary is not listed");
     return new ClusterFile(
-        myself, others, currentEpoch, lastVoteEpoch, suspended, openSlots, notes);
+        myself, others, currentEpoch, lastVoteEpoch, suspended, authenticated, openSlots, notes);
   }
 
   private static boolean isVariables(List<String> words) {

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 public interface ClusterHost {
   FailoverHost failover();
 
+  BusSecurity security();
+
   long nodeTimeoutMillis();
 
   long replicationOffset();

@@ -95,6 +95,20 @@ final class Gossip {
     }
   }
 
+  /**
+   * Takes an authenticated node's word that a member has authenticated. Otherwise anyone could pose
+   * as a member that is down, to a node that joined after it.
+   */
+  void hearFromAuthenticated(Message.Rumour rumour) {
+    Member member = topology.member(rumour.id());
+    if (rumour.authenticated()
+        && member != null
+        && !member.isMyself()
+        && !member.contact.isConnected()) {
+      topology.setAuthenticated(member, true);
+    }
+  }
+
   private boolean isOutOfReach(Member member) {
     return !member.isMyself()
         && !member.contact.isConnected()
@@ -114,6 +128,7 @@ final class Gossip {
         member.address,
         member.primary,
         failing,
+        member.authenticated,
         failing ? 0 : member.contact.pingSentWallMillis() / 1000,
         failing ? 0 : member.contact.pongReceivedWallMillis() / 1000);
   }

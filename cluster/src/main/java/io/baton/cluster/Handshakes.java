@@ -55,7 +55,9 @@ final class Handshakes {
     for (var handshakes = pending.values().iterator(); handshakes.hasNext(); ) {
       Handshake handshake = handshakes.next();
       if (handshake.startedAt() < cutOff) {
-        log.warn("Could not meet {}: its bus port did not answer", handshake.address());
+        log.warn(
+            "Could not meet {}: its bus port did not answer, or did not admit this node",
+            handshake.address());
         handshake.contact().hangUp();
         handshakes.remove();
       } else {

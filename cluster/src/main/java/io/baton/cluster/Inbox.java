@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whose message this is, and hands each part of it to the rules that it concerns. Only
- * members are believed. A stranger gets a PONG, and a call back if it asked to meet.
+ * members are believed. Any other node that {@link BusAdmission} lets through gets a PONG, and a
+ * call back if it asked to meet.
  */
 final class Inbox {
   private final Topology topology;
@@ -107,13 +108,19 @@ final class Inbox {
     }
     Member expected = topology.member(link.expected);
     if (expected != null && !expected.id().equals(id)) {
-      if (link.byName) {
-        link.close();
-      } else {
-        roster.loseAddress(expected, id);
-      }
+      reachedInstead(link, id);
     }
     return expected;
+  }
+
+  /** Closes a link that was dialled to reach one member, and led to another node. */
+  void reachedInstead(BusLink link, NodeId other) {
+    Member expected = link.peer();
+    if (expected == null || link.byName) {
+      link.close();
+    } else {
+      roster.loseAddress(expected, other);
+    }
   }
 
   private void believe(BusLink link, Member sender, Heartbeat heartbeat) {
@@ -160,6 +167,9 @@ final class Inbox {
     heartbeat.bans().forEach(roster::forget);
     for (Message.Rumour rumour : heartbeat.gossip()) {
       gossip.hear(sender.contact, rumour);
+      if (link.authentication.isProved()) {
+        gossip.hearFromAuthenticated(rumour);
+      }
       failures.hear(sender, rumour);
     }
     sender.contact.pingWanted |=

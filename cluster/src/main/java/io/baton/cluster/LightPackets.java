@@ -3,6 +3,7 @@ package io.baton.cluster;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the packets whose header is only the prefix, or is of no concern. */
 final class LightPackets {
@@ -11,12 +12,15 @@ final class LightPackets {
   private static final short REPEATED_MEET = (short) (Wire.LIGHT | Wire.OWN | Wire.MEET);
   private static final short INTEREST = (short) (Wire.LIGHT | Wire.OWN | Wire.INTEREST);
   private static final short CONFIRMATION = (short) (Wire.LIGHT | Wire.OWN | Wire.CONFIRMATION);
+  private static final short CHALLENGE = (short) (Wire.LIGHT | Wire.OWN | Wire.CHALLENGE);
+  private static final short PROOF = (short) (Wire.LIGHT | Wire.OWN | Wire.PROOF);
 
   private LightPackets() {}
 
   static boolean understands(short type) {
     return switch (type) {
-      case REPEATED_PING, REPEATED_PONG, REPEATED_MEET, INTEREST, CONFIRMATION -> true;
+      case REPEATED_PING, REPEATED_PONG, REPEATED_MEET, INTEREST, CONFIRMATION, CHALLENGE, PROOF ->
+          true;
       default -> isPublication(type);
     };
   }
@@ -38,6 +42,8 @@ final class LightPackets {
           case REPEATED_MEET -> new Packet.Repeat(Message.Kind.MEET, number(body));
           case INTEREST -> new Packet.Interest(number(body), buckets(body), buckets(body));
           case CONFIRMATION -> new Packet.Confirmation(number(body));
+          case CHALLENGE -> new Packet.Challenge(bytes(body, Packet.Challenge.NONCE_BYTES));
+          case PROOF -> proof(body);
           default -> publication(body, (type & Wire.TYPE_MASK) == Wire.PUBLISH_SHARD);
         };
     if (body.hasRemaining()) {
@@ -54,6 +60,23 @@ final class LightPackets {
 
   static byte[] write(Packet.Confirmation confirmation) {
     return start(CONFIRMATION, Long.BYTES).putLong(confirmation.serial()).array();
+  }
+
+  static byte[] write(Packet.Challenge challenge) {
+    return start(CHALLENGE, Packet.Challenge.NONCE_BYTES).put(challenge.nonce()).array();
+  }
+
+  static byte[] write(Packet.Proof proof) {
+    ByteBuffer body =
+        ByteBuffer.allocate(
+            NodeId.LENGTH + proof.signatures().size() * Packet.Proof.SIGNATURE_BYTES);
+    body.put(idOrZeros(proof.acceptor()));
+    proof.signatures().forEach(body::put);
+    return start(PROOF, body.capacity()).put(body.flip()).array();
+  }
+
+  static byte[] idOrZeros(@Nullable NodeId id) {
+    return id == null ? new byte[NodeId.LENGTH] : PacketWriter.bytes(id);
   }
 
   static byte[] write(Packet.Interest interest) {
@@ -95,6 +118,18 @@ final class LightPackets {
     ByteBuffer lengths = PacketParser.take(body, 2 * Integer.BYTES);
     return new Packet.Publication(
         sharded, bytes(body, lengths.getInt()), bytes(body, lengths.getInt()));
+  }
+
+  private static Packet proof(ByteBuffer body) throws MalformedPacketException {
+    String id = PacketParser.text(PacketParser.take(body, NodeId.LENGTH), NodeId.LENGTH);
+    if (!id.isEmpty() && !NodeId.isValid(id)) {
+      throw new MalformedPacketException("a proof names no node ID");
+    }
+    List<byte[]> signatures = new ArrayList<>();
+    while (body.hasRemaining() && signatures.size() < BusPasswords.MAX_OFFERED) {
+      signatures.add(bytes(body, Packet.Proof.SIGNATURE_BYTES));
+    }
+    return new Packet.Proof(id.isEmpty() ? null : new NodeId(id), signatures);
   }
 
   private static byte[] bytes(ByteBuffer body, int length) throws MalformedPacketException {

@@ -10,7 +10,6 @@ import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,7 +24,8 @@ final class Links {
   private final Dialer dialer;
   private final Clock clock;
   private final Logger log;
-  private final BiConsumer<BusLink, Packet> receiver;
+  private final BusSecurity security;
+  private final BusAdmission admission;
   private final Topology topology;
   private final Set<BusLink> open = new LinkedHashSet<>();
   private final BusTraffic traffic = new BusTraffic();
@@ -36,12 +36,14 @@ final class Links {
       Dialer dialer,
       Clock clock,
       Logger log,
-      BiConsumer<BusLink, Packet> receiver) {
+      BusSecurity security,
+      BusAdmission.Receiver receiver) {
     this.topology = topology;
     this.dialer = dialer;
     this.clock = clock;
     this.log = log;
-    this.receiver = receiver;
+    this.security = security;
+    this.admission = new BusAdmission(topology, security, receiver, clock, log);
   }
 
   BusTraffic traffic() {
@@ -52,6 +54,7 @@ final class Links {
     BusLink link = new BusLink(true, listener -> dialer.dial(endpoint, listener));
     link.expected = expected;
     open.add(link);
+    admission.dialled(link);
     return link;
   }
 
@@ -62,8 +65,14 @@ final class Links {
       link.abandon("there are already " + MAX_LINKS + " links");
     } else if (!Address.fits(accepted.remote().host()) || !Address.fits(accepted.local().host())) {
       link.abandon("the bus cannot carry its addresses");
+    } else {
+      admission.accepted(link);
     }
     return link;
+  }
+
+  void reviewAdmissions(long nodeTimeoutMillis) {
+    admission.tick(open, nodeTimeoutMillis);
   }
 
   /** Closes accepted links whose other end has vanished without a word. */
@@ -122,13 +131,22 @@ final class Links {
 
     private boolean dropping;
 
-    /** Who the last message on it said that it was from. */
-    private @Nullable NodeId sender;
+    /** Who the last message that was admitted on it said that it was from. */
+    @Nullable NodeId sender;
+
+    /** That message came from a Baton node. */
+    boolean baton;
+
+    final Authentication authentication = new Authentication(this, security);
+
+    /** The link beneath lets nothing through before cluster-bus-secret is proved. */
+    final boolean provesSecret;
 
     private BusLink(boolean dialled, Function<Link.Listener, Link> opener) {
       this.dialled = dialled;
       this.link = opener.apply(this);
       this.outbox = new Outbox(link);
+      this.provesSecret = security.provesSecret(link);
     }
 
     boolean isDialled() {
@@ -145,6 +163,10 @@ final class Links {
       return id == null ? null : topology.member(id);
     }
 
+    Endpoint remote() {
+      return link.remote();
+    }
+
     String localIp() {
       return link.local().host();
     }
@@ -155,7 +177,24 @@ final class Links {
       return announced.isKnown() ? announced : announced.withIp(link.remote().host());
     }
 
+    void holdOutput() {
+      outbox.hold();
+    }
+
+    void releaseOutput() {
+      outbox.release();
+    }
+
+    /** Sends a packet even while the output is held. */
+    void sendAhead(Packet message) {
+      send(message, /* ahead= */ true);
+    }
+
     void send(Packet message) {
+      send(message, /* ahead= */ false);
+    }
+
+    private void send(Packet message, boolean ahead) {
       if (closed) {
         return;
       }
@@ -170,7 +209,11 @@ final class Links {
         return;
       }
       countSent(packet);
-      outbox.send(packet);
+      if (ahead) {
+        outbox.sendAhead(packet);
+      } else {
+        outbox.send(packet);
+      }
     }
 
     /** Queues a published message behind everything else, or drops it if too many wait. */
@@ -214,15 +257,12 @@ final class Links {
     @Override
     public void received(byte[] bytes, int offset, int length) {
       heardAt = clock.millis();
+      admission.arriving(this, length);
       ByteBuffer input = ByteBuffer.wrap(bytes, offset, length);
       try {
         Packet packet;
         while (!closed && (packet = reader.next(input)) != null) {
-          packet = repeats.restore(packet);
-          if (packet instanceof Message message) {
-            sender = message.header().sender();
-          }
-          receiver.accept(this, packet);
+          admission.receive(this, repeats.restore(packet));
         }
       } catch (MalformedPacketException malformed) {
         abandon(String.valueOf(malformed.getMessage()));
@@ -234,6 +274,7 @@ final class Links {
       closed = true;
       outbox.clear();
       open.remove(this);
+      admission.closed(this);
       if (expected != null) {
         log.debug("The bus link to {} ended: {}", expected, reason);
       }

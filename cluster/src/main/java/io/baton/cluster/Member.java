@@ -26,6 +26,9 @@ public final class Member {
 
   boolean heard;
 
+  /** It has proved a password on the bus, and so must do that on every link. */
+  boolean authenticated;
+
   /** As of its last heartbeat. */
   Set<Signal> signals = Set.of();
 

@@ -73,6 +73,7 @@ sealed interface Message extends Packet {
       Address address,
       boolean primary,
       boolean failing,
+      boolean authenticated,
       long pingSent,
       long pongReceived) {}
 

@@ -15,12 +15,13 @@ final class Outbox {
   private final Link link;
   private final Queue<byte[]> queued = new ArrayDeque<>(0);
 
-  /** Packets that wait for the end of a published message of which the link has a part. */
+  /** Packets that wait for a {@link #release}, or for the end of a half-written publication. */
   private final Queue<byte[]> interrupting = new ArrayDeque<>(0);
 
   private long queuedBytes;
   private long interruptingBytes;
   private int writtenOfFirst;
+  private boolean held;
 
   Outbox(Link link) {
     this.link = link;
@@ -36,11 +37,32 @@ final class Outbox {
   }
 
   void send(byte[] packet) {
-    if (writtenOfFirst == 0) {
+    if (writtenOfFirst == 0 && !held) {
       link.send(packet);
     } else {
       interrupting.add(packet);
       interruptingBytes += packet.length;
+    }
+  }
+
+  /** Keeps back all but {@link #sendAhead}, on a link that has carried nothing yet. */
+  void hold() {
+    held = true;
+  }
+
+  void sendAhead(byte[] packet) {
+    if (held) {
+      link.send(packet);
+    } else {
+      send(packet);
+    }
+  }
+
+  void release() {
+    if (held) {
+      held = false;
+      sendInterrupting();
+      pump();
     }
   }
 
@@ -56,7 +78,7 @@ final class Outbox {
 
   /** Writes as much as the network takes. The link says when it has drained. */
   void pump() {
-    while (!queued.isEmpty() && link.unsentBytes() < WINDOW_BYTES) {
+    while (!held && !queued.isEmpty() && link.unsentBytes() < WINDOW_BYTES) {
       for (int written = 0; !queued.isEmpty() && written < WINDOW_BYTES; ) {
         written += writePiece(queued.element());
       }
@@ -77,11 +99,15 @@ final class Outbox {
     if (writtenOfFirst == packet.length) {
       queued.remove();
       writtenOfFirst = 0;
-      interruptingBytes = 0;
-      while (!interrupting.isEmpty()) {
-        link.send(interrupting.remove());
-      }
+      sendInterrupting();
     }
     return length;
+  }
+
+  private void sendInterrupting() {
+    interruptingBytes = 0;
+    while (!interrupting.isEmpty()) {
+      link.send(interrupting.remove());
+    }
   }
 }

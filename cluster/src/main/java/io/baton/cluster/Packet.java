@@ -1,10 +1,17 @@
 package io.baton.cluster;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Whatever a link carries: a {@link Message}, or one of the packets that need no full header. */
 sealed interface Packet
-    permits Message, Packet.Repeat, Packet.Publication, Packet.Interest, Packet.Confirmation {
+    permits Message,
+        Packet.Repeat,
+        Packet.Publication,
+        Packet.Interest,
+        Packet.Confirmation,
+        Packet.Challenge,
+        Packet.Proof {
   /** Stands for the last heartbeat that went the same way on this link, but for these fields. */
   record Repeat(Message.Kind kind, long replicationOffset) implements Packet {}
 
@@ -20,4 +27,19 @@ sealed interface Packet
 
   /** Says that an {@link Interest} is in force. */
   record Confirmation(long serial) implements Packet {}
+
+  /** Begins a round of {@link Authentication}, or joins one. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Challenge(byte[] nonce) implements Packet {
+    static final int NONCE_BYTES = 32;
+  }
+
+  /**
+   * Answers a {@link Challenge}.
+   *
+   * @param acceptor the node that the dialler wants to reach, or that it has reached, if known
+   */
+  record Proof(@Nullable NodeId acceptor, List<byte[]> signatures) implements Packet {
+    static final int SIGNATURE_BYTES = 32;
+  }
 }

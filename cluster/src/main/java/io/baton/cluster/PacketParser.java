@@ -103,8 +103,10 @@ final class PacketParser {
     Address address = new Address(text(entry, Wire.IP_BYTES), entry.getChar(), entry.getChar());
     int flags = entry.getChar();
     boolean failing = (flags & (Wire.SUSPECTED | Wire.FAILED)) != 0;
+    boolean authenticated =
+        (entry.getChar(Wire.RUMOUR_BYTES - Short.BYTES) & Wire.AUTHENTICATED) != 0;
     return new Message.Rumour(
-        id, address, (flags & Wire.REPLICA) == 0, failing, pingSent, pongReceived);
+        id, address, (flags & Wire.REPLICA) == 0, failing, authenticated, pingSent, pongReceived);
   }
 
   private Message.Update update(Message.Header header) throws MalformedPacketException {

@@ -18,6 +18,8 @@ final class PacketWriter {
       case Packet.Publication publication -> LightPackets.write(publication);
       case Packet.Interest interest -> LightPackets.write(interest);
       case Packet.Confirmation confirmation -> LightPackets.write(confirmation);
+      case Packet.Challenge challenge -> LightPackets.write(challenge);
+      case Packet.Proof proof -> LightPackets.write(proof);
       case Message.Fail fail -> fail(fail);
       case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
       case Message.Update update -> update(update);
@@ -122,7 +124,6 @@ final class PacketWriter {
   }
 
   private static void rumour(ByteBuffer packet, Message.Rumour rumour) {
-    int end = packet.position() + Wire.RUMOUR_BYTES;
     packet.put(bytes(rumour.id()));
     packet.putInt((int) rumour.pingSent()).putInt((int) rumour.pongReceived());
     packet.put(packet.position(), rumour.address().ip().getBytes(US_ASCII));
@@ -133,7 +134,8 @@ final class PacketWriter {
             | (rumour.failing() ? Wire.SUSPECTED : 0)
             | (rumour.address().isKnown() ? 0 : Wire.NO_ADDRESS);
     packet.putShort((short) flags);
-    packet.position(end);
+    packet.putShort((short) 0); // The other client port.
+    packet.putShort((short) (rumour.authenticated() ? Wire.AUTHENTICATED : 0));
   }
 
   private static int role(boolean primary) {

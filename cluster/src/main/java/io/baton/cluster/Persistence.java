@@ -5,8 +5,10 @@ import io.baton.protocol.runtime.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the cluster file up to date. One save is in flight at a time; the next covers the rest. */
@@ -39,6 +41,7 @@ final class Persistence {
     for (NodeLine line : file.others()) {
       Member member = new Member(line.id(), false, line.address(), new Contact(clock));
       member.profile = line.profile();
+      member.authenticated = file.authenticated().contains(line.id());
       topology.add(member);
       ownership.restore(member, restoreRole(member, line), file.suspended());
     }
@@ -113,9 +116,13 @@ final class Persistence {
 
   private ClusterFile snapshot() {
     List<NodeLine> others = new ArrayList<>();
+    NavigableSet<NodeId> authenticated = new TreeSet<>();
     for (Member member : topology.members()) {
       if (!member.isMyself()) {
         others.add(line(member, member.owned));
+      }
+      if (member.authenticated) {
+        authenticated.add(member.id());
       }
     }
     return new ClusterFile(
@@ -124,6 +131,7 @@ final class Persistence {
         topology.currentEpoch(),
         lastVoteEpoch,
         ownership.suspended(),
+        authenticated,
         topology.openSlots().all(),
         notes);
   }

@@ -26,6 +26,7 @@ public final class Topology {
   private long rosterDigest;
   private int assignedSlots;
   private int failedSlots;
+  private int authenticatedEver;
   private long currentEpoch;
   private SlotSet mySlots = SlotSet.EMPTY;
 
@@ -106,6 +107,11 @@ public final class Topology {
     return voters;
   }
 
+  /** How many other members have never proved a password on the bus. */
+  public int unauthenticatedMembers() {
+    return (int) members.stream().filter(each -> !each.isMyself() && !each.authenticated).count();
+  }
+
   public List<Member> replicasOf(Member primary) {
     return members.stream().filter(each -> primary.id().equals(each.primaryId)).toList();
   }
@@ -154,6 +160,19 @@ public final class Topology {
       mySlots = slots;
       changed();
     }
+  }
+
+  void setAuthenticated(Member member, boolean authenticated) {
+    if (member.authenticated != authenticated) {
+      member.authenticated = authenticated;
+      authenticatedEver += authenticated ? 1 : 0;
+      changed();
+    }
+  }
+
+  /** Goes up whenever a member becomes authenticated. */
+  int authenticatedEver() {
+    return authenticatedEver;
   }
 
   void setHealth(Member member, Health.State state) {

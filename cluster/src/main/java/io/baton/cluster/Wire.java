@@ -50,6 +50,8 @@ final class Wire {
   static final short PUBLISH_SHARD = 10;
   static final short INTEREST = 11;
   static final short CONFIRMATION = 12;
+  static final short CHALLENGE = 13;
+  static final short PROOF = 14;
 
   // Modifiers of the type.
   static final int TYPE_MASK = 0xff;
@@ -69,6 +71,9 @@ final class Wire {
 
   /** Valkey assigns flags from the lowest bit up, and ignores those that it does not know. */
   static final int BATON = 1 << 15;
+
+  /** In the last two bytes of a rumour, which Valkey leaves unused. */
+  static final int AUTHENTICATED = 1 << 15;
 
   // Flags of a message.
   static final byte HAS_EXTENSIONS = 1 << 2;

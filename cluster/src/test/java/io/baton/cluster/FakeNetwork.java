@@ -126,6 +126,7 @@ final class FakeNetwork implements Clock, Scheduler {
     final List<String> primaries = new ArrayList<>();
     String ip;
     BusOptions options = BusOptions.DEFAULT;
+    BusSecurity security = BusSecurity.OPEN;
     Cluster cluster;
     String file;
     boolean up;
@@ -229,6 +230,11 @@ final class FakeNetwork implements Clock, Scheduler {
         far.listener = target.cluster.accept(far);
       }
       return near;
+    }
+
+    @Override
+    public BusSecurity security() {
+      return security;
     }
 
     @Override

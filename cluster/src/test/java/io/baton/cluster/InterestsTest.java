@@ -15,7 +15,8 @@ class InterestsTest {
   void aNewPublisherMustConfirmWhatIsAddedLaterInTheSameTurn() {
     FakeNetwork net = new FakeNetwork(1);
     FakeNetwork.Node node = net.add();
-    Links links = new Links(node.topology(), node::dial, net, NOPLogger.NOP_LOGGER, (_, _) -> {});
+    Links links =
+        new Links(node.topology(), node::dial, net, NOPLogger.NOP_LOGGER, BusSecurity.OPEN, null);
     BusLink old = links.dial(new Endpoint(node.ip, FakeNetwork.BUS_PORT), null);
     BusLink newcomer = links.dial(new Endpoint(node.ip, FakeNetwork.BUS_PORT), null);
     Interests interests = new Interests(net, net);

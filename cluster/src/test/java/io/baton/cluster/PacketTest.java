@@ -221,6 +221,7 @@ class PacketTest {
         address(random),
         random.nextBoolean(),
         random.nextBoolean(),
+        random.nextBoolean(),
         random.nextLong(1L << 32),
         random.nextLong(1L << 32));
   }

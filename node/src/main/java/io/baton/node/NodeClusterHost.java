@@ -2,10 +2,12 @@ package io.baton.node;
 
 import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
+import io.baton.cluster.BusSecurity;
 import io.baton.cluster.ClusterHost;
 import io.baton.cluster.FailoverHost;
 import io.baton.cluster.Member;
 import io.baton.cluster.SafetyRule;
+import io.baton.node.access.BusAccess;
 import io.baton.node.failover.NodeFailoverHost;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.Topic;
@@ -18,16 +20,23 @@ final class NodeClusterHost implements ClusterHost {
   private final Node node;
   private final StateFile file;
   private final FailoverHost failover;
+  private final BusSecurity security;
 
   NodeClusterHost(Node node, StateFile file) {
     this.node = node;
     this.file = file;
     this.failover = new NodeFailoverHost(node);
+    this.security = new BusAccess(node.settings(), node.users(), node.environment().host());
   }
 
   @Override
   public FailoverHost failover() {
     return failover;
+  }
+
+  @Override
+  public BusSecurity security() {
+    return security;
   }
 
   @Override

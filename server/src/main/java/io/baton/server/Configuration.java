@@ -97,7 +97,7 @@ public final class Configuration {
       words.add("");
     }
     try {
-      apply(words);
+      apply(words, "");
     } catch (ConfigException e) {
       throw new ServerException(quoteLine(String.join(" ", option)) + ": " + e.getMessage());
     }
@@ -113,7 +113,7 @@ public final class Configuration {
       }
       byte[] bytes = text.getBytes(ISO_8859_1);
       try {
-        apply(split(bytes));
+        apply(split(bytes), file);
       } catch (ConfigException e) {
         throw new ServerException(
             file
@@ -158,7 +158,8 @@ public final class Configuration {
     }
   }
 
-  private void apply(List<String> words) throws ServerException {
+  /** The file is empty for an argument. */
+  private void apply(List<String> words, String file) throws ServerException {
     List<String> arguments = words.subList(1, words.size());
     Matcher source = SECRET_SOURCE.matcher(words.getFirst());
     Optional<Directive<String>> secret =
@@ -166,7 +167,7 @@ public final class Configuration {
     if (secret.isPresent() && arguments.size() == 1) {
       settings.setSecret(secret.get(), readSecret(source.group(2), arguments.getFirst()));
     } else if (!words.getFirst().equalsIgnoreCase("include")) {
-      settings.load(words.getFirst(), arguments);
+      settings.load(words.getFirst(), arguments, file, /* included= */ includeDepth > 0);
     } else if (arguments.size() == 1) {
       include(arguments.getFirst());
     } else {

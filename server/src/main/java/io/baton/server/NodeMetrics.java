@@ -113,6 +113,10 @@ final class NodeMetrics {
     metrics
         .gauge("cluster_up", "1 while the cluster serves.", up ? 1 : 0)
         .gauge("slots", "Slots that this node owns.", topology.mySlots().size())
+        .gauge(
+            "unauthenticated_nodes",
+            "Other members that have never proved a password on the bus.",
+            topology.unauthenticatedMembers())
         .gauge("open_moves", "Slot moves under way.", node.moves().openReports().size());
     BusTraffic traffic = node.cluster().traffic();
     Map.of("sent", traffic.sent(), "received", traffic.received()).forEach(this::bus);

@@ -56,8 +56,13 @@ final class CommandRules {
     return beginsWithAll && rules.isEmpty();
   }
 
+  /** Whatever its first argument. */
+  boolean allows(CommandSpec spec) {
+    return allowed.get(indexOf(spec));
+  }
+
   boolean allows(CommandSpec spec, Request request) {
-    if (allowed.get(indexOf(spec))) {
+    if (allows(spec)) {
       return true;
     }
     Set<String> words = firstArguments.get(spec);

@@ -97,8 +97,16 @@ public final class Selector {
     return commands.allows(spec, request);
   }
 
+  boolean hasCommand(CommandSpec spec) {
+    return commands.allows(spec);
+  }
+
   boolean mayReadEveryKey() {
     return keys.has("*", Patterns.READ);
+  }
+
+  boolean mayReadKey(byte[] key) {
+    return keys.allows(key, Patterns.READ);
   }
 
   boolean mayUseChannel(byte[] name, boolean isPattern) {

@@ -106,10 +106,30 @@ public final class User {
     return selectors.stream().anyMatch(selector -> selector.hasCommand(spec, request));
   }
 
+  /** Whatever the arguments. */
+  boolean hasCommand(CommandSpec spec) {
+    return selectors.stream().anyMatch(selector -> selector.hasCommand(spec));
+  }
+
+  /** Whether it can log in, and then has the command. */
+  boolean mayRun(CommandSpec spec) {
+    return enabled && hasCommand(spec);
+  }
+
   /** For a command that finds further keys as it runs. */
   public boolean mayReadEveryKeyWith(CommandSpec spec, Request request, int database) {
     return selectors.stream()
         .anyMatch(each -> each.mayReadEveryKey() && each.check(spec, request, database) == null);
+  }
+
+  /** With whichever command. */
+  public boolean mayReadEveryKey() {
+    return unrestricted || selectors.stream().anyMatch(Selector::mayReadEveryKey);
+  }
+
+  /** With whichever command. */
+  public boolean mayReadKey(byte[] key) {
+    return selectors.stream().anyMatch(selector -> selector.mayReadKey(key));
   }
 
   boolean mayUseChannel(byte[] channel, boolean isPattern) {
@@ -237,7 +257,7 @@ public final class User {
     return rest;
   }
 
-  private static String hash(byte[] password) {
+  static String hash(byte[] password) {
     try {
       return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(password));
     } catch (NoSuchAlgorithmException e) {

@@ -11,11 +11,17 @@ import io.baton.node.client.Connection;
 import io.baton.node.config.Directives;
 import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
+import io.baton.node.config.UserLine;
 import io.baton.node.pubsub.Topic;
+import io.baton.protocol.command.CommandSpec;
+import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.runtime.Disk;
+import io.baton.protocol.runtime.Endpoint;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +34,13 @@ public final class Users {
   private static final int MAX_USERS = 100_000;
   private static final String TOO_MANY = "a node has at most " + MAX_USERS + " users";
   private static final int MAX_FILE_BYTES = 64 << 20;
+  private static final CommandSpec MONITOR = CommandSpecs.named("monitor").orElseThrow();
+  private static final CommandSpec IMPORT_SOURCE =
+      CommandSpecs.named("client|import-source").orElseThrow();
 
   private final Node node;
   private final Settings settings;
+  private final List<Runnable> observers = new ArrayList<>();
   private Map<String, User> byName = new TreeMap<>();
 
   /** Whether rules have shaped the default user, and not requirepass alone. */
@@ -55,11 +65,17 @@ public final class Users {
       return;
     }
     Map<String, User> declared = new HashMap<>();
-    for (List<String> words : settings.users()) {
+    Map<String, String> sources = new HashMap<>();
+    for (UserLine line : settings.users()) {
+      List<String> words = line.words().stream().map(ByteText::of).toList();
+      // Only within one file is a second declaration a mistake.
+      if (!line.source().equals(sources.put(words.getFirst(), line.source()))) {
+        declared.remove(words.getFirst());
+      }
       try {
-        declare(words.stream().map(ByteText::of).toList(), declared);
+        declare(words, declared);
       } catch (RuleException e) {
-        throw new RuleException("user " + words.getFirst() + ": " + e.getMessage());
+        throw new RuleException("user " + line.words().getFirst() + ": " + e.getMessage());
       }
     }
     replaceAll(declared);
@@ -111,6 +127,18 @@ public final class Users {
     return requireNonNull(byName.get(User.DEFAULT_NAME));
   }
 
+  /** Whether protected mode shuts out a caller: it is remote, and would need no password. */
+  public boolean isProtectedFrom(Endpoint caller) {
+    return settings.get(Directives.PROTECTED_MODE)
+        && defaultUser().needsNoPassword()
+        && !InetAddress.ofLiteral(caller.host()).isLoopbackAddress();
+  }
+
+  /** Runs an action whenever a user is added, changed or deleted. */
+  void onChange(Runnable action) {
+    observers.add(action);
+  }
+
   public @Nullable User named(String name) {
     return byName.get(name);
   }
@@ -120,12 +148,33 @@ public final class Users {
     return List.copyOf(byName.values());
   }
 
-  /** The lines that CONFIG REWRITE is to write. */
+  /**
+   * The lines that CONFIG REWRITE is to write. Included files stay as they are, so a user of theirs
+   * needs a line only if it has changed. If it was deleted, it is overridden by one that is off.
+   */
   public List<String> configurationLines() {
-    return all().stream()
-        .filter(user -> file() == null && (defaultHasRules || !user.equals(defaultUser())))
-        .map(User::line)
-        .toList();
+    if (file() != null) {
+      return List.of();
+    }
+    Map<String, User> included = new HashMap<>();
+    for (UserLine line : settings.users()) {
+      if (line.included()) {
+        List<String> words = line.words().stream().map(ByteText::of).toList();
+        included.put(words.getFirst(), declaredBy(words));
+      }
+    }
+    Map<String, User> wanted = new TreeMap<>(byName);
+    if (!defaultHasRules) {
+      wanted.remove(User.DEFAULT_NAME);
+    }
+    included.forEach(
+        (name, asIncluded) -> {
+          User now = wanted.computeIfAbsent(name, _ -> new User(name, false));
+          if (now.line().equals(asIncluded.line())) {
+            wanted.remove(name);
+          }
+        });
+    return wanted.values().stream().map(User::line).toList();
   }
 
   /** Applies all of the rules or, by throwing a {@link RuleException}, none. */
@@ -141,6 +190,7 @@ public final class Users {
     require(!names.contains(User.DEFAULT_NAME), "The 'default' user cannot be removed");
     int before = byName.size();
     names.forEach(byName::remove);
+    observers.forEach(Runnable::run);
     reviewConnections();
     return before - byName.size();
   }
@@ -149,32 +199,45 @@ public final class Users {
     if (byName.put(user.name(), user) != null) {
       reviewConnections();
     }
+    observers.forEach(Runnable::run);
   }
 
   private void declare(List<String> words, Map<String, User> declared) {
     String name = words.getFirst();
     require(!declared.containsKey(name), "Duplicate user '" + ByteText.readable(name) + "' found");
     require(declared.size() < MAX_USERS, TOO_MANY);
+    declared.put(name, declaredBy(words));
+  }
+
+  private User declaredBy(List<String> words) {
     List<String> rules = words.subList(1, words.size());
-    declared.put(name, new User(name, allChannels()).with(rules, allChannels()));
+    return new User(words.getFirst(), allChannels()).with(rules, allChannels());
   }
 
   private void replaceAll(Map<String, User> declared) {
     defaultHasRules = declared.containsKey(User.DEFAULT_NAME);
     byName = new TreeMap<>(declared);
     byName.putIfAbsent(User.DEFAULT_NAME, standardUser());
+    observers.forEach(Runnable::run);
     reviewConnections();
   }
 
   private void reviewConnections() {
     for (Connection connection : node.connections().all()) {
       User user = byName.get(connection.login().user().name());
-      if (user == null || !keepsSubscriptions(user, connection)) {
+      if (user == null || !keepsSubscriptions(user, connection) || !keepsModes(user, connection)) {
         connection.dismiss();
       } else {
         connection.login().renew(user);
       }
     }
+  }
+
+  /** MONITOR and CLIENT IMPORT-SOURCE go on working with no further command to refuse. */
+  private boolean keepsModes(User user, Connection connection) {
+    return (!connection.isImporting() || user.hasCommand(IMPORT_SOURCE))
+        && (!node.connections().runner().monitors().includes(connection)
+            || user.hasCommand(MONITOR));
   }
 
   private static boolean keepsSubscriptions(User user, Connection connection) {

@@ -1,7 +1,6 @@
 package io.baton.node.client;
 
 import static io.baton.node.config.Directives.MAXCLIENTS;
-import static io.baton.node.config.Directives.PROTECTED_MODE;
 
 import io.baton.node.Node;
 import io.baton.node.Stats.Counter;
@@ -9,7 +8,6 @@ import io.baton.node.command.Batch;
 import io.baton.node.config.Directives;
 import io.baton.node.tracking.Tracking;
 import io.baton.protocol.runtime.Link;
-import java.net.InetAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,9 +56,7 @@ public final class Connections {
     Connection connection = new Connection(++lastId, link, node);
     if (open.size() >= capacity()) {
       reject(connection, "ERR max number of clients reached");
-    } else if (node.settings().get(PROTECTED_MODE)
-        && node.users().defaultUser().needsNoPassword()
-        && !InetAddress.ofLiteral(link.remote().host()).isLoopbackAddress()) {
+    } else if (node.users().isProtectedFrom(link.remote())) {
       reject(
           connection,
           "DENIED Baton is in protected mode and accepts only connections from its own machine."

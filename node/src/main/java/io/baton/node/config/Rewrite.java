@@ -50,7 +50,8 @@ public final class Rewrite {
 
   private String applyTo(String old) {
     List<String> lines = old.lines().filter(line -> !nameIn(line).equals("user")).toList();
-    int lastInclude = lines.stream().map(Rewrite::nameIn).toList().lastIndexOf("include");
+    List<String> names = lines.stream().map(Rewrite::nameIn).toList();
+    int lastInclude = names.lastIndexOf("include");
     if (lastInclude >= 0) {
       // Save points add up, and an included file may have some.
       unwritten.computeIfPresent(Directives.SAVE, (_, line) -> "save \"\"\n" + line);
@@ -58,11 +59,12 @@ public final class Rewrite {
     Map<Directive<?>, String> known = Map.copyOf(unwritten);
     List<String> result = new ArrayList<>();
     for (int i = 0; i < lines.size(); i++) {
-      Optional<Directive<?>> directive = Directives.named(nameIn(lines.get(i)));
+      Optional<Directive<?>> directive = Directives.named(names.get(i));
       if (directive.isEmpty() || !known.containsKey(directive.get())) {
         result.add(lines.get(i));
-      } else if (i > lastInclude && unwritten.containsKey(directive.get())) {
-        // Before an include, which might override it, a line moves to the end instead.
+      } else if (i > Math.max(lastInclude, lastSecretSource(directive.get(), names))
+          && unwritten.containsKey(directive.get())) {
+        // Before a line that might override it, a line moves to the end instead.
         result.add(unwritten.remove(directive.get()));
       }
     }
@@ -72,6 +74,15 @@ public final class Rewrite {
     result.addAll(unwritten.values());
     result.addAll(users);
     return String.join("\n", result) + "\n";
+  }
+
+  /** The last line such as {@code requirepass-file} that gives the directive a value, or -1. */
+  private static int lastSecretSource(Directive<?> directive, List<String> names) {
+    return directive.names().stream()
+        .flatMap(name -> Stream.of(name + "-file", name + "-env"))
+        .mapToInt(names::lastIndexOf)
+        .max()
+        .orElse(-1);
   }
 
   private static String quoteWords(String line) {

@@ -36,7 +36,7 @@ public final class Settings {
   private final List<Observer> observers = new ArrayList<>();
   private final BitSet assigned = new BitSet();
   private final Set<String> ignored = new TreeSet<>();
-  private final List<List<String>> users = new ArrayList<>();
+  private final List<UserLine> users = new ArrayList<>();
   private BiConsumer<Settings, Set<Directive<?>>> trial = (_, _) -> {};
   private @Nullable Path file;
   private boolean saveLineSeen;
@@ -65,8 +65,8 @@ public final class Settings {
     this.trial = trial;
   }
 
-  /** The arguments of each {@code user} line. */
-  public List<List<String>> users() {
+  /** The {@code user} lines, in the order in which they were read. */
+  public List<UserLine> users() {
     return List.copyOf(users);
   }
 
@@ -116,6 +116,16 @@ public final class Settings {
    * @throws ConfigException if there is no such directive or its arguments are wrong
    */
   public void load(String name, List<String> arguments) {
+    load(name, arguments, "", /* included= */ false);
+  }
+
+  /**
+   * The same, for a configuration that has several sources.
+   *
+   * @param source the file that has the line, or empty for an argument
+   * @param included whether that is another file than the one that CONFIG REWRITE replaces
+   */
+  public void load(String name, List<String> arguments, String source, boolean included) {
     String lowerCase = name.toLowerCase(Locale.ROOT);
     if (ForeignDirectives.passesOver(lowerCase, arguments)) {
       ignored.add(lowerCase);
@@ -123,7 +133,7 @@ public final class Settings {
     }
     if (lowerCase.equals("user")) {
       require(!arguments.isEmpty(), "wrong number of arguments");
-      users.add(List.copyOf(arguments));
+      users.add(new UserLine(List.copyOf(arguments), source, included));
       return;
     }
     Directive<?> directive =
@@ -133,11 +143,17 @@ public final class Settings {
     } else {
       assign(Map.of(directive, directive.syntax.parse(arguments)));
     }
+    if (included && SecurityDirectives.secretNamed(name).isPresent()) {
+      // It may be in a file of its own so that fewer can read it. CONFIG REWRITE leaves it there.
+      assigned.clear(directive.index);
+    }
   }
 
   private void loadSavePoints(List<SavePoint> points) {
     boolean add = saveLineSeen && !points.isEmpty();
-    set(SAVE, add ? Stream.concat(get(SAVE).stream(), points.stream()).toList() : points);
+    set(
+        SAVE,
+        add ? Stream.concat(get(SAVE).stream(), points.stream()).distinct().toList() : points);
     saveLineSeen = true;
   }
 

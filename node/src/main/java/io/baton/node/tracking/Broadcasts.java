@@ -62,8 +62,10 @@ final class Broadcasts {
         (batch, keys) -> {
           List<String> listed = List.copyOf(keys);
           for (Tracker tracker : audiences.getOrDefault(batch.prefix, Set.of())) {
-            if (tracker.hearsOfWriteBy(batch.writer)) {
-              tracker.invalidate(listed);
+            List<String> readable =
+                tracker.hearsOfWriteBy(batch.writer) ? tracker.readable(listed) : List.of();
+            if (!readable.isEmpty()) {
+              tracker.invalidate(readable);
             }
           }
         });

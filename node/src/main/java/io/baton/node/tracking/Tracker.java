@@ -2,6 +2,7 @@ package io.baton.node.tracking;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.baton.node.access.User;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.protocol.resp.RespWriter;
@@ -83,6 +84,14 @@ public final class Tracker {
 
   boolean hearsOfWriteBy(@Nullable Connection writer) {
     return !(choices.noLoop && client.equals(writer));
+  }
+
+  /** Leaves out the keys that its user may not read, and so cannot have cached. */
+  List<String> readable(List<String> keys) {
+    User user = client.login().user();
+    return user.mayReadEveryKey()
+        ? keys
+        : keys.stream().filter(key -> user.mayReadKey(key.getBytes(ISO_8859_1))).toList();
   }
 
   /** Null stands for every key. */

@@ -28,11 +28,13 @@ final class ClientSpecs {
           client("no-touch", 3, "Keeps the connection's commands from counting as uses of keys.")
               .syntax("ON | OFF")
               .flags(ALLOW_BUSY),
-          client(
-                  "import-source",
+          // It affects every client, so it is not in @connection, which read-only users are given.
+          CommandSpec.command(
+                  "client|import-source",
                   3,
                   "Shows the connection expired keys, and stops expiry meanwhile.")
-              .syntax("ON | OFF"),
+              .syntax("ON | OFF")
+              .flags(ADMIN, NOSCRIPT, LOADING, STALE),
           client("no-evict", 3, "Exempts the connection from maxmemory-clients.")
               .syntax("ON | OFF")
               .flags(ADMIN, ALLOW_BUSY),

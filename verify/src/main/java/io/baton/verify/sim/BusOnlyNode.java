@@ -4,6 +4,7 @@ import static io.baton.verify.sim.Timeline.MICROSECOND;
 import static io.baton.verify.sim.Timeline.MILLISECOND;
 
 import io.baton.cluster.BusOptions;
+import io.baton.cluster.BusSecurity;
 import io.baton.cluster.Cluster;
 import io.baton.cluster.ClusterFileException;
 import io.baton.cluster.ClusterHost;
@@ -111,6 +112,11 @@ final class BusOnlyNode implements ClusterHost, Scheduler {
   @Override
   public FailoverHost failover() {
     return shard;
+  }
+
+  @Override
+  public BusSecurity security() {
+    return BusSecurity.OPEN;
   }
 
   @Override

@@ -78,7 +78,10 @@ class DifferentialTest {
       }
     }
 
-    assertThat(different).as("what Valkey declares instead").isEmpty();
+    // Valkey guards that one with import-mode, and Baton by making it an administrator's.
+    assertThat(different)
+        .as("what Valkey declares instead")
+        .containsOnlyKeys("client|import-source");
     assertThat(shared).contains("set", "msetex", "client|kill");
   }
 

@@ -29,6 +29,10 @@ final class SlotCommands {
     if (limit < 0) {
       throw new CommandException(invalid);
     }
+    // Cluster clients are given CLUSTER for the topology, even if they are denied SCAN and KEYS.
+    if (!call.mayReadEveryKey()) {
+      throw new CommandException("NOPERM CLUSTER GETKEYSINSLOT needs permission to read every key");
+    }
     Keyspace keyspace = call.database().keyspace();
     long[] left = {Math.min(limit, keyspace.size(slot))};
     call.reply().array(left[0]);

@@ -192,6 +192,7 @@ final class TopologyCommands {
             "cluster_current_epoch:" + topology.currentEpoch(),
             "cluster_my_epoch:" + topology.primaryOf(topology.myself()).claim().epoch(),
             "cluster_failover_blocked:" + node.cluster().failover().obstacle(),
+            "cluster_nodes_unauthenticated:" + topology.unauthenticatedMembers(),
             BusCommands.statistics(node.cluster().traffic()));
     call.reply().verbatim(report + "\r\n");
   }
