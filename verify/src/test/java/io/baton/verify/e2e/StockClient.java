@@ -48,6 +48,15 @@ record StockClient(
     return of(client);
   }
 
+  static StockClient jedis(Endpoint seed, String password) {
+    return of(
+        redis.clients.jedis.RedisClusterClient.builder()
+            .nodes(Set.of(new redis.clients.jedis.HostAndPort(seed.host(), seed.port())))
+            .clientConfig(
+                redis.clients.jedis.DefaultJedisClientConfig.builder().password(password).build())
+            .build());
+  }
+
   @SuppressWarnings("deprecation") // Its successor takes key stores only as files.
   static StockClient jedis(Endpoint seed, Credentials login, Tls tls) {
     var config =
