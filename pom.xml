@@ -13,6 +13,7 @@
   <description>A Redis- and Valkey-compatible clustered store whose maintenance goes unnoticed.</description>
 
   <modules>
+    <module>runtime</module>
     <module>protocol</module>
     <module>store</module>
     <module>lua</module>
@@ -41,6 +42,11 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>io.baton</groupId>
         <artifactId>baton-protocol</artifactId>

@@ -13,6 +13,13 @@
   <artifactId>baton-protocol</artifactId>
   <description>RESP, key slots and the command specifications. No I/O.</description>
 
+  <dependencies>
+    <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-runtime</artifactId>
+    </dependency>
+  </dependencies>
+
   <build>
     <resources>
       <resource>

@@ -7,7 +7,7 @@ import io.baton.cli.transfer.ImportCommand;
 import io.baton.cli.transfer.RestoreCommand;
 import io.baton.controller.model.Refusal;
 import io.baton.protocol.Version;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import io.baton.cli.cluster.OwnerToken;
 import io.baton.cli.cluster.Token;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.ControllerServer;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;

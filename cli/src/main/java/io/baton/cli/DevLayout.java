@@ -2,7 +2,7 @@ package io.baton.cli;
 
 import io.baton.cli.local.Ports;
 import io.baton.net.PrivateFiles;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.ByteArrayOutputStream;
 import java.io.FileInputStream;
 import java.io.IOException;

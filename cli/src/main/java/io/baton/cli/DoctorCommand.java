@@ -6,7 +6,7 @@ import io.baton.controller.doctor.Finding;
 import io.baton.controller.doctor.Report;
 import io.baton.controller.model.Amount;
 import io.baton.controller.model.Json;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;

@@ -2,9 +2,9 @@ package io.baton.cli;
 
 import io.baton.cli.access.ListenOptions;
 import io.baton.cli.local.Ports;
-import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.net.RespClient;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
 import io.baton.server.ServerException;

@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cli.access.ListenOptions;
 import io.baton.cli.local.Ports;
-import io.baton.protocol.runtime.Credentials;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.peer.Credentials;
 import io.baton.proxy.ProxyOptions;
 import io.baton.proxy.ProxyServer;
 import io.baton.proxy.backend.BackendOptions;
 import io.baton.proxy.backend.BackendOptions.ReadFrom;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -14,7 +14,7 @@ import io.baton.cli.local.ServerProgram;
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Request;
 import io.baton.net.RespClient;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -1,6 +1,6 @@
 package io.baton.cluster;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 
 /** Where a node listens. The IP is empty while it is unknown. */
 record Address(String ip, int port, int busPort) {

@@ -3,7 +3,7 @@ package io.baton.cluster;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.cluster.Links.BusLink;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package io.baton.cluster;
 
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 
 /** What the bus needs to know of its node's access control. */
 public interface BusSecurity {

@@ -1,7 +1,7 @@
 package io.baton.cluster;
 
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,10 +2,10 @@ package io.baton.cluster;
 
 import io.baton.cluster.Links.BusLink;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Link;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Link;
+import io.baton.runtime.Scheduler;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.random.RandomGenerator;

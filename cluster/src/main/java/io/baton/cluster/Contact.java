@@ -1,7 +1,7 @@
 package io.baton.cluster;
 
 import io.baton.cluster.Links.BusLink;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.Set;

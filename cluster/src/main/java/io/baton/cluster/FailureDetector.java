@@ -1,7 +1,7 @@
 package io.baton.cluster;
 
 import io.baton.cluster.Health.State;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 

@@ -1,6 +1,6 @@
 package io.baton.cluster;
 
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,8 +1,8 @@
 package io.baton.cluster;
 
 import io.baton.cluster.Links.BusLink;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Endpoint;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.baton.cluster;
 
 import io.baton.cluster.Links.BusLink;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package io.baton.cluster;
 
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -1,7 +1,7 @@
 package io.baton.cluster;
 
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.baton.cluster;
 
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import java.util.ArrayDeque;
 import java.util.Queue;
 

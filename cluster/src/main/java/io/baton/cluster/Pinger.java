@@ -1,6 +1,6 @@
 package io.baton.cluster;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a link to every node, and decides when to ping on it. */

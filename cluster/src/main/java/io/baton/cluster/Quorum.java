@@ -1,6 +1,6 @@
 package io.baton.cluster;
 
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.function.Predicate;
 
 /** Asks what is true of most voters: the primaries with slots, failed ones included. */

@@ -2,8 +2,8 @@ package io.baton.cluster;
 
 import io.baton.cluster.Links.BusLink;
 import io.baton.cluster.Packet.Publication;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Scheduler;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;

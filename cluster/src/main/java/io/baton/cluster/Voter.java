@@ -1,6 +1,6 @@
 package io.baton.cluster;
 
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cluster.FakeNetwork.Node;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;

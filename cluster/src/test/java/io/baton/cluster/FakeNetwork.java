@@ -1,10 +1,10 @@
 package io.baton.cluster;
 
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
+import io.baton.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -2,7 +2,7 @@ package io.baton.controller;
 
 import io.baton.net.Access;
 import io.baton.net.Tls;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;

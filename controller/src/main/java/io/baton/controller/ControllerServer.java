@@ -8,7 +8,7 @@ import io.baton.controller.model.Group;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.raft.MemberFile;
 import io.baton.controller.raft.RaftLog;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;

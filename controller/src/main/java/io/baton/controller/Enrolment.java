@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Group;
 import io.baton.controller.raft.MemberFile;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

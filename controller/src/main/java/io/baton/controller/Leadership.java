@@ -17,7 +17,7 @@ import io.baton.controller.survey.Session;
 import io.baton.net.Access;
 import io.baton.net.EventLoop;
 import io.baton.net.SystemClock;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;

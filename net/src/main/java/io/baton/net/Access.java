@@ -1,8 +1,8 @@
 package io.baton.net;
 
-import io.baton.protocol.runtime.Credentials;
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.peer.Credentials;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

@@ -1,9 +1,9 @@
 package io.baton.net;
 
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
+import io.baton.runtime.Scheduler;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;

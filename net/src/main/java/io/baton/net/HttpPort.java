@@ -2,8 +2,8 @@ package io.baton.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Scheduler;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

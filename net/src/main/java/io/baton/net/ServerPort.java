@@ -1,6 +1,6 @@
 package io.baton.net;
 
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;

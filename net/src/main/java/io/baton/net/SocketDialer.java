@@ -1,7 +1,7 @@
 package io.baton.net;
 
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.netty.util.NetUtil;

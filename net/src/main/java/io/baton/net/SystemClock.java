@@ -1,6 +1,6 @@
 package io.baton.net;
 
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 
 /** The machine's clocks. */
 public final class SystemClock implements Clock {

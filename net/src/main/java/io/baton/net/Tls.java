@@ -1,7 +1,7 @@
 package io.baton.net;
 
-import io.baton.protocol.runtime.ClientProof;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.ClientProof;
+import io.baton.runtime.Endpoint;
 import io.netty.handler.ssl.CipherSuiteConverter;
 import java.io.IOException;
 import java.net.Socket;

@@ -3,8 +3,8 @@ package io.baton.net;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.baton.protocol.runtime.ClientProof;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.ClientProof;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

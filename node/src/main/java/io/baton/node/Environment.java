@@ -1,10 +1,10 @@
 package io.baton.node;
 
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Disk;
-import io.baton.protocol.runtime.Scheduler;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Disk;
+import io.baton.runtime.Scheduler;
+import io.baton.runtime.Worker;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;

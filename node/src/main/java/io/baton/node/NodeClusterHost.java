@@ -12,7 +12,7 @@ import io.baton.node.failover.NodeFailoverHost;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.Topic;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the bus's questions and acts on its news. */

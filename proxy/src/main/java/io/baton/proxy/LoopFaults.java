@@ -1,7 +1,7 @@
 package io.baton.proxy;
 
 import io.baton.net.EventLoop;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

@@ -1,8 +1,8 @@
 package io.baton.proxy;
 
 import io.baton.net.Tls;
-import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.backend.BackendOptions;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

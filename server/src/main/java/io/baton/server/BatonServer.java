@@ -22,7 +22,7 @@ import io.baton.node.ProcessFacts;
 import io.baton.node.Stats;
 import io.baton.node.config.ConfigException;
 import io.baton.node.config.Settings;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.server.warmup.Rehearsal;
 import io.baton.server.warmup.SwitchoverRehearsal;
 import java.io.Closeable;

@@ -20,7 +20,7 @@ import io.baton.node.config.ConfigException;
 import io.baton.node.config.Directive;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
-import io.baton.protocol.runtime.ClientProof;
+import io.baton.runtime.ClientProof;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package io.baton.server;
 
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Worker;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.concurrent.Executor;

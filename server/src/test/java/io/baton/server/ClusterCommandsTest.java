@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

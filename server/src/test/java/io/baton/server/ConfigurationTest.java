@@ -15,7 +15,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.baton.node.config.SavePoint;
 import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.baton.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.protocol.runtime.Disk;
+import io.baton.runtime.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.baton.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Worker;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.baton.testkit;
 
-import io.baton.protocol.InfoFields;
+import io.baton.protocol.peer.InfoFields;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -27,18 +27,19 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "protocol, protocol",
+    "runtime,  runtime",
+    "protocol, protocol runtime",
     "store,    store",
     "lua,      lua",
-    "cluster,  cluster protocol",
-    "node,     node cluster lua store protocol",
-    "net,      net protocol",
-    "server,   server net node cluster lua store protocol",
-    "controller, controller net cluster protocol",
-    "proxy,    proxy net protocol",
+    "cluster,  cluster protocol runtime",
+    "node,     node cluster lua store protocol runtime",
+    "net,      net protocol runtime",
+    "server,   server net node cluster lua store protocol runtime",
+    "controller, controller net cluster protocol runtime",
+    "proxy,    proxy net protocol runtime",
     "client,   client",
-    "testkit,  testkit server net node protocol",
-    "cli,      cli controller proxy server net node cluster lua store protocol"
+    "testkit,  testkit server net node protocol runtime",
+    "cli,      cli controller proxy server net node cluster lua store protocol runtime"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     String[] packages =

@@ -2,7 +2,7 @@ package io.baton.cli.access;
 
 import io.baton.net.Access;
 import io.baton.net.Secret;
-import io.baton.protocol.runtime.Credentials;
+import io.baton.protocol.peer.Credentials;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.baton.cli.access;
 
 import io.baton.net.Access;
 import io.baton.net.Tls;
-import io.baton.protocol.runtime.ClientProof;
+import io.baton.runtime.ClientProof;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;

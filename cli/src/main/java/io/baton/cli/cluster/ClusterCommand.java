@@ -6,7 +6,7 @@ import io.baton.cli.access.TlsOptions;
 import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Measure;
 import io.baton.controller.model.Request;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

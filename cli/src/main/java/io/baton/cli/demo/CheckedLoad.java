@@ -1,7 +1,7 @@
 package io.baton.cli.demo;
 
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;

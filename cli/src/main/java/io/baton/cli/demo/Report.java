@@ -1,7 +1,7 @@
 package io.baton.cli.demo;
 
 import io.baton.cli.demo.Ledger.Findings;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.net.PrivateFiles;
 import io.baton.net.RespClient;
-import io.baton.protocol.InfoFields;
+import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import io.baton.net.Access;
 import io.baton.net.PrivateFiles;
 import io.baton.net.RespClient;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.channels.Channels;

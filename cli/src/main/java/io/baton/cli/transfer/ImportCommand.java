@@ -3,7 +3,7 @@ package io.baton.cli.transfer;
 import io.baton.cli.Signals;
 import io.baton.cli.access.SourceOptions;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

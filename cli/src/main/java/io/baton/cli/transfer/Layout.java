@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.net.Access;
 import io.baton.net.RespClient;
-import io.baton.protocol.InfoFields;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package io.baton.cli.transfer;
 
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.baton.cli.transfer;
 
-import io.baton.protocol.InfoFields;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;

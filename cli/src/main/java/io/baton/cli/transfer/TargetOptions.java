@@ -1,7 +1,7 @@
 package io.baton.cli.transfer;
 
 import io.baton.cli.access.AccessOptions;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.Topology;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Scheduler;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

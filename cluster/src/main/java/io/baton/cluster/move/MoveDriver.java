@@ -1,6 +1,6 @@
 package io.baton.cluster.move;
 
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.random.RandomGenerator;
 
 /**

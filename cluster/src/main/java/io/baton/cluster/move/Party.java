@@ -6,7 +6,7 @@ import io.baton.cluster.NodeId;
 import io.baton.cluster.Topology;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Scheduler;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;

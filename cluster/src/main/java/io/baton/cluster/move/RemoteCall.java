@@ -2,10 +2,10 @@ package io.baton.cluster.move;
 
 import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
+import io.baton.protocol.peer.Question;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Question;
+import io.baton.runtime.Endpoint;
 import java.util.function.Consumer;
 
 /** A {@link Question} for another member of the cluster. */

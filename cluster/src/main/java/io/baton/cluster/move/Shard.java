@@ -3,9 +3,9 @@ package io.baton.cluster.move;
 import io.baton.cluster.Cluster;
 import io.baton.cluster.SafetyRule;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Scheduler;
 
 /** What one side of a move needs from the primary that it runs on. */
 public interface Shard {

@@ -7,7 +7,7 @@ import io.baton.controller.survey.Member;
 import io.baton.controller.survey.Shard;
 import io.baton.controller.survey.View;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

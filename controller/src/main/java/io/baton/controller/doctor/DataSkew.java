@@ -5,7 +5,7 @@ import io.baton.controller.doctor.KeyFacts.BigKey;
 import io.baton.controller.model.Amount;
 import io.baton.controller.survey.Shard;
 import io.baton.protocol.KeySlot;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

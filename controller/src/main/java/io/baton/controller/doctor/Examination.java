@@ -3,7 +3,7 @@ package io.baton.controller.doctor;
 import io.baton.controller.survey.Member;
 import io.baton.controller.survey.Shard;
 import io.baton.controller.survey.View;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

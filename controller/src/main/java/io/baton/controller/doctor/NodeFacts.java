@@ -1,8 +1,8 @@
 package io.baton.controller.doctor;
 
 import io.baton.controller.survey.View;
-import io.baton.protocol.InfoFields;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.peer.InfoFields;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -10,7 +10,7 @@ import io.baton.net.HttpPort;
 import io.baton.net.HttpPort.Request;
 import io.baton.net.HttpPort.Response;
 import io.baton.net.Tls;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;

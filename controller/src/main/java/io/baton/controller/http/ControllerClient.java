@@ -12,7 +12,7 @@ import io.baton.controller.model.Request;
 import io.baton.controller.model.Start;
 import io.baton.controller.model.Status;
 import io.baton.net.Tls;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.http.HttpResponse;

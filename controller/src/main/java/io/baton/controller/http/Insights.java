@@ -13,7 +13,7 @@ import io.baton.controller.survey.SlotFigures;
 import io.baton.controller.survey.Survey;
 import io.baton.net.Metrics;
 import io.baton.protocol.KeySlot;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

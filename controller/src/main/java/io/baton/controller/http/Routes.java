@@ -14,7 +14,7 @@ import io.baton.controller.model.Request;
 import io.baton.controller.model.Start;
 import io.baton.controller.raft.RaftLog;
 import io.baton.net.Metrics;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;

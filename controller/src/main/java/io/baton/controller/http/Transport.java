@@ -3,7 +3,7 @@ package io.baton.controller.http;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.net.Tls;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;

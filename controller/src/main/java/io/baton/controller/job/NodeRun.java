@@ -11,7 +11,7 @@ import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -13,7 +13,7 @@ import io.baton.controller.survey.Nodes;
 import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
 import io.baton.controller.survey.View;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.baton.controller.model;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.baton.controller.model;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 
 /** A node: who it is, and where it was last seen. */
 public record NodeRef(String id, Endpoint address, int busPort) {

@@ -19,7 +19,7 @@ import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
 import io.baton.controller.survey.Survey;
 import io.baton.controller.survey.View;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.baton.controller.model.Group;
 import io.baton.controller.model.Json;
 import io.baton.net.PrivateFiles;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

@@ -10,7 +10,7 @@ import io.baton.controller.model.Refusal;
 import io.baton.controller.model.State;
 import io.baton.net.PrivateFiles;
 import io.baton.net.Tls;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package io.baton.controller.survey;
 
 import io.baton.controller.model.Status;
-import io.baton.protocol.InfoFields;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
+import io.baton.protocol.peer.InfoFields;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -2,7 +2,7 @@ package io.baton.controller.survey;
 
 import io.baton.controller.model.NodeRef;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 
 /**
  * A line of CLUSTER NODES.

@@ -3,9 +3,9 @@ package io.baton.controller.survey;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.NodeRef;
-import io.baton.protocol.InfoFields;
+import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -2,9 +2,9 @@ package io.baton.controller.survey;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;

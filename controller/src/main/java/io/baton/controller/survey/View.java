@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.baton.controller.model.NodeRef;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

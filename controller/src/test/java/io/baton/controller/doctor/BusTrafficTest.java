@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.controller.doctor.Finding.Kind;
 import io.baton.controller.survey.View;
-import io.baton.protocol.InfoFields;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.peer.InfoFields;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

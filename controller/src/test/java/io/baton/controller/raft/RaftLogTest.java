@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.baton.controller.model.Entry;
 import io.baton.net.TokenTls;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;

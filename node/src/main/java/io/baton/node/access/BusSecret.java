@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.Environment;
 import io.baton.node.config.Settings;
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import java.util.function.Function;
 
 /** Admits to the cluster bus only those who know cluster-bus-secret, if there is one. */

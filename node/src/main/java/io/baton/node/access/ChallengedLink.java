@@ -3,9 +3,9 @@ package io.baton.node.access;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.Environment;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
+import io.baton.runtime.Scheduler;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;

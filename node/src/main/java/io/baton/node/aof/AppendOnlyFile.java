@@ -15,8 +15,8 @@ import io.baton.node.config.FsyncPolicy;
 import io.baton.node.config.Settings;
 import io.baton.node.replication.Position;
 import io.baton.node.replication.Replication;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Worker;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.baton.node.aof;
 
 import io.baton.node.aof.Manifest.Part;
-import io.baton.protocol.runtime.Disk;
+import io.baton.runtime.Disk;
 import java.io.IOException;
 import java.io.SyncFailedException;
 

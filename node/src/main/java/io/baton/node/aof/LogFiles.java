@@ -3,7 +3,7 @@ package io.baton.node.aof;
 import io.baton.node.aof.Manifest.Kind;
 import io.baton.node.aof.Manifest.Part;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.protocol.runtime.Disk;
+import io.baton.runtime.Disk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SyncFailedException;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.node.Node;
 import io.baton.node.persistence.DataFileWriter;
 import io.baton.node.persistence.Snapshot;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Worker;
 import io.baton.store.ByteSink;
 import java.io.IOException;
 import java.io.SyncFailedException;

@@ -6,7 +6,7 @@ import io.baton.node.Node;
 import io.baton.node.config.FsyncPolicy;
 import io.baton.node.data.Holds.Hold;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

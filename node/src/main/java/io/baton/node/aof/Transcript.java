@@ -3,7 +3,7 @@ package io.baton.node.aof;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import io.baton.store.ByteSink;
 import java.util.Arrays;
 import java.util.zip.CRC32C;

@@ -11,7 +11,7 @@ import io.baton.node.data.Event;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.data.KeyName;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Scheduler;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package io.baton.node.client;
 
 import io.baton.node.config.Directives;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 
 /** What a client has said about itself. A text is empty until it is given. */
 public final class ClientLabels {

@@ -6,7 +6,7 @@ import io.baton.cluster.Member;
 import io.baton.cluster.Profile;
 import io.baton.node.config.EndpointType;
 import io.baton.node.config.Settings;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 
 /**
  * The addresses of members, as one client is to be told them.

@@ -15,7 +15,7 @@ import io.baton.node.tracking.Tracker;
 import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import io.baton.store.StoreFullException;
 import java.util.ArrayDeque;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.baton.node.client;
 
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Queue;
 

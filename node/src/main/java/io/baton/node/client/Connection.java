@@ -15,9 +15,9 @@ import io.baton.node.pubsub.Subscriptions;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.tracking.Tracker;
 import io.baton.protocol.command.CommandFlag;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
+import io.baton.runtime.Scheduler;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

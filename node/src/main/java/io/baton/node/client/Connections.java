@@ -7,7 +7,7 @@ import io.baton.node.Stats.Counter;
 import io.baton.node.command.Batch;
 import io.baton.node.config.Directives;
 import io.baton.node.tracking.Tracking;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

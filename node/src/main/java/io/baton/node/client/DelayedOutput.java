@@ -1,6 +1,6 @@
 package io.baton.node.client;
 
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import io.baton.store.ByteSink;
 import java.util.ArrayDeque;
 import java.util.Deque;

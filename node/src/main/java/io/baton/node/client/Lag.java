@@ -1,7 +1,7 @@
 package io.baton.node.client;
 
 import io.baton.node.config.OutputLimits.Limit;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 
 /** Judges how far one reader is behind against its class's client-output-buffer-limit. */
 public final class Lag {

@@ -3,8 +3,8 @@ package io.baton.node.client;
 import io.baton.node.Node;
 import io.baton.node.data.Holds.Hold;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Scheduler;
 import org.jspecify.annotations.Nullable;
 
 /** CLIENT PAUSE. It is a hold on every slot, so no key expires or is evicted meanwhile. */

@@ -10,7 +10,7 @@ import io.baton.node.data.Holds.Hold;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RequestParser;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import org.jspecify.annotations.Nullable;
 
 /**

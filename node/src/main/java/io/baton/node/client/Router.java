@@ -15,7 +15,7 @@ import io.baton.node.command.CommandException;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.replication.Replication;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Decides for every command whether it runs, waits or is sent elsewhere. */

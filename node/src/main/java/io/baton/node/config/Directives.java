@@ -11,7 +11,7 @@ import static io.baton.node.config.Syntax.oneOf;
 import static io.baton.node.config.Syntax.yesOrNo;
 import static io.baton.node.config.Syntaxes.MAX_PORT;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.store.Threshold;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.protocol.Words;
-import io.baton.protocol.runtime.Disk;
+import io.baton.runtime.Disk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

@@ -8,7 +8,7 @@ import static io.baton.node.config.Syntax.oneOf;
 import static io.baton.node.config.Syntax.yesOrNo;
 import static io.baton.node.config.Syntaxes.MAX_PORT;
 
-import io.baton.protocol.runtime.ClientProof;
+import io.baton.runtime.ClientProof;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package io.baton.node.data;
 
 import io.baton.node.Stats;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;

@@ -1,6 +1,6 @@
 package io.baton.node.data;
 
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Scheduler;
 
 /** Deletes expired keys and frees dropped data in short steps, with clients served in between. */
 public final class Housekeeper {

@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
 import io.baton.node.config.Settings;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.store.ByteSink;
 import io.baton.store.Slice;
 import java.util.ArrayDeque;

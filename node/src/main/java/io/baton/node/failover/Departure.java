@@ -4,8 +4,8 @@ import static io.baton.node.config.Directives.CLUSTER_MANUAL_FAILOVER_TIMEOUT;
 
 import io.baton.cluster.Failover;
 import io.baton.node.Node;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Scheduler;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

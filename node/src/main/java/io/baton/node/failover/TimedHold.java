@@ -3,7 +3,7 @@ package io.baton.node.failover;
 import io.baton.node.Node;
 import io.baton.node.data.Holds.Hold;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Scheduler;
 
 /** A hold on every slot, while the node is unsure of its role. In time it turns into an error. */
 public final class TimedHold {

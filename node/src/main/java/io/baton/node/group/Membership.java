@@ -2,7 +2,7 @@ package io.baton.node.group;
 
 import static java.util.stream.Collectors.joining;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;

@@ -1,11 +1,11 @@
 package io.baton.node.group;
 
 import io.baton.node.Node;
-import io.baton.protocol.GroupStatus;
+import io.baton.protocol.peer.GroupStatus;
+import io.baton.protocol.peer.Question;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Question;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

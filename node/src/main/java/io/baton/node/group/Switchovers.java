@@ -7,7 +7,7 @@ import io.baton.node.group.Switchover.Phase;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

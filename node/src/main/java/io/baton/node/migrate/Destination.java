@@ -1,7 +1,7 @@
 package io.baton.node.migrate;
 
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 
 /**

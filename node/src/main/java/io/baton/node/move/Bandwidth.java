@@ -3,7 +3,7 @@ package io.baton.node.move;
 import static io.baton.node.config.Directives.SLOT_MIGRATION_MAX_BANDWIDTH;
 
 import io.baton.node.config.Settings;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 

@@ -8,7 +8,7 @@ import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.SourceSide.State;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import io.baton.store.Keyspace;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.baton.node.move;
 
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
 

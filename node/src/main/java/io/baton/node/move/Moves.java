@@ -18,7 +18,7 @@ import io.baton.node.command.CommandException;
 import io.baton.node.replication.Acks;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import io.baton.store.Keyspace;
 import io.baton.store.Slice;
 import java.util.List;

@@ -9,9 +9,9 @@ import io.baton.cluster.move.Shard;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Node;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Scheduler;
 
 /** This node, as the handover's state machines see it. */
 record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Shard {

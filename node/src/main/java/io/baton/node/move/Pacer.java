@@ -2,7 +2,7 @@ package io.baton.node.move;
 
 import io.baton.cluster.move.Shard;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Scheduler;
 import org.jspecify.annotations.Nullable;
 
 /**

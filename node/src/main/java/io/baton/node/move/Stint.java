@@ -1,6 +1,6 @@
 package io.baton.node.move;
 
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 
 /**
  * The frames that a move may make or apply before clients get their turn. Time counts too, since

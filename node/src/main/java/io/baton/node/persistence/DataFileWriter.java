@@ -1,6 +1,6 @@
 package io.baton.node.persistence;
 
-import io.baton.protocol.runtime.Disk;
+import io.baton.runtime.Disk;
 import io.baton.store.ByteSink;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.baton.node.persistence;
 
 import io.baton.node.Node;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Worker;
 import io.baton.store.ByteSink;
 import io.baton.store.Keyspace;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Worker;
 import io.baton.store.rdb.RdbException;
 import java.io.InputStream;
 import java.nio.file.Path;

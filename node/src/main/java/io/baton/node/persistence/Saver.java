@@ -7,8 +7,8 @@ import static io.baton.node.config.Directives.STOP_WRITES_ON_BGSAVE_ERROR;
 
 import io.baton.node.Node;
 import io.baton.node.config.SavePoint;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Worker;
 import io.baton.store.ByteSink;
 import java.io.IOException;
 import java.nio.file.Path;

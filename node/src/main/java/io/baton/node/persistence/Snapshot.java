@@ -5,8 +5,8 @@ import static java.util.Collections.emptyIterator;
 
 import io.baton.node.Node;
 import io.baton.node.data.Database;
-import io.baton.protocol.runtime.Scheduler;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Scheduler;
+import io.baton.runtime.Worker;
 import io.baton.store.ByteSink;
 import io.baton.store.FrozenKeyspace;
 import io.baton.store.Keyspace;

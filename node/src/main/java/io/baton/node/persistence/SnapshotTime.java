@@ -2,7 +2,7 @@ package io.baton.node.persistence;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.protocol.runtime.Disk;
+import io.baton.runtime.Disk;
 import io.baton.store.Keyspace;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;

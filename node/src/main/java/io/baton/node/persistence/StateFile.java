@@ -3,7 +3,7 @@ package io.baton.node.persistence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.Environment;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Worker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import io.baton.node.pubsub.Topic;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import java.util.ArrayDeque;
 import java.util.Queue;
 

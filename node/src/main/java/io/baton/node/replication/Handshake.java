@@ -9,7 +9,7 @@ import io.baton.node.config.Settings;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

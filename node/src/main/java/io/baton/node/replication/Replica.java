@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.node.client.ClientLabels;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Lag;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 
 /** A replica as the node that feeds it sees it. */
 public final class Replica implements Connection.Stream {

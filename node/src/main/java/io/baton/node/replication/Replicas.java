@@ -11,7 +11,7 @@ import io.baton.node.client.Connection;
 import io.baton.node.config.OutputLimits.ClientClass;
 import io.baton.node.config.OutputLimits.Limit;
 import io.baton.node.replication.Replica.State;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Worker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

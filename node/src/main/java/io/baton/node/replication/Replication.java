@@ -13,7 +13,7 @@ import io.baton.node.client.Connection;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Effects;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,7 @@ import io.baton.node.Node;
 import io.baton.node.persistence.Load;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import io.baton.store.rdb.RdbException;
 
 /** A replica loads its primary's snapshot as it arrives, and serves its old data until the end. */

@@ -12,7 +12,7 @@ import io.baton.lua.vm.Str;
 import io.baton.lua.vm.Table;
 import io.baton.node.Node;
 import io.baton.node.command.Call;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 
 /** A Lua machine with the libraries and the server's API, all of them read-only. */
 public final class Engine {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.baton.node.Node;
 import io.baton.node.data.Effects;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Scheduler;
 import io.baton.store.Slice;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

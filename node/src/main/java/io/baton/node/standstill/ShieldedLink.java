@@ -1,8 +1,8 @@
 package io.baton.node.standstill;
 
-import io.baton.protocol.runtime.Dialer;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Function;

@@ -1,9 +1,9 @@
 package io.baton.node.standstill;
 
 import io.baton.node.Environment;
-import io.baton.protocol.runtime.Link;
-import io.baton.protocol.runtime.Scheduler;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Link;
+import io.baton.runtime.Scheduler;
+import io.baton.runtime.Worker;
 import java.util.ArrayDeque;
 import java.util.Deque;
 

@@ -2,8 +2,8 @@ package io.baton.proxy.backend;
 
 import io.baton.net.EventLoop;
 import io.baton.net.SystemClock;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Dialer;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Dialer;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

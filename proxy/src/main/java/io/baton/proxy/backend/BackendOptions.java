@@ -1,7 +1,7 @@
 package io.baton.proxy.backend;
 
 import io.baton.net.Tls;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

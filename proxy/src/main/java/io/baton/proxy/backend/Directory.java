@@ -3,7 +3,7 @@ package io.baton.proxy.backend;
 import static java.util.Objects.requireNonNullElse;
 
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.baton.proxy.backend;
 
-import io.baton.protocol.InfoFields;
+import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.ReplyParser;

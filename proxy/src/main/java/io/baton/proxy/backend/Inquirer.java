@@ -2,7 +2,7 @@ package io.baton.proxy.backend;
 
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

@@ -1,9 +1,9 @@
 package io.baton.proxy.backend;
 
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.backend.BackendOptions.ReadFrom;
 import io.baton.proxy.backend.Routes.Shard;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,6 +1,6 @@
 package io.baton.proxy.gateway;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;

@@ -2,9 +2,9 @@ package io.baton.proxy.gateway;
 
 import io.baton.net.EventLoop;
 import io.baton.protocol.resp.FrameScanner;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
+import io.baton.runtime.Scheduler;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

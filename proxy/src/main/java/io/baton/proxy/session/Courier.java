@@ -3,13 +3,13 @@ package io.baton.proxy.session;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.Directory;
 import io.baton.proxy.backend.Frames;
 import io.baton.proxy.backend.Profile;
 import io.baton.proxy.backend.Routes;
 import io.baton.proxy.session.Errand.Effect;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.backend.Profile;
 import io.baton.proxy.backend.Upstream;
 import io.baton.proxy.session.Outbox.Recipient;
+import io.baton.runtime.Endpoint;
 import java.nio.ByteBuffer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package io.baton.proxy.session;
 
-import io.baton.protocol.runtime.Link;
 import io.baton.proxy.backend.Frames;
+import io.baton.runtime.Link;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

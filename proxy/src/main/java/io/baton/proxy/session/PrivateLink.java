@@ -2,11 +2,11 @@ package io.baton.proxy.session;
 
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.Profile;
 import io.baton.proxy.backend.Query;
 import io.baton.proxy.backend.Upstream;
+import io.baton.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that one client has to itself, for what would hold up or confuse others. */

@@ -7,10 +7,10 @@ import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
-import io.baton.protocol.runtime.Link;
 import io.baton.proxy.backend.Profile;
 import io.baton.proxy.session.Command.Manner;
 import io.baton.proxy.session.Outbox.Recipient;
+import io.baton.runtime.Link;
 import org.jspecify.annotations.Nullable;
 
 /** One client's connection. It reads requests, and starts each as soon as their order allows. */

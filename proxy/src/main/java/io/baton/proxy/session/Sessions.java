@@ -2,8 +2,8 @@ package io.baton.proxy.session;
 
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.Request;
-import io.baton.protocol.runtime.Link;
 import io.baton.proxy.backend.Backend;
+import io.baton.runtime.Link;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

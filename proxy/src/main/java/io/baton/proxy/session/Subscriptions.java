@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Endpoint;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.Directory;
 import io.baton.proxy.backend.Frames;
 import io.baton.proxy.session.Command.Manner;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

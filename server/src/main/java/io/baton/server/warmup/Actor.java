@@ -4,8 +4,8 @@ import io.baton.node.Node;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import java.util.List;
 
 /** A node on the stage, with a client that sends it commands and ignores the replies. */

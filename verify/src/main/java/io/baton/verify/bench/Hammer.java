@@ -1,7 +1,7 @@
 package io.baton.verify.bench;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

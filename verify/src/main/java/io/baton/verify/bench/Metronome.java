@@ -3,7 +3,7 @@ package io.baton.verify.bench;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;

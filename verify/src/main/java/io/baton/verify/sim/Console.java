@@ -2,8 +2,8 @@ package io.baton.verify.sim;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import io.baton.store.ByteSink;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

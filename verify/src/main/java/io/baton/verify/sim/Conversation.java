@@ -7,7 +7,7 @@ import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.ReplyParser;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

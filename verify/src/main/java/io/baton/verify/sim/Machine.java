@@ -1,7 +1,7 @@
 package io.baton.verify.sim;
 
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -1,6 +1,6 @@
 package io.baton.verify.sim;
 
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Link;
 import java.util.List;
 import java.util.function.Function;
 

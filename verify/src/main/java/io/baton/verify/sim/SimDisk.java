@@ -4,9 +4,9 @@ import static io.baton.verify.sim.Timeline.MICROSECOND;
 import static io.baton.verify.sim.Timeline.MILLISECOND;
 import static java.util.Objects.requireNonNullElse;
 
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Disk;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Disk;
+import io.baton.runtime.Worker;
 import io.baton.store.ByteSink;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

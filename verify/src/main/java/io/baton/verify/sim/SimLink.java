@@ -1,8 +1,8 @@
 package io.baton.verify.sim;
 
 import io.baton.protocol.resp.InputBuffer;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package io.baton.verify.sim;
 import static io.baton.verify.sim.Timeline.MICROSECOND;
 import static io.baton.verify.sim.Timeline.MILLISECOND;
 
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Queue;
 

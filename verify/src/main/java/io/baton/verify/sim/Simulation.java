@@ -1,7 +1,7 @@
 package io.baton.verify.sim;
 
 import io.baton.cluster.SafetyRule;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package io.baton.verify.sim;
 
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cluster.move.MoveMessage;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
+import io.baton.runtime.Scheduler;
 import io.baton.store.ByteSink;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

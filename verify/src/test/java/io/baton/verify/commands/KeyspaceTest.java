@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;
 import java.nio.file.Path;

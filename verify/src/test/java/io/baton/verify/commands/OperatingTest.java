@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -8,7 +8,7 @@ import io.baton.controller.doctor.Doctor;
 import io.baton.controller.doctor.Finding.Kind;
 import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;
 import java.nio.file.Path;

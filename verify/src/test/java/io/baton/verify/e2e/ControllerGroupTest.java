@@ -13,7 +13,7 @@ import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
 import java.net.URI;

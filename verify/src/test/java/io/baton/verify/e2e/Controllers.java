@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.baton.cli.local.Ports;
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Job;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.bench.Tool;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -11,7 +11,7 @@ import io.baton.controller.model.Request;
 import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.baton.cli.local.Ports;
 import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
 import io.valkey.HostAndPort;

@@ -10,7 +10,7 @@ import io.baton.cli.local.Ports;
 import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import io.baton.verify.bench.Keys;
 import io.baton.verify.commands.Contents;

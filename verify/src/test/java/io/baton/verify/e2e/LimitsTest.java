@@ -8,7 +8,7 @@ import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.ServerProgram;
 import io.baton.net.Access;
 import io.baton.net.RespClient;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import io.baton.verify.sim.SimNode;
 import io.baton.verify.sim.Simulation;

@@ -7,7 +7,7 @@ import io.baton.cli.local.LocalController;
 import io.baton.cli.local.Ports;
 import io.baton.controller.model.Request;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;
 import java.io.PrintWriter;

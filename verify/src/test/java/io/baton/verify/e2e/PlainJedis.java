@@ -2,7 +2,7 @@ package io.baton.verify.e2e;
 
 import static org.awaitility.Awaitility.await;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.net.Access;
 import io.baton.net.RespClient;
-import io.baton.protocol.runtime.Credentials;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.peer.Credentials;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -8,7 +8,7 @@ import io.baton.cli.local.LocalGroup;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Peers;
 import io.baton.verify.Servers;
 import java.io.IOException;

@@ -10,7 +10,7 @@ import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.controller.model.Status;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -11,7 +11,7 @@ import io.baton.controller.model.Job;
 import io.baton.controller.model.Status;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.bench.Keys;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.baton.verify.e2e;
 
 import io.baton.net.Tls;
-import io.baton.protocol.runtime.Credentials;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.peer.Credentials;
+import io.baton.runtime.Endpoint;
 import io.lettuce.core.ReadFrom;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;

@@ -2,7 +2,7 @@ package io.baton.verify.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.verify.Peers;
 import java.io.BufferedReader;
 import java.io.IOException;

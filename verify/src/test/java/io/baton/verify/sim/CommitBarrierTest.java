@@ -2,8 +2,8 @@ package io.baton.verify.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.protocol.runtime.Endpoint;
-import io.baton.protocol.runtime.Link;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;

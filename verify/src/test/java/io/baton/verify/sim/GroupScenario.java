@@ -1,6 +1,6 @@
 package io.baton.verify.sim;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 
 /** A standalone primary with two replicas. */

@@ -17,7 +17,7 @@ import io.baton.node.command.Replies;
 import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.resp.Request;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Worker;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;

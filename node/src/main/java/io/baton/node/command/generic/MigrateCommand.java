@@ -14,7 +14,7 @@ import io.baton.node.migrate.Destination;
 import io.baton.node.migrate.Order;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import io.baton.store.Entry;
 import java.util.List;
 

@@ -16,7 +16,7 @@ import io.baton.node.replication.Acks;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -9,8 +9,8 @@ import io.baton.node.command.Options;
 import io.baton.node.command.Replies;
 import io.baton.node.group.Group;
 import io.baton.node.group.Switchovers;
-import io.baton.protocol.GroupStatus;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.peer.GroupStatus;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 

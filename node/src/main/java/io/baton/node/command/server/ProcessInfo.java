@@ -10,7 +10,7 @@ import io.baton.node.ProcessFacts;
 import io.baton.node.script.Functions;
 import io.baton.node.script.ScriptCache;
 import io.baton.protocol.Version;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import io.baton.store.Store;
 import java.math.BigDecimal;
 import java.time.Duration;

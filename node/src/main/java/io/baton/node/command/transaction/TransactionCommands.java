@@ -8,7 +8,7 @@ import io.baton.node.command.Batch;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package io.baton.verify.sim.random;
 
 import io.baton.cluster.move.JobState;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import io.baton.verify.sim.Answer;
 import io.baton.verify.sim.SimClient;
 import io.baton.verify.sim.SimCluster;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cluster.move.JobState;
 import io.baton.node.Node;
-import io.baton.protocol.runtime.Clock;
+import io.baton.runtime.Clock;
 import io.baton.verify.sim.Answer;
 import io.baton.verify.sim.SimCluster;
 import io.baton.verify.sim.SimNode;

@@ -1,4 +1,4 @@
-package io.baton.protocol.runtime;
+package io.baton.runtime;
 
 /** The time. */
 public interface Clock {

@@ -1,4 +1,4 @@
-package io.baton.protocol.runtime;
+package io.baton.runtime;
 
 /** Whether a TLS client must show a certificate. One that it shows must always be trusted. */
 public enum ClientProof {

@@ -1,8 +1,12 @@
-package io.baton.protocol.runtime;
+package io.baton.protocol.peer;
 
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.ReplyParser;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
+import io.baton.runtime.Scheduler;
 import java.util.function.Consumer;
 
 /** One command to another server, on a link of its own. Every failure arrives as an error reply. */

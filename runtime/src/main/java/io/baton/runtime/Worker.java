@@ -1,4 +1,4 @@
-package io.baton.protocol.runtime;
+package io.baton.runtime;
 
 import java.io.IOException;
 import java.util.function.Consumer;

@@ -1,4 +1,4 @@
-package io.baton.protocol.runtime;
+package io.baton.runtime;
 
 import java.util.Optional;
 import java.util.regex.Matcher;

@@ -4,6 +4,6 @@
  * and every callback runs, on the one thread that owns the caller.
  */
 @NullMarked
-package io.baton.protocol.runtime;
+package io.baton.runtime;
 
 import org.jspecify.annotations.NullMarked;

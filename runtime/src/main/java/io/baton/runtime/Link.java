@@ -1,4 +1,4 @@
-package io.baton.protocol.runtime;
+package io.baton.runtime;
 
 /**
  * One end of a byte stream. No method blocks, throws for a network failure or calls the listener

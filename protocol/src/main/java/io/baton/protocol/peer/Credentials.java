@@ -1,6 +1,9 @@
-package io.baton.protocol.runtime;
+package io.baton.protocol.peer;
 
 import io.baton.protocol.resp.RespWriter;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Link;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,6 +1,6 @@
-package io.baton.protocol;
+package io.baton.protocol.peer;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;

@@ -1,4 +1,4 @@
-package io.baton.protocol.runtime;
+package io.baton.runtime;
 
 /** Runs tasks later on the caller's own thread, never from inside the call that asked. */
 public interface Scheduler {

@@ -1,4 +1,4 @@
-package io.baton.protocol;
+package io.baton.protocol.peer;
 
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
