@@ -1,6 +1,6 @@
 package io.baton.cli;
 
-import io.baton.cluster.BusCost;
+import io.baton.cluster.membership.BusCost;
 import io.baton.controller.model.Amount;
 import java.time.Duration;
 import java.util.function.Function;

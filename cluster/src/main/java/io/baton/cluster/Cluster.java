@@ -1,6 +1,24 @@
 package io.baton.cluster;
 
-import io.baton.cluster.Links.BusLink;
+import io.baton.cluster.failover.Failover;
+import io.baton.cluster.file.ClusterFile;
+import io.baton.cluster.file.ClusterFileException;
+import io.baton.cluster.file.ClusterFileParser;
+import io.baton.cluster.link.LinkReport;
+import io.baton.cluster.link.Links.BusLink;
+import io.baton.cluster.membership.Bus;
+import io.baton.cluster.membership.BusOptions;
+import io.baton.cluster.membership.ClusterHost;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.Address;
+import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.pubsub.Interests;
+import io.baton.cluster.pubsub.Relay;
+import io.baton.cluster.wire.BusTraffic;
+import io.baton.cluster.wire.Message;
+import io.baton.cluster.wire.Packet;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
@@ -20,30 +38,11 @@ import org.slf4j.Logger;
  * held.
  */
 public final class Cluster {
-  static final long TICK_MILLIS = 100;
-  private static final long MIN_SILENCE_MILLIS = 60_000;
-
-  private final ClusterHost host;
-  private final Scheduler scheduler;
-  private final RandomGenerator random;
+  private final Bus bus;
   private final Topology topology;
-  private final Ownership ownership;
-  private final Epochs epochs;
-  private final Roster roster;
-  private final Presence presence;
-  private final Links links;
   private final Interests interests;
   private final Relay relay;
-  private final Pinger pinger;
-  private final Handshakes handshakes;
-  private final FailureDetector failures;
-  private final Shards shards;
   private final Failover failover;
-  private final Inbox inbox;
-  private final Persistence persistence;
-  private boolean running;
-  private Scheduler.@Nullable Timer nextTick;
-  private Scheduler.@Nullable Timer nextFlush;
 
   /**
    * Restores a node from the text of its cluster file, or creates one if that is null or empty.
@@ -62,94 +61,26 @@ public final class Cluster {
       throws ClusterFileException {
     ClusterFile file =
         savedFile == null || savedFile.isEmpty() ? null : ClusterFileParser.parse(savedFile);
-    NodeId id = file == null ? NodeId.random(random) : file.myself().id();
-    String ip = file == null ? "" : file.myself().address().ip();
-    Member myself = new Member(id, true, new Address(ip, clientPort, busPort), new Contact(clock));
-    this.host = host;
-    this.scheduler = scheduler;
-    this.random = random;
-    topology = new Topology(myself, this::changed);
-    ownership = new Ownership(topology, host);
-    persistence = new Persistence(topology, ownership, host, this::flushSoon);
-    epochs = new Epochs(topology, ownership, host, log);
-    roster = new Roster(topology, ownership, host, clock, log);
-    presence = new Presence(myself, roster);
-    Gossip gossip = new Gossip(topology, roster, clock, random);
-    Composer composer = new Composer(topology, roster, presence, gossip, host);
-    links = new Links(topology, dialer, clock, log, host.security(), new Receiver());
+    Address listening = new Address("", clientPort, busPort);
+    bus = new Bus(file, listening, host, new Listener(), clock, scheduler, dialer, random, log);
+    topology = bus.topology();
     interests = new Interests(clock, scheduler);
-    relay = new Relay(topology, composer, interests, host, clock, scheduler);
-    pinger = new Pinger(topology, ownership, gossip, composer, links, host);
-    handshakes = new Handshakes(topology, roster, pinger, clock, log);
-    failures =
-        new FailureDetector(topology, roster, composer, host, clock, log, this::memberFailed);
-    shards = new Shards(topology, ownership, roster, host, log);
-    failover =
-        new Failover(
-            new Bus(
-                topology,
-                ownership,
-                epochs,
-                roster,
-                composer,
-                persistence,
-                host,
-                clock,
-                random,
-                log),
-            shards,
-            this::flushSoon);
-    inbox =
-        new Inbox(
-            topology,
-            ownership,
-            epochs,
-            roster,
-            presence,
-            gossip,
-            failures,
-            handshakes,
-            composer,
-            shards,
-            failover,
-            this::flushSoon);
-    if (file == null) {
-      myself.shardId = NodeId.random(random);
-    } else {
-      persistence.restore(file, clock);
-    }
+    relay = new Relay(bus, interests, scheduler);
+    failover = new Failover(bus);
   }
 
   public void start() {
-    running = true;
-    Member myself = topology.myself();
-    if (!myself.primary) {
-      host.primaryChanged(topology.primaryOf(myself));
-    }
-    failover.start();
-    tick();
+    bus.start(failover::start);
   }
 
   /** Stops for good. Changes not yet saved are dropped, and their callbacks never run. */
   public void close() {
-    running = false;
-    if (nextTick != null) {
-      nextTick.cancel();
-    }
-    if (nextFlush != null) {
-      nextFlush.cancel();
-    }
-    persistence.close();
-    links.closeAll();
+    bus.close();
   }
 
   /** Takes a connection to the bus port. */
   public Link.Listener accept(Link link) {
-    BusLink accepted = links.accept(link);
-    if (!running) {
-      accepted.close();
-    }
-    return accepted;
+    return bus.accept(link);
   }
 
   public Failover failover() {
@@ -162,12 +93,12 @@ public final class Cluster {
 
   /** Changes what this node announces, before or after it has started. */
   public void configure(BusOptions options) {
-    presence.configure(options);
+    bus.configure(options);
   }
 
   /** The open links with members. */
   public List<LinkReport> links() {
-    return links.report();
+    return bus.links().report();
   }
 
   /** Passes a message on to other nodes' subscribers: in this shard only, if it is sharded. */
@@ -181,85 +112,73 @@ public final class Cluster {
   }
 
   public BusTraffic traffic() {
-    return links.traffic();
+    return bus.links().traffic();
   }
 
   /** A member's replication offset, as of its last heartbeat if it is not this node. */
   public long replicationOffset(Member member) {
-    return member.isMyself() ? host.replicationOffset() : member.replicationOffset;
+    return member.isMyself() ? bus.host().replicationOffset() : member.replicationOffset();
   }
 
   /** A member's line of CLUSTER NODES, with the IP and client port to show for it. */
   public String describe(Member member, String ip, int port) {
-    Address shown = new Address(Address.fits(ip) ? ip : "", port, member.address.busPort());
-    return NodeLine.of(topology, member, shown, member.owned).forClients(member)
-        + (member.isMyself() ? OpenSlots.words(topology.openSlots().all()) : "");
+    return bus.describe(member, ip, port);
   }
 
   /** How many other primaries with slots have lately reported a member as failing. */
   public int failureReports(Member member) {
-    return failures.countReports(member);
+    return bus.failureReports(member);
   }
 
   /** Starts to meet a node. Returns false if too many meetings are under way. */
   public boolean meet(String ip, int port, int busPort) {
-    flushSoon();
-    return handshakes.begin(new Address(ip, port, busPort), /* initiator= */ true);
+    return bus.meet(ip, port, busPort);
   }
 
   /** Makes slots this primary's, at its present epoch. */
   public void addSlots(SlotSet slots) {
-    ownership.claim(slots, 0);
+    bus.ownership().claim(slots, 0);
   }
 
   /** Leaves slots with no owner in this node's view, until some node's heartbeat claims them. */
   public void unassign(SlotSet slots) {
-    ownership.unassign(slots);
+    bus.ownership().unassign(slots);
   }
 
   /** Makes this node a primary that has no slots and knows no other node. */
   public void reset(boolean newIdentity) {
-    stopReplicating();
-    handshakes.abandonAll();
-    ownership.unassign(SlotSet.ALL);
-    roster.forgetEveryone();
-    if (newIdentity) {
-      epochs.reset();
-      persistence.setLastVoteEpoch(0);
-      topology.myself().shardId = NodeId.random(random);
-      topology.renew(NodeId.random(random));
-    }
+    bus.reset(newIdentity);
   }
 
   /** Raises this node's epoch. */
   public void setConfigEpoch(long epoch) {
-    ownership.claim(SlotSet.EMPTY, epoch);
+    bus.ownership().claim(SlotSet.EMPTY, epoch);
   }
 
   /** Makes this node, which must have no slots, a replica of another primary. */
   public void replicate(Member primary) {
-    if (primary.isMyself() || !primary.primary || !topology.mySlots().isEmpty()) {
+    if (primary.isMyself() || !primary.isPrimary() || !topology.mySlots().isEmpty()) {
       throw new IllegalArgumentException("cannot replicate " + primary);
     }
-    roster.replicate(primary);
+    bus.roster().replicate(primary);
   }
 
   /** Makes this replica the primary of a new shard, with no slots. */
   public void stopReplicating() {
-    roster.stopReplicating(NodeId.random(random));
+    bus.roster().stopReplicating(NodeId.random(bus.random()));
   }
 
   /** Has the whole cluster forget a member, which must not be this node or its primary. */
   public void forget(Member member) {
-    if (member.isMyself() || member.id().equals(topology.myself().primaryId)) {
+    if (member.isMyself() || member.id().equals(topology.myself().primaryId())) {
       throw new IllegalArgumentException("cannot forget " + member);
     }
-    roster.forget(member);
+    bus.roster().forget(member);
   }
 
   /** Whether a node was forgotten so recently that it may not come back by itself. */
   public boolean wasJustForgotten(NodeId id) {
-    return roster.isBanned(id);
+    return bus.roster().isBanned(id);
   }
 
   /**
@@ -267,17 +186,17 @@ public final class Cluster {
    * mine in the file, and are never reported lost.
    */
   public void withhold(SlotSet slots) {
-    ownership.withhold(slots);
+    bus.ownership().withhold(slots);
   }
 
   /** Returns a new current epoch, above the old one and the given one. My own epoch stays. */
   public long reserveEpoch(long above) {
-    return epochs.reserve(above);
+    return bus.epochs().reserve(above);
   }
 
   /** Gives this primary an epoch above all that it knows. The task never runs if it steps down. */
   public void raiseEpoch(Runnable then) {
-    epochs.raise(then);
+    bus.epochs().raise(then);
   }
 
   /** Raises the current epoch to at least this. */
@@ -287,19 +206,19 @@ public final class Cluster {
 
   /** Makes slots mine and claims them, at the given epoch or at my own if that is higher. */
   public void claim(SlotSet slots, long epoch) {
-    ownership.claim(slots, epoch);
+    bus.ownership().claim(slots, epoch);
   }
 
   /** Gives up slots. Those that nobody claims pass to the successor. */
   public void disown(SlotSet slots, NodeId successor) {
-    ownership.disown(slots, successor);
+    bus.ownership().disown(slots, successor);
   }
 
   /** Takes hearsay about another member's claim. */
   public void learnClaim(NodeId id, Claim claim) {
     Member member = topology.member(id);
     if (member != null && !member.isMyself()) {
-      shards.hearSecondHand(member, claim);
+      bus.shards().hearSecondHand(member, claim);
     }
   }
 
@@ -308,7 +227,7 @@ public final class Cluster {
    * present claim.
    */
   public boolean majorityKnowsMyClaim() {
-    return pinger.majorityKnowsMyClaim();
+    return bus.majorityKnowsMyClaim();
   }
 
   /**
@@ -316,76 +235,49 @@ public final class Cluster {
    * with no space or quotation mark.
    */
   public void setNote(String name, @Nullable String value) {
-    persistence.setNote(name, value);
+    bus.persistence().setNote(name, value);
   }
 
   /** A live view of the notes. */
   public SortedMap<String, String> notes() {
-    return persistence.notes();
+    return bus.persistence().notes();
   }
 
   /** Runs a task once a cluster file with the present state is durable. */
   public void save(Runnable whenDurable) {
-    persistence.save(whenDurable);
+    bus.persistence().save(whenDurable);
   }
 
-  private final class Receiver implements BusAdmission.Receiver {
+  private final class Listener implements Bus.Listener {
     @Override
-    public void received(BusLink link, Packet packet) {
-      if (packet instanceof Message message) {
-        inbox.receive(link, message);
-        return;
-      }
-      Member sender = link.peer();
-      if (sender != null) {
-        failures.heardFrom(sender);
-        relay.receive(link, sender, packet);
-      }
+    public void tick() {
+      relay.tick();
+      failover.tick();
     }
 
     @Override
-    public void reachedInstead(BusLink link, NodeId other) {
-      inbox.reachedInstead(link, other);
+    public void heartbeat(Member sender, Message.Header header) {
+      failover.heardFrom(sender, header);
     }
-  }
 
-  /** Runs whenever a member becomes failed, by this node's count or on another's word. */
-  private void memberFailed(Member member) {
-    failover.memberFailed(member);
-    if (member.isVoter()) {
-      flushSoon();
+    @Override
+    public void notice(Member sender, Message.Notice notice) {
+      failover.hear(sender, notice);
     }
-  }
 
-  private void changed() {
-    persistence.changed();
-  }
-
-  private void tick() {
-    nextTick = scheduler.schedule(TICK_MILLIS, this::tick);
-    failures.tick();
-    relay.tick();
-    failover.tick();
-    epochs.tick();
-    links.reviewAdmissions(host.nodeTimeoutMillis());
-    links.closeSilent(Math.max(MIN_SILENCE_MILLIS, 2 * host.nodeTimeoutMillis()));
-    flush();
-  }
-
-  private void flushSoon() {
-    if (running && nextFlush == null) {
-      nextFlush = scheduler.schedule(0, this::flushAsScheduled);
+    @Override
+    public void packet(BusLink link, Member sender, Packet packet) {
+      relay.receive(link, sender, packet);
     }
-  }
 
-  private void flushAsScheduled() {
-    nextFlush = null;
-    flush();
-  }
+    @Override
+    public void memberFailed(Member member) {
+      failover.memberFailed(member);
+    }
 
-  private void flush() {
-    pinger.tendMembers();
-    handshakes.tend(host.nodeTimeoutMillis());
-    persistence.flush();
+    @Override
+    public void claimOnRecord(Claim claim) {
+      failover.recoverPromotion(claim);
+    }
   }
 }

@@ -1,4 +1,6 @@
-/** The cluster bus and what it teaches a node: who the members are, and who serves each slot. */
+/**
+ * The entry point to the cluster bus, which joins membership, failover and pub/sub for one node.
+ */
 @NullMarked
 package io.baton.cluster;
 

@@ -1,5 +1,9 @@
 package io.baton.cluster;
 
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.SafetyRule;
+
 /** A node with no data and no moves. As a replica it is always in step, and a witness. */
 final class FakeFailoverHost implements FailoverHost {
   boolean automatic;
@@ -20,12 +24,12 @@ final class FakeFailoverHost implements FailoverHost {
   }
 
   @Override
-  public Legacy legacy() {
-    return Legacy.NONE;
+  public StreamState streamState() {
+    return StreamState.NONE;
   }
 
   @Override
-  public boolean isWitness(NodeId replica) {
+  public boolean isInSync(NodeId replica) {
     return true;
   }
 
@@ -40,19 +44,19 @@ final class FakeFailoverHost implements FailoverHost {
   }
 
   @Override
-  public void whenLegacyIsNoted(Runnable task) {
+  public void whenOpenMovesAreSaved(Runnable task) {
     task.run();
   }
 
   @Override
-  public void promoted(boolean asWitness) {}
+  public void promoted(boolean wasInSync) {}
 
   @Override
   public void resumed() {}
 
   @Override
-  public void recordEpoch(long epoch, Runnable whenWitnessed) {
-    whenWitnessed.run();
+  public void recordEpoch(long epoch, Runnable whenReplicated) {
+    whenReplicated.run();
   }
 
   @Override

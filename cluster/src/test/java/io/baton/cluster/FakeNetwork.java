@@ -1,5 +1,14 @@
 package io.baton.cluster;
 
+import io.baton.cluster.file.ClusterFileException;
+import io.baton.cluster.link.BusSecurity;
+import io.baton.cluster.membership.BusOptions;
+import io.baton.cluster.membership.ClusterHost;
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.NodeId;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
@@ -17,10 +26,10 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.helpers.NOPLogger;
 
 /** Clusters on a simulated clock, network and disk. A packet takes 1 to 3 ms, a save 5 ms. */
-final class FakeNetwork implements Clock, Scheduler {
-  static final long NODE_TIMEOUT = 15_000;
-  static final int PORT = 7000;
-  static final int BUS_PORT = 17000;
+public final class FakeNetwork implements Clock, Scheduler {
+  public static final long NODE_TIMEOUT = 15_000;
+  public static final int PORT = 7000;
+  public static final int BUS_PORT = 17000;
 
   private record Event(long time, long order, Runnable task) {}
 
@@ -30,9 +39,9 @@ final class FakeNetwork implements Clock, Scheduler {
   private final Random random;
   private long now;
   private long order;
-  final List<Node> nodes = new ArrayList<>();
+  public final List<Node> nodes = new ArrayList<>();
 
-  FakeNetwork(long seed) {
+  public FakeNetwork(long seed) {
     random = new Random(seed);
   }
 
@@ -58,14 +67,14 @@ final class FakeNetwork implements Clock, Scheduler {
     return () -> events.remove(event);
   }
 
-  void run(long millis) {
+  public void run(long millis) {
     long end = now + millis;
     while (step(end)) {}
     now = end;
   }
 
   /** Runs until the condition holds, and fails if that takes longer in simulated time. */
-  void within(long millis, BooleanSupplier condition) {
+  public void within(long millis, BooleanSupplier condition) {
     long end = now + millis;
     while (!condition.getAsBoolean()) {
       if (!step(end)) {
@@ -84,7 +93,7 @@ final class FakeNetwork implements Clock, Scheduler {
     return true;
   }
 
-  Node add() {
+  public Node add() {
     Node node = new Node("10.0.0." + (nodes.size() + 1));
     nodes.add(node);
     node.start();
@@ -92,7 +101,7 @@ final class FakeNetwork implements Clock, Scheduler {
   }
 
   /** Primaries at epochs 1, 2, ..., with 100 slots each from slot 0 up, that know each other. */
-  List<Node> form(int count) {
+  public List<Node> form(int count) {
     for (int i = 0; i < count; i++) {
       Node node = add();
       node.cluster.addSlots(SlotSet.range(100 * i, 100 * i + 99));
@@ -106,36 +115,36 @@ final class FakeNetwork implements Clock, Scheduler {
   }
 
   /** From now on, whatever passes between the two is lost without a sign. */
-  void cut(Node one, Node other) {
+  public void cut(Node one, Node other) {
     cuts.add(List.of(one, other));
     cuts.add(List.of(other, one));
   }
 
   /** Ends all cuts. Links that lost something are reset. */
-  void heal() {
+  public void heal() {
     cuts.clear();
     for (Node node : nodes) {
       node.ends.stream().filter(end -> end.lostBytes > 0).toList().forEach(End::reset);
     }
   }
 
-  final class Node implements ClusterHost {
+  public final class Node implements ClusterHost {
     final FakeFailoverHost failover = new FakeFailoverHost();
 
     private final List<End> ends = new ArrayList<>();
-    final List<String> primaries = new ArrayList<>();
-    String ip;
+    public final List<String> primaries = new ArrayList<>();
+    public String ip;
     BusOptions options = BusOptions.DEFAULT;
-    BusSecurity security = BusSecurity.OPEN;
-    Cluster cluster;
-    String file;
+    public BusSecurity security = BusSecurity.OPEN;
+    public Cluster cluster;
+    public String file;
     boolean up;
-    boolean mayChangeEpoch = true;
-    boolean diskStalled;
-    long offset;
-    int saves;
-    int dials;
-    SlotSet lost = SlotSet.EMPTY;
+    public boolean mayChangeEpoch = true;
+    public boolean diskStalled;
+    public long offset;
+    public int saves;
+    public int dials;
+    public SlotSet lost = SlotSet.EMPTY;
 
     Node(String ip) {
       this.ip = ip;
@@ -146,7 +155,7 @@ final class FakeNetwork implements Clock, Scheduler {
       return failover;
     }
 
-    void load() {
+    public void load() {
       try {
         FakeNetwork net = FakeNetwork.this;
         cluster =
@@ -158,27 +167,27 @@ final class FakeNetwork implements Clock, Scheduler {
       }
     }
 
-    void start() {
+    public void start() {
       load();
       resume();
     }
 
-    void resume() {
+    public void resume() {
       up = true;
       cluster.start();
     }
 
-    void crash() {
+    public void crash() {
       up = false;
       cluster.close();
     }
 
-    void restart() {
+    public void restart() {
       crash();
       start();
     }
 
-    void configure(BusOptions newOptions) {
+    public void configure(BusOptions newOptions) {
       options = newOptions;
       cluster.configure(options);
     }
@@ -187,32 +196,32 @@ final class FakeNetwork implements Clock, Scheduler {
       return host.equals(ip) || host.equals(options.profile().hostname());
     }
 
-    void meet(Node other) {
+    public void meet(Node other) {
       cluster.meet(other.ip, PORT, BUS_PORT);
     }
 
-    Topology topology() {
+    public Topology topology() {
       return cluster.topology();
     }
 
-    NodeId id() {
+    public NodeId id() {
       return topology().myself().id();
     }
 
-    Claim claim() {
+    public Claim claim() {
       return topology().myself().claim();
     }
 
-    Member view(Node other) {
+    public Member view(Node other) {
       return topology().member(other.id());
     }
 
-    NodeId owner(int slot) {
+    public NodeId owner(int slot) {
       Member owner = topology().owner(slot);
       return owner == null ? null : owner.id();
     }
 
-    Link dial(Endpoint endpoint, Link.Listener listener) {
+    public Link dial(Endpoint endpoint, Link.Listener listener) {
       dials++;
       Node target =
           nodes.stream()

@@ -5,11 +5,11 @@ import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.DIR;
 
 import io.baton.cluster.Cluster;
-import io.baton.cluster.ClusterFileException;
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.SafetyRule;
-import io.baton.cluster.Topology;
+import io.baton.cluster.file.ClusterFileException;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.node.access.BusSecret;
 import io.baton.node.access.Gate;
 import io.baton.node.access.RuleException;

@@ -2,11 +2,11 @@ package io.baton.node;
 
 import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
-import io.baton.cluster.BusSecurity;
-import io.baton.cluster.ClusterHost;
-import io.baton.cluster.FailoverHost;
-import io.baton.cluster.Member;
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.link.BusSecurity;
+import io.baton.cluster.membership.ClusterHost;
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.node.access.BusAccess;
 import io.baton.node.failover.NodeFailoverHost;
 import io.baton.node.persistence.StateFile;
@@ -48,7 +48,7 @@ final class NodeClusterHost implements ClusterHost {
   @Override
   public long replicationOffset() {
     boolean syncing = node.replication().isReplica() && !node.replication().hasPrimarysData();
-    return syncing || node.cluster().failover().isComingBack() ? 0 : node.replication().offset();
+    return syncing || node.cluster().failover().isRecovering() ? 0 : node.replication().offset();
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.baton.server;
 
-import io.baton.cluster.BusTraffic;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.wire.BusTraffic;
 import io.baton.net.Metrics;
 import io.baton.node.Node;
 import io.baton.node.Stats;

@@ -6,15 +6,15 @@ import java.util.Arrays;
  * An inner node, which chooses a child by up to eight more bits of the hash. As in extendible
  * hashing, a page that needs fewer bits than its neighbours fills several places.
  */
-final class Branch implements Node {
+final class Branch implements TableNode {
   private static final int MAX_BITS = 8;
 
   private final long birth;
   private final int depth;
   private int bits;
-  private Node[] children;
+  private TableNode[] children;
 
-  private Branch(long birth, int depth, Node[] children) {
+  private Branch(long birth, int depth, TableNode[] children) {
     this.birth = birth;
     this.depth = depth;
     this.bits = Integer.numberOfTrailingZeros(children.length);
@@ -27,19 +27,19 @@ final class Branch implements Node {
    *
    * @return what takes the place of {@code node}, which lies at {@code depth}
    */
-  static Node install(Node node, int depth, Page page, Pins pins) {
+  static TableNode install(TableNode node, int depth, Page page, Pins pins) {
     if (page.depth() == depth) {
       return page;
     }
     Branch branch =
         switch (node) {
-          case Page only -> new Branch(page.birth(), depth, new Node[] {only, only});
+          case Page only -> new Branch(page.birth(), depth, new TableNode[] {only, only});
           case Branch old ->
               pins.sees(old.birth) ? new Branch(page.birth(), depth, old.children.clone()) : old;
         };
     int pageBits = page.depth() - depth;
     branch.widenTo(Math.min(pageBits, MAX_BITS));
-    Node[] children = branch.children;
+    TableNode[] children = branch.children;
     int first = branch.indexOf(page.start());
     if (pageBits > MAX_BITS) {
       children[first] = install(children[first], depth + MAX_BITS, page, pins);
@@ -49,7 +49,7 @@ final class Branch implements Node {
     return branch;
   }
 
-  Node childAt(long hash) {
+  TableNode childAt(long hash) {
     return children[indexOf(hash)];
   }
 
@@ -59,7 +59,7 @@ final class Branch implements Node {
 
   private void widenTo(int wantedBits) {
     if (wantedBits > bits) {
-      Node[] wider = new Node[1 << wantedBits];
+      TableNode[] wider = new TableNode[1 << wantedBits];
       for (int i = 0; i < wider.length; i++) {
         wider[i] = children[i >> (wantedBits - bits)];
       }

@@ -1,5 +1,7 @@
 package io.baton.store;
 
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Movable;
 import java.util.List;
 
 /**
@@ -66,7 +68,7 @@ public final class Defragmenter {
   }
 
   private void stepIn(Slots slots, Budget budget) {
-    HashTable table = slots.table(slot);
+    KeyTable table = slots.table(slot);
     position = table == null ? 0 : table.compact(position, budget);
     if (position == 0) {
       slot = slots.nextOccupied(slot + 1);

@@ -1,26 +1,30 @@
 package io.baton.store;
 
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Garbage;
+import io.baton.store.memory.Internal;
 import java.util.function.LongConsumer;
 
 /** A detached table, freed in the order of its hashes. */
-final class DroppedTable implements Garbage {
+@Internal
+public final class DroppedTable implements Garbage {
   private final Store store;
-  private final Node root;
+  private final TableNode root;
   private final LongConsumer freeEntry;
   private long position;
 
-  private DroppedTable(Store store, Node root, LongConsumer freeEntry) {
+  private DroppedTable(Store store, TableNode root, LongConsumer freeEntry) {
     this.store = store;
     this.root = root;
     this.freeEntry = freeEntry;
   }
 
-  static DroppedTable ofKeys(Store store, Node root) {
+  static DroppedTable ofKeys(Store store, TableNode root) {
     long droppedAt = store.epoch();
     return new DroppedTable(store, root, entry -> freeKey(store, entry, droppedAt));
   }
 
-  static DroppedTable ofElements(Store store, Node root) {
+  public static DroppedTable ofElements(Store store, TableNode root) {
     return new DroppedTable(store, root, element -> ElementBlock.free(store, element));
   }
 
@@ -34,7 +38,7 @@ final class DroppedTable implements Garbage {
   public boolean free(Budget budget) {
     EntryBatch batch = new EntryBatch();
     do {
-      Page page = Node.pageAt(root, position);
+      Page page = TableNode.pageAt(root, position);
       position = page.collect(position, EntryBatch.GOOD_SIZE, /* onlyWithDeadline= */ false, batch);
       batch.touchHeads();
       for (int i = 0; i < batch.size(); i++) {

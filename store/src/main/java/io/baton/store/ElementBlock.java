@@ -2,6 +2,14 @@ package io.baton.store;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.Item;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.NativeBytes;
+import io.baton.store.memory.SizeClasses;
+
 /**
  * The layout of the block that holds a field of a large hash, or a member of a large set or sorted
  * set. It never changes once written, and has no birth epoch: {@link Bucket#INHERITED} stands in
@@ -14,7 +22,8 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
  * varint   the value's length, and the value, unless that is empty
  * </pre>
  */
-final class ElementBlock {
+@Internal
+public final class ElementBlock {
   private static final int HAS_DEADLINE = 1;
   private static final int HAS_VALUE = 2;
   private static final int FLAG_BITS = 2;
@@ -25,7 +34,7 @@ final class ElementBlock {
 
   private ElementBlock() {}
 
-  static long create(Store store, ArrayBytes name, Bytes value, long deadline) {
+  public static long create(Store store, ArrayBytes name, Bytes value, long deadline) {
     int valueLength = value.length();
     boolean expires = deadline != NO_DEADLINE;
     long header =
@@ -58,7 +67,7 @@ final class ElementBlock {
     return copy;
   }
 
-  static void free(Store store, long block) {
+  public static void free(Store store, long block) {
     store.allocator().free(block, size(block));
   }
 
@@ -78,16 +87,16 @@ final class ElementBlock {
     return nameLength(block) == name.length() && Memory.matches(nameAddress(block), name);
   }
 
-  static Item name(long block, Item target) {
+  public static Item name(long block, Item target) {
     return target.load(nameAddress(block), nameLength(block));
   }
 
-  static int compareName(long block, ArrayBytes name) {
+  public static int compareName(long block, ArrayBytes name) {
     return Memory.compare(nameAddress(block), nameLength(block), name);
   }
 
   /** A value of 8 bytes, in a block without a deadline. */
-  static long word(long block) {
+  public static long word(long block) {
     return Memory.getLong(nameEnd(block) + varintBytes(Long.BYTES));
   }
 
@@ -95,12 +104,12 @@ final class ElementBlock {
     return (Memory.getByte(block) & HAS_DEADLINE) != 0;
   }
 
-  static long deadline(long block) {
+  public static long deadline(long block) {
     return hasDeadline(block) ? Memory.getLong(nameEnd(block)) : NO_DEADLINE;
   }
 
   /** Points {@code target} at the value. */
-  static NativeBytes value(long block, NativeBytes target) {
+  public static NativeBytes value(long block, NativeBytes target) {
     long start = valueStart(block);
     int length = valueLength(block, start);
     return target.moveTo(start + varintBytes(length), length);

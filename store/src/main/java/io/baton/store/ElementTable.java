@@ -1,30 +1,37 @@
 package io.baton.store;
 
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.LongStack;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The table of a large hash, set or sorted set, whose entries are {@link ElementBlock}s. */
-final class ElementTable extends PagedTable implements ExpirySweep.Tables {
+@Internal
+public final class ElementTable extends PagedTable implements ExpirySweep.Tables {
   /** No element is older than this epoch. */
   private final long origin;
 
-  ElementTable(Store store) {
+  public ElementTable(Store store) {
     super(store, store.allPins());
     origin = store.epoch();
   }
 
   /** Takes over from a table that only views will read from now on. */
-  ElementTable(ElementTable frozen) {
+  public ElementTable(ElementTable frozen) {
     super(frozen);
     origin = frozen.origin;
   }
 
-  long find(ArrayBytes name) {
+  public long find(ArrayBytes name) {
     return find(store.hashOf(name), name);
   }
 
   /** Returns whether the name is new. The value may be that of the element which it replaces. */
-  boolean put(ArrayBytes name, Bytes value, long deadline) {
+  public boolean put(ArrayBytes name, Bytes value, long deadline) {
     long hash = store.hashOf(name);
     long old = find(hash, name);
     link(hash, old, ElementBlock.create(store, name, value, deadline));
@@ -32,7 +39,7 @@ final class ElementTable extends PagedTable implements ExpirySweep.Tables {
   }
 
   /** Puts an element in the place of an old one, which may be NULL, or frees it if that fails. */
-  void link(long hash, long old, long element) {
+  public void link(long hash, long old, long element) {
     try {
       if (old == Memory.NULL) {
         insert(hash, element);
@@ -45,15 +52,15 @@ final class ElementTable extends PagedTable implements ExpirySweep.Tables {
     }
   }
 
-  /** See {@link ElementForm#collect}. */
-  long collect(long position, int wanted, EntryBatch batch) {
+  /** See {@code ElementForm.collect}. */
+  public long collect(long position, int wanted, EntryBatch batch) {
     long next = pageAt(position).collect(position, wanted, /* onlyWithDeadline= */ false, batch);
     batch.touchHeads();
     return next;
   }
 
   /** Copies page by page, so that no name is hashed again. Only for a table that has pages. */
-  ElementTable copy() {
+  public ElementTable copy() {
     List<Page> pages = new ArrayList<>();
     LongStack elements = new LongStack();
     try {
@@ -109,7 +116,7 @@ final class ElementTable extends PagedTable implements ExpirySweep.Tables {
   }
 
   @Override
-  long hashOf(long element) {
+  public long hashOf(long element) {
     return store.hashAt(ElementBlock.nameAddress(element), ElementBlock.nameLength(element));
   }
 

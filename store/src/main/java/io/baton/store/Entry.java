@@ -1,5 +1,12 @@
 package io.baton.store;
 
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Integers;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.Item;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.NativeBytes;
+
 /**
  * A reusable cursor on a key and its value. It, and the bytes that it returns, are valid until the
  * next call on the keyspace or view that it came from.
@@ -74,7 +81,7 @@ public final class Entry {
       return "stream";
     }
     if (type() != ValueType.STRING) {
-      return PackedIntegers.isAt(value) ? "intset" : "listpack";
+      return Packed.isIntegerSet(value) ? "intset" : "listpack";
     }
     int length = EntryBlock.valueLength(entry);
     if (length > MAX_EMBSTR_BYTES) {
@@ -105,7 +112,8 @@ public final class Entry {
     EntryBlock.touch(store, block());
   }
 
-  Store store() {
+  @Internal
+  public Store store() {
     return store;
   }
 

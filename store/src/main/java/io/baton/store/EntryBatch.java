@@ -1,12 +1,17 @@
 package io.baton.store;
 
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.LongStack;
+import io.baton.store.memory.Memory;
+
 /**
  * Entries that are about to be read. Java has no prefetch instruction, but a tight loop of loads
  * that do not depend on one another has the same effect: their cache misses overlap.
  */
-final class EntryBatch {
+@Internal
+public final class EntryBatch {
   /** Enough entries to hide the latency, and few enough to stay in the first cache. */
-  static final int GOOD_SIZE = 64;
+  public static final int GOOD_SIZE = 64;
 
   private static final int CACHE_LINE = 64;
 
@@ -18,19 +23,19 @@ final class EntryBatch {
   /** What was loaded goes here, or the compiler would drop the loads. */
   private long loaded;
 
-  int size() {
+  public int size() {
     return entries.size();
   }
 
-  long get(int index) {
+  public long get(int index) {
     return entries.get(index);
   }
 
-  void add(long entry) {
+  public void add(long entry) {
     entries.push(entry);
   }
 
-  void clear() {
+  public void clear() {
     entries.clear();
   }
 

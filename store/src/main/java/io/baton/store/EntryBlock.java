@@ -2,6 +2,10 @@ package io.baton.store;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.SizeClasses;
+
 /**
  * The layout of the block that holds a key.
  *

@@ -1,5 +1,6 @@
 package io.baton.store;
 
+import io.baton.store.memory.Internal;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * which nothing in them expires. Once its own has passed, the sweep goes through the pages, reads
  * those whose time has passed too, and so learns the new bounds.
  */
-final class ExpirySweep {
+@Internal
+public final class ExpirySweep {
   /** A step ends after this many pages and entries, or after finding this many expired. */
   private static final int STEP_WORK = 2048;
 
@@ -18,7 +20,7 @@ final class ExpirySweep {
   private static final int WORTHWHILE_RATIO = 16;
 
   /** What is swept: a keyspace's slots, or the one table of a hash. */
-  interface Tables {
+  public interface Tables {
     int count();
 
     @Nullable PagedTable table(int index);
@@ -27,7 +29,7 @@ final class ExpirySweep {
     int nextOccupied(int from);
   }
 
-  interface Visitor {
+  public interface Visitor {
     void visit(int table, long entry);
   }
 
@@ -43,19 +45,19 @@ final class ExpirySweep {
   private int expired;
 
   /** Nothing expires before this. */
-  long earliest() {
+  public long earliest() {
     return earliest;
   }
 
   /** Must hear of every deadline that enters the tables. */
-  void expect(long deadline) {
+  public void expect(long deadline) {
     if (deadline != Keyspace.NO_DEADLINE) {
       earliest = Math.min(earliest, deadline);
       earliestSwept = Math.min(earliestSwept, deadline);
     }
   }
 
-  boolean step(Tables slots, long now, IntPredicate slotAllowed, Visitor visitor) {
+  public boolean step(Tables slots, long now, IntPredicate slotAllowed, Visitor visitor) {
     if (earliest >= now) {
       return false;
     }

@@ -10,7 +10,7 @@ public final class FrozenSlot implements AutoCloseable {
   private final long size;
   private boolean closed;
 
-  FrozenSlot(Store store, int slot, @Nullable HashTable table) {
+  FrozenSlot(Store store, int slot, @Nullable KeyTable table) {
     view = store.newView();
     largeValues = store.allPins().add(view);
     size = table == null ? 0 : table.size();

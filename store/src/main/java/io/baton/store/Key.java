@@ -1,5 +1,6 @@
 package io.baton.store;
 
+import io.baton.store.bytes.ArrayBytes;
 import org.jspecify.annotations.Nullable;
 
 /** A reusable view of a key and its slot. It caches its hash: set it again if the bytes change. */

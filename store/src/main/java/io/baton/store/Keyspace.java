@@ -1,8 +1,9 @@
 package io.baton.store;
 
-import static io.baton.store.Memory.NULL;
+import static io.baton.store.memory.Memory.NULL;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.store.bytes.Bytes;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.random.RandomGenerator;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keys of one database or staging area, in slots.
  *
- * <p>It knows no clock: an expired entry is returned like any other. A write may throw {@link
+ * <p>It knows no clock: an expired entry is returned like any other. A write may throw {@code
  * StoreFullException}, and has then changed nothing. To be rid of a keyspace, {@link #clear} it.
  * Keyspaces that exchange keys or slots must belong to the same store.
  */
@@ -74,7 +75,7 @@ public final class Keyspace {
       return false;
     }
     if (EntryBlock.deadline(entry) != deadline) {
-      HashTable table = slots.tableToChange(key.slot());
+      KeyTable table = slots.tableToChange(key.slot());
       if (deadline != NO_DEADLINE && EntryBlock.hasDeadline(entry) && table.isPrivate(entry)) {
         table.moveDeadline(key, entry, deadline);
       } else {
@@ -148,7 +149,7 @@ public final class Keyspace {
 
   /** The memory allocated for a slot's keys, values and table. */
   public long bytes(int slot) {
-    HashTable table = slots.table(slot);
+    KeyTable table = slots.table(slot);
     return table == null ? 0 : table.bytes();
   }
 
@@ -204,7 +205,7 @@ public final class Keyspace {
   /** Hands a slot's keys to another keyspace in constant time, and drops those it had there. */
   public void moveSlot(int slot, Keyspace target) {
     checkSameStore(target);
-    HashTable table = slots.swap(slot, null);
+    KeyTable table = slots.swap(slot, null);
     drop(target.slots.swap(slot, table));
     if (table != null && table.timedSize() > 0) {
       target.expiry.expect(Long.MIN_VALUE);
@@ -246,12 +247,12 @@ public final class Keyspace {
     return slots;
   }
 
-  @Nullable HashTable table(int slot) {
+  @Nullable KeyTable table(int slot) {
     return slots.table(slot);
   }
 
-  private void drop(@Nullable HashTable table) {
-    Node root = table == null ? null : table.root();
+  private void drop(@Nullable KeyTable table) {
+    TableNode root = table == null ? null : table.root();
     if (table != null && root != null) {
       table.pins().retire(DroppedTable.ofKeys(store, root), table.bytes(), store.epoch());
     }

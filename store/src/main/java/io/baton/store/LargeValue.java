@@ -1,5 +1,9 @@
 package io.baton.store;
 
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Garbage;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.Movable;
 import java.util.List;
 
 /**
@@ -9,14 +13,15 @@ import java.util.List;
  * that a view sees never changes: a writer forks it, and the fork shares what it has not changed.
  * As garbage, a root stands for the whole value.
  */
-abstract class LargeValue implements Garbage {
-  final Store store;
+@Internal
+public abstract class LargeValue implements Garbage {
+  public final Store store;
   private final int handle;
   private final long origin;
   private final long rootBirth;
 
   /** The origin is the epoch in which the first root of this value was born. */
-  LargeValue(Store store, long origin) {
+  protected LargeValue(Store store, long origin) {
     this.store = store;
     this.origin = origin;
     rootBirth = store.epoch();
@@ -38,46 +43,46 @@ abstract class LargeValue implements Garbage {
   }
 
   /** Frees a value that no view has seen. */
-  final void freeNow() {
+  public final void freeNow() {
     free(new Budget(Integer.MAX_VALUE));
   }
 
   /** Lets go of a root that a fork has replaced, once no view needs it. */
-  final void retireRoot(long rootBytes) {
+  protected final void retireRoot(long rootBytes) {
     store.allPins().retire(new RetiredRoot(this), rootBytes, store.epoch());
   }
 
-  boolean hasFieldDeadlines() {
+  protected boolean hasFieldDeadlines() {
     return false;
   }
 
   /** No field expires before this. */
-  long earliestFieldDeadline() {
+  protected long earliestFieldDeadline() {
     return Long.MAX_VALUE;
   }
 
-  abstract ValueType type();
+  protected abstract ValueType type();
 
   /** The off-heap memory of the whole value. */
-  abstract long bytes();
+  protected abstract long bytes();
 
   /** All its blocks, but for those of long items, which are large values themselves. */
-  abstract List<Movable> parts();
+  protected abstract List<Movable> parts();
 
   /** The name that OBJECT ENCODING reports. */
-  abstract String encoding();
+  protected abstract String encoding();
 
   /**
    * Replaces this root, which stays as it is for the views, with one that may be written. It passes
    * {@link #birth} on as the origin, and calls {@link #retireRoot} once nothing can fail.
    */
-  abstract LargeValue fork();
+  protected abstract LargeValue fork();
 
   /** An equal value that shares nothing with this one. */
-  abstract LargeValue copy();
+  protected abstract LargeValue copy();
 
   /** Frees the handle, and whatever else a fork does not share. */
-  abstract void freeRoot();
+  protected abstract void freeRoot();
 
   private record RetiredRoot(LargeValue root) implements Garbage {
     @Override

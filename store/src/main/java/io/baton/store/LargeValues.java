@@ -1,11 +1,14 @@
 package io.baton.store;
 
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.LongStack;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The handles by which off-heap entries refer to roots on the heap. */
-final class LargeValues {
+@Internal
+public final class LargeValues {
   /** Up to this size, freeing at once is quick, and keeps overwrites from outrunning the steps. */
   private static final long MAX_FREED_AT_ONCE = 1 << 20;
 
@@ -41,13 +44,13 @@ final class LargeValues {
     return handle;
   }
 
-  void unregister(LargeValue root) {
+  public void unregister(LargeValue root) {
     roots.set(root.handle(), null);
     unusedHandles.push(root.handle());
   }
 
   /** Disposes of a value that its key no longer holds. */
-  void drop(@Nullable LargeValue value) {
+  public void drop(@Nullable LargeValue value) {
     if (value == null) {
       return;
     }

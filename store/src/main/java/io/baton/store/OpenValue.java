@@ -1,9 +1,11 @@
 package io.baton.store;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
-import static io.baton.store.Memory.NULL;
+import static io.baton.store.memory.Memory.NULL;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +18,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <L> the type's large form
  */
-final class OpenValue<L extends LargeValue> {
+@Internal
+public final class OpenValue<L extends LargeValue> {
   /** All that an entry's 16 bits of length allow. */
-  static final int MAX_PACKED_BYTES = 0xffff;
+  public static final int MAX_PACKED_BYTES = 0xffff;
 
   private record Place(Keyspace keyspace, Key key) {
     Slots slots() {
@@ -52,46 +55,47 @@ final class OpenValue<L extends LargeValue> {
   }
 
   /** Opens the value of an entry of this type, from a keyspace or a view. */
-  static <L extends LargeValue> OpenValue<L> read(Entry entry, ValueType type, Class<L> large) {
+  public static <L extends LargeValue> OpenValue<L> read(
+      Entry entry, ValueType type, Class<L> large) {
     return new OpenValue<>(entry.store(), entry.block(), type, large, null);
   }
 
   /** The same, where null stands for an absent key. */
-  static <L extends LargeValue> OpenValue<L> read(
+  public static <L extends LargeValue> OpenValue<L> read(
       Store store, @Nullable Entry entry, ValueType type, Class<L> large) {
     return new OpenValue<>(store, entry == null ? NULL : entry.block(), type, large, null);
   }
 
   /** Opens a key that is absent or has this type. That alone changes and copies nothing. */
-  static <L extends LargeValue> OpenValue<L> write(
+  public static <L extends LargeValue> OpenValue<L> write(
       Keyspace keyspace, Key key, ValueType type, Class<L> large) {
     Slots slots = keyspace.slots();
     return new OpenValue<>(
         keyspace.store(), slots.find(key), type, large, new Place(keyspace, key));
   }
 
-  Store store() {
+  public Store store() {
     return store;
   }
 
-  boolean exists() {
+  public boolean exists() {
     return entry != NULL;
   }
 
   /** The value while {@link #large} is null. */
-  Packed packed() {
+  public Packed packed() {
     return packed;
   }
 
   /** The large form, for reading, or null if the value is packed or absent. */
-  @Nullable L large() {
+  public @Nullable L large() {
     return large;
   }
 
   /** The large form with a root that no view sees: the same one, or its fork. */
-  L largeToChange() {
+  public L largeToChange() {
     L root = requireNonNull(large);
-    HashTable table = tableToChange();
+    KeyTable table = tableToChange();
     if (!root.isPrivate()) {
       if (!table.isPrivate(entry)) {
         link(EntryBlock.createLike(store, entry, place().key(), deadline()));
@@ -104,14 +108,14 @@ final class OpenValue<L extends LargeValue> {
   }
 
   /** Puts a new large value in the place of the packed or absent one, or frees it if that fails. */
-  void promote(L value) {
+  public void promote(L value) {
     Place at = place();
     at.slots().overwrite(at.key(), entry, value, deadline());
     moveTo(at.slots().find(at.key()));
   }
 
   /** Ends a write, even a failed one, and deletes the key if told to. It needs no memory. */
-  void close(boolean delete) {
+  public void close(boolean delete) {
     if (place == null || entry == NULL) {
       return;
     }
@@ -131,11 +135,11 @@ final class OpenValue<L extends LargeValue> {
   }
 
   /** Where the packed bytes are. Only {@link #reshape} makes them writable. */
-  long address() {
+  public long address() {
     return address;
   }
 
-  int length() {
+  public int length() {
     return length;
   }
 
@@ -143,7 +147,7 @@ final class OpenValue<L extends LargeValue> {
    * Replaces {@code removed} packed bytes with {@code added} that the caller fills in: in place if
    * the block's size class stays and no view sees it, and otherwise in a new block.
    */
-  void reshape(int at, int removed, int added) {
+  public void reshape(int at, int removed, int added) {
     int tail = length - at - removed;
     int newLength = at + added + tail;
     if (entry != NULL
@@ -179,7 +183,7 @@ final class OpenValue<L extends LargeValue> {
     return entry == NULL ? NO_DEADLINE : EntryBlock.deadline(entry);
   }
 
-  private HashTable tableToChange() {
+  private KeyTable tableToChange() {
     return place().slots().tableToChange(place().key().slot());
   }
 

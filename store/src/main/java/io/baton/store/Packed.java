@@ -4,6 +4,13 @@ import static io.baton.store.PackedItems.INTEGER;
 import static io.baton.store.PackedItems.LONG_STRING;
 import static io.baton.store.PackedItems.SMALL_INTEGER;
 
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Integers;
+import io.baton.store.bytes.Slice;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.Item;
+import io.baton.store.memory.Memory;
+
 /**
  * A small collection as a sequence of byte strings in its key's block: a 2-byte count, then {@link
  * PackedItems}. An item is named by its position in bytes, which an edit before it changes. Items
@@ -11,16 +18,17 @@ import static io.baton.store.PackedItems.SMALL_INTEGER;
  *
  * <p>An absent key reads as an empty sequence, and the first edit creates it.
  */
-final class Packed {
+@Internal
+public final class Packed {
   /** The position of the first item. */
-  static final int FIRST = Short.BYTES;
+  public static final int FIRST = Short.BYTES;
 
-  static final int NOT_FOUND = -1;
+  public static final int NOT_FOUND = -1;
 
   /**
-   * A value whose first two bytes say more than this is no sequence, but {@link PackedIntegers}.
+   * A value whose first two bytes say more than this is no sequence, but {@code PackedIntegers}.
    */
-  static final int MAX_COUNT = 0x7fff;
+  public static final int MAX_COUNT = 0x7fff;
 
   private final OpenValue<?> value;
 
@@ -28,20 +36,25 @@ final class Packed {
     this.value = value;
   }
 
-  int count() {
+  /** Whether the packed value at this address is a set of integers, and not a sequence. */
+  public static boolean isIntegerSet(long address) {
+    return Memory.getUnsignedShort(address) > MAX_COUNT;
+  }
+
+  public int count() {
     return value.exists() ? Memory.getUnsignedShort(value.address()) : 0;
   }
 
   /** The position after the last item, which is also the size in bytes. */
-  int end() {
+  public int end() {
     return Math.max(value.length(), FIRST);
   }
 
-  int next(int at) {
+  public int next(int at) {
     return at + sizeAt(value.address() + at);
   }
 
-  int skip(int from, int items) {
+  public int skip(int from, int items) {
     long base = value.address();
     int at = from;
     for (int i = 0; i < items; i++) {
@@ -51,7 +64,7 @@ final class Packed {
   }
 
   /** The position of every {@code stride}th item, starting with the first. */
-  int[] positions(int stride) {
+  public int[] positions(int stride) {
     int[] positions = new int[count() / stride];
     int at = FIRST;
     for (int i = 0; i < positions.length; i++) {
@@ -66,7 +79,7 @@ final class Packed {
     return integerAt(value.address() + at);
   }
 
-  static long integerAt(long item) {
+  public static long integerAt(long item) {
     int first = Memory.getByte(item) & 0xff;
     if (first < INTEGER) {
       return first < SMALL_INTEGER ? Integers.NONE : first - SMALL_INTEGER;
@@ -75,12 +88,12 @@ final class Packed {
   }
 
   /** Copies the item, and returns {@code target}. */
-  Item read(int at, Item target) {
+  public Item read(int at, Item target) {
     return readAt(value.address() + at, target);
   }
 
   /** Like {@link #read}, for an item at any address. */
-  static Item readAt(long item, Item target) {
+  public static Item readAt(long item, Item target) {
     int first = Memory.getByte(item) & 0xff;
     if (first >= SMALL_INTEGER) {
       return target.set(integerAt(item));
@@ -94,7 +107,7 @@ final class Packed {
    *
    * @return the position of the first that equals {@code wanted}, or {@link #NOT_FOUND}
    */
-  int find(int from, int stride, ArrayBytes wanted) {
+  public int find(int from, int stride, ArrayBytes wanted) {
     PackedItems needle = items().add(wanted);
     if (needle.isTooLong()) {
       return NOT_FOUND;
@@ -120,17 +133,17 @@ final class Packed {
   }
 
   /** The store's one buffer for items that are about to be inserted, emptied. */
-  PackedItems items() {
+  public PackedItems items() {
     return value.store().packedItems().clear();
   }
 
   /** Whether the format has room for these items too, whatever the thresholds say. */
-  boolean fits(PackedItems items) {
+  public boolean fits(PackedItems items) {
     return fit(items, count(), end());
   }
 
   /** Whether these items could be a whole sequence. */
-  static boolean fitAlone(PackedItems items) {
+  public static boolean fitAlone(PackedItems items) {
     return fit(items, 0, FIRST);
   }
 
@@ -140,16 +153,16 @@ final class Packed {
         && bytes + items.encoded().length() <= OpenValue.MAX_PACKED_BYTES;
   }
 
-  void insert(int at, PackedItems items) {
+  public void insert(int at, PackedItems items) {
     replace(at, 0, items);
   }
 
-  void remove(int at, int count) {
+  public void remove(int at, int count) {
     replace(at, count, items());
   }
 
   /** Puts items that {@link #fits fit} in the place of {@code count} others. */
-  void replace(int at, int count, PackedItems items) {
+  public void replace(int at, int count, PackedItems items) {
     if (!fits(items) && items.count() > 0) {
       throw new IllegalArgumentException("the items do not fit in a packed value");
     }
@@ -165,14 +178,14 @@ final class Packed {
   }
 
   /** Puts items that {@link #fitAlone} in the place of the whole value, however it is packed. */
-  void replaceAll(PackedItems items) {
+  public void replaceAll(PackedItems items) {
     Slice encoded = items.encoded();
     value.reshape(0, value.length(), FIRST + encoded.length());
     Memory.putShort(value.address(), items.count());
     Memory.write(value.address() + FIRST, encoded, 0, encoded.length());
   }
 
-  static int sizeAt(long item) {
+  public static int sizeAt(long item) {
     int first = Memory.getByte(item) & 0xff;
     if (first < LONG_STRING) {
       return 1 + first;

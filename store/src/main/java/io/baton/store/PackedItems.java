@@ -1,5 +1,12 @@
 package io.baton.store;
 
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Integers;
+import io.baton.store.bytes.Slice;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.Item;
+
 /**
  * Items on their way into a {@link Packed} sequence, already in its encoding. Each string has just
  * one encoding, so items are equal if their bytes are.
@@ -11,7 +18,8 @@ package io.baton.store;
  * f8-ff  a number in the next 1 to 8 bytes, little-endian
  * </pre>
  */
-final class PackedItems {
+@Internal
+public final class PackedItems {
   static final int LONG_STRING = 0x80;
   static final int SMALL_INTEGER = 0xc0;
   static final int INTEGER = 0xf8;
@@ -23,7 +31,7 @@ final class PackedItems {
   private int count;
   private boolean tooLong;
 
-  PackedItems clear() {
+  public PackedItems clear() {
     encoded.clear();
     count = 0;
     tooLong = false;
@@ -31,7 +39,7 @@ final class PackedItems {
   }
 
   /** A string that no sequence can hold is not copied, and makes {@link Packed#fits} say no. */
-  PackedItems add(ArrayBytes string) {
+  public PackedItems add(ArrayBytes string) {
     long number = Integers.parse(string);
     if (number != Integers.NONE) {
       return add(number);
@@ -50,7 +58,7 @@ final class PackedItems {
     return this;
   }
 
-  PackedItems add(long number) {
+  public PackedItems add(long number) {
     if (number == Integers.NONE) {
       return add(new Item().set(number));
     }
@@ -66,7 +74,7 @@ final class PackedItems {
   }
 
   /** Adds a string of a tag, which must be no digit or sign, and a number in its fewest bytes. */
-  PackedItems addTagged(int tag, long number) {
+  public PackedItems addTagged(int tag, long number) {
     int width = Integers.width(number);
     encoded.putByte(1 + width);
     encoded.putByte(tag);
@@ -83,7 +91,7 @@ final class PackedItems {
     return tooLong;
   }
 
-  Slice encoded() {
+  public Slice encoded() {
     return view.set(encoded.array(), 0, encoded.size());
   }
 }

@@ -2,6 +2,14 @@ package io.baton.store;
 
 import static io.baton.store.Bucket.EMPTY;
 
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Garbage;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.LongStack;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.RetiredBlock;
+import io.baton.store.memory.SizeClasses;
 import java.util.random.RandomGenerator;
 
 /**
@@ -12,7 +20,8 @@ import java.util.random.RandomGenerator;
  * first greater tag, resizing reads no entry, and a table can be walked in the order of its hashes.
  * Probes do not wrap around: they run into spare buckets at the end, the last of which stays empty.
  */
-final class Page implements Node {
+@Internal
+public final class Page implements TableNode {
   static final int MAX_BUCKETS = SizeClasses.LARGEST / Long.BYTES;
   private static final int MIN_BUCKETS = 6;
 
@@ -159,7 +168,7 @@ final class Page implements Node {
   }
 
   /** Returns the bucket that it replaced. */
-  long replace(long hash, long old, long entry, boolean timed) {
+  public long replace(long hash, long old, long entry, boolean timed) {
     int index = indexOf(hash, old);
     long replaced = get(index);
     set(index, Bucket.of(Bucket.tag(replaced), entry, timed));

@@ -1,5 +1,8 @@
 package io.baton.store;
 
+import io.baton.store.memory.LongStack;
+import io.baton.store.memory.StoreFullException;
+
 /** Makes new pages out of old ones, which it leaves as they are. */
 final class PageMaker {
   record Halves(Page low, Page high) {}

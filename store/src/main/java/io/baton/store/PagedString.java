@@ -1,5 +1,14 @@
 package io.baton.store;
 
+import io.baton.store.bytes.Bytes;
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Garbage;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.Movable;
+import io.baton.store.memory.RetiredBlock;
+import io.baton.store.memory.SizeClasses;
+import io.baton.store.memory.StoreFullException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -10,7 +19,8 @@ import java.util.Objects;
  * <p>An off-heap directory gives each page's address, birth and capacity. What lies beyond a page's
  * capacity reads as zeros, so the last page is no larger than it need be, and a gap takes no pages.
  */
-final class PagedString extends LargeValue implements Bytes {
+@Internal
+public final class PagedString extends LargeValue implements Bytes {
   private static final int PAGE_BYTES = SizeClasses.LARGEST;
 
   // An item of the directory is the address, then a word with the birth above the capacity.
@@ -40,7 +50,7 @@ final class PagedString extends LargeValue implements Bytes {
   }
 
   /** A copy of some bytes. Unlike {@link #write}, it does not clear its pages first. */
-  static PagedString of(Store store, Bytes value) {
+  public static PagedString of(Store store, Bytes value) {
     PagedString string = ofLength(store, value.length());
     try {
       for (int page = 0; page < pagesFor(value.length()); page++) {
@@ -59,7 +69,7 @@ final class PagedString extends LargeValue implements Bytes {
   }
 
   @Override
-  PagedString fork() {
+  protected PagedString fork() {
     long copy = store.allocator().allocate(directoryBytes);
     Memory.copy(directory, copy, directoryBytes);
     PagedString fork = new PagedString(store, birth(), copy, directoryBytes);
@@ -105,27 +115,27 @@ final class PagedString extends LargeValue implements Bytes {
   }
 
   @Override
-  ValueType type() {
+  protected ValueType type() {
     return ValueType.STRING;
   }
 
   @Override
-  List<Movable> parts() {
+  protected List<Movable> parts() {
     return List.of(this::compact);
   }
 
   @Override
-  String encoding() {
+  protected String encoding() {
     return "raw";
   }
 
   @Override
-  long bytes() {
+  public long bytes() {
     return directoryBytes + pageBytes;
   }
 
   @Override
-  PagedString copy() {
+  public PagedString copy() {
     PagedString copy = ofLength(store, length);
     try {
       for (int page = 0; page < pagesFor(length); page++) {
@@ -155,7 +165,7 @@ final class PagedString extends LargeValue implements Bytes {
   }
 
   @Override
-  void freeRoot() {
+  protected void freeRoot() {
     store.allocator().free(directory, directoryBytes);
     store.largeValues().unregister(this);
   }

@@ -2,6 +2,11 @@ package io.baton.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -13,15 +18,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A subclass knows what the blocks hold. A method that runs out of memory changes none of them.
  */
-abstract sealed class PagedTable permits ElementTable, HashTable {
+@Internal
+public abstract sealed class PagedTable permits ElementTable, KeyTable {
   /** A page with this many entries splits instead of growing. */
   private static final int SPLIT_COUNT = 1400;
 
   private static final int MERGE_COUNT = SPLIT_COUNT / 2;
 
-  final Store store;
+  public final Store store;
   private final Pins pins;
-  private @Nullable Node root;
+  private @Nullable TableNode root;
   private long size;
   private long timedSize;
   private long bytes;
@@ -70,20 +76,20 @@ abstract sealed class PagedTable permits ElementTable, HashTable {
   }
 
   /** Null for a table that has no pages. */
-  final @Nullable Node root() {
+  public final @Nullable TableNode root() {
     return root;
   }
 
-  final long size() {
+  public final long size() {
     return size;
   }
 
-  final long timedSize() {
+  public final long timedSize() {
     return timedSize;
   }
 
   /** The memory of the pages, the entries and their large values. */
-  final long bytes() {
+  public final long bytes() {
     return bytes;
   }
 
@@ -92,17 +98,17 @@ abstract sealed class PagedTable permits ElementTable, HashTable {
   }
 
   /** Only for a table that has pages. */
-  final Page pageAt(long hash) {
-    return Node.pageAt(requireNonNull(root), hash);
+  public final Page pageAt(long hash) {
+    return TableNode.pageAt(requireNonNull(root), hash);
   }
 
   /** Returns the key's entry, or {@link Memory#NULL}. */
-  final long find(long hash, ArrayBytes key) {
+  public final long find(long hash, ArrayBytes key) {
     return size == 0 ? Memory.NULL : pageAt(hash).find(hash, key, this);
   }
 
   /** Every entry is as likely as any other, however unevenly the pages are filled. */
-  final long randomEntry(RandomGenerator random) {
+  public final long randomEntry(RandomGenerator random) {
     if (root instanceof Page only) {
       return only.randomEntry(random);
     }
@@ -138,7 +144,7 @@ abstract sealed class PagedTable permits ElementTable, HashTable {
   }
 
   /** The entry's large value, if it has one, is left to the caller. */
-  final void remove(long hash, long entry) {
+  public final void remove(long hash, long entry) {
     Page page = privatePageAt(hash);
     reserveRoomFor(entry);
     dismiss(page.remove(hash, entry));
@@ -156,8 +162,8 @@ abstract sealed class PagedTable permits ElementTable, HashTable {
     expect(page, entry);
   }
 
-  /** See {@link Movable}. A position is a hash. */
-  final long compact(long position, Budget budget) {
+  /** See {@code Movable}. A position is a hash. */
+  public final long compact(long position, Budget budget) {
     if (root == null) {
       return 0;
     }
@@ -169,7 +175,7 @@ abstract sealed class PagedTable permits ElementTable, HashTable {
   }
 
   /** The same, but the entries stay where they are. */
-  final long compactPages(long position, Budget budget) {
+  public final long compactPages(long position, Budget budget) {
     if (root == null) {
       return 0;
     }
@@ -179,7 +185,7 @@ abstract sealed class PagedTable permits ElementTable, HashTable {
   }
 
   /** Returns where an entry is now. Its bucket is left to the caller. */
-  final long relocate(long entry, Budget budget) {
+  public final long relocate(long entry, Budget budget) {
     int size = allocatedBytes(entry);
     long moved = store.allocator().relocate(entry, size);
     budget.spend(1);

@@ -1,5 +1,7 @@
 package io.baton.store;
 
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Garbage;
 import java.util.ArrayDeque;
 import java.util.Deque;
 

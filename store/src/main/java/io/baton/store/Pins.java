@@ -1,5 +1,7 @@
 package io.baton.store;
 
+import io.baton.store.memory.Garbage;
+import io.baton.store.memory.Internal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * with the newest pin that sees it. When that pin goes, the block passes to the next older one if
  * that sees it too, and is freed otherwise.
  */
-final class Pins {
+@Internal
+public final class Pins {
   /** An epoch before any birth. */
   static final long NEVER = -1;
 
@@ -24,7 +27,7 @@ final class Pins {
   }
 
   /** Whether a view sees a block that is in use now and was born in this epoch. */
-  boolean sees(long birth) {
+  public boolean sees(long birth) {
     return birth <= newestEpoch;
   }
 
@@ -73,7 +76,7 @@ final class Pins {
   }
 
   /** Has garbage freed as soon as no view from before {@code retiredAt} sees it. */
-  void retire(Garbage garbage, long bytes, long retiredAt) {
+  public void retire(Garbage garbage, long bytes, long retiredAt) {
     charge(garbage.birth(), retiredAt, bytes);
     passOn(garbage, retiredAt);
   }

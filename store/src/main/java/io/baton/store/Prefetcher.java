@@ -1,5 +1,6 @@
 package io.baton.store;
 
+import io.baton.store.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +13,8 @@ public final class Prefetcher {
   private final Store store;
   private final Key[] keys = new Key[CAPACITY];
   private final Keyspace[] keyspaces = new Keyspace[CAPACITY];
-  private final @Nullable HashTable[] tables = new HashTable[CAPACITY];
-  private final @Nullable Node[] nodes = new Node[CAPACITY];
+  private final @Nullable KeyTable[] tables = new KeyTable[CAPACITY];
+  private final @Nullable TableNode[] nodes = new TableNode[CAPACITY];
   private final Page[] pages = new Page[CAPACITY];
   private final long[] hashes = new long[CAPACITY];
   private final EntryBatch batch = new EntryBatch();
@@ -57,7 +58,7 @@ public final class Prefetcher {
       tables[i] = keyspaces[i].table(keys[i].slot());
     }
     for (int i = 0; i < count; i++) {
-      HashTable table = tables[i];
+      KeyTable table = tables[i];
       nodes[i] = table == null ? null : table.root();
     }
     for (int i = 0; i < count; i++) {

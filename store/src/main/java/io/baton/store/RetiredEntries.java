@@ -1,5 +1,8 @@
 package io.baton.store;
 
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Memory;
+
 /** A short list of retired entries. It is off-heap, as a long save may retire many millions. */
 final class RetiredEntries {
   /** Marks the address of an {@link ElementBlock}. */

@@ -37,7 +37,7 @@ final class Scanner {
   }
 
   private long continueIn(int slot, long cursor, EntryVisitor visitor) {
-    HashTable table = slots.table(slot);
+    KeyTable table = slots.table(slot);
     if (table == null || table.size() == 0) {
       return 0;
     }

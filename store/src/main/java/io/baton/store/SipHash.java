@@ -1,5 +1,7 @@
 package io.baton.store;
 
+import io.baton.store.memory.Memory;
+
 /** SipHash-1-3. Whoever does not know its key cannot choose keys that collide. */
 final class SipHash {
   private static final int FINAL_ROUNDS = 3;

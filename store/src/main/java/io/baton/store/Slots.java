@@ -1,7 +1,8 @@
 package io.baton.store;
 
-import static io.baton.store.Memory.NULL;
+import static io.baton.store.memory.Memory.NULL;
 
+import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,7 +15,7 @@ final class Slots implements ExpirySweep.Tables {
   private static final int GROUP = 128;
 
   private final Store store;
-  private final @Nullable HashTable[] tables;
+  private final @Nullable KeyTable[] tables;
   private final long[] groupSizes;
   private final long[] groupSizesWithDeadline;
   private final long[] groupSizesWithFieldDeadlines;
@@ -26,7 +27,7 @@ final class Slots implements ExpirySweep.Tables {
 
   Slots(Store store, int count) {
     this.store = store;
-    tables = new HashTable[count];
+    tables = new KeyTable[count];
     groupSizes = new long[Math.ceilDiv(count, GROUP)];
     groupSizesWithDeadline = new long[groupSizes.length];
     groupSizesWithFieldDeadlines = new long[groupSizes.length];
@@ -42,7 +43,7 @@ final class Slots implements ExpirySweep.Tables {
   }
 
   long size(int slot) {
-    HashTable table = tables[slot];
+    KeyTable table = tables[slot];
     return table == null ? 0 : table.size();
   }
 
@@ -61,31 +62,31 @@ final class Slots implements ExpirySweep.Tables {
 
   /** A slot's table, for reading. */
   @Override
-  public @Nullable HashTable table(int slot) {
+  public @Nullable KeyTable table(int slot) {
     store.checkOpen();
     return tables[slot];
   }
 
   /** A slot's table, pinned by every view that must not see the coming change. */
-  HashTable tableToChange(int slot) {
-    HashTable table = table(slot);
+  KeyTable tableToChange(int slot) {
+    KeyTable table = table(slot);
     captureInViews(slot);
     if (table == null) {
-      table = new HashTable(store, new Pins(store));
+      table = new KeyTable(store, new Pins(store));
       tables[slot] = table;
     }
     return table;
   }
 
-  /** Returns the key's entry, or {@link Memory#NULL}. */
+  /** Returns the key's entry, or {@code Memory.NULL}. */
   long find(Key key) {
-    HashTable table = table(key.slot());
+    KeyTable table = table(key.slot());
     return table == null ? NULL : table.find(key);
   }
 
   /** Puts a new entry in the place of {@code old}, if any, or frees it if that fails. */
   void link(Key key, long old, long entry) {
-    HashTable table = tableToChange(key.slot());
+    KeyTable table = tableToChange(key.slot());
     EntryBlock.setUsage(entry, old == NULL ? store.usageRule().created() : EntryBlock.usage(old));
     count(key.slot(), table, -1);
     try {
@@ -128,7 +129,7 @@ final class Slots implements ExpirySweep.Tables {
 
   /** Removes an entry, and leaves its large value to the caller. */
   void unlink(Key key, long entry) {
-    HashTable table = tableToChange(key.slot());
+    KeyTable table = tableToChange(key.slot());
     count(key.slot(), table, -1);
     try {
       table.remove(store.hash(key), entry);
@@ -137,17 +138,17 @@ final class Slots implements ExpirySweep.Tables {
     }
   }
 
-  /** Like {@link HashTable#noteFieldDeadlines}. */
+  /** Like {@link KeyTable#noteFieldDeadlines}. */
   void noteFieldDeadlines(Key key, long entry, boolean hasAny) {
-    HashTable table = tableToChange(key.slot());
+    KeyTable table = tableToChange(key.slot());
     count(key.slot(), table, -1);
     table.noteFieldDeadlines(key, entry, hasAny);
     count(key.slot(), table, 1);
   }
 
   /** Gives a slot another table, or none, and returns the one that it had. */
-  @Nullable HashTable swap(int slot, @Nullable HashTable table) {
-    HashTable old = table(slot);
+  @Nullable KeyTable swap(int slot, @Nullable KeyTable table) {
+    KeyTable old = table(slot);
     captureInViews(slot);
     tables[slot] = table;
     if (old != null) {
@@ -173,7 +174,7 @@ final class Slots implements ExpirySweep.Tables {
       return 0;
     }
     // The target's empty tables come here, so that none is lost unfreed.
-    @Nullable HashTable[] empty = Arrays.copyOfRange(target.tables, first, first + GROUP);
+    @Nullable KeyTable[] empty = Arrays.copyOfRange(target.tables, first, first + GROUP);
     System.arraycopy(tables, first, target.tables, first, GROUP);
     System.arraycopy(empty, 0, tables, first, GROUP);
     target.countGroup(
@@ -230,7 +231,7 @@ final class Slots implements ExpirySweep.Tables {
   }
 
   /** Adds a table to the totals, or with a sign of -1 takes it out of them. */
-  private void count(int slot, HashTable table, int sign) {
+  private void count(int slot, KeyTable table, int sign) {
     countGroup(
         slot / GROUP,
         sign * table.size(),

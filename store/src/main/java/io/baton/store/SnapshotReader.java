@@ -37,7 +37,7 @@ final class SnapshotReader {
         release();
         return null;
       }
-      Page page = Node.pageAt(current.root(), position);
+      Page page = TableNode.pageAt(current.root(), position);
       position = page.collect(position, EntryBatch.GOOD_SIZE, /* onlyWithDeadline= */ false, batch);
       batch.touchWhole();
       nextInBatch = 0;

@@ -1,5 +1,14 @@
 package io.baton.store;
 
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.RecordWriter;
+import io.baton.store.memory.Allocator;
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Garbage;
+import io.baton.store.memory.Internal;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.SlabPool;
 import java.util.ArrayDeque;
 import java.util.EnumMap;
 import java.util.Map;
@@ -117,7 +126,8 @@ public final class Store implements AutoCloseable {
   }
 
   /** The epoch in which new blocks are born. It is later than that of any view. */
-  long epoch() {
+  @Internal
+  public long epoch() {
     return epoch;
   }
 
@@ -126,12 +136,14 @@ public final class Store implements AutoCloseable {
   }
 
   /** Every open view has a pin here, which protects large values. */
-  Pins allPins() {
+  @Internal
+  public Pins allPins() {
     return allPins;
   }
 
   /** Queues garbage that no view sees. */
-  void discard(Garbage unseen) {
+  @Internal
+  public void discard(Garbage unseen) {
     garbage.add(unseen);
   }
 
@@ -139,7 +151,8 @@ public final class Store implements AutoCloseable {
     return key.hash(hasher);
   }
 
-  long hashOf(ArrayBytes bytes) {
+  @Internal
+  public long hashOf(ArrayBytes bytes) {
     return hasher.hash(bytes.array(), bytes.offset(), bytes.length());
   }
 
@@ -149,11 +162,13 @@ public final class Store implements AutoCloseable {
     return hasher.hash(copy, 0, length);
   }
 
-  Allocator allocator() {
+  @Internal
+  public Allocator allocator() {
     return allocator;
   }
 
-  LargeValues largeValues() {
+  @Internal
+  public LargeValues largeValues() {
     return largeValues;
   }
 
@@ -161,17 +176,20 @@ public final class Store implements AutoCloseable {
     return usageRule;
   }
 
-  PackedItems packedItems() {
+  @Internal
+  public PackedItems packedItems() {
     return packedItems;
   }
 
   /** An empty buffer for a few bytes that are used at once. */
-  ByteSink scratch() {
+  @Internal
+  public ByteSink scratch() {
     scratch.clear();
     return scratch;
   }
 
-  RecordWriter recordWriter() {
+  @Internal
+  public RecordWriter recordWriter() {
     return recordWriter;
   }
 

@@ -2,8 +2,12 @@ package io.baton.store;
 
 import static io.baton.store.EntryBlock.MAX_INLINE_VALUE;
 import static io.baton.store.Keyspace.NO_DEADLINE;
-import static io.baton.store.Memory.NULL;
 import static io.baton.store.ValueType.STRING;
+import static io.baton.store.memory.Memory.NULL;
+
+import io.baton.store.bytes.Bytes;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.StoreFullException;
 
 /** Writes a keyspace's strings: in the key's block while they are short, in pages beyond that. */
 final class Strings {
@@ -19,7 +23,7 @@ final class Strings {
 
   void set(Key key, Bytes value, long deadline) {
     int length = value.length();
-    HashTable table = slots.tableToChange(key.slot());
+    KeyTable table = slots.tableToChange(key.slot());
     long old = table.find(key);
     if (old != NULL) {
       EntryBlock.touch(store, old);
@@ -42,7 +46,7 @@ final class Strings {
   }
 
   void write(Key key, int offset, Bytes part) {
-    HashTable table = slots.tableToChange(key.slot());
+    KeyTable table = slots.tableToChange(key.slot());
     long old = table.find(key);
     if (old != NULL && !EntryBlock.isInline(old, STRING)) {
       writePaged(key, offset, part);
@@ -65,7 +69,7 @@ final class Strings {
     }
   }
 
-  private static boolean tryResizeInPlace(HashTable table, long entry, int length) {
+  private static boolean tryResizeInPlace(KeyTable table, long entry, int length) {
     return EntryBlock.isInline(entry, STRING)
         && table.isPrivate(entry)
         && EntryBlock.tryResizeValue(entry, length);

@@ -1,5 +1,7 @@
 package io.baton.store;
 
+import io.baton.store.memory.Internal;
+
 /** What a key holds. */
 public enum ValueType {
   STRING("string"),
@@ -23,7 +25,8 @@ public enum ValueType {
 
   /** The four bits that stand for this type in an entry. They never leave the process. */
   @SuppressWarnings("EnumOrdinal")
-  int tag() {
+  @Internal
+  public int tag() {
     return ordinal();
   }
 

@@ -1,6 +1,6 @@
 /**
- * The keyspace in off-heap memory, and frozen views of it. One thread uses a store, and no address
- * leaves this package.
+ * The keyspace in off-heap memory, its hash tables and strings, and frozen views of it. One thread
+ * uses a store, and no address leaves this module.
  */
 @NullMarked
 package io.baton.store;

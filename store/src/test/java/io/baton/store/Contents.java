@@ -4,6 +4,9 @@ import static io.baton.store.Fixtures.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.store.Fixtures.Value;
+import io.baton.store.hash.HashValue;
+import io.baton.store.hash.SetValue;
+import io.baton.store.hash.UnorderedValue;
 import java.util.HashMap;
 import java.util.Map;
 

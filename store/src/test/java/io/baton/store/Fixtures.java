@@ -3,6 +3,8 @@ package io.baton.store;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.random.RandomGenerator;

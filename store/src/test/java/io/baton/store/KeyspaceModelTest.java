@@ -11,6 +11,7 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.store.Fixtures.Value;
+import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.baton.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.store.bytes.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

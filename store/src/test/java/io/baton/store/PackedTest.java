@@ -6,6 +6,7 @@ import static io.baton.store.Fixtures.text;
 import static io.baton.store.ValueType.LIST;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.store.memory.Item;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

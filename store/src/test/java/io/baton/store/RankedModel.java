@@ -4,6 +4,8 @@ import static io.baton.store.Fixtures.key;
 import static io.baton.store.Fixtures.reclaimAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.memory.StoreFullException;
 import io.baton.store.rdb.Dump;
 import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.PieceWriter;
@@ -18,22 +20,22 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Changes one key and a plain list of its elements alike, while views come and go, memory runs out,
  * and the value is copied, dumped and moved.
  */
-abstract class RankedModel<E> {
-  static final Key KEY = key("key", 0);
+public abstract class RankedModel<E> {
+  public static final Key KEY = key("key", 0);
 
   private static final Key OTHER = key("other", 0);
   private static final int STEPS = 20_000;
 
   private record Frozen<E>(FrozenSlot slot, List<E> elements) {}
 
-  final Store store = new Store(1, 2);
-  final Keyspace keyspace = store.newKeyspace(1);
-  final List<E> model = new ArrayList<>();
+  protected final Store store = new Store(1, 2);
+  protected final Keyspace keyspace = store.newKeyspace(1);
+  protected final List<E> model = new ArrayList<>();
 
   /** Makes one change to the key and, if that succeeds, to the model. */
-  abstract void change(Random random, boolean growing);
+  protected abstract void change(Random random, boolean growing);
 
-  abstract List<E> elementsOf(Entry entry);
+  protected abstract List<E> elementsOf(Entry entry);
 
   /** The larger a value may become, the less often it is packed. */
   @ParameterizedTest

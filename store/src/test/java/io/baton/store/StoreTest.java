@@ -7,9 +7,9 @@ import static io.baton.store.Fixtures.text;
 import static io.baton.store.Keyspace.MAX_STRING_BYTES;
 import static io.baton.store.Keyspace.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.baton.store.bytes.Slice;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -99,20 +99,5 @@ class StoreTest {
     reclaimAll(store);
     prefetcher.run();
     assertThat(keyspace.find(key("key:2"))).isNotNull();
-  }
-
-  @Test
-  void memoryThatTheSystemRefusesIsAnException() {
-    assertThatExceptionOfType(StoreFullException.class)
-        .isThrownBy(() -> Libc.allocate(1024, 1L << 62));
-  }
-
-  @Test
-  void everySizeGetsTheSmallestClassThatHoldsIt() {
-    for (int size = 1; size <= SizeClasses.LARGEST; size++) {
-      int sizeClass = SizeClasses.classOf(size);
-      int smaller = sizeClass == 0 ? 0 : SizeClasses.sizeOf(sizeClass - 1);
-      assertThat(size).isBetween(smaller + 1, SizeClasses.sizeOf(sizeClass));
-    }
   }
 }

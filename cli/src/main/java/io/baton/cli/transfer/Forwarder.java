@@ -11,7 +11,7 @@ import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;

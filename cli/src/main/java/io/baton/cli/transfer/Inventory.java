@@ -12,7 +12,7 @@ import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.store.Entry;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.LinkedHashMap;

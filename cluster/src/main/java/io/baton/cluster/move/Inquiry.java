@@ -1,8 +1,8 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
 import io.baton.protocol.resp.Reply;
 import io.baton.runtime.Scheduler;
 import java.util.function.Consumer;
@@ -16,7 +16,7 @@ final class Inquiry {
   private static final long MIN_PAUSE_MILLIS = 10;
   private static final long MAX_PAUSE_MILLIS = 250;
 
-  private final Shard shard;
+  private final MoveHost host;
   private final JobState job;
   private final String[] command;
   private final Consumer<MoveMessage> onAnswer;
@@ -26,8 +26,8 @@ final class Inquiry {
   private NodeId other;
   private String obstacle = "";
 
-  Inquiry(Shard shard, JobState job, MoveMessage question, Consumer<MoveMessage> onAnswer) {
-    this.shard = shard;
+  Inquiry(MoveHost host, JobState job, MoveMessage question, Consumer<MoveMessage> onAnswer) {
+    this.host = host;
     this.job = job;
     this.other = job.otherNode();
     this.onAnswer = onAnswer;
@@ -67,15 +67,15 @@ final class Inquiry {
 
   private void ask() {
     stop();
-    other = addressee(shard.cluster().topology(), job);
-    call = new RemoteCall(shard, other, this::answered, command);
+    other = addressee(host.cluster().topology(), job);
+    call = new RemoteCall(host, other, this::answered, command);
     watchForFailover();
   }
 
   /** A dead machine does not refuse the call, which would last for the node timeout. */
   private void watchForFailover() {
-    if (other.equals(addressee(shard.cluster().topology(), job))) {
-      pause = shard.scheduler().schedule(MAX_PAUSE_MILLIS, this::watchForFailover);
+    if (other.equals(addressee(host.cluster().topology(), job))) {
+      pause = host.scheduler().schedule(MAX_PAUSE_MILLIS, this::watchForFailover);
     } else {
       ask();
     }
@@ -84,7 +84,7 @@ final class Inquiry {
   private void answered(Reply reply) {
     stop();
     pauseMillis = Math.clamp(2 * pauseMillis, MIN_PAUSE_MILLIS, MAX_PAUSE_MILLIS);
-    pause = shard.scheduler().schedule(pauseMillis, this::ask);
+    pause = host.scheduler().schedule(pauseMillis, this::ask);
     MoveMessage answer;
     try {
       answer = MoveMessage.parse(reply instanceof Reply.Bulk bulk ? bulk.toString() : "");

@@ -1,7 +1,7 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.Claim;
-import io.baton.cluster.NodeId;
+import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.NodeId;
 import io.baton.protocol.SlotSet;
 import java.util.Collection;
 import java.util.Collections;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a shard's records add up to: its claim, witnesses and open jobs. Snapshots carry it. */
 public final class Ledger {
-  private final Set<NodeId> witnesses = new TreeSet<>();
+  private final Set<NodeId> inSyncReplicas = new TreeSet<>();
   private final Map<String, JobState> jobs = new TreeMap<>();
   private @Nullable Claim claim;
 
@@ -32,8 +32,8 @@ public final class Ledger {
 
   public void apply(ShardRecord record) {
     switch (record) {
-      case ShardRecord.Eligible(NodeId replica) -> witnesses.add(replica);
-      case ShardRecord.Ineligible(NodeId replica) -> witnesses.remove(replica);
+      case ShardRecord.Eligible(NodeId replica) -> inSyncReplicas.add(replica);
+      case ShardRecord.Ineligible(NodeId replica) -> inSyncReplicas.remove(replica);
       case ShardRecord.Claimed(Claim claimed) -> claim = claimed;
       case ShardRecord.Dropped _, ShardRecord.Epoch _ -> {}
       case JobState job when job.phase() == JobState.Phase.FORGOTTEN ->
@@ -50,8 +50,8 @@ public final class Ledger {
     return jobs().stream().map(job -> job.move().slots()).reduce(SlotSet.EMPTY, SlotSet::union);
   }
 
-  public Set<NodeId> witnesses() {
-    return Collections.unmodifiableSet(witnesses);
+  public Set<NodeId> inSyncReplicas() {
+    return Collections.unmodifiableSet(inSyncReplicas);
   }
 
   public Collection<JobState> jobs() {
@@ -66,7 +66,7 @@ public final class Ledger {
   public String text() {
     return Stream.of(
             Stream.ofNullable(claim).map(ShardRecord.Claimed::new),
-            witnesses.stream().map(ShardRecord.Eligible::new),
+            inSyncReplicas.stream().map(ShardRecord.Eligible::new),
             jobs().stream())
         .<ShardRecord>flatMap(records -> records)
         .map(ShardRecord::text)

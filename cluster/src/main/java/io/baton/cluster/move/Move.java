@@ -1,6 +1,6 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.NodeId;
+import io.baton.cluster.model.NodeId;
 import io.baton.protocol.SlotSet;
 import java.util.regex.Pattern;
 

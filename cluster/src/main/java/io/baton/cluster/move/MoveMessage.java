@@ -1,7 +1,7 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.Claim;
-import io.baton.cluster.NodeId;
+import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.NodeId;
 import io.baton.protocol.SlotSet;
 
 /** What the two sides of a move say to each other, over their link or when they settle. */
@@ -22,7 +22,7 @@ public sealed interface MoveMessage {
   record Closed() implements MoveMessage {}
 
   /** From the target: my witnesses have this much of the link. Busy means another handover. */
-  record Progress(long witnessedBytes, boolean busy, String obstacle) implements MoveMessage {}
+  record Progress(long replicatedBytes, boolean busy, String obstacle) implements MoveMessage {}
 
   /** From the target: my witnesses have everything, and I will claim the slots at this epoch. */
   record Prepared(int attempt, long epoch) implements MoveMessage {}

@@ -1,9 +1,9 @@
 package io.baton.cluster.move;
 
 import io.baton.cluster.Cluster;
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Scheduler;
@@ -21,28 +21,28 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Party permits SourceSide, TargetSide {
   private static final String NOTE_PREFIX = "batonMove-";
 
-  final Shard shard;
+  final MoveHost host;
   final Cluster cluster;
   final Move move;
   JobState job;
 
-  private @Nullable Wire wire;
+  private @Nullable Channel channel;
   private @Nullable Inquiry inquiry;
-  private Shard.@Nullable Hold hold;
+  private MoveHost.@Nullable Hold hold;
   private Scheduler.@Nullable Timer holdTimer;
   private Supplier<String> obstacle = () -> "";
   private @Nullable Outcome outcome;
 
   /** The link to the other side. */
-  public interface Wire {
+  public interface Channel {
     void send(MoveMessage message);
 
     void close();
   }
 
-  Party(Shard shard, JobState job) {
-    this.shard = shard;
-    this.cluster = shard.cluster();
+  Party(MoveHost host, JobState job) {
+    this.host = host;
+    this.cluster = host.cluster();
     this.move = job.move();
     this.job = job;
   }
@@ -65,8 +65,8 @@ public abstract sealed class Party permits SourceSide, TargetSide {
     jobs.forEach(job -> cluster.setNote(NOTE_PREFIX + job.move().id(), job.text()));
   }
 
-  static JobState opening(Shard shard, Move move, Move.Side side) {
-    Topology topology = shard.cluster().topology();
+  static JobState opening(MoveHost host, Move move, Move.Side side) {
+    Topology topology = host.cluster().topology();
     Member other = topology.member(side == Move.Side.SOURCE ? move.target() : move.source());
     return JobState.opening(move, side, topology.shardOf(Objects.requireNonNull(other)));
   }
@@ -85,8 +85,8 @@ public abstract sealed class Party permits SourceSide, TargetSide {
     return inquiry == null || inquiry.obstacle().isEmpty() ? obstacle.get() : inquiry.obstacle();
   }
 
-  public final void attach(Wire wire) {
-    this.wire = wire;
+  public final void attach(Channel channel) {
+    this.channel = channel;
   }
 
   /** Whether the job is between its hold and its end. A shard has one such at a time. */
@@ -118,7 +118,7 @@ public abstract sealed class Party permits SourceSide, TargetSide {
   final void write(JobState next) {
     job = next;
     if (outcome == null) {
-      shard.write(next);
+      host.write(next);
     }
   }
 
@@ -134,15 +134,15 @@ public abstract sealed class Party permits SourceSide, TargetSide {
     obstacle = () -> what;
   }
 
-  final void whenWitnessed(Runnable next) {
-    obstacle = shard::describeLateWitnesses;
-    shard.whenWitnessed(() -> proceed(next));
+  final void whenReplicated(Runnable next) {
+    obstacle = host::describeLateReplicas;
+    host.whenReplicated(() -> proceed(next));
   }
 
   final void whenFileSaved(Runnable next) {
     waitingFor("waiting for the cluster file to be saved");
     // The bus goes on during a script, but the shard's scheduler waits for its end.
-    cluster.save(() -> shard.scheduler().endOfTurn(() -> proceed(next)));
+    cluster.save(() -> host.scheduler().endOfTurn(() -> proceed(next)));
   }
 
   /** A job leaves the ledger only after it has left the file, so no restart finds it half gone. */
@@ -163,19 +163,19 @@ public abstract sealed class Party permits SourceSide, TargetSide {
   }
 
   final boolean hasLink() {
-    return wire != null;
+    return channel != null;
   }
 
   final void send(MoveMessage message) {
-    if (wire != null) {
-      wire.send(message);
+    if (channel != null) {
+      channel.send(message);
     }
   }
 
   final void disconnect() {
-    if (wire != null) {
-      wire.close();
-      wire = null;
+    if (channel != null) {
+      channel.close();
+      channel = null;
     }
     if (inquiry != null) {
       inquiry.stop();
@@ -187,13 +187,13 @@ public abstract sealed class Party permits SourceSide, TargetSide {
   final void inquire(MoveMessage question) {
     if (inquiry == null) {
       disconnect();
-      inquiry = new Inquiry(shard, job, question, this::receive);
+      inquiry = new Inquiry(host, job, question, this::receive);
     }
   }
 
-  final Shard.Hold hold(SlotSet slots) {
+  final MoveHost.Hold hold(SlotSet slots) {
     if (hold == null) {
-      hold = shard.hold(slots);
+      hold = host.hold(slots);
     }
     return hold;
   }
@@ -201,15 +201,15 @@ public abstract sealed class Party permits SourceSide, TargetSide {
   /** Replaces the hold's time limit. */
   final void limitHold(long millis, Runnable whenOver) {
     cancelHoldTimer();
-    holdTimer = shard.scheduler().schedule(millis, whenOver);
+    holdTimer = host.scheduler().schedule(millis, whenOver);
   }
 
   /** Holds while nobody knows the owner. That cannot end alone, so in time clients are told. */
   final void holdInDoubt(SlotSet slots) {
-    Shard.Hold held = hold(slots);
+    MoveHost.Hold held = hold(slots);
     held.includeReads();
     limitHold(
-        shard.nodeTimeoutMillis(),
+        host.nodeTimeoutMillis(),
         () -> held.refuseWith("CLUSTERDOWN The slots of move " + move.id() + " are not settled"));
   }
 

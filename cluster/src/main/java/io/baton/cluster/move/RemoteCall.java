@@ -1,7 +1,7 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.model.NodeId;
 import io.baton.protocol.peer.Question;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
@@ -12,22 +12,21 @@ import java.util.function.Consumer;
 public final class RemoteCall {
   private final Runnable cancel;
 
-  public RemoteCall(Shard shard, NodeId to, Consumer<Reply> onReply, String... command) {
-    this(shard, to, onReply, RespWriter.encode(command));
+  public RemoteCall(MoveHost host, NodeId to, Consumer<Reply> onReply, String... command) {
+    this(host, to, onReply, RespWriter.encode(command));
   }
 
   /** For a request that is RESP already. */
-  public RemoteCall(Shard shard, NodeId to, Consumer<Reply> onReply, byte[] request) {
-    Member member = shard.cluster().topology().member(to);
+  public RemoteCall(MoveHost host, NodeId to, Consumer<Reply> onReply, byte[] request) {
+    Member member = host.cluster().topology().member(to);
     if (member == null) {
       Reply failure = new Reply.Failure("it is not in the cluster");
-      cancel = shard.scheduler().schedule(0, () -> onReply.accept(failure))::cancel;
+      cancel = host.scheduler().schedule(0, () -> onReply.accept(failure))::cancel;
     } else {
       Endpoint server = member.clientEndpoint();
-      long timeout = shard.nodeTimeoutMillis();
+      long timeout = host.nodeTimeoutMillis();
       cancel =
-          new Question(shard.dialer(), shard.scheduler(), server, timeout, request, onReply)
-              ::cancel;
+          new Question(host.dialer(), host.scheduler(), server, timeout, request, onReply)::cancel;
     }
   }
 

@@ -1,7 +1,7 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.Claim;
-import io.baton.cluster.NodeId;
+import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.NodeId;
 import io.baton.protocol.SlotSet;
 
 /** A fact that a primary writes into its replication stream, in order with the data. */

@@ -1,6 +1,6 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.MoveMessage.Aborted;
 import io.baton.cluster.move.MoveMessage.Busy;
@@ -54,22 +54,22 @@ public final class SourceSide extends Party {
   }
 
   private State state = State.OPENING;
-  private boolean witnessed;
+  private boolean replicated;
   private @Nullable Handover handover;
   private long heldSinceNanos = NEVER;
 
-  public SourceSide(Shard shard, Move move) {
-    super(shard, opening(shard, move, Move.Side.SOURCE));
+  public SourceSide(MoveHost host, Move move) {
+    super(host, opening(host, move, Move.Side.SOURCE));
   }
 
-  private SourceSide(Shard shard, JobState job) {
-    super(shard, job);
+  private SourceSide(MoveHost host, JobState job) {
+    super(host, job);
   }
 
   /** Takes up a job after a restart or a promotion, from the cluster file and from the data. */
-  public static SourceSide recover(Shard shard, JobState noted, @Nullable JobState loaded) {
+  public static SourceSide recover(MoveHost host, JobState noted, @Nullable JobState loaded) {
     SourceSide side =
-        new SourceSide(shard, loaded == null ? noted.in(Phase.EXPORTING, 0, 0) : loaded);
+        new SourceSide(host, loaded == null ? noted.in(Phase.EXPORTING, 0, 0) : loaded);
     side.settleAfterRestart();
     return side;
   }
@@ -86,7 +86,7 @@ public final class SourceSide extends Party {
           if (state == State.OPENING) {
             state = State.COPYING;
             write(job);
-            whenWitnessed(() -> witnessed = true);
+            whenReplicated(() -> replicated = true);
             startCopying.run();
           }
         });
@@ -94,17 +94,17 @@ public final class SourceSide extends Party {
 
   /** Whether a replica promoted from now on would know of the job, and so settle it first. */
   public boolean mayHandOver() {
-    return state == State.COPYING && witnessed && outcome() == null;
+    return state == State.COPYING && replicated && outcome() == null;
   }
 
   /** Begins the hold. Everything written so far must be on the link ahead of the end mark. */
   public void handOver(Handover listener) {
     state = State.HOLDING;
     handover = listener;
-    heldSinceNanos = shard.clock().nanos();
+    heldSinceNanos = host.clock().nanos();
     hold(move.slots());
     send(new EndMark(attempt(), cluster.topology().currentEpoch()));
-    limitHold(shard.maxHoldMillis(), this::holdTimedOut);
+    limitHold(host.maxHoldMillis(), this::holdTimedOut);
   }
 
   @Override
@@ -171,20 +171,20 @@ public final class SourceSide extends Party {
   }
 
   private long heldMicros() {
-    return (shard.clock().nanos() - heldSinceNanos) / 1000;
+    return (host.clock().nanos() - heldSinceNanos) / 1000;
   }
 
   private void prepared(long epoch) {
     // This process may have been paused, so that the timer has not had its chance to run.
-    if (heldMicros() > shard.maxHoldMillis() * 1000) {
+    if (heldMicros() > host.maxHoldMillis() * 1000) {
       holdTimedOut();
       return;
     }
     cluster.observeEpoch(epoch);
     send(new Released(job.attempt()));
     release();
-    if (!shard.keeps(SafetyRule.SOURCE_NEVER_RESUMES_AFTER_RELEASING)) {
-      limitHold(shard.maxHoldMillis(), () -> reclaim(epoch, "the hold timed out"));
+    if (!host.keeps(SafetyRule.SOURCE_NEVER_RESUMES_AFTER_RELEASING)) {
+      limitHold(host.maxHoldMillis(), () -> reclaim(epoch, "the hold timed out"));
     }
   }
 
@@ -221,7 +221,7 @@ public final class SourceSide extends Party {
         listener.succeeded(heldMicros());
       }
     }
-    if (owned.safe() || !shard.keeps(SafetyRule.SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE)) {
+    if (owned.safe() || !host.keeps(SafetyRule.SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE)) {
       drop();
     }
   }
@@ -233,7 +233,7 @@ public final class SourceSide extends Party {
       disconnect();
     }
     write(job.in(Phase.DONE));
-    whenWitnessed(() -> forget(this::close));
+    whenReplicated(() -> forget(this::close));
   }
 
   private void close() {
@@ -252,7 +252,7 @@ public final class SourceSide extends Party {
     failHandover(reason, false);
     long epoch = cluster.reserveEpoch(targetEpoch);
     write(job.in(Phase.ABORTED, job.attempt(), epoch));
-    whenWitnessed(
+    whenReplicated(
         () -> {
           cluster.claim(move.slots(), epoch);
           releaseHold();
@@ -270,7 +270,7 @@ public final class SourceSide extends Party {
       forget(() -> end(why));
     } else {
       // A witness that lacks the abort may have been promoted, and have completed the move.
-      whenWitnessed(() -> forget(() -> end(why)));
+      whenReplicated(() -> forget(() -> end(why)));
     }
   }
 
@@ -293,7 +293,7 @@ public final class SourceSide extends Party {
     } else if (job.phase() == Phase.ABORTED) {
       cluster.withhold(move.slots());
       reclaim(job.epoch(), "the job was being aborted when the source restarted or failed over");
-    } else if (shard.keeps(SafetyRule.RESTARTED_SOURCE_SETTLES_FIRST)) {
+    } else if (host.keeps(SafetyRule.RESTARTED_SOURCE_SETTLES_FIRST)) {
       release();
       linkLost("the source restarted");
     } else {

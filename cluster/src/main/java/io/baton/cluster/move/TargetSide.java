@@ -1,6 +1,6 @@
 package io.baton.cluster.move;
 
-import io.baton.cluster.Member;
+import io.baton.cluster.membership.Member;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.MoveMessage.Aborted;
 import io.baton.cluster.move.MoveMessage.Busy;
@@ -38,24 +38,24 @@ public final class TargetSide extends Party {
   }
 
   private State state = State.OPENING;
-  private boolean witnessed;
+  private boolean replicated;
   private boolean safe;
   private boolean forgetting;
 
   /** After a restart: the cluster file has the slots as mine, whatever became of their data. */
   private boolean claimedBeforeRestart;
 
-  public TargetSide(Shard shard, Move move) {
-    super(shard, opening(shard, move, Move.Side.TARGET));
+  public TargetSide(MoveHost host, Move move) {
+    super(host, opening(host, move, Move.Side.TARGET));
   }
 
-  private TargetSide(Shard shard, JobState job) {
-    super(shard, job);
+  private TargetSide(MoveHost host, JobState job) {
+    super(host, job);
   }
 
   /** Takes up a job after a restart or a promotion, from the cluster file and from the data. */
-  public static TargetSide recover(Shard shard, JobState noted, @Nullable JobState loaded) {
-    TargetSide side = new TargetSide(shard, noted.in(Phase.IMPORTING, 0, 0));
+  public static TargetSide recover(MoveHost host, JobState noted, @Nullable JobState loaded) {
+    TargetSide side = new TargetSide(host, noted.in(Phase.IMPORTING, 0, 0));
     side.claimedBeforeRestart = noted.phase() == Phase.OWNED;
     side.settleAfterRestart(loaded);
     return side;
@@ -127,24 +127,24 @@ public final class TargetSide extends Party {
   }
 
   private void prepare(EndMark mark) {
-    if (shard.isHandingOver()) {
+    if (host.isHandingOver()) {
       send(new Busy(mark.attempt()));
       return;
     }
     write(job.in(Phase.PREPARED, mark.attempt(), cluster.reserveEpoch(mark.epoch())));
     // FLUSHALL could neither abort the job now nor leave the staged keys, so it must wait.
     holdInDoubt(SlotSet.EMPTY);
-    awaitWitnesses();
+    awaitReplicas();
   }
 
-  private void awaitWitnesses() {
+  private void awaitReplicas() {
     state = State.PREPARED;
-    witnessed = false;
+    replicated = false;
     int attempt = job.attempt();
-    whenWitnessed(
+    whenReplicated(
         () -> {
           if (state == State.PREPARED && job.attempt() == attempt) {
-            witnessed = true;
+            replicated = true;
             send(new Prepared(attempt, job.epoch()));
           }
         });
@@ -159,7 +159,7 @@ public final class TargetSide extends Party {
   /** An attempt that the source rolled back lacks the writes that it took afterwards. */
   private void released(int lastRollback) {
     if (state == State.PREPARED && job.attempt() > lastRollback) {
-      if (witnessed) {
+      if (replicated) {
         own();
       }
     } else if (state != State.SECURING) {
@@ -176,12 +176,12 @@ public final class TargetSide extends Party {
     write(job.in(Phase.OWNED));
     note();
     releaseHold();
-    whenWitnessed(() -> whenFileSaved(this::awaitPersistence));
+    whenReplicated(() -> whenFileSaved(this::awaitPersistence));
   }
 
   private void awaitPersistence() {
     waitingFor("waiting for the data file to be saved");
-    shard.whenPersisted(this::awaitMajority);
+    host.whenPersisted(this::awaitMajority);
   }
 
   private void awaitMajority() {
@@ -194,7 +194,7 @@ public final class TargetSide extends Party {
       send(owned());
     } else {
       waitingFor("waiting for a majority of primaries to hear of the claim");
-      shard.scheduler().schedule(MAJORITY_POLL_MILLIS, this::awaitMajority);
+      host.scheduler().schedule(MAJORITY_POLL_MILLIS, this::awaitMajority);
     }
   }
 
@@ -235,7 +235,7 @@ public final class TargetSide extends Party {
       giveBack.run();
     } else {
       // A witness that still had PREPARED could complete the move after a promotion.
-      whenWitnessed(giveBack);
+      whenReplicated(giveBack);
     }
   }
 
@@ -245,7 +245,7 @@ public final class TargetSide extends Party {
       job = loaded;
     } else {
       // Half a copy is worth nothing: start from an empty staging area.
-      shard.write(job.in(Phase.FORGOTTEN));
+      host.write(job.in(Phase.FORGOTTEN));
       write(job);
     }
     if (phase == Phase.OWNED) {
@@ -253,7 +253,7 @@ public final class TargetSide extends Party {
     } else if (phase == Phase.PREPARED || claimedBeforeRestart) {
       cluster.withhold(move.slots());
       holdInDoubt(move.slots());
-      awaitWitnesses();
+      awaitReplicas();
     }
     linkLost("the target restarted or failed over");
   }

@@ -7,7 +7,7 @@ import io.baton.net.Access;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** What the API asks of the member that it runs in. The calls block, and throw {@link Refusal}. */
+/** What the API asks of the member that it runs in. The calls block, and throw {@code Refusal}. */
 public interface Backend {
   boolean leads();
 

@@ -35,7 +35,7 @@ public final class Compiler {
   /**
    * Compiles a chunk of source text. There is no binary form.
    *
-   * @param chunk its name, as {@link Site} describes
+   * @param chunk its name, as {@code Site} describes
    * @throws LuaError if it is not Lua, or too large for the heap
    */
   public static Closure compile(Heap heap, String source, String chunk) {

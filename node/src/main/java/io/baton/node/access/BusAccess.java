@@ -4,8 +4,8 @@ import static io.baton.node.config.SecurityDirectives.PRIMARYAUTH;
 import static io.baton.node.config.SecurityDirectives.PRIMARYUSER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.cluster.BusPasswords;
-import io.baton.cluster.BusSecurity;
+import io.baton.cluster.link.BusPasswords;
+import io.baton.cluster.link.BusSecurity;
 import io.baton.node.Host;
 import io.baton.node.config.Settings;
 import io.baton.protocol.command.CommandSpec;

@@ -3,7 +3,7 @@ package io.baton.node.aof;
 import io.baton.node.Node;
 import io.baton.node.data.Database;
 import io.baton.node.persistence.DataFileReader;
-import io.baton.store.Digest;
+import io.baton.store.digest.Digest;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

@@ -6,7 +6,7 @@ import io.baton.node.Node;
 import io.baton.node.persistence.DataFileWriter;
 import io.baton.node.persistence.Snapshot;
 import io.baton.runtime.Worker;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Clock;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
 

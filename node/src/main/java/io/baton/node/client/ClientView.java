@@ -2,8 +2,8 @@ package io.baton.node.client;
 
 import static io.baton.node.config.Directives.CLUSTER_PREFERRED_ENDPOINT_TYPE;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.Profile;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.model.Profile;
 import io.baton.node.config.EndpointType;
 import io.baton.node.config.Settings;
 import io.baton.runtime.Endpoint;

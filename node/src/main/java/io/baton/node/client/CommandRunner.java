@@ -16,7 +16,7 @@ import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.runtime.Clock;
-import io.baton.store.StoreFullException;
+import io.baton.store.memory.StoreFullException;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.baton.node.client;
 
 import io.baton.runtime.Link;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 

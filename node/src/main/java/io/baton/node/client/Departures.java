@@ -1,6 +1,6 @@
 package io.baton.node.client;
 
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Topology;
 import io.baton.node.Node;
 import io.baton.protocol.SlotSet;
 

@@ -2,8 +2,8 @@ package io.baton.node.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.OpenSlot;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.model.OpenSlot;
 import io.baton.node.Node;
 import io.baton.node.command.Batch;
 import io.baton.node.command.Call;

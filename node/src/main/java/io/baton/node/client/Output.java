@@ -10,7 +10,7 @@ import io.baton.node.config.OutputLimits.Limit;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -6,9 +6,9 @@ import static io.baton.node.config.Directives.REDIRECT_ANNOUNCE_ADDRESS;
 import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.OpenSlot;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.OpenSlot;
 import io.baton.node.Node;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;

@@ -4,7 +4,7 @@ import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.resp.Request;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 
 /** The commands that a client has queued since MULTI, kept as the bytes they came in. */
 public final class Transaction {

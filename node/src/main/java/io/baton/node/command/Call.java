@@ -15,7 +15,7 @@ import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.store.Key;
 import io.baton.store.Prefetcher;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.protocol.LongDouble;
 import io.baton.protocol.Numbers;
-import io.baton.store.Bytes;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 
 /** Arithmetic on stored text, with the errors that the counting commands share. */
 public final class Counters {

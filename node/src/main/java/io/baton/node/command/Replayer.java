@@ -10,7 +10,7 @@ import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
-import io.baton.store.StoreFullException;
+import io.baton.store.memory.StoreFullException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

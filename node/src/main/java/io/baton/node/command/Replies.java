@@ -1,7 +1,7 @@
 package io.baton.node.command;
 
 import io.baton.protocol.resp.RespWriter;
-import io.baton.store.Bytes;
+import io.baton.store.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** A writer that also takes stored values, copying them straight into its buffer. */

@@ -1,8 +1,8 @@
 package io.baton.node.command;
 
 import io.baton.protocol.Glob;
-import io.baton.store.Bytes;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

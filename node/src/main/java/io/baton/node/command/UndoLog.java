@@ -6,7 +6,7 @@ import io.baton.protocol.command.CommandSpec;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.StoreFullException;
+import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package io.baton.node.command;
 
 import io.baton.protocol.Doubles;
-import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Slice;
 import java.util.regex.Pattern;
 
 /**

@@ -14,8 +14,8 @@ import static io.baton.node.config.SecurityDirectives.CLUSTER_ANNOUNCE_CLIENT_TL
 import static io.baton.node.config.SecurityDirectives.CLUSTER_ANNOUNCE_TLS_PORT;
 import static io.baton.node.config.SecurityDirectives.TLS_PORT;
 
-import io.baton.cluster.BusOptions;
-import io.baton.cluster.Profile;
+import io.baton.cluster.membership.BusOptions;
+import io.baton.cluster.model.Profile;
 import java.util.List;
 import java.util.function.Consumer;
 

@@ -4,8 +4,8 @@ import static io.baton.node.config.Syntax.parseLong;
 import static io.baton.node.config.Syntax.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.cluster.BusOptions;
-import io.baton.cluster.Profile;
+import io.baton.cluster.membership.BusOptions;
+import io.baton.cluster.model.Profile;
 import io.baton.protocol.Doubles;
 import io.baton.runtime.Endpoint;
 import java.nio.file.InvalidPathException;

@@ -3,10 +3,10 @@ package io.baton.node.data;
 import io.baton.node.Stats;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Entry;
-import io.baton.store.HashValue;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.HashValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.baton.node.data;
 
 import io.baton.protocol.Numbers;
-import io.baton.store.Bytes;
+import io.baton.store.bytes.Bytes;
 import java.util.Arrays;
 
 /**

@@ -1,11 +1,11 @@
 package io.baton.node.data;
 
 import io.baton.node.Stats;
-import io.baton.store.ArrayBytes;
 import io.baton.store.Entry;
-import io.baton.store.HashValue;
 import io.baton.store.Key;
-import io.baton.store.Slice;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.HashValue;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

@@ -1,6 +1,6 @@
 package io.baton.node.data;
 
-import io.baton.cluster.move.Shard;
+import io.baton.cluster.move.MoveHost;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
@@ -64,7 +64,7 @@ public final class Holds {
   }
 
   /** One reason to wait. */
-  public final class Hold implements Shard.Hold {
+  public final class Hold implements MoveHost.Hold {
     private final SlotSet slots;
     private final Set<Runnable> waiters = new LinkedHashSet<>();
     private final long placedNanos = clock.nanos();

@@ -4,7 +4,7 @@ import io.baton.node.client.ClientLabels;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;
 import io.baton.protocol.Words;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Set;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.command.Call;
 import io.baton.node.config.SecurityDirectives;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 
 /** Keeps passwords out of the slow log and MONITOR. */
 final class Secrets {

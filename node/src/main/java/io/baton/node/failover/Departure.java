@@ -2,7 +2,7 @@ package io.baton.node.failover;
 
 import static io.baton.node.config.Directives.CLUSTER_MANUAL_FAILOVER_TIMEOUT;
 
-import io.baton.cluster.Failover;
+import io.baton.cluster.failover.Failover;
 import io.baton.node.Node;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
@@ -45,7 +45,7 @@ public final class Departure {
 
   public void cancel() {
     if (node.isClustered()) {
-      node.cluster().failover().seekHeir(false);
+      node.cluster().failover().seekTarget(false);
     }
     if (timer != null) {
       timer.cancel();
@@ -64,7 +64,7 @@ public final class Departure {
     Failover failover = node.cluster().failover();
     if (!node.replication().isReplica()
         && clock.millis() - begunMillis < node.settings().get(CLUSTER_MANUAL_FAILOVER_TIMEOUT)
-        && (failover.seekHeir(true) || failover.isSealed())) {
+        && (failover.seekTarget(true) || failover.isSealed())) {
       later(POLL_MILLIS, this::awaitFailover);
     } else {
       finish();

@@ -3,7 +3,7 @@ package io.baton.node.failover;
 import static io.baton.node.config.Directives.CLUSTER_ALLOW_READS_WHEN_DOWN;
 import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.node.Node;
 import org.jspecify.annotations.Nullable;
 

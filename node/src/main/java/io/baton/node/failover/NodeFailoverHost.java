@@ -8,10 +8,10 @@ import static io.baton.node.config.Directives.CLUSTER_REPLICA_NO_FAILOVER;
 import static io.baton.node.config.Directives.CLUSTER_REPLICA_VALIDITY_FACTOR;
 import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
 
-import io.baton.cluster.Claim;
-import io.baton.cluster.FailoverHost;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.Node;
 import io.baton.node.config.Settings;
@@ -50,13 +50,13 @@ public final class NodeFailoverHost implements FailoverHost {
   }
 
   @Override
-  public Legacy legacy() {
-    return new Legacy(ledger().claim(), ledger().movingSlots());
+  public StreamState streamState() {
+    return new StreamState(ledger().claim(), ledger().movingSlots());
   }
 
   @Override
-  public boolean isWitness(NodeId replica) {
-    return ledger().witnesses().contains(replica);
+  public boolean isInSync(NodeId replica) {
+    return ledger().inSyncReplicas().contains(replica);
   }
 
   @Override
@@ -71,7 +71,7 @@ public final class NodeFailoverHost implements FailoverHost {
   }
 
   @Override
-  public void whenLegacyIsNoted(Runnable task) {
+  public void whenOpenMovesAreSaved(Runnable task) {
     Runnable betweenScripts = () -> node.standstill().runOrPostpone(task);
     if (ledger().jobs().isEmpty()) {
       betweenScripts.run();
@@ -93,8 +93,9 @@ public final class NodeFailoverHost implements FailoverHost {
   }
 
   @Override
-  public void recordEpoch(long epoch, Runnable whenWitnessed) {
-    node.standstill().runOrPostpone(() -> node.moves().witnesses().tellEpoch(epoch, whenWitnessed));
+  public void recordEpoch(long epoch, Runnable whenReplicated) {
+    node.standstill()
+        .runOrPostpone(() -> node.moves().witnesses().tellEpoch(epoch, whenReplicated));
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.baton.node.keystats;
 
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

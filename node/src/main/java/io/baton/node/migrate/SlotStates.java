@@ -1,12 +1,12 @@
 package io.baton.node.migrate;
 
 import io.baton.cluster.Cluster;
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.OpenSlot;
-import io.baton.cluster.OpenSlot.Direction;
-import io.baton.cluster.OpenSlots;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.OpenSlots;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.OpenSlot;
+import io.baton.cluster.model.OpenSlot.Direction;
 import io.baton.node.Node;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;

@@ -1,9 +1,9 @@
 package io.baton.node.move;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.OpenSlot;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.OpenSlot;
 import io.baton.cluster.move.Move;
 import io.baton.node.Node;
 import io.baton.node.command.CommandException;

@@ -140,7 +140,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
     heard();
     if (message instanceof MoveMessage.Progress progress && sender != null) {
       target = progress;
-      sender.witnessed(progress.witnessedBytes());
+      sender.witnessed(progress.replicatedBytes());
     } else {
       source.receive(message);
     }

@@ -1,6 +1,6 @@
 package io.baton.node.move;
 
-import io.baton.cluster.Member;
+import io.baton.cluster.membership.Member;
 import io.baton.cluster.move.Move;
 import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.Party;
@@ -12,7 +12,7 @@ import io.baton.protocol.resp.RespWriter;
 import org.jspecify.annotations.Nullable;
 
 /** A job on its target. */
-final class Import extends Job implements Party.Wire, Effects.Reader {
+final class Import extends Job implements Party.Channel, Effects.Reader {
   /** An import is refused, or given up, rather than leave the machine less memory than this. */
   static final long RESERVE_BYTES = 32L << 20;
 
@@ -114,7 +114,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
       return;
     }
     askedBytes = receivedBytes;
-    shard.whenWitnessed(
+    shard.whenReplicated(
         () -> {
           witnessedBytes = Math.max(witnessedBytes, receivedBytes);
           sendProgress("");
@@ -191,7 +191,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
 
   @Override
   String obstacle() {
-    return target.state() == State.RECEIVING ? shard.describeLateWitnesses() : target.obstacle();
+    return target.state() == State.RECEIVING ? shard.describeLateReplicas() : target.obstacle();
   }
 
   @Override

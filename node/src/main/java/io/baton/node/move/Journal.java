@@ -2,7 +2,7 @@ package io.baton.node.move;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.cluster.Claim;
+import io.baton.cluster.model.Claim;
 import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.Ledger;
@@ -14,8 +14,8 @@ import io.baton.node.data.Dataset;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
-import io.baton.store.StoreFullException;
+import io.baton.store.bytes.Slice;
+import io.baton.store.memory.StoreFullException;
 import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.RdbException;
 import java.util.Arrays;

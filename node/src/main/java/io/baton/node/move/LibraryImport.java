@@ -7,7 +7,7 @@ import io.baton.node.script.Functions;
 import io.baton.node.script.Library;
 import io.baton.node.script.Text;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import io.baton.store.rdb.LibraryDump;
 import io.baton.store.rdb.RdbException;
 import java.util.ArrayList;

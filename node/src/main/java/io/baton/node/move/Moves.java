@@ -1,7 +1,7 @@
 package io.baton.node.move;
 
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.Ledger;
@@ -20,7 +20,7 @@ import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Link;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -281,7 +281,7 @@ public final class Moves {
     jobs.open().stream()
         .filter(job -> job instanceof Export && job.move().slots().intersects(slots))
         .forEach(job -> job.fail("another node has taken the slots"));
-    if (!node.cluster().failover().isComingBack()) {
+    if (!node.cluster().failover().isRecovering()) {
       drop(slots);
     }
   }

@@ -4,8 +4,8 @@ import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 import static io.baton.node.config.Directives.SLOT_MIGRATION_MAX_HOLD;
 
 import io.baton.cluster.Cluster;
-import io.baton.cluster.SafetyRule;
-import io.baton.cluster.move.Shard;
+import io.baton.cluster.model.SafetyRule;
+import io.baton.cluster.move.MoveHost;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Node;
 import io.baton.protocol.SlotSet;
@@ -14,7 +14,7 @@ import io.baton.runtime.Dialer;
 import io.baton.runtime.Scheduler;
 
 /** This node, as the handover's state machines see it. */
-record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Shard {
+record NodeShard(Node node, Journal journal, Witnesses witnesses) implements MoveHost {
   private static final long SAVE_RETRY_MILLIS = 1000;
 
   @Override
@@ -58,8 +58,8 @@ record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Sha
   }
 
   @Override
-  public void whenWitnessed(Runnable action) {
-    if (keeps(SafetyRule.MOVES_WAIT_FOR_WITNESSES)) {
+  public void whenReplicated(Runnable action) {
+    if (keeps(SafetyRule.MOVES_WAIT_FOR_REPLICAS)) {
       witnesses.whenTheyHaveAll(action);
     } else {
       action.run();
@@ -67,7 +67,7 @@ record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Sha
   }
 
   @Override
-  public String describeLateWitnesses() {
+  public String describeLateReplicas() {
     return witnesses.describeLate();
   }
 

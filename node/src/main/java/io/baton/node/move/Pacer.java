@@ -1,6 +1,6 @@
 package io.baton.node.move;
 
-import io.baton.cluster.move.Shard;
+import io.baton.cluster.move.MoveHost;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Scheduler;
 import org.jspecify.annotations.Nullable;
@@ -13,15 +13,15 @@ final class Pacer {
   private static final long MAX_PAUSE_MILLIS = 10;
   private static final long MIN_GAP_BYTES = 16 * 1024;
 
-  private final Shard shard;
+  private final MoveHost shard;
   private final SlotSet slots;
   private long allowedGapBytes;
   private boolean pauseEarned;
   private @Nullable Pause pause;
 
-  private record Pause(Shard.Hold hold, Scheduler.Timer limit) {}
+  private record Pause(MoveHost.Hold hold, Scheduler.Timer limit) {}
 
-  Pacer(Shard shard, SlotSet slots, long allowedGapBytes) {
+  Pacer(MoveHost shard, SlotSet slots, long allowedGapBytes) {
     this.shard = shard;
     this.slots = slots;
     this.allowedGapBytes = allowedGapBytes;

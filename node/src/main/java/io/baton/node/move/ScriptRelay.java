@@ -1,6 +1,6 @@
 package io.baton.node.move;
 
-import io.baton.cluster.NodeId;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.RemoteCall;
 import io.baton.node.script.Script;
 import io.baton.node.script.ScriptCache;

@@ -2,9 +2,9 @@ package io.baton.node.move;
 
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
-import io.baton.store.ByteSink;
 import io.baton.store.FrozenSlot;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.ByteSink;
 import io.baton.store.rdb.PieceWriter;
 import org.jspecify.annotations.Nullable;
 

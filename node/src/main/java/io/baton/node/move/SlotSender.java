@@ -8,14 +8,14 @@ import io.baton.node.Node;
 import io.baton.node.data.Effects;
 import io.baton.node.persistence.Snapshot;
 import io.baton.protocol.SlotSet;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.function.Consumer;
 
 /**
  * Keeps a target's copy of some slots up to date. A write to a slot that is not yet frozen needs no
  * sending, one to a slot that was sent follows at once, and one to the slot in flight waits for it.
  */
-final class SlotSender implements Party.Wire, Effects.Reader {
+final class SlotSender implements Party.Channel, Effects.Reader {
   private static final int FRAME_BYTES = 8 * 1024;
 
   /** The copy waits while more than this is on its way to the target's witnesses. */

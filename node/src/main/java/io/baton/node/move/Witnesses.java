@@ -1,9 +1,9 @@
 package io.baton.node.move;
 
 import io.baton.cluster.Cluster;
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Node;
 import io.baton.node.replication.Acks;
@@ -38,10 +38,10 @@ public final class Witnesses {
     this.journal = journal;
   }
 
-  public void tellEpoch(long epoch, Runnable whenWitnessed) {
+  public void tellEpoch(long epoch, Runnable whenReplicated) {
     journal.writeClaimIfChanged();
     journal.write(new ShardRecord.Epoch(epoch));
-    whenTheyHaveAll(whenWitnessed);
+    whenTheyHaveAll(whenReplicated);
   }
 
   /** Before a planned failover, so that the successor can in turn be replaced from the start. */
@@ -86,7 +86,7 @@ public final class Witnesses {
   /** Names the witnesses that are disconnected or silent, or is empty if there are none. */
   String describeLate() {
     String late =
-        journal.ledger().witnesses().stream()
+        journal.ledger().inSyncReplicas().stream()
             .filter(
                 id ->
                     links(id).stream().noneMatch(r -> r.has(0) && r.silenceMillis() < LATE_MILLIS))
@@ -100,7 +100,7 @@ public final class Witnesses {
   /** Admits the replicas that have caught up, and dismisses those that have left the shard. */
   void review() {
     journal.writeClaimIfChanged();
-    for (NodeId id : List.copyOf(journal.ledger().witnesses())) {
+    for (NodeId id : List.copyOf(journal.ledger().inSyncReplicas())) {
       if (!isMate(id)) {
         journal.write(new ShardRecord.Ineligible(id));
         replication.acks().recheck();
@@ -117,7 +117,7 @@ public final class Witnesses {
 
   /** The cluster file must list it first, or a restart would not know to yield to it. */
   private void admitOnceCaughtUp(NodeId id, Replica replica) {
-    if (journal.ledger().witnesses().contains(id) || !catchingUp.add(id)) {
+    if (journal.ledger().inSyncReplicas().contains(id) || !catchingUp.add(id)) {
       return;
     }
     long offset = replication.offset();
@@ -145,7 +145,7 @@ public final class Witnesses {
   }
 
   private boolean allHave(long offset) {
-    for (NodeId id : journal.ledger().witnesses()) {
+    for (NodeId id : journal.ledger().inSyncReplicas()) {
       if (!id.equals(topology.myself().id())
           && links(id).stream().noneMatch(replica -> replica.has(offset))) {
         return false;

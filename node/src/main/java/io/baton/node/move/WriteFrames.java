@@ -1,6 +1,6 @@
 package io.baton.node.move;
 
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 

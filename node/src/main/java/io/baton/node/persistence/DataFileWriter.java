@@ -1,7 +1,7 @@
 package io.baton.node.persistence;
 
 import io.baton.runtime.Disk;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.baton.node.persistence;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.cluster.OpenSlot;
+import io.baton.cluster.model.OpenSlot;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.Node;
 import io.baton.node.command.CommandException;

@@ -9,7 +9,7 @@ import io.baton.node.Node;
 import io.baton.node.config.SavePoint;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Worker;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -3,14 +3,14 @@ package io.baton.node.persistence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.baton.cluster.OpenSlot;
+import io.baton.cluster.model.OpenSlot;
 import io.baton.node.Node;
 import io.baton.node.replication.Position;
 import io.baton.node.script.ScriptFeed;
 import io.baton.protocol.KeySlot;
-import io.baton.store.ByteSink;
 import io.baton.store.FrozenSlot;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.ByteSink;
 import io.baton.store.rdb.PieceWriter;
 import io.baton.store.rdb.RdbAux;
 import java.util.ArrayDeque;

@@ -9,8 +9,8 @@ import io.baton.node.data.Changes;
 import io.baton.node.data.Event;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.protocol.SlotSet;
-import io.baton.store.ByteSink;
 import io.baton.store.Key;
+import io.baton.store.bytes.ByteSink;
 
 /** Publishes what happens to keys, to this node's subscribers only. */
 public final class KeyspaceEvents implements Changes.Observer {

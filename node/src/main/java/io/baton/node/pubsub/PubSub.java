@@ -2,7 +2,7 @@ package io.baton.node.pubsub;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.cluster.Interests;
+import io.baton.cluster.pubsub.Interests;
 import io.baton.node.client.Connection;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.protocol.KeySlot;

@@ -3,7 +3,7 @@ package io.baton.node.replication;
 import io.baton.node.Node;
 import io.baton.node.persistence.Snapshot;
 import io.baton.runtime.Worker;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -350,7 +350,7 @@ public final class Replication implements Effects.Reader {
   }
 
   private void requireFeedable() {
-    if (node.isClustered() && node.cluster().failover().isComingBack()) {
+    if (node.isClustered() && node.cluster().failover().isRecovering()) {
       throw new CommandException("LOADING This primary has restarted, and may yield to a replica");
     }
     if (primary != null && !primary.isUp()) {

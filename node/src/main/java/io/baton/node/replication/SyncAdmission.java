@@ -1,7 +1,7 @@
 package io.baton.node.replication;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.model.NodeId;
 import io.baton.node.Node;
 import io.baton.node.client.ClientLabels;
 import org.jspecify.annotations.Nullable;

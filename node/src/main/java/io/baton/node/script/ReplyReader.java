@@ -11,7 +11,7 @@ import io.baton.lua.vm.Table;
 import io.baton.lua.vm.Value;
 import io.baton.protocol.Doubles;
 import io.baton.protocol.Numbers;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.function.Supplier;
 
 /** Turns the reply of a command into the value that a script gets. */

@@ -2,7 +2,7 @@ package io.baton.node.script;
 
 import io.baton.lua.vm.Heap;
 import io.baton.node.command.Replies;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 
 /** Holds RESP on its way into or out of a script, up to the memory that the script may have. */
 final class RespBuffer {

@@ -22,14 +22,14 @@ import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one script at a time. Most end within their first slice, inside their command. One that does
- * not goes on in further slices during a {@link Standstill}: clients wait, and after
+ * not goes on in further slices during a {@code Standstill}: clients wait, and after
  * busy-reply-threshold they are told that the node is busy, and may kill the script.
  */
 public final class Runner {

@@ -2,7 +2,7 @@ package io.baton.node.script;
 
 import io.baton.node.command.CommandException;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 

@@ -6,7 +6,7 @@ import io.baton.node.Node;
 import io.baton.node.data.Effects;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Scheduler;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

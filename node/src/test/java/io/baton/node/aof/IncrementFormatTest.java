@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Clock;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
 import java.util.ArrayList;

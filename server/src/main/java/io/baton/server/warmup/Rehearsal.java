@@ -1,6 +1,6 @@
 package io.baton.server.warmup;
 
-import io.baton.cluster.Member;
+import io.baton.cluster.membership.Member;
 import io.baton.node.move.JobReport;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.RespWriter;
@@ -81,7 +81,7 @@ public final class Rehearsal {
     List<Actor> all = List.of(first, second, replica);
     stage.runUntil(() -> all.stream().allMatch(actor -> knowsBatonNodes(actor, all.size())));
     replica.send("CLUSTER", "REPLICATE", second.id());
-    stage.runUntil(() -> !second.node().moves().ledger().witnesses().isEmpty());
+    stage.runUntil(() -> !second.node().moves().ledger().inSyncReplicas().isEmpty());
   }
 
   private static boolean knowsBatonNodes(Actor actor, int count) {

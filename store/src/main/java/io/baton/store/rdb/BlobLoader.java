@@ -2,7 +2,7 @@ package io.baton.store.rdb;
 
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 
 /** Loads a small collection that RDB holds in one string, such as a listpack. */
 final class BlobLoader implements CollectionFormat.Loader {

@@ -1,9 +1,9 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.ByteSink;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,12 +1,12 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
 import io.baton.store.Draft;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

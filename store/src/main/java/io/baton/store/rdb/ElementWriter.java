@@ -2,9 +2,9 @@ package io.baton.store.rdb;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.store.ByteSink;
-import io.baton.store.Element;
-import io.baton.store.UnorderedValue;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.UnorderedValue;
 import java.util.function.BiConsumer;
 
 /** Writes the elements of a hash or set, one after another. */

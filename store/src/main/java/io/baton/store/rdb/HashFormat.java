@@ -2,13 +2,13 @@ package io.baton.store.rdb;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.store.ByteSink;
-import io.baton.store.Element;
 import io.baton.store.Entry;
-import io.baton.store.HashValue;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
 import io.baton.store.rdb.HashLoader.Deadlines;
 import org.jspecify.annotations.Nullable;
 

@@ -2,10 +2,10 @@ package io.baton.store.rdb;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.store.HashValue;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.HashValue;
 import org.jspecify.annotations.Nullable;
 
 /** Loads a hash that RDB holds as a count and then field after field. */

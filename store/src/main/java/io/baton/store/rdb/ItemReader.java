@@ -2,8 +2,8 @@ package io.baton.store.rdb;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.store.Integers;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Integers;
+import io.baton.store.bytes.Slice;
 
 /**
  * Reads the items of a listpack, or of the ziplist or zipmap that older files have in its place.

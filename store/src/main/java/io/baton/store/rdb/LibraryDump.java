@@ -1,7 +1,7 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
-import io.baton.store.Slice;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 import java.util.ArrayList;
 import java.util.List;
 

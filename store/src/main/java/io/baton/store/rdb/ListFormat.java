@@ -3,8 +3,8 @@ package io.baton.store.rdb;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.ListValue;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
+import io.baton.store.list.ListValue;
 import org.jspecify.annotations.Nullable;
 
 /**

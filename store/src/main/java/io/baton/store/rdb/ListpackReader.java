@@ -1,6 +1,6 @@
 package io.baton.store.rdb;
 
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 
 /** Reads and checks a {@link Listpack}. */
 final class ListpackReader extends ItemReader {

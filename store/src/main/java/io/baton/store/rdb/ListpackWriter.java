@@ -1,8 +1,8 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ArrayBytes;
-import io.baton.store.ByteSink;
-import io.baton.store.Integers;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Integers;
 
 /** Builds {@link Listpack}s, one after another. */
 final class ListpackWriter {

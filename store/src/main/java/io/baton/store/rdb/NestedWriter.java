@@ -1,6 +1,6 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;

@@ -4,9 +4,9 @@ import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.Prefetcher;
-import io.baton.store.Slice;
 import io.baton.store.SlotFunction;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.FrozenSlot;
 import io.baton.store.Keyspace;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

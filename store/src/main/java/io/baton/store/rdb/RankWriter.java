@@ -1,6 +1,6 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.function.ObjLongConsumer;
 
 /** Writes the elements of a list or a sorted set in the order of their ranks. */

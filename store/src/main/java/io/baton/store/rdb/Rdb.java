@@ -1,7 +1,7 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
-import io.baton.store.Bytes;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
 
 /** The RDB format's numbers, and how it writes lengths and strings. */
 final class Rdb {

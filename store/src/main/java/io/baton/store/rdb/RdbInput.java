@@ -1,7 +1,7 @@
 package io.baton.store.rdb;
 
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.util.Objects;
 
 /** A reading position in an array, which knows its offset in the whole file for error messages. */

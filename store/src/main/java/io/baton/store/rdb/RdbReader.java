@@ -1,10 +1,10 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.SlotFunction;
-import io.baton.store.StoreFullException;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.memory.StoreFullException;
 
 /**
  * Loads an RDB file from chunks that may be cut anywhere, with work in proportion to each chunk.

@@ -3,13 +3,13 @@ package io.baton.store.rdb;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.store.ByteSink;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.FrozenKeyspace;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

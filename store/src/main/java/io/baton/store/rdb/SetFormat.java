@@ -1,12 +1,12 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
-import io.baton.store.Element;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.SetValue;
-import io.baton.store.Slice;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.SetValue;
 import org.jspecify.annotations.Nullable;
 
 /** Sets. They are written as plain members, and so is a part. */

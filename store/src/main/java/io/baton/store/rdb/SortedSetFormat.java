@@ -2,12 +2,12 @@ package io.baton.store.rdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.baton.store.ArrayBytes;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
-import io.baton.store.SortedSetValue;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Slice;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

@@ -3,18 +3,18 @@ package io.baton.store.rdb;
 import static io.baton.store.rdb.NestedWriter.once;
 import static io.baton.store.rdb.NestedWriter.times;
 
-import io.baton.store.ByteSink;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.PendingEntries;
-import io.baton.store.PendingEntries.Pending;
-import io.baton.store.StreamConsumers.Consumer;
-import io.baton.store.StreamEntries;
-import io.baton.store.StreamGroups;
-import io.baton.store.StreamGroups.Group;
-import io.baton.store.StreamId;
-import io.baton.store.StreamValue;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.stream.PendingEntries;
+import io.baton.store.stream.PendingEntries.Pending;
+import io.baton.store.stream.StreamConsumers.Consumer;
+import io.baton.store.stream.StreamEntries;
+import io.baton.store.stream.StreamGroups;
+import io.baton.store.stream.StreamGroups.Group;
+import io.baton.store.stream.StreamId;
+import io.baton.store.stream.StreamValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

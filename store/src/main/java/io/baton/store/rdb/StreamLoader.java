@@ -1,22 +1,22 @@
 package io.baton.store.rdb;
 
-import static io.baton.store.PendingEntries.NOBODY;
 import static io.baton.store.rdb.StreamFormat.REDIS_8_8;
 import static io.baton.store.rdb.StreamFormat.WITH_ACTIVE_TIME;
 import static io.baton.store.rdb.StreamFormat.WITH_COUNTERS;
 import static io.baton.store.rdb.StreamFormat.readShortId;
+import static io.baton.store.stream.PendingEntries.NOBODY;
 
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.PendingEntries;
-import io.baton.store.PendingEntries.Pending;
-import io.baton.store.Slice;
-import io.baton.store.StreamConsumers;
-import io.baton.store.StreamConsumers.Consumer;
-import io.baton.store.StreamGroups.Group;
-import io.baton.store.StreamId;
-import io.baton.store.StreamProgress;
-import io.baton.store.StreamValue;
+import io.baton.store.bytes.Slice;
+import io.baton.store.stream.PendingEntries;
+import io.baton.store.stream.PendingEntries.Pending;
+import io.baton.store.stream.StreamConsumers;
+import io.baton.store.stream.StreamConsumers.Consumer;
+import io.baton.store.stream.StreamGroups.Group;
+import io.baton.store.stream.StreamId;
+import io.baton.store.stream.StreamProgress;
+import io.baton.store.stream.StreamValue;
 import java.util.ArrayDeque;
 import java.util.Deque;
 

@@ -1,11 +1,11 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
-import io.baton.store.Slice;
-import io.baton.store.StreamEntries;
-import io.baton.store.StreamEntries.Fields;
-import io.baton.store.StreamId;
-import io.baton.store.StreamValue;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
+import io.baton.store.stream.StreamEntries;
+import io.baton.store.stream.StreamEntries.Fields;
+import io.baton.store.stream.StreamId;
+import io.baton.store.stream.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
 

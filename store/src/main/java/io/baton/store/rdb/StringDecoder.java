@@ -2,7 +2,7 @@ package io.baton.store.rdb;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 
 /**
  * Decodes RDB strings a little at a time. A compressed string is a single LZF block of up to 512

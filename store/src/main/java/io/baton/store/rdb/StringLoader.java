@@ -1,9 +1,9 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 
 /** Decodes string values into a keyspace, long ones in parts so that they never fill the heap. */
 final class StringLoader {

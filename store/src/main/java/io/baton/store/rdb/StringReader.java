@@ -1,7 +1,7 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
-import io.baton.store.Slice;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 import org.jspecify.annotations.Nullable;
 
 /** Reads RDB strings whole, one after another, from input that may be cut anywhere. */

@@ -1,6 +1,6 @@
 package io.baton.store.rdb;
 
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 
 /**
  * Reads and checks a ziplist, which files before version 10 have in place of a listpack: a size (4

@@ -1,6 +1,6 @@
 package io.baton.store.rdb;
 
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 
 /**
  * Reads and checks a zipmap, the oldest form of a small hash: a count of pairs (1 byte), the pairs

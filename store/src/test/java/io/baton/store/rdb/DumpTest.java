@@ -7,11 +7,11 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import io.baton.store.ByteSink;
 import io.baton.store.Fixtures;
 import io.baton.store.Fixtures.Value;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
+import io.baton.store.bytes.ByteSink;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;

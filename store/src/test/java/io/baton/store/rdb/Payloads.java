@@ -1,6 +1,6 @@
 package io.baton.store.rdb;
 
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 
 final class Payloads {
   private Payloads() {}

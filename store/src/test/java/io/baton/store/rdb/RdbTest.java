@@ -8,13 +8,13 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import io.baton.store.ByteSink;
 import io.baton.store.Fixtures;
 import io.baton.store.Fixtures.Value;
 import io.baton.store.FrozenKeyspace;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
 import io.baton.store.Store;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;

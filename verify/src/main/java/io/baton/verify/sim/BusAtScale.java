@@ -2,11 +2,11 @@ package io.baton.verify.sim;
 
 import static io.baton.verify.sim.BusOnlyNode.NODE_TIMEOUT_MILLIS;
 
-import io.baton.cluster.BusOptions;
-import io.baton.cluster.ClusterFileException;
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Profile;
+import io.baton.cluster.file.ClusterFileException;
+import io.baton.cluster.membership.BusOptions;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.Profile;
 import io.baton.protocol.KeySlot;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.baton.verify.sim;
 
-import io.baton.cluster.FailoverHost;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.SafetyRule;
 
 /** What a {@link BusOnlyNode} knows of its shard: nothing is written, so all are in step. */
 final class EmptyShard implements FailoverHost {
@@ -23,12 +23,12 @@ final class EmptyShard implements FailoverHost {
   }
 
   @Override
-  public Legacy legacy() {
-    return Legacy.NONE;
+  public StreamState streamState() {
+    return StreamState.NONE;
   }
 
   @Override
-  public boolean isWitness(NodeId replica) {
+  public boolean isInSync(NodeId replica) {
     return true;
   }
 
@@ -43,7 +43,7 @@ final class EmptyShard implements FailoverHost {
   }
 
   @Override
-  public void whenLegacyIsNoted(Runnable task) {
+  public void whenOpenMovesAreSaved(Runnable task) {
     task.run();
   }
 
@@ -54,8 +54,8 @@ final class EmptyShard implements FailoverHost {
   public void resumed() {}
 
   @Override
-  public void recordEpoch(long epoch, Runnable whenWitnessed) {
-    whenWitnessed.run();
+  public void recordEpoch(long epoch, Runnable whenReplicated) {
+    whenReplicated.run();
   }
 
   @Override

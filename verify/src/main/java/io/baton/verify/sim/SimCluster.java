@@ -2,7 +2,7 @@ package io.baton.verify.sim;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.cluster.Member;
+import io.baton.cluster.membership.Member;
 import io.baton.node.Node;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;

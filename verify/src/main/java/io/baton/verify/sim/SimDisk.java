@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Disk;
 import io.baton.runtime.Worker;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

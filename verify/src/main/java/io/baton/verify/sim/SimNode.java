@@ -3,7 +3,7 @@ package io.baton.verify.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Environment;

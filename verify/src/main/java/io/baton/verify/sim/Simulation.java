@@ -1,6 +1,6 @@
 package io.baton.verify.sim;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.runtime.Clock;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,7 +8,7 @@ import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

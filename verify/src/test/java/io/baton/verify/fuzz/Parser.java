@@ -3,8 +3,8 @@ package io.baton.verify.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.cluster.ClusterParsers;
 import io.baton.cluster.move.MoveMessage;
+import io.baton.cluster.wire.ClusterParsers;
 import io.baton.lua.compiler.Compiler;
 import io.baton.lua.library.Libraries;
 import io.baton.lua.vm.LuaError;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.protocol.resp.RespWriter;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.baton.verify.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.cluster.Member;
+import io.baton.cluster.membership.Member;
 import io.baton.verify.sim.SimCluster.Shard;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import static io.baton.verify.sim.Story.MANUAL_TIMEOUT_MILLIS;
 import static io.baton.verify.sim.Story.NODE_TIMEOUT_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import java.util.Set;
@@ -20,7 +20,7 @@ class SafetyRulesTest {
   @Test
   void aTargetsReplicaThatMissedTheHandoverDoesNotCostTheSlotItsKeys() {
     losesWritesOnlyWithout(
-        SafetyRule.MOVES_WAIT_FOR_WITNESSES,
+        SafetyRule.MOVES_WAIT_FOR_REPLICAS,
         story -> {
           Moment prepared =
               story
@@ -38,7 +38,7 @@ class SafetyRulesTest {
   @Test
   void aReplicaThatNoMoveWaitedForIsNotElected() {
     losesWritesOnlyWithout(
-        SafetyRule.ONLY_WITNESSES_STAND,
+        SafetyRule.ONLY_IN_SYNC_REPLICAS_STAND,
         story -> {
           story.target.configure("save 3600 1").run("CONFIG SET save", "3600 1");
           story.targetReplica.run("CLUSTER REPLICATE", story.cluster.id(story.source));
@@ -62,7 +62,7 @@ class SafetyRulesTest {
   @Test
   void aPrimaryThatWasPausedWhileRaisingItsEpochDoesNotOutbidItsSuccessor() {
     losesWritesOnlyWithout(
-        SafetyRule.WITNESS_DROPS_ITS_BALLOT,
+        SafetyRule.REPLICA_DROPS_ITS_BALLOT,
         story -> {
           returnDuringASlowElection(story);
           // Its witness's acknowledgement is all that it will find when it wakes.
@@ -82,7 +82,7 @@ class SafetyRulesTest {
   @Test
   void aPrimaryThatRaisesItsEpochWhileCutOffDoesNotOutbidItsSuccessor() {
     losesWritesOnlyWithout(
-        SafetyRule.EPOCH_IS_WITNESSED_FIRST,
+        SafetyRule.EPOCH_IS_REPLICATED_FIRST,
         story -> {
           returnDuringASlowElection(story);
           story.forOthersThan(story.source, story.source::partitionFrom);
@@ -165,7 +165,7 @@ class SafetyRulesTest {
   @Test
   void aPrimaryThatHasNotHeardOfItsHeirsPromotionDoesNotResume() {
     losesWritesOnlyWithout(
-        SafetyRule.CONSENT_OUTLASTS_THE_HEIRS_CHANCE,
+        SafetyRule.HOLD_OUTLASTS_THE_TARGETS_DEADLINE,
         story -> {
           Moment promotion =
               story

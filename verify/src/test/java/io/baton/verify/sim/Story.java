@@ -2,7 +2,7 @@ package io.baton.verify.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.verify.sim.SimCluster.Shard;
 import java.util.List;
 import java.util.Set;

@@ -6,7 +6,7 @@ import io.baton.node.command.KeyWrites;
 import io.baton.node.data.Event;
 import io.baton.store.Draft;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 
 /** BITOP. The result is built aside, a part at a time, since the destination may be a source. */
 enum BitOperation {

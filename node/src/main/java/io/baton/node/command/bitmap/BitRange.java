@@ -2,7 +2,7 @@ package io.baton.node.command.bitmap;
 
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
-import io.baton.store.Bytes;
+import io.baton.store.bytes.Bytes;
 
 /** A range as BITCOUNT and BITPOS write it: both ends included, negative ones from the end. */
 record BitRange(long start, long end, int unitBits) {

@@ -8,10 +8,10 @@ import io.baton.node.command.Handlers;
 import io.baton.node.command.Typed;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Event;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.Keyspace;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
 
 /** SETBIT, GETBIT, BITCOUNT and BITPOS, and the table of the whole family. */
 public final class BitmapCommands {

@@ -3,10 +3,10 @@ package io.baton.node.command.bitmap;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Typed;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
-import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.baton.node.command.cluster;
 
-import io.baton.cluster.BusTraffic;
-import io.baton.cluster.LinkReport;
+import io.baton.cluster.link.LinkReport;
+import io.baton.cluster.wire.BusTraffic;
 import io.baton.node.Node;
 import io.baton.node.client.Connection.Deferred;
 import io.baton.node.command.Call;

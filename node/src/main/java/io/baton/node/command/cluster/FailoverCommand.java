@@ -1,8 +1,8 @@
 package io.baton.node.command.cluster;
 
-import io.baton.cluster.Failover;
-import io.baton.cluster.Member;
-import io.baton.cluster.Topology;
+import io.baton.cluster.failover.Failover;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
 import io.baton.node.Node;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;

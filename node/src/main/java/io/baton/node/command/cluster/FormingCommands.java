@@ -3,9 +3,9 @@ package io.baton.node.command.cluster;
 import static io.baton.node.command.cluster.ClusterCommands.member;
 import static io.baton.node.command.cluster.ClusterCommands.quote;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
 import io.baton.node.Node;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;

@@ -4,7 +4,7 @@ import static io.baton.node.command.cluster.ClusterCommands.require;
 import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
 import io.baton.cluster.Cluster;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Topology;
 import io.baton.node.Node;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;

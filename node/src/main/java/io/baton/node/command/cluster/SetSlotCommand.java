@@ -3,11 +3,11 @@ package io.baton.node.command.cluster;
 import static io.baton.node.command.cluster.ClusterCommands.quote;
 import static io.baton.node.command.cluster.ClusterCommands.require;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.OpenSlot;
-import io.baton.cluster.OpenSlot.Direction;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.OpenSlot;
+import io.baton.cluster.model.OpenSlot.Direction;
 import io.baton.node.Node;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Call;

@@ -2,7 +2,7 @@ package io.baton.node.command.cluster;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Topology;
 import io.baton.node.Node;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;

@@ -2,9 +2,9 @@ package io.baton.node.command.cluster;
 
 import static io.baton.node.config.Directives.CLUSTER_REQUIRE_FULL_COVERAGE;
 
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
 import io.baton.node.Node;
 import io.baton.node.client.ClientView;
 import io.baton.node.command.Call;
@@ -191,7 +191,7 @@ final class TopologyCommands {
             "cluster_size:" + size,
             "cluster_current_epoch:" + topology.currentEpoch(),
             "cluster_my_epoch:" + topology.primaryOf(topology.myself()).claim().epoch(),
-            "cluster_failover_blocked:" + node.cluster().failover().obstacle(),
+            "cluster_failover_blocked:" + node.cluster().failover().blockedReason(),
             "cluster_nodes_unauthenticated:" + topology.unauthenticatedMembers(),
             BusCommands.statistics(node.cluster().traffic()));
     call.reply().verbatim(report + "\r\n");

@@ -5,11 +5,11 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.command.Replies;
 import io.baton.node.command.ScanOptions;
-import io.baton.store.Element;
-import io.baton.store.Sampler;
-import io.baton.store.Selection;
-import io.baton.store.UnorderedValue;
 import io.baton.store.ValueType;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.Sampler;
+import io.baton.store.hash.Selection;
+import io.baton.store.hash.UnorderedValue;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 

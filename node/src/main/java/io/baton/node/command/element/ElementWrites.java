@@ -5,8 +5,8 @@ import io.baton.node.command.Replies;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
 import io.baton.store.Key;
-import io.baton.store.StoreFullException;
-import io.baton.store.UnorderedValue;
+import io.baton.store.hash.UnorderedValue;
+import io.baton.store.memory.StoreFullException;
 import java.util.function.IntPredicate;
 
 /** Changes to a hash or set, each with its effect and its events. */

@@ -13,7 +13,7 @@ import io.baton.node.data.Usage;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import io.baton.store.rdb.Dump;
 import io.baton.store.rdb.RdbException;
 

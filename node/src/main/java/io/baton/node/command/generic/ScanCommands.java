@@ -7,10 +7,10 @@ import io.baton.node.command.Replies;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.data.Database;
 import io.baton.protocol.Glob;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.EntryVisitor;
 import io.baton.store.Key;
+import io.baton.store.bytes.Bytes;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 

@@ -4,7 +4,7 @@ import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.command.sortedset.SortedSets;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

@@ -4,7 +4,7 @@ import static io.baton.node.command.geo.Point.MAX_LATITUDE;
 import static io.baton.node.command.geo.Point.MAX_LONGITUDE;
 
 import io.baton.node.command.Ranks;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 
 /**
  * A rectangle of the map, which each level halves in both directions. Its hash interleaves the bits

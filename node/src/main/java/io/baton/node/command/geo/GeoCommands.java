@@ -8,7 +8,7 @@ import io.baton.node.command.Replies;
 import io.baton.node.command.geo.Search.Form;
 import io.baton.node.command.sortedset.Addition;
 import io.baton.node.command.sortedset.SortedSets;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;

@@ -12,7 +12,7 @@ import io.baton.node.command.Replies;
 import io.baton.node.command.sortedset.SortedSets;
 import io.baton.protocol.Doubles;
 import io.baton.store.Key;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

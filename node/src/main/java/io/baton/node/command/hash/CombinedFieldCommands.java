@@ -7,10 +7,10 @@ import io.baton.node.command.Handlers;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
-import io.baton.store.Element;
-import io.baton.store.HashValue;
-import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
 
 /** Reading or writing fields, and deleting them or changing their deadlines, in one command. */
 public final class CombinedFieldCommands {

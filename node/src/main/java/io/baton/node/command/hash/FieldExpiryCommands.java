@@ -7,8 +7,8 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.DeadlineConditions;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.TimeForm;
-import io.baton.store.Element;
-import io.baton.store.HashValue;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
 
 /** Setting, reading and removing the deadlines of fields. Each field gets an answer of its own. */
 public final class FieldExpiryCommands {

@@ -7,8 +7,8 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.element.ElementWrites;
 import io.baton.node.data.Event;
-import io.baton.store.Element;
-import io.baton.store.HashValue;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
 
 /** Reading, writing and removing the fields that a command names. */
 public final class HashCommands {

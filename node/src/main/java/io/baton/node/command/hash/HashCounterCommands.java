@@ -6,9 +6,9 @@ import io.baton.node.command.Counters;
 import io.baton.node.command.Handlers;
 import io.baton.node.data.Event;
 import io.baton.protocol.LongDouble;
-import io.baton.store.Element;
-import io.baton.store.HashValue;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
 
 /** Arithmetic on fields that hold numbers. An absent field counts as zero. */
 public final class HashCounterCommands {

@@ -6,10 +6,10 @@ import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.command.element.ElementReplies;
-import io.baton.store.Bytes;
-import io.baton.store.Element;
-import io.baton.store.HashValue;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 

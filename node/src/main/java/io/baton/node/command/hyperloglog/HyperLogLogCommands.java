@@ -10,11 +10,11 @@ import io.baton.node.command.Handlers;
 import io.baton.node.command.Typed;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Event;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -4,8 +4,8 @@ import static io.baton.node.command.hyperloglog.Observation.REGISTERS;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.command.CommandException;
-import io.baton.store.Bytes;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 
 /**

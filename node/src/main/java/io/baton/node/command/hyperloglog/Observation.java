@@ -1,6 +1,6 @@
 package io.baton.node.command.hyperloglog;
 
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

@@ -3,8 +3,8 @@ package io.baton.node.command.hyperloglog;
 import static io.baton.node.command.hyperloglog.Layout.HEADER_BYTES;
 import static io.baton.node.command.hyperloglog.Observation.REGISTERS;
 
-import io.baton.store.Bytes;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 
 /**

@@ -3,8 +3,8 @@ package io.baton.node.command.list;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Event;
-import io.baton.store.ArrayBytes;
-import io.baton.store.ListValue;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.list.ListValue;
 
 /** The head or the tail of a list. An event has the name of the command that causes it. */
 enum End {

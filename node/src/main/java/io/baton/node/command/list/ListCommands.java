@@ -9,7 +9,7 @@ import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Ranks;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Event;
-import io.baton.store.ListValue;
+import io.baton.store.list.ListValue;
 
 /** Adding to a list, and using it by index. */
 public final class ListCommands {

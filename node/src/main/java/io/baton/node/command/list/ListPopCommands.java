@@ -12,9 +12,9 @@ import io.baton.node.command.Typed;
 import io.baton.node.command.Wait;
 import io.baton.node.data.Effects;
 import io.baton.store.Entry;
-import io.baton.store.ListValue;
-import io.baton.store.Slice;
-import io.baton.store.StoreFullException;
+import io.baton.store.bytes.Slice;
+import io.baton.store.list.ListValue;
+import io.baton.store.memory.StoreFullException;
 import java.util.function.LongConsumer;
 
 /** Taking elements from the ends of lists, at once or when there are some. */

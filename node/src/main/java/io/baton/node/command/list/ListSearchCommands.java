@@ -6,8 +6,8 @@ import io.baton.node.command.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.data.Event;
-import io.baton.store.ListValue;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
+import io.baton.store.list.ListValue;
 import java.util.stream.LongStream;
 
 /** Commands that look through a list for an element. */

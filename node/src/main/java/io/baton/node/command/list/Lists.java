@@ -5,7 +5,7 @@ import static io.baton.store.ValueType.LIST;
 import io.baton.node.command.Call;
 import io.baton.node.command.Typed;
 import io.baton.store.Entry;
-import io.baton.store.ListValue;
+import io.baton.store.list.ListValue;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the key at an argument's position as a list. */

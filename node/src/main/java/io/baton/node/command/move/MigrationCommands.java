@@ -1,6 +1,6 @@
 package io.baton.node.command.move;
 
-import io.baton.cluster.NodeId;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.Move;
 import io.baton.node.Node;
 import io.baton.node.command.Call;

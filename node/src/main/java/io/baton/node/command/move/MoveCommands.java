@@ -1,7 +1,7 @@
 package io.baton.node.command.move;
 
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.Move;
 import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.SourceSide;

@@ -10,7 +10,7 @@ import io.baton.node.script.Scripting;
 import io.baton.node.script.Text;
 import io.baton.node.script.Traits;
 import io.baton.protocol.command.CommandFlag;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.util.Set;
 import java.util.function.Function;
 

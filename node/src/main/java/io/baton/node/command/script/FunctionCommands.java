@@ -14,7 +14,7 @@ import io.baton.node.script.ScriptFlag;
 import io.baton.node.script.Scripting;
 import io.baton.node.script.Text;
 import io.baton.protocol.Glob;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import io.baton.store.rdb.Dump;
 import io.baton.store.rdb.LibraryDump;
 import io.baton.store.rdb.RdbException;

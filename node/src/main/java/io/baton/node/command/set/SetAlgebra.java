@@ -1,12 +1,12 @@
 package io.baton.node.command.set;
 
-import io.baton.store.ArrayBytes;
 import io.baton.store.Draft;
-import io.baton.store.Element;
-import io.baton.store.Selection;
-import io.baton.store.SetValue;
 import io.baton.store.Store;
-import io.baton.store.UnorderedValue;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.Selection;
+import io.baton.store.hash.SetValue;
+import io.baton.store.hash.UnorderedValue;
 import java.util.Comparator;
 import java.util.List;
 

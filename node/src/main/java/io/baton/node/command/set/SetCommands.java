@@ -9,9 +9,9 @@ import io.baton.node.command.Typed;
 import io.baton.node.command.element.ElementReplies;
 import io.baton.node.command.element.ElementWrites;
 import io.baton.node.data.Event;
-import io.baton.store.SetValue;
-import io.baton.store.Slice;
-import io.baton.store.StoreFullException;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.SetValue;
+import io.baton.store.memory.StoreFullException;
 import java.util.Arrays;
 
 /** Adding, removing and finding members. */

@@ -5,7 +5,7 @@ import static io.baton.store.ValueType.SET;
 import io.baton.node.command.Call;
 import io.baton.node.command.Replies;
 import io.baton.node.command.Typed;
-import io.baton.store.SetValue;
+import io.baton.store.hash.SetValue;
 
 /** Takes the key at an argument's position as a set. An absent key is an empty one. */
 final class Sets {

@@ -1,13 +1,13 @@
 package io.baton.node.command.sortedset;
 
-import static io.baton.store.SortedSetValue.NO_SCORE;
+import static io.baton.store.sortedset.SortedSetValue.NO_SCORE;
 
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.data.Event;
-import io.baton.store.SortedSetValue;
-import io.baton.store.SortedSetValue.Change;
+import io.baton.store.sortedset.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue.Change;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntConsumer;
 

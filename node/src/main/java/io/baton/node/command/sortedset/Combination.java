@@ -1,16 +1,16 @@
 package io.baton.node.command.sortedset;
 
-import static io.baton.store.SortedSetValue.NO_SCORE;
+import static io.baton.store.sortedset.SortedSetValue.NO_SCORE;
 
-import io.baton.store.ArrayBytes;
 import io.baton.store.Draft;
-import io.baton.store.Element;
-import io.baton.store.HashValue;
 import io.baton.store.Keyspace;
-import io.baton.store.SetValue;
-import io.baton.store.Slice;
-import io.baton.store.SortedSetValue;
 import io.baton.store.Store;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
+import io.baton.store.hash.SetValue;
+import io.baton.store.sortedset.SortedSetValue;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.List;

@@ -8,7 +8,7 @@ import io.baton.node.command.Ranks;
 import io.baton.node.command.sortedset.Combination.Aggregate;
 import io.baton.node.command.sortedset.Combination.Input;
 import io.baton.store.Draft;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -4,8 +4,8 @@ import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Ranks;
 import io.baton.protocol.Doubles;
-import io.baton.store.Slice;
-import io.baton.store.SortedSetValue;
+import io.baton.store.bytes.Slice;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.function.ToLongFunction;
 
 /** A run of a sorted set's elements, as two arguments name it. */

@@ -2,8 +2,8 @@ package io.baton.node.command.sortedset;
 
 import io.baton.node.command.Ranks;
 import io.baton.node.command.Replies;
-import io.baton.store.ArrayBytes;
-import io.baton.store.SortedSetValue;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.sortedset.SortedSetValue;
 
 /** How members and their scores stand in a reply. */
 enum Layout {

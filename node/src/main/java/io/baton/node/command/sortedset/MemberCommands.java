@@ -7,7 +7,7 @@ import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.command.Replies;
 import io.baton.node.data.Event;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 
 /** Adding, removing and finding members by name. */
 public final class MemberCommands {

@@ -7,7 +7,7 @@ import io.baton.node.command.Ranks;
 import io.baton.node.command.sortedset.Interval.By;
 import io.baton.node.command.sortedset.RangeQuery.Form;
 import io.baton.node.data.Event;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 
 /** Reading, counting, storing and removing runs of members. */
 public final class RangeCommands {

@@ -5,7 +5,7 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.command.Ranks;
 import io.baton.node.command.sortedset.Interval.By;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 
 /**
  * The arguments of ZRANGE and its relatives.

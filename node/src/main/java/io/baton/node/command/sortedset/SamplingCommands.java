@@ -11,7 +11,7 @@ import io.baton.node.command.Replies;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.command.element.ElementReplies;
 import io.baton.protocol.Doubles;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.SplittableRandom;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;

@@ -13,9 +13,9 @@ import io.baton.node.command.Wait;
 import io.baton.node.command.element.ElementWrites;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
-import io.baton.store.ArrayBytes;
-import io.baton.store.SortedSetValue;
-import io.baton.store.StoreFullException;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.memory.StoreFullException;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.function.LongConsumer;
 
 /** Taking the members with the lowest or highest scores, at once or when there are some. */

@@ -10,8 +10,8 @@ import io.baton.node.data.Event;
 import io.baton.protocol.Doubles;
 import io.baton.store.Draft;
 import io.baton.store.Key;
-import io.baton.store.Slice;
-import io.baton.store.SortedSetValue;
+import io.baton.store.bytes.Slice;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.function.Consumer;
 
 /** Takes arguments as sorted sets and as scores. An absent key is an empty set. */

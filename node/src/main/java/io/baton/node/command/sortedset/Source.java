@@ -1,15 +1,15 @@
 package io.baton.node.command.sortedset;
 
-import static io.baton.store.SortedSetValue.NO_SCORE;
 import static io.baton.store.ValueType.SORTED_SET;
+import static io.baton.store.sortedset.SortedSetValue.NO_SCORE;
 
 import io.baton.node.command.Call;
 import io.baton.node.command.Typed;
-import io.baton.store.ArrayBytes;
 import io.baton.store.Entry;
-import io.baton.store.SetValue;
-import io.baton.store.SortedSetValue;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.hash.SetValue;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.function.ObjDoubleConsumer;
 
 /** An input of ZUNION and its relatives: a sorted set, or a set whose members all score 1. */

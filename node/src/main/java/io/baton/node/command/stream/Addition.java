@@ -4,8 +4,8 @@ import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.data.Effects;
-import io.baton.store.StreamId;
-import io.baton.store.StreamValue;
+import io.baton.store.stream.StreamId;
+import io.baton.store.stream.StreamValue;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of XADD. */

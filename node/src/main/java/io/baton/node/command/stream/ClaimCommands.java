@@ -5,12 +5,12 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
 import io.baton.node.command.Replies;
-import io.baton.store.PendingEntries;
-import io.baton.store.PendingEntries.Pending;
-import io.baton.store.StreamEntries;
-import io.baton.store.StreamGroups.Group;
-import io.baton.store.StreamId;
-import io.baton.store.StreamValue;
+import io.baton.store.stream.PendingEntries;
+import io.baton.store.stream.PendingEntries.Pending;
+import io.baton.store.stream.StreamEntries;
+import io.baton.store.stream.StreamGroups.Group;
+import io.baton.store.stream.StreamId;
+import io.baton.store.stream.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -5,12 +5,12 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
 import io.baton.node.data.Event;
-import io.baton.store.StreamConsumers;
-import io.baton.store.StreamConsumers.Consumer;
-import io.baton.store.StreamGroups;
-import io.baton.store.StreamGroups.Group;
-import io.baton.store.StreamId;
-import io.baton.store.StreamValue;
+import io.baton.store.stream.StreamConsumers;
+import io.baton.store.stream.StreamConsumers.Consumer;
+import io.baton.store.stream.StreamGroups;
+import io.baton.store.stream.StreamGroups.Group;
+import io.baton.store.stream.StreamId;
+import io.baton.store.stream.StreamValue;
 
 /** XGROUP, which manages a stream's groups and their consumers. */
 public final class GroupCommands {

@@ -7,11 +7,11 @@ import io.baton.node.command.Options;
 import io.baton.node.command.Replies;
 import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
-import io.baton.store.Slice;
-import io.baton.store.StreamEntries;
-import io.baton.store.StreamId;
-import io.baton.store.StreamValue;
 import io.baton.store.Threshold;
+import io.baton.store.bytes.Slice;
+import io.baton.store.stream.StreamEntries;
+import io.baton.store.stream.StreamId;
+import io.baton.store.stream.StreamValue;
 import java.util.List;
 
 /** Adding, removing and listing a stream's entries. */

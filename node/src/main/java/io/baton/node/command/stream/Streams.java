@@ -7,11 +7,11 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.Replies;
 import io.baton.node.command.Typed;
 import io.baton.store.Entry;
-import io.baton.store.StreamEntries;
-import io.baton.store.StreamEntries.Fields;
-import io.baton.store.StreamGroups.Group;
-import io.baton.store.StreamId;
-import io.baton.store.StreamValue;
+import io.baton.store.stream.StreamEntries;
+import io.baton.store.stream.StreamEntries.Fields;
+import io.baton.store.stream.StreamGroups.Group;
+import io.baton.store.stream.StreamId;
+import io.baton.store.stream.StreamValue;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the key at an argument's position as a stream, and replies with its entries. */

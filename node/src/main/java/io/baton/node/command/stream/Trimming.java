@@ -3,8 +3,8 @@ package io.baton.node.command.stream;
 import io.baton.node.command.Call;
 import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
-import io.baton.store.StreamId;
-import io.baton.store.StreamValue;
+import io.baton.store.stream.StreamId;
+import io.baton.store.stream.StreamValue;
 import org.jspecify.annotations.Nullable;
 
 /** The options with which XADD and XTRIM remove a stream's oldest entries. */

@@ -6,9 +6,9 @@ import io.baton.node.command.Counters;
 import io.baton.node.command.Handlers;
 import io.baton.node.data.Event;
 import io.baton.protocol.LongDouble;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 
 /** Arithmetic on strings that hold numbers. An absent key counts as zero. */
 public final class CounterCommands {

@@ -8,9 +8,9 @@ import io.baton.node.command.KeyWrites;
 import io.baton.node.command.TimeForm;
 import io.baton.node.data.Database;
 import io.baton.node.data.Effects;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.Key;
+import io.baton.store.bytes.Bytes;
 
 /** Reading and writing one whole string. */
 public final class StringCommands {

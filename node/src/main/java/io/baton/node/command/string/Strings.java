@@ -5,11 +5,11 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
 import io.baton.node.command.Call;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Event;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.Key;
-import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

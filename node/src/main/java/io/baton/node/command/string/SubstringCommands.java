@@ -8,9 +8,9 @@ import io.baton.node.command.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Event;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** Reading and writing parts of a string, at a cost that depends on the part alone. */

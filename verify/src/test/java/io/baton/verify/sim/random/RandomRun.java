@@ -1,6 +1,6 @@
 package io.baton.verify.sim.random;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.verify.sim.Simulation;
 import io.baton.verify.sim.WaitedInVain;
 import io.baton.verify.sim.Wiring;

@@ -3,7 +3,7 @@ package io.baton.verify.sim.random;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.verify.sim.random.RandomRun.Plot;
 import java.util.Set;
 import java.util.stream.LongStream;

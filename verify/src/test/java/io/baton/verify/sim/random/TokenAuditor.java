@@ -180,7 +180,8 @@ final class TokenAuditor implements Audit {
     } else if (!stream.isReplica() && takingOverAsPlanned.remove(machine)) {
       lineage.beganAsPlanned(stream);
     }
-    if (line.startsWith("Leading this shard with the data") || line.endsWith("not its witness")) {
+    if (line.startsWith("Leading this shard with the data")
+        || line.endsWith("that was not in sync")) {
       holders.forEach(
           (slot, shards) -> {
             if (shards.contains(shard(machine))) {

@@ -1,8 +1,0 @@
-package io.baton.cluster;
-
-/** The cluster file cannot be used. The message is one line, and names the line at fault. */
-public final class ClusterFileException extends Exception {
-  ClusterFileException(int line, String problem) {
-    super("line " + line + ": " + problem);
-  }
-}

@@ -1,4 +1,0 @@
-package io.baton.cluster;
-
-/** An open link with a member, for CLUSTER LINKS. */
-public record LinkReport(NodeId peer, boolean dialled, long createdWallMillis, long unsentBytes) {}

@@ -1,0 +1,340 @@
+package io.baton.cluster.failover;
+
+import io.baton.cluster.failover.Election.Kind;
+import io.baton.cluster.membership.Bus;
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Shards;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.SafetyRule;
+import io.baton.cluster.model.Signal;
+import io.baton.cluster.wire.Message;
+import io.baton.protocol.SlotSet;
+import java.util.Comparator;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs this node's part in replacing a primary: a replica's {@link Election}, a primary's {@link
+ * ManualFailover} or {@link RestartRecovery}, and its vote. Each step follows the message that
+ * allows it; ticks only repeat and give up.
+ */
+public final class Failover {
+  private final Bus bus;
+  private final Topology topology;
+  private final Member myself;
+  private final FailoverHost host;
+  private final Shards shards;
+  private final Quorum quorum;
+  private final Eligibility eligibility;
+  private final Voter voter;
+  private final ReplicaMigration migration;
+  private final Diagnosis diagnosis;
+
+  private @Nullable Election election;
+  private @Nullable ManualFailover manualFailover;
+  private @Nullable RestartRecovery recovery;
+  private @Nullable Member nominee;
+  private boolean seekingTarget;
+
+  public Failover(Bus bus) {
+    this.bus = bus;
+    shards = bus.shards();
+    topology = bus.topology();
+    myself = topology.myself();
+    host = bus.host().failover();
+    quorum = new Quorum(topology, bus.host(), bus.clock());
+    eligibility = new Eligibility(bus);
+    voter = new Voter(bus, shards);
+    migration = new ReplicaMigration(bus);
+    diagnosis = new Diagnosis(bus, quorum);
+  }
+
+  /** CLUSTER FAILOVER, on a replica. It joins one that is under way. */
+  public void plan() {
+    if (election == null) {
+      stand(Kind.PLANNED);
+      advance();
+    }
+  }
+
+  /** CLUSTER FAILOVER FORCE, on a replica. */
+  public void force() {
+    if (election == null || election.kind != Kind.FORCED) {
+      stand(Kind.FORCED);
+      advance();
+    }
+  }
+
+  /** CLUSTER FAILOVER TAKEOVER, on a replica. */
+  public void takeOver() {
+    promote(bus.epochs().reserve(0));
+  }
+
+  /** Starts or stops asking the best replica to take over. Returns whether one is being asked. */
+  public boolean seekTarget(boolean seek) {
+    seekingTarget = seek;
+    advance();
+    return nominee != null;
+  }
+
+  /** Whether this is a primary that has restarted, and may not yet serve or feed anyone. */
+  public boolean isRecovering() {
+    return recovery != null;
+  }
+
+  /** Whether this primary's stream has ended, for a replica to take over from there. */
+  public boolean isSealed() {
+    return manualFailover != null && manualFailover.isOffered();
+  }
+
+  /** Whether this is a primary that is neither stepping down nor known to be replaced. */
+  public boolean isInCharge() {
+    return myself.isPrimary() && recovery == null && manualFailover == null && !shards.isDeposed();
+  }
+
+  /** Whether this node may have been replaced, or be on the small side of a partition. */
+  public boolean isCutOff() {
+    return shards.isDeposed() || !quorum.isInTouch();
+  }
+
+  /** Why a failed primary is not being replaced, or empty. */
+  public String blockedReason() {
+    return diagnosis.blockedReason();
+  }
+
+  /**
+   * The stream has named an epoch for the primary. A ballot opened before could be outbid by it.
+   */
+  public void adoptEpoch(long epoch) {
+    topology.observeEpoch(epoch);
+    if (election != null && host.keeps(SafetyRule.REPLICA_DROPS_ITS_BALLOT)) {
+      election.withdraw();
+    }
+  }
+
+  /** This replica has applied more of the stream. */
+  public void fed() {
+    if (election != null) {
+      advance();
+    }
+  }
+
+  public void start() {
+    shards.reconcileAll();
+    if (myself.isPrimary()) {
+      beginRecovery();
+    }
+  }
+
+  public void tick() {
+    advance();
+    migration.tick();
+    diagnosis.tick();
+  }
+
+  public void memberFailed(Member member) {
+    if (member.id().equals(myself.primaryId())) {
+      bus.roster().pingEveryone();
+      advance();
+    }
+  }
+
+  public void hear(Member sender, Message.Notice notice) {
+    switch (notice.topic()) {
+      case VOTE_REQUEST -> {
+        voter.asked(sender, notice.header());
+        if (election != null) {
+          election.hearRival(notice.header());
+        }
+      }
+      case VOTE -> {
+        if (election != null) {
+          election.hearVote(sender, notice.header());
+          advance();
+        }
+      }
+      case FAILOVER_START -> consent(sender);
+    }
+  }
+
+  /** Follows every heartbeat of a member. */
+  public void heardFrom(Member sender, Message.Header header) {
+    if (election != null && sender.equals(election.primary)) {
+      election.hearPrimary(header);
+    }
+    if (recovery != null || topology.shardOf(sender).equals(topology.shardOf(myself))) {
+      advance();
+    }
+  }
+
+  /** Others have this replica on record as a primary: it crashed before its promotion was saved. */
+  public void recoverPromotion(Claim onRecord) {
+    long known = Math.max(myself.claim().epoch(), topology.primaryOf(myself).claim().epoch());
+    if (!myself.isPrimary() && onRecord.epoch() > known) {
+      election = null;
+      shards.promote(onRecord, SlotSet.EMPTY, onRecord.epoch());
+      beginRecovery();
+    }
+  }
+
+  private void advance() {
+    eligibility.review(recovery == null);
+    if (myself.isPrimary()) {
+      advanceAsPrimary();
+    } else {
+      finishSteppingDown();
+      advanceAsReplica();
+    }
+  }
+
+  private void advanceAsPrimary() {
+    election = null;
+    if (recovery != null && recovery.mayResume()) {
+      recovery = null;
+      resume();
+      host.releaseClients();
+    }
+    if (manualFailover != null) {
+      manualFailover.advance();
+    }
+    if (recovery != null) {
+      nominate(recovery.target());
+    } else if (manualFailover == null) {
+      nominate(seekingTarget ? bestReplica() : null);
+    }
+  }
+
+  private void finishSteppingDown() {
+    nominate(null);
+    if (manualFailover != null) {
+      if (manualFailover.ledTo(topology.primaryOf(myself))) {
+        eligibility.handedOver();
+      }
+      endManualFailover();
+    }
+    if (recovery != null) {
+      recovery = null;
+      host.releaseClients();
+    }
+  }
+
+  private void advanceAsReplica() {
+    Member primary = topology.primaryOf(myself);
+    boolean due = primary.isFailed() && RankDelay.mayStand(myself);
+    if (election != null && election.isOverdue()) {
+      bus.log().warn("The manual failover timed out: {}", election.blockedReason());
+      election = null;
+    } else if (election != null && !isStillRight(election, primary, due)) {
+      election = null;
+    }
+    if (election == null && due) {
+      stand(Kind.AUTOMATIC);
+    } else if (election == null
+        && primary.signals().contains(Signal.NOMINATED)
+        && myself.signals().contains(Signal.HAS_DATA)) {
+      stand(Kind.PLANNED);
+    }
+    if (election != null) {
+      election.advance();
+    }
+  }
+
+  private boolean isStillRight(Election running, Member primary, boolean electionDue) {
+    return running.primary.equals(primary)
+        && !host.isStopping()
+        && switch (running.kind) {
+          case AUTOMATIC -> electionDue;
+          case PLANNED -> !electionDue;
+          case FORCED -> true;
+        };
+  }
+
+  private void stand(Kind kind) {
+    election = new Election(bus, quorum, eligibility, kind, this::won);
+  }
+
+  private void won(Election winner, long epoch) {
+    if (winner.equals(election) && winner.primary.id().equals(myself.primaryId())) {
+      promote(epoch);
+    }
+  }
+
+  private void promote(long epoch) {
+    election = null;
+    boolean inSync = eligibility.isInSync();
+    bus.log()
+        .info(
+            "Replacing {} as {}",
+            topology.primaryOf(myself),
+            inSync ? "an in-sync replica" : "a replica that was not in sync");
+    boolean cautious = host.keeps(SafetyRule.PROMOTION_SETTLES_FIRST);
+    shards.promote(
+        eligibility.inheritance(), cautious ? eligibility.unsettled() : SlotSet.EMPTY, epoch);
+    eligibility.review(/* serving= */ true);
+    host.promoted(inSync && cautious);
+  }
+
+  private void beginRecovery() {
+    if (shards.peers().isEmpty() || !host.keeps(SafetyRule.RESTARTED_PRIMARY_YIELDS)) {
+      resume();
+    } else {
+      recovery = new RestartRecovery(bus, quorum, shards);
+    }
+  }
+
+  private void resume() {
+    bus.log().info("Leading this shard with the data that was loaded");
+    host.resumed();
+  }
+
+  private @Nullable Member bestReplica() {
+    return topology.replicasOf(myself).stream()
+        .filter(replica -> replica.isBaton() && RankDelay.mayStand(replica))
+        .filter(replica -> replica.contact().isConnected())
+        .max(Comparator.comparingLong(replica -> replica.replicationOffset()))
+        .orElse(null);
+  }
+
+  private void nominate(@Nullable Member replica) {
+    if (nominee != null && !nominee.equals(replica)) {
+      nominee.contact().setSignals(Set.of());
+    }
+    if (replica != null && !replica.equals(nominee)) {
+      bus.log().info("Asking {} to take over", replica);
+      signal(replica, Set.of(Signal.NOMINATED));
+    }
+    nominee = replica;
+  }
+
+  /** A replica that is refused asks again, so a move's handover can end first. */
+  private void consent(Member replica) {
+    if (recovery != null && replica.equals(nominee)) {
+      signal(replica, Set.of(Signal.NOMINATED, Signal.PAUSED));
+      return;
+    }
+    if (isInCharge() && myself.id().equals(replica.primaryId()) && host.windDown()) {
+      nominate(null);
+      manualFailover = new ManualFailover(bus, quorum, shards, replica, this::endManualFailover);
+    }
+    if (manualFailover != null
+        && manualFailover.target.equals(replica)
+        && manualFailover.isOffered()) {
+      signal(replica, Set.of(Signal.PAUSED));
+    }
+  }
+
+  private void endManualFailover() {
+    if (manualFailover != null) {
+      manualFailover.end();
+      manualFailover = null;
+    }
+  }
+
+  private void signal(Member replica, Set<Signal> signals) {
+    replica.contact().setSignals(signals);
+    replica.contact().pingSoon();
+    bus.flushSoon();
+  }
+}

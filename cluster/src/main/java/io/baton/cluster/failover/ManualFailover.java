@@ -1,0 +1,103 @@
+package io.baton.cluster.failover;
+
+import io.baton.cluster.membership.Bus;
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Shards;
+import io.baton.cluster.model.SafetyRule;
+import io.baton.protocol.SlotSet;
+import java.util.Set;
+
+/**
+ * A primary's consent to a planned failover. It holds its clients until the heir says that it has
+ * taken over, and resumes only once the heir no longer can:
+ *
+ * <ol>
+ *   <li>After the manual timeout, it writes a higher epoch into its stream. The heir drops its
+ *       ballot before it acknowledges that.
+ *   <li>After twice that time a silent heir is past its own deadline. If most primaries have not
+ *       heard that it won, the primary resumes at the higher epoch, so that it cannot emerge later.
+ * </ol>
+ */
+final class ManualFailover {
+  private static final long NEVER = Long.MAX_VALUE;
+
+  final Member target;
+
+  private final Bus bus;
+  private final Quorum quorum;
+  private final Shards shards;
+  private final FailoverHost host;
+  private final Runnable resume;
+  private final long consentedAt;
+  private final long timeoutMillis;
+  private final long highestBallot;
+  private long revokingEpoch;
+  private long pollingSince = NEVER;
+  private boolean over;
+
+  ManualFailover(Bus bus, Quorum quorum, Shards shards, Member target, Runnable resume) {
+    this.bus = bus;
+    this.quorum = quorum;
+    this.shards = shards;
+    this.target = target;
+    this.resume = resume;
+    host = bus.host().failover();
+    consentedAt = bus.clock().millis();
+    timeoutMillis = host.policy().manualTimeoutMillis();
+    highestBallot = bus.topology().currentEpoch();
+    host.holdClients(2 * timeoutMillis + bus.host().nodeTimeoutMillis());
+    host.sealStream();
+    bus.log().info("Holding clients for {} to take over", target);
+  }
+
+  /** While it is, nothing may be added to the stream. */
+  boolean isOffered() {
+    return revokingEpoch == 0;
+  }
+
+  /** Whether this is the heir, promoted by this consent and so with all of the stream. */
+  boolean ledTo(Member primary) {
+    return primary.equals(target) && target.claim().epoch() <= highestBallot && isOffered();
+  }
+
+  void advance() {
+    long waited = bus.clock().millis() - consentedAt;
+    if (waited >= timeoutMillis && isOffered()) {
+      revoke();
+    }
+    if (waited >= 2 * timeoutMillis && pollingSince == NEVER) {
+      pollingSince = bus.clock().millis();
+      quorum.pingVoters();
+    }
+    if (pollingSince != NEVER && quorum.hasAnsweredSince(pollingSince) && !over) {
+      if (!shards.isDeposed()) {
+        bus.ownership().claim(SlotSet.EMPTY, revokingEpoch);
+      }
+      giveUp();
+    }
+  }
+
+  void end() {
+    over = true;
+    target.contact().setSignals(Set.of());
+    host.releaseClients();
+  }
+
+  private void revoke() {
+    revokingEpoch = bus.epochs().reserve(0);
+    target.contact().setSignals(Set.of());
+    if (!host.keeps(SafetyRule.HOLD_OUTLASTS_THE_TARGETS_DEADLINE)) {
+      giveUp();
+    } else if (host.isInSync(target.id())) {
+      host.recordEpoch(revokingEpoch, this::giveUp);
+    }
+  }
+
+  private void giveUp() {
+    if (!over) {
+      bus.log().warn("Serving again: {} did not take over in time", target);
+      resume.run();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.baton.cluster.failover;
+
+import io.baton.cluster.membership.Bus;
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Shards;
+import io.baton.cluster.model.Signal;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A primary's first steps after a restart. It may have been replaced, or have less than its
+ * replicas do, so it serves and feeds nobody until it has heard from its shard.
+ */
+final class RestartRecovery {
+  private final Bus bus;
+  private final Quorum quorum;
+  private final Shards shards;
+  private final FailoverHost host;
+  private final long begunAt;
+
+  RestartRecovery(Bus bus, Quorum quorum, Shards shards) {
+    this.bus = bus;
+    this.quorum = quorum;
+    this.shards = shards;
+    host = bus.host().failover();
+    begunAt = bus.clock().millis();
+    host.holdClients(2 * bus.host().nodeTimeoutMillis());
+    bus.roster().pingEveryone();
+  }
+
+  /** The replica to yield to, once the others have had a moment to speak. */
+  @Nullable Member target() {
+    List<Member> peers = shards.peers();
+    boolean early = bus.clock().millis() - begunAt < Bus.TICK_MILLIS;
+    if (shards.isDeposed() || (early && !peers.stream().allMatch(this::hasAnswered))) {
+      return null;
+    }
+    return peers.stream()
+        .filter(this::hasMore)
+        .max(
+            Comparator.comparing((Member peer) -> peer.signals().contains(Signal.ELECTABLE))
+                .thenComparingLong(peer -> peer.replicationOffset()))
+        .orElse(null);
+  }
+
+  /** A silent mate may have been elected, in which case most primaries would have said so. */
+  boolean mayResume() {
+    List<Member> peers = shards.peers();
+    return !shards.isDeposed()
+        && peers.stream().allMatch(peer -> peer.isFailing() || hasAnswered(peer))
+        && peers.stream().noneMatch(this::hasMore)
+        && (peers.stream().allMatch(this::hasAnswered) || quorum.hasAnsweredSince(begunAt));
+  }
+
+  private boolean hasAnswered(Member peer) {
+    return peer.contact().answeredPingSentAt() >= begunAt;
+  }
+
+  /** Only a witness can settle the moves that were open. */
+  private boolean hasMore(Member peer) {
+    return hasAnswered(peer)
+        && !peer.isFailing()
+        && bus.topology().myself().id().equals(peer.primaryId())
+        && peer.signals()
+            .contains(bus.persistence().notes().isEmpty() ? Signal.HAS_DATA : Signal.ELECTABLE)
+        && isAhead(peer);
+  }
+
+  /**
+   * Data that was saved at an earlier epoch may be of another history, in which a higher offset
+   * means nothing. A witness has all that mattered since, but another replica may not.
+   */
+  private boolean isAhead(Member peer) {
+    return host.hasLoadedThisEpoch()
+        ? peer.replicationOffset() > host.loadedOffset()
+        : peer.signals().contains(Signal.ELECTABLE)
+            || peer.replicationOffset() >= host.loadedOffset();
+  }
+}

@@ -1,0 +1,31 @@
+package io.baton.cluster.membership;
+
+import io.baton.cluster.link.BusSecurity;
+import io.baton.protocol.SlotSet;
+import org.jspecify.annotations.Nullable;
+
+/** What the bus needs from the node that it runs in. */
+public interface ClusterHost {
+  FailoverHost failover();
+
+  BusSecurity security();
+
+  long nodeTimeoutMillis();
+
+  long replicationOffset();
+
+  /** Whether the bus may raise this node's epoch now. What it must put off, it does later. */
+  boolean mayChangeEpoch();
+
+  /** Replaces the cluster file in the background, trying until it succeeds. */
+  void saveClusterFile(String text, Runnable whenDurable);
+
+  /** Another node has said itself that it serves these slots, at a higher epoch. */
+  void slotsLost(SlotSet slots);
+
+  /** This node's primary, or its address, changed. A replica also hears this when it starts. */
+  void primaryChanged(@Nullable Member primary);
+
+  /** A client of another node has published a message. */
+  void published(boolean sharded, byte[] channel, byte[] payload);
+}

@@ -1,0 +1,76 @@
+package io.baton.cluster.membership;
+
+import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.SafetyRule;
+import io.baton.protocol.SlotSet;
+import org.jspecify.annotations.Nullable;
+
+/** What elections and failovers need from the node that they run in. */
+public interface FailoverHost {
+  /**
+   * The node's settings.
+   *
+   * @param automatic whether a replica may take over without an operator's order
+   * @param maxDataAgeMillis a replica that has not been fed for longer is too stale for that
+   * @param migrationBarrier how many healthy replicas a primary keeps when one leaves for another
+   */
+  record Policy(
+      long manualTimeoutMillis, boolean automatic, long maxDataAgeMillis, int migrationBarrier) {}
+
+  /**
+   * What the replication stream has told this node of its shard.
+   *
+   * @param claim the primary's, as of the last record, if there was one
+   * @param unsettled the slots of open moves
+   */
+  record StreamState(@Nullable Claim claim, SlotSet unsettled) {
+    public static final StreamState NONE = new StreamState(null, SlotSet.EMPTY);
+  }
+
+  Policy policy();
+
+  boolean keeps(SafetyRule rule);
+
+  boolean isStopping();
+
+  StreamState streamState();
+
+  /** Whether the stream lists a replica as one that every handover waits for. */
+  boolean isInSync(NodeId replica);
+
+  /** Whether this replica's link is up, and past any full sync. */
+  boolean isFollowing();
+
+  /** How long ago this replica was last fed. */
+  long dataAgeMillis();
+
+  /** Runs a task once the cluster file lists the moves that a promotion would inherit. */
+  void whenOpenMovesAreSaved(Runnable task);
+
+  /** This replica leads its shard now. Only a witness knows enough to settle its open moves. */
+  void promoted(boolean wasInSync);
+
+  /** This primary has started, and no other node is to lead its shard. */
+  void resumed();
+
+  /** Writes an epoch into the stream. The task runs once every witness has it, if ever. */
+  void recordEpoch(long epoch, Runnable whenReplicated);
+
+  /** Aborts the moves that can be aborted, and says whether no move or script is left. */
+  boolean windDown();
+
+  /** Makes this primary a witness of its successor, and ends its stream where it then stands. */
+  void sealStream();
+
+  /** Makes every command with a key wait. After this long, they get an error instead. */
+  void holdClients(long limitMillis);
+
+  void releaseClients();
+
+  /** How much of the stream a primary that has restarted found in its data file. */
+  long loadedOffset();
+
+  /** Whether that data was saved at this node's present epoch. */
+  boolean hasLoadedThisEpoch();
+}

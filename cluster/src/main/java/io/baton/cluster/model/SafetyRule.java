@@ -1,0 +1,36 @@
+package io.baton.cluster.model;
+
+/**
+ * Rules that the simulator can switch off, one at a time, to show that its checks notice. Nothing
+ * in a server's configuration reaches them.
+ */
+public enum SafetyRule {
+  /** Without it, the hold's time limit still rolls back after the slots were released. */
+  SOURCE_NEVER_RESUMES_AFTER_RELEASING,
+  /** Without it, the source drops its copy as soon as the target serves. */
+  SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE,
+  /** Without it, a restarted source serves the slots of its open jobs at once. */
+  RESTARTED_SOURCE_SETTLES_FIRST,
+  /** Without it, no step of a move waits for replicas. */
+  MOVES_WAIT_FOR_REPLICAS,
+  /** Without it, a replica may be elected although moves did not wait for it. */
+  ONLY_IN_SYNC_REPLICAS_STAND,
+  /** Without it, a replica keeps its ballot when its primary takes a higher epoch. */
+  REPLICA_DROPS_ITS_BALLOT,
+  /** Without it, a primary raises its epoch without telling its witnesses. */
+  EPOCH_IS_REPLICATED_FIRST,
+  /** Without it, a primary raises its epoch, or lets a replica take over, during a handover. */
+  ONE_CHANGE_AT_A_TIME,
+  /** Without it, a promoted replica claims and serves the slots of open moves at once. */
+  PROMOTION_SETTLES_FIRST,
+  /** Without it, a promoted replica claims what the bus last told it of its primary. */
+  OUTCOMES_COME_FROM_THE_STREAM,
+  /** Without it, a promoted replica that claims no slots leaves its old primary in place. */
+  SLOTLESS_SUCCESSOR_DEMOTES,
+  /** Without it, a restarted primary serves and feeds its replicas at once. */
+  RESTARTED_PRIMARY_YIELDS,
+  /** Without it, a primary resumes as soon as a planned failover has taken too long. */
+  HOLD_OUTLASTS_THE_TARGETS_DEADLINE,
+  /** Without it, a primary that has lost touch with the majority goes on serving. */
+  CUT_OFF_PRIMARY_STOPS
+}

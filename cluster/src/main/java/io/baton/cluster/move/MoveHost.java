@@ -1,0 +1,53 @@
+package io.baton.cluster.move;
+
+import io.baton.cluster.Cluster;
+import io.baton.cluster.model.SafetyRule;
+import io.baton.protocol.SlotSet;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Scheduler;
+
+/** What one side of a move needs from the primary that it runs on. */
+public interface MoveHost {
+  Cluster cluster();
+
+  Clock clock();
+
+  Scheduler scheduler();
+
+  Dialer dialer();
+
+  long maxHoldMillis();
+
+  long nodeTimeoutMillis();
+
+  boolean keeps(SafetyRule rule);
+
+  /** Writes a record into the stream, and hides, reveals or drops data as it implies. */
+  void write(ShardRecord record);
+
+  /** Runs an action once every witness has all that was written so far, which may be at once. */
+  void whenReplicated(Runnable action);
+
+  /** Says which witnesses are behind, for an operator to read. */
+  String describeLateReplicas();
+
+  /** Runs an action once all that was written so far is in whatever this node persists. */
+  void whenPersisted(Runnable action);
+
+  /** Makes writes to these slots wait, and those that have no keys. */
+  Hold hold(SlotSet slots);
+
+  /** Whether any of the node's jobs is between its hold and its end. */
+  boolean isHandingOver();
+
+  /** Commands that are being kept waiting. */
+  interface Hold {
+    void includeReads();
+
+    /** Answers the commands with an error instead, until the release. */
+    void refuseWith(String error);
+
+    void release();
+  }
+}

@@ -1,0 +1,21 @@
+package io.baton.cluster.wire;
+
+/**
+ * What a heartbeat says about the packets that its sender takes.
+ *
+ * @param lightHeaders it takes a published message without the full header
+ * @param version of Baton's own packets, of which it takes this and every earlier one; 0 for none
+ * @param compact it can do without random gossip, and without heartbeats that say nothing new
+ * @param repeatable the receiver must keep this heartbeat, for a {@link Packet.Repeat} may follow
+ * @param rosterDigest equal on nodes that know the same members
+ */
+public record Capabilities(
+    boolean lightHeaders, int version, boolean compact, boolean repeatable, long rosterDigest) {
+  public static final int VERSION = 1;
+  public static final Capabilities NONE = classic(false);
+
+  /** Those of a heartbeat without Baton's extension. */
+  public static Capabilities classic(boolean lightHeaders) {
+    return new Capabilities(lightHeaders, 0, false, false, 0);
+  }
+}

@@ -1,8 +1,0 @@
-package io.baton.store;
-
-/** Blocks that can be moved out of sparse slabs, a few at a time, while no view is open. */
-@FunctionalInterface
-interface Movable {
-  /** Deals with some blocks, and returns the position to go on from. It starts and ends at 0. */
-  long compact(long position, Budget budget);
-}

@@ -1,0 +1,5 @@
+/** Lists. */
+@NullMarked
+package io.baton.store.list;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,239 @@
+package io.baton.store.memory;
+
+import static io.baton.store.memory.Memory.NULL;
+
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Hands out blocks aligned to 8 bytes. A slab holds blocks of one size class, and the slabs of a
+ * class that have room form a list. Blocks have no header, so a caller gives the size back too.
+ *
+ * <p>A slab that is being emptied is on a second list, and gets no new blocks.
+ */
+@Internal
+public final class Allocator {
+  // A slab's header.
+  private static final int FREE_LIST = 0;
+  private static final int NEVER_USED = 8;
+  private static final int BLOCKS_LEFT = 16;
+  private static final int BLOCKS = 20;
+  private static final int PREVIOUS = 24;
+  private static final int NEXT = 32;
+  private static final int LIST = 40;
+
+  private static final int EMPTYING = SizeClasses.COUNT;
+
+  private final SlabPool pool;
+
+  /** For each class its slabs with room, and from {@link #EMPTYING} on those being emptied. */
+  private final long[] lists = new long[2 * SizeClasses.COUNT];
+
+  private final long[] slabs = new long[SizeClasses.COUNT];
+  private final long[] emptyingSlabs = new long[SizeClasses.COUNT];
+  private final long[] freeBlocks = new long[SizeClasses.COUNT];
+  private final Set<Long> oversizeBlocks = new HashSet<>();
+  private long oversizeBytes;
+  private long usedBytes;
+  private long limitBytes = Long.MAX_VALUE;
+
+  public Allocator(SlabPool pool) {
+    this.pool = pool;
+  }
+
+  /** Returns {@link SizeClasses#round} bytes with arbitrary contents. */
+  public long allocate(int size) {
+    int rounded = SizeClasses.round(size);
+    if (rounded > limitBytes - usedBytes) {
+      throw new StoreFullException(rounded);
+    }
+    long block = rounded <= SizeClasses.LARGEST ? takeFromSlab(rounded) : takeOversize(rounded);
+    usedBytes += rounded;
+    return block;
+  }
+
+  public void free(long block, int size) {
+    int rounded = SizeClasses.round(size);
+    usedBytes -= rounded;
+    if (rounded <= SizeClasses.LARGEST) {
+      returnToSlab(block, SizeClasses.classOf(rounded));
+    } else {
+      oversizeBlocks.remove(block);
+      oversizeBytes -= rounded;
+      Libc.free(block);
+    }
+  }
+
+  /** Returns where the block is now: elsewhere if its slab is worth emptying. */
+  public long relocate(long block, int size) {
+    int rounded = SizeClasses.round(size);
+    if (rounded > SizeClasses.LARGEST || !isToBeEmptied(slabOf(block), rounded)) {
+      return block;
+    }
+    long moved = takeFromSlab(rounded);
+    Memory.copy(block, moved, rounded);
+    returnToSlab(block, SizeClasses.classOf(rounded));
+    return moved;
+  }
+
+  /** Puts a slab that was to be emptied back in use. Returns whether there was one. */
+  public boolean stopEmptyingOne() {
+    for (int sizeClass = 0; sizeClass < SizeClasses.COUNT; sizeClass++) {
+      long slab = lists[EMPTYING + sizeClass];
+      if (slab != NULL) {
+        unlink(slab);
+        link(slab, sizeClass);
+        emptyingSlabs[sizeClass]--;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The slabs that would be empty if every class's blocks lay side by side. */
+  public long reclaimableBytes() {
+    long empty = 0;
+    for (int sizeClass = 0; sizeClass < SizeClasses.COUNT; sizeClass++) {
+      empty += freeBlocks[sizeClass] / blocksPerSlab(sizeClass);
+    }
+    return empty * SlabPool.SLAB_BYTES;
+  }
+
+  /** Makes allocations beyond this total fail as if the system had refused them. */
+  public void limitTo(long bytes) {
+    limitBytes = bytes;
+  }
+
+  public long usedBytes() {
+    return usedBytes;
+  }
+
+  public long reservedBytes() {
+    return pool.reservedBytes() + oversizeBytes;
+  }
+
+  public void close() {
+    oversizeBlocks.forEach(Libc::free);
+    oversizeBlocks.clear();
+    pool.close();
+    oversizeBytes = 0;
+    usedBytes = 0;
+  }
+
+  private long takeOversize(int size) {
+    long block = Libc.allocate(SizeClasses.OVERSIZE_GRAIN, size);
+    oversizeBlocks.add(block);
+    oversizeBytes += size;
+    return block;
+  }
+
+  private long takeFromSlab(int size) {
+    int sizeClass = SizeClasses.classOf(size);
+    long slab = lists[sizeClass];
+    if (slab == NULL) {
+      slab = openSlab(sizeClass);
+    }
+    long block = Memory.getLong(slab + FREE_LIST);
+    if (block != NULL) {
+      Memory.putLong(slab + FREE_LIST, Memory.getLong(block));
+    } else {
+      block = Memory.getLong(slab + NEVER_USED);
+      Memory.putLong(slab + NEVER_USED, block + size);
+    }
+    freeBlocks[sizeClass]--;
+    int left = Memory.getInt(slab + BLOCKS_LEFT) - 1;
+    Memory.putInt(slab + BLOCKS_LEFT, left);
+    if (left == 0) {
+      unlink(slab);
+    }
+    return block;
+  }
+
+  private void returnToSlab(long block, int sizeClass) {
+    long slab = slabOf(block);
+    Memory.putLong(block, Memory.getLong(slab + FREE_LIST));
+    Memory.putLong(slab + FREE_LIST, block);
+    freeBlocks[sizeClass]++;
+    int left = Memory.getInt(slab + BLOCKS_LEFT) + 1;
+    Memory.putInt(slab + BLOCKS_LEFT, left);
+    if (left == 1) {
+      link(slab, sizeClass);
+    } else if (left == Memory.getInt(slab + BLOCKS)) {
+      closeSlab(slab, sizeClass);
+    }
+  }
+
+  /** Chooses slabs that are emptier than the mean, as long as the others can take their blocks. */
+  private boolean isToBeEmptied(long slab, int size) {
+    int sizeClass = SizeClasses.classOf(size);
+    if (isEmptying(slab)) {
+      return lists[sizeClass] != NULL;
+    }
+    long free = freeBlocks[sizeClass];
+    if (Memory.getInt(slab + BLOCKS_LEFT) < Math.max(1, free / slabs[sizeClass])
+        || free < (emptyingSlabs[sizeClass] + 1) * Memory.getInt(slab + BLOCKS)) {
+      return false;
+    }
+    unlink(slab);
+    link(slab, EMPTYING + sizeClass);
+    emptyingSlabs[sizeClass]++;
+    return true;
+  }
+
+  private long openSlab(int sizeClass) {
+    long slab = pool.take();
+    int blocks = blocksPerSlab(sizeClass);
+    Memory.putLong(slab + FREE_LIST, NULL);
+    Memory.putLong(slab + NEVER_USED, slab + SizeClasses.SLAB_HEADER_BYTES);
+    Memory.putInt(slab + BLOCKS_LEFT, blocks);
+    Memory.putInt(slab + BLOCKS, blocks);
+    link(slab, sizeClass);
+    slabs[sizeClass]++;
+    freeBlocks[sizeClass] += blocks;
+    return slab;
+  }
+
+  private void closeSlab(long slab, int sizeClass) {
+    emptyingSlabs[sizeClass] -= isEmptying(slab) ? 1 : 0;
+    slabs[sizeClass]--;
+    freeBlocks[sizeClass] -= Memory.getInt(slab + BLOCKS);
+    unlink(slab);
+    pool.giveBack(slab);
+  }
+
+  private void link(long slab, int list) {
+    long next = lists[list];
+    Memory.putInt(slab + LIST, list);
+    Memory.putLong(slab + PREVIOUS, NULL);
+    Memory.putLong(slab + NEXT, next);
+    if (next != NULL) {
+      Memory.putLong(next + PREVIOUS, slab);
+    }
+    lists[list] = slab;
+  }
+
+  private void unlink(long slab) {
+    long previous = Memory.getLong(slab + PREVIOUS);
+    long next = Memory.getLong(slab + NEXT);
+    if (previous == NULL) {
+      lists[Memory.getInt(slab + LIST)] = next;
+    } else {
+      Memory.putLong(previous + NEXT, next);
+    }
+    if (next != NULL) {
+      Memory.putLong(next + PREVIOUS, previous);
+    }
+  }
+
+  private static boolean isEmptying(long slab) {
+    return Memory.getInt(slab + LIST) >= EMPTYING;
+  }
+
+  private static long slabOf(long block) {
+    return block & -SlabPool.SLAB_BYTES;
+  }
+
+  private static int blocksPerSlab(int sizeClass) {
+    return (SlabPool.SLAB_BYTES - SizeClasses.SLAB_HEADER_BYTES) / SizeClasses.sizeOf(sizeClass);
+  }
+}

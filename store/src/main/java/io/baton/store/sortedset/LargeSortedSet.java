@@ -1,0 +1,226 @@
+package io.baton.store.sortedset;
+
+import static io.baton.store.memory.Memory.NULL;
+import static io.baton.store.sortedset.SortedSetValue.NO_SCORE;
+
+import io.baton.store.DroppedTable;
+import io.baton.store.ElementBlock;
+import io.baton.store.ElementTable;
+import io.baton.store.Keyspace;
+import io.baton.store.LargeValue;
+import io.baton.store.Store;
+import io.baton.store.TableNode;
+import io.baton.store.ValueType;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Item;
+import io.baton.store.memory.Movable;
+import io.baton.store.memory.StoreFullException;
+import io.baton.store.tree.CountedTree;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sorted set that has outgrown its key's block. A table owns the elements, each a member with its
+ * score as the value, and an index has them in order. Both are forked together, so the table keeps
+ * an element for as long as any view's index leads to it.
+ *
+ * <p>Only a private root may be changed. A change that runs out of memory leaves both as they were.
+ */
+final class LargeSortedSet extends LargeValue implements SortedForm {
+  private final ElementTable table;
+  private final ScoreIndex index;
+  private @Nullable DroppedTable dropped;
+
+  LargeSortedSet(Store store) {
+    this(store.epoch(), new ElementTable(store), new CountedTree(store));
+  }
+
+  private LargeSortedSet(long origin, ElementTable table, CountedTree tree) {
+    super(table.store, origin);
+    this.table = table;
+    index = new ScoreIndex(tree);
+  }
+
+  /** A new set with the elements of another. */
+  static LargeSortedSet copyOf(Store store, SortedForm source) {
+    LargeSortedSet copy = new LargeSortedSet(store);
+    Item buffer = new Item();
+    try {
+      for (long rank = 0; rank < source.size(); rank++) {
+        ArrayBytes member = source.memberAt(rank, buffer);
+        copy.link(rank, store.hashOf(member), member, NULL, source.scoreAt(rank));
+      }
+    } catch (StoreFullException e) {
+      copy.freeNow();
+      throw e;
+    }
+    return copy;
+  }
+
+  /** The score of an element, or for {@code Memory.NULL}, {@link SortedSetValue#NO_SCORE}. */
+  static double scoreIn(long element) {
+    return element == NULL ? NO_SCORE : Double.longBitsToDouble(ElementBlock.word(element));
+  }
+
+  ElementTable table() {
+    return table;
+  }
+
+  ScoreIndex index() {
+    return index;
+  }
+
+  /** Gives a member a score that it does not have. The old element is NULL for a new member. */
+  void put(long hash, ArrayBytes member, long old, double score) {
+    if (old == NULL) {
+      link(countBefore(score, member, false), hash, member, NULL, score);
+      return;
+    }
+    long oldRank = countBefore(scoreIn(old), member, false);
+    index.prepareRemoval(oldRank, oldRank + 1);
+    long rank = countBefore(score, member, false);
+    link(rank, hash, member, old, score);
+    long stale = rank <= oldRank ? oldRank + 1 : oldRank;
+    index.remove(stale, stale + 1);
+  }
+
+  void remove(long rank, long hash, long element) {
+    index.prepareRemoval(rank, rank + 1);
+    table.remove(hash, element);
+    index.remove(rank, rank + 1);
+  }
+
+  /** If memory runs out, the first few may be gone. */
+  void remove(long from, long to) {
+    // Under a view any removal may need memory, so there the index follows the table step by step.
+    boolean stepwise = store.allPins().sees(birth());
+    for (long rank = from; rank < to; rank++) {
+      long element = index.elementAt(stepwise ? from : rank);
+      if (stepwise) {
+        remove(from, table.hashOf(element), element);
+      } else {
+        table.remove(table.hashOf(element), element);
+      }
+    }
+    if (!stepwise) {
+      index.remove(from, to);
+    }
+  }
+
+  @Override
+  public long size() {
+    return table.size();
+  }
+
+  @Override
+  public double scoreOf(ArrayBytes member) {
+    return scoreIn(table.find(member));
+  }
+
+  @Override
+  public double scoreAt(long rank) {
+    return index.scoreAt(rank);
+  }
+
+  @Override
+  public ArrayBytes memberAt(long rank, Item buffer) {
+    return ElementBlock.name(index.elementAt(rank), buffer);
+  }
+
+  @Override
+  public long countBefore(double score, @Nullable ArrayBytes member, boolean orEqual) {
+    return index.countBefore(score, member, orEqual);
+  }
+
+  @Override
+  protected ValueType type() {
+    return ValueType.SORTED_SET;
+  }
+
+  @Override
+  protected long bytes() {
+    return table.bytes() + index.tree().bytes();
+  }
+
+  @Override
+  protected List<Movable> parts() {
+    return List.of(this::compactElements, table::compactPages, index::compact);
+  }
+
+  @Override
+  protected String encoding() {
+    return "skiplist";
+  }
+
+  @Override
+  protected LargeSortedSet fork() {
+    retireRoot(0);
+    return new LargeSortedSet(birth(), new ElementTable(table), index.tree().fork());
+  }
+
+  @Override
+  protected LargeSortedSet copy() {
+    return copyOf(store, this);
+  }
+
+  @Override
+  public boolean free(Budget budget) {
+    if (!index.tree().free(budget)) {
+      return false;
+    }
+    TableNode root = table.root();
+    if (dropped == null && root != null) {
+      dropped = DroppedTable.ofElements(store, root);
+    }
+    boolean done = dropped == null || dropped.free(budget);
+    if (done) {
+      freeRoot();
+    }
+    return done;
+  }
+
+  @Override
+  protected void freeRoot() {
+    store.largeValues().unregister(this);
+  }
+
+  /** Both the table and the index lead to an element, and only the index's order finds both. */
+  private long compactElements(long position, Budget budget) {
+    long rank = Math.max(position, 0);
+    for (; rank < size() && budget.remains(); rank++) {
+      long element = index.elementAt(rank);
+      long moved = table.relocate(element, budget);
+      if (moved != element) {
+        long hash = table.hashOf(moved);
+        table.pageAt(hash).replace(hash, element, moved, /* timed= */ false);
+        index.setElementAt(rank, moved);
+      }
+      budget.spend(2);
+    }
+    return rank < size() ? rank : 0;
+  }
+
+  /** Makes an element, puts it at a rank, and lets it take the old one's place in the table. */
+  private void link(long rank, long hash, ArrayBytes member, long old, double score) {
+    ByteSink bits = store.scratch();
+    bits.putLittleEndian(Double.doubleToRawLongBits(score), Long.BYTES);
+    Slice value = new Slice().set(bits.array(), 0, bits.size());
+    long element = ElementBlock.create(store, member, value, Keyspace.NO_DEADLINE);
+    try {
+      index.insert(rank, score, element);
+    } catch (StoreFullException e) {
+      ElementBlock.free(store, element);
+      throw e;
+    }
+    try {
+      table.link(hash, old, element);
+    } catch (StoreFullException e) {
+      // The insertion has made the way to this item private, so this needs no memory.
+      index.remove(rank, rank + 1);
+      throw e;
+    }
+  }
+}

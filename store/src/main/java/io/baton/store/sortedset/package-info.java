@@ -1,0 +1,5 @@
+/** Sorted sets. */
+@NullMarked
+package io.baton.store.sortedset;
+
+import org.jspecify.annotations.NullMarked;
