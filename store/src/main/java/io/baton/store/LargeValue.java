@@ -21,6 +21,7 @@ public abstract class LargeValue implements Garbage {
   private final long rootBirth;
 
   /** The origin is the epoch in which the first root of this value was born. */
+  @SuppressWarnings("this-escape") // The registry only stores the reference.
   protected LargeValue(Store store, long origin) {
     this.store = store;
     this.origin = origin;

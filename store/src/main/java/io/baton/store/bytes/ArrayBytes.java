@@ -28,7 +28,7 @@ public abstract class ArrayBytes implements Bytes {
   }
 
   /** Compares byte by byte, without signs. */
-  public final int compareTo(ArrayBytes other) {
+  public final int compareBytes(ArrayBytes other) {
     return Arrays.compareUnsigned(
         array, offset, offset + length, other.array, other.offset, other.offset + other.length);
   }

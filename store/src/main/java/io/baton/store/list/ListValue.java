@@ -69,7 +69,7 @@ public final class ListValue implements AutoCloseable {
       return false;
     }
     ArrayBytes copy = found instanceof ArrayBytes inline ? inline : Slice.of(found.toArray());
-    return copy.compareTo(element) == 0;
+    return copy.compareBytes(element) == 0;
   }
 
   /** Adds an element before the one at this index, or at the tail if the index is the size. */

@@ -121,7 +121,7 @@ final class PackedSortedSet implements SortedForm {
           if (found < score || found > score) {
             return found < score;
           }
-          int order = member == null ? 0 : memberAt(rank, scratch()).compareTo(member);
+          int order = member == null ? 0 : memberAt(rank, scratch()).compareBytes(member);
           return order < 0 || (order == 0 && orEqual);
         });
   }

@@ -129,7 +129,7 @@ final class SortedRecords {
   private int compare(Bytes record, Slice wanted) {
     int enough = wanted.length() + 1;
     long length = reader.openStart(record, RecordWriter.MAX_NUMBER_BYTES + enough).number();
-    return reader.raw((int) Math.min(length, enough)).compareTo(wanted);
+    return reader.raw((int) Math.min(length, enough)).compareBytes(wanted);
   }
 
   private void rewind() {

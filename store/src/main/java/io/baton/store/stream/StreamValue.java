@@ -132,7 +132,7 @@ public final class StreamValue implements AutoCloseable {
     if (!tailHasRoom(fieldCount, strings)) {
       node = id.appendTo(new RecordWriter()).raw(entry.bytesFrom(namesAt)).bytes();
     }
-    if (node != null || tailNames().compareTo(entry.bytesFrom(namesAt)) == 0) {
+    if (node != null || tailNames().compareBytes(entry.bytesFrom(namesAt)) == 0) {
       entry.truncate(namesAt - 1);
     }
     StreamEntries.writeHalf(entry, 1, fieldCount, strings);
