@@ -71,6 +71,16 @@ public final class Failover {
     return nominee != null;
   }
 
+  /** Whether a replica of this primary may stand in an election. */
+  public boolean mayTakeOver(NodeId id) {
+    Member replica = topology.member(id);
+    return replica != null && myself.id().equals(replica.primaryId) && mayTakeOver(replica);
+  }
+
+  private static boolean mayTakeOver(Member replica) {
+    return replica.isBaton() && Turn.mayStand(replica);
+  }
+
   /** Whether this is a primary that has restarted, and may not yet serve or feed anyone. */
   public boolean isComingBack() {
     return comeback != null;
@@ -282,7 +292,7 @@ public final class Failover {
 
   private @Nullable Member bestReplica() {
     return topology.replicasOf(myself).stream()
-        .filter(replica -> replica.isBaton() && Turn.mayStand(replica))
+        .filter(Failover::mayTakeOver)
         .filter(replica -> replica.contact.isConnected())
         .max(Comparator.comparingLong(replica -> replica.replicationOffset))
         .orElse(null);

@@ -26,13 +26,11 @@ import io.baton.node.config.BusSettings;
 import io.baton.node.config.Directives;
 import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
+import io.baton.node.config.SigtermPolicy;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Defragmentation;
 import io.baton.node.data.Evictor;
 import io.baton.node.data.Housekeeper;
-import io.baton.node.failover.Lease;
-import io.baton.node.group.Group;
-import io.baton.node.group.Switchovers;
 import io.baton.node.keystats.KeyStats;
 import io.baton.node.migrate.SlotStates;
 import io.baton.node.migrate.Transfers;
@@ -46,6 +44,9 @@ import io.baton.node.pubsub.KeyspaceEvents;
 import io.baton.node.pubsub.PubSub;
 import io.baton.node.replication.Position;
 import io.baton.node.replication.Replication;
+import io.baton.node.role.Group;
+import io.baton.node.role.Role;
+import io.baton.node.role.Switchovers;
 import io.baton.node.script.Scripting;
 import io.baton.node.standstill.Standstill;
 import io.baton.protocol.command.CommandTable;
@@ -91,13 +92,14 @@ public final class Node implements AutoCloseable {
   private final DroppedKeys droppedKeys;
   private final AppendOnlyFile appendOnlyFile;
   private final Shutdown shutdown;
-  private final Lease lease = new Lease(this);
+
   private final CommandTable<Command> commands;
   private final Users users;
   private final Gate gate;
   private final Connections connections;
   private final PubSub pubSub = new PubSub();
   private @Nullable Cluster cluster;
+  private Role role;
   private @Nullable Moves moves;
   private @Nullable SlotStates slotStates;
   private boolean loading = true;
@@ -123,6 +125,7 @@ public final class Node implements AutoCloseable {
     replication = new Replication(this);
     runId = newId();
     group = new Group(this);
+    role = Role.standalone(this);
     transfers = new Transfers(this);
     saver = new Saver(this);
     droppedKeys = new DroppedKeys(this);
@@ -152,10 +155,13 @@ public final class Node implements AutoCloseable {
         cluster = restoreCluster(new StateFile(file, busEnvironment));
         BusSettings.follow(settings, cluster::configure);
         pubSub().reportTo(cluster.interests());
+        role = Role.inCluster(this);
         moves = new Moves(this);
         slotStates = new SlotStates(this);
       } else {
         group.load();
+        file = group.pairFile();
+        group.loadPairFile();
       }
     } catch (IOException | ClusterFileException | IllegalArgumentException e) {
       String cause = e instanceof IOException ? e.toString() : e.getMessage();
@@ -179,7 +185,10 @@ public final class Node implements AutoCloseable {
 
   /** Does what SIGTERM asks. If the data cannot be saved, the node stays up and says why. */
   public void shutdown(boolean handOver, Consumer<String> onFailure) {
-    shutdown.begin(new Shutdown.Options(saver.hasSavePoints(), false, false, handOver), onFailure);
+    boolean wanted =
+        role.hasElector() || settings.get(Directives.SHUTDOWN_ON_SIGTERM) == SigtermPolicy.FAILOVER;
+    shutdown.begin(
+        new Shutdown.Options(saver.hasSavePoints(), false, false, handOver && wanted), onFailure);
   }
 
   /** Frees the node's memory. The environment must run nothing of this node's afterwards. */
@@ -312,8 +321,8 @@ public final class Node implements AutoCloseable {
     return commitBarrier;
   }
 
-  public Lease lease() {
-    return lease;
+  public Role role() {
+    return role;
   }
 
   public Shutdown stopping() {
@@ -374,9 +383,13 @@ public final class Node implements AutoCloseable {
   private void serve(@Nullable Position position) {
     if (isClustered()) {
       replication.start(position, primaryInCluster());
+      open();
     } else {
-      group.start(position);
+      group.start(position, this::open);
     }
+  }
+
+  private void open() {
     appendOnlyFile.start();
     if (isClustered()) {
       cluster().start();
@@ -409,8 +422,8 @@ public final class Node implements AutoCloseable {
     saver.tick();
     appendOnlyFile.tick();
     scripting.replicateCache();
+    role.lease().check();
     if (moves != null) {
-      lease.check();
       moves.tick();
       slotStates().tick();
       connections.departures().review();

@@ -1,7 +1,7 @@
 package io.baton.node;
 
 import io.baton.node.data.Holds.Hold;
-import io.baton.node.failover.Departure;
+import io.baton.node.role.Departure;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +76,7 @@ public final class Shutdown {
     void start() {
       node.log().info("Shutting down");
       if (options.handOver && !options.now) {
-        departure = new Departure(node, this::holdWrites);
+        departure = node.role().departure(this::holdWrites);
         departure.begin();
       } else {
         holdWrites();

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToLongBiFunction;
 
 /**
  * The reply to GROUP STATUS: what a standalone node says of itself to the other members of its
@@ -18,6 +19,11 @@ import java.util.function.Function;
  * @param history the name of its replication stream
  * @param priority its replica-priority
  * @param leaderSilenceMillis how long ago it last heard from a primary of its group
+ * @param caughtUp whether it has been in step with a primary since it started
+ * @param adopted whether it knows that a controller looks after the group
+ * @param failoverTimeoutMillis how long its primary must be silent before it is replaced
+ * @param leaseOffer the time on its own clock until which it asks to be allowed to lead
+ * @param fenceEpoch the epoch of an election that it has agreed to, or 0
  */
 public record GroupStatus(
     String runId,
@@ -27,7 +33,16 @@ public record GroupStatus(
     String history,
     long offset,
     int priority,
-    long leaderSilenceMillis) {
+    long leaderSilenceMillis,
+    boolean caughtUp,
+    boolean adopted,
+    long failoverTimeoutMillis,
+    long leaseOffer,
+    long fenceEpoch) {
+  public static final long DEFAULT_FAILOVER_TIMEOUT_MILLIS = 5000;
+
+  /** The offer of a node of release 0.1, which has no leases and is still to be upgraded. */
+  private static final long NO_OFFER = Long.MIN_VALUE;
 
   /** Of two nodes with the same data, the earlier role is the better successor. */
   public enum Role {
@@ -51,6 +66,8 @@ public record GroupStatus(
     try {
       Map<String, Reply> fields = reply.asMap();
       Function<String, Reply> field = name -> fields.getOrDefault(name, new Reply.Nil());
+      ToLongBiFunction<String, Long> newer =
+          (name, absent) -> fields.containsKey(name) ? field.apply(name).asLong() : absent;
       return Optional.of(
           new GroupStatus(
               field.apply("run-id").asText(),
@@ -60,7 +77,12 @@ public record GroupStatus(
               field.apply("history").asText(),
               field.apply("offset").asLong(),
               (int) field.apply("priority").asLong(),
-              field.apply("leader-silence-ms").asLong()));
+              field.apply("leader-silence-ms").asLong(),
+              newer.applyAsLong("caught-up", field.apply("offset").asLong()) > 0,
+              newer.applyAsLong("adopted", 0L) > 0,
+              newer.applyAsLong("failover-timeout-ms", DEFAULT_FAILOVER_TIMEOUT_MILLIS),
+              newer.applyAsLong("lease-offer", NO_OFFER),
+              newer.applyAsLong("fence-epoch", 0L)));
     } catch (IllegalStateException | IllegalArgumentException e) {
       return Optional.empty();
     }
@@ -71,8 +93,17 @@ public record GroupStatus(
     return priority > 0 || role != Role.FOLLOWING;
   }
 
+  /** A replica that has restarted has forgotten what it acknowledged, however far it has got. */
+  public boolean isElectable() {
+    return isCandidate() && (caughtUp || role != Role.FOLLOWING);
+  }
+
+  public boolean knowsLeases() {
+    return leaseOffer != NO_OFFER;
+  }
+
   public void writeTo(RespWriter reply) {
-    reply.map(8);
+    reply.map(13);
     reply.bulk("run-id");
     reply.bulk(runId);
     reply.bulk("group");
@@ -89,5 +120,15 @@ public record GroupStatus(
     reply.integer(priority);
     reply.bulk("leader-silence-ms");
     reply.integer(leaderSilenceMillis);
+    reply.bulk("caught-up");
+    reply.integer(caughtUp ? 1 : 0);
+    reply.bulk("adopted");
+    reply.integer(adopted ? 1 : 0);
+    reply.bulk("failover-timeout-ms");
+    reply.integer(failoverTimeoutMillis);
+    reply.bulk("lease-offer");
+    reply.integer(leaseOffer);
+    reply.bulk("fence-epoch");
+    reply.integer(fenceEpoch);
   }
 }

@@ -92,6 +92,9 @@ public abstract sealed class Party permits SourceSide, TargetSide {
   /** Whether the job is between its hold and its end. A shard has one such at a time. */
   public abstract boolean isHandingOver();
 
+  /** Whether the slots have changed owner, and the job only waits for the target to be safe. */
+  public abstract boolean isSecuring();
+
   /** Takes a message from the link. */
   public abstract void receive(MoveMessage message);
 

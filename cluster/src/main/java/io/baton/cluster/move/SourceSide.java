@@ -113,6 +113,11 @@ public final class SourceSide extends Party {
   }
 
   @Override
+  public boolean isSecuring() {
+    return state == State.SECURING;
+  }
+
+  @Override
   public void receive(MoveMessage message) {
     switch (message) {
       case Prepared(int attempt, long epoch) when isHolding(attempt) -> prepared(epoch);

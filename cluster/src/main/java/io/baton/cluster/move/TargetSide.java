@@ -84,6 +84,11 @@ public final class TargetSide extends Party {
   }
 
   @Override
+  public boolean isSecuring() {
+    return state == State.SECURING;
+  }
+
+  @Override
   public void receive(MoveMessage message) {
     switch (message) {
       case EndMark mark when state == State.RECEIVING -> prepare(mark);

@@ -3,6 +3,7 @@ package io.baton.controller.job;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.baton.controller.model.Entry;
 import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.model.Status;
@@ -12,6 +13,7 @@ import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.Nodes;
 import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
+import io.baton.protocol.GroupStatus;
 import io.baton.protocol.InfoFields;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.ArrayList;
@@ -39,7 +41,10 @@ final class GroupSteps {
         .filter(other -> !other.equals(node))
         .forEach(
             other -> command.addAll(List.of(other.address().host(), "" + other.address().port())));
-    return nodes.call(node.address(), command.toArray(String[]::new));
+    // A node that is still to be upgraded refuses ADOPT, and is told again later.
+    return nodes
+        .call(node.address(), command.toArray(String[]::new))
+        .thenCompose(_ -> nodes.send(node.address(), "GROUP", "ADOPT"));
   }
 
   CompletableFuture<?> enlist(Step.Enlist step) {
@@ -89,15 +94,35 @@ final class GroupSteps {
         "" + SWITCHOVER_MILLIS);
   }
 
+  /** The members first promise to renew the former primary's lease no more. */
   CompletableFuture<?> elect(Step.Elect step) {
-    return survey()
+    return GroupSurvey.within(
+            context.session(), context.journal().state(), GroupWatch.ANSWER_MILLIS)
         .thenCompose(
             survey ->
                 survey.leader().isPresent() || survey.highestEpoch() >= step.epoch()
                     ? completedFuture(true)
-                    : nodes
-                        .call(step.node().address(), "GROUP", "LEAD", "" + step.epoch())
-                        .thenApply(_ -> true));
+                    : fence(survey, step.epoch()).thenCompose(_ -> crown(survey, step)));
+  }
+
+  private CompletableFuture<?> fence(GroupSurvey survey, long epoch) {
+    return Session.forEach(
+        survey.members().stream()
+            .filter(
+                member ->
+                    member.said().knowsLeases() && member.said().role() != GroupStatus.Role.LEADING)
+            .toList(),
+        member -> nodes.call(member.node().address(), "GROUP", "FENCE", "" + epoch));
+  }
+
+  private CompletableFuture<Boolean> crown(GroupSurvey survey, Step.Elect step) {
+    Report winner = survey.report(step.node());
+    Obstacle.unless(winner.facts().answers(), winner.facts().problem());
+    String order = winner.said().knowsLeases() ? "ELECT" : "LEAD";
+    return nodes
+        .call(step.node().address(), "GROUP", order, "" + step.epoch())
+        .thenCompose(_ -> context.journal().append(new Entry.Led(step.epoch())))
+        .thenApply(_ -> true);
   }
 
   /** Every node that answers follows the primary, and knows its epoch. */

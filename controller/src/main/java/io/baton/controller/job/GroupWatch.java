@@ -14,6 +14,8 @@ import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
+import io.baton.protocol.GroupStatus;
+import io.baton.protocol.GroupStatus.Role;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -22,12 +24,14 @@ import org.jspecify.annotations.Nullable;
 /** Starts a failover when neither the controller nor any replica hears from a group's primary. */
 final class GroupWatch {
   private static final long TICK_MILLIS = 500;
-  private static final long FAILOVER_TIMEOUT_MILLIS = 5000;
+  static final long ANSWER_MILLIS = 1000;
 
   private final Session session;
   private final Journal journal;
   private final Function<Planner.Proposal, CompletableFuture<Job>> starter;
+  private final LeaseRenewal lease;
   private String lastObstacle = "";
+  private boolean proposing;
 
   GroupWatch(
       Session session,
@@ -36,19 +40,33 @@ final class GroupWatch {
     this.session = session;
     this.journal = journal;
     this.starter = starter;
+    this.lease = new LeaseRenewal(session, journal, this::isElecting);
   }
 
   void start() {
+    lease.start();
+    lookAgain();
+  }
+
+  private void lookAgain() {
     session.later(TICK_MILLIS, this::tick);
+  }
+
+  private boolean isElecting() {
+    return proposing || journal.state().openJobs().stream().anyMatch(GroupWatch::elects);
+  }
+
+  private static boolean elects(Job job) {
+    return job.plan().steps().getFirst() instanceof Step.Elect;
   }
 
   private void tick() {
     State state = journal.state();
     if (state.group() == null || state.openJobs().stream().anyMatch(GroupWatch::decidesRoles)) {
-      start();
+      lookAgain();
     } else {
       var _ =
-          GroupSurvey.of(session, state)
+          GroupSurvey.within(session, state, ANSWER_MILLIS)
               .thenCompose(
                   survey -> survey.leader().isPresent() ? upkeep(survey) : failOver(survey, state))
               .whenComplete((_, failure) -> looked(failure));
@@ -56,7 +74,7 @@ final class GroupWatch {
   }
 
   private static boolean decidesRoles(Job job) {
-    return job.plan().founds() || job.plan().steps().getFirst() instanceof Step.Elect;
+    return job.plan().founds() || elects(job);
   }
 
   /** A replica that has lost its group file, but follows the primary, is taken back. */
@@ -74,11 +92,18 @@ final class GroupWatch {
   }
 
   private CompletableFuture<Object> failOver(GroupSurvey survey, State state) {
-    if (survey.members().stream()
-        .filter(member -> member.said().epoch() == survey.highestEpoch())
-        .anyMatch(member -> member.said().leaderSilenceMillis() < FAILOVER_TIMEOUT_MILLIS)) {
+    List<GroupStatus> members = survey.members().stream().map(Report::said).toList();
+    long timeoutMillis =
+        members.stream().mapToLong(GroupStatus::failoverTimeoutMillis).max().orElse(0);
+    if (!lease.hasLapsed(timeoutMillis)
+        || members.stream()
+            .anyMatch(
+                member ->
+                    member.role() != Role.LEADING
+                        && member.leaderSilenceMillis() < timeoutMillis)) {
       return completedFuture(false);
     }
+    requireNoHiddenLease(survey);
     Obstacle.unless(survey.outsiders().isEmpty(), "somebody has set a node's role by hand");
     Plan plan =
         new GroupPlanner(session, state, survey)
@@ -86,7 +111,30 @@ final class GroupWatch {
             .orElseThrow(
                 () ->
                     new Obstacle("no node that answers and may lead has the last primary's data"));
+    proposing = true;
     return starter.apply(new Planner.Proposal(plan, null, state.lastJob())).thenApply(_ -> true);
+  }
+
+  /**
+   * A lease takes two nodes: out of the controller's reach, a primary and a replica could go on.
+   */
+  private void requireNoHiddenLease(GroupSurvey survey) {
+    long epoch = survey.highestEpoch();
+    boolean primaryRestarted =
+        survey.members().stream()
+            .map(Report::said)
+            .anyMatch(member -> member.role() == Role.WAITING && member.epoch() == epoch);
+    List<NodeRef> unseen =
+        survey.reports().stream()
+            .filter(report -> report.status() == null && !report.down())
+            .map(Report::node)
+            .filter(node -> !lease.isExcluded(node, epoch))
+            .toList();
+    Obstacle.unless(
+        primaryRestarted || unseen.size() < 2,
+        unseen
+            + " are all silent, and one of them may still lead. If they are lost, send GROUP LEAD"
+            + " to a replica");
   }
 
   private void looked(@Nullable Throwable failure) {
@@ -95,6 +143,7 @@ final class GroupWatch {
       session.log().warn("Cannot look after the group: {}", obstacle);
     }
     lastObstacle = obstacle;
-    start();
+    proposing = false;
+    lookAgain();
   }
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Progress.Phase;
 import io.baton.controller.model.Step;
+import io.baton.controller.survey.Activity;
 import io.baton.controller.survey.Member;
 import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
@@ -167,17 +168,7 @@ final class NodeRun extends StepRun {
   }
 
   private CompletableFuture<List<Optional<Long>>> visits(List<NodeRef> leaving) {
-    return Session.forEach(
-        leaving,
-        node ->
-            Obstacle.tolerate(
-                nodes
-                    .info(node.address(), "INFO", "stats")
-                    .thenApply(
-                        info ->
-                            info.number("total_error_replies")
-                                + info.number("keyspace_hits")
-                                + info.number("keyspace_misses"))));
+    return Session.forEach(leaving, node -> Obstacle.tolerate(Activity.requests(nodes, node)));
   }
 
   private CompletableFuture<?> keep(Step.Keep step) {

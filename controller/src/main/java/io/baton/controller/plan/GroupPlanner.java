@@ -53,7 +53,7 @@ public final class GroupPlanner {
   public Optional<Plan> failOver() {
     return survey.members().stream()
         .filter(
-            member -> member.said().isCandidate() && member.said().epoch() == survey.highestEpoch())
+            member -> member.said().isElectable() && member.said().epoch() == survey.highestEpoch())
         .min(
             Comparator.comparing(this::isDrained)
                 .thenComparing(Report::said, GroupStatus.BEST_FIRST))

@@ -1,5 +1,6 @@
 package io.baton.controller.survey;
 
+import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Status;
 import io.baton.protocol.InfoFields;
 import io.baton.protocol.command.CommandSpec;
@@ -17,6 +18,7 @@ import java.util.regex.Pattern;
  */
 public record Activity(String runId, long commands, long commandMicros, long roundTripMicros) {
   private static final Pattern TOTALS = Pattern.compile("calls=(\\d{1,18}),usec=(\\d{1,18})");
+  private static final Pattern REQUESTS = Pattern.compile("(?:^|,rejected_)calls=(\\d{1,18})");
   private static final List<String> DATA_FIELDS =
       CommandSpecs.ALL.stream()
           .filter(CommandSpec::usesData)
@@ -27,6 +29,18 @@ public record Activity(String runId, long commands, long commandMicros, long rou
   public static CompletableFuture<List<Activity>> of(Session session, Status status) {
     return Session.forEach(status.answering(), node -> Obstacle.tolerate(ask(session, node)))
         .thenApply(answers -> answers.stream().flatMap(Optional::stream).toList());
+  }
+
+  /** How many data commands clients have sent a node, run or not. Its primary's do not count. */
+  public static CompletableFuture<Long> requests(Nodes nodes, NodeRef node) {
+    return nodes
+        .info(node.address(), "INFO", "commandstats")
+        .thenApply(
+            info ->
+                DATA_FIELDS.stream()
+                    .flatMap(field -> REQUESTS.matcher(info.text(field)).results())
+                    .mapToLong(count -> Long.parseLong(count.group(1)))
+                    .sum());
   }
 
   private static CompletableFuture<Activity> ask(Session session, Status.Node node) {

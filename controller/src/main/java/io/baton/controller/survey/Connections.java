@@ -84,7 +84,8 @@ final class Connections {
     public void closed(String reason) {
       close();
       if (awaited != null) {
-        awaited.completeExceptionally(new Obstacle(node + " does not answer (" + reason + ")"));
+        awaited.completeExceptionally(
+            new Obstacle(node + " does not answer (" + reason + ")", reason.equals(Link.REFUSED)));
       }
     }
 

@@ -22,8 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What the nodes of a standalone group say about themselves. */
 public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
-  /** One node. It has no status if it does not answer. */
-  public record Report(NodeRef node, Facts facts, @Nullable GroupStatus status) {
+  /**
+   * One node. It has no status if it does not answer.
+   *
+   * @param down whether its process is known not to run
+   */
+  public record Report(NodeRef node, Facts facts, @Nullable GroupStatus status, boolean down) {
     /** For a node that answers. */
     public GroupStatus said() {
       return requireNonNull(status);
@@ -34,6 +38,20 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
   public static CompletableFuture<GroupSurvey> of(Session session, State state) {
     StandaloneGroup group = requireNonNull(state.group());
     return Session.forEach(state.nodes(), node -> ask(session.nodes(), node))
+        .thenApply(reports -> new GroupSurvey(group, reports));
+  }
+
+  /** The same, but a node that takes longer than this counts as silent. */
+  public static CompletableFuture<GroupSurvey> within(Session session, State state, long millis) {
+    StandaloneGroup group = requireNonNull(state.group());
+    CompletableFuture<Long> limit = session.sleep(millis);
+    return Session.forEach(
+            state.nodes(),
+            node -> {
+              Facts late = Facts.ofSilent(new Obstacle(node + " does not answer"));
+              return ask(session.nodes(), node)
+                  .applyToEither(limit.thenApply(_ -> new Report(node, late, null, false)), r -> r);
+            })
         .thenApply(reports -> new GroupSurvey(group, reports));
   }
 
@@ -53,9 +71,13 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
                         .info(node.address(), "INFO", "server", "memory", "replication", "keyspace")
                         .thenApply(
                             info ->
-                                new Report(node, new Facts("", info, false, List.of()), status)));
+                                new Report(
+                                    node, new Facts("", info, false, List.of()), status, false)));
     return Obstacle.recover(
-        report, silence -> completedFuture(new Report(node, Facts.ofSilent(silence), null)));
+        report,
+        silence ->
+            completedFuture(
+                new Report(node, Facts.ofSilent(silence), null, silence.nobodyListens())));
   }
 
   /** The nodes that answer, and are in the group. */

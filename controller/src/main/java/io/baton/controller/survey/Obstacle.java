@@ -10,8 +10,20 @@ import java.util.function.Function;
 
 /** Something that stands in the way for now, such as a node that does not answer. */
 public final class Obstacle extends RuntimeException {
+  private final boolean nobodyListens;
+
   public Obstacle(String message) {
+    this(message, false);
+  }
+
+  Obstacle(String message, boolean nobodyListens) {
     super(message, null, false, false);
+    this.nobodyListens = nobodyListens;
+  }
+
+  /** Whether a node's host has refused the connection, so that the node is down and not cut off. */
+  boolean nobodyListens() {
+    return nobodyListens;
   }
 
   public static void unless(boolean condition, String message) {

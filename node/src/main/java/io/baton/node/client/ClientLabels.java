@@ -30,6 +30,9 @@ public final class ClientLabels {
   public int replicaPriority = Directives.REPLICA_PRIORITY.defaultValue();
   public long offeredEpoch;
 
+  /** It is this replica's own primary, which has restarted and wants its data back. */
+  public boolean recovers;
+
   public boolean takesEndMarkedSnapshot;
   public boolean wantsSnapshotOnly;
 

@@ -45,10 +45,8 @@ final class Router {
     if (pause != null) {
       return pause;
     }
-    if (demand.needsData && node.isClustered()) {
-      node.lease().checkIfTimeHasPassed();
-    } else if (demand.mayWrite) {
-      node.group().checkForPause();
+    if (demand.needsData) {
+      node.role().lease().checkIfTimeHasPassed();
     }
     int slot = demand.mayWriteAnywhere ? Effects.ALL_SLOTS : demand.slot;
     // In a cluster, messages go by the bus and leave the replication stream alone.
@@ -77,6 +75,7 @@ final class Router {
       requireSlotHere(call, demand);
     }
     if (onStandaloneReplica && belongsOnPrimary(call, demand)) {
+      node.role().countRedirect();
       Endpoint primary = requireNonNull(node.replication().primary()).endpoint();
       throw new CommandException(
           "REDIRECT " + node.settings().get(REDIRECT_ANNOUNCE_ADDRESS).orElse(primary));
@@ -130,6 +129,7 @@ final class Router {
         movingKeys.requireNotYetMigrated(call, open);
       }
     } else if (open == null || !isImportedHere(call, demand, open)) {
+      node.role().countRedirect();
       throw new CommandException(
           "MOVED "
               + demand.slot

@@ -11,6 +11,7 @@ import static io.baton.node.config.Syntax.oneOf;
 import static io.baton.node.config.Syntax.yesOrNo;
 import static io.baton.node.config.Syntaxes.MAX_PORT;
 
+import io.baton.protocol.GroupStatus;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.store.Threshold;
 import java.nio.file.Path;
@@ -245,6 +246,17 @@ public final class Directives {
   /** How long a former primary holds its clients, for a load balancer to notice the switch. */
   public static final Directive<Integer> REDIRECT_DELAY =
       define("redirect-delay", MUTABLE, integer(0, 60_000), 0);
+
+  /** In milliseconds. */
+  public static final Directive<Integer> GROUP_FAILOVER_TIMEOUT =
+      define(
+          "group-failover-timeout",
+          MUTABLE,
+          integer(1000, Integer.MAX_VALUE),
+          (int) GroupStatus.DEFAULT_FAILOVER_TIMEOUT_MILLIS);
+
+  public static final Directive<SigtermPolicy> SHUTDOWN_ON_SIGTERM =
+      define("shutdown-on-sigterm", MUTABLE, oneOf(SigtermPolicy.values()), SigtermPolicy.DEFAULT);
 
   /** The port of the health endpoints, or 0 for none. */
   public static final Directive<Integer> HTTP_PORT =

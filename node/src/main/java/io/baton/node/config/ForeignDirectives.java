@@ -69,10 +69,7 @@ final class ForeignDirectives {
               "replica-serve-stale-data slave-serve-stale-data",
               "yes",
               "a Baton replica serves its data even while its link is down"),
-          new Risk(
-              "shutdown-on-sigint shutdown-on-sigterm",
-              "default",
-              "on a signal Baton hands over, and saves only if it has save points"));
+          new Risk("shutdown-on-sigint", "default", "Baton takes SIGINT as it takes SIGTERM"));
 
   private ForeignDirectives() {}
 

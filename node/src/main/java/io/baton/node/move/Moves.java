@@ -81,10 +81,10 @@ public final class Moves {
     Party.noteOnly(node.cluster(), ledger().jobs());
   }
 
-  /** Aborts the jobs that can be aborted, and says whether none is left. */
+  /** Aborts the jobs that can be aborted, and says whether a successor can take the others. */
   public boolean abortAll(String reason) {
     jobs.open().forEach(job -> job.fail(reason));
-    return !hasOpenJob();
+    return jobs.open().stream().allMatch(job -> job.party().isSecuring());
   }
 
   public Acks.Wait whenStillPrimary(Runnable action) {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ public final class Saver {
   private long savedAtMillis;
   private long attemptedAtMillis;
   private long saves;
+  private @Nullable Long savedSnapshotMillis;
   private boolean failing;
 
   private record Waiter(Runnable onSaved, Consumer<String> onFailed, boolean persistent) {}
@@ -69,6 +71,16 @@ public final class Saver {
   /** The Unix time of the last successful save, or of start-up. */
   public long lastSaveSeconds() {
     return savedAtMillis / 1000;
+  }
+
+  /** The time in the last data file that this process saved. */
+  public Optional<Long> savedSnapshotMillis() {
+    return Optional.ofNullable(savedSnapshotMillis);
+  }
+
+  /** The time in the one that it is writing. */
+  public Optional<Long> runningSnapshotMillis() {
+    return Optional.ofNullable(running).map(save -> save.snapshot.takenMillis());
   }
 
   public long saves() {
@@ -163,6 +175,7 @@ public final class Saver {
       attemptedAtMillis = clock.wallMillis();
       waiting.addAll(take(retrying));
       running = new Save(take(waiting));
+      node.group().snapshotChanged();
       running.start();
     }
   }
@@ -206,6 +219,8 @@ public final class Saver {
       failing = false;
       saves++;
       savedChanges = changes;
+      savedSnapshotMillis = snapshot.takenMillis();
+      node.group().snapshotChanged();
       savedAtMillis = clock.wallMillis();
       node.log().info("Saved {} in {} ms", file(), savedAtMillis - attemptedAtMillis);
       waiters.forEach(waiter -> waiter.onSaved.run());

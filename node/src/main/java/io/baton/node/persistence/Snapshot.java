@@ -102,6 +102,10 @@ public final class Snapshot {
     scheduler.schedule(BUDGET_CHECK_MILLIS, this::checkBudget);
   }
 
+  long takenMillis() {
+    return fields == null ? 0 : fields.takenMillis();
+  }
+
   public void resume() {
     if (!stepScheduled) {
       stepScheduled = true;

@@ -51,15 +51,16 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   private final Deque<FrozenSlot> hidden = new ArrayDeque<>();
   private final ByteSink pieces = new ByteSink();
   private final ScriptFeed scripts;
+  private final long takenMillis;
   private @Nullable PieceWriter writer;
 
   SnapshotFields(Node node) {
     // Scripts need not be frozen: the stream that follows repeats every change to the cache.
     scripts = new ScriptFeed(node.scripting().cache(), false);
     add(FORMAT, VERSION);
-    long now = node.environment().clock().wallMillis();
-    add(SECONDS, now / 1000);
-    add(MILLIS, now);
+    takenMillis = node.environment().clock().wallMillis();
+    add(SECONDS, takenMillis / 1000);
+    add(MILLIS, takenMillis);
     Position position = node.replication().position();
     if (position != null) {
       add(STREAM_DATABASE, position.database());
@@ -103,6 +104,10 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
       writer = null;
     }
     return new RdbAux(HIDDEN, pieces.toArray());
+  }
+
+  long takenMillis() {
+    return takenMillis;
   }
 
   long retainedBytes() {

@@ -1,5 +1,6 @@
 package io.baton.node.replication;
 
+import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_PORT;
 import static io.baton.node.config.Directives.REPLICA_PRIORITY;
@@ -53,6 +54,9 @@ final class Handshake implements SyncStage {
           node.runId(),
           "baton-priority",
           settings.get(REPLICA_PRIORITY).toString());
+    }
+    if (node.isLoading() && settings.get(REPLICAOF).isEmpty() && !node.isClustered()) {
+      offer("REPLCONF", "capa", "baton-recover");
     }
     if (promotion != null) {
       offer("REPLCONF", "baton-epoch", Long.toString(promotion.epoch()));

@@ -192,9 +192,9 @@ final class Replicas {
       fullSync = null;
     }
     long waitedMillis = node.environment().clock().millis() - waitingSinceMillis;
+    boolean due = waitedMillis >= node.settings().get(REPL_DISKLESS_SYNC_DELAY) * 1000L;
     if (fullSync == null
-        && waitedMillis >= node.settings().get(REPL_DISKLESS_SYNC_DELAY) * 1000L
-        && !waiting().isEmpty()) {
+        && waiting().stream().anyMatch(replica -> due || replica.labels().recovers)) {
       fullSync = new FullSync(node, worker, position.get(), waiting());
     }
   }

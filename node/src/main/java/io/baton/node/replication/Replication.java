@@ -167,7 +167,7 @@ public final class Replication implements Effects.Reader {
 
   /** Answers PSYNC from a replica that has the stream up to an offset. */
   public void psync(Connection connection, String historyId, long offset) {
-    requireFeedable();
+    requireFeedable(connection);
     if (active
         && history.includes(historyId, offset)
         && offset >= backlog.start()
@@ -186,7 +186,7 @@ public final class Replication implements Effects.Reader {
 
   /** Answers SYNC. */
   public void sync(Connection connection) {
-    requireFeedable();
+    requireFeedable(connection);
     fullSync(connection, true);
   }
 
@@ -349,11 +349,11 @@ public final class Replication implements Effects.Reader {
         : node.switchovers().isSealed();
   }
 
-  private void requireFeedable() {
+  private void requireFeedable(Connection asker) {
     if (node.isClustered() && node.cluster().failover().isComingBack()) {
       throw new CommandException("LOADING This primary has restarted, and may yield to a replica");
     }
-    if (primary != null && !primary.isUp()) {
+    if (primary != null && !primary.isUp() && (!asker.labels().recovers || halfApplied)) {
       throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
     }
   }

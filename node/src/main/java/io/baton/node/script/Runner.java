@@ -24,6 +24,7 @@ import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Scheduler;
 import io.baton.store.ByteSink;
 import java.util.List;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 public final class Runner {
   /** About a millisecond's worth of instructions. */
   static final int SLICE_FUEL = 100_000;
+
+  /** What a group's members and controller send, to whom a busy primary must not seem dead. */
+  private static final Set<String> HEARTBEAT = Set.of("auth", "group|status", "group|renew");
 
   private final Node node;
   private final Clock clock;
@@ -87,6 +91,11 @@ public final class Runner {
    */
   public @Nullable Hold admit(Connection connection, CommandSpec spec) {
     Suspended script = requireNonNull(suspended);
+    if (HEARTBEAT.contains(spec.name())
+        && connection.stream() == null
+        && connection.transaction() == null) {
+      return null;
+    }
     // What a replica acknowledges would advance moves and failovers.
     if (!script.busy || connection.stream() != null) {
       return script.waiting;

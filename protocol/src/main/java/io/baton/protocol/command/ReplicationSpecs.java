@@ -31,12 +31,23 @@ final class ReplicationSpecs {
               .flags(ADMIN, NOSCRIPT, STALE),
           command("group", -2, "Looks at or changes a standalone node's group."),
           command("group|status", 2, "Describes the node as the other members of its group see it.")
-              .flags(ADMIN, NOSCRIPT, STALE),
+              .flags(ADMIN, NOSCRIPT, STALE, ALLOW_BUSY),
           command("group|join", -4, "Makes the node a member of a group, with these others.")
               .syntax("group epoch [host port ...]")
               .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
           command("group|enrol", 4, "Tells a replica that its primary is about to hand over to it.")
               .syntax("group primary-run-id")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
+          command("group|adopt", 2, "Tells a member that a controller looks after its group.")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
+          command("group|renew", -4, "Renews a primary's lease, for the controller or a replica.")
+              .syntax("primary-run-id lease-offer [replica-run-id]")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI, ALLOW_BUSY),
+          command("group|fence", 3, "Has a member renew no lease of a primary before this epoch.")
+              .syntax("epoch")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
+          command("group|elect", 3, "Makes a member that has this fence its group's primary.")
+              .syntax("epoch")
               .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
           command("group|lead", -2, "Makes the node its group's primary without a handover.")
               .syntax("[epoch]")

@@ -5,6 +5,9 @@ package io.baton.protocol.runtime;
  * before it returns. Writes to a closed link are dropped.
  */
 public interface Link {
+  /** The reason for which a dialled link closes when nothing listens at the other end. */
+  String REFUSED = "Connection refused";
+
   /** Queues a copy of the bytes. They may stay queued until {@link #flush}. */
   void write(byte[] bytes, int offset, int length);
 

@@ -5,7 +5,9 @@ import java.util.List;
 
 /** A standalone primary with two replicas. */
 abstract class GroupScenario extends Scenario {
-  private static final String[] SETTINGS = {"repl-diskless-sync-delay 0", "save ''"};
+  private static final String[] SETTINGS = {
+    "repl-diskless-sync-delay 0", "save ''", "shutdown-on-sigterm failover"
+  };
 
   final SimNode primary = sim.node("primary", SETTINGS).start();
   final SimNode replica = newReplica("replica");

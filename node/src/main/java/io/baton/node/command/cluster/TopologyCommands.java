@@ -176,7 +176,7 @@ final class TopologyCommands {
     String report =
         String.join(
             "\r\n",
-            "cluster_state:" + (serving && !node.lease().isLost() ? "ok" : "fail"),
+            "cluster_state:" + (serving && !node.role().lease().isLost() ? "ok" : "fail"),
             "cluster_slots_assigned:" + topology.assignedSlots(),
             "cluster_slots_ok:"
                 + (topology.assignedSlots() - suspectedSlots - topology.failedSlots()),

@@ -203,7 +203,10 @@ public final class ReplicationCommands {
         case "baton-epoch" ->
             labels.offeredEpoch =
                 call.integer(i + 1, 0, SwitchoverCommands.MAX_EPOCH, OUT_OF_RANGE);
-        case "capa" -> labels.takesEndMarkedSnapshot |= call.is(i + 1, "eof");
+        case "capa" -> {
+          labels.takesEndMarkedSnapshot |= call.is(i + 1, "eof");
+          labels.recovers |= call.is(i + 1, "baton-recover");
+        }
         case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
         case "version" -> labels.replicaMajorVersion = majorVersion(call, i + 1);
         default -> throw new CommandException("ERR Unrecognized REPLCONF option: " + call.text(i));

@@ -7,8 +7,8 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
 import io.baton.node.command.Replies;
-import io.baton.node.group.Group;
-import io.baton.node.group.Switchovers;
+import io.baton.node.role.Group;
+import io.baton.node.role.Switchovers;
 import io.baton.protocol.GroupStatus;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.ArrayList;
@@ -31,6 +31,10 @@ public final class SwitchoverCommands {
         .add("group|status", call -> group().status().writeTo(call.reply()))
         .add("group|join", this::join)
         .add("group|enrol", this::enrol)
+        .add("group|adopt", this::adopt)
+        .add("group|renew", this::renew)
+        .add("group|fence", this::fence)
+        .add("group|elect", this::elect)
         .add("group|lead", this::lead);
   }
 
@@ -100,15 +104,67 @@ public final class SwitchoverCommands {
     }
     long epoch = call.count() == 3 ? epoch(call, 2) : 0;
     GroupStatus status = group().status();
-    if (!group().isMember()) {
-      throw new CommandException("ERR This node is in no group; use REPLICAOF NO ONE");
-    }
+    requireMember();
     if (epoch > 0 && epoch <= status.epoch()) {
       throw new CommandException("ERR This node's epoch is " + status.epoch() + " already");
     }
     node.switchovers().abort("this node was told to lead");
+    group().leadByOrder(epoch);
+    replyOnceSaved(node, call);
+  }
+
+  private void adopt(Call call) {
+    requireMember();
+    group().adopt();
+    replyOnceSaved(node, call);
+  }
+
+  private void renew(Call call) {
+    if (call.count() > 5) {
+      throw CommandException.syntax();
+    }
+    long offer = call.integer(3);
+    requireMember();
+    if (!call.text(2).equals(node.runId()) || group().status().role() != GroupStatus.Role.LEADING) {
+      throw new CommandException("ERR This is not the primary that made the offer");
+    }
+    List<Endpoint> excluded = List.of();
+    if (call.count() == 5) {
+      group().renewByReplica(offer, call.text(4));
+    } else {
+      excluded = group().renewByController(offer);
+    }
+    call.reply().array(excluded.size());
+    excluded.forEach(member -> call.reply().bulk(member.toString()));
+    node.standstill().runOrPostpone(node.role().lease()::check);
+  }
+
+  private void fence(Call call) {
+    long epoch = epoch(call, 2);
+    requireMember();
+    if (!group().fence(epoch)) {
+      throw new CommandException("ERR This node has heard from a primary within the timeout");
+    }
+    call.reply().ok();
+  }
+
+  private void elect(Call call) {
+    long epoch = epoch(call, 2);
+    GroupStatus status = group().status();
+    if (epoch == 0
+        || status.fenceEpoch() != epoch
+        || status.leaderSilenceMillis() < status.failoverTimeoutMillis()
+        || !status.isElectable()) {
+      throw new CommandException("ERR This node has restarted or heard from a primary meanwhile");
+    }
     group().lead(epoch);
     replyOnceSaved(node, call);
+  }
+
+  private void requireMember() {
+    if (!group().isMember()) {
+      throw new CommandException("ERR This node is in no group; use REPLICAOF NO ONE");
+    }
   }
 
   /** Answers OK when the group file has all changes so far. */

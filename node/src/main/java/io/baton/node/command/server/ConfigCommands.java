@@ -11,6 +11,7 @@ import io.baton.node.config.Rewrite;
 import io.baton.protocol.Glob;
 import io.baton.protocol.runtime.Disk;
 import io.baton.protocol.runtime.Worker;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** CONFIG. */
 public final class ConfigCommands {
+  private static final String REWRITE_FAILED = "ERR Rewriting config file: ";
+
   private final Node node;
   private @Nullable Worker writer;
 
@@ -63,19 +66,27 @@ public final class ConfigCommands {
     if (file == null) {
       throw new CommandException("ERR The server is running without a config file");
     }
+
+    Rewrite rewrite = new Rewrite(node.settings(), node.users().configurationLines());
+    Disk disk = node.environment().disk();
     if (!call.mayBlock()) {
-      throw new CommandException("ERR CONFIG REWRITE waits for the disk, so not in a transaction");
+      // Sentinel sends it in a transaction, which cannot wait for a worker.
+      try {
+        rewrite.applyTo(file, disk);
+      } catch (IOException e) {
+        throw new CommandException(REWRITE_FAILED + e.getMessage());
+      }
+      call.reply().ok();
+      return;
     }
     if (writer == null) {
       writer = node.environment().workers().get();
     }
-    Rewrite rewrite = new Rewrite(node.settings(), node.users().configurationLines());
-    Disk disk = node.environment().disk();
     Deferred deferred = call.connection().defer();
     writer.submit(
         () -> rewrite.applyTo(file, disk),
         () -> deferred.reply(Replies::ok),
-        cause -> deferred.fail("ERR Rewriting config file: " + cause.getMessage()));
+        cause -> deferred.fail(REWRITE_FAILED + cause.getMessage()));
   }
 
   private void resetStats(Call call) {

@@ -1,4 +1,4 @@
-package io.baton.node.group;
+package io.baton.node.role;
 
 import static io.baton.node.config.Directives.REDIRECT_DELAY;
 import static java.util.Objects.requireNonNull;
@@ -16,8 +16,6 @@ import io.baton.protocol.runtime.Dialer;
 import io.baton.protocol.runtime.Endpoint;
 import io.baton.protocol.runtime.Question;
 import io.baton.protocol.runtime.Scheduler;
-import java.util.Comparator;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +104,7 @@ final class Switchover implements PrimaryLink.Promotion {
       case ASKING -> {
         // Above the heir's epoch, in case it was promoted unheard.
         phase = Phase.OVER;
-        node.group().lead(epoch + 1);
+        node.group().resume(epoch + 1);
         end(reason);
       }
       case LINGERING, OVER -> {}
@@ -114,22 +112,10 @@ final class Switchover implements PrimaryLink.Promotion {
   }
 
   private void catchUp() {
-    long offset = replication.offset();
     enter(Phase.CATCHING_UP);
-    Acks.Wait acks =
-        replication
-            .acks()
-            .await(() -> bestWith(offset).isPresent(), () -> enrol(bestWith(offset).orElseThrow()));
-    // It may have been met at once.
-    if (phase == Phase.CATCHING_UP) {
-      cancelStep = acks::cancel;
-    }
-  }
-
-  private Optional<Replica> bestWith(long offset) {
-    return replication.replicas().stream()
-        .filter(replica -> isWanted.test(replica) && replica.has(offset))
-        .min(Comparator.comparingInt(Replica::priority));
+    var catchUp = new CatchUp(node, isWanted, this::enrol);
+    cancelStep = catchUp::cancel;
+    catchUp.start();
   }
 
   private void enrol(Replica replica) {

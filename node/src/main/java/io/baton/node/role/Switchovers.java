@@ -1,12 +1,12 @@
-package io.baton.node.group;
+package io.baton.node.role;
 
 import io.baton.node.Node;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Holds.Hold;
-import io.baton.node.group.Switchover.Phase;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
+import io.baton.node.role.Switchover.Phase;
 import io.baton.protocol.runtime.Endpoint;
 import java.util.List;
 import java.util.function.Predicate;
@@ -60,13 +60,11 @@ public final class Switchovers {
     start(order, isWanted);
   }
 
-  /** Before a shutdown: hands over if a Baton replica is fit. Says whether one is being asked. */
-  public boolean seekHeir(long timeoutMillis) {
-    Predicate<Replica> isWanted = replica -> replica.priority() > 0 && !replica.runId().isEmpty();
-    if (current == null && !node.replication().isReplica() && hasOnline(isWanted)) {
+  /** Hands over to one of these replicas, if any is online. */
+  void beginWithAny(Predicate<Replica> isWanted, long timeoutMillis) {
+    if (hasOnline(isWanted)) {
       start(new Order(null, timeoutMillis, false), isWanted);
     }
-    return isRunning();
   }
 
   public void abort(String reason) {

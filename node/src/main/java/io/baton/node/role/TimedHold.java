@@ -1,4 +1,4 @@
-package io.baton.node.failover;
+package io.baton.node.role;
 
 import io.baton.node.Node;
 import io.baton.node.data.Holds.Hold;

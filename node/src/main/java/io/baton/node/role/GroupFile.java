@@ -1,4 +1,4 @@
-package io.baton.node.group;
+package io.baton.node.role;
 
 import static io.baton.node.config.Directives.DIR;
 

@@ -1,4 +1,4 @@
-package io.baton.node.group;
+package io.baton.node.role;
 
 import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.REPLICA_PRIORITY;
@@ -7,18 +7,18 @@ import static java.util.Objects.requireNonNull;
 import io.baton.node.Node;
 import io.baton.node.command.CommandException;
 import io.baton.node.data.Holds.Hold;
-import io.baton.node.failover.TimedHold;
 import io.baton.node.replication.Position;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.protocol.GroupStatus;
 import io.baton.protocol.GroupStatus.Role;
+import io.baton.protocol.resp.RespWriter;
 import io.baton.protocol.runtime.Clock;
 import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Question;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,32 +40,44 @@ public final class Group {
   private static final long CALM_PERIOD_MILLIS = 500;
   private static final long URGENT_PERIOD_MILLIS = 50;
 
-  /** A process that stood still for this long may have been taken for dead. */
-  private static final long PAUSE_MILLIS = 1000;
-
   private static final long MAX_HOLD_MILLIS = 5000;
 
   private final Node node;
   private final Clock clock;
   private final GroupFile file;
+  private final GroupLease lease;
+  private final Renewers renewers;
+  private final PairRecovery pair;
 
-  /** The run IDs that members had when they last answered. */
-  private final Map<Endpoint, String> runIds = new HashMap<>();
-
-  private @Nullable RollCall rollCall;
+  private @Nullable StatusPoll poll;
   private @Nullable TimedHold unsure;
   private long calledMillis;
-  private long ranMillis;
-  private long leaderHeardMillis;
+  private boolean caughtUp;
 
   public Group(Node node) {
     this.node = node;
     this.clock = node.environment().clock();
     this.file = new GroupFile(node.settings(), node.environment());
+    this.lease = new GroupLease(node.settings(), clock);
+    this.renewers = new Renewers(clock);
+    this.pair = new PairRecovery(node);
   }
 
   public Path file() {
     return file.path();
+  }
+
+  public Path pairFile() {
+    return pair.file();
+  }
+
+  /**
+   * Reads what a plain primary has noted of its replicas.
+   *
+   * @throws IllegalArgumentException if the file is damaged
+   */
+  public void loadPairFile() throws IOException {
+    pair.load();
   }
 
   /**
@@ -80,17 +92,26 @@ public final class Group {
     }
   }
 
-  /** Starts replication in the role that the node had. */
-  public void start(@Nullable Position saved) {
-    ranMillis = clock.millis();
-    leaderHeardMillis = ranMillis;
+  /** Starts replication in the role that the node had, and runs an action once it may serve. */
+  public void start(@Nullable Position saved, Runnable then) {
+    lease.roleChanged(/* leads= */ false);
     Endpoint primary = node.settings().get(REPLICAOF).orElse(null);
+    if (primary == null && !isMember()) {
+      pair.lead(saved, then);
+      return;
+    }
     if (primary == null && !file.get().others().isEmpty()) {
       node.log().info("Asking the group whether this node is still its primary");
       primary = PrimaryLink.NOBODY;
-      hold(/* includeReads= */ true);
+      unsure =
+          new TimedHold(
+              node,
+              /* includeReads= */ true,
+              MAX_HOLD_MILLIS,
+              "MASTERDOWN This node may have been replaced, and not all of its group answers");
     }
     node.replication().start(saved, primary);
+    then.run();
   }
 
   public boolean isMember() {
@@ -107,7 +128,45 @@ public final class Group {
         node.replication().history().id(),
         node.replication().offset(),
         node.settings().get(REPLICA_PRIORITY),
-        role() == Role.LEADING ? 0 : clock.millis() - leaderHeardMillis);
+        role() == Role.LEADING ? 0 : lease.leaderSilenceMillis(),
+        caughtUp || node.replication().hasPrimarysData(),
+        membership.adopted(),
+        lease.timeoutMillis(),
+        lease.offer(),
+        lease.fenceEpoch());
+  }
+
+  /** GROUP ADOPT. A primary's first lease is free: nobody has counted its silence so far. */
+  public void adopt() {
+    if (!isAdopted()) {
+      lease.renew(lease.offer());
+      file.set(file.get().adopted(true));
+    }
+    lease.liftFence();
+  }
+
+  /** GROUP RENEW from the controller. Gives the members whose renewals count no longer. */
+  public List<Endpoint> renewByController(long offer) {
+    lease.renew(offer);
+    return renewers.excludeSilent(file.get().others(), lease.timeoutMillis());
+  }
+
+  /** GROUP RENEW from a replica. */
+  public void renewByReplica(long offer, String replicaRunId) {
+    if (renewers.includes(replicaRunId)) {
+      lease.renew(offer);
+    }
+  }
+
+  /** GROUP FENCE. Says whether the primary has been silent here for long enough. */
+  public boolean fence(long epoch) {
+    return role() != Role.LEADING && lease.fence(epoch);
+  }
+
+  /** GROUP LEAD. The operator's word needs no renewal, until a controller is heard again. */
+  public void leadByOrder(long epoch) {
+    file.set(file.get().adopted(false));
+    lead(epoch);
   }
 
   /** The hold that every data command must wait for, while the node has no role. */
@@ -121,11 +180,13 @@ public final class Group {
       throw new CommandException(
           "ERR A group has a name of up to 64 letters and digits, and up to 65 members");
     }
-    long known = group.equals(file.get().group()) ? file.get().epoch() : 0;
+    boolean same = group.equals(file.get().group());
+    long known = same ? file.get().epoch() : 0;
     long next = role() == Role.LEADING ? Math.max(known, epoch) : known;
-    file.set(new Membership(group, next, node.settings().get(REPLICAOF), others));
-    runIds.keySet().retainAll(others);
-    forgetRollCall();
+    file.set(
+        new Membership(group, next, node.settings().get(REPLICAOF), others, same && isAdopted()));
+    renewers.retain(others);
+    cancelPoll();
   }
 
   /** REPLICAOF: whoever sets roles by hand takes the node out of its group. */
@@ -134,12 +195,25 @@ public final class Group {
       node.log().warn("Leaving group {}, because of REPLICAOF", file.get().group());
     }
     file.set(Membership.NONE);
-    runIds.clear();
+    renewers.retain(List.of());
     assume(0, primary);
   }
 
-  /** Becomes the primary, at an epoch that is at least this one and above its own. */
+  /** Becomes the primary with a fresh lease, at an epoch that is at least this one. */
   public void lead(long epoch) {
+    leadWithoutLease(epoch);
+    lease.renew(lease.offer());
+  }
+
+  /** After a switchover that was not confirmed. The earlier lease goes on. */
+  void resume(long epoch) {
+    long until = lease.untilMillis();
+    leadWithoutLease(epoch);
+    lease.renew(until);
+  }
+
+  /** For a primary that nobody has agreed to, and that may have a successor already. */
+  void leadWithoutLease(long epoch) {
     assume(Math.max(epoch, file.get().epoch() + 1), Optional.empty());
     if (isMember()) {
       node.log().info("Leading the group at epoch {}", file.get().epoch());
@@ -159,31 +233,19 @@ public final class Group {
     file.whenSaved(action);
   }
 
-  /** Comes before every write, because after a pause a command may run ahead of any timer. */
-  public void checkForPause() {
-    if (file.get().others().isEmpty()) {
-      return;
-    }
-    long now = clock.millis();
-    if (now - ranMillis > PAUSE_MILLIS
-        && !node.replication().isReplica()
-        && !node.standstill().isOn()) {
-      node.log().warn("This node stood still, so it asks its group whether it still leads");
-      hold(/* includeReads= */ false);
-      callTheRoll();
-    }
-    ranMillis = now;
+  /** Says that the data file is being replaced, or has been. */
+  public void snapshotChanged() {
+    pair.review(!isMember() && !node.replication().isReplica());
   }
 
   public void tick() {
-    checkForPause();
-    ranMillis = clock.millis();
+    snapshotChanged();
+    caughtUp |= node.replication().hasPrimarysData();
     PrimaryLink link = node.replication().primary();
-    long period = link == null || link.isUp() ? CALM_PERIOD_MILLIS : URGENT_PERIOD_MILLIS;
-    if (rollCall == null
-        && clock.millis() - calledMillis >= period
-        && !file.get().others().isEmpty()) {
-      callTheRoll();
+    long calmPeriod = Math.min(CALM_PERIOD_MILLIS, lease.timeoutMillis() / 5);
+    long period = link == null || link.isUp() ? calmPeriod : URGENT_PERIOD_MILLIS;
+    if (poll == null && clock.millis() - calledMillis >= period && !file.get().others().isEmpty()) {
+      startPoll();
     }
   }
 
@@ -191,7 +253,7 @@ public final class Group {
   void include(String group, Endpoint other, String itsRunId) {
     List<Endpoint> others =
         new ArrayList<>(group.equals(file.get().group()) ? file.get().others() : List.of());
-    if (!others.contains(other) && !runIds.containsValue(itsRunId)) {
+    if (!others.contains(other) && !renewers.knows(itsRunId)) {
       others.add(other);
     }
     join(group, 0, others);
@@ -200,6 +262,21 @@ public final class Group {
   /** After a switchover: this node has the stream of the primary that it now follows. */
   void handedOver(Endpoint heir, long epoch) {
     assume(epoch, Optional.of(heir));
+  }
+
+  boolean isAdopted() {
+    return file.get().adopted();
+  }
+
+  boolean hasLeaseLapsed() {
+    return isAdopted()
+        && !node.replication().isReplica()
+        && !file.get().others().isEmpty()
+        && lease.hasLapsed();
+  }
+
+  long timeoutMillis() {
+    return lease.timeoutMillis();
   }
 
   private Role role() {
@@ -211,8 +288,10 @@ public final class Group {
   }
 
   private void assume(long epoch, Optional<Endpoint> primary) {
-    forgetRollCall();
-    leaderHeardMillis = clock.millis();
+    cancelPoll();
+    lease.roleChanged(primary.isEmpty());
+    renewers.includeAll();
+    caughtUp |= role() == Role.LEADING || node.replication().hasPrimarysData();
     if (isMember()) {
       file.set(file.get().at(epoch, primary));
     }
@@ -221,27 +300,27 @@ public final class Group {
     release();
   }
 
-  private void callTheRoll() {
-    forgetRollCall();
+  private void startPoll() {
+    cancelPoll();
     calledMillis = clock.millis();
-    rollCall = new RollCall(node, file.get().others(), this::hear);
+    poll = new StatusPoll(node, file.get().others(), this::hear);
   }
 
   /** Answers to questions from before a change of role would be about the past. */
-  private void forgetRollCall() {
-    if (rollCall != null) {
-      rollCall.cancel();
-      rollCall = null;
+  private void cancelPoll() {
+    if (poll != null) {
+      poll.cancel();
+      poll = null;
     }
   }
 
-  private void hear(RollCall call) {
+  private void hear(StatusPoll call) {
     GroupStatus mine = status();
     Map<Endpoint, GroupStatus> mates = new LinkedHashMap<>(call.answers());
-    mates.forEach((address, status) -> runIds.put(address, status.runId()));
+    mates.forEach((address, status) -> renewers.heard(address, status.runId()));
     mates.values().removeIf(s -> !s.group().equals(mine.group()) || s.runId().equals(mine.runId()));
     if (call.isOver()) {
-      rollCall = null;
+      poll = null;
     }
     if (node.switchovers().isUnconfirmed()) {
       return;
@@ -254,12 +333,8 @@ public final class Group {
             .map(Map.Entry::getKey);
     if (leader.isPresent()) {
       submitTo(leader.get(), requireNonNull(mates.get(leader.get())));
-    } else if (mine.role() == Role.LEADING) {
-      if (call.isOver()) {
-        release();
-      }
-    } else if (call.allAnswered() && isFirstInLine(mine, mates)) {
-      lead(0);
+    } else if (mine.role() != Role.LEADING && call.allAnswered() && isFirstInLine(mine, mates)) {
+      leadWithoutLease(0);
     }
   }
 
@@ -272,7 +347,9 @@ public final class Group {
 
   /** A replica may know its primary by another name, or be fed by another replica. */
   private void submitTo(Endpoint address, GroupStatus leader) {
-    leaderHeardMillis = clock.millis();
+    if (lease.heard(leader) && leader.adopted() && role() == Role.FOLLOWING) {
+      renewLeaseOf(address, leader);
+    }
     PrimaryLink link = node.replication().primary();
     if (link != null && link.isUp() && node.replication().history().id().equals(leader.history())) {
       file.set(file.get().at(leader.epoch(), file.get().primary()));
@@ -287,22 +364,26 @@ public final class Group {
   private boolean isFirstInLine(GroupStatus mine, Map<Endpoint, GroupStatus> mates) {
     return mine.isCandidate()
         && !node.stopping().hasBegun()
+        && mine.fenceEpoch() == 0
         && file.get().primary().map(mates::containsKey).orElse(true)
         && mates.values().stream()
             .noneMatch(
                 mate ->
                     mate.role() == Role.LEADING
+                        || mate.fenceEpoch() > 0
                         || (mate.isCandidate() && GroupStatus.BEST_FIRST.compare(mate, mine) < 0));
   }
 
-  private void hold(boolean includeReads) {
-    release();
-    unsure =
-        new TimedHold(
-            node,
-            includeReads,
-            MAX_HOLD_MILLIS,
-            "MASTERDOWN This node may have been replaced, and not all of its group answers");
+  private void renewLeaseOf(Endpoint address, GroupStatus leader) {
+    byte[] request =
+        RespWriter.encode("GROUP", "RENEW", leader.runId(), "" + leader.leaseOffer(), node.runId());
+    new Question(
+        node.peerDialer(),
+        node.environment().scheduler(),
+        address,
+        lease.timeoutMillis(),
+        request,
+        _ -> {});
   }
 
   private void release() {

@@ -1,4 +1,4 @@
-package io.baton.node.failover;
+package io.baton.node.role;
 
 import static io.baton.node.config.Directives.CLUSTER_ALLOW_REPLICA_MIGRATION;
 import static io.baton.node.config.Directives.CLUSTER_MANUAL_FAILOVER_TIMEOUT;

@@ -1,4 +1,4 @@
-package io.baton.node.group;
+package io.baton.node.role;
 
 import io.baton.node.Node;
 import io.baton.protocol.GroupStatus;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** One round in which a member asks all the others how they stand. */
-final class RollCall {
+final class StatusPoll {
   private static final long TIMEOUT_MILLIS = 1000;
   private static final byte[] REQUEST = RespWriter.encode("GROUP", "STATUS");
 
@@ -23,7 +23,7 @@ final class RollCall {
   private int ended;
 
   /** The listener hears of each member that has answered or failed to. */
-  RollCall(Node node, List<Endpoint> members, Consumer<RollCall> listener) {
+  StatusPoll(Node node, List<Endpoint> members, Consumer<StatusPoll> listener) {
     asked = members.size();
     for (Endpoint member : members) {
       Consumer<Reply> onReply =

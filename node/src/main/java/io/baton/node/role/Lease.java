@@ -1,43 +1,45 @@
-package io.baton.node.failover;
+package io.baton.node.role;
 
-import static io.baton.node.config.Directives.CLUSTER_ALLOW_READS_WHEN_DOWN;
-import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
 import io.baton.cluster.SafetyRule;
 import io.baton.node.Node;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops a node from serving once most primaries have not heard from it for the node timeout, since
- * they may have replaced it. Commands wait at first: after a pause, one round of pings will tell.
+ * Stops a node from serving once its elector could have replaced it. Commands wait at first: after
+ * a pause, one round of messages will tell.
  */
 public final class Lease {
   private static final long POLL_MILLIS = 2;
 
   private final Node node;
+  private final Elector elector;
   private @Nullable TimedHold held;
   private long checkedMillis;
 
-  public Lease(Node node) {
+  Lease(Node node, Elector elector) {
+    this.elector = elector;
     this.node = node;
   }
 
-  /** Comes before every command, because after a pause a command may run ahead of any timer. */
+  /**
+   * Comes before every command, because after a pause a command may run ahead of any timer. But not
+   * inside a transaction or script, which would be left half done.
+   */
   public void checkIfTimeHasPassed() {
     long now = node.dataset().expiry().now();
-    if (now != checkedMillis) {
+    if (now != checkedMillis && !node.dataset().effects().isInAtomic()) {
       checkedMillis = now;
       check();
     }
   }
 
   public void check() {
-    boolean cutOff =
-        node.cluster().failover().isCutOff() && node.keeps(SafetyRule.CUT_OFF_PRIMARY_STOPS);
+    boolean cutOff = elector.hasLeaseLapsed() && node.keeps(SafetyRule.CUT_OFF_PRIMARY_STOPS);
     if (cutOff && held == null) {
       stop();
     } else if (!cutOff && held != null) {
-      node.log().info("In touch with the cluster again");
+      node.log().info("Serving again: the lease is renewed, or this node is a replica");
       held.end();
       held = null;
     }
@@ -49,14 +51,9 @@ public final class Lease {
   }
 
   private void stop() {
-    node.log().warn("Not serving: this node is out of touch with most primaries, or was replaced");
-    boolean reads = node.settings().get(CLUSTER_ALLOW_READS_WHEN_DOWN);
-    held =
-        new TimedHold(
-            node,
-            !reads,
-            node.settings().get(CLUSTER_NODE_TIMEOUT) / 2,
-            "CLUSTERDOWN The cluster is down" + (reads ? " and only accepts read commands" : ""));
+    Elector.Lapse lapse = elector.lapse();
+    node.log().warn("Not serving: {}", lapse.cause());
+    held = new TimedHold(node, lapse.stopsReads(), lapse.holdMillis(), lapse.error());
     pollWhileHolding(held);
   }
 

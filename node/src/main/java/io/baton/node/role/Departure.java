@@ -1,0 +1,122 @@
+package io.baton.node.role;
+
+import io.baton.node.Node;
+import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.runtime.Scheduler;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A primary that is about to stop lets a replica catch up, hands over to it, and then redirects
+ * clients for as long as they keep coming.
+ */
+public final class Departure {
+  private static final long POLL_MILLIS = 10;
+
+  /** A replica that gets no further for this long is given up. One that does is waited for. */
+  private static final long MAX_STALL_MILLIS = 10_000;
+
+  /** Clients count as gone when none has been redirected for this long. */
+  private static final long QUIET_MILLIS = 1000;
+
+  private static final long MAX_DRAIN_MILLIS = 10_000;
+
+  private final Node node;
+  private final Elector elector;
+  private final Clock clock;
+  private final LongSupplier redirects;
+  private final Runnable then;
+  private final CatchUp catchUp;
+  private Scheduler.@Nullable Timer timer;
+
+  Departure(Node node, Elector elector, LongSupplier redirects, Runnable then) {
+    this.node = node;
+    this.elector = elector;
+    this.clock = node.environment().clock();
+    this.redirects = redirects;
+    this.then = then;
+    this.catchUp = new CatchUp(node, elector::isCandidate, _ -> beginHandover());
+  }
+
+  public void begin() {
+    if (node.replication().isReplica()) {
+      then.run();
+    } else if (hasCandidate()) {
+      later(POLL_MILLIS, this::watchCatchUp);
+      catchUp.start();
+    } else {
+      // The elector may know a replica that is not connected just now.
+      beginHandover();
+    }
+  }
+
+  public void cancel() {
+    catchUp.cancel();
+    elector.stopHandingOver();
+    if (timer != null) {
+      timer.cancel();
+    }
+  }
+
+  private boolean hasCandidate() {
+    return node.replication().replicas().stream()
+        .anyMatch(replica -> replica.has(0) && elector.isCandidate(replica));
+  }
+
+  private void watchCatchUp() {
+    if (catchUp.stalledMillis() > MAX_STALL_MILLIS) {
+      node.log().warn("No replica takes over: none has got any further for 10 seconds");
+      finish();
+    } else if (hasCandidate() && !node.replication().isReplica()) {
+      later(POLL_MILLIS, this::watchCatchUp);
+    } else {
+      beginHandover();
+    }
+  }
+
+  private void beginHandover() {
+    cancel();
+    long deadline = clock.millis() + elector.handoverMillis();
+    // Not from inside the acknowledgement that ended the catching up.
+    later(0, () -> handOver(deadline));
+  }
+
+  private void handOver(long deadline) {
+    if (!node.replication().isReplica() && clock.millis() < deadline && elector.handOver()) {
+      later(POLL_MILLIS, () -> handOver(deadline));
+    } else {
+      finish();
+    }
+  }
+
+  private void finish() {
+    if (node.switchovers().isRunning() && node.replication().isReplica()) {
+      // It has stepped down, but the target has yet to confirm.
+      later(POLL_MILLIS, this::finish);
+      return;
+    }
+    cancel();
+    if (node.replication().isReplica()) {
+      drain(clock.millis() + MAX_DRAIN_MILLIS);
+    } else {
+      then.run();
+    }
+  }
+
+  private void drain(long deadline) {
+    long before = redirects.getAsLong();
+    later(
+        QUIET_MILLIS,
+        () -> {
+          if (redirects.getAsLong() == before || clock.millis() >= deadline) {
+            then.run();
+          } else {
+            drain(deadline);
+          }
+        });
+  }
+
+  private void later(long millis, Runnable task) {
+    timer = node.environment().scheduler().schedule(millis, task);
+  }
+}

@@ -1,0 +1,33 @@
+package io.baton.node.role;
+
+import io.baton.node.replication.Replica;
+
+/** Whoever may choose another primary: the voters on the cluster bus, or a group's controller. */
+interface Elector {
+  /**
+   * What clients meet once the lease has lapsed: a hold, and in time an error.
+   *
+   * @param stopsReads whether reads are held and refused too
+   */
+  record Lapse(String cause, boolean stopsReads, long holdMillis, String error) {}
+
+  /** Whether there is an elector at all. A plain pair has none. */
+  boolean isPresent();
+
+  /** Whether a successor could have been chosen without this node's knowing. */
+  boolean hasLeaseLapsed();
+
+  Lapse lapse();
+
+  /** Whether a replica could take over from this primary. */
+  boolean isCandidate(Replica replica);
+
+  /** How long a planned switch to a replica that has caught up may take. */
+  long handoverMillis();
+
+  /** Begins or continues a planned switch, and says whether one is under way. */
+  boolean handOver();
+
+  /** Stops asking for one. A switch that is past the point of no return goes on. */
+  void stopHandingOver();
+}

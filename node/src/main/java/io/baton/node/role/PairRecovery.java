@@ -1,0 +1,184 @@
+package io.baton.node.role;
+
+import static io.baton.node.config.Directives.APPENDONLY;
+import static io.baton.node.config.Directives.DIR;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.Node;
+import io.baton.node.persistence.SnapshotTime;
+import io.baton.node.persistence.StateFile;
+import io.baton.node.replication.History;
+import io.baton.node.replication.Position;
+import io.baton.node.replication.PrimaryLink;
+import io.baton.node.replication.Replica;
+import io.baton.node.replication.Replication;
+import io.baton.protocol.GroupStatus;
+import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.runtime.Disk;
+import io.baton.protocol.runtime.Endpoint;
+import io.baton.protocol.runtime.Worker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The primary of a plain pair stays the primary when it restarts, but has only what it last saved.
+ * Its replicas would copy that. So while it still counts as loading, it takes its data back from a
+ * Baton replica that has more. An append-only file has everything, and makes this needless.
+ */
+final class PairRecovery {
+  private static final long POLL_MILLIS = 10;
+
+  /** How long the replica may fail to feed this node before it starts without. */
+  private static final long MAX_FAILING_MILLIS = 3000;
+
+  /** A replica that stays away for this long is no longer asked. */
+  private static final long FORGET_MILLIS = 60_000;
+
+  private final Node node;
+  private final Clock clock;
+  private final Worker worker;
+  private final Path file;
+  private final Map<Endpoint, Long> seenMillis = new LinkedHashMap<>();
+  private PairFile noted = PairFile.NONE;
+  private List<String> histories = List.of();
+  private long loadedSnapshotMillis;
+
+  PairRecovery(Node node) {
+    this.node = node;
+    this.clock = node.environment().clock();
+    this.worker = node.environment().workers().get();
+    this.file = node.settings().get(DIR).resolve("pair-" + node.settings().peerPort() + ".conf");
+  }
+
+  Path file() {
+    return file;
+  }
+
+  void load() throws IOException {
+    String text = new StateFile(file, node.environment()).read();
+    noted = text == null ? PairFile.NONE : PairFile.parse(text);
+    loadedSnapshotMillis = SnapshotTime.of(node.environment().disk(), node.saver().file());
+  }
+
+  /** Starts replication as a primary, and then runs an action. */
+  void lead(@Nullable Position loaded, Runnable then) {
+    boolean replaced = !noted.snapshots().contains(loadedSnapshotMillis);
+    if (noted.replicas().isEmpty() || replaced || node.settings().get(APPENDONLY)) {
+      node.replication().start(loaded, null);
+      then.run();
+      return;
+    }
+    new StatusPoll(
+        node,
+        noted.replicas(),
+        poll -> {
+          if (poll.isOver()) {
+            chooseSource(poll.answers(), loaded, then);
+          }
+        });
+  }
+
+  /** Brings the file up to date. A node that is not a plain primary notes no replica. */
+  void review(boolean isPlainPrimary) {
+    long now = clock.millis();
+    for (Replica replica : node.replication().replicas()) {
+      if (!replica.runId().isEmpty()) {
+        seenMillis.put(replica.endpoint(), now);
+        histories = List.of(node.replication().history().id());
+      }
+    }
+    seenMillis.values().removeIf(seen -> !isPlainPrimary || now - seen > FORGET_MILLIS);
+    PairFile current =
+        seenMillis.isEmpty() || node.settings().get(APPENDONLY)
+            ? PairFile.NONE
+            : new PairFile(List.copyOf(seenMillis.keySet()), histories, snapshots());
+    if (!current.equals(noted)) {
+      noted = current;
+      write(current);
+    }
+  }
+
+  private List<Long> snapshots() {
+    long saved = node.saver().savedSnapshotMillis().orElse(loadedSnapshotMillis);
+    return Stream.concat(Stream.of(saved), node.saver().runningSnapshotMillis().stream()).toList();
+  }
+
+  /** A node without a usable directory must still serve, so a failure is only logged. */
+  private void write(PairFile content) {
+    Disk disk = node.environment().disk();
+    worker.submit(
+        () -> {
+          if (content.replicas().isEmpty()) {
+            disk.delete(file);
+          } else {
+            disk.save(file, content.text().getBytes(UTF_8));
+          }
+        },
+        () -> {},
+        e ->
+            node.log()
+                .warn(
+                    "Cannot save {}, which a restart needs to find its replicas: {}",
+                    file,
+                    e.toString()));
+  }
+
+  private void chooseSource(
+      Map<Endpoint, GroupStatus> replicas, @Nullable Position loaded, Runnable then) {
+    long loadedOffset = loaded == null ? -1 : loaded.offset();
+    Optional<Map.Entry<Endpoint, GroupStatus>> best =
+        replicas.entrySet().stream()
+            .filter(replica -> hasMore(replica.getValue(), loadedOffset))
+            .max(Map.Entry.comparingByValue(Comparator.comparingLong(GroupStatus::offset)));
+    node.replication().start(loaded, best.map(Map.Entry::getKey).orElse(null));
+    if (best.isPresent()) {
+      node.log().info("Taking the data back from replica {}, which has more", best.get().getKey());
+      copy(best.get().getValue().offset(), clock.millis(), then);
+    } else {
+      then.run();
+    }
+  }
+
+  /** A replica that has been promoted meanwhile, as by Sentinel, has a stream of its own. */
+  private boolean hasMore(GroupStatus replica, long loadedOffset) {
+    return replica.role() == GroupStatus.Role.FOLLOWING
+        && noted.histories().contains(replica.history())
+        && replica.offset() > loadedOffset;
+  }
+
+  private void copy(long offset, long workedMillis, Runnable then) {
+    Replication replication = node.replication();
+    replication.tick();
+    PrimaryLink link = requireNonNull(replication.primary());
+    long worked = link.isUp() || link.isReceivingSnapshot() ? clock.millis() : workedMillis;
+    if (link.isUp() && replication.offset() >= offset) {
+      finishCopy(then);
+    } else if (!link.failure().isEmpty() && clock.millis() - worked > MAX_FAILING_MILLIS) {
+      node.log().warn("Starting with what was loaded: {}", link.failure());
+      replication.setPrimary(null);
+      then.run();
+    } else {
+      node.environment().scheduler().schedule(POLL_MILLIS, () -> copy(offset, worked, then));
+    }
+  }
+
+  /** The replicas have this data until they connect again, under the stream's earlier ID. */
+  private void finishCopy(Runnable then) {
+    node.replication().setPrimary(null);
+    History history = node.replication().history();
+    histories = List.of(history.id(), history.previousId());
+    noted.replicas().forEach(replica -> seenMillis.put(replica, clock.millis()));
+    then.run();
+    if (node.saver().followsReplacedData()) {
+      node.saver().dataReplaced(() -> {}, _ -> {});
+    }
+  }
+}
