@@ -6,7 +6,7 @@ import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
-import io.baton.protocol.GroupStatus;
+import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.resp.Reply;
 import java.util.HashSet;
 import java.util.List;

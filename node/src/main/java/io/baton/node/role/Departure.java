@@ -1,8 +1,8 @@
 package io.baton.node.role;
 
 import io.baton.node.Node;
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Scheduler;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Scheduler;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 

@@ -3,8 +3,8 @@ package io.baton.node.role;
 import static io.baton.node.config.Directives.GROUP_FAILOVER_TIMEOUT;
 
 import io.baton.node.config.Settings;
-import io.baton.protocol.GroupStatus;
-import io.baton.protocol.runtime.Clock;
+import io.baton.protocol.peer.GroupStatus;
+import io.baton.runtime.Clock;
 
 /**
  * A member's books on the lease of its group's primary.

@@ -1,6 +1,5 @@
 package io.baton.node.role;
 
-
 import io.baton.cluster.SafetyRule;
 import io.baton.node.Node;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,6 @@
 package io.baton.node.role;
 
-
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;

@@ -3,7 +3,7 @@ package io.baton.node.role;
 import static io.baton.node.role.Fields.addresses;
 import static io.baton.node.role.Fields.join;
 
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 
 /**

@@ -1,7 +1,7 @@
 package io.baton.node.role;
 
-import io.baton.protocol.runtime.Clock;
-import io.baton.protocol.runtime.Endpoint;
+import io.baton.runtime.Clock;
+import io.baton.runtime.Endpoint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
