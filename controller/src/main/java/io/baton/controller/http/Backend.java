@@ -1,7 +1,6 @@
 package io.baton.controller.http;
 
 import io.baton.controller.job.Coordinator;
-import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Status;
 import io.baton.controller.survey.Session;
 import io.baton.net.Access;

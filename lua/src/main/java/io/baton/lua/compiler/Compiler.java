@@ -8,7 +8,6 @@ import io.baton.lua.vm.Instruction;
 import io.baton.lua.vm.Op;
 import io.baton.lua.vm.Origin;
 import io.baton.lua.vm.Prototype;
-import io.baton.lua.vm.Site;
 import io.baton.lua.vm.Str;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

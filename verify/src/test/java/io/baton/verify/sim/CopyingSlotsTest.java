@@ -3,7 +3,6 @@ package io.baton.verify.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.protocol.SlotSet;
-import io.baton.verify.bench.Writer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -2,7 +2,6 @@ package io.baton.verify.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.verify.bench.Writer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -2,7 +2,6 @@ package io.baton.verify.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.verify.bench.Writer;
 import org.junit.jupiter.api.Test;
 
 class ScriptsFollowSlotsTest extends MoveScenario {
