@@ -91,7 +91,7 @@ class ConfigurationTest {
         "rename-command FLUSHALL secret",
         "tls-auth-clients-user CN",
         "loadmodule bloom.so",
-        "shutdown-on-sigterm save"
+        "shutdown-on-sigint save"
       })
   void dangerousOnesAreRefusedWithoutShowingASecret(String line) {
     assertThatThrownBy(() -> read(write("a.conf", line)))

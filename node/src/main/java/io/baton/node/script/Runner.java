@@ -17,7 +17,6 @@ import io.baton.node.command.CommandException;
 import io.baton.node.command.Replies;
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
-import io.baton.node.standstill.Standstill;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
@@ -31,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one script at a time. Most end within their first slice, inside their command. One that does
- * not goes on in further slices during a {@link Standstill}: clients wait, and after
- * busy-reply-threshold they are told that the node is busy, and may kill the script.
+ * not goes on in further slices during a standstill: clients wait, and after busy-reply-threshold
+ * they are told that the node is busy, and may kill the script.
  */
 public final class Runner {
   /** About a millisecond's worth of instructions. */

@@ -138,7 +138,7 @@ final class SimLink implements Link {
     Function<Link, Listener> acceptor = server.acceptor(remote.port());
     var back = new Wire(server, machine, remote.port());
     if (acceptor == null) {
-      back.send(0, () -> process.post(() -> end("Connection refused")));
+      back.send(0, () -> process.post(() -> end(Link.REFUSED)));
       return;
     }
     var accepted = new SimLink(server, /* local= */ remote, /* remote= */ local);

@@ -81,6 +81,7 @@ final class EmbeddedPair implements AutoCloseable {
             "--port=" + address.port(),
             "--dir=" + dir,
             "--save=",
+            "--shutdown-on-sigterm=failover",
             "--repl-diskless-sync-delay=0",
             "--loglevel=nothing");
     servers.put(address, BatonServer.start(Configuration.fromArguments(arguments)));

@@ -141,18 +141,19 @@ class ReplicationTest extends Scenario {
   }
 
   @Test
-  void aReplicaAheadOfItsCrashedPrimaryGoesBackWithIt() {
+  void aCrashedPrimaryTakesItsDataBackFromAReplicaThatIsAhead() {
     SimNode replica = replicaOf(primary, "replica");
     primary.run("SET k saved");
     primary.run("SAVE");
     primary.run("SET k unsaved");
     awaitInStep(replica, primary);
+    sim.runFor(100);
 
     primary.losePower();
     fill(primary.start(), "key", 10, 10);
     awaitInStep(replica, primary);
 
-    assertThat(replica.call("GET k")).isEqualTo("saved");
+    assertThat(primary.call("GET k")).isEqualTo("unsaved").isEqualTo(replica.call("GET k"));
   }
 
   @Test
