@@ -7,6 +7,7 @@ import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Shards;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.model.Signal;
 import io.baton.cluster.wire.Message;
@@ -77,6 +78,16 @@ public final class Failover {
     seekingTarget = seek;
     advance();
     return nominee != null;
+  }
+
+  /** Whether a replica of this primary may stand in an election. */
+  public boolean mayTakeOver(NodeId id) {
+    Member replica = topology.member(id);
+    return replica != null && myself.id().equals(replica.primaryId()) && mayTakeOver(replica);
+  }
+
+  private static boolean mayTakeOver(Member replica) {
+    return replica.isBaton() && RankDelay.mayStand(replica);
   }
 
   /** Whether this is a primary that has restarted, and may not yet serve or feed anyone. */
@@ -291,7 +302,7 @@ public final class Failover {
 
   private @Nullable Member bestReplica() {
     return topology.replicasOf(myself).stream()
-        .filter(replica -> replica.isBaton() && RankDelay.mayStand(replica))
+        .filter(Failover::mayTakeOver)
         .filter(replica -> replica.contact().isConnected())
         .max(Comparator.comparingLong(replica -> replica.replicationOffset()))
         .orElse(null);

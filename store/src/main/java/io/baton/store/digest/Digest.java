@@ -1,5 +1,6 @@
 package io.baton.store.digest;
 
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.store.Entry;
