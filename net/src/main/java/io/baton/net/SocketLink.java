@@ -186,6 +186,10 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   private void closeAndTell(String reason) {
+    if (!flushIncomplete) {
+      // What was never flushed is a reply that may not leave yet.
+      dropUnsent();
+    }
     Listener last = listener;
     close();
     if (last != null) {

@@ -214,6 +214,19 @@ abstract class TransportContract {
   }
 
   @Test
+  void butNotWhatWasNeverFlushed() throws Exception {
+    try (Pair pair = connect()) {
+      onLoop(
+          () -> {
+            pair.link.write(bytes("not yet"), 0, 7);
+            return null;
+          });
+      pair.socket.shutdownOutput();
+      assertThat(pair.socket.getInputStream().readAllBytes()).isEmpty();
+    }
+  }
+
+  @Test
   void writeToAResetPeerIsReportedOnceAndNotFromInsideTheWrite() throws Exception {
     Pair pair = connect();
     onLoop(

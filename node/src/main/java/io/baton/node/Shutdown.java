@@ -117,7 +117,7 @@ public final class Shutdown {
         return;
       }
       waiting = false;
-      if (options.save) {
+      if (options.save && !node.replication().isHalfApplied()) {
         node.saver().saveAtOnce(this::finishLog, this::saveFailed);
       } else {
         node.saver().cancel();
@@ -126,10 +126,7 @@ public final class Shutdown {
     }
 
     private void finishLog() {
-      node.droppedKeys()
-          .whenSaved(
-              () -> node.appendOnlyFile().finish(this::stop, this::finishFailed),
-              this::finishFailed);
+      node.appendOnlyFile().finish(this::stop, this::finishFailed);
     }
 
     private void saveFailed(String cause) {

@@ -197,10 +197,10 @@ final class LocalDisk implements Disk {
     void lock(Path file) throws IOException {
       try {
         if (out.getChannel().tryLock() == null) {
-          throw new IOException(file + " is in use by another process");
+          throw new InUseException(file);
         }
-      } catch (OverlappingFileLockException e) {
-        throw new IOException(file + " is in use by another node", e);
+      } catch (OverlappingFileLockException _) {
+        throw new InUseException(file);
       }
     }
 

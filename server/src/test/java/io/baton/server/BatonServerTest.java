@@ -96,6 +96,19 @@ class BatonServerTest {
     startClustered().close();
   }
 
+  @Test
+  void twoNodesCannotShareAnAppendOnlyFile() throws Exception {
+    try (BatonServer _ = start("--appendonly=yes")) {
+      call("SET", "key", "value");
+      port = freePort();
+      assertThatThrownBy(() -> start("--appendonly=yes"))
+          .hasMessageContaining("in use by another node");
+    }
+    try (BatonServer _ = start("--appendonly=yes")) {
+      assertThat(call("GET", "key")).isEqualTo("value");
+    }
+  }
+
   private BatonServer startClustered(String... directives) throws Exception {
     var all = new ArrayList<>(List.of("--cluster-enabled=yes", "--cluster-port=" + freePort()));
     all.addAll(List.of(directives));

@@ -9,7 +9,7 @@ import java.util.zip.CRC32C;
  * A checksum of keys that depends neither on their order nor on their encodings, so two servers
  * that ran the same commands have the same. It tells accidents apart, not forgeries. A stream
  * counts by its length and last ID, and a HyperLogLog by its name, since reads change their other
- * bytes.
+ * bytes. A deadline counts by being there.
  */
 public final class Digest {
   private static final byte[] HYPERLOGLOG = "HYLL".getBytes(US_ASCII);
@@ -39,7 +39,7 @@ public final class Digest {
     if (isPast(deadline)) {
       return;
     }
-    long name = mix(mix(mix(of(entry.key()), database), entry.type().tag()), deadline);
+    long name = mix(mix(mix(of(entry.key()), database), entry.type().tag()), mark(deadline));
     content = 0;
     switch (entry.type()) {
       case STRING -> content = isHyperLogLog(entry.string()) ? 0 : of(entry.string());
@@ -49,13 +49,16 @@ public final class Digest {
       case SORTED_SET -> addSortedSet(SortedSetValue.of(entry));
       case STREAM -> addStream(StreamValue.of(entry));
     }
-    sum += mix(name, content);
-    keys++;
+    // A hash goes with its last field.
+    if (content != 0 || entry.type() != ValueType.HASH) {
+      sum += mix(name, content);
+      keys++;
+    }
   }
 
   private void addField(Element field) {
     if (!isPast(field.deadline())) {
-      content += mix(mix(of(field.name()), of(field.value())), field.deadline());
+      content += mix(mix(of(field.name()), of(field.value())), mark(field.deadline()));
     }
   }
 
@@ -76,6 +79,11 @@ public final class Digest {
 
   private void addStream(StreamValue stream) {
     content = mix(mix(stream.size(), stream.lastId().millis()), stream.lastId().sequence());
+  }
+
+  /** Redis 6 and older read the clock once for a key and again for their log. */
+  private static int mark(long deadline) {
+    return deadline == Keyspace.NO_DEADLINE ? 0 : 1;
   }
 
   private boolean isPast(long deadline) {

@@ -283,8 +283,6 @@ public final class AppendOnlyFile {
         return false;
       }
       writer.add(increment);
-    } else {
-      close(increment);
     }
     bytesBeforeRewrite = writer == null ? 0 : writer.totalBytes();
     calmBeforeRewrite = calmAtMillis;
@@ -294,6 +292,8 @@ public final class AppendOnlyFile {
   void detach(Increment increment) {
     if (writer != null) {
       writer.remove(increment);
+    } else {
+      close(increment);
     }
   }
 
@@ -334,6 +334,8 @@ public final class AppendOnlyFile {
 
   /** The files can no longer be continued, so only a rewrite helps. */
   void broken(String cause) {
+    // Replies to the last writes may be waiting at the commit barrier.
+    write();
     stopWriting(isEnabled() ? State.WITHOUT_BASE : State.OFF);
     rewriteFailed(cause);
   }
@@ -382,7 +384,7 @@ public final class AppendOnlyFile {
   }
 
   private void rewriteIfDue() {
-    if (rewrite != null || node.dataset().effects().isInAtomic()) {
+    if (rewrite != null || node.isLoading() || node.dataset().effects().isInAtomic()) {
       return;
     }
     if (rewriteWanted || (clock.millis() >= retryAtMillis && needsRewrite())) {
@@ -415,6 +417,8 @@ public final class AppendOnlyFile {
     rewrite = null;
     if (writer != null) {
       writer.keepOnly(increment);
+    } else {
+      close(increment);
     }
     tidy();
     calmAtMillis = calmAtMillis == calmBeforeRewrite ? Long.MAX_VALUE : calmAtMillis;

@@ -71,18 +71,19 @@ final class LogFiles {
   /** Opens the files that were just loaded, to go on with them. */
   Increment resume() throws IOException {
     cutTornTail();
-    deleteUnused();
     Manifest manifest = readManifest();
     List<Part> increments = manifest.all(Kind.INCREMENT);
-    if (!increments.isEmpty()) {
-      return open(increments.getLast());
-    }
-    Increment first = open(unused(manifest, Kind.INCREMENT));
+    // Opening comes first: it fails if another node is using these files.
+    Increment last =
+        open(increments.isEmpty() ? unused(manifest, Kind.INCREMENT) : increments.getLast());
     try {
-      disk.save(manifestFile(), manifest.with(first.part()).bytes());
-      return first;
+      if (increments.isEmpty()) {
+        disk.save(manifestFile(), manifest.with(last.part()).bytes());
+      }
+      deleteUnused();
+      return last;
     } catch (IOException e) {
-      first.close();
+      last.close();
       throw e;
     }
   }

@@ -114,7 +114,14 @@ public final class LogLoader {
         () -> {
           if (savedMillis > loggedMillis) {
             new DataFileCheck(
-                    node, new Dated(log, loggedMillis), new Dated(dataFile, savedMillis), next)
+                    node,
+                    new Dated(log, loggedMillis),
+                    new Dated(dataFile, savedMillis),
+                    () -> {
+                      // What the check passes over is now as the data file has it.
+                      node.appendOnlyFile().requestRewrite();
+                      next.run();
+                    })
                 .start();
           } else {
             next.run();
@@ -144,6 +151,10 @@ public final class LogLoader {
 
   /** The data is whole, so a disk that takes no writes need not keep it from being read. */
   private void cannotResume(IOException cause) {
+    if (cause instanceof Disk.InUseException) {
+      fail("the append-only file: " + cause.getMessage());
+      return;
+    }
     node.appendOnlyFile().cannotContinue(String.valueOf(cause.getMessage()));
     onLoaded.accept(position);
   }

@@ -198,6 +198,7 @@ final class LogWriter {
     if (abandoned || node.dataset().effects().isInAtomic()) {
       return;
     }
+    refusedOffset = Math.min(refusedOffset, node.replication().offset());
     write();
     if (syncing || failing) {
       return;
@@ -257,7 +258,9 @@ final class LogWriter {
   private void writeFailed(String cause) {
     if (!failing) {
       node.log().warn("Cannot write the append-only file, trying again: {}", cause);
-      refusedOffset = node.replication().offset();
+      // The transaction that is running belongs to them, and its end is not known yet.
+      refusedOffset =
+          node.dataset().effects().isInAtomic() ? Long.MAX_VALUE : node.replication().offset();
     }
     failing = true;
     failedMillis = clock.millis();

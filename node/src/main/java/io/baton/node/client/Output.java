@@ -4,6 +4,7 @@ import static io.baton.node.config.Directives.CLIENT_OUTPUT_BUFFER_LIMIT;
 
 import io.baton.node.Node;
 import io.baton.node.Stats.Counter;
+import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.command.Replies;
 import io.baton.node.config.OutputLimits.ClientClass;
 import io.baton.node.config.OutputLimits.Limit;
@@ -116,6 +117,10 @@ public final class Output {
   /** Keeps back all that is written from now on, until the returned task runs. Commands go on. */
   public Runnable delay(Object reason) {
     replies.flush();
+    return beginStretch(reason);
+  }
+
+  private Runnable beginStretch(Object reason) {
     DelayedOutput.Stretch stretch = delayed.beginStretch(reason);
     return () -> {
       if (!stopped || closing) {
@@ -256,7 +261,7 @@ public final class Output {
   private void writeUnlessMuted(byte[] bytes, int offset, int length) {
     if (mode == ReplyMode.ON && !stopped) {
       if (backedUp) {
-        node.commitBarrier().commit();
+        commitBeforeWriting();
       }
       if (delayed.isEmpty()) {
         link.write(bytes, offset, length);
@@ -266,6 +271,15 @@ public final class Output {
       sentBytes += length;
       node.stats().add(Counter.TOTAL_NET_OUTPUT_BYTES, length);
       enforceLimits();
+    }
+  }
+
+  /** A link that is backed up sends without being flushed. */
+  private void commitBeforeWriting() {
+    node.commitBarrier().commit();
+    AppendOnlyFile log = node.appendOnlyFile();
+    if (log.hasRefused(connection.writtenOffset()) && !delayed.waitsFor(log)) {
+      log.whenSynced(beginStretch(log));
     }
   }
 

@@ -11,6 +11,7 @@ import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.store.StoreFullException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ public final class Replayer {
   private final RequestParser scout = new RequestParser(Integer.MAX_VALUE);
   private final Request scouted = new Request();
   private final CommandTable<Command> table;
+  private final List<Runnable> onCommit = new ArrayList<>();
   private @Nullable UndoLog undoLog;
   private int scoutedBytes;
 
@@ -63,6 +65,15 @@ public final class Replayer {
   /** Whether a failure has left part of a transaction in the data, beyond {@link #applied}. */
   public boolean isHalfApplied() {
     return halfApplied;
+  }
+
+  /** Runs what cannot be taken back: at once, or when the present transaction has gone through. */
+  public void whenCommitted(Runnable action) {
+    if (transactionStart == NONE || undoLog == null) {
+      action.run();
+    } else {
+      onCommit.add(action);
+    }
   }
 
   public Session session() {
@@ -153,6 +164,8 @@ public final class Replayer {
     if (call.count() == 1 && call.is(0, "EXEC")) {
       transactionStart = NONE;
       undo.clear();
+      onCommit.forEach(Runnable::run);
+      onCommit.clear();
       return;
     }
     try {
@@ -165,10 +178,13 @@ public final class Replayer {
       }
       apply(call);
     } catch (ProtocolException e) {
-      undo.undo();
-      halfApplied = !wasComplete;
       applied = transactionStart;
       transactionStart = NONE;
+      onCommit.clear();
+      // Undoing can fail too.
+      halfApplied = true;
+      undo.undo();
+      halfApplied = !wasComplete;
       throw e;
     }
   }

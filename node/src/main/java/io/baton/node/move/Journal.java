@@ -166,6 +166,7 @@ final class Journal {
     } else if (record instanceof ShardRecord.Epoch(long epoch)) {
       node.cluster().failover().adoptEpoch(epoch);
     } else if (record instanceof ShardRecord.Dropped(SlotSet slots)) {
+      keepAside(slots);
       database.dropSlots(slots);
     }
     ledger.apply(record);
@@ -184,6 +185,7 @@ final class Journal {
       // Whatever an old data file had in these slots must not mix with what is coming.
       case IMPORTING -> {
         if (before != Phase.PREPARED) {
+          keepAside(slots);
           drop(slots, served);
         }
       }
@@ -200,6 +202,13 @@ final class Journal {
         }
       }
       case DONE, FORGOTTEN -> drop(slots, hidden);
+    }
+  }
+
+  /** A replica leaves this to its primary. A node that replays its log may have crashed first. */
+  private void keepAside(SlotSet slots) {
+    if (!node.replication().isReplica()) {
+      node.droppedKeys().take(served, slots);
     }
   }
 

@@ -344,7 +344,7 @@ public final class Moves {
     SlotSet occupied = occupied(slots);
     if (!occupied.isEmpty()) {
       node.log().info("Dropping the keys of {} slots that are not this node's", occupied.size());
-      node.droppedKeys().take(keyspace(), occupied);
+
       journal.write(new ShardRecord.Dropped(occupied));
     }
   }

@@ -1,5 +1,8 @@
 package io.baton.node.persistence;
 
+import static io.baton.node.config.Directives.APPENDONLY;
+import static io.baton.node.config.Directives.SAVE;
+
 import io.baton.node.Node;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.runtime.Worker;
@@ -34,8 +37,15 @@ public final class DroppedKeys {
     this.worker = node.environment().workers().get();
   }
 
-  /** Takes these slots out of a keyspace at once, and saves them in the background. */
+  /**
+   * Takes these slots out of a keyspace at once, and saves them in the background. A node that is
+   * told to keep nothing on disk leaves them to its caller.
+   */
   public void take(Keyspace from, SlotSet slots) {
+    boolean persists = !node.settings().get(SAVE).isEmpty() || node.settings().get(APPENDONLY);
+    if (!persists || slots.filter(slot -> from.size(slot) > 0).isEmpty()) {
+      return;
+    }
     Keyspace taken = node.dataset().newKeyspace();
     slots.ranges().forEach(range -> from.moveSlots(range.first(), range.last(), taken));
     unsaved.add(taken);

@@ -37,6 +37,7 @@ public final class Snapshot {
   private final @Nullable SnapshotFields fields;
   private final RdbWriter writer;
   private final long dataBytes;
+  private final boolean halfApplied;
   private final Deque<ByteSink> spareChunks = new ArrayDeque<>();
 
   /** Used only by the worker. */
@@ -90,6 +91,7 @@ public final class Snapshot {
     this.worker = worker;
     this.destination = destination;
     this.fields = fields;
+    this.halfApplied = fields != null && node.replication().isHalfApplied();
     databases.forEach(keys -> views.add(keys.size() == 0 ? null : keys.freeze()));
     this.writer =
         fields == null
@@ -117,6 +119,9 @@ public final class Snapshot {
 
   private void step() {
     stepScheduled = false;
+    if (halfApplied) {
+      fail("the data has part of a transaction, until the next full sync");
+    }
     if (ended || allRead || spareChunks.isEmpty() || !destination.hasRoom()) {
       return;
     }

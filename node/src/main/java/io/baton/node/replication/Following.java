@@ -101,7 +101,9 @@ final class Following implements SyncStage {
       }
     } else if (call.count() == 3 && (call.is(0, "PUBLISH") || call.is(0, "SPUBLISH"))) {
       Topic.Kind kind = call.is(0, "PUBLISH") ? Topic.Kind.CHANNEL : Topic.Kind.SHARD_CHANNEL;
-      node.pubSub().deliver(new Topic(kind, call.arg(1).toArray()), call.arg(2).toArray());
+      Topic topic = new Topic(kind, call.arg(1).toArray());
+      byte[] message = call.arg(2).toArray();
+      replayer.whenCommitted(() -> node.pubSub().deliver(topic, message));
     } else if (call.is(0, "CLUSTER") && call.count() > 3 && call.is(1, "SETSLOT")) {
       if (node.isClustered()) {
         node.slotStates().replay(call);

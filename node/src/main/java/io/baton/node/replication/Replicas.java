@@ -163,12 +163,7 @@ final class Replicas {
 
   /** The data may have changed since it was admitted. */
   private @Nullable String refusalOf(Replica replica) {
-    if (!replica.keepsACopy()) {
-      return null;
-    }
-    return replica.state() == State.AWAITING_SNAPSHOT
-        ? admission.snapshotRefusal(replica.labels())
-        : admission.streamRefusal(replica.labels());
+    return replica.keepsACopy() ? admission.refusal(replica.labels()) : null;
   }
 
   private Replica add(Connection connection, boolean silent) {

@@ -173,7 +173,7 @@ public final class Replication implements Effects.Reader {
         && offset >= backlog.start()
         && offset <= backlog.end()
         && !admission.needsSnapshot(connection.labels(), offset)) {
-      refuseIf(admission.streamRefusal(connection.labels()));
+      refuseIf(admission.refusal(connection.labels()));
       node.stats().count(Counter.SYNC_PARTIAL_OK);
       replicas.addContinuing(connection, offset);
       return;
@@ -370,7 +370,7 @@ public final class Replication implements Effects.Reader {
       throw new CommandException("ERR a full sync is diskless: send REPLCONF capa eof first");
     }
     if (!silent && !connection.labels().wantsSnapshotOnly) {
-      refuseIf(admission.snapshotRefusal(connection.labels()));
+      refuseIf(admission.refusal(connection.labels()));
     }
     activate();
     node.stats().count(Counter.SYNC_FULL);

@@ -25,25 +25,20 @@ final class SyncAdmission {
     this.node = node;
   }
 
-  /** Why a replica may not follow the stream now, or null if it may. */
-  @Nullable String streamRefusal(ClientLabels replica) {
+  /** Why a replica may not sync or follow the stream now, or null if it may. */
+  @Nullable String refusal(ClientLabels replica) {
     if (!readsRecords(replica) && !node.moves().ledger().jobs().isEmpty()) {
       return "slots are moving, which only a Baton node of this cluster can follow";
     }
-    return isOldValkey(replica) && hasFieldDeadlines() ? fieldDeadlinesRefusal() : null;
-  }
-
-  /** The same, for a snapshot. Redis names no version, and has another format for the deadlines. */
-  @Nullable String snapshotRefusal(ClientLabels replica) {
-    return replica.replicaMajorVersion < FIELD_DEADLINES_VERSION && hasFieldDeadlines()
-        ? fieldDeadlinesRefusal()
-        : streamRefusal(replica);
+    return lacksFieldDeadlines(replica) && hasFieldDeadlines()
+        ? "hash fields have deadlines, which only Baton and Valkey 9 or later can load"
+        : null;
   }
 
   /** Whether a replica that has got to an offset may have passed over something, or would. */
   boolean needsSnapshot(ClientLabels replica, long offset) {
     return (offset <= slotsMovedOffset && !readsRecords(replica))
-        || (offset <= fieldDeadlinesOffset && isOldValkey(replica));
+        || (offset <= fieldDeadlinesOffset && lacksFieldDeadlines(replica));
   }
 
   /** Whether it applies Baton's records of slot moves, or need not since there are none. */
@@ -72,12 +67,9 @@ final class SyncAdmission {
     fieldDeadlinesOffset = -1;
   }
 
-  private static boolean isOldValkey(ClientLabels replica) {
-    return replica.replicaMajorVersion > 0 && replica.replicaMajorVersion < FIELD_DEADLINES_VERSION;
-  }
-
-  private static String fieldDeadlinesRefusal() {
-    return "hash fields have deadlines, which only Baton and Valkey 9 or later can load";
+  /** Redis names no version. It passes over the commands or, since 7.4, has another format. */
+  private static boolean lacksFieldDeadlines(ClientLabels replica) {
+    return replica.replicaMajorVersion < FIELD_DEADLINES_VERSION;
   }
 
   private boolean hasFieldDeadlines() {

@@ -44,6 +44,13 @@ public interface Disk {
   /** Makes a directory durably, unless it exists. */
   void createDirectory(Path directory) throws IOException;
 
+  /** Another node is appending to the file. */
+  final class InUseException extends IOException {
+    public InUseException(Path file) {
+      super(file + " is in use by another node");
+    }
+  }
+
   /**
    * A file that grows. A power cut may take any amount of what was not synced. One thread may sync
    * it while another writes.

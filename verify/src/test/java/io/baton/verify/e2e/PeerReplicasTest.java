@@ -79,6 +79,11 @@ class PeerReplicasTest {
       assertThat(redis.require("GET", "own").asText()).isEqualTo("v");
       baton.require("HPERSIST", "h", "FIELDS", "1", "f");
       eventually(() -> assertThat(redis.require("EXISTS", "h").asLong()).isOne());
+
+      baton.require("HEXPIRE", "h", "1000", "FIELDS", "1", "f");
+      eventually(
+          () -> assertThat(redis.require("INFO").asText()).contains("master_link_status:down"));
+      assertThat(redis.require("HGET", "h", "f").asText()).isEqualTo("v");
     }
   }
 

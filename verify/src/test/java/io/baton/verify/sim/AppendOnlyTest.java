@@ -187,6 +187,15 @@ class AppendOnlyTest extends Scenario {
   }
 
   @Test
+  void aRewriteWorksWhileTheLogIsOff() {
+    node.configure("appendonly no").start().run("SET k v");
+    node.run("BGREWRITEAOF");
+    sim.pollUntil("it is rewritten", () -> node.info("aof_rewrites").equals("1"));
+    node.crash();
+    assertThat(node.configure("appendonly yes").start().call("GET k")).isEqualTo("v");
+  }
+
+  @Test
   void turningItOnKeepsTheDataThatWasThere() {
     node.configure("appendonly no").start().run("SET saved v");
     node.run("SAVE");

@@ -113,6 +113,36 @@ class MismatchedFilesTest extends Scenario {
   }
 
   @Test
+  void keysThatTheLogDropsAreKeptAsideIfACrashCameFirst() {
+    List<SimNode> primaries = twoShards().primaries();
+    SimNode first = primaries.getFirst();
+    first.configure("appendonly yes").run("CONFIG SET appendonly yes");
+    sim.pollUntil("it has a base", () -> first.info("aof_rewrites").equals("1"));
+    fill(first, "{b}", 100, 1);
+    Moment kept = first.whenLogs("Kept 100 keys");
+    primaries.getLast().run("CLUSTER SETSLOT 3300 IMPORTING", first.id());
+    primaries.getLast().run("CLUSTER SETSLOT 3300 NODE", primaries.getLast().id());
+    kept.await();
+    first.crash();
+    files(first, name -> name.contains(".dropped-")).keySet().forEach(first.disk()::remove);
+
+    stop(first.start());
+    assertThat(keysKeptAside(first)).isEqualTo("100");
+  }
+
+  @Test
+  void aNodeThatPersistsNothingKeepsNothingAside() {
+    SimNode first = twoShards().primaries().getFirst();
+    node.start().run("SET {a}key v");
+    stop(node);
+    first.crash();
+    restore(first, files(node, DATA_FILE::equals));
+
+    stop(first.configure("save ''").start());
+    assertThat(first.disk().names()).containsExactlyInAnyOrder(CLUSTER_FILE, DATA_FILE);
+  }
+
+  @Test
   void anOldLogBesideANewerDataFileIsRefused() {
     node.configure("appendonly yes").start().run("SET old v");
     stop(node);
@@ -153,6 +183,19 @@ class MismatchedFilesTest extends Scenario {
     compared.await();
     node.crash();
     assertThat(node.start().call("DBSIZE")).isEqualTo("7");
+  }
+
+  @Test
+  void itsDeadlinesAreTheOnesThatLast() {
+    node.configure("appendonly yes").start().run("SET k v EX 100");
+    stop(node);
+    node.configure("appendonly no").start().run("EXPIRE k 9000");
+    stop(node);
+    Moment rewritten = node.whenLogs("Rewrote");
+    node.configure("appendonly yes").start();
+    rewritten.await();
+    node.crash();
+    assertThat(node.start().call("TTL k")).asInt().isGreaterThan(8000);
   }
 
   @Test

@@ -37,6 +37,22 @@ class UnfitReplicaTest extends Scenario {
   }
 
   @Test
+  void itsMessagesAreDeliveredOnceItGoesThrough() {
+    SimNode replica = replica("replica-read-only no");
+    replica.run("SET list string");
+    SimClient subscriber = app.connect(replica);
+    subscriber.call("SUBSCRIBE news");
+    List<String> heard = subscriber.listen();
+    transact("SET k v", "PUBLISH news once", "RPUSH list a", "SET k w");
+    sim.runFor(3000);
+    assertThat(heard).isEmpty();
+
+    replica.run("DEL list");
+    sim.pollUntil("it is in step", () -> replica.isInStepWith(primary));
+    assertThat(heard).hasSize(1);
+  }
+
+  @Test
   void soIsOneThatSelectsADatabaseWhichTheReplicaLacks() {
     SimNode replica = replica("databases 2");
 
@@ -56,6 +72,7 @@ class UnfitReplicaTest extends Scenario {
 
     replica.whenLogs("No link").await();
     assertThat(replica.call("STRLEN large")).startsWith("-MASTERDOWN");
+    assertThat(replica.call("SAVE")).contains("part of a transaction");
     sim.pollUntil("it is in step", () -> replica.isInStepWith(primary));
     assertThat(replica.call("STRLEN large")).isEqualTo("100001");
     assertThat(replica.call("LLEN list")).isEqualTo("1");
