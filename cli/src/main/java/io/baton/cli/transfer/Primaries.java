@@ -194,8 +194,7 @@ final class Primaries implements Closeable {
       pipe = new Pipe(node);
       pipes.put(node, pipe);
       if (importing) {
-        // Redis refuses this, and so does Valkey unless import-mode is on.
-        pipe.client.call("CLIENT", "IMPORT-SOURCE", "ON");
+        pipe.suspendExpiry();
       }
     }
     return pipe;
@@ -223,6 +222,22 @@ final class Primaries implements Closeable {
     Pipe(Endpoint node) throws IOException {
       this.node = node;
       this.client = layout.connect(node);
+    }
+
+    /**
+     * Redis lacks the command, and Valkey refuses it unless import-mode is on; the import goes on
+     * without. A user who merely lacks the right would lose keys for no good reason.
+     */
+    void suspendExpiry() throws IOException {
+      if (client.call("CLIENT", "IMPORT-SOURCE", "ON") instanceof Reply.Failure(String message)
+          && message.startsWith("NOPERM")) {
+        throw new IOException(
+            node
+                + " refused CLIENT IMPORT-SOURCE, without which keys could expire there before"
+                + " their renewals arrive; give the user +client|import-source ("
+                + message
+                + ")");
+      }
     }
 
     /** A database is checked before it is used, or what follows would land in another. */

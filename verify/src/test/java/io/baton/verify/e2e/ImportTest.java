@@ -183,6 +183,19 @@ class ImportTest {
   }
 
   @Test
+  void nothingIsImportedByAUserWhoMayNotStopExpiry() throws Exception {
+    Endpoint source = servers.baton("--repl-diskless-sync-delay", "0");
+    Endpoint target = servers.baton();
+    servers.connect(source).require("SET", "key", "value");
+    RespClient reader = servers.connect(target);
+    reader.require("ACL", "SETUSER", "default", "-client|import-source");
+
+    assertThat(new Invocation(dir, "import", source, target, "--once").end(1))
+        .contains(target + " refused CLIENT IMPORT-SOURCE", "+client|import-source");
+    assertThat(reader.require("DBSIZE").asLong()).isZero();
+  }
+
+  @Test
   void verifyingNamesWhatDiffers() throws Exception {
     Endpoint source = servers.baton();
     Endpoint target = servers.baton();
