@@ -5,7 +5,7 @@ import static io.baton.node.config.Directives.SAVE;
 
 import io.baton.node.Node;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.runtime.Worker;
+import io.baton.runtime.Worker;
 import io.baton.store.ByteSink;
 import io.baton.store.Keyspace;
 import java.io.IOException;
