@@ -1,7 +1,7 @@
 package io.baton.node;
 
-import io.baton.node.command.Command;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Command;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.access.AclCommands;
 import io.baton.node.command.bitmap.BitmapCommands;
 import io.baton.node.command.cluster.ClusterCommands;

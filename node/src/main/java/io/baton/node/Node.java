@@ -11,17 +11,15 @@ import io.baton.cluster.NodeId;
 import io.baton.cluster.SafetyRule;
 import io.baton.cluster.Topology;
 import io.baton.node.access.BusSecret;
-import io.baton.node.access.Gate;
 import io.baton.node.access.RuleException;
 import io.baton.node.access.User;
 import io.baton.node.access.Users;
 import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.aof.LogLoader;
-import io.baton.node.client.CommitBarrier;
+import io.baton.node.call.Command;
+import io.baton.node.call.CommandException;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
-import io.baton.node.command.Command;
-import io.baton.node.command.CommandException;
 import io.baton.node.config.BusSettings;
 import io.baton.node.config.Directives;
 import io.baton.node.config.SecurityDirectives;
@@ -31,24 +29,29 @@ import io.baton.node.data.Dataset;
 import io.baton.node.data.Defragmentation;
 import io.baton.node.data.Evictor;
 import io.baton.node.data.Housekeeper;
+import io.baton.node.dispatch.AclCheck;
+import io.baton.node.host.BusyScript;
+import io.baton.node.host.Environment;
 import io.baton.node.keystats.KeyStats;
 import io.baton.node.migrate.SlotStates;
 import io.baton.node.migrate.Transfers;
 import io.baton.node.move.Moves;
-import io.baton.node.persistence.DataFileReader;
-import io.baton.node.persistence.DroppedKeys;
-import io.baton.node.persistence.Load;
-import io.baton.node.persistence.Saver;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.KeyspaceEvents;
 import io.baton.node.pubsub.PubSub;
-import io.baton.node.replication.Position;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.Group;
 import io.baton.node.role.Role;
 import io.baton.node.role.Switchovers;
 import io.baton.node.script.Scripting;
-import io.baton.node.standstill.Standstill;
+import io.baton.node.snapshot.DataFileReader;
+import io.baton.node.snapshot.DroppedKeys;
+import io.baton.node.snapshot.Saver;
+import io.baton.node.snapshot.SnapshotLoad;
+import io.baton.node.stats.SlotStats;
+import io.baton.node.stats.Stats;
+import io.baton.node.stream.CommitBarrier;
+import io.baton.node.stream.Position;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.peer.Credentials;
 import io.baton.runtime.Dialer;
@@ -66,7 +69,7 @@ public final class Node implements AutoCloseable {
   private static final long TICK_MILLIS = 50;
 
   private final Settings settings;
-  private final Standstill standstill = new Standstill();
+  private final BusyScript busyScript = new BusyScript();
 
   /** The world as the cluster bus sees it, which does not stand still for a script. */
   private final Environment busEnvironment;
@@ -95,7 +98,7 @@ public final class Node implements AutoCloseable {
 
   private final CommandTable<Command> commands;
   private final Users users;
-  private final Gate gate;
+  private final AclCheck gate;
   private final Connections connections;
   private final PubSub pubSub = new PubSub();
   private @Nullable Cluster cluster;
@@ -112,7 +115,7 @@ public final class Node implements AutoCloseable {
   public Node(Settings settings, Environment world, Set<SafetyRule> waivedRules) {
     this.settings = settings;
     this.busEnvironment = world;
-    this.environment = standstill.shield(world);
+    this.environment = busyScript.shield(world);
     this.waivedRules = waivedRules;
     commitBarrier = new CommitBarrier(world.scheduler(), this::passWritesOn);
     busSecret = new BusSecret(settings, world);
@@ -134,7 +137,7 @@ public final class Node implements AutoCloseable {
     scripting = new Scripting(this, world.scheduler());
     commands = CommandFamilies.table(this);
     users = new Users(this);
-    gate = new Gate(this);
+    gate = new AclCheck(this);
     connections = new Connections(this);
     new KeyspaceEvents(settings, dataset.changes(), pubSub).follow();
   }
@@ -204,7 +207,7 @@ public final class Node implements AutoCloseable {
   }
 
   /** Replaces the node's data and its ledger. */
-  public void install(Load load) {
+  public void install(SnapshotLoad load) {
     load.install();
     if (moves != null) {
       moves.install(load.ledger());
@@ -264,8 +267,8 @@ public final class Node implements AutoCloseable {
     return keyStats;
   }
 
-  public Standstill standstill() {
-    return standstill;
+  public BusyScript busyScript() {
+    return busyScript;
   }
 
   public Scripting scripting() {
@@ -337,7 +340,7 @@ public final class Node implements AutoCloseable {
     return users;
   }
 
-  public Gate gate() {
+  public AclCheck gate() {
     return gate;
   }
 

@@ -54,7 +54,7 @@ final class NodeClusterHost implements ClusterHost {
   @Override
   public boolean mayChangeEpoch() {
     return node.cluster().failover().isInCharge()
-        && !node.standstill().isOn()
+        && !node.busyScript().isOn()
         && (!node.moves().isHandingOver() || !node.keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
 
@@ -65,7 +65,7 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    node.standstill()
+    node.busyScript()
         .runOrPostpone(
             () -> {
               node.slotStates().slotsLost(slots);
@@ -80,7 +80,7 @@ final class NodeClusterHost implements ClusterHost {
       node.moves().stepDown();
     }
     Endpoint endpoint = primary == null ? null : primary.clientEndpoint();
-    node.standstill().runOrPostpone(() -> node.replication().setPrimary(endpoint));
+    node.busyScript().runOrPostpone(() -> node.replication().setPrimary(endpoint));
   }
 
   @Override

@@ -34,9 +34,9 @@ public final class Shutdown {
       node.environment().host().stopped();
       return;
     }
-    if (node.standstill().isOn()) {
+    if (node.busyScript().isOn()) {
       node.scripting().runner().makeWayForShutdown();
-      node.standstill().runOrPostpone(() -> begin(options, onFailure));
+      node.busyScript().runOrPostpone(() -> begin(options, onFailure));
       return;
     }
     Attempt previous = attempt;

@@ -3,7 +3,7 @@ package io.baton.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.sun.management.OperatingSystemMXBean;
-import io.baton.node.ProcessFacts;
+import io.baton.node.host.ProcessFacts;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.baton.cli.transfer;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.command.PeerSlotRecords;
+import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.move.Moves;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;

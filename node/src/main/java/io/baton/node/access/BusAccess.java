@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cluster.BusPasswords;
 import io.baton.cluster.BusSecurity;
-import io.baton.node.Host;
 import io.baton.node.config.Settings;
+import io.baton.node.host.Host;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
 import io.baton.runtime.Endpoint;

@@ -3,8 +3,8 @@ package io.baton.node.access;
 import static io.baton.node.config.SecurityDirectives.CLUSTER_BUS_SECRET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.node.Environment;
 import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;

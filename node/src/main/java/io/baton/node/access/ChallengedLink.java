@@ -2,7 +2,7 @@ package io.baton.node.access;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.node.Environment;
+import io.baton.node.host.Environment;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;

@@ -1,6 +1,6 @@
 package io.baton.node.access;
 
-import io.baton.node.Stats.Counter;
+import io.baton.node.stats.Stats.Counter;
 
 /**
  * Why something was not allowed.
@@ -16,7 +16,7 @@ public record Denial(Reason reason, String object) {
     CHANNEL(Counter.ACL_ACCESS_DENIED_CHANNEL),
     AUTH(Counter.ACL_ACCESS_DENIED_AUTH);
 
-    final Counter counter;
+    public final Counter counter;
 
     Reason(Counter counter) {
       this.counter = counter;
@@ -24,7 +24,7 @@ public record Denial(Reason reason, String object) {
   }
 
   /** For a client, which is not told which of its keys or channels was at fault. */
-  String brief(User user) {
+  public String brief(User user) {
     return switch (reason) {
       case KEY -> "No permissions to access a key";
       case CHANNEL -> "No permissions to access a channel";

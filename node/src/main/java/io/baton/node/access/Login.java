@@ -25,7 +25,7 @@ public final class Login {
     proved = defaultUser.isOpen();
   }
 
-  void prove(User as) {
+  public void prove(User as) {
     user = as;
     proved = true;
   }

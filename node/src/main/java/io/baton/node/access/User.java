@@ -85,7 +85,7 @@ public final class User {
     return needsNoPassword;
   }
 
-  boolean accepts(byte[] password) {
+  public boolean accepts(byte[] password) {
     byte[] presented = ByteText.bytes(hash(password));
     boolean known = needsNoPassword;
     for (String hash : passwordHashes) {

@@ -13,8 +13,8 @@ import io.baton.node.Node;
 import io.baton.node.client.Output;
 import io.baton.node.config.FsyncPolicy;
 import io.baton.node.config.Settings;
-import io.baton.node.replication.Position;
 import io.baton.node.replication.Replication;
+import io.baton.node.stream.Position;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Worker;
 import java.util.function.Consumer;
@@ -110,7 +110,7 @@ public final class AppendOnlyFile {
       Replication stream = node.replication();
       writer
           .edit()
-          .streamed(stream.history().id(), stream.offset(), database, commands, from, length);
+          .streamed(stream.id().current(), stream.offset(), database, commands, from, length);
     }
   }
 
@@ -384,7 +384,7 @@ public final class AppendOnlyFile {
   }
 
   private void rewriteIfDue() {
-    if (rewrite != null || node.isLoading() || node.dataset().effects().isInAtomic()) {
+    if (rewrite != null || node.isLoading() || node.dataset().propagation().isInAtomic()) {
       return;
     }
     if (rewriteWanted || (clock.millis() >= retryAtMillis && needsRewrite())) {

@@ -2,7 +2,7 @@ package io.baton.node.aof;
 
 import io.baton.node.Node;
 import io.baton.node.data.Database;
-import io.baton.node.persistence.DataFileReader;
+import io.baton.node.snapshot.DataFileReader;
 import io.baton.store.Digest;
 import java.nio.file.Path;
 import java.time.Instant;

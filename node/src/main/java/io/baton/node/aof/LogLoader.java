@@ -9,16 +9,16 @@ import io.baton.node.Node;
 import io.baton.node.aof.DataFileCheck.Dated;
 import io.baton.node.aof.Manifest.Kind;
 import io.baton.node.aof.Manifest.Part;
-import io.baton.node.command.Call;
-import io.baton.node.command.PeerSlotRecords;
-import io.baton.node.command.Replayer;
+import io.baton.node.call.Call;
+import io.baton.node.call.PeerSlotRecords;
+import io.baton.node.call.Replayer;
 import io.baton.node.data.Dataset;
 import io.baton.node.move.Moves;
-import io.baton.node.persistence.DataFileReader;
-import io.baton.node.persistence.FileFeed;
-import io.baton.node.persistence.Load;
-import io.baton.node.persistence.SnapshotTime;
-import io.baton.node.replication.Position;
+import io.baton.node.snapshot.DataFileReader;
+import io.baton.node.snapshot.FileFeed;
+import io.baton.node.snapshot.SnapshotLoad;
+import io.baton.node.snapshot.SnapshotTime;
+import io.baton.node.stream.Position;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Disk;
 import io.baton.runtime.Worker;
@@ -174,7 +174,7 @@ public final class LogLoader {
     private final Runnable next;
     private final LogParser parser = new LogParser(this);
     private final Replayer replayer;
-    private @Nullable Load load;
+    private @Nullable SnapshotLoad load;
 
     PartReader(Path file, boolean mayBeTorn, Runnable next) {
       this.file = file;
@@ -199,7 +199,7 @@ public final class LogLoader {
       if (hasData) {
         throw new ProtocolException("a snapshot in a part that is not the first, at byte 0");
       }
-      load = new Load(node);
+      load = new SnapshotLoad(node);
       return load.reader();
     }
 

@@ -2,7 +2,7 @@ package io.baton.node.aof;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.node.replication.Position;
+import io.baton.node.stream.Position;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
@@ -24,8 +24,8 @@ public final class LogParser {
   private final RequestParser parser = new RequestParser(Integer.MAX_VALUE);
   private final Request request = new Request();
   private final Checksums checksums = new Checksums();
-  private final Bookmark scanned = new Bookmark();
-  private final Bookmark passedOn = new Bookmark();
+  private final AofPosition scanned = new AofPosition();
+  private final AofPosition passedOn = new AofPosition();
   private @Nullable RdbReader snapshot;
   private long fileBytes;
   private long wholeBytes;

@@ -3,8 +3,8 @@ package io.baton.node.aof;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
-import io.baton.node.persistence.DataFileWriter;
-import io.baton.node.persistence.Snapshot;
+import io.baton.node.snapshot.DataFileWriter;
+import io.baton.node.snapshot.Snapshot;
 import io.baton.runtime.Worker;
 import io.baton.store.ByteSink;
 import java.io.IOException;

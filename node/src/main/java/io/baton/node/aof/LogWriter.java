@@ -32,7 +32,7 @@ final class LogWriter {
   private final Node node;
   private final AppendOnlyFile owner;
   private final Clock clock;
-  private final Transcript transcript;
+  private final AofEncoder encoder;
   private final Runnable endOfTurn = this::endOfTurn;
 
   /** Two during a rewrite: the one that the manifest lists, and the one that it will list. */
@@ -65,16 +65,16 @@ final class LogWriter {
     this.node = node;
     this.owner = owner;
     this.clock = node.environment().clock();
-    this.transcript = new Transcript(clock);
+    this.encoder = new AofEncoder(clock);
     increments.add(increment);
   }
 
   /** The transcript, for adding to it. */
-  Transcript edit() {
-    transcript.setInTransaction(node.dataset().effects().hasWrittenInAtomic());
+  AofEncoder edit() {
+    encoder.setInTransaction(node.dataset().propagation().hasWrittenInAtomic());
     node.commitBarrier().raise();
     flushSoon();
-    return transcript;
+    return encoder;
   }
 
   /** The number of the batch that the next write joins. */
@@ -105,11 +105,11 @@ final class LogWriter {
   }
 
   long totalBytes() {
-    return writtenBytes + transcript.size();
+    return writtenBytes + encoder.size();
   }
 
   long unwrittenBytes() {
-    return transcript.size();
+    return encoder.size();
   }
 
   void flushSoon() {
@@ -124,25 +124,25 @@ final class LogWriter {
     if (failing && clock.millis() - failedMillis < RETRY_MILLIS) {
       return;
     }
-    if (!node.dataset().effects().hasWrittenInAtomic()) {
-      transcript.setInTransaction(false);
+    if (!node.dataset().propagation().hasWrittenInAtomic()) {
+      encoder.setInTransaction(false);
     }
-    int length = transcript.seal();
+    int length = encoder.seal();
     if (length == 0) {
       return;
     }
     try {
       for (Increment increment : increments) {
-        increment.write(transcript.array(), length);
+        increment.write(encoder.array(), length);
       }
     } catch (IOException e) {
       writeFailed(String.valueOf(e.getMessage()));
       return;
     }
     increments.forEach(increment -> increment.confirm(length));
-    transcript.dropSealed();
+    encoder.dropSealed();
     writtenBytes += length;
-    writtenOffset = transcript.size() == 0 ? node.replication().offset() : writtenOffset;
+    writtenOffset = encoder.size() == 0 ? node.replication().offset() : writtenOffset;
     openSinceMillis = openSinceMillis == NEVER ? clock.millis() : openSinceMillis;
     if (failing) {
       failing = false;
@@ -153,7 +153,7 @@ final class LogWriter {
   /** Writes to one more file from now on. Nothing may be unwritten. */
   void add(Increment increment) {
     increments.add(increment);
-    transcript.beginFile();
+    encoder.beginFile();
   }
 
   /** Stops writing to a file, and closes it. */
@@ -174,7 +174,7 @@ final class LogWriter {
   }
 
   void tick() {
-    if (failing && transcript.size() > MAX_UNWRITTEN_BYTES) {
+    if (failing && encoder.size() > MAX_UNWRITTEN_BYTES) {
       owner.broken("the disk is more than 256 MB behind");
       return;
     }
@@ -195,7 +195,7 @@ final class LogWriter {
   }
 
   private void flush() {
-    if (abandoned || node.dataset().effects().isInAtomic()) {
+    if (abandoned || node.dataset().propagation().isInAtomic()) {
       return;
     }
     refusedOffset = Math.min(refusedOffset, node.replication().offset());
@@ -260,7 +260,7 @@ final class LogWriter {
       node.log().warn("Cannot write the append-only file, trying again: {}", cause);
       // The transaction that is running belongs to them, and its end is not known yet.
       refusedOffset =
-          node.dataset().effects().isInAtomic() ? Long.MAX_VALUE : node.replication().offset();
+          node.dataset().propagation().isInAtomic() ? Long.MAX_VALUE : node.replication().offset();
     }
     failing = true;
     failedMillis = clock.millis();

@@ -2,7 +2,7 @@ package io.baton.node.client;
 
 import io.baton.node.Node;
 import io.baton.node.access.ByteText;
-import io.baton.node.command.Command;
+import io.baton.node.call.Command;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;

@@ -1,8 +1,8 @@
 package io.baton.node.client;
 
 import io.baton.node.Node;
-import io.baton.node.Stats;
 import io.baton.node.config.Directives;
+import io.baton.node.stats.Stats;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;

@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
 import io.baton.node.access.Login;
-import io.baton.node.command.Call;
-import io.baton.node.command.Command;
-import io.baton.node.command.Replies;
-import io.baton.node.command.Session;
-import io.baton.node.command.Wait;
+import io.baton.node.call.Call;
+import io.baton.node.call.Command;
+import io.baton.node.call.Replies;
+import io.baton.node.call.Session;
+import io.baton.node.call.Wait;
 import io.baton.node.config.SecurityDirectives;
 import io.baton.node.data.Dataset;
+import io.baton.node.dispatch.Pipeline;
 import io.baton.node.pubsub.Subscriptions;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.tracking.Tracker;
@@ -68,7 +69,7 @@ public final class Connection {
     this.login = new Login(node.users().defaultUser());
     this.output = new Output(this, link, node);
     this.session =
-        new Session(node.dataset().databases(), output.replies(), node.dataset().effects());
+        new Session(node.dataset().databases(), output.replies(), node.dataset().propagation());
     this.openedMillis = node.environment().clock().wallMillis();
     this.pipeline = new Pipeline(this, node);
   }
@@ -273,7 +274,7 @@ public final class Connection {
   public Link detach() {
     output.flushNow();
     end();
-    return node.standstill().shield(link);
+    return node.busyScript().shield(link);
   }
 
   /** Closes the link after the replies written so far. */
@@ -294,15 +295,15 @@ public final class Connection {
     return pipeline;
   }
 
-  boolean mayRunCommands() {
+  public boolean mayRunCommands() {
     return !closed && !dismissed && !output.isCongested() && deferred == null;
   }
 
-  boolean isClosed() {
+  public boolean isClosed() {
     return closed;
   }
 
-  void starting(Command command) {
+  public void starting(Command command) {
     lastCommand = command;
   }
 
@@ -311,7 +312,7 @@ public final class Connection {
   }
 
   /** Ends what CLIENT REPLY SKIP and CLIENT CACHING ask for one request only. */
-  void answered() {
+  public void answered() {
     output.answered();
     if (tracker != null
         && transaction == null
@@ -324,18 +325,18 @@ public final class Connection {
     writtenOffset = offset;
   }
 
-  void flush() {
+  public void flush() {
     output.flush();
   }
 
-  void drained() {
+  public void drained() {
     output.drained();
     if (stream != null) {
       stream.drained();
     }
   }
 
-  void end() {
+  public void end() {
     if (closed) {
       return;
     }

@@ -3,9 +3,14 @@ package io.baton.node.client;
 import static io.baton.node.config.Directives.MAXCLIENTS;
 
 import io.baton.node.Node;
-import io.baton.node.Stats.Counter;
-import io.baton.node.command.Batch;
+import io.baton.node.call.Batch;
 import io.baton.node.config.Directives;
+import io.baton.node.dispatch.Blocking;
+import io.baton.node.dispatch.CommandRunner;
+import io.baton.node.dispatch.Dispatcher;
+import io.baton.node.dispatch.LostSlots;
+import io.baton.node.routing.Pause;
+import io.baton.node.stats.Stats.Counter;
 import io.baton.node.tracking.Tracking;
 import io.baton.runtime.Link;
 import java.util.LinkedHashMap;
@@ -34,7 +39,7 @@ public final class Connections {
   private final CommandRunner runner;
   private final Tracking tracking;
   private final Pause pause;
-  private final Departures departures;
+  private final LostSlots departures;
   private long lastId;
   private long ticks;
 
@@ -47,7 +52,7 @@ public final class Connections {
     this.runner = new CommandRunner(node);
     this.tracking = new Tracking(node);
     this.pause = new Pause(node);
-    this.departures = new Departures(node);
+    this.departures = new LostSlots(node);
     this.dispatcher = new Dispatcher(node, runner);
     this.batch = new Batch(node.commands(), node.dataset());
   }
@@ -130,7 +135,7 @@ public final class Connections {
     return pause;
   }
 
-  public Departures departures() {
+  public LostSlots departures() {
     return departures;
   }
 
@@ -150,7 +155,7 @@ public final class Connections {
     return memory;
   }
 
-  Batch batch() {
+  public Batch batch() {
     return batch;
   }
 

@@ -3,11 +3,12 @@ package io.baton.node.client;
 import static io.baton.node.config.Directives.CLIENT_OUTPUT_BUFFER_LIMIT;
 
 import io.baton.node.Node;
-import io.baton.node.Stats.Counter;
 import io.baton.node.aof.AppendOnlyFile;
-import io.baton.node.command.Replies;
+import io.baton.node.call.Replies;
+import io.baton.node.config.OutputLimitCheck;
 import io.baton.node.config.OutputLimits.ClientClass;
 import io.baton.node.config.OutputLimits.Limit;
+import io.baton.node.stats.Stats.Counter;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
@@ -41,7 +42,7 @@ public final class Output {
   private final Scheduler scheduler;
   private final Replies replies = new Replies(this::writeUnlessMuted);
   private final DelayedOutput delayed = new DelayedOutput();
-  private final Lag lag;
+  private final OutputLimitCheck lag;
   private ReplyMode mode = ReplyMode.ON;
   private @Nullable ByteSink withheld;
   private int withholders;
@@ -66,7 +67,7 @@ public final class Output {
     this.link = link;
     this.node = node;
     this.scheduler = node.environment().scheduler();
-    this.lag = new Lag(node.environment().clock());
+    this.lag = new OutputLimitCheck(node.environment().clock());
   }
 
   /**
@@ -195,7 +196,7 @@ public final class Output {
     }
   }
 
-  void passBarrier() {
+  public void passBarrier() {
     atBarrier = false;
     flushNow();
   }
@@ -292,8 +293,8 @@ public final class Output {
     long bytes = unsentBytes();
     long pauseBytes = connection.login().isAdmitted() ? PAUSE_BYTES : STRANGERS_PAUSE_BYTES;
     if (bytes > pauseBytes
-        || Lag.reaches(limit.hardBytes(), bytes)
-        || Lag.reaches(limit.softBytes(), bytes)) {
+        || OutputLimitCheck.reaches(limit.hardBytes(), bytes)
+        || OutputLimitCheck.reaches(limit.softBytes(), bytes)) {
       // What the network would have taken is not the client's fault.
       send();
       congested |= bytes > pauseBytes && backedUp;

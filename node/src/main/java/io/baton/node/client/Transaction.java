@@ -1,7 +1,8 @@
 package io.baton.node.client;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Demand;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.resp.Request;
 import io.baton.store.ByteSink;
@@ -27,15 +28,15 @@ public final class Transaction {
   }
 
   /** EXEC is routed as if it were all of its commands at once. */
-  Demand demand() {
+  public Demand demand() {
     return demand;
   }
 
-  void doom() {
+  public void doom() {
     doomed = true;
   }
 
-  void queue(Call call, CommandSpec spec, long limitBytes) {
+  public void queue(Call call, CommandSpec spec, long limitBytes) {
     Request request = call.request();
     int length = request.end() - request.start();
     if (requests.size() + (long) length > limitBytes) {

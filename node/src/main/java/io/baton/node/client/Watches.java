@@ -1,10 +1,11 @@
 package io.baton.node.client;
 
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.node.data.Changes;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Event;
+import io.baton.node.data.KeyIndex;
 import io.baton.node.data.KeyName;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Entry;
@@ -70,7 +71,7 @@ public final class Watches implements Changes.Observer {
   }
 
   /** Says that a cluster node will not see all changes to these slots any more. */
-  void breakAll(SlotSet slots) {
+  public void breakAll(SlotSet slots) {
     for (KeyName key : index.keysIn(0, slots)) {
       index.get(key).forEach(watcher -> watcher.broken = true);
     }

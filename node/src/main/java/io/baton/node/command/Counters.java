@@ -2,6 +2,7 @@ package io.baton.node.command;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.node.call.CommandException;
 import io.baton.protocol.LongDouble;
 import io.baton.protocol.Numbers;
 import io.baton.store.Bytes;

@@ -2,6 +2,8 @@ package io.baton.node.command;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
+import io.baton.node.call.CommandException;
+
 /** NX, XX, GT and LT: when a key or a field takes a new deadline. */
 public record DeadlineConditions(boolean hasNone, boolean hasOne, boolean later, boolean earlier) {
   public static DeadlineConditions parse(Options options) {

@@ -2,8 +2,9 @@ package io.baton.node.command;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.node.data.Effects;
+import io.baton.node.call.Call;
 import io.baton.node.data.Event;
+import io.baton.node.data.Propagation;
 import io.baton.store.Draft;
 import io.baton.store.Entry;
 import io.baton.store.Key;
@@ -57,18 +58,18 @@ public final class KeyWrites {
    * @param element adds the arguments with which {@code command} appends the element at an index
    */
   public static void replicateContents(
-      Call call, Key key, String command, long size, ObjLongConsumer<Effects.Builder> element) {
-    Effects effects = call.session().effects();
-    effects.beginAtomic();
+      Call call, Key key, String command, long size, ObjLongConsumer<Propagation.Builder> element) {
+    Propagation propagation = call.session().propagation();
+    propagation.beginAtomic();
     call.replicateAs("DEL").add(key).emit();
     for (long index = 0; index < size; ) {
-      Effects.Builder effect = call.replicateAs(command).add(key);
+      Propagation.Builder effect = call.replicateAs(command).add(key);
       for (long end = Math.min(size, index + ELEMENTS_PER_EFFECT); index < end; index++) {
         element.accept(effect, index);
       }
       effect.emit();
     }
-    effects.endAtomic();
+    propagation.endAtomic();
   }
 
   /** Gives an existing key a deadline, or removes the key if that has passed. */
@@ -112,7 +113,7 @@ public final class KeyWrites {
       }
     } finally {
       if (deleted > 0) {
-        Effects.Builder effect = call.replicateAs("DEL");
+        Propagation.Builder effect = call.replicateAs("DEL");
         for (int i = from; i < at; i += step) {
           effect.add(call.arg(i));
         }

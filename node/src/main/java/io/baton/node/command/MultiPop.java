@@ -1,5 +1,7 @@
 package io.baton.node.command;
 
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.store.ValueType;
 
 /**

@@ -1,5 +1,7 @@
 package io.baton.node.command;
 
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import java.util.regex.Pattern;
 
 /** Reads a command's options from left to right. Their names may be in any letter case. */

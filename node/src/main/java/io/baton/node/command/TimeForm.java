@@ -1,5 +1,7 @@
 package io.baton.node.command;
 
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import java.util.Locale;
 
 /** The ways in which commands write a deadline, each named as SET's option for it. */

@@ -5,8 +5,8 @@ import io.baton.store.Key;
 import java.util.Arrays;
 
 /**
- * Tells those who care about particular keys what became of them. Where {@link Effects} says how to
- * repeat a write elsewhere, this says what it touched; replayed writes are told here too.
+ * Tells those who care about particular keys what became of them. Where {@link Propagation} says
+ * how to repeat a write elsewhere, this says what it touched; replayed writes are told here too.
  */
 public final class Changes {
   private Observer[] observers = {};

@@ -1,6 +1,6 @@
 package io.baton.node.data;
 
-import io.baton.node.Stats;
+import io.baton.node.stats.Stats;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Entry;
 import io.baton.store.HashValue;

@@ -1,9 +1,9 @@
 package io.baton.node.data;
 
-import io.baton.node.Environment;
-import io.baton.node.Stats;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
+import io.baton.node.stats.Stats;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Keyspace;
@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 public final class Dataset implements SlotFunction, AutoCloseable {
   private final Store store;
   private final int slotCount;
-  private final Effects effects = new Effects();
+  private final Propagation propagation = new Propagation();
   private final Changes changes = new Changes();
   private final Holds holds;
   private final Expiry expiry;
@@ -32,7 +32,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     new Thresholds(settings, store).follow();
     slotCount = clustered ? KeySlot.COUNT : 1;
     holds = new Holds(environment.scheduler(), environment.clock());
-    expiry = new Expiry(environment.clock(), holds, effects, stats);
+    expiry = new Expiry(environment.clock(), holds, propagation, stats);
     expiry.readClock();
     usage = new Usage(settings, expiry, environment.random());
     store.setUsageRule(usage);
@@ -55,8 +55,8 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     return store;
   }
 
-  public Effects effects() {
-    return effects;
+  public Propagation propagation() {
+    return propagation;
   }
 
   public Changes changes() {
@@ -105,7 +105,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   /** How many changes the data has had, made here or replayed. */
   public long changeCount() {
-    return effects.writeCount() + replayedChanges;
+    return propagation.writeCount() + replayedChanges;
   }
 
   public void countReplayedChange() {

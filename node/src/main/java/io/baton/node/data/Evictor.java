@@ -4,9 +4,9 @@ import static io.baton.node.config.Directives.MAXMEMORY;
 import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 
 import io.baton.node.Node;
-import io.baton.node.Stats;
 import io.baton.node.config.Directives;
 import io.baton.node.config.EvictionPolicy;
+import io.baton.node.stats.Stats;
 import io.baton.store.Key;
 import io.baton.store.Store;
 
@@ -76,8 +76,8 @@ public final class Evictor {
    * Inside a transaction or script nothing is evicted, and one that has begun to write may finish.
    */
   public boolean makeRoom() {
-    if (dataset.effects().isInAtomic()) {
-      return !full || dataset.effects().hasWrittenInAtomic();
+    if (dataset.propagation().isInAtomic()) {
+      return !full || dataset.propagation().hasWrittenInAtomic();
     }
     full = roomBytes() < 0 && !node.replication().isReplica() && !step();
     return !full;
@@ -111,7 +111,7 @@ public final class Evictor {
       Key key = victim.key();
       database.keyspace().delete(key);
       node.stats().count(Stats.Counter.EVICTED_KEYS);
-      dataset.effects().begin(database.index(), key.slot(), "UNLINK").add(key).emit();
+      dataset.propagation().begin(database.index(), key.slot(), "UNLINK").add(key).emit();
       database.changed(key, EVICTED);
     }
     return true;

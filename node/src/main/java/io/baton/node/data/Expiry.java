@@ -1,6 +1,6 @@
 package io.baton.node.data;
 
-import io.baton.node.Stats;
+import io.baton.node.stats.Stats;
 import io.baton.runtime.Clock;
 import io.baton.store.Entry;
 import io.baton.store.Key;
@@ -15,17 +15,17 @@ import java.util.List;
 public final class Expiry {
   private final Clock clock;
   private final Holds holds;
-  private final Effects effects;
+  private final Propagation propagation;
   private final FieldExpiry fields;
   private boolean deleting;
   private int importers;
   private long now;
 
-  Expiry(Clock clock, Holds holds, Effects effects, Stats stats) {
+  Expiry(Clock clock, Holds holds, Propagation propagation, Stats stats) {
     this.clock = clock;
     this.holds = holds;
-    this.effects = effects;
-    fields = new FieldExpiry(effects, stats);
+    this.propagation = propagation;
+    fields = new FieldExpiry(propagation, stats);
   }
 
   /** Says whether this node is a primary with its data loaded. */
@@ -54,7 +54,7 @@ public final class Expiry {
   void expire(Database database, Key key) {
     if (mayDelete(key.slot())) {
       database.keyspace().delete(key);
-      effects.begin(database.index(), key.slot(), "UNLINK").add(key).emit();
+      propagation.begin(database.index(), key.slot(), "UNLINK").add(key).emit();
       database.expired(key);
     }
   }

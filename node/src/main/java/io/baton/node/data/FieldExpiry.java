@@ -1,6 +1,6 @@
 package io.baton.node.data;
 
-import io.baton.node.Stats;
+import io.baton.node.stats.Stats;
 import io.baton.store.ArrayBytes;
 import io.baton.store.Entry;
 import io.baton.store.HashValue;
@@ -28,12 +28,12 @@ final class FieldExpiry {
 
   private record Due(Database database, int slot, ByteBuffer name) {}
 
-  private final Effects effects;
+  private final Propagation propagation;
   private final Stats stats;
   private final SequencedSet<Due> waiting = new LinkedHashSet<>();
 
-  FieldExpiry(Effects effects, Stats stats) {
-    this.effects = effects;
+  FieldExpiry(Propagation propagation, Stats stats) {
+    this.propagation = propagation;
     this.stats = stats;
   }
 
@@ -85,7 +85,7 @@ final class FieldExpiry {
 
   private void announce(Database database, Key key, List<ArrayBytes> fields, boolean emptied) {
     stats.add(Stats.Counter.EXPIRED_FIELDS, fields.size());
-    Effects.Builder effect = effects.begin(database.index(), key.slot(), "HDEL").add(key);
+    Propagation.Builder effect = propagation.begin(database.index(), key.slot(), "HDEL").add(key);
     fields.forEach(effect::add);
     effect.emit();
     database.changed(key, Event.FIELDS_EXPIRED);

@@ -44,11 +44,15 @@ public final class Holds {
     return new Hold(SlotSet.EMPTY);
   }
 
-  /** The hold that stops a command in this slot, or in {@link Effects#ALL_SLOTS}, if any does. */
+  /**
+   * The hold that stops a command in this slot, or in {@link Propagation#ALL_SLOTS}, if any does.
+   */
   public @Nullable Hold find(int slot, boolean write) {
     for (int i = 0; i < holds.size(); i++) {
       Hold hold = holds.get(i);
-      if (slot == Effects.ALL_SLOTS ? write : (write || hold.reads) && hold.slots.contains(slot)) {
+      if (slot == Propagation.ALL_SLOTS
+          ? write
+          : (write || hold.reads) && hold.slots.contains(slot)) {
         return hold;
       }
     }

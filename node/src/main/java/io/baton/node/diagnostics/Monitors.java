@@ -1,8 +1,8 @@
 package io.baton.node.diagnostics;
 
+import io.baton.node.call.Call;
 import io.baton.node.client.ClientLabels;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
 import io.baton.protocol.Words;
 import io.baton.store.Slice;
 import java.util.LinkedHashSet;

@@ -2,7 +2,7 @@ package io.baton.node.diagnostics;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.node.config.SecurityDirectives;
 import io.baton.store.Slice;
 

@@ -4,8 +4,8 @@ import static io.baton.node.config.Directives.SLOWLOG_LOG_SLOWER_THAN;
 import static io.baton.node.config.Directives.SLOWLOG_MAX_LEN;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.node.call.Call;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
 import io.baton.node.config.Settings;
 import io.baton.runtime.Endpoint;
 import io.baton.store.ByteSink;

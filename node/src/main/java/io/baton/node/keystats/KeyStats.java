@@ -1,10 +1,10 @@
 package io.baton.node.keystats;
 
 import io.baton.node.Node;
-import io.baton.node.Stats;
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.node.config.Directives;
 import io.baton.node.data.KeyName;
+import io.baton.node.stats.Stats;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.store.Key;

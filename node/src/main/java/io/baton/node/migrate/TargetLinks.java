@@ -1,6 +1,6 @@
 package io.baton.node.migrate;
 
-import io.baton.node.Environment;
+import io.baton.node.host.Environment;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.ReplyParser;

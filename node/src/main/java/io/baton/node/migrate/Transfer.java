@@ -51,7 +51,7 @@ final class Transfer implements TargetLinks.User {
   /** If this changes, another node may have been taking writes to the keys. */
   private record Role(boolean replica, String history) {
     static Role of(Node node) {
-      return new Role(node.replication().isReplica(), node.replication().history().id());
+      return new Role(node.replication().isReplica(), node.replication().id().current());
     }
   }
 
@@ -197,7 +197,7 @@ final class Transfer implements TargetLinks.User {
 
   private void delete(Key key) {
     if (database.keyspace().delete(key)) {
-      node.dataset().effects().begin(database.index(), key.slot(), "DEL").add(key).emit();
+      node.dataset().propagation().begin(database.index(), key.slot(), "DEL").add(key).emit();
       database.changed(key, Event.DEL);
     }
   }

@@ -6,7 +6,7 @@ import io.baton.cluster.OpenSlot;
 import io.baton.cluster.Topology;
 import io.baton.cluster.move.Move;
 import io.baton.node.Node;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
 import java.util.List;

@@ -10,11 +10,11 @@ import java.util.function.BiConsumer;
 /** Sends a move's target the source's scripts and libraries, so that they precede ownership. */
 final class CodeSender {
   private final Scripting scripting;
-  private final BiConsumer<Cargo, byte[]> link;
+  private final BiConsumer<FrameType, byte[]> link;
   private final ScriptFeed scripts;
   private List<Library> sentLibraries = List.of();
 
-  CodeSender(Scripting scripting, BiConsumer<Cargo, byte[]> link) {
+  CodeSender(Scripting scripting, BiConsumer<FrameType, byte[]> link) {
     this.scripting = scripting;
     this.link = link;
     this.scripts = new ScriptFeed(scripting.cache(), false);
@@ -25,11 +25,11 @@ final class CodeSender {
     List<Library> libraries = scripting.functions().libraries();
     if (!libraries.equals(sentLibraries)) {
       sentLibraries = libraries;
-      link.accept(Cargo.LIBRARIES, LibraryDump.serialize(scripting.functions().codes()));
+      link.accept(FrameType.LIBRARIES, LibraryDump.serialize(scripting.functions().codes()));
       return true;
     }
     if (scripts.hasNext()) {
-      link.accept(Cargo.SCRIPTS, scripts.next());
+      link.accept(FrameType.SCRIPTS, scripts.next());
       return true;
     }
     return false;

@@ -6,13 +6,13 @@ import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.Party;
 import io.baton.cluster.move.TargetSide;
 import io.baton.cluster.move.TargetSide.State;
-import io.baton.node.data.Effects;
+import io.baton.node.data.Propagation;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import org.jspecify.annotations.Nullable;
 
 /** A job on its target. */
-final class Import extends Job implements Party.Wire, Effects.Reader {
+final class Import extends Job implements Party.Wire, Propagation.Reader {
   /** An import is refused, or given up, rather than leave the machine less memory than this. */
   static final long RESERVE_BYTES = 32L << 20;
 
@@ -58,8 +58,8 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
   }
 
   @Override
-  public void data(Cargo cargo, byte[] bytes, int offset, int length) throws ProtocolException {
-    switch (cargo) {
+  public void data(FrameType type, byte[] bytes, int offset, int length) throws ProtocolException {
+    switch (type) {
       case SCRIPTS -> shard.node().scripting().receive(bytes, offset, length);
       case LIBRARIES -> {
         libraries.receive(bytes, offset, length);
@@ -68,7 +68,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
           adoptLibraries();
         }
       }
-      case PIECES, WRITES -> stage(cargo, bytes, offset, length);
+      case PIECES, WRITES -> stage(type, bytes, offset, length);
     }
   }
 
@@ -82,7 +82,8 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
     }
   }
 
-  private void stage(Cargo cargo, byte[] bytes, int offset, int length) throws ProtocolException {
+  private void stage(FrameType type, byte[] bytes, int offset, int length)
+      throws ProtocolException {
     if (target.state() != State.RECEIVING) {
       throw new ProtocolException("data arrived after the end mark");
     }
@@ -94,7 +95,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
       }
     }
     try {
-      shard.journal().stage(cargo, bytes, offset, length);
+      shard.journal().stage(type, bytes, offset, length);
       stagedBytes += length;
       if (shard.node().evictor().roomBytes() < 0) {
         fail(OVER_MAXMEMORY);
@@ -136,7 +137,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
 
   @Override
   public void close() {
-    shard.node().dataset().effects().unsubscribe(this);
+    shard.node().dataset().propagation().unsubscribe(this);
     if (link != null) {
       link.close();
     }
@@ -147,7 +148,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
    */
   @Override
   public void read(int database, int slot, byte[] bytes, int offset, int length) {
-    if (slot == Effects.ALL_SLOTS) {
+    if (slot == Propagation.ALL_SLOTS) {
       fail("the target was flushed");
     }
   }
@@ -222,7 +223,7 @@ final class Import extends Job implements Party.Wire, Effects.Reader {
             move.target().hex(),
             move.slots().toString()));
     target.attach(this);
-    shard.node().dataset().effects().subscribe(this);
+    shard.node().dataset().propagation().subscribe(this);
   }
 
   private void sendProgress(String obstacle) {

@@ -1,11 +1,11 @@
 package io.baton.node.move;
 
 import io.baton.node.Node;
-import io.baton.node.command.CommandException;
-import io.baton.node.data.Effects;
+import io.baton.node.call.CommandException;
+import io.baton.node.data.Propagation;
 import io.baton.node.script.Functions;
 import io.baton.node.script.Library;
-import io.baton.node.script.Text;
+import io.baton.node.script.LuaText;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.Slice;
 import io.baton.store.rdb.LibraryDump;
@@ -35,7 +35,7 @@ final class LibraryImport {
   /** Takes the source's libraries as they now are. */
   void receive(byte[] bytes, int offset, int length) throws ProtocolException {
     try {
-      sourceCodes = LibraryDump.parse(bytes, offset, length).stream().map(Text::of).toList();
+      sourceCodes = LibraryDump.parse(bytes, offset, length).stream().map(LuaText::of).toList();
     } catch (RdbException e) {
       throw new ProtocolException("the source's libraries are damaged: " + e.getMessage());
     }
@@ -63,10 +63,10 @@ final class LibraryImport {
     }
     missing.forEach(code -> brought.put(Functions.nameOf(code), code));
     node.dataset()
-        .effects()
-        .begin(0, Effects.NO_SLOT, "FUNCTION")
+        .propagation()
+        .begin(0, Propagation.NO_SLOT, "FUNCTION")
         .add("RESTORE")
-        .add(Slice.of(LibraryDump.serialize(missing.stream().map(Text::bytes).toList())))
+        .add(Slice.of(LibraryDump.serialize(missing.stream().map(LuaText::bytes).toList())))
         .add("REPLACE")
         .emit();
   }

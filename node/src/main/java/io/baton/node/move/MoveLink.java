@@ -43,7 +43,8 @@ final class MoveLink implements Link.Listener {
   interface Receiver {
     void message(MoveMessage message);
 
-    default void data(Cargo cargo, byte[] bytes, int offset, int length) throws ProtocolException {
+    default void data(FrameType type, byte[] bytes, int offset, int length)
+        throws ProtocolException {
       throw new ProtocolException("data flows only to the target");
     }
 
@@ -89,8 +90,8 @@ final class MoveLink implements Link.Listener {
   }
 
   /** Queues a frame until {@link #flush}. */
-  void write(Cargo cargo, byte[] bytes, int length) {
-    write(cargo.code, bytes, length);
+  void write(FrameType type, byte[] bytes, int length) {
+    write(type.code, bytes, length);
   }
 
   void flush() {
@@ -129,13 +130,13 @@ final class MoveLink implements Link.Listener {
 
   private void read() {
     readScheduled = false;
-    var stint = new Stint(clock);
+    var slice = new TimeSlice(clock);
     try {
       if (awaitingReply) {
         readReply();
       }
       while (isEstablished() && input.size() >= HEADER_BYTES && !readScheduled && readFrame()) {
-        if (!stint.mayGoOn() && !input.isEmpty()) {
+        if (!slice.mayGoOn() && !input.isEmpty()) {
           readScheduled = true;
           scheduler.schedule(0, this::read);
         }
@@ -190,7 +191,7 @@ final class MoveLink implements Link.Listener {
     if (kind == MESSAGE) {
       receiver.message(parse(new String(array, payload, length, UTF_8)));
     } else {
-      receiver.data(Cargo.of(kind), array, payload, length);
+      receiver.data(FrameType.of(kind), array, payload, length);
     }
     return true;
   }

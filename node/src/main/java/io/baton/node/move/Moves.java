@@ -14,7 +14,7 @@ import io.baton.cluster.move.ShardRecord;
 import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.TargetSide;
 import io.baton.node.Node;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.node.replication.Acks;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Moves {
   private final Node node;
   private final Topology topology;
-  private final Journal journal;
+  private final ShardJournal journal;
   private final NodeShard shard;
   private final JobList jobs;
   private final Admission admission;
@@ -44,7 +44,7 @@ public final class Moves {
   public Moves(Node node) {
     this.node = node;
     this.topology = node.cluster().topology();
-    this.journal = new Journal(node);
+    this.journal = new ShardJournal(node);
     this.shard = new NodeShard(node, journal, new Witnesses(node, journal));
     this.jobs = new JobList(node.log());
     this.admission = new Admission(node, jobs);
@@ -292,14 +292,14 @@ public final class Moves {
 
   /** Whether a PING's argument is a record that changes which keys a shard serves. */
   public static boolean movesKeys(Slice argument) throws ProtocolException {
-    return Journal.movesKeys(argument);
+    return ShardJournal.movesKeys(argument);
   }
 
   /** Takes the argument of a PING in the append-only file. */
   public static void restore(Node node, Slice argument) throws ProtocolException {
     if (node.isClustered()) {
       node.moves().journal.replay(argument);
-    } else if (Journal.movesKeys(argument)) {
+    } else if (ShardJournal.movesKeys(argument)) {
       throw new ProtocolException("a move of slots, which only a cluster node can replay,");
     }
   }

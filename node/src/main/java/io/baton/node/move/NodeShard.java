@@ -14,7 +14,7 @@ import io.baton.runtime.Dialer;
 import io.baton.runtime.Scheduler;
 
 /** This node, as the handover's state machines see it. */
-record NodeShard(Node node, Journal journal, Witnesses witnesses) implements Shard {
+record NodeShard(Node node, ShardJournal journal, Witnesses witnesses) implements Shard {
   private static final long SAVE_RETRY_MILLIS = 1000;
 
   @Override

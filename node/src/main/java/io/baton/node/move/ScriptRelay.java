@@ -2,9 +2,9 @@ package io.baton.node.move;
 
 import io.baton.cluster.NodeId;
 import io.baton.cluster.move.RemoteCall;
+import io.baton.node.script.LuaText;
 import io.baton.node.script.Script;
 import io.baton.node.script.ScriptCache;
-import io.baton.node.script.Text;
 import io.baton.protocol.resp.RespWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ final class ScriptRelay {
     target.serial = script == null ? cache.lastSerial() : script.serial();
     if (script != null) {
       target.calling = true;
-      List<byte[]> load = Stream.of("SCRIPT", "LOAD", script.source()).map(Text::bytes).toList();
+      List<byte[]> load = Stream.of("SCRIPT", "LOAD", script.source()).map(LuaText::bytes).toList();
       new RemoteCall(
           shard,
           id,

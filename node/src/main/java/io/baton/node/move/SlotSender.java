@@ -5,8 +5,8 @@ import static io.baton.node.config.Directives.SLOT_MIGRATION_BUFFER_LIMIT;
 import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.Party;
 import io.baton.node.Node;
-import io.baton.node.data.Effects;
-import io.baton.node.persistence.Snapshot;
+import io.baton.node.data.Propagation;
+import io.baton.node.snapshot.Snapshot;
 import io.baton.protocol.SlotSet;
 import io.baton.store.ByteSink;
 import java.util.function.Consumer;
@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * Keeps a target's copy of some slots up to date. A write to a slot that is not yet frozen needs no
  * sending, one to a slot that was sent follows at once, and one to the slot in flight waits for it.
  */
-final class SlotSender implements Party.Wire, Effects.Reader {
+final class SlotSender implements Party.Wire, Propagation.Reader {
   private static final int FRAME_BYTES = 8 * 1024;
 
   /** The copy waits while more than this is on its way to the target's witnesses. */
@@ -66,15 +66,14 @@ final class SlotSender implements Party.Wire, Effects.Reader {
     this.bandwidth = bandwidth;
     this.onFailure = onFailure;
     this.copy = new SlotCopy(node.dataset().databases().getFirst().keyspace(), slots);
-    this.code =
-        new CodeSender(node.scripting(), (cargo, bytes) -> send(cargo, bytes, bytes.length));
+    this.code = new CodeSender(node.scripting(), (type, bytes) -> send(type, bytes, bytes.length));
     this.flow = new Flow(shard.clock());
     this.pacer = new Pacer(shard, slots, 2 * WINDOW_BYTES);
   }
 
   void start() {
     copying = true;
-    node.dataset().effects().subscribe(this);
+    node.dataset().propagation().subscribe(this);
     scheduleStep(0);
   }
 
@@ -116,10 +115,10 @@ final class SlotSender implements Party.Wire, Effects.Reader {
 
   @Override
   public void read(int database, int slot, byte[] bytes, int offset, int length) {
-    if (slot == Effects.NO_SLOT) {
+    if (slot == Propagation.NO_SLOT) {
       return;
     }
-    if (slot == Effects.ALL_SLOTS) {
+    if (slot == Propagation.ALL_SLOTS) {
       onFailure.accept("the source was flushed");
       return;
     }
@@ -163,7 +162,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   /** Stops reading and pacing, but leaves the link open. */
   void stop() {
     copying = false;
-    node.dataset().effects().unsubscribe(this);
+    node.dataset().propagation().unsubscribe(this);
     copy.close();
     pacer.resume();
   }
@@ -197,14 +196,14 @@ final class SlotSender implements Party.Wire, Effects.Reader {
   }
 
   private void sendPieces() {
-    var stint = new Stint(shard.clock());
+    var slice = new TimeSlice(shard.clock());
     do {
       pieces.clear();
       copy.step(pieces, FRAME_BYTES);
       piecesBytes += pieces.size();
       bandwidth.spend(pieces.size());
-      link.write(Cargo.PIECES, pieces.array(), pieces.size());
-    } while (!copy.isFinished() && stint.mayGoOn());
+      link.write(FrameType.PIECES, pieces.array(), pieces.size());
+    } while (!copy.isFinished() && slice.mayGoOn());
     link.flush();
     flow.sent(link.sentBytes());
     if (copy.hasRead(slotInFlight)) {
@@ -218,7 +217,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
    */
   private void shortenBacklog(int frames) {
     while (backlog.count() > Math.max(frames, 0)) {
-      send(Cargo.WRITES, backlog.removeFirst());
+      send(FrameType.WRITES, backlog.removeFirst());
     }
     backlogFrames = backlog.count();
     if (copy.isFinished() && backlogFrames == 0) {
@@ -231,7 +230,7 @@ final class SlotSender implements Party.Wire, Effects.Reader {
       if (backlog.count() > 0) {
         backlog.put(writes.array(), 0, writes.size());
       } else {
-        send(Cargo.WRITES, writes);
+        send(FrameType.WRITES, writes);
       }
       writes.clear();
     }
@@ -244,12 +243,12 @@ final class SlotSender implements Party.Wire, Effects.Reader {
     }
   }
 
-  private void send(Cargo cargo, ByteSink content) {
-    send(cargo, content.array(), content.size());
+  private void send(FrameType type, ByteSink content) {
+    send(type, content.array(), content.size());
   }
 
-  private void send(Cargo cargo, byte[] bytes, int length) {
-    link.write(cargo, bytes, length);
+  private void send(FrameType type, byte[] bytes, int length) {
+    link.write(type, bytes, length);
     link.flush();
     flow.sent(link.sentBytes());
   }

@@ -25,13 +25,13 @@ public final class Witnesses {
   private final Replication replication;
   private final Cluster cluster;
   private final Topology topology;
-  private final Journal journal;
+  private final ShardJournal journal;
   private final Set<NodeId> catchingUp = new HashSet<>();
 
   /** Counts this node's times as a primary. A wait that began in an earlier one is void. */
   private int term;
 
-  Witnesses(Node node, Journal journal) {
+  Witnesses(Node node, ShardJournal journal) {
     this.replication = node.replication();
     this.cluster = node.cluster();
     this.topology = cluster.topology();

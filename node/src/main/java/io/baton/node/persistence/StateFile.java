@@ -2,7 +2,7 @@ package io.baton.node.persistence;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.node.Environment;
+import io.baton.node.host.Environment;
 import io.baton.runtime.Worker;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,8 @@
 package io.baton.node.replication;
 
 import io.baton.node.Node;
-import io.baton.node.persistence.Snapshot;
+import io.baton.node.snapshot.Snapshot;
+import io.baton.node.stream.Position;
 import io.baton.runtime.Worker;
 import io.baton.store.ByteSink;
 import java.util.ArrayList;

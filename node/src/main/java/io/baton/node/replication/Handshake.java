@@ -7,6 +7,7 @@ import static io.baton.node.config.Directives.REPLICA_PRIORITY;
 
 import io.baton.node.Node;
 import io.baton.node.config.Settings;
+import io.baton.node.stream.Position;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
@@ -99,7 +100,7 @@ final class Handshake implements SyncStage {
     Position position = replication.position();
     if (partial.matches() && position != null) {
       replication.rename(partial.group(1));
-      return new Following(node, replication, link, position.database());
+      return new StreamApplier(node, replication, link, position.database());
     }
     Matcher full = FULL.matcher(answer);
     if (full.matches()) {

@@ -66,7 +66,7 @@ public final class PrimaryLink implements Link.Listener {
   }
 
   public boolean isUp() {
-    return stage instanceof Following && stuckOffset == NOT_STUCK;
+    return stage instanceof StreamApplier && stuckOffset == NOT_STUCK;
   }
 
   /** Why the link was last lost or refused. Empty while it is up. */
@@ -89,7 +89,7 @@ public final class PrimaryLink implements Link.Listener {
       case null -> "connect";
       case Handshake _ -> "handshake";
       case SnapshotTransfer _ -> "sync";
-      case Following _ -> isUp() ? "connected" : "connecting";
+      case StreamApplier _ -> isUp() ? "connected" : "connecting";
     };
   }
 
@@ -110,10 +110,10 @@ public final class PrimaryLink implements Link.Listener {
         enter(next);
       }
     } catch (ProtocolException | RdbException e) {
-      stuckOffset = stage instanceof Following ? replication.offset() : stuckOffset;
+      stuckOffset = stage instanceof StreamApplier ? replication.offset() : stuckOffset;
       closed(String.valueOf(e.getMessage()));
     }
-    if (stage instanceof Following && !isUp() && replication.offset() != stuckOffset) {
+    if (stage instanceof StreamApplier && !isUp() && replication.offset() != stuckOffset) {
       cameUp();
     }
     if (isUp()) {
@@ -159,13 +159,13 @@ public final class PrimaryLink implements Link.Listener {
       }
     } else if (silenceMillis() > node.settings().get(REPL_TIMEOUT) * 1000L) {
       closed("it was silent for longer than repl-timeout");
-    } else if (stage instanceof Following following) {
+    } else if (stage instanceof StreamApplier following) {
       following.tick();
     }
   }
 
   void acknowledge() {
-    if (stage instanceof Following following) {
+    if (stage instanceof StreamApplier following) {
       following.acknowledge();
     }
   }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.client.ClientLabels;
 import io.baton.node.client.Connection;
-import io.baton.node.client.Lag;
+import io.baton.node.config.OutputLimitCheck;
+import io.baton.node.stream.Backlog;
+import io.baton.node.stream.Position;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
@@ -18,7 +20,7 @@ public final class Replica implements Connection.Stream {
   private final Connection connection;
   private final Clock clock;
   private final Link link;
-  private final Lag lag;
+  private final OutputLimitCheck lag;
 
   /** It asked with SYNC: it gets no PSYNC reply and acknowledges nothing. */
   private final boolean silent;
@@ -42,7 +44,7 @@ public final class Replica implements Connection.Stream {
     this.replicas = replicas;
     this.connection = connection;
     this.clock = clock;
-    this.lag = new Lag(clock);
+    this.lag = new OutputLimitCheck(clock);
     this.silent = silent;
     this.heardMillis = clock.millis();
     this.link = connection.streamTo(this);
@@ -113,7 +115,7 @@ public final class Replica implements Connection.Stream {
     replicas.remove(this);
   }
 
-  Lag lag() {
+  OutputLimitCheck lag() {
     return lag;
   }
 

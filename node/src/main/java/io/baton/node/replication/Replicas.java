@@ -6,11 +6,13 @@ import static io.baton.node.config.Directives.REPL_DISKLESS_SYNC_DELAY;
 import static io.baton.node.config.Directives.REPL_TIMEOUT;
 
 import io.baton.node.Node;
-import io.baton.node.Stats.Counter;
 import io.baton.node.client.Connection;
 import io.baton.node.config.OutputLimits.ClientClass;
 import io.baton.node.config.OutputLimits.Limit;
 import io.baton.node.replication.Replica.State;
+import io.baton.node.stats.Stats.Counter;
+import io.baton.node.stream.Backlog;
+import io.baton.node.stream.Position;
 import io.baton.runtime.Worker;
 import java.util.ArrayList;
 import java.util.List;

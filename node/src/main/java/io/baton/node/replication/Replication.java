@@ -8,10 +8,13 @@ import static io.baton.node.config.Directives.REPLICA_PRIORITY;
 import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
 
 import io.baton.node.Node;
-import io.baton.node.Stats.Counter;
+import io.baton.node.call.CommandException;
 import io.baton.node.client.Connection;
-import io.baton.node.command.CommandException;
-import io.baton.node.data.Effects;
+import io.baton.node.data.Propagation;
+import io.baton.node.stats.Stats.Counter;
+import io.baton.node.stream.Backlog;
+import io.baton.node.stream.Position;
+import io.baton.node.stream.ReplicationId;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Endpoint;
 import java.util.List;
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * A node's replication stream. A primary writes it; a replica copies its primary's byte for byte,
  * so that offsets mean the same on both and a replica can feed others or be promoted.
  */
-public final class Replication implements Effects.Reader {
+public final class Replication implements Propagation.Reader {
   public static final String TOO_FEW_REPLICAS = "NOREPLICAS Not enough good replicas to write.";
 
   private static final byte[] MULTI = RespWriter.encode("MULTI");
@@ -38,7 +41,7 @@ public final class Replication implements Effects.Reader {
   private final Runnable flush = this::flush;
   private final SyncAdmission admission;
   private final Replicas replicas;
-  private History history;
+  private ReplicationId history;
   private @Nullable PrimaryLink primary;
 
   /** Until it has a replica, a primary or an append-only file, a node spares itself the stream. */
@@ -54,7 +57,7 @@ public final class Replication implements Effects.Reader {
 
   public Replication(Node node) {
     this.node = node;
-    this.history = History.named(node.newId());
+    this.history = ReplicationId.of(node.newId());
     this.admission = new SyncAdmission(node);
     this.replicas = new Replicas(node, backlog, acks, admission, this::here);
   }
@@ -109,7 +112,7 @@ public final class Replication implements Effects.Reader {
     return acks;
   }
 
-  public History history() {
+  public ReplicationId id() {
     return history;
   }
 
@@ -240,7 +243,7 @@ public final class Replication implements Effects.Reader {
   public void activate() {
     if (!active) {
       active = true;
-      node.dataset().effects().subscribe(this);
+      node.dataset().propagation().subscribe(this);
     }
   }
 
@@ -263,7 +266,7 @@ public final class Replication implements Effects.Reader {
     replicas.closeAll();
     halfApplied = false;
     admission.reset();
-    history = History.named(position.history());
+    history = ReplicationId.of(position.history());
     backlog.restartAt(position.offset());
     database = position.database();
     activate();
@@ -277,7 +280,7 @@ public final class Replication implements Effects.Reader {
 
   /** Replicas learn a new name only by asking again, and then continue where they were. */
   void rename(String id) {
-    if (!id.equals(history.id())) {
+    if (!id.equals(history.current())) {
       history = history.branch(id, offset());
       replicas.closeAll();
     }
@@ -340,7 +343,7 @@ public final class Replication implements Effects.Reader {
   }
 
   private Position here() {
-    return new Position(history.id(), offset(), database);
+    return new Position(history.current(), offset(), database);
   }
 
   private boolean isSealed() {
@@ -390,7 +393,7 @@ public final class Replication implements Effects.Reader {
 
   @Override
   public void readRestricted(
-      Effects.Reach reach, int effectDatabase, int slot, byte[] bytes, int offset, int length) {
+      Propagation.Reach reach, int effectDatabase, int slot, byte[] bytes, int offset, int length) {
     switch (reach) {
       case LOG -> node.appendOnlyFile().appendAside(effectDatabase, bytes, offset, length);
       case REPLICAS -> readMessage(effectDatabase, slot, bytes, offset, length);
@@ -409,14 +412,14 @@ public final class Replication implements Effects.Reader {
   @Override
   public void atomicBegan() {
     inTransaction = true;
-    read(database, Effects.NO_SLOT, MULTI, 0, MULTI.length);
+    read(database, Propagation.NO_SLOT, MULTI, 0, MULTI.length);
   }
 
   @Override
   public void atomicEnded() {
     if (inTransaction) {
       inTransaction = false;
-      read(database, Effects.NO_SLOT, EXEC, 0, EXEC.length);
+      read(database, Propagation.NO_SLOT, EXEC, 0, EXEC.length);
     }
   }
 

@@ -1,7 +1,8 @@
 package io.baton.node.replication;
 
 import io.baton.node.Node;
-import io.baton.node.persistence.Load;
+import io.baton.node.snapshot.SnapshotLoad;
+import io.baton.node.stream.Position;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Link;
@@ -16,7 +17,7 @@ final class SnapshotTransfer implements SyncStage {
   private final Link link;
   private final String history;
   private final long offset;
-  private final Load load;
+  private final SnapshotLoad load;
 
   /** The length of the mark that follows the snapshot, or -1 until the header has told. */
   private int endMarkBytes = -1;
@@ -27,7 +28,7 @@ final class SnapshotTransfer implements SyncStage {
     this.link = link;
     this.history = history;
     this.offset = offset;
-    this.load = new Load(node);
+    this.load = new SnapshotLoad(node);
   }
 
   @Override
@@ -50,7 +51,7 @@ final class SnapshotTransfer implements SyncStage {
     if (node.saver().followsReplacedData() && !node.appendOnlyFile().isEnabled()) {
       node.saver().dataReplaced(() -> {}, _ -> {});
     }
-    return new Following(node, replication, link, load.streamDatabase());
+    return new StreamApplier(node, replication, link, load.streamDatabase());
   }
 
   void discard() {

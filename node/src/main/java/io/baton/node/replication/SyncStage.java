@@ -12,7 +12,7 @@ import io.baton.store.rdb.RdbException;
  * Handshake ─→ SnapshotTransfer ──→ Following    full sync
  * </pre>
  */
-sealed interface SyncStage permits Handshake, SnapshotTransfer, Following {
+sealed interface SyncStage permits Handshake, SnapshotTransfer, StreamApplier {
 
   /** Consumes what it can, and returns the stage that reads on: itself, or its successor. */
   SyncStage read(InputBuffer input) throws ProtocolException, RdbException;

@@ -5,10 +5,10 @@ import static io.baton.node.config.Directives.REPLICA_PRIORITY;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.node.data.Holds.Hold;
-import io.baton.node.replication.Position;
 import io.baton.node.replication.PrimaryLink;
+import io.baton.node.stream.Position;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
 import io.baton.protocol.peer.Question;
@@ -125,7 +125,7 @@ public final class Group {
         membership.group(),
         membership.epoch(),
         role(),
-        node.replication().history().id(),
+        node.replication().id().current(),
         node.replication().offset(),
         node.settings().get(REPLICA_PRIORITY),
         role() == Role.LEADING ? 0 : lease.leaderSilenceMillis(),
@@ -351,7 +351,7 @@ public final class Group {
       renewLeaseOf(address, leader);
     }
     PrimaryLink link = node.replication().primary();
-    if (link != null && link.isUp() && node.replication().history().id().equals(leader.history())) {
+    if (link != null && link.isUp() && node.replication().id().current().equals(leader.history())) {
       file.set(file.get().at(leader.epoch(), file.get().primary()));
     } else if (link == null || (!link.endpoint().equals(address) && !link.isReceivingSnapshot())) {
       node.log().info("{} leads the group at epoch {}", address, leader.epoch());

@@ -2,8 +2,8 @@ package io.baton.node.role;
 
 import static io.baton.node.config.Directives.DIR;
 
-import io.baton.node.Environment;
 import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
 import io.baton.node.persistence.StateFile;
 import java.io.IOException;
 import java.nio.file.Path;

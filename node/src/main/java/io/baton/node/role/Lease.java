@@ -27,7 +27,7 @@ public final class Lease {
    */
   public void checkIfTimeHasPassed() {
     long now = node.dataset().expiry().now();
-    if (now != checkedMillis && !node.dataset().effects().isInAtomic()) {
+    if (now != checkedMillis && !node.dataset().propagation().isInAtomic()) {
       checkedMillis = now;
       check();
     }

@@ -72,7 +72,7 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public void whenLegacyIsNoted(Runnable task) {
-    Runnable betweenScripts = () -> node.standstill().runOrPostpone(task);
+    Runnable betweenScripts = () -> node.busyScript().runOrPostpone(task);
     if (ledger().jobs().isEmpty()) {
       betweenScripts.run();
     } else {
@@ -89,17 +89,17 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public void resumed() {
-    node.standstill().runOrPostpone(node.moves()::resume);
+    node.busyScript().runOrPostpone(node.moves()::resume);
   }
 
   @Override
   public void recordEpoch(long epoch, Runnable whenWitnessed) {
-    node.standstill().runOrPostpone(() -> node.moves().witnesses().tellEpoch(epoch, whenWitnessed));
+    node.busyScript().runOrPostpone(() -> node.moves().witnesses().tellEpoch(epoch, whenWitnessed));
   }
 
   @Override
   public boolean windDown() {
-    return !node.standstill().isOn()
+    return !node.busyScript().isOn()
         && (node.moves().abortAll("the shard's primary is being switched")
             || !keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }

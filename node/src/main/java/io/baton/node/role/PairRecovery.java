@@ -6,13 +6,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
-import io.baton.node.persistence.SnapshotTime;
 import io.baton.node.persistence.StateFile;
-import io.baton.node.replication.History;
-import io.baton.node.replication.Position;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
+import io.baton.node.snapshot.SnapshotTime;
+import io.baton.node.stream.Position;
+import io.baton.node.stream.ReplicationId;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Disk;
@@ -92,7 +92,7 @@ final class PairRecovery {
     for (Replica replica : node.replication().replicas()) {
       if (!replica.runId().isEmpty()) {
         seenMillis.put(replica.endpoint(), now);
-        histories = List.of(node.replication().history().id());
+        histories = List.of(node.replication().id().current());
       }
     }
     seenMillis.values().removeIf(seen -> !isPlainPrimary || now - seen > FORGET_MILLIS);
@@ -173,8 +173,8 @@ final class PairRecovery {
   /** The replicas have this data until they connect again, under the stream's earlier ID. */
   private void finishCopy(Runnable then) {
     node.replication().setPrimary(null);
-    History history = node.replication().history();
-    histories = List.of(history.id(), history.previousId());
+    ReplicationId history = node.replication().id();
+    histories = List.of(history.current(), history.previous());
     noted.replicas().forEach(replica -> seenMillis.put(replica, clock.millis()));
     then.run();
     if (node.saver().followsReplacedData()) {

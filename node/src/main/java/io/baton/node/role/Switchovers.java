@@ -1,7 +1,7 @@
 package io.baton.node.role;
 
 import io.baton.node.Node;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
@@ -133,12 +133,11 @@ public final class Switchovers {
     Replication replication = node.replication();
     if (!replication.isReplica()) {
       require(
-          history.equals(replication.history().previousId()),
-          "PSYNC FAILOVER can't be sent to a master.");
+          history.equals(replication.id().previous()), "PSYNC FAILOVER can't be sent to a master.");
       return;
     }
     require(
-        history.equals(replication.history().id()), "PSYNC FAILOVER replid must match my replid.");
+        history.equals(replication.id().current()), "PSYNC FAILOVER replid must match my replid.");
     require(current == null && !node.stopping().hasBegun(), "it is shutting down or failing over");
     // After that time the primary may have resumed. One that forces the switch is further ahead.
     require(
@@ -159,7 +158,7 @@ public final class Switchovers {
               current = null;
               lastFailure = failure;
             });
-    formerHistory = node.replication().history().id();
+    formerHistory = node.replication().id().current();
     current.begin();
   }
 

@@ -11,7 +11,7 @@ import io.baton.lua.vm.Machine;
 import io.baton.lua.vm.Str;
 import io.baton.lua.vm.Table;
 import io.baton.node.Node;
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.runtime.Clock;
 
 /** A Lua machine with the libraries and the server's API, all of them read-only. */
@@ -37,7 +37,7 @@ public final class Engine {
     machine.registry().put("globals", machine.globals());
   }
 
-  Machine machine() {
+  public Machine machine() {
     return machine;
   }
 
@@ -48,7 +48,7 @@ public final class Engine {
   }
 
   /** Begins a program, with the keys and arguments that follow their count in a call. */
-  void start(Program program, Call call, int firstKey, int keyCount) {
+  public void start(Program program, Call call, int firstKey, int keyCount) {
     prepare();
     Table keys = list(call, firstKey, firstKey + keyCount);
     Table arguments = list(call, firstKey + keyCount, call.count());
@@ -62,7 +62,7 @@ public final class Engine {
   }
 
   /** Lets go of all that a program was given and has returned. */
-  void finish(Program program) {
+  public void finish(Program program) {
     machine.reset();
     if (program.kind() == Program.Kind.SCRIPT) {
       machine.globals().put(KEYS, NIL);
@@ -94,7 +94,7 @@ public final class Engine {
     Table list = new Table(heap, to - from, 0);
     for (int position = from; position < to; position++) {
       heap.checkFits(call.request().length(position));
-      list.set(position - from + 1, heap.string(Text.of(call, position)));
+      list.set(position - from + 1, heap.string(LuaText.of(call, position)));
     }
     return list;
   }

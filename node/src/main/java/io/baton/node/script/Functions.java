@@ -3,7 +3,7 @@ package io.baton.node.script;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.Node;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -34,7 +34,7 @@ public final class Functions {
   }
 
   public List<byte[]> codes() {
-    return libraries.values().stream().map(library -> Text.bytes(library.code())).toList();
+    return libraries.values().stream().map(library -> LuaText.bytes(library.code())).toList();
   }
 
   public int functionCount() {

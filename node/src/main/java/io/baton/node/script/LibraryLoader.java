@@ -13,7 +13,8 @@ import io.baton.lua.vm.Num;
 import io.baton.lua.vm.Table;
 import io.baton.lua.vm.Value;
 import io.baton.node.Node;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
+import io.baton.node.eval.ScriptRunner;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -112,7 +113,7 @@ final class LibraryLoader {
       library = new Library(name, code, List.copyOf(functions.values()), serial);
       return library;
     } catch (LuaError error) {
-      throw new CommandException("ERR Error registering functions: " + Fields.describe(error));
+      throw new CommandException("ERR Error registering functions: " + Tables.describe(error));
     } finally {
       registered = null;
       machine.globals(usualGlobals);
@@ -138,12 +139,12 @@ final class LibraryLoader {
       return body;
     } catch (LuaError error) {
       throw new CommandException(
-          "ERR Error compiling function: " + Text.decode(error.getMessage()));
+          "ERR Error compiling function: " + LuaText.decode(error.getMessage()));
     }
   }
 
   private static void runToEnd(Machine machine) {
-    for (int slices = 1; !machine.run(Runner.SLICE_FUEL); slices++) {
+    for (int slices = 1; !machine.run(ScriptRunner.SLICE_FUEL); slices++) {
       if (slices == MAX_SLICES) {
         throw new LuaError("FUNCTION LOAD timeout");
       }
@@ -152,13 +153,13 @@ final class LibraryLoader {
 
   private void register(Invocation call) {
     if (registered == null) {
-      throw Fields.failure(call, REGISTER + " can only be called on FUNCTION LOAD command");
+      throw Tables.failure(call, REGISTER + " can only be called on FUNCTION LOAD command");
     }
     Library.Member function =
         switch (call.count()) {
           case 1 -> named(call);
           case 2 -> positional(call);
-          default -> throw Fields.failure(call, "wrong number of arguments to " + REGISTER);
+          default -> throw Tables.failure(call, "wrong number of arguments to " + REGISTER);
         };
     if (!NAME.matcher(function.program().name()).matches()) {
       throw new CommandException("ERR Function" + BAD_NAME);
@@ -173,17 +174,17 @@ final class LibraryLoader {
 
   private Library.Member positional(Invocation call) {
     if (!call.get(1).isText()) {
-      throw Fields.failure(call, "first argument to " + REGISTER + " must be a string");
+      throw Tables.failure(call, "first argument to " + REGISTER + " must be a string");
     }
     if (!(call.get(2) instanceof LuaFunction body)) {
-      throw Fields.failure(call, "second argument to " + REGISTER + " must be a function");
+      throw Tables.failure(call, "second argument to " + REGISTER + " must be a function");
     }
     return entry(call.string(1), body, Set.of(), null);
   }
 
   private Library.Member named(Invocation call) {
     if (!(call.get(1) instanceof Table table)) {
-      throw Fields.failure(
+      throw Tables.failure(
           call,
           "calling "
               + REGISTER
@@ -196,7 +197,7 @@ final class LibraryLoader {
     Set<ScriptFlag> flags = Set.of();
     for (int at = table.advance(Table.END); at != Table.END; at = table.advance(at)) {
       if (!table.keyAt(at).isText()) {
-        throw Fields.failure(call, "named argument key given to " + REGISTER + " is not a string");
+        throw Tables.failure(call, "named argument key given to " + REGISTER + " is not a string");
       }
       String key = table.keyAt(at).text().toLowerCase(Locale.ROOT);
       Value value = table.valueAt(at);
@@ -205,14 +206,14 @@ final class LibraryLoader {
         case "description" -> description = text(call, value, key + " argument");
         case "callback" -> body = callback(call, value);
         case "flags" -> flags = flags(call, value);
-        default -> throw Fields.failure(call, "unknown argument given to " + REGISTER);
+        default -> throw Tables.failure(call, "unknown argument given to " + REGISTER);
       }
     }
     if (name == null) {
-      throw Fields.failure(call, REGISTER + " must get a function name argument");
+      throw Tables.failure(call, REGISTER + " must get a function name argument");
     }
     if (body == null) {
-      throw Fields.failure(call, REGISTER + " must get a callback argument");
+      throw Tables.failure(call, REGISTER + " must get a callback argument");
     }
     return entry(name, body, flags, description);
   }
@@ -226,7 +227,7 @@ final class LibraryLoader {
 
   private static String text(Invocation call, Value value, String role) {
     if (!value.isText()) {
-      throw Fields.failure(call, role + " given to " + REGISTER + " must be a string");
+      throw Tables.failure(call, role + " given to " + REGISTER + " must be a string");
     }
     return value.text();
   }
@@ -235,19 +236,19 @@ final class LibraryLoader {
     if (value instanceof LuaFunction function) {
       return function;
     }
-    throw Fields.failure(call, "callback argument given to " + REGISTER + " must be a function");
+    throw Tables.failure(call, "callback argument given to " + REGISTER + " must be a function");
   }
 
   private static Set<ScriptFlag> flags(Invocation call, Value value) {
     if (!(value instanceof Table list)) {
-      throw Fields.failure(
+      throw Tables.failure(
           call, "flags argument to " + REGISTER + " must be a table representing function flags");
     }
     Set<ScriptFlag> flags = EnumSet.noneOf(ScriptFlag.class);
     for (int index = 1; !list.get(index).isNil(); index++) {
       ScriptFlag flag = ScriptFlag.of(list.get(index).text().toLowerCase(Locale.ROOT));
       if (flag == null) {
-        throw Fields.failure(call, "unknown flag given");
+        throw Tables.failure(call, "unknown flag given");
       }
       flags.add(flag);
     }

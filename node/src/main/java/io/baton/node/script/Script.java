@@ -30,7 +30,7 @@ public final class Script {
   Script(String source) {
     this.source = source;
     this.traits = Traits.of(source);
-    this.sha = Text.sha1(source);
+    this.sha = LuaText.sha1(source);
   }
 
   public String source() {

@@ -5,8 +5,8 @@ import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
 import io.baton.lua.vm.Closure;
 import io.baton.lua.vm.LuaError;
 import io.baton.node.Node;
-import io.baton.node.Stats;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
+import io.baton.node.stats.Stats;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -53,7 +53,7 @@ public final class ScriptCache {
 
   /** The memory of the machine that runs scripts. */
   public long engineBytes() {
-    return engine == null ? 0 : engine.usedBytes(!node.dataset().effects().isInAtomic());
+    return engine == null ? 0 : engine.usedBytes(!node.dataset().propagation().isInAtomic());
   }
 
   /** The digest may be in either case. */
@@ -204,7 +204,7 @@ public final class ScriptCache {
       return new Program(Program.Kind.SCRIPT, script.sha(), script.traits(), engine, body);
     } catch (LuaError error) {
       throw new CommandException(
-          "ERR Error compiling script (new function): " + Text.decode(error.getMessage()));
+          "ERR Error compiling script (new function): " + LuaText.decode(error.getMessage()));
     }
   }
 

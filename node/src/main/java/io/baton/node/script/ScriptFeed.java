@@ -1,6 +1,6 @@
 package io.baton.node.script;
 
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.ByteSink;
 import java.nio.ByteBuffer;
@@ -77,7 +77,7 @@ public final class ScriptFeed {
       entries.get(source);
       try {
         switch (kind) {
-          case LOADED, EVALUATED -> cache.receive(Text.of(source), kind == LOADED);
+          case LOADED, EVALUATED -> cache.receive(LuaText.of(source), kind == LOADED);
           case FLUSHED -> cache.flush();
           default -> throw new ProtocolException("unknown kind of script: " + kind);
         }
@@ -93,6 +93,6 @@ public final class ScriptFeed {
 
   private static void put(ByteSink out, byte kind, String source) {
     out.put(ByteBuffer.allocate(HEADER_BYTES).put(kind).putInt(source.length()).array());
-    out.put(Text.bytes(source));
+    out.put(LuaText.bytes(source));
   }
 }

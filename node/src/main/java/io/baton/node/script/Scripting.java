@@ -3,7 +3,8 @@ package io.baton.node.script;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.Node;
-import io.baton.node.data.Effects;
+import io.baton.node.data.Propagation;
+import io.baton.node.eval.ScriptRunner;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Scheduler;
 import io.baton.store.Slice;
@@ -16,7 +17,7 @@ public final class Scripting {
   private static final byte[] RECORD = "baton1S".getBytes(US_ASCII);
 
   private final Node node;
-  private final Runner runner;
+  private final ScriptRunner runner;
   private final ScriptCache cache;
   private final ScriptFeed toReplicas;
   private Functions functions;
@@ -24,13 +25,13 @@ public final class Scripting {
   /** The scheduler must be one that goes on during a standstill. */
   public Scripting(Node node, Scheduler scheduler) {
     this.node = node;
-    this.runner = new Runner(node, scheduler);
+    this.runner = new ScriptRunner(node, scheduler);
     this.cache = new ScriptCache(node);
     this.toReplicas = new ScriptFeed(cache, true);
     this.functions = new Functions(node);
   }
 
-  public Runner runner() {
+  public ScriptRunner runner() {
     return runner;
   }
 
@@ -51,7 +52,7 @@ public final class Scripting {
    * failover counts on the stream standing still then.
    */
   public void replicateCache() {
-    if (toReplicas.hasNext() && node.dataset().holds().find(Effects.ALL_SLOTS, true) == null) {
+    if (toReplicas.hasNext() && node.dataset().holds().find(Propagation.ALL_SLOTS, true) == null) {
       feedReplicas();
     }
   }

@@ -10,6 +10,7 @@ import io.baton.lua.vm.Str;
 import io.baton.lua.vm.Table;
 import io.baton.lua.vm.Value;
 import io.baton.node.Node;
+import io.baton.node.eval.ScriptClient;
 import io.baton.protocol.Version;
 import java.util.List;
 import java.util.StringJoiner;
@@ -82,7 +83,7 @@ final class ServerApi {
 
   private void call(Invocation call) {
     Value reply = client().call(call);
-    if (reply instanceof Table table && !table.get(Fields.ERROR).isNil()) {
+    if (reply instanceof Table table && !table.get(Tables.ERROR).isNil()) {
       throw new LuaError(reply);
     }
     call.result(reply);
@@ -95,13 +96,13 @@ final class ServerApi {
     }
     String text =
         message.text().replaceFirst("^-", "").replaceFirst("(?<![\\r\\n])[\\r\\n]++\\z", "");
-    call.result(Fields.error(call.heap(), text.contains(" ") ? text : "ERR " + text));
+    call.result(Tables.error(call.heap(), text.contains(" ") ? text : "ERR " + text));
   }
 
   private static void statusReply(Invocation call) {
     call.result(
         onlyArgument(call) instanceof Str status
-            ? Fields.table(call.heap(), Fields.STATUS, status)
+            ? Tables.table(call.heap(), Tables.STATUS, status)
             : wrongArguments(call));
   }
 
@@ -110,14 +111,14 @@ final class ServerApi {
   }
 
   private static Table wrongArguments(Invocation call) {
-    return Fields.error(call.heap(), "ERR wrong number or type of arguments");
+    return Tables.error(call.heap(), "ERR wrong number or type of arguments");
   }
 
   private static void sha1(Invocation call) {
     require(call, call.count() == 1, "wrong number of arguments");
     String text = call.get(1).isText() ? call.string(1) : "";
     call.heap().spend(text.length());
-    call.result(Text.sha1(text));
+    call.result(LuaText.sha1(text));
   }
 
   private void setProtocol(Invocation call) {
@@ -151,7 +152,7 @@ final class ServerApi {
       }
     }
     call.heap().spend(MAX_LOGGED_BYTES);
-    LOGGED_AS.get((int) level).accept(node.log(), "Script: " + Text.decode(line.toString()));
+    LOGGED_AS.get((int) level).accept(node.log(), "Script: " + LuaText.decode(line.toString()));
   }
 
   private static long integerOrZero(Invocation call) {
@@ -160,7 +161,7 @@ final class ServerApi {
 
   private static void require(Invocation call, boolean condition, String complaint) {
     if (!condition) {
-      throw Fields.failure(call, complaint);
+      throw Tables.failure(call, complaint);
     }
   }
 

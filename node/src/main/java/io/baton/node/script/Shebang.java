@@ -2,7 +2,7 @@ package io.baton.node.script;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.protocol.Words;
 import java.util.List;
 
@@ -23,7 +23,7 @@ record Shebang(String engine, List<String> options) {
     List<String> words;
     try {
       words =
-          Words.split(Text.bytes(source.substring(0, end)), 0, end).stream()
+          Words.split(LuaText.bytes(source.substring(0, end)), 0, end).stream()
               .map(word -> new String(word, UTF_8))
               .toList();
     } catch (IllegalArgumentException e) {

@@ -1,6 +1,6 @@
 package io.baton.node.script;
 
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.protocol.command.CommandFlag;
 import java.util.Arrays;
 import java.util.EnumSet;

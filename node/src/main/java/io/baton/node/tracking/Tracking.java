@@ -4,8 +4,8 @@ import static io.baton.node.config.Directives.TRACKING_TABLE_MAX_KEYS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.baton.node.Node;
+import io.baton.node.call.Call;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
 import io.baton.node.data.Changes;
 import io.baton.node.data.Event;
 import io.baton.node.tracking.ReadKeys.Name;

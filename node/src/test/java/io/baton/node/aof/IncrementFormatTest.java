@@ -23,7 +23,7 @@ class IncrementFormatTest {
   private static final String HISTORY = "a".repeat(40);
 
   private final ByteSink file = new ByteSink();
-  private final Transcript transcript = new Transcript(new StoppedClock());
+  private final AofEncoder transcript = new AofEncoder(new StoppedClock());
   private long offset;
 
   @ParameterizedTest

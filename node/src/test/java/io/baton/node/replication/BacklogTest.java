@@ -2,6 +2,7 @@ package io.baton.node.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.stream.Backlog;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.Random;

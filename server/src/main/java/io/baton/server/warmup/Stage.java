@@ -1,8 +1,8 @@
 package io.baton.server.warmup;
 
-import io.baton.node.Environment;
-import io.baton.node.Host;
-import io.baton.node.ProcessFacts;
+import io.baton.node.host.Environment;
+import io.baton.node.host.Host;
+import io.baton.node.host.ProcessFacts;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Disk;

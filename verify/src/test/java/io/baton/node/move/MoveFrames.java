@@ -37,7 +37,7 @@ public final class MoveFrames implements MoveLink.Receiver, Link, Clock, Schedul
     var source = new MoveFrames();
     source.sent.put("+OK\r\n".getBytes(ISO_8859_1));
     for (int length = 0; length < 3; length++) {
-      for (Cargo cargo : Cargo.values()) {
+      for (FrameType cargo : FrameType.values()) {
         source.link.write(cargo, new byte[length], length);
       }
     }
@@ -63,7 +63,7 @@ public final class MoveFrames implements MoveLink.Receiver, Link, Clock, Schedul
   }
 
   @Override
-  public void data(Cargo cargo, byte[] bytes, int offset, int length) {
+  public void data(FrameType cargo, byte[] bytes, int offset, int length) {
     events.add(cargo + " " + new String(bytes, offset, length, ISO_8859_1));
   }
 

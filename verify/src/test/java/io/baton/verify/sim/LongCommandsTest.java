@@ -4,7 +4,7 @@ import static io.baton.verify.sim.ScriptsFollowSlotsTest.spin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.baton.node.diagnostics.CommandStats;
+import io.baton.node.stats.CommandStats;
 import io.baton.protocol.resp.Reply;
 import java.util.List;
 import org.HdrHistogram.Histogram;
@@ -71,7 +71,7 @@ class LongCommandsTest extends Scenario {
 
   /** Stops the process between two slices, which is cheaper than computing for so long. */
   private void prolong(Answer answer) {
-    sim.runUntil("the script is suspended", () -> node.latestNode().standstill().isOn());
+    sim.runUntil("the script is suspended", () -> node.latestNode().busyScript().isOn());
     node.pause();
     sim.runFor(MILLIS);
     node.resume();

@@ -1,7 +1,7 @@
 package io.baton.node.command.bitmap;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.store.Bytes;
 
 /** A range as BITCOUNT and BITPOS write it: both ends included, negative ones from the end. */

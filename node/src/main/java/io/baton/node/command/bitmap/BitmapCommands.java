@@ -2,9 +2,9 @@ package io.baton.node.command.bitmap;
 
 import static io.baton.node.config.Directives.PROTO_MAX_BULK_LEN;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.Typed;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Event;

@@ -3,10 +3,10 @@ package io.baton.node.command.cluster;
 import io.baton.cluster.BusTraffic;
 import io.baton.cluster.LinkReport;
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Replies;
 import io.baton.node.client.Connection.Deferred;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Replies;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -4,10 +4,10 @@ import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.Topology;
 import io.baton.node.Node;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handler;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handler;
+import io.baton.node.call.Handlers;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 

@@ -4,9 +4,9 @@ import io.baton.cluster.Failover;
 import io.baton.cluster.Member;
 import io.baton.cluster.Topology;
 import io.baton.node.Node;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handler;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handler;
 import io.baton.node.replication.PrimaryLink;
 
 /** CLUSTER FAILOVER. It answers at once; the replica's role shows when it has taken over. */

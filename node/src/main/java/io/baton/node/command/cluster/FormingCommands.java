@@ -7,8 +7,8 @@ import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.Topology;
 import io.baton.node.Node;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import java.net.InetAddress;
 import java.util.List;
 

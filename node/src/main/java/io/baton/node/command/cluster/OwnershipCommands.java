@@ -6,9 +6,9 @@ import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 import io.baton.cluster.Cluster;
 import io.baton.cluster.Topology;
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
 import io.baton.protocol.SlotSet;
 import java.util.BitSet;
 

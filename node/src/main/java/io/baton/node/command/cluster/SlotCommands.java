@@ -1,7 +1,7 @@
 package io.baton.node.command.cluster;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Request;
 import io.baton.store.Keyspace;

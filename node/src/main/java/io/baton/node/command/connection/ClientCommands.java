@@ -3,12 +3,12 @@ package io.baton.node.command.connection;
 import static java.util.stream.Collectors.joining;
 
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.client.ClientLabels;
 import io.baton.node.client.ClientLine;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
 import io.baton.protocol.command.CommandErrors;
 import java.util.List;
 import java.util.function.Predicate;

@@ -2,11 +2,11 @@ package io.baton.node.command.connection;
 
 import io.baton.node.Node;
 import io.baton.node.access.ByteText;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.client.ClientLabels;
 import io.baton.node.client.ClientLine;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;

@@ -3,12 +3,12 @@ package io.baton.node.command.connection;
 import io.baton.node.Node;
 import io.baton.node.access.ByteText;
 import io.baton.node.access.User;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.client.Output.ReplyMode;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.protocol.Version;
 
 /** Greeting the server, and choosing how a connection behaves. */

@@ -1,13 +1,13 @@
 package io.baton.node.command.connection;
 
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Wait;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Output;
 import io.baton.node.client.Output.ReplyMode;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
-import io.baton.node.command.Wait;
 
 /** The subcommands of CLIENT that stop and start things: commands, waits, replies and the like. */
 public final class SwitchCommands {

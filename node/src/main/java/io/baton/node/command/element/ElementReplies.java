@@ -1,9 +1,9 @@
 package io.baton.node.command.element;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.node.command.ScanOptions;
 import io.baton.store.Element;
 import io.baton.store.Sampler;

@@ -1,9 +1,9 @@
 package io.baton.node.command.element;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Replies;
-import io.baton.node.data.Effects;
+import io.baton.node.call.Call;
+import io.baton.node.call.Replies;
 import io.baton.node.data.Event;
+import io.baton.node.data.Propagation;
 import io.baton.store.Key;
 import io.baton.store.StoreFullException;
 import io.baton.store.UnorderedValue;
@@ -55,7 +55,7 @@ public final class ElementWrites {
       call.replicate();
       return;
     }
-    Effects.Builder effect = call.replicateAs(call.text(0));
+    Propagation.Builder effect = call.replicateAs(call.text(0));
     for (int at = 1; at < end; at++) {
       effect.add(call.arg(at));
     }

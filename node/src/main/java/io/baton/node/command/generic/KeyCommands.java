@@ -1,13 +1,13 @@
 package io.baton.node.command.generic;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.data.Database;
-import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
+import io.baton.node.data.Propagation;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
@@ -104,7 +104,7 @@ public final class KeyCommands {
     boolean possible = source.read(from) != null && (replace || target.find(to) == null);
     if (possible) {
       source.keyspace().copy(from, target.keyspace(), to);
-      Effects.Builder effect = call.replicateAs("COPY").add(from).add(to).add("REPLACE");
+      Propagation.Builder effect = call.replicateAs("COPY").add(from).add(to).add("REPLACE");
       if (!target.equals(source)) {
         effect.add("DB").add(target.index());
       }

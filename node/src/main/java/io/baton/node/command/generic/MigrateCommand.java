@@ -3,12 +3,12 @@ package io.baton.node.command.generic;
 import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
 
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.node.data.KeyName;
 import io.baton.node.migrate.Destination;
 import io.baton.node.migrate.Order;

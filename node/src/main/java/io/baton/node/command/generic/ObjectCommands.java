@@ -1,8 +1,8 @@
 package io.baton.node.command.generic;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.Options;
 import io.baton.node.data.Usage;
 import io.baton.store.Entry;

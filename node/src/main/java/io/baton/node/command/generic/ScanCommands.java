@@ -1,9 +1,9 @@
 package io.baton.node.command.generic;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.data.Database;
 import io.baton.protocol.Glob;

@@ -1,10 +1,10 @@
 package io.baton.node.command.geo;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.node.command.geo.Search.Form;
 import io.baton.node.command.sortedset.Addition;
 import io.baton.node.command.sortedset.SortedSets;

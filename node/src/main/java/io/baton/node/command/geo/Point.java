@@ -1,8 +1,8 @@
 package io.baton.node.command.geo;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Replies;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Replies;
 import io.baton.node.command.sortedset.SortedSets;
 import io.baton.protocol.Doubles;
 import io.baton.store.ArrayBytes;

@@ -2,13 +2,13 @@ package io.baton.node.command.geo;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handler;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handler;
+import io.baton.node.call.Replies;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.command.Ranks;
-import io.baton.node.command.Replies;
 import io.baton.node.command.sortedset.SortedSets;
 import io.baton.protocol.Doubles;
 import io.baton.store.Key;

@@ -2,11 +2,11 @@ package io.baton.node.command.hash;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.Typed;
-import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
+import io.baton.node.data.Propagation;
 import io.baton.store.Element;
 import io.baton.store.HashValue;
 import io.baton.store.Slice;
@@ -110,7 +110,7 @@ public final class CombinedFieldCommands {
   }
 
   private static void announceSet(Call call, Fields written, long deadline, boolean keep) {
-    Effects.Builder effect =
+    Propagation.Builder effect =
         keep
             ? call.replicateAs("HSETEX")
                 .add(call.key(1))

@@ -2,10 +2,10 @@ package io.baton.node.command.hash;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.node.command.element.ElementWrites;
-import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
+import io.baton.node.data.Propagation;
 import io.baton.store.Element;
 import io.baton.store.HashValue;
 import io.baton.store.StoreFullException;
@@ -102,14 +102,14 @@ final class FieldWrite implements AutoCloseable {
   public void close() {
     hash.close();
     if (!applied.isEmpty()) {
-      Effects.Builder effect = beginEffect();
+      Propagation.Builder effect = beginEffect();
       applied.stream().forEach(position -> effect.add(call.arg(position)));
       effect.emit();
       ElementWrites.changed(call, call.key(1), hash, change.event);
     }
   }
 
-  private Effects.Builder beginEffect() {
+  private Propagation.Builder beginEffect() {
     return switch (change) {
       case DELETE, EXPIRE_NOW -> call.replicateAs("HDEL").add(call.key(1));
       case SET_DEADLINE -> counted(call.replicateAs("HPEXPIREAT").add(call.key(1)).add(deadline));
@@ -117,7 +117,7 @@ final class FieldWrite implements AutoCloseable {
     };
   }
 
-  private Effects.Builder counted(Effects.Builder effect) {
+  private Propagation.Builder counted(Propagation.Builder effect) {
     return effect.add("FIELDS").add(applied.cardinality());
   }
 }

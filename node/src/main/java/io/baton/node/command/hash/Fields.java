@@ -1,7 +1,7 @@
 package io.baton.node.command.hash;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.Options;
 
 /** The arguments that name fields: every {@code step}th, from one position up to another. */

@@ -2,9 +2,9 @@ package io.baton.node.command.hash;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.element.ElementWrites;
 import io.baton.node.data.Event;
 import io.baton.store.Element;

@@ -3,10 +3,10 @@ package io.baton.node.command.hash;
 import static io.baton.store.Keyspace.NO_DEADLINE;
 import static io.baton.store.ValueType.HASH;
 
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Database;
-import io.baton.node.data.Effects;
+import io.baton.node.data.Propagation;
 import io.baton.store.Element;
 import io.baton.store.Entry;
 import io.baton.store.HashValue;
@@ -53,7 +53,7 @@ final class Hashes {
   }
 
   /** Begins an effect that sets so many fields with this deadline. They and their values follow. */
-  static Effects.Builder replicateSet(Call call, long deadline, int fields) {
+  static Propagation.Builder replicateSet(Call call, long deadline, int fields) {
     return deadline == NO_DEADLINE
         ? call.replicateAs("HSET").add(call.key(1))
         : call.replicateAs("HSETEX")

@@ -1,12 +1,12 @@
 package io.baton.node.command.hyperloglog;
 
-import static io.baton.node.command.hyperloglog.Layout.COUNT_OFFSET;
+import static io.baton.node.command.hyperloglog.Encoding.COUNT_OFFSET;
 import static io.baton.node.config.Directives.HLL_SPARSE_MAX_BYTES;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.Typed;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Event;
@@ -35,9 +35,9 @@ public final class HyperLogLogCommands {
 
   private void add(Call call) {
     Entry entry = Typed.findToWrite(call, 1, ValueType.STRING);
-    byte[] header = entry == null ? Layout.newHeader() : Layout.headerOf(entry.string());
+    byte[] header = entry == null ? Encoding.newHeader() : Encoding.headerOf(entry.string());
     boolean changed =
-        Layout.isDense(header) ? addInPlace(call, header) : addAndRewrite(call, entry);
+        Encoding.isDense(header) ? addInPlace(call, header) : addAndRewrite(call, entry);
     if (changed) {
       call.replicate();
       call.changed(call.key(1), PFADD);
@@ -50,20 +50,20 @@ public final class HyperLogLogCommands {
     boolean changed = false;
     for (int i = 2; i < call.count(); i++) {
       Observation seen = Observation.of(call.arg(i));
-      int offset = Layout.bitOf(seen.register()) / 8;
-      int shift = Layout.bitOf(seen.register()) % 8;
+      int offset = Encoding.bitOf(seen.register()) / 8;
+      int shift = Encoding.bitOf(seen.register()) % 8;
       Bytes value = requireNonNull(keyspace.find(call.key(1))).string();
       int length = Math.min(2, value.length() - offset);
       byte[] pair = new byte[2];
       value.copyTo(offset, pair, 0, length);
-      if (seen.rank() > Layout.denseRank(pair, shift)) {
-        Layout.putDenseRank(pair, shift, seen.rank());
+      if (seen.rank() > Encoding.denseRank(pair, shift)) {
+        Encoding.putDenseRank(pair, shift, seen.rank());
         keyspace.writeString(call.key(1), offset, new Slice().set(pair, 0, length));
         changed = true;
       }
     }
     if (changed) {
-      keyspace.writeString(call.key(1), 0, Slice.of(Layout.stale(header)));
+      keyspace.writeString(call.key(1), 0, Slice.of(Encoding.stale(header)));
     }
     return changed;
   }
@@ -91,12 +91,12 @@ public final class HyperLogLogCommands {
     long count =
         entry == null
             ? 0
-            : ByteBuffer.wrap(Layout.headerOf(entry.string()))
+            : ByteBuffer.wrap(Encoding.headerOf(entry.string()))
                 .order(LITTLE_ENDIAN)
                 .getLong(COUNT_OFFSET);
     if (entry != null && count < 0) {
       registers.clear();
-      Layout.mergeInto(registers, entry.string());
+      Encoding.mergeInto(registers, entry.string());
       count = registers.estimate();
       cache(call, count);
     }
@@ -134,8 +134,8 @@ public final class HyperLogLogCommands {
     for (int i = 1; i < call.count(); i++) {
       Entry entry = Typed.read(call, i, ValueType.STRING);
       if (entry != null) {
-        anyDense |= Layout.isDense(Layout.headerOf(entry.string()));
-        Layout.mergeInto(registers, entry.string());
+        anyDense |= Encoding.isDense(Encoding.headerOf(entry.string()));
+        Encoding.mergeInto(registers, entry.string());
       }
     }
     return anyDense;

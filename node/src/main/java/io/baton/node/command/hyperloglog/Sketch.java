@@ -1,6 +1,6 @@
 package io.baton.node.command.hyperloglog;
 
-import static io.baton.node.command.hyperloglog.Layout.HEADER_BYTES;
+import static io.baton.node.command.hyperloglog.Encoding.HEADER_BYTES;
 import static io.baton.node.command.hyperloglog.Observation.REGISTERS;
 
 import io.baton.store.Bytes;
@@ -31,18 +31,18 @@ final class Sketch {
   Sketch(Bytes value, long maxSparseBytes) {
     this.maxSparseBytes = maxSparseBytes;
     length = value.length();
-    bytes = Layout.padded(value);
+    bytes = Encoding.padded(value);
   }
 
   static Sketch empty(long maxSparseBytes) {
-    byte[] bytes = Arrays.copyOf(Layout.newHeader(), HEADER_BYTES + 2);
+    byte[] bytes = Arrays.copyOf(Encoding.newHeader(), HEADER_BYTES + 2);
     putRun(bytes, HEADER_BYTES, 0, REGISTERS);
     return new Sketch(Slice.of(bytes), maxSparseBytes);
   }
 
   /** The string, with its cached count marked as stale. */
   Slice changedValue() {
-    return new Slice().set(Layout.stale(bytes), 0, length);
+    return new Slice().set(Encoding.stale(bytes), 0, length);
   }
 
   /** Returns whether the register was lower. */
@@ -50,15 +50,15 @@ final class Sketch {
     if (rank > MAX_SPARSE_RANK) {
       makeDense();
     }
-    return Layout.isDense(bytes) ? raiseDense(register, rank) : raiseSparse(register, rank);
+    return Encoding.isDense(bytes) ? raiseDense(register, rank) : raiseSparse(register, rank);
   }
 
   void makeDense() {
-    if (!Layout.isDense(bytes)) {
+    if (!Encoding.isDense(bytes)) {
       Registers registers = new Registers();
-      Layout.mergeInto(registers, new Slice().set(bytes, 0, length));
-      bytes = Layout.padded(Layout.emptyDense(bytes));
-      length = Layout.DENSE_BYTES;
+      Encoding.mergeInto(registers, new Slice().set(bytes, 0, length));
+      bytes = Encoding.padded(Encoding.emptyDense(bytes));
+      length = Encoding.DENSE_BYTES;
       raiseTo(registers);
     }
   }
@@ -70,10 +70,10 @@ final class Sketch {
   }
 
   private boolean raiseDense(int register, int rank) {
-    int bit = Layout.bitOf(register);
-    int old = Layout.denseRank(bytes, bit);
+    int bit = Encoding.bitOf(register);
+    int old = Encoding.denseRank(bytes, bit);
     if (rank > old) {
-      Layout.putDenseRank(bytes, bit, rank);
+      Encoding.putDenseRank(bytes, bit, rank);
     }
     return rank > old;
   }
@@ -82,22 +82,22 @@ final class Sketch {
     int previous = HEADER_BYTES;
     int at = HEADER_BYTES;
     int first = 0;
-    while (at < length && first + Layout.runLength(bytes, at) <= register) {
-      first += Layout.runLength(bytes, at);
+    while (at < length && first + Encoding.runLength(bytes, at) <= register) {
+      first += Encoding.runLength(bytes, at);
       previous = at;
-      at += Layout.runBytes(bytes, at);
+      at += Encoding.runBytes(bytes, at);
     }
-    if (at + Layout.runBytes(bytes, at) > length) {
-      throw Layout.corrupted();
+    if (at + Encoding.runBytes(bytes, at) > length) {
+      throw Encoding.corrupted();
     }
-    int old = Layout.runRank(bytes, at);
+    int old = Encoding.runRank(bytes, at);
     if (rank <= old) {
       return false;
     }
     int end = putRun(split, 0, old, register - first);
     end = putRun(split, end, rank, 1);
-    end = putRun(split, end, old, first + Layout.runLength(bytes, at) - register - 1);
-    int growth = end - Layout.runBytes(bytes, at);
+    end = putRun(split, end, old, first + Encoding.runLength(bytes, at) - register - 1);
+    int growth = end - Encoding.runBytes(bytes, at);
     if (growth > 0 && length + growth > maxSparseBytes) {
       makeDense();
       return raiseDense(register, rank);
@@ -111,18 +111,18 @@ final class Sketch {
   private void joinFrom(int start) {
     int at = start;
     for (int step = 0; step < JOIN_STEPS && at + 1 < length; step++) {
-      int rank = Layout.runRank(bytes, at);
-      if (rank > 0 && rank == Layout.runRank(bytes, at + 1) && joined(at) <= MAX_RANK_RUN) {
+      int rank = Encoding.runRank(bytes, at);
+      if (rank > 0 && rank == Encoding.runRank(bytes, at + 1) && joined(at) <= MAX_RANK_RUN) {
         putRun(bytes, at, rank, joined(at));
         shift(at + 2, -1);
       } else {
-        at += Layout.runBytes(bytes, at);
+        at += Encoding.runBytes(bytes, at);
       }
     }
   }
 
   private int joined(int at) {
-    return Layout.runLength(bytes, at) + Layout.runLength(bytes, at + 1);
+    return Encoding.runLength(bytes, at) + Encoding.runLength(bytes, at + 1);
   }
 
   /** Moves the bytes from a position on by some distance. */

@@ -2,15 +2,15 @@ package io.baton.node.command.list;
 
 import static io.baton.store.ValueType.LIST;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
+import io.baton.node.call.Wait;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.MultiPop;
-import io.baton.node.command.Replies;
 import io.baton.node.command.Typed;
-import io.baton.node.command.Wait;
-import io.baton.node.data.Effects;
+import io.baton.node.data.Propagation;
 import io.baton.store.Entry;
 import io.baton.store.ListValue;
 import io.baton.store.Slice;
@@ -107,7 +107,7 @@ public final class ListPopCommands {
       list.pop(count, end == End.RIGHT, () -> header.accept(count), call.reply()::bulk);
       left = list.size();
     }
-    Effects.Builder effect = call.replicateAs(end.popped().name()).add(call.key(position));
+    Propagation.Builder effect = call.replicateAs(end.popped().name()).add(call.key(position));
     (count == 1 ? effect : effect.add(count)).emit();
     KeyWrites.shrank(call, call.key(position), end.popped(), left);
   }

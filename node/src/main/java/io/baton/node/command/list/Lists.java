@@ -2,7 +2,7 @@ package io.baton.node.command.list;
 
 import static io.baton.store.ValueType.LIST;
 
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.node.command.Typed;
 import io.baton.store.Entry;
 import io.baton.store.ListValue;

@@ -2,11 +2,11 @@ package io.baton.node.command.persistence;
 
 import io.baton.node.Node;
 import io.baton.node.Shutdown;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.client.Connection.Deferred;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
-import io.baton.node.command.Replies;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -80,7 +80,7 @@ public final class PersistenceCommands {
   }
 
   private void shutdown(Call call) {
-    if (node.standstill().isOn()) {
+    if (node.busyScript().isOn()) {
       abandonScript(call);
       return;
     }

@@ -1,10 +1,10 @@
 package io.baton.node.command.pubsub;
 
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
 import io.baton.node.pubsub.PubSub;
 import io.baton.node.pubsub.Topic;
 import io.baton.node.pubsub.Topic.Kind;

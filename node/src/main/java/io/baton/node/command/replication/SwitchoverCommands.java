@@ -1,12 +1,12 @@
 package io.baton.node.command.replication;
 
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.node.role.Group;
 import io.baton.node.role.Switchovers;
 import io.baton.protocol.peer.GroupStatus;
@@ -136,7 +136,7 @@ public final class SwitchoverCommands {
     }
     call.reply().array(excluded.size());
     excluded.forEach(member -> call.reply().bulk(member.toString()));
-    node.standstill().runOrPostpone(node.role().lease()::check);
+    node.busyScript().runOrPostpone(node.role().lease()::check);
   }
 
   private void fence(Call call) {

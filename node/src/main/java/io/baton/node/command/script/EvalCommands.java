@@ -1,13 +1,13 @@
 package io.baton.node.command.script;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handler;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handler;
+import io.baton.node.call.Handlers;
+import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
 import io.baton.node.script.Script;
 import io.baton.node.script.Scripting;
-import io.baton.node.script.Text;
 import io.baton.node.script.Traits;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.store.Slice;
@@ -41,7 +41,7 @@ public final class EvalCommands {
 
   private void eval(Call call) {
     int keyCount = keyCount(call, call.integer(KEY_COUNT));
-    run(call, scripting.cache().load(Text.of(call, 1), false), keyCount);
+    run(call, scripting.cache().load(LuaText.of(call, 1), false), keyCount);
   }
 
   private void evalSha(Call call) {
@@ -49,7 +49,7 @@ public final class EvalCommands {
       throw noScript();
     }
     int keyCount = keyCount(call, call.integer(KEY_COUNT));
-    Script script = scripting.cache().find(Text.of(call, 1));
+    Script script = scripting.cache().find(LuaText.of(call, 1));
     if (script == null) {
       throw noScript();
     }
@@ -63,7 +63,7 @@ public final class EvalCommands {
   }
 
   private void callFunction(Call call) {
-    Program program = scripting.functions().find(Text.of(call, 1));
+    Program program = scripting.functions().find(LuaText.of(call, 1));
     if (program == null) {
       throw new CommandException("ERR Function not found");
     }
@@ -87,7 +87,7 @@ public final class EvalCommands {
       return Traits.UNDECLARED;
     }
     try {
-      return Traits.of(Text.of(call, 1));
+      return Traits.of(LuaText.of(call, 1));
     } catch (CommandException e) {
       // The command reports this when it runs.
       return Traits.UNDECLARED;
@@ -95,12 +95,12 @@ public final class EvalCommands {
   }
 
   private Traits traitsOfCached(Call call) {
-    Script script = scripting.cache().find(Text.of(call, 1));
+    Script script = scripting.cache().find(LuaText.of(call, 1));
     return script == null ? Traits.UNDECLARED : script.traits();
   }
 
   private Traits traitsOfFunction(Call call) {
-    Program program = scripting.functions().find(Text.of(call, 1));
+    Program program = scripting.functions().find(LuaText.of(call, 1));
     return program == null ? Traits.UNDECLARED : program.traits();
   }
 

@@ -1,18 +1,18 @@
 package io.baton.node.command.script;
 
 import io.baton.node.Node;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
+import io.baton.node.eval.ScriptRunner;
 import io.baton.node.script.Functions;
 import io.baton.node.script.Library;
+import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
-import io.baton.node.script.Runner;
 import io.baton.node.script.ScriptFlag;
 import io.baton.node.script.Scripting;
-import io.baton.node.script.Text;
 import io.baton.protocol.Glob;
 import io.baton.store.Slice;
 import io.baton.store.rdb.Dump;
@@ -54,14 +54,14 @@ public final class FunctionCommands {
         throw new CommandException("ERR Unknown option given: " + call.text(position));
       }
     }
-    String code = Text.of(call, last);
+    String code = LuaText.of(call, last);
     functions().load(List.of(code), last > 2);
     call.replicateOutsideSlots();
     call.reply().bulk(Functions.nameOf(code));
   }
 
   private void delete(Call call) {
-    if (!functions().delete(Text.of(call, 2))) {
+    if (!functions().delete(LuaText.of(call, 2))) {
       throw new CommandException("ERR Library not found");
     }
     call.replicateOutsideSlots();
@@ -105,7 +105,7 @@ public final class FunctionCommands {
     }
     try {
       return LibraryDump.parse(payload.array(), payload.offset(), payload.length()).stream()
-          .map(Text::of)
+          .map(LuaText::of)
           .toList();
     } catch (RdbException e) {
       throw new CommandException("ERR " + e.getMessage());
@@ -149,7 +149,7 @@ public final class FunctionCommands {
     library.functions().forEach(function -> describe(reply, function));
     if (withCode) {
       reply.bulk("library_code");
-      reply.bulk(Text.bytes(library.code()));
+      reply.bulk(LuaText.bytes(library.code()));
     }
   }
 
@@ -159,14 +159,14 @@ public final class FunctionCommands {
     reply.map(3);
     reply.field("name", function.program().name());
     reply.bulk("description");
-    reply.bulkOrNil(description == null ? null : Slice.of(Text.bytes(description)));
+    reply.bulkOrNil(description == null ? null : Slice.of(LuaText.bytes(description)));
     reply.bulk("flags");
     reply.set(flags.size());
     flags.forEach(flag -> reply.status(flag.word()));
   }
 
   private void stats(Call call) {
-    Runner.Report running = scripting.runner().report();
+    ScriptRunner.Report running = scripting.runner().report();
     if (running != null && running.program().kind() != Program.Kind.FUNCTION) {
       throw scripting.runner().busy();
     }

@@ -1,12 +1,12 @@
 package io.baton.node.command.script;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
 import io.baton.node.script.Script;
 import io.baton.node.script.Scripting;
-import io.baton.node.script.Text;
 
 /** The subcommands of SCRIPT. */
 public final class ScriptCommands {
@@ -33,7 +33,7 @@ public final class ScriptCommands {
   }
 
   private void load(Call call) {
-    Script script = scripting.cache().load(Text.of(call, 2), true);
+    Script script = scripting.cache().load(LuaText.of(call, 2), true);
     scripting.replicateCache();
     call.reply().bulk(script.sha());
   }
@@ -41,16 +41,16 @@ public final class ScriptCommands {
   private void exists(Call call) {
     call.reply().array(call.count() - 2L);
     for (int position = 2; position < call.count(); position++) {
-      call.reply().integer(scripting.cache().find(Text.of(call, position)) == null ? 0 : 1);
+      call.reply().integer(scripting.cache().find(LuaText.of(call, position)) == null ? 0 : 1);
     }
   }
 
   private void show(Call call) {
-    Script script = scripting.cache().find(Text.of(call, 2));
+    Script script = scripting.cache().find(LuaText.of(call, 2));
     if (script == null) {
       throw EvalCommands.noScript();
     }
-    call.reply().bulk(Text.bytes(script.source()));
+    call.reply().bulk(LuaText.bytes(script.source()));
   }
 
   private void flush(Call call) {

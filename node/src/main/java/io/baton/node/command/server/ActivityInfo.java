@@ -1,14 +1,14 @@
 package io.baton.node.command.server;
 
 import io.baton.node.Node;
-import io.baton.node.Stats;
-import io.baton.node.Stats.Counter;
 import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.client.Connection;
-import io.baton.node.client.Pause;
 import io.baton.node.data.Database;
-import io.baton.node.persistence.Saver;
 import io.baton.node.pubsub.Topic.Kind;
+import io.baton.node.routing.Pause;
+import io.baton.node.snapshot.Saver;
+import io.baton.node.stats.Stats;
+import io.baton.node.stats.Stats.Counter;
 import io.baton.node.tracking.Tracking;
 import io.baton.store.Keyspace;
 import java.util.List;

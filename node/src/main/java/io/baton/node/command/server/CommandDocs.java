@@ -1,6 +1,6 @@
 package io.baton.node.command.server;
 
-import io.baton.node.command.Replies;
+import io.baton.node.call.Replies;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
 import java.util.List;

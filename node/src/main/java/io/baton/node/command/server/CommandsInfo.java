@@ -5,8 +5,8 @@ import static io.baton.node.config.Directives.LATENCY_TRACKING_INFO_PERCENTILES;
 import static java.util.stream.Collectors.joining;
 
 import io.baton.node.Node;
-import io.baton.node.command.Command;
-import io.baton.node.diagnostics.CommandStats;
+import io.baton.node.call.Command;
+import io.baton.node.stats.CommandStats;
 import io.baton.protocol.Doubles;
 import java.util.List;
 import java.util.Locale;

@@ -1,15 +1,15 @@
 package io.baton.node.command.server;
 
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.client.Connection.Deferred;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
-import io.baton.node.persistence.Saver;
+import io.baton.node.snapshot.Saver;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Keyspace;
 import java.util.List;

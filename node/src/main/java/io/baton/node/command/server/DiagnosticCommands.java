@@ -1,11 +1,11 @@
 package io.baton.node.command.server;
 
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.client.ClientLabels;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
-import io.baton.node.command.Replies;
 import io.baton.node.diagnostics.Monitors;
 import io.baton.node.diagnostics.SlowLog;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.baton.node.command.server;
 
 import io.baton.node.Node;
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;

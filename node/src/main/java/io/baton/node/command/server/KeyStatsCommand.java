@@ -1,9 +1,9 @@
 package io.baton.node.command.server;
 
 import io.baton.node.Node;
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
-import io.baton.node.command.Replies;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.data.KeyName;
 import io.baton.node.keystats.BigKeys.BigKey;
 import io.baton.node.keystats.HeavyHitters.Hitter;

@@ -6,7 +6,7 @@ import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 import static io.baton.node.config.Directives.PORT;
 
 import io.baton.node.Node;
-import io.baton.node.ProcessFacts;
+import io.baton.node.host.ProcessFacts;
 import io.baton.node.script.Functions;
 import io.baton.node.script.ScriptCache;
 import io.baton.protocol.Version;

@@ -5,10 +5,10 @@ import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 
 import io.baton.node.Node;
 import io.baton.node.config.Directives;
-import io.baton.node.replication.History;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
+import io.baton.node.stream.ReplicationId;
 import java.util.List;
 
 /** INFO's section on replication. Tools parse it, so it keeps the old words for the roles. */
@@ -58,11 +58,11 @@ final class ReplicationInfo {
 
   /** The fields that name a byte of the stream count from 1. */
   private void addStream(InfoText text, Replication replication) {
-    History history = replication.history();
+    ReplicationId history = replication.id();
     boolean active = replication.position() != null;
     long firstKept = replication.offset() - replication.backlogBytes() + 1;
-    text.add("master_replid", history.id())
-        .add("master_replid2", history.previousId())
+    text.add("master_replid", history.current())
+        .add("master_replid2", history.previous())
         .add("master_repl_offset", replication.offset())
         .add("second_repl_offset", history.branchOffset() < 0 ? -1 : history.branchOffset() + 1)
         .add("repl_backlog_active", active)

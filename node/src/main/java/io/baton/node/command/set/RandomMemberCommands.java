@@ -2,13 +2,13 @@ package io.baton.node.command.set;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.Options;
 import io.baton.node.command.element.ElementReplies;
 import io.baton.node.command.element.ElementWrites;
-import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
+import io.baton.node.data.Propagation;
 import io.baton.store.ArrayBytes;
 import io.baton.store.Draft;
 import io.baton.store.Keyspace;
@@ -91,17 +91,17 @@ public final class RandomMemberCommands {
   }
 
   private void popSome(Call call, long count) {
-    Effects effects = call.session().effects();
+    Propagation propagation = call.session().propagation();
     boolean severalEffects = count > BATCH;
     if (severalEffects) {
-      effects.beginAtomic();
+      propagation.beginAtomic();
     }
     call.reply().set(count);
     for (long left = count; left > 0; left -= BATCH) {
       popBatch(call, (int) Math.min(left, BATCH));
     }
     if (severalEffects) {
-      effects.endAtomic();
+      propagation.endAtomic();
     }
     call.changed(call.key(1), POPPED);
   }
@@ -119,7 +119,7 @@ public final class RandomMemberCommands {
       }
     }
     if (!taken.isEmpty()) {
-      Effects.Builder effect = call.replicateAs("SREM").add(call.key(1));
+      Propagation.Builder effect = call.replicateAs("SREM").add(call.key(1));
       taken.forEach(effect::add);
       effect.emit();
     }

@@ -2,8 +2,8 @@ package io.baton.node.command.set;
 
 import static io.baton.store.ValueType.SET;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Replies;
+import io.baton.node.call.Call;
+import io.baton.node.call.Replies;
 import io.baton.node.command.Typed;
 import io.baton.store.SetValue;
 

@@ -2,7 +2,7 @@ package io.baton.node.command.sort;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.node.data.Database;
 import io.baton.protocol.KeySlot;
 import io.baton.store.Bytes;

@@ -2,8 +2,8 @@ package io.baton.node.command.sort;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.data.Event;
 import io.baton.store.Bytes;

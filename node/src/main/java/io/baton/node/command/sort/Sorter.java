@@ -1,7 +1,7 @@
 package io.baton.node.command.sort;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.Ranks;
 import io.baton.node.command.Typed;
 import io.baton.protocol.Doubles;
@@ -72,7 +72,7 @@ final class Sorter {
       return sorted(members);
     }
     // A set has no order of its own, and what is stored, or seen by a script, should have one.
-    if (options.destination() != 0 || call.session().effects().isInAtomic()) {
+    if (options.destination() != 0 || call.session().propagation().isInAtomic()) {
       members.sort(directed(BY_BYTES));
     }
     return limited(members);

@@ -2,8 +2,8 @@ package io.baton.node.command.sortedset;
 
 import static io.baton.store.SortedSetValue.NO_SCORE;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.data.Event;
 import io.baton.store.SortedSetValue;

@@ -1,8 +1,8 @@
 package io.baton.node.command.sortedset;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.Options;
 import io.baton.node.command.Ranks;
 import io.baton.node.command.sortedset.Combination.Aggregate;
@@ -49,7 +49,7 @@ public final class CombinationCommands {
         SortedSetValue result = SortedSetValue.edit(draft.keyspace(), draft.key())) {
       result.unpack();
       operation.fill(query.combination(), result);
-      Layout.usual(call.reply(), query.withScores())
+      ReplyShape.usual(call.reply(), query.withScores())
           .writeAll(call.reply(), result, Ranks.of(0, result.size()), false);
     }
   }

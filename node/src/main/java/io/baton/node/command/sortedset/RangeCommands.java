@@ -1,7 +1,7 @@
 package io.baton.node.command.sortedset;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Ranks;
 import io.baton.node.command.sortedset.Interval.By;
@@ -32,7 +32,7 @@ public final class RangeCommands {
   private static void read(Call call, Form form, By by, boolean descending) {
     RangeQuery query = RangeQuery.parse(call, 2, form, by, descending);
     SortedSetValue set = SortedSets.read(call, 1);
-    Layout.usual(call.reply(), query.withScores())
+    ReplyShape.usual(call.reply(), query.withScores())
         .writeAll(call.reply(), set, query.in(set), query.descending());
   }
 

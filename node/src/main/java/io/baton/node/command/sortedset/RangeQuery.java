@@ -1,7 +1,7 @@
 package io.baton.node.command.sortedset;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.command.Ranks;
 import io.baton.node.command.sortedset.Interval.By;

@@ -2,12 +2,12 @@ package io.baton.node.command.sortedset;
 
 import static io.baton.store.ValueType.SORTED_SET;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
 import io.baton.node.command.Ranks;
-import io.baton.node.command.Replies;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.command.element.ElementReplies;
 import io.baton.protocol.Doubles;
@@ -77,7 +77,7 @@ public final class SamplingCommands {
       throw new CommandException("ERR value is out of range");
     }
     SortedSetValue set = SortedSets.read(call, 1);
-    Layout layout = Layout.usual(reply, withScores);
+    ReplyShape layout = ReplyShape.usual(reply, withScores);
     LongConsumer write = rank -> layout.write(reply, set.memberAt(rank), set.scoreAt(rank));
     if (count >= set.size() || set.size() == 0) {
       layout.writeAll(reply, set, Ranks.of(0, set.size()), true);

@@ -2,17 +2,17 @@ package io.baton.node.command.sortedset;
 
 import static io.baton.store.ValueType.SORTED_SET;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
+import io.baton.node.call.Wait;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.MultiPop;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.node.command.Typed;
-import io.baton.node.command.Wait;
 import io.baton.node.command.element.ElementWrites;
-import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
+import io.baton.node.data.Propagation;
 import io.baton.store.ArrayBytes;
 import io.baton.store.SortedSetValue;
 import io.baton.store.StoreFullException;
@@ -43,7 +43,7 @@ public final class ScorePopCommands {
     if (Typed.findToWrite(call, 1, SORTED_SET) == null || count == 0) {
       reply.array(0);
     } else {
-      Layout layout = counted ? Layout.usual(reply, true) : Layout.FLAT;
+      ReplyShape layout = counted ? ReplyShape.usual(reply, true) : ReplyShape.FLAT;
       take(call, 1, highest, count, layout, taken -> reply.array(layout.length(taken)));
     }
   }
@@ -55,7 +55,7 @@ public final class ScorePopCommands {
     if (position == 0) {
       call.block(Wait.forKeys(SORTED_SET, 1, keyCount, timeout));
     } else {
-      take(call, position, highest, 1, Layout.FLAT, _ -> beginWithKey(call, position, 3));
+      take(call, position, highest, 1, ReplyShape.FLAT, _ -> beginWithKey(call, position, 3));
     }
   }
 
@@ -83,7 +83,7 @@ public final class ScorePopCommands {
         position,
         pop.secondEnd(),
         pop.count(),
-        Layout.PAIRS,
+        ReplyShape.PAIRS,
         taken -> {
           beginWithKey(call, position, 2);
           call.reply().array(taken);
@@ -101,7 +101,12 @@ public final class ScorePopCommands {
    * runs out after the first, errors stand in for the rest, which stay in the set.
    */
   private static void take(
-      Call call, int position, boolean highest, long wanted, Layout layout, LongConsumer header) {
+      Call call,
+      int position,
+      boolean highest,
+      long wanted,
+      ReplyShape layout,
+      LongConsumer header) {
     SortedSetValue set = SortedSets.editFound(call, position);
     long count = Math.min(wanted, set.size());
     long taken = 0;
@@ -124,7 +129,7 @@ public final class ScorePopCommands {
         ElementWrites.replyFull(call.reply(), e);
       }
     }
-    Effects.Builder effect =
+    Propagation.Builder effect =
         call.replicateAs(highest ? "ZPOPMAX" : "ZPOPMIN").add(call.key(position));
     (taken == 1 ? effect : effect.add(taken)).emit();
     KeyWrites.shrank(call, call.key(position), highest ? POPPED_MAX : POPPED_MIN, set.size());

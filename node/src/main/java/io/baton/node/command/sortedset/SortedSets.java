@@ -2,8 +2,8 @@ package io.baton.node.command.sortedset;
 
 import static io.baton.store.ValueType.SORTED_SET;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Event;

@@ -3,7 +3,7 @@ package io.baton.node.command.sortedset;
 import static io.baton.store.SortedSetValue.NO_SCORE;
 import static io.baton.store.ValueType.SORTED_SET;
 
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.node.command.Typed;
 import io.baton.store.ArrayBytes;
 import io.baton.store.Entry;

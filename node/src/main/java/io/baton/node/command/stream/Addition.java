@@ -1,9 +1,9 @@
 package io.baton.node.command.stream;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.Options;
-import io.baton.node.data.Effects;
+import io.baton.node.data.Propagation;
 import io.baton.store.StreamId;
 import io.baton.store.StreamValue;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +61,7 @@ final class Addition {
     return id;
   }
 
-  Effects.Builder addFieldsTo(Effects.Builder effect) {
+  Propagation.Builder addFieldsTo(Propagation.Builder effect) {
     for (int position = firstName; position < call.count(); position++) {
       effect.add(call.arg(position));
     }

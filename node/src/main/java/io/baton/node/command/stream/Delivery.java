@@ -1,8 +1,8 @@
 package io.baton.node.command.stream;
 
-import io.baton.node.command.Call;
-import io.baton.node.data.Effects;
+import io.baton.node.call.Call;
 import io.baton.node.data.Event;
+import io.baton.node.data.Propagation;
 import io.baton.store.Key;
 import io.baton.store.PendingEntries;
 import io.baton.store.PendingEntries.Pending;
@@ -88,8 +88,8 @@ final class Delivery implements AutoCloseable {
 
   @Override
   public void close() {
-    Effects effects = call.session().effects();
-    effects.beginAtomic();
+    Propagation propagation = call.session().propagation();
+    propagation.beginAtomic();
     if (consumerIsNew) {
       groupEffect("CREATECONSUMER").add(consumer.name()).emit();
     }
@@ -103,7 +103,7 @@ final class Delivery implements AutoCloseable {
       Slice lastId = StreamIds.spell(group.lastId());
       groupEffect("SETID").add(lastId).add("ENTRIESREAD").add(group.entriesRead()).emit();
     }
-    effects.endAtomic();
+    propagation.endAtomic();
     if (consumerIsNew) {
       call.changed(key, CONSUMER_CREATED);
     }
@@ -112,7 +112,7 @@ final class Delivery implements AutoCloseable {
   /** Sends a run of entries that differ only in their IDs, and returns the index after it. */
   private int emitClaims(int from) {
     Pending first = assigned.get(from);
-    Effects.Builder effect =
+    Propagation.Builder effect =
         call.replicateAs("XCLAIM").add(key).add(group.name()).add(consumer.name()).add(0);
     int end = Math.min(assigned.size(), from + MAX_IDS_PER_EFFECT);
     int at = from;
@@ -126,7 +126,7 @@ final class Delivery implements AutoCloseable {
     return at;
   }
 
-  private Effects.Builder groupEffect(String subcommand) {
+  private Propagation.Builder groupEffect(String subcommand) {
     return call.replicateAs("XGROUP").add(subcommand).add(key).add(group.name());
   }
 }

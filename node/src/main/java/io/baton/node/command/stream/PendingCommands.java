@@ -2,10 +2,10 @@ package io.baton.node.command.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
-import io.baton.node.command.Replies;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.store.PendingEntries;
 import io.baton.store.PendingEntries.Pending;
 import io.baton.store.StreamConsumers;

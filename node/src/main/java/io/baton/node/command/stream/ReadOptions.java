@@ -1,9 +1,9 @@
 package io.baton.node.command.stream;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Wait;
 import io.baton.node.command.Options;
-import io.baton.node.command.Wait;
 import io.baton.store.ValueType;
 
 /**

@@ -1,12 +1,12 @@
 package io.baton.node.command.stream;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
-import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
+import io.baton.node.data.Propagation;
 import io.baton.store.Slice;
 import io.baton.store.StreamEntries;
 import io.baton.store.StreamId;
@@ -48,7 +48,7 @@ public final class StreamCommands {
         trimmed = addition.trimming().apply(stream, nodeEntries(call));
       } finally {
         // Another node's stream may have other nodes, so it is told the resulting length.
-        Effects.Builder effect = call.replicateAs("XADD").add(call.key(1));
+        Propagation.Builder effect = call.replicateAs("XADD").add(call.key(1));
         if (trimmed > 0) {
           effect.add("MAXLEN").add(stream.size());
         }

@@ -2,8 +2,8 @@ package io.baton.node.command.stream;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.protocol.Numbers;
 import io.baton.store.Slice;
 import io.baton.store.StreamId;

@@ -1,8 +1,8 @@
 package io.baton.node.command.stream;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
-import io.baton.node.command.Replies;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.store.PendingEntries;
 import io.baton.store.PendingEntries.Pending;
 import io.baton.store.Slice;

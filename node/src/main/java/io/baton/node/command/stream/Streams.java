@@ -2,9 +2,9 @@ package io.baton.node.command.stream;
 
 import static io.baton.store.ValueType.STREAM;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Replies;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Replies;
 import io.baton.node.command.Typed;
 import io.baton.store.Entry;
 import io.baton.store.StreamEntries;

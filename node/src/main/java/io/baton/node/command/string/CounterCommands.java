@@ -1,9 +1,9 @@
 package io.baton.node.command.string;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.Counters;
-import io.baton.node.command.Handlers;
 import io.baton.node.data.Event;
 import io.baton.protocol.LongDouble;
 import io.baton.store.Bytes;

@@ -3,12 +3,12 @@ package io.baton.node.command.string;
 import static io.baton.store.Keyspace.NO_DEADLINE;
 import static io.baton.store.ValueType.STRING;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.data.Database;
-import io.baton.node.data.Effects;
+import io.baton.node.data.Propagation;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import java.util.Objects;
@@ -105,7 +105,7 @@ public final class MultiStringCommands {
     }
 
     private void replicate(long deadline, boolean keepDeadlines) {
-      Effects.Builder effect =
+      Propagation.Builder effect =
           keepDeadlines || deadline != NO_DEADLINE
               ? call.replicateAs("MSETEX").add((end - start) / 2)
               : call.replicateAs("MSET");

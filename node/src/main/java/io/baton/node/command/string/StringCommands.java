@@ -2,12 +2,12 @@ package io.baton.node.command.string;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.TimeForm;
 import io.baton.node.data.Database;
-import io.baton.node.data.Effects;
+import io.baton.node.data.Propagation;
 import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.Key;
@@ -118,7 +118,7 @@ public final class StringCommands {
       return;
     }
     call.database().keyspace().setString(key, value, deadline);
-    Effects.Builder effect = call.replicateAs("SET").add(key).add(value);
+    Propagation.Builder effect = call.replicateAs("SET").add(key).add(value);
     if (deadline != NO_DEADLINE) {
       effect.add("PXAT").add(deadline);
     }

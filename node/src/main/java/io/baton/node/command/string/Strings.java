@@ -2,7 +2,7 @@ package io.baton.node.command.string;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Event;
 import io.baton.store.Bytes;

@@ -1,13 +1,13 @@
 package io.baton.node.command.transaction;
 
 import io.baton.node.Node;
+import io.baton.node.call.Batch;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Transaction;
 import io.baton.node.client.Watches;
-import io.baton.node.command.Batch;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
 import io.baton.runtime.Clock;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -51,10 +51,10 @@ public final class TransactionCommands {
       return;
     }
     call.reply().array(transaction.size());
-    call.session().effects().beginAtomic();
+    call.session().propagation().beginAtomic();
     connection.output().withholdPushes();
     runFrom(0, transaction, connection);
-    if (node.standstill().isOn()) {
+    if (node.busyScript().isOn()) {
       Clock clock = node.environment().clock();
       LongConsumer overtime = node.connections().runner().overtimeOf(call);
       long suspendedAt = clock.nanos();
@@ -69,12 +69,12 @@ public final class TransactionCommands {
     }
     try {
       int rest = batch.forEachWhile(transaction.requests(), offset, connection, this::runQueued);
-      if (node.standstill().isOn()) {
-        node.standstill().resumeWith(() -> runFrom(rest, transaction, connection));
+      if (node.busyScript().isOn()) {
+        node.busyScript().resumeWith(() -> runFrom(rest, transaction, connection));
       }
     } finally {
-      if (!node.standstill().isOn()) {
-        connection.session().effects().endAtomic();
+      if (!node.busyScript().isOn()) {
+        connection.session().propagation().endAtomic();
         connection.output().releasePushes();
         if (whenResumedAndOver != null) {
           whenResumedAndOver.run();
@@ -86,7 +86,7 @@ public final class TransactionCommands {
 
   private boolean runQueued(Call call) {
     node.connections().dispatcher().runQueued(call);
-    return !node.standstill().isOn();
+    return !node.busyScript().isOn();
   }
 
   private static void discard(Call call) {

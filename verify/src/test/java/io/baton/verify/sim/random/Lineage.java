@@ -1,7 +1,7 @@
 package io.baton.verify.sim.random;
 
-import io.baton.node.replication.History;
 import io.baton.node.replication.Replication;
+import io.baton.node.stream.ReplicationId;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -12,37 +12,37 @@ import java.util.Set;
  * what the old stream got after that point is the unreplicated tail that a crash may lose.
  */
 final class Lineage {
-  private final Map<String, History> branches = new HashMap<>();
+  private final Map<String, ReplicationId> branches = new HashMap<>();
   private final Set<String> handedOver = new HashSet<>();
   private final Set<String> crashed = new HashSet<>();
 
   /** A point in a stream. */
   record Place(String history, long offset) {
     static Place of(Replication stream) {
-      return new Place(stream.history().id(), stream.offset());
+      return new Place(stream.id().current(), stream.offset());
     }
   }
 
   void observe(Replication stream) {
     if (!stream.isReplica()) {
-      branches.putIfAbsent(stream.history().id(), stream.history());
+      branches.putIfAbsent(stream.id().current(), stream.history());
     }
   }
 
   /** A primary began this stream in a planned failover, which leaves no tail. */
   void beganAsPlanned(Replication stream) {
-    handedOver.add(stream.history().id());
+    handedOver.add(stream.id().current());
   }
 
   void writerCrashed(Replication stream) {
     if (!stream.isReplica()) {
-      crashed.add(stream.history().id());
+      crashed.add(stream.id().current());
     }
   }
 
   /** Whether a stream must have a write that was made at some place. */
   boolean mustHave(String history, Place write) {
-    for (History branch = branches.get(history);
+    for (ReplicationId branch = branches.get(history);
         branch != null && !branch.id().equals(write.history);
         branch = branches.get(branch.previousId())) {
       if (branch.previousId().equals(write.history)) {

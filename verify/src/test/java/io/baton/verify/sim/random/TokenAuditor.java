@@ -150,12 +150,12 @@ final class TokenAuditor implements Audit {
     SimNode survivor = cluster.shardOf(write.node).primary();
     return disturbed
         && (write.millis <= lostMillis.getOrDefault(key.slot(), Long.MIN_VALUE)
-            || !lineage.mustHave(survivor.latestNode().replication().history().id(), write.place));
+            || !lineage.mustHave(survivor.latestNode().replication().id().current(), write.place));
   }
 
   private void watch(SimNode machine, Node node) {
     node.dataset()
-        .effects()
+        .propagation()
         .subscribe(
             (_, _, bytes, offset, length) -> {
               Matcher token = TOKEN.matcher(new String(bytes, offset, length, UTF_8));

@@ -1,0 +1,148 @@
+package io.baton.node.call;
+
+import io.baton.node.client.Connection;
+import io.baton.node.data.Dataset;
+import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.RequestParser;
+import io.baton.store.ByteSink;
+import io.baton.store.Prefetcher;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pipelined requests, parsed together before any of them runs. A look-up spends most of its time
+ * waiting for memory; touching all of a batch's keys first lets those waits overlap.
+ */
+public final class Batch {
+  private static final int CAPACITY = 64;
+
+  /** Calls that have viewed a larger buffer than this are replaced, so that it can be collected. */
+  private static final int RETAINED_BUFFER_BYTES = 1024 * 1024;
+
+  private final CommandTable<Command> table;
+  private final Dataset dataset;
+  private final Prefetcher prefetcher;
+  private final Call[] calls = new Call[CAPACITY];
+  private final int[] ends = new int[CAPACITY];
+  private final RequestParser trustedParser = new RequestParser(Integer.MAX_VALUE);
+  private int size;
+
+  public Batch(CommandTable<Command> table, Dataset dataset) {
+    this.table = table;
+    this.dataset = dataset;
+    this.prefetcher = dataset.store().newPrefetcher();
+    Arrays.setAll(calls, _ -> new Call(dataset));
+  }
+
+  /**
+   * Replaces the batch with the next complete requests, and returns whether there are any.
+   *
+   * @throws ProtocolException if the very first is malformed; a later one just ends the batch
+   */
+  public boolean fill(
+      RequestParser parser,
+      byte[] bytes,
+      int from,
+      int to,
+      Session session,
+      @Nullable Connection connection)
+      throws ProtocolException {
+    size = 0;
+    int at = from;
+    while (size < CAPACITY && at < to) {
+      Call call = calls[size];
+      try {
+        at = parser.parse(bytes, at, to, call.request());
+      } catch (ProtocolException e) {
+        if (size == 0) {
+          throw e;
+        }
+        parser.reset();
+        break;
+      }
+      if (at == RequestParser.INCOMPLETE) {
+        break;
+      }
+      call.prepare(table, session, connection, prefetcher);
+      ends[size++] = at;
+    }
+    if (size > 0) {
+      prefetcher.run();
+      if (!dataset.propagation().isInAtomic()) {
+        dataset.expiry().readClock();
+      }
+    }
+    return size > 0;
+  }
+
+  /** Replaces the batch with one request that is known to be whole and well formed. */
+  public Call single(byte[] request, Session session, Connection connection) {
+    fillTrusted(request, 0, request.length, session, connection);
+    return calls[0];
+  }
+
+  /** The same, for a request that fills a buffer. */
+  public Call single(ByteSink request, Session session, Connection connection) {
+    fillTrusted(request.array(), 0, request.size(), session, connection);
+    return calls[0];
+  }
+
+  /** Passes on each of some requests that are known to be whole and well formed. */
+  public void forEach(ByteSink requests, Connection connection, Consumer<Call> action) {
+    forEachWhile(
+        requests,
+        0,
+        connection,
+        call -> {
+          action.accept(call);
+          return true;
+        });
+  }
+
+  /** The same, from an offset on and until the action answers false. Returns where it stopped. */
+  public int forEachWhile(
+      ByteSink requests, int from, Connection connection, Predicate<Call> action) {
+    int at = from;
+    boolean goOn = true;
+    while (goOn && at < requests.size()) {
+      fillTrusted(requests.array(), at, requests.size(), connection.session(), connection);
+      for (int i = 0; goOn && i < size; i++) {
+        goOn = action.test(calls[i]);
+        at = ends[i];
+      }
+    }
+    finishedWith(requests.array());
+    return at;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public Call call(int index) {
+    return calls[index];
+  }
+
+  /** The offset after a call's request. */
+  public int end(int index) {
+    return ends[index];
+  }
+
+  /** Says that requests in this buffer have run. */
+  public void finishedWith(byte[] buffer) {
+    if (buffer.length > RETAINED_BUFFER_BYTES) {
+      Arrays.setAll(calls, _ -> new Call(dataset));
+    }
+  }
+
+  private void fillTrusted(byte[] bytes, int from, int to, Session session, Connection connection) {
+    try {
+      fill(trustedParser, bytes, from, to, session, connection);
+    } catch (ProtocolException e) {
+      throw new IllegalArgumentException("a stored request is malformed", e);
+    }
+  }
+}

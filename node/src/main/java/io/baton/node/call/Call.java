@@ -1,0 +1,327 @@
+package io.baton.node.call;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.client.Connection;
+import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.Event;
+import io.baton.node.data.KeyName;
+import io.baton.node.data.Propagation;
+import io.baton.protocol.Numbers;
+import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.resp.Request;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.store.Key;
+import io.baton.store.Prefetcher;
+import io.baton.store.Slice;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a command: its arguments, its database, its reply and its effect. The name is argument
+ * 0. Calls and the views they give out are reused, so a handler keeps neither past its return.
+ */
+public final class Call {
+  /** Views of this many arguments are reused; later ones are allocated. */
+  private static final int POOLED = Long.SIZE;
+
+  private final Dataset dataset;
+  private final Request request = new Request();
+  private final KeyPositions keyPositions = new KeyPositions();
+  private final @Nullable Slice[] slices = new Slice[POOLED];
+  private final @Nullable Key[] keys = new Key[POOLED];
+
+  /** A bit for each pooled key that already views this request, and so keeps its hash. */
+  private long readyKeys;
+
+  private @Nullable Session session;
+  private @Nullable Connection connection;
+  private @Nullable Command command;
+  private int slot;
+  private boolean crossesSlots;
+
+  Call(Dataset dataset) {
+    this.dataset = dataset;
+  }
+
+  /** The number of arguments, the name included. */
+  public int count() {
+    return request.count();
+  }
+
+  public Slice arg(int position) {
+    Slice slice = position < POOLED ? slices[position] : new Slice();
+    if (slice == null) {
+      slice = new Slice();
+      slices[position] = slice;
+    }
+    return slice.set(request.array(), request.offset(position), request.length(position));
+  }
+
+  public Key key(int position) {
+    if (position >= POOLED) {
+      return view(new Key(), position);
+    }
+    Key key = keys[position];
+    if (key == null) {
+      key = new Key();
+      keys[position] = key;
+    }
+    if ((readyKeys & (1L << position)) == 0) {
+      readyKeys |= 1L << position;
+      view(key, position);
+    }
+    return key;
+  }
+
+  /** The first key of a command that has one. */
+  public Key firstKey() {
+    return key(keyPositions.get(0));
+  }
+
+  /** Passes on each key that the command's declaration names. */
+  public void forEachKey(Consumer<Key> action) {
+    for (int i = 0; i < keyPositions.count(); i++) {
+      action.accept(key(keyPositions.get(i)));
+    }
+  }
+
+  /** Whether an argument is this word, in any case. */
+  public boolean is(int position, String word) {
+    return request.is(position, word);
+  }
+
+  public String text(int position) {
+    return request.text(position);
+  }
+
+  /** The arguments from a position to the end. */
+  public List<String> texts(int firstPosition) {
+    return IntStream.range(firstPosition, count()).mapToObj(this::text).toList();
+  }
+
+  public long integer(int position) {
+    return integer(position, CommandException.NOT_AN_INTEGER);
+  }
+
+  public long integer(int position, String error) {
+    return integer(position, Long.MIN_VALUE, Long.MAX_VALUE, error);
+  }
+
+  public long integer(int position, long min, long max, String error) {
+    long value;
+    try {
+      value =
+          Numbers.parseLong(request.array(), request.offset(position), request.length(position));
+    } catch (NumberFormatException e) {
+      throw new CommandException(error);
+    }
+    if (value < min || value > max) {
+      throw new CommandException(error);
+    }
+    return value;
+  }
+
+  public long nonNegativeInteger(int position) {
+    return integer(position, 0, Long.MAX_VALUE, "ERR value is out of range, must be positive");
+  }
+
+  /** An integer whose sign is an option, so that its magnitude must be a long too. */
+  public long negatableInteger(int position) {
+    long value = integer(position);
+    if (value == Long.MIN_VALUE) {
+      throw new CommandException(
+          "ERR value is out of range, value must between -9223372036854775807 and"
+              + " 9223372036854775807");
+    }
+    return value;
+  }
+
+  public Session session() {
+    return requireNonNull(session);
+  }
+
+  /** The client that sent the command. A replayed effect has none. */
+  public Connection connection() {
+    if (connection == null) {
+      throw new CommandException("ERR only a client may send this command");
+    }
+    return connection;
+  }
+
+  public Database database() {
+    return session().database();
+  }
+
+  /** The database whose index is an argument. */
+  public Database database(int position) {
+    long index = integer(position);
+    if (index != (int) index) {
+      throw new CommandException(
+          "ERR value is out of range, value must between -2147483648 and 2147483647");
+    }
+    return session().database(index);
+  }
+
+  /** Whether the command is another node's effect, and not a client's request. */
+  public boolean isReplayed() {
+    return connection == null || connection.isImporting();
+  }
+
+  /** Whether its user may have it read keys that it does not name. */
+  public boolean mayReadEveryKey() {
+    return connection == null
+        || connection
+            .login()
+            .user()
+            .mayReadEveryKeyWith(requireNonNull(command).spec(), request, database().index());
+  }
+
+  public Replies reply() {
+    return session().replies();
+  }
+
+  /** The Unix time in milliseconds. It does not change during a command. */
+  public long now() {
+    return dataset.expiry().now();
+  }
+
+  /** Says that a key of the selected database has just changed. Every write does, for each key. */
+  public void changed(Key key, Event event) {
+    database().changed(key, event);
+  }
+
+  /** False inside a transaction or a script, where a blocking command answers at once. */
+  public boolean mayBlock() {
+    return connection != null && !session().propagation().isInAtomic();
+  }
+
+  /**
+   * Leaves the command unanswered, and runs its handler again whenever there may be something for
+   * it. If the time runs out, or the command {@linkplain #mayBlock may not block}, the reply is
+   * nil.
+   */
+  public void block(Wait wait) {
+    block(wait, arguments());
+  }
+
+  /** The same, but later runs get these arguments, as when XREAD has resolved {@code $}. */
+  public void block(Wait wait, List<byte[]> arguments) {
+    if (mayBlock()) {
+      connection().block(this, wait, RespWriter.encode(arguments));
+    } else {
+      reply().nilArray();
+    }
+  }
+
+  /** A copy of every argument, the name included. */
+  public List<byte[]> arguments() {
+    return IntStream.range(0, count()).mapToObj(position -> arg(position).toArray()).toList();
+  }
+
+  /** Says that the command changed data, and that running it again has the same effect. */
+  public void replicate() {
+    int length = request.end() - request.start();
+    session()
+        .propagation()
+        .emit(database().index(), slot, request.array(), request.start(), length);
+  }
+
+  /** Passes the command on to replicas, though it changed no data. */
+  public void replicateMessage() {
+    int length = request.end() - request.start();
+    session()
+        .propagation()
+        .emitMessage(database().index(), slot, request.array(), request.start(), length);
+  }
+
+  /** Like {@link #replicate}, for a change that concerns no key. */
+  public void replicateOutsideSlots() {
+    slot = Propagation.NO_SLOT;
+    replicate();
+    slot = Propagation.ALL_SLOTS;
+  }
+
+  /** Like {@link #replicate}, for a command that may have got only as far as this position. */
+  public void replicateUpTo(int end) {
+    if (end == count()) {
+      replicate();
+      return;
+    }
+    Propagation.Builder effect = replicateAs(text(0));
+    for (int position = 1; position < end; position++) {
+      effect.add(arg(position));
+    }
+    effect.emit();
+  }
+
+  /** Says that the command changed data, and begins another command that has the same effect. */
+  public Propagation.Builder replicateAs(String name) {
+    return session().propagation().begin(database().index(), slot, name);
+  }
+
+  public Request request() {
+    return request;
+  }
+
+  /** Null if the request names no known command. */
+  public @Nullable Command command() {
+    return command;
+  }
+
+  /** The first key's slot, or {@link Propagation#ALL_SLOTS} if there is no key. */
+  public int slot() {
+    return slot;
+  }
+
+  /** A copy of each key that the command names. */
+  public List<KeyName> keyNames() {
+    if (slot == Propagation.ALL_SLOTS) {
+      return List.of();
+    }
+    return IntStream.range(0, keyPositions.count())
+        .mapToObj(i -> new KeyName(database().index(), key(keyPositions.get(i))))
+        .toList();
+  }
+
+  public boolean crossesSlots() {
+    return crossesSlots;
+  }
+
+  /** Finds the command and the keys of the request just parsed, and asks for the keys' memory. */
+  void prepare(
+      CommandTable<Command> table,
+      Session session,
+      @Nullable Connection connection,
+      Prefetcher prefetcher) {
+    this.session = session;
+    this.connection = connection;
+    readyKeys = 0;
+    slot = Propagation.ALL_SLOTS;
+    crossesSlots = false;
+    command = count() == 0 ? null : table.find(request);
+    if (command == null || !command.spec().accepts(count())) {
+      return;
+    }
+    command.spec().findKeys(request, keyPositions);
+    for (int i = 0; i < keyPositions.count(); i++) {
+      Key key = key(keyPositions.get(i));
+      if (i == 0) {
+        slot = key.slot();
+      }
+      crossesSlots |= key.slot() != slot;
+      prefetcher.add(session.database().keyspace(), key);
+    }
+  }
+
+  private Key view(Key key, int position) {
+    int offset = request.offset(position);
+    int length = request.length(position);
+    return key.set(
+        request.array(), offset, length, dataset.slotOf(request.array(), offset, length));
+  }
+}

@@ -1,0 +1,72 @@
+package io.baton.node.call;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.data.Propagation;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
+import java.util.Set;
+
+/** What a command, or a transaction as a whole, needs of the node that is to run it. */
+public final class Demand {
+  public int slot = Propagation.ALL_SLOTS;
+  public boolean crossesSlots;
+  public boolean needsData;
+  public boolean writes;
+  public boolean mayWrite;
+  public boolean mayReplicate;
+  public boolean needsMemory;
+  public boolean usesData;
+
+  /** Whether the slot is that of keys, and not only of shard channels. */
+  public boolean hasKeys;
+
+  /** Whether a command that may write has no keys, and so may touch any slot. */
+  public boolean mayWriteAnywhere;
+
+  /** Whether a script calls it. */
+  public boolean nested;
+
+  public Demand of(Call call, CommandSpec spec) {
+    nested = false;
+    slot = call.slot();
+    crossesSlots = call.crossesSlots();
+    needsData = !spec.has(CommandFlag.LOADING);
+    writes = spec.has(CommandFlag.WRITE);
+    mayWrite = writes || spec.has(CommandFlag.MAY_WRITE);
+    needsMemory = spec.has(CommandFlag.DENYOOM);
+    if (mayWrite
+        && !writes
+        && requireNonNull(call.command()).handler() instanceof Handler.Variable script) {
+      refine(script.flags(call));
+    }
+    usesData = spec.usesData();
+    mayReplicate = mayWrite || spec.has(CommandFlag.MAY_REPLICATE);
+    hasKeys = slot != Propagation.ALL_SLOTS && !spec.has(CommandFlag.PUBSUB);
+    mayWriteAnywhere = mayWrite && slot == Propagation.ALL_SLOTS;
+    return this;
+  }
+
+  private void refine(Set<CommandFlag> flags) {
+    writes = flags.contains(CommandFlag.WRITE);
+    mayWrite = writes || flags.contains(CommandFlag.MAY_WRITE);
+    needsMemory = flags.contains(CommandFlag.DENYOOM);
+  }
+
+  public void add(Call call, CommandSpec spec) {
+    Demand other = new Demand().of(call, spec);
+    if (slot == Propagation.ALL_SLOTS) {
+      slot = other.slot;
+    }
+    crossesSlots |=
+        other.crossesSlots || (other.slot != Propagation.ALL_SLOTS && other.slot != slot);
+    needsData |= other.needsData;
+    usesData |= other.usesData;
+    writes |= other.writes;
+    mayWrite |= other.mayWrite;
+    mayReplicate |= other.mayReplicate;
+    hasKeys |= other.hasKeys;
+    needsMemory |= other.needsMemory;
+    mayWriteAnywhere |= other.mayWriteAnywhere;
+  }
+}

@@ -1,0 +1,218 @@
+package io.baton.node.data;
+
+import io.baton.protocol.Numbers;
+import io.baton.store.Bytes;
+import java.util.Arrays;
+
+/**
+ * The one exit of every write. A write leaves as a command that has the same effect wherever and
+ * whenever it is applied: with absolute deadlines, and with expiry spelled out as a delete.
+ */
+public final class Propagation {
+  /** The slot of an effect that has no keys and may touch any, as FLUSHALL does. */
+  public static final int ALL_SLOTS = -1;
+
+  /** The slot of an effect that touches no key at all, as FUNCTION LOAD does. */
+  public static final int NO_SLOT = -2;
+
+  private final Builder builder = new Builder();
+  private Reader[] readers = {};
+  private long count;
+  private long messages;
+  private int atomicDepth;
+  private boolean atomicAnnounced;
+
+  /** Where a script's write is to go, if not to both the append-only file and the replicas. */
+  public enum Reach {
+    LOG,
+    REPLICAS,
+    NEITHER
+  }
+
+  /** Takes each effect as a RESP command, in an array that is lent for the call only. */
+  public interface Reader {
+    void read(int database, int slot, byte[] bytes, int offset, int length);
+
+    /** Takes a published message, which changes no data. */
+    default void readMessage(int database, int slot, byte[] bytes, int offset, int length) {
+      read(database, slot, bytes, offset, length);
+    }
+
+    /** Takes a write that a script has restricted. A slot that moves still needs it. */
+    default void readRestricted(
+        Reach reach, int database, int slot, byte[] bytes, int offset, int length) {
+      read(database, slot, bytes, offset, length);
+    }
+
+    /** The effects that follow, up to {@link #atomicEnded}, must be applied as one. */
+    default void atomicBegan() {}
+
+    default void atomicEnded() {}
+  }
+
+  public void subscribe(Reader reader) {
+    readers = Arrays.copyOf(readers, readers.length + 1);
+    readers[readers.length - 1] = reader;
+  }
+
+  public void unsubscribe(Reader reader) {
+    readers = Arrays.stream(readers).filter(other -> !other.equals(reader)).toArray(Reader[]::new);
+  }
+
+  /** How many effects have left. */
+  public long count() {
+    return count;
+  }
+
+  /** Begins a transaction or a script. They may nest. */
+  public void beginAtomic() {
+    atomicDepth++;
+  }
+
+  public void endAtomic() {
+    atomicDepth--;
+    if (atomicDepth == 0 && atomicAnnounced) {
+      atomicAnnounced = false;
+      for (Reader reader : readers) {
+        reader.atomicEnded();
+      }
+    }
+  }
+
+  /** Whether the data may be halfway through a transaction or a script. */
+  public boolean isInAtomic() {
+    return atomicDepth > 0;
+  }
+
+  /** Whether the running transaction or script has changed anything yet. */
+  public boolean hasWrittenInAtomic() {
+    return atomicAnnounced;
+  }
+
+  /** Sends out a command that is RESP already. */
+  public void emit(int database, int slot, byte[] bytes, int offset, int length) {
+    announce();
+    for (Reader reader : readers) {
+      reader.read(database, slot, bytes, offset, length);
+    }
+  }
+
+  /** The same, for a published message. */
+  public void emitMessage(int database, int slot, byte[] bytes, int offset, int length) {
+    announce();
+    messages++;
+    for (Reader reader : readers) {
+      reader.readMessage(database, slot, bytes, offset, length);
+    }
+  }
+
+  /** The same, for a write that a script has restricted. */
+  public void emitRestricted(
+      Reach reach, int database, int slot, byte[] bytes, int offset, int length) {
+    announce();
+    for (Reader reader : readers) {
+      reader.readRestricted(reach, database, slot, bytes, offset, length);
+    }
+  }
+
+  /** How many of the effects were writes. */
+  long writeCount() {
+    return count - messages;
+  }
+
+  private void announce() {
+    count++;
+    if (atomicDepth > 0 && !atomicAnnounced) {
+      atomicAnnounced = true;
+      for (Reader reader : readers) {
+        reader.atomicBegan();
+      }
+    }
+  }
+
+  /** Begins a command. Nothing may be looked up until it is emitted: that could expire a key. */
+  public Builder begin(int database, int slot, String command) {
+    return builder.begin(database, slot).add(command);
+  }
+
+  /** A command in the making. While nobody reads effects, it does no work. */
+  public final class Builder {
+    /** The argument count is known last, so room for its line is left at the front. */
+    private static final int COUNT_ROOM = 16;
+
+    private static final int RETAINED_BYTES = 64 * 1024;
+
+    private byte[] buffer = new byte[256];
+    private int size;
+    private int arguments;
+    private int database;
+    private int slot;
+
+    private Builder begin(int database, int slot) {
+      this.database = database;
+      this.slot = slot;
+      size = COUNT_ROOM;
+      arguments = 0;
+      return this;
+    }
+
+    public Builder add(Bytes argument) {
+      if (readers.length > 0) {
+        int at = place(argument.length());
+        argument.copyTo(0, buffer, at, argument.length());
+      }
+      return this;
+    }
+
+    public Builder add(long number) {
+      if (readers.length > 0) {
+        int at = place(Numbers.length(number));
+        Numbers.format(number, buffer, at);
+      }
+      return this;
+    }
+
+    /** Adds an ASCII word. */
+    public Builder add(String word) {
+      if (readers.length > 0) {
+        int at = place(word.length());
+        for (int i = 0; i < word.length(); i++) {
+          buffer[at + i] = (byte) word.charAt(i);
+        }
+      }
+      return this;
+    }
+
+    public void emit() {
+      int start = COUNT_ROOM - Numbers.length(arguments) - 3;
+      line('*', arguments, start);
+      Propagation.this.emit(database, slot, buffer, start, size - start);
+      if (buffer.length > RETAINED_BYTES) {
+        buffer = new byte[RETAINED_BYTES];
+      }
+    }
+
+    /** Frames an argument of this length, and returns where its bytes belong. */
+    private int place(int length) {
+      int needed = Math.addExact(size, length + Numbers.MAX_LONG_LENGTH);
+      if (needed > buffer.length) {
+        buffer = Arrays.copyOf(buffer, Math.max(needed, size + size / 2));
+      }
+      int content = line('$', length, size);
+      size = crlf(content + length);
+      arguments++;
+      return content;
+    }
+
+    private int line(char type, int number, int at) {
+      buffer[at] = (byte) type;
+      return crlf(Numbers.format(number, buffer, at + 1));
+    }
+
+    private int crlf(int at) {
+      buffer[at] = '\r';
+      buffer[at + 1] = '\n';
+      return at + 2;
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package io.baton.node.dispatch;
+
+import io.baton.node.Node;
+import io.baton.node.access.Denial;
+import io.baton.node.access.User;
+import io.baton.node.call.Call;
+import io.baton.node.call.Command;
+import io.baton.node.call.CommandException;
+import io.baton.node.client.Connection;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
+import org.jspecify.annotations.Nullable;
+
+/** Lets clients log in, and refuses what their users may not do. */
+public final class AclCheck {
+  private final Node node;
+  private final DenialLog log;
+
+  /** Where a command was denied. */
+  public enum Context {
+    TOPLEVEL,
+    MULTI,
+    LUA
+  }
+
+  public AclCheck(Node node) {
+    this.node = node;
+    this.log = new DenialLog(node);
+  }
+
+  public DenialLog log() {
+    return log;
+  }
+
+  public void logIn(Connection client, String name, byte[] password) {
+    User user = node.users().named(name);
+    if (user == null || !user.accepts(password)) {
+      log.add(new Denial(Denial.Reason.AUTH, "AUTH"), contextOf(client), name, client);
+      throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
+    }
+    client.login().prove(user);
+  }
+
+  /** Comes before all else, so that a stranger does not even learn which commands there are. */
+  public void requireLogin(Call call) {
+    Command command = call.command();
+    if (!call.connection().login().isAdmitted()
+        && (command == null || !command.spec().has(CommandFlag.NO_AUTH))) {
+      throw new CommandException("NOAUTH Authentication required.");
+    }
+  }
+
+  /** For a command as it arrives. */
+  public void admit(Call call, CommandSpec spec) {
+    Denial denial = check(call, spec);
+    if (denial != null) {
+      throw refusal(call, denial, contextOf(call.connection()), "NOPERM ");
+    }
+  }
+
+  /** For a command that was admitted when it was queued. */
+  public void admitAgain(Call call, CommandSpec spec) {
+    Denial denial = check(call, spec);
+    if (denial != null) {
+      record(call, denial, Context.MULTI);
+      String lacking =
+          switch (denial.reason()) {
+            case KEY -> "touch the specified keys";
+            case CHANNEL -> "access one of the channels used as arguments";
+            case DATABASE -> "access the database";
+            case COMMAND, AUTH -> "execute the command or subcommand";
+          };
+      throw new CommandException(
+          "NOPERM ACLs rules changed between the moment the transaction was accumulated and the"
+              + " EXEC call. This command is no longer allowed for the following reason: no"
+              + " permission to "
+              + lacking);
+    }
+  }
+
+  public void admitFromScript(Call call, CommandSpec spec) {
+    Denial denial = check(call, spec);
+    if (denial != null) {
+      throw refusal(call, denial, Context.LUA, "ERR ACL failure in script: ");
+    }
+  }
+
+  /** Null if the call's user may run it. */
+  public @Nullable Denial check(Call call, CommandSpec spec) {
+    return call.connection().login().user().check(spec, call.request(), call.database().index());
+  }
+
+  private CommandException refusal(Call call, Denial denial, Context context, String prefix) {
+    record(call, denial, context);
+    return new CommandException(prefix + denial.brief(call.connection().login().user()));
+  }
+
+  private void record(Call call, Denial denial, Context context) {
+    log.add(denial, context, call.connection().login().user().name(), call.connection());
+  }
+
+  private static Context contextOf(Connection client) {
+    return client.transaction() == null ? Context.TOPLEVEL : Context.MULTI;
+  }
+}

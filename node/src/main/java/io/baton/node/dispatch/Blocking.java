@@ -1,0 +1,209 @@
+package io.baton.node.dispatch;
+
+import io.baton.node.Node;
+import io.baton.node.call.Batch;
+import io.baton.node.call.Call;
+import io.baton.node.call.Replies;
+import io.baton.node.call.Wait;
+import io.baton.node.client.Connection;
+import io.baton.node.data.Changes;
+import io.baton.node.data.Database;
+import io.baton.node.data.Event;
+import io.baton.node.data.Holds.Hold;
+import io.baton.node.data.KeyIndex;
+import io.baton.node.data.KeyName;
+import io.baton.protocol.SlotSet;
+import io.baton.runtime.Scheduler;
+import io.baton.store.Entry;
+import io.baton.store.Key;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Clients that wait for a key. When it changes, their commands are dispatched again in the order in
+ * which they began to wait, before any other command runs; one that finds nothing keeps its place.
+ */
+public final class Blocking implements Changes.Observer {
+  private final Node node;
+  private final Scheduler scheduler;
+  private final Batch batch;
+  private final KeyIndex<Waiter> index;
+  private final Map<Connection, Waiter> waiters = new LinkedHashMap<>();
+  private final SequencedSet<KeyName> ready = new LinkedHashSet<>();
+
+  private int waitersOnRemoval;
+
+  private final class Waiter {
+    final Connection connection;
+    final Connection.Deferred deferred;
+    final Wait wait;
+    final List<KeyName> keys;
+    final byte[] request;
+    final Runnable afterHold = () -> retryAfterHold(this);
+
+    @Nullable Hold heldBy;
+    boolean foundNothing;
+
+    Waiter(Call call, Wait wait, byte[] request) {
+      this.connection = call.connection();
+      this.deferred = connection.defer();
+      this.wait = wait;
+      this.request = request;
+      this.keys =
+          IntStream.range(wait.firstKey(), wait.firstKey() + wait.keyCount())
+              .mapToObj(position -> new KeyName(call.database().index(), call.key(position)))
+              .toList();
+    }
+  }
+
+  public Blocking(Node node) {
+    this.node = node;
+    this.scheduler = node.environment().scheduler();
+    this.batch = new Batch(node.commands(), node.dataset());
+    this.index = new KeyIndex<>(node.dataset().changes(), this);
+  }
+
+  public int keyCount() {
+    return index.keyCount();
+  }
+
+  /** How many keys have a client that also wakes when the key is removed. */
+  public long keyCountAwaitingRemoval() {
+    return waiters.values().stream()
+        .filter(waiter -> waiter.wait.endsWithKey())
+        .flatMap(waiter -> waiter.keys.stream())
+        .distinct()
+        .count();
+  }
+
+  /** Makes a client wait, and run this request when there may be something for it. */
+  public void block(Call call, Wait wait, byte[] request) {
+    Waiter known = waiters.get(call.connection());
+    if (known != null) {
+      known.foundNothing = true;
+      return;
+    }
+    Waiter waiter = new Waiter(call, wait, request);
+    waiters.put(waiter.connection, waiter);
+    node.connections().runner().blocked(call);
+    waitersOnRemoval += wait.endsWithKey() ? 1 : 0;
+    waiter.keys.forEach(key -> index.add(key, waiter));
+    waiter.deferred.whenOver(() -> remove(waiter));
+    waiter.deferred.interruptibleBy(Replies::nilArray);
+    waiter.deferred.timeOutAfter(wait.timeoutMillis());
+  }
+
+  /** Redirects or refuses the clients that this node can no longer serve. */
+  public void reroute() {
+    List.copyOf(waiters.values()).forEach(this::reroute);
+  }
+
+  private void reroute(Waiter waiter) {
+    if (waiter.heldBy == null && isWaiting(waiter)) {
+      waiter.heldBy =
+          node.connections().dispatcher().refuseIfMisrouted(parse(waiter), waiter.deferred);
+      if (waiter.heldBy != null) {
+        waiter.heldBy.await(waiter.afterHold);
+      }
+    }
+  }
+
+  @Override
+  public void changed(int database, Key key, Event event) {
+    KeyName name = new KeyName(database, key);
+    if (!index.get(name).isEmpty()) {
+      markReady(name);
+    }
+  }
+
+  @Override
+  public void replaced(int database, SlotSet slots) {
+    index.keysIn(database, slots).forEach(this::markReady);
+  }
+
+  /** Serving one client may make further keys ready, as BLMOVE does. */
+  public void serveReady() {
+    while (!ready.isEmpty()) {
+      serve(ready.removeFirst());
+    }
+  }
+
+  private void markReady(KeyName key) {
+    if (ready.isEmpty()) {
+      // For changes that no client's command made: expiry, or a primary's stream.
+      scheduler.endOfTurn(this::serveReady);
+    }
+    ready.add(key);
+  }
+
+  /** Takes the first waiters one by one, so that one push does not cost a look at all of them. */
+  private void serve(KeyName key) {
+    while (!index.get(key).isEmpty()) {
+      Waiter first = index.get(key).getFirst();
+      if (!tryToServe(first, key)) {
+        break;
+      }
+    }
+    SequencedSet<Waiter> rest = index.get(key);
+    if (!rest.isEmpty() && (lookUp(key) != null || waitersOnRemoval > 0)) {
+      List.copyOf(rest).stream().skip(1).forEach(waiter -> tryToServe(waiter, key));
+    }
+  }
+
+  /** Returns whether the client has stopped waiting. */
+  private boolean tryToServe(Waiter waiter, KeyName key) {
+    Entry entry = lookUp(key);
+    boolean worthTrying =
+        waiter.wait.endsWithKey() || (entry != null && entry.type() == waiter.wait.type());
+    if (worthTrying && waiter.heldBy == null && isWaiting(waiter)) {
+      retry(waiter);
+    }
+    return !isWaiting(waiter);
+  }
+
+  private @Nullable Entry lookUp(KeyName key) {
+    Database database = node.dataset().databases().get(key.database());
+    return database.find(key.key());
+  }
+
+  private void retry(Waiter waiter) {
+    waiter.foundNothing = false;
+    waiter.heldBy = node.connections().dispatcher().dispatchAgain(parse(waiter));
+    if (waiter.heldBy != null) {
+      waiter.heldBy.await(waiter.afterHold);
+    } else if (!waiter.foundNothing) {
+      waiter.deferred.reply(_ -> {});
+    }
+  }
+
+  private void retryAfterHold(Waiter waiter) {
+    waiter.heldBy = null;
+    reroute(waiter);
+    waiter.keys.forEach(this::markReady);
+    serveReady();
+  }
+
+  private Call parse(Waiter waiter) {
+    return batch.single(waiter.request, waiter.connection.session(), waiter.connection);
+  }
+
+  private boolean isWaiting(Waiter waiter) {
+    return waiter.equals(waiters.get(waiter.connection));
+  }
+
+  private void remove(Waiter waiter) {
+    waiters.remove(waiter.connection);
+    node.connections().runner().unblocked(waiter.connection);
+    waitersOnRemoval -= waiter.wait.endsWithKey() ? 1 : 0;
+    waiter.keys.forEach(key -> index.remove(key, waiter));
+
+    if (waiter.heldBy != null) {
+      waiter.heldBy.stopAwaiting(waiter.afterHold);
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package io.baton.node.dispatch;
+
+import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
+import static io.baton.node.config.Directives.PROTO_MAX_BULK_LEN;
+
+import io.baton.node.Node;
+import io.baton.node.call.Batch;
+import io.baton.node.client.Connection;
+import io.baton.node.data.Holds.Hold;
+import io.baton.node.stats.Stats.Counter;
+import io.baton.protocol.resp.InputBuffer;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.RequestParser;
+import io.baton.runtime.Link;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one client's requests in the order they arrive, straight from the array they were read into.
+ * A request that has to wait stays unconsumed, with all those behind it, and is parsed and routed
+ * afresh later: so it is run or redirected, never both.
+ */
+public final class Pipeline implements Link.Listener {
+  /** After this much input in one turn, other clients get theirs. */
+  private static final int TURN_BYTES = 256 * 1024;
+
+  private static final int RETAINED_INPUT_BYTES = 32 * 1024;
+
+  private static final int TOP_UP_BYTES = 4 * 1024;
+  private static final int STRANGERS_BACKLOG_BYTES = 1024 * 1024;
+
+  private final Connection connection;
+  private final Node node;
+  private final RequestParser parser;
+  private final InputBuffer backlog = new InputBuffer(RETAINED_INPUT_BYTES);
+  private final Runnable retry = this::retry;
+  private @Nullable Hold heldBy;
+  private boolean awaitingRetry;
+  private long activeMillis;
+  private long receivedBytes;
+
+  public Pipeline(Connection connection, Node node) {
+    this.connection = connection;
+    this.node = node;
+    this.parser = new RequestParser(node.settings().get(PROTO_MAX_BULK_LEN));
+  }
+
+  @Override
+  public void received(byte[] bytes, int offset, int length) {
+    node.stats().add(Counter.TOTAL_NET_INPUT_BYTES, length);
+    receivedBytes += length;
+    if (!backlog.isEmpty() && backlog.size() + (long) length > backlogLimit()) {
+      node.log().warn("Closed {}: over client-query-buffer-limit", connection.remote());
+      node.stats().count(Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS);
+      refuse("unprocessed input exceeds client-query-buffer-limit");
+      return;
+    }
+    int end = offset + length;
+    int rest = runBacklogWith(bytes, offset, end);
+    if (backlog.isEmpty()) {
+      rest = run(bytes, rest, end);
+    }
+    if (rest < end && !connection.isClosed()) {
+      backlog.append(bytes, rest, end - rest);
+    }
+    connection.flush();
+  }
+
+  @Override
+  public void drained() {
+    connection.drained();
+    resume();
+  }
+
+  @Override
+  public void closed(String reason) {
+    connection.end();
+  }
+
+  public int bufferedBytes() {
+    return backlog.size();
+  }
+
+  public long receivedBytes() {
+    return receivedBytes;
+  }
+
+  public boolean isHeld() {
+    return heldBy != null;
+  }
+
+  public long activeMillis() {
+    return activeMillis;
+  }
+
+  public void markActive() {
+    activeMillis = node.dataset().expiry().now();
+  }
+
+  public void resume() {
+    if (!connection.isClosed()) {
+      backlog.consumeTo(run(backlog.array(), backlog.start(), backlog.end()));
+      connection.flush();
+    }
+  }
+
+  public void abandon() {
+    if (heldBy != null) {
+      heldBy.stopAwaiting(retry);
+    }
+  }
+
+  private void retry() {
+    heldBy = null;
+    awaitingRetry = false;
+    resume();
+  }
+
+  /**
+   * Copies little more than completes the backlog's last request. Returns where the rest begins.
+   */
+  private int runBacklogWith(byte[] bytes, int from, int to) {
+    int at = from;
+    while (!backlog.isEmpty() && at < to && mayRun()) {
+      int count = Math.min(to - at, TOP_UP_BYTES);
+      backlog.append(bytes, at, count);
+      at += count;
+      backlog.consumeTo(run(backlog.array(), backlog.start(), backlog.end()));
+      if (backlog.size() <= at - from) {
+        at -= backlog.size();
+        backlog.consumeTo(backlog.end());
+      }
+    }
+    return at;
+  }
+
+  /** Returns the offset of the first request that did not run. */
+  private int run(byte[] bytes, int from, int to) {
+    Batch batch = node.connections().batch();
+    int at = from;
+    try {
+      while (at < to
+          && mayRun()
+          && batch.fill(limitedParser(), bytes, at, to, connection.session(), connection)) {
+        node.connections().runner().startClock();
+        at = runBatch(batch, at);
+        if (at - from > TURN_BYTES && at < to && mayRun()) {
+          awaitingRetry = true;
+          node.environment().scheduler().schedule(0, retry);
+        }
+      }
+    } catch (ProtocolException e) {
+      refuse(e.getMessage());
+    }
+    if (at > from) {
+      markActive();
+      batch.finishedWith(bytes);
+    }
+    return at;
+  }
+
+  private int runBatch(Batch batch, int from) {
+    Dispatcher dispatcher = node.connections().dispatcher();
+    int at = from;
+    for (int i = 0; i < batch.size(); i++) {
+      Hold hold = dispatcher.dispatch(batch.call(i));
+      if (hold == null) {
+        at = batch.end(i);
+      } else {
+        heldBy = hold;
+        awaitingRetry = true;
+        hold.await(retry);
+      }
+      if (!mayRun()) {
+        parser.reset();
+        break;
+      }
+    }
+    return at;
+  }
+
+  /** Any batch may have changed whether the client is logged in. */
+  private RequestParser limitedParser() {
+    if (connection.login().isAdmitted()) {
+      parser.limitBulkTo(node.settings().get(PROTO_MAX_BULK_LEN));
+    } else {
+      parser.limitForStranger();
+    }
+    return parser;
+  }
+
+  private long backlogLimit() {
+    return connection.login().isAdmitted()
+        ? node.settings().get(CLIENT_QUERY_BUFFER_LIMIT)
+        : STRANGERS_BACKLOG_BYTES;
+  }
+
+  private boolean mayRun() {
+    return !awaitingRetry && connection.mayRunCommands();
+  }
+
+  private void refuse(@Nullable String cause) {
+    connection.session().replies().error("ERR Protocol error: " + cause);
+    connection.close();
+  }
+}

@@ -1,0 +1,164 @@
+package io.baton.node.eval;
+
+import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.lua.vm.Heap;
+import io.baton.lua.vm.Invocation;
+import io.baton.lua.vm.Num;
+import io.baton.lua.vm.Value;
+import io.baton.node.Node;
+import io.baton.node.call.Batch;
+import io.baton.node.call.Call;
+import io.baton.node.call.Command;
+import io.baton.node.call.Replies;
+import io.baton.node.call.Session;
+import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.Propagation;
+import io.baton.node.script.LuaText;
+import io.baton.node.script.Tables;
+import io.baton.protocol.Doubles;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the commands that a script calls, on behalf of the client that sent the script. */
+public final class ScriptClient {
+  /** What a command counts for against a script's slice, in instructions. */
+  private static final int COMMAND_FUEL = 100;
+
+  /** Whole numbers up to this size become arguments without an exponent. */
+  private static final double MAX_PLAIN_NUMBER = 0x1p62;
+
+  private final Node node;
+  private final Batch batch;
+  private final RespBuffer request = new RespBuffer();
+  private final RespBuffer reply = new RespBuffer();
+  private final Session replicated;
+
+  /** After set_repl. Its effects are its own, so that expiry still reaches everyone. */
+  private final Session restricted;
+
+  private Propagation.Reach reach = Propagation.Reach.NEITHER;
+
+  private Session session;
+  private @Nullable ScriptGuard guard;
+
+  ScriptClient(Node node) {
+    Dataset dataset = node.dataset();
+    this.node = node;
+    this.batch = new Batch(node.commands(), dataset);
+    this.replicated = new Session(dataset.databases(), reply.writer(), dataset.propagation());
+    this.restricted = new Session(dataset.databases(), reply.writer(), new Propagation());
+    this.session = replicated;
+    restricted.propagation().beginAtomic();
+    restricted.propagation().subscribe(new Restriction());
+  }
+
+  void begin(ScriptGuard granted, Database database) {
+    guard = granted;
+    session = replicated;
+    session.select(database.index());
+    useResp3(false);
+  }
+
+  void end() {
+    guard = null;
+    request.clear();
+    reply.clear();
+  }
+
+  boolean usesResp3() {
+    return reply.writer().isResp3();
+  }
+
+  public void useResp3(boolean resp3) {
+    reply.writer().useResp3(resp3);
+  }
+
+  public void replicate(boolean toLog, boolean toReplicas) {
+    int database = session.database().index();
+    session = toLog && toReplicas ? replicated : restricted;
+    reach =
+        toLog
+            ? Propagation.Reach.LOG
+            : toReplicas ? Propagation.Reach.REPLICAS : Propagation.Reach.NEITHER;
+    session.select(database);
+  }
+
+  /** Runs the command that the arguments spell. An error comes back as a table. */
+  public Value call(Invocation arguments) {
+    Heap heap = arguments.heap();
+    String complaint = complaint(arguments);
+    if (complaint != null) {
+      return Tables.error(heap, "ERR " + complaint);
+    }
+    Call call = parse(arguments);
+    reply.begin(node.settings().get(LUA_MEMORY_LIMIT));
+    node.connections().dispatcher().runNested(call, requireNonNull(guard));
+    batch.finishedWith(call.request().array());
+    heap.spend(COMMAND_FUEL + call.request().end() / Long.SIZE);
+    return ReplyReader.read(heap, reply.end(heap));
+  }
+
+  /** There is one user, who may run every command. */
+  public boolean isPermitted(Invocation arguments) {
+    String complaint = complaint(arguments);
+    if (complaint != null) {
+      throw Tables.failure(arguments, complaint);
+    }
+    Call call = parse(arguments);
+    Command command = call.command();
+    if (command == null) {
+      throw Tables.failure(arguments, "Invalid command passed to server.acl_check_cmd()");
+    }
+    return command.spec().accepts(call.count())
+        ? node.gate().check(call, command.spec()) == null
+        : call.connection().login().user().hasCommand(command.spec(), call.request());
+  }
+
+  private static @Nullable String complaint(Invocation arguments) {
+    for (int position = 1; position <= arguments.count(); position++) {
+      if (!arguments.get(position).isText()) {
+        return "Command arguments must be strings or integers";
+      }
+    }
+    return arguments.count() == 0 ? "Please specify at least one argument for this call" : null;
+  }
+
+  private Call parse(Invocation arguments) {
+    Replies out = request.begin(node.settings().get(LUA_MEMORY_LIMIT));
+    out.array(arguments.count());
+    for (int position = 1; position <= arguments.count(); position++) {
+      if (arguments.get(position) instanceof Num number) {
+        writeNumber(out, number.value());
+      } else {
+        out.bulk(LuaText.bytes(arguments.get(position).text()));
+      }
+      request.checkFits(arguments.heap());
+    }
+    return batch.single(request.end(arguments.heap()), session, requireNonNull(guard).connection());
+  }
+
+  /** Lua's own fourteen digits would lose some of the number. */
+  private static void writeNumber(Replies out, double number) {
+    if (number == Math.rint(number) && Math.abs(number) <= MAX_PLAIN_NUMBER) {
+      out.bulk((long) number);
+    } else {
+      out.bulk(Doubles.format(number));
+    }
+  }
+
+  private final class Restriction implements Propagation.Reader {
+    @Override
+    public void read(int database, int slot, byte[] bytes, int offset, int length) {
+      node.dataset().propagation().emitRestricted(reach, database, slot, bytes, offset, length);
+    }
+
+    @Override
+    public void readMessage(int database, int slot, byte[] bytes, int offset, int length) {
+      if (reach == Propagation.Reach.REPLICAS) {
+        node.dataset().propagation().emitMessage(database, slot, bytes, offset, length);
+      }
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package io.baton.node.eval;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.Command;
+import io.baton.node.call.CommandException;
+import io.baton.node.client.Connection;
+import io.baton.node.data.Propagation;
+import io.baton.node.dispatch.Dispatcher;
+import io.baton.node.script.ScriptFlag;
+import io.baton.node.script.Traits;
+import io.baton.protocol.command.CommandErrors;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
+import java.util.List;
+
+/** Decides which commands one run of a script may call. */
+final class ScriptGuard implements Dispatcher.Warden {
+  private static final List<String> ELSEWHERE =
+      List.of("MOVED", "ASK", "CROSSSLOT", "CLUSTERDOWN Hash");
+
+  private final Node node;
+  private final Connection connection;
+  private final Traits traits;
+  private final boolean readOnly;
+
+  /** The slot for which the script as a whole was routed, if it has keys. */
+  private final int declaredSlot;
+
+  private int usedSlot;
+  private boolean wrote;
+
+  /** Refuses a script that may not run at all. */
+  ScriptGuard(Node node, Call call, Traits traits) {
+    boolean readOnlyCommand = requireNonNull(call.command()).spec().has(CommandFlag.READONLY);
+    if (node.isClustered() && traits.has(ScriptFlag.NO_CLUSTER)) {
+      throw new CommandException("ERR Can not run script on cluster, 'no-cluster' flag is set.");
+    }
+    if (readOnlyCommand && traits.declared() && !traits.has(ScriptFlag.NO_WRITES)) {
+      throw new CommandException(
+          "ERR Can not execute a script with write flag using *_ro command.");
+    }
+    this.node = node;
+    this.connection = call.connection();
+    this.traits = traits;
+    this.readOnly = readOnlyCommand || traits.has(ScriptFlag.NO_WRITES);
+    this.declaredSlot = call.slot();
+    this.usedSlot = call.slot();
+  }
+
+  Connection connection() {
+    return connection;
+  }
+
+  boolean hasWritten() {
+    return wrote;
+  }
+
+  @Override
+  public void admit(Call call) {
+    CommandSpec spec = requireWellFormed(call);
+    boolean writes = spec.has(CommandFlag.WRITE);
+    if (spec.has(CommandFlag.NOSCRIPT)) {
+      throw new CommandException("ERR This Baton command is not allowed from script");
+    }
+    node.gate().admitFromScript(call, spec);
+    if (readOnly
+        && (writes || spec.has(CommandFlag.MAY_WRITE) || spec.has(CommandFlag.MAY_REPLICATE))) {
+      throw new CommandException("ERR Write commands are not allowed from read-only scripts.");
+    }
+    boolean hasKeys = call.slot() != Propagation.ALL_SLOTS;
+    boolean strays = hasKeys ? call.slot() != declaredSlot || call.crossesSlots() : writes;
+    // Once a script has written, a refusal would leave it half done.
+    if ((writes && !wrote) || (strays && node.isClustered()) || (hasKeys && mayBeMigrating(call))) {
+      route(call, wrote || traits.declared());
+    }
+    if (hasKeys && !traits.has(ScriptFlag.ALLOW_CROSS_SLOT_KEYS)) {
+      requireOneSlot(call.slot());
+    }
+    wrote |= writes;
+  }
+
+  /** Keys that move one by one have no common owner, even within a slot. */
+  private boolean mayBeMigrating(Call call) {
+    return !node.transfers().isIdle()
+        || (node.isClustered() && node.cluster().topology().openSlots().get(call.slot()) != null);
+  }
+
+  private CommandSpec requireWellFormed(Call call) {
+    Command command = call.command();
+    if (command == null) {
+      throw new CommandException(
+          node.commands().knowsFirstWord(call.request())
+              ? CommandErrors.unknown(call.request(), node.commands())
+              : "ERR Unknown command called from script");
+    }
+    if (!command.spec().accepts(call.count())) {
+      throw new CommandException("ERR Wrong number of args calling command from script");
+    }
+    return command.spec();
+  }
+
+  /** A script can neither wait nor be redirected halfway. */
+  private void route(Call call, boolean hasMemory) {
+    boolean held;
+    try {
+      held = node.connections().dispatcher().routeNested(call, hasMemory) != null;
+    } catch (CommandException e) {
+      throw ELSEWHERE.stream().anyMatch(e.reply()::startsWith)
+          ? new CommandException("ERR Attempted to access a non local key in a cluster node")
+          : e;
+    }
+    if (held) {
+      throw new CommandException("TRYAGAIN A script used a slot that is being held");
+    }
+  }
+
+  private void requireOneSlot(int slot) {
+    if (usedSlot != Propagation.ALL_SLOTS && usedSlot != slot) {
+      throw new CommandException(
+          "ERR Script attempted to access keys that do not hash to the same slot");
+    }
+    usedSlot = slot;
+  }
+}

@@ -1,0 +1,25 @@
+package io.baton.node.host;
+
+import io.baton.runtime.Clock;
+import io.baton.runtime.Dialer;
+import io.baton.runtime.Disk;
+import io.baton.runtime.Scheduler;
+import io.baton.runtime.Worker;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.slf4j.Logger;
+
+/**
+ * All that a node knows of the world, real or simulated.
+ *
+ * @param workers each worker that this gives runs independently of the others
+ */
+public record Environment(
+    Clock clock,
+    Scheduler scheduler,
+    Dialer dialer,
+    Disk disk,
+    Supplier<Worker> workers,
+    RandomGenerator random,
+    Logger log,
+    Host host) {}

@@ -1,0 +1,18 @@
+package io.baton.node.host;
+
+/** Whatever runs a node. */
+public interface Host {
+  /** The node has loaded its data and serves. */
+  void ready();
+
+  /** The node cannot start. The cause is one line. */
+  void failed(String cause);
+
+  /** The node has shut down, and may be closed once this call has returned. */
+  void stopped();
+
+  ProcessFacts process();
+
+  /** Random bytes that are fit for a secret. */
+  byte[] unguessableBytes(int count);
+}

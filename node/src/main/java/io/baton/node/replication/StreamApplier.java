@@ -1,0 +1,137 @@
+package io.baton.node.replication;
+
+import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.PeerSlotRecords;
+import io.baton.node.call.Replayer;
+import io.baton.node.data.Dataset;
+import io.baton.node.pubsub.Topic;
+import io.baton.protocol.resp.InputBuffer;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.runtime.Link;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** A replica applies its primary's stream, and says how far it has got. */
+final class StreamApplier implements SyncStage {
+  private static final long ACK_PERIOD_MILLIS = 1000;
+
+  private final Node node;
+  private final Replication replication;
+  private final Link link;
+  private final RespWriter writer;
+  private final Replayer replayer;
+  private boolean ackOwed = true;
+  private long ackedMillis;
+
+  /** What has been applied of the present input, but is not for the append-only file. */
+  private final Queue<Unlogged> unlogged = new ArrayDeque<>();
+
+  /** A command's place in the input, and the database that is selected after it. */
+  private record Unlogged(int from, int to, int database) {}
+
+  StreamApplier(Node node, Replication replication, Link link, int database) {
+    this.node = node;
+    this.replication = replication;
+    this.link = link;
+    this.writer = new RespWriter(link::write);
+    Dataset dataset = node.dataset();
+    this.replayer =
+        new Replayer(node.commands(), dataset, dataset.databasesForReplay(), this::control);
+    replayer.undoFailedTransactions();
+    replayer.session().select(database);
+  }
+
+  @Override
+  public SyncStage read(InputBuffer input) throws ProtocolException {
+    try {
+      replayer.apply(input.array(), input.start(), input.end());
+    } finally {
+      copyApplied(input);
+      if (replayer.isHalfApplied()) {
+        replication.diverged();
+      }
+    }
+    if (ackOwed) {
+      acknowledge();
+    }
+    return this;
+  }
+
+  void tick() {
+    if (node.environment().clock().millis() - ackedMillis >= ACK_PERIOD_MILLIS) {
+      acknowledge();
+    }
+  }
+
+  /** Of the commands that are no writes, the append-only file needs only Baton's records. */
+  private void control(Call call) throws ProtocolException {
+    obey(call);
+    if (!call.is(0, "PING") || call.count() != 2) {
+      int database = replayer.session().database().index();
+      unlogged.add(new Unlogged(replayer.applied(), replayer.applying(), database));
+    }
+  }
+
+  /** Adds what was applied to this node's own stream. A transaction that was undone stays out. */
+  private void copyApplied(InputBuffer input) {
+    int at = input.start();
+    while (!unlogged.isEmpty() && unlogged.element().to <= replayer.applied()) {
+      Unlogged command = unlogged.remove();
+      record(input, at, command.from);
+      replication.selected(command.database);
+      replication.append(input.array(), command.from, command.to - command.from);
+      at = command.to;
+    }
+    record(input, at, replayer.applied());
+    input.consumeTo(replayer.applied());
+  }
+
+  private void record(InputBuffer input, int from, int to) {
+    if (to > from) {
+      replication.record(input.array(), from, to - from);
+    }
+  }
+
+  private void obey(Call call) throws ProtocolException {
+    if (call.is(0, "PING")) {
+      if (call.count() == 2 && !node.scripting().replay(call.arg(1)) && node.isClustered()) {
+        node.moves().replay(call.arg(1));
+      }
+    } else if (call.count() == 3 && (call.is(0, "PUBLISH") || call.is(0, "SPUBLISH"))) {
+      Topic.Kind kind = call.is(0, "PUBLISH") ? Topic.Kind.CHANNEL : Topic.Kind.SHARD_CHANNEL;
+      Topic topic = new Topic(kind, call.arg(1).toArray());
+      byte[] message = call.arg(2).toArray();
+      replayer.whenCommitted(() -> node.pubSub().deliver(topic, message));
+    } else if (call.is(0, "CLUSTER") && call.count() > 3 && call.is(1, "SETSLOT")) {
+      if (node.isClustered()) {
+        node.slotStates().replay(call);
+      }
+    } else if (call.is(0, "REPLCONF")) {
+      ackOwed = true;
+    } else if (call.is(0, "SELECT") && call.count() == 2) {
+      replayer.session().select(call.integer(1));
+
+    } else if (!call.is(0, "SCRIPT") && !PeerSlotRecords.marksAnImport(call.request())) {
+      // Redis 5 and 6 pass on SCRIPT, though they replicate the effects of scripts.
+      throw Replayer.lacking(call.text(0));
+    }
+  }
+
+  void acknowledge() {
+    ackOwed = false;
+    ackedMillis = node.environment().clock().millis();
+    long synced = node.appendOnlyFile().syncedOffset();
+    writer.array(synced < 0 ? 3 : 5);
+    writer.bulk("REPLCONF");
+    writer.bulk("ACK");
+    writer.bulk(replication.offset());
+    if (synced >= 0) {
+      writer.bulk("FACK");
+      writer.bulk(synced);
+    }
+    writer.flush();
+    link.flush();
+  }
+}

@@ -1,0 +1,105 @@
+package io.baton.node.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.Node;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.runtime.Worker;
+import io.baton.store.rdb.RdbException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings a file to the node's thread at start-up, a chunk at a time, so that clients can be told to
+ * wait. The worker reads ahead. Any failure stops the node.
+ */
+public final class FileFeed {
+  private static final int CHUNK_BYTES = 256 * 1024;
+  private static final int CHUNKS_IN_FLIGHT = 4;
+
+  private final Node node;
+  private final Worker worker;
+  private final Path file;
+  private final Reader reader;
+
+  /** Written by the worker, and read here only once it has reported. */
+  private @Nullable InputStream input;
+
+  private boolean ended;
+
+  /** Takes a file's bytes, and throws to refuse them. */
+  public interface Reader {
+    void read(byte[] chunk, int length) throws ProtocolException, RdbException;
+
+    void ended() throws ProtocolException;
+  }
+
+  public FileFeed(Node node, Worker worker, Path file, Reader reader) {
+    this.node = node;
+    this.worker = worker;
+    this.file = file;
+    this.reader = reader;
+  }
+
+  public void start(Runnable ifMissing) {
+    submit(
+        () -> input = node.environment().disk().open(file).orElse(null),
+        () -> {
+          if (input == null) {
+            ifMissing.run();
+          } else {
+            Stream.generate(Chunk::new).limit(CHUNKS_IN_FLIGHT).forEach(Chunk::fetch);
+          }
+        });
+  }
+
+  private void end() {
+    try {
+      reader.ended();
+    } catch (ProtocolException e) {
+      fail(e.getMessage());
+    }
+  }
+
+  private void closeThen(Runnable next) {
+    ended = true;
+    submit(() -> requireNonNull(input).close(), next);
+  }
+
+  private void submit(Worker.Work work, Runnable next) {
+    worker.submit(work, next, e -> fail(e.toString()));
+  }
+
+  private void fail(@Nullable String cause) {
+    ended = true;
+    node.environment().host().failed("cannot load " + file + ": " + cause);
+  }
+
+  private final class Chunk {
+    private final byte[] bytes = new byte[CHUNK_BYTES];
+    private int length;
+
+    void fetch() {
+      submit(() -> length = requireNonNull(input).readNBytes(bytes, 0, CHUNK_BYTES), this::feed);
+    }
+
+    private void feed() {
+      if (ended) {
+        return;
+      }
+      try {
+        reader.read(bytes, length);
+      } catch (ProtocolException | RdbException e) {
+        closeThen(() -> fail(e.getMessage()));
+        return;
+      }
+      if (length < CHUNK_BYTES) {
+        closeThen(FileFeed.this::end);
+      } else {
+        fetch();
+      }
+    }
+  }
+}

@@ -1,0 +1,204 @@
+package io.baton.node.snapshot;
+
+import static io.baton.node.config.Directives.SNAPSHOT_MEMORY_LIMIT;
+import static java.util.Collections.emptyIterator;
+
+import io.baton.node.Node;
+import io.baton.node.data.Database;
+import io.baton.runtime.Scheduler;
+import io.baton.runtime.Worker;
+import io.baton.store.ByteSink;
+import io.baton.store.FrozenKeyspace;
+import io.baton.store.Keyspace;
+import io.baton.store.rdb.Crc64;
+import io.baton.store.rdb.RdbWriter;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node's data at one instant, on its way out as an RDB file. The node's thread reads frozen
+ * views a chunk at a time, a worker checksums each chunk, and clients are served in between.
+ */
+public final class Snapshot {
+  private static final int CHUNK_BYTES = 128 * 1024;
+  private static final int CHUNKS_IN_FLIGHT = 4;
+  private static final long BUDGET_CHECK_MILLIS = 100;
+  private static final long DEFAULT_BUDGET_SLACK_BYTES = 256L << 20;
+
+  private final Node node;
+  private final Scheduler scheduler;
+  private final Worker worker;
+  private final Destination destination;
+  private final List<@Nullable FrozenKeyspace> views = new ArrayList<>();
+  private final @Nullable SnapshotFields fields;
+  private final RdbWriter writer;
+  private final long dataBytes;
+  private final boolean halfApplied;
+  private final Deque<ByteSink> spareChunks = new ArrayDeque<>();
+
+  /** Used only by the worker. */
+  private final Crc64 checksum = new Crc64();
+
+  private boolean stepScheduled;
+  private boolean allRead;
+  private boolean ended;
+
+  /** Where the bytes go. Each chunk is offered to both methods, and lent for the call only. */
+  public interface Destination {
+    /** Called on the worker's thread. */
+    default void store(ByteSink chunk, boolean last) throws IOException {}
+
+    /** Called on the node's thread. */
+    default void send(ByteSink chunk) {}
+
+    /** After answering no, the destination calls {@link Snapshot#resume} when it has room. */
+    default boolean hasRoom() {
+      return true;
+    }
+
+    void finished();
+
+    void failed(String cause);
+  }
+
+  /** Freezes the data now. Nothing is read until {@link #resume}. */
+  public Snapshot(Node node, Worker worker, Destination destination) {
+    this(
+        node,
+        node.dataset().databases().stream().map(Database::keyspace).toList(),
+        new SnapshotFields(node),
+        worker,
+        destination);
+  }
+
+  /** A snapshot of some keys alone, as database 0. */
+  static Snapshot ofKeys(Node node, Keyspace keys, Worker worker, Destination destination) {
+    return new Snapshot(node, List.of(keys), null, worker, destination);
+  }
+
+  private Snapshot(
+      Node node,
+      List<Keyspace> databases,
+      @Nullable SnapshotFields fields,
+      Worker worker,
+      Destination destination) {
+    this.node = node;
+    this.scheduler = node.environment().scheduler();
+    this.worker = worker;
+    this.destination = destination;
+    this.fields = fields;
+    this.halfApplied = fields != null && node.replication().isHalfApplied();
+    databases.forEach(keys -> views.add(keys.size() == 0 ? null : keys.freeze()));
+    this.writer =
+        fields == null
+            ? new RdbWriter(views, emptyIterator(), emptyIterator())
+            : new RdbWriter(views, fields, node.scripting().functions().codes().iterator());
+    this.dataBytes = node.dataset().store().usedBytes();
+    for (int i = 0; i < CHUNKS_IN_FLIGHT; i++) {
+      spareChunks.add(new ByteSink());
+    }
+    scheduler.schedule(BUDGET_CHECK_MILLIS, this::checkBudget);
+  }
+
+  long takenMillis() {
+    return fields == null ? 0 : fields.takenMillis();
+  }
+
+  public void resume() {
+    if (!stepScheduled) {
+      stepScheduled = true;
+      scheduler.schedule(0, this::step);
+    }
+  }
+
+  /** Stops without a further word to the destination, except for chunks that the worker has. */
+  public void cancel() {
+    ended = true;
+    releaseViews();
+  }
+
+  private void step() {
+    stepScheduled = false;
+    if (halfApplied) {
+      fail("the data has part of a transaction, until the next full sync");
+    }
+    if (ended || allRead || spareChunks.isEmpty() || !destination.hasRoom()) {
+      return;
+    }
+    ByteSink chunk = spareChunks.remove();
+    chunk.clear();
+    boolean last = writer.step(chunk, CHUNK_BYTES);
+    if (last) {
+      allRead = true;
+      releaseViews();
+    }
+    worker.submit(() -> store(chunk, last), () -> stored(chunk, last), e -> fail(e.toString()));
+    resume();
+  }
+
+  private void store(ByteSink chunk, boolean last) throws IOException {
+    checksum.update(chunk.array(), 0, chunk.size());
+    if (last) {
+      chunk.putLittleEndian(checksum.value(), Long.BYTES);
+    }
+    destination.store(chunk, last);
+  }
+
+  private void stored(ByteSink chunk, boolean last) {
+    if (ended) {
+      return;
+    }
+    destination.send(chunk);
+    spareChunks.add(chunk);
+    if (last) {
+      ended = true;
+      destination.finished();
+    } else {
+      resume();
+    }
+  }
+
+  private void checkBudget() {
+    if (ended || allRead) {
+      return;
+    }
+    long retained = fields == null ? 0 : fields.retainedBytes();
+    for (FrozenKeyspace view : views) {
+      retained += view == null ? 0 : view.retainedBytes();
+    }
+    if (retained > budget(node, dataBytes)) {
+      fail("writes made the snapshot keep more than snapshot-memory-limit");
+    } else {
+      scheduler.schedule(BUDGET_CHECK_MILLIS, this::checkBudget);
+    }
+  }
+
+  /** How much overwritten data a frozen view of this much data may keep alive. */
+  public static long budget(Node node, long dataBytes) {
+    long limit = node.settings().get(SNAPSHOT_MEMORY_LIMIT);
+    return limit > 0 ? limit : dataBytes + DEFAULT_BUDGET_SLACK_BYTES;
+  }
+
+  void fail(String cause) {
+    if (!ended) {
+      cancel();
+      destination.failed(cause);
+    }
+  }
+
+  private void releaseViews() {
+    for (FrozenKeyspace view : views) {
+      if (view != null) {
+        view.close();
+      }
+    }
+    views.clear();
+    if (fields != null) {
+      fields.close();
+    }
+  }
+}

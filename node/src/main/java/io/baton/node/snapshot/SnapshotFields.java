@@ -1,0 +1,126 @@
+package io.baton.node.snapshot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.baton.cluster.OpenSlot;
+import io.baton.node.Node;
+import io.baton.node.script.ScriptFeed;
+import io.baton.node.stream.Position;
+import io.baton.protocol.KeySlot;
+import io.baton.store.ByteSink;
+import io.baton.store.FrozenSlot;
+import io.baton.store.Keyspace;
+import io.baton.store.rdb.PieceWriter;
+import io.baton.store.rdb.RdbAux;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a snapshot holds besides the keys, as RDB's auxiliary fields. Other servers pass over fields
+ * that they do not know, so hidden slots travel here and stay hidden from them too.
+ */
+final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
+  /** The version of the fields whose names start with {@code baton-}. It comes before them. */
+  static final String FORMAT = "baton-format";
+
+  static final int VERSION = 1;
+
+  /** When the snapshot was taken: Valkey's field, and a finer one. */
+  static final String SECONDS = "ctime";
+
+  static final String MILLIS = "baton-time";
+
+  static final String LEDGER = "baton-ledger";
+  static final String HIDDEN = "baton-hidden";
+  static final String SCRIPTS = "baton-scripts";
+
+  /** Valkey's field for the slots that CLUSTER SETSLOT has opened. A comma ends each. */
+  static final String OPEN_SLOTS = "cluster-slot-states";
+
+  static final String HISTORY = "repl-id";
+  static final String OFFSET = "repl-offset";
+  static final String STREAM_DATABASE = "repl-stream-db";
+
+  private static final int PIECE_BYTES = 64 * 1024;
+
+  private final Deque<RdbAux> texts = new ArrayDeque<>();
+  private final Deque<FrozenSlot> hidden = new ArrayDeque<>();
+  private final ByteSink pieces = new ByteSink();
+  private final ScriptFeed scripts;
+  private final long takenMillis;
+  private @Nullable PieceWriter writer;
+
+  SnapshotFields(Node node) {
+    // Scripts need not be frozen: the stream that follows repeats every change to the cache.
+    scripts = new ScriptFeed(node.scripting().cache(), false);
+    add(FORMAT, VERSION);
+    takenMillis = node.environment().clock().wallMillis();
+    add(SECONDS, takenMillis / 1000);
+    add(MILLIS, takenMillis);
+    Position position = node.replication().position();
+    if (position != null) {
+      add(STREAM_DATABASE, position.database());
+      add(HISTORY, position.history());
+      add(OFFSET, position.offset());
+    }
+    if (node.isClustered()) {
+      add(LEDGER, node.moves().ledger().text());
+      List<OpenSlot> open = node.cluster().topology().openSlots().all();
+      if (!open.isEmpty()) {
+        add(OPEN_SLOTS, open.stream().map(OpenSlot::field).collect(joining(",", "", ",")));
+      }
+      Keyspace keyspace = node.dataset().hidden().keyspace();
+      for (int slot = 0; slot < KeySlot.COUNT && keyspace.size() > 0; slot++) {
+        if (keyspace.size(slot) > 0) {
+          hidden.add(keyspace.freeze(slot));
+        }
+      }
+    }
+  }
+
+  @Override
+  public boolean hasNext() {
+    return !texts.isEmpty() || scripts.hasNext() || !hidden.isEmpty();
+  }
+
+  @Override
+  public RdbAux next() {
+    if (!texts.isEmpty()) {
+      return texts.remove();
+    }
+    if (scripts.hasNext()) {
+      return new RdbAux(SCRIPTS, scripts.next());
+    }
+    if (writer == null) {
+      writer = new PieceWriter(hidden.element());
+    }
+    pieces.clear();
+    if (writer.step(pieces, PIECE_BYTES)) {
+      hidden.remove().close();
+      writer = null;
+    }
+    return new RdbAux(HIDDEN, pieces.toArray());
+  }
+
+  long takenMillis() {
+    return takenMillis;
+  }
+
+  long retainedBytes() {
+    return hidden.stream().mapToLong(FrozenSlot::retainedBytes).sum();
+  }
+
+  @Override
+  public void close() {
+    hidden.forEach(FrozenSlot::close);
+    hidden.clear();
+  }
+
+  private void add(String name, Object value) {
+    texts.add(new RdbAux(name, value.toString().getBytes(UTF_8)));
+  }
+}

@@ -1,0 +1,159 @@
+package io.baton.node.snapshot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.cluster.OpenSlot;
+import io.baton.cluster.move.Ledger;
+import io.baton.node.Node;
+import io.baton.node.call.CommandException;
+import io.baton.node.data.Dataset;
+import io.baton.node.script.Functions;
+import io.baton.node.script.LuaText;
+import io.baton.node.script.ScriptCache;
+import io.baton.node.script.ScriptFeed;
+import io.baton.node.script.Scripting;
+import io.baton.node.stream.Position;
+import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.ProtocolException;
+import io.baton.store.Keyspace;
+import io.baton.store.rdb.PieceReader;
+import io.baton.store.rdb.RdbException;
+import io.baton.store.rdb.RdbReader;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot on its way in. It is built beside the node's data and takes its place only when whole,
+ * so a damaged file or a broken transfer changes nothing.
+ */
+public final class SnapshotLoad implements RdbReader.Target {
+  private final Dataset dataset;
+  private final Scripting scripting;
+  private final Functions functions;
+  private final ScriptCache scripts;
+  private final List<Keyspace> keyspaces;
+  private final Keyspace hidden;
+  private final RdbReader reader;
+  private final PieceReader pieces;
+  private Ledger ledger = new Ledger();
+  private List<OpenSlot> openSlots = List.of();
+  private @Nullable String history;
+  private long offset;
+  private int streamDatabase;
+
+  public SnapshotLoad(Node node) {
+    this.scripting = node.scripting();
+    this.functions = new Functions(node);
+    this.scripts = new ScriptCache(node);
+    this.dataset = node.dataset();
+    this.keyspaces = dataset.databases().stream().map(_ -> dataset.newKeyspace()).toList();
+    this.hidden = dataset.newKeyspace();
+    this.pieces = new PieceReader(dataset);
+    this.reader = new RdbReader(this);
+  }
+
+  /** Takes the snapshot's bytes. */
+  public RdbReader reader() {
+    return reader;
+  }
+
+  /** Replaces the node's data. The old data is freed in steps. */
+  public void install() {
+    for (int index = 0; index < keyspaces.size(); index++) {
+      dataset.transfer(keyspaces.get(index), dataset.databases().get(index).keyspace());
+    }
+    dataset.databases().forEach(database -> database.replaced(SlotSet.ALL));
+    dataset.transfer(hidden, dataset.hidden().keyspace());
+    scripting.replaceFunctions(functions);
+    scripting.install(scripts);
+  }
+
+  public void discard() {
+    keyspaces.forEach(Keyspace::clear);
+    hidden.clear();
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public List<OpenSlot> openSlots() {
+    return openSlots;
+  }
+
+  /** Where in a replication stream the snapshot was taken, if its node had one. */
+  public @Nullable Position position() {
+    return history == null ? null : new Position(history, offset, streamDatabase);
+  }
+
+  public int streamDatabase() {
+    return streamDatabase;
+  }
+
+  @Override
+  public int slotOf(byte[] bytes, int from, int length) {
+    return dataset.slotOf(bytes, from, length);
+  }
+
+  @Override
+  public Keyspace database(int index) throws RdbException {
+    if (index < 0 || index >= keyspaces.size()) {
+      throw new RdbException(
+          "it uses database " + index + ", and this node's last is " + (keyspaces.size() - 1));
+    }
+    return keyspaces.get(index);
+  }
+
+  @Override
+  public void aux(String name, byte[] value) throws RdbException {
+    if (name.equals(SnapshotFields.HIDDEN)) {
+      pieces.apply(value, 0, value.length, hidden);
+      return;
+    }
+    try {
+      if (name.equals(SnapshotFields.SCRIPTS)) {
+        ScriptFeed.apply(ByteBuffer.wrap(value), scripts);
+      } else {
+        readField(name, new String(value, UTF_8));
+      }
+    } catch (IllegalArgumentException | ProtocolException e) {
+      throw new RdbException("its field " + name + " is damaged");
+    }
+  }
+
+  @Override
+  public void library(byte[] code) throws RdbException {
+    try {
+      functions.load(List.of(LuaText.of(code)), false);
+    } catch (CommandException e) {
+      throw new RdbException(
+          "a library does not load: " + e.reply().lines().findFirst().orElse(""));
+    }
+  }
+
+  private void readField(String name, String text) throws RdbException {
+    switch (name) {
+      case SnapshotFields.FORMAT -> {
+        if (Integer.parseInt(text) > SnapshotFields.VERSION) {
+          throw new RdbException("a newer Baton wrote it, in format " + text);
+        }
+      }
+      case SnapshotFields.LEDGER -> ledger = Ledger.parse(text);
+      case SnapshotFields.OPEN_SLOTS ->
+          openSlots =
+              Stream.of(text.split(",", -1))
+                  .filter(field -> !field.isEmpty())
+                  .map(OpenSlot::parseField)
+                  .toList();
+      case SnapshotFields.HISTORY -> history = text;
+      case SnapshotFields.OFFSET -> offset = Long.parseLong(text);
+      case SnapshotFields.STREAM_DATABASE -> {
+        streamDatabase = Math.max(0, Integer.parseInt(text));
+        database(streamDatabase);
+      }
+      default -> {}
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.baton.node.stats;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The node's running totals. */
+public final class Stats {
+  /** Each is named as INFO names it. */
+  public enum Counter {
+    TOTAL_CONNECTIONS_RECEIVED,
+    TOTAL_COMMANDS_PROCESSED,
+    TOTAL_NET_INPUT_BYTES,
+    TOTAL_NET_OUTPUT_BYTES,
+    REJECTED_CONNECTIONS,
+    SYNC_FULL,
+    SYNC_PARTIAL_OK,
+    SYNC_PARTIAL_ERR,
+    EXPIRED_KEYS,
+    EXPIRED_FIELDS,
+    EVICTED_KEYS,
+    EVICTED_SCRIPTS,
+    KEYSPACE_HITS,
+    KEYSPACE_MISSES,
+    TOTAL_ERROR_REPLIES,
+    CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
+    CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
+    EVICTED_CLIENTS,
+    ACL_ACCESS_DENIED_AUTH,
+    ACL_ACCESS_DENIED_CMD,
+    ACL_ACCESS_DENIED_KEY,
+    ACL_ACCESS_DENIED_CHANNEL,
+    ACL_ACCESS_DENIED_DB
+  }
+
+  /** Scripts can make up error codes, so only this many are told apart. */
+  private static final int MAX_ERROR_CODES = 128;
+
+  private static final Pattern ERROR_CODE = Pattern.compile("[\\w.-]{1,32}(?= )");
+
+  private final long[] totals = new long[Counter.values().length];
+  private final SortedMap<String, Long> errors = new TreeMap<>();
+  private final Map<Counter, Rate> rates =
+      new EnumMap<>(
+          Map.of(
+              Counter.TOTAL_COMMANDS_PROCESSED,
+              new Rate(),
+              Counter.TOTAL_NET_INPUT_BYTES,
+              new Rate(),
+              Counter.TOTAL_NET_OUTPUT_BYTES,
+              new Rate()));
+  private long peakMemoryBytes;
+
+  public void count(Counter counter) {
+    add(counter, 1);
+  }
+
+  @SuppressWarnings("EnumOrdinal") // An EnumMap would box on every command.
+  public void add(Counter counter, long amount) {
+    totals[counter.ordinal()] += amount;
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  public long get(Counter counter) {
+    return totals[counter.ordinal()];
+  }
+
+  public void countError(String reply) {
+    count(Counter.TOTAL_ERROR_REPLIES);
+    Matcher matcher = ERROR_CODE.matcher(reply);
+    String code = matcher.lookingAt() ? matcher.group() : "ERR";
+    if (errors.size() < MAX_ERROR_CODES || errors.containsKey(code)) {
+      errors.merge(code, 1L, Long::sum);
+    }
+  }
+
+  /** How many error replies have begun with each code. */
+  public SortedMap<String, Long> errors() {
+    return Collections.unmodifiableSortedMap(errors);
+  }
+
+  /** Known for commands and for the bytes in and out. */
+  public double perSecond(Counter counter) {
+    return requireNonNull(rates.get(counter)).perSecond();
+  }
+
+  /** The most memory seen in use, which is looked at several times a second. */
+  public long peakMemoryBytes() {
+    return peakMemoryBytes;
+  }
+
+  public void sample(long millis, long memoryBytes) {
+    rates.forEach((counter, rate) -> rate.sample(millis, get(counter)));
+    peakMemoryBytes = Math.max(peakMemoryBytes, memoryBytes);
+  }
+
+  public void reset() {
+    errors.clear();
+    Arrays.fill(totals, 0);
+  }
+}

@@ -1,0 +1,58 @@
+package io.baton.node.stream;
+
+import io.baton.node.client.Output;
+import io.baton.runtime.Scheduler;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/**
+ * Keeps replies back until the writes that they may tell of are in the append-only file and on the
+ * replicas' links. A killed process has then handed the kernel all that it acknowledged. Replies
+ * wait for the end of the turn, so that all its clients share one write to each destination.
+ */
+public final class CommitBarrier {
+  private final Scheduler scheduler;
+  private final Runnable passOn;
+  private final Runnable release = this::release;
+  private final Queue<Output> waiting = new ArrayDeque<>();
+  private boolean raised;
+
+  /**
+   * @param scheduler one that goes on during a busy script, since earlier replies must still leave
+   * @param passOn hands all writes so far to the kernel
+   */
+  public CommitBarrier(Scheduler scheduler, Runnable passOn) {
+    this.scheduler = scheduler;
+    this.passOn = passOn;
+  }
+
+  /** Says that there is a write to pass on. */
+  public void raise() {
+    raised = true;
+  }
+
+  /** Passes the writes on now. */
+  public void commit() {
+    if (raised) {
+      raised = false;
+      passOn.run();
+    }
+  }
+
+  public boolean isRaised() {
+    return raised;
+  }
+
+  public void await(Output output) {
+    if (waiting.isEmpty()) {
+      scheduler.endOfTurn(release);
+    }
+    waiting.add(output);
+  }
+
+  private void release() {
+    while (!waiting.isEmpty()) {
+      waiting.remove().passBarrier();
+    }
+  }
+}
