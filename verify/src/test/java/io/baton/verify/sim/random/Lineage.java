@@ -25,7 +25,7 @@ final class Lineage {
 
   void observe(Replication stream) {
     if (!stream.isReplica()) {
-      branches.putIfAbsent(stream.id().current(), stream.history());
+      branches.putIfAbsent(stream.id().current(), stream.id());
     }
   }
 
@@ -43,11 +43,11 @@ final class Lineage {
   /** Whether a stream must have a write that was made at some place. */
   boolean mustHave(String history, Place write) {
     for (ReplicationId branch = branches.get(history);
-        branch != null && !branch.id().equals(write.history);
-        branch = branches.get(branch.previousId())) {
-      if (branch.previousId().equals(write.history)) {
+        branch != null && !branch.current().equals(write.history);
+        branch = branches.get(branch.previous())) {
+      if (branch.previous().equals(write.history)) {
         return write.offset < branch.branchOffset()
-            || (handedOver.contains(branch.id()) && !crashed.contains(write.history));
+            || (handedOver.contains(branch.current()) && !crashed.contains(write.history));
       }
     }
     return history.equals(write.history);
