@@ -3,6 +3,7 @@ package io.baton.cli;
 import io.baton.cli.access.ListenOptions;
 import io.baton.cli.cluster.OwnerToken;
 import io.baton.cli.cluster.Token;
+import io.baton.cli.signal.Signals;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.ControllerServer;
 import io.baton.runtime.Endpoint;

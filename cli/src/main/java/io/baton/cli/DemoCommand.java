@@ -1,8 +1,9 @@
 package io.baton.cli;
 
 import io.baton.cli.demo.Demo;
+import io.baton.cli.demo.DemoDirectory;
 import io.baton.cli.demo.SwitchoverDemo;
-import io.baton.cli.demo.Workshop;
+import io.baton.cli.signal.Signals;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -46,11 +47,11 @@ final class DemoCommand implements Callable<Integer> {
     }
     Signals.interruptThisThread();
     try {
-      Workshop.Show chosen =
+      DemoDirectory.Show chosen =
           show == Show.SCALE
               ? new Demo(keys, System.out)::run
               : new SwitchoverDemo(keys, System.out)::run;
-      return Workshop.run(chosen, System.out) ? 0 : 1;
+      return DemoDirectory.run(chosen, System.out) ? 0 : 1;
     } catch (InterruptedException e) {
       System.out.println("\nInterrupted.");
       return INTERRUPTED;

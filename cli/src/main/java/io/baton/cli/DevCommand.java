@@ -11,6 +11,7 @@ import io.baton.cli.local.Member;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.cli.signal.Signals;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Refusal;

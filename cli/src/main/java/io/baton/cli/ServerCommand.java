@@ -1,6 +1,7 @@
 package io.baton.cli;
 
 import io.baton.cli.local.ServerProgram;
+import io.baton.cli.signal.Signals;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
 import io.baton.server.ServerException;

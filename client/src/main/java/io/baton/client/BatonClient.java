@@ -21,11 +21,11 @@ import java.util.List;
  * }</pre>
  */
 public final class BatonClient extends UnifiedJedis {
-  private final Courier courier;
+  private final CommandSender sender;
 
-  private BatonClient(Courier courier, PrimaryPool primary) {
-    super(courier, primary, new CommandObjects());
-    this.courier = courier;
+  private BatonClient(CommandSender sender, PrimaryPool primary) {
+    super(sender, primary, new CommandObjects());
+    this.sender = sender;
   }
 
   /** Any nodes of the group, or its stable address. The other nodes are found from these. */
@@ -39,7 +39,7 @@ public final class BatonClient extends UnifiedJedis {
   @Override
   @SuppressWarnings("deprecation") // The overridden method's type.
   public PipelineBase pipelined() {
-    return new RedirectedPipeline(commandObjects, courier);
+    return new RedirectedPipeline(commandObjects, sender);
   }
 
   /** The settings of a client. */
@@ -100,7 +100,7 @@ public final class BatonClient extends UnifiedJedis {
           new ReplicaPools(
               readFromReplicas ? nodes::replicas : List::of,
               address -> NodePool.ofReplica(address, config, maxConnections));
-      return new BatonClient(new Courier(nodes, primary, replicas, patience), primary);
+      return new BatonClient(new CommandSender(nodes, primary, replicas, patience), primary);
     }
   }
 }

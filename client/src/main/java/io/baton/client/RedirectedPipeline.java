@@ -13,12 +13,12 @@ final class RedirectedPipeline extends PipelineBase {
   /** A longer pipeline is sent in parts of this size. */
   private static final int MAX_QUEUED = 1000;
 
-  private final Courier courier;
-  private List<Errand<?>> queued = new ArrayList<>();
+  private final CommandSender sender;
+  private List<PendingCommand<?>> queued = new ArrayList<>();
 
-  RedirectedPipeline(CommandObjects commandObjects, Courier courier) {
+  RedirectedPipeline(CommandObjects commandObjects, CommandSender sender) {
     super(commandObjects);
-    this.courier = courier;
+    this.sender = sender;
   }
 
   @Override
@@ -26,22 +26,22 @@ final class RedirectedPipeline extends PipelineBase {
     if (queued.size() == MAX_QUEUED) {
       sync();
     }
-    var errand = new Errand<>(command);
-    queued.add(errand);
-    return errand;
+    var pending = new PendingCommand<>(command);
+    queued.add(pending);
+    return pending;
   }
 
   /** Throws if a command got no reply. Each response still tells what became of its command. */
   @Override
   public void sync() {
-    List<Errand<?>> sent = queued;
+    List<PendingCommand<?>> sent = queued;
     queued = new ArrayList<>();
     if (!sent.isEmpty()) {
-      courier.deliver(sent);
+      sender.deliver(sent);
     }
-    for (Errand<?> errand : sent) {
-      if (errand.isLost()) {
-        throw errand.failure();
+    for (PendingCommand<?> pending : sent) {
+      if (pending.isLost()) {
+        throw pending.failure();
       }
     }
   }

@@ -2,8 +2,8 @@ package io.baton.controller;
 
 import static java.util.stream.Collectors.joining;
 
+import io.baton.controller.http.ApiRoutes;
 import io.baton.controller.http.ApiServer;
-import io.baton.controller.http.Routes;
 import io.baton.controller.model.Group;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.raft.MemberFile;
@@ -130,7 +130,7 @@ public final class ControllerServer implements AutoCloseable {
     requireSameAddress(log.group(), identity);
     identity.asAdmitted(options.namesOthers()).write(options.dir());
     api.serve(
-        new Routes(
+        new ApiRoutes(
             own(new Leadership(log, options.nodes(), logger, failure::complete)), log, reachable));
     logger.info("Serving the API at {}, with the log in {}", address, options.dir());
   }

@@ -2,7 +2,7 @@ package io.baton.controller;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.baton.controller.http.Backend;
+import io.baton.controller.http.ApiBackend;
 import io.baton.controller.job.Coordinator;
 import io.baton.controller.job.Journal;
 import io.baton.controller.model.Entry;
@@ -12,8 +12,8 @@ import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.controller.plan.Planner;
 import io.baton.controller.raft.RaftLog;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.ControllerSession;
+import io.baton.controller.survey.RetryableException;
 import io.baton.net.Access;
 import io.baton.net.EventLoop;
 import io.baton.net.SystemClock;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /** Runs a coordinator on an event loop for as long as this member leads. */
-final class Leadership implements Backend, AutoCloseable {
+final class Leadership implements ApiBackend, AutoCloseable {
   private static final long WATCH_MILLIS = 25;
   private static final long ANSWER_SECONDS = 50;
 
@@ -43,7 +43,7 @@ final class Leadership implements Backend, AutoCloseable {
   private final EventLoop loop;
 
   /** For looking at the cluster, which needs no leader. */
-  private final Session observing;
+  private final ControllerSession observing;
 
   private final Planner observer;
 
@@ -105,7 +105,7 @@ final class Leadership implements Backend, AutoCloseable {
   }
 
   @Override
-  public <T> T observe(Function<Session, CompletableFuture<T>> question) {
+  public <T> T observe(Function<ControllerSession, CompletableFuture<T>> question) {
     var answer = new CompletableFuture<T>();
     loop.execute(() -> relay(() -> question.apply(observing), answer, () -> {}));
     return await(answer);
@@ -130,9 +130,9 @@ final class Leadership implements Backend, AutoCloseable {
     try {
       return answer.orTimeout(ANSWER_SECONDS, TimeUnit.SECONDS).join();
     } catch (CompletionException e) {
-      throw switch (Obstacle.unwrap(e)) {
+      throw switch (RetryableException.unwrap(e)) {
         case Refusal refusal -> refusal;
-        case Obstacle obstacle -> Refusal.because(obstacle.reason());
+        case RetryableException obstacle -> Refusal.because(obstacle.reason());
         case TimeoutException _ ->
             new Refusal(
                 Refusal.Code.UNAVAILABLE, "the controller took over " + ANSWER_SECONDS + " s");
@@ -164,8 +164,9 @@ final class Leadership implements Backend, AutoCloseable {
     loop.schedule(WATCH_MILLIS, this::watch);
   }
 
-  private Session newSession() {
-    return new Session(new SystemClock(), loop, nodes.dialer(loop), new SecureRandom(), logger);
+  private ControllerSession newSession() {
+    return new ControllerSession(
+        new SystemClock(), loop, nodes.dialer(loop), new SecureRandom(), logger);
   }
 
   @Override
@@ -176,7 +177,7 @@ final class Leadership implements Backend, AutoCloseable {
   /** One spell as the leader. */
   private final class Term implements Journal {
     private final long number;
-    private final Session session = newSession();
+    private final ControllerSession session = newSession();
     private final List<Runnable> onEnd = new ArrayList<>();
     private final Coordinator coordinator;
     private boolean ended;
@@ -206,7 +207,7 @@ final class Leadership implements Backend, AutoCloseable {
     /** If this member still leads after a failure, a new coordinator starts from the log. */
     private void settle(CompletableFuture<State> appended, @Nullable Throwable failure) {
       if (failure != null) {
-        logger.warn("An entry was not logged: {}", Obstacle.unwrap(failure).getMessage());
+        logger.warn("An entry was not logged: {}", RetryableException.unwrap(failure).getMessage());
         end();
       } else if (!ended) {
         appended.complete(log.state());

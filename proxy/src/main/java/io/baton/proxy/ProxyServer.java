@@ -11,8 +11,8 @@ import io.baton.net.ServerPort;
 import io.baton.protocol.Version;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.Frames;
-import io.baton.proxy.session.Commands;
-import io.baton.proxy.session.Sessions;
+import io.baton.proxy.session.CommandBindings;
+import io.baton.proxy.session.ProxySessions;
 import io.baton.runtime.Link;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -44,17 +44,17 @@ public final class ProxyServer implements AutoCloseable {
   private @Nullable HttpPort http;
   private volatile boolean draining;
 
-  private record Worker(Backend backend, Sessions sessions) {}
+  private record Worker(Backend backend, ProxySessions sessions) {}
 
   private ProxyServer(ProxyOptions options, Logger log) {
     this.options = options;
     this.log = log;
     this.faults = new LoopFaults(log);
-    var commands = new Commands(this::info);
+    var commands = new CommandBindings(this::info);
     for (int i = 1; i <= options.threads(); i++) {
       var backend = new Backend(new EventLoop("baton-proxy-" + i, faults), options.backend());
       workers.add(
-          new Worker(backend, new Sessions(backend, commands, log, clients::decrementAndGet)));
+          new Worker(backend, new ProxySessions(backend, commands, log, clients::decrementAndGet)));
     }
   }
 
@@ -116,9 +116,9 @@ public final class ProxyServer implements AutoCloseable {
                   Map.of("/health", () -> health(first), "/metrics", () -> metrics(first)))
               .serve(List.of(options.bind()), options.httpPort());
     }
-    List<CompletableFuture<String>> obstacles =
-        workers.stream().map(worker -> survey(worker.backend)).toList();
-    obstacles.stream()
+    List<CompletableFuture<String>> errors =
+        workers.stream().map(worker -> query(worker.backend)).toList();
+    errors.stream()
         .map(CompletableFuture::join)
         .filter(cause -> !cause.isEmpty())
         .distinct()
@@ -131,10 +131,10 @@ public final class ProxyServer implements AutoCloseable {
     log.info("Listening on {}:{} with {} threads", options.bind(), options.port(), workers.size());
   }
 
-  private static CompletableFuture<String> survey(Backend backend) {
+  private static CompletableFuture<String> query(Backend backend) {
     return CompletableFuture.completedFuture(backend)
         .thenComposeAsync(Backend::start, backend.loop())
-        .thenApplyAsync(_ -> backend.directory().obstacle(), backend.loop());
+        .thenApplyAsync(_ -> backend.topology().lastError(), backend.loop());
   }
 
   private Link.Listener admit(Worker worker, Link link) {
@@ -148,14 +148,14 @@ public final class ProxyServer implements AutoCloseable {
   }
 
   private Page health(Backend backend) {
-    String obstacle = draining ? "draining" : backend.directory().obstacle();
+    String lastError = draining ? "draining" : backend.topology().lastError();
     return new Page(
-        obstacle.isEmpty(),
-        (obstacle.isEmpty() ? "serving" : obstacle) + "\nconnections " + clients.get());
+        lastError.isEmpty(),
+        (lastError.isEmpty() ? "serving" : lastError) + "\nconnections " + clients.get());
   }
 
   private Page metrics(Backend first) {
-    boolean up = !draining && first.directory().obstacle().isEmpty();
+    boolean up = !draining && first.topology().lastError().isEmpty();
     workers.forEach(worker -> latencies.add(worker.backend.latencies().getIntervalHistogram()));
     return new Page(
         new Metrics()

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.baton.cli.Signals;
 import io.baton.cli.access.TlsOptions;
+import io.baton.cli.signal.Signals;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Group;

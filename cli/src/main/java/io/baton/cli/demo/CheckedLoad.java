@@ -27,21 +27,21 @@ final class CheckedLoad implements Closeable {
   CheckedLoad(Endpoint seed, int keys) throws IOException {
     for (int i = 0; i < CLIENTS; i++) {
       int share = (keys + i) / CLIENTS;
-      clients.add(new Client(new PlainClient(seed), new Ledger(i, share)));
+      clients.add(new Client(new PlainClient(seed), new WriteHistory(i, share)));
     }
   }
 
   /** Writes every key once. */
   void fill() throws IOException, InterruptedException {
     for (Client client : clients) {
-      client.sweep(client.ledger::writeCommand, client.ledger::recordWrite);
+      client.sweep(client.history::writeCommand, client.history::recordWrite);
     }
   }
 
   /** Reads every key back. */
   void verify() throws IOException, InterruptedException {
     for (Client client : clients) {
-      client.sweep(client.ledger::readCommand, client.ledger::recordRead);
+      client.sweep(client.history::readCommand, client.history::recordRead);
     }
   }
 
@@ -71,10 +71,10 @@ final class CheckedLoad implements Closeable {
     return clients.stream().mapToLong(client -> client.server.redirects()).sum();
   }
 
-  Ledger.Findings findings() {
+  WriteHistory.Findings findings() {
     return clients.stream()
-        .map(client -> client.ledger.findings())
-        .reduce(Ledger.Findings::plus)
+        .map(client -> client.history.findings())
+        .reduce(WriteHistory.Findings::plus)
         .orElseThrow();
   }
 
@@ -91,14 +91,14 @@ final class CheckedLoad implements Closeable {
     void record(int key, Reply reply);
   }
 
-  private record Client(PlainClient server, Ledger ledger) {
+  private record Client(PlainClient server, WriteHistory history) {
     void sweep(IntFunction<String[]> command, Check check)
         throws IOException, InterruptedException {
-      for (int first = 0; first < ledger.size(); first += BATCH) {
+      for (int first = 0; first < history.size(); first += BATCH) {
         if (Thread.interrupted()) {
           throw new InterruptedException();
         }
-        int end = Math.min(first + BATCH, ledger.size());
+        int end = Math.min(first + BATCH, history.size());
         List<Reply> replies =
             server.pipeline(IntStream.range(first, end).mapToObj(command).toList());
         for (int key = first; key < end; key++) {
@@ -110,9 +110,9 @@ final class CheckedLoad implements Closeable {
     /** Reads or writes one key, and gives the nanoseconds until the reply. */
     long timeOneOperation() {
       var random = ThreadLocalRandom.current();
-      int key = random.nextInt(ledger.size());
+      int key = random.nextInt(history.size());
       boolean write = random.nextBoolean();
-      String[] command = write ? ledger.writeCommand(key) : ledger.readCommand(key);
+      String[] command = write ? history.writeCommand(key) : history.readCommand(key);
       long start = System.nanoTime();
       Reply reply;
       try {
@@ -121,7 +121,7 @@ final class CheckedLoad implements Closeable {
         reply = new Reply.Failure(String.valueOf(e.getMessage()));
       }
       long elapsed = System.nanoTime() - start;
-      Check check = write ? ledger::recordWrite : ledger::recordRead;
+      Check check = write ? history::recordWrite : history::recordRead;
       check.record(key, reply);
       return elapsed;
     }

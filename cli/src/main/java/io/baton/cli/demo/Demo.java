@@ -63,12 +63,12 @@ public final class Demo {
     var addShard = new Request.AddShard(names.get(2 * SHARDS), List.of(names.getLast()), null);
     var pace = new Pace(SHARDS, Math.max(MIN_BANDWIDTH, (long) keys * BANDWIDTH_PER_KEY));
     List<Job> jobs = new ArrayList<>();
-    Report.Change growth =
+    LoadReport.Change growth =
         () -> {
           out.println("Adding the spare nodes as a fourth shard, slowly enough to watch...");
           jobs.add(controller.run(addShard, pace, progress));
         };
-    Report report = Report.of(growth, nodes.getFirst().endpoint(), keys, out);
+    LoadReport report = LoadReport.of(growth, nodes.getFirst().endpoint(), keys, out);
     out.print(report.text());
     printHolds(jobs.getFirst());
     boolean passed = report.isClean() && jobs.getFirst().state() == Job.Phase.SUCCEEDED;
@@ -83,7 +83,10 @@ public final class Demo {
       if (job.plan().steps().get(i) instanceof Step.Move move
           && step.state() == Progress.Phase.DONE) {
         out.printf(
-            Locale.ROOT, "  Slots %-12s %.2f ms%n", move.slots(), Report.millis(step.holdMicros()));
+            Locale.ROOT,
+            "  Slots %-12s %.2f ms%n",
+            move.slots(),
+            LoadReport.millis(step.holdMicros()));
       }
     }
     if (job.state() != Job.Phase.SUCCEEDED) {

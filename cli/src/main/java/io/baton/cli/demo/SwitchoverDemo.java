@@ -46,7 +46,7 @@ public final class SwitchoverDemo {
                 NOPLogger.NOP_LOGGER)) {
       var progress = new PrintWriter(out, true, UTF_8);
       controller.require(new Request.Adopt(group.awaitPrimary().endpoint().toString()), progress);
-      Report.Change switchovers =
+      LoadReport.Change switchovers =
           () -> {
             for (int i = 1; i <= SWITCHOVERS; i++) {
               controller.require(
@@ -57,7 +57,7 @@ public final class SwitchoverDemo {
               Thread.sleep(BETWEEN);
             }
           };
-      Report report = Report.of(switchovers, address, keys, out);
+      LoadReport report = LoadReport.of(switchovers, address, keys, out);
       out.print(report.text());
       out.printf(
           "%n%s%n",

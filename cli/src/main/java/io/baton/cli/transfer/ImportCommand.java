@@ -1,7 +1,7 @@
 package io.baton.cli.transfer;
 
-import io.baton.cli.Signals;
 import io.baton.cli.access.SourceOptions;
+import io.baton.cli.signal.Signals;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;

@@ -36,7 +36,7 @@ public final class Balancer {
    */
   public static List<Transfer> plan(
       List<Shard> shards, IntToLongFunction size, IntToLongFunction bytes) {
-    var layout = new Layout(shards, size);
+    var layout = new SlotAssignment(shards, size);
     double[] attainable = layout.attainableShares();
     double before = layout.squaredDeviation(attainable);
     LargeSlots large = new LargeSlots(layout);

@@ -18,14 +18,14 @@ final class LargeSlots {
   /** How far beyond its share a shard may be filled with large slots. */
   private static final double SLACK = 0.02;
 
-  private final Layout layout;
+  private final SlotAssignment layout;
   private final double threshold;
   private final double[] shares;
 
   /** What is settled on each shard. */
   private final long[] anchored;
 
-  LargeSlots(Layout layout) {
+  LargeSlots(SlotAssignment layout) {
     this.layout = layout;
     double mean = layout.slots().mapToLong(layout::size).filter(s -> s > 0).average().orElse(0);
     this.threshold = Math.max(LARGE_PART * layout.smallestShare(), LARGE_TIMES_THE_MEAN * mean);

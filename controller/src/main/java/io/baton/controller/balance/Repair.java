@@ -22,13 +22,13 @@ final class Repair {
   /** A slot that goes to another shard, and perhaps one that comes back for it. */
   private record Change(int slot, int to, int inReturn, double deviation) {}
 
-  private final Layout layout;
+  private final SlotAssignment layout;
   private final double[] shares;
   private final int[] occupied;
   private final int[] coarse;
   private long trials;
 
-  Repair(Layout layout, double[] shares) {
+  Repair(SlotAssignment layout, double[] shares) {
     this.layout = layout;
     this.shares = shares;
     this.occupied = layout.slots().filter(slot -> layout.size(slot) > 0).toArray();

@@ -19,13 +19,13 @@ import java.util.stream.IntStream;
 final class SmallSlots {
   private static final double ROUNDING = 1e-6;
 
-  private final Layout layout;
+  private final SlotAssignment layout;
   private final double[] excess;
   private final long[] quotas;
   private final List<Surplus> surpluses = new ArrayList<>();
   private final Queue<Integer> emptiestFirst;
 
-  SmallSlots(Layout layout, LargeSlots large, IntToLongFunction bytes) {
+  SmallSlots(SlotAssignment layout, LargeSlots large, IntToLongFunction bytes) {
     this.layout = layout;
     this.quotas = new long[layout.shardCount()];
     this.excess = new double[layout.shardCount()];

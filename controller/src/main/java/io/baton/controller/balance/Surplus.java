@@ -16,13 +16,13 @@ final class Surplus {
   /** Beginning elsewhere splits a range, which only this much of a saving is worth. */
   private static final double WORTH_A_SPLIT = 0.9;
 
-  private final Layout layout;
+  private final SlotAssignment layout;
   private final int shard;
   private final List<Integer> order = new ArrayList<>();
   private int given;
 
   Surplus(
-      Layout layout,
+      SlotAssignment layout,
       int shard,
       SlotSet movable,
       boolean fromTheTop,

@@ -50,7 +50,7 @@ public final class ApiServer implements AutoCloseable {
   private final String scheme;
   private final Logger logger;
   private final Semaphore capacity = new Semaphore(MAX_REQUESTS_AT_ONCE);
-  private final Transport transport;
+  private final HttpSender transport;
   private volatile @Nullable Stage stage;
 
   /** How far the member has got. */
@@ -59,7 +59,7 @@ public final class ApiServer implements AutoCloseable {
   /** It has no log yet. */
   private record Enrolling(Group group, Supplier<String> obstacle) implements Stage {}
 
-  private record Serving(Routes routes) implements Stage {}
+  private record Serving(ApiRoutes routes) implements Stage {}
 
   /** Takes the port, and answers nothing until {@link #serve} or {@link #serveWhileEnrolling}. */
   public ApiServer(InetSocketAddress address, String token, @Nullable Tls tls, Logger logger)
@@ -74,7 +74,7 @@ public final class ApiServer implements AutoCloseable {
     this.token = token;
     this.scheme = tls == null ? "http" : "https";
     this.logger = logger;
-    this.transport = new Transport(tls);
+    this.transport = new HttpSender(tls);
   }
 
   /** Tells other members that this one is new, and anyone else what it is waiting for. */
@@ -82,7 +82,7 @@ public final class ApiServer implements AutoCloseable {
     enter(new Enrolling(group, obstacle));
   }
 
-  public void serve(Routes routes) {
+  public void serve(ApiRoutes routes) {
     enter(new Serving(routes));
   }
 
@@ -106,7 +106,7 @@ public final class ApiServer implements AutoCloseable {
         throw Refusal.invalid("a request may have %d bytes", MAX_BODY_BYTES);
       }
       return switch (current) {
-        case Serving(Routes routes) -> answerIfRoom(request, routes);
+        case Serving(ApiRoutes routes) -> answerIfRoom(request, routes);
         case Enrolling enrolling -> answerWhileEnrolling(request, enrolling);
       };
     } catch (Refusal refusal) {
@@ -120,7 +120,7 @@ public final class ApiServer implements AutoCloseable {
   }
 
   private static Response health(Stage current) {
-    if (current instanceof Serving(Routes routes)
+    if (current instanceof Serving(ApiRoutes routes)
         && (routes.leads() || routes.group().leader() != null)) {
       return respond(200, Content.text(TEXT, routes.leads() ? "leading\n" : "following\n"));
     }
@@ -159,7 +159,7 @@ public final class ApiServer implements AutoCloseable {
     throw new Refusal(Refusal.Code.UNAVAILABLE, enrolling.obstacle.get());
   }
 
-  private Response answerIfRoom(Request request, Routes routes) throws InterruptedException {
+  private Response answerIfRoom(Request request, ApiRoutes routes) throws InterruptedException {
     if (!capacity.tryAcquire()) {
       throw new Refusal(
           Refusal.Code.UNAVAILABLE,
@@ -172,18 +172,19 @@ public final class ApiServer implements AutoCloseable {
     }
   }
 
-  private Response answer(Request request, Routes routes) throws InterruptedException {
-    Routes.Action action = routes.find(request.method(), request.path(), request.body());
-    var call = new Transport.Call(request.method(), request.path(), request.body());
-    boolean forwarded = request.headers().containsKey(Transport.FORWARDED);
+  private Response answer(Request request, ApiRoutes routes) throws InterruptedException {
+    ApiRoutes.Action action = routes.find(request.method(), request.path(), request.body());
+    var call = new HttpSender.Call(request.method(), request.path(), request.body());
+    boolean forwarded = request.headers().containsKey(HttpSender.FORWARDED);
     long deadline = System.nanoTime() + ELECTION_LIMIT.toNanos();
-    while (action.reach() != Routes.Reach.ANY_MEMBER && !routes.leads()) {
+    while (action.reach() != ApiRoutes.Reach.ANY_MEMBER && !routes.leads()) {
       Optional<HttpResponse<byte[]>> passed =
           forwarded ? Optional.empty() : askLeader(routes, call);
       if (passed.isPresent()) {
-        return respond(passed.get().statusCode(), new Content(Transport.JSON, passed.get().body()));
+        return respond(
+            passed.get().statusCode(), new Content(HttpSender.JSON, passed.get().body()));
       }
-      if (action.reach() == Routes.Reach.LEADER_IF_ANY) {
+      if (action.reach() == ApiRoutes.Reach.LEADER_IF_ANY) {
         break;
       }
       if (forwarded || System.nanoTime() > deadline) {
@@ -195,7 +196,7 @@ public final class ApiServer implements AutoCloseable {
   }
 
   /** Gives up as soon as that member is deposed. Every request may safely be repeated. */
-  private Optional<HttpResponse<byte[]>> askLeader(Routes routes, Transport.Call call)
+  private Optional<HttpResponse<byte[]>> askLeader(ApiRoutes routes, HttpSender.Call call)
       throws InterruptedException {
     Endpoint leader = routes.group().leader();
     if (leader == null) {

@@ -11,7 +11,7 @@ record Content(String type, byte[] bytes) {
   static Content of(Object answer) {
     return answer instanceof Content content
         ? content
-        : new Content(Transport.JSON, Json.write(answer));
+        : new Content(HttpSender.JSON, Json.write(answer));
   }
 
   static Content text(String type, String text) {

@@ -33,7 +33,7 @@ public final class ControllerClient implements AutoCloseable {
 
   private final List<Endpoint> members;
   private final Function<Endpoint, String> tokens;
-  private final Transport transport;
+  private final HttpSender transport;
   private final Duration patience;
 
   private record JobList(List<Job.Summary> jobs) {}
@@ -57,7 +57,7 @@ public final class ControllerClient implements AutoCloseable {
       Duration patience) {
     this.members = new ArrayList<>(members);
     this.tokens = tokens;
-    this.transport = new Transport(tls);
+    this.transport = new HttpSender(tls);
     this.patience = patience;
   }
 
@@ -111,7 +111,7 @@ public final class ControllerClient implements AutoCloseable {
 
   private <T> T call(String method, String path, @Nullable Object body, Class<T> type)
       throws IOException, InterruptedException {
-    var call = new Transport.Call(method, path, body == null ? new byte[0] : Json.write(body));
+    var call = new HttpSender.Call(method, path, body == null ? new byte[0] : Json.write(body));
     long deadline = System.nanoTime() + patience.toNanos();
     Refusal unavailable = null;
     for (int tries = 1; ; tries++) {
@@ -137,7 +137,7 @@ public final class ControllerClient implements AutoCloseable {
     }
   }
 
-  private <T> T ask(Endpoint member, Transport.Call call, Class<T> type)
+  private <T> T ask(Endpoint member, HttpSender.Call call, Class<T> type)
       throws IOException, InterruptedException {
     HttpResponse<byte[]> response;
     try {

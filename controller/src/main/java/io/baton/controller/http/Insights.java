@@ -24,7 +24,7 @@ final class Insights {
   /** However many pages are open, the doctor runs no more often. */
   private static final Duration REPORT_LIFE = Duration.ofSeconds(3);
 
-  private final Backend backend;
+  private final ApiBackend backend;
   private final RaftLog log;
   private @Nullable Report report;
   private long reportNanos;
@@ -34,7 +34,7 @@ final class Insights {
   /** A number for each slot: bytes, or microseconds of processor time a second. */
   record SlotValues(List<Long> values) {}
 
-  Insights(Backend backend, RaftLog log) {
+  Insights(ApiBackend backend, RaftLog log) {
     this.backend = backend;
     this.log = log;
   }

@@ -9,8 +9,8 @@ import io.baton.controller.model.Plan;
 import io.baton.controller.model.Policy;
 import io.baton.controller.model.State;
 import io.baton.controller.plan.Planner;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.ControllerSession;
+import io.baton.controller.survey.RetryableException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ final class AutoBalancer {
   /** Below these, differences between shards are noise, and not worth a move. */
   private static final Amount WORTH_BALANCING = new Amount(0, 1000, 1 << 20, 50_000);
 
-  private final Session session;
+  private final ControllerSession session;
   private final Journal journal;
   private final Planner planner;
   private final Function<Planner.Proposal, CompletableFuture<Job>> starter;
@@ -32,7 +32,7 @@ final class AutoBalancer {
   private String lastObstacle = "";
 
   AutoBalancer(
-      Session session,
+      ControllerSession session,
       Journal journal,
       Planner planner,
       Function<Planner.Proposal, CompletableFuture<Job>> starter) {
@@ -94,7 +94,8 @@ final class AutoBalancer {
   }
 
   private void checked(@Nullable Throwable failure) {
-    String obstacle = failure == null ? "" : String.valueOf(Obstacle.unwrap(failure).getMessage());
+    String obstacle =
+        failure == null ? "" : String.valueOf(RetryableException.unwrap(failure).getMessage());
     if (!obstacle.isEmpty() && !obstacle.equals(lastObstacle)) {
       session.log().warn("Cannot rebalance automatically: {}", obstacle);
     }

@@ -12,8 +12,8 @@ import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.State;
 import io.baton.controller.plan.Planner;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.ControllerSession;
+import io.baton.controller.survey.RetryableException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ public final class Coordinator {
   private static final int MAX_PROPOSALS = 64;
   private static final long PROPOSAL_MILLIS = 600_000;
 
-  private final Session session;
+  private final ControllerSession session;
   private final Journal journal;
   private final Planner planner;
   private final SequencedMap<String, Planner.Proposal> proposals = new LinkedHashMap<>();
@@ -39,7 +39,7 @@ public final class Coordinator {
   private CompletableFuture<?> accepting = completedFuture(true);
 
   /** Takes up the open jobs at once. */
-  public Coordinator(Session session, Journal journal) {
+  public Coordinator(ControllerSession session, Journal journal) {
     this.session = session;
     this.journal = journal;
     this.planner = new Planner(session);
@@ -145,7 +145,7 @@ public final class Coordinator {
     if (proposal.view() == null) {
       return completedFuture(state.nodes());
     }
-    return Obstacle.recover(
+    return RetryableException.recover(
             session.nodes().anyView(state.nodes()),
             obstacle -> failedFuture(stale(obstacle.reason())))
         .thenApply(

@@ -10,10 +10,10 @@ import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
 import io.baton.controller.plan.GroupPlanner;
 import io.baton.controller.plan.Planner;
+import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.RetryableException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -24,13 +24,13 @@ final class GroupWatch {
   private static final long TICK_MILLIS = 500;
   private static final long FAILOVER_TIMEOUT_MILLIS = 5000;
 
-  private final Session session;
+  private final ControllerSession session;
   private final Journal journal;
   private final Function<Planner.Proposal, CompletableFuture<Job>> starter;
   private String lastObstacle = "";
 
   GroupWatch(
-      Session session,
+      ControllerSession session,
       Journal journal,
       Function<Planner.Proposal, CompletableFuture<Job>> starter) {
     this.session = session;
@@ -65,7 +65,7 @@ final class GroupWatch {
       return journal.append(new Entry.Led(survey.highestEpoch())).thenApply(_ -> true);
     }
     List<NodeRef> all = survey.reports().stream().map(Report::node).toList();
-    return Session.forEach(
+    return ControllerSession.forEach(
             survey.outsiders().stream().filter(survey::isInStep).toList(),
             replica ->
                 GroupSteps.enlist(session.nodes(), replica.node(), all, survey.group())
@@ -79,18 +79,21 @@ final class GroupWatch {
         .anyMatch(member -> member.said().leaderSilenceMillis() < FAILOVER_TIMEOUT_MILLIS)) {
       return completedFuture(false);
     }
-    Obstacle.unless(survey.outsiders().isEmpty(), "somebody has set a node's role by hand");
+    RetryableException.unless(
+        survey.outsiders().isEmpty(), "somebody has set a node's role by hand");
     Plan plan =
         new GroupPlanner(session, state, survey)
             .failOver()
             .orElseThrow(
                 () ->
-                    new Obstacle("no node that answers and may lead has the last primary's data"));
+                    new RetryableException(
+                        "no node that answers and may lead has the last primary's data"));
     return starter.apply(new Planner.Proposal(plan, null, state.lastJob())).thenApply(_ -> true);
   }
 
   private void looked(@Nullable Throwable failure) {
-    String obstacle = failure == null ? "" : String.valueOf(Obstacle.unwrap(failure).getMessage());
+    String obstacle =
+        failure == null ? "" : String.valueOf(RetryableException.unwrap(failure).getMessage());
     if (!obstacle.isEmpty() && !obstacle.equals(lastObstacle)) {
       session.log().warn("Cannot look after the group: {}", obstacle);
     }

@@ -4,7 +4,7 @@ import io.baton.controller.model.Entry;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Progress.Phase;
 import io.baton.controller.model.Step;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.ControllerSession;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 final class JobRun {
   private static final int MAX_NODE_STEPS_AT_ONCE = 16;
 
-  private final Session session;
+  private final ControllerSession session;
   private final Journal journal;
   private final long id;
   private final Runnable onEnd;
@@ -28,7 +28,7 @@ final class JobRun {
 
   private boolean ending;
 
-  JobRun(Session session, Journal journal, long id, Runnable onEnd) {
+  JobRun(ControllerSession session, Journal journal, long id, Runnable onEnd) {
     this.session = session;
     this.journal = journal;
     this.id = id;

@@ -10,7 +10,7 @@ import io.baton.controller.model.Progress.Phase;
 import io.baton.controller.model.Step;
 import io.baton.controller.survey.Member;
 import io.baton.controller.survey.MoveReport;
-import io.baton.controller.survey.Obstacle;
+import io.baton.controller.survey.RetryableException;
 import io.baton.controller.survey.View;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
@@ -53,7 +53,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
     if (progress.attempt() == null) {
       return begin();
     }
-    return Obstacle.recover(report(attempt().source()), this::reportWithoutSource)
+    return RetryableException.recover(report(attempt().source()), this::reportWithoutSource)
         .thenCompose(report -> report.map(this::react).orElseGet(this::begin));
   }
 
@@ -73,7 +73,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
   /**
    * The source's successor takes the job over. Without one, the target says if it is still open.
    */
-  private CompletableFuture<Optional<MoveReport>> reportWithoutSource(Obstacle silence) {
+  private CompletableFuture<Optional<MoveReport>> reportWithoutSource(RetryableException silence) {
     Attempt attempt = attempt();
     return context
         .cluster()
@@ -97,7 +97,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
               return report(target(view).ref())
                   .thenApply(
                       report -> {
-                        Obstacle.unless(
+                        RetryableException.unless(
                             report.filter(MoveReport::isOpen).isEmpty(),
                             silence.reason() + ifLost());
                         return Optional.empty();
@@ -111,7 +111,8 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
 
   private Member target(View view) {
     return view.shard(step.toShard())
-        .orElseThrow(() -> new Obstacle("the shard of " + step.to() + " is not in the cluster"))
+        .orElseThrow(
+            () -> new RetryableException("the shard of " + step.to() + " is not in the cluster"))
         .primary();
   }
 
@@ -130,10 +131,12 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
               if (missing.isEmpty()) {
                 return done();
               }
-              Obstacle.unless(view.myself().isPrimary(), view.myself() + " is no longer a primary");
+              RetryableException.unless(
+                  view.myself().isPrimary(), view.myself() + " is no longer a primary");
               Member source =
                   view.owner(missing.next(0))
-                      .orElseThrow(() -> new Obstacle("no shard serves slot " + missing.next(0)));
+                      .orElseThrow(
+                          () -> new RetryableException("no shard serves slot " + missing.next(0)));
               String name = context.job().plan().movePrefix() + context.session().newName();
               return open(
                   new Attempt(
@@ -204,7 +207,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
       driver.observe(handover.gap(), handover.limits());
     }
     long standstill = clock.millis() - standingSinceMillis;
-    Obstacle.unless(
+    RetryableException.unless(
         standstill < STANDSTILL_MILLIS,
         "the move is still " + state + ": " + report.move().message() + ifLost());
     long pause =
@@ -241,7 +244,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
             attempt.source().id(),
             attempt.slots().toString(),
             "" + bytes);
-    return Obstacle.recover(
+    return RetryableException.recover(
         told,
         refusal ->
             refusal.reason().endsWith("has been used.")

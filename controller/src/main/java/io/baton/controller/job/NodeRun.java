@@ -6,9 +6,9 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Progress.Phase;
 import io.baton.controller.model.Step;
+import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.Member;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
 import io.baton.runtime.Endpoint;
@@ -27,14 +27,14 @@ final class NodeRun extends StepRun {
   private static final long QUIET_MILLIS = 1000;
   private static final long MAX_LINGER_MILLIS = 60_000;
 
-  private final Membership membership;
+  private final MembershipSteps membership;
   private final GroupSteps group;
   private final long startedMillis;
   private long failoverDueMillis;
 
   NodeRun(Context context) {
     super(context);
-    this.membership = new Membership(context);
+    this.membership = new MembershipSteps(context);
     this.group = new GroupSteps(context);
     this.startedMillis = clock.millis();
     this.failoverDueMillis = startedMillis;
@@ -52,7 +52,7 @@ final class NodeRun extends StepRun {
       case Step.Enlist enlist -> endAfter(group.enlist(enlist));
       case Step.Elect elect ->
           // A failure is not waited out, since the watch may then choose another node.
-          Obstacle.recover(
+          RetryableException.recover(
               endAfter(group.elect(elect)), obstacle -> end(Phase.FAILED, obstacle.reason()));
       case Step.Promote promote when isStandalone() -> endAfter(group.promote(promote.node()));
       case Step.Agree _ when isStandalone() -> endAfter(group.agree());
@@ -108,7 +108,8 @@ final class NodeRun extends StepRun {
                   view.member(primary.id())
                       .filter(other -> other.shard().equals(self.shard()))
                       .isPresent();
-              Obstacle.unless(!inShard || !self.isPrimary(), node + " has not stepped down yet");
+              RetryableException.unless(
+                  !inShard || !self.isPrimary(), node + " has not stepped down yet");
               return inShard
                   ? completedFuture(new Reply.Nil())
                   : nodes.call(node.address(), "CLUSTER", "REPLICATE", primary.id());
@@ -119,7 +120,7 @@ final class NodeRun extends StepRun {
               if (info.isFollowing()) {
                 return end(Phase.DONE, "");
               }
-              Obstacle.unless(
+              RetryableException.unless(
                   info.number("master_sync_in_progress") + info.number("loading") > 0,
                   node + " is waiting for a copy of its primary's data");
               progress = progress.in(Phase.RUNNING, node + " is copying its primary's data");
@@ -143,7 +144,7 @@ final class NodeRun extends StepRun {
                         .thenRun(() -> failoverDueMillis = clock.millis() + FAILOVER_MILLIS);
               }
               return asked.thenCompose(
-                  _ -> failedFuture(new Obstacle(node + " has not won its election")));
+                  _ -> failedFuture(new RetryableException(node + " has not won its election")));
             });
   }
 
@@ -167,10 +168,10 @@ final class NodeRun extends StepRun {
   }
 
   private CompletableFuture<List<Optional<Long>>> visits(List<NodeRef> leaving) {
-    return Session.forEach(
+    return ControllerSession.forEach(
         leaving,
         node ->
-            Obstacle.tolerate(
+            RetryableException.tolerate(
                 nodes
                     .info(node.address(), "INFO", "stats")
                     .thenApply(
@@ -184,6 +185,7 @@ final class NodeRun extends StepRun {
     return nodes
         .ask(step.node().address(), Reply::asLong, "CLUSTER", "SLOTKEEP", step.move())
         .thenAccept(
-            open -> Obstacle.unless(open == 0, step.node() + " has not ended the move yet"));
+            open ->
+                RetryableException.unless(open == 0, step.node() + " has not ended the move yet"));
   }
 }

@@ -9,9 +9,9 @@ import io.baton.controller.model.Progress;
 import io.baton.controller.model.Progress.Phase;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
-import io.baton.controller.survey.Nodes;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.ControllerSession;
+import io.baton.controller.survey.NodeClient;
+import io.baton.controller.survey.RetryableException;
 import io.baton.controller.survey.View;
 import io.baton.runtime.Clock;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +27,7 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
   private static final long MAX_RETRY_MILLIS = 1000;
 
   /** A step's place in the world. */
-  record Context(Session session, Journal journal, Job job, int index) {
+  record Context(ControllerSession session, Journal journal, Job job, int index) {
     Step step() {
       return job.plan().steps().get(index);
     }
@@ -38,7 +38,7 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
   }
 
   final Context context;
-  final Nodes nodes;
+  final NodeClient nodes;
   final Clock clock;
 
   /** The latest, whether logged or not. */
@@ -57,7 +57,7 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
     this.advancedMillis = clock.millis();
   }
 
-  /** Gives how long to pause before the next turn, or fails with an {@link Obstacle}. */
+  /** Gives how long to pause before the next turn, or fails with an {@link RetryableException}. */
   abstract CompletableFuture<Long> turn();
 
   /** The callback runs once the step's end is in the log. */
@@ -100,8 +100,8 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
   }
 
   private void turnEnded(@Nullable Long pauseMillis, @Nullable Throwable failure) {
-    Throwable cause = failure == null ? null : Obstacle.unwrap(failure);
-    if (cause != null && !(cause instanceof Obstacle)) {
+    Throwable cause = failure == null ? null : RetryableException.unwrap(failure);
+    if (cause != null && !(cause instanceof RetryableException)) {
       context.session.log().error("Job {} met a fault in the controller", context.job.id(), cause);
     }
     if (ended) {
@@ -116,7 +116,7 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
     progress =
         progress.in(
             Phase.RUNNING,
-            cause instanceof Obstacle obstacle ? obstacle.reason() : cause.toString());
+            cause instanceof RetryableException obstacle ? obstacle.reason() : cause.toString());
     if (stuckMillis > PATIENCE_MILLIS) {
       var _ = end(Phase.FAILED, "after " + PATIENCE_MILLIS / 1000 + " s, " + progress.message());
     } else {

@@ -9,7 +9,7 @@ import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Step;
-import io.baton.controller.survey.Obstacle;
+import io.baton.controller.survey.RetryableException;
 import io.baton.controller.survey.Shard;
 import io.baton.controller.survey.SlotFigures;
 import io.baton.protocol.SlotSet;
@@ -30,13 +30,13 @@ final class Distribution {
   /** Measured quantities are never exactly even, and closer than this they count as even. */
   private static final double EVEN_PERCENT = 2;
 
-  private final Draft draft;
-  private final List<Holder> holders;
+  private final PlanDraft draft;
+  private final List<PlannedShard> holders;
   private final SlotFigures figures;
   private final Measure by;
   private List<Transfer> transfers = List.of();
 
-  Distribution(Draft draft, List<Holder> holders, Measure by) {
+  Distribution(PlanDraft draft, List<PlannedShard> holders, Measure by) {
     this.draft = draft;
     this.holders = holders;
     this.figures = draft.survey.figures();
@@ -50,7 +50,7 @@ final class Distribution {
   }
 
   /** The cluster's shards. One whose primary was drained of its slots has no share. */
-  static List<Holder> holders(Draft draft) {
+  static List<PlannedShard> holders(PlanDraft draft) {
     return draft.view.shards().stream()
         .map(draft::holder)
         .map(
@@ -59,7 +59,7 @@ final class Distribution {
         .collect(Collectors.toCollection(ArrayList::new));
   }
 
-  private static boolean canTake(Draft draft, Holder holder) {
+  private static boolean canTake(PlanDraft draft, PlannedShard holder) {
     return !draft.isDrained(holder.primary()) && holder.facts().getFirst().answers();
   }
 
@@ -69,8 +69,8 @@ final class Distribution {
   }
 
   /** One shard's slots go to the others that serve some. */
-  static Distribution empty(Draft draft, Shard shard, Measure by) {
-    List<Holder> holders = holders(draft);
+  static Distribution empty(PlanDraft draft, Shard shard, Measure by) {
+    List<PlannedShard> holders = holders(draft);
     boolean othersServe =
         holders.stream().anyMatch(h -> !h.id().equals(shard.id()) && !h.slots().isEmpty());
     holders.removeIf(holder -> othersServe && holder.slots().isEmpty());
@@ -91,7 +91,7 @@ final class Distribution {
 
   /** Exactly these slots go to one shard. */
   Distribution gather(SlotSet slots, String shard) {
-    int to = holders.stream().map(Holder::id).toList().indexOf(shard);
+    int to = holders.stream().map(PlannedShard::id).toList().indexOf(shard);
     transfers =
         IntStream.range(0, holders.size())
             .filter(from -> from != to && holders.get(from).slots().intersects(slots))
@@ -100,9 +100,9 @@ final class Distribution {
     return this;
   }
 
-  private Distribution balance(Function<Holder, Role> roles) {
+  private Distribution balance(Function<PlannedShard, Role> roles) {
     List<Balancer.Shard> shards = new ArrayList<>();
-    for (Holder holder : holders) {
+    for (PlannedShard holder : holders) {
       Role role = roles.apply(holder);
       if (by != Measure.SLOTS
           && !holder.slots().isEmpty()
@@ -134,9 +134,9 @@ final class Distribution {
     Amount moved = Amount.NONE;
     Set<NodeRef> involved = new LinkedHashSet<>();
     for (Transfer transfer : transfers) {
-      Holder from = holders.get(transfer.from());
-      Holder to = holders.get(transfer.to());
-      for (Holder holder : List.of(from, to)) {
+      PlannedShard from = holders.get(transfer.from());
+      PlannedShard to = holders.get(transfer.to());
+      for (PlannedShard holder : List.of(from, to)) {
         holder.requireAbleToMove();
         draft.claim(holder);
         involved.add(holder.primary());
@@ -155,8 +155,8 @@ final class Distribution {
   void addAssignments() {
     Set<NodeRef> involved = new LinkedHashSet<>();
     for (Transfer transfer : transfers) {
-      Holder to = holders.get(transfer.to());
-      Obstacle.unless(to.facts().getFirst().answers(), to.facts().getFirst().problem());
+      PlannedShard to = holders.get(transfer.to());
+      RetryableException.unless(to.facts().getFirst().answers(), to.facts().getFirst().problem());
       draft.claim(to);
       involved.add(to.primary());
       draft.add(new Step.Assign(to.primary(), transfer.slots(), 0));
@@ -174,7 +174,7 @@ final class Distribution {
     }
   }
 
-  private Step step(Holder from, Holder to, SlotSet slots) {
+  private Step step(PlannedShard from, PlannedShard to, SlotSet slots) {
     Amount amount = figures.of(slots);
     return new Step.Move(
         from.primary(), to.primary(), to.id(), slots, amount.keys(), amount.bytes());
@@ -197,14 +197,14 @@ final class Distribution {
   }
 
   private Plan.Balance outcome() {
-    List<SlotSet> after = new ArrayList<>(holders.stream().map(Holder::slots).toList());
+    List<SlotSet> after = new ArrayList<>(holders.stream().map(PlannedShard::slots).toList());
     for (Transfer transfer : transfers) {
       after.set(transfer.from(), after.get(transfer.from()).minus(transfer.slots()));
       after.set(transfer.to(), after.get(transfer.to()).union(transfer.slots()));
     }
     List<Plan.Share> shares = new ArrayList<>();
     for (int i = 0; i < holders.size(); i++) {
-      Holder holder = holders.get(i);
+      PlannedShard holder = holders.get(i);
       shares.add(
           new Plan.Share(
               holder.primary(),

@@ -10,7 +10,7 @@ import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.Survey;
 import io.baton.controller.survey.View;
 import io.baton.protocol.KeySlot;
@@ -23,15 +23,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans how the controller comes by a cluster: it creates one, or adopts one. */
 final class Founding {
-  private final Session session;
+  private final ControllerSession session;
   private final State state;
   private final @Nullable View managed;
-  private final Names names;
+  private final NamedNodes names;
   private final List<Step> steps = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
 
   /** {@code managed} is null if the controller has no cluster, or none that answers. */
-  Founding(Session session, State state, @Nullable View managed, Names names) {
+  Founding(ControllerSession session, State state, @Nullable View managed, NamedNodes names) {
     this.session = session;
     this.state = state;
     this.managed = managed;
@@ -75,27 +75,27 @@ final class Founding {
       warnings.add("an earlier job began to create this cluster, and this one finishes its plan");
       return finish(unfinished.get().summary());
     }
-    List<Names.Newcomer> nodes = request.nodes().stream().map(names::newcomer).toList();
-    Names.requireDistinct(nodes);
+    List<NamedNodes.Newcomer> nodes = request.nodes().stream().map(names::newcomer).toList();
+    NamedNodes.requireDistinct(nodes);
     if (managed != null) {
       throw taken(managed);
     }
     int count = nodes.size() / (1 + request.replicas());
-    List<List<Names.Newcomer>> shards =
-        Placement.arrange(nodes.stream().map(Names.Newcomer::site).toList(), count).stream()
+    List<List<NamedNodes.Newcomer>> shards =
+        Placement.arrange(nodes.stream().map(NamedNodes.Newcomer::site).toList(), count).stream()
             .map(shard -> shard.stream().map(nodes::get).toList())
             .toList();
-    form(shards, nodes.stream().map(Names.Newcomer::ref).toList());
+    form(shards, nodes.stream().map(NamedNodes.Newcomer::ref).toList());
     Warnings.aboutVoters(count).ifPresent(warnings::add);
     Warnings.aboutSites(
             shards.stream()
-                .map(shard -> shard.stream().map(Names.Newcomer::site).toList())
+                .map(shard -> shard.stream().map(NamedNodes.Newcomer::site).toList())
                 .toList())
         .ifPresent(warnings::add);
     return finish("create a cluster of " + count + (count == 1 ? " shard" : " shards"));
   }
 
-  private void form(List<List<Names.Newcomer>> shards, List<NodeRef> all) {
+  private void form(List<List<NamedNodes.Newcomer>> shards, List<NodeRef> all) {
     for (int i = 0; i < shards.size(); i++) {
       SlotSet slots =
           SlotSet.range(
@@ -104,7 +104,7 @@ final class Founding {
     }
     steps.add(new Step.Manage(all, null));
     steps.add(new Step.Join(all));
-    for (List<Names.Newcomer> shard : shards) {
+    for (List<NamedNodes.Newcomer> shard : shards) {
       shard.stream()
           .skip(1)
           .forEach(node -> steps.add(new Step.Replicate(node.ref(), shard.getFirst().ref())));

@@ -8,10 +8,10 @@ import io.baton.controller.model.Plan;
 import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
+import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.runtime.Endpoint;
@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Plans the adoption of a standalone primary and the replicas that are connected to it. */
-record GroupAdoption(Session session, State state) {
+record GroupAdoption(ControllerSession session, State state) {
   /** How far a chain of replicas is followed to its primary. */
   private static final int MAX_HOPS = 8;
 
@@ -32,14 +32,14 @@ record GroupAdoption(Session session, State state) {
     return GroupSurvey.ask(session.nodes(), GroupSurvey.refTo(address))
         .thenCompose(
             report -> {
-              Obstacle.unless(
+              RetryableException.unless(
                   report.facts().answers(),
                   report.facts().problem() + "; a group needs Baton nodes");
               InfoFields info = report.facts().info();
               if (info.text("role").equals("master")) {
                 return completedFuture(report);
               }
-              Obstacle.unless(
+              RetryableException.unless(
                   hopsLeft > 0 && info.isFollowing(), address + " is not in step with a primary");
               return primaryOf(
                   new Endpoint(info.text("master_host"), (int) info.number("master_port")),

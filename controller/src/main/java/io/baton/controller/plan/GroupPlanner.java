@@ -9,10 +9,10 @@ import io.baton.controller.model.Request;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.controller.model.Step;
+import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
@@ -25,12 +25,12 @@ public final class GroupPlanner {
   /** A primary that was cut off in a switchover may have gone two epochs further, unseen. */
   private static final int EPOCH_LEAP = 3;
 
-  private final Session session;
+  private final ControllerSession session;
   private final State state;
   private final GroupSurvey survey;
   private final List<Step> steps = new ArrayList<>();
 
-  public GroupPlanner(Session session, State state, GroupSurvey survey) {
+  public GroupPlanner(ControllerSession session, State state, GroupSurvey survey) {
     this.session = session;
     this.state = state;
     this.survey = survey;
@@ -89,7 +89,8 @@ public final class GroupPlanner {
 
   private Plan undrain(Report node) {
     if (isDrained(node)) {
-      Obstacle.unless(node.facts().answers(), node.facts().problem() + "; start it first");
+      RetryableException.unless(
+          node.facts().answers(), node.facts().problem() + "; start it first");
       steps.add(new Step.Mark(node.node(), false));
     }
     return finish("undrain " + node.node());
@@ -149,7 +150,7 @@ public final class GroupPlanner {
             report ->
                 Endpoint.tryParse(name)
                     .map(report.node().address()::equals)
-                    .orElse(Names.isIdPrefix(name) && report.node().id().startsWith(name)))
+                    .orElse(NamedNodes.isIdPrefix(name) && report.node().id().startsWith(name)))
         .findFirst()
         .orElseThrow(
             () ->

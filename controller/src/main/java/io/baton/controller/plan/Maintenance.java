@@ -7,7 +7,7 @@ import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Step;
 import io.baton.controller.survey.Facts;
 import io.baton.controller.survey.Member;
-import io.baton.controller.survey.Obstacle;
+import io.baton.controller.survey.RetryableException;
 import io.baton.controller.survey.Shard;
 import io.baton.protocol.SlotSet;
 import java.util.Comparator;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the requests that are about single nodes. */
 final class Maintenance {
-  private final Draft draft;
+  private final PlanDraft draft;
 
-  Maintenance(Draft draft) {
+  Maintenance(PlanDraft draft) {
     this.draft = draft;
   }
 
   void addReplica(String name, @Nullable String primaryName) {
-    Names.Newcomer node = draft.newcomer(name);
+    NamedNodes.Newcomer node = draft.newcomer(name);
     Shard shard = primaryName == null ? neediest(node.site()) : draft.shardOf(primaryName);
     Member primary = shard.primary();
     if (draft.names.isMember(name)
@@ -34,8 +34,8 @@ final class Maintenance {
           "%s is part of %s; take it out with `baton cluster remove-node` first",
           name, draft.shardOf(name));
     }
-    Obstacle.unless(draft.facts(primary).answers(), draft.facts(primary).problem());
-    new Holder(shard.id(), List.of(node.ref()), List.of(node.facts()), SlotSet.EMPTY, 0)
+    RetryableException.unless(draft.facts(primary).answers(), draft.facts(primary).problem());
+    new PlannedShard(shard.id(), List.of(node.ref()), List.of(node.facts()), SlotSet.EMPTY, 0)
         .requireRoomFor(draft.facts(primary).usedBytes());
     draft.summarize("add " + node.ref() + " as a replica of " + primary);
     draft.claim(draft.holder(shard));
@@ -132,8 +132,9 @@ final class Maintenance {
     if (!draft.isDrained(node.ref())) {
       return;
     }
-    Obstacle.unless(draft.facts(node).answers(), draft.facts(node).problem() + "; start it first");
-    Holder holder = draft.holder(shard);
+    RetryableException.unless(
+        draft.facts(node).answers(), draft.facts(node).problem() + "; start it first");
+    PlannedShard holder = draft.holder(shard);
     draft.claim(holder);
     draft.add(new Step.Mark(node.ref(), false));
     if (node.equals(shard.primary()) && shard.slots().isEmpty() && holder.weight() > 0) {

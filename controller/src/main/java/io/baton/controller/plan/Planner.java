@@ -13,10 +13,10 @@ import io.baton.controller.model.Request;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.controller.model.Step;
+import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.Member;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.RetryableException;
 import io.baton.controller.survey.Survey;
 import io.baton.controller.survey.View;
 import io.baton.runtime.Endpoint;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers what a request needs to know, and has it planned. */
 public final class Planner {
-  private final Session session;
+  private final ControllerSession session;
 
   /**
    * A plan, and what it rests on.
@@ -55,7 +55,7 @@ public final class Planner {
     }
   }
 
-  public Planner(Session session) {
+  public Planner(ControllerSession session) {
     this.session = session;
   }
 
@@ -122,7 +122,8 @@ public final class Planner {
         .thenCompose(
             plan ->
                 requireNoOtherGroup(((Step.Enlist) plan.steps().getFirst()).nodes(), state)
-                    .thenCompose(_ -> Obstacle.tolerate(session.nodes().anyView(state.nodes())))
+                    .thenCompose(
+                        _ -> RetryableException.tolerate(session.nodes().anyView(state.nodes())))
                     .thenApply(
                         cluster -> {
                           if (cluster.isPresent()) {
@@ -140,7 +141,7 @@ public final class Planner {
     return GroupSurvey.of(session, state)
         .thenAccept(
             survey ->
-                Obstacle.unless(
+                RetryableException.unless(
                     survey.members().isEmpty(),
                     "this controller already manages the group of "
                         + state.nodes().getFirst()
@@ -149,10 +150,10 @@ public final class Planner {
 
   private CompletableFuture<Proposal> found(Request request, State state) {
     return requireNoOtherGroup(List.of(), state)
-        .thenCompose(_ -> Obstacle.tolerate(session.nodes().anyView(state.nodes())))
+        .thenCompose(_ -> RetryableException.tolerate(session.nodes().anyView(state.nodes())))
         .thenCompose(
             managed ->
-                Names.resolve(session, request.named(), null)
+                NamedNodes.resolve(session, request.named(), null)
                     .thenCompose(
                         names ->
                             new Founding(session, state, managed.orElse(null), names)
@@ -161,17 +162,17 @@ public final class Planner {
   }
 
   private CompletableFuture<Proposal> change(
-      Request request, State state, Consumer<Draft> planning) {
+      Request request, State state, Consumer<PlanDraft> planning) {
     Measure by = measure(request);
     return survey(state)
         .thenCompose(
             survey -> by == null ? completedFuture(survey) : survey.withFigures(session, by))
         .thenCompose(
             survey ->
-                Names.resolve(session, request.named(), survey)
+                NamedNodes.resolve(session, request.named(), survey)
                     .thenApply(
                         names -> {
-                          var draft = new Draft(state, survey, names);
+                          var draft = new PlanDraft(state, survey, names);
                           planning.accept(draft);
                           return new Proposal(
                               draft.finish(session.newName()), survey.view(), state.lastJob());
@@ -189,7 +190,7 @@ public final class Planner {
     };
   }
 
-  private static void fill(Draft draft, Request request) {
+  private static void fill(PlanDraft draft, Request request) {
     Measure by = requireNonNullElse(measure(request), Measure.SLOTS);
     var scaling = new Scaling(draft);
     var maintenance = new Maintenance(draft);
@@ -213,7 +214,7 @@ public final class Planner {
 
   /** While planning, nothing is worth waiting for. */
   private static <T> CompletableFuture<T> refusing(CompletableFuture<T> work) {
-    return Obstacle.recover(
+    return RetryableException.recover(
         work, obstacle -> failedFuture(Refusal.because("%s", obstacle.reason())));
   }
 }

@@ -17,17 +17,17 @@ import java.util.Map;
 
 /** Plans the requests that are about where slots are. */
 final class Scaling {
-  private final Draft draft;
+  private final PlanDraft draft;
 
-  Scaling(Draft draft) {
+  Scaling(PlanDraft draft) {
     this.draft = draft;
   }
 
   /** The first node is the primary. */
   void addShard(List<String> names, Measure by) {
-    List<Names.Newcomer> nodes = names.stream().map(draft::newcomer).toList();
-    Names.requireDistinct(nodes);
-    List<NodeRef> refs = nodes.stream().map(Names.Newcomer::ref).toList();
+    List<NamedNodes.Newcomer> nodes = names.stream().map(draft::newcomer).toList();
+    NamedNodes.requireDistinct(nodes);
+    List<NodeRef> refs = nodes.stream().map(NamedNodes.Newcomer::ref).toList();
     NodeRef primary = refs.getFirst();
     String id = draft.names.shardOf(names.getFirst());
     if (draft.names.isMember(names.getFirst())
@@ -39,14 +39,14 @@ final class Scaling {
     draft.add(new Step.Join(refs));
     refs.stream().skip(1).forEach(replica -> draft.add(new Step.Replicate(replica, primary)));
     draft.add(new Step.Agree(refs, true));
-    Warnings.aboutSites(List.of(nodes.stream().map(Names.Newcomer::site).toList()))
+    Warnings.aboutSites(List.of(nodes.stream().map(NamedNodes.Newcomer::site).toList()))
         .ifPresent(draft::warn);
 
     var added =
-        new Holder(
+        new PlannedShard(
             id,
             refs,
-            nodes.stream().map(Names.Newcomer::facts).toList(),
+            nodes.stream().map(NamedNodes.Newcomer::facts).toList(),
             SlotSet.EMPTY,
             draft.state.weight(id));
     draft.claim(added);
@@ -54,8 +54,8 @@ final class Scaling {
   }
 
   /** Gives a shard without slots its share. Others without slots are not counted. */
-  void fill(Holder shard, Measure by) {
-    List<Holder> holders = Distribution.holders(draft);
+  void fill(PlannedShard shard, Measure by) {
+    List<PlannedShard> holders = Distribution.holders(draft);
     holders.removeIf(holder -> holder.slots().isEmpty() || holder.weight() == 0);
     holders.add(shard);
     new Distribution(draft, holders, by).fill(shard.id()).addMoves();
@@ -121,7 +121,7 @@ final class Scaling {
             draft.add(new Step.Weigh(shard.primary().ref(), shard.id(), weight));
           }
         });
-    List<Holder> holders = Distribution.holders(draft);
+    List<PlannedShard> holders = Distribution.holders(draft);
     holders.replaceAll(
         holder -> holder.weighing(byShard.getOrDefault(holder.id(), holder.weight())));
     draft.summarize("rebalance by " + by);
@@ -129,7 +129,7 @@ final class Scaling {
   }
 
   void rebalanceAutomatically(Measure by) {
-    List<Holder> holders = Distribution.holders(draft);
+    List<PlannedShard> holders = Distribution.holders(draft);
     holders.removeIf(holder -> holder.slots().isEmpty());
     draft.summarize("rebalance by " + by + ", automatically");
     new Distribution(draft, holders, by).even().addMoves();

@@ -10,9 +10,9 @@ import java.util.stream.Stream;
 
 /** Plans the end of moves whose other shard is lost. It claims nothing: their job may still run. */
 final class Settlement {
-  private final Draft draft;
+  private final PlanDraft draft;
 
-  Settlement(Draft draft) {
+  Settlement(PlanDraft draft) {
     this.draft = draft;
   }
 

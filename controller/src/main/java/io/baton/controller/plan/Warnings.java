@@ -39,7 +39,7 @@ final class Warnings {
                         .formatted(shared.size(), domain));
   }
 
-  static Optional<String> aboutDurability(Holder from, Holder to) {
+  static Optional<String> aboutDurability(PlannedShard from, PlannedShard to) {
     String lack;
     if (to.replicas() < from.replicas()) {
       lack = "has fewer replicas (%d against %d)".formatted(to.replicas(), from.replicas());

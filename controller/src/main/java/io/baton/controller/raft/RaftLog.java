@@ -49,7 +49,7 @@ public final class RaftLog implements AutoCloseable {
 
   private final MemberFile identity;
   private final Endpoint address;
-  private final Machine machine;
+  private final RaftStateMachine machine;
   private final RaftServer server;
   private final RaftServer.Division division;
   private final ClientId client = ClientId.randomId();
@@ -74,7 +74,7 @@ public final class RaftLog implements AutoCloseable {
   public RaftLog(MemberFile identity, Place place, Consumer<String> onFailure) throws IOException {
     this.identity = identity;
     this.address = place.address;
-    this.machine = new Machine(onFailure);
+    this.machine = new RaftStateMachine(onFailure);
     RaftGroupId group = RaftGroupId.valueOf(UUID.fromString(identity.group()));
     boolean exists = Files.exists(place.dir.resolve(identity.group()));
     if (identity.admitted() && !exists) {

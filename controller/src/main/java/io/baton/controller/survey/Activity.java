@@ -24,12 +24,13 @@ public record Activity(String runId, long commands, long commandMicros, long rou
           .toList();
 
   /** Asks the nodes that have just answered. */
-  public static CompletableFuture<List<Activity>> of(Session session, Status status) {
-    return Session.forEach(status.answering(), node -> Obstacle.tolerate(ask(session, node)))
+  public static CompletableFuture<List<Activity>> of(ControllerSession session, Status status) {
+    return ControllerSession.forEach(
+            status.answering(), node -> RetryableException.tolerate(ask(session, node)))
         .thenApply(answers -> answers.stream().flatMap(Optional::stream).toList());
   }
 
-  private static CompletableFuture<Activity> ask(Session session, Status.Node node) {
+  private static CompletableFuture<Activity> ask(ControllerSession session, Status.Node node) {
     long start = session.clock().nanos();
     return session
         .nodes()

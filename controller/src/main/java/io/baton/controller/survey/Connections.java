@@ -32,7 +32,9 @@ final class Connections {
     this.dialer = dialer;
   }
 
-  /** The reply may be an error. Without one, the future fails with an {@link Obstacle}. */
+  /**
+   * The reply may be an error. Without one, the future fails with an {@link RetryableException}.
+   */
   CompletableFuture<Reply> send(Endpoint node, String... command) {
     if (closed) {
       return new CompletableFuture<>();
@@ -84,7 +86,8 @@ final class Connections {
     public void closed(String reason) {
       close();
       if (awaited != null) {
-        awaited.completeExceptionally(new Obstacle(node + " does not answer (" + reason + ")"));
+        awaited.completeExceptionally(
+            new RetryableException(node + " does not answer (" + reason + ")"));
       }
     }
 

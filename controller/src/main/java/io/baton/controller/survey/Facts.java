@@ -23,22 +23,22 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
   /** What a target keeps free on its machine. */
   private static final long RESERVE_BYTES = 32L << 20;
 
-  static CompletableFuture<Facts> gather(Nodes nodes, NodeRef node) {
+  static CompletableFuture<Facts> gather(NodeClient nodes, NodeRef node) {
     Endpoint at = node.address();
     CompletableFuture<Facts> facts =
         nodes
             .ask(at, Reply::asText, "CLUSTER", "MYID")
-            .thenAccept(id -> Nodes.requireIdentity(node, id))
+            .thenAccept(id -> NodeClient.requireIdentity(node, id))
             .thenCompose(_ -> nodes.info(at, "INFO"))
             .thenCompose(info -> complete(nodes, at, info));
-    return Obstacle.recover(facts, silence -> completedFuture(ofSilent(silence)));
+    return RetryableException.recover(facts, silence -> completedFuture(ofSilent(silence)));
   }
 
-  static Facts ofSilent(Obstacle silence) {
+  static Facts ofSilent(RetryableException silence) {
     return new Facts(silence.reason(), new InfoFields(Map.of()), false, List.of());
   }
 
-  private static CompletableFuture<Facts> complete(Nodes nodes, Endpoint at, InfoFields info) {
+  private static CompletableFuture<Facts> complete(NodeClient nodes, Endpoint at, InfoFields info) {
     if (!isBaton(info)) {
       return completedFuture(new Facts("", info, false, List.of()));
     }

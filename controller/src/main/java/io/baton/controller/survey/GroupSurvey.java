@@ -31,9 +31,9 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
   }
 
   /** Asks the nodes of the group that the controller manages. */
-  public static CompletableFuture<GroupSurvey> of(Session session, State state) {
+  public static CompletableFuture<GroupSurvey> of(ControllerSession session, State state) {
     StandaloneGroup group = requireNonNull(state.group());
-    return Session.forEach(state.nodes(), node -> ask(session.nodes(), node))
+    return ControllerSession.forEach(state.nodes(), node -> ask(session.nodes(), node))
         .thenApply(reports -> new GroupSurvey(group, reports));
   }
 
@@ -43,7 +43,7 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
     return new NodeRef(id.replace("-", ""), address, 0);
   }
 
-  public static CompletableFuture<Report> ask(Nodes nodes, NodeRef node) {
+  public static CompletableFuture<Report> ask(NodeClient nodes, NodeRef node) {
     CompletableFuture<Report> report =
         nodes
             .ask(node.address(), reply -> GroupStatus.of(reply).orElseThrow(), "GROUP", "STATUS")
@@ -54,7 +54,7 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
                         .thenApply(
                             info ->
                                 new Report(node, new Facts("", info, false, List.of()), status)));
-    return Obstacle.recover(
+    return RetryableException.recover(
         report, silence -> completedFuture(new Report(node, Facts.ofSilent(silence), null)));
   }
 

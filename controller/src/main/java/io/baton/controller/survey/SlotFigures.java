@@ -32,9 +32,9 @@ public final class SlotFigures {
   private final BitSet read = new BitSet();
 
   /** Load is a rate, so it takes two rounds. */
-  CompletableFuture<?> gather(Session session, List<Member> primaries, boolean withLoad) {
+  CompletableFuture<?> gather(ControllerSession session, List<Member> primaries, boolean withLoad) {
     Supplier<CompletableFuture<List<Boolean>>> round =
-        () -> Session.forEach(primaries, primary -> readAll(session, primary));
+        () -> ControllerSession.forEach(primaries, primary -> readAll(session, primary));
     return withLoad
         ? round
             .get()
@@ -43,7 +43,7 @@ public final class SlotFigures {
         : round.get();
   }
 
-  private CompletableFuture<Boolean> readAll(Session session, Member primary) {
+  private CompletableFuture<Boolean> readAll(ControllerSession session, Member primary) {
     CompletableFuture<Boolean> done = completedFuture(true);
     for (int first = primary.slots().next(0);
         first >= 0;

@@ -24,9 +24,9 @@ public final class Survey {
   }
 
   /** Asks every member. One that does not answer is noted as such. */
-  public static CompletableFuture<Survey> of(Session session, View view) {
+  public static CompletableFuture<Survey> of(ControllerSession session, View view) {
     var survey = new Survey(view);
-    return Session.forEach(
+    return ControllerSession.forEach(
             view.refs(),
             node ->
                 Facts.gather(session.nodes(), node)
@@ -35,7 +35,7 @@ public final class Survey {
   }
 
   /** Adds the figures of the slots on the Baton primaries that answer. */
-  public CompletableFuture<Survey> withFigures(Session session, Measure by) {
+  public CompletableFuture<Survey> withFigures(ControllerSession session, Measure by) {
     List<Member> primaries =
         view.members().stream()
             .filter(member -> facts(member).isBaton())

@@ -47,6 +47,11 @@ public sealed interface Reply {
     return map;
   }
 
+  /** Whether this is an error with that code. */
+  default boolean isError(ErrorCode code) {
+    return this instanceof Failure failure && failure.code() == code;
+  }
+
   private IllegalStateException unexpected(String wanted) {
     return new IllegalStateException("expected " + wanted + " but got " + this);
   }
@@ -54,7 +59,17 @@ public sealed interface Reply {
   record Status(String text) implements Reply {}
 
   /** An error, whose message starts with its code. */
-  record Failure(String message) implements Reply {}
+  record Failure(String message) implements Reply {
+    public ErrorCode code() {
+      return ErrorCode.of(message);
+    }
+
+    /** The message after its first word. */
+    public String detail() {
+      int space = message.indexOf(' ');
+      return space < 0 ? "" : message.substring(space + 1);
+    }
+  }
 
   record Int(long value) implements Reply {}
 

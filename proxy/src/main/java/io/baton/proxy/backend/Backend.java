@@ -28,10 +28,10 @@ public final class Backend {
   private final Dialer dialer;
   private final Clock clock = new SystemClock();
   private final long timeoutMillis;
-  private final Upstreams shared;
-  private final Inquirer inquirer;
-  private final Directory directory;
-  private final Readers readers;
+  private final SharedConnections shared;
+  private final ControlConnections control;
+  private final TopologyRefresher topology;
+  private final ReplicaSelector replicaSelector;
   private final Set<Watcher> watchers = new LinkedHashSet<>();
   private long ticks;
   private long generation;
@@ -49,16 +49,16 @@ public final class Backend {
     this.loop = loop;
     this.dialer = loop.dialer(options::tls);
     this.timeoutMillis = options.timeoutMillis();
-    this.shared = new Upstreams(this, timeoutMillis);
-    this.inquirer = new Inquirer(this, options.credentials());
-    this.directory = new Directory(inquirer, options, this::routesReplaced);
-    this.readers = new Readers(inquirer, clock, options.readFrom());
+    this.shared = new SharedConnections(this, timeoutMillis);
+    this.control = new ControlConnections(this, options.credentials());
+    this.topology = new TopologyRefresher(control, options, this::routesReplaced);
+    this.replicaSelector = new ReplicaSelector(control, clock, options.readFrom());
   }
 
   /** Completes when the nodes have been asked once, whatever came of that. */
   public CompletableFuture<Routes> start() {
     loop.schedule(TICK_MILLIS, this::tick);
-    return directory.refresh();
+    return topology.refresh();
   }
 
   public EventLoop loop() {
@@ -84,32 +84,32 @@ public final class Backend {
   }
 
   public Routes routes() {
-    return directory.routes();
+    return topology.routes();
   }
 
   /** For a command that any node can answer: a slot of the node that last did, if that has one. */
   public int anySlot() {
     return routes().shards().stream()
-        .filter(shard -> directory.cameFrom(shard.primary()))
+        .filter(shard -> topology.cameFrom(shard.primary()))
         .mapToInt(shard -> shard.slots().next(0))
         .findFirst()
         .orElse(0);
   }
 
-  public Directory directory() {
-    return directory;
+  public TopologyRefresher topology() {
+    return topology;
   }
 
-  public Upstreams shared() {
+  public SharedConnections shared() {
     return shared;
   }
 
-  public Inquirer inquirer() {
-    return inquirer;
+  public ControlConnections control() {
+    return control;
   }
 
-  public Readers readers() {
-    return readers;
+  public ReplicaSelector replicaSelector() {
+    return replicaSelector;
   }
 
   /** While this stays the same, a client's commands for one slot go down one connection. */
@@ -144,18 +144,18 @@ public final class Backend {
     loop.schedule(TICK_MILLIS, this::tick);
     ticks++;
     shared.timePassed(TICK_MILLIS);
-    inquirer.upstreams().timePassed(TICK_MILLIS);
+    control.upstreams().timePassed(TICK_MILLIS);
     List.copyOf(watchers).forEach(watcher -> watcher.timePassed(TICK_MILLIS));
-    if (ticks % TICKS_PER_REFRESH == 0 && !directory.isSurveying()) {
-      var _ = directory.refresh();
+    if (ticks % TICKS_PER_REFRESH == 0 && !topology.isRefreshing()) {
+      var _ = topology.refresh();
     }
     if (ticks % TICKS_PER_REPLICA_POLL == 1) {
-      readers.poll(routes());
+      replicaSelector.poll(routes());
     }
     if (ticks % TICKS_PER_RENEWAL == 0) {
       generation++;
       shared.renew();
-      inquirer.upstreams().renew();
+      control.upstreams().renew();
     }
   }
 

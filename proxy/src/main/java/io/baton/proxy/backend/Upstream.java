@@ -46,7 +46,7 @@ public final class Upstream implements Link.Listener {
   private boolean closed;
   private long silentMillis;
 
-  public Upstream(Backend backend, Endpoint node, Profile profile) {
+  public Upstream(Backend backend, Endpoint node, ConnectionProfile profile) {
     this.loop = backend.loop();
     this.node = node;
     this.link = backend.dialer().dial(node, this);

@@ -35,11 +35,11 @@ public final class Gateway implements AutoCloseable {
   private final Logger log;
   private final LoopFaults faults;
   private final EventLoop loop;
-  private final Directory directory;
-  private final Set<Passage> passages = new HashSet<>();
+  private final KnownNodes knownNodes;
+  private final Set<Tunnel> tunnels = new HashSet<>();
   private @Nullable HttpPort http;
   private @Nullable Endpoint primary;
-  private String obstacle = "no node has been asked yet";
+  private String lastError = "no node has been asked yet";
   private int arriving;
   private long loggedDraining;
   private long switches;
@@ -49,7 +49,7 @@ public final class Gateway implements AutoCloseable {
     this.log = log;
     this.faults = new LoopFaults(log);
     this.loop = new EventLoop("baton-gateway", faults);
-    this.directory = new Directory(options, this::switchTo);
+    this.knownNodes = new KnownNodes(options, this::switchTo);
   }
 
   /** Takes the ports. The group need not be up yet. */
@@ -96,19 +96,19 @@ public final class Gateway implements AutoCloseable {
 
   private Page health() {
     return new Page(
-        obstacle.isEmpty(),
+        lastError.isEmpty(),
         "primary %s\nconnections %s\ndraining %s"
             .formatted(
-                obstacle.isEmpty() ? primary : "none (" + obstacle + ")",
-                passages.size(),
+                lastError.isEmpty() ? primary : "none (" + lastError + ")",
+                tunnels.size(),
                 draining()));
   }
 
   private Page metrics() {
     return new Page(
         new Metrics()
-            .gauge("gateway_up", "1 while a primary can be reached.", obstacle.isEmpty() ? 1 : 0)
-            .gauge("gateway_connections", "Open connections.", passages.size())
+            .gauge("gateway_up", "1 while a primary can be reached.", lastError.isEmpty() ? 1 : 0)
+            .gauge("gateway_connections", "Open connections.", tunnels.size())
             .gauge(
                 "gateway_draining_connections",
                 "Connections to a former primary.",
@@ -117,26 +117,26 @@ public final class Gateway implements AutoCloseable {
   }
 
   private long draining() {
-    return passages.stream().filter(Passage::isDraining).count();
+    return tunnels.stream().filter(Tunnel::isDraining).count();
   }
 
   private void switchTo(Endpoint leader) {
     switches += primary == null ? 0 : 1;
     primary = leader;
-    obstacle = "";
-    passages.forEach(passage -> passage.primaryIs(leader, options.drainTimeout()));
+    lastError = "";
+    tunnels.forEach(tunnel -> tunnel.primaryIs(leader, options.drainTimeout()));
     loggedDraining = draining();
     log.info("The primary is {}; {} connections are draining", leader, loggedDraining);
   }
 
   /** Notices a switch even if no client connects, so that draining begins. */
   private void watch() {
-    new Search(loop, options.access(), directory, WATCH_SEARCH_MILLIS, new Watch()).begin();
+    new PrimarySearch(loop, options.access(), knownNodes, WATCH_SEARCH_MILLIS, new Watch()).begin();
   }
 
   private Link.Listener admit(Link client) {
     var arrival = new Arrival(client);
-    if (arriving + passages.size() >= options.maxConnections()) {
+    if (arriving + tunnels.size() >= options.maxConnections()) {
       refuse(client, "ERR max number of clients reached");
     } else {
       arriving++;
@@ -152,12 +152,12 @@ public final class Gateway implements AutoCloseable {
     client.close();
   }
 
-  private final class Watch implements Search.Outcome {
+  private final class Watch implements PrimarySearch.Outcome {
     @Override
     public void found(Endpoint leader, Link link) {
       link.close();
       primary = leader;
-      obstacle = "";
+      lastError = "";
       if (loggedDraining > 0 && draining() == 0) {
         loggedDraining = 0;
         log.info("No connection is draining any more");
@@ -167,27 +167,27 @@ public final class Gateway implements AutoCloseable {
 
     @Override
     public void failed(String cause) {
-      if (!cause.equals(obstacle)) {
+      if (!cause.equals(lastError)) {
         log.warn("No primary can be reached; the last try was {}", cause);
       }
-      obstacle = cause;
+      lastError = cause;
       watch();
     }
   }
 
   /** A client that waits for its link to the primary. Only its first bytes are read meanwhile. */
-  private final class Arrival implements Link.Listener, Search.Outcome {
+  private final class Arrival implements Link.Listener, PrimarySearch.Outcome {
     private final Link client;
     private final ByteArrayOutputStream early = new ByteArrayOutputStream();
-    private @Nullable Search search;
+    private @Nullable PrimarySearch search;
 
     Arrival(Link client) {
       this.client = client;
     }
 
     void search() {
-      directory.takeTurn();
-      search = new Search(loop, options.access(), directory, SEARCH_MILLIS, this);
+      knownNodes.takeTurn();
+      search = new PrimarySearch(loop, options.access(), knownNodes, SEARCH_MILLIS, this);
       search.begin();
     }
 
@@ -206,9 +206,9 @@ public final class Gateway implements AutoCloseable {
     @Override
     public void found(Endpoint leader, Link server) {
       arriving--;
-      var passage = new Passage(loop, leader, client, server, passages::remove);
-      passages.add(passage);
-      passage.open(early.toByteArray());
+      var tunnel = new Tunnel(loop, leader, client, server, tunnels::remove);
+      tunnels.add(tunnel);
+      tunnel.open(early.toByteArray());
     }
 
     @Override

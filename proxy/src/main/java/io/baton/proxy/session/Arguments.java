@@ -15,7 +15,7 @@ final class Arguments {
     try {
       return Numbers.parseLong(request.array(), request.offset(position), request.length(position));
     } catch (NumberFormatException e) {
-      throw new Refusal(error);
+      throw new CommandRefusal(error);
     }
   }
 

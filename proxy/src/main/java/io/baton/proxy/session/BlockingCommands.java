@@ -8,10 +8,10 @@ import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
-import io.baton.proxy.backend.Profile;
+import io.baton.proxy.backend.ConnectionProfile;
 import io.baton.proxy.backend.Upstream;
-import io.baton.proxy.session.Command.Manner;
-import io.baton.proxy.session.Errand.Effect;
+import io.baton.proxy.session.CommandBinding.Ordering;
+import io.baton.proxy.session.RoutedRequest.Effect;
 import io.baton.runtime.Endpoint;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -26,9 +26,9 @@ import java.util.concurrent.CompletableFuture;
 final class BlockingCommands {
   private BlockingCommands() {}
 
-  static void addTo(Commands commands) {
+  static void addTo(CommandBindings commands) {
     commands.add(
-        Manner.ALONE,
+        Ordering.ALONE,
         call -> waitForSeconds(call, call.count() - 1),
         "blpop",
         "brpop",
@@ -36,12 +36,12 @@ final class BlockingCommands {
         "brpoplpush",
         "bzpopmin",
         "bzpopmax");
-    commands.add(Manner.ALONE, call -> waitForSeconds(call, 1), "blmpop", "bzmpop");
-    commands.add(Manner.ALONE, BlockingCommands::readStreams, "xread", "xreadgroup");
+    commands.add(Ordering.ALONE, call -> waitForSeconds(call, 1), "blmpop", "bzmpop");
+    commands.add(Ordering.ALONE, BlockingCommands::readStreams, "xread", "xreadgroup");
   }
 
   private static void waitForSeconds(Call call, int position) {
-    call.courier().send(new Wait(call, call.slot(), call.arguments(), position, 3));
+    call.dispatcher().send(new Wait(call, call.slot(), call.arguments(), position, 3));
   }
 
   /**
@@ -68,7 +68,7 @@ final class BlockingCommands {
     var _ =
         CompletableFuture.allOf(lookups.toArray(CompletableFuture<?>[]::new))
             .whenComplete(
-                (_, _) -> call.courier().send(new Wait(call, slot, arguments, position, 0)));
+                (_, _) -> call.dispatcher().send(new Wait(call, slot, arguments, position, 0)));
   }
 
   private static int timeoutPosition(Request request, int firstKey) {
@@ -84,7 +84,7 @@ final class BlockingCommands {
   /** Empty if the node refuses to say, in which case it will refuse the read too. */
   private static CompletableFuture<Optional<byte[]>> lastId(Call call, int slot, byte[] key) {
     byte[] request = RespWriter.encode(List.of(ascii("XINFO"), ascii("STREAM"), key));
-    return call.courier()
+    return call.dispatcher()
         .ask(request, slot, Effect.READ_OF_PRIMARY)
         .thenApply(
             reply ->
@@ -98,8 +98,8 @@ final class BlockingCommands {
     return text.getBytes(US_ASCII);
   }
 
-  private static final class Wait extends Errand {
-    private final Session session;
+  private static final class Wait extends RoutedRequest {
+    private final ProxySession session;
     private final Backend backend;
     private final List<byte[]> arguments;
     private final int position;
@@ -111,7 +111,7 @@ final class BlockingCommands {
     /** {@code decimals} is 3 for a timeout in seconds, and 0 for one in milliseconds. */
     Wait(Call call, int slot, List<byte[]> arguments, int position, int decimals) {
       super(
-          call.courier(),
+          call.dispatcher(),
           RespWriter.encode(arguments),
           slot,
           call.effect().onPrimary(),
@@ -125,7 +125,7 @@ final class BlockingCommands {
     }
 
     @Override
-    Upstream upstreamTo(Endpoint target, Profile profile) {
+    Upstream upstreamTo(Endpoint target, ConnectionProfile profile) {
       sentMillis = backend.roughMillis();
       return session.blockingLink().waitOn(target, profile, slot);
     }

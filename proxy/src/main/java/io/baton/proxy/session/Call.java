@@ -8,8 +8,8 @@ import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.Frames;
-import io.baton.proxy.session.Errand.Effect;
-import io.baton.proxy.session.Outbox.Recipient;
+import io.baton.proxy.session.ReplyQueue.Recipient;
+import io.baton.proxy.session.RoutedRequest.Effect;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  * A request, and the place of its reply. The request is a view that is valid only until its handler
  * returns.
  */
-record Call(Session session, Command command, Request request, Recipient recipient) {
+record Call(ProxySession session, CommandBinding command, Request request, Recipient recipient) {
   static final int NO_SLOT = -1;
 
   CommandSpec spec() {
@@ -34,12 +34,12 @@ record Call(Session session, Command command, Request request, Recipient recipie
     return session.mayReadReplicas() ? command.effect() : command.effect().onPrimary();
   }
 
-  Courier courier() {
-    return session.courier();
+  Dispatcher dispatcher() {
+    return session.dispatcher();
   }
 
   Backend backend() {
-    return session.courier().backend();
+    return session.dispatcher().backend();
   }
 
   int count() {
@@ -84,7 +84,7 @@ record Call(Session session, Command command, Request request, Recipient recipie
     for (int i = 0; i < keys.count(); i++) {
       int next = slotAt(keys.get(i));
       if (shared != NO_SLOT && shared != next) {
-        throw new Refusal("CROSSSLOT Keys in request don't hash to the same slot");
+        throw new CommandRefusal("CROSSSLOT Keys in request don't hash to the same slot");
       }
       shared = next;
     }
@@ -93,11 +93,11 @@ record Call(Session session, Command command, Request request, Recipient recipie
 
   /** Passes the request on as it is. */
   void forward(int slot, Effect effect) {
-    courier().send(new Errand(courier(), bytes(), slot, effect, recipient));
+    dispatcher().send(new RoutedRequest(dispatcher(), bytes(), slot, effect, recipient));
   }
 
   void reply(Consumer<RespWriter> content) {
-    recipient.take(Frames.of(courier().profile().resp3(), content));
+    recipient.take(Frames.of(dispatcher().profile().resp3(), content));
   }
 
   /** Sends a reply once it is there. If making it fails, the client gets an error. */
@@ -109,7 +109,7 @@ record Call(Session session, Command command, Request request, Recipient recipie
                 reply(out -> Frames.write(out, reply));
               } else {
                 recipient.fail(
-                    failure.getCause() instanceof Refusal refusal
+                    failure.getCause() instanceof CommandRefusal refusal
                         ? refusal.error()
                         : "ERR a node gave an unexpected reply to '" + spec().name() + "'");
               }
@@ -125,7 +125,7 @@ record Call(Session session, Command command, Request request, Recipient recipie
 
   static Reply success(Reply reply) {
     if (reply instanceof Reply.Failure(String error)) {
-      throw new Refusal(error);
+      throw new CommandRefusal(error);
     }
     return reply;
   }

@@ -7,9 +7,9 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.proxy.backend.Directory;
 import io.baton.proxy.backend.Routes;
-import io.baton.proxy.session.Errand.Effect;
+import io.baton.proxy.backend.TopologyRefresher;
+import io.baton.proxy.session.RoutedRequest.Effect;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -48,7 +48,7 @@ final class ClusterScan {
       call.reply(
           new ClusterScan(call, Long.parseUnsignedLong(call.request().text(1))).page(MAX_TRIES));
     } catch (NumberFormatException e) {
-      throw new Refusal("ERR invalid cursor");
+      throw new CommandRefusal("ERR invalid cursor");
     }
   }
 
@@ -59,22 +59,23 @@ final class ClusterScan {
     if (node == null || triesLeft == 0) {
       return failedFuture(
           new CompletionException(
-              new Refusal("CLUSTERDOWN The proxy cannot tell which node has the next keys")));
+              new CommandRefusal(
+                  "CLUSTERDOWN The proxy cannot tell which node has the next keys")));
     }
     long start = cursor >>> MARK_SHIFT == markOf(node) ? cursor & NODE_CURSOR_MASK : slot;
     arguments.set(1, Long.toString(start).getBytes(US_ASCII));
-    Directory directory = call.backend().directory();
-    return call.courier()
+    TopologyRefresher topology = call.backend().topology();
+    return call.dispatcher()
         .ask(RespWriter.encode(arguments), slot, Effect.READ_OF_PRIMARY)
         .thenApply(Call::success)
         .thenCompose(
             reply ->
-                directory
+                topology
                     .refreshFrom(node)
                     .thenCompose(
                         after -> {
                           int end = Math.min(endOfRun(before, node), endOfRun(after, node));
-                          return directory.cameFrom(node) && end > slot
+                          return topology.cameFrom(node) && end > slot
                               ? completedFuture(clip(reply.asList(), node, end))
                               : page(triesLeft - 1);
                         }));

@@ -5,11 +5,11 @@ import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.proxy.backend.ConnectionProfile;
 import io.baton.proxy.backend.Frames;
-import io.baton.proxy.backend.Profile;
+import io.baton.proxy.backend.SharedConnections;
 import io.baton.proxy.backend.Upstream;
-import io.baton.proxy.backend.Upstreams;
-import io.baton.proxy.session.Command.Manner;
+import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.function.Consumer;
@@ -25,28 +25,28 @@ final class ConnectionCommands {
 
   private ConnectionCommands() {}
 
-  static void addTo(Commands commands) {
-    commands.add(Manner.LOCAL, ConnectionCommands::ping, "ping");
+  static void addTo(CommandBindings commands) {
+    commands.add(Ordering.LOCAL, ConnectionCommands::ping, "ping");
     commands.add(
-        Manner.LOCAL, call -> call.reply(RespWriter::ok), "readonly", "readwrite", "client|capa");
-    commands.add(Manner.LOCAL, ConnectionCommands::role, "role");
+        Ordering.LOCAL, call -> call.reply(RespWriter::ok), "readonly", "readwrite", "client|capa");
+    commands.add(Ordering.LOCAL, ConnectionCommands::role, "role");
     commands.add(
-        Manner.LOCAL,
+        Ordering.LOCAL,
         call -> call.reply(out -> out.integer(call.session().identity().id)),
         "client|id");
-    commands.add(Manner.LOCAL, ConnectionCommands::getName, "client|getname");
-    commands.add(Manner.LOCAL, ConnectionCommands::setName, "client|setname");
-    commands.add(Manner.LOCAL, ConnectionCommands::setInfo, "client|setinfo");
-    commands.add(Manner.LOCAL, ConnectionCommands::quit, "quit");
-    commands.add(Manner.ALONE, ConnectionCommands::reset, "reset");
-    commands.add(Manner.ALONE, ConnectionCommands::auth, "auth");
-    commands.add(Manner.ALONE, ConnectionCommands::hello, "hello");
-    commands.add(Manner.ALONE, ConnectionCommands::select, "select");
+    commands.add(Ordering.LOCAL, ConnectionCommands::getName, "client|getname");
+    commands.add(Ordering.LOCAL, ConnectionCommands::setName, "client|setname");
+    commands.add(Ordering.LOCAL, ConnectionCommands::setInfo, "client|setinfo");
+    commands.add(Ordering.LOCAL, ConnectionCommands::quit, "quit");
+    commands.add(Ordering.ALONE, ConnectionCommands::reset, "reset");
+    commands.add(Ordering.ALONE, ConnectionCommands::auth, "auth");
+    commands.add(Ordering.ALONE, ConnectionCommands::hello, "hello");
+    commands.add(Ordering.ALONE, ConnectionCommands::select, "select");
   }
 
   private static void ping(Call call) {
     if (call.count() > 2) {
-      throw new Refusal(CommandErrors.wrongArity("ping"));
+      throw new CommandRefusal(CommandErrors.wrongArity("ping"));
     }
     byte[] message = call.count() == 2 ? call.request().bytes(1) : new byte[0];
     call.reply(
@@ -65,9 +65,9 @@ final class ConnectionCommands {
 
   /** A gateway takes the proxy for a primary only while it can reach the nodes. */
   private static void role(Call call) {
-    String obstacle = call.backend().directory().obstacle();
+    String lastError = call.backend().topology().lastError();
     if (call.backend().routes().shards().isEmpty()) {
-      throw new Refusal("CLUSTERDOWN The proxy cannot reach " + obstacle);
+      throw new CommandRefusal("CLUSTERDOWN The proxy cannot reach " + lastError);
     }
     call.reply(
         out -> {
@@ -89,7 +89,7 @@ final class ConnectionCommands {
   }
 
   private static String checkedName(String name) {
-    Refusal.unlessNull(CommandErrors.forLabel(name, "Client names"));
+    CommandRefusal.unlessNull(CommandErrors.forLabel(name, "Client names"));
     return name;
   }
 
@@ -97,9 +97,9 @@ final class ConnectionCommands {
   private static void setInfo(Call call) {
     Request request = call.request();
     if (!request.is(2, "LIB-NAME") && !request.is(2, "LIB-VER")) {
-      throw new Refusal("ERR Unrecognized option '" + request.text(2) + "'");
+      throw new CommandRefusal("ERR Unrecognized option '" + request.text(2) + "'");
     }
-    Refusal.unlessNull(CommandErrors.forLabel(request.text(3), request.text(2)));
+    CommandRefusal.unlessNull(CommandErrors.forLabel(request.text(3), request.text(2)));
     call.reply(RespWriter::ok);
   }
 
@@ -111,34 +111,34 @@ final class ConnectionCommands {
   private static void reset(Call call) {
     call.session().leaveAllModes();
     call.session().identity().name = "";
-    call.courier().setProfile(Profile.ANONYMOUS);
+    call.dispatcher().setProfile(ConnectionProfile.ANONYMOUS);
     call.reply(out -> out.status("RESET"));
   }
 
   private static void auth(Call call) {
     if (call.count() > 3) {
-      throw new Refusal("ERR syntax error");
+      throw new CommandRefusal("ERR syntax error");
     }
     adopt(
         call,
-        call.courier().profile().withCredentials(credentials(call, 1, call.count())),
+        call.dispatcher().profile().withCredentials(credentials(call, 1, call.count())),
         true,
         RespWriter::ok);
   }
 
   private static void select(Call call) {
     long database = Arguments.integer(call.request(), 1, Arguments.NOT_AN_INTEGER);
-    adopt(call, call.courier().profile().withDatabase(database), false, RespWriter::ok);
+    adopt(call, call.dispatcher().profile().withDatabase(database), false, RespWriter::ok);
   }
 
   private static void hello(Call call) {
     Request request = call.request();
-    Profile profile = call.courier().profile();
+    ConnectionProfile profile = call.dispatcher().profile();
     if (call.count() > 1) {
       long protocol =
           Arguments.integer(request, 1, "ERR Protocol version is not an integer or out of range");
       if (protocol != 2 && protocol != 3) {
-        throw new Refusal("NOPROTO unsupported protocol version");
+        throw new CommandRefusal("NOPROTO unsupported protocol version");
       }
       profile = profile.withResp3(protocol == 3);
     }
@@ -151,7 +151,7 @@ final class ConnectionCommands {
       } else if (request.is(at, "SETNAME") && at + 1 < call.count()) {
         name = checkedName(request.text(at + 1));
       } else {
-        throw new Refusal("ERR Syntax error in HELLO option '" + request.text(at) + "'");
+        throw new CommandRefusal("ERR Syntax error in HELLO option '" + request.text(at) + "'");
       }
     }
     String chosenName = name;
@@ -185,8 +185,8 @@ final class ConnectionCommands {
    * Credentials are tried on a new connection: a shared one proves only that they once were good.
    */
   private static void adopt(
-      Call call, Profile wanted, boolean authenticates, Consumer<RespWriter> success) {
-    Outbox.Recipient verdict =
+      Call call, ConnectionProfile wanted, boolean authenticates, Consumer<RespWriter> success) {
+    ReplyQueue.Recipient verdict =
         (bytes, offset, length) -> {
           // A user may well lack the right to PING.
           if (Frames.parse(bytes, offset, length) instanceof Reply.Failure(String error)
@@ -197,17 +197,17 @@ final class ConnectionCommands {
             call.reply(success);
           }
         };
-    Upstreams shared = call.backend().shared();
-    call.courier()
+    SharedConnections shared = call.backend().shared();
+    call.dispatcher()
         .send(
-            new Errand(
-                call.courier(),
+            new RoutedRequest(
+                call.dispatcher(),
                 PING,
                 call.backend().anySlot(),
-                Errand.Effect.READ_OF_PRIMARY,
+                RoutedRequest.Effect.READ_OF_PRIMARY,
                 verdict) {
               @Override
-              Upstream upstreamTo(Endpoint target, Profile present) {
+              Upstream upstreamTo(Endpoint target, ConnectionProfile present) {
                 return authenticates ? shared.single(target, wanted) : shared.to(target, wanted);
               }
             });

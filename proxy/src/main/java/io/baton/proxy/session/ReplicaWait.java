@@ -34,7 +34,7 @@ final class ReplicaWait {
   static void run(Call call) {
     var wait = new ReplicaWait(call);
     if (wait.timeoutMillis < 0) {
-      throw new Refusal("ERR timeout is negative");
+      throw new CommandRefusal("ERR timeout is negative");
     }
     // The nodes decide whether this client may wait at all.
     call.reply(
@@ -48,7 +48,7 @@ final class ReplicaWait {
     var count = new CompletableFuture<Reply>();
     var _ =
         backend
-            .inquirer()
+            .control()
             .offsetOf(shard.primary())
             .thenAccept(
                 offset ->
@@ -61,7 +61,7 @@ final class ReplicaWait {
     List<CompletableFuture<Long>> offsets =
         shard == null
             ? List.of()
-            : shard.replicas().stream().map(backend.inquirer()::offsetOf).toList();
+            : shard.replicas().stream().map(backend.control()::offsetOf).toList();
     var _ =
         CompletableFuture.allOf(offsets.toArray(CompletableFuture<?>[]::new))
             .thenRun(
@@ -70,7 +70,7 @@ final class ReplicaWait {
                       offsets.stream().filter(replica -> replica.resultNow() >= offset).count();
                   boolean late =
                       timeoutMillis > 0 && backend.millis() - begunMillis >= timeoutMillis;
-                  if (count >= wanted || late || call.courier().isClosed()) {
+                  if (count >= wanted || late || call.dispatcher().isClosed()) {
                     result.complete(new Reply.Int(count));
                   } else {
                     long next = Math.min(2 * pauseMillis + 1, MAX_PAUSE_MILLIS);

@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.baton.protocol.resp.Reply;
 import io.baton.proxy.backend.Query;
 import io.baton.proxy.backend.Routes;
-import io.baton.proxy.session.Command.Manner;
-import io.baton.proxy.session.Errand.Effect;
+import io.baton.proxy.session.CommandBinding.Ordering;
+import io.baton.proxy.session.RoutedRequest.Effect;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,13 +22,13 @@ final class ShardCommands {
 
   private ShardCommands() {}
 
-  static void addTo(Commands commands) {
-    commands.add(Manner.ALONE, call -> onAllKeys(call, ShardCommands::sum), "dbsize");
-    commands.add(Manner.ALONE, call -> onAllKeys(call, ShardCommands::concatenation), "keys");
-    commands.add(Manner.ALONE, call -> onAllKeys(call, ShardCommands::anyKey), "randomkey");
-    commands.add(Manner.ALONE, call -> onAllKeys(call, List::getFirst), "flushall", "flushdb");
+  static void addTo(CommandBindings commands) {
+    commands.add(Ordering.ALONE, call -> onAllKeys(call, ShardCommands::sum), "dbsize");
+    commands.add(Ordering.ALONE, call -> onAllKeys(call, ShardCommands::concatenation), "keys");
+    commands.add(Ordering.ALONE, call -> onAllKeys(call, ShardCommands::anyKey), "randomkey");
+    commands.add(Ordering.ALONE, call -> onAllKeys(call, List::getFirst), "flushall", "flushdb");
     commands.add(
-        Manner.ALONE,
+        Ordering.ALONE,
         call -> onAll(call, List::getFirst),
         "swapdb",
         "script|load",
@@ -38,16 +38,16 @@ final class ShardCommands {
         "function|flush",
         "function|restore");
     commands.add(
-        Manner.ALONE,
+        Ordering.ALONE,
         call -> onAll(call, replies -> byElement(replies, Math::min)),
         "script|exists");
     commands.add(
-        Manner.ALONE,
+        Ordering.ALONE,
         call -> onAll(call, replies -> byElement(replies, Long::sum)),
         "pubsub|shardnumsub");
     commands.add(
-        Manner.ALONE, call -> onAll(call, ShardCommands::concatenation), "pubsub|shardchannels");
-    commands.add(Manner.ALONE, ShardCommands::kill, "script|kill", "function|kill");
+        Ordering.ALONE, call -> onAll(call, ShardCommands::concatenation), "pubsub|shardchannels");
+    commands.add(Ordering.ALONE, ShardCommands::kill, "script|kill", "function|kill");
   }
 
   static Reply sum(List<Reply> replies) {
@@ -59,7 +59,7 @@ final class ShardCommands {
     Effect effect = call.effect().onPrimary();
     return Call.allOf(
         call.backend().routes().shards().stream()
-            .map(shard -> call.courier().ask(request, shard.slots().next(0), effect))
+            .map(shard -> call.dispatcher().ask(request, shard.slots().next(0), effect))
             .toList());
   }
 
@@ -67,7 +67,7 @@ final class ShardCommands {
     byte[] request = call.bytes();
     call.reply(
         call.backend()
-            .directory()
+            .topology()
             .refresh()
             .thenCompose(_ -> askAll(call, request))
             .thenApply(merger));
@@ -89,7 +89,7 @@ final class ShardCommands {
         .thenCompose(
             replies ->
                 call.backend()
-                    .directory()
+                    .topology()
                     .refresh()
                     .thenCompose(
                         after ->
@@ -105,7 +105,7 @@ final class ShardCommands {
       var part = new CompletableFuture<Reply>();
       call.backend()
           .shared()
-          .single(shard.primary(), call.courier().profile())
+          .single(shard.primary(), call.dispatcher().profile())
           .send(new Query(call.bytes(), part::complete));
       parts.add(part);
     }

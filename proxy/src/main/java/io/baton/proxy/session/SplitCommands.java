@@ -2,8 +2,8 @@ package io.baton.proxy.session;
 
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.proxy.session.Command.Manner;
-import io.baton.proxy.session.Errand.Effect;
+import io.baton.proxy.session.CommandBinding.Ordering;
+import io.baton.proxy.session.RoutedRequest.Effect;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -18,12 +18,12 @@ import java.util.stream.IntStream;
 final class SplitCommands {
   private SplitCommands() {}
 
-  static void addTo(Commands commands) {
-    commands.add(Manner.PIPELINED, call -> split(call, 1, SplitCommands::inKeyOrder), "mget");
+  static void addTo(CommandBindings commands) {
+    commands.add(Ordering.PIPELINED, call -> split(call, 1, SplitCommands::inKeyOrder), "mget");
     commands.add(
-        Manner.PIPELINED, call -> split(call, 2, (_, replies) -> replies.getFirst()), "mset");
+        Ordering.PIPELINED, call -> split(call, 2, (_, replies) -> replies.getFirst()), "mset");
     commands.add(
-        Manner.PIPELINED,
+        Ordering.PIPELINED,
         call -> split(call, 1, (_, replies) -> ShardCommands.sum(replies)),
         "del",
         "unlink",
@@ -53,7 +53,7 @@ final class SplitCommands {
                   IntStream.range(key, key + step)
                       .mapToObj(call.request()::bytes)
                       .forEach(arguments::add));
-          parts.add(call.courier().ask(RespWriter.encode(arguments), slot, effect));
+          parts.add(call.dispatcher().ask(RespWriter.encode(arguments), slot, effect));
         });
     call.reply(Call.allOf(parts).thenApply(replies -> merger.apply(bySlot.values(), replies)));
   }

@@ -14,10 +14,10 @@ final class Subscription {
   final Topic topic;
 
   /** Where it is subscribed, if anywhere. */
-  @Nullable Feed feed;
+  @Nullable SubscriberConnection feed;
 
   /** Where it is about to be. */
-  @Nullable Feed next;
+  @Nullable SubscriberConnection next;
 
   /** For each message, how many more copies {@link #feed} has delivered than {@link #next}. */
   private final Map<List<Reply>, Integer> lead = new HashMap<>();
@@ -27,7 +27,7 @@ final class Subscription {
   }
 
   /** Whether a message is news to the client. */
-  boolean admits(Feed from, List<Reply> push) {
+  boolean admits(SubscriberConnection from, List<Reply> push) {
     if (next == null || feed == null) {
       return from.equals(feed) || from.equals(next);
     }
@@ -41,7 +41,7 @@ final class Subscription {
   }
 
   /** Ends a change of node, on this feed or on none. */
-  void settleOn(@Nullable Feed kept) {
+  void settleOn(@Nullable SubscriberConnection kept) {
     feed = kept;
     next = null;
     lead.clear();

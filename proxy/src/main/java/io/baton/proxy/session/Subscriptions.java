@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
-import io.baton.proxy.backend.Directory;
 import io.baton.proxy.backend.Frames;
-import io.baton.proxy.session.Command.Manner;
+import io.baton.proxy.backend.TopologyRefresher;
+import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A client's subscriptions, which follow their slots from node to node. */
-final class Subscriptions implements Feed.Audience, Backend.Watcher {
+final class Subscriptions implements SubscriberConnection.Listener, Backend.Watcher {
   private static final int MAX_TOPICS = 1_000_000;
 
   /** How long both nodes are listened to when a subscription changes node. */
@@ -33,32 +33,33 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
 
   private static final long RETRY_MILLIS = 20;
 
-  private final Session session;
+  private final ProxySession session;
   private final Backend backend;
   private final Map<Topic, Subscription> all = new LinkedHashMap<>();
-  private final Map<Endpoint, Feed> feeds = new HashMap<>();
+  private final Map<Endpoint, SubscriberConnection> feeds = new HashMap<>();
   private int sharded;
   private boolean refreshing;
   private boolean closed;
 
-  Subscriptions(Session session) {
+  Subscriptions(ProxySession session) {
     this.session = session;
-    this.backend = session.courier().backend();
+    this.backend = session.dispatcher().backend();
   }
 
-  static void addTo(Commands commands) {
+  static void addTo(CommandBindings commands) {
     for (String prefix : List.of("", "p", "s")) {
       commands.add(
-          Manner.ALONE,
+          Ordering.ALONE,
           call -> call.session().subscriptions().subscribe(call, prefix),
           prefix + "subscribe");
       commands.add(
-          Manner.ALONE,
+          Ordering.ALONE,
           call -> call.session().subscriptions().unsubscribe(call, prefix),
           prefix + "unsubscribe");
     }
-    commands.add(Manner.PIPELINED, call -> call.forward(0, Errand.Effect.WRITE), "publish");
-    commands.add(Manner.PIPELINED, Subscriptions::publishToShard, "spublish");
+    commands.add(
+        Ordering.PIPELINED, call -> call.forward(0, RoutedRequest.Effect.WRITE), "publish");
+    commands.add(Ordering.PIPELINED, Subscriptions::publishToShard, "spublish");
   }
 
   boolean isEmpty() {
@@ -68,12 +69,12 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
   void close() {
     closed = true;
     all.clear();
-    feeds.values().forEach(Feed::close);
+    feeds.values().forEach(SubscriberConnection::close);
     backend.unwatch(this);
   }
 
   @Override
-  public void message(Feed feed, Topic topic, List<Reply> push) {
+  public void message(SubscriberConnection feed, Topic topic, List<Reply> push) {
     Subscription subscription = all.get(topic);
     if (subscription != null && subscription.admits(feed, push)) {
       push(out -> Frames.write(out, new Reply.Aggregate('>', push)));
@@ -81,7 +82,7 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
   }
 
   @Override
-  public void dismissed(Feed feed, Topic topic) {
+  public void dismissed(SubscriberConnection feed, Topic topic) {
     Subscription subscription = all.get(topic);
     if (subscription != null) {
       drop(subscription, feed);
@@ -90,7 +91,7 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
   }
 
   @Override
-  public void broke(Feed feed) {
+  public void broke(SubscriberConnection feed) {
     feeds.remove(feed.node(), feed);
     all.values().forEach(subscription -> drop(subscription, feed));
     refreshFrom(null, RETRY_MILLIS);
@@ -107,10 +108,14 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
   }
 
   private static void publishToShard(Call call) {
-    call.courier()
+    call.dispatcher()
         .send(
-            new Errand(
-                call.courier(), call.bytes(), call.slot(), Errand.Effect.WRITE, call.recipient()) {
+            new RoutedRequest(
+                call.dispatcher(),
+                call.bytes(),
+                call.slot(),
+                RoutedRequest.Effect.WRITE,
+                call.recipient()) {
               @Override
               boolean mayLeave() {
                 return call.backend().millisSinceRerouted() >= HEAD_START_MILLIS;
@@ -121,11 +126,11 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
   private void subscribe(Call call, String prefix) {
     List<Topic> topics = topics(call, prefix);
     if (all.size() + topics.size() > MAX_TOPICS) {
-      throw new Refusal("ERR a client may have at most " + MAX_TOPICS + " subscriptions");
+      throw new CommandRefusal("ERR a client may have at most " + MAX_TOPICS + " subscriptions");
     }
     if (backend.routes().isClustered()
         && topics.stream().anyMatch(topic -> topic.name().startsWith("__key"))) {
-      throw Refusal.ofProxy(
+      throw CommandRefusal.ofProxy(
           call.spec(),
           "each node of a cluster announces only its own keys, so subscribe on every primary");
     }
@@ -143,7 +148,7 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
       call.recipient().take(new byte[0]);
       return;
     }
-    Feed feed = feedFor(topic);
+    SubscriberConnection feed = feedFor(topic);
     Consumer<String> onVerdict =
         error -> {
           if (error.isEmpty()) {
@@ -167,7 +172,7 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
     }
   }
 
-  private void add(Topic topic, @Nullable Feed feed) {
+  private void add(Topic topic, @Nullable SubscriberConnection feed) {
     var subscription = new Subscription(topic);
     subscription.settleOn(feed);
     all.put(topic, subscription);
@@ -194,7 +199,7 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
       receipt("unsubscribe", topic);
     }
     if (all.isEmpty()) {
-      feeds.values().forEach(Feed::close);
+      feeds.values().forEach(SubscriberConnection::close);
       feeds.clear();
       backend.unwatch(this);
     }
@@ -209,7 +214,7 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
         || (subscription.feed != null && subscription.feed.node().equals(home))) {
       return;
     }
-    Feed next = requireNonNull(feedFor(subscription.topic));
+    SubscriberConnection next = requireNonNull(feedFor(subscription.topic));
     subscription.next = next;
     next.subscribe(
         subscription.topic,
@@ -232,11 +237,11 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
         });
   }
 
-  private void arrive(Subscription subscription, Feed next) {
+  private void arrive(Subscription subscription, SubscriberConnection next) {
     if (!subscription.equals(all.get(subscription.topic)) || !next.equals(subscription.next)) {
       return;
     }
-    Feed old = subscription.feed;
+    SubscriberConnection old = subscription.feed;
     if (old == null) {
       subscription.settleOn(next);
     } else {
@@ -248,7 +253,7 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
     follow(subscription);
   }
 
-  private static void drop(Subscription subscription, Feed feed) {
+  private static void drop(Subscription subscription, SubscriberConnection feed) {
     if (feed.equals(subscription.next)) {
       subscription.settleOn(subscription.feed);
     } else if (feed.equals(subscription.feed)) {
@@ -269,18 +274,19 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
   }
 
   private void afterRefresh(@Nullable Endpoint node, Runnable action) {
-    Directory directory = backend.directory();
+    TopologyRefresher topology = backend.topology();
     var _ =
-        (node == null ? directory.refresh() : directory.refreshFrom(node))
+        (node == null ? topology.refresh() : topology.refreshFrom(node))
             .thenRun(() -> backend.loop().endOfTurn(action));
   }
 
-  private @Nullable Feed feedFor(Topic topic) {
+  private @Nullable SubscriberConnection feedFor(Topic topic) {
     Endpoint home = homeOf(topic);
     return home == null
         ? null
         : feeds.computeIfAbsent(
-            home, _ -> new Feed(backend, home, session.courier().profile(), this));
+            home,
+            _ -> new SubscriberConnection(backend, home, session.dispatcher().profile(), this));
   }
 
   private @Nullable Endpoint homeOf(Topic topic) {
@@ -312,6 +318,6 @@ final class Subscriptions implements Feed.Audience, Backend.Watcher {
   }
 
   private void push(Consumer<RespWriter> content) {
-    session.outbox().push(Frames.of(session.courier().profile().resp3(), content));
+    session.replies().push(Frames.of(session.dispatcher().profile().resp3(), content));
   }
 }

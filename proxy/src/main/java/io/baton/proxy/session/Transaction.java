@@ -8,11 +8,11 @@ import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.ProxySupport;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.proxy.backend.ConnectionProfile;
 import io.baton.proxy.backend.Frames;
-import io.baton.proxy.backend.Profile;
 import io.baton.proxy.backend.Upstream;
-import io.baton.proxy.session.Command.Manner;
-import io.baton.proxy.session.Errand.Effect;
+import io.baton.proxy.session.CommandBinding.Ordering;
+import io.baton.proxy.session.RoutedRequest.Effect;
 import io.baton.runtime.Endpoint;
 import java.io.ByteArrayOutputStream;
 import java.util.regex.Pattern;
@@ -34,28 +34,28 @@ final class Transaction {
   private static final Pattern ON_THE_CONNECTION =
       Pattern.compile("select|auth|hello|read(only|write)|role|client.*|[ps]?(un)?subscribe");
 
-  private final Session session;
-  private final PrivateLink watchLink;
+  private final ProxySession session;
+  private final PrivateConnection watchLink;
   private @Nullable ByteArrayOutputStream queued;
   private int queuedCount;
   private int slot = Call.NO_SLOT;
-  private boolean doomed;
+  private boolean aborted;
   private boolean watching;
 
   /** Whether the watches are gone with their connection, so that nothing may run. */
   private boolean watchLost;
 
-  Transaction(Session session) {
+  Transaction(ProxySession session) {
     this.session = session;
-    this.watchLink = new PrivateLink(session.courier().backend(), /* mayBlock= */ false);
+    this.watchLink = new PrivateConnection(session.dispatcher().backend(), /* mayBlock= */ false);
   }
 
-  static void addTo(Commands commands) {
-    commands.add(Manner.LOCAL, call -> call.session().transaction().begin(call), "multi");
-    commands.add(Manner.LOCAL, call -> call.session().transaction().discard(call), "discard");
-    commands.add(Manner.LOCAL, call -> call.session().transaction().unwatch(call), "unwatch");
-    commands.add(Manner.ALONE, call -> call.session().transaction().watch(call), "watch");
-    commands.add(Manner.ALONE, call -> call.session().transaction().execute(call), "exec");
+  static void addTo(CommandBindings commands) {
+    commands.add(Ordering.LOCAL, call -> call.session().transaction().begin(call), "multi");
+    commands.add(Ordering.LOCAL, call -> call.session().transaction().discard(call), "discard");
+    commands.add(Ordering.LOCAL, call -> call.session().transaction().unwatch(call), "unwatch");
+    commands.add(Ordering.ALONE, call -> call.session().transaction().watch(call), "watch");
+    commands.add(Ordering.ALONE, call -> call.session().transaction().execute(call), "exec");
   }
 
   /** Whether the client is between WATCH or MULTI and its EXEC. */
@@ -63,7 +63,7 @@ final class Transaction {
     return watching || queued != null;
   }
 
-  void profileChanged(Profile profile) {
+  void profileChanged(ConnectionProfile profile) {
     if (watching) {
       watchLink.change(profile);
     }
@@ -76,24 +76,25 @@ final class Transaction {
   void queue(Call call) {
     CommandSpec spec = call.spec();
     if (spec.has(CommandFlag.NO_MULTI)) {
-      throw new Refusal(CommandErrors.notInTransaction(spec));
+      throw new CommandRefusal(CommandErrors.notInTransaction(spec));
     }
     ProxySupport.refusal(spec)
         .ifPresent(
             cause -> {
-              throw Refusal.ofProxy(spec, cause);
+              throw CommandRefusal.ofProxy(spec, cause);
             });
     if (ON_THE_CONNECTION.matcher(spec.name()).matches()) {
-      throw Refusal.ofProxy(spec, "a transaction runs on a connection that clients share");
+      throw CommandRefusal.ofProxy(spec, "a transaction runs on a connection that clients share");
     }
     if (spec.keys().isEmpty()
         && call.backend().routes().isClustered()
         && !HARMLESS.matcher(spec.name()).matches()) {
-      throw Refusal.ofProxy(spec, "a transaction runs on one shard, and this needs them all");
+      throw CommandRefusal.ofProxy(
+          spec, "a transaction runs on one shard, and this needs them all");
     }
     byte[] request = call.bytes();
     if (requireNonNull(queued).size() > MAX_QUEUED_BYTES - request.length) {
-      throw new Refusal("ERR a transaction may have " + MAX_QUEUED_BYTES + " bytes");
+      throw new CommandRefusal("ERR a transaction may have " + MAX_QUEUED_BYTES + " bytes");
     }
     slot = call.slotSharedWith(slot);
     queued.writeBytes(request);
@@ -104,7 +105,7 @@ final class Transaction {
   /** A refusal while queueing dooms the transaction, and a refusal of EXEC ends it. */
   String spoil(Request request, String error) {
     if (!request.is(0, "EXEC")) {
-      doomed |= queued != null;
+      aborted |= queued != null;
       return error;
     }
     end();
@@ -115,7 +116,7 @@ final class Transaction {
     queued = null;
     queuedCount = 0;
     slot = Call.NO_SLOT;
-    doomed = false;
+    aborted = false;
     watching = false;
     watchLost = false;
     watchLink.release();
@@ -149,12 +150,12 @@ final class Transaction {
     slot = call.slotSharedWith(slot);
     boolean further = watching;
     watching = true;
-    call.courier()
+    call.dispatcher()
         .send(
-            new Errand(
-                call.courier(), call.bytes(), slot, Effect.READ_OF_PRIMARY, call.recipient()) {
+            new RoutedRequest(
+                call.dispatcher(), call.bytes(), slot, Effect.READ_OF_PRIMARY, call.recipient()) {
               @Override
-              Upstream upstreamTo(Endpoint target, Profile profile) {
+              Upstream upstreamTo(Endpoint target, ConnectionProfile profile) {
                 watchLost |= further && !watchLink.leadsTo(target, profile);
                 return watchLink.to(target, profile);
               }
@@ -166,53 +167,56 @@ final class Transaction {
       call.recipient().fail("ERR EXEC without MULTI");
       return;
     }
-    Courier courier = call.courier();
+    Dispatcher dispatcher = call.dispatcher();
     int target = Math.max(slot, 0);
-    if (doomed) {
+    if (aborted) {
       end();
       call.recipient().fail("EXECABORT Transaction discarded because of previous errors.");
     } else if (watchLost
         || (watching
-            && !watchLink.leadsTo(call.backend().routes().primaryOf(target), courier.profile()))) {
+            && !watchLink.leadsTo(
+                call.backend().routes().primaryOf(target), dispatcher.profile()))) {
       end();
       call.reply(RespWriter::nilArray);
     } else {
       queued.writeBytes(EXEC);
-      Outbox.Recipient result =
+      ReplyQueue.Recipient result =
           (bytes, offset, length) -> {
             end();
             call.recipient().take(bytes, offset, length);
           };
-      courier.send(
+      dispatcher.send(
           watching
               ? new Watched(queued.toByteArray(), target, result)
-              : new Errand(
-                  courier, queued.toByteArray(), 1 + queuedCount, target, Effect.WRITE, result));
+              : new RoutedRequest(
+                  dispatcher, queued.toByteArray(), 1 + queuedCount, target, Effect.WRITE, result));
     }
   }
 
   /** Watches do not follow their slot, so a redirect ends this as a changed key would. */
-  private final class Watched extends Errand {
-    Watched(byte[] commands, int slot, Outbox.Recipient result) {
-      super(session.courier(), commands, 1 + queuedCount, slot, Effect.WRITE, result);
+  private final class Watched extends RoutedRequest {
+    Watched(byte[] commands, int slot, ReplyQueue.Recipient result) {
+      super(session.dispatcher(), commands, 1 + queuedCount, slot, Effect.WRITE, result);
     }
 
     @Override
-    Upstream upstreamTo(Endpoint target, Profile profile) {
+    Upstream upstreamTo(Endpoint target, ConnectionProfile profile) {
       return watchLink.to(target, profile);
     }
 
     @Override
     void retry(String error) {
-      Courier courier = session.courier();
-      courier.ended(this);
+      Dispatcher dispatcher = session.dispatcher();
+      dispatcher.ended(this);
       var _ =
-          courier
+          dispatcher
               .backend()
-              .directory()
+              .topology()
               .refresh()
               .thenRun(
-                  () -> recipient.take(Frames.of(courier.profile().resp3(), RespWriter::nilArray)));
+                  () ->
+                      recipient.take(
+                          Frames.of(dispatcher.profile().resp3(), RespWriter::nilArray)));
     }
   }
 }

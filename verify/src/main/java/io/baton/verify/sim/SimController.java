@@ -7,7 +7,7 @@ import io.baton.controller.job.Journal;
 import io.baton.controller.model.Entry;
 import io.baton.controller.model.Json;
 import io.baton.controller.model.State;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.ControllerSession;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ public final class SimController extends Machine {
     Life() {
       durable.forEach(this::apply);
       var session =
-          new Session(
+          new ControllerSession(
               timeline,
               process,
               SimController.this::dial,

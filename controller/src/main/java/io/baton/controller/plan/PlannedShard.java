@@ -1,0 +1,65 @@
+package io.baton.controller.plan;
+
+import io.baton.controller.model.Amount;
+import io.baton.controller.model.NodeRef;
+import io.baton.controller.model.Refusal;
+import io.baton.controller.survey.Facts;
+import io.baton.protocol.SlotSet;
+import java.util.List;
+
+/**
+ * A shard as a holder of slots. It may have yet to join.
+ *
+ * @param nodes its primary first, with what each says in {@code facts}
+ */
+record PlannedShard(
+    String id, List<NodeRef> nodes, List<Facts> facts, SlotSet slots, double weight) {
+  NodeRef primary() {
+    return nodes.getFirst();
+  }
+
+  int replicas() {
+    return nodes.size() - 1;
+  }
+
+  boolean isPersistent() {
+    return facts.getFirst().persistent();
+  }
+
+  PlannedShard weighing(double newWeight) {
+    return new PlannedShard(id, nodes, facts, slots, newWeight);
+  }
+
+  /** A handover waits for every replica, so one that is down would stall it. */
+  void requireAbleToMove() {
+    for (int i = 0; i < nodes.size(); i++) {
+      if (!facts.get(i).answers()) {
+        throw Refusal.because(
+            "%s; bring it back, or %s",
+            facts.get(i).problem(),
+            i > 0
+                ? "remove it with `baton cluster remove-node`"
+                : "wait for a failover. If its whole shard is gone for good, use `baton cluster"
+                    + " remove-shard --lost`");
+      }
+      if (!facts.get(i).isBaton()) {
+        throw Refusal.because(
+            "%s is not a Baton node, and slots move only between shards of Baton nodes; replace it"
+                + " first",
+            nodes.get(i));
+      }
+    }
+  }
+
+  void requireRoomFor(long bytes) {
+    for (int i = 0; i < nodes.size(); i++) {
+      long room = facts.get(i).roomBytes();
+      if (bytes > room) {
+        throw Refusal.because(
+            "%s has no room: it would take in %s and has %s free; give it more memory or a higher"
+                + " maxmemory, or move less to it",
+            nodes.get(i), Amount.formatBytes(bytes), Amount.formatBytes(room));
+      }
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.baton.controller.survey;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.baton.controller.model.NodeRef;
+import io.baton.protocol.peer.InfoFields;
+import io.baton.protocol.resp.Reply;
+import io.baton.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/**
+ * Questions and orders for nodes. Silence, an error or a senseless reply is an {@link
+ * RetryableException}.
+ */
+public final class NodeClient {
+  private final Connections connections;
+  private final Logger log;
+
+  /** The node that last described the cluster, and so is asked first. */
+  private @Nullable NodeRef lastResponder;
+
+  NodeClient(Connections connections, Logger log) {
+    this.log = log;
+    this.connections = connections;
+  }
+
+  /** For a caller that expects some errors. */
+  public CompletableFuture<Reply> send(Endpoint node, String... command) {
+    log.debug("Sending {} to {}", name(command), node);
+    return connections.send(node, command);
+  }
+
+  public CompletableFuture<Reply> call(Endpoint node, String... command) {
+    return ask(node, reply -> reply, command);
+  }
+
+  /** Sends a command and reads its reply. */
+  public <T> CompletableFuture<T> ask(Endpoint node, Function<Reply, T> reader, String... command) {
+    String name = name(command);
+    return send(node, command)
+        .thenApply(
+            reply -> {
+              if (reply instanceof Reply.Failure(String message)) {
+                throw new RetryableException(node + " refused " + name + ": " + message);
+              }
+              try {
+                return reader.apply(reply);
+              } catch (RuntimeException e) {
+                throw new RetryableException(node + " gave an unexpected reply to " + name);
+              }
+            });
+  }
+
+  private static String name(String... command) {
+    return String.join(" ", List.of(command).subList(0, Math.min(2, command.length)));
+  }
+
+  /** The fields of INFO or CLUSTER INFO. */
+  public CompletableFuture<InfoFields> info(Endpoint node, String... command) {
+    return ask(node, reply -> InfoFields.parse(reply.asText()), command);
+  }
+
+  /** The cluster as whoever is at this address sees it. */
+  public CompletableFuture<View> viewAt(Endpoint node) {
+    return ask(node, View::shardIds, "CLUSTER", "SHARDS")
+        .thenCompose(
+            ids -> ask(node, lines -> View.parse(lines.asText(), ids, node), "CLUSTER", "NODES"));
+  }
+
+  /** The cluster as this node sees it. A stranger at its address will not do. */
+  public CompletableFuture<View> view(NodeRef node) {
+    return viewAt(node.address())
+        .thenApply(
+            view -> {
+              requireIdentity(node, view.myself().id());
+              return view;
+            });
+  }
+
+  static void requireIdentity(NodeRef expected, String id) {
+    RetryableException.unless(id.equals(expected.id()), "another node now answers at " + expected);
+  }
+
+  /** The view of the first of these nodes that answers and still belongs to a cluster. */
+  public CompletableFuture<View> anyView(List<NodeRef> known) {
+    List<NodeRef> order = new ArrayList<>(known);
+    if (lastResponder != null && order.remove(lastResponder)) {
+      order.addFirst(lastResponder);
+    }
+    CompletableFuture<View> found = failedFuture(new RetryableException("no node is known"));
+    for (NodeRef node : order) {
+      found =
+          RetryableException.recover(found, _ -> view(node).thenApply(view -> accept(node, view)));
+    }
+    return RetryableException.recover(
+        found,
+        last ->
+            failedFuture(
+                new RetryableException(
+                    "no node of the cluster answers; for one, " + last.reason())));
+  }
+
+  private View accept(NodeRef node, View view) {
+    RetryableException.unless(!view.served().isEmpty(), node + " has left the cluster");
+    lastResponder = node;
+    return view;
+  }
+
+  void close() {
+    connections.close();
+  }
+}

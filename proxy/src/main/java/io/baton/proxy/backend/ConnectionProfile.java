@@ -1,0 +1,70 @@
+package io.baton.proxy.backend;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.baton.protocol.resp.RespWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The state of a connection to a node. Only clients with the same profile share one, so each has
+ * its own rights and no more.
+ *
+ * @param credentials AUTH's arguments with one byte in each character, or none
+ * @param readOnly whether the node is a replica that is to serve reads
+ */
+public record ConnectionProfile(
+    List<String> credentials, boolean resp3, long database, boolean readOnly) {
+  public static final ConnectionProfile ANONYMOUS =
+      new ConnectionProfile(List.of(), false, 0, false);
+
+  public ConnectionProfile withCredentials(List<String> given) {
+    return new ConnectionProfile(given, resp3, database, readOnly);
+  }
+
+  public ConnectionProfile withResp3(boolean wanted) {
+    return new ConnectionProfile(credentials, wanted, database, readOnly);
+  }
+
+  public ConnectionProfile withDatabase(long index) {
+    return new ConnectionProfile(credentials, resp3, index, readOnly);
+  }
+
+  public ConnectionProfile forReplica() {
+    return new ConnectionProfile(credentials, resp3, database, true);
+  }
+
+  /** The requests that bring a new connection into this state. Each must succeed. */
+  public List<byte[]> setUp() {
+    return changesFrom(ANONYMOUS);
+  }
+
+  /** The same for a connection that is in another state. Credentials cannot be taken back. */
+  public List<byte[]> changesFrom(ConnectionProfile old) {
+    List<byte[]> requests = new ArrayList<>();
+    if (!credentials.equals(old.credentials)) {
+      requests.add(
+          RespWriter.encode(
+              Stream.concat(Stream.of("AUTH"), credentials.stream())
+                  .map(word -> word.getBytes(ISO_8859_1))
+                  .toList()));
+    }
+    if (resp3 != old.resp3) {
+      requests.add(RespWriter.encode("HELLO", resp3 ? "3" : "2"));
+    }
+    if (database != old.database) {
+      requests.add(RespWriter.encode("SELECT", Long.toString(database)));
+    }
+    if (readOnly && !old.readOnly) {
+      requests.add(RespWriter.encode("READONLY"));
+    }
+    return requests;
+  }
+
+  /** Without the password. */
+  @Override
+  public String toString() {
+    return "a connection to database " + database;
+  }
+}

@@ -1,0 +1,18 @@
+package io.baton.proxy.session;
+
+import io.baton.protocol.command.CommandSpec;
+import io.baton.proxy.session.RoutedRequest.Effect;
+import java.util.function.Consumer;
+
+/** How the proxy deals with a command. */
+record CommandBinding(CommandSpec spec, Ordering ordering, Effect effect, Consumer<Call> handler) {
+  /** How a command fits in among its client's others. */
+  enum Ordering {
+    /** Goes to the nodes at once, beside the commands around it. */
+    PIPELINED,
+    /** Is answered by the proxy at once. */
+    LOCAL,
+    /** Begins when all before it are answered, and those after it wait for its end. */
+    ALONE
+  }
+}

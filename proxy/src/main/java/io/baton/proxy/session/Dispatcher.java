@@ -1,0 +1,231 @@
+package io.baton.proxy.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.protocol.resp.Reply;
+import io.baton.proxy.backend.Backend;
+import io.baton.proxy.backend.ConnectionProfile;
+import io.baton.proxy.backend.Frames;
+import io.baton.proxy.backend.Routes;
+import io.baton.proxy.backend.TopologyRefresher;
+import io.baton.proxy.session.RoutedRequest.Effect;
+import io.baton.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets one client's errands to the nodes, so that those for one slot take effect in order.
+ *
+ * <p>Errands that are under way together have all been routed alike. Once one is turned away, or
+ * the routes change, nothing new leaves until all are back. Those that were turned away then go
+ * again, in their first order.
+ */
+final class Dispatcher {
+  private static final int MAX_UNDER_WAY = 256;
+  private static final long MAX_BYTES_UNDER_WAY = 1 << 20;
+  private static final long MAX_PAUSE_MILLIS = 100;
+
+  private final Backend backend;
+  private final Runnable onProgress;
+  private final List<RoutedRequest> parked = new ArrayList<>();
+  private ConnectionProfile profile = ConnectionProfile.ANONYMOUS;
+  private int underWay;
+  private int onReplicas;
+  private long bytesUnderWay;
+  private long generation;
+  private long lastSerial;
+
+  /** Only the first of a pipeline is timed, which spares the others two readings of the clock. */
+  private @Nullable RoutedRequest timed;
+
+  private long timedNanos;
+
+  /** How many rounds the present errands have needed beyond their first. */
+  private int retries;
+
+  private boolean closed;
+
+  Dispatcher(Backend backend, Runnable onProgress) {
+    this.backend = backend;
+    this.onProgress = onProgress;
+  }
+
+  Backend backend() {
+    return backend;
+  }
+
+  ConnectionProfile profile() {
+    return profile;
+  }
+
+  /** Only while nothing is under way. */
+  void setProfile(ConnectionProfile next) {
+    profile = next;
+  }
+
+  /** Whether a request may leave now without overtaking one before it. */
+  boolean admits(Effect effect) {
+    if (retries > 0 || !parked.isEmpty()) {
+      return false;
+    }
+    return underWay == 0
+        || (generation == backend.generation()
+            && underWay < MAX_UNDER_WAY
+            && bytesUnderWay < MAX_BYTES_UNDER_WAY
+            && (onReplicas == 0 || effect == Effect.READ));
+  }
+
+  void send(RoutedRequest request) {
+    request.serial = ++lastSerial;
+    request.deadlineMillis = backend.roughMillis() + backend.timeoutMillis();
+    if (retries > 0 && underWay == 0) {
+      parked.add(request);
+    } else {
+      dispatch(request);
+    }
+  }
+
+  /** Sends a request of the proxy's making, and gives its reply. */
+  CompletableFuture<Reply> ask(byte[] request, int slot, Effect effect) {
+    var reply = new CompletableFuture<Reply>();
+    send(
+        new RoutedRequest(
+            this,
+            request,
+            slot,
+            effect,
+            (bytes, offset, length) -> reply.complete(Frames.parse(bytes, offset, length))));
+    return reply;
+  }
+
+  void close() {
+    closed = true;
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  void ended(RoutedRequest request) {
+    if (request.equals(timed)) {
+      timed = null;
+      backend.latencies().recordValue(System.nanoTime() - timedNanos);
+    }
+    underWay--;
+    onReplicas -= request.onReplica ? 1 : 0;
+    bytesUnderWay -= request.size();
+    if (underWay == 0 && parked.isEmpty()) {
+      retries = 0;
+    } else if (underWay == 0) {
+      retryAfterPause();
+    }
+  }
+
+  void park(RoutedRequest request) {
+    if (request.onReplica) {
+      backend.replicaSelector().failed(requireNonNull(request.node));
+      request.effect = Effect.READ_OF_PRIMARY;
+      request.node = null;
+    }
+    parked.add(request);
+    ended(request);
+  }
+
+  private void dispatch(RoutedRequest request) {
+    Routes.Shard shard = backend.routes().shardOf(request.slot);
+    // A read behind anything that went to a primary goes there too, and so sees it.
+    Endpoint replica =
+        request.effect == Effect.READ
+                && onReplicas == underWay
+                && shard != null
+                && request.askedTo == null
+            ? backend.replicaSelector().choose(shard)
+            : null;
+    if (underWay++ == 0) {
+      generation = backend.generation();
+      timed = request;
+      timedNanos = System.nanoTime();
+    }
+    bytesUnderWay += request.size();
+    request.onReplica = replica != null;
+    request.node =
+        replica != null
+            ? replica
+            : request.askedTo != null ? request.askedTo : backend.routes().primaryOf(request.slot);
+    if (request.node == null || !request.mayLeave() || isBehindAParkedOne(request)) {
+      request.onReplica = false;
+      // It is parked at once, so that nothing overtakes it, but the round ends only with this turn.
+      request.lastError = "CLUSTERDOWN Hash slot not served";
+      parked.add(request);
+      backend.loop().endOfTurn(() -> ended(request));
+    } else if (request.onReplica) {
+      onReplicas++;
+      request.upstreamTo(request.node, profile.forReplica()).send(request);
+    } else {
+      request.upstreamTo(request.node, profile).send(request);
+    }
+  }
+
+  private boolean isBehindAParkedOne(RoutedRequest request) {
+    return !parked.isEmpty() && parked.stream().anyMatch(other -> other.slot == request.slot);
+  }
+
+  /** The first two rounds follow at once, since a redirect is the usual cause. */
+  private void retryAfterPause() {
+    long pauseMillis = retries < 2 ? 0 : Math.min(1L << Math.min(retries, 16), MAX_PAUSE_MILLIS);
+    retries++;
+    backend.loop().schedule(pauseMillis, this::refreshAndRetry);
+  }
+
+  private void refreshAndRetry() {
+    RoutedRequest latest = parked.getLast();
+    if (askTarget(latest) != null) {
+      retry();
+    } else if (!closed) {
+      TopologyRefresher topology = backend.topology();
+      var _ =
+          (latest.node == null ? topology.refresh() : topology.refreshFrom(latest.node))
+              .thenRun(() -> backend.loop().endOfTurn(this::retry));
+    }
+  }
+
+  private void retry() {
+    if (closed) {
+      return;
+    }
+    parked.sort(Comparator.comparingLong(request -> request.serial));
+    List<RoutedRequest> round = List.copyOf(parked);
+    parked.clear();
+    List<RoutedRequest> overdue = new ArrayList<>();
+    for (RoutedRequest request : round) {
+      if (retries > 2 && backend.roughMillis() > request.deadlineMillis) {
+        overdue.add(request);
+      } else {
+        request.askedTo = askTarget(request);
+        dispatch(request);
+      }
+    }
+    retries = underWay == 0 ? 0 : retries;
+    overdue.forEach(request -> request.recipient.fail(finalError(request.lastError)));
+    onProgress.run();
+  }
+
+  /** ASK names a node that the routes do not lead to, so it must at least be a member. */
+  private @Nullable Endpoint askTarget(RoutedRequest request) {
+    return request.lastError.startsWith("ASK ")
+        ? Endpoint.tryParse(request.lastError.substring(request.lastError.lastIndexOf(' ') + 1))
+            .filter(backend.routes().nodes()::contains)
+            .orElse(null)
+        : null;
+  }
+
+  /** A client of the proxy is never redirected. */
+  private static String finalError(String lastError) {
+    return lastError.matches("(MOVED|ASK|REDIRECT) .*")
+        ? "CLUSTERDOWN The proxy found no node that serves the command; the last said " + lastError
+        : lastError;
+  }
+}

@@ -1,0 +1,109 @@
+package io.baton.proxy.session;
+
+import io.baton.protocol.resp.Reply;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.proxy.backend.Backend;
+import io.baton.proxy.backend.ConnectionProfile;
+import io.baton.proxy.backend.Query;
+import io.baton.proxy.backend.Upstream;
+import io.baton.runtime.Endpoint;
+import org.jspecify.annotations.Nullable;
+
+/** A connection that one client has to itself, for what would hold up or confuse others. */
+final class PrivateConnection implements Backend.Watcher {
+  private static final byte[] UNWATCH = RespWriter.encode("UNWATCH");
+
+  /** A connection is kept this long for its client's next such command. */
+  private static final long MAX_IDLE_MILLIS = 10_000;
+
+  private final Backend backend;
+  private final boolean mayBlock;
+  private @Nullable Upstream upstream;
+  private @Nullable ConnectionProfile profile;
+  private long idleMillis;
+  private boolean released;
+  private int awaitedSlot;
+
+  PrivateConnection(Backend backend, boolean mayBlock) {
+    this.backend = backend;
+    this.mayBlock = mayBlock;
+  }
+
+  /** The present connection if it suits, and otherwise a new one in its place. */
+  Upstream to(Endpoint node, ConnectionProfile wanted) {
+    if (upstream == null || !leadsTo(node, wanted)) {
+      close();
+      upstream = new Upstream(backend, node, wanted);
+      profile = wanted;
+      backend.watch(this);
+    }
+    released = false;
+    return upstream;
+  }
+
+  /** Like {@link #to}, for a command that blocks on a slot. */
+  Upstream waitOn(Endpoint node, ConnectionProfile wanted, int slot) {
+    awaitedSlot = slot;
+    return to(node, wanted);
+  }
+
+  boolean leadsTo(@Nullable Endpoint node, ConnectionProfile wanted) {
+    return upstream != null
+        && !upstream.isClosed()
+        && upstream.node().equals(node)
+        && wanted.equals(profile);
+  }
+
+  /** Changes the connection's profile in place, so that its watches stay. */
+  void change(ConnectionProfile wanted) {
+    Upstream changed = upstream;
+    if (changed == null || profile == null || changed.isClosed()) {
+      return;
+    }
+    for (byte[] request : wanted.changesFrom(profile)) {
+      changed.send(
+          new Query(
+              request,
+              reply -> {
+                if (reply instanceof Reply.Failure(String error)) {
+                  changed.closed(error);
+                }
+              }));
+    }
+    profile = wanted;
+  }
+
+  /** Drops the connection's watches, and keeps it a while for its client's next ones. */
+  void release() {
+    if (upstream != null && !upstream.isClosed() && !released) {
+      upstream.send(new Query(UNWATCH, _ -> {}));
+    }
+    released = true;
+  }
+
+  void close() {
+    backend.unwatch(this);
+    if (upstream != null) {
+      upstream.close();
+      upstream = null;
+    }
+  }
+
+  @Override
+  public void timePassed(long millis) {
+    Upstream watched = upstream;
+    if (watched == null) {
+      return;
+    }
+    idleMillis = watched.isIdle() ? idleMillis + millis : 0;
+    // A node that has lost the slot owes a redirect, so then its silence counts too.
+    if (!mayBlock
+        || !watched.isReady()
+        || (!watched.isIdle() && !watched.node().equals(backend.routes().primaryOf(awaitedSlot)))) {
+      watched.timePassed(millis, backend.timeoutMillis());
+    }
+    if (idleMillis > MAX_IDLE_MILLIS && (mayBlock || released)) {
+      close();
+    }
+  }
+}
