@@ -87,7 +87,8 @@ final class Connections {
       close();
       if (awaited != null) {
         awaited.completeExceptionally(
-            new RetryableException(node + " does not answer (" + reason + ")"));
+            new RetryableException(
+                node + " does not answer (" + reason + ")", reason.equals(Link.REFUSED)));
       }
     }
 

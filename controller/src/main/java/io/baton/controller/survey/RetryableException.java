@@ -9,14 +9,26 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 
 /** Something that stands in the way for now, such as a node that does not answer. */
-public final class RetryableException extends RuntimeException {
-  public RetryableException(String message) {
+public final class Obstacle extends RuntimeException {
+  private final boolean nobodyListens;
+
+  public Obstacle(String message) {
+    this(message, false);
+  }
+
+  Obstacle(String message, boolean nobodyListens) {
     super(message, null, false, false);
+    this.nobodyListens = nobodyListens;
+  }
+
+  /** Whether a node's host has refused the connection, so that the node is down and not cut off. */
+  boolean nobodyListens() {
+    return nobodyListens;
   }
 
   public static void unless(boolean condition, String message) {
     if (!condition) {
-      throw new RetryableException(message);
+      throw new Obstacle(message);
     }
   }
 
@@ -29,10 +41,10 @@ public final class RetryableException extends RuntimeException {
 
   /** Gives a future another result if it meets an obstacle. Other failures pass. */
   public static <T> CompletableFuture<T> recover(
-      CompletableFuture<T> future, Function<RetryableException, CompletableFuture<T>> instead) {
+      CompletableFuture<T> future, Function<Obstacle, CompletableFuture<T>> instead) {
     return future.exceptionallyCompose(
         failure ->
-            unwrap(failure) instanceof RetryableException obstacle
+            unwrap(failure) instanceof Obstacle obstacle
                 ? instead.apply(obstacle)
                 : failedFuture(failure));
   }

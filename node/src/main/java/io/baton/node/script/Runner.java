@@ -24,17 +24,21 @@ import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
 import io.baton.store.ByteSink;
 import java.util.List;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one script at a time. Most end within their first slice, inside their command. One that does
- * not goes on in further slices during a {@link Standstill}: clients wait, and after
- * busy-reply-threshold they are told that the node is busy, and may kill the script.
+ * not goes on in further slices during a standstill: clients wait, and after busy-reply-threshold
+ * they are told that the node is busy, and may kill the script.
  */
 public final class Runner {
   /** About a millisecond's worth of instructions. */
   static final int SLICE_FUEL = 100_000;
+
+  /** What a group's members and controller send, to whom a busy primary must not seem dead. */
+  private static final Set<String> HEARTBEAT = Set.of("auth", "group|status", "group|renew");
 
   private final Node node;
   private final Clock clock;
@@ -87,6 +91,11 @@ public final class Runner {
    */
   public @Nullable Hold admit(Connection connection, CommandSpec spec) {
     Suspended script = requireNonNull(suspended);
+    if (HEARTBEAT.contains(spec.name())
+        && connection.stream() == null
+        && connection.transaction() == null) {
+      return null;
+    }
     // What a replica acknowledges would advance moves and failovers.
     if (!script.busy || connection.stream() != null) {
       return script.waiting;
