@@ -9,14 +9,14 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 
 /** Something that stands in the way for now, such as a node that does not answer. */
-public final class Obstacle extends RuntimeException {
+public final class RetryableException extends RuntimeException {
   private final boolean nobodyListens;
 
-  public Obstacle(String message) {
+  public RetryableException(String message) {
     this(message, false);
   }
 
-  Obstacle(String message, boolean nobodyListens) {
+  RetryableException(String message, boolean nobodyListens) {
     super(message, null, false, false);
     this.nobodyListens = nobodyListens;
   }
@@ -28,7 +28,7 @@ public final class Obstacle extends RuntimeException {
 
   public static void unless(boolean condition, String message) {
     if (!condition) {
-      throw new Obstacle(message);
+      throw new RetryableException(message);
     }
   }
 
@@ -41,10 +41,10 @@ public final class Obstacle extends RuntimeException {
 
   /** Gives a future another result if it meets an obstacle. Other failures pass. */
   public static <T> CompletableFuture<T> recover(
-      CompletableFuture<T> future, Function<Obstacle, CompletableFuture<T>> instead) {
+      CompletableFuture<T> future, Function<RetryableException, CompletableFuture<T>> instead) {
     return future.exceptionallyCompose(
         failure ->
-            unwrap(failure) instanceof Obstacle obstacle
+            unwrap(failure) instanceof RetryableException obstacle
                 ? instead.apply(obstacle)
                 : failedFuture(failure));
   }
