@@ -10,10 +10,10 @@ import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
 import io.baton.controller.plan.GroupPlanner;
 import io.baton.controller.plan.Planner;
+import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
 import java.util.List;
@@ -26,7 +26,7 @@ final class GroupWatch {
   private static final long TICK_MILLIS = 500;
   static final long ANSWER_MILLIS = 1000;
 
-  private final Session session;
+  private final ControllerSession session;
   private final Journal journal;
   private final Function<Planner.Proposal, CompletableFuture<Job>> starter;
   private final LeaseRenewal lease;
@@ -34,7 +34,7 @@ final class GroupWatch {
   private boolean proposing;
 
   GroupWatch(
-      Session session,
+      ControllerSession session,
       Journal journal,
       Function<Planner.Proposal, CompletableFuture<Job>> starter) {
     this.session = session;
@@ -83,7 +83,7 @@ final class GroupWatch {
       return journal.append(new Entry.Led(survey.highestEpoch())).thenApply(_ -> true);
     }
     List<NodeRef> all = survey.reports().stream().map(Report::node).toList();
-    return Session.forEach(
+    return ControllerSession.forEach(
             survey.outsiders().stream().filter(survey::isInStep).toList(),
             replica ->
                 GroupSteps.enlist(session.nodes(), replica.node(), all, survey.group())
@@ -104,13 +104,15 @@ final class GroupWatch {
       return completedFuture(false);
     }
     requireNoHiddenLease(survey);
-    Obstacle.unless(survey.outsiders().isEmpty(), "somebody has set a node's role by hand");
+    RetryableException.unless(
+        survey.outsiders().isEmpty(), "somebody has set a node's role by hand");
     Plan plan =
         new GroupPlanner(session, state, survey)
             .failOver()
             .orElseThrow(
                 () ->
-                    new Obstacle("no node that answers and may lead has the last primary's data"));
+                    new RetryableException(
+                        "no node that answers and may lead has the last primary's data"));
     proposing = true;
     return starter.apply(new Planner.Proposal(plan, null, state.lastJob())).thenApply(_ -> true);
   }
@@ -130,7 +132,7 @@ final class GroupWatch {
             .map(Report::node)
             .filter(node -> !lease.isExcluded(node, epoch))
             .toList();
-    Obstacle.unless(
+    RetryableException.unless(
         primaryRestarted || unseen.size() < 2,
         unseen
             + " are all silent, and one of them may still lead. If they are lost, send GROUP LEAD"
@@ -138,7 +140,8 @@ final class GroupWatch {
   }
 
   private void looked(@Nullable Throwable failure) {
-    String obstacle = failure == null ? "" : String.valueOf(Obstacle.unwrap(failure).getMessage());
+    String obstacle =
+        failure == null ? "" : String.valueOf(RetryableException.unwrap(failure).getMessage());
     if (!obstacle.isEmpty() && !obstacle.equals(lastObstacle)) {
       session.log().warn("Cannot look after the group: {}", obstacle);
     }

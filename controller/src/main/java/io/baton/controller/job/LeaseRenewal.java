@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.StandaloneGroup;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.ControllerSession;
+import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.resp.Reply;
 import java.util.HashSet;
@@ -21,7 +21,7 @@ import java.util.function.BooleanSupplier;
 final class LeaseRenewal {
   private static final long TICK_MILLIS = 250;
 
-  private final Session session;
+  private final ControllerSession session;
   private final Journal journal;
   private final BooleanSupplier isElecting;
   private final Set<NodeRef> asking = new HashSet<>();
@@ -33,7 +33,7 @@ final class LeaseRenewal {
   private long renewedEpoch;
   private Set<String> notRenewing = Set.of();
 
-  LeaseRenewal(Session session, Journal journal, BooleanSupplier isElecting) {
+  LeaseRenewal(ControllerSession session, Journal journal, BooleanSupplier isElecting) {
     this.session = session;
     this.journal = journal;
     this.isElecting = isElecting;
@@ -67,7 +67,7 @@ final class LeaseRenewal {
             .nodes()
             .ask(node.address(), reply -> GroupStatus.of(reply).orElseThrow(), "GROUP", "STATUS")
             .thenCompose(status -> heard(node, status));
-    var _ = Obstacle.tolerate(round).whenComplete((_, _) -> asking.remove(node));
+    var _ = RetryableException.tolerate(round).whenComplete((_, _) -> asking.remove(node));
   }
 
   private CompletableFuture<Boolean> heard(NodeRef node, GroupStatus status) {
