@@ -15,6 +15,7 @@
   <modules>
     <module>runtime</module>
     <module>protocol</module>
+    <module>simulator</module>
     <module>store</module>
     <module>lua</module>
     <module>cluster</module>
@@ -103,6 +104,17 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-simulator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-node</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
         <version>4.2.21.Final</version>
@@ -184,6 +196,20 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <executions>
+            <!-- A module whose fixtures other modules' tests use binds this to the package phase. -->
+            <execution>
+              <id>share-test-fixtures</id>
+              <phase>none</phase>
+              <goals>
+                <goal>test-jar</goal>
+              </goals>
+              <configuration>
+                <!-- Maven looks for the jar even under maven.test.skip, as in bin/baton's build. -->
+                <skip>false</skip>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>

@@ -22,5 +22,10 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-simulator</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

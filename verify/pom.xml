@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>baton-verify</artifactId>
-  <description>The simulator, end-to-end tests and benchmarks. Not shipped.</description>
+  <description>Tests on real processes, and the benchmarks. Not shipped.</description>
 
   <properties>
     <jfreechart.version>1.5.6</jfreechart.version>
@@ -78,6 +78,17 @@
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-simulator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-node</artifactId>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -9,7 +9,6 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.elements.ClassesShould;
 import java.net.InetAddress;
 import java.util.Arrays;
@@ -20,15 +19,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
+  /** A directory of test classes, or a jar of them that one module shares with others. */
+  private static final Pattern TEST_CODE =
+      Pattern.compile(".*(/test-classes/|-tests?(/|\\.jar)).*");
+
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.matches(TEST_CODE))
           .importPackages("io.baton");
 
   @ParameterizedTest
   @CsvSource({
     "runtime,  runtime",
     "protocol, protocol runtime",
+    "simulator, simulator protocol runtime",
     "store,    store",
     "lua,      lua",
     "cluster,  cluster protocol runtime",
@@ -138,6 +142,7 @@ class ArchitectureTest {
     return noClasses()
         .that()
         .resideInAnyPackage(
+            tree("simulator"),
             tree("cluster"),
             tree("node"),
             tree("controller.balance"),

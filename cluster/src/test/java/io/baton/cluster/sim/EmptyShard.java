@@ -1,0 +1,84 @@
+package io.baton.cluster.sim;
+
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.SafetyRule;
+
+/** What a {@link BusOnlyNode} knows of its shard: nothing is written, so all are in step. */
+final class EmptyShard implements FailoverHost {
+
+  @Override
+  public Policy policy() {
+    return new Policy(5000, /* automatic= */ true, Long.MAX_VALUE, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public boolean keeps(SafetyRule rule) {
+    return true;
+  }
+
+  @Override
+  public boolean isStopping() {
+    return false;
+  }
+
+  @Override
+  public StreamState streamState() {
+    return StreamState.NONE;
+  }
+
+  @Override
+  public boolean isInSync(NodeId replica) {
+    return true;
+  }
+
+  @Override
+  public boolean isFollowing() {
+    return true;
+  }
+
+  @Override
+  public long dataAgeMillis() {
+    return 0;
+  }
+
+  @Override
+  public void whenOpenMovesAreSaved(Runnable task) {
+    task.run();
+  }
+
+  @Override
+  public void promoted(boolean asWitness) {}
+
+  @Override
+  public void resumed() {}
+
+  @Override
+  public void recordEpoch(long epoch, Runnable whenReplicated) {
+    whenReplicated.run();
+  }
+
+  @Override
+  public boolean windDown() {
+    return true;
+  }
+
+  @Override
+  public void sealStream() {}
+
+  @Override
+  public void holdClients(long limitMillis) {}
+
+  @Override
+  public void releaseClients() {}
+
+  @Override
+  public long loadedOffset() {
+    return 0;
+  }
+
+  @Override
+  public boolean hasLoadedThisEpoch() {
+    return true;
+  }
+}

@@ -1,0 +1,139 @@
+package io.baton.controller.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.controller.job.Coordinator;
+import io.baton.controller.job.Journal;
+import io.baton.controller.model.Entry;
+import io.baton.controller.model.Json;
+import io.baton.controller.model.State;
+import io.baton.controller.survey.ControllerSession;
+import io.baton.simulator.Machine;
+import io.baton.simulator.SimLog;
+import io.baton.simulator.SimProcess;
+import io.baton.simulator.Timeline;
+import io.baton.simulator.World;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A machine that runs the production controller over a log of its own. To its jobs, a restart here
+ * is the same as another member becoming the leader.
+ */
+public final class SimController extends Machine {
+  private static final long MAX_APPEND_NANOS = 2 * Timeline.MILLISECOND;
+
+  /** As JSON, so that every entry has been through its stored form. */
+  private final List<byte[]> durable = new ArrayList<>();
+
+  private final List<Consumer<String>> logReaders = new ArrayList<>();
+  private @Nullable Life life;
+
+  /** Adds a machine, and starts a controller on it. */
+  public SimController(World world, String name) {
+    super(name, world);
+    start();
+  }
+
+  public void start() {
+    note("starts");
+    startProcess();
+    process().runNow(() -> life = new Life());
+  }
+
+  public void crash() {
+    note("crashes");
+    endProcess(true);
+    life = null;
+  }
+
+  public boolean isUp() {
+    return life != null;
+  }
+
+  /** Shows a reader every later line, under the rules of {@code Moment.then}. */
+  public void readLog(Consumer<String> reader) {
+    logReaders.add(reader);
+  }
+
+  public State state() {
+    return requireNonNull(life).state;
+  }
+
+  /** Runs the simulation until the coordinator has answered, and throws its refusal. */
+  public <T> T ask(Function<Coordinator, CompletableFuture<T>> question) {
+    Coordinator coordinator = requireNonNull(life).coordinator;
+    var asked = new CompletableFuture<Coordinator>();
+    CompletableFuture<T> answer = asked.thenCompose(question);
+    process().runNow(() -> asked.complete(coordinator));
+    timeline.runUntil("the controller answers", answer::isDone);
+    if (answer.isCompletedExceptionally() && answer.exceptionNow() instanceof RuntimeException e) {
+      throw e;
+    }
+    return answer.resultNow();
+  }
+
+  private final class Life implements Journal {
+    private final SimProcess process = process();
+    private final Coordinator coordinator;
+    private State state = State.EMPTY;
+    private long lastAppendNanos;
+
+    Life() {
+      durable.forEach(this::apply);
+      var session =
+          new ControllerSession(
+              timeline,
+              process,
+              SimController.this::dial,
+              timeline.random().split(),
+              new SimLog(this::log));
+      coordinator = new Coordinator(session, this);
+    }
+
+    @Override
+    public State state() {
+      return state;
+    }
+
+    @Override
+    public CompletableFuture<State> append(Entry entry) {
+      var appended = new CompletableFuture<State>();
+      String kind = entry.getClass().getSimpleName();
+      log("Appending " + kind);
+      lastAppendNanos =
+          Math.max(
+              lastAppendNanos, timeline.nanos() + timeline.random().nextLong(MAX_APPEND_NANOS));
+      process.postAfter(
+          lastAppendNanos - timeline.nanos(),
+          () -> {
+            durable.add(Json.writeStored(entry));
+            apply(durable.getLast());
+            log("Appended " + kind);
+            process.post(() -> appended.complete(state));
+          });
+      return appended;
+    }
+
+    private void apply(byte[] entry) {
+      try {
+        state = state.apply(Json.readStored(entry, Entry.class));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    private void log(String line) {
+      if (!process.isDead()) {
+        timeline.note(SimController.this.toString(), line);
+        List.copyOf(logReaders).forEach(reader -> reader.accept(line));
+      }
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.baton.controller.sim.random;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+
+import io.baton.cluster.model.SafetyRule;
+import io.baton.controller.sim.random.RandomRun.Plot;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class RandomSimulationTest {
+  private static final int QUICK_SEEDS = 150;
+  private static final int SEEDS_TO_FIND_A_FLAW = 2000;
+
+  @ParameterizedTest
+  @EnumSource
+  void thePromisesHold(Plot plot) {
+    Long chosen = Long.getLong("baton.seed");
+    check(plot, chosen == null ? LongStream.rangeClosed(1, QUICK_SEEDS) : LongStream.of(chosen));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @Tag("long")
+  void thePromisesHoldForThousandsOfSeeds(Plot plot) {
+    check(
+        plot,
+        LongStream.rangeClosed(QUICK_SEEDS + 1, QUICK_SEEDS + Long.getLong("baton.seeds", 10_000)));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSeedAlwaysGivesTheSameRun(Plot plot) {
+    for (long seed = 1; seed <= 5; seed++) {
+      assertThat(RandomRun.of(plot, seed, Set.of()).trace())
+          .isEqualTo(RandomRun.of(plot, seed, Set.of()).trace())
+          .anyMatch(line -> line.contains("ended: success"));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      names = {
+        "SOURCE_NEVER_RESUMES_AFTER_RELEASING",
+        "SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE",
+        "RESTARTED_SOURCE_SETTLES_FIRST"
+      })
+  void theChecksNoticeAWaivedRule(SafetyRule rule) {
+    Invariant guarded =
+        rule == SafetyRule.RESTARTED_SOURCE_SETTLES_FIRST
+            ? Invariant.ONE_OWNER
+            : Invariant.NO_WRITE_IS_LOST_OR_DOUBLED;
+
+    assertThat(
+            LongStream.rangeClosed(1, SEEDS_TO_FIND_A_FLAW)
+                .filter(
+                    seed ->
+                        RandomRun.of(Plot.RESTARTS, seed, Set.of(rule)).verdict().violates(guarded))
+                .findFirst())
+        .as("a seed that violates %s", guarded)
+        .isPresent();
+  }
+
+  private static void check(Plot plot, LongStream seeds) {
+    seeds
+        .parallel()
+        .mapToObj(seed -> RandomRun.of(plot, seed, Set.of()))
+        .filter(run -> !run.verdict().isClean())
+        .findFirst()
+        .ifPresent(RandomSimulationTest::report);
+  }
+
+  private static void report(RandomRun run) {
+    run.trace().forEach(System.out::println);
+    fail(
+        """
+        Seed %d failed. Replay it with
+          mvn test -pl controller -am -Dtest='RandomSimulationTest#thePromisesHold' -Dbaton.seed=%d
+        %s\
+        """,
+        run.seed(), run.seed(), run.verdict());
+  }
+}

@@ -1,0 +1,214 @@
+package io.baton.controller.sim.random;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.cluster.move.JobState;
+import io.baton.controller.sim.random.Lineage.Place;
+import io.baton.node.Node;
+import io.baton.node.sim.SimCluster;
+import io.baton.node.sim.SimNode;
+import io.baton.runtime.Clock;
+import io.baton.simulator.Answer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Checks a run with failovers, whose clients only append tokens to keys and read them. No token may
+ * appear twice or after a refusal, and an acknowledged one may be missing only if it was in the
+ * tail of a stream that did not survive, or if its slot's shard lost every copy.
+ */
+final class TokenAuditor implements Audit {
+  private static final Pattern TOKEN = Pattern.compile(",\\d+");
+  private static final Set<String> ERRORS_OF_FAULTS =
+      Set.of("-CLUSTERDOWN", "-LOADING", "-MISCONF", Answer.CLOSED);
+
+  private final Clock clock;
+  private final SimCluster cluster;
+  private final Verdict verdict;
+  private final Lineage lineage = new Lineage();
+  private final List<Operation> operations = new ArrayList<>();
+  private final Map<String, Write> writes = new HashMap<>();
+
+  /**
+   * By slot, the shards that may have its only copy, and when one last came up without its data.
+   */
+  private final Map<Integer, Set<List<SimNode>>> holders = new LinkedHashMap<>();
+
+  private final Map<Integer, Long> lostMillis = new HashMap<>();
+  private final Set<SimNode> takingOverAsPlanned = new HashSet<>();
+  private boolean disturbed;
+
+  private record Write(SimNode node, Place place, long millis) {}
+
+  TokenAuditor(Clock clock, SimCluster cluster, Verdict verdict) {
+    this.clock = clock;
+    this.cluster = cluster;
+    this.verdict = verdict;
+    cluster
+        .ownersSeenBy(cluster.primaries().getFirst())
+        .forEach(
+            (owner, slots) ->
+                Key.SLOTS.stream()
+                    .filter(slots::contains)
+                    .forEach(slot -> holders.put(slot, new HashSet<>(Set.of(shard(owner))))));
+    for (SimNode machine : cluster.nodes()) {
+      machine.inEveryLife(node -> watch(machine, node));
+      machine.readLog(line -> logged(machine, line));
+      machine.readRecords(record -> recorded(machine, record));
+    }
+  }
+
+  @Override
+  public void sent(Operation operation) {}
+
+  @Override
+  public void ended(Operation operation) {
+    operations.add(operation);
+    String code = operation.reply.split(" ", 2)[0];
+    if ((operation.wasRefused() || operation.isUnanswered())
+        && !code.equals("-MOVED")
+        && !(disturbed && ERRORS_OF_FAULTS.contains(code))) {
+      verdict.violated(Invariant.CLIENTS_SEE_ONLY_MOVED, operation.toString());
+    }
+  }
+
+  @Override
+  public void crashed(SimNode machine) {
+    takingOverAsPlanned.remove(machine);
+    lineage.writerCrashed(machine.latestNode().replication());
+  }
+
+  @Override
+  public void cutClientsOf(SimNode node) {}
+
+  @Override
+  public void disturbedFor(long millis) {
+    disturbed = true;
+  }
+
+  /** The last operation on each key must be a read. */
+  void checkTokens() {
+    Map<Key, List<Operation>> byKey = new LinkedHashMap<>();
+    operations.forEach(op -> byKey.computeIfAbsent(op.key, _ -> new ArrayList<>()).add(op));
+    for (List<Operation> history : byKey.values()) {
+      checkWrites(history, history.getLast());
+      if (!disturbed) {
+        checkReads(history);
+      }
+    }
+  }
+
+  private void checkWrites(List<Operation> history, Operation lastRead) {
+    if (lastRead.wasRefused() || lastRead.isUnanswered()) {
+      verdict.violated(Invariant.THE_CLUSTER_RECOVERS, lastRead.toString());
+      return;
+    }
+    List<String> kept = tokensIn(lastRead.reply);
+    Set<String> unexplained = new HashSet<>(kept);
+    if (unexplained.size() < kept.size()) {
+      verdict.violated(Invariant.NO_WRITE_IS_LOST_OR_DOUBLED, "a token is doubled: " + lastRead);
+    }
+    for (Operation op : history) {
+      if (op.command instanceof Command.Append(String token)
+          && !op.wasRefused()
+          && !unexplained.remove(token)
+          && !op.isUnanswered()
+          && !mayBeLost(op.key, writes.get(token))) {
+        verdict.violated(Invariant.NO_WRITE_IS_LOST_OR_DOUBLED, "lost: " + op);
+      }
+    }
+    if (!unexplained.isEmpty()) {
+      verdict.violated(Invariant.NO_WRITE_IS_LOST_OR_DOUBLED, "refused, but run: " + unexplained);
+    }
+  }
+
+  private void checkReads(List<Operation> history) {
+    for (Operation read : history) {
+      if (read.isRead() && !read.wasRefused()) {
+        Set<String> seen = new HashSet<>(tokensIn(read.reply));
+        for (Operation write : history) {
+          if (write.command instanceof Command.Append(String token)
+              && !write.wasRefused()
+              && write.endedMillis < read.sentMillis
+              && !seen.contains(token)) {
+            verdict.violated(Invariant.READS_ARE_LINEARIZABLE, read + " misses " + write);
+          }
+        }
+      }
+    }
+  }
+
+  private boolean mayBeLost(Key key, Write write) {
+    SimNode survivor = cluster.shardOf(write.node).primary();
+    return disturbed
+        && (write.millis <= lostMillis.getOrDefault(key.slot(), Long.MIN_VALUE)
+            || !lineage.mustHave(survivor.latestNode().replication().id().current(), write.place));
+  }
+
+  private void watch(SimNode machine, Node node) {
+    node.dataset()
+        .propagation()
+        .subscribe(
+            (_, _, bytes, offset, length) -> {
+              Matcher token = TOKEN.matcher(new String(bytes, offset, length, UTF_8));
+              if (token.find()) {
+                lineage.observe(node.replication());
+                Place place = Place.of(node.replication());
+                writes.put(token.group(), new Write(machine, place, clock.wallMillis()));
+              }
+            });
+  }
+
+  private void logged(SimNode machine, String line) {
+    var stream = machine.latestNode().replication();
+    if (!machine.latestNode().isLoading()) {
+      lineage.observe(stream);
+    }
+    if (line.startsWith("Standing to replace")) {
+      takingOverAsPlanned.remove(machine);
+    }
+    if (line.startsWith("Standing to replace") && line.endsWith("(PLANNED)")) {
+      takingOverAsPlanned.add(machine);
+    } else if (!stream.isReplica() && takingOverAsPlanned.remove(machine)) {
+      lineage.beganAsPlanned(stream);
+    }
+    if (line.startsWith("Leading this shard with the data")
+        || line.endsWith("that was not in sync")) {
+      holders.forEach(
+          (slot, shards) -> {
+            if (shards.contains(shard(machine))) {
+              lostMillis.put(slot, clock.wallMillis());
+            }
+          });
+    }
+  }
+
+  private void recorded(SimNode machine, JobState record) {
+    holders.forEach(
+        (slot, shards) -> {
+          if (record.move().slots().contains(slot)) {
+            switch (record.phase()) {
+              case PREPARED, OWNED, RELEASED -> shards.add(shard(machine));
+              case DONE -> shards.remove(shard(machine));
+              default -> {}
+            }
+          }
+        });
+  }
+
+  private List<SimNode> shard(SimNode machine) {
+    return cluster.machinesOf(machine);
+  }
+
+  private static List<String> tokensIn(String value) {
+    return Arrays.stream(value.split(",", -1)).skip(1).map(number -> "," + number).toList();
+  }
+}

@@ -1,0 +1,42 @@
+package io.baton.node.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.node.sim.SimCluster.Shard;
+import io.baton.protocol.SlotSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The secret's handshake and the nodes' logins, through a move and a crash. */
+class BusSecretTest {
+  private static final String[] SETTINGS = {
+    "cluster-bus-secret ours",
+    "primaryauth any",
+    "cluster-node-timeout 2000",
+    "repl-diskless-sync-delay 0"
+  };
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5})
+  void aClusterMovesSlotsAndFailsOverAsItDoesWithout(long seed) {
+    try (var sim = new Simulation(seed, Set.of())) {
+      var cluster =
+          new SimCluster(
+              sim, Stream.of("a", "b", "c").map(name -> Shard.of(sim, name, 1, SETTINGS)).toList());
+      SimNode source = cluster.primaries().getFirst();
+      Shard target = cluster.shards().getLast();
+      source.run("SET b value");
+      cluster.migrate(source, SlotSet.of(3300), target.primary());
+      sim.pollUntil("the key has moved", () -> !cluster.hasOpenJob() && target.isInStep());
+
+      target.primary().crash();
+      SimNode heir = target.replicas().getFirst();
+      sim.pollUntil("the replica serves", () -> heir.call("GET b").contains("value"));
+      target.primary().start();
+      sim.pollUntil("the old primary follows", () -> target.primary().isInStepWith(heir));
+      assertThat(cluster.agreesOnOwners()).isTrue();
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.baton.node.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.simulator.Moment;
+import io.baton.simulator.SimClient;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class CrashInMidMoveTest extends MoveScenario {
+  private static final List<String> STEPS =
+      List.of(
+          "IMPORTING/TARGET",
+          "EXPORTING/SOURCE",
+          "PREPARED/TARGET",
+          "RELEASED/SOURCE",
+          "OWNED/TARGET",
+          "DONE/SOURCE",
+          "FORGOTTEN/SOURCE",
+          "FORGOTTEN/TARGET");
+
+  static Stream<Arguments> everyStepAndVictim() {
+    return STEPS.stream()
+        .flatMap(
+            step ->
+                Stream.of("source", "target", "source|target").map(who -> Arguments.of(step, who)));
+  }
+
+  @ParameterizedTest(name = "{1} at {0}")
+  @MethodSource("everyStepAndVictim")
+  void aCrashAtAnyStepLeavesOneOwnerWithEverySavedKey(String step, String who) {
+    List<SimNode> victims =
+        cluster.primaries().stream().filter(node -> node.toString().matches(who)).toList();
+    cluster
+        .primaries()
+        .forEach(node -> node.configure("save 3600 1").run("CONFIG SET save '3600 1'"));
+    source.run("SET", KEY, "saved");
+    source.run("SAVE");
+    // Only a crash of the node that acknowledged it may lose this.
+    source.run("SET", MOVING + "unsaved", "v");
+    Moment crash =
+        (step.endsWith("SOURCE") ? source : target)
+            .whenLogs("Record " + step)
+            .then(() -> victims.forEach(SimNode::crash));
+
+    startMove();
+    crash.await();
+    sim.runFor(50);
+    victims.forEach(SimNode::start);
+    awaitCalm();
+
+    SimNode other = owner().equals(source) ? target : source;
+    assertThat(owner().call("GET", KEY)).isEqualTo("saved");
+    assertThat(other.call("GET", KEY)).isEqualTo(movedTo(owner()));
+    assertThat(other.call("DBSIZE")).isEqualTo("0");
+    if (!victims.contains(source) || owner().equals(target)) {
+      assertThat(owner().call("GET", MOVING + "unsaved")).isEqualTo("v");
+    }
+  }
+
+  @Test
+  void aTargetThatDiesDuringTheCopyCostsClientsNothing() {
+    var writer = new Writer("INCR " + KEY, 1);
+    startSlowMove();
+
+    target.losePower();
+    awaitState("failed");
+    writer.finish();
+
+    assertThat(source.run("GET", KEY).asLong()).isEqualTo(writer.acknowledged);
+    assertThat(target.start().call("DBSIZE")).isEqualTo("0");
+    awaitFailure("cluster-node-timeout");
+  }
+
+  @Test
+  void slotsThatATargetLosesBeforeItIsSafeGoBackToTheSource() {
+    source.run("SET", KEY, "v");
+    target.whenLogs("Record OWNED").then(targetReplica::pause);
+    startMove();
+    awaitState("securing");
+    sim.runFor(100);
+    assertThat(source.call("GET", KEY)).isEqualTo(movedTo(target));
+
+    target.crash();
+    targetReplica.resume();
+    target.start();
+
+    awaitFailure("the slots came back to the source");
+    assertThat(source.call("GET", KEY)).isEqualTo("v");
+  }
+
+  @Test
+  void aTargetWhoseClusterFileLagsBehindItsDataFileKeepsTheMovedKeys() {
+    source.run("SET", KEY, "v");
+    target.run("CONFIG SET save '3600 1'");
+    source.whenLogs("Record DONE").then(() -> target.disk().setFull(true));
+    startMove();
+    target.whenLogs("Cannot save ./nodes.conf").await();
+    target.disk().setFull(false);
+    target.run("SAVE");
+
+    target.crash();
+    target.start();
+
+    awaitSuccess();
+    assertThat(target.call("GET", KEY)).isEqualTo("v");
+  }
+
+  @Test
+  void aRestartedSourceServesNothingInDoubtUntilTheTargetIsBack() {
+    source.run("SET", KEY, "old");
+    source.run("SAVE");
+    source.whenLogs("Record RELEASED").then(source::crash);
+    startMove();
+    target.whenLogs("Record OWNED").await();
+    target.run("SET", KEY, "new");
+    target.pause();
+
+    SimClient client = app.connect(source.start());
+    assertThat(client.call("INCR", STAYING)).isEqualTo("1");
+    assertThat(client.call("GET", KEY)).startsWith("-CLUSTERDOWN");
+    target.resume();
+
+    awaitSuccess();
+    assertThat(target.call("GET", KEY)).isEqualTo("new");
+  }
+}

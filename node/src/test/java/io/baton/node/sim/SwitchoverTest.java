@@ -1,0 +1,283 @@
+package io.baton.node.sim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.simulator.Answer;
+import io.baton.simulator.Moment;
+import io.baton.simulator.SimClient;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** FAILOVER and SIGTERM on a standalone primary, and what may go wrong around them. */
+class SwitchoverTest extends GroupScenario {
+  @Test
+  void theOthersFollowTheHeirByPartialResyncThereAndBack() {
+    primary.run("INCR counter");
+
+    switchOver(primary, replica);
+    replica.run("INCR counter");
+    switchOver(replica, sibling);
+    switchOver(sibling, primary);
+
+    assertThat(primary.call("INCR counter")).isEqualTo("3");
+    assertThat(nodes).map(node -> node.info("sync_full")).containsExactly("2", "0", "0");
+  }
+
+  @Test
+  void whileBothAreReplicasRequestsAreHeldAndNotBounced() {
+    SimClient client = connect(primary);
+    Moment asked = primary.whenLogs("to take over").then(() -> primary.blockTo(replica));
+    beginSwitch(primary, replica, "");
+    asked.await();
+
+    Answer read = client.send("GET counter");
+    sim.runFor(500);
+    assertThat(List.of(primary, replica)).allMatch(node -> node.info("role").equals("slave"));
+    assertThat(read.isDone()).isFalse();
+    assertThat(primary.info("master_failover_state")).isEqualTo("failover-in-progress");
+
+    sim.heal();
+    assertThat(read.text()).isEqualTo(redirectTo(replica));
+    assertThat(replica.info("role")).isEqualTo("master");
+  }
+
+  @Test
+  void aClientThatReachesTheHeirEarlyIsNotBouncedEither() {
+    Moment asked = primary.whenLogs("to take over").then(() -> primary.blockTo(replica));
+    beginSwitch(primary, replica, "");
+    asked.await();
+
+    assertThat(connect(replica).call("INCR counter")).isEqualTo(redirectTo(primary));
+    Answer held = connect(primary).send("INCR counter");
+    sim.heal();
+
+    assertThat(held.text()).isEqualTo(redirectTo(replica));
+  }
+
+  @Test
+  void redirectsWaitForALoadBalancerIfAskedTo() {
+    primary.run("CONFIG SET redirect-delay 300");
+    SimClient client = connect(primary);
+    beginSwitch(primary, replica, "");
+    replica.whenLogs("Taking over").await();
+    long promoted = sim.clock().millis();
+
+    assertThat(client.call("INCR counter")).isEqualTo(redirectTo(replica));
+    assertThat(sim.clock().millis() - promoted).isBetween(300L, 310L);
+  }
+
+  @Test
+  void withoutATargetTheLowestPriorityAboveZeroIsChosen() {
+    replica.run("CONFIG SET replica-priority 0");
+    sibling.run("CONFIG SET replica-priority 0");
+    sim.runFor(200);
+    assertThat(primary.call("FAILOVER")).contains("replica-priority is not 0");
+
+    sibling.run("CONFIG SET replica-priority 10");
+    sim.runFor(200);
+    primary.run("FAILOVER");
+
+    awaitFollowers(sibling);
+  }
+
+  @Test
+  void aReplicaThatDoesNotCatchUpHoldsNobodyAndIsNamedAtTheTimeout() {
+    replica.pause();
+    primary.run("INCR counter");
+    beginSwitch(primary, replica, " TIMEOUT 300");
+
+    Answer write = connect(primary).send("INCR counter");
+    sim.runFor(5);
+    assertThat(write.isDone()).isTrue();
+    sim.runFor(300);
+
+    assertThat(primary.info("master_failover_state")).isEqualTo("no-failover");
+    assertThat(primary.info("master_failover_error")).contains("no replica caught up");
+  }
+
+  @Test
+  void aHeirThatStallsInTheHoldIsTriedAgainLater() {
+    stopInTheHold("");
+
+    assertThat(connect(primary).call("INCR counter")).isEqualTo("1");
+    sim.heal();
+
+    awaitFollowers(replica);
+    assertThat(replica.call("GET counter")).isEqualTo("1");
+  }
+
+  @Test
+  void anAbortLetsTheHeldWritesRun() {
+    stopInTheHold("");
+    Answer held = connect(primary).send("INCR counter");
+    sim.runFor(10);
+    assertThat(primary.call("REPLICAOF NO ONE")).contains("while failing over");
+
+    primary.run("FAILOVER ABORT");
+
+    assertThat(held.text()).isEqualTo("1");
+    assertThat(primary.call("FAILOVER ABORT")).contains("No failover in progress");
+  }
+
+  @Test
+  void forceSwitchesAtTheTimeoutAndLosesWhatTheTargetLacks() {
+    replica.pause();
+    primary.blockTo(replica);
+    primary.run("INCR counter");
+    beginSwitch(primary, replica, " FORCE TIMEOUT 100");
+    primary.whenLogs("to take over").then(() -> primary.cutFrom(replica));
+    sim.runFor(200);
+
+    sim.heal();
+    replica.resume();
+
+    awaitFollowers(replica);
+    assertThat(replica.call("GET counter")).isEqualTo("0");
+  }
+
+  @Test
+  void aHeirThatWakesAfterThePrimaryHasResumedDoesNotTakeOver() {
+    Moment asked = primary.whenLogs("to take over");
+    beginSwitch(primary, replica, "");
+    asked.await();
+    sim.runUntil(
+        "the heir has the options", () -> replica.call("CLIENT LIST").contains("cmd=replconf"));
+    sim.afterMicros(1, replica::pause);
+    assertThat(connect(primary).call("INCR counter")).isEqualTo("1");
+
+    replica.resume();
+
+    awaitFollowers(primary);
+    assertThat(replica.call("GET counter")).isEqualTo("1");
+  }
+
+  @Test
+  void aHeirThatWasPromotedUnheardGivesWayToThePrimaryThatResumed() {
+    replica.whenLogs("Taking over").then(() -> replica.partitionFrom(primary));
+    beginSwitch(primary, replica, "");
+    primary.whenLogs("did not say that it took over").await();
+    primary.run("INCR counter");
+
+    sim.heal();
+
+    awaitFollowers(primary);
+    assertThat(replica.call("GET counter")).isEqualTo("1");
+  }
+
+  @Test
+  void sigtermHandsOverAndStaysWhileClientsAreRedirected() {
+    sibling.run("CONFIG SET replica-priority 200");
+    sim.runFor(200);
+    SimClient client = connect(primary);
+
+    primary.terminate();
+    replica.whenLogs("Taking over").await();
+    long promoted = sim.clock().millis();
+
+    while (primary.isUp()) {
+      assertThat(client.call("INCR counter")).isEqualTo(redirectTo(replica));
+      sim.runFor(300);
+    }
+    assertThat(sim.clock().millis() - promoted).isBetween(5000L, 30_000L);
+    awaitFollowers(replica);
+  }
+
+  @Test
+  void nodesThatAreStoppedTogetherDoNotHandOverToEachOther() {
+    nodes.forEach(node -> node.configure("save 3600 1").run("CONFIG SET save", "3600 1"));
+    primary.run("INCR counter");
+    sim.runFor(10);
+
+    nodes.reversed().forEach(SimNode::terminate);
+    sim.runUntil("all have stopped", () -> nodes.stream().noneMatch(SimNode::isUp));
+    nodes.forEach(SimNode::start);
+
+    awaitFollowers(primary);
+    assertThat(primary.call("GET counter")).isEqualTo("1");
+  }
+
+  @Test
+  void aFormerPrimaryRestartsAsAReplicaWhateverItsDirectivesSay() {
+    switchOver(primary, replica);
+    replica.run("INCR counter");
+
+    primary.crash();
+    primary.start();
+
+    assertThat(connect(primary).call("INCR counter")).isEqualTo(redirectTo(replica));
+  }
+
+  @Test
+  void aPrimaryThatRestartsEmptyYieldsToTheMemberThatHasTheData() {
+    switchOver(primary, replica);
+    replica.run("INCR counter");
+    sim.runFor(10);
+
+    replica.crash();
+    replica.start();
+
+    assertThat(connect(replica).call("INCR counter")).isEqualTo(redirectTo(primary));
+    assertThat(primary.call("GET counter")).isEqualTo("1");
+  }
+
+  @Test
+  void aRestartedPrimaryTakesNoWriteWhileAMemberIsSilentUnlessItIsToldTo() {
+    switchOver(primary, replica);
+    primary.losePower();
+    replica.crash();
+    replica.start();
+    assertThat(connect(replica).call("INCR counter")).startsWith("-MASTERDOWN");
+
+    replica.run("GROUP LEAD");
+
+    assertThat(connect(replica).call("INCR counter")).isEqualTo("1");
+  }
+
+  @Test
+  void aNodeWhoseRoleIsSetByHandLeavesTheGroupAndUnseatsNobody() {
+    switchOver(primary, replica);
+
+    primary.run("REPLICAOF NO ONE");
+    sim.runFor(3000);
+    primary.crash();
+    primary.start();
+
+    assertThat(List.of(primary, replica)).allMatch(node -> node.info("role").equals("master"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "version=1, version=2, its version is 2",
+    "epoch=1, epoch=x, 'epoch'",
+    "others=, others=? , HOST:PORT"
+  })
+  void aDamagedGroupFileStopsStartUpWithItsCause(String part, String damage, String cause) {
+    switchOver(primary, replica);
+    sim.runFor(100);
+    primary.crash();
+    String file = new String(primary.disk().read("group-6379.conf").orElseThrow(), UTF_8);
+    primary.disk().write("group-6379.conf", file.replace(part, damage).getBytes(UTF_8));
+    Moment refusal = primary.whenLogs(cause);
+
+    primary.launch();
+
+    refusal.await();
+    assertThat(primary.isUp()).isFalse();
+  }
+
+  @Test
+  void aGroupFileFromAnEditorReadsLikeACleanOne() {
+    switchOver(primary, replica);
+    sim.runFor(100);
+    primary.crash();
+    String file = new String(primary.disk().read("group-6379.conf").orElseThrow(), UTF_8);
+    primary.disk().write("group-6379.conf", file.replace("\n", " \r\n\r\n").getBytes(UTF_8));
+
+    primary.start();
+
+    awaitFollowers(replica);
+  }
+}
