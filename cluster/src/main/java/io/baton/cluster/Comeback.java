@@ -21,7 +21,7 @@ final class Comeback {
     this.shards = shards;
     host = bus.host().failover();
     begunAt = bus.clock().millis();
-    host.holdClients(2 * bus.host().nodeTimeoutMillis());
+    host.recover(2 * bus.host().nodeTimeoutMillis());
     bus.roster().pingEveryone();
   }
 

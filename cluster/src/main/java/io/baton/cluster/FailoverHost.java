@@ -57,12 +57,16 @@ public interface FailoverHost {
   /** Aborts the moves that can be aborted, and says whether no move or script is left. */
   boolean windDown();
 
-  /** Makes this primary a witness of its successor, and ends its stream where it then stands. */
-  void sealStream();
+  /**
+   * Holds clients, lists this primary as an in-sync replica of its successor, and ends its stream.
+   * After the limit, clients get an error instead.
+   */
+  void handOver(long limitMillis);
 
-  /** Makes every command with a key wait. After this long, they get an error instead. */
-  void holdClients(long limitMillis);
+  /** Holds clients in the same way, while a restarted primary hears from its shard. */
+  void recover(long limitMillis);
 
+  /** Ends either, unless this node has become a replica meanwhile. */
   void releaseClients();
 
   /** How much of the stream a primary that has restarted found in its data file. */

@@ -41,8 +41,8 @@ final class Succession {
     consentedAt = bus.clock().millis();
     timeoutMillis = host.policy().manualTimeoutMillis();
     highestBallot = bus.topology().currentEpoch();
-    host.holdClients(2 * timeoutMillis + bus.host().nodeTimeoutMillis());
-    host.sealStream();
+    host.handOver(2 * timeoutMillis + bus.host().nodeTimeoutMillis());
+
     bus.log().info("Holding clients for {} to take over", heir);
   }
 

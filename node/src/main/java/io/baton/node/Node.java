@@ -44,8 +44,11 @@ import io.baton.node.pubsub.KeyspaceEvents;
 import io.baton.node.pubsub.PubSub;
 import io.baton.node.replication.Position;
 import io.baton.node.replication.Replication;
+import io.baton.node.role.BusElector;
 import io.baton.node.role.Group;
 import io.baton.node.role.Role;
+import io.baton.node.role.RoleState;
+import io.baton.node.role.Standalone;
 import io.baton.node.role.Switchovers;
 import io.baton.node.script.Scripting;
 import io.baton.node.standstill.Standstill;
@@ -84,8 +87,8 @@ public final class Node implements AutoCloseable {
   private final Defragmentation defragmentation;
   private final Evictor evictor;
   private final Replication replication;
-  private final Group group;
-  private final Switchovers switchovers = new Switchovers(this);
+  private final RoleState roleState;
+  private final Standalone standalone;
   private final String runId;
   private final Transfers transfers;
   private final Saver saver;
@@ -124,10 +127,21 @@ public final class Node implements AutoCloseable {
     evictor = new Evictor(this);
     replication = new Replication(this);
     runId = newId();
-    group = new Group(this);
-    role = Role.standalone(this);
+
     transfers = new Transfers(this);
     saver = new Saver(this);
+    roleState = new RoleState(replication, dataset.holds(), environment.scheduler());
+    standalone =
+        new Standalone(
+            roleState,
+            settings,
+            environment,
+            replication,
+            dataset.holds(),
+            saver,
+            new NodeRoleHost(this));
+    role =
+        new Role(standalone.elector(), environment, dataset, replication, new NodeRoleHost(this));
     droppedKeys = new DroppedKeys(this);
     appendOnlyFile = new AppendOnlyFile(this);
     shutdown = new Shutdown(this);
@@ -148,21 +162,27 @@ public final class Node implements AutoCloseable {
       return;
     }
     boolean clustered = settings.get(CLUSTER_ENABLED);
-    Path file =
-        clustered ? settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE)) : group.file();
+    Path file = settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE));
     try {
       if (clustered) {
         cluster = restoreCluster(new StateFile(file, busEnvironment));
         BusSettings.follow(settings, cluster::configure);
         pubSub().reportTo(cluster.interests());
-        role = Role.inCluster(this);
+        role =
+            new Role(
+                new BusElector(cluster.failover(), settings),
+                environment,
+                dataset,
+                replication,
+                new NodeRoleHost(this));
         moves = new Moves(this);
         slotStates = new SlotStates(this);
       } else {
-        group.load();
-        file = group.pairFile();
-        group.loadPairFile();
+        standalone.load();
       }
+    } catch (Standalone.BadFileException e) {
+      environment.host().failed("cannot load " + e.getMessage());
+      return;
     } catch (IOException | ClusterFileException | IllegalArgumentException e) {
       String cause = e instanceof IOException ? e.toString() : e.getMessage();
       environment.host().failed("cannot load " + file + ": " + cause);
@@ -293,11 +313,15 @@ public final class Node implements AutoCloseable {
   }
 
   public Group group() {
-    return group;
+    return standalone.group();
   }
 
   public Switchovers switchovers() {
-    return switchovers;
+    return standalone.switchovers();
+  }
+
+  RoleState roleState() {
+    return roleState;
   }
 
   /** Tells this run of the process from every other. */
@@ -382,10 +406,10 @@ public final class Node implements AutoCloseable {
 
   private void serve(@Nullable Position position) {
     if (isClustered()) {
-      replication.start(position, primaryInCluster());
+      roleState.start(position, primaryInCluster());
       open();
     } else {
-      group.start(position, this::open);
+      standalone.start(position, this::open);
     }
   }
 
@@ -428,7 +452,7 @@ public final class Node implements AutoCloseable {
       slotStates().tick();
       connections.departures().review();
     } else {
-      group.tick();
+      standalone.tick();
     }
   }
 

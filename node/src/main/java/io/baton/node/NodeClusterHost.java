@@ -25,7 +25,15 @@ final class NodeClusterHost implements ClusterHost {
   NodeClusterHost(Node node, StateFile file) {
     this.node = node;
     this.file = file;
-    this.failover = new NodeFailoverHost(node);
+    var roleHost = new NodeRoleHost(node);
+    this.failover =
+        new NodeFailoverHost(
+            node.roleState(),
+            node.settings(),
+            node.replication(),
+            node.standstill(),
+            roleHost,
+            roleHost);
     this.security = new BusAccess(node.settings(), node.users(), node.environment().host());
   }
 
@@ -80,7 +88,7 @@ final class NodeClusterHost implements ClusterHost {
       node.moves().stepDown();
     }
     Endpoint endpoint = primary == null ? null : primary.clientEndpoint();
-    node.standstill().runOrPostpone(() -> node.replication().setPrimary(endpoint));
+    node.standstill().runOrPostpone(() -> node.roleState().setPrimary(endpoint));
   }
 
   @Override

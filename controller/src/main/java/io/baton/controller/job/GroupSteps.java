@@ -13,7 +13,6 @@ import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.Nodes;
 import io.baton.controller.survey.Obstacle;
 import io.baton.controller.survey.Session;
-import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
@@ -72,18 +71,18 @@ final class GroupSteps {
   }
 
   /** FAILOVER must name the replica as its primary knows it. */
-  private CompletableFuture<?> order(Report leader, Report heir) {
+  private CompletableFuture<?> order(Report leader, Report target) {
     InfoFields info = leader.facts().info();
     if (!info.text("master_failover_state").equals("no-failover")) {
       return completedFuture(true);
     }
-    Obstacle.unless(heir.facts().answers(), heir.facts().problem());
+    Obstacle.unless(target.facts().answers(), target.facts().problem());
     Endpoint listed =
         info.replicas().entrySet().stream()
-            .filter(replica -> replica.getValue().equals(heir.said().runId()))
+            .filter(replica -> replica.getValue().equals(target.said().runId()))
             .map(Map.Entry::getKey)
             .findFirst()
-            .orElseThrow(() -> new Obstacle(heir.node() + " is not connected to the primary"));
+            .orElseThrow(() -> new Obstacle(target.node() + " is not connected to the primary"));
     return nodes.call(
         leader.node().address(),
         "FAILOVER",
@@ -94,35 +93,20 @@ final class GroupSteps {
         "" + SWITCHOVER_MILLIS);
   }
 
-  /** The members first promise to renew the former primary's lease no more. */
+  /** The watch has fenced the members. A node of release 0.1 knows only GROUP LEAD. */
   CompletableFuture<?> elect(Step.Elect step) {
-    return GroupSurvey.within(
-            context.session(), context.journal().state(), GroupWatch.ANSWER_MILLIS)
-        .thenCompose(
-            survey ->
-                survey.leader().isPresent() || survey.highestEpoch() >= step.epoch()
-                    ? completedFuture(true)
-                    : fence(survey, step.epoch()).thenCompose(_ -> crown(survey, step)));
-  }
-
-  private CompletableFuture<?> fence(GroupSurvey survey, long epoch) {
-    return Session.forEach(
-        survey.members().stream()
-            .filter(
-                member ->
-                    member.said().knowsLeases() && member.said().role() != GroupStatus.Role.LEADING)
-            .toList(),
-        member -> nodes.call(member.node().address(), "GROUP", "FENCE", "" + epoch));
-  }
-
-  private CompletableFuture<Boolean> crown(GroupSurvey survey, Step.Elect step) {
-    Report winner = survey.report(step.node());
-    Obstacle.unless(winner.facts().answers(), winner.facts().problem());
-    String order = winner.said().knowsLeases() ? "ELECT" : "LEAD";
     return nodes
-        .call(step.node().address(), "GROUP", order, "" + step.epoch())
-        .thenCompose(_ -> context.journal().append(new Entry.Led(step.epoch())))
-        .thenApply(_ -> true);
+        .groupStatus(step.node())
+        .thenCompose(
+            winner -> {
+              Obstacle.unless(
+                  winner.knowsLeases()
+                      || winner.leaderSilenceMillis() >= winner.failoverTimeoutMillis(),
+                  step.node() + " has heard from a primary again");
+              String order = winner.knowsLeases() ? "ELECT" : "LEAD";
+              return nodes.call(step.node().address(), "GROUP", order, "" + step.epoch());
+            })
+        .thenCompose(_ -> context.journal().append(new Entry.Led(step.epoch())));
   }
 
   /** Every node that answers follows the primary, and knows its epoch. */

@@ -6,6 +6,7 @@ import io.baton.controller.model.Entry;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Plan;
+import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
 import io.baton.controller.plan.GroupPlanner;
@@ -17,21 +18,29 @@ import io.baton.controller.survey.Session;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Starts a failover when neither the controller nor any replica hears from a group's primary. */
+/**
+ * The elector of a standalone group. Once neither the controller nor any replica has heard from the
+ * primary for the failover timeout, it fences the members, so that none renews that primary's lease
+ * again, and starts a job that promotes one of them.
+ */
 final class GroupWatch {
   private static final long TICK_MILLIS = 500;
-  static final long ANSWER_MILLIS = 1000;
+  private static final long ANSWER_MILLIS = 1000;
 
   private final Session session;
   private final Journal journal;
   private final Function<Planner.Proposal, CompletableFuture<Job>> starter;
   private final LeaseRenewal lease;
+  private final Absentees absentees;
   private String lastObstacle = "";
-  private boolean proposing;
+
+  /** That of an election which is not yet a job, or 0. */
+  private long proposedEpoch;
 
   GroupWatch(
       Session session,
@@ -40,7 +49,8 @@ final class GroupWatch {
     this.session = session;
     this.journal = journal;
     this.starter = starter;
-    this.lease = new LeaseRenewal(session, journal, this::isElecting);
+    this.lease = new LeaseRenewal(session, journal, this::electionEpoch);
+    this.absentees = new Absentees(session.clock());
   }
 
   void start() {
@@ -52,89 +62,98 @@ final class GroupWatch {
     session.later(TICK_MILLIS, this::tick);
   }
 
-  private boolean isElecting() {
-    return proposing || journal.state().openJobs().stream().anyMatch(GroupWatch::elects);
-  }
-
-  private static boolean elects(Job job) {
-    return job.plan().steps().getFirst() instanceof Step.Elect;
-  }
-
   private void tick() {
     State state = journal.state();
-    if (state.group() == null || state.openJobs().stream().anyMatch(GroupWatch::decidesRoles)) {
+    if (state.group() == null || state.openJobs().stream().anyMatch(job -> job.plan().founds())) {
+      lease.granted();
+      lookAgain();
+    } else if (state.openJobs().stream().anyMatch(job -> electionIn(job.plan()).isPresent())) {
       lookAgain();
     } else {
       var _ =
           GroupSurvey.within(session, state, ANSWER_MILLIS)
-              .thenCompose(
-                  survey -> survey.leader().isPresent() ? upkeep(survey) : failOver(survey, state))
+              .thenCompose(survey -> act(survey, state))
               .whenComplete((_, failure) -> looked(failure));
     }
   }
 
-  private static boolean decidesRoles(Job job) {
-    return job.plan().founds() || elects(job);
+  private CompletableFuture<?> act(GroupSurvey survey, State state) {
+    absentees.observe(survey);
+    Report leader = survey.leader().orElse(null);
+    if (leader == null) {
+      return failOver(survey, state);
+    }
+    long promised = promisedEpoch(survey);
+    return leader.said().epoch() < promised
+        ? reinstate(leader, survey, promised + 1)
+        : upkeep(survey);
   }
 
   /** A replica that has lost its group file, but follows the primary, is taken back. */
-  private CompletableFuture<Object> upkeep(GroupSurvey survey) {
+  private CompletableFuture<?> upkeep(GroupSurvey survey) {
     if (survey.highestEpoch() > survey.group().epoch()) {
-      return journal.append(new Entry.Led(survey.highestEpoch())).thenApply(_ -> true);
+      return journal.append(new Entry.Led(survey.highestEpoch()));
     }
-    List<NodeRef> all = survey.reports().stream().map(Report::node).toList();
     return Session.forEach(
-            survey.outsiders().stream().filter(survey::isInStep).toList(),
-            replica ->
-                GroupSteps.enlist(session.nodes(), replica.node(), all, survey.group())
-                    .thenApply(_ -> true))
-        .thenApply(_ -> true);
+        survey.outsiders().stream().filter(survey::isInStep).toList(),
+        replica -> enlist(replica, survey, survey.group()));
   }
 
-  private CompletableFuture<Object> failOver(GroupSurvey survey, State state) {
-    List<GroupStatus> members = survey.members().stream().map(Report::said).toList();
-    long timeoutMillis =
-        members.stream().mapToLong(GroupStatus::failoverTimeoutMillis).max().orElse(0);
+  /** The primary is back, and an election came to nothing. A higher epoch lifts its fences. */
+  private CompletableFuture<?> reinstate(Report primary, GroupSurvey survey, long epoch) {
+    absentees.requireNoLease(survey, survey.failoverTimeoutMillis(), Optional.empty());
+    return enlist(primary, survey, new StandaloneGroup(survey.group().id(), epoch));
+  }
+
+  private CompletableFuture<Boolean> enlist(
+      Report node, GroupSurvey survey, StandaloneGroup group) {
+    List<NodeRef> all = survey.reports().stream().map(Report::node).toList();
+    return GroupSteps.enlist(session.nodes(), node.node(), all, group).thenApply(_ -> true);
+  }
+
+  private CompletableFuture<?> failOver(GroupSurvey survey, State state) {
+    long timeoutMillis = survey.failoverTimeoutMillis();
+    List<Report> voters =
+        survey.members().stream().filter(member -> member.said().role() != Role.LEADING).toList();
     if (!lease.hasLapsed(timeoutMillis)
-        || members.stream()
-            .anyMatch(
-                member ->
-                    member.role() != Role.LEADING
-                        && member.leaderSilenceMillis() < timeoutMillis)) {
+        || voters.stream().anyMatch(voter -> voter.said().leaderSilenceMillis() < timeoutMillis)) {
       return completedFuture(false);
     }
-    requireNoHiddenLease(survey);
+    absentees.requireNoLease(survey, timeoutMillis, lease.promise());
     Obstacle.unless(survey.outsiders().isEmpty(), "somebody has set a node's role by hand");
     Plan plan =
         new GroupPlanner(session, state, survey)
-            .failOver()
+            .failOver(promisedEpoch(survey))
             .orElseThrow(
                 () ->
                     new Obstacle("no node that answers and may lead has the last primary's data"));
-    proposing = true;
-    return starter.apply(new Planner.Proposal(plan, null, state.lastJob())).thenApply(_ -> true);
+    proposedEpoch = electionIn(plan).orElseThrow().epoch();
+    return Session.forEach(
+            voters.stream().filter(voter -> voter.said().knowsLeases()).toList(),
+            voter ->
+                session.nodes().call(voter.node().address(), "GROUP", "FENCE", "" + proposedEpoch))
+        .thenCompose(_ -> starter.apply(new Planner.Proposal(plan, null, state.lastJob())));
   }
 
-  /**
-   * A lease takes two nodes: out of the controller's reach, a primary and a replica could go on.
-   */
-  private void requireNoHiddenLease(GroupSurvey survey) {
-    long epoch = survey.highestEpoch();
-    boolean primaryRestarted =
-        survey.members().stream()
-            .map(Report::said)
-            .anyMatch(member -> member.role() == Role.WAITING && member.epoch() == epoch);
-    List<NodeRef> unseen =
-        survey.reports().stream()
-            .filter(report -> report.status() == null && !report.down())
-            .map(Report::node)
-            .filter(node -> !lease.isExcluded(node, epoch))
-            .toList();
-    Obstacle.unless(
-        primaryRestarted || unseen.size() < 2,
-        unseen
-            + " are all silent, and one of them may still lead. If they are lost, send GROUP LEAD"
-            + " to a replica");
+  /** The epoch of the last election that may have been held. */
+  private long electionEpoch() {
+    return journal.state().jobs().stream()
+        .flatMap(job -> electionIn(job.plan()).stream())
+        .mapToLong(Step.Elect::epoch)
+        .reduce(proposedEpoch, Math::max);
+  }
+
+  /** The same, or that of one for which a member was only fenced. */
+  private long promisedEpoch(GroupSurvey survey) {
+    return survey.statuses().stream()
+        .mapToLong(GroupStatus::fenceEpoch)
+        .reduce(electionEpoch(), Math::max);
+  }
+
+  private static Optional<Step.Elect> electionIn(Plan plan) {
+    return !plan.steps().isEmpty() && plan.steps().getFirst() instanceof Step.Elect election
+        ? Optional.of(election)
+        : Optional.empty();
   }
 
   private void looked(@Nullable Throwable failure) {
@@ -143,7 +162,7 @@ final class GroupWatch {
       session.log().warn("Cannot look after the group: {}", obstacle);
     }
     lastObstacle = obstacle;
-    proposing = false;
+    proposedEpoch = 0;
     lookAgain();
   }
 }

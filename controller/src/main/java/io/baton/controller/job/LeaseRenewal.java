@@ -2,6 +2,7 @@ package io.baton.controller.job;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.baton.controller.model.Entry;
 import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.survey.Obstacle;
@@ -10,9 +11,11 @@ import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.resp.Reply;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Renews the lease of a group's primary. Each member is asked on its own, so that a silent one
@@ -23,20 +26,27 @@ final class LeaseRenewal {
 
   private final Session session;
   private final Journal journal;
-  private final BooleanSupplier isElecting;
+  private final LongSupplier electionEpoch;
   private final Set<NodeRef> asking = new HashSet<>();
 
   /** An earlier leader of the controllers may have renewed until this one began. */
   private long renewedMillis;
 
   private long renewedForMillis;
-  private long renewedEpoch;
-  private Set<String> notRenewing = Set.of();
+  private @Nullable Promise promise;
 
-  LeaseRenewal(Session session, Journal journal, BooleanSupplier isElecting) {
+  /** A primary's word that it takes no renewal from these members, and hands over to none. */
+  record Promise(NodeRef primary, long epoch, List<String> excluded) {
+    boolean covers(NodeRef member) {
+      return member.equals(primary) || excluded.contains(member.address().toString());
+    }
+  }
+
+  /** No primary from before the epoch of the last election is renewed, whatever came of that. */
+  LeaseRenewal(Session session, Journal journal, LongSupplier electionEpoch) {
     this.session = session;
     this.journal = journal;
-    this.isElecting = isElecting;
+    this.electionEpoch = electionEpoch;
     this.renewedMillis = session.clock().millis();
   }
 
@@ -49,9 +59,14 @@ final class LeaseRenewal {
     return session.clock().millis() - renewedMillis >= Math.max(timeoutMillis, renewedForMillis);
   }
 
-  /** Whether the primary of this epoch has promised to take no renewal from a member. */
-  boolean isExcluded(NodeRef member, long epoch) {
-    return epoch == renewedEpoch && notRenewing.contains(member.address().toString());
+  /** Says that a primary has got a lease in another way. */
+  void granted() {
+    renewedMillis = session.clock().millis();
+    promise = null;
+  }
+
+  Optional<Promise> promise() {
+    return Optional.ofNullable(promise);
   }
 
   private void tick() {
@@ -62,40 +77,39 @@ final class LeaseRenewal {
   }
 
   private void ask(NodeRef node) {
-    CompletableFuture<Boolean> round =
-        session
-            .nodes()
-            .ask(node.address(), reply -> GroupStatus.of(reply).orElseThrow(), "GROUP", "STATUS")
-            .thenCompose(status -> heard(node, status));
-    var _ = Obstacle.tolerate(round).whenComplete((_, _) -> asking.remove(node));
+    var _ =
+        Obstacle.tolerate(session.nodes().groupStatus(node).thenCompose(said -> heard(node, said)))
+            .whenComplete((_, _) -> asking.remove(node));
   }
 
   private CompletableFuture<Boolean> heard(NodeRef node, GroupStatus status) {
     StandaloneGroup group = journal.state().group();
-    if (group == null
-        || !status.group().equals(group.id())
-        || !status.knowsLeases()
-        || isElecting.getAsBoolean()) {
+    if (group == null || !status.group().equals(group.id()) || !status.knowsLeases()) {
       return completedFuture(false);
     }
-    if (status.role() == GroupStatus.Role.LEADING
-        && status.epoch() < Math.max(group.epoch(), renewedEpoch)) {
+    if (status.role() != GroupStatus.Role.LEADING) {
+      return adopt(node, status);
+    }
+    if (status.epoch() < Math.max(group.epoch(), electionEpoch.getAsLong())) {
       return completedFuture(false);
     }
-    // A fence outlives an election that came to nothing, once the former primary is back.
-    boolean outdatedFence = status.fenceEpoch() > group.epoch() && !hasLapsed(0);
-    if (!status.adopted() || outdatedFence) {
-      return session.nodes().call(node.address(), "GROUP", "ADOPT").thenApply(_ -> true);
+    if (status.epoch() > group.epoch()) {
+      // On record first, so that no later controller renews an earlier primary.
+      return journal.append(new Entry.Led(status.epoch())).thenCompose(_ -> heard(node, status));
     }
-    return status.role() == GroupStatus.Role.LEADING ? renew(node, status) : completedFuture(false);
+    return renew(node, status).thenCompose(_ -> adopt(node, status));
   }
 
-  private CompletableFuture<Boolean> renew(NodeRef primary, GroupStatus status) {
-    renewedMillis = session.clock().millis();
+  private CompletableFuture<Boolean> adopt(NodeRef node, GroupStatus status) {
+    return status.adopted()
+        ? completedFuture(true)
+        : session.nodes().call(node.address(), "GROUP", "ADOPT").thenApply(_ -> true);
+  }
+
+  /** If the reply is lost, the primary's new promise is unknown. */
+  private CompletableFuture<Void> renew(NodeRef primary, GroupStatus status) {
+    granted();
     renewedForMillis = status.failoverTimeoutMillis();
-    renewedEpoch = status.epoch();
-    // The reply may be lost, and then the primary's new promise is unknown.
-    notRenewing = Set.of();
     return session
         .nodes()
         .ask(
@@ -105,11 +119,6 @@ final class LeaseRenewal {
             "RENEW",
             status.runId(),
             "" + status.leaseOffer())
-        .thenApply(this::promised);
-  }
-
-  private boolean promised(List<String> excluded) {
-    notRenewing = Set.copyOf(excluded);
-    return true;
+        .thenAccept(excluded -> promise = new Promise(primary, status.epoch(), excluded));
   }
 }

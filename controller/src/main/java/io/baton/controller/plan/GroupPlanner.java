@@ -49,17 +49,32 @@ public final class GroupPlanner {
     };
   }
 
-  /** Promotes the most advanced node, if one has the last primary's data. */
-  public Optional<Plan> failOver() {
+  /**
+   * Promotes the node with the most data. It must have caught up with the last primary since it
+   * started, unless that primary is there to be compared with.
+   *
+   * @param promisedEpoch the highest that an earlier election may have given away
+   */
+  public Optional<Plan> failOver(long promisedEpoch) {
+    List<GroupStatus> all = survey.statuses();
+    long epoch = survey.highestEpoch();
+    boolean primaryAnswers =
+        all.stream()
+            .anyMatch(
+                member -> member.role() == GroupStatus.Role.WAITING && member.epoch() == epoch);
     return survey.members().stream()
+        .filter(member -> member.said().isCandidate())
         .filter(
-            member -> member.said().isElectable() && member.said().epoch() == survey.highestEpoch())
+            member ->
+                primaryAnswers
+                    || (member.said().caughtUp() && member.said().dataEpochAmong(all) == epoch))
         .min(
-            Comparator.comparing(this::isDrained)
-                .thenComparing(Report::said, GroupStatus.BEST_FIRST))
+            Comparator.comparing(Report::said, GroupStatus.mostDataFirst(all))
+                .thenComparing(this::isDrained)
+                .thenComparing(Report::said, GroupStatus.PREFERRED_FIRST))
         .map(
             best -> {
-              steps.add(new Step.Elect(best.node(), survey.highestEpoch() + EPOCH_LEAP));
+              steps.add(new Step.Elect(best.node(), Math.max(epoch, promisedEpoch) + EPOCH_LEAP));
               return finish("fail over to " + best.node(), List.of());
             });
   }
@@ -117,7 +132,8 @@ public final class GroupPlanner {
         .filter(replica -> unfitness(replica).isEmpty() && replica.said().isCandidate())
         .min(
             Comparator.comparingInt((Report replica) -> replica.said().priority())
-                .thenComparing(Report::said, GroupStatus.BEST_FIRST))
+                .thenComparing(Report::said, GroupStatus.mostDataFirst(survey.statuses()))
+                .thenComparing(Report::said, GroupStatus.PREFERRED_FIRST))
         .orElseThrow(
             () ->
                 Refusal.because(

@@ -64,7 +64,7 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
   public static CompletableFuture<Report> ask(Nodes nodes, NodeRef node) {
     CompletableFuture<Report> report =
         nodes
-            .ask(node.address(), reply -> GroupStatus.of(reply).orElseThrow(), "GROUP", "STATUS")
+            .groupStatus(node)
             .thenCompose(
                 status ->
                     nodes
@@ -105,6 +105,15 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
     return members().stream()
         .mapToLong(member -> member.said().epoch())
         .reduce(group.epoch(), Math::max);
+  }
+
+  public List<GroupStatus> statuses() {
+    return members().stream().map(Report::said).toList();
+  }
+
+  /** The longest of the members' settings. */
+  public long failoverTimeoutMillis() {
+    return statuses().stream().mapToLong(GroupStatus::failoverTimeoutMillis).max().orElse(0);
   }
 
   public Report report(NodeRef node) {

@@ -3,6 +3,7 @@ package io.baton.controller.survey;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.NodeRef;
+import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.runtime.Endpoint;
@@ -57,6 +58,10 @@ public final class Nodes {
 
   private static String name(String... command) {
     return String.join(" ", List.of(command).subList(0, Math.min(2, command.length)));
+  }
+
+  public CompletableFuture<GroupStatus> groupStatus(NodeRef node) {
+    return ask(node.address(), reply -> GroupStatus.of(reply).orElseThrow(), "GROUP", "STATUS");
   }
 
   /** The fields of INFO or CLUSTER INFO. */

@@ -38,6 +38,7 @@ public final class Saver {
   private long saves;
   private @Nullable Long savedSnapshotMillis;
   private boolean failing;
+  private Runnable onSnapshotChange = () -> {};
 
   private record Waiter(Runnable onSaved, Consumer<String> onFailed, boolean persistent) {}
 
@@ -81,6 +82,11 @@ public final class Saver {
   /** The time in the one that it is writing. */
   public Optional<Long> runningSnapshotMillis() {
     return Optional.ofNullable(running).map(save -> save.snapshot.takenMillis());
+  }
+
+  /** Runs an action whenever either of those two times changes. */
+  public void onSnapshotChange(Runnable action) {
+    onSnapshotChange = action;
   }
 
   public long saves() {
@@ -159,7 +165,8 @@ public final class Saver {
     }
   }
 
-  Worker worker() {
+  /** Runs its jobs in order with those that write the data file. */
+  public Worker worker() {
     return worker;
   }
 
@@ -175,7 +182,7 @@ public final class Saver {
       attemptedAtMillis = clock.wallMillis();
       waiting.addAll(take(retrying));
       running = new Save(take(waiting));
-      node.group().snapshotChanged();
+      onSnapshotChange.run();
       running.start();
     }
   }
@@ -220,7 +227,7 @@ public final class Saver {
       saves++;
       savedChanges = changes;
       savedSnapshotMillis = snapshot.takenMillis();
-      node.group().snapshotChanged();
+      onSnapshotChange.run();
       savedAtMillis = clock.wallMillis();
       node.log().info("Saved {} in {} ms", file(), savedAtMillis - attemptedAtMillis);
       waiters.forEach(waiter -> waiter.onSaved.run());

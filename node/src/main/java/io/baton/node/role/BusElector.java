@@ -10,11 +10,11 @@ import io.baton.node.config.Settings;
 import io.baton.node.replication.Replica;
 
 /** The primaries of a cluster, which vote on the bus and renew the lease by answering pings. */
-final class BusElector implements Elector {
+public final class BusElector implements Elector {
   private final Failover failover;
   private final Settings settings;
 
-  BusElector(Failover failover, Settings settings) {
+  public BusElector(Failover failover, Settings settings) {
     this.failover = failover;
     this.settings = settings;
   }
@@ -52,6 +52,12 @@ final class BusElector implements Elector {
   @Override
   public boolean handOver() {
     return failover.seekHeir(true) || failover.isSealed();
+  }
+
+  /** A primary steps down only on its successor's word. */
+  @Override
+  public boolean awaitsConfirmation() {
+    return false;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.baton.node.role;
 
-import io.baton.node.Node;
+import io.baton.node.Environment;
+import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.Replica;
@@ -33,7 +34,7 @@ final class CatchUp {
   /** A replica that is applying the stream says so every second. */
   private static final long STOPPED_MILLIS = 2000;
 
-  private final Node node;
+  private final Holds holds;
   private final Replication replication;
   private final Clock clock;
   private final Scheduler scheduler;
@@ -45,11 +46,16 @@ final class CatchUp {
   private long ackedOffset;
   private long progressMillis;
 
-  CatchUp(Node node, Predicate<Replica> isWanted, Consumer<Replica> onNear) {
-    this.node = node;
-    this.replication = node.replication();
-    this.clock = node.environment().clock();
-    this.scheduler = node.environment().scheduler();
+  CatchUp(
+      Environment environment,
+      Replication replication,
+      Holds holds,
+      Predicate<Replica> isWanted,
+      Consumer<Replica> onNear) {
+    this.holds = holds;
+    this.replication = replication;
+    this.clock = environment.clock();
+    this.scheduler = environment.scheduler();
     this.isWanted = isWanted;
     this.onNear = onNear;
     this.progressMillis = clock.millis();
@@ -107,7 +113,7 @@ final class CatchUp {
       cancelPacing = scheduler.schedule(pauseMillis, this::pause)::cancel;
       return;
     }
-    Hold hold = node.dataset().holds().place(SlotSet.ALL);
+    Hold hold = holds.place(SlotSet.ALL);
     Scheduler.Timer end =
         scheduler.schedule(
             pauseMillis,

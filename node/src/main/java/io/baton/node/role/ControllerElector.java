@@ -30,13 +30,13 @@ final class ControllerElector implements Elector {
     return new Lapse(
         "neither the controller nor a replica has renewed this primary's lease",
         /* stopsReads= */ true,
-        group.timeoutMillis() / 2,
+        group.lease().timeoutMillis() / 2,
         "MASTERDOWN This primary is out of touch with its group, and may have been replaced");
   }
 
   @Override
   public boolean isCandidate(Replica replica) {
-    return replica.priority() > 0 && !replica.runId().isEmpty();
+    return replica.priority() > 0 && !replica.runId().isEmpty() && group.mayHandOverTo(replica);
   }
 
   @Override
@@ -51,6 +51,11 @@ final class ControllerElector implements Elector {
       switchovers.beginWithAny(this::isCandidate, HANDOVER_MILLIS);
     }
     return switchovers.isRunning();
+  }
+
+  @Override
+  public boolean awaitsConfirmation() {
+    return switchovers.isAskingOrLingering();
   }
 
   @Override

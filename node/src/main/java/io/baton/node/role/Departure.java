@@ -1,6 +1,8 @@
 package io.baton.node.role;
 
-import io.baton.node.Node;
+import io.baton.node.Environment;
+import io.baton.node.data.Holds;
+import io.baton.node.replication.Replication;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
 import java.util.function.LongSupplier;
@@ -21,7 +23,8 @@ public final class Departure {
 
   private static final long MAX_DRAIN_MILLIS = 10_000;
 
-  private final Node node;
+  private final Environment environment;
+  private final Replication replication;
   private final Elector elector;
   private final Clock clock;
   private final LongSupplier redirects;
@@ -29,17 +32,25 @@ public final class Departure {
   private final CatchUp catchUp;
   private Scheduler.@Nullable Timer timer;
 
-  Departure(Node node, Elector elector, LongSupplier redirects, Runnable then) {
-    this.node = node;
+  Departure(
+      Elector elector,
+      Environment environment,
+      Replication replication,
+      Holds holds,
+      LongSupplier redirects,
+      Runnable then) {
+    this.environment = environment;
+    this.replication = replication;
     this.elector = elector;
-    this.clock = node.environment().clock();
+    this.clock = environment.clock();
     this.redirects = redirects;
     this.then = then;
-    this.catchUp = new CatchUp(node, elector::isCandidate, _ -> beginHandover());
+    this.catchUp =
+        new CatchUp(environment, replication, holds, elector::isCandidate, _ -> beginHandover());
   }
 
   public void begin() {
-    if (node.replication().isReplica()) {
+    if (replication.isReplica()) {
       then.run();
     } else if (hasCandidate()) {
       later(POLL_MILLIS, this::watchCatchUp);
@@ -59,15 +70,15 @@ public final class Departure {
   }
 
   private boolean hasCandidate() {
-    return node.replication().replicas().stream()
+    return replication.replicas().stream()
         .anyMatch(replica -> replica.has(0) && elector.isCandidate(replica));
   }
 
   private void watchCatchUp() {
     if (catchUp.stalledMillis() > MAX_STALL_MILLIS) {
-      node.log().warn("No replica takes over: none has got any further for 10 seconds");
+      environment.log().warn("No replica takes over: none has got any further for 10 seconds");
       finish();
-    } else if (hasCandidate() && !node.replication().isReplica()) {
+    } else if (hasCandidate() && !replication.isReplica()) {
       later(POLL_MILLIS, this::watchCatchUp);
     } else {
       beginHandover();
@@ -82,7 +93,7 @@ public final class Departure {
   }
 
   private void handOver(long deadline) {
-    if (!node.replication().isReplica() && clock.millis() < deadline && elector.handOver()) {
+    if (!replication.isReplica() && clock.millis() < deadline && elector.handOver()) {
       later(POLL_MILLIS, () -> handOver(deadline));
     } else {
       finish();
@@ -90,13 +101,12 @@ public final class Departure {
   }
 
   private void finish() {
-    if (node.switchovers().isRunning() && node.replication().isReplica()) {
-      // It has stepped down, but the target has yet to confirm.
+    if (elector.awaitsConfirmation()) {
       later(POLL_MILLIS, this::finish);
       return;
     }
     cancel();
-    if (node.replication().isReplica()) {
+    if (replication.isReplica()) {
       drain(clock.millis() + MAX_DRAIN_MILLIS);
     } else {
       then.run();
@@ -117,6 +127,6 @@ public final class Departure {
   }
 
   private void later(long millis, Runnable task) {
-    timer = node.environment().scheduler().schedule(millis, task);
+    timer = environment.scheduler().schedule(millis, task);
   }
 }

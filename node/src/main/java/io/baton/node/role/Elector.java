@@ -3,12 +3,8 @@ package io.baton.node.role;
 import io.baton.node.replication.Replica;
 
 /** Whoever may choose another primary: the voters on the cluster bus, or a group's controller. */
-interface Elector {
-  /**
-   * What clients meet once the lease has lapsed: a hold, and in time an error.
-   *
-   * @param stopsReads whether reads are held and refused too
-   */
+public interface Elector {
+  /** Why the lease has lapsed, and what clients then meet: a hold, and in time an error. */
   record Lapse(String cause, boolean stopsReads, long holdMillis, String error) {}
 
   /** Whether there is an elector at all. A plain pair has none. */
@@ -28,6 +24,9 @@ interface Elector {
   /** Begins or continues a planned switch, and says whether one is under way. */
   boolean handOver();
 
-  /** Stops asking for one. A switch that is past the point of no return goes on. */
+  /** Whether this node has stepped down, but its successor has yet to confirm. */
+  boolean awaitsConfirmation();
+
+  /** Stops asking for a switch. One that is past the point of no return goes on. */
   void stopHandingOver();
 }

@@ -2,116 +2,67 @@ package io.baton.node.role;
 
 import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.REPLICA_PRIORITY;
-import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
+import io.baton.node.Environment;
 import io.baton.node.command.CommandException;
+import io.baton.node.config.Settings;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.replication.Position;
 import io.baton.node.replication.PrimaryLink;
+import io.baton.node.replication.Replica;
+import io.baton.node.replication.Replication;
+import io.baton.node.role.RoleState.State;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
-import io.baton.protocol.peer.Question;
-import io.baton.protocol.resp.RespWriter;
-import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 
 /**
  * A standalone node's place in its group. A switchover or the controller makes it a member, and
- * from then on its group file says whom it follows. Members keep asking each other how they stand:
- *
- * <ul>
- *   <li>Each follows the primary with the highest epoch.
- *   <li>A primary that has restarted takes no writes, since it may have been replaced.
- *   <li>If all answer and none leads, the most advanced one does. Nothing is decided here while a
- *       member is silent: that takes the controller.
- * </ul>
+ * from then on its group file records each change of role, with an epoch that only grows.
  */
 public final class Group {
-  private static final long CALM_PERIOD_MILLIS = 500;
-  private static final long URGENT_PERIOD_MILLIS = 50;
+  private static final TimedHold.Terms RECOVERY =
+      new TimedHold.Terms(
+          /* includesReads= */ true,
+          5000,
+          "MASTERDOWN This node may have been replaced, and not all of its group answers");
 
-  private static final long MAX_HOLD_MILLIS = 5000;
+  private static final long UNKNOWN = Long.MAX_VALUE;
 
-  private final Node node;
-  private final Clock clock;
+  private final RoleState state;
+  private final Settings settings;
+  private final Replication replication;
+  private final Logger log;
+  private final String runId;
   private final GroupFile file;
   private final GroupLease lease;
   private final Renewers renewers;
-  private final PairRecovery pair;
+  private Runnable onChange = () -> {};
 
-  private @Nullable StatusPoll poll;
-  private @Nullable TimedHold unsure;
-  private long calledMillis;
-  private boolean caughtUp;
+  /** How far a primary had got when this node, since it started, was first in step with one. */
+  private long catchUpOffset = UNKNOWN;
 
-  public Group(Node node) {
-    this.node = node;
-    this.clock = node.environment().clock();
-    this.file = new GroupFile(node.settings(), node.environment());
-    this.lease = new GroupLease(node.settings(), clock);
-    this.renewers = new Renewers(clock);
-    this.pair = new PairRecovery(node);
-  }
-
-  public Path file() {
-    return file.path();
-  }
-
-  public Path pairFile() {
-    return pair.file();
-  }
-
-  /**
-   * Reads what a plain primary has noted of its replicas.
-   *
-   * @throws IllegalArgumentException if the file is damaged
-   */
-  public void loadPairFile() throws IOException {
-    pair.load();
-  }
-
-  /**
-   * Reads the group file, whose word on the role replaces the directive's.
-   *
-   * @throws IllegalArgumentException if the file is damaged
-   */
-  public void load() throws IOException {
-    file.load();
-    if (isMember()) {
-      node.settings().set(REPLICAOF, file.get().primary());
-    }
-  }
-
-  /** Starts replication in the role that the node had, and runs an action once it may serve. */
-  public void start(@Nullable Position saved, Runnable then) {
-    lease.roleChanged(/* leads= */ false);
-    Endpoint primary = node.settings().get(REPLICAOF).orElse(null);
-    if (primary == null && !isMember()) {
-      pair.lead(saved, then);
-      return;
-    }
-    if (primary == null && !file.get().others().isEmpty()) {
-      node.log().info("Asking the group whether this node is still its primary");
-      primary = PrimaryLink.NOBODY;
-      unsure =
-          new TimedHold(
-              node,
-              /* includeReads= */ true,
-              MAX_HOLD_MILLIS,
-              "MASTERDOWN This node may have been replaced, and not all of its group answers");
-    }
-    node.replication().start(saved, primary);
-    then.run();
+  Group(
+      RoleState state,
+      Settings settings,
+      Environment environment,
+      Replication replication,
+      String runId) {
+    this.state = state;
+    this.settings = settings;
+    this.replication = replication;
+    this.log = environment.log();
+    this.runId = runId;
+    this.file = new GroupFile(settings, environment);
+    this.lease = new GroupLease(settings, environment.clock());
+    this.renewers = new Renewers(environment.clock());
   }
 
   public boolean isMember() {
@@ -121,34 +72,71 @@ public final class Group {
   public GroupStatus status() {
     Membership membership = file.get();
     return new GroupStatus(
-        node.runId(),
+        runId,
         membership.group(),
         membership.epoch(),
         role(),
-        node.replication().history().id(),
-        node.replication().offset(),
-        node.settings().get(REPLICA_PRIORITY),
+        replication.history().id(),
+        replication.offset(),
+        settings.get(REPLICA_PRIORITY),
         role() == Role.LEADING ? 0 : lease.leaderSilenceMillis(),
-        caughtUp || node.replication().hasPrimarysData(),
+        dataEpoch(),
+        replication.offset() >= catchUpOffset && !replication.isHalfApplied(),
         membership.adopted(),
         lease.timeoutMillis(),
         lease.offer(),
         lease.fenceEpoch());
   }
 
-  /** GROUP ADOPT. A primary's first lease is free: nobody has counted its silence so far. */
-  public void adopt() {
-    if (!isAdopted()) {
-      lease.renew(lease.offer());
-      file.set(file.get().adopted(true));
-    }
-    lease.liftFence();
+  /** The hold that every data command must wait for, while the node has no role. */
+  public @Nullable Hold holdWhileWaiting() {
+    return state.get() == State.RECOVERING ? state.hold() : null;
   }
 
-  /** GROUP RENEW from the controller. Gives the members whose renewals count no longer. */
+  /** GROUP JOIN. The node keeps its role, and only a primary takes the epoch. */
+  public void join(String group, long epoch, List<Endpoint> others) {
+    if (!Membership.GROUP.matcher(group).matches() || others.size() > Membership.MAX_OTHERS) {
+      throw new CommandException(
+          "ERR A group has a name of up to 64 letters and digits, and up to 65 members");
+    }
+    if (state.get() == State.HANDING_OVER) {
+      throw new CommandException("ERR This node is handing over; try again");
+    }
+    Membership known = group.equals(file.get().group()) ? file.get() : Membership.NONE;
+    file.set(known.in(group, others).following(settings.get(REPLICAOF)));
+    if (role() == Role.LEADING) {
+      replication.activate();
+      catchUpOffset = 0;
+      noteEpoch(Math.max(known.epoch(), epoch));
+    }
+    renewers.retain(others);
+    onChange.run();
+  }
+
+  /** REPLICAOF: whoever sets roles by hand takes the node out of its group. */
+  public void leave(Optional<Endpoint> primary) {
+    if (isMember()) {
+      log.warn("Leaving group {}, because of REPLICAOF", file.get().group());
+    }
+    file.set(Membership.NONE);
+    renewers.retain(List.of());
+    lease.liftFence();
+    catchUpOffset = UNKNOWN;
+    setPrimary(primary);
+  }
+
+  /** GROUP ADOPT. A primary's first lease is free: the controller counts it as a renewal. */
+  public void adopt() {
+    if (!isAdopted()) {
+      lease.grant(0);
+      file.set(file.get().adopted(true));
+    }
+  }
+
+  /** GROUP RENEW from the controller. Gives the members whose renewals no longer count. */
   public List<Endpoint> renewByController(long offer) {
     lease.renew(offer);
-    return renewers.excludeSilent(file.get().others(), lease.timeoutMillis());
+    return renewers.excludeSilent(others(), lease.timeoutMillis());
   }
 
   /** GROUP RENEW from a replica. */
@@ -163,66 +151,26 @@ public final class Group {
     return role() != Role.LEADING && lease.fence(epoch);
   }
 
-  /** GROUP LEAD. The operator's word needs no renewal, until a controller is heard again. */
+  /**
+   * GROUP ELECT. Says whether this node leads at that epoch. The order may have been under way for
+   * any time, so it brings no lease.
+   */
+  public boolean elect(long epoch) {
+    if (role() != Role.LEADING && epoch > file.get().epoch() && lease.fenceEpoch() == epoch) {
+      lead(epoch);
+    }
+    return role() == Role.LEADING && file.get().epoch() == epoch;
+  }
+
+  /** GROUP LEAD. The operator's word needs no lease, until the controller is heard again. */
   public void leadByOrder(long epoch) {
     file.set(file.get().adopted(false));
     lead(epoch);
   }
 
-  /** The hold that every data command must wait for, while the node has no role. */
-  public @Nullable Hold holdWhileWaiting() {
-    return unsure != null && role() == Role.WAITING ? unsure.hold() : null;
-  }
-
-  /** GROUP JOIN. The node keeps its role, and only a primary takes the epoch. */
-  public void join(String group, long epoch, List<Endpoint> others) {
-    if (!Membership.GROUP.matcher(group).matches() || others.size() > Membership.MAX_OTHERS) {
-      throw new CommandException(
-          "ERR A group has a name of up to 64 letters and digits, and up to 65 members");
-    }
-    boolean same = group.equals(file.get().group());
-    long known = same ? file.get().epoch() : 0;
-    long next = role() == Role.LEADING ? Math.max(known, epoch) : known;
-    file.set(
-        new Membership(group, next, node.settings().get(REPLICAOF), others, same && isAdopted()));
-    renewers.retain(others);
-    cancelPoll();
-  }
-
-  /** REPLICAOF: whoever sets roles by hand takes the node out of its group. */
-  public void leave(Optional<Endpoint> primary) {
-    if (isMember()) {
-      node.log().warn("Leaving group {}, because of REPLICAOF", file.get().group());
-    }
-    file.set(Membership.NONE);
-    renewers.retain(List.of());
-    assume(0, primary);
-  }
-
-  /** Becomes the primary with a fresh lease, at an epoch that is at least this one. */
-  public void lead(long epoch) {
-    leadWithoutLease(epoch);
-    lease.renew(lease.offer());
-  }
-
-  /** After a switchover that was not confirmed. The earlier lease goes on. */
-  void resume(long epoch) {
-    long until = lease.untilMillis();
-    leadWithoutLease(epoch);
-    lease.renew(until);
-  }
-
-  /** For a primary that nobody has agreed to, and that may have a successor already. */
-  void leadWithoutLease(long epoch) {
-    assume(Math.max(epoch, file.get().epoch() + 1), Optional.empty());
-    if (isMember()) {
-      node.log().info("Leading the group at epoch {}", file.get().epoch());
-    }
-  }
-
   /** Follows another primary, and keeps its epoch until it has that one's data. */
   public void follow(Endpoint primary) {
-    assume(file.get().epoch(), Optional.of(primary));
+    setPrimary(Optional.of(primary));
   }
 
   public boolean isSaved() {
@@ -233,35 +181,94 @@ public final class Group {
     file.whenSaved(action);
   }
 
-  /** Says that the data file is being replaced, or has been. */
-  public void snapshotChanged() {
-    pair.review(!isMember() && !node.replication().isReplica());
+  Path file() {
+    return file.path();
   }
 
-  public void tick() {
-    snapshotChanged();
-    caughtUp |= node.replication().hasPrimarysData();
-    PrimaryLink link = node.replication().primary();
-    long calmPeriod = Math.min(CALM_PERIOD_MILLIS, lease.timeoutMillis() / 5);
-    long period = link == null || link.isUp() ? calmPeriod : URGENT_PERIOD_MILLIS;
-    if (poll == null && clock.millis() - calledMillis >= period && !file.get().others().isEmpty()) {
-      startPoll();
+  /**
+   * Reads the group file, whose word on the role replaces the directive's.
+   *
+   * @throws IllegalArgumentException if the file is damaged
+   */
+  void load() throws IOException {
+    file.load();
+    if (isMember()) {
+      settings.set(REPLICAOF, file.get().primary());
     }
+  }
+
+  /** A primary that has restarted may have been replaced, so it recovers first. */
+  void start(@Nullable Position loaded) {
+    lease.steppedDown();
+    Optional<Endpoint> primary = settings.get(REPLICAOF);
+    if (primary.isEmpty() && !others().isEmpty()) {
+      state.start(loaded, PrimaryLink.NOBODY);
+      recover();
+    } else {
+      state.start(loaded, primary.orElse(null));
+    }
+  }
+
+  /** Runs an action after each change of role or members. */
+  void onChange(Runnable action) {
+    onChange = action;
+  }
+
+  /** Becomes the primary, at an epoch that is at least this one and above its own. */
+  void lead(long epoch) {
+    if (isMember()) {
+      replication.activate();
+    }
+    catchUpOffset = 0;
+    lease.tookOver();
+    setPrimary(Optional.empty());
+    if (isMember()) {
+      noteEpoch(Math.max(epoch, file.get().epoch() + 1));
+      log.info("Leading the group at epoch {}", file.get().epoch());
+    }
+  }
+
+  /** Takes over in a switchover, with a lease that began when the primary was last heard. */
+  void takeOver(long epoch) {
+    long silenceMillis = replication.dataAgeMillis();
+    lead(epoch);
+    lease.grant(silenceMillis);
+  }
+
+  /** After a switchover: this node has the stream of the primary that it now follows. */
+  void handedOver(Endpoint target, long epoch) {
+    follow(target);
+    noteEpoch(epoch);
+  }
+
+  /** After a switchover that may or may not have happened. This node has all that came before. */
+  void recoverFromSwitchover(long epoch) {
+    noteEpoch(epoch);
+    lease.steppedDown();
+    state.setPrimary(PrimaryLink.NOBODY);
+    recover();
+    onChange.run();
+  }
+
+  /** Says that this replica follows the stream of a primary that has just answered. */
+  void inStepWith(GroupStatus leader) {
+    catchUpOffset = Math.min(catchUpOffset, leader.offset());
+    noteEpoch(leader.epoch());
   }
 
   /** Before a switchover: founds a group if need be, with the other party in it. */
   void include(String group, Endpoint other, String itsRunId) {
     List<Endpoint> others =
-        new ArrayList<>(group.equals(file.get().group()) ? file.get().others() : List.of());
+        new ArrayList<>(group.equals(file.get().group()) ? others() : List.of());
     if (!others.contains(other) && !renewers.knows(itsRunId)) {
       others.add(other);
     }
     join(group, 0, others);
   }
 
-  /** After a switchover: this node has the stream of the primary that it now follows. */
-  void handedOver(Endpoint heir, long epoch) {
-    assume(epoch, Optional.of(heir));
+  /** The controller counts on an excluded member not to become the primary. */
+  boolean mayHandOverTo(Replica replica) {
+    return !renewers.excludes(replica.endpoint(), replica.runId());
   }
 
   boolean isAdopted() {
@@ -269,127 +276,66 @@ public final class Group {
   }
 
   boolean hasLeaseLapsed() {
-    return isAdopted()
-        && !node.replication().isReplica()
-        && !file.get().others().isEmpty()
-        && lease.hasLapsed();
+    return isAdopted() && !replication.isReplica() && !others().isEmpty() && lease.hasLapsed();
   }
 
-  long timeoutMillis() {
-    return lease.timeoutMillis();
+  List<Endpoint> others() {
+    return file.get().others();
+  }
+
+  Optional<Endpoint> primary() {
+    return file.get().primary();
+  }
+
+  GroupLease lease() {
+    return lease;
+  }
+
+  Renewers renewers() {
+    return renewers;
   }
 
   private Role role() {
-    PrimaryLink link = node.replication().primary();
-    if (link == null || node.switchovers().isUnconfirmed()) {
-      return Role.LEADING;
-    }
-    return link.endpoint().equals(PrimaryLink.NOBODY) ? Role.WAITING : Role.FOLLOWING;
+    return switch (state.get()) {
+      case PRIMARY, HANDING_OVER -> Role.LEADING;
+      case STARTING, RECOVERING -> Role.WAITING;
+      case REPLICA -> Role.FOLLOWING;
+    };
   }
 
-  private void assume(long epoch, Optional<Endpoint> primary) {
-    cancelPoll();
-    lease.roleChanged(primary.isEmpty());
-    renewers.includeAll();
-    caughtUp |= role() == Role.LEADING || node.replication().hasPrimarysData();
+  /** A replica that has been fed since it started has data no older than its file's epoch. */
+  private long dataEpoch() {
+    Membership membership = file.get();
+    if (replication.isHalfApplied()) {
+      return 0;
+    }
+    return catchUpOffset != UNKNOWN || replication.hasPrimarysData()
+        ? membership.epoch()
+        : membership.epochOf(replication.history().id());
+  }
+
+  private void recover() {
+    log.info("Asking the group whether this node is still its primary");
+    state.recover(RECOVERY);
+  }
+
+  private void setPrimary(Optional<Endpoint> primary) {
+    if (primary.isPresent()) {
+      lease.steppedDown();
+      renewers.includeAll();
+    }
     if (isMember()) {
-      file.set(file.get().at(epoch, primary));
+      file.set(file.get().following(primary));
     }
-    node.settings().set(REPLICAOF, primary);
-    node.replication().setPrimary(primary.orElse(null));
-    release();
+    settings.set(REPLICAOF, primary);
+    state.setPrimary(primary.orElse(null));
+    onChange.run();
   }
 
-  private void startPoll() {
-    cancelPoll();
-    calledMillis = clock.millis();
-    poll = new StatusPoll(node, file.get().others(), this::hear);
-  }
-
-  /** Answers to questions from before a change of role would be about the past. */
-  private void cancelPoll() {
-    if (poll != null) {
-      poll.cancel();
-      poll = null;
-    }
-  }
-
-  private void hear(StatusPoll call) {
-    GroupStatus mine = status();
-    Map<Endpoint, GroupStatus> mates = new LinkedHashMap<>(call.answers());
-    mates.forEach((address, status) -> renewers.heard(address, status.runId()));
-    mates.values().removeIf(s -> !s.group().equals(mine.group()) || s.runId().equals(mine.runId()));
-    if (call.isOver()) {
-      poll = null;
-    }
-    if (node.switchovers().isUnconfirmed()) {
-      return;
-    }
-    Optional<Endpoint> leader =
-        mates.entrySet().stream()
-            .filter(
-                mate -> mate.getValue().role() == Role.LEADING && outranks(mate.getValue(), mine))
-            .min(Map.Entry.comparingByValue(Comparator.comparingLong(status -> -status.epoch())))
-            .map(Map.Entry::getKey);
-    if (leader.isPresent()) {
-      submitTo(leader.get(), requireNonNull(mates.get(leader.get())));
-    } else if (mine.role() != Role.LEADING && call.allAnswered() && isFirstInLine(mine, mates)) {
-      leadWithoutLease(0);
-    }
-  }
-
-  /** Two primaries with one epoch are told apart by their run IDs. */
-  private static boolean outranks(GroupStatus leader, GroupStatus mine) {
-    return leader.epoch() != mine.epoch()
-        ? leader.epoch() > mine.epoch()
-        : mine.role() != Role.LEADING || leader.runId().compareTo(mine.runId()) < 0;
-  }
-
-  /** A replica may know its primary by another name, or be fed by another replica. */
-  private void submitTo(Endpoint address, GroupStatus leader) {
-    if (lease.heard(leader) && leader.adopted() && role() == Role.FOLLOWING) {
-      renewLeaseOf(address, leader);
-    }
-    PrimaryLink link = node.replication().primary();
-    if (link != null && link.isUp() && node.replication().history().id().equals(leader.history())) {
-      file.set(file.get().at(leader.epoch(), file.get().primary()));
-    } else if (link == null || (!link.endpoint().equals(address) && !link.isReceivingSnapshot())) {
-      node.log().info("{} leads the group at epoch {}", address, leader.epoch());
-      node.switchovers().abort("another node leads the group");
-      follow(address);
-    }
-  }
-
-  /** A replica whose primary has left the group stays its replica. */
-  private boolean isFirstInLine(GroupStatus mine, Map<Endpoint, GroupStatus> mates) {
-    return mine.isCandidate()
-        && !node.stopping().hasBegun()
-        && mine.fenceEpoch() == 0
-        && file.get().primary().map(mates::containsKey).orElse(true)
-        && mates.values().stream()
-            .noneMatch(
-                mate ->
-                    mate.role() == Role.LEADING
-                        || mate.fenceEpoch() > 0
-                        || (mate.isCandidate() && GroupStatus.BEST_FIRST.compare(mate, mine) < 0));
-  }
-
-  private void renewLeaseOf(Endpoint address, GroupStatus leader) {
-    byte[] request =
-        RespWriter.encode("GROUP", "RENEW", leader.runId(), "" + leader.leaseOffer(), node.runId());
-    new Question(
-        node.peerDialer(),
-        node.environment().scheduler(),
-        address,
-        lease.timeoutMillis(),
-        request,
-        _ -> {});
-  }
-
-  private void release() {
-    if (unsure != null) {
-      unsure.end();
-      unsure = null;
+  private void noteEpoch(long epoch) {
+    if (isMember()) {
+      assert epoch >= file.get().epoch() : epoch + " after " + file.get().epoch();
+      file.set(file.get().at(epoch, replication.history().id()));
     }
   }
 }

@@ -7,7 +7,7 @@ import io.baton.protocol.peer.GroupStatus;
 import io.baton.runtime.Clock;
 
 /**
- * A member's books on the lease of its group's primary.
+ * The lease of a group's primary, as one member knows it.
  *
  * <p>With each status a primary offers a time on its own clock, a little less than the failover
  * timeout ahead. The controller or a replica renews the lease by sending that time back, and helps
@@ -43,8 +43,9 @@ final class GroupLease {
     untilMillis = Math.max(untilMillis, Math.min(offered, offer()));
   }
 
-  long untilMillis() {
-    return untilMillis;
+  /** Starts a lease without a renewal, as if it had been offered some time ago. */
+  void grant(long agoMillis) {
+    renew(offer() - agoMillis);
   }
 
   boolean hasLapsed() {
@@ -62,20 +63,24 @@ final class GroupLease {
 
   /** Says that a primary has answered, and returns whether this replica may renew its lease. */
   boolean heard(GroupStatus leader) {
+    if (leader.epoch() < fenceEpoch) {
+      return false;
+    }
     leaderHeardMillis = clock.millis();
     leadersTimeoutMillis = leader.failoverTimeoutMillis();
-    fenceEpoch = leader.epoch() >= fenceEpoch ? 0 : fenceEpoch;
-    return fenceEpoch == 0;
+    fenceEpoch = 0;
+    return true;
   }
 
-  /** A new role begins the count anew, since whoever leads now starts with a lease. */
-  void roleChanged(boolean leads) {
+  /** Ends this node's lease, and counts silence anew, since its successor may start with one. */
+  void steppedDown() {
     leaderHeardMillis = clock.millis();
     untilMillis = clock.millis();
-    if (leads) {
-      leadersTimeoutMillis = 0;
-      fenceEpoch = 0;
-    }
+  }
+
+  void tookOver() {
+    leadersTimeoutMillis = 0;
+    fenceEpoch = 0;
   }
 
   /** Agrees to an election, unless a lease that this node renewed may still run. */

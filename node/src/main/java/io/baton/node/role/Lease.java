@@ -1,7 +1,8 @@
 package io.baton.node.role;
 
 import io.baton.cluster.SafetyRule;
-import io.baton.node.Node;
+import io.baton.node.Environment;
+import io.baton.node.data.Dataset;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,14 +12,18 @@ import org.jspecify.annotations.Nullable;
 public final class Lease {
   private static final long POLL_MILLIS = 2;
 
-  private final Node node;
   private final Elector elector;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final RoleHost host;
   private @Nullable TimedHold held;
   private long checkedMillis;
 
-  Lease(Node node, Elector elector) {
+  Lease(Elector elector, Environment environment, Dataset dataset, RoleHost host) {
     this.elector = elector;
-    this.node = node;
+    this.environment = environment;
+    this.dataset = dataset;
+    this.host = host;
   }
 
   /**
@@ -26,19 +31,19 @@ public final class Lease {
    * inside a transaction or script, which would be left half done.
    */
   public void checkIfTimeHasPassed() {
-    long now = node.dataset().expiry().now();
-    if (now != checkedMillis && !node.dataset().effects().isInAtomic()) {
+    long now = dataset.expiry().now();
+    if (now != checkedMillis && !dataset.effects().isInAtomic()) {
       checkedMillis = now;
       check();
     }
   }
 
   public void check() {
-    boolean cutOff = elector.hasLeaseLapsed() && node.keeps(SafetyRule.CUT_OFF_PRIMARY_STOPS);
+    boolean cutOff = elector.hasLeaseLapsed() && host.keeps(SafetyRule.CUT_OFF_PRIMARY_STOPS);
     if (cutOff && held == null) {
       stop();
     } else if (!cutOff && held != null) {
-      node.log().info("Serving again: the lease is renewed, or this node is a replica");
+      environment.log().info("Serving again: the lease is renewed, or this node is a replica");
       held.end();
       held = null;
     }
@@ -51,14 +56,18 @@ public final class Lease {
 
   private void stop() {
     Elector.Lapse lapse = elector.lapse();
-    node.log().warn("Not serving: {}", lapse.cause());
-    held = new TimedHold(node, lapse.stopsReads(), lapse.holdMillis(), lapse.error());
+    environment.log().warn("Not serving: {}", lapse.cause());
+    held =
+        new TimedHold(
+            dataset.holds(),
+            environment.scheduler(),
+            new TimedHold.Terms(lapse.stopsReads(), lapse.holdMillis(), lapse.error()));
     pollWhileHolding(held);
   }
 
   private void pollWhileHolding(TimedHold begun) {
     if (begun.equals(held) && !begun.isRefusing()) {
-      node.environment()
+      environment
           .scheduler()
           .schedule(
               POLL_MILLIS,

@@ -4,6 +4,7 @@ import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What a node's group file says.
@@ -12,26 +13,51 @@ import java.util.regex.Pattern;
  * @param primary whom it follows, or empty if it leads
  * @param others the other members
  * @param adopted whether a controller may elect another primary
+ * @param streams the latest that it has had, newest first. They date the data that a restart loads
  */
 record Membership(
-    String group, long epoch, Optional<Endpoint> primary, List<Endpoint> others, boolean adopted) {
-  static final Membership NONE = new Membership("", 0, Optional.empty(), List.of(), false);
+    String group,
+    long epoch,
+    Optional<Endpoint> primary,
+    List<Endpoint> others,
+    boolean adopted,
+    List<StreamEpoch> streams) {
+  static final Membership NONE =
+      new Membership("", 0, Optional.empty(), List.of(), false, List.of());
   static final int MAX_OTHERS = 64;
   static final Pattern GROUP = Pattern.compile("[\\w-]{1,64}");
 
+  private static final int MAX_STREAMS = 32;
+
+  /** A replication ID, and the last epoch in which it was written. */
+  record StreamEpoch(String id, long epoch) {
+    private static StreamEpoch parse(String word) {
+      int colon = word.indexOf(':');
+      return new StreamEpoch(word.substring(0, colon), Long.parseLong(word.substring(colon + 1)));
+    }
+
+    @Override
+    public String toString() {
+      return id + ":" + epoch;
+    }
+  }
+
   /**
-   * Reads what {@link #text} wrote.
+   * Reads what {@link #text} wrote. The last two lines are missing in a file of release 0.1.
    *
    * @throws IllegalArgumentException if it is damaged, or of a newer release
    */
   static Membership parse(String text) {
     var fields = new Fields(text);
+    List<String> streams =
+        fields.has("streams") ? fields.words("streams", "(\\w+:\\d{1,18}(\\s+|$))*+") : List.of();
     return new Membership(
         fields.text("group", "(" + GROUP + ")?"),
         Long.parseLong(fields.text("epoch", "\\d{1,18}")),
         Fields.addresses(fields.words("primary", "\\S*")).stream().findFirst(),
         Fields.addresses(fields.words("others", ".*")),
-        fields.has("adopted") && fields.text("adopted", "(?i)yes|no").equalsIgnoreCase("yes"));
+        fields.has("adopted") && fields.text("adopted", "(?i)yes|no").equalsIgnoreCase("yes"),
+        streams.stream().map(StreamEpoch::parse).toList());
   }
 
   String text() {
@@ -42,6 +68,7 @@ record Membership(
     primary=%s
     others=%s
     adopted=%s
+    streams=%s
     """
         .formatted(
             Fields.VERSION,
@@ -49,18 +76,43 @@ record Membership(
             epoch,
             primary.map(Endpoint::toString).orElse(""),
             Fields.join(others),
-            adopted ? "yes" : "no");
+            adopted ? "yes" : "no",
+            Fields.join(streams));
   }
 
   boolean isMember() {
     return !group.isEmpty();
   }
 
-  Membership at(long newEpoch, Optional<Endpoint> newPrimary) {
-    return new Membership(group, newEpoch, newPrimary, others, adopted);
+  /** The epoch of data with this replication ID. 0 if it is not the group's, or is very old. */
+  long epochOf(String id) {
+    return streams.stream()
+        .filter(stream -> stream.id.equals(id))
+        .mapToLong(StreamEpoch::epoch)
+        .findFirst()
+        .orElse(streams.isEmpty() ? epoch : 0);
+  }
+
+  Membership in(String newGroup, List<Endpoint> newOthers) {
+    return new Membership(newGroup, epoch, primary, newOthers, adopted, streams);
+  }
+
+  Membership following(Optional<Endpoint> newPrimary) {
+    return new Membership(group, epoch, newPrimary, others, adopted, streams);
+  }
+
+  /** The node has the stream that is written at this epoch. */
+  Membership at(long newEpoch, String id) {
+    List<StreamEpoch> latest =
+        Stream.concat(
+                Stream.of(new StreamEpoch(id, newEpoch)),
+                streams.stream().filter(stream -> !stream.id.equals(id)))
+            .limit(MAX_STREAMS)
+            .toList();
+    return new Membership(group, newEpoch, primary, others, adopted, latest);
   }
 
   Membership adopted(boolean now) {
-    return new Membership(group, epoch, primary, others, now);
+    return new Membership(group, epoch, primary, others, now, streams);
   }
 }

@@ -8,28 +8,45 @@ import static io.baton.node.config.Directives.CLUSTER_REPLICA_NO_FAILOVER;
 import static io.baton.node.config.Directives.CLUSTER_REPLICA_VALIDITY_FACTOR;
 import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
 
-import io.baton.cluster.Claim;
 import io.baton.cluster.FailoverHost;
 import io.baton.cluster.NodeId;
 import io.baton.cluster.SafetyRule;
 import io.baton.cluster.move.Ledger;
-import io.baton.node.Node;
 import io.baton.node.config.Settings;
 import io.baton.node.replication.PrimaryLink;
-import org.jspecify.annotations.Nullable;
+import io.baton.node.replication.Replication;
+import io.baton.node.standstill.Standstill;
 
 /** This node, as elections and failovers see it. */
 public final class NodeFailoverHost implements FailoverHost {
-  private final Node node;
-  private @Nullable TimedHold held;
+  private static final String UNSETTLED =
+      "CLUSTERDOWN This shard has not settled who its primary is";
 
-  public NodeFailoverHost(Node node) {
-    this.node = node;
+  private final RoleState state;
+  private final Settings settings;
+  private final Replication replication;
+  private final Standstill standstill;
+  private final SlotMoves moves;
+  private final RoleHost host;
+
+  public NodeFailoverHost(
+      RoleState state,
+      Settings settings,
+      Replication replication,
+      Standstill standstill,
+      SlotMoves moves,
+      RoleHost host) {
+    this.state = state;
+    this.settings = settings;
+    this.replication = replication;
+    this.standstill = standstill;
+    this.moves = moves;
+    this.host = host;
   }
 
   @Override
   public Policy policy() {
-    Settings settings = node.settings();
+
     return new Policy(
         settings.get(CLUSTER_MANUAL_FAILOVER_TIMEOUT),
         !settings.get(CLUSTER_REPLICA_NO_FAILOVER),
@@ -41,12 +58,12 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public boolean keeps(SafetyRule rule) {
-    return node.keeps(rule);
+    return host.keeps(rule);
   }
 
   @Override
   public boolean isStopping() {
-    return node.stopping().hasBegun();
+    return host.isStopping();
   }
 
   @Override
@@ -61,84 +78,77 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public boolean isFollowing() {
-    PrimaryLink link = node.replication().primary();
+    PrimaryLink link = replication.primary();
     return link != null && link.isUp();
   }
 
   @Override
   public long dataAgeMillis() {
-    return node.replication().dataAgeMillis();
+    return replication.dataAgeMillis();
   }
 
   @Override
   public void whenLegacyIsNoted(Runnable task) {
-    Runnable betweenScripts = () -> node.standstill().runOrPostpone(task);
+    Runnable betweenScripts = () -> standstill.runOrPostpone(task);
     if (ledger().jobs().isEmpty()) {
       betweenScripts.run();
     } else {
-      node.moves().noteLedger();
-      node.cluster().save(betweenScripts);
+      moves.whenNoted(betweenScripts);
     }
   }
 
   @Override
   public void promoted(boolean asWitness) {
-    node.moves().inherit(asWitness);
-    node.routesChanged();
+    moves.inherit(asWitness);
   }
 
   @Override
   public void resumed() {
-    node.standstill().runOrPostpone(node.moves()::resume);
+    standstill.runOrPostpone(moves::resume);
   }
 
   @Override
   public void recordEpoch(long epoch, Runnable whenWitnessed) {
-    node.standstill().runOrPostpone(() -> node.moves().witnesses().tellEpoch(epoch, whenWitnessed));
+    standstill.runOrPostpone(() -> moves.recordEpoch(epoch, whenWitnessed));
   }
 
   @Override
   public boolean windDown() {
-    return !node.standstill().isOn()
-        && (node.moves().abortAll("the shard's primary is being switched")
+    return !standstill.isOn()
+        && (moves.abortAll("the shard's primary is being switched")
             || !keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
 
   @Override
-  public void sealStream() {
-    node.moves().witnesses().admitMyself();
-    node.replication().seal();
+  public void handOver(long limitMillis) {
+    moves.admitMyself();
+    state.handOver(new TimedHold.Terms(/* includesReads= */ true, limitMillis, UNSETTLED));
   }
 
   @Override
-  public void holdClients(long limitMillis) {
-    releaseClients();
-    held =
-        new TimedHold(
-            node, true, limitMillis, "CLUSTERDOWN This shard has not settled who its primary is");
+  public void recover(long limitMillis) {
+    standstill.runOrPostpone(
+        () ->
+            state.recover(new TimedHold.Terms(/* includesReads= */ true, limitMillis, UNSETTLED)));
   }
 
   @Override
   public void releaseClients() {
-    if (held != null) {
-      held.end();
-      held = null;
-    }
+    standstill.runOrPostpone(state::resume);
   }
 
   @Override
   public long loadedOffset() {
-    return node.replication().offset();
+    return replication.offset();
   }
 
   @Override
   public boolean hasLoadedThisEpoch() {
-    Claim saved = ledger().claim();
-    return saved != null && saved.epoch() == node.cluster().topology().myself().claim().epoch();
+    return moves.isOfThisEpoch();
   }
 
   private Ledger ledger() {
-    return node.moves().ledger();
+    return moves.ledger();
   }
 
   /** One node timeout is not counted: it has to pass before any primary is seen to fail. */

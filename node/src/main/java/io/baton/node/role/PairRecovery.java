@@ -5,7 +5,9 @@ import static io.baton.node.config.Directives.DIR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
+import io.baton.node.Environment;
+import io.baton.node.config.Settings;
+import io.baton.node.persistence.Saver;
 import io.baton.node.persistence.SnapshotTime;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.replication.History;
@@ -17,7 +19,6 @@ import io.baton.protocol.peer.GroupStatus;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Disk;
 import io.baton.runtime.Endpoint;
-import io.baton.runtime.Worker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -42,20 +43,36 @@ final class PairRecovery {
   /** A replica that stays away for this long is no longer asked. */
   private static final long FORGET_MILLIS = 60_000;
 
-  private final Node node;
+  private final RoleState state;
+  private final Settings settings;
+  private final Environment environment;
+  private final Replication replication;
+  private final Saver saver;
+  private final RoleHost host;
   private final Clock clock;
-  private final Worker worker;
+
   private final Path file;
   private final Map<Endpoint, Long> seenMillis = new LinkedHashMap<>();
   private PairFile noted = PairFile.NONE;
   private List<String> histories = List.of();
   private long loadedSnapshotMillis;
 
-  PairRecovery(Node node) {
-    this.node = node;
-    this.clock = node.environment().clock();
-    this.worker = node.environment().workers().get();
-    this.file = node.settings().get(DIR).resolve("pair-" + node.settings().peerPort() + ".conf");
+  PairRecovery(
+      RoleState state,
+      Settings settings,
+      Environment environment,
+      Replication replication,
+      Saver saver,
+      RoleHost host) {
+    this.state = state;
+    this.settings = settings;
+    this.environment = environment;
+    this.replication = replication;
+    this.saver = saver;
+    this.host = host;
+    this.clock = environment.clock();
+
+    this.file = settings.get(DIR).resolve("pair-" + settings.peerPort() + ".conf");
   }
 
   Path file() {
@@ -63,23 +80,25 @@ final class PairRecovery {
   }
 
   void load() throws IOException {
-    String text = new StateFile(file, node.environment()).read();
+    String text = new StateFile(file, environment).read();
     noted = text == null ? PairFile.NONE : PairFile.parse(text);
-    loadedSnapshotMillis = SnapshotTime.of(node.environment().disk(), node.saver().file());
+    loadedSnapshotMillis = SnapshotTime.of(environment.disk(), saver.file());
   }
 
   /** Starts replication as a primary, and then runs an action. */
   void lead(@Nullable Position loaded, Runnable then) {
     boolean replaced = !noted.snapshots().contains(loadedSnapshotMillis);
-    if (noted.replicas().isEmpty() || replaced || node.settings().get(APPENDONLY)) {
-      node.replication().start(loaded, null);
+    if (noted.replicas().isEmpty() || replaced || settings.get(APPENDONLY)) {
+      state.start(loaded, null);
       then.run();
       return;
     }
     new StatusPoll(
-        node,
+        host.peerDialer(),
+        environment.scheduler(),
         noted.replicas(),
-        poll -> {
+        StatusPoll.TIMEOUT_MILLIS,
+        (poll, _) -> {
           if (poll.isOver()) {
             chooseSource(poll.answers(), loaded, then);
           }
@@ -89,15 +108,15 @@ final class PairRecovery {
   /** Brings the file up to date. A node that is not a plain primary notes no replica. */
   void review(boolean isPlainPrimary) {
     long now = clock.millis();
-    for (Replica replica : node.replication().replicas()) {
+    for (Replica replica : replication.replicas()) {
       if (!replica.runId().isEmpty()) {
         seenMillis.put(replica.endpoint(), now);
-        histories = List.of(node.replication().history().id());
+        histories = List.of(replication.history().id());
       }
     }
     seenMillis.values().removeIf(seen -> !isPlainPrimary || now - seen > FORGET_MILLIS);
     PairFile current =
-        seenMillis.isEmpty() || node.settings().get(APPENDONLY)
+        seenMillis.isEmpty() || settings.get(APPENDONLY)
             ? PairFile.NONE
             : new PairFile(List.copyOf(seenMillis.keySet()), histories, snapshots());
     if (!current.equals(noted)) {
@@ -107,28 +126,34 @@ final class PairRecovery {
   }
 
   private List<Long> snapshots() {
-    long saved = node.saver().savedSnapshotMillis().orElse(loadedSnapshotMillis);
-    return Stream.concat(Stream.of(saved), node.saver().runningSnapshotMillis().stream()).toList();
+    long saved = saver.savedSnapshotMillis().orElse(loadedSnapshotMillis);
+    return Stream.concat(Stream.of(saved), saver.runningSnapshotMillis().stream()).toList();
   }
 
-  /** A node without a usable directory must still serve, so a failure is only logged. */
+  /**
+   * The saver's worker puts this on the disk before the data file that it names. A node without a
+   * usable directory must still serve, so a failure is only logged.
+   */
   private void write(PairFile content) {
-    Disk disk = node.environment().disk();
-    worker.submit(
-        () -> {
-          if (content.replicas().isEmpty()) {
-            disk.delete(file);
-          } else {
-            disk.save(file, content.text().getBytes(UTF_8));
-          }
-        },
-        () -> {},
-        e ->
-            node.log()
-                .warn(
-                    "Cannot save {}, which a restart needs to find its replicas: {}",
-                    file,
-                    e.toString()));
+    Disk disk = environment.disk();
+    saver
+        .worker()
+        .submit(
+            () -> {
+              if (content.replicas().isEmpty()) {
+                disk.delete(file);
+              } else {
+                disk.save(file, content.text().getBytes(UTF_8));
+              }
+            },
+            () -> {},
+            e ->
+                environment
+                    .log()
+                    .warn(
+                        "Cannot save {}, which a restart needs to find its replicas: {}",
+                        file,
+                        e.toString()));
   }
 
   private void chooseSource(
@@ -138,9 +163,11 @@ final class PairRecovery {
         replicas.entrySet().stream()
             .filter(replica -> hasMore(replica.getValue(), loadedOffset))
             .max(Map.Entry.comparingByValue(Comparator.comparingLong(GroupStatus::offset)));
-    node.replication().start(loaded, best.map(Map.Entry::getKey).orElse(null));
+    state.start(loaded, best.map(Map.Entry::getKey).orElse(null));
     if (best.isPresent()) {
-      node.log().info("Taking the data back from replica {}, which has more", best.get().getKey());
+      environment
+          .log()
+          .info("Taking the data back from replica {}, which has more", best.get().getKey());
       copy(best.get().getValue().offset(), clock.millis(), then);
     } else {
       then.run();
@@ -155,30 +182,30 @@ final class PairRecovery {
   }
 
   private void copy(long offset, long workedMillis, Runnable then) {
-    Replication replication = node.replication();
+
     replication.tick();
     PrimaryLink link = requireNonNull(replication.primary());
     long worked = link.isUp() || link.isReceivingSnapshot() ? clock.millis() : workedMillis;
     if (link.isUp() && replication.offset() >= offset) {
       finishCopy(then);
     } else if (!link.failure().isEmpty() && clock.millis() - worked > MAX_FAILING_MILLIS) {
-      node.log().warn("Starting with what was loaded: {}", link.failure());
-      replication.setPrimary(null);
+      environment.log().warn("Starting with what was loaded: {}", link.failure());
+      state.setPrimary(null);
       then.run();
     } else {
-      node.environment().scheduler().schedule(POLL_MILLIS, () -> copy(offset, worked, then));
+      environment.scheduler().schedule(POLL_MILLIS, () -> copy(offset, worked, then));
     }
   }
 
   /** The replicas have this data until they connect again, under the stream's earlier ID. */
   private void finishCopy(Runnable then) {
-    node.replication().setPrimary(null);
-    History history = node.replication().history();
+    state.setPrimary(null);
+    History history = replication.history();
     histories = List.of(history.id(), history.previousId());
     noted.replicas().forEach(replica -> seenMillis.put(replica, clock.millis()));
     then.run();
-    if (node.saver().followsReplacedData()) {
-      node.saver().dataReplaced(() -> {}, _ -> {});
+    if (saver.followsReplacedData()) {
+      saver.dataReplaced(() -> {}, _ -> {});
     }
   }
 }

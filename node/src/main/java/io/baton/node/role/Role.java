@@ -1,26 +1,29 @@
 package io.baton.node.role;
 
-import io.baton.node.Node;
+import io.baton.node.Environment;
+import io.baton.node.data.Dataset;
+import io.baton.node.replication.Replication;
 
-/** The parts of leading that do not depend on the elector: the lease, and stopping. */
+/** The parts of leading that work with either elector: the lease, and handing over to stop. */
 public final class Role {
-  private final Node node;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final Replication replication;
   private final Elector elector;
   private final Lease lease;
   private long redirects;
 
-  private Role(Node node, Elector elector) {
-    this.node = node;
+  public Role(
+      Elector elector,
+      Environment environment,
+      Dataset dataset,
+      Replication replication,
+      RoleHost host) {
     this.elector = elector;
-    this.lease = new Lease(node, elector);
-  }
-
-  public static Role inCluster(Node node) {
-    return new Role(node, new BusElector(node.cluster().failover(), node.settings()));
-  }
-
-  public static Role standalone(Node node) {
-    return new Role(node, new ControllerElector(node.group(), node.switchovers()));
+    this.environment = environment;
+    this.dataset = dataset;
+    this.replication = replication;
+    this.lease = new Lease(elector, environment, dataset, host);
   }
 
   public Lease lease() {
@@ -39,6 +42,6 @@ public final class Role {
 
   /** Hands over before a stop. {@code then} runs whether or not a replica took over. */
   public Departure departure(Runnable then) {
-    return new Departure(node, elector, () -> redirects, then);
+    return new Departure(elector, environment, replication, dataset.holds(), () -> redirects, then);
   }
 }

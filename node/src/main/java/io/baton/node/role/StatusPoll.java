@@ -1,20 +1,23 @@
 package io.baton.node.role;
 
-import io.baton.node.Node;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.Question;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
+import io.baton.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** One round in which a member asks all the others how they stand. */
+/** One round in which a node asks others for their GROUP STATUS. */
 final class StatusPoll {
-  private static final long TIMEOUT_MILLIS = 1000;
+  static final long TIMEOUT_MILLIS = 1000;
+
   private static final byte[] REQUEST = RespWriter.encode("GROUP", "STATUS");
 
   private final Map<Endpoint, GroupStatus> answers = new LinkedHashMap<>();
@@ -23,23 +26,21 @@ final class StatusPoll {
   private int ended;
 
   /** The listener hears of each member that has answered or failed to. */
-  StatusPoll(Node node, List<Endpoint> members, Consumer<StatusPoll> listener) {
+  StatusPoll(
+      Dialer dialer,
+      Scheduler scheduler,
+      List<Endpoint> members,
+      long timeoutMillis,
+      BiConsumer<StatusPoll, Endpoint> listener) {
     asked = members.size();
     for (Endpoint member : members) {
       Consumer<Reply> onReply =
           reply -> {
             GroupStatus.of(reply).ifPresent(status -> answers.put(member, status));
             ended++;
-            listener.accept(this);
+            listener.accept(this, member);
           };
-      questions.add(
-          new Question(
-              node.peerDialer(),
-              node.environment().scheduler(),
-              member,
-              TIMEOUT_MILLIS,
-              REQUEST,
-              onReply));
+      questions.add(new Question(dialer, scheduler, member, timeoutMillis, REQUEST, onReply));
     }
   }
 

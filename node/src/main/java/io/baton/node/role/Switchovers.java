@@ -1,7 +1,9 @@
 package io.baton.node.role;
 
-import io.baton.node.Node;
+import io.baton.node.Environment;
 import io.baton.node.command.CommandException;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
@@ -12,12 +14,16 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A standalone node's part in switchovers, as the primary that leaves or as its heir. */
+/** A standalone node's part in switchovers, as the primary that leaves or as its target. */
 public final class Switchovers {
-  /** A heir takes over only this soon after the end of the stream reached it. */
+  /** A target takes over only this soon after the end of the stream reached it. */
   static final long OFFER_MILLIS = 2000;
 
-  private final Node node;
+  private final Group group;
+  private final RoleState state;
+  private final Replication replication;
+  private final RoleHost host;
+  private final Switchover.Context context;
   private @Nullable Switchover current;
   private String lastFailure = "";
 
@@ -33,15 +39,27 @@ public final class Switchovers {
    */
   public record Order(@Nullable Endpoint target, long timeoutMillis, boolean force) {}
 
-  public Switchovers(Node node) {
-    this.node = node;
+  Switchovers(
+      Group group,
+      RoleState state,
+      Settings settings,
+      Environment environment,
+      Replication replication,
+      Holds holds,
+      RoleHost host) {
+    this.group = group;
+    this.state = state;
+    this.replication = replication;
+    this.host = host;
+    this.context =
+        new Switchover.Context(group, state, settings, environment, replication, holds, host);
   }
 
   /** FAILOVER. */
   public void begin(Order order) {
     require(current == null, "FAILOVER already in progress.");
-    require(!node.replication().isReplica(), "FAILOVER is not valid when server is a replica.");
-    List<Replica> replicas = node.replication().replicas();
+    require(!replication.isReplica(), "FAILOVER is not valid when server is a replica.");
+    List<Replica> replicas = replication.replicas();
     require(!replicas.isEmpty(), "FAILOVER requires connected replicas.");
     require(
         !order.force || (order.timeoutMillis > 0 && order.target != null),
@@ -82,9 +100,13 @@ public final class Switchovers {
     return phase() == Phase.DRAINING;
   }
 
-  /** Whether this node has asked its heir to lead, and has no answer yet. */
-  public boolean isUnconfirmed() {
+  /** Whether this node has asked its target to lead, and has no answer yet. */
+  boolean isUnconfirmed() {
     return phase() == Phase.ASKING;
+  }
+
+  boolean isAskingOrLingering() {
+    return phase() == Phase.ASKING || phase() == Phase.LINGERING;
   }
 
   /** The hold that keeps clients from being bounced between two replicas. */
@@ -108,20 +130,20 @@ public final class Switchovers {
 
   /** Where a replica that this node fed until it handed over should go instead, if anywhere. */
   public @Nullable Endpoint successorFor(String history) {
-    PrimaryLink link = node.replication().primary();
-    return link != null && !isUnconfirmed() && history.equals(formerHistory)
+    PrimaryLink link = replication.primary();
+    return link != null && state.get() == RoleState.State.REPLICA && history.equals(formerHistory)
         ? link.endpoint()
         : null;
   }
 
-  /** The heir's side of enrolling. */
-  public void enrolAsHeir(String group, String primaryRunId) {
-    PrimaryLink link = node.replication().primary();
+  /** The target's side of enrolling. */
+  public void enrolAsTarget(String groupId, String primaryRunId) {
+    PrimaryLink link = replication.primary();
     if (link == null || !link.isUp()) {
       throw new CommandException("ERR it is not in step with a primary");
     }
-    require(!node.stopping().hasBegun(), "it is shutting down");
-    node.group().include(group, link.endpoint(), primaryRunId);
+    require(!host.isStopping(), "it is shutting down");
+    group.include(groupId, link.endpoint(), primaryRunId);
   }
 
   /**
@@ -130,7 +152,7 @@ public final class Switchovers {
    * @param epoch 0 if the primary is not Baton
    */
   public void takeOver(String history, long offset, long epoch) {
-    Replication replication = node.replication();
+
     if (!replication.isReplica()) {
       require(
           history.equals(replication.history().previousId()),
@@ -139,27 +161,30 @@ public final class Switchovers {
     }
     require(
         history.equals(replication.history().id()), "PSYNC FAILOVER replid must match my replid.");
-    require(current == null && !node.stopping().hasBegun(), "it is shutting down or failing over");
+    require(current == null && !host.isStopping(), "it is shutting down or failing over");
+    require(
+        epoch == 0 || epoch >= group.status().fenceEpoch(),
+        "the controller is replacing its primary");
     // After that time the primary may have resumed. One that forces the switch is further ahead.
     require(
         epoch == 0 || offset > replication.offset() || replication.dataAgeMillis() < OFFER_MILLIS,
         "the request came too late");
-    node.log().info("Taking over at the primary's request");
-    node.group().lead(epoch);
+    context.environment().log().info("Taking over at the primary's request");
+    group.takeOver(epoch);
   }
 
   private void start(Order order, Predicate<Replica> isWanted) {
     lastFailure = "";
     current =
         new Switchover(
-            node,
+            context,
             order,
-            isWanted,
+            isWanted.and(group::mayHandOverTo),
             failure -> {
               current = null;
               lastFailure = failure;
             });
-    formerHistory = node.replication().history().id();
+    formerHistory = replication.history().id();
     current.begin();
   }
 
@@ -168,7 +193,7 @@ public final class Switchovers {
   }
 
   private boolean hasOnline(Predicate<Replica> isWanted) {
-    return node.replication().replicas().stream().anyMatch(isWanted.and(replica -> replica.has(0)));
+    return replication.replicas().stream().anyMatch(isWanted.and(replica -> replica.has(0)));
   }
 
   private static void require(boolean condition, String refusal) {

@@ -1,32 +1,35 @@
 package io.baton.node.role;
 
-import io.baton.node.Node;
+import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Scheduler;
 
 /** A hold on every slot, while the node is unsure of its role. In time it turns into an error. */
-public final class TimedHold {
+final class TimedHold {
   private final Hold hold;
   private final Scheduler.Timer limit;
 
-  public TimedHold(Node node, boolean includeReads, long limitMillis, String error) {
-    hold = node.dataset().holds().place(SlotSet.ALL);
-    if (includeReads) {
+  /** Writes, and reads if so told, wait for at most a limit and then get the error. */
+  record Terms(boolean includesReads, long limitMillis, String error) {}
+
+  TimedHold(Holds holds, Scheduler scheduler, Terms terms) {
+    hold = holds.place(SlotSet.ALL);
+    if (terms.includesReads) {
       hold.includeReads();
     }
-    limit = node.environment().scheduler().schedule(limitMillis, () -> hold.refuseWith(error));
+    limit = scheduler.schedule(terms.limitMillis, () -> hold.refuseWith(terms.error));
   }
 
   boolean isRefusing() {
     return hold.refusal() != null;
   }
 
-  public Hold hold() {
+  Hold hold() {
     return hold;
   }
 
-  public void end() {
+  void end() {
     limit.cancel();
     hold.release();
   }

@@ -2,6 +2,7 @@ package io.baton.protocol.peer;
 
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
@@ -19,7 +20,8 @@ import java.util.function.ToLongBiFunction;
  * @param history the name of its replication stream
  * @param priority its replica-priority
  * @param leaderSilenceMillis how long ago it last heard from a primary of its group
- * @param caughtUp whether it has been in step with a primary since it started
+ * @param dataEpoch the epoch of its data, which is lower if it has restarted from an older file
+ * @param caughtUp whether it has, since it started, had all that a primary had
  * @param adopted whether it knows that a controller looks after the group
  * @param failoverTimeoutMillis how long its primary must be silent before it is replaced
  * @param leaseOffer the time on its own clock until which it asks to be allowed to lead
@@ -34,6 +36,7 @@ public record GroupStatus(
     long offset,
     int priority,
     long leaderSilenceMillis,
+    long dataEpoch,
     boolean caughtUp,
     boolean adopted,
     long failoverTimeoutMillis,
@@ -48,18 +51,24 @@ public record GroupStatus(
   public enum Role {
     /** A primary, or one whose switchover is not yet confirmed. */
     LEADING,
-    /** A primary that has restarted, and does not know yet whether it was replaced. */
+    /** A primary that does not know yet whether it was replaced, as after a restart. */
     WAITING,
     FOLLOWING
   }
 
-  /** Most advanced first. Offsets compare only within one epoch. */
-  public static final Comparator<GroupStatus> BEST_FIRST =
-      Comparator.comparingLong((GroupStatus status) -> -status.epoch)
-          .thenComparingLong(status -> -status.offset)
-          .thenComparing(GroupStatus::role)
+  /** Chooses among nodes with the same data. */
+  public static final Comparator<GroupStatus> PREFERRED_FIRST =
+      Comparator.comparing(GroupStatus::role)
+          .thenComparingLong(status -> -status.epoch)
           .thenComparingInt(GroupStatus::priority)
           .thenComparing(GroupStatus::runId);
+
+  /** Orders members by their data. Offsets compare only within one epoch. */
+  public static Comparator<GroupStatus> mostDataFirst(Collection<GroupStatus> members) {
+    return Comparator.comparingLong((GroupStatus status) -> status.dataEpochAmong(members))
+        .thenComparingLong(GroupStatus::offset)
+        .reversed();
+  }
 
   /** Empty for an error, or for anything else that is not a status. */
   public static Optional<GroupStatus> of(Reply reply) {
@@ -78,6 +87,7 @@ public record GroupStatus(
               field.apply("offset").asLong(),
               (int) field.apply("priority").asLong(),
               field.apply("leader-silence-ms").asLong(),
+              newer.applyAsLong("data-epoch", field.apply("epoch").asLong()),
               newer.applyAsLong("caught-up", field.apply("offset").asLong()) > 0,
               newer.applyAsLong("adopted", 0L) > 0,
               newer.applyAsLong("failover-timeout-ms", DEFAULT_FAILOVER_TIMEOUT_MILLIS),
@@ -93,9 +103,12 @@ public record GroupStatus(
     return priority > 0 || role != Role.FOLLOWING;
   }
 
-  /** A replica that has restarted has forgotten what it acknowledged, however far it has got. */
-  public boolean isElectable() {
-    return isCandidate() && (caughtUp || role != Role.FOLLOWING);
+  /** A replica learns its primary's epoch late, so any member with the same stream may tell it. */
+  public long dataEpochAmong(Collection<GroupStatus> members) {
+    return members.stream()
+        .filter(member -> member.history.equals(history))
+        .mapToLong(GroupStatus::dataEpoch)
+        .reduce(dataEpoch, Math::max);
   }
 
   public boolean knowsLeases() {
@@ -103,7 +116,7 @@ public record GroupStatus(
   }
 
   public void writeTo(RespWriter reply) {
-    reply.map(13);
+    reply.map(14);
     reply.bulk("run-id");
     reply.bulk(runId);
     reply.bulk("group");
@@ -120,6 +133,8 @@ public record GroupStatus(
     reply.integer(priority);
     reply.bulk("leader-silence-ms");
     reply.integer(leaderSilenceMillis);
+    reply.bulk("data-epoch");
+    reply.integer(dataEpoch);
     reply.bulk("caught-up");
     reply.integer(caughtUp ? 1 : 0);
     reply.bulk("adopted");

@@ -64,10 +64,10 @@ final class EmptyShard implements FailoverHost {
   }
 
   @Override
-  public void sealStream() {}
+  public void handOver(long limitMillis) {}
 
   @Override
-  public void holdClients(long limitMillis) {}
+  public void recover(long limitMillis) {}
 
   @Override
   public void releaseClients() {}

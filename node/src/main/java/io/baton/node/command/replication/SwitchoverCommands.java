@@ -94,7 +94,7 @@ public final class SwitchoverCommands {
 
   private void enrol(Call call) {
     requireStandalone();
-    node.switchovers().enrolAsHeir(call.text(2), call.text(3));
+    node.switchovers().enrolAsTarget(call.text(2), call.text(3));
     replyOnceSaved(node, call);
   }
 
@@ -150,14 +150,10 @@ public final class SwitchoverCommands {
 
   private void elect(Call call) {
     long epoch = epoch(call, 2);
-    GroupStatus status = group().status();
-    if (epoch == 0
-        || status.fenceEpoch() != epoch
-        || status.leaderSilenceMillis() < status.failoverTimeoutMillis()
-        || !status.isElectable()) {
-      throw new CommandException("ERR This node has restarted or heard from a primary meanwhile");
+    requireMember();
+    if (epoch == 0 || !group().elect(epoch)) {
+      throw new CommandException("ERR This node has no fence at that epoch");
     }
-    group().lead(epoch);
     replyOnceSaved(node, call);
   }
 

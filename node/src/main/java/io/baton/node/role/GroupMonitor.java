@@ -1,0 +1,179 @@
+package io.baton.node.role;
+
+import io.baton.node.Environment;
+import io.baton.node.replication.PrimaryLink;
+import io.baton.node.replication.Replication;
+import io.baton.protocol.peer.GroupStatus;
+import io.baton.protocol.peer.GroupStatus.Role;
+import io.baton.protocol.peer.Question;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.runtime.Endpoint;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Polls the other members of a group, and acts on what is certain:
+ *
+ * <ul>
+ *   <li>Each member follows the primary with the highest epoch, and renews its lease.
+ *   <li>If all answer and none leads, the most advanced one does. While a member is silent, that
+ *       takes the controller.
+ * </ul>
+ */
+final class GroupMonitor {
+  private static final long CALM_PERIOD_MILLIS = 500;
+  private static final long URGENT_PERIOD_MILLIS = 50;
+
+  private final Group group;
+  private final Switchovers switchovers;
+  private final Environment environment;
+  private final Replication replication;
+  private final RoleHost host;
+  private @Nullable StatusPoll poll;
+  private long polledMillis;
+
+  /** This node's replication ID at the last poll. A new one belongs to a new epoch. */
+  private String polledId = "";
+
+  GroupMonitor(
+      Group group,
+      Switchovers switchovers,
+      Environment environment,
+      Replication replication,
+      RoleHost host) {
+    this.group = group;
+    this.switchovers = switchovers;
+    this.environment = environment;
+    this.replication = replication;
+    this.host = host;
+    group.onChange(this::cancelPoll);
+  }
+
+  void tick() {
+    long now = environment.clock().millis();
+    if (poll == null && !group.others().isEmpty() && now - polledMillis >= periodMillis()) {
+      polledMillis = now;
+      polledId = replication.history().id();
+      // A silent member must not delay the next renewal for long.
+      long timeoutMillis = Math.min(StatusPoll.TIMEOUT_MILLIS, group.lease().timeoutMillis() / 3);
+      poll =
+          new StatusPoll(
+              host.peerDialer(),
+              environment.scheduler(),
+              group.others(),
+              timeoutMillis,
+              this::hear);
+    }
+  }
+
+  private long periodMillis() {
+    PrimaryLink link = replication.primary();
+    boolean calm =
+        (link == null || link.isUp())
+            && polledId.equals(replication.history().id())
+            && !group.renewers().awaitsConsent();
+    return calm
+        ? Math.min(CALM_PERIOD_MILLIS, group.lease().timeoutMillis() / 5)
+        : URGENT_PERIOD_MILLIS;
+  }
+
+  /** Answers to questions from before a change of role would be about the past. */
+  private void cancelPoll() {
+    if (poll != null) {
+      poll.cancel();
+      poll = null;
+    }
+    polledId = "";
+  }
+
+  private void hear(StatusPoll round, Endpoint latest) {
+    if (round.isOver()) {
+      poll = null;
+    }
+    GroupStatus mine = group.status();
+    Map<Endpoint, GroupStatus> mates = new LinkedHashMap<>(round.answers());
+    mates.forEach((address, status) -> group.renewers().heard(address, status.runId()));
+    mates.values().removeIf(s -> !s.group().equals(mine.group()) || s.runId().equals(mine.runId()));
+    if (switchovers.isUnconfirmed()) {
+      return;
+    }
+    Optional<Map.Entry<Endpoint, GroupStatus>> leader =
+        mates.entrySet().stream()
+            .filter(mate -> outranks(mate.getValue(), mine))
+            .max(Map.Entry.comparingByValue(Comparator.comparingLong(GroupStatus::epoch)));
+    if (leader.isEmpty() && round.allAnswered()) {
+      heardAll(mine, mates);
+    }
+    leader
+        .filter(entry -> entry.getKey().equals(latest))
+        .ifPresent(entry -> submitTo(entry.getKey(), entry.getValue()));
+  }
+
+  /** Two primaries with one epoch are told apart by their run IDs. */
+  private static boolean outranks(GroupStatus mate, GroupStatus mine) {
+    if (mate.role() != Role.LEADING) {
+      return false;
+    }
+    return mate.epoch() != mine.epoch()
+        ? mate.epoch() > mine.epoch()
+        : mine.role() != Role.LEADING || mate.runId().compareTo(mine.runId()) < 0;
+  }
+
+  /** A replica may know its primary by another name, or be fed by another replica. */
+  private void submitTo(Endpoint address, GroupStatus leader) {
+    PrimaryLink link = replication.primary();
+    if (link != null && link.isUp() && replication.history().id().equals(leader.history())) {
+      group.inStepWith(leader);
+    } else if (link == null || (!link.endpoint().equals(address) && !link.isReceivingSnapshot())) {
+      environment.log().info("{} leads the group at epoch {}", address, leader.epoch());
+      switchovers.abort("another node leads the group");
+      group.follow(address);
+    }
+    if (group.lease().heard(leader) && leader.adopted()) {
+      new Question(
+          host.peerDialer(),
+          environment.scheduler(),
+          address,
+          group.lease().timeoutMillis(),
+          RespWriter.encode(
+              "GROUP", "RENEW", leader.runId(), "" + leader.leaseOffer(), host.runId()),
+          _ -> {});
+    }
+  }
+
+  private void heardAll(GroupStatus mine, Map<Endpoint, GroupStatus> mates) {
+    if (mine.role() == Role.LEADING) {
+      if (mates.values().stream().allMatch(mate -> mate.epoch() == mine.epoch())) {
+        group.renewers().consented();
+      }
+      return;
+    }
+    List<GroupStatus> all = new ArrayList<>(mates.values());
+    all.add(mine);
+    // A replica whose primary has left the group stays its replica.
+    boolean primaryIsMember = group.primary().map(mates::containsKey).orElse(true);
+    if (primaryIsMember && !host.isStopping() && isFirstInLine(mine, all)) {
+      if (mine.adopted() && mates.size() > 1) {
+        group.renewers().awaitConsent();
+      }
+      group.lead(all.stream().mapToLong(GroupStatus::epoch).max().orElseThrow() + 1);
+    }
+  }
+
+  /** A fence shows that the controller is holding an election. */
+  private static boolean isFirstInLine(GroupStatus mine, Collection<GroupStatus> all) {
+    return all.stream()
+            .noneMatch(member -> member.role() == Role.LEADING || member.fenceEpoch() > 0)
+        && all.stream()
+            .filter(GroupStatus::isCandidate)
+            .min(GroupStatus.mostDataFirst(all).thenComparing(GroupStatus.PREFERRED_FIRST))
+            .filter(mine::equals)
+            .isPresent();
+  }
+}

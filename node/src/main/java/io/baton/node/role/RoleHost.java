@@ -1,0 +1,19 @@
+package io.baton.node.role;
+
+import io.baton.cluster.SafetyRule;
+import io.baton.runtime.Dialer;
+
+/** What this package needs from the rest of the node. */
+public interface RoleHost {
+  /** Tells this run of the process from every other. */
+  String runId();
+
+  String newId();
+
+  /** Dials another node's client port, and logs in there. */
+  Dialer peerDialer();
+
+  boolean isStopping();
+
+  boolean keeps(SafetyRule rule);
+}
