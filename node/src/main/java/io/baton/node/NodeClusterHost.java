@@ -31,7 +31,7 @@ final class NodeClusterHost implements ClusterHost {
             node.roleState(),
             node.settings(),
             node.replication(),
-            node.standstill(),
+            node.busyScript(),
             roleHost,
             roleHost);
     this.security = new BusAccess(node.settings(), node.users(), node.environment().host());
@@ -62,7 +62,7 @@ final class NodeClusterHost implements ClusterHost {
   @Override
   public boolean mayChangeEpoch() {
     return node.cluster().failover().isInCharge()
-        && !node.standstill().isOn()
+        && !node.busyScript().isOn()
         && (!node.moves().isHandingOver() || !node.keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
 
@@ -73,7 +73,7 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    node.standstill()
+    node.busyScript()
         .runOrPostpone(
             () -> {
               node.slotStates().slotsLost(slots);
@@ -88,7 +88,7 @@ final class NodeClusterHost implements ClusterHost {
       node.moves().stepDown();
     }
     Endpoint endpoint = primary == null ? null : primary.clientEndpoint();
-    node.standstill().runOrPostpone(() -> node.roleState().setPrimary(endpoint));
+    node.busyScript().runOrPostpone(() -> node.roleState().setPrimary(endpoint));
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.baton.controller.job;
 import io.baton.controller.model.NodeRef;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
-import io.baton.controller.survey.Obstacle;
+import io.baton.controller.survey.RetryableException;
 import io.baton.runtime.Clock;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +34,7 @@ final class Absentees {
     downMillis = down;
   }
 
-  /** Throws an {@link Obstacle} if one of them could hold a lease. */
+  /** Throws an {@link RetryableException} if one of them could hold a lease. */
   void requireNoLease(
       GroupSurvey survey, long timeoutMillis, Optional<LeaseRenewal.Promise> promise) {
     List<NodeRef> absent =
@@ -43,7 +43,7 @@ final class Absentees {
             .map(Report::node)
             .toList();
     List<NodeRef> mayRun = absent.stream().filter(node -> !isDownFor(node, timeoutMillis)).toList();
-    Obstacle.unless(
+    RetryableException.unless(
         mayRun.size() < 2
             || promise
                 .filter(given -> given.epoch() == survey.highestEpoch())

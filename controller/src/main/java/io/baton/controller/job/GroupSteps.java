@@ -8,11 +8,11 @@ import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.model.Status;
 import io.baton.controller.model.Step;
+import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
-import io.baton.controller.survey.Nodes;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.NodeClient;
+import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
@@ -24,8 +24,11 @@ import java.util.concurrent.CompletableFuture;
 final class GroupSteps {
   private static final long SWITCHOVER_MILLIS = 5000;
 
+  /** A member forgets its fence when it restarts, so an older election is held anew. */
+  private static final long MAX_ELECTION_AGE_MILLIS = 5000;
+
   private final StepRun.Context context;
-  private final Nodes nodes;
+  private final NodeClient nodes;
 
   GroupSteps(StepRun.Context context) {
     this.context = context;
@@ -33,7 +36,7 @@ final class GroupSteps {
   }
 
   static CompletableFuture<?> enlist(
-      Nodes nodes, NodeRef node, List<NodeRef> all, StandaloneGroup group) {
+      NodeClient nodes, NodeRef node, List<NodeRef> all, StandaloneGroup group) {
     List<String> command =
         new ArrayList<>(List.of("GROUP", "JOIN", group.id(), "" + group.epoch()));
     all.stream()
@@ -47,7 +50,7 @@ final class GroupSteps {
   }
 
   CompletableFuture<?> enlist(Step.Enlist step) {
-    return Session.forEach(
+    return ControllerSession.forEach(
         step.nodes(), node -> enlist(nodes, node, step.nodes(), step.group()).thenApply(_ -> true));
   }
 
@@ -56,13 +59,15 @@ final class GroupSteps {
         .thenCompose(
             survey -> {
               Report leader =
-                  survey.leader().orElseThrow(() -> new Obstacle("the group has no primary"));
+                  survey
+                      .leader()
+                      .orElseThrow(() -> new RetryableException("the group has no primary"));
               if (leader.node().equals(node)) {
                 return completedFuture(true);
               }
               String lastFailure = leader.facts().info().text("master_failover_error");
               var pending =
-                  new Obstacle(
+                  new RetryableException(
                       node
                           + " has not taken over"
                           + (lastFailure.isEmpty() ? "" : ": " + lastFailure));
@@ -76,13 +81,14 @@ final class GroupSteps {
     if (!info.text("master_failover_state").equals("no-failover")) {
       return completedFuture(true);
     }
-    Obstacle.unless(target.facts().answers(), target.facts().problem());
+    RetryableException.unless(target.facts().answers(), target.facts().problem());
     Endpoint listed =
         info.replicas().entrySet().stream()
             .filter(replica -> replica.getValue().equals(target.said().runId()))
             .map(Map.Entry::getKey)
             .findFirst()
-            .orElseThrow(() -> new Obstacle(target.node() + " is not connected to the primary"));
+            .orElseThrow(
+                () -> new RetryableException(target.node() + " is not connected to the primary"));
     return nodes.call(
         leader.node().address(),
         "FAILOVER",
@@ -95,11 +101,15 @@ final class GroupSteps {
 
   /** The watch has fenced the members. A node of release 0.1 knows only GROUP LEAD. */
   CompletableFuture<?> elect(Step.Elect step) {
+    long ageMillis = context.session().clock().wallMillis() - context.job().createdMillis();
+    if (ageMillis > MAX_ELECTION_AGE_MILLIS) {
+      return failedFuture(new RetryableException("the election was interrupted"));
+    }
     return nodes
         .groupStatus(step.node())
         .thenCompose(
             winner -> {
-              Obstacle.unless(
+              RetryableException.unless(
                   winner.knowsLeases()
                       || winner.leaderSilenceMillis() >= winner.failoverTimeoutMillis(),
                   step.node() + " has heard from a primary again");
@@ -115,7 +125,7 @@ final class GroupSteps {
         .thenAccept(
             survey -> {
               for (Report member : survey.members()) {
-                Obstacle.unless(
+                RetryableException.unless(
                     survey.health(member) == Status.Health.OK
                         && member.said().epoch() == survey.highestEpoch(),
                     member.node() + " does not follow the primary yet");

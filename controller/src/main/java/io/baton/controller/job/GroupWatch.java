@@ -11,10 +11,10 @@ import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
 import io.baton.controller.plan.GroupPlanner;
 import io.baton.controller.plan.Planner;
+import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
 import java.util.List;
@@ -32,7 +32,7 @@ final class GroupWatch {
   private static final long TICK_MILLIS = 500;
   private static final long ANSWER_MILLIS = 1000;
 
-  private final Session session;
+  private final ControllerSession session;
   private final Journal journal;
   private final Function<Planner.Proposal, CompletableFuture<Job>> starter;
   private final LeaseRenewal lease;
@@ -43,7 +43,7 @@ final class GroupWatch {
   private long proposedEpoch;
 
   GroupWatch(
-      Session session,
+      ControllerSession session,
       Journal journal,
       Function<Planner.Proposal, CompletableFuture<Job>> starter) {
     this.session = session;
@@ -94,7 +94,7 @@ final class GroupWatch {
     if (survey.highestEpoch() > survey.group().epoch()) {
       return journal.append(new Entry.Led(survey.highestEpoch()));
     }
-    return Session.forEach(
+    return ControllerSession.forEach(
         survey.outsiders().stream().filter(survey::isInStep).toList(),
         replica -> enlist(replica, survey, survey.group()));
   }
@@ -120,15 +120,17 @@ final class GroupWatch {
       return completedFuture(false);
     }
     absentees.requireNoLease(survey, timeoutMillis, lease.promise());
-    Obstacle.unless(survey.outsiders().isEmpty(), "somebody has set a node's role by hand");
+    RetryableException.unless(
+        survey.outsiders().isEmpty(), "somebody has set a node's role by hand");
     Plan plan =
         new GroupPlanner(session, state, survey)
             .failOver(promisedEpoch(survey))
             .orElseThrow(
                 () ->
-                    new Obstacle("no node that answers and may lead has the last primary's data"));
+                    new RetryableException(
+                        "no node that answers and may lead has the last primary's data"));
     proposedEpoch = electionIn(plan).orElseThrow().epoch();
-    return Session.forEach(
+    return ControllerSession.forEach(
             voters.stream().filter(voter -> voter.said().knowsLeases()).toList(),
             voter ->
                 session.nodes().call(voter.node().address(), "GROUP", "FENCE", "" + proposedEpoch))
@@ -157,7 +159,8 @@ final class GroupWatch {
   }
 
   private void looked(@Nullable Throwable failure) {
-    String obstacle = failure == null ? "" : String.valueOf(Obstacle.unwrap(failure).getMessage());
+    String obstacle =
+        failure == null ? "" : String.valueOf(RetryableException.unwrap(failure).getMessage());
     if (!obstacle.isEmpty() && !obstacle.equals(lastObstacle)) {
       session.log().warn("Cannot look after the group: {}", obstacle);
     }

@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.baton.controller.model.Entry;
 import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.StandaloneGroup;
-import io.baton.controller.survey.Obstacle;
-import io.baton.controller.survey.Session;
+import io.baton.controller.survey.ControllerSession;
+import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.resp.Reply;
 import java.util.HashSet;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class LeaseRenewal {
   private static final long TICK_MILLIS = 250;
 
-  private final Session session;
+  private final ControllerSession session;
   private final Journal journal;
   private final LongSupplier electionEpoch;
   private final Set<NodeRef> asking = new HashSet<>();
@@ -43,7 +43,7 @@ final class LeaseRenewal {
   }
 
   /** No primary from before the epoch of the last election is renewed, whatever came of that. */
-  LeaseRenewal(Session session, Journal journal, LongSupplier electionEpoch) {
+  LeaseRenewal(ControllerSession session, Journal journal, LongSupplier electionEpoch) {
     this.session = session;
     this.journal = journal;
     this.electionEpoch = electionEpoch;
@@ -78,7 +78,8 @@ final class LeaseRenewal {
 
   private void ask(NodeRef node) {
     var _ =
-        Obstacle.tolerate(session.nodes().groupStatus(node).thenCompose(said -> heard(node, said)))
+        RetryableException.tolerate(
+                session.nodes().groupStatus(node).thenCompose(said -> heard(node, said)))
             .whenComplete((_, _) -> asking.remove(node));
   }
 

@@ -26,13 +26,14 @@ public record Activity(String runId, long commands, long commandMicros, long rou
           .toList();
 
   /** Asks the nodes that have just answered. */
-  public static CompletableFuture<List<Activity>> of(Session session, Status status) {
-    return Session.forEach(status.answering(), node -> Obstacle.tolerate(ask(session, node)))
+  public static CompletableFuture<List<Activity>> of(ControllerSession session, Status status) {
+    return ControllerSession.forEach(
+            status.answering(), node -> RetryableException.tolerate(ask(session, node)))
         .thenApply(answers -> answers.stream().flatMap(Optional::stream).toList());
   }
 
   /** How many data commands clients have sent a node, run or not. Its primary's do not count. */
-  public static CompletableFuture<Long> requests(Nodes nodes, NodeRef node) {
+  public static CompletableFuture<Long> requests(NodeClient nodes, NodeRef node) {
     return nodes
         .info(node.address(), "INFO", "commandstats")
         .thenApply(
@@ -43,7 +44,7 @@ public record Activity(String runId, long commands, long commandMicros, long rou
                     .sum());
   }
 
-  private static CompletableFuture<Activity> ask(Session session, Status.Node node) {
+  private static CompletableFuture<Activity> ask(ControllerSession session, Status.Node node) {
     long start = session.clock().nanos();
     return session
         .nodes()

@@ -35,20 +35,21 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
   }
 
   /** Asks the nodes of the group that the controller manages. */
-  public static CompletableFuture<GroupSurvey> of(Session session, State state) {
+  public static CompletableFuture<GroupSurvey> of(ControllerSession session, State state) {
     StandaloneGroup group = requireNonNull(state.group());
-    return Session.forEach(state.nodes(), node -> ask(session.nodes(), node))
+    return ControllerSession.forEach(state.nodes(), node -> ask(session.nodes(), node))
         .thenApply(reports -> new GroupSurvey(group, reports));
   }
 
   /** The same, but a node that takes longer than this counts as silent. */
-  public static CompletableFuture<GroupSurvey> within(Session session, State state, long millis) {
+  public static CompletableFuture<GroupSurvey> within(
+      ControllerSession session, State state, long millis) {
     StandaloneGroup group = requireNonNull(state.group());
     CompletableFuture<Long> limit = session.sleep(millis);
-    return Session.forEach(
+    return ControllerSession.forEach(
             state.nodes(),
             node -> {
-              Facts late = Facts.ofSilent(new Obstacle(node + " does not answer"));
+              Facts late = Facts.ofSilent(new RetryableException(node + " does not answer"));
               return ask(session.nodes(), node)
                   .applyToEither(limit.thenApply(_ -> new Report(node, late, null, false)), r -> r);
             })
@@ -61,7 +62,7 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
     return new NodeRef(id.replace("-", ""), address, 0);
   }
 
-  public static CompletableFuture<Report> ask(Nodes nodes, NodeRef node) {
+  public static CompletableFuture<Report> ask(NodeClient nodes, NodeRef node) {
     CompletableFuture<Report> report =
         nodes
             .groupStatus(node)
@@ -73,7 +74,7 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
                             info ->
                                 new Report(
                                     node, new Facts("", info, false, List.of()), status, false)));
-    return Obstacle.recover(
+    return RetryableException.recover(
         report,
         silence ->
             completedFuture(

@@ -1,8 +1,8 @@
 package io.baton.node.role;
 
-import io.baton.node.Environment;
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.host.Environment;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;

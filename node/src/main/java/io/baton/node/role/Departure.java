@@ -1,7 +1,7 @@
 package io.baton.node.role;
 
-import io.baton.node.Environment;
 import io.baton.node.data.Holds;
+import io.baton.node.host.Environment;
 import io.baton.node.replication.Replication;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;

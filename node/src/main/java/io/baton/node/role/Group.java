@@ -3,15 +3,15 @@ package io.baton.node.role;
 import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.REPLICA_PRIORITY;
 
-import io.baton.node.Environment;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Holds.Hold;
-import io.baton.node.replication.Position;
+import io.baton.node.host.Environment;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.RoleState.State;
+import io.baton.node.stream.Position;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
 import io.baton.runtime.Endpoint;
@@ -76,7 +76,7 @@ public final class Group {
         membership.group(),
         membership.epoch(),
         role(),
-        replication.history().id(),
+        replication.id().current(),
         replication.offset(),
         settings.get(REPLICA_PRIORITY),
         role() == Role.LEADING ? 0 : lease.leaderSilenceMillis(),
@@ -311,7 +311,7 @@ public final class Group {
     }
     return catchUpOffset != UNKNOWN || replication.hasPrimarysData()
         ? membership.epoch()
-        : membership.epochOf(replication.history().id());
+        : membership.epochOf(replication.id().current());
   }
 
   private void recover() {
@@ -335,7 +335,7 @@ public final class Group {
   private void noteEpoch(long epoch) {
     if (isMember()) {
       assert epoch >= file.get().epoch() : epoch + " after " + file.get().epoch();
-      file.set(file.get().at(epoch, replication.history().id()));
+      file.set(file.get().at(epoch, replication.id().current()));
     }
   }
 }

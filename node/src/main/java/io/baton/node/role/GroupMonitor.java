@@ -1,6 +1,6 @@
 package io.baton.node.role;
 
-import io.baton.node.Environment;
+import io.baton.node.host.Environment;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
 import io.baton.protocol.peer.GroupStatus;
@@ -59,7 +59,7 @@ final class GroupMonitor {
     long now = environment.clock().millis();
     if (poll == null && !group.others().isEmpty() && now - polledMillis >= periodMillis()) {
       polledMillis = now;
-      polledId = replication.history().id();
+      polledId = replication.id().current();
       // A silent member must not delay the next renewal for long.
       long timeoutMillis = Math.min(StatusPoll.TIMEOUT_MILLIS, group.lease().timeoutMillis() / 3);
       poll =
@@ -76,7 +76,7 @@ final class GroupMonitor {
     PrimaryLink link = replication.primary();
     boolean calm =
         (link == null || link.isUp())
-            && polledId.equals(replication.history().id())
+            && polledId.equals(replication.id().current())
             && !group.renewers().awaitsConsent();
     return calm
         ? Math.min(CALM_PERIOD_MILLIS, group.lease().timeoutMillis() / 5)
@@ -128,7 +128,7 @@ final class GroupMonitor {
   /** A replica may know its primary by another name, or be fed by another replica. */
   private void submitTo(Endpoint address, GroupStatus leader) {
     PrimaryLink link = replication.primary();
-    if (link != null && link.isUp() && replication.history().id().equals(leader.history())) {
+    if (link != null && link.isUp() && replication.id().current().equals(leader.history())) {
       group.inStepWith(leader);
     } else if (link == null || (!link.endpoint().equals(address) && !link.isReceivingSnapshot())) {
       environment.log().info("{} leads the group at epoch {}", address, leader.epoch());

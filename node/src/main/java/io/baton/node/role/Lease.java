@@ -1,8 +1,8 @@
 package io.baton.node.role;
 
 import io.baton.cluster.SafetyRule;
-import io.baton.node.Environment;
 import io.baton.node.data.Dataset;
+import io.baton.node.host.Environment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +32,7 @@ public final class Lease {
    */
   public void checkIfTimeHasPassed() {
     long now = dataset.expiry().now();
-    if (now != checkedMillis && !dataset.effects().isInAtomic()) {
+    if (now != checkedMillis && !dataset.propagation().isInAtomic()) {
       checkedMillis = now;
       check();
     }

@@ -13,9 +13,9 @@ import io.baton.cluster.NodeId;
 import io.baton.cluster.SafetyRule;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.config.Settings;
+import io.baton.node.host.BusyScript;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
-import io.baton.node.standstill.Standstill;
 
 /** This node, as elections and failovers see it. */
 public final class NodeFailoverHost implements FailoverHost {
@@ -25,7 +25,7 @@ public final class NodeFailoverHost implements FailoverHost {
   private final RoleState state;
   private final Settings settings;
   private final Replication replication;
-  private final Standstill standstill;
+  private final BusyScript busyScript;
   private final SlotMoves moves;
   private final RoleHost host;
 
@@ -33,13 +33,13 @@ public final class NodeFailoverHost implements FailoverHost {
       RoleState state,
       Settings settings,
       Replication replication,
-      Standstill standstill,
+      BusyScript busyScript,
       SlotMoves moves,
       RoleHost host) {
     this.state = state;
     this.settings = settings;
     this.replication = replication;
-    this.standstill = standstill;
+    this.busyScript = busyScript;
     this.moves = moves;
     this.host = host;
   }
@@ -89,7 +89,7 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public void whenLegacyIsNoted(Runnable task) {
-    Runnable betweenScripts = () -> standstill.runOrPostpone(task);
+    Runnable betweenScripts = () -> busyScript.runOrPostpone(task);
     if (ledger().jobs().isEmpty()) {
       betweenScripts.run();
     } else {
@@ -104,17 +104,17 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public void resumed() {
-    standstill.runOrPostpone(moves::resume);
+    busyScript.runOrPostpone(moves::resume);
   }
 
   @Override
   public void recordEpoch(long epoch, Runnable whenWitnessed) {
-    standstill.runOrPostpone(() -> moves.recordEpoch(epoch, whenWitnessed));
+    busyScript.runOrPostpone(() -> moves.recordEpoch(epoch, whenWitnessed));
   }
 
   @Override
   public boolean windDown() {
-    return !standstill.isOn()
+    return !busyScript.isOn()
         && (moves.abortAll("the shard's primary is being switched")
             || !keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
@@ -127,14 +127,14 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public void recover(long limitMillis) {
-    standstill.runOrPostpone(
+    busyScript.runOrPostpone(
         () ->
             state.recover(new TimedHold.Terms(/* includesReads= */ true, limitMillis, UNSETTLED)));
   }
 
   @Override
   public void releaseClients() {
-    standstill.runOrPostpone(state::resume);
+    busyScript.runOrPostpone(state::resume);
   }
 
   @Override

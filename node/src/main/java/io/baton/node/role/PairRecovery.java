@@ -5,16 +5,16 @@ import static io.baton.node.config.Directives.DIR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Environment;
 import io.baton.node.config.Settings;
-import io.baton.node.persistence.Saver;
-import io.baton.node.persistence.SnapshotTime;
+import io.baton.node.host.Environment;
 import io.baton.node.persistence.StateFile;
-import io.baton.node.replication.History;
-import io.baton.node.replication.Position;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
+import io.baton.node.snapshot.Saver;
+import io.baton.node.snapshot.SnapshotTime;
+import io.baton.node.stream.Position;
+import io.baton.node.stream.ReplicationId;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Disk;
@@ -111,7 +111,7 @@ final class PairRecovery {
     for (Replica replica : replication.replicas()) {
       if (!replica.runId().isEmpty()) {
         seenMillis.put(replica.endpoint(), now);
-        histories = List.of(replication.history().id());
+        histories = List.of(replication.id().current());
       }
     }
     seenMillis.values().removeIf(seen -> !isPlainPrimary || now - seen > FORGET_MILLIS);
@@ -200,8 +200,8 @@ final class PairRecovery {
   /** The replicas have this data until they connect again, under the stream's earlier ID. */
   private void finishCopy(Runnable then) {
     state.setPrimary(null);
-    History history = replication.history();
-    histories = List.of(history.id(), history.previousId());
+    ReplicationId id = replication.id();
+    histories = List.of(id.current(), id.previous());
     noted.replicas().forEach(replica -> seenMillis.put(replica, clock.millis()));
     then.run();
     if (saver.followsReplacedData()) {

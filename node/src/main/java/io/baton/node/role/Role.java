@@ -1,7 +1,7 @@
 package io.baton.node.role;
 
-import io.baton.node.Environment;
 import io.baton.node.data.Dataset;
+import io.baton.node.host.Environment;
 import io.baton.node.replication.Replication;
 
 /** The parts of leading that work with either elector: the lease, and handing over to stop. */

@@ -2,8 +2,8 @@ package io.baton.node.role;
 
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
-import io.baton.node.replication.Position;
 import io.baton.node.replication.Replication;
+import io.baton.node.stream.Position;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Scheduler;
 import org.jspecify.annotations.Nullable;

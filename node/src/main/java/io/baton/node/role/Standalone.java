@@ -2,12 +2,12 @@ package io.baton.node.role;
 
 import static io.baton.node.config.Directives.REPLICAOF;
 
-import io.baton.node.Environment;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Holds;
-import io.baton.node.persistence.Saver;
-import io.baton.node.replication.Position;
+import io.baton.node.host.Environment;
 import io.baton.node.replication.Replication;
+import io.baton.node.snapshot.Saver;
+import io.baton.node.stream.Position;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -3,10 +3,10 @@ package io.baton.node.role;
 import static io.baton.node.config.Directives.REDIRECT_DELAY;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Environment;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.host.Environment;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;

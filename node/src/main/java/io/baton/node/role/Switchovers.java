@@ -1,10 +1,10 @@
 package io.baton.node.role;
 
-import io.baton.node.Environment;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.host.Environment;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
@@ -28,7 +28,7 @@ public final class Switchovers {
   private String lastFailure = "";
 
   /** The stream that this node wrote before it last handed over. */
-  private String formerHistory = "";
+  private String formerId = "";
 
   /**
    * What FAILOVER asks for.
@@ -131,7 +131,7 @@ public final class Switchovers {
   /** Where a replica that this node fed until it handed over should go instead, if anywhere. */
   public @Nullable Endpoint successorFor(String history) {
     PrimaryLink link = replication.primary();
-    return link != null && state.get() == RoleState.State.REPLICA && history.equals(formerHistory)
+    return link != null && state.get() == RoleState.State.REPLICA && history.equals(formerId)
         ? link.endpoint()
         : null;
   }
@@ -155,12 +155,11 @@ public final class Switchovers {
 
     if (!replication.isReplica()) {
       require(
-          history.equals(replication.history().previousId()),
-          "PSYNC FAILOVER can't be sent to a master.");
+          history.equals(replication.id().previous()), "PSYNC FAILOVER can't be sent to a master.");
       return;
     }
     require(
-        history.equals(replication.history().id()), "PSYNC FAILOVER replid must match my replid.");
+        history.equals(replication.id().current()), "PSYNC FAILOVER replid must match my replid.");
     require(current == null && !host.isStopping(), "it is shutting down or failing over");
     require(
         epoch == 0 || epoch >= group.status().fenceEpoch(),
@@ -184,7 +183,7 @@ public final class Switchovers {
               current = null;
               lastFailure = failure;
             });
-    formerHistory = replication.history().id();
+    formerId = replication.id().current();
     current.begin();
   }
 
