@@ -1,7 +1,7 @@
 package io.baton.node;
 
-import io.baton.cluster.Claim;
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.role.RoleHost;
 import io.baton.node.role.SlotMoves;

@@ -5,7 +5,7 @@ import io.baton.node.call.CommandException;
 import io.baton.node.call.Demand;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.resp.Request;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 
 /** The commands that a client has queued since MULTI, kept as the bytes they came in. */
 public final class Transaction {

@@ -2,7 +2,7 @@ package io.baton.node.eval;
 
 import io.baton.lua.vm.Heap;
 import io.baton.node.call.Replies;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 
 /** Holds RESP on its way into or out of a script, up to the memory that the script may have. */
 final class RespBuffer {

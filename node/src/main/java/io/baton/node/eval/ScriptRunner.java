@@ -25,7 +25,7 @@ import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongConsumer;

@@ -1,6 +1,6 @@
 package io.baton.node.move;
 
-import io.baton.cluster.Member;
+import io.baton.cluster.membership.Member;
 import io.baton.cluster.move.Move;
 import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.Party;
@@ -12,7 +12,7 @@ import io.baton.protocol.resp.RespWriter;
 import org.jspecify.annotations.Nullable;
 
 /** A job on its target. */
-final class Import extends Job implements Party.Wire, Propagation.Reader {
+final class Import extends Job implements Party.Channel, Propagation.Reader {
   /** An import is refused, or given up, rather than leave the machine less memory than this. */
   static final long RESERVE_BYTES = 32L << 20;
 
@@ -115,7 +115,7 @@ final class Import extends Job implements Party.Wire, Propagation.Reader {
       return;
     }
     askedBytes = receivedBytes;
-    shard.whenWitnessed(
+    shard.whenReplicated(
         () -> {
           witnessedBytes = Math.max(witnessedBytes, receivedBytes);
           sendProgress("");
@@ -192,7 +192,7 @@ final class Import extends Job implements Party.Wire, Propagation.Reader {
 
   @Override
   String obstacle() {
-    return target.state() == State.RECEIVING ? shard.describeLateWitnesses() : target.obstacle();
+    return target.state() == State.RECEIVING ? shard.describeLateReplicas() : target.obstacle();
   }
 
   @Override

@@ -353,7 +353,7 @@ public final class Replication implements Propagation.Reader {
   }
 
   private void requireFeedable(Connection asker) {
-    if (node.isClustered() && node.cluster().failover().isComingBack()) {
+    if (node.isClustered() && node.cluster().failover().isRecovering()) {
       throw new CommandException("LOADING This primary has restarted, and may yield to a replica");
     }
     if (primary != null && !primary.isUp() && (!asker.labels().recovers || halfApplied)) {

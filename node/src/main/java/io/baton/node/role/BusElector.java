@@ -4,8 +4,8 @@ import static io.baton.node.config.Directives.CLUSTER_ALLOW_READS_WHEN_DOWN;
 import static io.baton.node.config.Directives.CLUSTER_MANUAL_FAILOVER_TIMEOUT;
 import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
-import io.baton.cluster.Failover;
-import io.baton.cluster.NodeId;
+import io.baton.cluster.failover.Failover;
+import io.baton.cluster.model.NodeId;
 import io.baton.node.config.Settings;
 import io.baton.node.replication.Replica;
 
@@ -51,7 +51,7 @@ public final class BusElector implements Elector {
 
   @Override
   public boolean handOver() {
-    return failover.seekHeir(true) || failover.isSealed();
+    return failover.seekTarget(true) || failover.isSealed();
   }
 
   /** A primary steps down only on its successor's word. */
@@ -62,6 +62,6 @@ public final class BusElector implements Elector {
 
   @Override
   public void stopHandingOver() {
-    failover.seekHeir(false);
+    failover.seekTarget(false);
   }
 }

@@ -1,6 +1,6 @@
 package io.baton.node.role;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
 import org.jspecify.annotations.Nullable;

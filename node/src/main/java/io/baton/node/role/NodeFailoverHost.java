@@ -8,9 +8,9 @@ import static io.baton.node.config.Directives.CLUSTER_REPLICA_NO_FAILOVER;
 import static io.baton.node.config.Directives.CLUSTER_REPLICA_VALIDITY_FACTOR;
 import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
 
-import io.baton.cluster.FailoverHost;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.config.Settings;
 import io.baton.node.host.BusyScript;
@@ -67,13 +67,13 @@ public final class NodeFailoverHost implements FailoverHost {
   }
 
   @Override
-  public Legacy legacy() {
-    return new Legacy(ledger().claim(), ledger().movingSlots());
+  public StreamState streamState() {
+    return new StreamState(ledger().claim(), ledger().movingSlots());
   }
 
   @Override
-  public boolean isWitness(NodeId replica) {
-    return ledger().witnesses().contains(replica);
+  public boolean isInSync(NodeId replica) {
+    return ledger().inSyncReplicas().contains(replica);
   }
 
   @Override
@@ -88,7 +88,7 @@ public final class NodeFailoverHost implements FailoverHost {
   }
 
   @Override
-  public void whenLegacyIsNoted(Runnable task) {
+  public void whenOpenMovesAreSaved(Runnable task) {
     Runnable betweenScripts = () -> busyScript.runOrPostpone(task);
     if (ledger().jobs().isEmpty()) {
       betweenScripts.run();
@@ -98,8 +98,8 @@ public final class NodeFailoverHost implements FailoverHost {
   }
 
   @Override
-  public void promoted(boolean asWitness) {
-    moves.inherit(asWitness);
+  public void promoted(boolean wasInSync) {
+    moves.inherit(wasInSync);
   }
 
   @Override
@@ -108,8 +108,8 @@ public final class NodeFailoverHost implements FailoverHost {
   }
 
   @Override
-  public void recordEpoch(long epoch, Runnable whenWitnessed) {
-    busyScript.runOrPostpone(() -> moves.recordEpoch(epoch, whenWitnessed));
+  public void recordEpoch(long epoch, Runnable whenReplicated) {
+    busyScript.runOrPostpone(() -> moves.recordEpoch(epoch, whenReplicated));
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.baton.node.role;
 
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.runtime.Dialer;
 
 /** What this package needs from the rest of the node. */
