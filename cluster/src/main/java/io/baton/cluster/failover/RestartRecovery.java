@@ -26,7 +26,7 @@ final class RestartRecovery {
     this.shards = shards;
     host = bus.host().failover();
     begunAt = bus.clock().millis();
-    host.holdClients(2 * bus.host().nodeTimeoutMillis());
+    host.recover(2 * bus.host().nodeTimeoutMillis());
     bus.roster().pingEveryone();
   }
 

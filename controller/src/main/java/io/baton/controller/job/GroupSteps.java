@@ -13,7 +13,6 @@ import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.NodeClient;
 import io.baton.controller.survey.RetryableException;
-import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
@@ -24,6 +23,9 @@ import java.util.concurrent.CompletableFuture;
 /** The steps of a job on standalone nodes. Each call is one turn of its step. */
 final class GroupSteps {
   private static final long SWITCHOVER_MILLIS = 5000;
+
+  /** A member forgets its fence when it restarts, so an older election is held anew. */
+  private static final long MAX_ELECTION_AGE_MILLIS = 5000;
 
   private final StepRun.Context context;
   private final NodeClient nodes;
@@ -74,19 +76,19 @@ final class GroupSteps {
   }
 
   /** FAILOVER must name the replica as its primary knows it. */
-  private CompletableFuture<?> order(Report leader, Report heir) {
+  private CompletableFuture<?> order(Report leader, Report target) {
     InfoFields info = leader.facts().info();
     if (!info.text("master_failover_state").equals("no-failover")) {
       return completedFuture(true);
     }
-    RetryableException.unless(heir.facts().answers(), heir.facts().problem());
+    RetryableException.unless(target.facts().answers(), target.facts().problem());
     Endpoint listed =
         info.replicas().entrySet().stream()
-            .filter(replica -> replica.getValue().equals(heir.said().runId()))
+            .filter(replica -> replica.getValue().equals(target.said().runId()))
             .map(Map.Entry::getKey)
             .findFirst()
             .orElseThrow(
-                () -> new RetryableException(heir.node() + " is not connected to the primary"));
+                () -> new RetryableException(target.node() + " is not connected to the primary"));
     return nodes.call(
         leader.node().address(),
         "FAILOVER",
@@ -97,35 +99,24 @@ final class GroupSteps {
         "" + SWITCHOVER_MILLIS);
   }
 
-  /** The members first promise to renew the former primary's lease no more. */
+  /** The watch has fenced the members. A node of release 0.1 knows only GROUP LEAD. */
   CompletableFuture<?> elect(Step.Elect step) {
-    return GroupSurvey.within(
-            context.session(), context.journal().state(), GroupWatch.ANSWER_MILLIS)
-        .thenCompose(
-            survey ->
-                survey.leader().isPresent() || survey.highestEpoch() >= step.epoch()
-                    ? completedFuture(true)
-                    : fence(survey, step.epoch()).thenCompose(_ -> crown(survey, step)));
-  }
-
-  private CompletableFuture<?> fence(GroupSurvey survey, long epoch) {
-    return ControllerSession.forEach(
-        survey.members().stream()
-            .filter(
-                member ->
-                    member.said().knowsLeases() && member.said().role() != GroupStatus.Role.LEADING)
-            .toList(),
-        member -> nodes.call(member.node().address(), "GROUP", "FENCE", "" + epoch));
-  }
-
-  private CompletableFuture<Boolean> crown(GroupSurvey survey, Step.Elect step) {
-    Report winner = survey.report(step.node());
-    RetryableException.unless(winner.facts().answers(), winner.facts().problem());
-    String order = winner.said().knowsLeases() ? "ELECT" : "LEAD";
+    long ageMillis = context.session().clock().wallMillis() - context.job().createdMillis();
+    if (ageMillis > MAX_ELECTION_AGE_MILLIS) {
+      return failedFuture(new RetryableException("the election was interrupted"));
+    }
     return nodes
-        .call(step.node().address(), "GROUP", order, "" + step.epoch())
-        .thenCompose(_ -> context.journal().append(new Entry.Led(step.epoch())))
-        .thenApply(_ -> true);
+        .groupStatus(step.node())
+        .thenCompose(
+            winner -> {
+              RetryableException.unless(
+                  winner.knowsLeases()
+                      || winner.leaderSilenceMillis() >= winner.failoverTimeoutMillis(),
+                  step.node() + " has heard from a primary again");
+              String order = winner.knowsLeases() ? "ELECT" : "LEAD";
+              return nodes.call(step.node().address(), "GROUP", order, "" + step.epoch());
+            })
+        .thenCompose(_ -> context.journal().append(new Entry.Led(step.epoch())));
   }
 
   /** Every node that answers follows the primary, and knows its epoch. */

@@ -65,7 +65,7 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
   public static CompletableFuture<Report> ask(NodeClient nodes, NodeRef node) {
     CompletableFuture<Report> report =
         nodes
-            .ask(node.address(), reply -> GroupStatus.of(reply).orElseThrow(), "GROUP", "STATUS")
+            .groupStatus(node)
             .thenCompose(
                 status ->
                     nodes
@@ -106,6 +106,15 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
     return members().stream()
         .mapToLong(member -> member.said().epoch())
         .reduce(group.epoch(), Math::max);
+  }
+
+  public List<GroupStatus> statuses() {
+    return members().stream().map(Report::said).toList();
+  }
+
+  /** The longest of the members' settings. */
+  public long failoverTimeoutMillis() {
+    return statuses().stream().mapToLong(GroupStatus::failoverTimeoutMillis).max().orElse(0);
   }
 
   public Report report(NodeRef node) {

@@ -9,27 +9,44 @@ import static io.baton.node.config.Directives.CLUSTER_REPLICA_VALIDITY_FACTOR;
 import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
 
 import io.baton.cluster.membership.FailoverHost;
-import io.baton.cluster.model.Claim;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.Ledger;
-import io.baton.node.Node;
 import io.baton.node.config.Settings;
+import io.baton.node.host.BusyScript;
 import io.baton.node.replication.PrimaryLink;
-import org.jspecify.annotations.Nullable;
+import io.baton.node.replication.Replication;
 
 /** This node, as elections and failovers see it. */
 public final class NodeFailoverHost implements FailoverHost {
-  private final Node node;
-  private @Nullable TimedHold held;
+  private static final String UNSETTLED =
+      "CLUSTERDOWN This shard has not settled who its primary is";
 
-  public NodeFailoverHost(Node node) {
-    this.node = node;
+  private final RoleState state;
+  private final Settings settings;
+  private final Replication replication;
+  private final BusyScript busyScript;
+  private final SlotMoves moves;
+  private final RoleHost host;
+
+  public NodeFailoverHost(
+      RoleState state,
+      Settings settings,
+      Replication replication,
+      BusyScript busyScript,
+      SlotMoves moves,
+      RoleHost host) {
+    this.state = state;
+    this.settings = settings;
+    this.replication = replication;
+    this.busyScript = busyScript;
+    this.moves = moves;
+    this.host = host;
   }
 
   @Override
   public Policy policy() {
-    Settings settings = node.settings();
+
     return new Policy(
         settings.get(CLUSTER_MANUAL_FAILOVER_TIMEOUT),
         !settings.get(CLUSTER_REPLICA_NO_FAILOVER),
@@ -41,12 +58,12 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public boolean keeps(SafetyRule rule) {
-    return node.keeps(rule);
+    return host.keeps(rule);
   }
 
   @Override
   public boolean isStopping() {
-    return node.stopping().hasBegun();
+    return host.isStopping();
   }
 
   @Override
@@ -61,85 +78,77 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public boolean isFollowing() {
-    PrimaryLink link = node.replication().primary();
+    PrimaryLink link = replication.primary();
     return link != null && link.isUp();
   }
 
   @Override
   public long dataAgeMillis() {
-    return node.replication().dataAgeMillis();
+    return replication.dataAgeMillis();
   }
 
   @Override
   public void whenOpenMovesAreSaved(Runnable task) {
-    Runnable betweenScripts = () -> node.busyScript().runOrPostpone(task);
+    Runnable betweenScripts = () -> busyScript.runOrPostpone(task);
     if (ledger().jobs().isEmpty()) {
       betweenScripts.run();
     } else {
-      node.moves().noteLedger();
-      node.cluster().save(betweenScripts);
+      moves.whenNoted(betweenScripts);
     }
   }
 
   @Override
-  public void promoted(boolean asWitness) {
-    node.moves().inherit(asWitness);
-    node.routesChanged();
+  public void promoted(boolean wasInSync) {
+    moves.inherit(wasInSync);
   }
 
   @Override
   public void resumed() {
-    node.busyScript().runOrPostpone(node.moves()::resume);
+    busyScript.runOrPostpone(moves::resume);
   }
 
   @Override
   public void recordEpoch(long epoch, Runnable whenReplicated) {
-    node.busyScript()
-        .runOrPostpone(() -> node.moves().witnesses().tellEpoch(epoch, whenReplicated));
+    busyScript.runOrPostpone(() -> moves.recordEpoch(epoch, whenReplicated));
   }
 
   @Override
   public boolean windDown() {
-    return !node.busyScript().isOn()
-        && (node.moves().abortAll("the shard's primary is being switched")
+    return !busyScript.isOn()
+        && (moves.abortAll("the shard's primary is being switched")
             || !keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
 
   @Override
-  public void sealStream() {
-    node.moves().witnesses().admitMyself();
-    node.replication().seal();
+  public void handOver(long limitMillis) {
+    moves.admitMyself();
+    state.handOver(new TimedHold.Terms(/* includesReads= */ true, limitMillis, UNSETTLED));
   }
 
   @Override
-  public void holdClients(long limitMillis) {
-    releaseClients();
-    held =
-        new TimedHold(
-            node, true, limitMillis, "CLUSTERDOWN This shard has not settled who its primary is");
+  public void recover(long limitMillis) {
+    busyScript.runOrPostpone(
+        () ->
+            state.recover(new TimedHold.Terms(/* includesReads= */ true, limitMillis, UNSETTLED)));
   }
 
   @Override
   public void releaseClients() {
-    if (held != null) {
-      held.end();
-      held = null;
-    }
+    busyScript.runOrPostpone(state::resume);
   }
 
   @Override
   public long loadedOffset() {
-    return node.replication().offset();
+    return replication.offset();
   }
 
   @Override
   public boolean hasLoadedThisEpoch() {
-    Claim saved = ledger().claim();
-    return saved != null && saved.epoch() == node.cluster().topology().myself().claim().epoch();
+    return moves.isOfThisEpoch();
   }
 
   private Ledger ledger() {
-    return node.moves().ledger();
+    return moves.ledger();
   }
 
   /** One node timeout is not counted: it has to pass before any primary is seen to fail. */
