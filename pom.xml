@@ -225,7 +225,7 @@
             <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC</argLine>
             <!-- The servers that tests start live too briefly to repay a warm-up or the optimising compiler. -->
             <environmentVariables>
-              <BATON_JAVA_OPTS>-Dbaton.skipWarmUp=true -XX:TieredStopAtLevel=1</BATON_JAVA_OPTS>
+              <BATON_JAVA_OPTS>-ea:io.baton... -Dbaton.skipWarmUp=true -XX:TieredStopAtLevel=1</BATON_JAVA_OPTS>
             </environmentVariables>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>

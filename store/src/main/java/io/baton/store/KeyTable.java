@@ -31,6 +31,7 @@ final class KeyTable extends PagedTable {
 
   /** Changes the deadline of a private entry that has one. */
   void moveDeadline(Key key, long entry, long deadline) {
+    assert isPrivate(entry) : "an entry changes under a view";
     EntryBlock.setDeadline(entry, deadline);
     pageAt(store.hash(key)).expectDeadline(deadline);
   }

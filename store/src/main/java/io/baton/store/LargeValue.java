@@ -45,6 +45,7 @@ public abstract class LargeValue implements Garbage {
 
   /** Frees a value that no view has seen. */
   public final void freeNow() {
+    assert !store.allPins().sees(origin) : "a large value is freed under a view";
     free(new Budget(Integer.MAX_VALUE));
   }
 

@@ -45,6 +45,7 @@ public final class LargeValues {
   }
 
   public void unregister(LargeValue root) {
+    assert root.equals(roots.get(root.handle())) : "a large value is freed twice";
     roots.set(root.handle(), null);
     unusedHandles.push(root.handle());
   }

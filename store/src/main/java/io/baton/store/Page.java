@@ -65,6 +65,7 @@ public final class Page implements TableNode {
       next = Math.max(next, homeOf(Bucket.tag(bucket)));
       set(next++, bucket);
     }
+    assert isSorted() : "the buckets are out of order";
   }
 
   /** The first hash of this page's range. */
@@ -231,6 +232,7 @@ public final class Page implements TableNode {
 
   /** Only while no view is open. */
   void relocate(Store store, Budget budget) {
+    assert store.isAtRest() : "a page moves under a view";
     address = store.allocator().relocate(address, bytes());
     budget.spendOnCopy(bytes());
   }
@@ -260,6 +262,21 @@ public final class Page implements TableNode {
   /** The buckets, without their entries, for freeing later. */
   Garbage asGarbage(Store store) {
     return new RetiredBlock(store.allocator(), address, bytes(), birth);
+  }
+
+  /** Tags ascend, no bucket lies before its home, and the last one is empty. */
+  private boolean isSorted() {
+    int lastTag = 0;
+    for (int index = 0; index < buckets; index++) {
+      if (get(index) != EMPTY) {
+        int tag = Bucket.tag(get(index));
+        if (tag < lastTag || homeOf(tag) > index) {
+          return false;
+        }
+        lastTag = tag;
+      }
+    }
+    return get(buckets - 1) == EMPTY;
   }
 
   private int homeOf(int tag) {

@@ -156,6 +156,7 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
   /** Takes note that the deadlines of an entry which no view sees have changed in place. */
   final void retime(long hash, long entry) {
     Page page = pageAt(hash);
+    assert !isSeen(page.birth()) : "a page changes under a view";
     if (Bucket.isTimed(page.replace(hash, entry, entry, isTimed(entry)))) {
       timedSize--;
     }
@@ -315,6 +316,7 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
 
   private void uninstall(Page page) {
     bytes -= page.bytes();
+    assert 0 <= timedSize && timedSize <= size : "the counts of entries are wrong";
     if (pages != null) {
       Page last = pages.getLast();
       last.setListIndex(page.listIndex());

@@ -39,7 +39,8 @@ public final class Pins {
   }
 
   void remove(Pin pin) {
-    oldestFirst.remove(countBefore(pin.epoch()));
+    Pin removed = oldestFirst.remove(countBefore(pin.epoch()));
+    assert removed.equals(pin) : "a pin is released twice";
     newestEpoch = oldestFirst.isEmpty() ? NEVER : oldestFirst.getLast().epoch();
   }
 
@@ -65,6 +66,7 @@ public final class Pins {
 
   /** Keeps an entry that a view {@link #sees}. */
   void retireEntry(long entry) {
+    assert sees(EntryBlock.birth(entry)) : "an entry is kept that no view sees";
     charge(EntryBlock.birth(entry), store.epoch(), EntryBlock.allocatedBytes(entry));
     oldestFirst.getLast().holdEntry(entry);
   }

@@ -154,6 +154,8 @@ final class Slots implements ExpirySweep.Tables {
     if (old != null) {
       count(slot, old, -1);
     }
+    assert groupSizes[slot / GROUP] >= 0 && sizeWithDeadline <= size
+        : "the counts of keys are wrong";
     if (table != null) {
       count(slot, table, 1);
     }

@@ -188,6 +188,7 @@ final class Election {
 
   private void promoteIfStillOpen(Ballot won) {
     if (won.equals(ballot) && !isOverdue()) {
+      assert kind != Kind.PLANNED || consentOffset != NONE : "a manual failover without consent";
       promotion.won(this, won.epoch);
     }
   }

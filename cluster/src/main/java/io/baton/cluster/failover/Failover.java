@@ -198,6 +198,9 @@ public final class Failover {
       finishSteppingDown();
       advanceAsReplica();
     }
+    assert recovery == null || manualFailover == null : "a primary hands over while it recovers";
+    assert myself.isPrimary() ? election == null : recovery == null && manualFailover == null
+        : "a step of failover does not fit this node's role";
   }
 
   private void advanceAsPrimary() {

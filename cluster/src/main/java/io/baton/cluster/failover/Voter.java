@@ -111,6 +111,7 @@ final class Voter {
   }
 
   private void vote(Member candidate, long epoch) {
+    assert epoch > persistence.lastVoteEpoch() : "a second vote at epoch " + epoch;
     chosen = null;
     persistence.setLastVoteEpoch(epoch);
     persistence.save(

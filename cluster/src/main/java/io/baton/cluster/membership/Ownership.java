@@ -214,6 +214,8 @@ public final class Ownership {
   }
 
   private void advertise(long epoch) {
+    assert withheld.minus(topology.mySlots()).isEmpty() : "a withheld slot is not mine";
+    assert myself.primary || topology.mySlots().isEmpty() : "a replica has slots";
     SlotSet slots = topology.mySlots().minus(withheld).minus(suspended());
     if (epoch != myself.claim.epoch() || !slots.equals(myself.claim.slots())) {
       myRevision++;
@@ -223,6 +225,7 @@ public final class Ownership {
 
   private void record(Member member, Claim claim) {
     Claim old = member.claim;
+    assert claim.epoch() >= old.epoch() : "the epoch of " + member + " goes back";
     member.claim = claim;
     if (claim.epoch() != old.epoch()) {
       topology.observeEpoch(claim.epoch());

@@ -109,6 +109,7 @@ public final class Persistence {
   }
 
   private void saved(List<Runnable> covered) {
+    assert saving : "a save ended twice";
     saving = false;
     if (outdated) {
       flushSoon.run();

@@ -82,6 +82,7 @@ public final class Shards {
 
   /** Makes this replica its shard's primary. Unsettled slots are its own but are not claimed. */
   public void promote(Claim inherited, SlotSet unsettled, long epoch) {
+    assert !myself.primary : "a primary is promoted";
     myself.shardId = topology.shardOf(myself);
     myself.primary = true;
     myself.primaryId = null;

@@ -243,6 +243,20 @@ public final class Topology {
     for (SlotSet.Range range : moved.ranges()) {
       Arrays.fill(owners, range.first(), range.last() + 1, owner);
     }
+    assert countersAreRight() : "the slot counters disagree with the members";
     changed();
+  }
+
+  /** No slot has two owners, and the totals are those of the members. */
+  private boolean countersAreRight() {
+    SlotSet owned = SlotSet.EMPTY;
+    int assigned = 0;
+    int failed = 0;
+    for (Member member : members) {
+      owned = owned.union(member.owned);
+      assigned += member.owned.size();
+      failed += member.isFailed() ? member.owned.size() : 0;
+    }
+    return assigned == owned.size() && assigned == assignedSlots && failed == failedSlots;
   }
 }

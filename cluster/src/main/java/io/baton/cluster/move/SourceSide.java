@@ -42,7 +42,22 @@ public final class SourceSide extends Party {
     CLOSED,
     /** The target has lost the slots or never got them. */
     RECLAIMING,
-    ABORTING
+    ABORTING;
+
+    /**
+     * The legal moves. A job that is taken up after a restart starts in OPENING and may skip ahead.
+     */
+    private boolean mayBecome(State next) {
+      return switch (this) {
+        case OPENING -> next != HOLDING && next != SECURING && next != CLOSED;
+        case COPYING -> next == HOLDING || next == ABORTING;
+        case HOLDING -> next == COPYING || next == RELEASED || next == ABORTING;
+        case RELEASED -> next == SECURING || next == RECLAIMING;
+        case SECURING -> next == DROPPING || next == RECLAIMING;
+        case DROPPING -> next == CLOSED;
+        case CLOSED, RECLAIMING, ABORTING -> false;
+      };
+    }
   }
 
   /** Hears how a handover ends. */
@@ -84,7 +99,7 @@ public final class SourceSide extends Party {
     whenFileSaved(
         () -> {
           if (state == State.OPENING) {
-            state = State.COPYING;
+            enter(State.COPYING);
             write(job);
             whenReplicated(() -> replicated = true);
             startCopying.run();
@@ -99,7 +114,8 @@ public final class SourceSide extends Party {
 
   /** Begins the hold. Everything written so far must be on the link ahead of the end mark. */
   public void handOver(Handover listener) {
-    state = State.HOLDING;
+    assert replicated : "a handover began before the replicas knew of the job";
+    enter(State.HOLDING);
     handover = listener;
     heldSinceNanos = host.clock().nanos();
     hold(move.slots());
@@ -194,7 +210,7 @@ public final class SourceSide extends Party {
   }
 
   private void release() {
-    state = State.RELEASED;
+    enter(State.RELEASED);
     holdInDoubt(move.slots());
     cluster.withhold(move.slots());
     write(job.in(Phase.RELEASED));
@@ -206,7 +222,7 @@ public final class SourceSide extends Party {
   }
 
   private void rollBack(String reason, boolean targetBusy) {
-    state = State.COPYING;
+    enter(State.COPYING);
     write(job.in(Phase.EXPORTING, attempt(), 0));
     send(new RolledBack(job.attempt()));
     releaseHold();
@@ -215,7 +231,7 @@ public final class SourceSide extends Party {
 
   private void owned(Owned owned) {
     if (state == State.RELEASED) {
-      state = State.SECURING;
+      enter(State.SECURING);
       cluster.learnClaim(owned.owner(), owned.claim());
       cluster.disown(move.slots(), owned.owner());
       releaseHold();
@@ -233,7 +249,9 @@ public final class SourceSide extends Party {
 
   /** The target hears last: once it forgets the job, asking it would bring the slots back. */
   private void drop() {
-    state = State.DROPPING;
+    assert !cluster.topology().myself().claim().slots().intersects(move.slots())
+        : "the source drops slots that it claims";
+    enter(State.DROPPING);
     if (!hasLink()) {
       disconnect();
     }
@@ -242,7 +260,7 @@ public final class SourceSide extends Party {
   }
 
   private void close() {
-    state = State.CLOSED;
+    enter(State.CLOSED);
     send(new Closed());
     if (!hasLink()) {
       end(Outcome.SUCCESS);
@@ -251,7 +269,7 @@ public final class SourceSide extends Party {
 
   /** The target may have claimed the slots before it lost them, so they need a higher epoch. */
   private void reclaim(long targetEpoch, String reason) {
-    state = State.RECLAIMING;
+    enter(State.RECLAIMING);
     disconnect();
     holdInDoubt(move.slots());
     failHandover(reason, false);
@@ -266,7 +284,7 @@ public final class SourceSide extends Party {
   }
 
   private void resumeAlone(Outcome why) {
-    state = State.ABORTING;
+    enter(State.ABORTING);
     disconnect();
     write(job.in(Phase.ABORTED));
     releaseHold();
@@ -304,5 +322,10 @@ public final class SourceSide extends Party {
     } else {
       reclaim(0, "the source restarted");
     }
+  }
+
+  private void enter(State next) {
+    assert state.mayBecome(next) : "move " + move.id() + " cannot go from " + state + " to " + next;
+    state = next;
   }
 }

@@ -34,7 +34,19 @@ public final class TargetSide extends Party {
     PREPARED,
     /** Serving the slots, and making sure that a crash could no longer lose them. */
     SECURING,
-    DISCARDING
+    DISCARDING;
+
+    /**
+     * The legal moves. A job that is taken up after a restart starts in OPENING and may skip ahead.
+     */
+    private boolean mayBecome(State next) {
+      return switch (this) {
+        case OPENING -> next != OPENING;
+        case RECEIVING -> next == PREPARED || next == DISCARDING;
+        case PREPARED -> next == RECEIVING || next == SECURING || next == DISCARDING;
+        case SECURING, DISCARDING -> false;
+      };
+    }
   }
 
   private State state = State.OPENING;
@@ -71,7 +83,7 @@ public final class TargetSide extends Party {
     whenFileSaved(
         () -> {
           if (state == State.OPENING) {
-            state = State.RECEIVING;
+            enter(State.RECEIVING);
             write(job);
             fetchSlots.run();
           }
@@ -143,7 +155,7 @@ public final class TargetSide extends Party {
   }
 
   private void awaitReplicas() {
-    state = State.PREPARED;
+    enter(State.PREPARED);
     replicated = false;
     int attempt = job.attempt();
     whenReplicated(
@@ -156,7 +168,7 @@ public final class TargetSide extends Party {
   }
 
   private void unprepare() {
-    state = State.RECEIVING;
+    enter(State.RECEIVING);
     write(job.in(Phase.IMPORTING));
     releaseHold();
   }
@@ -173,7 +185,9 @@ public final class TargetSide extends Party {
   }
 
   private void own() {
-    state = State.SECURING;
+    assert job.phase() == Phase.PREPARED || job.phase() == Phase.OWNED || claimedBeforeRestart
+        : "the target claims slots that it never prepared";
+    enter(State.SECURING);
     cluster.claim(move.slots(), job.epoch());
     // No client is served before this turn ends, so the source may hear before the data is
     // revealed.
@@ -225,7 +239,7 @@ public final class TargetSide extends Party {
     if (state == State.DISCARDING) {
       return;
     }
-    state = State.DISCARDING;
+    enter(State.DISCARDING);
     disconnect();
     write(job.in(Phase.ABORTED));
     Runnable giveBack =
@@ -261,5 +275,10 @@ public final class TargetSide extends Party {
       awaitReplicas();
     }
     linkLost("the target restarted or failed over");
+  }
+
+  private void enter(State next) {
+    assert state.mayBecome(next) : "move " + move.id() + " cannot go from " + state + " to " + next;
+    state = next;
   }
 }

@@ -58,7 +58,8 @@ public final class Allocator {
     if (rounded <= SizeClasses.LARGEST) {
       returnToSlab(block, SizeClasses.classOf(rounded));
     } else {
-      oversizeBlocks.remove(block);
+      boolean known = oversizeBlocks.remove(block);
+      assert known : "not an oversize block, or freed twice";
       oversizeBytes -= rounded;
       Libc.free(block);
     }
@@ -151,6 +152,7 @@ public final class Allocator {
 
   private void returnToSlab(long block, int sizeClass) {
     long slab = slabOf(block);
+    assert isInUse(slab, block, sizeClass) : "not a block of this size, or freed twice";
     Memory.putLong(block, Memory.getLong(slab + FREE_LIST));
     Memory.putLong(slab + FREE_LIST, block);
     freeBlocks[sizeClass]++;
@@ -223,6 +225,15 @@ public final class Allocator {
     if (next != NULL) {
       Memory.putLong(next + PREVIOUS, previous);
     }
+  }
+
+  /** Cheap checks only: a block that was freed earlier than the slab's last one goes unnoticed. */
+  private static boolean isInUse(long slab, long block, int sizeClass) {
+    return Memory.getInt(slab + LIST) % EMPTYING == sizeClass
+        && (block - slab - SizeClasses.SLAB_HEADER_BYTES) % SizeClasses.sizeOf(sizeClass) == 0
+        && block < Memory.getLong(slab + NEVER_USED)
+        && block != Memory.getLong(slab + FREE_LIST)
+        && Memory.getInt(slab + BLOCKS_LEFT) < Memory.getInt(slab + BLOCKS);
   }
 
   private static boolean isEmptying(long slab) {

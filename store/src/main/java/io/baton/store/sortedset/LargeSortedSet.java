@@ -65,6 +65,10 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
     return element == NULL ? NO_SCORE : Double.longBitsToDouble(ElementBlock.word(element));
   }
 
+  boolean isConsistent() {
+    return table.size() == index.tree().size();
+  }
+
   ElementTable table() {
     return table;
   }

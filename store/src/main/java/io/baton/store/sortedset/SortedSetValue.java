@@ -1,6 +1,7 @@
 package io.baton.store.sortedset;
 
 import static io.baton.store.ValueType.SORTED_SET;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.store.ElementBlock;
 import io.baton.store.Entry;
@@ -199,6 +200,7 @@ public final class SortedSetValue implements AutoCloseable {
 
   @Override
   public void close() {
+    assert isPacked() || requireNonNull(value.large()).isConsistent() : "table and index differ";
     value.close(size() == 0);
   }
 

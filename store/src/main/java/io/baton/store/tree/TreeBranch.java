@@ -212,6 +212,7 @@ public final class TreeBranch extends TreeNode {
       }
     }
     bytes += byBytes;
+    assert starts[index + 1] - starts[index] == children[index].count() : "a child is miscounted";
   }
 
   private List<TreeNode> childList() {

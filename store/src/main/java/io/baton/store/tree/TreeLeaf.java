@@ -258,6 +258,7 @@ public final class TreeLeaf extends TreeNode {
 
   /** Replaces some bytes with room for others. Only growing can fail. */
   private void splice(Store store, int offset, int removed, int added) {
+    assert !store.allPins().sees(birth()) : "a leaf changes under a view";
     int newSize = size - removed + added;
     if (newSize > capacity) {
       resize(store, newSize);
@@ -275,6 +276,7 @@ public final class TreeLeaf extends TreeNode {
       Memory.copy(from, start(), offset);
     }
     size = newSize;
+    assert lead >= 0 && lead + size <= capacity : "the items overrun their block";
     if (size < capacity - capacity / 4) {
       tryResize(store, size);
     }
