@@ -15,12 +15,15 @@
   <modules>
     <module>runtime</module>
     <module>protocol</module>
+    <module>remote</module>
     <module>store</module>
     <module>lua</module>
     <module>cluster</module>
     <module>node</module>
     <module>net</module>
     <module>server</module>
+    <module>doctor</module>
+    <module>transfer</module>
     <module>controller</module>
     <module>proxy</module>
     <module>client</module>
@@ -50,6 +53,11 @@
       <dependency>
         <groupId>io.baton</groupId>
         <artifactId>baton-protocol</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-remote</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -84,6 +92,16 @@
       </dependency>
       <dependency>
         <groupId>io.baton</groupId>
+        <artifactId>baton-doctor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-transfer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
         <artifactId>baton-controller</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -101,6 +119,11 @@
         <groupId>io.baton</groupId>
         <artifactId>baton-cli</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-databind</artifactId>
+        <version>2.22.4</version>
       </dependency>
       <dependency>
         <groupId>io.netty</groupId>

@@ -16,6 +16,10 @@
   <dependencies>
     <dependency>
       <groupId>io.baton</groupId>
+      <artifactId>baton-transfer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
       <artifactId>baton-server</artifactId>
     </dependency>
     <dependency>

@@ -16,6 +16,10 @@
   <dependencies>
     <dependency>
       <groupId>io.baton</groupId>
+      <artifactId>baton-remote</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
       <artifactId>baton-protocol</artifactId>
     </dependency>
     <dependency>

@@ -20,6 +20,10 @@
   <dependencies>
     <dependency>
       <groupId>io.baton</groupId>
+      <artifactId>baton-doctor</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
       <artifactId>baton-cluster</artifactId>
     </dependency>
     <dependency>
@@ -29,7 +33,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.22.4</version>
     </dependency>
     <dependency>
       <groupId>org.apache.ratis</groupId>

@@ -7,7 +7,6 @@ import io.baton.cli.cluster.JobWatch;
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.LocalController;
 import io.baton.cli.local.LocalGroup;
-import io.baton.cli.local.Member;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
@@ -20,6 +19,8 @@ import io.baton.proxy.ProxyOptions;
 import io.baton.proxy.ProxyServer;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.TopologyView;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -217,7 +218,7 @@ final class DevCommand implements Callable<Integer> {
   private static List<NodeProcess> members(LocalCluster cluster) throws IOException {
     List<NodeProcess> members = new ArrayList<>();
     for (NodeProcess node : cluster.nodes()) {
-      if (node.members().stream().anyMatch(member -> !member.slots().isEmpty())) {
+      if (!node.topology().served().isEmpty()) {
         members.add(node);
       }
     }
@@ -227,17 +228,17 @@ final class DevCommand implements Callable<Integer> {
   private void describe(LocalCluster cluster, int proxyPort, Endpoint controller)
       throws IOException {
     NodeProcess first = members(cluster).getFirst();
-    List<Member> members = first.members();
+    TopologyView view = first.topology();
     System.out.println();
     for (NodeProcess node : cluster.nodes()) {
-      Member self = node.self();
+      NodeView self = node.self();
       String role =
-          members.stream()
-              .filter(member -> member.id().equals(self.primaryId()))
-              .map(primary -> "replica of " + primary.port())
-              .findFirst()
+          view.member(self.primaryId())
+              .map(primary -> "replica of " + primary.address().port())
               .orElse(
-                  self.slots().isEmpty() ? "primary, no slots" : "primary, slots " + self.slots());
+                  self.slots().isEmpty()
+                      ? "primary, no slots"
+                      : "primary, slots " + self.slots().format(" "));
       describe(node, role);
     }
     sayReady(

@@ -1,11 +1,11 @@
 package io.baton.cli;
 
 import io.baton.cli.access.AccessOptions;
-import io.baton.controller.doctor.Doctor;
-import io.baton.controller.doctor.Finding;
-import io.baton.controller.doctor.Report;
-import io.baton.controller.model.Amount;
 import io.baton.controller.model.Json;
+import io.baton.doctor.Doctor;
+import io.baton.doctor.Finding;
+import io.baton.doctor.Report;
+import io.baton.protocol.ByteSizes;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -67,8 +67,8 @@ final class DoctorCommand implements Callable<Integer> {
     if (bus != null) {
       out.printf(
           "Bus: the busiest node sends %s/s of heartbeats and %s/s of published messages.%n",
-          Amount.formatBytes(bus.heartbeatBytesPerSecond()),
-          Amount.formatBytes(bus.pubSubBytesPerSecond()));
+          ByteSizes.format(bus.heartbeatBytesPerSecond()),
+          ByteSizes.format(bus.pubSubBytesPerSecond()));
     }
     out.printf(
         "Nodes: %,d. Keys: %,d. Findings: %s.%n",

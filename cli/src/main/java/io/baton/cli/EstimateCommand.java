@@ -1,7 +1,7 @@
 package io.baton.cli;
 
 import io.baton.cluster.BusCost;
-import io.baton.controller.model.Amount;
+import io.baton.protocol.ByteSizes;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,9 +41,9 @@ final class EstimateCommand implements Runnable {
     }
     spec.commandLine().getOut().printf(ROW, "", "classic", "compact");
     row("Heartbeats a second a node", cost -> "%,.0f".formatted(2 * cost.pingsPerSecond()));
-    row("Size of a heartbeat", cost -> Amount.formatBytes(cost.heartbeatBytes()));
-    row("Sent by a node", cost -> Amount.formatBytes(cost.nodeBytesPerSecond()) + "/s");
-    row("Leaving a host", cost -> Amount.formatBytes(cost.hostBytesPerSecond(machines)) + "/s");
+    row("Size of a heartbeat", cost -> ByteSizes.format(cost.heartbeatBytes()));
+    row("Sent by a node", cost -> ByteSizes.format(cost.nodeBytesPerSecond()) + "/s");
+    row("Leaving a host", cost -> ByteSizes.format(cost.hostBytesPerSecond(machines)) + "/s");
     spec.commandLine()
         .getOut()
         .println("\nPacket headers are included. As much is received as is sent.");

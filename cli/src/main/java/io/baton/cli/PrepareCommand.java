@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.cli.signal.Signals;
-import io.baton.net.RespClient;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;

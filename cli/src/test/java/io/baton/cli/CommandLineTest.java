@@ -13,7 +13,7 @@ import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Request;
-import io.baton.net.RespClient;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import java.io.BufferedReader;
 import java.io.IOException;

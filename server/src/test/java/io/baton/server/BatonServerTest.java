@@ -3,7 +3,7 @@ package io.baton.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.baton.net.RespClient;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;

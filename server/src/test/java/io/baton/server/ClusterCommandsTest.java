@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;

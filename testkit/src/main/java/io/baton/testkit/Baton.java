@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.resp.Reply;
+import io.baton.remote.admin.ClusterFormation;
+import io.baton.remote.admin.Convergence;
+import io.baton.remote.admin.NodeHandle;
+import io.baton.remote.admin.SlotMove;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -37,6 +40,7 @@ public final class Baton
         AfterAllCallback,
         AutoCloseable {
   private static final int MAX_NODES = 100;
+  private static final ClusterFormation FORMATION = new ClusterFormation(Await.WAITER);
 
   private final int firstShards;
   private final int replicas;
@@ -89,14 +93,14 @@ public final class Baton
     try {
       dir = Files.createTempDirectory("baton-test-");
       for (int i = 0; i < firstShards; i++) {
-        TestNode primary = startShard().nodes().getFirst();
-        if (clustered) {
-          int last = (i + 1) * KeySlot.COUNT / firstShards - 1;
-          primary.call("CLUSTER", "ADDSLOTSRANGE", "" + i * KeySlot.COUNT / firstShards, "" + last);
-          primary.call("CLUSTER", "SET-CONFIG-EPOCH", "" + (i + 1));
-        }
+        startShard();
       }
-      join(shards);
+      if (clustered) {
+        formCluster();
+      } else {
+        formGroup();
+      }
+      shards.forEach(Shard::awaitReplicas);
       return this;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -139,7 +143,15 @@ public final class Baton
   public Shard addShard() {
     requireCluster();
     Shard added = startShard();
-    join(List.of(added));
+    Await.run(
+        () -> {
+          FORMATION.introduce(handles(running()));
+          for (TestNode replica : added.nodes().subList(1, 1 + replicas)) {
+            FORMATION.replicate(replica.handle(), added.nodes().getFirst().handle());
+          }
+        });
+    added.awaitReplicas();
+    awaitAgreement();
     return added;
   }
 
@@ -212,84 +224,49 @@ public final class Baton
     return shards.getLast();
   }
 
-  private void join(List<Shard> added) {
-    if (clustered) {
-      introduce(added.stream().flatMap(shard -> shard.nodes().stream()).toList());
-    }
-    for (Shard shard : added) {
-      TestNode primary = shard.nodes().getFirst();
-      for (TestNode replica : shard.nodes().subList(1, shard.nodes().size())) {
-        if (clustered) {
-          replica.call("CLUSTER", "REPLICATE", primary.id());
-        } else {
-          replica.call("REPLICAOF", primary.host(), "" + primary.port());
-        }
+  /** The formation wants the primaries first, and then one replica of each in turn. */
+  private void formCluster() {
+    List<TestNode> ordered = new ArrayList<>();
+    for (int i = 0; i <= replicas; i++) {
+      for (Shard shard : shards) {
+        ordered.add(shard.nodes().get(i));
       }
     }
-    added.forEach(Shard::awaitReplicas);
-    if (clustered) {
-      awaitAgreement();
-    }
+    Await.run(() -> FORMATION.form(handles(ordered), shards.size()));
   }
 
-  /** Every pair meets, which is quicker than gossip. */
-  private void introduce(List<TestNode> newcomers) {
-    List<TestNode> running = running();
-    for (TestNode newcomer : newcomers) {
-      for (TestNode other : running.subList(0, running.indexOf(newcomer))) {
-        newcomer.call("CLUSTER", "MEET", other.host(), "" + other.port());
-      }
-    }
-    List<String> ids = running.stream().map(TestNode::id).toList();
-    for (TestNode node : running) {
-      Patience.until(
-          node + " knows all others",
-          () -> ids.stream().allMatch(node.call("CLUSTER", "NODES").asText()::contains));
+  private void formGroup() {
+    TestNode primary = nodes.getFirst();
+    for (TestNode replica : nodes.subList(1, nodes.size())) {
+      replica.call("REPLICAOF", primary.host(), "" + primary.port());
     }
   }
 
   private void awaitAgreement() {
-    Patience.until(
-        "all nodes agree on the slots",
-        () ->
-            running().stream().map(Baton::owners).distinct().count() == 1
-                && running().stream()
-                    .allMatch(node -> node.call("CLUSTER", "INFO").asText().contains("state:ok")));
-  }
-
-  /** Each range of slots with its primary, as a node sees them. */
-  private static List<List<Reply>> owners(TestNode node) {
-    return node.call("CLUSTER", "SLOTS").asList().stream()
-        .map(range -> range.asList().subList(0, 3))
-        .toList();
+    Await.run(() -> Await.WAITER.until(new Convergence(handles(running()))::agreed));
   }
 
   private static SlotSet slotsOf(Shard shard) {
-    TestNode primary = shard.primary();
-    return owners(primary).stream()
-        .filter(range -> range.get(2).asList().get(1).asLong() == primary.port())
-        .map(range -> SlotSet.range((int) range.get(0).asLong(), (int) range.get(1).asLong()))
-        .reduce(SlotSet.EMPTY, SlotSet::union);
-  }
-
-  private static void move(SlotSet slots, TestNode source, TestNode target) {
-    List<String> command = new ArrayList<>(List.of("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE"));
-    slots
-        .ranges()
-        .forEach(range -> Collections.addAll(command, "" + range.first(), "" + range.last()));
-    Collections.addAll(command, "NODE", target.id());
-    source.call(command.toArray(String[]::new));
-    Patience.until(
-        "the move from " + source + " ends",
-        () -> latestMove(source, "state").matches("success|failed|cancelled"));
-    if (!latestMove(source, "state").equals("success")) {
-      throw new IllegalStateException("the move failed: " + latestMove(source, "message"));
+    try {
+      return shard.primary().handle().topology().myself().slots();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
-  private static String latestMove(TestNode node, String field) {
-    Reply job = node.call("CLUSTER", "GETSLOTMIGRATIONS").asList().getFirst();
-    return requireNonNull(job.asMap().get(field)).asText();
+  private static void move(SlotSet slots, TestNode source, TestNode target) {
+    Await.run(
+        () -> {
+          SlotMove.Status end =
+              SlotMove.start(source.handle(), target.handle(), slots).awaitEnd(Await.LIMIT);
+          if (!end.hasSucceeded()) {
+            throw new IllegalStateException("the move failed: " + end.text("message"));
+          }
+        });
+  }
+
+  private static List<NodeHandle> handles(List<TestNode> nodes) {
+    return nodes.stream().map(TestNode::handle).toList();
   }
 
   private List<TestNode> running() {

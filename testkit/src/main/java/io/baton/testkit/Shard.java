@@ -1,6 +1,7 @@
 package io.baton.testkit;
 
 import io.baton.protocol.peer.InfoFields;
+import io.baton.remote.topology.ReplicationRole;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,8 +23,8 @@ public final class Shard {
   /** Waits until exactly one node leads, as after a failover, and gives it. */
   public TestNode primary() {
     List<TestNode> leaders = new ArrayList<>();
-    Patience.until(
-        "one primary among " + nodes,
+    Await.until(
+        "there is one primary among " + nodes,
         () -> {
           leaders.clear();
           nodes.stream().filter(TestNode::isPrimary).forEach(leaders::add);
@@ -50,7 +51,7 @@ public final class Shard {
     } else {
       primary().call("FAILOVER", "TO", successor.host(), "" + successor.port());
     }
-    Patience.until(successor + " takes over", successor::isPrimary);
+    Await.until(successor + " takes over", successor::isPrimary);
     awaitReplicas();
     return successor;
   }
@@ -60,15 +61,16 @@ public final class Shard {
     TestNode primary = primary();
     long offset = primary.info().number("master_repl_offset");
     for (TestNode replica : replicas()) {
-      Patience.until(
+      Await.until(
           replica + " catches up with " + primary,
           () -> {
             InfoFields info = replica.info();
             return info.number("master_port") == primary.port()
                 && info.isFollowing()
                 && info.number("master_repl_offset") >= offset
-                && primary.call("ROLE").asList().getLast().asList().stream()
-                    .anyMatch(listed -> listed.asList().get(1).asLong() == replica.port());
+                && ReplicationRole.parse(primary.call("ROLE"))
+                    instanceof ReplicationRole.Primary role
+                && role.replicas().stream().anyMatch(listed -> listed.port() == replica.port());
           });
     }
   }

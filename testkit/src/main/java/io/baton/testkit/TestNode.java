@@ -1,12 +1,13 @@
 package io.baton.testkit;
 
 import io.baton.net.Access;
-import io.baton.net.RespClient;
 import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
 import io.baton.protocol.peer.Credentials;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.admin.NodeHandle;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
@@ -65,8 +66,8 @@ public final class TestNode {
 
   /** Runs a command on a connection of its own. An error reply is thrown. */
   public Reply call(String... words) {
-    try (var client = RespClient.connect(new Endpoint(host(), port), REPLY_LIMIT, access)) {
-      return client.require(words);
+    try {
+      return handle().require(words);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -125,8 +126,21 @@ public final class TestNode {
     return InfoFields.parse(call("INFO", "replication").asText());
   }
 
-  String id() {
-    return call("CLUSTER", "MYID").asText();
+  /** Keeps the client layer's types out of the public API. */
+  NodeHandle handle() {
+    return new NodeHandle() {
+      @Override
+      public Endpoint endpoint() {
+        return new Endpoint(host(), port);
+      }
+
+      @Override
+      public Reply require(String... words) throws IOException {
+        try (var client = RespClient.connect(endpoint(), REPLY_LIMIT, access)) {
+          return client.require(words);
+        }
+      }
+    };
   }
 
   private void launch() throws ServerException {

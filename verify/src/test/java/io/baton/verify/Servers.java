@@ -6,17 +6,19 @@ import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.Ports;
 import io.baton.net.Access;
-import io.baton.net.RespClient;
-import io.baton.protocol.KeySlot;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.proxy.ProxyOptions;
 import io.baton.proxy.ProxyServer;
+import io.baton.remote.admin.ClusterFormation;
+import io.baton.remote.admin.Waiter;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
 import io.baton.server.ServerException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -85,30 +87,26 @@ public final class Servers implements AutoCloseable {
   /** Primaries with equal shares of the slots, in the slots' order. */
   public List<Endpoint> cluster(String program, int shards, String... directives)
       throws IOException {
+    return cluster(program, shards, 0, directives);
+  }
+
+  /** The same, followed by one replica of each primary in turn. */
+  public List<Endpoint> cluster(String program, int shards, int replicas, String... directives)
+      throws IOException {
     String[] all =
         Stream.concat(Stream.of("--cluster-enabled", "yes"), Stream.of(directives))
             .toArray(String[]::new);
     List<Endpoint> nodes = new ArrayList<>();
     List<RespClient> clients = new ArrayList<>();
-    for (int i = 0; i < shards; i++) {
+    for (int i = 0; i < shards * (1 + replicas); i++) {
       nodes.add(any(program, all));
-      RespClient node = connect(nodes.getLast());
-      node.require(
-          "CLUSTER",
-          "ADDSLOTSRANGE",
-          "" + KeySlot.COUNT * i / shards,
-          "" + (KeySlot.COUNT * (i + 1) / shards - 1));
-      node.require("CLUSTER", "SET-CONFIG-EPOCH", "" + (i + 1));
-      for (Endpoint earlier : nodes.subList(0, i)) {
-        node.require("CLUSTER", "MEET", earlier.host(), "" + earlier.port());
-      }
-      clients.add(node);
+      clients.add(connect(nodes.getLast()));
     }
-    for (RespClient node : clients) {
-      eventually(
-          () ->
-              assertThat(node.require("CLUSTER", "INFO").asText())
-                  .contains("cluster_state:ok", "cluster_slots_assigned:16384"));
+    try {
+      new ClusterFormation(Waiter.sleeping(TIMEOUT)).form(clients, shards);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("the cluster has not formed");
     }
     return nodes;
   }

@@ -4,6 +4,7 @@ import io.baton.controller.model.Amount;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Progress;
 import io.baton.controller.model.Step;
+import io.baton.protocol.ByteSizes;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -69,9 +70,7 @@ final class JobText {
           job.state().isOpen() ? "" : seconds(job.endedMillis() - job.createdMillis()),
           job.totalBytes() == 0
               ? ""
-              : Amount.formatBytes(job.copiedBytes())
-                  + " of "
-                  + Amount.formatBytes(job.totalBytes()),
+              : ByteSizes.format(job.copiedBytes()) + " of " + ByteSizes.format(job.totalBytes()),
           job.summary());
     }
     return jobs.isEmpty() ? "There are no jobs.\n" : table.toString();

@@ -6,6 +6,7 @@ import io.baton.controller.model.Amount;
 import io.baton.controller.model.Measure;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Step;
+import io.baton.protocol.ByteSizes;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.function.Function;
@@ -47,7 +48,7 @@ final class PlanText {
     return step instanceof Step.Move move
         ? "%s (%s, %s)"
             .formatted(
-                step.describe(), Measure.KEYS.format(move.keys()), Amount.formatBytes(move.bytes()))
+                step.describe(), Measure.KEYS.format(move.keys()), ByteSizes.format(move.bytes()))
         : step.describe();
   }
 
@@ -66,7 +67,7 @@ final class PlanText {
           weight(shard.weight()),
           change(shard, amount -> String.format(Locale.ROOT, "%,d", amount.slots())),
           change(shard, amount -> String.format(Locale.ROOT, "%,d", amount.keys())),
-          change(shard, amount -> Amount.formatBytes(amount.bytes())),
+          change(shard, amount -> ByteSizes.format(amount.bytes())),
           load
               ? change(
                   shard,

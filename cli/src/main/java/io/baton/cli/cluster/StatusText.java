@@ -2,10 +2,10 @@ package io.baton.cli.cluster;
 
 import static java.util.stream.Collectors.joining;
 
-import io.baton.controller.model.Amount;
 import io.baton.controller.model.Group;
 import io.baton.controller.model.OpenMove;
 import io.baton.controller.model.Status;
+import io.baton.protocol.ByteSizes;
 import io.baton.protocol.SlotSet;
 import java.util.Locale;
 
@@ -71,7 +71,7 @@ final class StatusText {
             node.role().name().toLowerCase(Locale.ROOT),
             node.health().name().toLowerCase(Locale.ROOT) + (node.drained() ? ", drained" : ""),
             answers ? node.keys() : "",
-            answers ? Amount.formatBytes(node.usedBytes()) : "",
+            answers ? ByteSizes.format(node.usedBytes()) : "",
             primary && !status.standalone() ? slots(shard) : "");
       }
     }

@@ -2,9 +2,11 @@ package io.baton.cli.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.Redirect;
+import io.baton.remote.blocking.RespClient;
+import io.baton.remote.topology.SlotMap;
 import io.baton.runtime.Endpoint;
 import java.io.Closeable;
 import java.io.IOException;
@@ -31,11 +33,10 @@ final class PlainClient implements Closeable {
     Arrays.fill(owners, seed);
     Reply slots = connection(seed).call("CLUSTER", "SLOTS");
     // A standalone node refuses the question.
-    for (Reply entry : slots instanceof Reply.Failure ? List.<Reply>of() : slots.asList()) {
-      List<Reply> range = entry.asList();
-      List<Reply> primary = range.get(2).asList();
-      var owner = new Endpoint(primary.get(0).asText(), (int) primary.get(1).asLong());
-      Arrays.fill(owners, (int) range.get(0).asLong(), (int) range.get(1).asLong() + 1, owner);
+    if (!(slots instanceof Reply.Failure)) {
+      for (SlotMap.Route shard : SlotMap.ofClusterSlots(slots, seed).shards()) {
+        shard.slots().forEach(slot -> owners[slot] = shard.primary());
+      }
     }
   }
 
@@ -69,19 +70,17 @@ final class PlainClient implements Closeable {
 
   private Reply follow(String[] command, Reply first) throws IOException {
     Reply reply = first;
-    for (int hops = 0;
-        hops < MAX_REDIRECTS
-            && reply instanceof Reply.Failure(String message)
-            && message.matches("(MOVED|REDIRECT) .*");
-        hops++) {
-      Endpoint named =
-          Endpoint.tryParse(message.substring(message.lastIndexOf(' ') + 1)).orElseThrow();
-      if (message.startsWith("MOVED")) {
-        owners[slot(command)] = named;
-      } else {
-        // Behind a gateway the address stays the same, and only a new connection leads elsewhere.
-        close();
-        Arrays.fill(owners, named);
+    for (int hops = 0; hops < MAX_REDIRECTS; hops++) {
+      switch (Redirect.of(reply, owners[slot(command)]).orElse(null)) {
+        case Redirect.Moved moved -> owners[moved.slot()] = moved.target();
+        case Redirect.ToPrimary(Endpoint primary) -> {
+          // Behind a gateway the address stays the same, and only a new connection leads elsewhere.
+          close();
+          Arrays.fill(owners, primary);
+        }
+        case null, default -> {
+          return reply;
+        }
       }
       redirects++;
       reply = owner(command).call(command);

@@ -1,6 +1,8 @@
 package io.baton.cli.local;
 
-import io.baton.protocol.KeySlot;
+import io.baton.remote.admin.ClusterFormation;
+import io.baton.remote.admin.Convergence;
+import io.baton.remote.admin.Waiter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,7 +12,8 @@ import java.util.stream.Stream;
 
 /** A cluster of child processes. Each has a directory named after its port. */
 public final class LocalCluster implements AutoCloseable {
-  private static final Duration SETTLE_LIMIT = Duration.ofSeconds(60);
+  private static final Waiter WAITER = Waiter.sleeping(Duration.ofSeconds(60));
+  private static final ClusterFormation FORMATION = new ClusterFormation(WAITER);
 
   private final ServerProgram program;
   private final Path dir;
@@ -63,29 +66,9 @@ public final class LocalCluster implements AutoCloseable {
     return List.copyOf(nodes.subList(first, nodes.size()));
   }
 
-  /**
-   * Joins the nodes and waits until they have settled. The first {@code shards} of them share the
-   * slots evenly, and node {@code i} after those replicates node {@code i % shards}. If an earlier
-   * call was cut short, this one finishes its work.
-   */
+  /** See {@link ClusterFormation#form}. */
   public void form(List<NodeProcess> members, int shards) throws IOException, InterruptedException {
-    for (int i = 0; i < shards; i++) {
-      NodeProcess primary = members.get(i);
-      if (primary.self().slots().isEmpty()) {
-        int first = i * KeySlot.COUNT / shards;
-        int last = (i + 1) * KeySlot.COUNT / shards - 1;
-        primary.require("CLUSTER", "ADDSLOTSRANGE", "" + first, "" + last);
-      }
-      if (primary.members().size() == 1
-          && "0".equals(primary.clusterInfo().get("cluster_my_epoch"))) {
-        primary.require("CLUSTER", "SET-CONFIG-EPOCH", "" + (i + 1));
-      }
-    }
-    introduce(members);
-    for (int i = shards; i < members.size(); i++) {
-      replicate(members.get(i), members.get(i % shards));
-    }
-    awaitSettled(members);
+    FORMATION.form(members, shards);
   }
 
   /** Starts a shard without slots, joins it to the cluster, and gives its primary. */
@@ -97,39 +80,11 @@ public final class LocalCluster implements AutoCloseable {
 
   /** Joins the last nodes that were outside the cluster as one shard, led by the first of them. */
   public void joinShard(List<NodeProcess> shard) throws IOException, InterruptedException {
-    introduce(nodes);
+    FORMATION.introduce(nodes);
     for (NodeProcess replica : shard.subList(1, shard.size())) {
-      replicate(replica, shard.getFirst());
+      FORMATION.replicate(replica, shard.getFirst());
     }
     awaitSettled();
-  }
-
-  /** Introduces every pair, which is quicker than waiting for gossip. */
-  private static void introduce(List<NodeProcess> members)
-      throws IOException, InterruptedException {
-    for (int i = 0; i < members.size(); i++) {
-      List<Integer> known = members.get(i).members().stream().map(Member::port).toList();
-      for (NodeProcess other : members.subList(i + 1, members.size())) {
-        Ports ports = other.ports();
-        if (!known.contains(ports.client())) {
-          members
-              .get(i)
-              .require(
-                  "CLUSTER",
-                  "MEET",
-                  other.endpoint().host(),
-                  "" + ports.client(),
-                  "" + ports.bus());
-        }
-      }
-    }
-    Waiting.until(SETTLE_LIMIT, () -> Settling.stranger(members));
-  }
-
-  private static void replicate(NodeProcess replica, NodeProcess primary) throws IOException {
-    if (!replica.self().isReplica()) {
-      replica.require("CLUSTER", "REPLICATE", primary.id());
-    }
   }
 
   /** Waits until all nodes agree on roles and slots, are up, and have their replicas in sync. */
@@ -139,7 +94,7 @@ public final class LocalCluster implements AutoCloseable {
 
   /** Like {@link #awaitSettled()}, but asks only these nodes. */
   public void awaitSettled(List<NodeProcess> members) throws IOException, InterruptedException {
-    Waiting.until(SETTLE_LIMIT, () -> Settling.obstacle(members));
+    WAITER.until(new Convergence(members)::settled);
   }
 
   public void stop() throws IOException {

@@ -1,6 +1,7 @@
 package io.baton.cli.local;
 
-import io.baton.protocol.resp.Reply;
+import io.baton.remote.admin.Waiting;
+import io.baton.remote.topology.ReplicationRole;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -67,9 +68,9 @@ public final class LocalGroup implements AutoCloseable {
           List<NodeProcess> running =
               nodes.stream().filter(node -> node.process().isAlive()).toList();
           for (NodeProcess node : running) {
-            List<Reply> role = node.require("ROLE").asList();
-            if (role.getFirst().asText().equals("master")
-                && role.getLast().asList().size() == running.size() - 1) {
+            if (ReplicationRole.parse(node.require("ROLE"))
+                    instanceof ReplicationRole.Primary primary
+                && primary.replicas().size() == running.size() - 1) {
               found.add(node);
               return Optional.empty();
             }

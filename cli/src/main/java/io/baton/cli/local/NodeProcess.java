@@ -3,9 +3,12 @@ package io.baton.cli.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.net.PrivateFiles;
-import io.baton.net.RespClient;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.admin.NodeHandle;
+import io.baton.remote.admin.Waiting;
+import io.baton.remote.blocking.RespClient;
+import io.baton.remote.topology.NodeView;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -18,7 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** A server running as a child process, with its data and its log in one directory. */
-public final class NodeProcess implements AutoCloseable {
+public final class NodeProcess implements NodeHandle, AutoCloseable {
   public static final String LOG_FILE = "server.log";
 
   private static final Duration REPLY_LIMIT = Duration.ofSeconds(30);
@@ -96,7 +99,7 @@ public final class NodeProcess implements AutoCloseable {
           } catch (IOException e) {
             return Optional.of(String.valueOf(e.getMessage()));
           }
-          return "1".equals(fields(reply).get("loading"))
+          return InfoFields.parse(reply.asText()).number("loading") == 1
               ? Optional.of(this + " is still loading")
               : Optional.empty();
         });
@@ -111,6 +114,7 @@ public final class NodeProcess implements AutoCloseable {
     awaitReady();
   }
 
+  @Override
   public Endpoint endpoint() {
     return new Endpoint(host, ports.client());
   }
@@ -136,6 +140,7 @@ public final class NodeProcess implements AutoCloseable {
   }
 
   /** Runs a command on a connection of its own. An error reply is thrown. */
+  @Override
   public Reply require(String... words) throws IOException {
     try (RespClient client = connect()) {
       return client.require(words);
@@ -144,29 +149,20 @@ public final class NodeProcess implements AutoCloseable {
 
   /** The fields of one section of INFO. */
   public Map<String, String> info(String section) throws IOException {
-    return fields(require("INFO", section));
+    return fields("INFO", section).fields();
   }
 
   public Map<String, String> clusterInfo() throws IOException {
-    return fields(require("CLUSTER", "INFO"));
-  }
-
-  private static Map<String, String> fields(Reply reply) {
-    return InfoFields.parse(reply.asText()).fields();
+    return fields("CLUSTER", "INFO").fields();
   }
 
   public String id() throws IOException {
     return require("CLUSTER", "MYID").asText();
   }
 
-  /** The cluster as this node sees it. */
-  public List<Member> members() throws IOException {
-    return require("CLUSTER", "NODES").asText().lines().map(Member::parse).toList();
-  }
-
   /** This node's own line of CLUSTER NODES. */
-  public Member self() throws IOException {
-    return members().stream().filter(m -> m.flags().contains("myself")).findFirst().orElseThrow();
+  public NodeView self() throws IOException {
+    return topology().myself();
   }
 
   /** Sends SIGTERM and waits for the exit. Throws unless that was clean. */

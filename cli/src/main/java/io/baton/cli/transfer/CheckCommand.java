@@ -1,9 +1,8 @@
 package io.baton.cli.transfer;
 
+import io.baton.transfer.FileCheck;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -28,14 +27,7 @@ public final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    PrintWriter out = spec.commandLine().getOut();
-    Inventory inventory = new Inventory();
-    Optional<DataFiles.Tail> tail = DataFiles.at(file).read(inventory, inventory);
-    inventory.print(out);
-    if (tail.isPresent()) {
-      throw new IOException(tail.get() + ". A node cuts that off when it starts");
-    }
-    out.println(file + " is whole.");
+    FileCheck.run(file, spec.commandLine().getOut());
     return 0;
   }
 }

@@ -2,20 +2,15 @@ package io.baton.cli.transfer;
 
 import io.baton.cli.access.SourceOptions;
 import io.baton.cli.signal.Signals;
-import io.baton.protocol.SlotSet;
 import io.baton.runtime.Endpoint;
+import io.baton.transfer.FileImporter;
+import io.baton.transfer.LiveImporter;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -40,9 +35,6 @@ import picocli.CommandLine.Spec;
     })
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 public final class ImportCommand implements Callable<Integer> {
-  private static final Duration POLL = Duration.ofMillis(50);
-  private static final int POLLS_BETWEEN_SLOT_CHECKS = 20;
-
   @Spec CommandSpec spec;
 
   @Parameters(
@@ -66,71 +58,12 @@ public final class ImportCommand implements Callable<Integer> {
     PrintWriter out = spec.commandLine().getOut();
     Optional<Endpoint> live = Endpoint.tryParse(source);
     if (live.isEmpty() || Files.exists(Path.of(source))) {
-      FileImport file = new FileImport(DataFiles.at(Path.of(source)), SlotSet.ALL);
-      options.importFiles(List.of(file), target, out);
+      FileImporter.importFile(Path.of(source), options.at(target), out);
     } else {
-      importLive(Layout.of(live.get(), sourceAccess.read()), out);
+      var importer = LiveImporter.prepare(live.get(), sourceAccess.read(), options.at(target));
+      Signals.interruptThisThread();
+      importer.run(once, out);
     }
     return 0;
-  }
-
-  private void importLive(Layout from, PrintWriter out) throws IOException {
-    if (!Collections.disjoint(from.runIds(), Layout.of(target, options.access.read()).runIds())) {
-      throw new IOException("the source and the target are the same");
-    }
-    Layout to = options.layoutOf(target);
-    if (to.clustered() && !Set.of(0).containsAll(from.databases())) {
-      throw new IOException(
-          "the source uses the databases " + from.databases() + ", and a cluster has only 0");
-    }
-    Signals.interruptThisThread();
-    try (var running =
-        new LiveImport(from, to, TargetContents.of(to, options.merge), out::println)) {
-      try (var _ = new StatusLine(out, () -> status(running))) {
-        watch(running, running::hasCopied);
-        out.println("Copied " + Names.count(running.copiedKeys(), "key") + ".");
-        if (!once) {
-          follow(running, out);
-        }
-        running.catchUp();
-      }
-      running.requireSameSlots();
-      out.println(target + " has caught up with " + source + ".");
-      if (options.verify) {
-        try (var verifier = new Verifier(running, from, to)) {
-          verifier.run(options.merge).report(out);
-        }
-      }
-    } catch (InterruptedException e) {
-      throw new IOException("interrupted, so " + target + " may lack some of the data", e);
-    }
-  }
-
-  private static void follow(LiveImport running, PrintWriter out) throws IOException {
-    out.println("Following the source's changes. Ctrl-C ends the import.");
-    try {
-      watch(running, () -> false);
-    } catch (InterruptedException e) {
-      out.println("Taking the last writes.");
-    }
-  }
-
-  private static void watch(LiveImport running, BooleanSupplier done)
-      throws IOException, InterruptedException {
-    for (int polls = 1; !done.getAsBoolean(); polls++) {
-      running.check();
-      if (polls % POLLS_BETWEEN_SLOT_CHECKS == 0) {
-        running.checkSlotsIfReachable();
-      }
-      Thread.sleep(POLL);
-    }
-  }
-
-  private static String status(LiveImport running) {
-    if (!running.hasCopied()) {
-      return "Copying: " + Names.count(running.copiedKeys(), "key") + " so far";
-    }
-    OptionalLong lag = running.lagBytes();
-    return "Lag: " + (lag.isPresent() ? Names.count(lag.getAsLong(), "byte") : "unknown");
   }
 }

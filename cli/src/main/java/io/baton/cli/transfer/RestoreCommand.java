@@ -1,10 +1,9 @@
 package io.baton.cli.transfer;
 
-import io.baton.protocol.SlotSet;
 import io.baton.runtime.Endpoint;
+import io.baton.transfer.FileImporter;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,15 +34,7 @@ public final class RestoreCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    List<FileImport> imports =
-        Backup.read(directory).shards().stream()
-            .map(
-                part ->
-                    new FileImport(
-                        new DataFiles(List.of(directory.resolve(part.file()))),
-                        SlotSet.parse(part.slots())))
-            .toList();
-    options.importFiles(imports, target, spec.commandLine().getOut());
+    FileImporter.restore(directory, options.at(target), spec.commandLine().getOut());
     return 0;
   }
 }

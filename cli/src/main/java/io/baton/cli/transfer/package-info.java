@@ -1,6 +1,4 @@
-/**
- * Data on its way in and out: {@code baton import}, {@code backup}, {@code restore}, {@code check}.
- */
+/** The commands import, backup, restore and check. */
 @NullMarked
 package io.baton.cli.transfer;
 

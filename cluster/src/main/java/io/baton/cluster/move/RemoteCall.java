@@ -2,9 +2,9 @@ package io.baton.cluster.move;
 
 import io.baton.cluster.Member;
 import io.baton.cluster.NodeId;
-import io.baton.protocol.peer.Question;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.Question;
 import io.baton.runtime.Endpoint;
 import java.util.function.Consumer;
 

@@ -1,7 +1,5 @@
 package io.baton.controller.http;
 
-import io.baton.controller.doctor.Doctor;
-import io.baton.controller.doctor.Report;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Measure;
 import io.baton.controller.model.Refusal;
@@ -11,6 +9,8 @@ import io.baton.controller.raft.RaftLog;
 import io.baton.controller.survey.Activity;
 import io.baton.controller.survey.SlotFigures;
 import io.baton.controller.survey.Survey;
+import io.baton.doctor.Doctor;
+import io.baton.doctor.Report;
 import io.baton.net.Metrics;
 import io.baton.protocol.KeySlot;
 import io.baton.runtime.Endpoint;

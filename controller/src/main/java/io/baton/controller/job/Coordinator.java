@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.Entry;
 import io.baton.controller.model.Job;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
@@ -14,6 +13,7 @@ import io.baton.controller.model.State;
 import io.baton.controller.plan.Planner;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.RetryableException;
+import io.baton.remote.topology.NodeRef;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

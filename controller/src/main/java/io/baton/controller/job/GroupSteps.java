@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.Entry;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.model.Status;
 import io.baton.controller.model.Step;
@@ -15,6 +14,7 @@ import io.baton.controller.survey.NodeClient;
 import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.InfoFields;
+import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.List;

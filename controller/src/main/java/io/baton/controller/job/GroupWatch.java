@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.controller.model.Entry;
 import io.baton.controller.model.Job;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
@@ -16,6 +15,7 @@ import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
+import io.baton.remote.topology.NodeRef;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;

@@ -2,12 +2,12 @@ package io.baton.controller.job;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.topology.NodeRef;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

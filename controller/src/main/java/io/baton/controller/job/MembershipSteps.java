@@ -3,14 +3,14 @@ package io.baton.controller.job;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.survey.ControllerSession;
-import io.baton.controller.survey.Member;
 import io.baton.controller.survey.NodeClient;
 import io.baton.controller.survey.RetryableException;
-import io.baton.controller.survey.View;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.TopologyView;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +47,8 @@ final class MembershipSteps {
                   .forEach(node -> all.putIfAbsent(node.id(), node));
               List<NodeRef> wanted =
                   all.values().stream()
-                      .filter(node -> !cluster.member(node.id()).map(Member::failed).orElse(false))
+                      .filter(
+                          node -> !cluster.member(node.id()).map(NodeView::failed).orElse(false))
                       .toList();
               return ControllerSession.forEach(
                   unsettled(newcomers),
@@ -57,8 +58,8 @@ final class MembershipSteps {
   }
 
   private CompletableFuture<Boolean> introduce(
-      View view, List<NodeRef> wanted, Set<String> allowed) {
-    Member node = view.myself();
+      TopologyView view, List<NodeRef> wanted, Set<String> allowed) {
+    NodeView node = view.myself();
     List<NodeRef> unmet =
         wanted.stream()
             .filter(other -> view.member(other.id()).isEmpty())
@@ -68,7 +69,7 @@ final class MembershipSteps {
       return completedFuture(settled.add(node.id()));
     }
     // Since it was planned, somebody may have put it in a cluster, which must not merge with ours.
-    for (Member known : view.members()) {
+    for (NodeView known : view.members()) {
       RetryableException.unless(
           allowed.contains(known.id()),
           node + " knows " + known + ", which is not in this cluster");
@@ -96,7 +97,8 @@ final class MembershipSteps {
 
   CompletableFuture<?> agree(List<NodeRef> subjects, boolean serving) {
     return ControllerSession.forEach(
-            subjects, node -> RetryableException.tolerate(nodes.view(node).thenApply(View::myself)))
+            subjects,
+            node -> RetryableException.tolerate(nodes.view(node).thenApply(TopologyView::myself)))
         .thenApply(selves -> selves.stream().flatMap(Optional::stream).toList())
         .thenCompose(selves -> onEveryNode(view -> completedFuture(requireRoles(view, selves))))
         .thenCompose(
@@ -105,11 +107,10 @@ final class MembershipSteps {
                     serving ? subjects : List.<NodeRef>of(), this::requireServing));
   }
 
-  private static boolean requireRoles(View view, List<Member> selves) {
-    for (Member self : selves) {
+  private static boolean requireRoles(TopologyView view, List<NodeView> selves) {
+    for (NodeView self : selves) {
       RetryableException.unless(
-          view.member(self.id()).filter(seen -> seen.role().equals(self.role())).isPresent(),
-          view.myself() + " has not heard the latest from " + self);
+          view.confirms(self), view.myself() + " has not heard the latest from " + self);
     }
     return true;
   }
@@ -152,11 +153,12 @@ final class MembershipSteps {
         .thenCompose(
             slots ->
                 slots.isEmpty()
-                    ? completedFuture(List.<View>of())
+                    ? completedFuture(List.<TopologyView>of())
                     : context.cluster().thenCompose(cluster -> askOwners(cluster, slots, node)));
   }
 
-  private CompletableFuture<List<View>> askOwners(View cluster, SlotSet slots, NodeRef leaving) {
+  private CompletableFuture<List<TopologyView>> askOwners(
+      TopologyView cluster, SlotSet slots, NodeRef leaving) {
     return ControllerSession.forEach(
         cluster.members().stream().filter(member -> member.slots().intersects(slots)).toList(),
         owner ->
@@ -170,7 +172,7 @@ final class MembershipSteps {
   }
 
   /** A node that does not answer is passed over: the bus tells it when it returns. */
-  private CompletableFuture<?> onEveryNode(Function<View, CompletableFuture<?>> action) {
+  private CompletableFuture<?> onEveryNode(Function<TopologyView, CompletableFuture<?>> action) {
     return context
         .cluster()
         .thenCompose(

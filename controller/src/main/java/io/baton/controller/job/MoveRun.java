@@ -4,16 +4,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.cluster.move.MoveDriver;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Progress.Attempt;
 import io.baton.controller.model.Progress.Phase;
 import io.baton.controller.model.Step;
-import io.baton.controller.survey.Member;
 import io.baton.controller.survey.MoveReport;
 import io.baton.controller.survey.RetryableException;
-import io.baton.controller.survey.View;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.KnownError;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.TopologyView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,13 +32,13 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
   private static final long HANDOVER_POLL_MILLIS = 5;
 
   /** A move that stands still this long, as in saving a large data file, counts as obstructed. */
-  private static final long STANDSTILL_MILLIS = 600_000;
+  private static final long STALL_LIMIT_MILLIS = 600_000;
 
   private final Step.Move step;
   private MoveDriver driver;
   private boolean targetWasTold;
-  private String standing = "";
-  private long standingSinceMillis;
+  private String lastSeen = "";
+  private long lastProgressMillis;
 
   /** What the driver ordered in this turn. */
   private CompletableFuture<?> order = completedFuture(true);
@@ -109,7 +110,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
     return "; if a shard is lost for good, use `baton cluster settle " + context.job().id() + "`";
   }
 
-  private Member target(View view) {
+  private NodeView target(TopologyView view) {
     return view.shard(step.toShard())
         .orElseThrow(
             () -> new RetryableException("the shard of " + step.to() + " is not in the cluster"))
@@ -133,7 +134,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
               }
               RetryableException.unless(
                   view.myself().isPrimary(), view.myself() + " is no longer a primary");
-              Member source =
+              NodeView source =
                   view.owner(missing.next(0))
                       .orElseThrow(
                           () -> new RetryableException("no shard serves slot " + missing.next(0)));
@@ -203,17 +204,17 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
     } else if (state.equals("connecting") && !targetWasTold) {
       order = tellTarget(report.totalBytes());
     } else if (handover != null) {
-      standingSinceMillis = clock.millis(); // Here the driver keeps the deadlines.
+      lastProgressMillis = clock.millis(); // Here the driver keeps the deadlines.
       driver.observe(handover.gap(), handover.limits());
     }
-    long standstill = clock.millis() - standingSinceMillis;
+    long stalledMillis = clock.millis() - lastProgressMillis;
     RetryableException.unless(
-        standstill < STANDSTILL_MILLIS,
+        stalledMillis < STALL_LIMIT_MILLIS,
         "the move is still " + state + ": " + report.move().message() + ifLost());
     long pause =
         state.equals("copying")
             ? COPY_POLL_MILLIS
-            : Math.clamp(standstill / 4, HANDOVER_POLL_MILLIS, COPY_POLL_MILLIS);
+            : Math.clamp(stalledMillis / 4, HANDOVER_POLL_MILLIS, COPY_POLL_MILLIS);
     return order.thenApply(_ -> pause);
   }
 
@@ -225,9 +226,9 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
             .withCopied((long) (copied * step.bytes()))
             .in(Phase.RUNNING, report.move().message());
     String now = report.move().name() + report.move().state() + report.copiedBytes();
-    if (!now.equals(standing) || report.move().state().equals("copying")) {
-      standing = now;
-      standingSinceMillis = clock.millis();
+    if (!now.equals(lastSeen) || report.move().state().equals("copying")) {
+      lastSeen = now;
+      lastProgressMillis = clock.millis();
     }
   }
 
@@ -247,7 +248,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
     return RetryableException.recover(
         told,
         refusal ->
-            refusal.reason().endsWith("has been used.")
+            refusal.is(KnownError.MOVE_NAME_USED)
                 ? completedFuture(new Reply.Nil())
                 : toSource("SLOTABORT", refusal.reason()));
   }
@@ -262,8 +263,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
                   order = completedFuture(true);
                   if (reply instanceof Reply.Failure(String message)) {
                     // Any other error means that no handover began, which is not the job's fault.
-                    driver.rolledBack(
-                        message, !message.startsWith("ERR The handover was rolled back"));
+                    driver.rolledBack(message, !KnownError.HANDOVER_ROLLED_BACK.matches(reply));
                   }
                   return order.thenApply(_ -> true);
                 });

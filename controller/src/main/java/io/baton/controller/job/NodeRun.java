@@ -3,15 +3,15 @@ package io.baton.controller.job;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Progress.Phase;
 import io.baton.controller.model.Step;
 import io.baton.controller.survey.Activity;
 import io.baton.controller.survey.ControllerSession;
-import io.baton.controller.survey.Member;
 import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,7 +104,7 @@ final class NodeRun extends StepRun {
         .view(node)
         .thenCompose(
             view -> {
-              Member self = view.myself();
+              NodeView self = view.myself();
               boolean inShard =
                   view.member(primary.id())
                       .filter(other -> other.shard().equals(self.shard()))

@@ -12,7 +12,7 @@ import io.baton.controller.model.Step;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.NodeClient;
 import io.baton.controller.survey.RetryableException;
-import io.baton.controller.survey.View;
+import io.baton.remote.topology.TopologyView;
 import io.baton.runtime.Clock;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
       return job.plan().steps().get(index);
     }
 
-    CompletableFuture<View> cluster() {
+    CompletableFuture<TopologyView> cluster() {
       return session.nodes().anyView(journal.state().nodes());
     }
   }

@@ -2,6 +2,7 @@ package io.baton.controller.model;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import io.baton.remote.topology.NodeRef;
 import java.util.List;
 
 /** A change to the controller's {@link State}, as its log holds it. */

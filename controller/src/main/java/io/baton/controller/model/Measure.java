@@ -1,5 +1,6 @@
 package io.baton.controller.model;
 
+import io.baton.protocol.ByteSizes;
 import java.util.Locale;
 
 /** What a plan evens out. */
@@ -22,7 +23,7 @@ public enum Measure {
   public String format(long quantity) {
     return switch (this) {
       case SLOTS, KEYS -> String.format(Locale.ROOT, "%,d %s", quantity, this);
-      case MEMORY -> Amount.formatBytes(quantity);
+      case MEMORY -> ByteSizes.format(quantity);
       case LOAD -> String.format(Locale.ROOT, "%.1f%% of a core", quantity / 1e4);
     };
   }

@@ -1,6 +1,7 @@
 package io.baton.controller.model;
 
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeRef;
 import org.jspecify.annotations.Nullable;
 
 /**

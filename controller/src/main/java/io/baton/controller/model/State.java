@@ -1,5 +1,6 @@
 package io.baton.controller.model;
 
+import io.baton.remote.topology.NodeRef;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeRef;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -5,14 +5,14 @@ import io.baton.controller.balance.Balancer.Role;
 import io.baton.controller.balance.Balancer.Transfer;
 import io.baton.controller.model.Amount;
 import io.baton.controller.model.Measure;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Step;
 import io.baton.controller.survey.RetryableException;
-import io.baton.controller.survey.Shard;
 import io.baton.controller.survey.SlotFigures;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.ShardView;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
@@ -69,7 +69,7 @@ final class Distribution {
   }
 
   /** One shard's slots go to the others that serve some. */
-  static Distribution empty(PlanDraft draft, Shard shard, Measure by) {
+  static Distribution empty(PlanDraft draft, ShardView shard, Measure by) {
     List<PlannedShard> holders = holders(draft);
     boolean othersServe =
         holders.stream().anyMatch(h -> !h.id().equals(shard.id()) && !h.slots().isEmpty());

@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.controller.model.Amount;
 import io.baton.controller.model.Job;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
@@ -12,9 +11,10 @@ import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.Survey;
-import io.baton.controller.survey.View;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.TopologyView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,13 +25,14 @@ import org.jspecify.annotations.Nullable;
 final class Founding {
   private final ControllerSession session;
   private final State state;
-  private final @Nullable View managed;
+  private final @Nullable TopologyView managed;
   private final NamedNodes names;
   private final List<Step> steps = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
 
   /** {@code managed} is null if the controller has no cluster, or none that answers. */
-  Founding(ControllerSession session, State state, @Nullable View managed, NamedNodes names) {
+  Founding(
+      ControllerSession session, State state, @Nullable TopologyView managed, NamedNodes names) {
     this.session = session;
     this.state = state;
     this.managed = managed;
@@ -49,7 +50,7 @@ final class Founding {
   }
 
   private Plan adopt(Survey survey) {
-    View view = survey.view();
+    TopologyView view = survey.view();
     if (view.served().isEmpty()) {
       throw Refusal.because(
           "%s is in no cluster that serves slots; use `baton cluster create`", view.myself());
@@ -126,7 +127,7 @@ final class Founding {
                     && all.nodes().stream().map(NodeRef::id).sorted().toList().equals(ids));
   }
 
-  static Refusal taken(View managed) {
+  static Refusal taken(TopologyView managed) {
     return Refusal.because(
         "this controller already manages the cluster of %s; grow that with `baton cluster"
             + " add-shard`, or start another controller with its own --dir and --port",

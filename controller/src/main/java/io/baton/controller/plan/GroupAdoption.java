@@ -3,7 +3,6 @@ package io.baton.controller.plan;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.controller.model.Amount;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.model.State;
@@ -14,6 +13,7 @@ import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.InfoFields;
+import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.List;

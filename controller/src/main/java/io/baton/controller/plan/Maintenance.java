@@ -6,10 +6,10 @@ import io.baton.controller.model.Measure;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Step;
 import io.baton.controller.survey.Facts;
-import io.baton.controller.survey.Member;
 import io.baton.controller.survey.RetryableException;
-import io.baton.controller.survey.Shard;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.ShardView;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -26,8 +26,8 @@ final class Maintenance {
 
   void addReplica(String name, @Nullable String primaryName) {
     NamedNodes.Newcomer node = draft.newcomer(name);
-    Shard shard = primaryName == null ? neediest(node.site()) : draft.shardOf(primaryName);
-    Member primary = shard.primary();
+    ShardView shard = primaryName == null ? neediest(node.site()) : draft.shardOf(primaryName);
+    NodeView primary = shard.primary();
     if (draft.names.isMember(name)
         && (draft.shardOf(name).equals(shard) || !draft.shardOf(name).replicas().isEmpty())) {
       throw Refusal.because(
@@ -50,25 +50,25 @@ final class Maintenance {
   /**
    * The shard with the fewest replicas that answer, and of those the one furthest from the site.
    */
-  private Shard neediest(Placement.Site site) {
+  private ShardView neediest(Placement.Site site) {
     return draft.view.shards().stream()
         .filter(shard -> !shard.slots().isEmpty())
         .min(
-            Comparator.<Shard>comparingLong(
+            Comparator.<ShardView>comparingLong(
                     shard ->
                         shard.replicas().stream().filter(r -> draft.facts(r).answers()).count())
                 .thenComparingInt(shard -> sites(shard).mapToInt(site::closeness).sum()))
         .orElseThrow();
   }
 
-  private Stream<Placement.Site> sites(Shard shard) {
+  private Stream<Placement.Site> sites(ShardView shard) {
     return shard.members().stream()
         .map(member -> Placement.Site.of(member.ref(), draft.facts(member)));
   }
 
   void removeNode(String name) {
-    Member node = draft.names.member(name);
-    Shard shard = draft.view.shardOf(node);
+    NodeView node = draft.names.member(name);
+    ShardView shard = draft.view.shardOf(node);
     if (node.equals(shard.primary()) && !(shard.slots().isEmpty() && shard.replicas().isEmpty())) {
       throw Refusal.because(
           "%s is a primary; `baton cluster drain` it first, or remove its whole shard with `baton"
@@ -92,9 +92,9 @@ final class Maintenance {
   }
 
   void switchOver(String name) {
-    Member node = draft.names.member(name);
-    Shard shard = draft.view.shardOf(node);
-    Member successor = node.equals(shard.primary()) ? successor(shard) : node;
+    NodeView node = draft.names.member(name);
+    ShardView shard = draft.view.shardOf(node);
+    NodeView successor = node.equals(shard.primary()) ? successor(shard) : node;
     unfitness(successor)
         .ifPresent(
             reason -> {
@@ -105,8 +105,8 @@ final class Maintenance {
   }
 
   void drain(String name) {
-    Member node = draft.names.member(name);
-    Shard shard = draft.view.shardOf(node);
+    NodeView node = draft.names.member(name);
+    ShardView shard = draft.view.shardOf(node);
     draft.summarize("drain " + node);
     draft.claim(draft.holder(shard));
     if (!draft.isDrained(node.ref())) {
@@ -126,8 +126,8 @@ final class Maintenance {
 
   /** A former primary stays a replica: switching back would hold clients again for nothing. */
   void undrain(String name) {
-    Member node = draft.names.member(name);
-    Shard shard = draft.view.shardOf(node);
+    NodeView node = draft.names.member(name);
+    ShardView shard = draft.view.shardOf(node);
     draft.summarize("undrain " + node);
     if (!draft.isDrained(node.ref())) {
       return;
@@ -143,7 +143,7 @@ final class Maintenance {
     }
   }
 
-  private void promote(Shard shard, Member successor) {
+  private void promote(ShardView shard, NodeView successor) {
     Facts primary = draft.facts(shard.primary());
     if (!primary.answers()) {
       throw Refusal.because(
@@ -157,7 +157,7 @@ final class Maintenance {
   }
 
   /** The fit replica that is furthest along. */
-  private Member successor(Shard shard) {
+  private NodeView successor(ShardView shard) {
     String reasons =
         shard.replicas().stream()
             .flatMap(replica -> unfitness(replica).stream())
@@ -174,7 +174,7 @@ final class Maintenance {
                     shard.primary(), reasons.isEmpty() ? "" : " (" + reasons + ")"));
   }
 
-  private Optional<String> unfitness(Member replica) {
+  private Optional<String> unfitness(NodeView replica) {
     if (draft.isDrained(replica.ref())) {
       return Optional.of(replica + " is drained");
     }

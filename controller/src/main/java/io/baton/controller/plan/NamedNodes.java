@@ -5,14 +5,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.Addresses;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.Facts;
-import io.baton.controller.survey.Member;
 import io.baton.controller.survey.RetryableException;
 import io.baton.controller.survey.Survey;
-import io.baton.controller.survey.View;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.TopologyView;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class NamedNodes {
   private static final Pattern ID_PREFIX = Pattern.compile("[0-9a-f]{6,40}");
 
-  private final Map<String, Member> members = new HashMap<>();
-  private final Map<String, View> strangers = new HashMap<>();
+  private final Map<String, NodeView> members = new HashMap<>();
+  private final Map<String, TopologyView> strangers = new HashMap<>();
   private final Map<String, Survey> newcomers = new HashMap<>();
 
   /** A node that is to join. */
@@ -48,7 +48,7 @@ final class NamedNodes {
   static CompletableFuture<NamedNodes> resolve(
       ControllerSession session, List<String> names, @Nullable Survey cluster) {
     var resolved = new NamedNodes();
-    List<Member> all = cluster == null ? List.of() : cluster.view().members();
+    List<NodeView> all = cluster == null ? List.of() : cluster.view().members();
     List<String> unlisted = new ArrayList<>();
     for (String name : names) {
       find(name, all)
@@ -62,7 +62,7 @@ final class NamedNodes {
     return ID_PREFIX.matcher(name).matches();
   }
 
-  private static Optional<Member> find(String name, List<Member> all) {
+  private static Optional<NodeView> find(String name, List<NodeView> all) {
     Optional<Endpoint> address = Endpoint.tryParse(name);
     if (address.isPresent()) {
       return all.stream().filter(member -> member.address().equals(address.get())).findFirst();
@@ -70,7 +70,7 @@ final class NamedNodes {
     if (!isIdPrefix(name)) {
       throw Refusal.invalid("'%s' is neither HOST:PORT nor at least 6 digits of a node's ID", name);
     }
-    List<Member> matches = all.stream().filter(member -> member.id().startsWith(name)).toList();
+    List<NodeView> matches = all.stream().filter(member -> member.id().startsWith(name)).toList();
     if (matches.size() != 1) {
       throw Refusal.because(
           "%d nodes of the cluster have an ID that begins with %s; name it as HOST:PORT",
@@ -79,8 +79,9 @@ final class NamedNodes {
     return Optional.of(matches.getFirst());
   }
 
-  private CompletableFuture<Boolean> ask(ControllerSession session, String name, List<Member> all) {
-    CompletableFuture<View> asked =
+  private CompletableFuture<Boolean> ask(
+      ControllerSession session, String name, List<NodeView> all) {
+    CompletableFuture<TopologyView> asked =
         RetryableException.recover(
             session.nodes().viewAt(Addresses.parse(name)),
             obstacle -> failedFuture(unusable(obstacle)));
@@ -106,8 +107,8 @@ final class NamedNodes {
     return members.containsKey(name);
   }
 
-  Member member(String name) {
-    Member member = members.get(name);
+  NodeView member(String name) {
+    NodeView member = members.get(name);
     if (member == null) {
       throw Refusal.because(
           "%s is not in this cluster; `baton cluster status` lists its nodes", name);
@@ -116,7 +117,7 @@ final class NamedNodes {
   }
 
   /** The cluster of a node that is not listed in the managed one. */
-  View viewOf(String name) {
+  TopologyView viewOf(String name) {
     return requireNonNull(strangers.get(name));
   }
 
@@ -132,7 +133,7 @@ final class NamedNodes {
           "%s belongs to another cluster, of %d nodes; remove it there, or send it CLUSTER RESET",
           name, viewOf(name).members().size());
     }
-    Member node = alone.view().myself();
+    NodeView node = alone.view().myself();
     Facts facts = alone.facts(node);
     RetryableException.unless(facts.answers(), facts.problem());
     if (facts.keys() > 0 || !node.slots().isEmpty()) {

@@ -1,7 +1,7 @@
 package io.baton.controller.plan;
 
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.survey.Facts;
+import io.baton.remote.topology.NodeRef;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

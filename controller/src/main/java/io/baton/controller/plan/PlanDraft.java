@@ -1,17 +1,17 @@
 package io.baton.controller.plan;
 
 import io.baton.controller.model.Amount;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.OpenMove;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Step;
 import io.baton.controller.survey.Facts;
-import io.baton.controller.survey.Member;
-import io.baton.controller.survey.Shard;
 import io.baton.controller.survey.Survey;
-import io.baton.controller.survey.View;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.ShardView;
+import io.baton.remote.topology.TopologyView;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class PlanDraft {
   final State state;
   final Survey survey;
-  final View view;
+  final TopologyView view;
   final NamedNodes names;
 
   private final List<Step> steps = new ArrayList<>();
@@ -59,11 +59,11 @@ final class PlanDraft {
     balance = result;
   }
 
-  Shard shardOf(String name) {
+  ShardView shardOf(String name) {
     return view.shardOf(names.member(name));
   }
 
-  Facts facts(Member member) {
+  Facts facts(NodeView member) {
     return survey.facts(member);
   }
 
@@ -76,7 +76,7 @@ final class PlanDraft {
     drained.remove(node.id());
   }
 
-  PlannedShard holder(Shard shard) {
+  PlannedShard holder(ShardView shard) {
     return new PlannedShard(
         shard.id(),
         shard.refs(),
@@ -108,7 +108,7 @@ final class PlanDraft {
     if (!names.isMember(name)) {
       return names.newcomer(name);
     }
-    Member member = names.member(name);
+    NodeView member = names.member(name);
     if (!facts(member).answers()) {
       throw Refusal.because(
           "%s is the address of a member, but %s; remove that member with `baton cluster"
@@ -125,10 +125,10 @@ final class PlanDraft {
   }
 
   /** Takes nodes out. Those that answer are reset only once clients have stopped coming. */
-  void retire(List<Member> members, boolean servesReads) {
+  void retire(List<NodeView> members, boolean servesReads) {
     List<NodeRef> alive =
-        members.stream().filter(member -> facts(member).answers()).map(Member::ref).toList();
-    var forget = new Step.Forget(members.stream().map(Member::ref).toList());
+        members.stream().filter(member -> facts(member).answers()).map(NodeView::ref).toList();
+    var forget = new Step.Forget(members.stream().map(NodeView::ref).toList());
     // Clients leave a shard when it has no slots, but a replica only when it is no longer listed.
     if (servesReads) {
       add(forget);
@@ -140,7 +140,7 @@ final class PlanDraft {
       add(forget);
     }
     alive.forEach(node -> add(new Step.Reset(node)));
-    for (Member member : view.members()) {
+    for (NodeView member : view.members()) {
       if (!facts(member).answers()) {
         warn(
             members.contains(member)

@@ -1,10 +1,10 @@
 package io.baton.controller.plan;
 
-import io.baton.controller.model.Amount;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.survey.Facts;
+import io.baton.protocol.ByteSizes;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeRef;
 import java.util.List;
 
 /**
@@ -58,7 +58,7 @@ record PlannedShard(
         throw Refusal.because(
             "%s has no room: it would take in %s and has %s free; give it more memory or a higher"
                 + " maxmemory, or move less to it",
-            nodes.get(i), Amount.formatBytes(bytes), Amount.formatBytes(room));
+            nodes.get(i), ByteSizes.format(bytes), ByteSizes.format(room));
       }
     }
   }

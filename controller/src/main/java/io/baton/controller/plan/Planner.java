@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Measure;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
@@ -15,10 +14,11 @@ import io.baton.controller.model.Status;
 import io.baton.controller.model.Step;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.GroupSurvey;
-import io.baton.controller.survey.Member;
 import io.baton.controller.survey.RetryableException;
 import io.baton.controller.survey.Survey;
-import io.baton.controller.survey.View;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.TopologyView;
 import io.baton.runtime.Endpoint;
 import java.util.Collections;
 import java.util.HashSet;
@@ -40,17 +40,17 @@ public final class Planner {
    * @param view absent if the plan founds a cluster, or is about a standalone group
    * @param lastJob the latest job that had ended, or was known not to conflict
    */
-  public record Proposal(Plan plan, @Nullable View view, long lastJob) {
+  public record Proposal(Plan plan, @Nullable TopologyView view, long lastJob) {
     /** Whether the shards that the plan claims still are as they were. */
-    public boolean suits(View now) {
+    public boolean suits(TopologyView now) {
       return view == null || roles(view).equals(roles(now));
     }
 
-    private Set<String> roles(View of) {
+    private Set<NodeView.Role> roles(TopologyView of) {
       Set<String> claims = new HashSet<>(plan.claims());
       return of.members().stream()
           .filter(member -> claims.contains(member.shard()))
-          .map(Member::role)
+          .map(NodeView::role)
           .collect(Collectors.toSet());
     }
   }

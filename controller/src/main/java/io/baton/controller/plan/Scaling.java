@@ -3,14 +3,14 @@ package io.baton.controller.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.baton.controller.model.Measure;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Policy;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.Step;
-import io.baton.controller.survey.Member;
-import io.baton.controller.survey.Shard;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.ShardView;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +62,7 @@ final class Scaling {
   }
 
   void removeShard(String name, Measure by, boolean lost) {
-    Shard shard = draft.shardOf(name);
+    ShardView shard = draft.shardOf(name);
     draft.summarize("remove " + shard);
     draft.claim(draft.holder(shard));
     if (lost) {
@@ -75,8 +75,8 @@ final class Scaling {
     draft.retire(shard.members(), false);
   }
 
-  private void giveUp(Shard shard) {
-    for (Member member : shard.members()) {
+  private void giveUp(ShardView shard) {
+    for (NodeView member : shard.members()) {
       if (draft.facts(member).answers()) {
         throw Refusal.because("%s is not lost: %s answers", shard, member);
       }
@@ -92,7 +92,7 @@ final class Scaling {
   }
 
   void move(SlotSet slots, String name) {
-    Shard target = draft.shardOf(name);
+    ShardView target = draft.shardOf(name);
     SlotSet unserved = slots.minus(draft.view.served());
     if (!unserved.isEmpty()) {
       throw Refusal.because(
@@ -113,7 +113,7 @@ final class Scaling {
     Map<String, Double> byShard = new HashMap<>();
     weights.forEach(
         (name, weight) -> {
-          Shard shard = draft.shardOf(name);
+          ShardView shard = draft.shardOf(name);
           if (byShard.put(shard.id(), weight) != null) {
             throw Refusal.invalid("%s is given two weights", shard);
           }

@@ -3,7 +3,7 @@ package io.baton.controller.plan;
 import io.baton.controller.model.OpenMove;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Step;
-import io.baton.controller.survey.Member;
+import io.baton.remote.topology.NodeView;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -19,12 +19,12 @@ final class Settlement {
   void settle(String job) {
     Predicate<String> belongs = movesOf(job);
     draft.summarize("settle job " + job);
-    Optional<Member> survivor = Optional.empty();
+    Optional<NodeView> survivor = Optional.empty();
     boolean planned = false;
-    for (Member member : draft.view.members()) {
+    for (NodeView member : draft.view.members()) {
       for (OpenMove move : draft.facts(member).moves()) {
         if (member.isPrimary() && belongs.test(move.name())) {
-          Optional<Member> other = survivorAcross(move, member);
+          Optional<NodeView> other = survivorAcross(move, member);
           if (other.isEmpty()) {
             keep(move, member);
             planned = true;
@@ -59,7 +59,7 @@ final class Settlement {
   }
 
   /** A node that answers in the shard at the move's other end. */
-  private Optional<Member> survivorAcross(OpenMove move, Member from) {
+  private Optional<NodeView> survivorAcross(OpenMove move, NodeView from) {
     return Stream.of(move.source(), move.target())
         .flatMap(id -> draft.view.member(id).stream())
         .filter(end -> !end.shard().equals(from.shard()))
@@ -68,7 +68,7 @@ final class Settlement {
         .findFirst();
   }
 
-  private void keep(OpenMove move, Member member) {
+  private void keep(OpenMove move, NodeView member) {
     draft.add(new Step.Keep(member.ref(), move.name()));
     draft.warn(
         "the other shard must never return: writes that only it took are lost. Remove it next, with"

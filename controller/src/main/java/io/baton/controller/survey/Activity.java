@@ -1,10 +1,10 @@
 package io.baton.controller.survey;
 
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Status;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.peer.InfoFields;
+import io.baton.remote.topology.NodeRef;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

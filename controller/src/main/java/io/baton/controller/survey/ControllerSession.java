@@ -1,5 +1,6 @@
 package io.baton.controller.survey;
 
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.runtime.Clock;
@@ -14,8 +15,9 @@ import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 
 /**
- * The controller's reach into the world: time, chance and the nodes. Everything happens on one
- * thread. Once it is closed, no future that it gave out completes, so all work in it just stops.
+ * The clock, timers, randomness and node connections that the controller's logic uses. Everything
+ * happens on one thread. Once it is closed, no future that it gave out completes, so all work in it
+ * just stops.
  */
 public final class ControllerSession {
   /** How many nodes are asked at once. */
@@ -34,7 +36,7 @@ public final class ControllerSession {
     this.scheduler = scheduler;
     this.random = random;
     this.log = log;
-    this.nodes = new NodeClient(new Connections(scheduler, dialer), log);
+    this.nodes = new NodeClient(dialer, scheduler, log);
   }
 
   public Clock clock() {

@@ -2,12 +2,12 @@ package io.baton.controller.survey;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.OpenMove;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Map;

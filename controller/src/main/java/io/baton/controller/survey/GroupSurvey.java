@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.controller.model.Job;
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.StandaloneGroup;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
+import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.List;

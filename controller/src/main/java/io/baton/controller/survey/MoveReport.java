@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.cluster.move.MoveDriver;
 import io.baton.controller.model.OpenMove;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.admin.SlotMove;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -55,6 +56,6 @@ public record MoveReport(
   }
 
   public boolean isOpen() {
-    return !List.of("success", "failed", "cancelled").contains(move.state());
+    return !SlotMove.isFinal(move.state());
   }
 }

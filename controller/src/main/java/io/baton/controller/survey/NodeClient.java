@@ -2,10 +2,15 @@ package io.baton.controller.survey;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.baton.controller.model.NodeRef;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.ConnectionPool;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.TopologyView;
+import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
+import io.baton.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -14,25 +19,32 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /**
- * Questions and orders for nodes. Silence, an error or a senseless reply is an {@link
- * RetryableException}.
+ * Sends commands to nodes. No reply, an error or a malformed reply is a {@link RetryableException}.
  */
 public final class NodeClient {
-  private final Connections connections;
+  private static final long REPLY_MILLIS = 5000;
+
+  private final ConnectionPool connections;
   private final Logger log;
 
   /** The node that last described the cluster, and so is asked first. */
   private @Nullable NodeRef lastResponder;
 
-  NodeClient(Connections connections, Logger log) {
+  NodeClient(Dialer dialer, Scheduler scheduler, Logger log) {
     this.log = log;
-    this.connections = connections;
+    this.connections = new ConnectionPool(dialer, scheduler, REPLY_MILLIS);
   }
 
   /** For a caller that expects some errors. */
   public CompletableFuture<Reply> send(Endpoint node, String... command) {
     log.debug("Sending {} to {}", name(command), node);
-    return connections.send(node, command);
+    var reply = new CompletableFuture<Reply>();
+    connections.call(
+        node,
+        RespWriter.encode(command),
+        reply::complete,
+        failure -> reply.completeExceptionally(RetryableException.unanswered(failure)));
+    return reply;
   }
 
   public CompletableFuture<Reply> call(Endpoint node, String... command) {
@@ -45,8 +57,8 @@ public final class NodeClient {
     return send(node, command)
         .thenApply(
             reply -> {
-              if (reply instanceof Reply.Failure(String message)) {
-                throw new RetryableException(node + " refused " + name + ": " + message);
+              if (reply instanceof Reply.Failure error) {
+                throw RetryableException.refused(node, name, error);
               }
               try {
                 return reader.apply(reply);
@@ -66,14 +78,19 @@ public final class NodeClient {
   }
 
   /** The cluster as whoever is at this address sees it. */
-  public CompletableFuture<View> viewAt(Endpoint node) {
-    return ask(node, View::shardIds, "CLUSTER", "SHARDS")
+  public CompletableFuture<TopologyView> viewAt(Endpoint node) {
+    return ask(node, TopologyView::shardIds, "CLUSTER", "SHARDS")
         .thenCompose(
-            ids -> ask(node, lines -> View.parse(lines.asText(), ids, node), "CLUSTER", "NODES"));
+            ids ->
+                ask(
+                    node,
+                    lines -> TopologyView.parse(lines.asText(), ids, node),
+                    "CLUSTER",
+                    "NODES"));
   }
 
-  /** The cluster as this node sees it. A stranger at its address will not do. */
-  public CompletableFuture<View> view(NodeRef node) {
+  /** The cluster as this node sees it. It fails if another node now has its address. */
+  public CompletableFuture<TopologyView> view(NodeRef node) {
     return viewAt(node.address())
         .thenApply(
             view -> {
@@ -87,12 +104,13 @@ public final class NodeClient {
   }
 
   /** The view of the first of these nodes that answers and still belongs to a cluster. */
-  public CompletableFuture<View> anyView(List<NodeRef> known) {
+  public CompletableFuture<TopologyView> anyView(List<NodeRef> known) {
     List<NodeRef> order = new ArrayList<>(known);
     if (lastResponder != null && order.remove(lastResponder)) {
       order.addFirst(lastResponder);
     }
-    CompletableFuture<View> found = failedFuture(new RetryableException("no node is known"));
+    CompletableFuture<TopologyView> found =
+        failedFuture(new RetryableException("no node is known"));
     for (NodeRef node : order) {
       found =
           RetryableException.recover(found, _ -> view(node).thenApply(view -> accept(node, view)));
@@ -105,7 +123,7 @@ public final class NodeClient {
                     "no node of the cluster answers; for one, " + last.reason())));
   }
 
-  private View accept(NodeRef node, View view) {
+  private TopologyView accept(NodeRef node, TopologyView view) {
     RetryableException.unless(!view.served().isEmpty(), node + " has left the cluster");
     lastResponder = node;
     return view;

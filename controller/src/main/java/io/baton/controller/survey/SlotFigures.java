@@ -7,6 +7,7 @@ import io.baton.controller.model.Amount;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.topology.NodeView;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,8 @@ public final class SlotFigures {
   private final BitSet read = new BitSet();
 
   /** Load is a rate, so it takes two rounds. */
-  CompletableFuture<?> gather(ControllerSession session, List<Member> primaries, boolean withLoad) {
+  CompletableFuture<?> gather(
+      ControllerSession session, List<NodeView> primaries, boolean withLoad) {
     Supplier<CompletableFuture<List<Boolean>>> round =
         () -> ControllerSession.forEach(primaries, primary -> readAll(session, primary));
     return withLoad
@@ -43,7 +45,7 @@ public final class SlotFigures {
         : round.get();
   }
 
-  private CompletableFuture<Boolean> readAll(ControllerSession session, Member primary) {
+  private CompletableFuture<Boolean> readAll(ControllerSession session, NodeView primary) {
     CompletableFuture<Boolean> done = completedFuture(true);
     for (int first = primary.slots().next(0);
         first >= 0;

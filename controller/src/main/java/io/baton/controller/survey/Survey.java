@@ -7,6 +7,9 @@ import io.baton.controller.model.Measure;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.ShardView;
+import io.baton.remote.topology.TopologyView;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,16 +18,16 @@ import java.util.concurrent.CompletableFuture;
 
 /** A view of the cluster, with what each of its members says about itself. */
 public final class Survey {
-  private final View view;
+  private final TopologyView view;
   private final Map<String, Facts> facts = new HashMap<>();
   private final SlotFigures figures = new SlotFigures();
 
-  private Survey(View view) {
+  private Survey(TopologyView view) {
     this.view = view;
   }
 
   /** Asks every member. One that does not answer is noted as such. */
-  public static CompletableFuture<Survey> of(ControllerSession session, View view) {
+  public static CompletableFuture<Survey> of(ControllerSession session, TopologyView view) {
     var survey = new Survey(view);
     return ControllerSession.forEach(
             view.refs(),
@@ -36,7 +39,7 @@ public final class Survey {
 
   /** Adds the figures of the slots on the Baton primaries that answer. */
   public CompletableFuture<Survey> withFigures(ControllerSession session, Measure by) {
-    List<Member> primaries =
+    List<NodeView> primaries =
         view.members().stream()
             .filter(member -> facts(member).isBaton())
             .filter(member -> by == Measure.LOAD || facts(member).keys() > 0)
@@ -44,11 +47,11 @@ public final class Survey {
     return figures.gather(session, primaries, by == Measure.LOAD).thenApply(_ -> this);
   }
 
-  public View view() {
+  public TopologyView view() {
     return view;
   }
 
-  public Facts facts(Member member) {
+  public Facts facts(NodeView member) {
     return requireNonNull(facts.get(member.id()));
   }
 
@@ -64,7 +67,7 @@ public final class Survey {
     if (!unserved.isEmpty()) {
       problems.add("no shard serves the slots " + unserved);
     }
-    for (Member member : view.members()) {
+    for (NodeView member : view.members()) {
       if (!facts(member).answers()) {
         problems.add(facts(member).problem());
       } else if (health(member) == Status.Health.SYNCING) {
@@ -74,7 +77,7 @@ public final class Survey {
     return problems;
   }
 
-  public Status.Health health(Member member) {
+  public Status.Health health(NodeView member) {
     if (!facts(member).answers()) {
       return Status.Health.UNREACHABLE;
     }
@@ -85,7 +88,7 @@ public final class Survey {
 
   public Status status(State state) {
     List<Status.Shard> shards = new ArrayList<>();
-    for (Shard shard : view.shards()) {
+    for (ShardView shard : view.shards()) {
       List<Status.Node> nodes =
           shard.members().stream().map(member -> describe(member, state)).toList();
       shards.add(new Status.Shard(shard.id(), shard.slots(), state.weight(shard.id()), nodes));
@@ -98,7 +101,7 @@ public final class Survey {
         false);
   }
 
-  private Status.Node describe(Member member, State state) {
+  private Status.Node describe(NodeView member, State state) {
     Status.Role role =
         view.shardOf(member).primary().equals(member) ? Status.Role.PRIMARY : Status.Role.REPLICA;
     return facts(member).describe(member.ref(), role, health(member), state);

@@ -2,9 +2,9 @@ package io.baton.node.role;
 
 import io.baton.node.Node;
 import io.baton.protocol.peer.GroupStatus;
-import io.baton.protocol.peer.Question;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.Question;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

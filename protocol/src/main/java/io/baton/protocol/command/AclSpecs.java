@@ -5,6 +5,7 @@ import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
+import static io.baton.protocol.command.ProxyPolicy.ANY_NODE;
 
 import java.util.List;
 
@@ -39,13 +40,17 @@ final class AclSpecs {
           command("acl|dryrun", -4, "Says whether a user would be allowed a command.")
               .syntax("user command [argument ...]")
               .flags(ADMIN, NOSCRIPT, LOADING, STALE),
-          command("acl|whoami", 2, "Names the connection's user.").flags(NOSCRIPT, LOADING, STALE),
+          command("acl|whoami", 2, "Names the connection's user.")
+              .flags(NOSCRIPT, LOADING, STALE)
+              .proxy(ANY_NODE),
           command("acl|cat", -2, "Lists the categories, or the commands in one.")
               .syntax("[category]")
-              .flags(NOSCRIPT, LOADING, STALE),
+              .flags(NOSCRIPT, LOADING, STALE)
+              .proxy(ANY_NODE),
           command("acl|genpass", -2, "Makes up a password, of 256 bits unless told otherwise.")
               .syntax("[bits]")
-              .flags(NOSCRIPT, LOADING, STALE));
+              .flags(NOSCRIPT, LOADING, STALE)
+              .proxy(ANY_NODE));
 
   private AclSpecs() {}
 }

@@ -7,6 +7,7 @@ import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.NO_MULTI;
 import static io.baton.protocol.command.CommandFlag.STALE;
+import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_SHARING;
 
 import java.util.List;
 
@@ -15,6 +16,7 @@ final class ClientSpecs {
   static final List<CommandSpec> ALL =
       CommandSpec.group(
           "connection",
+          REFUSED_FOR_SHARING,
           client("pause", -3, "Holds every client's commands, or only writes, for a time.")
               .syntax("timeout-ms [WRITE | ALL]")
               .flags(ADMIN),

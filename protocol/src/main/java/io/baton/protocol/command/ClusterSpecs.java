@@ -6,6 +6,7 @@ import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.NO_ASYNC_LOADING;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
+import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_CLUSTER;
 
 import java.util.List;
 
@@ -16,6 +17,7 @@ final class ClusterSpecs {
   static final List<CommandSpec> ALL =
       CommandSpec.group(
           "cluster",
+          REFUSED_FOR_CLUSTER,
           command("cluster", -2, "Forms, changes and describes a cluster."),
           command("cluster|meet", -4, "Joins this node, and its cluster, to another node.")
               .syntax("ip port [bus-port]")

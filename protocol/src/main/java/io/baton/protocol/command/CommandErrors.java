@@ -2,16 +2,12 @@ package io.baton.protocol.command;
 
 import io.baton.protocol.resp.Request;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The errors that a node and the proxy both give, in the words that clients know. */
 public final class CommandErrors {
   /** How much of a client's input an error quotes. */
   private static final int MAX_QUOTED = 128;
-
-  private static final Pattern FOR_LISTENERS =
-      Pattern.compile("[ps]?(un)?subscribe|ping|quit|reset");
 
   private CommandErrors() {}
 
@@ -42,7 +38,7 @@ public final class CommandErrors {
 
   /** Null if a RESP2 subscriber may send the command. */
   public static @Nullable String forSubscriber(CommandSpec spec) {
-    return FOR_LISTENERS.matcher(spec.name()).matches()
+    return spec.has(CommandFlag.ALLOW_SUBSCRIBED)
         ? null
         : "ERR Can't execute '"
             + spec.name()

@@ -33,10 +33,12 @@ public enum CommandFlag {
   /** Runs at once even after MULTI. */
   NO_QUEUE,
   /** Is not a write itself, but may run some, and so waits as a write does. */
-  MAY_WRITE;
+  MAY_WRITE,
+  /** May be sent by a RESP2 client that has subscriptions. */
+  ALLOW_SUBSCRIBED;
 
   /** Whether COMMAND lists it. The last few are not among the flags that clients know. */
   public boolean isListed() {
-    return this != MAY_REPLICATE && this != NO_QUEUE && this != MAY_WRITE;
+    return compareTo(MAY_REPLICATE) < 0;
   }
 }

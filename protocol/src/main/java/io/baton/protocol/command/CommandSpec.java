@@ -1,5 +1,7 @@
 package io.baton.protocol.command;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.baton.protocol.resp.Request;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -21,9 +23,10 @@ public final class CommandSpec {
   private final KeySpec[] keys;
   private final @Nullable Function<Request, KeySpec> keyFinder;
   private final List<String> tips;
+  private final ProxyPolicy proxy;
   private final boolean usesData;
 
-  private CommandSpec(Builder builder, String group) {
+  private CommandSpec(Builder builder, String group, ProxyPolicy keyless) {
     this.name = builder.name;
     this.arity = builder.arity;
     this.group = group;
@@ -34,6 +37,7 @@ public final class CommandSpec {
     this.keys = builder.keys.clone();
     this.keyFinder = builder.keyFinder;
     this.tips = builder.tips;
+    this.proxy = requireNonNullElse(builder.proxy, keys.length > 0 ? ProxyPolicy.BY_KEY : keyless);
     this.usesData =
         has(CommandFlag.READONLY)
             || has(CommandFlag.WRITE)
@@ -53,7 +57,14 @@ public final class CommandSpec {
 
   /** Completes the declarations of one group. */
   static List<CommandSpec> group(String group, Builder... commands) {
-    return List.of(commands).stream().map(builder -> new CommandSpec(builder, group)).toList();
+    return group(group, ProxyPolicy.REFUSED_FOR_ONE_NODE, commands);
+  }
+
+  /** The same, with the policy of the commands that have no keys and declare none. */
+  static List<CommandSpec> group(String group, ProxyPolicy keyless, Builder... commands) {
+    return List.of(commands).stream()
+        .map(builder -> new CommandSpec(builder, group, keyless))
+        .toList();
   }
 
   public String name() {
@@ -121,6 +132,10 @@ public final class CommandSpec {
     return tips;
   }
 
+  public ProxyPolicy proxy() {
+    return proxy;
+  }
+
   /** Finds the keys of a request whose number of arguments this command accepts. */
   public void findKeys(Request request, KeyPositions positions) {
     positions.clear();
@@ -171,6 +186,7 @@ public final class CommandSpec {
     private KeySpec[] keys = {};
     private @Nullable Function<Request, KeySpec> keyFinder;
     private List<String> tips = List.of();
+    private @Nullable ProxyPolicy proxy;
 
     private Builder(String name, int arity, String summary) {
       this.name = name;
@@ -202,6 +218,11 @@ public final class CommandSpec {
     /** For a command whose keys the declared runs can only approximate. */
     Builder keysFoundBy(Function<Request, KeySpec> finder) {
       this.keyFinder = finder;
+      return this;
+    }
+
+    Builder proxy(ProxyPolicy policy) {
+      this.proxy = policy;
       return this;
     }
 

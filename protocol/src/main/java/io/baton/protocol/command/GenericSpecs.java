@@ -15,7 +15,14 @@ import static io.baton.protocol.command.KeySpec.Use.RM;
 import static io.baton.protocol.command.KeySpec.Use.RO;
 import static io.baton.protocol.command.KeySpec.Use.RW;
 import static io.baton.protocol.command.KeySpec.Use.UPDATE;
+import static io.baton.protocol.command.ProxyPolicy.Merge.CONCATENATE;
+import static io.baton.protocol.command.ProxyPolicy.Merge.RANDOM;
+import static io.baton.protocol.command.ProxyPolicy.Merge.SUM;
 
+import io.baton.protocol.command.ProxyPolicy.AllKeys;
+import io.baton.protocol.command.ProxyPolicy.Emulated;
+import io.baton.protocol.command.ProxyPolicy.InMulti;
+import io.baton.protocol.command.ProxyPolicy.Split;
 import java.util.List;
 
 /** Commands on keys of any type. */
@@ -29,25 +36,29 @@ final class GenericSpecs {
               .flags(WRITE)
               .categories(KEYSPACE)
               .keys(KeySpec.from(1, 1, RM, DELETE))
-              .tips("request_policy:multi_shard", "response_policy:agg_sum"),
+              .tips("request_policy:multi_shard", "response_policy:agg_sum")
+              .proxy(new Split(SUM)),
           command("unlink", -2, "The same as DEL: both free large values in the background.")
               .syntax("key [key ...]")
               .flags(WRITE, FAST)
               .categories(KEYSPACE)
               .keys(KeySpec.from(1, 1, RM, DELETE))
-              .tips("request_policy:multi_shard", "response_policy:agg_sum"),
+              .tips("request_policy:multi_shard", "response_policy:agg_sum")
+              .proxy(new Split(SUM)),
           command("exists", -2, "Counts those of the keys that exist.")
               .syntax("key [key ...]")
               .flags(READONLY, FAST)
               .categories(KEYSPACE)
               .keys(KeySpec.from(1, 1, RO))
-              .tips("request_policy:multi_shard", "response_policy:agg_sum"),
+              .tips("request_policy:multi_shard", "response_policy:agg_sum")
+              .proxy(new Split(SUM)),
           command("touch", -2, "The same as EXISTS, since keys have no access time.")
               .syntax("key [key ...]")
               .flags(READONLY, FAST)
               .categories(KEYSPACE)
               .keys(KeySpec.from(1, 1, RO))
-              .tips("request_policy:multi_shard", "response_policy:agg_sum"),
+              .tips("request_policy:multi_shard", "response_policy:agg_sum")
+              .proxy(new Split(SUM)),
           command("type", 2, "Names the type of a key's value.")
               .syntax("key")
               .flags(READONLY, FAST)
@@ -77,19 +88,20 @@ final class GenericSpecs {
               .syntax("pattern")
               .flags(READONLY)
               .categories(KEYSPACE, DANGEROUS)
-              .tips("request_policy:all_shards", "nondeterministic_output_order"),
+              .tips("request_policy:all_shards", "nondeterministic_output_order")
+              .proxy(new AllKeys(CONCATENATE)),
           command("scan", -2, "Lists keys a few at a time, from cursor 0 until 0 comes back.")
               .syntax("cursor [MATCH pattern] [COUNT count] [TYPE type]")
               .flags(READONLY)
               .categories(KEYSPACE)
-              .tips("nondeterministic_output", "request_policy:special", "response_policy:special"),
+              .tips("nondeterministic_output", "request_policy:special", "response_policy:special")
+              .proxy(new Emulated(InMulti.IF_STANDALONE)),
           command("randomkey", 1, "Picks a key at random.")
               .flags(READONLY)
               .categories(KEYSPACE)
               .tips(
-                  "request_policy:all_shards",
-                  "response_policy:special",
-                  "nondeterministic_output"),
+                  "request_policy:all_shards", "response_policy:special", "nondeterministic_output")
+              .proxy(new AllKeys(RANDOM)),
           command("expire", -3, "Has a key expire after some seconds.")
               .syntax("key seconds [NX | XX] [GT | LT]")
               .flags(WRITE, FAST)

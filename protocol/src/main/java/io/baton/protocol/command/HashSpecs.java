@@ -12,6 +12,7 @@ import static io.baton.protocol.command.KeySpec.Use.INSERT;
 import static io.baton.protocol.command.KeySpec.Use.RO;
 import static io.baton.protocol.command.KeySpec.Use.RW;
 import static io.baton.protocol.command.KeySpec.Use.UPDATE;
+import static io.baton.protocol.command.ProxyPolicy.BY_KEY_ON_PRIMARY;
 
 import java.util.List;
 
@@ -69,7 +70,8 @@ final class HashSpecs {
               .flags(READONLY)
               .categories(HASH)
               .keys(KeySpec.at(1, RO, ACCESS))
-              .tips("nondeterministic_output"),
+              .tips("nondeterministic_output")
+              .proxy(BY_KEY_ON_PRIMARY),
           command("hrandfield", -2, "Picks fields at random. A negative count allows repeats.")
               .syntax("key [count [WITHVALUES]]")
               .flags(READONLY)

@@ -5,6 +5,8 @@ import static io.baton.protocol.command.AclCategory.SCRIPTING;
 import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
+import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_CLUSTER;
+import static io.baton.protocol.command.ProxyPolicy.STATELESS;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,17 +15,18 @@ import java.util.stream.Stream;
 final class HelpSpecs {
   static final List<CommandSpec> ALL =
       Stream.of(
-              CommandSpec.group("cluster", help("cluster")),
-              CommandSpec.group("connection", help("client").categories(CONNECTION)),
+              CommandSpec.group("cluster", help("cluster").proxy(REFUSED_FOR_CLUSTER)),
+              CommandSpec.group(
+                  "connection", help("client").categories(CONNECTION).proxy(STATELESS)),
               CommandSpec.group(
                   "scripting",
-                  help("function").categories(SCRIPTING),
-                  help("script").categories(SCRIPTING)),
+                  help("function").categories(SCRIPTING).proxy(STATELESS),
+                  help("script").categories(SCRIPTING).proxy(STATELESS)),
               CommandSpec.group(
                   "server",
-                  help("acl"),
-                  help("command").categories(CONNECTION),
-                  help("config"),
+                  help("acl").proxy(STATELESS),
+                  help("command").categories(CONNECTION).proxy(STATELESS),
+                  help("config").proxy(STATELESS),
                   help("group")))
           .flatMap(List::stream)
           .toList();

@@ -14,6 +14,8 @@ import static io.baton.protocol.command.KeySpec.Use.RO;
 import static io.baton.protocol.command.KeySpec.Use.RW;
 import static io.baton.protocol.command.KeySpec.Use.UPDATE;
 
+import io.baton.protocol.command.ProxyPolicy.Blocking;
+import io.baton.protocol.command.ProxyPolicy.Timeout;
 import java.util.List;
 
 /** Commands on lists. */
@@ -116,27 +118,32 @@ final class ListSpecs {
               .syntax("key [key ...] timeout")
               .flags(WRITE, BLOCKING)
               .categories(LIST)
-              .keys(KeySpec.range(1, -2, 1, RW, ACCESS, DELETE)),
+              .keys(KeySpec.range(1, -2, 1, RW, ACCESS, DELETE))
+              .proxy(new Blocking(Timeout.LAST)),
           command("brpop", -3, "Takes the tail of the first list that has one, or waits for one.")
               .syntax("key [key ...] timeout")
               .flags(WRITE, BLOCKING)
               .categories(LIST)
-              .keys(KeySpec.range(1, -2, 1, RW, ACCESS, DELETE)),
+              .keys(KeySpec.range(1, -2, 1, RW, ACCESS, DELETE))
+              .proxy(new Blocking(Timeout.LAST)),
           command("blmpop", -5, "Like LMPOP, but waits for an element.")
               .syntax("timeout numkeys key [key ...] <LEFT | RIGHT> [COUNT count]")
               .flags(WRITE, BLOCKING)
               .categories(LIST)
-              .keys(KeySpec.counted(2, 1, RW, ACCESS, DELETE)),
+              .keys(KeySpec.counted(2, 1, RW, ACCESS, DELETE))
+              .proxy(new Blocking(Timeout.FIRST)),
           command("blmove", 6, "Like LMOVE, but waits for an element.")
               .syntax("source destination <LEFT | RIGHT> <LEFT | RIGHT> timeout")
               .flags(WRITE, DENYOOM, BLOCKING)
               .categories(LIST)
-              .keys(TAKEN_FROM, KeySpec.at(2, RW, INSERT)),
+              .keys(TAKEN_FROM, KeySpec.at(2, RW, INSERT))
+              .proxy(new Blocking(Timeout.LAST)),
           command("brpoplpush", 4, "The old form of BLMOVE with RIGHT LEFT.")
               .syntax("source destination timeout")
               .flags(WRITE, DENYOOM, BLOCKING)
               .categories(LIST)
-              .keys(TAKEN_FROM, KeySpec.at(2, RW, INSERT)));
+              .keys(TAKEN_FROM, KeySpec.at(2, RW, INSERT))
+              .proxy(new Blocking(Timeout.LAST)));
 
   private ListSpecs() {}
 }

@@ -18,6 +18,8 @@ import static io.baton.protocol.command.KeySpec.Use.INCOMPLETE;
 import static io.baton.protocol.command.KeySpec.Use.OW;
 import static io.baton.protocol.command.KeySpec.Use.RW;
 import static io.baton.protocol.command.KeySpec.Use.UPDATE;
+import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_CLUSTER;
+import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_ONE_NODE;
 
 import io.baton.protocol.resp.Request;
 import java.util.EnumSet;
@@ -45,23 +47,27 @@ final class MigrateSpecs {
               .categories(KEYSPACE, DANGEROUS)
               .keys(ONE_KEY, AFTER_KEYS)
               .keysFoundBy(MigrateSpecs::migratedKeys)
-              .tips("nondeterministic_output"));
+              .tips("nondeterministic_output")
+              .proxy(REFUSED_FOR_ONE_NODE));
 
   private static final List<CommandSpec> CLUSTER =
       CommandSpec.group(
           "cluster",
           command("asking", 1, "Lets the next command use a slot that this node is importing.")
               .flags(FAST)
-              .categories(CONNECTION),
+              .categories(CONNECTION)
+              .proxy(REFUSED_FOR_CLUSTER),
           command("restore-asking", -4, "RESTORE, also in a slot that this node is importing.")
               .syntax("key milliseconds payload [REPLACE] [ABSTTL] [IDLETIME seconds | FREQ count]")
               .flags(WRITE, DENYOOM, ASKING)
               .categories(KEYSPACE, DANGEROUS)
-              .keys(KeySpec.at(1, OW, UPDATE)),
+              .keys(KeySpec.at(1, OW, UPDATE))
+              .proxy(REFUSED_FOR_ONE_NODE),
           command("cluster|setslot", -4, "Opens a slot for MIGRATE, closes it, or hands it over.")
               .syntax(
                   "slot (IMPORTING id | MIGRATING id | NODE id | STABLE) [TIMEOUT milliseconds]")
-              .flags(ADMIN, STALE, NO_ASYNC_LOADING, MAY_WRITE));
+              .flags(ADMIN, STALE, NO_ASYNC_LOADING, MAY_WRITE)
+              .proxy(REFUSED_FOR_CLUSTER));
 
   static final List<CommandSpec> ALL = Stream.concat(GENERIC.stream(), CLUSTER.stream()).toList();
 

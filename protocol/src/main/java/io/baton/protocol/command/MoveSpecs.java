@@ -6,6 +6,7 @@ import static io.baton.protocol.command.CommandFlag.NO_ASYNC_LOADING;
 import static io.baton.protocol.command.CommandFlag.NO_MULTI;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
+import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_CLUSTER;
 
 import java.util.List;
 
@@ -14,6 +15,7 @@ final class MoveSpecs {
   static final List<CommandSpec> ALL =
       CommandSpec.group(
           "cluster",
+          REFUSED_FOR_CLUSTER,
           command(
                   "cluster|migrateslots",
                   -4,

@@ -6,6 +6,7 @@ import static io.baton.protocol.command.CommandFlag.READONLY;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
 import static io.baton.protocol.command.KeySpec.Use.RO;
+import static io.baton.protocol.command.ProxyPolicy.STATELESS;
 
 import java.util.List;
 
@@ -41,13 +42,16 @@ final class ObjectSpecs {
               .tips("nondeterministic_output"),
           command("object|help", 2, "Lists the subcommands.")
               .flags(LOADING, STALE)
-              .categories(KEYSPACE),
+              .categories(KEYSPACE)
+              .proxy(STATELESS),
           command("memory", -2, "Tells how much memory is used."),
           command("memory|usage", -3, "Gives the exact bytes of a key and its value.")
               .syntax("key [SAMPLES count]")
               .flags(READONLY)
               .keys(KeySpec.at(2, RO)),
-          command("memory|help", 2, "Lists the subcommands.").flags(LOADING, STALE));
+          command("memory|help", 2, "Lists the subcommands.")
+              .flags(LOADING, STALE)
+              .proxy(STATELESS));
 
   private ObjectSpecs() {}
 }

@@ -12,7 +12,10 @@ import static io.baton.protocol.command.CommandFlag.NO_ASYNC_LOADING;
 import static io.baton.protocol.command.CommandFlag.NO_MULTI;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
+import static io.baton.protocol.command.ProxyPolicy.OWN_CONNECTION;
 
+import io.baton.protocol.command.ProxyPolicy.Emulated;
+import io.baton.protocol.command.ProxyPolicy.InMulti;
 import java.util.List;
 
 /** Commands that set up and observe replication. */
@@ -54,12 +57,14 @@ final class ReplicationSpecs {
               .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
           command("role", 1, "Describes the node's place in replication.")
               .flags(NOSCRIPT, LOADING, STALE, FAST)
-              .categories(AclCategory.ADMIN, DANGEROUS),
+              .categories(AclCategory.ADMIN, DANGEROUS)
+              .proxy(OWN_CONNECTION),
           command("wait", 3, "Waits until replicas have the connection's writes, and counts them.")
               .syntax("replicas timeout-ms")
               .flags(BLOCKING)
               .categories(CONNECTION)
-              .tips("request_policy:all_shards", "response_policy:agg_min"),
+              .tips("request_policy:all_shards", "response_policy:agg_min")
+              .proxy(new Emulated(InMulti.IF_STANDALONE)),
           command(
                   "waitaof",
                   4,

@@ -15,7 +15,15 @@ import static io.baton.protocol.command.KeySpec.Use.ACCESS;
 import static io.baton.protocol.command.KeySpec.Use.RO;
 import static io.baton.protocol.command.KeySpec.Use.RW;
 import static io.baton.protocol.command.KeySpec.Use.UPDATE;
+import static io.baton.protocol.command.ProxyPolicy.ANY_NODE;
+import static io.baton.protocol.command.ProxyPolicy.BY_KEY_ON_PRIMARY;
+import static io.baton.protocol.command.ProxyPolicy.Merge.FIRST;
+import static io.baton.protocol.command.ProxyPolicy.Merge.MIN_BY_ELEMENT;
+import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_SHARING;
 
+import io.baton.protocol.command.ProxyPolicy.AllShards;
+import io.baton.protocol.command.ProxyPolicy.Emulated;
+import io.baton.protocol.command.ProxyPolicy.InMulti;
 import java.util.List;
 
 /** Commands that load and run Lua scripts and functions. */
@@ -29,47 +37,69 @@ final class ScriptingSpecs {
       CommandSpec.group(
           "scripting",
           writing("eval", "script", "Runs a Lua script, and caches it."),
-          reading("eval_ro", "script", "Runs a Lua script that may only read."),
+          reading("eval_ro", "script", "Runs a Lua script that may only read.")
+              .proxy(BY_KEY_ON_PRIMARY),
           writing("evalsha", "sha1", "Runs a cached script."),
-          reading("evalsha_ro", "sha1", "Runs a cached script that may only read."),
+          reading("evalsha_ro", "sha1", "Runs a cached script that may only read.")
+              .proxy(BY_KEY_ON_PRIMARY),
           writing("fcall", "function", "Runs a function."),
-          reading("fcall_ro", "function", "Runs a function that is declared to only read."),
+          reading("fcall_ro", "function", "Runs a function that is declared to only read.")
+              .proxy(BY_KEY_ON_PRIMARY),
           command("script", -2, "Manages the cached scripts."),
           managing("script|debug", -3, "Accepts only NO: there is no debugger.")
-              .syntax("YES | SYNC | NO"),
+              .syntax("YES | SYNC | NO")
+              .proxy(REFUSED_FOR_SHARING),
           managing("script|exists", -3, "Tells which scripts are cached.")
               .syntax("sha1 [sha1 ...]")
               .flags(STALE)
-              .tips(ALL_SHARDS, "response_policy:agg_logical_and"),
+              .tips(ALL_SHARDS, "response_policy:agg_logical_and")
+              .proxy(new AllShards(MIN_BY_ELEMENT)),
           managing("script|flush", -2, "Forgets every script.")
               .syntax("[ASYNC | SYNC]")
               .flags(STALE)
-              .tips(ALL_NODES, ALL_SUCCEEDED),
+              .tips(ALL_NODES, ALL_SUCCEEDED)
+              .proxy(new AllShards(FIRST)),
           managing("script|kill", 2, "Ends a busy script that has not written.")
               .flags(ALLOW_BUSY)
-              .tips(ALL_SHARDS, ONE_SUCCEEDED),
+              .tips(ALL_SHARDS, ONE_SUCCEEDED)
+              .proxy(new Emulated(InMulti.IF_STANDALONE)),
           managing("script|load", 3, "Caches a script for good, and gives its digest.")
               .syntax("script")
               .flags(STALE)
-              .tips(ALL_NODES, ALL_SUCCEEDED),
-          managing("script|show", 3, "Gives a cached script's source.").syntax("sha1").flags(STALE),
+              .tips(ALL_NODES, ALL_SUCCEEDED)
+              .proxy(new AllShards(FIRST)),
+          managing("script|show", 3, "Gives a cached script's source.")
+              .syntax("sha1")
+              .flags(STALE)
+              .proxy(ANY_NODE),
           command("function", -2, "Manages the libraries of functions."),
-          changing("function|delete", 3, "Deletes a library.").syntax("library-name"),
-          managing("function|dump", 2, "Serializes every library."),
-          changing("function|flush", -2, "Deletes every library.").syntax("[ASYNC | SYNC]"),
+          changing("function|delete", 3, "Deletes a library.")
+              .syntax("library-name")
+              .proxy(new AllShards(FIRST)),
+          managing("function|dump", 2, "Serializes every library.").proxy(ANY_NODE),
+          changing("function|flush", -2, "Deletes every library.")
+              .syntax("[ASYNC | SYNC]")
+              .proxy(new AllShards(FIRST)),
           managing("function|kill", 2, "Ends a busy function that has not written.")
               .flags(ALLOW_BUSY)
-              .tips(ALL_SHARDS, ONE_SUCCEEDED),
+              .tips(ALL_SHARDS, ONE_SUCCEEDED)
+              .proxy(new Emulated(InMulti.IF_STANDALONE)),
           managing("function|list", -2, "Lists the libraries and their functions.")
               .syntax("[LIBRARYNAME pattern] [WITHCODE]")
-              .tips("nondeterministic_output_order"),
-          changing("function|load", -3, "Adds a library.").syntax("[REPLACE] code").flags(DENYOOM),
+              .tips("nondeterministic_output_order")
+              .proxy(ANY_NODE),
+          changing("function|load", -3, "Adds a library.")
+              .syntax("[REPLACE] code")
+              .flags(DENYOOM)
+              .proxy(new AllShards(FIRST)),
           changing("function|restore", -3, "Adds the libraries of a dump.")
               .syntax("payload [FLUSH | APPEND | REPLACE]")
-              .flags(DENYOOM),
+              .flags(DENYOOM)
+              .proxy(new AllShards(FIRST)),
           managing("function|stats", 2, "Tells which function is busy, and how many there are.")
               .flags(ALLOW_BUSY)
-              .tips("nondeterministic_output", ALL_SHARDS, "response_policy:special"));
+              .tips("nondeterministic_output", ALL_SHARDS, "response_policy:special")
+              .proxy(ANY_NODE));
 
   private ScriptingSpecs() {}
 

@@ -13,6 +13,7 @@ import static io.baton.protocol.command.KeySpec.Use.OW;
 import static io.baton.protocol.command.KeySpec.Use.RO;
 import static io.baton.protocol.command.KeySpec.Use.RW;
 import static io.baton.protocol.command.KeySpec.Use.UPDATE;
+import static io.baton.protocol.command.ProxyPolicy.BY_KEY_ON_PRIMARY;
 
 import java.util.List;
 
@@ -69,7 +70,8 @@ final class SetSpecs {
               .flags(READONLY)
               .categories(SET)
               .keys(KeySpec.at(1, RO, ACCESS))
-              .tips("nondeterministic_output"),
+              .tips("nondeterministic_output")
+              .proxy(BY_KEY_ON_PRIMARY),
           command("srandmember", -2, "Picks members at random. A negative count allows repeats.")
               .syntax("key [count]")
               .flags(READONLY)

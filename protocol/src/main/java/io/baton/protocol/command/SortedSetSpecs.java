@@ -13,7 +13,10 @@ import static io.baton.protocol.command.KeySpec.Use.OW;
 import static io.baton.protocol.command.KeySpec.Use.RO;
 import static io.baton.protocol.command.KeySpec.Use.RW;
 import static io.baton.protocol.command.KeySpec.Use.UPDATE;
+import static io.baton.protocol.command.ProxyPolicy.BY_KEY_ON_PRIMARY;
 
+import io.baton.protocol.command.ProxyPolicy.Blocking;
+import io.baton.protocol.command.ProxyPolicy.Timeout;
 import java.util.List;
 
 /** Commands on sorted sets. */
@@ -143,7 +146,8 @@ final class SortedSetSpecs {
               .flags(READONLY)
               .categories(SORTEDSET)
               .keys(READ)
-              .tips("nondeterministic_output"),
+              .tips("nondeterministic_output")
+              .proxy(BY_KEY_ON_PRIMARY),
           command("zpopmin", -2, "Takes the members with the lowest scores.")
               .syntax("key [count]")
               .flags(WRITE, FAST)
@@ -166,7 +170,8 @@ final class SortedSetSpecs {
               .syntax("key [key ...] timeout")
               .flags(WRITE, BLOCKING, FAST)
               .categories(SORTEDSET)
-              .keys(WAITED_FOR),
+              .keys(WAITED_FOR)
+              .proxy(new Blocking(Timeout.LAST)),
           command(
                   "bzpopmax",
                   -3,
@@ -174,12 +179,14 @@ final class SortedSetSpecs {
               .syntax("key [key ...] timeout")
               .flags(WRITE, BLOCKING, FAST)
               .categories(SORTEDSET)
-              .keys(WAITED_FOR),
+              .keys(WAITED_FOR)
+              .proxy(new Blocking(Timeout.LAST)),
           command("bzmpop", -5, "Like ZMPOP, but waits for a member.")
               .syntax("timeout numkeys key [key ...] (MIN | MAX) [COUNT count]")
               .flags(WRITE, BLOCKING)
               .categories(SORTEDSET)
-              .keys(KeySpec.counted(2, 1, RW, ACCESS, DELETE)),
+              .keys(KeySpec.counted(2, 1, RW, ACCESS, DELETE))
+              .proxy(new Blocking(Timeout.FIRST)),
           command("zunion", -3, "Reads the members that any of the sets has.")
               .syntax(WEIGHTED + " [WITHSCORES]")
               .flags(READONLY)

@@ -14,7 +14,10 @@ import static io.baton.protocol.command.KeySpec.Use.INSERT;
 import static io.baton.protocol.command.KeySpec.Use.RO;
 import static io.baton.protocol.command.KeySpec.Use.RW;
 import static io.baton.protocol.command.KeySpec.Use.UPDATE;
+import static io.baton.protocol.command.ProxyPolicy.STATELESS;
 
+import io.baton.protocol.command.ProxyPolicy.Blocking;
+import io.baton.protocol.command.ProxyPolicy.Timeout;
 import java.util.List;
 
 /** Commands on streams and their consumer groups. */
@@ -59,11 +62,13 @@ final class StreamSpecs {
           command("xread", -4, "Gives the entries after an ID in each stream, or waits for some.")
               .syntax("[COUNT count] [BLOCK milliseconds] " + STREAMS)
               .flags(READONLY, BLOCKING)
-              .keys(KeySpec.halfAfter("STREAMS", 1, RO, ACCESS)),
+              .keys(KeySpec.halfAfter("STREAMS", 1, RO, ACCESS))
+              .proxy(new Blocking(Timeout.BLOCK_OPTION)),
           command("xreadgroup", -7, "Gives a consumer new entries, or its pending ones again.")
               .syntax("GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] " + STREAMS)
               .flags(WRITE, BLOCKING)
-              .keys(KeySpec.halfAfter("STREAMS", 4, RO, ACCESS)),
+              .keys(KeySpec.halfAfter("STREAMS", 4, RO, ACCESS))
+              .proxy(new Blocking(Timeout.BLOCK_OPTION)),
           command("xack", -4, "Acknowledges entries, which are then no longer pending.")
               .syntax("key group id [id ...]")
               .flags(WRITE, FAST)
@@ -107,7 +112,9 @@ final class StreamSpecs {
               .syntax("key group consumer")
               .flags(WRITE)
               .keys(KeySpec.at(2, RW, DELETE)),
-          command("xgroup|help", 2, "Lists the subcommands.").flags(LOADING, STALE),
+          command("xgroup|help", 2, "Lists the subcommands.")
+              .flags(LOADING, STALE)
+              .proxy(STATELESS),
           CommandSpec.command("xinfo", -2, "Describes a stream."),
           command("xinfo|stream", -3, "Describes a stream; with FULL, also all that it holds.")
               .syntax("key [FULL [COUNT count]]")
@@ -122,7 +129,9 @@ final class StreamSpecs {
               .flags(READONLY)
               .keys(KeySpec.at(2, RO, ACCESS))
               .tips(VARIES),
-          command("xinfo|help", 2, "Lists the subcommands.").flags(LOADING, STALE));
+          command("xinfo|help", 2, "Lists the subcommands.")
+              .flags(LOADING, STALE)
+              .proxy(STATELESS));
 
   private StreamSpecs() {}
 

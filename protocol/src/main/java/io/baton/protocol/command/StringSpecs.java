@@ -15,7 +15,10 @@ import static io.baton.protocol.command.KeySpec.Use.RO;
 import static io.baton.protocol.command.KeySpec.Use.RW;
 import static io.baton.protocol.command.KeySpec.Use.UPDATE;
 import static io.baton.protocol.command.KeySpec.Use.VARIABLE_FLAGS;
+import static io.baton.protocol.command.ProxyPolicy.Merge.CONCATENATE;
+import static io.baton.protocol.command.ProxyPolicy.Merge.FIRST;
 
+import io.baton.protocol.command.ProxyPolicy.Split;
 import java.util.List;
 
 /** Commands on strings. */
@@ -46,7 +49,8 @@ final class StringSpecs {
               .flags(READONLY, FAST)
               .categories(STRING)
               .keys(KeySpec.from(1, 1, RO, ACCESS))
-              .tips("request_policy:multi_shard"),
+              .tips("request_policy:multi_shard")
+              .proxy(new Split(CONCATENATE)),
           command("set", -3, "Writes a string over whatever the key holds.")
               .syntax(
                   "key value [NX | XX | IFEQ expected] [GET] [EX seconds | PX milliseconds | EXAT"
@@ -84,7 +88,8 @@ final class StringSpecs {
               .flags(WRITE, DENYOOM)
               .categories(STRING)
               .keys(KeySpec.from(1, 2, OW, UPDATE))
-              .tips("request_policy:multi_shard", "response_policy:all_succeeded"),
+              .tips("request_policy:multi_shard", "response_policy:all_succeeded")
+              .proxy(new Split(FIRST)),
           command("msetnx", -3, "Writes several strings if all of their keys are absent.")
               .syntax("key value [key value ...]")
               .flags(WRITE, DENYOOM)

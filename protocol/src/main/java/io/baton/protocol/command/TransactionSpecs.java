@@ -12,6 +12,8 @@ import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
 import static io.baton.protocol.command.KeySpec.Use.RO;
 
+import io.baton.protocol.command.ProxyPolicy.Emulated;
+import io.baton.protocol.command.ProxyPolicy.InMulti;
 import java.util.List;
 
 /** Commands that make others run as one. */
@@ -21,25 +23,30 @@ final class TransactionSpecs {
           "transactions",
           command("multi", 1, "Starts queueing commands for EXEC.")
               .flags(NOSCRIPT, LOADING, STALE, FAST, NO_MULTI, ALLOW_BUSY, NO_QUEUE)
-              .categories(TRANSACTION),
+              .categories(TRANSACTION)
+              .proxy(new Emulated(InMulti.ALWAYS)),
           command(
                   "exec",
                   1,
                   "Runs the queued commands with no others between them, unless a watched key"
                       + " changed.")
               .flags(NOSCRIPT, LOADING, STALE, SKIP_COMMANDLOG, NO_QUEUE)
-              .categories(TRANSACTION),
+              .categories(TRANSACTION)
+              .proxy(new Emulated(InMulti.ALWAYS)),
           command("discard", 1, "Drops the queued commands and stops watching.")
               .flags(NOSCRIPT, LOADING, STALE, FAST, ALLOW_BUSY, NO_QUEUE)
-              .categories(TRANSACTION),
+              .categories(TRANSACTION)
+              .proxy(new Emulated(InMulti.ALWAYS)),
           command("watch", -2, "Makes the next EXEC fail if any of these keys changes first.")
               .syntax("key [key ...]")
               .flags(NOSCRIPT, LOADING, STALE, FAST, NO_MULTI, ALLOW_BUSY, NO_QUEUE)
               .categories(TRANSACTION)
-              .keys(KeySpec.from(1, 1, RO)),
+              .keys(KeySpec.from(1, 1, RO))
+              .proxy(new Emulated(InMulti.ALWAYS)),
           command("unwatch", 1, "Stops watching every key.")
               .flags(NOSCRIPT, LOADING, STALE, FAST, ALLOW_BUSY)
-              .categories(TRANSACTION));
+              .categories(TRANSACTION)
+              .proxy(new Emulated(InMulti.ALWAYS)));
 
   private TransactionSpecs() {}
 }

@@ -23,6 +23,17 @@ public final class ReplyParser {
 
   private record Partial(char type, long size, List<Reply> elements) {}
 
+  /** Parses one whole frame, such as a {@link FrameScanner} has found. */
+  public static Reply parseFrame(byte[] bytes, int offset, int length) throws ProtocolException {
+    var parser = new ReplyParser();
+    parser.feed(bytes, offset, length);
+    Reply reply = parser.next();
+    if (reply == null) {
+      throw new ProtocolException("the reply is incomplete");
+    }
+    return reply;
+  }
+
   public void feed(byte[] bytes, int offset, int length) {
     input.append(bytes, offset, length);
   }

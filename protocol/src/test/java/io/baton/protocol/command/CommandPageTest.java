@@ -59,7 +59,7 @@ class CommandPageTest {
                     .formatted(
                         spec.usage().replace("|", "\\|"),
                         spec.summary(),
-                        ProxySupport.refusal(spec).isEmpty() ? "yes" : "no"))
+                        spec.proxy() instanceof ProxyPolicy.Refused ? "no" : "yes"))
         .collect(
             joining(
                 "",

@@ -2,8 +2,13 @@ package io.baton.proxy.backend;
 
 import io.baton.net.EventLoop;
 import io.baton.net.SystemClock;
+import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.Connection;
+import io.baton.remote.Handshake;
+import io.baton.remote.topology.SlotMap;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -12,9 +17,12 @@ import org.HdrHistogram.SingleWriterRecorder;
 
 /** The nodes as one thread knows them. Threads share nothing, so there are no locks. */
 public final class Backend {
+  /** Older servers refuse this, and answer READONLY instead of REDIRECT. */
+  private static final byte[] CAPA_REDIRECT = RespWriter.encode("CLIENT", "CAPA", "redirect");
+
   private static final long TICK_MILLIS = 100;
 
-  /** A primary that stops goes on redirecting for twice as long, so even idle routes keep up. */
+  /** Half the time for which a stopping primary goes on redirecting, so an idle proxy hears it. */
   private static final int TICKS_PER_REFRESH = 5;
 
   private static final int TICKS_PER_REPLICA_POLL = 10;
@@ -37,7 +45,7 @@ public final class Backend {
   private long generation;
   private long reroutedMillis = Long.MIN_VALUE / 2;
 
-  /** Something with connections of its own. */
+  /** The owner of private connections, which needs their timeouts run and news of the routes. */
   public interface Watcher {
     void timePassed(long millis);
 
@@ -56,7 +64,7 @@ public final class Backend {
   }
 
   /** Completes when the nodes have been asked once, whatever came of that. */
-  public CompletableFuture<Routes> start() {
+  public CompletableFuture<SlotMap> start() {
     loop.schedule(TICK_MILLIS, this::tick);
     return topology.refresh();
   }
@@ -65,9 +73,14 @@ public final class Backend {
     return loop;
   }
 
-  /** Its links have not logged in. */
-  public Dialer dialer() {
-    return dialer;
+  /** Opens a connection for commands, on which a standalone replica answers REDIRECT. */
+  public Connection connect(Endpoint node, ConnectionProfile profile) {
+    return connect(
+        node, new Handshake(profile.setUp(), List.of(CAPA_REDIRECT)), Connection.Listener.NONE);
+  }
+
+  public Connection connect(Endpoint node, Handshake handshake, Connection.Listener listener) {
+    return new Connection(dialer, loop, node, handshake, listener);
   }
 
   public long millis() {
@@ -83,7 +96,7 @@ public final class Backend {
     return timeoutMillis;
   }
 
-  public Routes routes() {
+  public SlotMap routes() {
     return topology.routes();
   }
 
@@ -130,7 +143,7 @@ public final class Backend {
     watchers.remove(watcher);
   }
 
-  private void routesReplaced(Routes old) {
+  private void routesReplaced(SlotMap old) {
     if (!routes().hasPrimariesOf(old)) {
       generation++;
       if (!old.shards().isEmpty()) {
@@ -144,7 +157,7 @@ public final class Backend {
     loop.schedule(TICK_MILLIS, this::tick);
     ticks++;
     shared.timePassed(TICK_MILLIS);
-    control.upstreams().timePassed(TICK_MILLIS);
+    control.connections().timePassed(TICK_MILLIS);
     List.copyOf(watchers).forEach(watcher -> watcher.timePassed(TICK_MILLIS));
     if (ticks % TICKS_PER_REFRESH == 0 && !topology.isRefreshing()) {
       var _ = topology.refresh();
@@ -155,7 +168,7 @@ public final class Backend {
     if (ticks % TICKS_PER_RENEWAL == 0) {
       generation++;
       shared.renew();
-      control.upstreams().renew();
+      control.connections().renew();
     }
   }
 

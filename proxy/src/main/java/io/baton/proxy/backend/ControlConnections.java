@@ -10,19 +10,17 @@ import java.util.concurrent.CompletableFuture;
 public final class ControlConnections {
   private static final long TIMEOUT_MILLIS = 1500;
 
-  private final SharedConnections upstreams;
+  private final SharedConnections connections;
   private final ConnectionProfile profile;
 
   ControlConnections(Backend backend, List<String> credentials) {
-    upstreams = new SharedConnections(backend, TIMEOUT_MILLIS);
+    connections = new SharedConnections(backend, TIMEOUT_MILLIS);
     profile = ConnectionProfile.ANONYMOUS.withCredentials(credentials);
   }
 
   /** Every failure arrives as an error reply. */
   public CompletableFuture<Reply> ask(Endpoint node, String... command) {
-    var answer = new CompletableFuture<Reply>();
-    upstreams.to(node, profile).send(new Query(RespWriter.encode(command), answer::complete));
-    return answer;
+    return Queries.ask(connections.to(node, profile), RespWriter.encode(command));
   }
 
   /** How much of the replication stream a node has, or -1 if it is not in step or does not say. */
@@ -37,7 +35,7 @@ public final class ControlConnections {
             });
   }
 
-  SharedConnections upstreams() {
-    return upstreams;
+  SharedConnections connections() {
+    return connections;
   }
 }

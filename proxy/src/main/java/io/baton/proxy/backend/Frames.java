@@ -16,11 +16,8 @@ public final class Frames {
 
   /** A frame that is no RESP reads as an error. */
   public static Reply parse(byte[] bytes, int offset, int length) {
-    var parser = new ReplyParser();
-    parser.feed(bytes, offset, length);
     try {
-      Reply reply = parser.next();
-      return reply == null ? new Reply.Failure("ERR a node's reply is incomplete") : reply;
+      return ReplyParser.parseFrame(bytes, offset, length);
     } catch (ProtocolException e) {
       return new Reply.Failure("ERR a node's reply is not RESP: " + e.getMessage());
     }

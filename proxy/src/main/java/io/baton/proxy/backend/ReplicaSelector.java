@@ -1,7 +1,8 @@
 package io.baton.proxy.backend;
 
 import io.baton.proxy.backend.BackendOptions.ReadFrom;
-import io.baton.proxy.backend.Routes.Shard;
+import io.baton.remote.topology.SlotMap;
+import io.baton.remote.topology.SlotMap.Route;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ public final class ReplicaSelector {
   }
 
   /** Null if the read should go to the primary. */
-  public @Nullable Endpoint choose(Shard shard) {
+  public @Nullable Endpoint choose(Route shard) {
     Endpoint chosen = null;
     long bestNanos = roundTripNanos(shard.primary());
     List<Endpoint> replicas = shard.replicas();
@@ -59,7 +60,7 @@ public final class ReplicaSelector {
     fit.remove(replica);
   }
 
-  void poll(Routes routes) {
+  void poll(SlotMap routes) {
     if (polling || !areUsed()) {
       return;
     }
@@ -67,7 +68,7 @@ public final class ReplicaSelector {
     samples.keySet().retainAll(routes.nodes());
     fit.retainAll(routes.nodes());
     List<CompletableFuture<?>> answers = new ArrayList<>();
-    for (Shard shard : routes.shards()) {
+    for (Route shard : routes.shards()) {
       Sample before = samples.get(shard.primary());
       long wanted = before == null ? Long.MAX_VALUE : Math.max(0, before.offset);
       answers.add(sample(shard.primary()));

@@ -1,5 +1,6 @@
 package io.baton.proxy.backend;
 
+import io.baton.remote.Connection;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,29 +11,29 @@ import java.util.Map;
 public final class SharedConnections {
   private final Backend backend;
   private final long timeoutMillis;
-  private final Map<ConnectionProfile, Map<Endpoint, Upstream>> current = new HashMap<>();
-  private final List<Upstream> retired = new ArrayList<>();
+  private final Map<ConnectionProfile, Map<Endpoint, Connection>> current = new HashMap<>();
+  private final List<Connection> retired = new ArrayList<>();
 
   SharedConnections(Backend backend, long timeoutMillis) {
     this.backend = backend;
     this.timeoutMillis = timeoutMillis;
   }
 
-  public Upstream to(Endpoint node, ConnectionProfile profile) {
-    Map<Endpoint, Upstream> byNode = current.computeIfAbsent(profile, _ -> new HashMap<>());
-    Upstream upstream = byNode.get(node);
-    if (upstream == null || upstream.isClosed()) {
-      upstream = new Upstream(backend, node, profile);
-      byNode.put(node, upstream);
+  public Connection to(Endpoint node, ConnectionProfile profile) {
+    Map<Endpoint, Connection> byNode = current.computeIfAbsent(profile, _ -> new HashMap<>());
+    Connection connection = byNode.get(node);
+    if (connection == null || connection.isClosed()) {
+      connection = backend.connect(node, profile);
+      byNode.put(node, connection);
     }
-    return upstream;
+    return connection;
   }
 
   /** A connection for one request. It is closed once that is answered. */
-  public Upstream single(Endpoint node, ConnectionProfile profile) {
-    var upstream = new Upstream(backend, node, profile);
-    retired.add(upstream);
-    return upstream;
+  public Connection single(Endpoint node, ConnectionProfile profile) {
+    var connection = backend.connect(node, profile);
+    retired.add(connection);
+    return connection;
   }
 
   /** From now on requests get new connections. The old ones are closed once they are idle. */
@@ -42,10 +43,10 @@ public final class SharedConnections {
   }
 
   void timePassed(long millis) {
-    List<Upstream> all = new ArrayList<>(retired);
+    List<Connection> all = new ArrayList<>(retired);
     current.values().forEach(byNode -> all.addAll(byNode.values()));
-    all.forEach(upstream -> upstream.timePassed(millis, timeoutMillis));
-    retired.stream().filter(Upstream::isIdle).forEach(Upstream::close);
-    retired.removeIf(Upstream::isClosed);
+    all.forEach(connection -> connection.timePassed(millis, timeoutMillis));
+    retired.stream().filter(Connection::isIdle).forEach(Connection::close);
+    retired.removeIf(Connection::isClosed);
   }
 }

@@ -3,6 +3,8 @@ package io.baton.proxy.backend;
 import static java.util.Objects.requireNonNullElse;
 
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.topology.ReplicationRole;
+import io.baton.remote.topology.SlotMap;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,40 +24,41 @@ import java.util.function.Consumer;
 public final class TopologyRefresher {
   private final ControlConnections control;
   private final List<Endpoint> seeds;
-  private final String portField;
+  private final boolean tls;
 
   /** Is given the routes that have just been replaced. */
-  private final Consumer<Routes> onChange;
+  private final Consumer<SlotMap> onChange;
 
   /**
-   * The callers that wait for a survey which has yet to begin, by the node that they want asked.
+   * The callers that wait for a refresh that has yet to begin, by the node that they want asked.
    */
-  private final SequencedMap<Endpoint, CompletableFuture<Routes>> wanted = new LinkedHashMap<>();
+  private final SequencedMap<Endpoint, CompletableFuture<SlotMap>> wanted = new LinkedHashMap<>();
 
-  private Routes routes = Routes.NONE;
+  private SlotMap routes = SlotMap.NONE;
   private Endpoint lastResponder;
   private String lastError = "no node has been asked yet";
   private boolean refreshing;
 
-  TopologyRefresher(ControlConnections control, BackendOptions options, Consumer<Routes> onChange) {
+  TopologyRefresher(
+      ControlConnections control, BackendOptions options, Consumer<SlotMap> onChange) {
     this.control = control;
     this.seeds = options.seeds();
-    this.portField = options.tls() == null ? "port" : "tls-port";
+    this.tls = options.tls() != null;
     this.onChange = onChange;
     this.lastResponder = seeds.getFirst();
   }
 
-  public Routes routes() {
+  public SlotMap routes() {
     return routes;
   }
 
-  /** Why the last survey failed, or empty. */
+  /** Why the last refresh failed, or empty. */
   public String lastError() {
     return lastError;
   }
 
   /** Asks whichever node answered last. */
-  public CompletableFuture<Routes> refresh() {
+  public CompletableFuture<SlotMap> refresh() {
     return refreshFrom(lastResponder);
   }
 
@@ -63,14 +66,14 @@ public final class TopologyRefresher {
    * Asks this node, or others if it cannot say, and gives the routes as they are then. The question
    * leaves after this call, so the node's answer is no older than what it has told the caller.
    */
-  public CompletableFuture<Routes> refreshFrom(Endpoint first) {
-    CompletableFuture<Routes> result =
+  public CompletableFuture<SlotMap> refreshFrom(Endpoint first) {
+    CompletableFuture<SlotMap> result =
         wanted.computeIfAbsent(first, _ -> new CompletableFuture<>());
     refreshNext();
     return result;
   }
 
-  /** Whether the routes are this node's own word. */
+  /** Whether the routes came from this node, in the last refresh. */
   public boolean cameFrom(Endpoint node) {
     return lastError.isEmpty() && lastResponder.equals(node);
   }
@@ -84,7 +87,7 @@ public final class TopologyRefresher {
       return;
     }
     refreshing = true;
-    Map.Entry<Endpoint, CompletableFuture<Routes>> next = wanted.pollFirstEntry();
+    Map.Entry<Endpoint, CompletableFuture<SlotMap>> next = wanted.pollFirstEntry();
     Deque<Endpoint> untried = new ArrayDeque<>(List.of(next.getKey(), lastResponder));
     untried.addAll(routes.nodes());
     untried.addAll(seeds);
@@ -121,7 +124,7 @@ public final class TopologyRefresher {
                 });
   }
 
-  private CompletableFuture<Routes> describe(Endpoint node, Deque<Endpoint> untried) {
+  private CompletableFuture<SlotMap> describe(Endpoint node, Deque<Endpoint> untried) {
     if (!routes.shards().isEmpty()) {
       return routes.isClustered() ? describeCluster(node) : describeGroup(node, untried);
     }
@@ -133,11 +136,11 @@ public final class TopologyRefresher {
                     : describeGroup(node, untried));
   }
 
-  private CompletableFuture<Routes> describeCluster(Endpoint node) {
+  private CompletableFuture<SlotMap> describeCluster(Endpoint node) {
     return answerOf(node, "CLUSTER", "SHARDS")
         .thenApply(
             shards -> {
-              Routes found = Routes.ofCluster(shards, node, portField);
+              SlotMap found = SlotMap.ofClusterShards(shards, node, tls);
               if (found.shards().isEmpty()) {
                 throw new IllegalStateException("it is in no cluster that serves slots");
               }
@@ -145,17 +148,18 @@ public final class TopologyRefresher {
             });
   }
 
-  private CompletableFuture<Routes> describeGroup(Endpoint node, Deque<Endpoint> untried) {
+  private CompletableFuture<SlotMap> describeGroup(Endpoint node, Deque<Endpoint> untried) {
     return answerOf(node, "ROLE")
-        .thenApply(Reply::asList)
         .thenApply(
-            role -> {
-              if (!role.getFirst().asText().equals("master")) {
-                untried.addFirst(new Endpoint(role.get(1).asText(), (int) role.get(2).asLong()));
-                throw new IllegalStateException("it is a replica");
-              }
-              return Routes.ofGroup(role, node);
-            });
+            reply ->
+                switch (ReplicationRole.parse(reply)) {
+                  case ReplicationRole.Primary primary ->
+                      SlotMap.standalone(node, primary.replicas());
+                  case ReplicationRole.Replica replica -> {
+                    untried.addFirst(replica.primary());
+                    throw new IllegalStateException("it is a replica");
+                  }
+                });
   }
 
   private CompletableFuture<Reply> answerOf(Endpoint node, String... command) {
@@ -170,11 +174,11 @@ public final class TopologyRefresher {
             });
   }
 
-  private void adopt(Routes found, Endpoint node) {
+  private void adopt(SlotMap found, Endpoint node) {
     lastResponder = node;
     lastError = "";
     if (!found.shards().equals(routes.shards()) || !found.nodes().equals(routes.nodes())) {
-      Routes old = routes;
+      SlotMap old = routes;
       routes = found;
       onChange.accept(old);
     }

@@ -1,13 +1,12 @@
 package io.baton.proxy.gateway;
 
-import static java.util.Objects.requireNonNull;
-
 import io.baton.net.Access;
 import io.baton.net.EventLoop;
-import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.resp.ReplyParser;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.Connection;
+import io.baton.remote.Handshake;
+import io.baton.remote.topology.ReplicationRole;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
@@ -16,14 +15,16 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gets a link to the primary. The node is asked for its role on that very link, so a client that
- * was redirected can never be led back to the node that redirected it, however stale the directory
- * is.
+ * was redirected can never be led back to the node that redirected it, however stale the list of
+ * known nodes is.
  */
-final class PrimarySearch implements Link.Listener {
+final class PrimarySearch {
   private static final byte[] ROLE = RespWriter.encode("ROLE");
   private static final byte[] RESET = RespWriter.encode("RESET");
   private static final long ANSWER_MILLIS = 1000;
@@ -44,11 +45,9 @@ final class PrimarySearch implements Link.Listener {
   private final Scheduler.Timer deadline;
   private final Deque<Endpoint> untried = new ArrayDeque<>();
   private final Set<Endpoint> tried = new HashSet<>();
-  private ReplyParser parser = new ReplyParser();
+
   private Scheduler.Timer timer = () -> {};
-  private @Nullable Endpoint asked;
-  private @Nullable Link link;
-  private @Nullable Reply role;
+  private @Nullable Connection connection;
   private String lastError = "no node has answered";
   private long pauseMillis;
 
@@ -73,77 +72,77 @@ final class PrimarySearch implements Link.Listener {
     hangUp();
   }
 
-  @Override
-  public void received(byte[] bytes, int offset, int length) {
-    parser.feed(bytes, offset, length);
-    try {
-      if (role == null) {
-        role = parser.next();
-      }
-      Reply last = role == null || access.credentials().isEmpty() ? role : parser.next();
-      if (last instanceof Reply.Failure(String refusal)) {
-        closed(refusal);
-      } else if (role instanceof Reply.Failure(String refusal)) {
-        closed(refusal);
-      } else if (role != null && last != null) {
-        hear(role.asList());
-      }
-    } catch (ProtocolException
-        | IllegalStateException
-        | NumberFormatException
-        | IndexOutOfBoundsException e) {
-      closed("its answer to ROLE makes no sense");
-    }
-  }
-
-  @Override
-  public void closed(String reason) {
-    lastError = asked + ": " + reason;
-    askNext();
-  }
-
-  private void hear(List<Reply> role) {
-    if (!role.get(0).asText().equals("master")) {
-      Endpoint itsPrimary = endpoint(role.subList(1, role.size()));
-      if (itsPrimary.port() > 0) {
-        untried.addFirst(itsPrimary);
-      }
-      closed("it is a replica");
-      return;
-    }
-    List<Endpoint> replicas =
-        role.get(2).asList().stream().map(Reply::asList).map(PrimarySearch::endpoint).toList();
-    Link found = requireNonNull(link);
-    link = null;
-    cancel();
-    knownNodes.found(requireNonNull(asked), replicas);
-    outcome.found(asked, found);
-  }
-
-  private static Endpoint endpoint(List<Reply> fields) {
-    return new Endpoint(fields.get(0).asText(), (int) fields.get(1).asLong());
-  }
-
   private void askNext() {
     hangUp();
     untried.removeAll(tried);
-    asked = untried.pollFirst();
-    if (asked == null) {
+    Endpoint node = untried.pollFirst();
+    if (node == null) {
       // In a switchover, both nodes are replicas for a moment.
       pauseMillis = Math.clamp(2 * pauseMillis, 1, MAX_PAUSE_MILLIS);
       timer = loop.schedule(pauseMillis, this::begin);
       return;
     }
-    tried.add(asked);
-    parser = new ReplyParser();
-    timer = loop.schedule(ANSWER_MILLIS, () -> closed("it did not answer"));
-    role = null;
-    link = access.dialer(loop).dial(asked, this);
-    link.send(ROLE);
-    if (!access.credentials().isEmpty()) {
+    tried.add(node);
+    var asked =
+        new Connection(access.dialer(loop), loop, node, Handshake.NONE, Connection.Listener.NONE);
+    connection = asked;
+    timer = loop.schedule(ANSWER_MILLIS, () -> skip(node, "it did not answer"));
+    if (access.credentials().isEmpty()) {
+      require(asked, ROLE, role -> decide(asked, role));
+    } else {
       // The link will be a client's, which must not inherit the gateway's rights.
-      link.send(RESET);
+      var role = new CompletableFuture<Reply>();
+      require(asked, ROLE, role::complete);
+      require(asked, RESET, _ -> decide(asked, role.resultNow()));
     }
+  }
+
+  private void require(Connection asked, byte[] request, Consumer<Reply> onSuccess) {
+    asked.call(
+        request,
+        reply -> {
+          if (reply instanceof Reply.Failure(String error)) {
+            skip(asked.node(), error);
+          } else {
+            onSuccess.accept(reply);
+          }
+        },
+        failure -> {
+          // Both of a node's requests fail together, and it is skipped only once.
+          if (asked.equals(connection)) {
+            skip(asked.node(), failure.reason());
+          }
+        });
+  }
+
+  private void decide(Connection asked, Reply reply) {
+    ReplicationRole role;
+    try {
+      role = ReplicationRole.parse(reply);
+    } catch (IllegalArgumentException e) {
+      skip(asked.node(), String.valueOf(e.getMessage()));
+      return;
+    }
+    switch (role) {
+      case ReplicationRole.Replica(Endpoint primary) -> {
+        if (primary.port() > 0) {
+          untried.addFirst(primary);
+        }
+        skip(asked.node(), "it is a replica");
+      }
+      case ReplicationRole.Primary(List<Endpoint> replicas) -> {
+        Link link = asked.detach();
+        connection = null;
+        cancel();
+        knownNodes.found(asked.node(), replicas);
+        outcome.found(asked.node(), link);
+      }
+    }
+  }
+
+  private void skip(Endpoint node, String reason) {
+    lastError = node + ": " + reason;
+    askNext();
   }
 
   private void giveUp() {
@@ -153,9 +152,9 @@ final class PrimarySearch implements Link.Listener {
 
   private void hangUp() {
     timer.cancel();
-    if (link != null) {
-      link.close();
-      link = null;
+    if (connection != null) {
+      connection.close();
+      connection = null;
     }
   }
 }

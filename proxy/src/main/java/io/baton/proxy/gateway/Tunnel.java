@@ -10,7 +10,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client's way to a node. Bytes pass unchanged, and are only counted as requests and replies.
+ * One client's connection, joined to its own connection to a node. Bytes pass unchanged, and are
+ * only counted as requests and replies.
  */
 final class Tunnel {
   /** Past this, the side that sends has to wait. */

@@ -4,14 +4,15 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.protocol.Doubles;
 import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.command.ProxyPolicy;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.ConnectionProfile;
-import io.baton.proxy.backend.Upstream;
-import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.proxy.session.RoutedRequest.Effect;
+import io.baton.remote.Connection;
+import io.baton.remote.KnownError;
 import io.baton.runtime.Endpoint;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -26,18 +27,12 @@ import java.util.concurrent.CompletableFuture;
 final class BlockingCommands {
   private BlockingCommands() {}
 
-  static void addTo(CommandBindings commands) {
-    commands.add(
-        Ordering.ALONE,
-        call -> waitForSeconds(call, call.count() - 1),
-        "blpop",
-        "brpop",
-        "blmove",
-        "brpoplpush",
-        "bzpopmin",
-        "bzpopmax");
-    commands.add(Ordering.ALONE, call -> waitForSeconds(call, 1), "blmpop", "bzmpop");
-    commands.add(Ordering.ALONE, BlockingCommands::readStreams, "xread", "xreadgroup");
+  static void run(Call call, ProxyPolicy.Timeout timeout) {
+    switch (timeout) {
+      case FIRST -> waitForSeconds(call, 1);
+      case LAST -> waitForSeconds(call, call.count() - 1);
+      case BLOCK_OPTION -> readStreams(call);
+    }
   }
 
   private static void waitForSeconds(Call call, int position) {
@@ -88,8 +83,8 @@ final class BlockingCommands {
         .ask(request, slot, Effect.READ_OF_PRIMARY)
         .thenApply(
             reply ->
-                reply instanceof Reply.Failure(String error)
-                    ? Optional.of(ascii("0-0")).filter(_ -> error.contains("no such key"))
+                reply instanceof Reply.Failure
+                    ? Optional.of(ascii("0-0")).filter(_ -> KnownError.NO_SUCH_KEY.matches(reply))
                     : Optional.ofNullable(reply.asMap().get("last-generated-id"))
                         .map(id -> ascii(id.asText())));
   }
@@ -125,9 +120,9 @@ final class BlockingCommands {
     }
 
     @Override
-    Upstream upstreamTo(Endpoint target, ConnectionProfile profile) {
+    Connection connectionTo(Endpoint target, ConnectionProfile profile) {
       sentMillis = backend.roughMillis();
-      return session.blockingLink().waitOn(target, profile, slot);
+      return session.blockingConnection().waitOn(target, profile, slot);
     }
 
     @Override
@@ -144,9 +139,9 @@ final class BlockingCommands {
       return RespWriter.encode(shortened);
     }
 
-    /** The time that it spent blocked was no fault of a node's. */
+    /** Time spent blocked does not count against the proxy's own timeout. */
     @Override
-    void retry(String error) {
+    void retry(Reply.Failure error) {
       deadlineMillis += sentBefore ? backend.roughMillis() - sentMillis : 0;
       sentMillis = backend.roughMillis();
       super.retry(error);

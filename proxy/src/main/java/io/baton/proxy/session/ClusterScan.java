@@ -7,9 +7,9 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.proxy.backend.Routes;
 import io.baton.proxy.backend.TopologyRefresher;
 import io.baton.proxy.session.RoutedRequest.Effect;
+import io.baton.remote.topology.SlotMap;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -54,7 +54,7 @@ final class ClusterScan {
 
   /** A page counts only if its node says afterwards that it still has the slots. */
   private CompletableFuture<Reply> page(int triesLeft) {
-    Routes before = call.backend().routes();
+    SlotMap before = call.backend().routes();
     Endpoint node = before.primaryOf(slot);
     if (node == null || triesLeft == 0) {
       return failedFuture(
@@ -82,7 +82,7 @@ final class ClusterScan {
   }
 
   /** The first slot from this one on that the node does not have. */
-  private int endOfRun(Routes routes, Endpoint node) {
+  private int endOfRun(SlotMap routes, Endpoint node) {
     int end = slot;
     while (end < KeySlot.COUNT && node.equals(routes.primaryOf(end))) {
       end++;

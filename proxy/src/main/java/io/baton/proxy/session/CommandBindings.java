@@ -7,44 +7,32 @@ import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.CommandTable;
-import io.baton.protocol.command.ProxySupport;
+import io.baton.protocol.command.ProxyPolicy;
 import io.baton.protocol.resp.Request;
 import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.proxy.session.RoutedRequest.Effect;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
-/** Gives each command of the shared table its handler. Most are routed by their keys alone. */
+/** Gives each command the handler that its declared {@link ProxyPolicy} calls for. */
 public final class CommandBindings {
-  /** Commands without keys that any node can answer. */
-  private static final Pattern ANY_NODE =
-      Pattern.compile(
-          "time|echo|acl\\|(whoami|cat|genpass)|command.*|config\\|get|script\\|show|function\\|(list|dump|stats)|pubsub\\|(channels|numsub|numpat)|.*\\|help");
-
-  private final Map<String, CommandBinding> special = new HashMap<>();
-  private final Map<String, CommandSpec> specs =
-      CommandSpecs.ALL.stream().collect(Collectors.toMap(CommandSpec::name, spec -> spec));
+  private final Map<String, CommandBinding> emulated = new HashMap<>();
   private final CommandTable<CommandBinding> table;
 
   /** {@code proxyInfo} gives the lines of INFO's section on the proxy. */
   public CommandBindings(Supplier<String> proxyInfo) {
     ConnectionCommands.addTo(this);
-    SplitCommands.addTo(this);
-    ShardCommands.addTo(this);
-    BlockingCommands.addTo(this);
+
     Transaction.addTo(this);
     Subscriptions.addTo(this);
     add(Ordering.ALONE, new MergedInfo(proxyInfo)::run, "info");
     add(Ordering.ALONE, ClusterScan::run, "scan");
     add(Ordering.ALONE, ReplicaWait::run, "wait");
-    table =
-        CommandTable.of(
-            CommandSpecs.ALL, spec -> special.getOrDefault(spec.name(), ordinary(spec)));
+    add(Ordering.ALONE, ShardCommands::kill, "script|kill");
+    add(Ordering.ALONE, ShardCommands::kill, "function|kill");
+    table = CommandTable.of(CommandSpecs.ALL, this::bind);
   }
 
   /** The command that a request names, if it has the right number of arguments and is supported. */
@@ -59,41 +47,52 @@ public final class CommandBindings {
     return command;
   }
 
-  void add(Ordering ordering, Consumer<Call> handler, String... names) {
-    for (String name : names) {
-      CommandSpec spec = requireNonNull(specs.get(name), name);
-      special.put(name, new CommandBinding(spec, ordering, effectOf(spec), handler));
-    }
+  /** Registers the handler of a command that is declared as emulated. */
+  void add(Ordering ordering, Consumer<Call> handler, String name) {
+    CommandSpec spec =
+        CommandSpecs.named(name)
+            .filter(named -> named.proxy() instanceof ProxyPolicy.Emulated)
+            .orElseThrow(() -> new IllegalStateException(name + " is not declared as emulated"));
+    emulated.put(name, binding(spec, ordering, handler));
   }
 
-  /** A cursor or a cached script means nothing on another node. */
+  private CommandBinding bind(CommandSpec spec) {
+    return switch (spec.proxy()) {
+      case ProxyPolicy.ByKey _, ProxyPolicy.AnyNode _ ->
+          binding(spec, Ordering.PIPELINED, call -> call.forward(call.slot(), call.effect()));
+      case ProxyPolicy.Split(var merge) ->
+          binding(spec, Ordering.PIPELINED, call -> SplitCommands.run(call, merge));
+      case ProxyPolicy.Blocking(var timeout) ->
+          binding(spec, Ordering.ALONE, call -> BlockingCommands.run(call, timeout));
+      case ProxyPolicy.AllShards(var merge) ->
+          binding(spec, Ordering.ALONE, call -> ShardCommands.onAll(call, merge));
+      case ProxyPolicy.AllKeys(var merge) ->
+          binding(spec, Ordering.ALONE, call -> ShardCommands.onAllKeys(call, merge));
+      case ProxyPolicy.Emulated _ ->
+          requireNonNull(emulated.get(spec.name()), "the proxy has no handler for " + spec.name());
+      case ProxyPolicy.Refused(String reason) ->
+          binding(
+              spec,
+              Ordering.LOCAL,
+              _ -> {
+                throw CommandRefusal.ofProxy(spec, reason);
+              });
+    };
+  }
+
+  private static CommandBinding binding(
+      CommandSpec spec, Ordering ordering, Consumer<Call> handler) {
+    return new CommandBinding(spec, ordering, effectOf(spec), handler);
+  }
+
+  /** Whatever is not known to be a read counts as a write, and so is never sent twice. */
   private static Effect effectOf(CommandSpec spec) {
-    if (!spec.has(CommandFlag.READONLY)) {
-      return ANY_NODE.matcher(spec.name()).matches() ? Effect.READ_OF_PRIMARY : Effect.WRITE;
-    }
-    return spec.name().matches(".*scan|eval.*|fcall.*") ? Effect.READ_OF_PRIMARY : Effect.READ;
-  }
-
-  private CommandBinding ordinary(CommandSpec spec) {
-    Effect effect = effectOf(spec);
-    Optional<String> refusal = ProxySupport.refusal(spec);
-    if (refusal.isPresent()) {
-      return new CommandBinding(
-          spec,
-          Ordering.LOCAL,
-          effect,
-          _ -> {
-            throw CommandRefusal.ofProxy(spec, refusal.get());
-          });
-    }
-    boolean routable =
-        !spec.keys().isEmpty()
-            || effect != Effect.WRITE
-            || !CommandSpecs.subcommandsOf(spec).isEmpty();
-    if (!routable && !special.containsKey(spec.name())) {
-      throw new IllegalStateException("the proxy has no way to route " + spec.name());
-    }
-    return new CommandBinding(
-        spec, Ordering.PIPELINED, effect, call -> call.forward(call.slot(), call.effect()));
+    boolean reads = spec.has(CommandFlag.READONLY);
+    return switch (spec.proxy()) {
+      case ProxyPolicy.AnyNode _ -> Effect.READ_OF_PRIMARY;
+      case ProxyPolicy.ByKey policy when reads && !policy.replicaMayServe() ->
+          Effect.READ_OF_PRIMARY;
+      default -> reads ? Effect.READ : Effect.WRITE;
+    };
   }
 }

@@ -8,8 +8,9 @@ import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.ConnectionProfile;
 import io.baton.proxy.backend.Frames;
 import io.baton.proxy.backend.SharedConnections;
-import io.baton.proxy.backend.Upstream;
 import io.baton.proxy.session.CommandBinding.Ordering;
+import io.baton.remote.Connection;
+import io.baton.remote.KnownError;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.function.Consumer;
@@ -27,8 +28,9 @@ final class ConnectionCommands {
 
   static void addTo(CommandBindings commands) {
     commands.add(Ordering.LOCAL, ConnectionCommands::ping, "ping");
-    commands.add(
-        Ordering.LOCAL, call -> call.reply(RespWriter::ok), "readonly", "readwrite", "client|capa");
+    commands.add(Ordering.LOCAL, ConnectionCommands::acknowledge, "readonly");
+    commands.add(Ordering.LOCAL, ConnectionCommands::acknowledge, "readwrite");
+    commands.add(Ordering.LOCAL, ConnectionCommands::acknowledge, "client|capa");
     commands.add(Ordering.LOCAL, ConnectionCommands::role, "role");
     commands.add(
         Ordering.LOCAL,
@@ -42,6 +44,11 @@ final class ConnectionCommands {
     commands.add(Ordering.ALONE, ConnectionCommands::auth, "auth");
     commands.add(Ordering.ALONE, ConnectionCommands::hello, "hello");
     commands.add(Ordering.ALONE, ConnectionCommands::select, "select");
+  }
+
+  /** The proxy chooses nodes and follows redirects itself, so these hints change nothing. */
+  private static void acknowledge(Call call) {
+    call.reply(RespWriter::ok);
   }
 
   private static void ping(Call call) {
@@ -189,9 +196,9 @@ final class ConnectionCommands {
     ReplyQueue.Recipient verdict =
         (bytes, offset, length) -> {
           // A user may well lack the right to PING.
-          if (Frames.parse(bytes, offset, length) instanceof Reply.Failure(String error)
-              && !error.matches("NOPERM .*'ping'.*")) {
-            call.recipient().fail(error);
+          if (Frames.parse(bytes, offset, length) instanceof Reply.Failure error
+              && !KnownError.PING_NOT_PERMITTED.matches(error)) {
+            call.recipient().fail(error.message());
           } else {
             call.session().changeProfile(wanted);
             call.reply(success);
@@ -207,7 +214,7 @@ final class ConnectionCommands {
                 RoutedRequest.Effect.READ_OF_PRIMARY,
                 verdict) {
               @Override
-              Upstream upstreamTo(Endpoint target, ConnectionProfile present) {
+              Connection connectionTo(Endpoint target, ConnectionProfile present) {
                 return authenticates ? shared.single(target, wanted) : shared.to(target, wanted);
               }
             });

@@ -2,13 +2,15 @@ package io.baton.proxy.session;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.ConnectionProfile;
 import io.baton.proxy.backend.Frames;
-import io.baton.proxy.backend.Routes;
 import io.baton.proxy.backend.TopologyRefresher;
 import io.baton.proxy.session.RoutedRequest.Effect;
+import io.baton.remote.Redirect;
+import io.baton.remote.topology.SlotMap;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,11 +19,11 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets one client's errands to the nodes, so that those for one slot take effect in order.
+ * Gets one client's requests to the nodes, so that those for one slot take effect in order.
  *
- * <p>Errands that are under way together have all been routed alike. Once one is turned away, or
- * the routes change, nothing new leaves until all are back. Those that were turned away then go
- * again, in their first order.
+ * <p>Requests that are under way together have all been routed alike. Once one is rejected, or the
+ * routes change, nothing new leaves until all are back. Those that were rejected then go again, in
+ * their first order.
  */
 final class Dispatcher {
   private static final int MAX_UNDER_WAY = 256;
@@ -43,7 +45,7 @@ final class Dispatcher {
 
   private long timedNanos;
 
-  /** How many rounds the present errands have needed beyond their first. */
+  /** How many rounds the present requests have needed beyond their first. */
   private int retries;
 
   private boolean closed;
@@ -135,7 +137,7 @@ final class Dispatcher {
   }
 
   private void dispatch(RoutedRequest request) {
-    Routes.Shard shard = backend.routes().shardOf(request.slot);
+    SlotMap.Route shard = backend.routes().shardOf(request.slot);
     // A read behind anything that went to a primary goes there too, and so sees it.
     Endpoint replica =
         request.effect == Effect.READ
@@ -158,14 +160,15 @@ final class Dispatcher {
     if (request.node == null || !request.mayLeave() || isBehindAParkedOne(request)) {
       request.onReplica = false;
       // It is parked at once, so that nothing overtakes it, but the round ends only with this turn.
-      request.lastError = "CLUSTERDOWN Hash slot not served";
+      request.lastError = RoutedRequest.SLOT_NOT_SERVED;
+      request.redirect = null;
       parked.add(request);
       backend.loop().endOfTurn(() -> ended(request));
     } else if (request.onReplica) {
       onReplicas++;
-      request.upstreamTo(request.node, profile.forReplica()).send(request);
+      request.connectionTo(request.node, profile.forReplica()).send(request);
     } else {
-      request.upstreamTo(request.node, profile).send(request);
+      request.connectionTo(request.node, profile).send(request);
     }
   }
 
@@ -213,19 +216,21 @@ final class Dispatcher {
     onProgress.run();
   }
 
-  /** ASK names a node that the routes do not lead to, so it must at least be a member. */
+  /** A script can forge an ASK, so its target must be a member of the cluster. */
   private @Nullable Endpoint askTarget(RoutedRequest request) {
-    return request.lastError.startsWith("ASK ")
-        ? Endpoint.tryParse(request.lastError.substring(request.lastError.lastIndexOf(' ') + 1))
-            .filter(backend.routes().nodes()::contains)
-            .orElse(null)
+    return request.redirect instanceof Redirect.Ask ask
+            && backend.routes().nodes().contains(ask.target())
+        ? ask.target()
         : null;
   }
 
   /** A client of the proxy is never redirected. */
-  private static String finalError(String lastError) {
-    return lastError.matches("(MOVED|ASK|REDIRECT) .*")
-        ? "CLUSTERDOWN The proxy found no node that serves the command; the last said " + lastError
-        : lastError;
+  private static String finalError(Reply.Failure last) {
+    return switch (last.code()) {
+      case MOVED, ASK, REDIRECT ->
+          ErrorCode.CLUSTERDOWN.message(
+              "The proxy found no node that serves the command; the last said " + last.message());
+      default -> last.message();
+    };
   }
 }

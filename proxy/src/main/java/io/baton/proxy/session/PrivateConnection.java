@@ -4,8 +4,7 @@ import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.ConnectionProfile;
-import io.baton.proxy.backend.Query;
-import io.baton.proxy.backend.Upstream;
+import io.baton.remote.Connection;
 import io.baton.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,7 @@ final class PrivateConnection implements Backend.Watcher {
 
   private final Backend backend;
   private final boolean mayBlock;
-  private @Nullable Upstream upstream;
+  private @Nullable Connection connection;
   private @Nullable ConnectionProfile profile;
   private long idleMillis;
   private boolean released;
@@ -30,68 +29,68 @@ final class PrivateConnection implements Backend.Watcher {
   }
 
   /** The present connection if it suits, and otherwise a new one in its place. */
-  Upstream to(Endpoint node, ConnectionProfile wanted) {
-    if (upstream == null || !leadsTo(node, wanted)) {
+  Connection to(Endpoint node, ConnectionProfile wanted) {
+    if (connection == null || !leadsTo(node, wanted)) {
       close();
-      upstream = new Upstream(backend, node, wanted);
+      connection = backend.connect(node, wanted);
       profile = wanted;
       backend.watch(this);
     }
     released = false;
-    return upstream;
+    return connection;
   }
 
   /** Like {@link #to}, for a command that blocks on a slot. */
-  Upstream waitOn(Endpoint node, ConnectionProfile wanted, int slot) {
+  Connection waitOn(Endpoint node, ConnectionProfile wanted, int slot) {
     awaitedSlot = slot;
     return to(node, wanted);
   }
 
   boolean leadsTo(@Nullable Endpoint node, ConnectionProfile wanted) {
-    return upstream != null
-        && !upstream.isClosed()
-        && upstream.node().equals(node)
+    return connection != null
+        && !connection.isClosed()
+        && connection.node().equals(node)
         && wanted.equals(profile);
   }
 
   /** Changes the connection's profile in place, so that its watches stay. */
   void change(ConnectionProfile wanted) {
-    Upstream changed = upstream;
+    Connection changed = connection;
     if (changed == null || profile == null || changed.isClosed()) {
       return;
     }
     for (byte[] request : wanted.changesFrom(profile)) {
-      changed.send(
-          new Query(
-              request,
-              reply -> {
-                if (reply instanceof Reply.Failure(String error)) {
-                  changed.closed(error);
-                }
-              }));
+      changed.call(
+          request,
+          reply -> {
+            if (reply instanceof Reply.Failure(String error)) {
+              changed.abort(error);
+            }
+          },
+          _ -> {});
     }
     profile = wanted;
   }
 
   /** Drops the connection's watches, and keeps it a while for its client's next ones. */
   void release() {
-    if (upstream != null && !upstream.isClosed() && !released) {
-      upstream.send(new Query(UNWATCH, _ -> {}));
+    if (connection != null && !connection.isClosed() && !released) {
+      connection.call(UNWATCH, _ -> {}, _ -> {});
     }
     released = true;
   }
 
   void close() {
     backend.unwatch(this);
-    if (upstream != null) {
-      upstream.close();
-      upstream = null;
+    if (connection != null) {
+      connection.close();
+      connection = null;
     }
   }
 
   @Override
   public void timePassed(long millis) {
-    Upstream watched = upstream;
+    Connection watched = connection;
     if (watched == null) {
       return;
     }

@@ -32,7 +32,7 @@ public final class ProxySession implements Link.Listener {
   private final Runnable proceed = this::proceed;
   private @Nullable Transaction transaction;
   private @Nullable Subscriptions subscriptions;
-  private @Nullable PrivateConnection blockingLink;
+  private @Nullable PrivateConnection blockingConnection;
   private boolean proceedScheduled;
   private boolean stalled;
   private boolean alone;
@@ -114,11 +114,11 @@ public final class ProxySession implements Link.Listener {
     return subscriptions;
   }
 
-  PrivateConnection blockingLink() {
-    if (blockingLink == null) {
-      blockingLink = new PrivateConnection(dispatcher.backend(), /* mayBlock= */ true);
+  PrivateConnection blockingConnection() {
+    if (blockingConnection == null) {
+      blockingConnection = new PrivateConnection(dispatcher.backend(), /* mayBlock= */ true);
     }
-    return blockingLink;
+    return blockingConnection;
   }
 
   void changeProfile(ConnectionProfile profile) {
@@ -148,8 +148,8 @@ public final class ProxySession implements Link.Listener {
       subscriptions.close();
       subscriptions = null;
     }
-    if (blockingLink != null) {
-      blockingLink.close();
+    if (blockingConnection != null) {
+      blockingConnection.close();
     }
   }
 
@@ -279,7 +279,7 @@ public final class ProxySession implements Link.Listener {
     if (request.is(0, "POST") || request.is(0, "Host:")) {
       endAfterReplies();
     }
-    recipient.fail(transaction().spoil(request, error));
+    recipient.fail(transaction().onRefusal(request, error));
   }
 
   private void endWith(String error) {

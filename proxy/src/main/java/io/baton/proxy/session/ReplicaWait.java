@@ -3,7 +3,7 @@ package io.baton.proxy.session;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
-import io.baton.proxy.backend.Routes;
+import io.baton.remote.topology.SlotMap;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -44,7 +44,7 @@ final class ReplicaWait {
             .thenApply(counts -> Collections.min(counts, Comparator.comparingLong(Reply::asLong))));
   }
 
-  private CompletableFuture<Reply> on(Routes.Shard shard) {
+  private CompletableFuture<Reply> on(SlotMap.Route shard) {
     var count = new CompletableFuture<Reply>();
     var _ =
         backend
@@ -57,7 +57,7 @@ final class ReplicaWait {
   }
 
   private void look(int slot, long offset, long pauseMillis, CompletableFuture<Reply> result) {
-    Routes.Shard shard = backend.routes().shardOf(slot);
+    SlotMap.Route shard = backend.routes().shardOf(slot);
     List<CompletableFuture<Long>> offsets =
         shard == null
             ? List.of()

@@ -2,32 +2,29 @@ package io.baton.proxy.session;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.protocol.KeySlot;
+import io.baton.protocol.resp.ErrorCode;
+import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.ConnectionProfile;
-import io.baton.proxy.backend.Upstream;
+import io.baton.proxy.backend.Queries;
 import io.baton.proxy.session.ReplyQueue.Recipient;
+import io.baton.remote.Connection;
+import io.baton.remote.ConnectionFailure;
+import io.baton.remote.Exchange;
+import io.baton.remote.KnownError;
+import io.baton.remote.Redirect;
 import io.baton.runtime.Endpoint;
 import java.nio.ByteBuffer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One request on its way to whichever node serves its slot. It is sent again only if it surely did
  * not run, or is a read.
  */
-class RoutedRequest implements Upstream.Waiter {
+class RoutedRequest implements Exchange {
+  static final Reply.Failure SLOT_NOT_SERVED = ErrorCode.CLUSTERDOWN.reply("Hash slot not served");
+
   private static final byte[] ASKING = RespWriter.encode("ASKING");
-
-  /** The errors with which a node turns a command away before running any of it. */
-  private static final Pattern TURNED_AWAY =
-      Pattern.compile(
-          "(MOVED|ASK|REDIRECT|TRYAGAIN|CLUSTERDOWN|LOADING|MASTERDOWN)(?!.* script).*|READONLY"
-              + " .*|UNBLOCKED .*state changed.*");
-
-  private static final Pattern MOVED = Pattern.compile("MOVED (\\d{1,5}) .*");
-  private static final String ABORTED = "EXECABORT Transaction discarded because of: ";
 
   /** What a request does, which decides where it may go and how often. */
   enum Effect {
@@ -57,8 +54,10 @@ class RoutedRequest implements Upstream.Waiter {
   @Nullable Endpoint askedTo;
   boolean onReplica;
 
-  /** Why it was last turned away. */
-  String lastError = "";
+  /** Why it was last rejected, and where that error points, if anywhere. */
+  Reply.Failure lastError = SLOT_NOT_SERVED;
+
+  @Nullable Redirect redirect;
 
   private int framesToSkip;
   private boolean rejected;
@@ -93,7 +92,7 @@ class RoutedRequest implements Upstream.Waiter {
     return request;
   }
 
-  Upstream upstreamTo(Endpoint target, ConnectionProfile profile) {
+  Connection connectionTo(Endpoint target, ConnectionProfile profile) {
     return dispatcher.backend().shared().to(target, profile);
   }
 
@@ -102,12 +101,14 @@ class RoutedRequest implements Upstream.Waiter {
     return true;
   }
 
-  /** It did not run. */
-  void retry(String error) {
+  /** Sends it again later, since it did not run. */
+  void retry(Reply.Failure error) {
     lastError = error;
+    redirect = node == null ? null : Redirect.of(error, node).orElse(null);
     // Valkey may find a key in a malformed command in which the proxy found none.
-    Matcher moved = MOVED.matcher(error);
-    slot = moved.matches() ? Integer.parseInt(moved.group(1)) % KeySlot.COUNT : slot;
+    if (redirect instanceof Redirect.Moved moved) {
+      slot = moved.slot();
+    }
     dispatcher.park(this);
   }
 
@@ -126,9 +127,10 @@ class RoutedRequest implements Upstream.Waiter {
   @Override
   public final boolean replied(byte[] bytes, int offset, int length) {
     if (bytes[offset] == '-' && !rejected) {
-      String error = new String(bytes, offset + 1, length - 1, UTF_8).strip().replace(ABORTED, "");
-      rejected = TURNED_AWAY.matcher(error).matches();
-      lastError = error;
+      lastError =
+          KnownError.causeOfAbort(
+              new Reply.Failure(new String(bytes, offset + 1, length - 1, UTF_8).strip()));
+      rejected = isRejection(lastError);
     }
     if (framesToSkip-- > 0) {
       return false;
@@ -143,24 +145,34 @@ class RoutedRequest implements Upstream.Waiter {
   }
 
   @Override
-  public final void refused(String error) {
-    if (onReplica) {
-      retry(error);
-    } else {
-      fail(error);
+  public final void failed(ConnectionFailure failure) {
+    switch (failure) {
+      case ConnectionFailure.Rejected _ when onReplica -> retry(Queries.errorFor(failure));
+      case ConnectionFailure.Rejected refusal -> fail(refusal.reason());
+      case ConnectionFailure.Lost lost when lost.sent() && effect == Effect.WRITE -> {
+        fail(
+            ErrorCode.IOERR.message(
+                "The command may or may not have run, since the proxy lost %s: %s"
+                    .formatted(lost.node(), lost.reason())));
+        var _ = dispatcher.backend().topology().refresh();
+      }
+      case ConnectionFailure.Lost _ -> {
+        // Forgetting the lost node keeps the dispatcher from asking it for the routes.
+        node = onReplica ? node : null;
+        retry(Queries.errorFor(failure));
+      }
     }
   }
 
-  @Override
-  public final void broke(boolean sent, String cause) {
-    if (sent && effect == Effect.WRITE) {
-      fail("IOERR The command may or may not have run, since the proxy lost " + cause);
-      var _ = dispatcher.backend().topology().refresh();
-    } else {
-      // The node that broke is the last that should be asked for the routes.
-      node = onReplica ? node : null;
-      retry("CLUSTERDOWN The proxy cannot reach " + cause);
-    }
+  /** Whether the node refused the command before running any of it, for a cause that may pass. */
+  static boolean isRejection(Reply.Failure error) {
+    return switch (error.code()) {
+      case MOVED, ASK, REDIRECT, TRYAGAIN, CLUSTERDOWN, LOADING, MASTERDOWN ->
+          !KnownError.isFromScript(error);
+      // A replica refuses a script's first write, so the script has changed nothing.
+      case READONLY -> true;
+      default -> KnownError.UNBLOCKED_BY_DEMOTION.matches(error);
+    };
   }
 
   private void fail(String error) {

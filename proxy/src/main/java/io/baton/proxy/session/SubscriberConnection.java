@@ -8,147 +8,135 @@ import io.baton.protocol.resp.ReplyParser;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.ConnectionProfile;
+import io.baton.proxy.backend.Frames;
+import io.baton.proxy.backend.Queries;
+import io.baton.remote.Connection;
+import io.baton.remote.ConnectionFailure;
+import io.baton.remote.Exchange;
+import io.baton.remote.Handshake;
 import io.baton.runtime.Endpoint;
-import io.baton.runtime.Link;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
-/** One subscriber's connection to one node. */
-final class SubscriberConnection implements Link.Listener {
-  /** It marks the end of a request's answer, which is otherwise an error or a push. */
+/** One subscriber's RESP3 connection to one node. */
+final class SubscriberConnection implements Connection.Listener {
+  /** A subscription is answered by a push or an error, so this reply marks the answer's end. */
   private static final byte[] MARK = RespWriter.encode("HELLO");
 
   /** Hears what the node sends unasked. */
   interface Listener {
-    void message(SubscriberConnection feed, Topic topic, List<Reply> push);
+    void message(SubscriberConnection source, Topic topic, List<Reply> push);
 
-    /** The node has ended a subscription by itself. */
-    void dismissed(SubscriberConnection feed, Topic topic);
+    /** The node has ended a subscription by itself, as when its slot moves. */
+    void unsubscribed(SubscriberConnection source, Topic topic);
 
-    void broke(SubscriberConnection feed);
+    void lost(SubscriberConnection source);
   }
 
-  private final Endpoint node;
-  private final Listener listener;
-  private final Link link;
-  private final ReplyParser parser = new ReplyParser();
-  private final ArrayDeque<Consumer<String>> verdicts = new ArrayDeque<>();
+  private final SubscriberConnection.Listener listener;
+  private final Connection connection;
+  private final ReplyParser pushes = new ReplyParser();
+
+  /** The number of unanswered requests to unsubscribe from each topic. */
   private final Map<Topic, Integer> leaving = new HashMap<>();
-  private final List<byte[]> unsent = new ArrayList<>();
-  private int setUpRepliesOwed;
-  private String error = "";
-  private long silentMillis;
-  private boolean closed;
 
   SubscriberConnection(
-      Backend backend, Endpoint node, ConnectionProfile profile, Listener listener) {
-    this.node = node;
+      Backend backend,
+      Endpoint node,
+      ConnectionProfile profile,
+      SubscriberConnection.Listener listener) {
     this.listener = listener;
-    this.link = backend.dialer().dial(node, this);
-    List<byte[]> setUp = profile.withResp3(true).setUp();
-    setUp.forEach(link::send);
-    setUpRepliesOwed = setUp.size();
+    this.connection =
+        backend.connect(node, new Handshake(profile.withResp3(true).setUp(), List.of()), this);
   }
 
   Endpoint node() {
-    return node;
+    return connection.node();
   }
 
-  /** The verdict is an error, or empty. */
-  void subscribe(Topic topic, Consumer<String> verdict) {
-    request(topic.request("subscribe"), verdict);
+  /** {@code onAnswer} is given the error, if there is one. */
+  void subscribe(Topic topic, Consumer<Optional<Reply.Failure>> onAnswer) {
+    connection.send(new Marked(topic.request("subscribe"), onAnswer));
   }
 
   void unsubscribe(Topic topic) {
     leaving.merge(topic, 1, Integer::sum);
-    request(
-        topic.request("unsubscribe"),
-        _ -> leaving.computeIfPresent(topic, (_, count) -> count == 1 ? null : count - 1));
+    connection.send(
+        new Marked(
+            topic.request("unsubscribe"),
+            _ -> leaving.computeIfPresent(topic, (_, count) -> count == 1 ? null : count - 1)));
   }
 
   void timePassed(long millis, long limitMillis) {
-    silentMillis = verdicts.isEmpty() ? 0 : silentMillis + millis;
-    if (silentMillis > limitMillis) {
-      closed("it did not answer for " + limitMillis + " ms");
-    }
+    connection.timePassed(millis, limitMillis);
   }
 
   void close() {
-    closed = true;
-    link.close();
+    connection.close();
   }
 
   @Override
-  public void received(byte[] bytes, int offset, int length) {
-    silentMillis = 0;
-    parser.feed(bytes, offset, length);
+  public void pushed(byte[] bytes, int offset, int length) {
+    pushes.feed(bytes, offset, length);
     try {
-      for (Reply reply = parser.next(); reply != null && !closed; reply = parser.next()) {
-        hear(reply);
+      if (pushes.next() instanceof Reply.Aggregate push) {
+        dispatch(push.elements());
       }
     } catch (ProtocolException e) {
-      closed(String.valueOf(e.getMessage()));
+      connection.abort(String.valueOf(e.getMessage()));
     }
   }
 
   @Override
-  public void closed(String reason) {
-    end("CLUSTERDOWN The proxy cannot reach " + node + ": " + reason);
+  public void failed(ConnectionFailure failure) {
+    listener.lost(this);
   }
 
-  private void end(String cause) {
-    close();
-    listener.broke(this);
-    List.copyOf(verdicts).forEach(verdict -> verdict.accept(cause));
-    verdicts.clear();
-  }
-
-  private void request(byte[] command, Consumer<String> verdict) {
-    verdicts.add(verdict);
-    unsent.add(command);
-    unsent.add(MARK);
-    sendIfReady();
-  }
-
-  private void sendIfReady() {
-    if (setUpRepliesOwed == 0) {
-      unsent.forEach(request -> link.write(request, 0, request.length));
-      unsent.clear();
-      link.flush();
-    }
-  }
-
-  private void hear(Reply reply) {
-    if (reply instanceof Reply.Aggregate(char type, List<Reply> push) && type == '>') {
-      hearPush(push);
-    } else if (reply instanceof Reply.Failure(String refusal)) {
-      error = refusal;
-      if (setUpRepliesOwed > 0) {
-        end(refusal);
-      }
-    } else if (setUpRepliesOwed > 0) {
-      setUpRepliesOwed--;
-      sendIfReady();
-    } else {
-      String verdict = error;
-      error = "";
-      verdicts.remove().accept(verdict);
-    }
-  }
-
-  private void hearPush(List<Reply> push) {
+  private void dispatch(List<Reply> push) {
     String word = push.getFirst().asText();
     if (push.get(1) instanceof Reply.Bulk name) {
       String text = new String(name.bytes(), ISO_8859_1);
       if (word.endsWith("message")) {
         listener.message(this, new Topic(word.replace("message", ""), text), push);
       } else if (word.equals("sunsubscribe") && !leaving.containsKey(new Topic("s", text))) {
-        listener.dismissed(this, new Topic("s", text));
+        listener.unsubscribed(this, new Topic("s", text));
       }
+    }
+  }
+
+  /** A command followed by the mark. */
+  private static final class Marked implements Exchange {
+    private final byte[] command;
+    private final Consumer<Optional<Reply.Failure>> onAnswer;
+    private Optional<Reply.Failure> error = Optional.empty();
+
+    Marked(byte[] command, Consumer<Optional<Reply.Failure>> onAnswer) {
+      this.command = command;
+      this.onAnswer = onAnswer;
+    }
+
+    @Override
+    public byte[] request() {
+      return ByteBuffer.allocate(command.length + MARK.length).put(command).put(MARK).array();
+    }
+
+    @Override
+    public boolean replied(byte[] bytes, int offset, int length) {
+      if (Frames.parse(bytes, offset, length) instanceof Reply.Failure failure) {
+        error = Optional.of(failure);
+        return false;
+      }
+      onAnswer.accept(error);
+      return true;
+    }
+
+    @Override
+    public void failed(ConnectionFailure failure) {
+      onAnswer.accept(Optional.of(Queries.errorFor(failure)));
     }
   }
 }

@@ -14,12 +14,12 @@ final class Subscription {
   final Topic topic;
 
   /** Where it is subscribed, if anywhere. */
-  @Nullable SubscriberConnection feed;
+  @Nullable SubscriberConnection source;
 
   /** Where it is about to be. */
   @Nullable SubscriberConnection next;
 
-  /** For each message, how many more copies {@link #feed} has delivered than {@link #next}. */
+  /** For each message, how many more copies {@link #source} has delivered than {@link #next}. */
   private final Map<List<Reply>, Integer> lead = new HashMap<>();
 
   Subscription(Topic topic) {
@@ -28,13 +28,13 @@ final class Subscription {
 
   /** Whether a message is news to the client. */
   boolean admits(SubscriberConnection from, List<Reply> push) {
-    if (next == null || feed == null) {
-      return from.equals(feed) || from.equals(next);
+    if (next == null || source == null) {
+      return from.equals(source) || from.equals(next);
     }
-    if (!from.equals(feed) && !from.equals(next)) {
+    if (!from.equals(source) && !from.equals(next)) {
       return false;
     }
-    int step = from.equals(feed) ? 1 : -1;
+    int step = from.equals(source) ? 1 : -1;
     Integer balance =
         lead.merge(push, step, (old, change) -> old + change == 0 ? null : old + change);
     return balance != null && Integer.signum(balance) == step;
@@ -42,7 +42,7 @@ final class Subscription {
 
   /** Ends a change of node, on this feed or on none. */
   void settleOn(@Nullable SubscriberConnection kept) {
-    feed = kept;
+    source = kept;
     next = null;
     lead.clear();
   }

@@ -2,6 +2,7 @@ package io.baton.proxy.session;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
@@ -16,6 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,11 +35,15 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
   private static final long HEAD_START_MILLIS = 200;
 
   private static final long RETRY_MILLIS = 20;
+  private static final Set<ErrorCode> TRANSIENT =
+      Set.of(ErrorCode.MOVED, ErrorCode.CLUSTERDOWN, ErrorCode.LOADING);
+  private static final Set<ErrorCode> UNAUTHORIZED =
+      Set.of(ErrorCode.NOPERM, ErrorCode.WRONGPASS, ErrorCode.NOAUTH);
 
   private final ProxySession session;
   private final Backend backend;
   private final Map<Topic, Subscription> all = new LinkedHashMap<>();
-  private final Map<Endpoint, SubscriberConnection> feeds = new HashMap<>();
+  private final Map<Endpoint, SubscriberConnection> connections = new HashMap<>();
   private int sharded;
   private boolean refreshing;
   private boolean closed;
@@ -69,31 +76,31 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
   void close() {
     closed = true;
     all.clear();
-    feeds.values().forEach(SubscriberConnection::close);
+    connections.values().forEach(SubscriberConnection::close);
     backend.unwatch(this);
   }
 
   @Override
-  public void message(SubscriberConnection feed, Topic topic, List<Reply> push) {
+  public void message(SubscriberConnection source, Topic topic, List<Reply> push) {
     Subscription subscription = all.get(topic);
-    if (subscription != null && subscription.admits(feed, push)) {
+    if (subscription != null && subscription.admits(source, push)) {
       push(out -> Frames.write(out, new Reply.Aggregate('>', push)));
     }
   }
 
   @Override
-  public void dismissed(SubscriberConnection feed, Topic topic) {
+  public void unsubscribed(SubscriberConnection source, Topic topic) {
     Subscription subscription = all.get(topic);
     if (subscription != null) {
-      drop(subscription, feed);
-      refreshFrom(feed.node(), 0);
+      drop(subscription, source);
+      refreshFrom(source.node(), 0);
     }
   }
 
   @Override
-  public void broke(SubscriberConnection feed) {
-    feeds.remove(feed.node(), feed);
-    all.values().forEach(subscription -> drop(subscription, feed));
+  public void lost(SubscriberConnection source) {
+    connections.remove(source.node(), source);
+    all.values().forEach(subscription -> drop(subscription, source));
     refreshFrom(null, RETRY_MILLIS);
   }
 
@@ -104,7 +111,8 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
 
   @Override
   public void timePassed(long millis) {
-    List.copyOf(feeds.values()).forEach(feed -> feed.timePassed(millis, backend.timeoutMillis()));
+    List.copyOf(connections.values())
+        .forEach(source -> source.timePassed(millis, backend.timeoutMillis()));
   }
 
   private static void publishToShard(Call call) {
@@ -148,33 +156,32 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
       call.recipient().take(new byte[0]);
       return;
     }
-    SubscriberConnection feed = feedFor(topic);
-    Consumer<String> onVerdict =
+    SubscriberConnection source = connectionFor(topic);
+    Consumer<Optional<Reply.Failure>> onAnswer =
         error -> {
           if (error.isEmpty()) {
-            add(topic, feed);
+            add(topic, source);
             subscribeInTurn(call, topics, deadlineMillis);
-          } else if (error.matches("(MOVED|CLUSTERDOWN|LOADING) .*")
-              && backend.millis() < deadlineMillis) {
+          } else if (TRANSIENT.contains(error.get().code()) && backend.millis() < deadlineMillis) {
             backend
                 .loop()
                 .schedule(
                     RETRY_MILLIS,
                     () -> afterRefresh(null, () -> subscribeInTurn(call, topics, deadlineMillis)));
           } else {
-            call.recipient().fail(error);
+            call.recipient().fail(error.get().message());
           }
         };
-    if (feed == null) {
-      onVerdict.accept("CLUSTERDOWN Hash slot not served");
+    if (source == null) {
+      onAnswer.accept(Optional.of(RoutedRequest.SLOT_NOT_SERVED));
     } else {
-      feed.subscribe(topic, onVerdict);
+      source.subscribe(topic, onAnswer);
     }
   }
 
-  private void add(Topic topic, @Nullable SubscriberConnection feed) {
+  private void add(Topic topic, @Nullable SubscriberConnection source) {
     var subscription = new Subscription(topic);
-    subscription.settleOn(feed);
+    subscription.settleOn(source);
     all.put(topic, subscription);
     sharded += topic.isSharded() ? 1 : 0;
     follow(subscription);
@@ -192,15 +199,15 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
       Subscription subscription = all.remove(topic);
       if (subscription != null) {
         sharded -= topic.isSharded() ? 1 : 0;
-        Stream.of(subscription.feed, subscription.next)
+        Stream.of(subscription.source, subscription.next)
             .filter(Objects::nonNull)
-            .forEach(feed -> feed.unsubscribe(topic));
+            .forEach(source -> source.unsubscribe(topic));
       }
       receipt("unsubscribe", topic);
     }
     if (all.isEmpty()) {
-      feeds.values().forEach(SubscriberConnection::close);
-      feeds.clear();
+      connections.values().forEach(SubscriberConnection::close);
+      connections.clear();
       backend.unwatch(this);
     }
     call.recipient().take(new byte[0]);
@@ -208,13 +215,13 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
 
   /** Moves a subscription to its slot's primary, unless it is there or on its way. */
   private void follow(Subscription subscription) {
-    Endpoint home = homeOf(subscription.topic);
-    if (home == null
+    Endpoint primary = primaryOf(subscription.topic);
+    if (primary == null
         || subscription.next != null
-        || (subscription.feed != null && subscription.feed.node().equals(home))) {
+        || (subscription.source != null && subscription.source.node().equals(primary))) {
       return;
     }
-    SubscriberConnection next = requireNonNull(feedFor(subscription.topic));
+    SubscriberConnection next = requireNonNull(connectionFor(subscription.topic));
     subscription.next = next;
     next.subscribe(
         subscription.topic,
@@ -223,11 +230,9 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
             backend
                 .loop()
                 .schedule(
-                    subscription.feed == null ? 0 : OVERLAP_MILLIS,
-                    () -> afterRefresh(next.node(), () -> arrive(subscription, next)));
-          } else if (error.startsWith("NOPERM")
-              || error.startsWith("WRONGPASS")
-              || error.startsWith("NOAUTH")) {
+                    subscription.source == null ? 0 : OVERLAP_MILLIS,
+                    () -> afterRefresh(next.node(), () -> finishSwitch(subscription, next)));
+          } else if (UNAUTHORIZED.contains(error.get().code())) {
             // A server, too, disconnects a subscriber that has lost its rights.
             session.close();
           } else {
@@ -237,27 +242,27 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
         });
   }
 
-  private void arrive(Subscription subscription, SubscriberConnection next) {
+  private void finishSwitch(Subscription subscription, SubscriberConnection next) {
     if (!subscription.equals(all.get(subscription.topic)) || !next.equals(subscription.next)) {
       return;
     }
-    SubscriberConnection old = subscription.feed;
+    SubscriberConnection old = subscription.source;
     if (old == null) {
       subscription.settleOn(next);
     } else {
       // After a switch back, the new node lags, and would repeat what the old one has delivered.
-      boolean wentBack = old.node().equals(homeOf(subscription.topic));
+      boolean wentBack = old.node().equals(primaryOf(subscription.topic));
       (wentBack ? next : old).unsubscribe(subscription.topic);
       subscription.settleOn(wentBack ? old : next);
     }
     follow(subscription);
   }
 
-  private static void drop(Subscription subscription, SubscriberConnection feed) {
-    if (feed.equals(subscription.next)) {
-      subscription.settleOn(subscription.feed);
-    } else if (feed.equals(subscription.feed)) {
-      subscription.feed = null;
+  private static void drop(Subscription subscription, SubscriberConnection source) {
+    if (source.equals(subscription.next)) {
+      subscription.settleOn(subscription.source);
+    } else if (source.equals(subscription.source)) {
+      subscription.source = null;
     }
   }
 
@@ -280,16 +285,16 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
             .thenRun(() -> backend.loop().endOfTurn(action));
   }
 
-  private @Nullable SubscriberConnection feedFor(Topic topic) {
-    Endpoint home = homeOf(topic);
-    return home == null
+  private @Nullable SubscriberConnection connectionFor(Topic topic) {
+    Endpoint primary = primaryOf(topic);
+    return primary == null
         ? null
-        : feeds.computeIfAbsent(
-            home,
-            _ -> new SubscriberConnection(backend, home, session.dispatcher().profile(), this));
+        : connections.computeIfAbsent(
+            primary,
+            _ -> new SubscriberConnection(backend, primary, session.dispatcher().profile(), this));
   }
 
-  private @Nullable Endpoint homeOf(Topic topic) {
+  private @Nullable Endpoint primaryOf(Topic topic) {
     return backend.routes().primaryOf(topic.slot(backend.routes()));
   }
 

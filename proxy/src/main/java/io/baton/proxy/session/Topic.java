@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.proxy.backend.Routes;
+import io.baton.remote.topology.SlotMap;
 import java.util.List;
 
 /**
@@ -24,7 +24,7 @@ record Topic(String prefix, String name) {
   }
 
   /** Plain channels all go through one node, so that their messages keep one order. */
-  int slot(Routes routes) {
+  int slot(SlotMap routes) {
     return isSharded() && routes.isClustered() ? KeySlot.of(nameBytes()) : 0;
   }
 

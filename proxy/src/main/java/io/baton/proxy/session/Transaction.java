@@ -5,17 +5,19 @@ import static java.util.Objects.requireNonNull;
 import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
-import io.baton.protocol.command.ProxySupport;
+import io.baton.protocol.command.ProxyPolicy;
+import io.baton.protocol.command.ProxyPolicy.InMulti;
+import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.ConnectionProfile;
 import io.baton.proxy.backend.Frames;
-import io.baton.proxy.backend.Upstream;
 import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.proxy.session.RoutedRequest.Effect;
+import io.baton.remote.Connection;
+import io.baton.remote.KnownError;
 import io.baton.runtime.Endpoint;
 import java.io.ByteArrayOutputStream;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,15 +29,8 @@ final class Transaction {
   private static final byte[] EXEC = RespWriter.encode("EXEC");
   private static final int MAX_QUEUED_BYTES = 1 << 30;
 
-  /** Commands without keys that mean the same on any connection to any node of a cluster. */
-  private static final Pattern HARMLESS =
-      Pattern.compile("ping|echo|time|publish|unwatch|command.*|.*\\|help");
-
-  private static final Pattern ON_THE_CONNECTION =
-      Pattern.compile("select|auth|hello|read(only|write)|role|client.*|[ps]?(un)?subscribe");
-
   private final ProxySession session;
-  private final PrivateConnection watchLink;
+  private final PrivateConnection watchConnection;
   private @Nullable ByteArrayOutputStream queued;
   private int queuedCount;
   private int slot = Call.NO_SLOT;
@@ -47,7 +42,8 @@ final class Transaction {
 
   Transaction(ProxySession session) {
     this.session = session;
-    this.watchLink = new PrivateConnection(session.dispatcher().backend(), /* mayBlock= */ false);
+    this.watchConnection =
+        new PrivateConnection(session.dispatcher().backend(), /* mayBlock= */ false);
   }
 
   static void addTo(CommandBindings commands) {
@@ -65,7 +61,7 @@ final class Transaction {
 
   void profileChanged(ConnectionProfile profile) {
     if (watching) {
-      watchLink.change(profile);
+      watchConnection.change(profile);
     }
   }
 
@@ -78,19 +74,20 @@ final class Transaction {
     if (spec.has(CommandFlag.NO_MULTI)) {
       throw new CommandRefusal(CommandErrors.notInTransaction(spec));
     }
-    ProxySupport.refusal(spec)
-        .ifPresent(
-            cause -> {
-              throw CommandRefusal.ofProxy(spec, cause);
-            });
-    if (ON_THE_CONNECTION.matcher(spec.name()).matches()) {
-      throw CommandRefusal.ofProxy(spec, "a transaction runs on a connection that clients share");
-    }
-    if (spec.keys().isEmpty()
-        && call.backend().routes().isClustered()
-        && !HARMLESS.matcher(spec.name()).matches()) {
-      throw CommandRefusal.ofProxy(
-          spec, "a transaction runs on one shard, and this needs them all");
+    switch (inMulti(spec)) {
+      case ALWAYS -> {}
+      case IF_STANDALONE -> {
+        if (call.backend().routes().isClustered()) {
+          throw CommandRefusal.ofProxy(
+              spec, "a transaction runs on one shard, and this needs them all");
+        }
+      }
+      case NEVER ->
+          throw CommandRefusal.ofProxy(
+              spec,
+              spec.proxy() instanceof ProxyPolicy.Refused(String reason)
+                  ? reason
+                  : "a transaction runs on a connection that clients share");
     }
     byte[] request = call.bytes();
     if (requireNonNull(queued).size() > MAX_QUEUED_BYTES - request.length) {
@@ -102,14 +99,24 @@ final class Transaction {
     call.reply(out -> out.status("QUEUED"));
   }
 
-  /** A refusal while queueing dooms the transaction, and a refusal of EXEC ends it. */
-  String spoil(Request request, String error) {
+  private static InMulti inMulti(CommandSpec spec) {
+    return switch (spec.proxy()) {
+      case ProxyPolicy.ByKey _, ProxyPolicy.Split _, ProxyPolicy.Blocking _ -> InMulti.ALWAYS;
+      case ProxyPolicy.AllShards _, ProxyPolicy.AllKeys _ -> InMulti.IF_STANDALONE;
+      case ProxyPolicy.AnyNode policy -> policy.inMulti();
+      case ProxyPolicy.Emulated policy -> policy.inMulti();
+      case ProxyPolicy.Refused _ -> InMulti.NEVER;
+    };
+  }
+
+  /** A refusal while queueing aborts the transaction, and a refusal of EXEC ends it. */
+  String onRefusal(Request request, String error) {
     if (!request.is(0, "EXEC")) {
       aborted |= queued != null;
       return error;
     }
     end();
-    return "EXECABORT Transaction discarded because of: " + error.replaceFirst("^ERR ", "");
+    return KnownError.abortedBy(new Reply.Failure(error)).message();
   }
 
   void end() {
@@ -119,12 +126,12 @@ final class Transaction {
     aborted = false;
     watching = false;
     watchLost = false;
-    watchLink.release();
+    watchConnection.release();
   }
 
   void close() {
     end();
-    watchLink.close();
+    watchConnection.close();
   }
 
   private void begin(Call call) {
@@ -155,9 +162,9 @@ final class Transaction {
             new RoutedRequest(
                 call.dispatcher(), call.bytes(), slot, Effect.READ_OF_PRIMARY, call.recipient()) {
               @Override
-              Upstream upstreamTo(Endpoint target, ConnectionProfile profile) {
-                watchLost |= further && !watchLink.leadsTo(target, profile);
-                return watchLink.to(target, profile);
+              Connection connectionTo(Endpoint target, ConnectionProfile profile) {
+                watchLost |= further && !watchConnection.leadsTo(target, profile);
+                return watchConnection.to(target, profile);
               }
             });
   }
@@ -174,7 +181,7 @@ final class Transaction {
       call.recipient().fail("EXECABORT Transaction discarded because of previous errors.");
     } else if (watchLost
         || (watching
-            && !watchLink.leadsTo(
+            && !watchConnection.leadsTo(
                 call.backend().routes().primaryOf(target), dispatcher.profile()))) {
       end();
       call.reply(RespWriter::nilArray);
@@ -200,12 +207,12 @@ final class Transaction {
     }
 
     @Override
-    Upstream upstreamTo(Endpoint target, ConnectionProfile profile) {
-      return watchLink.to(target, profile);
+    Connection connectionTo(Endpoint target, ConnectionProfile profile) {
+      return watchConnection.to(target, profile);
     }
 
     @Override
-    void retry(String error) {
+    void retry(Reply.Failure error) {
       Dispatcher dispatcher = session.dispatcher();
       dispatcher.ended(this);
       var _ =

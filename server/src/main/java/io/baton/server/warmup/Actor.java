@@ -3,13 +3,22 @@ package io.baton.server.warmup;
 import io.baton.node.Node;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
+import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.Question;
+import io.baton.remote.admin.NodeHandle;
+import io.baton.remote.blocking.ErrorReplyException;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A node on the stage, with a client that sends it commands and ignores the replies. */
-final class Actor implements Link.Listener, AutoCloseable {
+final class Actor implements NodeHandle, Link.Listener, AutoCloseable {
+  private static final long REPLY_MILLIS = 5000;
+
+  private final Stage stage;
   private final Node node;
   private final int port;
   private final Link client;
@@ -21,6 +30,7 @@ final class Actor implements Link.Listener, AutoCloseable {
     settings.set(Directives.SAVE, List.of());
     settings.set(Directives.REPL_DISKLESS_SYNC_DELAY, 0);
     settings.set(Directives.REPL_BACKLOG_SIZE, 64L * 1024);
+    this.stage = stage;
     this.port = port;
     node = new Node(settings, stage.environment());
     node.start();
@@ -40,6 +50,25 @@ final class Actor implements Link.Listener, AutoCloseable {
 
   String port() {
     return Integer.toString(port);
+  }
+
+  @Override
+  public Endpoint endpoint() {
+    return new Endpoint(Stage.HOST, port);
+  }
+
+  /** Runs the stage until the reply has come, on a connection of its own. */
+  @Override
+  public Reply require(String... words) throws IOException {
+    List<Reply> replies = new ArrayList<>();
+    var _ =
+        new Question(
+            stage, stage, endpoint(), REPLY_MILLIS, RespWriter.encode(words), replies::add);
+    stage.runUntil(() -> !replies.isEmpty());
+    if (replies.getFirst() instanceof Reply.Failure error) {
+      throw new ErrorReplyException(endpoint(), words[0], error);
+    }
+    return replies.getFirst();
   }
 
   void send(String... words) {

@@ -2,9 +2,10 @@ package io.baton.server.warmup;
 
 import io.baton.cluster.Member;
 import io.baton.node.move.JobReport;
-import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.admin.ClusterFormation;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
@@ -75,12 +76,16 @@ public final class Rehearsal {
   }
 
   private void formCluster(Actor first, Actor second, Actor replica) {
-    first.send("CLUSTER", "ADDSLOTSRANGE", "0", Integer.toString(KeySlot.COUNT - 1));
-    first.send("CLUSTER", "MEET", Stage.HOST, second.port());
-    first.send("CLUSTER", "MEET", Stage.HOST, replica.port());
+    var formation = new ClusterFormation(stage::pollUntil);
     List<Actor> all = List.of(first, second, replica);
-    stage.runUntil(() -> all.stream().allMatch(actor -> knowsBatonNodes(actor, all.size())));
-    replica.send("CLUSTER", "REPLICATE", second.id());
+    try {
+      formation.form(List.of(first), 1);
+      formation.introduce(all);
+      stage.runUntil(() -> all.stream().allMatch(actor -> knowsBatonNodes(actor, all.size())));
+      formation.replicate(replica, second);
+    } catch (IOException | InterruptedException e) {
+      throw new IllegalStateException("the rehearsal's cluster did not form", e);
+    }
     stage.runUntil(() -> !second.node().moves().ledger().witnesses().isEmpty());
   }
 

@@ -3,6 +3,7 @@ package io.baton.server.warmup;
 import io.baton.node.Environment;
 import io.baton.node.Host;
 import io.baton.node.ProcessFacts;
+import io.baton.remote.admin.Waiting;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Disk;
@@ -33,6 +34,8 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
 
   /** Anything in a rehearsal that takes longer than this has gone wrong. */
   private static final long MAX_WAIT_MILLIS = 10_000;
+
+  private static final long POLL_MILLIS = 100;
 
   private final PriorityQueue<Task> tasks =
       new PriorityQueue<>(
@@ -66,6 +69,18 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
         throw new IllegalStateException("the rehearsal is stuck");
       }
       task.action.run();
+    }
+  }
+
+  /** Like {@link #runUntil}, for a condition that runs the stage itself to ask the nodes. */
+  void pollUntil(Waiting.Condition condition) throws IOException {
+    long deadline = nowMillis + MAX_WAIT_MILLIS;
+    for (var unmet = condition.unmet(); unmet.isPresent(); unmet = condition.unmet()) {
+      if (nowMillis > deadline) {
+        throw new IOException(unmet.get());
+      }
+      long next = nowMillis + POLL_MILLIS;
+      runUntil(() -> nowMillis >= next);
     }
   }
 

@@ -4,7 +4,7 @@ import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
-import io.baton.net.RespClient;
+import io.baton.remote.blocking.RespClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

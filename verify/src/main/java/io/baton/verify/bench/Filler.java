@@ -1,8 +1,8 @@
 package io.baton.verify.bench;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.blocking.RespClient;
 import java.io.IOException;
 import java.util.function.IntFunction;
 

@@ -3,8 +3,8 @@ package io.baton.verify.bench;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
+import io.baton.remote.blocking.RespClient;
 import java.io.IOException;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;

@@ -1,7 +1,7 @@
 package io.baton.verify.bench;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Waiting;
+import io.baton.remote.admin.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.baton.verify.bench;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.SlotMove;
-import io.baton.cli.local.Waiting;
+import io.baton.remote.admin.SlotMove;
+import io.baton.remote.admin.Waiting;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,8 +1,9 @@
 package io.baton.verify.bench;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.net.RespClient;
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.blocking.RespClient;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -64,8 +65,7 @@ final class Writer implements Closeable {
 
   private Reply call(String[] command, long sent) throws IOException {
     Reply reply = owner.call(command);
-    while (reply instanceof Reply.Failure(String message)
-        && (message.startsWith("MOVED ") || message.startsWith("REDIRECT "))
+    while ((reply.isError(ErrorCode.MOVED) || reply.isError(ErrorCode.REDIRECT))
         && System.nanoTime() - sent < REDIRECT_LIMIT.toNanos()) {
       RespClient former = owner;
       owner = other;

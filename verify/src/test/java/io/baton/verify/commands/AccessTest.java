@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.baton.net.Access;
-import io.baton.net.RespClient;
 import io.baton.protocol.Words;
 import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandSpecs;
@@ -14,6 +13,7 @@ import io.baton.protocol.peer.Credentials;
 import io.baton.protocol.resp.Reply;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;

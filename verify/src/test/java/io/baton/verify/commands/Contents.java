@@ -3,8 +3,8 @@ package io.baton.verify.commands;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.blocking.RespClient;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

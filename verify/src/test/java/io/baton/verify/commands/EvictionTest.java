@@ -2,8 +2,8 @@ package io.baton.verify.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;

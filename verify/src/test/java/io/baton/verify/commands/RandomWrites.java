@@ -1,10 +1,10 @@
 package io.baton.verify.commands;
 
-import io.baton.net.RespClient;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.Request;
+import io.baton.remote.blocking.RespClient;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;

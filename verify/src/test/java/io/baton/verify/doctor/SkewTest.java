@@ -4,10 +4,10 @@ import static io.baton.verify.Servers.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.controller.doctor.Doctor;
-import io.baton.controller.doctor.Finding.Kind;
-import io.baton.net.RespClient;
+import io.baton.doctor.Doctor;
+import io.baton.doctor.Finding.Kind;
 import io.baton.protocol.KeySlot;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;

@@ -3,10 +3,10 @@ package io.baton.verify.doctor;
 import static io.baton.verify.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.controller.doctor.Doctor;
-import io.baton.controller.doctor.Finding;
-import io.baton.controller.doctor.Finding.Kind;
-import io.baton.net.RespClient;
+import io.baton.doctor.Doctor;
+import io.baton.doctor.Finding;
+import io.baton.doctor.Finding.Kind;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;
@@ -25,17 +25,9 @@ final class Ward {
   Ward(Servers servers, String program, int shards) throws IOException {
     this.servers = servers;
     String[] directives = {"--cluster-enabled", "yes", "--cluster-allow-replica-migration", "no"};
-    primaries = servers.cluster(program, shards, directives);
-    for (Endpoint primary : primaries) {
-      Endpoint replica = servers.any(program, directives);
-      RespClient client = servers.connect(replica);
-      for (Endpoint other : all()) {
-        client.require("CLUSTER", "MEET", other.host(), "" + other.port());
-      }
-      String id = id(primary);
-      eventually(() -> client.require("CLUSTER", "REPLICATE", id));
-      replicas.add(replica);
-    }
+    List<Endpoint> nodes = servers.cluster(program, shards, 1, directives);
+    primaries = nodes.subList(0, shards);
+    replicas.addAll(nodes.subList(shards, nodes.size()));
   }
 
   List<Endpoint> all() {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
-import io.baton.net.RespClient;
+import io.baton.remote.blocking.RespClient;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -1,12 +1,13 @@
 package io.baton.verify.e2e;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.ServerProgram;
-import io.baton.cli.local.SlotMove;
 import io.baton.protocol.KeySlot;
+import io.baton.remote.admin.SlotMove;
 import io.baton.verify.bench.Keys;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -59,7 +60,7 @@ class ClientsDuringMovesTest {
     }
 
     cluster.awaitSettled();
-    assertThat(left.self().slots()).isEqualTo("0-" + LAST_OF_LEFT);
+    assertThat(left.self().slots()).hasToString("0-" + LAST_OF_LEFT);
     assertThat(keys(left) + keys(right)).isEqualTo(keysBefore + CheckedTraffic.KEYS);
     assertThat(keys(cluster.nodes().get(2))).isEqualTo(keys(left));
     assertThat(keys(cluster.nodes().get(3))).isEqualTo(keys(right));

@@ -1,5 +1,6 @@
 package io.baton.verify.e2e;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.NodeProcess;
@@ -49,6 +50,6 @@ final class ClusterTool {
   }
 
   static SlotSet slotsOf(NodeProcess node) throws IOException {
-    return SlotSet.parse(node.self().slots().replace(' ', ','));
+    return node.self().slots();
   }
 }

@@ -10,6 +10,7 @@ import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeView;
 import io.baton.verify.bench.Keys;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -152,9 +153,14 @@ class FailoversTest {
   private void requireOpenSlotReachesReplica(NodeProcess leader, NodeProcess follower)
       throws Exception {
     leader.require("CLUSTER", "SETSLOT", "0", "IMPORTING", primary.id());
-    awaitThat(() -> follower.self().slots().equals("[0-<-" + primary.id() + "]"));
+    awaitThat(
+        () ->
+            follower
+                .self()
+                .openSlots()
+                .equals(List.of(new NodeView.OpenSlot(0, true, primary.id()))));
     leader.require("CLUSTER", "SETSLOT", "0", "STABLE");
-    awaitThat(() -> follower.self().slots().isEmpty());
+    awaitThat(() -> follower.self().openSlots().isEmpty());
   }
 
   private void promote(NodeProcess node, List<NodeProcess> all) throws Exception {

@@ -1,13 +1,14 @@
 package io.baton.verify.e2e;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
-import io.baton.cli.local.SlotMove;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.admin.SlotMove;
 import io.baton.verify.Servers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -202,7 +203,7 @@ public final class FaultRun {
 
   private static SlotSet slotsOf(NodeProcess node) {
     try {
-      return SlotSet.parse(node.self().slots().replace(' ', ','));
+      return node.self().slots();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

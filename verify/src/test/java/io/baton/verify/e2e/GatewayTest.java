@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.Ports;
-import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.URI;

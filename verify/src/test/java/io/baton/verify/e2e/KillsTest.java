@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.ServerProgram;
-import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.blocking.RespClient;
 import io.baton.verify.bench.Keys;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.ServerProgram;
 import io.baton.net.Access;
-import io.baton.net.RespClient;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import io.baton.verify.sim.SimNode;

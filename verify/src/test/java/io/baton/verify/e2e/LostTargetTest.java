@@ -7,9 +7,10 @@ import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
-import io.baton.cli.local.SlotMove;
-import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
+import io.baton.protocol.SlotSet;
+import io.baton.remote.admin.SlotMove;
+import io.baton.remote.blocking.RespClient;
 import io.baton.verify.bench.Keys;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -82,7 +83,7 @@ class LostTargetTest {
           .atMost(LIMIT)
           .until(() -> SlotMove.jobs(target).stream().allMatch(SlotMove.Status::hasEnded));
       cluster.awaitSettled();
-      assertThat(target.self().slots()).isEmpty();
+      assertThat(target.self().slots()).isEqualTo(SlotSet.EMPTY);
       assertThat(target.require("DBSIZE").asLong()).isZero();
 
       SlotMove.Status retry = SlotMove.start(source, target, 0, LAST_SLOT).awaitEnd(LIMIT);
@@ -93,7 +94,7 @@ class LostTargetTest {
   }
 
   private void assertOwnsEverything(NodeProcess node) throws Exception {
-    assertThat(node.self().slots()).isEqualTo("0-" + LAST_SLOT);
+    assertThat(node.self().slots()).hasToString("0-" + LAST_SLOT);
     assertThat(node.require("DBSIZE").asLong()).isEqualTo(data.count() + CheckedTraffic.KEYS);
     try (RespClient client = node.connect()) {
       for (int i = 0; i < data.count(); i++) {

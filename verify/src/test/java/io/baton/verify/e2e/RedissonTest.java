@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.ServerProgram;
-import io.baton.cli.local.SlotMove;
+import io.baton.remote.admin.SlotMove;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.baton.verify.e2e;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.LocalCluster;
@@ -117,7 +118,7 @@ class ScalingUnderLoadTest {
     List<NodeProcess> primaries = new ArrayList<>();
     for (NodeProcess node : nodes) {
       if (!node.self().isReplica()) {
-        SlotSet.Range slots = SlotSet.parse(node.self().slots()).ranges().getFirst();
+        SlotSet.Range slots = node.self().slots().ranges().getFirst();
         new Keys(BALLAST_KEYS, slots.first(), slots.last()).loadInto(node);
         primaries.add(node);
       }

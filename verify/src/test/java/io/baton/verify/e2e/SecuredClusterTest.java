@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.controller.doctor.Doctor;
+import io.baton.doctor.Doctor;
 import io.baton.net.Access;
-import io.baton.net.RespClient;
 import io.baton.protocol.peer.Credentials;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.verify.Certificates;
 import io.baton.verify.Servers;

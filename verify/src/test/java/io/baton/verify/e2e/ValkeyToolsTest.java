@@ -1,5 +1,6 @@
 package io.baton.verify.e2e;
 
+
 import static io.baton.verify.e2e.ClusterTool.slotsOf;
 import static io.baton.verify.e2e.Programs.tool;
 import static java.util.stream.Collectors.joining;
@@ -162,10 +163,10 @@ class ValkeyToolsTest {
 
       counters.stop();
       ClusterTool.run("del-node", first, newcomer.id());
-      assertThat(newcomer.members()).hasSize(1);
+      assertThat(newcomer.topology().members()).hasSize(1);
     }
     cluster.awaitSettled();
-    assertThat(first.members()).hasSize(cluster.nodes().size());
+    assertThat(first.topology().members()).hasSize(cluster.nodes().size());
     ClusterTool.check(first);
   }
 

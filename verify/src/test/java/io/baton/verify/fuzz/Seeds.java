@@ -3,10 +3,10 @@ package io.baton.verify.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.baton.cluster.ClusterParsers;
-import io.baton.net.RespClient;
 import io.baton.node.move.MoveFrames;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.blocking.RespClient;
 import io.baton.store.ByteSink;
 import io.baton.store.FrozenSlot;
 import io.baton.store.rdb.PieceWriter;

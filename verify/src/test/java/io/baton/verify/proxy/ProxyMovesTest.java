@@ -3,9 +3,9 @@ package io.baton.verify.proxy;
 import static io.baton.verify.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.net.RespClient;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;

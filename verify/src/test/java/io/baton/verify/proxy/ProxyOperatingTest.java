@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.Ports;
-import io.baton.net.RespClient;
 import io.baton.protocol.resp.Reply;
 import io.baton.proxy.ProxyOptions;
 import io.baton.proxy.ProxyServer;
@@ -15,6 +14,7 @@ import io.baton.proxy.backend.BackendOptions;
 import io.baton.proxy.backend.BackendOptions.ReadFrom;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.verify.Servers;
 import java.io.IOException;

@@ -2,12 +2,12 @@ package io.baton.verify.sim.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.Step;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeRef;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,0 +1,59 @@
+package io.baton.doctor;
+
+import io.baton.protocol.peer.InfoFields;
+import io.baton.remote.topology.TopologyView;
+import io.baton.runtime.Endpoint;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one node said.
+ *
+ * @param cluster null for a standalone server
+ * @param slotKeys the number of keys in its fullest slots
+ * @param hashTags for its fullest and its hottest slots, the tag that most keys there have
+ */
+record NodeFacts(
+    Endpoint address,
+    InfoFields info,
+    Map<String, String> settings,
+    KeyFacts keyFacts,
+    Map<Integer, Long> slotKeys,
+    Map<Integer, String> hashTags,
+    @Nullable ClusterFacts cluster) {
+
+  /**
+   * A node's part in its cluster, from two looks a moment apart.
+   *
+   * @param stuckMoves what made no progress between them
+   */
+  record ClusterFacts(
+      TopologyView firstView, TopologyView view, List<StuckMove> stuckMoves, Report.Bus bus) {}
+
+  /** With a name it is a job of whole slots, and without one a slot that is open key by key. */
+  record StuckMove(String name, String slots, String state) {}
+
+  boolean isBaton() {
+    return isBaton(info);
+  }
+
+  static boolean isBaton(InfoFields info) {
+    return info.text("server_name").equals("baton");
+  }
+
+  long keys() {
+    return databases(info).stream().mapToLong(index -> info.number("db" + index)).sum();
+  }
+
+  static List<Integer> databases(InfoFields info) {
+    return info.fields().keySet().stream()
+        .filter(name -> name.matches("db[0-9]{1,5}"))
+        .map(name -> Integer.valueOf(name.substring(2)))
+        .toList();
+  }
+
+  boolean has(String directive, String value) {
+    return value.equals(settings.get(directive));
+  }
+}

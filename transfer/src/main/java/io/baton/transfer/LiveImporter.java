@@ -1,0 +1,97 @@
+package io.baton.transfer;
+
+import io.baton.net.Access;
+import io.baton.runtime.Endpoint;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** Takes an import from a running source through its stages: copy, follow, catch up and verify. */
+public final class LiveImporter {
+  private static final Duration POLL = Duration.ofMillis(50);
+  private static final int POLLS_BETWEEN_SLOT_CHECKS = 20;
+
+  private final Endpoint source;
+  private final ImportTarget target;
+  private final Deployment from;
+  private final Deployment to;
+
+  private LiveImporter(Endpoint source, Deployment from, ImportTarget target, Deployment to) {
+    this.source = source;
+    this.from = from;
+    this.target = target;
+    this.to = to;
+  }
+
+  /** Checks that the target can take the source's data, and changes nothing. */
+  public static LiveImporter prepare(Endpoint source, Access access, ImportTarget target)
+      throws IOException {
+    Deployment from = Deployment.of(source, access);
+    if (!Collections.disjoint(
+        from.runIds(), Deployment.of(target.node(), target.access()).runIds())) {
+      throw new IOException("the source and the target are the same");
+    }
+    Deployment to = target.inspect();
+    if (to.clustered() && !Set.of(0).containsAll(from.databases())) {
+      throw new IOException(
+          "the source uses the databases " + from.databases() + ", and a cluster has only 0");
+    }
+    return new LiveImporter(source, from, target, to);
+  }
+
+  /** Unless {@code once} is set, it follows the source until this thread is interrupted. */
+  public void run(boolean once, PrintWriter out) throws IOException {
+    try (var running =
+        new ShardFollowers(from, to, TargetContents.of(to, target.merge()), out::println)) {
+      try (var _ = new StatusLine(out, () -> status(running))) {
+        watch(running, running::hasCopied);
+        out.println("Copied " + Wording.count(running.copiedKeys(), "key") + ".");
+        if (!once) {
+          follow(running, out);
+        }
+        running.catchUp();
+      }
+      running.requireSameSlots();
+      out.println(target.node() + " has caught up with " + source + ".");
+      if (target.verify()) {
+        try (var verifier = new Verifier(running, from, to)) {
+          verifier.run(target.merge()).report(out);
+        }
+      }
+    } catch (InterruptedException e) {
+      throw new IOException("interrupted, so " + target.node() + " may lack some of the data", e);
+    }
+  }
+
+  private static void follow(ShardFollowers running, PrintWriter out) throws IOException {
+    out.println("Following the source's changes. Ctrl-C ends the import.");
+    try {
+      watch(running, () -> false);
+    } catch (InterruptedException e) {
+      out.println("Taking the last writes.");
+    }
+  }
+
+  private static void watch(ShardFollowers running, BooleanSupplier done)
+      throws IOException, InterruptedException {
+    for (int polls = 1; !done.getAsBoolean(); polls++) {
+      running.check();
+      if (polls % POLLS_BETWEEN_SLOT_CHECKS == 0) {
+        running.checkSlotsIfReachable();
+      }
+      Thread.sleep(POLL);
+    }
+  }
+
+  private static String status(ShardFollowers running) {
+    if (!running.hasCopied()) {
+      return "Copying: " + Wording.count(running.copiedKeys(), "key") + " so far";
+    }
+    OptionalLong lag = running.lagBytes();
+    return "Lag: " + (lag.isPresent() ? Wording.count(lag.getAsLong(), "byte") : "unknown");
+  }
+}

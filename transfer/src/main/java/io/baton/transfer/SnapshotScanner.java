@@ -1,0 +1,100 @@
+package io.baton.transfer;
+
+import io.baton.store.Entry;
+import io.baton.store.Key;
+import io.baton.store.Keyspace;
+import io.baton.store.Store;
+import io.baton.store.rdb.RdbReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.SecureRandom;
+
+/** Shows each key of a snapshot in turn, and so needs memory only for the largest. */
+final class SnapshotScanner implements RdbReader.Target, AutoCloseable {
+  private final Store store = newStore();
+  private final Keyspace scratch = store.newKeyspace(1);
+  private final Visitor visitor;
+  private int database;
+
+  /** Takes what a snapshot holds. */
+  interface Visitor {
+    /** The entry is lent for the call only. */
+    void key(int database, Entry entry) throws IOException;
+
+    default void library(byte[] code) throws IOException {}
+
+    default void field(String name, byte[] value) {}
+
+    default void importUnderWay() {}
+  }
+
+  SnapshotScanner(Visitor visitor) {
+    this.visitor = visitor;
+  }
+
+  static Store newStore() {
+    var random = new SecureRandom();
+    return new Store(random.nextLong(), random.nextLong());
+  }
+
+  /** Deletes a key, and frees its memory at once. */
+  static void drop(Keyspace keyspace, Key key) {
+    keyspace.delete(key);
+    while (keyspace.store().hasGarbage()) {
+      keyspace.store().reclaim();
+    }
+  }
+
+  /** A visitor's failure leaves the reader as an {@link UncheckedIOException}. */
+  RdbReader newReader() {
+    return new RdbReader(this);
+  }
+
+  @Override
+  public int slotOf(byte[] bytes, int offset, int length) {
+    return 0;
+  }
+
+  @Override
+  public Keyspace database(int index) {
+    database = index;
+    return scratch;
+  }
+
+  @Override
+  public void aux(String name, byte[] value) {
+    visitor.field(name, value);
+  }
+
+  @Override
+  public void importUnderWay() {
+    visitor.importUnderWay();
+  }
+
+  @Override
+  public void loaded(Key key) {
+    Entry entry = scratch.find(key);
+    try {
+      if (entry != null) {
+        visitor.key(database, entry);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    drop(scratch, key);
+  }
+
+  @Override
+  public void library(byte[] code) {
+    try {
+      visitor.library(code);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+}
