@@ -5,23 +5,21 @@ import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.DIR;
 
 import io.baton.cluster.Cluster;
-import io.baton.cluster.ClusterFileException;
-import io.baton.cluster.Member;
-import io.baton.cluster.NodeId;
-import io.baton.cluster.SafetyRule;
-import io.baton.cluster.Topology;
+import io.baton.cluster.file.ClusterFileException;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.node.access.BusSecret;
-import io.baton.node.access.Gate;
 import io.baton.node.access.RuleException;
 import io.baton.node.access.User;
 import io.baton.node.access.Users;
 import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.aof.LogLoader;
-import io.baton.node.client.CommitBarrier;
+import io.baton.node.call.Command;
+import io.baton.node.call.CommandException;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
-import io.baton.node.command.Command;
-import io.baton.node.command.CommandException;
 import io.baton.node.config.BusSettings;
 import io.baton.node.config.Directives;
 import io.baton.node.config.SecurityDirectives;
@@ -31,24 +29,32 @@ import io.baton.node.data.Dataset;
 import io.baton.node.data.Defragmentation;
 import io.baton.node.data.Evictor;
 import io.baton.node.data.Housekeeper;
+import io.baton.node.dispatch.AclCheck;
+import io.baton.node.host.BusyScript;
+import io.baton.node.host.Environment;
 import io.baton.node.keystats.KeyStats;
 import io.baton.node.migrate.SlotStates;
 import io.baton.node.migrate.Transfers;
 import io.baton.node.move.Moves;
-import io.baton.node.persistence.DataFileReader;
-import io.baton.node.persistence.DroppedKeys;
-import io.baton.node.persistence.Load;
-import io.baton.node.persistence.Saver;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.KeyspaceEvents;
 import io.baton.node.pubsub.PubSub;
-import io.baton.node.replication.Position;
 import io.baton.node.replication.Replication;
+import io.baton.node.role.BusElector;
 import io.baton.node.role.Group;
 import io.baton.node.role.Role;
+import io.baton.node.role.RoleState;
+import io.baton.node.role.Standalone;
 import io.baton.node.role.Switchovers;
 import io.baton.node.script.Scripting;
-import io.baton.node.standstill.Standstill;
+import io.baton.node.snapshot.DataFileReader;
+import io.baton.node.snapshot.DroppedKeys;
+import io.baton.node.snapshot.Saver;
+import io.baton.node.snapshot.SnapshotLoad;
+import io.baton.node.stats.SlotStats;
+import io.baton.node.stats.Stats;
+import io.baton.node.stream.CommitBarrier;
+import io.baton.node.stream.Position;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.peer.Credentials;
 import io.baton.runtime.Dialer;
@@ -66,7 +72,7 @@ public final class Node implements AutoCloseable {
   private static final long TICK_MILLIS = 50;
 
   private final Settings settings;
-  private final Standstill standstill = new Standstill();
+  private final BusyScript busyScript = new BusyScript();
 
   /** The world as the cluster bus sees it, which does not stand still for a script. */
   private final Environment busEnvironment;
@@ -84,8 +90,8 @@ public final class Node implements AutoCloseable {
   private final Defragmentation defragmentation;
   private final Evictor evictor;
   private final Replication replication;
-  private final Group group;
-  private final Switchovers switchovers = new Switchovers(this);
+  private final RoleState roleState;
+  private final Standalone standalone;
   private final String runId;
   private final Transfers transfers;
   private final Saver saver;
@@ -95,7 +101,7 @@ public final class Node implements AutoCloseable {
 
   private final CommandTable<Command> commands;
   private final Users users;
-  private final Gate gate;
+  private final AclCheck gate;
   private final Connections connections;
   private final PubSub pubSub = new PubSub();
   private @Nullable Cluster cluster;
@@ -112,7 +118,7 @@ public final class Node implements AutoCloseable {
   public Node(Settings settings, Environment world, Set<SafetyRule> waivedRules) {
     this.settings = settings;
     this.busEnvironment = world;
-    this.environment = standstill.shield(world);
+    this.environment = busyScript.shield(world);
     this.waivedRules = waivedRules;
     commitBarrier = new CommitBarrier(world.scheduler(), this::passWritesOn);
     busSecret = new BusSecret(settings, world);
@@ -124,17 +130,28 @@ public final class Node implements AutoCloseable {
     evictor = new Evictor(this);
     replication = new Replication(this);
     runId = newId();
-    group = new Group(this);
-    role = Role.standalone(this);
+
     transfers = new Transfers(this);
     saver = new Saver(this);
+    roleState = new RoleState(replication, dataset.holds(), environment.scheduler());
+    standalone =
+        new Standalone(
+            roleState,
+            settings,
+            environment,
+            replication,
+            dataset.holds(),
+            saver,
+            new NodeRoleHost(this));
+    role =
+        new Role(standalone.elector(), environment, dataset, replication, new NodeRoleHost(this));
     droppedKeys = new DroppedKeys(this);
     appendOnlyFile = new AppendOnlyFile(this);
     shutdown = new Shutdown(this);
     scripting = new Scripting(this, world.scheduler());
     commands = CommandFamilies.table(this);
     users = new Users(this);
-    gate = new Gate(this);
+    gate = new AclCheck(this);
     connections = new Connections(this);
     new KeyspaceEvents(settings, dataset.changes(), pubSub).follow();
   }
@@ -148,21 +165,27 @@ public final class Node implements AutoCloseable {
       return;
     }
     boolean clustered = settings.get(CLUSTER_ENABLED);
-    Path file =
-        clustered ? settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE)) : group.file();
+    Path file = settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE));
     try {
       if (clustered) {
         cluster = restoreCluster(new StateFile(file, busEnvironment));
         BusSettings.follow(settings, cluster::configure);
         pubSub().reportTo(cluster.interests());
-        role = Role.inCluster(this);
+        role =
+            new Role(
+                new BusElector(cluster.failover(), settings),
+                environment,
+                dataset,
+                replication,
+                new NodeRoleHost(this));
         moves = new Moves(this);
         slotStates = new SlotStates(this);
       } else {
-        group.load();
-        file = group.pairFile();
-        group.loadPairFile();
+        standalone.load();
       }
+    } catch (Standalone.BadFileException e) {
+      environment.host().failed("cannot load " + e.getMessage());
+      return;
     } catch (IOException | ClusterFileException | IllegalArgumentException e) {
       String cause = e instanceof IOException ? e.toString() : e.getMessage();
       environment.host().failed("cannot load " + file + ": " + cause);
@@ -204,7 +227,7 @@ public final class Node implements AutoCloseable {
   }
 
   /** Replaces the node's data and its ledger. */
-  public void install(Load load) {
+  public void install(SnapshotLoad load) {
     load.install();
     if (moves != null) {
       moves.install(load.ledger());
@@ -264,8 +287,8 @@ public final class Node implements AutoCloseable {
     return keyStats;
   }
 
-  public Standstill standstill() {
-    return standstill;
+  public BusyScript busyScript() {
+    return busyScript;
   }
 
   public Scripting scripting() {
@@ -293,11 +316,15 @@ public final class Node implements AutoCloseable {
   }
 
   public Group group() {
-    return group;
+    return standalone.group();
   }
 
   public Switchovers switchovers() {
-    return switchovers;
+    return standalone.switchovers();
+  }
+
+  RoleState roleState() {
+    return roleState;
   }
 
   /** Tells this run of the process from every other. */
@@ -337,7 +364,7 @@ public final class Node implements AutoCloseable {
     return users;
   }
 
-  public Gate gate() {
+  public AclCheck gate() {
     return gate;
   }
 
@@ -382,10 +409,10 @@ public final class Node implements AutoCloseable {
 
   private void serve(@Nullable Position position) {
     if (isClustered()) {
-      replication.start(position, primaryInCluster());
+      roleState.start(position, primaryInCluster());
       open();
     } else {
-      group.start(position, this::open);
+      standalone.start(position, this::open);
     }
   }
 
@@ -428,7 +455,7 @@ public final class Node implements AutoCloseable {
       slotStates().tick();
       connections.departures().review();
     } else {
-      group.tick();
+      standalone.tick();
     }
   }
 

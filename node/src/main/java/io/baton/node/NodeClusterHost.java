@@ -2,11 +2,11 @@ package io.baton.node;
 
 import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
-import io.baton.cluster.BusSecurity;
-import io.baton.cluster.ClusterHost;
-import io.baton.cluster.FailoverHost;
-import io.baton.cluster.Member;
-import io.baton.cluster.SafetyRule;
+import io.baton.cluster.link.BusSecurity;
+import io.baton.cluster.membership.ClusterHost;
+import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.membership.Member;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.node.access.BusAccess;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.Topic;
@@ -25,7 +25,15 @@ final class NodeClusterHost implements ClusterHost {
   NodeClusterHost(Node node, StateFile file) {
     this.node = node;
     this.file = file;
-    this.failover = new NodeFailoverHost(node);
+    var roleHost = new NodeRoleHost(node);
+    this.failover =
+        new NodeFailoverHost(
+            node.roleState(),
+            node.settings(),
+            node.replication(),
+            node.busyScript(),
+            roleHost,
+            roleHost);
     this.security = new BusAccess(node.settings(), node.users(), node.environment().host());
   }
 
@@ -48,13 +56,13 @@ final class NodeClusterHost implements ClusterHost {
   @Override
   public long replicationOffset() {
     boolean syncing = node.replication().isReplica() && !node.replication().hasPrimarysData();
-    return syncing || node.cluster().failover().isComingBack() ? 0 : node.replication().offset();
+    return syncing || node.cluster().failover().isRecovering() ? 0 : node.replication().offset();
   }
 
   @Override
   public boolean mayChangeEpoch() {
     return node.cluster().failover().isInCharge()
-        && !node.standstill().isOn()
+        && !node.busyScript().isOn()
         && (!node.moves().isHandingOver() || !node.keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
 
@@ -65,7 +73,7 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    node.standstill()
+    node.busyScript()
         .runOrPostpone(
             () -> {
               node.slotStates().slotsLost(slots);
@@ -80,7 +88,7 @@ final class NodeClusterHost implements ClusterHost {
       node.moves().stepDown();
     }
     Endpoint endpoint = primary == null ? null : primary.clientEndpoint();
-    node.standstill().runOrPostpone(() -> node.replication().setPrimary(endpoint));
+    node.busyScript().runOrPostpone(() -> node.roleState().setPrimary(endpoint));
   }
 
   @Override

@@ -1,15 +1,15 @@
 package io.baton.server;
 
-import io.baton.cluster.BusTraffic;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.wire.BusTraffic;
 import io.baton.net.Metrics;
 import io.baton.node.Node;
-import io.baton.node.Stats;
+import io.baton.node.call.Command;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Command;
 import io.baton.node.config.Directives;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
+import io.baton.node.stats.Stats;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -12,7 +12,7 @@ import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
 import io.baton.remote.KnownError;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -2,7 +2,7 @@ package io.baton.transfer;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.baton.node.command.PeerSlotRecords;
+import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.move.Moves;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
@@ -11,7 +11,7 @@ import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.store.Entry;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -1,6 +1,5 @@
 package io.baton.controller.model;
 
-
 /**
  * What some slots hold.
  *

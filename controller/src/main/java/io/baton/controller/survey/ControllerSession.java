@@ -1,6 +1,5 @@
 package io.baton.controller.survey;
 
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.runtime.Clock;

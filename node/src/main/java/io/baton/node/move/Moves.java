@@ -1,7 +1,7 @@
 package io.baton.node.move;
 
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.Ledger;
@@ -14,13 +14,13 @@ import io.baton.cluster.move.ShardRecord;
 import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.TargetSide;
 import io.baton.node.Node;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.CommandException;
 import io.baton.node.replication.Acks;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Link;
 import io.baton.store.Keyspace;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Moves {
   private final Node node;
   private final Topology topology;
-  private final Journal journal;
+  private final ShardJournal journal;
   private final NodeShard shard;
   private final JobList jobs;
   private final Admission admission;
@@ -44,7 +44,7 @@ public final class Moves {
   public Moves(Node node) {
     this.node = node;
     this.topology = node.cluster().topology();
-    this.journal = new Journal(node);
+    this.journal = new ShardJournal(node);
     this.shard = new NodeShard(node, journal, new Witnesses(node, journal));
     this.jobs = new JobList(node.log());
     this.admission = new Admission(node, jobs);
@@ -281,7 +281,7 @@ public final class Moves {
     jobs.open().stream()
         .filter(job -> job instanceof Export && job.move().slots().intersects(slots))
         .forEach(job -> job.fail("another node has taken the slots"));
-    if (!node.cluster().failover().isComingBack()) {
+    if (!node.cluster().failover().isRecovering()) {
       drop(slots);
     }
   }
@@ -292,14 +292,14 @@ public final class Moves {
 
   /** Whether a PING's argument is a record that changes which keys a shard serves. */
   public static boolean movesKeys(Slice argument) throws ProtocolException {
-    return Journal.movesKeys(argument);
+    return ShardJournal.movesKeys(argument);
   }
 
   /** Takes the argument of a PING in the append-only file. */
   public static void restore(Node node, Slice argument) throws ProtocolException {
     if (node.isClustered()) {
       node.moves().journal.replay(argument);
-    } else if (Journal.movesKeys(argument)) {
+    } else if (ShardJournal.movesKeys(argument)) {
       throw new ProtocolException("a move of slots, which only a cluster node can replay,");
     }
   }

@@ -4,17 +4,17 @@ import static io.baton.node.config.Directives.CLUSTER_ALLOW_READS_WHEN_DOWN;
 import static io.baton.node.config.Directives.CLUSTER_MANUAL_FAILOVER_TIMEOUT;
 import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
-import io.baton.cluster.Failover;
-import io.baton.cluster.NodeId;
+import io.baton.cluster.failover.Failover;
+import io.baton.cluster.model.NodeId;
 import io.baton.node.config.Settings;
 import io.baton.node.replication.Replica;
 
 /** The primaries of a cluster, which vote on the bus and renew the lease by answering pings. */
-final class BusElector implements Elector {
+public final class BusElector implements Elector {
   private final Failover failover;
   private final Settings settings;
 
-  BusElector(Failover failover, Settings settings) {
+  public BusElector(Failover failover, Settings settings) {
     this.failover = failover;
     this.settings = settings;
   }
@@ -51,11 +51,17 @@ final class BusElector implements Elector {
 
   @Override
   public boolean handOver() {
-    return failover.seekHeir(true) || failover.isSealed();
+    return failover.seekTarget(true) || failover.isSealed();
+  }
+
+  /** A primary steps down only on its successor's word. */
+  @Override
+  public boolean awaitsConfirmation() {
+    return false;
   }
 
   @Override
   public void stopHandingOver() {
-    failover.seekHeir(false);
+    failover.seekTarget(false);
   }
 }

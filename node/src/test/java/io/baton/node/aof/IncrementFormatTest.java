@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Clock;
-import io.baton.store.ByteSink;
+import io.baton.store.bytes.ByteSink;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ class IncrementFormatTest {
   private static final String HISTORY = "a".repeat(40);
 
   private final ByteSink file = new ByteSink();
-  private final Transcript transcript = new Transcript(new StoppedClock());
+  private final AofEncoder transcript = new AofEncoder(new StoppedClock());
   private long offset;
 
   @ParameterizedTest

@@ -1,6 +1,5 @@
 package io.baton.remote.topology;
 
-
 import io.baton.protocol.SlotSet;
 import java.util.List;
 import java.util.stream.Stream;

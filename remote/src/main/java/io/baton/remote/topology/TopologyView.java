@@ -1,6 +1,5 @@
 package io.baton.remote.topology;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.baton.protocol.SlotSet;

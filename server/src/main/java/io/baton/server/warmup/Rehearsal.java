@@ -1,6 +1,6 @@
 package io.baton.server.warmup;
 
-import io.baton.cluster.Member;
+import io.baton.cluster.membership.Member;
 import io.baton.node.move.JobReport;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.remote.admin.ClusterFormation;
@@ -86,7 +86,7 @@ public final class Rehearsal {
     } catch (IOException | InterruptedException e) {
       throw new IllegalStateException("the rehearsal's cluster did not form", e);
     }
-    stage.runUntil(() -> !second.node().moves().ledger().witnesses().isEmpty());
+    stage.runUntil(() -> !second.node().moves().ledger().inSyncReplicas().isEmpty());
   }
 
   private static boolean knowsBatonNodes(Actor actor, int count) {

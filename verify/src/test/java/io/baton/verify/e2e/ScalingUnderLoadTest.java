@@ -1,6 +1,5 @@
 package io.baton.verify.e2e;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.LocalCluster;

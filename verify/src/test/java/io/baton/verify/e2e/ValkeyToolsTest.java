@@ -1,6 +1,5 @@
 package io.baton.verify.e2e;
 
-
 import static io.baton.verify.e2e.ClusterTool.slotsOf;
 import static io.baton.verify.e2e.Programs.tool;
 import static java.util.stream.Collectors.joining;

@@ -1,13 +1,13 @@
 package io.baton.node.command.bitmap;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.command.Typed;
 import io.baton.protocol.Numbers;
-import io.baton.store.Bytes;
-import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;

@@ -1,8 +1,8 @@
 package io.baton.node.command.bitmap;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.store.Bytes;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.store.bytes.Bytes;
 
 /** A range as BITCOUNT and BITPOS write it: both ends included, negative ones from the end. */
 record BitRange(long start, long end, int unitBits) {

@@ -1,16 +1,16 @@
 package io.baton.node.command.generic;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.data.Database;
 import io.baton.protocol.Glob;
-import io.baton.store.Bytes;
 import io.baton.store.Entry;
 import io.baton.store.EntryVisitor;
 import io.baton.store.Key;
+import io.baton.store.bytes.Bytes;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 

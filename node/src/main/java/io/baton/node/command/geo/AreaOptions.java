@@ -1,10 +1,10 @@
 package io.baton.node.command.geo;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.command.sortedset.SortedSets;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

@@ -2,15 +2,15 @@ package io.baton.node.command.hash;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.Typed;
-import io.baton.node.data.Effects;
 import io.baton.node.data.Event;
-import io.baton.store.Element;
-import io.baton.store.HashValue;
-import io.baton.store.Slice;
+import io.baton.node.data.Propagation;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
 
 /** Reading or writing fields, and deleting them or changing their deadlines, in one command. */
 public final class CombinedFieldCommands {
@@ -110,7 +110,7 @@ public final class CombinedFieldCommands {
   }
 
   private static void announceSet(Call call, Fields written, long deadline, boolean keep) {
-    Effects.Builder effect =
+    Propagation.Builder effect =
         keep
             ? call.replicateAs("HSETEX")
                 .add(call.key(1))

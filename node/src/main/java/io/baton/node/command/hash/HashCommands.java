@@ -2,13 +2,13 @@ package io.baton.node.command.hash;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.element.ElementWrites;
 import io.baton.node.data.Event;
-import io.baton.store.Element;
-import io.baton.store.HashValue;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
 
 /** Reading, writing and removing the fields that a command names. */
 public final class HashCommands {

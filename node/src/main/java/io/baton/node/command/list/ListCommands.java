@@ -2,14 +2,14 @@ package io.baton.node.command.list;
 
 import static io.baton.store.ValueType.LIST;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Ranks;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Event;
-import io.baton.store.ListValue;
+import io.baton.store.list.ListValue;
 
 /** Adding to a list, and using it by index. */
 public final class ListCommands {

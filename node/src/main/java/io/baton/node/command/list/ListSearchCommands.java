@@ -1,13 +1,13 @@
 package io.baton.node.command.list;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.data.Event;
-import io.baton.store.ListValue;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Slice;
+import io.baton.store.list.ListValue;
 import java.util.stream.LongStream;
 
 /** Commands that look through a list for an element. */

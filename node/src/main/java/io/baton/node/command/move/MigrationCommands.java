@@ -1,12 +1,12 @@
 package io.baton.node.command.move;
 
-import io.baton.cluster.NodeId;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.Move;
 import io.baton.node.Node;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
-import io.baton.node.command.Replies;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.move.JobReport;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;

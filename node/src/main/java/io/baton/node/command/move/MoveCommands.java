@@ -1,15 +1,15 @@
 package io.baton.node.command.move;
 
-import io.baton.cluster.NodeId;
-import io.baton.cluster.Topology;
+import io.baton.cluster.membership.Topology;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.Move;
 import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.SourceSide;
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.client.Connection.Deferred;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
 import io.baton.node.move.Moves;
 import io.baton.node.replication.Acks;
 import io.baton.protocol.SlotSet;

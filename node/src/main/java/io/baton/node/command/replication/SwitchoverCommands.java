@@ -1,12 +1,12 @@
 package io.baton.node.command.replication;
 
 import io.baton.node.Node;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
+import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
 import io.baton.node.command.Options;
-import io.baton.node.command.Replies;
 import io.baton.node.role.Group;
 import io.baton.node.role.Switchovers;
 import io.baton.protocol.peer.GroupStatus;
@@ -94,7 +94,7 @@ public final class SwitchoverCommands {
 
   private void enrol(Call call) {
     requireStandalone();
-    node.switchovers().enrolAsHeir(call.text(2), call.text(3));
+    node.switchovers().enrolAsTarget(call.text(2), call.text(3));
     replyOnceSaved(node, call);
   }
 
@@ -136,7 +136,7 @@ public final class SwitchoverCommands {
     }
     call.reply().array(excluded.size());
     excluded.forEach(member -> call.reply().bulk(member.toString()));
-    node.standstill().runOrPostpone(node.role().lease()::check);
+    node.busyScript().runOrPostpone(node.role().lease()::check);
   }
 
   private void fence(Call call) {
@@ -150,14 +150,10 @@ public final class SwitchoverCommands {
 
   private void elect(Call call) {
     long epoch = epoch(call, 2);
-    GroupStatus status = group().status();
-    if (epoch == 0
-        || status.fenceEpoch() != epoch
-        || status.leaderSilenceMillis() < status.failoverTimeoutMillis()
-        || !status.isElectable()) {
-      throw new CommandException("ERR This node has restarted or heard from a primary meanwhile");
+    requireMember();
+    if (epoch == 0 || !group().elect(epoch)) {
+      throw new CommandException("ERR This node has no fence at that epoch");
     }
-    group().lead(epoch);
     replyOnceSaved(node, call);
   }
 

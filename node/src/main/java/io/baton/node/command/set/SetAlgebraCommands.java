@@ -1,15 +1,15 @@
 package io.baton.node.command.set;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.data.Event;
 import io.baton.store.Draft;
-import io.baton.store.Selection;
-import io.baton.store.SetValue;
 import io.baton.store.Store;
+import io.baton.store.hash.Selection;
+import io.baton.store.hash.SetValue;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;

@@ -2,16 +2,16 @@ package io.baton.node.command.sort;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.baton.node.command.Call;
+import io.baton.node.call.Call;
 import io.baton.node.data.Database;
 import io.baton.protocol.KeySlot;
-import io.baton.store.Bytes;
-import io.baton.store.Element;
 import io.baton.store.Entry;
-import io.baton.store.HashValue;
 import io.baton.store.Key;
-import io.baton.store.Slice;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.Element;
+import io.baton.store.hash.HashValue;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

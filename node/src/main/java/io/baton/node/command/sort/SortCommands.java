@@ -2,16 +2,16 @@ package io.baton.node.command.sort;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.Handlers;
+import io.baton.node.call.Call;
+import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.data.Event;
-import io.baton.store.Bytes;
 import io.baton.store.Draft;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.ListValue;
-import io.baton.store.Slice;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
+import io.baton.store.list.ListValue;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,11 @@
 package io.baton.node.command.sortedset;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.command.Ranks;
 import io.baton.node.command.sortedset.Interval.By;
-import io.baton.store.SortedSetValue;
+import io.baton.store.sortedset.SortedSetValue;
 
 /**
  * The arguments of ZRANGE and its relatives.

@@ -2,16 +2,16 @@ package io.baton.node.command.sortedset;
 
 import static io.baton.store.ValueType.SORTED_SET;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Event;
 import io.baton.protocol.Doubles;
 import io.baton.store.Draft;
 import io.baton.store.Key;
-import io.baton.store.Slice;
-import io.baton.store.SortedSetValue;
+import io.baton.store.bytes.Slice;
+import io.baton.store.sortedset.SortedSetValue;
 import java.util.function.Consumer;
 
 /** Takes arguments as sorted sets and as scores. An absent key is an empty set. */

@@ -2,11 +2,11 @@ package io.baton.node.command.stream;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.node.command.Call;
-import io.baton.node.command.CommandException;
+import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.protocol.Numbers;
-import io.baton.store.Slice;
-import io.baton.store.StreamId;
+import io.baton.store.bytes.Slice;
+import io.baton.store.stream.StreamId;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

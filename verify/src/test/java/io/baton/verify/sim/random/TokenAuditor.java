@@ -150,12 +150,12 @@ final class TokenAuditor implements Audit {
     SimNode survivor = cluster.shardOf(write.node).primary();
     return disturbed
         && (write.millis <= lostMillis.getOrDefault(key.slot(), Long.MIN_VALUE)
-            || !lineage.mustHave(survivor.latestNode().replication().history().id(), write.place));
+            || !lineage.mustHave(survivor.latestNode().replication().id().current(), write.place));
   }
 
   private void watch(SimNode machine, Node node) {
     node.dataset()
-        .effects()
+        .propagation()
         .subscribe(
             (_, _, bytes, offset, length) -> {
               Matcher token = TOKEN.matcher(new String(bytes, offset, length, UTF_8));
@@ -180,7 +180,8 @@ final class TokenAuditor implements Audit {
     } else if (!stream.isReplica() && takingOverAsPlanned.remove(machine)) {
       lineage.beganAsPlanned(stream);
     }
-    if (line.startsWith("Leading this shard with the data") || line.endsWith("not its witness")) {
+    if (line.startsWith("Leading this shard with the data")
+        || line.endsWith("that was not in sync")) {
       holders.forEach(
           (slot, shards) -> {
             if (shards.contains(shard(machine))) {
