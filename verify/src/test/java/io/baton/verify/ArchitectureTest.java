@@ -9,7 +9,6 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.elements.ClassesShould;
 import java.net.InetAddress;
 import java.util.Arrays;
@@ -20,9 +19,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
+  /** A directory of test classes, or a jar of them that one module shares with others. */
+  private static final Pattern TEST_CODE =
+      Pattern.compile(".*(/test-classes/|-tests?(/|\\.jar)).*");
+
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.matches(TEST_CODE))
           .importPackages("io.baton");
 
   @ParameterizedTest
@@ -32,6 +35,7 @@ class ArchitectureTest {
     "remote,   remote protocol runtime",
     "doctor,   doctor remote protocol runtime",
     "transfer, transfer net node store remote protocol runtime",
+    "simulator, simulator protocol runtime",
     "store,    store",
     "lua,      lua",
     "cluster,  cluster remote protocol runtime",
@@ -142,6 +146,7 @@ class ArchitectureTest {
     return noClasses()
         .that()
         .resideInAnyPackage(
+            tree("simulator"),
             tree("cluster"),
             "io.baton.remote",
             tree("remote.topology"),
