@@ -15,6 +15,7 @@
   <modules>
     <module>runtime</module>
     <module>protocol</module>
+    <module>remote</module>
     <module>simulator</module>
     <module>store</module>
     <module>lua</module>
@@ -22,6 +23,8 @@
     <module>node</module>
     <module>net</module>
     <module>server</module>
+    <module>doctor</module>
+    <module>transfer</module>
     <module>controller</module>
     <module>proxy</module>
     <module>client</module>
@@ -51,6 +54,11 @@
       <dependency>
         <groupId>io.baton</groupId>
         <artifactId>baton-protocol</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-remote</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -85,6 +93,16 @@
       </dependency>
       <dependency>
         <groupId>io.baton</groupId>
+        <artifactId>baton-doctor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-transfer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
         <artifactId>baton-controller</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -102,6 +120,11 @@
         <groupId>io.baton</groupId>
         <artifactId>baton-cli</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-databind</artifactId>
+        <version>2.22.4</version>
       </dependency>
       <dependency>
         <groupId>io.baton</groupId>

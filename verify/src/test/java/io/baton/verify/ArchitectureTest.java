@@ -32,18 +32,22 @@ class ArchitectureTest {
   @CsvSource({
     "runtime,  runtime",
     "protocol, protocol runtime",
+    "remote,   remote protocol runtime",
+    "doctor,   doctor remote protocol runtime",
+    "transfer, transfer net node store remote protocol runtime",
     "simulator, simulator protocol runtime",
     "store,    store",
     "lua,      lua",
-    "cluster,  cluster protocol runtime",
-    "node,     node cluster lua store protocol runtime",
-    "net,      net protocol runtime",
-    "server,   server net node cluster lua store protocol runtime",
-    "controller, controller net cluster protocol runtime",
-    "proxy,    proxy net protocol runtime",
+    "cluster,  cluster remote protocol runtime",
+    "node,     node cluster lua store remote protocol runtime",
+    "net,      net remote protocol runtime",
+    "server,   server net node cluster lua store remote protocol runtime",
+    "controller, controller doctor net cluster remote protocol runtime",
+    "proxy,    proxy net remote protocol runtime",
     "client,   client",
-    "testkit,  testkit server net node protocol runtime",
-    "cli,      cli controller proxy server net node cluster lua store protocol runtime"
+    "testkit,  testkit server net node remote protocol runtime",
+    "cli,      cli doctor transfer controller proxy server net node cluster lua store remote"
+        + " protocol runtime"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     String[] packages =
@@ -144,6 +148,8 @@ class ArchitectureTest {
         .resideInAnyPackage(
             tree("simulator"),
             tree("cluster"),
+            "io.baton.remote",
+            tree("remote.topology"),
             tree("node"),
             tree("controller.balance"),
             tree("controller.model"),

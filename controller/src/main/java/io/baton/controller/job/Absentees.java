@@ -1,9 +1,9 @@
 package io.baton.controller.job;
 
-import io.baton.controller.model.NodeRef;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.RetryableException;
+import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Clock;
 import java.util.HashMap;
 import java.util.List;

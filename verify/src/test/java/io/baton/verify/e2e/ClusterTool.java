@@ -49,6 +49,6 @@ final class ClusterTool {
   }
 
   static SlotSet slotsOf(NodeProcess node) throws IOException {
-    return SlotSet.parse(node.self().slots().replace(' ', ','));
+    return node.self().slots();
   }
 }
