@@ -1,7 +1,8 @@
 package io.baton.node;
 
-import io.baton.node.call.Command;
+import io.baton.cluster.Cluster;
 import io.baton.node.call.Handlers;
+import io.baton.node.client.Connections;
 import io.baton.node.command.access.AclCommands;
 import io.baton.node.command.bitmap.BitmapCommands;
 import io.baton.node.command.cluster.ClusterCommands;
@@ -35,12 +36,18 @@ import io.baton.node.command.replication.SwitchoverCommands;
 import io.baton.node.command.script.EvalCommands;
 import io.baton.node.command.script.FunctionCommands;
 import io.baton.node.command.script.ScriptCommands;
+import io.baton.node.command.server.ActivityInfo;
 import io.baton.node.command.server.CatalogCommands;
+import io.baton.node.command.server.ClientsInfo;
+import io.baton.node.command.server.CommandsInfo;
 import io.baton.node.command.server.ConfigCommands;
 import io.baton.node.command.server.DatabaseCommands;
 import io.baton.node.command.server.DiagnosticCommands;
 import io.baton.node.command.server.InfoCommands;
 import io.baton.node.command.server.KeyStatsCommand;
+import io.baton.node.command.server.MemoryInfo;
+import io.baton.node.command.server.ProcessInfo;
+import io.baton.node.command.server.ReplicationInfo;
 import io.baton.node.command.set.RandomMemberCommands;
 import io.baton.node.command.set.SetAlgebraCommands;
 import io.baton.node.command.set.SetCommands;
@@ -62,49 +69,41 @@ import io.baton.node.command.string.MultiStringCommands;
 import io.baton.node.command.string.StringCommands;
 import io.baton.node.command.string.SubstringCommands;
 import io.baton.node.command.transaction.TransactionCommands;
-import io.baton.node.config.Directives;
-import io.baton.protocol.command.CommandTable;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Usage;
+import io.baton.node.dispatch.AclCheck;
+import io.baton.node.move.Moves;
+import io.baton.node.role.Group;
+import io.baton.node.role.Switchovers;
+import java.util.random.RandomGenerator;
 
 /** Lists the families of commands. */
 final class CommandFamilies {
   private CommandFamilies() {}
 
-  static CommandTable<Command> table(Node node) {
-    Handlers handlers = new Handlers();
-    ClusterCommands.addTo(handlers, node);
-    new MigrationCommands(node).addTo(handlers);
-    new MoveCommands(node).addTo(handlers);
-    new DriverCommands(node).addTo(handlers);
-    new PersistenceCommands(node).addTo(handlers);
-    new ReplicationCommands(node).addTo(handlers);
+  static void addAll(Parts parts) {
+    Handlers handlers = parts.handlers;
+    addDataCommands(handlers, parts.settings, parts.dataset.usage(), parts.environment.random());
+    addClientCommands(handlers, parts);
+    addServerCommands(handlers, parts);
+    if (parts.cluster == null) {
+      ClusterCommands.addRefusalsTo(handlers);
+    } else {
+      addClusterCommands(handlers, parts, parts.cluster, parts.moves());
+    }
+    handlers.requireComplete();
+  }
 
-    new SwitchoverCommands(node).addTo(handlers);
-    new AclCommands(node).addTo(handlers);
-    new ClientCommands(node).addTo(handlers);
-    new ConnectionCommands(node).addTo(handlers);
-    new SwitchCommands(node).addTo(handlers);
-    new TrackingCommands(node).addTo(handlers);
-    new DiagnosticCommands(node).addTo(handlers);
-    new KeyStatsCommand(node).addTo(handlers);
+  private static void addDataCommands(
+      Handlers handlers, Settings settings, Usage usage, RandomGenerator random) {
+    new BitmapCommands(settings).addTo(handlers);
+    new HyperLogLogCommands(settings).addTo(handlers);
+    new ObjectCommands(usage).addTo(handlers);
+    new DumpCommands(usage).addTo(handlers);
 
-    new PubSubCommands(node).addTo(handlers);
-    new TransactionCommands(node).addTo(handlers);
-    new EvalCommands(node.scripting()).addTo(handlers);
-    new FunctionCommands(node).addTo(handlers);
-    new ScriptCommands(node.scripting()).addTo(handlers);
-    new CatalogCommands().addTo(handlers);
-    new ConfigCommands(node).addTo(handlers);
-    new DatabaseCommands(node).addTo(handlers);
-    new InfoCommands(node).addTo(handlers);
-
-    new BitmapCommands(node.settings()).addTo(handlers);
-    new HyperLogLogCommands(node.settings()).addTo(handlers);
-    new ObjectCommands(node.dataset().usage()).addTo(handlers);
-    new DumpCommands(node.dataset().usage()).addTo(handlers);
-    new MigrateCommand(node).addTo(handlers);
     ExpiryCommands.addTo(handlers);
     KeyCommands.addTo(handlers);
-    new ScanCommands(node.environment().random()).addTo(handlers);
+    new ScanCommands(random).addTo(handlers);
 
     ListCommands.addTo(handlers);
     ListPopCommands.addTo(handlers);
@@ -114,18 +113,18 @@ final class CommandFamilies {
     FieldExpiryCommands.addTo(handlers);
     HashCommands.addTo(handlers);
     new HashCounterCommands().addTo(handlers);
-    new HashListingCommands(node.environment().random()).addTo(handlers);
+    new HashListingCommands(random).addTo(handlers);
 
-    new RandomMemberCommands(node.environment().random()).addTo(handlers);
+    new RandomMemberCommands(random).addTo(handlers);
     SetAlgebraCommands.addTo(handlers);
     SetCommands.addTo(handlers);
     CombinationCommands.addTo(handlers);
     MemberCommands.addTo(handlers);
     RangeCommands.addTo(handlers);
-    new SamplingCommands(node.environment().random()).addTo(handlers);
+    new SamplingCommands(random).addTo(handlers);
     ScorePopCommands.addTo(handlers);
     GeoCommands.addTo(handlers);
-    new SortCommands(node.settings().get(Directives.CLUSTER_ENABLED)).addTo(handlers);
+    new SortCommands(settings.isClustered()).addTo(handlers);
 
     ClaimCommands.addTo(handlers);
     GroupCommands.addTo(handlers);
@@ -134,10 +133,104 @@ final class CommandFamilies {
     StreamInfoCommands.addTo(handlers);
     StreamReadCommands.addTo(handlers);
     new CounterCommands().addTo(handlers);
-    new LcsCommand(node.settings()).addTo(handlers);
+    new LcsCommand(settings).addTo(handlers);
     MultiStringCommands.addTo(handlers);
     StringCommands.addTo(handlers);
-    new SubstringCommands(node.settings()).addTo(handlers);
-    return handlers.toTable();
+    new SubstringCommands(settings).addTo(handlers);
+  }
+
+  private static void addClientCommands(Handlers handlers, Parts parts) {
+    Connections connections = parts.connections;
+    AclCheck aclCheck = parts.dispatcher.aclCheck();
+    new AclCommands(parts.environment, parts.commands, parts.users, aclCheck).addTo(handlers);
+    new ClientCommands(connections, parts.users).addTo(handlers);
+    new ConnectionCommands(parts.settings, parts.users, aclCheck, parts.stream).addTo(handlers);
+    new SwitchCommands(connections, parts.pause).addTo(handlers);
+    new TrackingCommands(connections).addTo(handlers);
+    new PubSubCommands(parts.pubSub, parts.cluster).addTo(handlers);
+    new TransactionCommands(
+            parts.environment.clock(),
+            parts.dataset,
+            parts.busyScript,
+            connections.watches(),
+            parts.dispatcher)
+        .addTo(handlers);
+    new EvalCommands(parts.scripting, parts.scriptRunner).addTo(handlers);
+    new FunctionCommands(parts.scripting, parts.scriptRunner).addTo(handlers);
+    new ScriptCommands(parts.scripting, parts.scriptRunner).addTo(handlers);
+  }
+
+  private static void addServerCommands(Handlers handlers, Parts parts) {
+    Settings settings = parts.settings;
+    Group group = parts.standalone.group();
+    Switchovers switchovers = parts.standalone.switchovers();
+    new PersistenceCommands(
+            parts.environment,
+            parts.saver,
+            parts.appendOnlyFile,
+            parts.shutdown,
+            parts.busyScript,
+            parts.scriptRunner)
+        .addTo(handlers);
+    new ReplicationCommands(settings, parts.replication, parts.appendOnlyFile, group, switchovers)
+        .addTo(handlers);
+    new SwitchoverCommands(
+            settings, group, switchovers, parts.role.lease(), parts.busyScript, parts.runId)
+        .addTo(handlers);
+    new MigrateCommand(settings, parts.stream, parts.transfers, parts.moves).addTo(handlers);
+    new DiagnosticCommands(
+            parts.dispatcher.runner().accounting().slowLog(), parts.connections.monitors())
+        .addTo(handlers);
+    new KeyStatsCommand(settings, parts.keyStats).addTo(handlers);
+    new CatalogCommands().addTo(handlers);
+    new ConfigCommands(
+            settings, parts.environment, parts.stats, parts.slotStats, parts.commands, parts.users)
+        .addTo(handlers);
+    new DatabaseCommands(parts.dataset, parts.saver, parts.scripting).addTo(handlers);
+    info(parts).addTo(handlers);
+  }
+
+  private static InfoCommands info(Parts parts) {
+    Settings settings = parts.settings;
+    Connections connections = parts.connections;
+    return new InfoCommands(
+        settings,
+        new ProcessInfo(settings, parts.environment, parts.runId),
+        new ClientsInfo(connections, parts.acceptor, parts.dispatcher.blocking(), parts.pause),
+        new MemoryInfo(
+            settings,
+            parts.environment.host(),
+            parts.stats,
+            parts.dataset,
+            parts.defragmentation,
+            parts.scripting,
+            parts.replication,
+            connections),
+        new ActivityInfo(
+            parts.dataset,
+            parts.stats,
+            parts.persistence,
+            parts.transfers,
+            parts.pubSub,
+            connections.tracking()),
+        new ReplicationInfo(settings, parts.replication, parts.standalone.switchovers()),
+        new CommandsInfo(settings, parts.stats, parts.commands));
+  }
+
+  private static void addClusterCommands(
+      Handlers handlers, Parts parts, Cluster cluster, Moves moves) {
+    ClusterCommands.addTo(
+        handlers,
+        parts.settings,
+        parts.dataset,
+        parts.slotStats,
+        cluster,
+        parts.replication,
+        parts.role.lease(),
+        moves,
+        parts.slotStates());
+    new MigrationCommands(parts.environment, cluster, moves).addTo(handlers);
+    new MoveCommands(cluster, moves, parts.busyScript).addTo(handlers);
+    new DriverCommands(parts.settings, cluster, moves).addTo(handlers);
   }
 }

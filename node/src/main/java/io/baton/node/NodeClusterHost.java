@@ -17,24 +17,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers the bus's questions and acts on its news. */
 final class NodeClusterHost implements ClusterHost {
-  private final Node node;
+  private final Parts parts;
   private final StateFile file;
   private final FailoverHost failover;
   private final BusSecurity security;
 
-  NodeClusterHost(Node node, StateFile file) {
-    this.node = node;
+  NodeClusterHost(Parts parts, StateFile file) {
+    this.parts = parts;
     this.file = file;
-    var roleHost = new NodeRoleHost(node);
+    NodeRoleHost roleHost = parts.roleHost;
     this.failover =
         new NodeFailoverHost(
-            node.roleState(),
-            node.settings(),
-            node.replication(),
-            node.busyScript(),
+            parts.roleState,
+            parts.settings,
+            parts.replication,
+            parts.busyScript,
             roleHost,
             roleHost);
-    this.security = new BusAccess(node.settings(), node.users(), node.environment().host());
+    this.security = new BusAccess(parts.settings, parts.users, parts.environment.host());
   }
 
   @Override
@@ -49,21 +49,22 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public long nodeTimeoutMillis() {
-    return node.settings().get(CLUSTER_NODE_TIMEOUT);
+    return parts.settings.get(CLUSTER_NODE_TIMEOUT);
   }
 
   /** Zero tells the cluster not to offer this replica to clients yet. */
   @Override
   public long replicationOffset() {
-    boolean syncing = node.replication().isReplica() && !node.replication().hasPrimarysData();
-    return syncing || node.cluster().failover().isRecovering() ? 0 : node.replication().offset();
+    boolean syncing = parts.replication.isReplica() && !parts.replication.hasPrimarysData();
+    return syncing || parts.cluster().failover().isRecovering() ? 0 : parts.replication.offset();
   }
 
   @Override
   public boolean mayChangeEpoch() {
-    return node.cluster().failover().isInCharge()
-        && !node.busyScript().isOn()
-        && (!node.moves().isHandingOver() || !node.keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
+    return parts.cluster().failover().isInCharge()
+        && !parts.busyScript.isOn()
+        && (!parts.moves().isHandingOver()
+            || !parts.roleHost.keeps(SafetyRule.ONE_CHANGE_AT_A_TIME));
   }
 
   @Override
@@ -73,28 +74,25 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    node.busyScript()
-        .runOrPostpone(
-            () -> {
-              node.slotStates().slotsLost(slots);
-              node.moves().slotsLost(slots);
-              node.routesChanged();
-            });
+    parts.busyScript.runOrPostpone(
+        () -> {
+          parts.slotStates().slotsLost(slots);
+          parts.moves().slotsLost(slots);
+          parts.routesChanged();
+        });
   }
 
   @Override
   public void primaryChanged(@Nullable Member primary) {
-    if (primary != null && !node.replication().isReplica()) {
-      node.moves().stepDown();
+    if (primary != null && !parts.replication.isReplica()) {
+      parts.moves().stepDown();
     }
     Endpoint endpoint = primary == null ? null : primary.clientEndpoint();
-    node.busyScript().runOrPostpone(() -> node.roleState().setPrimary(endpoint));
+    parts.busyScript.runOrPostpone(() -> parts.roleState.setPrimary(endpoint));
   }
 
   @Override
   public void published(boolean sharded, byte[] channel, byte[] payload) {
-    node.pubSub()
-        .deliver(
-            new Topic(sharded ? Topic.Kind.SHARD_CHANNEL : Topic.Kind.CHANNEL, channel), payload);
+    parts.pubSub.deliver(Topic.channel(sharded, channel), payload);
   }
 }

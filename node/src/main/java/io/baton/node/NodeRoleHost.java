@@ -3,83 +3,100 @@ package io.baton.node;
 import io.baton.cluster.model.Claim;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.Ledger;
+import io.baton.node.replication.PeerDialer;
 import io.baton.node.role.RoleHost;
+import io.baton.node.role.Shutdown;
 import io.baton.node.role.SlotMoves;
 import io.baton.runtime.Dialer;
 
 /** Gives the role what it needs from the layers above it. */
-final class NodeRoleHost implements RoleHost, SlotMoves {
-  private final Node node;
+final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
+  private final Parts parts;
 
-  NodeRoleHost(Node node) {
-    this.node = node;
+  NodeRoleHost(Parts parts) {
+    this.parts = parts;
   }
 
   @Override
   public String runId() {
-    return node.runId();
+    return parts.runId;
   }
 
   @Override
   public String newId() {
-    return node.newId();
+    return parts.environment.newId();
   }
 
   @Override
   public Dialer peerDialer() {
-    return node.peerDialer();
+    return new PeerDialer(parts.settings, parts.environment.dialer());
   }
 
   @Override
   public boolean isStopping() {
-    return node.stopping().hasBegun();
+    return parts.shutdown.hasBegun();
   }
 
   @Override
   public boolean keeps(SafetyRule rule) {
-    return node.keeps(rule);
+    return !parts.waivedRules.contains(rule);
   }
 
   @Override
   public Ledger ledger() {
-    return node.moves().ledger();
+    return parts.moves().ledger();
   }
 
   @Override
   public boolean isOfThisEpoch() {
     Claim saved = ledger().claim();
-    return saved != null && saved.epoch() == node.cluster().topology().myself().claim().epoch();
+    return saved != null && saved.epoch() == parts.cluster().topology().myself().claim().epoch();
   }
 
   @Override
   public void whenNoted(Runnable task) {
-    node.moves().noteLedger();
-    node.cluster().save(task);
+    parts.moves().noteLedger();
+    parts.cluster().save(task);
   }
 
   @Override
   public void inherit(boolean wasInSync) {
-    node.moves().inherit(wasInSync);
-    node.routesChanged();
+    parts.moves().inherit(wasInSync);
+    parts.routesChanged();
   }
 
   @Override
   public void resume() {
-    node.moves().resume();
+    parts.moves().resume();
   }
 
   @Override
   public boolean abortAll(String reason) {
-    return node.moves().abortAll(reason);
+    return parts.moves().abortAll(reason);
   }
 
   @Override
   public void recordEpoch(long epoch, Runnable whenReplicated) {
-    node.moves().witnesses().tellEpoch(epoch, whenReplicated);
+    parts.moves().inSyncReplicas().tellEpoch(epoch, whenReplicated);
   }
 
   @Override
   public void admitMyself() {
-    node.moves().witnesses().admitMyself();
+    parts.moves().inSyncReplicas().admitMyself();
+  }
+
+  @Override
+  public void endBusyScript() {
+    parts.scriptRunner.makeWayForShutdown();
+  }
+
+  @Override
+  public void whenRoleIsSaved(Runnable action) {
+    if (parts.cluster != null) {
+      parts.cluster.save(action);
+    } else {
+      parts.standalone.switchovers().abort("the node is shutting down");
+      parts.standalone.group().whenSaved(action);
+    }
   }
 }

@@ -16,6 +16,7 @@ import io.baton.net.HttpEndpoints;
 import io.baton.net.ServerPort;
 import io.baton.net.SystemClock;
 import io.baton.node.Node;
+import io.baton.node.StartupException;
 import io.baton.node.config.ConfigException;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
@@ -172,7 +173,13 @@ public final class BatonServer implements AutoCloseable {
             new SplittableRandom(secrets.nextLong()),
             log,
             events);
-    var started = new Node(settings, environment);
+    Node started;
+    try {
+      started = new Node(settings, environment);
+    } catch (StartupException e) {
+      end(new ServerException(String.valueOf(e.getMessage()), e));
+      return;
+    }
     node = started;
     started.start();
     if (!ending) {

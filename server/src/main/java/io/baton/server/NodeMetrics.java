@@ -67,7 +67,7 @@ final class NodeMetrics {
 
   private void data() {
     long keys = node.dataset().databases().stream().mapToLong(db -> db.keyspace().size()).sum();
-    boolean failing = node.saver().lastSaveFailed() || node.appendOnlyFile().obstacle() != null;
+    boolean failing = node.saver().lastSaveFailed() || node.appendOnlyFile().failure() != null;
     metrics
         .gauge("keys", "Keys in all databases.", (double) keys)
         .gauge(

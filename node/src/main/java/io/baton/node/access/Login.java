@@ -31,7 +31,7 @@ public final class Login {
   }
 
   /** Takes the same user with other rules. */
-  void renew(User changed) {
+  public void renew(User changed) {
     user = changed;
   }
 }

@@ -107,7 +107,7 @@ public final class User {
   }
 
   /** Whatever the arguments. */
-  boolean hasCommand(CommandSpec spec) {
+  public boolean hasCommand(CommandSpec spec) {
     return selectors.stream().anyMatch(selector -> selector.hasCommand(spec));
   }
 
@@ -132,7 +132,7 @@ public final class User {
     return selectors.stream().anyMatch(selector -> selector.mayReadKey(key));
   }
 
-  boolean mayUseChannel(byte[] channel, boolean isPattern) {
+  public boolean mayUseChannel(byte[] channel, boolean isPattern) {
     return selectors.stream().anyMatch(selector -> selector.mayUseChannel(channel, isPattern));
   }
 

@@ -6,15 +6,10 @@ import static io.baton.node.config.SecurityDirectives.ACL_PUBSUB_DEFAULT;
 import static io.baton.node.config.SecurityDirectives.REQUIREPASS;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
-import io.baton.node.client.Connection;
 import io.baton.node.config.Directives;
 import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
 import io.baton.node.config.UserLine;
-import io.baton.node.pubsub.Topic;
-import io.baton.protocol.command.CommandSpec;
-import io.baton.protocol.command.CommandSpecs;
 import io.baton.runtime.Disk;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
@@ -26,29 +21,26 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A node's users. A change reaches their connections at once. */
+/** A node's users. */
 public final class Users {
   private static final int MAX_USERS = 100_000;
   private static final String TOO_MANY = "a node has at most " + MAX_USERS + " users";
   private static final int MAX_FILE_BYTES = 64 << 20;
-  private static final CommandSpec MONITOR = CommandSpecs.named("monitor").orElseThrow();
-  private static final CommandSpec IMPORT_SOURCE =
-      CommandSpecs.named("client|import-source").orElseThrow();
 
-  private final Node node;
+  private final Disk disk;
   private final Settings settings;
   private final List<Runnable> observers = new ArrayList<>();
+  private final List<Runnable> rightsObservers = new ArrayList<>();
   private Map<String, User> byName = new TreeMap<>();
 
   /** Whether rules have shaped the default user, and not requirepass alone. */
   private boolean defaultHasRules;
 
-  public Users(Node node) {
-    this.node = node;
-    this.settings = node.settings();
+  public Users(Settings settings, Disk disk) {
+    this.disk = disk;
+    this.settings = settings;
     byName.put(User.DEFAULT_NAME, standardUser());
     settings.onChange(REQUIREPASS, () -> put(defaultUser().with(passwordRules(), false)));
   }
@@ -61,7 +53,7 @@ public final class Users {
   public void loadAtStart() throws IOException {
     Path file = file();
     if (file != null) {
-      load(read(file, node.environment().disk()));
+      load(read(file, disk));
       return;
     }
     Map<String, User> declared = new HashMap<>();
@@ -139,6 +131,11 @@ public final class Users {
     observers.add(action);
   }
 
+  /** Runs an action whenever a user that may have connections is changed or deleted. */
+  public void onRightsChange(Runnable action) {
+    rightsObservers.add(action);
+  }
+
   public @Nullable User named(String name) {
     return byName.get(name);
   }
@@ -191,13 +188,13 @@ public final class Users {
     int before = byName.size();
     names.forEach(byName::remove);
     observers.forEach(Runnable::run);
-    reviewConnections();
+    rightsObservers.forEach(Runnable::run);
     return before - byName.size();
   }
 
   private void put(User user) {
     if (byName.put(user.name(), user) != null) {
-      reviewConnections();
+      rightsObservers.forEach(Runnable::run);
     }
     observers.forEach(Runnable::run);
   }
@@ -219,33 +216,7 @@ public final class Users {
     byName = new TreeMap<>(declared);
     byName.putIfAbsent(User.DEFAULT_NAME, standardUser());
     observers.forEach(Runnable::run);
-    reviewConnections();
-  }
-
-  private void reviewConnections() {
-    for (Connection connection : node.connections().all()) {
-      User user = byName.get(connection.login().user().name());
-      if (user == null || !keepsSubscriptions(user, connection) || !keepsModes(user, connection)) {
-        connection.dismiss();
-      } else {
-        connection.login().renew(user);
-      }
-    }
-  }
-
-  /** MONITOR and CLIENT IMPORT-SOURCE go on working with no further command to refuse. */
-  private boolean keepsModes(User user, Connection connection) {
-    return (!connection.isImporting() || user.hasCommand(IMPORT_SOURCE))
-        && (!node.connections().runner().monitors().includes(connection)
-            || user.hasCommand(MONITOR));
-  }
-
-  private static boolean keepsSubscriptions(User user, Connection connection) {
-    return !connection.isSubscriber()
-        || Stream.of(Topic.Kind.values())
-            .flatMap(kind -> connection.subscriptions().of(kind).stream())
-            .allMatch(
-                topic -> user.mayUseChannel(topic.name(), topic.kind() == Topic.Kind.PATTERN));
+    rightsObservers.forEach(Runnable::run);
   }
 
   private User standardUser() {

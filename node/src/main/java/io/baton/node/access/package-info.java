@@ -1,5 +1,5 @@
 /**
- * Users, their rights, and the checks on every command. Names, patterns and passwords are any
+ * Users and their rights, and who may use the cluster bus. Names, patterns and passwords are any
  * bytes, so texts here have one byte in each character.
  */
 @NullMarked

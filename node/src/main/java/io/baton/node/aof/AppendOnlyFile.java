@@ -9,12 +9,16 @@ import static io.baton.node.config.Directives.AUTO_AOF_REWRITE_PERCENTAGE;
 import static io.baton.node.config.Directives.DIR;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
-import io.baton.node.client.Output;
 import io.baton.node.config.FsyncPolicy;
 import io.baton.node.config.Settings;
-import io.baton.node.replication.Replication;
+import io.baton.node.data.Dataset;
+import io.baton.node.host.Environment;
+import io.baton.node.snapshot.DroppedKeys;
+import io.baton.node.snapshot.ShardState;
+import io.baton.node.snapshot.Snapshots;
+import io.baton.node.stream.CommitBarrier;
 import io.baton.node.stream.Position;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Worker;
 import java.util.function.Consumer;
@@ -29,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  *             └──────────────────────┘
  * </pre>
  */
-public final class AppendOnlyFile {
+public final class AppendOnlyFile implements ReplicationStream.Log {
   private static final long RETRY_MILLIS = 2000;
   private static final int MAX_RETRY_DOUBLINGS = 8;
 
@@ -48,7 +52,13 @@ public final class AppendOnlyFile {
   /** What a stretch of a client's output waits for. */
   private record Delay(@Nullable LogWriter writer, long batch, boolean outlastsFailure) {}
 
-  private final Node node;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final ReplicationStream stream;
+  private final CommitBarrier commitBarrier;
+  private final Snapshots snapshots;
+  private final DroppedKeys droppedKeys;
+  private final ShardState shard;
   private final Settings settings;
   private final Clock clock;
   private final Worker worker;
@@ -80,15 +90,29 @@ public final class AppendOnlyFile {
   private long calmBeforeRewrite;
   private String failure = "";
 
-  public AppendOnlyFile(Node node) {
-    this.node = node;
-    this.settings = node.settings();
-    this.clock = node.environment().clock();
-    this.worker = node.environment().workers().get();
-    this.baseWorker = node.environment().workers().get();
+  public AppendOnlyFile(
+      Settings settings,
+      Environment environment,
+      Dataset dataset,
+      ReplicationStream stream,
+      CommitBarrier commitBarrier,
+      Snapshots snapshots,
+      DroppedKeys droppedKeys,
+      ShardState shard) {
+    this.environment = environment;
+    this.dataset = dataset;
+    this.stream = stream;
+    this.commitBarrier = commitBarrier;
+    this.snapshots = snapshots;
+    this.droppedKeys = droppedKeys;
+    this.shard = shard;
+    this.settings = settings;
+    this.clock = environment.clock();
+    this.worker = environment.workers().get();
+    this.baseWorker = environment.workers().get();
     this.files =
         new LogFiles(
-            node.environment().disk(),
+            environment.disk(),
             settings.get(DIR).resolve(settings.get(APPENDDIRNAME)),
             settings.get(APPENDFILENAME));
   }
@@ -104,17 +128,17 @@ public final class AppendOnlyFile {
         });
   }
 
-  /** Takes commands that are about to be added to the replication stream. */
+  @Override
   public void append(int database, byte[] commands, int from, int length) {
     if (writer != null) {
-      Replication stream = node.replication();
+
       writer
           .edit()
           .streamed(stream.id().current(), stream.offset(), database, commands, from, length);
     }
   }
 
-  /** Takes a command that stays out of the replication stream. */
+  @Override
   public void appendAside(int database, byte[] command, int from, int length) {
     if (writer != null) {
       writer.edit().aside(database, command, from, length);
@@ -155,7 +179,7 @@ public final class AppendOnlyFile {
     return promised
         && state != State.OFF
         && (settings.get(APPENDFSYNC) == FsyncPolicy.ALWAYS
-            || (state != State.LIVE && !node.replication().feedsReplicas()));
+            || (state != State.LIVE && !stream.hasLiveReplica()));
   }
 
   /**
@@ -173,13 +197,13 @@ public final class AppendOnlyFile {
    * Keeps back what a client is sent from now on, until all that it may tell of is durable. A
    * reader does not wait for a failing disk, or for a base.
    */
-  public void guard(Output output, boolean writes) {
+  public void guard(DelayableOutput output, boolean writes) {
     if (writes) {
       waitUnlessWaiting(output, true);
     } else if (state == State.LIVE
         && !requireNonNull(writer).isSynced()
         && !writer.isFailing()
-        && !node.replication().isReplica()) {
+        && !stream.isFollowing()) {
       waitUnlessWaiting(output, false);
     }
   }
@@ -191,9 +215,9 @@ public final class AppendOnlyFile {
 
   /** Makes all durable before the node stops, with the place from which it can resync. */
   public void finish(Runnable onSynced, Consumer<String> onFailed) {
-    Position here = node.replication().position();
+    Position here = stream.position();
     if (writer != null && here != null) {
-      writer.edit().mark(here.history(), here.offset(), here.database());
+      writer.edit().mark(here.replicationId(), here.offset(), here.database());
     }
     await(onSynced, onFailed);
   }
@@ -201,7 +225,7 @@ public final class AppendOnlyFile {
   /** BGREWRITEAOF. With appendonly off, the files are written once and not kept up. */
   public void requestRewrite() {
     rewriteWanted = true;
-    node.environment().scheduler().endOfTurn(this::rewriteIfDue);
+    environment.scheduler().endOfTurn(this::rewriteIfDue);
   }
 
   public void tick() {
@@ -231,7 +255,7 @@ public final class AppendOnlyFile {
   }
 
   /** Why writes cannot be kept just now, or null if they can. */
-  public @Nullable String obstacle() {
+  public @Nullable String failure() {
     boolean blocked =
         switch (state) {
           case OFF -> false;
@@ -267,7 +291,7 @@ public final class AppendOnlyFile {
   /** Says that the files hold the data as it is now, and are open. */
   void continueIn(Increment last, long baseBytes, long loadedBytes) {
     state = State.LIVE;
-    writer = new LogWriter(node, this, last);
+    writer = newWriter(last);
     earlierBytes = loadedBytes;
     bytesAfterRewrite = baseBytes;
   }
@@ -276,7 +300,7 @@ public final class AppendOnlyFile {
   boolean attach(Increment increment) {
     if (state == State.WITHOUT_BASE) {
       state = State.BUILDING;
-      writer = new LogWriter(node, this, increment);
+      writer = newWriter(increment);
     } else if (writer != null) {
       writer.write();
       if (writer.isFailing()) {
@@ -301,7 +325,7 @@ public final class AppendOnlyFile {
     worker.submit(
         increment::close,
         () -> {},
-        e -> node.log().warn("Cannot close the append-only file: {}", e.getMessage()));
+        e -> environment.log().warn("Cannot close the append-only file: {}", e.getMessage()));
   }
 
   /** Deletes unused parts. A rewrite that has begun meanwhile has done that, and has new ones. */
@@ -310,7 +334,10 @@ public final class AppendOnlyFile {
       worker.submit(
           files::deleteUnused,
           () -> {},
-          e -> node.log().warn("Cannot remove a part of the append-only file: {}", e.getMessage()));
+          e ->
+              environment
+                  .log()
+                  .warn("Cannot remove a part of the append-only file: {}", e.getMessage()));
     }
   }
 
@@ -322,14 +349,14 @@ public final class AppendOnlyFile {
   void synced() {
     if (state == State.LIVE) {
       waiters.releaseUpTo(requireNonNull(writer).syncedBatches());
-      node.replication().synced();
+      stream.synced();
     }
   }
 
   void writeFailed(String cause) {
     failure = cause;
     // A command may be running, and those who wait may do anything.
-    node.environment().scheduler().endOfTurn(() -> waiters.fail(cause));
+    environment.scheduler().endOfTurn(() -> waiters.fail(cause));
   }
 
   /** The files can no longer be continued, so only a rewrite helps. */
@@ -342,7 +369,7 @@ public final class AppendOnlyFile {
 
   private void followDirective() {
     if (settings.get(APPENDONLY)) {
-      node.replication().activate();
+      stream.activate();
       if (state == State.OFF) {
         stopWriting(State.WITHOUT_BASE);
         rewriteFailures = 0;
@@ -359,7 +386,7 @@ public final class AppendOnlyFile {
   }
 
   /** One wait serves all of a client's replies that depend on the same batch. */
-  private void waitUnlessWaiting(Output output, boolean writes) {
+  private void waitUnlessWaiting(DelayableOutput output, boolean writes) {
     long batch = writer == null ? 0 : writer.openBatch();
     Delay delay = new Delay(writer, batch, writes);
     if (!output.isDelayedFor(delay)) {
@@ -379,12 +406,16 @@ public final class AppendOnlyFile {
     }
   }
 
+  private LogWriter newWriter(Increment increment) {
+    return new LogWriter(settings, environment, dataset, stream, commitBarrier, this, increment);
+  }
+
   private long bytes() {
     return earlierBytes + (writer == null ? 0 : writer.totalBytes());
   }
 
   private void rewriteIfDue() {
-    if (rewrite != null || node.isLoading() || node.dataset().propagation().isInAtomic()) {
+    if (rewrite != null || dataset.isLoading() || dataset.propagation().isInAtomic()) {
       return;
     }
     if (rewriteWanted || (clock.millis() >= retryAtMillis && needsRewrite())) {
@@ -401,19 +432,21 @@ public final class AppendOnlyFile {
         percent > 0
             && bytes() > settings.get(AUTO_AOF_REWRITE_MIN_SIZE)
             && bytes() >= bytesAfterRewrite * (1 + percent / 100.0);
-    boolean moved = clock.millis() >= calmAtMillis && !node.moves().hasOpenJob();
-    return (grown || moved) && obstacle() == null;
+    boolean moved = clock.millis() >= calmAtMillis && !shard.hasOpenJob();
+    return (grown || moved) && failure() == null;
   }
 
   private void beginRewrite() {
     rewriteWanted = false;
     rewriteBeganMillis = clock.millis();
-    rewrite = new LogRewrite(node, this, baseWorker);
+    rewrite = new LogRewrite(environment, snapshots, droppedKeys, this, baseWorker);
     rewrite.start();
   }
 
   void rewritten(Increment increment, long baseBytes) {
-    node.log().info("Rewrote the append-only file in {} ms", clock.millis() - rewriteBeganMillis);
+    environment
+        .log()
+        .info("Rewrote the append-only file in {} ms", clock.millis() - rewriteBeganMillis);
     rewrite = null;
     if (writer != null) {
       writer.keepOnly(increment);
@@ -436,7 +469,7 @@ public final class AppendOnlyFile {
   }
 
   void rewriteFailed(String cause) {
-    node.log().warn("Cannot rewrite the append-only file: {}", cause);
+    environment.log().warn("Cannot rewrite the append-only file: {}", cause);
     rewrite = null;
     int doublings = state == State.LIVE ? Math.min(rewriteFailures, MAX_RETRY_DOUBLINGS) : 0;
     retryAtMillis = clock.millis() + (RETRY_MILLIS << doublings);

@@ -1,8 +1,8 @@
 package io.baton.node.aof;
 
-import io.baton.node.Node;
 import io.baton.node.data.Database;
-import io.baton.node.snapshot.DataFileReader;
+import io.baton.node.data.Dataset;
+import io.baton.node.host.Environment;
 import io.baton.store.digest.Digest;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -18,7 +18,9 @@ import java.util.function.Consumer;
 final class DataFileCheck {
   private static final int KEYS_PER_STEP = 1000;
 
-  private final Node node;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final Consumer<Runnable> loadDataFile;
   private final Dated log;
   private final Dated dataFile;
   private final Runnable onSame;
@@ -31,22 +33,30 @@ final class DataFileCheck {
     }
   }
 
-  DataFileCheck(Node node, Dated log, Dated dataFile, Runnable onSame) {
-    this.node = node;
+  DataFileCheck(
+      Environment environment,
+      Dataset dataset,
+      Consumer<Runnable> loadDataFile,
+      Dated log,
+      Dated dataFile,
+      Runnable onSame) {
+    this.environment = environment;
+    this.dataset = dataset;
+    this.loadDataFile = loadDataFile;
     this.log = log;
     this.dataFile = dataFile;
     this.onSame = onSame;
-    this.now = node.environment().clock().wallMillis();
+    this.now = environment.clock().wallMillis();
   }
 
   void start() {
-    node.log().info("Comparing {} with {}, which is newer", log.file, dataFile.file);
-    digest(this::loadDataFile);
+    environment.log().info("Comparing {} with {}, which is newer", log.file, dataFile.file);
+    digest(this::replaceData);
   }
 
-  private void loadDataFile(Digest logged) {
-    node.dataset().databases().forEach(node.dataset()::flush);
-    reclaim(() -> new DataFileReader(node, _ -> digest(saved -> compare(logged, saved))).start());
+  private void replaceData(Digest logged) {
+    dataset.databases().forEach(dataset::flush);
+    reclaim(() -> loadDataFile.accept(() -> digest(saved -> compare(logged, saved))));
   }
 
   private void compare(Digest logged, Digest saved) {
@@ -54,7 +64,7 @@ final class DataFileCheck {
       onSame.run();
       return;
     }
-    node.environment()
+    environment
         .host()
         .failed(
             "%s is newer than %s, and holds other data. Move away the one that is not wanted: the data file, or the append-only file with all its parts"
@@ -62,16 +72,16 @@ final class DataFileCheck {
   }
 
   private void reclaim(Runnable then) {
-    if (node.dataset().store().hasGarbage()) {
-      node.dataset().store().reclaim();
-      node.environment().scheduler().schedule(0, () -> reclaim(then));
+    if (dataset.store().hasGarbage()) {
+      dataset.store().reclaim();
+      environment.scheduler().schedule(0, () -> reclaim(then));
     } else {
       then.run();
     }
   }
 
   private void digest(Consumer<Digest> then) {
-    step(new Digest(now), node.dataset().databases(), 0, then);
+    step(new Digest(now), dataset.databases(), 0, then);
   }
 
   private void step(Digest digest, List<Database> left, long cursor, Consumer<Digest> then) {
@@ -83,6 +93,6 @@ final class DataFileCheck {
     long next =
         database.keyspace().scan(cursor, KEYS_PER_STEP, key -> digest.add(database.index(), key));
     List<Database> rest = next == 0 ? left.subList(1, left.size()) : left;
-    node.environment().scheduler().schedule(0, () -> step(digest, rest, next, then));
+    environment.scheduler().schedule(0, () -> step(digest, rest, next, then));
   }
 }

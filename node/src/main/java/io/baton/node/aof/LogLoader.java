@@ -5,20 +5,23 @@ import static io.baton.node.config.Directives.APPENDFILENAME;
 import static io.baton.node.config.Directives.DIR;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
 import io.baton.node.aof.DataFileCheck.Dated;
 import io.baton.node.aof.Manifest.Kind;
 import io.baton.node.aof.Manifest.Part;
 import io.baton.node.call.Call;
+import io.baton.node.call.Command;
 import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.call.Replayer;
+import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
-import io.baton.node.move.Moves;
-import io.baton.node.snapshot.DataFileReader;
+import io.baton.node.host.Environment;
 import io.baton.node.snapshot.FileFeed;
+import io.baton.node.snapshot.ShardState;
 import io.baton.node.snapshot.SnapshotLoad;
 import io.baton.node.snapshot.SnapshotTime;
+import io.baton.node.snapshot.Snapshots;
 import io.baton.node.stream.Position;
+import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Disk;
 import io.baton.runtime.Worker;
@@ -35,7 +38,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads the append-only file at start-up, or the data file if there is none yet. */
 public final class LogLoader {
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final CommandTable<Command> commands;
+  private final Snapshots snapshots;
+  private final ShardState shard;
+  private final AppendOnlyFile appendOnlyFile;
   private final LogFiles files;
   private final Worker worker;
   private final Consumer<@Nullable Position> onLoaded;
@@ -49,7 +58,7 @@ public final class LogLoader {
   /** The parts whose notes do not tell when they were last written. */
   private final List<Path> undated = new ArrayList<>();
 
-  private final List<Path> snapshots = new ArrayList<>();
+  private final List<Path> bases = new ArrayList<>();
 
   /** Set by the worker, and read only once it has reported. */
   private long savedMillis;
@@ -57,10 +66,24 @@ public final class LogLoader {
   private @Nullable Increment last;
 
   /** Calls back once the data is in the node, with its place in the stream, or fails the host. */
-  public LogLoader(Node node, Consumer<@Nullable Position> onLoaded) {
-    this.node = node;
-    this.files = node.appendOnlyFile().files();
-    this.worker = node.appendOnlyFile().worker();
+  public LogLoader(
+      Settings settings,
+      Environment environment,
+      Dataset dataset,
+      CommandTable<Command> commands,
+      Snapshots snapshots,
+      ShardState shard,
+      AppendOnlyFile appendOnlyFile,
+      Consumer<@Nullable Position> onLoaded) {
+    this.settings = settings;
+    this.environment = environment;
+    this.dataset = dataset;
+    this.commands = commands;
+    this.snapshots = snapshots;
+    this.shard = shard;
+    this.appendOnlyFile = appendOnlyFile;
+    this.files = appendOnlyFile.files();
+    this.worker = appendOnlyFile.worker();
     this.onLoaded = onLoaded;
   }
 
@@ -81,14 +104,14 @@ public final class LogLoader {
       return;
     }
     // Before version 7, Redis kept everything in one file.
-    Path single = node.settings().get(DIR).resolve(node.settings().get(APPENDFILENAME));
+    Path single = settings.get(DIR).resolve(settings.get(APPENDFILENAME));
     Runnable loaded =
         () -> {
-          node.log().info("Loaded {}, which {} will replace", single, files.manifestFile());
+          environment.log().info("Loaded {}, which {} will replace", single, files.manifestFile());
           onLoaded.accept(position);
         };
     new PartReader(single, /* mayBeTorn= */ true, () -> checkDataFile(single, loaded))
-        .start(() -> new DataFileReader(node, onLoaded).start());
+        .start(() -> snapshots.loadDataFile(worker, onLoaded));
   }
 
   private void loadNextPart() {
@@ -108,18 +131,20 @@ public final class LogLoader {
   }
 
   private void checkDataFile(Path log, Runnable next) {
-    Path dataFile = node.saver().file();
+    Path dataFile = settings.dataFile();
     submit(
         () -> readTimes(dataFile),
         () -> {
           if (savedMillis > loggedMillis) {
             new DataFileCheck(
-                    node,
+                    environment,
+                    dataset,
+                    then -> snapshots.loadDataFile(worker, _ -> then.run()),
                     new Dated(log, loggedMillis),
                     new Dated(dataFile, savedMillis),
                     () -> {
                       // What the check passes over is now as the data file has it.
-                      node.appendOnlyFile().requestRewrite();
+                      appendOnlyFile.requestRewrite();
                       next.run();
                     })
                 .start();
@@ -130,9 +155,9 @@ public final class LogLoader {
   }
 
   private void readTimes(Path dataFile) throws IOException {
-    Disk disk = node.environment().disk();
+    Disk disk = environment.disk();
     savedMillis = SnapshotTime.of(disk, dataFile);
-    for (Path file : snapshots) {
+    for (Path file : bases) {
       loggedMillis = Math.max(loggedMillis, SnapshotTime.of(disk, file));
     }
     for (Path file : undated) {
@@ -145,7 +170,7 @@ public final class LogLoader {
   }
 
   private void resumed() {
-    node.appendOnlyFile().continueIn(requireNonNull(last), baseBytes, loadedBytes);
+    appendOnlyFile.continueIn(requireNonNull(last), baseBytes, loadedBytes);
     onLoaded.accept(position);
   }
 
@@ -155,7 +180,7 @@ public final class LogLoader {
       fail("the append-only file: " + cause.getMessage());
       return;
     }
-    node.appendOnlyFile().cannotContinue(String.valueOf(cause.getMessage()));
+    appendOnlyFile.cannotContinue(String.valueOf(cause.getMessage()));
     onLoaded.accept(position);
   }
 
@@ -164,7 +189,7 @@ public final class LogLoader {
   }
 
   private void fail(String cause) {
-    node.environment().host().failed("cannot load " + cause);
+    environment.host().failed("cannot load " + cause);
   }
 
   /** Applies one file. */
@@ -180,13 +205,12 @@ public final class LogLoader {
       this.file = file;
       this.mayBeTorn = mayBeTorn;
       this.next = next;
-      Dataset dataset = node.dataset();
-      replayer =
-          new Replayer(node.commands(), dataset, dataset.databasesForReplay(), this::control);
+
+      replayer = new Replayer(commands, dataset, dataset.databasesForReplay(), this::control);
     }
 
     void start(Runnable ifMissing) {
-      new FileFeed(node, worker, file, this).start(ifMissing);
+      new FileFeed(environment, worker, file, this).start(ifMissing);
     }
 
     @Override
@@ -199,15 +223,15 @@ public final class LogLoader {
       if (hasData) {
         throw new ProtocolException("a snapshot in a part that is not the first, at byte 0");
       }
-      load = new SnapshotLoad(node);
+      load = snapshots.beginLoad();
       return load.reader();
     }
 
     @Override
     public void snapshotEnded() {
       hasData = true;
-      snapshots.add(file);
-      node.install(requireNonNull(load));
+      bases.add(file);
+      requireNonNull(load).install();
       position = load.position();
     }
 
@@ -233,7 +257,7 @@ public final class LogLoader {
       }
       if (tornBytes == 0) {
         next.run();
-      } else if (mayBeTorn && node.settings().get(AOF_LOAD_TRUNCATED)) {
+      } else if (mayBeTorn && settings.get(AOF_LOAD_TRUNCATED)) {
         cut(tornBytes);
       } else {
         throw new ProtocolException(
@@ -249,9 +273,7 @@ public final class LogLoader {
       if (call.is(0, "SELECT") && call.count() == 2) {
         replayer.session().select(call.integer(1));
       } else if (call.is(0, "PING") && call.count() == 2) {
-        if (!node.scripting().replay(call.arg(1))) {
-          Moves.restore(node, call.arg(1));
-        }
+        shard.restoreRecord(call.arg(1));
       } else if (!call.is(0, "SCRIPT")
           && !call.text(0).startsWith("#")
           && !PeerSlotRecords.marksAnImport(call.request())) {
@@ -261,9 +283,10 @@ public final class LogLoader {
     }
 
     private void cut(long tornBytes) {
-      Path aside = Path.of(file + ".torn-" + node.environment().clock().wallMillis());
+      Path aside = Path.of(file + ".torn-" + environment.clock().wallMillis());
       long wholeBytes = parser.wholeBytes();
-      node.log()
+      environment
+          .log()
           .warn(
               "{} ends in an unfinished write. Cutting its last {} bytes, from byte {}, and keeping"
                   + " them in {}",

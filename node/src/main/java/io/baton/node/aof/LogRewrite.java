@@ -2,9 +2,11 @@ package io.baton.node.aof;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
+import io.baton.node.host.Environment;
 import io.baton.node.snapshot.DataFileWriter;
+import io.baton.node.snapshot.DroppedKeys;
 import io.baton.node.snapshot.Snapshot;
+import io.baton.node.snapshot.Snapshots;
 import io.baton.runtime.Worker;
 import io.baton.store.bytes.ByteSink;
 import java.io.IOException;
@@ -17,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  * waits for the rewrite, and a crash leaves whole files.
  */
 final class LogRewrite implements Snapshot.Destination {
-  private final Node node;
+  private final Environment environment;
+  private final Snapshots snapshots;
+  private final DroppedKeys droppedKeys;
   private final AppendOnlyFile owner;
   private final LogFiles files;
 
@@ -32,8 +36,15 @@ final class LogRewrite implements Snapshot.Destination {
   private long baseBytes;
   private boolean ended;
 
-  LogRewrite(Node node, AppendOnlyFile owner, Worker baseWorker) {
-    this.node = node;
+  LogRewrite(
+      Environment environment,
+      Snapshots snapshots,
+      DroppedKeys droppedKeys,
+      AppendOnlyFile owner,
+      Worker baseWorker) {
+    this.environment = environment;
+    this.snapshots = snapshots;
+    this.droppedKeys = droppedKeys;
     this.owner = owner;
     this.files = owner.files();
     this.baseWorker = baseWorker;
@@ -64,7 +75,7 @@ final class LogRewrite implements Snapshot.Destination {
 
   @Override
   public void finished() {
-    node.droppedKeys().whenSaved(this::swapManifest, this::failed);
+    droppedKeys.whenSaved(this::swapManifest, this::failed);
   }
 
   @Override
@@ -91,8 +102,8 @@ final class LogRewrite implements Snapshot.Destination {
       failed("the present increment cannot be written");
       return;
     }
-    baseWriter = new DataFileWriter(node.environment().disk(), files.fileOf(parts.base()));
-    snapshot = new Snapshot(node, baseWorker, this);
+    baseWriter = new DataFileWriter(environment.disk(), files.fileOf(parts.base()));
+    snapshot = snapshots.take(baseWorker, this);
     snapshot.resume();
   }
 
@@ -112,6 +123,6 @@ final class LogRewrite implements Snapshot.Destination {
   }
 
   private void cannotTidy(IOException cause) {
-    node.log().warn("Cannot remove a partial base: {}", cause.getMessage());
+    environment.log().warn("Cannot remove a partial base: {}", cause.getMessage());
   }
 }

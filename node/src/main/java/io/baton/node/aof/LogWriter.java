@@ -2,9 +2,13 @@ package io.baton.node.aof;
 
 import static io.baton.node.config.Directives.APPENDFSYNC;
 
-import io.baton.node.Node;
 import io.baton.node.config.FsyncPolicy;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.host.Environment;
+import io.baton.node.stream.CommitBarrier;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
 import java.io.IOException;
@@ -29,7 +33,11 @@ final class LogWriter {
 
   private static final long NEVER = Long.MAX_VALUE;
 
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final ReplicationStream stream;
+  private final CommitBarrier commitBarrier;
   private final AppendOnlyFile owner;
   private final Clock clock;
   private final AofEncoder encoder;
@@ -61,18 +69,29 @@ final class LogWriter {
   private boolean failing;
   private boolean abandoned;
 
-  LogWriter(Node node, AppendOnlyFile owner, Increment increment) {
-    this.node = node;
+  LogWriter(
+      Settings settings,
+      Environment environment,
+      Dataset dataset,
+      ReplicationStream stream,
+      CommitBarrier commitBarrier,
+      AppendOnlyFile owner,
+      Increment increment) {
+    this.settings = settings;
+    this.environment = environment;
+    this.dataset = dataset;
+    this.stream = stream;
+    this.commitBarrier = commitBarrier;
     this.owner = owner;
-    this.clock = node.environment().clock();
+    this.clock = environment.clock();
     this.encoder = new AofEncoder(clock);
     increments.add(increment);
   }
 
   /** The transcript, for adding to it. */
   AofEncoder edit() {
-    encoder.setInTransaction(node.dataset().propagation().hasWrittenInAtomic());
-    node.commitBarrier().raise();
+    encoder.setInTransaction(dataset.propagation().hasWrittenInAtomic());
+    commitBarrier.raise();
     flushSoon();
     return encoder;
   }
@@ -88,7 +107,7 @@ final class LogWriter {
 
   /** How much of the replication stream is durable. */
   long syncedOffset() {
-    return isSynced() ? node.replication().offset() : syncedOffset;
+    return isSynced() ? stream.offset() : syncedOffset;
   }
 
   boolean isSynced() {
@@ -115,7 +134,7 @@ final class LogWriter {
   void flushSoon() {
     if (!turnScheduled) {
       turnScheduled = true;
-      node.environment().scheduler().endOfTurn(endOfTurn);
+      environment.scheduler().endOfTurn(endOfTurn);
     }
   }
 
@@ -124,7 +143,7 @@ final class LogWriter {
     if (failing && clock.millis() - failedMillis < RETRY_MILLIS) {
       return;
     }
-    if (!node.dataset().propagation().hasWrittenInAtomic()) {
+    if (!dataset.propagation().hasWrittenInAtomic()) {
       encoder.setInTransaction(false);
     }
     int length = encoder.seal();
@@ -142,11 +161,11 @@ final class LogWriter {
     increments.forEach(increment -> increment.confirm(length));
     encoder.dropSealed();
     writtenBytes += length;
-    writtenOffset = encoder.size() == 0 ? node.replication().offset() : writtenOffset;
+    writtenOffset = encoder.size() == 0 ? stream.offset() : writtenOffset;
     openSinceMillis = openSinceMillis == NEVER ? clock.millis() : openSinceMillis;
     if (failing) {
       failing = false;
-      node.log().info("The append-only file is being written again");
+      environment.log().info("The append-only file is being written again");
     }
   }
 
@@ -195,10 +214,10 @@ final class LogWriter {
   }
 
   private void flush() {
-    if (abandoned || node.dataset().propagation().isInAtomic()) {
+    if (abandoned || dataset.propagation().isInAtomic()) {
       return;
     }
-    refusedOffset = Math.min(refusedOffset, node.replication().offset());
+    refusedOffset = Math.min(refusedOffset, stream.offset());
     write();
     if (syncing || failing) {
       return;
@@ -213,7 +232,7 @@ final class LogWriter {
 
   private boolean isSyncDue() {
     return owner.hasWaiters()
-        || switch (node.settings().get(APPENDFSYNC)) {
+        || switch (settings.get(APPENDFSYNC)) {
           case ALWAYS -> true;
           case EVERYSEC -> clock.millis() - syncBeganMillis >= SYNC_PERIOD_MILLIS;
           case NO -> false;
@@ -221,7 +240,7 @@ final class LogWriter {
   }
 
   private void sync() {
-    Batch batch = new Batch(++begunBatches, writtenBytes, node.replication().offset());
+    Batch batch = new Batch(++begunBatches, writtenBytes, stream.offset());
     List<Increment> files = List.copyOf(increments);
     syncing = true;
     syncBeganMillis = clock.millis();
@@ -257,10 +276,9 @@ final class LogWriter {
 
   private void writeFailed(String cause) {
     if (!failing) {
-      node.log().warn("Cannot write the append-only file, trying again: {}", cause);
+      environment.log().warn("Cannot write the append-only file, trying again: {}", cause);
       // The transaction that is running belongs to them, and its end is not known yet.
-      refusedOffset =
-          node.dataset().propagation().isInAtomic() ? Long.MAX_VALUE : node.replication().offset();
+      refusedOffset = dataset.propagation().isInAtomic() ? Long.MAX_VALUE : stream.offset();
     }
     failing = true;
     failedMillis = clock.millis();
@@ -272,12 +290,12 @@ final class LogWriter {
     boolean behind =
         !abandoned
             && !failing
-            && node.settings().get(APPENDFSYNC) == FsyncPolicy.EVERYSEC
+            && settings.get(APPENDFSYNC) == FsyncPolicy.EVERYSEC
             && Math.min(syncingSinceMillis, openSinceMillis)
                 <= clock.millis() - MAX_UNSYNCED_MILLIS;
     if (behind && hold == null) {
-      node.log().warn("Writes wait for the disk: an fsync of the append-only file is slow");
-      hold = node.dataset().holds().place(SlotSet.ALL);
+      environment.log().warn("Writes wait for the disk: an fsync of the append-only file is slow");
+      hold = dataset.holds().place(SlotSet.ALL);
     } else if (!behind && hold != null) {
       hold.release();
       hold = null;

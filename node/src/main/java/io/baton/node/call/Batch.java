@@ -1,6 +1,5 @@
 package io.baton.node.call;
 
-import io.baton.node.client.Connection;
 import io.baton.node.data.Dataset;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
@@ -48,7 +47,7 @@ public final class Batch {
       int from,
       int to,
       Session session,
-      @Nullable Connection connection)
+      @Nullable Caller caller)
       throws ProtocolException {
     size = 0;
     int at = from;
@@ -66,7 +65,7 @@ public final class Batch {
       if (at == RequestParser.INCOMPLETE) {
         break;
       }
-      call.prepare(table, session, connection, prefetcher);
+      call.prepare(table, session, caller, prefetcher);
       ends[size++] = at;
     }
     if (size > 0) {
@@ -79,23 +78,23 @@ public final class Batch {
   }
 
   /** Replaces the batch with one request that is known to be whole and well formed. */
-  public Call single(byte[] request, Session session, Connection connection) {
-    fillTrusted(request, 0, request.length, session, connection);
+  public Call single(byte[] request, Session session, Caller caller) {
+    fillTrusted(request, 0, request.length, session, caller);
     return calls[0];
   }
 
   /** The same, for a request that fills a buffer. */
-  public Call single(ByteSink request, Session session, Connection connection) {
-    fillTrusted(request.array(), 0, request.size(), session, connection);
+  public Call single(ByteSink request, Session session, Caller caller) {
+    fillTrusted(request.array(), 0, request.size(), session, caller);
     return calls[0];
   }
 
   /** Passes on each of some requests that are known to be whole and well formed. */
-  public void forEach(ByteSink requests, Connection connection, Consumer<Call> action) {
+  public void forEach(ByteSink requests, Caller caller, Consumer<Call> action) {
     forEachWhile(
         requests,
         0,
-        connection,
+        caller,
         call -> {
           action.accept(call);
           return true;
@@ -103,12 +102,11 @@ public final class Batch {
   }
 
   /** The same, from an offset on and until the action answers false. Returns where it stopped. */
-  public int forEachWhile(
-      ByteSink requests, int from, Connection connection, Predicate<Call> action) {
+  public int forEachWhile(ByteSink requests, int from, Caller caller, Predicate<Call> action) {
     int at = from;
     boolean goOn = true;
     while (goOn && at < requests.size()) {
-      fillTrusted(requests.array(), at, requests.size(), connection.session(), connection);
+      fillTrusted(requests.array(), at, requests.size(), caller.session(), caller);
       for (int i = 0; goOn && i < size; i++) {
         goOn = action.test(calls[i]);
         at = ends[i];
@@ -138,9 +136,9 @@ public final class Batch {
     }
   }
 
-  private void fillTrusted(byte[] bytes, int from, int to, Session session, Connection connection) {
+  private void fillTrusted(byte[] bytes, int from, int to, Session session, Caller caller) {
     try {
-      fill(trustedParser, bytes, from, to, session, connection);
+      fill(trustedParser, bytes, from, to, session, caller);
     } catch (ProtocolException e) {
       throw new IllegalArgumentException("a stored request is malformed", e);
     }

@@ -2,7 +2,6 @@ package io.baton.node.call;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.client.Connection;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Event;
@@ -39,7 +38,7 @@ public final class Call {
   private long readyKeys;
 
   private @Nullable Session session;
-  private @Nullable Connection connection;
+  private @Nullable Caller caller;
   private @Nullable Command command;
   private int slot;
   private boolean crossesSlots;
@@ -146,11 +145,11 @@ public final class Call {
   }
 
   /** The client that sent the command. A replayed effect has none. */
-  public Connection connection() {
-    if (connection == null) {
+  public Caller caller() {
+    if (caller == null) {
       throw new CommandException("ERR only a client may send this command");
     }
-    return connection;
+    return caller;
   }
 
   public Database database() {
@@ -169,16 +168,12 @@ public final class Call {
 
   /** Whether the command is another node's effect, and not a client's request. */
   public boolean isReplayed() {
-    return connection == null || connection.isImporting();
+    return caller == null || caller.isImporting();
   }
 
   /** Whether its user may have it read keys that it does not name. */
   public boolean mayReadEveryKey() {
-    return connection == null
-        || connection
-            .login()
-            .user()
-            .mayReadEveryKeyWith(requireNonNull(command).spec(), request, database().index());
+    return caller == null || caller.mayReadEveryKeyWith(this);
   }
 
   public Replies reply() {
@@ -197,7 +192,7 @@ public final class Call {
 
   /** False inside a transaction or a script, where a blocking command answers at once. */
   public boolean mayBlock() {
-    return connection != null && !session().propagation().isInAtomic();
+    return caller != null && !session().propagation().isInAtomic();
   }
 
   /**
@@ -212,7 +207,7 @@ public final class Call {
   /** The same, but later runs get these arguments, as when XREAD has resolved {@code $}. */
   public void block(Wait wait, List<byte[]> arguments) {
     if (mayBlock()) {
-      connection().block(this, wait, RespWriter.encode(arguments));
+      caller().block(this, wait, RespWriter.encode(arguments));
     } else {
       reply().nilArray();
     }
@@ -296,10 +291,10 @@ public final class Call {
   void prepare(
       CommandTable<Command> table,
       Session session,
-      @Nullable Connection connection,
+      @Nullable Caller caller,
       Prefetcher prefetcher) {
     this.session = session;
-    this.connection = connection;
+    this.caller = caller;
     readyKeys = 0;
     slot = Propagation.ALL_SLOTS;
     crossesSlots = false;

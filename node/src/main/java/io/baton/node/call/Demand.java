@@ -9,23 +9,17 @@ import java.util.Set;
 
 /** What a command, or a transaction as a whole, needs of the node that is to run it. */
 public final class Demand {
-  public int slot = Propagation.ALL_SLOTS;
-  public boolean crossesSlots;
-  public boolean needsData;
-  public boolean writes;
-  public boolean mayWrite;
-  public boolean mayReplicate;
-  public boolean needsMemory;
-  public boolean usesData;
-
-  /** Whether the slot is that of keys, and not only of shard channels. */
-  public boolean hasKeys;
-
-  /** Whether a command that may write has no keys, and so may touch any slot. */
-  public boolean mayWriteAnywhere;
-
-  /** Whether a script calls it. */
-  public boolean nested;
+  private int slot = Propagation.ALL_SLOTS;
+  private boolean crossesSlots;
+  private boolean needsData;
+  private boolean writes;
+  private boolean mayWrite;
+  private boolean mayReplicate;
+  private boolean needsMemory;
+  private boolean usesData;
+  private boolean hasKeys;
+  private boolean mayWriteAnywhere;
+  private boolean nested;
 
   public Demand of(Call call, CommandSpec spec) {
     nested = false;
@@ -45,6 +39,64 @@ public final class Demand {
     hasKeys = slot != Propagation.ALL_SLOTS && !spec.has(CommandFlag.PUBSUB);
     mayWriteAnywhere = mayWrite && slot == Propagation.ALL_SLOTS;
     return this;
+  }
+
+  /**
+   * Says that a script makes the call.
+   *
+   * @param hasMemory whether it may pass maxmemory
+   */
+  public Demand inScript(boolean hasMemory) {
+    nested = true;
+    needsMemory &= !hasMemory;
+    return this;
+  }
+
+  public int slot() {
+    return slot;
+  }
+
+  public boolean crossesSlots() {
+    return crossesSlots;
+  }
+
+  public boolean needsData() {
+    return needsData;
+  }
+
+  public boolean writes() {
+    return writes;
+  }
+
+  public boolean mayWrite() {
+    return mayWrite;
+  }
+
+  public boolean mayReplicate() {
+    return mayReplicate;
+  }
+
+  public boolean needsMemory() {
+    return needsMemory;
+  }
+
+  public boolean usesData() {
+    return usesData;
+  }
+
+  /** Whether the slot is that of keys, and not only of shard channels. */
+  public boolean hasKeys() {
+    return hasKeys;
+  }
+
+  /** Whether a command that may write has no keys, and so may touch any slot. */
+  public boolean mayWriteAnywhere() {
+    return mayWriteAnywhere;
+  }
+
+  /** Whether a script calls it. */
+  public boolean nested() {
+    return nested;
   }
 
   private void refine(Set<CommandFlag> flags) {

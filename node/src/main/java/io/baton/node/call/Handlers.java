@@ -1,6 +1,5 @@
 package io.baton.node.call;
 
-import io.baton.node.stats.CommandStats;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.CommandTable;
@@ -9,13 +8,35 @@ import java.util.Map;
 
 /** Collects each family's handlers, and checks them against the declarations. */
 public final class Handlers {
-  private final Map<String, Handler> byName = new HashMap<>();
+  private final Map<String, Command> byName = new HashMap<>();
+  private final CommandTable<Command> table = CommandTable.of(CommandSpecs.ALL, this::declare);
+
+  /** Every command. Each can run once it has been given its handler. */
+  public CommandTable<Command> table() {
+    return table;
+  }
 
   /** The name is the declaration's, such as {@code get} or {@code config|set}. */
   public Handlers add(String name, Handler handler) {
-    if (byName.put(name, handler) != null) {
+    Command command = byName.get(name);
+    if (command == null) {
+      throw new IllegalStateException("no declaration for " + name);
+    }
+    if (command.hasHandler()) {
       throw new IllegalStateException("two handlers for " + name);
     }
+    command.setHandler(handler);
+    return this;
+  }
+
+  /** Gives one handler to all the subcommands of a container that have none yet. */
+  public Handlers addRest(String container, Handler handler) {
+    byName.forEach(
+        (name, command) -> {
+          if (name.startsWith(container + "|") && !command.hasHandler()) {
+            command.setHandler(handler);
+          }
+        });
     return this;
   }
 
@@ -28,19 +49,18 @@ public final class Handlers {
         });
   }
 
-  public CommandTable<Command> toTable() {
-    CommandTable<Command> table = CommandTable.of(CommandSpecs.ALL, this::take);
-    if (!byName.isEmpty()) {
-      throw new IllegalStateException("no declaration for " + byName.keySet());
-    }
-    return table;
+  public void requireComplete() {
+    byName.forEach(
+        (name, command) -> {
+          if (!command.hasHandler()) {
+            throw new IllegalStateException("no handler for " + name);
+          }
+        });
   }
 
-  private Command take(CommandSpec spec) {
-    Handler handler = byName.remove(spec.name());
-    if (handler == null) {
-      throw new IllegalStateException("no handler for " + spec.name());
-    }
-    return new Command(spec, handler, new CommandStats());
+  private Command declare(CommandSpec spec) {
+    var command = new Command(spec);
+    byName.put(spec.name(), command);
+    return command;
   }
 }

@@ -1,8 +1,8 @@
 package io.baton.node.client;
 
-import io.baton.node.Node;
 import io.baton.node.access.ByteText;
 import io.baton.node.call.Command;
+import io.baton.node.diagnostics.Addresses;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
@@ -10,7 +10,7 @@ import io.baton.node.tracking.Tracker;
 import java.util.StringJoiner;
 
 /** A connection as CLIENT LIST shows it. */
-public record ClientLine(Node node, Connection client) {
+public record ClientLine(Connection client) {
   /** Clients' parsers expect every field, so those of Valkey's that mean nothing here are 0. */
   public String text(long now) {
     Command last = client.lastCommand();
@@ -20,8 +20,8 @@ public record ClientLine(Node node, Connection client) {
     long unsentBytes = client.output().unsentBytes();
     return new StringJoiner(" ", "", "\n")
         .add("id=" + client.id())
-        .add("addr=" + ClientLabels.address(client.remote()))
-        .add("laddr=" + ClientLabels.address(client.local()))
+        .add("addr=" + Addresses.shown(client.remote()))
+        .add("laddr=" + Addresses.shown(client.local()))
         .add("fd=0")
         .add("name=" + labels.name)
         .add("age=" + (now - client.openedMillis()) / 1000)
@@ -33,7 +33,7 @@ public record ClientLine(Node node, Connection client) {
         .add("psub=" + client.subscriptions().count(Kind.PATTERN))
         .add("ssub=" + client.subscriptions().count(Kind.SHARD_CHANNEL))
         .add("multi=" + (transaction == null ? -1 : transaction.size()))
-        .add("watch=" + node.connections().watches().keyCount(client))
+        .add("watch=" + client.watches().keyCount(client))
         .add("qbuf=" + client.inputBytes())
         .add("qbuf-free=0 argv-mem=0")
         .add("multi-mem=" + queuedBytes)
@@ -56,7 +56,7 @@ public record ClientLine(Node node, Connection client) {
   public String flags() {
     Tracker tracker = client.tracker();
     String flags =
-        (node.connections().runner().monitors().includes(client) ? "O" : "")
+        (client.isMonitor() ? "O" : "")
             + (client.stream() instanceof Replica ? "S" : "")
             + (client.stream() instanceof PrimaryLink.Listing ? "M" : "")
             + (client.isSubscriber() ? "P" : "")
@@ -65,7 +65,7 @@ public record ClientLine(Node node, Connection client) {
             + (tracker != null ? "t" : "")
             + (tracker != null && tracker.isRedirectBroken() ? "R" : "")
             + (tracker != null && tracker.choices().mode() == Tracker.Mode.BCAST ? "B" : "")
-            + (node.connections().watches().isBroken(client) ? "d" : "")
+            + (client.watches().isBroken(client) ? "d" : "")
             + (client.readsFromReplica() ? "r" : "")
             + (client.labels().exemptFromEviction ? "e" : "")
             + (client.labels().leavesKeysUntouched ? "T" : "");

@@ -1,11 +1,13 @@
 package io.baton.node.client;
 
-import io.baton.node.Node;
 import io.baton.node.config.Directives;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Keeps the buffers of all clients together within a limit, by closing those with the largest. */
 final class ClientMemory {
@@ -14,16 +16,23 @@ final class ClientMemory {
 
   private static final long MIN_BYTES = 128 << 10;
 
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final Supplier<List<Connection>> clients;
 
   /** What each client had when it was last seen. Output may have left since. */
   private long countedBytes;
 
   private boolean evictionScheduled;
 
-  ClientMemory(Node node) {
-    this.node = node;
-    node.settings().onChange(Directives.MAXMEMORY_CLIENTS, this::evictIfOver);
+  ClientMemory(
+      Settings settings, Environment environment, Stats stats, Supplier<List<Connection>> clients) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.clients = clients;
+    settings.onChange(Directives.MAXMEMORY_CLIENTS, this::evictIfOver);
   }
 
   void review(Connection client) {
@@ -40,30 +49,32 @@ final class ClientMemory {
   private void evictIfOver() {
     if (countedBytes > MIN_BYTES && countedBytes > limit() && !evictionScheduled) {
       evictionScheduled = true;
-      node.environment().scheduler().endOfTurn(this::evict);
+      environment.scheduler().endOfTurn(this::evict);
     }
   }
 
   private void evict() {
-    List<Connection> clients = node.connections().all();
-    clients.forEach(this::recount);
+    List<Connection> all = clients.get();
+    all.forEach(this::recount);
     Iterator<Connection> largestFirst =
-        clients.stream()
+        all.stream()
             .filter(client -> client.countedBytes > 0 && !client.labels().exemptFromEviction)
             .sorted(Comparator.comparingLong(client -> -client.countedBytes))
             .iterator();
     while (countedBytes > limit() && largestFirst.hasNext()) {
       Connection victim = largestFirst.next();
-      node.log().warn("Closed the connection from {}: over maxmemory-clients", victim.remote());
-      node.stats().count(Stats.Counter.EVICTED_CLIENTS);
+      environment
+          .log()
+          .warn("Closed the connection from {}: over maxmemory-clients", victim.remote());
+      stats.count(Stats.Counter.EVICTED_CLIENTS);
       victim.close();
     }
     evictionScheduled = false;
   }
 
   private long limit() {
-    long given = node.settings().get(Directives.MAXMEMORY_CLIENTS);
-    long bytes = given < 0 ? node.settings().get(Directives.MAXMEMORY) / 100 * -given : given;
+    long given = settings.get(Directives.MAXMEMORY_CLIENTS);
+    long bytes = given < 0 ? settings.get(Directives.MAXMEMORY) / 100 * -given : given;
     return bytes == 0 ? MAX_BYTES : Math.clamp(bytes, MIN_BYTES, MAX_BYTES);
   }
 }

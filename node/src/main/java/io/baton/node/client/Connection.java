@@ -2,8 +2,8 @@ package io.baton.node.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
 import io.baton.node.access.Login;
+import io.baton.node.access.User;
 import io.baton.node.call.Call;
 import io.baton.node.call.Command;
 import io.baton.node.call.Replies;
@@ -11,11 +11,16 @@ import io.baton.node.call.Session;
 import io.baton.node.call.Wait;
 import io.baton.node.config.SecurityDirectives;
 import io.baton.node.data.Dataset;
-import io.baton.node.dispatch.Pipeline;
+import io.baton.node.host.Environment;
 import io.baton.node.pubsub.Subscriptions;
 import io.baton.node.replication.PrimaryLink;
+import io.baton.node.replication.ReplicaConnection;
+import io.baton.node.replication.ReplicaLabels;
+import io.baton.node.replication.ReplicationLink;
 import io.baton.node.tracking.Tracker;
+import io.baton.node.tracking.TrackingClient;
 import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
@@ -23,7 +28,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A client: who it is, what it has asked to be remembered, and where its replies go. */
-public final class Connection {
+public final class Connection implements TrackingClient, ReplicaConnection {
   /** The error that ends a wait which only a primary could have served. */
   public static final String DEMOTED =
       "UNBLOCKED force unblock from blocking operation, instance state changed (master ->"
@@ -31,16 +36,19 @@ public final class Connection {
 
   private final long id;
   private final Link link;
-  private final Node node;
+  private final Connections connections;
+  private final Dispatch dispatch;
+  private final Environment environment;
   private final Output output;
   private final Session session;
   private final Subscriptions subscriptions = new Subscriptions();
   private final Pipeline pipeline;
   private final ClientLabels labels = new ClientLabels();
+  private final ReplicaLabels replicaLabels = new ReplicaLabels();
   private final Login login;
   private final long openedMillis;
   private @Nullable Command lastCommand;
-  private @Nullable Stream stream;
+  private @Nullable ReplicationLink stream;
   private @Nullable Deferred deferred;
   private @Nullable Transaction transaction;
   private @Nullable Tracker tracker;
@@ -55,25 +63,28 @@ public final class Connection {
   /** Its part of {@link ClientMemory}'s total. */
   long countedBytes;
 
-  /** Something that has taken over a connection's output, as a replica's feed does. */
-  public interface Stream {
-    void drained();
-
-    void closed();
-  }
-
-  Connection(long id, Link link, Node node) {
+  Connection(long id, Link link, Login login, Connections connections, Dispatch dispatch) {
+    Dataset dataset = connections.dataset();
     this.id = id;
     this.link = link;
-    this.node = node;
-    this.login = new Login(node.users().defaultUser());
-    this.output = new Output(this, link, node);
-    this.session =
-        new Session(node.dataset().databases(), output.replies(), node.dataset().propagation());
-    this.openedMillis = node.environment().clock().wallMillis();
-    this.pipeline = new Pipeline(this, node);
+    this.login = login;
+    this.connections = connections;
+    this.dispatch = dispatch;
+    this.environment = connections.environment();
+    this.output = connections.outputs().open(this, link);
+    this.session = new Session(dataset.databases(), output.replies(), dataset.propagation());
+    this.openedMillis = environment.clock().wallMillis();
+    this.pipeline =
+        new Pipeline(
+            connections.settings(), environment, connections.stats(), dataset, dispatch, this);
   }
 
+  /** The client that sent a call. */
+  public static Connection of(Call call) {
+    return (Connection) call.caller();
+  }
+
+  @Override
   public long id() {
     return id;
   }
@@ -82,12 +93,45 @@ public final class Connection {
     return link.local();
   }
 
+  @Override
   public Endpoint remote() {
     return link.remote();
   }
 
+  @Override
   public Session session() {
     return session;
+  }
+
+  @Override
+  public String name() {
+    return labels.name;
+  }
+
+  @Override
+  public User user() {
+    return login.user();
+  }
+
+  @Override
+  public boolean mayReadEveryKeyWith(Call call) {
+    return user()
+        .mayReadEveryKeyWith(
+            requireNonNull(call.command()).spec(), call.request(), call.database().index());
+  }
+
+  @Override
+  public void push(Consumer<RespWriter> message) {
+    output.push(message);
+  }
+
+  @Override
+  public ReplicaLabels replicaLabels() {
+    return replicaLabels;
+  }
+
+  public boolean isMonitor() {
+    return connections.monitors().includes(this);
   }
 
   public Login login() {
@@ -96,7 +140,7 @@ public final class Connection {
 
   /** Whether it came in on the TLS port. */
   public boolean isEncrypted() {
-    return link.local().port() == node.settings().get(SecurityDirectives.TLS_PORT);
+    return link.local().port() == connections.settings().get(SecurityDirectives.TLS_PORT);
   }
 
   /** What its unprocessed input, its transaction and its unsent output take up. */
@@ -117,7 +161,7 @@ public final class Connection {
   /** The Unix time at which it last ran a command. */
   public long activeMillis() {
     return stream instanceof PrimaryLink.Listing primary
-        ? node.environment().clock().wallMillis() - primary.silenceMillis()
+        ? environment.clock().wallMillis() - primary.silenceMillis()
         : Math.max(openedMillis, pipeline.activeMillis());
   }
 
@@ -148,6 +192,7 @@ public final class Connection {
     return tracker == null ? -1 : tracker.choices().redirect();
   }
 
+  @Override
   public void setTracker(@Nullable Tracker tracker) {
     this.tracker = tracker;
   }
@@ -156,6 +201,7 @@ public final class Connection {
     return output;
   }
 
+  @Override
   public Subscriptions subscriptions() {
     return subscriptions;
   }
@@ -186,6 +232,7 @@ public final class Connection {
     this.asking = asking;
   }
 
+  @Override
   public boolean isImporting() {
     return importing;
   }
@@ -197,7 +244,7 @@ public final class Connection {
   public void setImporting(boolean now) {
     if (now != importing) {
       importing = now;
-      Dataset dataset = node.dataset();
+      Dataset dataset = connections.dataset();
       dataset.expiry().countImporters(now ? 1 : -1);
       session.use(now ? dataset.databasesForReplay() : dataset.databases());
     }
@@ -218,7 +265,7 @@ public final class Connection {
     return isBlocked() || pipeline.isHeld();
   }
 
-  public @Nullable Stream stream() {
+  public @Nullable ReplicationLink stream() {
     return stream;
   }
 
@@ -228,9 +275,9 @@ public final class Connection {
     return deferred;
   }
 
-  /** Makes the running command wait for a key. */
+  @Override
   public void block(Call call, Wait wait, byte[] request) {
-    node.connections().blocking().block(call, wait, request);
+    dispatch.block(call, wait, request);
   }
 
   /** The reply that it waits for, if any. */
@@ -250,20 +297,18 @@ public final class Connection {
   /** Drops what is queued, and stops watching. */
   public void endTransaction() {
     transaction = null;
-    node.connections().watches().unwatch(this);
+    connections.watches().unwatch(this);
   }
 
   /** Ends its transaction, subscriptions, tracking, monitoring and importing. */
   public void leaveAllModes() {
     setImporting(false);
     endTransaction();
-    node.pubSub().unsubscribeFromAll(this);
-    node.connections().tracking().stop(this);
-    node.connections().runner().monitors().remove(this);
+    connections.unsubscribe(this);
   }
 
-  /** Gives the output to a stream. Commands still run, but their replies are dropped. */
-  public Link streamTo(Stream stream) {
+  @Override
+  public Link streamTo(ReplicationLink stream) {
     output.flushNow();
     output.stop();
     this.stream = stream;
@@ -274,10 +319,11 @@ public final class Connection {
   public Link detach() {
     output.flushNow();
     end();
-    return node.busyScript().shield(link);
+    return link;
   }
 
   /** Closes the link after the replies written so far. */
+  @Override
   public void close() {
     if (!closed) {
       output.closeLink();
@@ -288,18 +334,18 @@ public final class Connection {
   /** Like {@link #close}, but a command that the client is running is answered first. */
   public void dismiss() {
     dismissed = true;
-    node.connections().runner().afterCommand(this::close);
+    connections.running().afterwards(this::close);
   }
 
   Link.Listener listener() {
     return pipeline;
   }
 
-  public boolean mayRunCommands() {
+  boolean mayRunCommands() {
     return !closed && !dismissed && !output.isCongested() && deferred == null;
   }
 
-  public boolean isClosed() {
+  boolean isClosed() {
     return closed;
   }
 
@@ -325,25 +371,33 @@ public final class Connection {
     writtenOffset = offset;
   }
 
-  public void flush() {
+  void reviewMemory() {
+    connections.memory().review(this);
+  }
+
+  Watches watches() {
+    return connections.watches();
+  }
+
+  void flush() {
     output.flush();
   }
 
-  public void drained() {
+  void drained() {
     output.drained();
     if (stream != null) {
       stream.drained();
     }
   }
 
-  public void end() {
+  void end() {
     if (closed) {
       return;
     }
     closed = true;
     output.stop();
     pipeline.abandon();
-    node.connections().remove(this);
+    connections.remove(this);
     if (deferred != null) {
       deferred.over();
     }
@@ -375,7 +429,7 @@ public final class Connection {
     /** Sets the time limit of an interruptible wait; 0 is none. */
     public void timeOutAfter(long millis) {
       if (millis > 0) {
-        timer = node.environment().scheduler().schedule(millis, this::timeOut);
+        timer = environment.scheduler().schedule(millis, this::timeOut);
       }
     }
 
@@ -397,20 +451,19 @@ public final class Connection {
         asking = false;
         pipeline.markActive();
         over();
-        if (node.appendOnlyFile().guardsReplies()
-            && requireNonNull(lastCommand).spec().has(CommandFlag.WRITE)) {
-          node.appendOnlyFile().guard(output, /* writes= */ true);
+        if (requireNonNull(lastCommand).spec().has(CommandFlag.WRITE)) {
+          output.awaitDisk(/* writes= */ true);
         }
         reply.accept(session.replies());
         answered();
-        node.environment().scheduler().endOfTurn(pipeline::resume);
+        environment.scheduler().endOfTurn(pipeline::resume);
       }
     }
 
     public void fail(String error) {
       reply(
           replies -> {
-            node.stats().countError(error);
+            connections.stats().countError(error);
             requireNonNull(lastCommand).stats().countFailure();
             replies.error(error);
           });

@@ -1,16 +1,15 @@
 package io.baton.node.client;
 
-import static io.baton.node.config.Directives.MAXCLIENTS;
-
-import io.baton.node.Node;
-import io.baton.node.call.Batch;
+import io.baton.node.access.Login;
+import io.baton.node.access.Users;
+import io.baton.node.call.RunningCommand;
 import io.baton.node.config.Directives;
-import io.baton.node.dispatch.Blocking;
-import io.baton.node.dispatch.CommandRunner;
-import io.baton.node.dispatch.Dispatcher;
-import io.baton.node.dispatch.LostSlots;
-import io.baton.node.routing.Pause;
-import io.baton.node.stats.Stats.Counter;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
+import io.baton.node.diagnostics.Monitors;
+import io.baton.node.host.Environment;
+import io.baton.node.pubsub.PubSub;
+import io.baton.node.stats.Stats;
 import io.baton.node.tracking.Tracking;
 import io.baton.runtime.Link;
 import java.util.LinkedHashMap;
@@ -18,92 +17,58 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Admits clients and keeps the list of them. */
+/** The open connections, and the lists that they put themselves on. */
 public final class Connections {
-  /** For the JVM, the node's own files and its links to other nodes, beside the cluster bus's. */
-  private static final int RESERVED_FILES = 128;
-
   private static final int TICKS_PER_IDLE_SWEEP = 20;
 
-  private final Node node;
-  private final long maxOpenFiles;
-  private final ClientMemory memory;
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final Dataset dataset;
+  private final Users users;
+  private final PubSub pubSub;
+  private final Outputs outputs;
   private final Map<Long, Connection> open = new LinkedHashMap<>();
-  private final Dispatcher dispatcher;
-
-  /** Clients take turns on one thread, so they share a batch and it stays in the cache. */
-  private final Batch batch;
-
+  private final Monitors monitors = new Monitors();
+  private final RunningCommand running;
+  private final ClientMemory memory;
   private final Watches watches;
-  private final Blocking blocking;
-  private final CommandRunner runner;
   private final Tracking tracking;
-  private final Pause pause;
-  private final LostSlots departures;
   private long lastId;
   private long ticks;
 
-  public Connections(Node node) {
-    this.node = node;
-    this.maxOpenFiles = node.environment().host().process().maxOpenFiles();
-    this.memory = new ClientMemory(node);
-    this.watches = new Watches(node.dataset());
-    this.blocking = new Blocking(node);
-    this.runner = new CommandRunner(node);
-    this.tracking = new Tracking(node);
-    this.pause = new Pause(node);
-    this.departures = new LostSlots(node);
-    this.dispatcher = new Dispatcher(node, runner);
-    this.batch = new Batch(node.commands(), node.dataset());
-  }
-
-  public Link.Listener accept(Link link) {
-    Connection connection = new Connection(++lastId, link, node);
-    if (open.size() >= capacity()) {
-      reject(connection, "ERR max number of clients reached");
-    } else if (node.users().isProtectedFrom(link.remote())) {
-      reject(
-          connection,
-          "DENIED Baton is in protected mode and accepts only connections from its own machine."
-              + " Give the default user a password or, if every host that can reach it is trusted,"
-              + " set protected-mode to no.");
-    } else {
-      open.put(connection.id(), connection);
-      node.stats().count(Counter.TOTAL_CONNECTIONS_RECEIVED);
-    }
-    return connection.listener();
-  }
-
-  /** maxclients, or fewer if the node would otherwise be unable to open its own files. */
-  public long capacity() {
-    int busLinks = node.isClustered() ? 2 * node.cluster().topology().members().size() : 0;
-    return Math.clamp(maxOpenFiles - RESERVED_FILES - busLinks, 1, node.settings().get(MAXCLIENTS));
+  public Connections(
+      Settings settings,
+      Environment environment,
+      Stats stats,
+      Dataset dataset,
+      Users users,
+      PubSub pubSub,
+      Outputs outputs) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.dataset = dataset;
+    this.users = users;
+    this.pubSub = pubSub;
+    this.outputs = outputs;
+    this.running = new RunningCommand(environment.scheduler(), dataset.propagation());
+    this.memory = new ClientMemory(settings, environment, stats, this::all);
+    this.watches = new Watches(dataset);
+    this.tracking =
+        new Tracking(settings, environment.scheduler(), dataset.changes(), running, open::get);
+    users.onRightsChange(() -> all().forEach(connection -> RightsReview.review(connection, users)));
   }
 
   /** Closes the clients that have been idle for longer than {@code timeout}. */
   public void tick() {
-    long limitMillis = node.settings().get(Directives.TIMEOUT) * 1000L;
+    long limitMillis = settings.get(Directives.TIMEOUT) * 1000L;
     if (limitMillis > 0 && ++ticks % TICKS_PER_IDLE_SWEEP == 0) {
-      long since = node.environment().clock().wallMillis() - limitMillis;
+      long since = environment.clock().wallMillis() - limitMillis;
       all().stream()
           .filter(client -> client.activeMillis() < since && !isListening(client))
           .forEach(Connection::close);
     }
-  }
-
-  private boolean isListening(Connection client) {
-    return client.isWaiting()
-        || client.isSubscriber()
-        || client.stream() != null
-        || runner.monitors().includes(client);
-  }
-
-  /** Lists a link that this node dialled and reads itself, as it does the one to its primary. */
-  public Connection list(Link link, Connection.Stream stream) {
-    Connection connection = new Connection(++lastId, link, node);
-    connection.streamTo(stream);
-    open.put(connection.id(), connection);
-    return connection;
   }
 
   /** The open connections, oldest first. */
@@ -115,48 +80,57 @@ public final class Connections {
     return open.get(id);
   }
 
-  /** Sends away the clients that wait for something this node no longer serves. */
-  public void reroute() {
-    if (node.isClustered()) {
-      departures.review();
-    }
-    blocking.reroute();
+  public RunningCommand running() {
+    return running;
   }
 
-  public CommandRunner runner() {
-    return runner;
+  public Monitors monitors() {
+    return monitors;
   }
 
   public Tracking tracking() {
     return tracking;
   }
 
-  public Pause pause() {
-    return pause;
-  }
-
-  public LostSlots departures() {
-    return departures;
-  }
-
   public Watches watches() {
     return watches;
   }
 
-  public Blocking blocking() {
-    return blocking;
+  Settings settings() {
+    return settings;
   }
 
-  public Dispatcher dispatcher() {
-    return dispatcher;
+  Environment environment() {
+    return environment;
+  }
+
+  Stats stats() {
+    return stats;
+  }
+
+  Dataset dataset() {
+    return dataset;
+  }
+
+  Outputs outputs() {
+    return outputs;
+  }
+
+  int size() {
+    return open.size();
   }
 
   ClientMemory memory() {
     return memory;
   }
 
-  public Batch batch() {
-    return batch;
+  /** A connection that is not on the list yet. */
+  Connection create(Link link, Dispatch dispatch) {
+    return new Connection(++lastId, link, new Login(users.defaultUser()), this, dispatch);
+  }
+
+  void add(Connection connection) {
+    open.put(connection.id(), connection);
   }
 
   void remove(Connection connection) {
@@ -164,9 +138,17 @@ public final class Connections {
     memory.recount(connection);
   }
 
-  private void reject(Connection connection, String error) {
-    node.stats().count(Counter.REJECTED_CONNECTIONS);
-    connection.session().replies().error(error);
-    connection.close();
+  /** Ends a connection's subscriptions, tracking and monitoring. */
+  void unsubscribe(Connection connection) {
+    pubSub.unsubscribeFromAll(connection);
+    tracking.stop(connection);
+    monitors.remove(connection);
+  }
+
+  private static boolean isListening(Connection client) {
+    return client.isWaiting()
+        || client.isSubscriber()
+        || client.stream() != null
+        || client.isMonitor();
   }
 }

@@ -2,13 +2,17 @@ package io.baton.node.client;
 
 import static io.baton.node.config.Directives.CLIENT_OUTPUT_BUFFER_LIMIT;
 
-import io.baton.node.Node;
 import io.baton.node.aof.AppendOnlyFile;
+import io.baton.node.aof.DelayableOutput;
 import io.baton.node.call.Replies;
 import io.baton.node.config.OutputLimitCheck;
 import io.baton.node.config.OutputLimits.ClientClass;
 import io.baton.node.config.OutputLimits.Limit;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
+import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
+import io.baton.node.stream.CommitBarrier;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
@@ -17,11 +21,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a client is sent: its replies, the messages between them, and the limits on both. */
-public final class Output {
+public final class Output implements DelayableOutput {
   /** Past this many unsent bytes, the client's next command waits until it has read them. */
   private static final long PAUSE_BYTES = 16L << 20;
 
-  private static final long STRANGERS_PAUSE_BYTES = 64 << 10;
+  private static final long UNAUTHENTICATED_PAUSE_BYTES = 64 << 10;
 
   /** Past this many the client is disconnected, whatever is configured. */
   private static final long MAX_BYTES = 1L << 30;
@@ -38,10 +42,15 @@ public final class Output {
 
   private final Connection connection;
   private final Link link;
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final CommitBarrier commitBarrier;
+  private final AppendOnlyFile appendOnlyFile;
   private final Scheduler scheduler;
   private final Replies replies = new Replies(this::writeUnlessMuted);
   private final DelayedOutput delayed = new DelayedOutput();
+  private final Runnable passBarrier = this::passBarrier;
   private final OutputLimitCheck lag;
   private ReplyMode mode = ReplyMode.ON;
   private @Nullable ByteSink withheld;
@@ -62,12 +71,23 @@ public final class Output {
   private boolean stopped;
   private boolean closing;
 
-  Output(Connection connection, Link link, Node node) {
+  Output(
+      Settings settings,
+      Environment environment,
+      Stats stats,
+      CommitBarrier commitBarrier,
+      AppendOnlyFile appendOnlyFile,
+      Connection connection,
+      Link link) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.commitBarrier = commitBarrier;
+    this.appendOnlyFile = appendOnlyFile;
     this.connection = connection;
     this.link = link;
-    this.node = node;
-    this.scheduler = node.environment().scheduler();
-    this.lag = new OutputLimitCheck(node.environment().clock());
+    this.scheduler = environment.scheduler();
+    this.lag = new OutputLimitCheck(environment.clock());
   }
 
   /**
@@ -93,6 +113,13 @@ public final class Output {
     }
   }
 
+  /** Keeps back what follows until all that it may tell of is durable, if the policy asks that. */
+  public void awaitDisk(boolean writes) {
+    if (appendOnlyFile.guardsReplies()) {
+      appendOnlyFile.guard(this, writes);
+    }
+  }
+
   /** Writes a reply that even CLIENT REPLY OFF does not silence. */
   public void tell(Consumer<RespWriter> reply) {
     ReplyMode chosen = mode;
@@ -115,7 +142,7 @@ public final class Output {
     }
   }
 
-  /** Keeps back all that is written from now on, until the returned task runs. Commands go on. */
+  @Override
   public Runnable delay(Object reason) {
     replies.flush();
     return beginStretch(reason);
@@ -126,7 +153,7 @@ public final class Output {
     return () -> {
       if (!stopped || closing) {
         replies.flush();
-        node.commitBarrier().commit();
+        commitBarrier.commit();
         delayed.release(stretch, link);
         send();
         closeIfSent();
@@ -134,7 +161,7 @@ public final class Output {
     };
   }
 
-  /** Whether the latest {@link #delay} had this reason, and still holds. */
+  @Override
   public boolean isDelayedFor(Object reason) {
     return delayed.waitsFor(reason);
   }
@@ -185,18 +212,18 @@ public final class Output {
 
   /** Sends what was written: at once or, if there are writes to pass on first, after this turn. */
   void flush() {
-    if (!node.commitBarrier().isRaised()) {
+    if (!commitBarrier.isRaised()) {
       flushNow();
     } else if (!stopped) {
       replies.flush();
       if (!atBarrier) {
         atBarrier = true;
-        node.commitBarrier().await(this);
+        commitBarrier.await(passBarrier);
       }
     }
   }
 
-  public void passBarrier() {
+  private void passBarrier() {
     atBarrier = false;
     flushNow();
   }
@@ -205,7 +232,7 @@ public final class Output {
     if (!stopped) {
       replies.flush();
       send();
-      node.connections().memory().review(connection);
+      connection.reviewMemory();
     }
   }
 
@@ -225,10 +252,10 @@ public final class Output {
   }
 
   private void send() {
-    node.commitBarrier().commit();
-    if (!awaitingLog && node.appendOnlyFile().hasRefused(connection.writtenOffset())) {
+    commitBarrier.commit();
+    if (!awaitingLog && appendOnlyFile.hasRefused(connection.writtenOffset())) {
       awaitingLog = true;
-      node.appendOnlyFile().whenSynced(this::logged);
+      appendOnlyFile.whenSynced(this::logged);
     }
     if (!awaitingLog) {
       link.flush();
@@ -270,17 +297,18 @@ public final class Output {
         delayed.write(bytes, offset, length);
       }
       sentBytes += length;
-      node.stats().add(Counter.TOTAL_NET_OUTPUT_BYTES, length);
+      stats.add(Counter.TOTAL_NET_OUTPUT_BYTES, length);
       enforceLimits();
     }
   }
 
   /** A link that is backed up sends without being flushed. */
   private void commitBeforeWriting() {
-    node.commitBarrier().commit();
-    AppendOnlyFile log = node.appendOnlyFile();
-    if (log.hasRefused(connection.writtenOffset()) && !delayed.waitsFor(log)) {
-      log.whenSynced(beginStretch(log));
+    commitBarrier.commit();
+
+    if (appendOnlyFile.hasRefused(connection.writtenOffset())
+        && !delayed.waitsFor(appendOnlyFile)) {
+      appendOnlyFile.whenSynced(beginStretch(appendOnlyFile));
     }
   }
 
@@ -289,9 +317,9 @@ public final class Output {
       return;
     }
     ClientClass clientClass = connection.isSubscriber() ? ClientClass.PUBSUB : ClientClass.NORMAL;
-    Limit limit = node.settings().get(CLIENT_OUTPUT_BUFFER_LIMIT).of(clientClass);
+    Limit limit = settings.get(CLIENT_OUTPUT_BUFFER_LIMIT).of(clientClass);
     long bytes = unsentBytes();
-    long pauseBytes = connection.login().isAdmitted() ? PAUSE_BYTES : STRANGERS_PAUSE_BYTES;
+    long pauseBytes = connection.login().isAdmitted() ? PAUSE_BYTES : UNAUTHENTICATED_PAUSE_BYTES;
     if (bytes > pauseBytes
         || OutputLimitCheck.reaches(limit.hardBytes(), bytes)
         || OutputLimitCheck.reaches(limit.softBytes(), bytes)) {
@@ -316,8 +344,8 @@ public final class Output {
   }
 
   private void overrun(String cause) {
-    node.log().warn("Closed the connection from {}: {}", connection.remote(), cause);
-    node.stats().count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
+    environment.log().warn("Closed the connection from {}: {}", connection.remote(), cause);
+    stats.count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
     overrun = true;
     stop();
     scheduler.endOfTurn(connection::close);

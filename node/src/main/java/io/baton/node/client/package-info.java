@@ -1,4 +1,4 @@
-/** Connections, and the path that a request takes from their bytes to its handler. */
+/** Connections: admitting them, reading their requests and sending their replies. */
 @NullMarked
 package io.baton.node.client;
 

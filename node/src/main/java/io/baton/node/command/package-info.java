@@ -1,4 +1,7 @@
-/** What a command's handler works with. Each family of commands has a package below this one. */
+/**
+ * What the handlers of several families share. Each family of commands has a package below this
+ * one.
+ */
 @NullMarked
 package io.baton.node.command;
 

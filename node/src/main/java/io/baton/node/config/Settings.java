@@ -104,6 +104,14 @@ public final class Settings {
     return (encryptsPeers() && get(TLS_PORT) != 0) || get(PORT) == 0 ? get(TLS_PORT) : get(PORT);
   }
 
+  public boolean isClustered() {
+    return get(Directives.CLUSTER_ENABLED);
+  }
+
+  public Path dataFile() {
+    return get(Directives.DIR).resolve(get(Directives.DBFILENAME));
+  }
+
   /** The port of the cluster bus. */
   public int busPort() {
     return get(CLUSTER_PORT) == 0 ? peerPort() + BUS_PORT_OFFSET : get(CLUSTER_PORT);

@@ -25,6 +25,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private final List<Database> replayed;
   private final Database hidden;
   private long replayedChanges;
+  private boolean loading = true;
 
   public Dataset(Settings settings, Environment environment, Stats stats) {
     boolean clustered = settings.get(Directives.CLUSTER_ENABLED);
@@ -49,6 +50,15 @@ public final class Dataset implements SlotFunction, AutoCloseable {
             .map(d -> new Database(d.index(), d.keyspace(), null, changes, stats))
             .toList();
     hidden = new Database(0, store.newKeyspace(slotCount), null, new Changes(), stats);
+  }
+
+  /** Whether the node has yet to finish reading its files. */
+  public boolean isLoading() {
+    return loading;
+  }
+
+  public void finishLoading() {
+    loading = false;
   }
 
   public Store store() {

@@ -4,24 +4,35 @@ import static io.baton.node.config.Directives.ACTIVEDEFRAG;
 import static io.baton.node.config.Directives.ACTIVE_DEFRAG_IGNORE_BYTES;
 import static io.baton.node.config.Directives.ACTIVE_DEFRAG_THRESHOLD_LOWER;
 
-import io.baton.node.Node;
 import io.baton.node.config.Settings;
-import io.baton.node.replication.PrimaryLink;
+import io.baton.runtime.Scheduler;
 import io.baton.store.Defragmenter;
 import io.baton.store.Store;
+import java.util.function.BooleanSupplier;
 
 /** Decides when memory is worth defragmenting, and gives that about a tenth of the time. */
 public final class Defragmentation {
   private static final long REST_MILLIS = 2;
 
-  private final Node node;
+  private final Settings settings;
+  private final Scheduler scheduler;
+  private final Dataset dataset;
+  private final BooleanSupplier isReceivingValues;
   private final Store store;
   private final Defragmenter defragmenter;
   private boolean busy;
 
-  public Defragmentation(Node node) {
-    this.node = node;
-    this.store = node.dataset().store();
+  /**
+   * @param isReceivingValues whether a value may be open, as one is between the pieces that it
+   *     arrives in
+   */
+  public Defragmentation(
+      Settings settings, Scheduler scheduler, Dataset dataset, BooleanSupplier isReceivingValues) {
+    this.settings = settings;
+    this.scheduler = scheduler;
+    this.dataset = dataset;
+    this.isReceivingValues = isReceivingValues;
+    this.store = dataset.store();
     this.defragmenter = new Defragmenter(store);
   }
 
@@ -30,7 +41,7 @@ public final class Defragmentation {
   }
 
   public void tick() {
-    Settings settings = node.settings();
+
     if (settings.get(ACTIVEDEFRAG)) {
       long share = store.usedBytes() / 100 * settings.get(ACTIVE_DEFRAG_THRESHOLD_LOWER);
       defragmenter.startAbove(Math.max(share, settings.get(ACTIVE_DEFRAG_IGNORE_BYTES)));
@@ -43,18 +54,10 @@ public final class Defragmentation {
   private void step() {
     busy =
         defragmenter.isPassing()
-            && !isReceivingValues()
-            && defragmenter.step(
-                node.dataset().databases().stream().map(Database::keyspace).toList());
+            && !isReceivingValues.getAsBoolean()
+            && defragmenter.step(dataset.databases().stream().map(Database::keyspace).toList());
     if (busy) {
-      node.environment().scheduler().schedule(REST_MILLIS, this::step);
+      scheduler.schedule(REST_MILLIS, this::step);
     }
-  }
-
-  /** A value that arrives in pieces stays open between them. */
-  private boolean isReceivingValues() {
-    PrimaryLink primary = node.replication().primary();
-    return (primary != null && primary.isReceivingSnapshot())
-        || (node.isClustered() && node.moves().hasOpenJob());
   }
 }

@@ -3,12 +3,14 @@ package io.baton.node.data;
 import static io.baton.node.config.Directives.MAXMEMORY;
 import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 
-import io.baton.node.Node;
 import io.baton.node.config.Directives;
 import io.baton.node.config.EvictionPolicy;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import io.baton.store.Key;
 import io.baton.store.Store;
+import java.util.function.BooleanSupplier;
 
 /**
  * Keeps a primary's data within maxmemory. What frozen views keep alive does not count, since
@@ -28,7 +30,10 @@ public final class Evictor {
   /** About what the process takes when it is empty. */
   private static final long JVM_BYTES = 128 << 20;
 
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final BooleanSupplier dropAnImport;
   private final Dataset dataset;
   private final Store store;
   private final EvictionPool pool;
@@ -36,14 +41,25 @@ public final class Evictor {
   private boolean full;
   private boolean stepScheduled;
 
-  public Evictor(Node node) {
-    this.node = node;
-    this.dataset = node.dataset();
+  /**
+   * @param dropAnImport frees the staged keys of one slot move, and says whether there was one
+   */
+  public Evictor(
+      Settings settings,
+      Environment environment,
+      Stats stats,
+      Dataset dataset,
+      BooleanSupplier dropAnImport) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.dropAnImport = dropAnImport;
+    this.dataset = dataset;
     this.store = dataset.store();
-    this.machineBytes = node.environment().host().process().totalBytes();
-    this.pool = new EvictionPool(node.settings(), dataset, node.environment().random());
-    node.settings().onChange(MAXMEMORY, this::scheduleStep);
-    node.settings().onChange(MAXMEMORY_POLICY, this::scheduleStep);
+    this.machineBytes = environment.host().process().totalBytes();
+    this.pool = new EvictionPool(settings, dataset, environment.random());
+    settings.onChange(MAXMEMORY, this::scheduleStep);
+    settings.onChange(MAXMEMORY_POLICY, this::scheduleStep);
   }
 
   /**
@@ -51,9 +67,9 @@ public final class Evictor {
    * it.
    */
   public long roomBytes() {
-    long limit = node.settings().get(MAXMEMORY);
+    long limit = settings.get(MAXMEMORY);
     if (limit == 0) {
-      int percent = node.settings().get(Directives.MEMORY_GUARD_PERCENT);
+      int percent = settings.get(Directives.MEMORY_GUARD_PERCENT);
       if (percent == 0) {
         return Long.MAX_VALUE;
       }
@@ -63,12 +79,12 @@ public final class Evictor {
     return room >= 0 ? room : room + store.retainedBytes();
   }
 
-  /** The error for a command that needs memory when there is no room. */
+  /** What to tell a command that needs memory when there is no room. */
   public String refusal() {
-    return node.settings().get(MAXMEMORY) == 0
-        ? "OOM command not allowed when the machine's memory is nearly used up"
+    return settings.get(MAXMEMORY) == 0
+        ? "command not allowed when the machine's memory is nearly used up"
             + " (memory-guard-percent)."
-        : "OOM command not allowed when used memory > 'maxmemory'.";
+        : "command not allowed when used memory > 'maxmemory'.";
   }
 
   /**
@@ -79,7 +95,7 @@ public final class Evictor {
     if (dataset.propagation().isInAtomic()) {
       return !full || dataset.propagation().hasWrittenInAtomic();
     }
-    full = roomBytes() < 0 && !node.replication().isReplica() && !step();
+    full = roomBytes() < 0 && dataset.expiry().isDeleting() && !step();
     return !full;
   }
 
@@ -91,7 +107,7 @@ public final class Evictor {
       if (store.hasGarbage()) {
         store.reclaim();
         work += RECLAIM_COST_KEYS;
-      } else if (!(node.isClustered() && node.moves().dropAnImport()) && !evictOne()) {
+      } else if (!dropAnImport.getAsBoolean() && !evictOne()) {
         return false;
       }
     }
@@ -101,8 +117,7 @@ public final class Evictor {
 
   /** Returns whether there is hope: a sample may find no key though there are some. */
   private boolean evictOne() {
-    if (node.settings().get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION
-        || !pool.hasAnyToOffer()) {
+    if (settings.get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION || !pool.hasAnyToOffer()) {
       return false;
     }
     EvictionPool.Candidate victim = pool.takeBest();
@@ -110,7 +125,7 @@ public final class Evictor {
       Database database = victim.database();
       Key key = victim.key();
       database.keyspace().delete(key);
-      node.stats().count(Stats.Counter.EVICTED_KEYS);
+      stats.count(Stats.Counter.EVICTED_KEYS);
       dataset.propagation().begin(database.index(), key.slot(), "UNLINK").add(key).emit();
       database.changed(key, EVICTED);
     }
@@ -120,7 +135,7 @@ public final class Evictor {
   private void scheduleStep() {
     if (!stepScheduled) {
       stepScheduled = true;
-      node.environment()
+      environment
           .scheduler()
           .schedule(
               1,

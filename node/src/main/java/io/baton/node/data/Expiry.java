@@ -33,6 +33,10 @@ public final class Expiry {
     this.deleting = deleting;
   }
 
+  boolean isDeleting() {
+    return deleting;
+  }
+
   /** Nothing is deleted while a client replays another server's stream here. */
   public void countImporters(int change) {
     importers += change;

@@ -1,8 +1,7 @@
 package io.baton.node.diagnostics;
 
 import io.baton.node.call.Call;
-import io.baton.node.client.ClientLabels;
-import io.baton.node.client.Connection;
+import io.baton.node.pubsub.Subscriber;
 import io.baton.protocol.Words;
 import io.baton.store.bytes.Slice;
 import java.util.LinkedHashSet;
@@ -14,21 +13,21 @@ public final class Monitors {
   /** A command is shown up to about this many bytes, since escaping may take four for each. */
   private static final int MAX_SHOWN_BYTES = 16 << 20;
 
-  private final Set<Connection> clients = new LinkedHashSet<>();
+  private final Set<Subscriber> clients = new LinkedHashSet<>();
 
   public boolean isEmpty() {
     return clients.isEmpty();
   }
 
-  public boolean includes(Connection client) {
+  public boolean includes(Subscriber client) {
     return !clients.isEmpty() && clients.contains(client);
   }
 
-  public void add(Connection client) {
+  public void add(Subscriber client) {
     clients.add(client);
   }
 
-  public void remove(Connection client) {
+  public void remove(Subscriber client) {
     clients.remove(client);
   }
 
@@ -41,7 +40,7 @@ public final class Monitors {
                 call.now() / 1000,
                 call.now() % 1000,
                 call.database().index(),
-                fromScript ? "lua" : ClientLabels.address(call.connection().remote())));
+                fromScript ? "lua" : Addresses.shown(call.caller().remote())));
     for (int position = 0; position < call.count(); position++) {
       Slice argument = Secrets.shown(call, position);
       if (line.length() + (long) argument.length() > MAX_SHOWN_BYTES) {
@@ -51,6 +50,6 @@ public final class Monitors {
       line.append(' ').append(Words.quote(argument.toArray()));
     }
     String text = line.toString();
-    clients.forEach(client -> client.output().push(out -> out.status(text)));
+    clients.forEach(client -> client.push(out -> out.status(text)));
   }
 }

@@ -5,7 +5,7 @@ import static io.baton.node.config.Directives.SLOWLOG_MAX_LEN;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.call.Call;
-import io.baton.node.client.Connection;
+import io.baton.node.call.Caller;
 import io.baton.node.config.Settings;
 import io.baton.runtime.Endpoint;
 import io.baton.store.bytes.ByteSink;
@@ -50,16 +50,11 @@ public final class SlowLog {
   public LongConsumer prepare(Call call) {
     long unixSeconds = call.now() / 1000;
     List<byte[]> arguments = arguments(call);
-    Connection client = call.connection();
+    Caller client = call.caller();
     return nanos -> {
       entries.addFirst(
           new Entry(
-              nextId++,
-              unixSeconds,
-              nanos / 1000,
-              arguments,
-              client.remote(),
-              client.labels().name));
+              nextId++, unixSeconds, nanos / 1000, arguments, client.remote(), client.name()));
       trim();
     };
   }

@@ -1,8 +1,8 @@
 package io.baton.node.dispatch;
 
-import io.baton.node.Node;
 import io.baton.node.access.Denial;
 import io.baton.node.access.User;
+import io.baton.node.access.Users;
 import io.baton.node.call.Call;
 import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets clients log in, and refuses what their users may not do. */
 public final class AclCheck {
-  private final Node node;
-  private final DenialLog log;
+  private final Users users;
+  private final DenialLog denials;
 
   /** Where a command was denied. */
   public enum Context {
@@ -23,28 +23,31 @@ public final class AclCheck {
     LUA
   }
 
-  public AclCheck(Node node) {
-    this.node = node;
-    this.log = new DenialLog(node);
+  public AclCheck(Users users, DenialLog denials) {
+    this.users = users;
+    this.denials = denials;
   }
 
   public DenialLog log() {
-    return log;
+    return denials;
   }
 
   public void logIn(Connection client, String name, byte[] password) {
-    User user = node.users().named(name);
+    User user = users.named(name);
     if (user == null || !user.accepts(password)) {
-      log.add(new Denial(Denial.Reason.AUTH, "AUTH"), contextOf(client), name, client);
+      denials.add(new Denial(Denial.Reason.AUTH, "AUTH"), contextOf(client), name, client);
       throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
     }
     client.login().prove(user);
   }
 
-  /** Comes before all else, so that a stranger does not even learn which commands there are. */
+  /**
+   * Comes before all else, so that an unauthenticated client does not even learn which commands
+   * there are.
+   */
   public void requireLogin(Call call) {
     Command command = call.command();
-    if (!call.connection().login().isAdmitted()
+    if (!Connection.of(call).login().isAdmitted()
         && (command == null || !command.spec().has(CommandFlag.NO_AUTH))) {
       throw new CommandException("NOAUTH Authentication required.");
     }
@@ -54,7 +57,7 @@ public final class AclCheck {
   public void admit(Call call, CommandSpec spec) {
     Denial denial = check(call, spec);
     if (denial != null) {
-      throw refusal(call, denial, contextOf(call.connection()), "NOPERM ");
+      throw refusal(call, denial, contextOf(Connection.of(call)), "NOPERM ");
     }
   }
 
@@ -87,16 +90,16 @@ public final class AclCheck {
 
   /** Null if the call's user may run it. */
   public @Nullable Denial check(Call call, CommandSpec spec) {
-    return call.connection().login().user().check(spec, call.request(), call.database().index());
+    return Connection.of(call).login().user().check(spec, call.request(), call.database().index());
   }
 
   private CommandException refusal(Call call, Denial denial, Context context, String prefix) {
     record(call, denial, context);
-    return new CommandException(prefix + denial.brief(call.connection().login().user()));
+    return new CommandException(prefix + denial.brief(Connection.of(call).login().user()));
   }
 
   private void record(Call call, Denial denial, Context context) {
-    log.add(denial, context, call.connection().login().user().name(), call.connection());
+    denials.add(denial, context, Connection.of(call).login().user().name(), Connection.of(call));
   }
 
   private static Context contextOf(Connection client) {

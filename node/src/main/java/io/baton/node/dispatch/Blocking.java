@@ -1,18 +1,20 @@
 package io.baton.node.dispatch;
 
-import io.baton.node.Node;
 import io.baton.node.call.Batch;
 import io.baton.node.call.Call;
+import io.baton.node.call.Command;
 import io.baton.node.call.Replies;
 import io.baton.node.call.Wait;
 import io.baton.node.client.Connection;
 import io.baton.node.data.Changes;
 import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Event;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.data.KeyIndex;
 import io.baton.node.data.KeyName;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.command.CommandTable;
 import io.baton.runtime.Scheduler;
 import io.baton.store.Entry;
 import io.baton.store.Key;
@@ -29,7 +31,9 @@ import org.jspecify.annotations.Nullable;
  * which they began to wait, before any other command runs; one that finds nothing keeps its place.
  */
 public final class Blocking implements Changes.Observer {
-  private final Node node;
+  private final Dataset dataset;
+  private final Dispatcher dispatcher;
+  private final CommandRunner runner;
   private final Scheduler scheduler;
   private final Batch batch;
   private final KeyIndex<Waiter> index;
@@ -50,7 +54,7 @@ public final class Blocking implements Changes.Observer {
     boolean foundNothing;
 
     Waiter(Call call, Wait wait, byte[] request) {
-      this.connection = call.connection();
+      this.connection = Connection.of(call);
       this.deferred = connection.defer();
       this.wait = wait;
       this.request = request;
@@ -61,11 +65,18 @@ public final class Blocking implements Changes.Observer {
     }
   }
 
-  public Blocking(Node node) {
-    this.node = node;
-    this.scheduler = node.environment().scheduler();
-    this.batch = new Batch(node.commands(), node.dataset());
-    this.index = new KeyIndex<>(node.dataset().changes(), this);
+  Blocking(
+      Scheduler scheduler,
+      Dataset dataset,
+      CommandTable<Command> commands,
+      Dispatcher dispatcher,
+      CommandRunner runner) {
+    this.dataset = dataset;
+    this.dispatcher = dispatcher;
+    this.runner = runner;
+    this.scheduler = scheduler;
+    this.batch = new Batch(commands, dataset);
+    this.index = new KeyIndex<>(dataset.changes(), this);
   }
 
   public int keyCount() {
@@ -83,14 +94,14 @@ public final class Blocking implements Changes.Observer {
 
   /** Makes a client wait, and run this request when there may be something for it. */
   public void block(Call call, Wait wait, byte[] request) {
-    Waiter known = waiters.get(call.connection());
+    Waiter known = waiters.get(Connection.of(call));
     if (known != null) {
       known.foundNothing = true;
       return;
     }
     Waiter waiter = new Waiter(call, wait, request);
     waiters.put(waiter.connection, waiter);
-    node.connections().runner().blocked(call);
+    runner.blocked(call);
     waitersOnRemoval += wait.endsWithKey() ? 1 : 0;
     waiter.keys.forEach(key -> index.add(key, waiter));
     waiter.deferred.whenOver(() -> remove(waiter));
@@ -105,8 +116,7 @@ public final class Blocking implements Changes.Observer {
 
   private void reroute(Waiter waiter) {
     if (waiter.heldBy == null && isWaiting(waiter)) {
-      waiter.heldBy =
-          node.connections().dispatcher().refuseIfMisrouted(parse(waiter), waiter.deferred);
+      waiter.heldBy = dispatcher.refuseIfMisrouted(parse(waiter), waiter.deferred);
       if (waiter.heldBy != null) {
         waiter.heldBy.await(waiter.afterHold);
       }
@@ -167,13 +177,13 @@ public final class Blocking implements Changes.Observer {
   }
 
   private @Nullable Entry lookUp(KeyName key) {
-    Database database = node.dataset().databases().get(key.database());
+    Database database = dataset.databases().get(key.database());
     return database.find(key.key());
   }
 
   private void retry(Waiter waiter) {
     waiter.foundNothing = false;
-    waiter.heldBy = node.connections().dispatcher().dispatchAgain(parse(waiter));
+    waiter.heldBy = dispatcher.dispatchAgain(parse(waiter));
     if (waiter.heldBy != null) {
       waiter.heldBy.await(waiter.afterHold);
     } else if (!waiter.foundNothing) {
@@ -198,7 +208,7 @@ public final class Blocking implements Changes.Observer {
 
   private void remove(Waiter waiter) {
     waiters.remove(waiter.connection);
-    node.connections().runner().unblocked(waiter.connection);
+    runner.unblocked(waiter.connection);
     waitersOnRemoval -= waiter.wait.endsWithKey() ? 1 : 0;
     waiter.keys.forEach(key -> index.remove(key, waiter));
 

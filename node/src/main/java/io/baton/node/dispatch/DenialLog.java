@@ -1,10 +1,12 @@
 package io.baton.node.dispatch;
 
-import io.baton.node.Node;
 import io.baton.node.access.Denial;
 import io.baton.node.client.ClientLine;
 import io.baton.node.client.Connection;
 import io.baton.node.config.SecurityDirectives;
+import io.baton.node.config.Settings;
+import io.baton.node.stats.Stats;
+import io.baton.runtime.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
@@ -14,7 +16,9 @@ public final class DenialLog {
   private static final long GROUPING_MILLIS = 60_000;
   private static final int MAX_TEXT_BYTES = 1024;
 
-  private final Node node;
+  private final Settings settings;
+  private final Clock clock;
+  private final Stats stats;
   private final SequencedMap<Subject, Entry> entries = new LinkedHashMap<>();
   private long nextId;
 
@@ -31,8 +35,10 @@ public final class DenialLog {
       long createdMillis,
       long updatedMillis) {}
 
-  DenialLog(Node node) {
-    this.node = node;
+  public DenialLog(Settings settings, Clock clock, Stats stats) {
+    this.settings = settings;
+    this.clock = clock;
+    this.stats = stats;
   }
 
   /** The latest first. */
@@ -45,18 +51,18 @@ public final class DenialLog {
   }
 
   void add(Denial denial, AclCheck.Context context, String user, Connection client) {
-    node.stats().count(denial.reason().counter);
-    long now = node.environment().clock().wallMillis();
+    stats.count(denial.reason().counter);
+    long now = clock.wallMillis();
     var subject =
         new Subject(denial.reason(), context, shortened(denial.object()), shortened(user));
-    String line = new ClientLine(node, client).text(now).strip();
+    String line = new ClientLine(client).text(now).strip();
     Entry old = entries.remove(subject);
     entries.put(
         subject,
         old == null || now - old.updatedMillis > GROUPING_MILLIS
             ? new Entry(nextId++, subject, 1, line, now, now)
             : new Entry(old.id, subject, old.count + 1, line, old.createdMillis, now));
-    while (entries.size() > node.settings().get(SecurityDirectives.ACLLOG_MAX_LEN)) {
+    while (entries.size() > settings.get(SecurityDirectives.ACLLOG_MAX_LEN)) {
       entries.pollFirstEntry();
     }
   }

@@ -3,54 +3,125 @@ package io.baton.node.dispatch;
 import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
+import io.baton.node.call.Batch;
 import io.baton.node.call.Call;
 import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Demand;
+import io.baton.node.call.Wait;
 import io.baton.node.client.Connection;
+import io.baton.node.client.Dispatch;
 import io.baton.node.client.Transaction;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.host.Environment;
+import io.baton.node.routing.Route;
 import io.baton.node.routing.Router;
 import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
-import java.util.stream.Stream;
+import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.resp.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a client's call through its checks to its handler, and turns refusals into replies. */
-public final class Dispatcher {
-  private final Node node;
+public final class Dispatcher implements Dispatch {
+  private final Settings settings;
+  private final Environment environment;
+  private final CommandTable<Command> commands;
+  private final AclCheck aclCheck;
   private final Router router;
   private final CommandRunner runner;
+  private final Batch batch;
+  private final Blocking blocking;
   private final Demand demand = new Demand();
 
+  /** Set while a script is suspended. */
+  private @Nullable BusyCheck busyCheck;
+
   /** Refuses, by throwing, the commands that a script may not call. */
-  public interface Warden {
+  public interface ScriptCheck {
     void admit(Call call);
   }
 
-  public Dispatcher(Node node, CommandRunner runner) {
+  /** Decides what becomes of other clients' commands while a script is suspended. */
+  public interface BusyCheck {
+    Route route(Connection connection, CommandSpec spec);
+  }
+
+  public Dispatcher(
+      Settings settings,
+      Environment environment,
+      Dataset dataset,
+      CommandTable<Command> commands,
+      AclCheck aclCheck,
+      Router router,
+      CommandRunner runner) {
+    this.settings = settings;
+    this.environment = environment;
+    this.commands = commands;
+    this.aclCheck = aclCheck;
+    this.router = router;
     this.runner = runner;
-    this.node = node;
-    this.router = new Router(node);
+    this.batch = new Batch(commands, dataset);
+    this.blocking = new Blocking(environment.scheduler(), dataset, commands, this, runner);
+  }
+
+  public CommandTable<Command> commands() {
+    return commands;
+  }
+
+  public AclCheck aclCheck() {
+    return aclCheck;
+  }
+
+  public Router router() {
+    return router;
+  }
+
+  public CommandRunner runner() {
+    return runner;
+  }
+
+  public Blocking blocking() {
+    return blocking;
+  }
+
+  public void setBusyCheck(@Nullable BusyCheck check) {
+    busyCheck = check;
+  }
+
+  @Override
+  public Batch batch() {
+    return batch;
+  }
+
+  @Override
+  public void beginBatch() {
+    runner.startClock();
+  }
+
+  @Override
+  public void block(Call call, Wait wait, byte[] request) {
+    blocking.block(call, wait, request);
   }
 
   /** Runs a command of a transaction. EXEC was routed on its behalf. */
   public void runQueued(Call call) {
     Command command = requireNonNull(call.command());
     try {
-      node.gate().admitAgain(call, command.spec());
-      runCounted(call, command);
+      aclCheck.admitAgain(call, command.spec());
+      runner.runCharged(call, command);
     } catch (CommandException e) {
       reject(call, e.reply());
     }
   }
 
   /** Runs a command inside a script. */
-  public void runNested(Call call, Warden warden) {
+  public void runNested(Call call, ScriptCheck check) {
     try {
-      warden.admit(call);
+      check.admit(call);
       runner.startClock();
       runner.run(call, requireNonNull(call.command()), /* fromScript= */ true);
     } catch (CommandException e) {
@@ -58,32 +129,20 @@ public final class Dispatcher {
     }
   }
 
-  /**
-   * Routes a command inside a script, and returns the hold that stops it, if any does.
-   *
-   * @param hasMemory whether it may pass maxmemory
-   */
-  public @Nullable Hold routeNested(Call call, boolean hasMemory) {
-    demand.of(call, requireNonNull(call.command()).spec());
-    demand.needsMemory &= !hasMemory;
-    demand.nested = true;
-    return router.route(call, demand);
-  }
-
-  /** Answers the call, or does nothing at all and returns the hold that it must wait for. */
-  @Nullable Hold dispatch(Call call) {
+  @Override
+  public @Nullable Hold dispatch(Call call) {
     if (call.command() == null && passesOver(call)) {
       return null;
     }
     Hold hold = answer(call);
-    if (hold == null && !call.connection().isBlocked()) {
-      call.connection().answered();
+    if (hold == null && !Connection.of(call).isBlocked()) {
+      Connection.of(call).answered();
     }
-    if (hold == null && call.connection().isAsking()) {
+    if (hold == null && Connection.of(call).isAsking()) {
       spendAsking(call);
     }
-    if (!node.busyScript().isOn()) {
-      node.connections().blocking().serveReady();
+    if (busyCheck == null) {
+      blocking.serveReady();
     }
     return hold;
   }
@@ -94,88 +153,100 @@ public final class Dispatcher {
     return answer(call);
   }
 
-  private @Nullable Hold answer(Call call) {
-    Transaction transaction = call.connection().transaction();
-    try {
-      node.gate().requireLogin(call);
-      Command command = Refusals.requireWellFormed(call, node.commands());
-      node.gate().admit(call, command.spec());
-      Refusals.requireAllowedNow(call.connection(), command.spec(), runner.monitors());
-      if (node.busyScript().isOn()) {
-        Hold script = node.scripting().runner().admit(call.connection(), command.spec());
-        if (script != null) {
-          return script;
-        }
-      }
-      if (transaction != null) {
-        return dispatchInTransaction(call, command, transaction);
-      }
-      Hold hold = router.route(call, demand.of(call, command.spec()));
-      if (hold == null) {
-        runCounted(call, command);
-      }
-      return hold;
-    } catch (CommandException e) {
-      reject(call, spoil(call, transaction, e.reply()));
-      return null;
-    }
-  }
-
   /**
    * Ends a blocked client's wait if this node no longer serves its command. Returns the hold, if
    * any, until whose end that cannot be known.
    */
   @Nullable Hold refuseIfMisrouted(Call call, Connection.Deferred deferred) {
-    try {
-      return router.route(call, demand.of(call, requireNonNull(call.command()).spec()));
-    } catch (CommandException e) {
-      if (Stream.of("OOM", "MISCONF", "NOREPLICAS").noneMatch(e.reply()::startsWith)) {
-        deferred.fail(e.reply().startsWith("READONLY") ? Connection.DEMOTED : e.reply());
+    Route route = router.route(call, demand.of(call, requireNonNull(call.command()).spec()));
+    if (route instanceof Route.Rejection rejection) {
+      switch (rejection.code()) {
+        case OOM, MISCONF, NOREPLICAS -> {}
+        case READONLY -> deferred.fail(Connection.DEMOTED);
+        default -> deferred.fail(rejection.error());
       }
+    }
+    return route instanceof Route.Wait(Hold hold) ? hold : null;
+  }
+
+  private @Nullable Hold answer(Call call) {
+    Transaction transaction = Connection.of(call).transaction();
+    try {
+      Command command = admit(call);
+      Route route = route(call, command.spec(), transaction);
+      if (route == Route.Run.HERE) {
+        runOrQueue(call, command, transaction);
+      } else if (route instanceof Route.Rejection rejection) {
+        refuse(call, transaction, rejection.error(), passesThroughExec(rejection));
+      }
+      return route instanceof Route.Wait(Hold hold) ? hold : null;
+    } catch (CommandException e) {
+      refuse(call, transaction, e.reply(), /* asItIs= */ false);
       return null;
     }
   }
 
-  private @Nullable Hold dispatchInTransaction(
-      Call call, Command command, Transaction transaction) {
-    CommandSpec spec = command.spec();
-    if (spec.has(CommandFlag.NO_MULTI)) {
+  private Command admit(Call call) {
+    aclCheck.requireLogin(call);
+    Command command = Refusals.requireWellFormed(call, commands);
+    aclCheck.admit(call, command.spec());
+    Refusals.requireAllowedNow(Connection.of(call), command.spec());
+    return command;
+  }
+
+  private Route route(Call call, CommandSpec spec, @Nullable Transaction transaction) {
+    Route busy = busyCheck == null ? Route.Run.HERE : busyCheck.route(Connection.of(call), spec);
+    if (busy != Route.Run.HERE) {
+      return busy;
+    }
+    if (transaction != null && spec.has(CommandFlag.NO_MULTI)) {
       throw new CommandException(CommandErrors.notInTransaction(spec));
     }
-    boolean executes = isExec(call) && !transaction.isDoomed();
-    Hold hold = router.route(call, executes ? transaction.demand() : demand.of(call, spec));
-    if (hold != null) {
-      return hold;
-    }
-    if (spec.has(CommandFlag.NO_QUEUE)) {
+    return router.route(
+        call,
+        transaction != null && isExec(call) && !transaction.isDoomed()
+            ? transaction.demand()
+            : demand.of(call, spec));
+  }
+
+  private void runOrQueue(Call call, Command command, @Nullable Transaction transaction) {
+    if (transaction == null) {
+      runner.runCharged(call, command);
+    } else if (command.spec().has(CommandFlag.NO_QUEUE)) {
       runner.run(call, command, /* fromScript= */ false);
     } else {
-      transaction.queue(call, spec, node.settings().get(CLIENT_QUERY_BUFFER_LIMIT));
+      transaction.queue(call, command.spec(), settings.get(CLIENT_QUERY_BUFFER_LIMIT));
       call.reply().status("QUEUED");
     }
-    return null;
   }
 
   /** A refusal while queueing dooms the transaction, and a refusal of EXEC ends it. */
-  private static String spoil(Call call, @Nullable Transaction transaction, String refusal) {
-    if (!isExec(call)) {
-      if (transaction != null) {
-        transaction.doom();
-      }
-      return refusal;
+  private void refuse(Call call, @Nullable Transaction transaction, String error, boolean asItIs) {
+    boolean exec = isExec(call);
+    if (exec) {
+      Connection.of(call).endTransaction();
+    } else if (transaction != null) {
+      transaction.doom();
     }
-    call.connection().endTransaction();
-    boolean routing =
-        Stream.of("MOVED", "REDIRECT", "ASK", "TRYAGAIN", "CROSSSLOT", "CLUSTERDOWN")
-            .anyMatch(refusal::startsWith);
-    return routing
-        ? refusal
-        : "EXECABORT Transaction discarded because of: " + refusal.replaceFirst("^ERR ", "");
+    reject(
+        call,
+        exec && !asItIs
+            ? ErrorCode.EXECABORT.message(
+                "Transaction discarded because of: " + error.replaceFirst("^ERR ", ""))
+            : error);
+  }
+
+  /** Cluster clients act on these errors, and would not find them inside EXECABORT. */
+  private static boolean passesThroughExec(Route.Rejection rejection) {
+    return switch (rejection.code()) {
+      case MOVED, REDIRECT, ASK, TRYAGAIN, CROSSSLOT, CLUSTERDOWN -> true;
+      default -> false;
+    };
   }
 
   /** ASKING lasts for one command, however long that blocks, or for one transaction. */
   private static void spendAsking(Call call) {
-    Connection connection = call.connection();
+    Connection connection = Connection.of(call);
     connection.setAsking(
         call.is(0, "ASKING") || connection.isBlocked() || connection.transaction() != null);
   }
@@ -184,29 +255,17 @@ public final class Dispatcher {
     return call.is(0, "EXEC");
   }
 
-  private void runCounted(Call call, Command command) {
-    long writtenBefore = call.reply().writtenBytes();
-    int requestBytes = call.request().end() - call.request().start();
-    long nanos = runner.run(call, command, /* fromScript= */ false);
-    long replyBytes = call.reply().writtenBytes() - writtenBefore;
-    node.slotStats().ran(call.slot(), nanos, requestBytes, replyBytes);
-    node.keyStats().ran(call, command.spec(), requestBytes, replyBytes);
-  }
-
   private void reject(Call call, String error) {
-    Command command = call.command();
-    if (command != null) {
-      command.stats().countRejection();
-    }
-    node.stats().countError(error);
-    call.reply().error(error);
+    runner.accounting().reject(call, error);
   }
 
   /** Blank requests get no answer, nor does HTTP, which a web page can make a browser send. */
   private boolean passesOver(Call call) {
     if (call.count() > 0 && (call.is(0, "POST") || call.is(0, "Host:"))) {
-      node.log().warn("Closed the connection from {}: it spoke HTTP", call.connection().remote());
-      call.connection().close();
+      environment
+          .log()
+          .warn("Closed the connection from {}: it spoke HTTP", Connection.of(call).remote());
+      Connection.of(call).close();
       return true;
     }
     return call.count() == 0;

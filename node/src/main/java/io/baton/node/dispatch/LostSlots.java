@@ -1,7 +1,9 @@
 package io.baton.node.dispatch;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Topology;
-import io.baton.node.Node;
+import io.baton.node.client.Connections;
+import io.baton.node.pubsub.PubSub;
 import io.baton.protocol.SlotSet;
 
 /**
@@ -9,17 +11,23 @@ import io.baton.protocol.SlotSet;
  * count on hearing of them here.
  */
 public final class LostSlots {
-  private final Node node;
+  private final Cluster cluster;
+  private final PubSub pubSub;
+  private final Connections connections;
+  private final Blocking blocking;
   private SlotSet ownSlots = SlotSet.EMPTY;
   private SlotSet shardSlots = SlotSet.EMPTY;
 
-  public LostSlots(Node node) {
-    this.node = node;
+  public LostSlots(Cluster cluster, PubSub pubSub, Connections connections, Blocking blocking) {
+    this.cluster = cluster;
+    this.pubSub = pubSub;
+    this.connections = connections;
+    this.blocking = blocking;
   }
 
   /** Costs little if nothing has changed. */
   public void review() {
-    Topology topology = node.cluster().topology();
+    Topology topology = cluster.topology();
     SlotSet own = topology.slotsOf(topology.myself());
     SlotSet shard = topology.slotsOf(topology.primaryOf(topology.myself()));
     if (own.equals(ownSlots) && shard.equals(shardSlots)) {
@@ -31,10 +39,10 @@ public final class LostSlots {
     shardSlots = shard;
     if (!leftNode.isEmpty()) {
       // A primary that has become a replica of its own shard still gets the shard's messages.
-      node.pubSub().dismiss(leftShard);
-      node.connections().watches().breakAll(leftNode);
-      node.connections().tracking().invalidate(leftNode);
-      node.connections().blocking().reroute();
+      pubSub.dismiss(leftShard);
+      connections.watches().breakAll(leftNode);
+      connections.tracking().invalidate(leftNode);
+      blocking.reroute();
     }
   }
 }

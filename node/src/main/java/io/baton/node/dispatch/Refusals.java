@@ -4,7 +4,6 @@ import io.baton.node.call.Call;
 import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
 import io.baton.node.client.Connection;
-import io.baton.node.diagnostics.Monitors;
 import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
@@ -14,8 +13,8 @@ import io.baton.protocol.command.CommandTable;
 final class Refusals {
   private Refusals() {}
 
-  static void requireAllowedNow(Connection connection, CommandSpec spec, Monitors monitors) {
-    if (monitors.includes(connection)
+  static void requireAllowedNow(Connection connection, CommandSpec spec) {
+    if (connection.isMonitor()
         && (spec.has(CommandFlag.READONLY)
             || spec.has(CommandFlag.WRITE)
             || spec.has(CommandFlag.MAY_WRITE))) {

@@ -7,29 +7,37 @@ import io.baton.lua.vm.Heap;
 import io.baton.lua.vm.Invocation;
 import io.baton.lua.vm.Num;
 import io.baton.lua.vm.Value;
-import io.baton.node.Node;
 import io.baton.node.call.Batch;
 import io.baton.node.call.Call;
 import io.baton.node.call.Command;
 import io.baton.node.call.Replies;
 import io.baton.node.call.Session;
+import io.baton.node.client.Connection;
+import io.baton.node.config.Settings;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Propagation;
+import io.baton.node.dispatch.AclCheck;
+import io.baton.node.dispatch.Dispatcher;
 import io.baton.node.script.LuaText;
+import io.baton.node.script.ScriptCaller;
 import io.baton.node.script.Tables;
 import io.baton.protocol.Doubles;
+import io.baton.protocol.command.CommandTable;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the commands that a script calls, on behalf of the client that sent the script. */
-public final class ScriptClient {
+final class ScriptClient implements ScriptCaller {
   /** What a command counts for against a script's slice, in instructions. */
   private static final int COMMAND_FUEL = 100;
 
   /** Whole numbers up to this size become arguments without an exponent. */
   private static final double MAX_PLAIN_NUMBER = 0x1p62;
 
-  private final Node node;
+  private final Settings settings;
+  private final Dataset dataset;
+  private final AclCheck aclCheck;
+  private final Dispatcher dispatcher;
   private final Batch batch;
   private final RespBuffer request = new RespBuffer();
   private final RespBuffer reply = new RespBuffer();
@@ -43,10 +51,18 @@ public final class ScriptClient {
   private Session session;
   private @Nullable ScriptGuard guard;
 
-  ScriptClient(Node node) {
-    Dataset dataset = node.dataset();
-    this.node = node;
-    this.batch = new Batch(node.commands(), dataset);
+  ScriptClient(
+      Settings settings,
+      Dataset dataset,
+      CommandTable<Command> commands,
+      AclCheck aclCheck,
+      Dispatcher dispatcher) {
+    this.settings = settings;
+    this.dataset = dataset;
+    this.aclCheck = aclCheck;
+    this.dispatcher = dispatcher;
+
+    this.batch = new Batch(commands, dataset);
     this.replicated = new Session(dataset.databases(), reply.writer(), dataset.propagation());
     this.restricted = new Session(dataset.databases(), reply.writer(), new Propagation());
     this.session = replicated;
@@ -71,10 +87,12 @@ public final class ScriptClient {
     return reply.writer().isResp3();
   }
 
+  @Override
   public void useResp3(boolean resp3) {
     reply.writer().useResp3(resp3);
   }
 
+  @Override
   public void replicate(boolean toLog, boolean toReplicas) {
     int database = session.database().index();
     session = toLog && toReplicas ? replicated : restricted;
@@ -85,7 +103,7 @@ public final class ScriptClient {
     session.select(database);
   }
 
-  /** Runs the command that the arguments spell. An error comes back as a table. */
+  @Override
   public Value call(Invocation arguments) {
     Heap heap = arguments.heap();
     String complaint = complaint(arguments);
@@ -93,14 +111,14 @@ public final class ScriptClient {
       return Tables.error(heap, "ERR " + complaint);
     }
     Call call = parse(arguments);
-    reply.begin(node.settings().get(LUA_MEMORY_LIMIT));
-    node.connections().dispatcher().runNested(call, requireNonNull(guard));
+    reply.begin(settings.get(LUA_MEMORY_LIMIT));
+    dispatcher.runNested(call, requireNonNull(guard));
     batch.finishedWith(call.request().array());
     heap.spend(COMMAND_FUEL + call.request().end() / Long.SIZE);
     return ReplyReader.read(heap, reply.end(heap));
   }
 
-  /** There is one user, who may run every command. */
+  @Override
   public boolean isPermitted(Invocation arguments) {
     String complaint = complaint(arguments);
     if (complaint != null) {
@@ -112,8 +130,8 @@ public final class ScriptClient {
       throw Tables.failure(arguments, "Invalid command passed to server.acl_check_cmd()");
     }
     return command.spec().accepts(call.count())
-        ? node.gate().check(call, command.spec()) == null
-        : call.connection().login().user().hasCommand(command.spec(), call.request());
+        ? aclCheck.check(call, command.spec()) == null
+        : Connection.of(call).login().user().hasCommand(command.spec(), call.request());
   }
 
   private static @Nullable String complaint(Invocation arguments) {
@@ -126,7 +144,7 @@ public final class ScriptClient {
   }
 
   private Call parse(Invocation arguments) {
-    Replies out = request.begin(node.settings().get(LUA_MEMORY_LIMIT));
+    Replies out = request.begin(settings.get(LUA_MEMORY_LIMIT));
     out.array(arguments.count());
     for (int position = 1; position <= arguments.count(); position++) {
       if (arguments.get(position) instanceof Num number) {
@@ -151,13 +169,13 @@ public final class ScriptClient {
   private final class Restriction implements Propagation.Reader {
     @Override
     public void read(int database, int slot, byte[] bytes, int offset, int length) {
-      node.dataset().propagation().emitRestricted(reach, database, slot, bytes, offset, length);
+      dataset.propagation().emitRestricted(reach, database, slot, bytes, offset, length);
     }
 
     @Override
     public void readMessage(int database, int slot, byte[] bytes, int offset, int length) {
       if (reach == Propagation.Reach.REPLICAS) {
-        node.dataset().propagation().emitMessage(database, slot, bytes, offset, length);
+        dataset.propagation().emitMessage(database, slot, bytes, offset, length);
       }
     }
   }

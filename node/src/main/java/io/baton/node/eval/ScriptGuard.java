@@ -2,27 +2,31 @@ package io.baton.node.eval;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
+import io.baton.node.call.Demand;
 import io.baton.node.client.Connection;
 import io.baton.node.data.Propagation;
+import io.baton.node.dispatch.AclCheck;
 import io.baton.node.dispatch.Dispatcher;
+import io.baton.node.routing.Route;
+import io.baton.node.routing.Router;
 import io.baton.node.script.ScriptFlag;
 import io.baton.node.script.Traits;
 import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
-import java.util.List;
+import io.baton.protocol.command.CommandTable;
 
 /** Decides which commands one run of a script may call. */
-final class ScriptGuard implements Dispatcher.Warden {
-  private static final List<String> ELSEWHERE =
-      List.of("MOVED", "ASK", "CROSSSLOT", "CLUSTERDOWN Hash");
-
-  private final Node node;
+final class ScriptGuard implements Dispatcher.ScriptCheck {
+  private final boolean clustered;
+  private final CommandTable<Command> commands;
+  private final AclCheck aclCheck;
+  private final Router router;
   private final Connection connection;
+  private final Demand demand = new Demand();
   private final Traits traits;
   private final boolean readOnly;
 
@@ -33,17 +37,26 @@ final class ScriptGuard implements Dispatcher.Warden {
   private boolean wrote;
 
   /** Refuses a script that may not run at all. */
-  ScriptGuard(Node node, Call call, Traits traits) {
+  ScriptGuard(
+      boolean clustered,
+      CommandTable<Command> commands,
+      AclCheck aclCheck,
+      Router router,
+      Call call,
+      Traits traits) {
+    this.clustered = clustered;
+    this.commands = commands;
+    this.aclCheck = aclCheck;
+    this.router = router;
     boolean readOnlyCommand = requireNonNull(call.command()).spec().has(CommandFlag.READONLY);
-    if (node.isClustered() && traits.has(ScriptFlag.NO_CLUSTER)) {
+    if (clustered && traits.has(ScriptFlag.NO_CLUSTER)) {
       throw new CommandException("ERR Can not run script on cluster, 'no-cluster' flag is set.");
     }
     if (readOnlyCommand && traits.declared() && !traits.has(ScriptFlag.NO_WRITES)) {
       throw new CommandException(
           "ERR Can not execute a script with write flag using *_ro command.");
     }
-    this.node = node;
-    this.connection = call.connection();
+    this.connection = Connection.of(call);
     this.traits = traits;
     this.readOnly = readOnlyCommand || traits.has(ScriptFlag.NO_WRITES);
     this.declaredSlot = call.slot();
@@ -65,7 +78,7 @@ final class ScriptGuard implements Dispatcher.Warden {
     if (spec.has(CommandFlag.NOSCRIPT)) {
       throw new CommandException("ERR This Baton command is not allowed from script");
     }
-    node.gate().admitFromScript(call, spec);
+    aclCheck.admitFromScript(call, spec);
     if (readOnly
         && (writes || spec.has(CommandFlag.MAY_WRITE) || spec.has(CommandFlag.MAY_REPLICATE))) {
       throw new CommandException("ERR Write commands are not allowed from read-only scripts.");
@@ -73,7 +86,9 @@ final class ScriptGuard implements Dispatcher.Warden {
     boolean hasKeys = call.slot() != Propagation.ALL_SLOTS;
     boolean strays = hasKeys ? call.slot() != declaredSlot || call.crossesSlots() : writes;
     // Once a script has written, a refusal would leave it half done.
-    if ((writes && !wrote) || (strays && node.isClustered()) || (hasKeys && mayBeMigrating(call))) {
+    if ((writes && !wrote)
+        || (strays && clustered)
+        || (hasKeys && router.mayBeMigrating(call.slot()))) {
       route(call, wrote || traits.declared());
     }
     if (hasKeys && !traits.has(ScriptFlag.ALLOW_CROSS_SLOT_KEYS)) {
@@ -82,18 +97,12 @@ final class ScriptGuard implements Dispatcher.Warden {
     wrote |= writes;
   }
 
-  /** Keys that move one by one have no common owner, even within a slot. */
-  private boolean mayBeMigrating(Call call) {
-    return !node.transfers().isIdle()
-        || (node.isClustered() && node.cluster().topology().openSlots().get(call.slot()) != null);
-  }
-
   private CommandSpec requireWellFormed(Call call) {
     Command command = call.command();
     if (command == null) {
       throw new CommandException(
-          node.commands().knowsFirstWord(call.request())
-              ? CommandErrors.unknown(call.request(), node.commands())
+          commands.knowsFirstWord(call.request())
+              ? CommandErrors.unknown(call.request(), commands)
               : "ERR Unknown command called from script");
     }
     if (!command.spec().accepts(call.count())) {
@@ -104,16 +113,18 @@ final class ScriptGuard implements Dispatcher.Warden {
 
   /** A script can neither wait nor be redirected halfway. */
   private void route(Call call, boolean hasMemory) {
-    boolean held;
-    try {
-      held = node.connections().dispatcher().routeNested(call, hasMemory) != null;
-    } catch (CommandException e) {
-      throw ELSEWHERE.stream().anyMatch(e.reply()::startsWith)
-          ? new CommandException("ERR Attempted to access a non local key in a cluster node")
-          : e;
-    }
-    if (held) {
-      throw new CommandException("TRYAGAIN A script used a slot that is being held");
+    Route route =
+        router.route(
+            call, demand.of(call, requireNonNull(call.command()).spec()).inScript(hasMemory));
+    switch (route) {
+      case Route.Run _ -> {}
+      case Route.Wait _ ->
+          throw new CommandException("TRYAGAIN A script used a slot that is being held");
+      case Route.Rejection rejection ->
+          throw new CommandException(
+              Router.isElsewhere(route)
+                  ? "ERR Attempted to access a non local key in a cluster node"
+                  : rejection.error());
     }
   }
 

@@ -9,14 +9,20 @@ import io.baton.lua.vm.Machine;
 import io.baton.lua.vm.Site;
 import io.baton.lua.vm.Str;
 import io.baton.lua.vm.Table;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.dispatch.Dispatcher;
+import io.baton.node.host.BusyScript;
+import io.baton.node.host.Environment;
+import io.baton.node.routing.Route;
+import io.baton.node.script.Engine;
 import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
 import io.baton.node.script.Tables;
@@ -30,6 +36,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 
 /**
  * Runs one script at a time. Most end within their first slice, inside their command. One that does
@@ -37,13 +44,13 @@ import org.jspecify.annotations.Nullable;
  * they are told that the node is busy, and may kill the script.
  */
 public final class ScriptRunner {
-  /** About a millisecond's worth of instructions. */
-  public static final int SLICE_FUEL = 100_000;
-
   /** What a group's members and controller send, to whom a busy primary must not seem dead. */
   private static final Set<String> HEARTBEAT = Set.of("auth", "group|status", "group|renew");
 
-  private final Node node;
+  private final Settings settings;
+  private final Dataset dataset;
+  private final BusyScript busyScript;
+  private final Dispatcher dispatcher;
   private final Clock clock;
 
   /** Unlike the node's, this one goes on during a standstill. */
@@ -51,28 +58,51 @@ public final class ScriptRunner {
 
   private final Holds holds;
   private final RespBuffer result = new RespBuffer();
-  private @Nullable ScriptClient client;
+  private final ScriptClient client;
+  private final Logger log;
   private @Nullable Suspended suspended;
 
   /** A script that has outlasted its first slice, for FUNCTION STATS. */
   public record Report(Program program, List<byte[]> command, long millis) {}
 
-  public ScriptRunner(Node node, Scheduler scheduler) {
-    this.node = node;
-    this.clock = node.environment().clock();
-    this.scheduler = scheduler;
-    this.holds = new Holds(scheduler, node.environment().clock());
+  /**
+   * @param world one whose events go on while a script is suspended
+   */
+  public ScriptRunner(
+      Settings settings,
+      Environment world,
+      Dataset dataset,
+      BusyScript busyScript,
+      Dispatcher dispatcher) {
+    this.settings = settings;
+    this.dataset = dataset;
+    this.busyScript = busyScript;
+    this.dispatcher = dispatcher;
+    this.clock = world.clock();
+    this.scheduler = world.scheduler();
+    this.log = world.log();
+    this.holds = new Holds(scheduler, clock);
+    this.client =
+        new ScriptClient(
+            settings, dataset, dispatcher.commands(), dispatcher.aclCheck(), dispatcher);
   }
 
   /** Runs a program with the keys and arguments from a position on, and replies now or later. */
   public void run(Call call, Program program, int firstKey, int keyCount) {
-    ScriptGuard guard = new ScriptGuard(node, call, program.traits());
-    client().begin(guard, call.database());
-    node.dataset().propagation().beginAtomic();
+    ScriptGuard guard =
+        new ScriptGuard(
+            dataset.hasSlots(),
+            dispatcher.commands(),
+            dispatcher.aclCheck(),
+            dispatcher.router(),
+            call,
+            program.traits());
+    client.begin(guard, call.database());
+    dataset.propagation().beginAtomic();
     boolean over = true;
     try {
-      program.engine().start(program, call, firstKey, keyCount);
-      if (program.engine().machine().run(SLICE_FUEL)) {
+      program.engine().start(program, call, firstKey, keyCount, client);
+      if (program.engine().machine().run(Engine.SLICE_FUEL)) {
         reply(program, call.reply());
       } else {
         suspended = new Suspended(call, program, guard);
@@ -87,26 +117,22 @@ public final class ScriptRunner {
     }
   }
 
-  /**
-   * During a standstill: the hold that a command must wait for, or null if it may run.
-   *
-   * @throws CommandException once the script has run for too long
-   */
-  public @Nullable Hold admit(Connection connection, CommandSpec spec) {
+  /** Other clients wait for a suspended script until it has run for too long. */
+  private Route routeWhileSuspended(Connection connection, CommandSpec spec) {
     Suspended script = requireNonNull(suspended);
     if (HEARTBEAT.contains(spec.name())
         && connection.stream() == null
         && connection.transaction() == null) {
-      return null;
+      return Route.Run.HERE;
     }
     // What a replica acknowledges would advance moves and failovers.
     if (!script.busy || connection.stream() != null) {
-      return script.waiting;
+      return new Route.Wait(script.waiting);
     }
     if (!spec.has(CommandFlag.ALLOW_BUSY)) {
       throw busy();
     }
-    return null;
+    return Route.Run.HERE;
   }
 
   /** The refusal of a command during a standstill. */
@@ -137,7 +163,7 @@ public final class ScriptRunner {
   /** Ends the running script, if there is one, once it is busy, unless it has written by then. */
   public void makeWayForShutdown() {
     if (suspended != null) {
-      node.log().info("The shutdown waits for a script");
+      log.info("The shutdown waits for a script");
       suspended.unwanted = true;
     }
   }
@@ -148,30 +174,23 @@ public final class ScriptRunner {
         : new Report(suspended.program, suspended.arguments, suspended.millis());
   }
 
-  public ScriptClient client() {
-    if (client == null) {
-      client = new ScriptClient(node);
-    }
-    return client;
-  }
-
   private void reply(Program program, Replies replies) {
     Machine machine = program.engine().machine();
     if (machine.result() instanceof Table table && table.get(Tables.ERROR) instanceof Str error) {
       throw new CommandException(
           LuaText.decode(ResultWriter.oneLine(error.text())), Tables.isCounted(table));
     }
-    result.begin(node.settings().get(LUA_MEMORY_LIMIT)).useResp3(replies.isResp3());
-    new ResultWriter(machine.heap(), result, client().usesResp3()).write(machine.result());
+    result.begin(settings.get(LUA_MEMORY_LIMIT)).useResp3(replies.isResp3());
+    new ResultWriter(machine.heap(), result, client.usesResp3()).write(machine.result());
     ByteSink bytes = result.end(machine.heap());
     replies.raw(bytes.array(), 0, bytes.size());
   }
 
   private void finish(Program program) {
     program.engine().finish(program);
-    client().end();
+    client.end();
     result.clear();
-    node.dataset().propagation().endAtomic();
+    dataset.propagation().endAtomic();
   }
 
   private static CommandException failure(LuaError error) {
@@ -198,10 +217,11 @@ public final class ScriptRunner {
       this.guard = guard;
       this.command = requireNonNull(call.command());
       this.arguments = call.arguments();
-      this.overtime = node.connections().runner().overtimeOf(call);
-      this.deferred = call.connection().defer();
-      node.busyScript().begin();
-      node.busyScript().resumeWith(node.connections().blocking()::serveReady);
+      this.overtime = dispatcher.runner().overtimeOf(call);
+      this.deferred = Connection.of(call).defer();
+      dispatcher.setBusyCheck(ScriptRunner.this::routeWhileSuspended);
+      busyScript.begin();
+      busyScript.resumeWith(dispatcher.blocking()::serveReady);
       scheduler.schedule(0, this::step);
     }
 
@@ -226,32 +246,32 @@ public final class ScriptRunner {
       finish(program);
       overtime.accept(clock.nanos() - startNanos);
       suspended = null;
+      dispatcher.setBusyCheck(null);
       waiting.release();
-      node.busyScript().end();
+      busyScript.end();
     }
 
     private void fail(CommandException error) {
-      deferred.reply(replies -> node.connections().runner().fail(replies, command, error));
+      deferred.reply(replies -> dispatcher.runner().accounting().fail(replies, command, error));
     }
 
     private boolean runSlice() {
       if (killed || (unwanted && busy && !guard.hasWritten())) {
-        node.log().warn("Killed the script {} after {} ms", program.name(), millis());
+        log.warn("Killed the script {} after {} ms", program.name(), millis());
         throw new CommandException("ERR Script killed by user with " + program.kind() + " KILL.");
       }
-      return program.engine().machine().run(SLICE_FUEL);
+      return program.engine().machine().run(Engine.SLICE_FUEL);
     }
 
     private void noticeIfBusy() {
-      long thresholdMillis = node.settings().get(BUSY_REPLY_THRESHOLD);
+      long thresholdMillis = settings.get(BUSY_REPLY_THRESHOLD);
       if (!busy && thresholdMillis > 0 && millis() >= thresholdMillis) {
         busy = true;
-        node.log()
-            .warn(
-                "The script {} has run for {} ms. {} KILL may end it.",
-                program.name(),
-                millis(),
-                program.kind());
+        log.warn(
+            "The script {} has run for {} ms. {} KILL may end it.",
+            program.name(),
+            millis(),
+            program.kind());
         waiting.release();
         waiting = holds.place(SlotSet.ALL);
       }

@@ -1,5 +1,6 @@
 package io.baton.node.host;
 
+import io.baton.cluster.model.NodeId;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Disk;
@@ -22,4 +23,9 @@ public record Environment(
     Supplier<Worker> workers,
     RandomGenerator random,
     Logger log,
-    Host host) {}
+    Host host) {
+  /** Forty random hexadecimal digits. */
+  public String newId() {
+    return NodeId.random(random).hex();
+  }
+}

@@ -1,9 +1,9 @@
 package io.baton.node.keystats;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
-import io.baton.node.config.Directives;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.KeyName;
+import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
@@ -22,7 +22,8 @@ public final class KeyStats {
   private static final int MAX_LARGE_REPLIES = 32;
   private static final long LARGE_REPLY_MILLIS = 60_000;
 
-  private final Node node;
+  private final Environment environment;
+  private final Stats stats;
   private final HotKeys hot;
   private final BigKeys big;
   private final SequencedMap<Use, LargeReplies> largeReplies = new LinkedHashMap<>();
@@ -36,10 +37,11 @@ public final class KeyStats {
   /** The replies to one use that came less than a minute apart. */
   public record LargeReplies(long count, long lastBytes, long lastMillis) {}
 
-  public KeyStats(Node node) {
-    this.node = node;
-    this.hot = new HotKeys(node.environment().random());
-    this.big = new BigKeys(node.dataset(), node.settings().get(Directives.CLUSTER_ENABLED));
+  public KeyStats(Environment environment, Stats stats, Dataset dataset) {
+    this.environment = environment;
+    this.stats = stats;
+    this.hot = new HotKeys(environment.random());
+    this.big = new BigKeys(dataset, dataset.hasSlots());
   }
 
   public HotKeys hot() {
@@ -66,8 +68,8 @@ public final class KeyStats {
   }
 
   public void tick() {
-    long now = node.environment().clock().millis();
-    hot.tick(now, node.stats().perSecond(Stats.Counter.TOTAL_COMMANDS_PROCESSED));
+    long now = environment.clock().millis();
+    hot.tick(now, stats.perSecond(Stats.Counter.TOTAL_COMMANDS_PROCESSED));
     big.tick();
     largeReplies.values().removeIf(replies -> now - replies.lastMillis > LARGE_REPLY_MILLIS);
   }
@@ -87,8 +89,7 @@ public final class KeyStats {
       Use use = new Use(new KeyName(call.database().index(), call.firstKey()), spec.name());
       LargeReplies earlier = largeReplies.remove(use);
       long count = earlier == null ? 1 : earlier.count + 1;
-      largeReplies.put(
-          use, new LargeReplies(count, replyBytes, node.environment().clock().millis()));
+      largeReplies.put(use, new LargeReplies(count, replyBytes, environment.clock().millis()));
       if (largeReplies.size() > MAX_LARGE_REPLIES) {
         largeReplies.pollFirstEntry();
       }

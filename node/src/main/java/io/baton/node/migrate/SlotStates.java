@@ -7,9 +7,10 @@ import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.OpenSlot;
 import io.baton.cluster.model.OpenSlot.Direction;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
+import io.baton.node.data.Holds;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.RespWriter;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * passes each step on as the same command, which Valkey's replicas understand too.
  */
 public final class SlotStates {
-  private final Node node;
+  private final Holds holds;
+  private final ReplicationStream stream;
   private final Cluster cluster;
   private final Topology topology;
   private final OpenSlots openSlots;
@@ -39,9 +41,10 @@ public final class SlotStates {
 
   private SlotSet awaitingEpoch = SlotSet.EMPTY;
 
-  public SlotStates(Node node) {
-    this.node = node;
-    this.cluster = node.cluster();
+  public SlotStates(Cluster cluster, Holds holds, ReplicationStream stream) {
+    this.holds = holds;
+    this.stream = stream;
+    this.cluster = cluster;
     this.topology = cluster.topology();
     this.openSlots = topology.openSlots();
   }
@@ -193,7 +196,7 @@ public final class SlotStates {
   }
 
   private boolean mayDecide(int slot) {
-    return topology.myself().isPrimary() && node.dataset().holds().find(slot, true) == null;
+    return topology.myself().isPrimary() && holds.find(slot, true) == null;
   }
 
   /** The node itself, or whoever has replaced it in a failover. Null if it is forgotten. */
@@ -213,6 +216,6 @@ public final class SlotStates {
   private void replicate(int slot, String... action) {
     Stream<String> words =
         Stream.concat(Stream.of("CLUSTER", "SETSLOT", Integer.toString(slot)), Stream.of(action));
-    node.replication().writeCommand(RespWriter.encode(words.toArray(String[]::new)));
+    stream.writeCommand(RespWriter.encode(words.toArray(String[]::new)));
   }
 }

@@ -2,12 +2,13 @@ package io.baton.node.migrate;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.node.Node;
 import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Event;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.data.KeyName;
 import io.baton.node.migrate.TargetLinks.TargetLink;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Link;
@@ -31,7 +32,9 @@ final class Transfer implements TargetLinks.User {
   private static final int BATCH_KEYS = 256;
   private static final int BATCH_BYTES = 1 << 20;
 
-  private final Node node;
+  private final Scheduler scheduler;
+  private final Dataset dataset;
+  private final ReplicationStream stream;
   private final TargetLinks links;
   private final Order order;
   private final Database database;
@@ -49,19 +52,27 @@ final class Transfer implements TargetLinks.User {
   private boolean over;
 
   /** If this changes, another node may have been taking writes to the keys. */
-  private record Role(boolean replica, String history) {
-    static Role of(Node node) {
-      return new Role(node.replication().isReplica(), node.replication().id().current());
+  private record Role(boolean replica, String replicationId) {
+    static Role of(ReplicationStream stream) {
+      return new Role(stream.isFollowing(), stream.id().current());
     }
   }
 
-  Transfer(Node node, TargetLinks links, Order order, Consumer<Reply> onEnd) {
-    this.node = node;
+  Transfer(
+      Scheduler scheduler,
+      Dataset dataset,
+      ReplicationStream stream,
+      TargetLinks links,
+      Order order,
+      Consumer<Reply> onEnd) {
+    this.scheduler = scheduler;
+    this.dataset = dataset;
+    this.stream = stream;
     this.links = links;
     this.order = order;
-    this.database = node.dataset().databases().get(order.database());
+    this.database = dataset.databases().get(order.database());
     this.onEnd = onEnd;
-    this.role = Role.of(node);
+    this.role = Role.of(stream);
   }
 
   void start() {
@@ -134,7 +145,7 @@ final class Transfer implements TargetLinks.User {
     }
     Link output = link.output();
     RespWriter writer = new RespWriter(output::write);
-    node.dataset().expiry().readClock();
+    dataset.expiry().readClock();
     long bytes = 0;
     while (nextKey < order.keys().size() && unanswered.size() < BATCH_KEYS && bytes < BATCH_BYTES) {
       bytes += writeRestore(writer, order.keys().get(nextKey++));
@@ -158,13 +169,11 @@ final class Transfer implements TargetLinks.User {
     long deadline = entry.deadline();
     byte[] payload = Dump.serialize(entry);
     writer.array(order.replace() ? 5 : 4);
-    writer.bulk(node.isClustered() ? "RESTORE-ASKING" : "RESTORE");
+    writer.bulk(dataset.hasSlots() ? "RESTORE-ASKING" : "RESTORE");
     writer.bulk(key.toArray());
     // The time left, not the deadline, since the target's clock may differ.
     writer.bulk(
-        deadline == Keyspace.NO_DEADLINE
-            ? 0
-            : Math.max(1, deadline - node.dataset().expiry().now()));
+        deadline == Keyspace.NO_DEADLINE ? 0 : Math.max(1, deadline - dataset.expiry().now()));
     writer.bulk(payload);
     if (order.replace()) {
       writer.bulk("REPLACE");
@@ -179,11 +188,11 @@ final class Transfer implements TargetLinks.User {
       return;
     }
     stopTimeout();
-    Hold hold = node.dataset().holds().find(order.slot(), true);
+    Hold hold = dataset.holds().find(order.slot(), true);
     boolean deletes = !order.copy() && !accepted.isEmpty();
     if (deletes && hold != null && hold.refusal() == null) {
       hold.await(endBatch);
-    } else if (deletes && (hold != null || !role.equals(Role.of(node)))) {
+    } else if (deletes && (hold != null || !role.equals(Role.of(stream)))) {
       fail("ERR This node stopped serving the keys during MIGRATE. The target may have copies");
       end();
     } else {
@@ -197,7 +206,7 @@ final class Transfer implements TargetLinks.User {
 
   private void delete(Key key) {
     if (database.keyspace().delete(key)) {
-      node.dataset().propagation().begin(database.index(), key.slot(), "DEL").add(key).emit();
+      dataset.propagation().begin(database.index(), key.slot(), "DEL").add(key).emit();
       database.changed(key, Event.DEL);
     }
   }
@@ -224,7 +233,7 @@ final class Transfer implements TargetLinks.User {
             giveUp();
           }
         };
-    timeout = node.environment().scheduler().schedule(order.timeoutMillis(), check);
+    timeout = scheduler.schedule(order.timeoutMillis(), check);
   }
 
   private long unsentBytes() {

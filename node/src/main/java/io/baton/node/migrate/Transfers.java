@@ -1,8 +1,10 @@
 package io.baton.node.migrate;
 
-import io.baton.node.Node;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.data.KeyName;
+import io.baton.node.host.Environment;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
 import java.util.LinkedHashMap;
@@ -13,20 +15,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The MIGRATE commands under way, at most one for each client, and the keys that they hold. */
 public final class Transfers {
-  private final Node node;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final ReplicationStream stream;
   private final TargetLinks links;
 
   /** A name is held in every database, since MOVE and COPY reach from one into another. */
   private final Map<KeyName, Hold> held = new LinkedHashMap<>();
 
-  public Transfers(Node node) {
-    this.node = node;
-    this.links = new TargetLinks(node.environment());
+  public Transfers(Environment environment, Dataset dataset, ReplicationStream stream) {
+    this.environment = environment;
+    this.dataset = dataset;
+    this.stream = stream;
+    this.links = new TargetLinks(environment);
   }
 
   /** Starts a transfer of keys that no other holds. It ends with MIGRATE's reply. */
   public void start(Order order, Consumer<Reply> onEnd) {
-    Hold hold = node.dataset().holds().unplaced();
+    Hold hold = dataset.holds().unplaced();
     List<KeyName> names = order.keys().stream().map(Transfers::inAnyDatabase).toList();
     names.forEach(name -> held.put(name, hold));
     Consumer<Reply> release =
@@ -35,7 +41,7 @@ public final class Transfers {
           hold.release();
           onEnd.accept(reply);
         };
-    new Transfer(node, links, order, release).start();
+    new Transfer(environment.scheduler(), dataset, stream, links, order, release).start();
   }
 
   public int idleLinks() {

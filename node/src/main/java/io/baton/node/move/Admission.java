@@ -1,12 +1,15 @@
 package io.baton.node.move;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.OpenSlot;
 import io.baton.cluster.move.Move;
-import io.baton.node.Node;
 import io.baton.node.call.CommandException;
+import io.baton.node.data.Evictor;
+import io.baton.node.host.Host;
+import io.baton.node.migrate.Transfers;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,13 +18,19 @@ import java.util.List;
 final class Admission {
   private static final int MAX_OPEN_JOBS = 256;
 
-  private final Node node;
+  private final Cluster cluster;
+  private final Host host;
+  private final Evictor evictor;
+  private final Transfers transfers;
   private final Topology topology;
   private final JobList jobs;
 
-  Admission(Node node, JobList jobs) {
-    this.node = node;
-    this.topology = node.cluster().topology();
+  Admission(Cluster cluster, Host host, Evictor evictor, Transfers transfers, JobList jobs) {
+    this.cluster = cluster;
+    this.host = host;
+    this.evictor = evictor;
+    this.transfers = transfers;
+    this.topology = cluster.topology();
     this.jobs = jobs;
   }
 
@@ -35,8 +44,8 @@ final class Admission {
   void checkImport(Move move, long bytes) {
     checkEither(move, move.source());
     require(!move.slots().intersects(topology.mySlots()), "Slots are already served by this node.");
-    long machineBytes = node.environment().host().process().availableBytes();
-    long available = Math.min(machineBytes - Import.RESERVE_BYTES, node.evictor().roomBytes());
+    long machineBytes = host.process().availableBytes();
+    long available = Math.min(machineBytes - Import.RESERVE_BYTES, evictor.roomBytes());
     require(
         bytes <= available,
         "The slots need "
@@ -47,7 +56,7 @@ final class Admission {
 
   void checkPrimary() {
     require(topology.myself().isPrimary(), "Slot migration can only be used on primary nodes.");
-    require(node.cluster().failover().isInCharge(), "This shard is changing its primary.");
+    require(cluster.failover().isInCharge(), "This shard is changing its primary.");
   }
 
   private void checkEither(Move move, NodeId otherId) {
@@ -72,7 +81,7 @@ final class Admission {
           !move.slots().contains(open.slot()),
           "Slots are being manually " + (open.isImporting() ? "imported" : "migrated"));
     }
-    require(!node.transfers().holdsKeysIn(move.slots()), "Slots are being manually migrated");
+    require(!transfers.holdsKeysIn(move.slots()), "Slots are being manually migrated");
     require(!jobs.remembers(move.id()), "The job name " + move.id() + " has been used.");
     require(jobs.open().size() < MAX_OPEN_JOBS, "This node has " + MAX_OPEN_JOBS + " open jobs.");
     for (Job job : jobs.open()) {

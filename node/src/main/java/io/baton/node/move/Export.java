@@ -6,6 +6,7 @@ import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.RemoteCall;
 import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.SourceSide.State;
+import io.baton.node.script.Scripting;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
 import io.baton.runtime.Link;
@@ -18,6 +19,9 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   private static final int UNDRIVEN_TIMEOUTS = 20;
 
   private final SourceSide source;
+  private final Scripting scripting;
+  private final ScriptRelay scriptRelay;
+  private final Runnable onSlotsLeft;
   private final long totalBytes;
   private @Nullable MoveDriver driver;
   private SourceSide.@Nullable Handover waiter;
@@ -29,17 +33,25 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   private long holdMicros;
   private int attempts;
 
-  Export(NodeShard shard, SourceSide source) {
+  Export(
+      NodeMoveHost shard,
+      SourceSide source,
+      Scripting scripting,
+      ScriptRelay scriptRelay,
+      Runnable onSlotsLeft) {
     super(shard);
+    this.scripting = scripting;
+    this.scriptRelay = scriptRelay;
+    this.onSlotsLeft = onSlotsLeft;
     this.source = source;
     this.totalBytes =
-        bytesIn(shard.node().dataset().databases().getFirst().keyspace(), source.move().slots());
+        bytesIn(shard.dataset().databases().getFirst().keyspace(), source.move().slots());
     this.awaitingSinceMillis = shard.clock().millis();
   }
 
   /** Makes this node the job's driver, and has the target start it. */
   void drive() {
-    driver = new MoveDriver(shard.clock(), shard.node().environment().random(), this);
+    driver = new MoveDriver(shard.clock(), shard.environment().random(), this);
     Move move = move();
     String[] slotRepl = {
       "CLUSTER",
@@ -73,7 +85,12 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
             });
     sender =
         new SlotSender(
-            shard, move().slots(), link, bandwidth.limitedTo(bytesPerSecond), this::fail);
+            shard,
+            scripting,
+            move().slots(),
+            link,
+            bandwidth.limitedTo(bytesPerSecond),
+            this::fail);
     source.attach(sender);
     source.open(sender::start);
   }
@@ -112,9 +129,9 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   @Override
   public void succeeded(long micros) {
     holdMicros = micros;
-    shard.node().routesChanged();
+    onSlotsLeft.run();
     if (sender != null) {
-      shard.node().moves().scriptRelay().follow(move().target(), sender.sentScriptSerial());
+      scriptRelay.follow(move().target(), sender.sentScriptSerial());
       sender.stop();
     }
     if (waiter != null) {
@@ -125,7 +142,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
 
   @Override
   public void rolledBack(String reason, boolean targetBusy) {
-    shard.node().log().info("Move {} rolled a handover back: {}", move().id(), reason);
+    shard.environment().log().info("Move {} rolled a handover back: {}", move().id(), reason);
     awaitingSinceMillis = shard.clock().millis();
     if (waiter != null) {
       waiter.rolledBack(reason, targetBusy);
@@ -140,7 +157,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
     heard();
     if (message instanceof MoveMessage.Progress progress && sender != null) {
       target = progress;
-      sender.witnessed(progress.replicatedBytes());
+      sender.replicated(progress.replicatedBytes());
     } else {
       source.receive(message);
     }
@@ -250,7 +267,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
         totalBytes,
         sender.isCopied() ? totalBytes : Math.min(sender.copiedBytes(), totalBytes),
         sender.retainedBytes(),
-        sending ? sender.unwitnessedBytes() : 0,
+        sending ? sender.unreplicatedBytes() : 0,
         holdMicros,
         attempts);
   }

@@ -7,9 +7,9 @@ import java.util.Deque;
 /** How much a source has sent that the target's shard does not have yet, in bytes and in time. */
 final class Flow {
   private final Clock clock;
-  private final Deque<Mark> unwitnessed = new ArrayDeque<>();
+  private final Deque<Mark> unreplicated = new ArrayDeque<>();
   private long sentBytes;
-  private long witnessedBytes;
+  private long replicatedBytes;
   private long lastTripMicros;
   private long advancedMillis;
 
@@ -24,33 +24,33 @@ final class Flow {
       advancedMillis = clock.millis();
     }
     sentBytes = totalBytes;
-    unwitnessed.add(new Mark(totalBytes, clock.nanos()));
+    unreplicated.add(new Mark(totalBytes, clock.nanos()));
   }
 
   /** Returns whether that is news. */
-  boolean witnessed(long totalBytes) {
-    if (totalBytes <= witnessedBytes || totalBytes > sentBytes) {
+  boolean replicated(long totalBytes) {
+    if (totalBytes <= replicatedBytes || totalBytes > sentBytes) {
       return false;
     }
-    witnessedBytes = totalBytes;
+    replicatedBytes = totalBytes;
     advancedMillis = clock.millis();
-    while (!unwitnessed.isEmpty() && unwitnessed.element().sentBytes <= totalBytes) {
-      lastTripMicros = ageMicros(unwitnessed.remove());
+    while (!unreplicated.isEmpty() && unreplicated.element().sentBytes <= totalBytes) {
+      lastTripMicros = ageMicros(unreplicated.remove());
     }
     return true;
   }
 
-  long witnessedBytes() {
-    return witnessedBytes;
+  long replicatedBytes() {
+    return replicatedBytes;
   }
 
   long gapBytes() {
-    return sentBytes - witnessedBytes;
+    return sentBytes - replicatedBytes;
   }
 
-  /** How long an end mark sent now would probably take to be witnessed. */
+  /** How long an end mark sent now would probably take to be replicated. */
   long drainMicros() {
-    return unwitnessed.isEmpty() ? 0 : Math.max(lastTripMicros, ageMicros(unwitnessed.element()));
+    return unreplicated.isEmpty() ? 0 : Math.max(lastTripMicros, ageMicros(unreplicated.element()));
   }
 
   /** How long the target has owed something and acknowledged nothing. */

@@ -6,7 +6,9 @@ import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.Party;
 import io.baton.cluster.move.TargetSide;
 import io.baton.cluster.move.TargetSide.State;
+import io.baton.node.data.Evictor;
 import io.baton.node.data.Propagation;
+import io.baton.node.script.Scripting;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import org.jspecify.annotations.Nullable;
@@ -19,27 +21,37 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
   static final String OVER_MAXMEMORY = "the slots do not fit in the target's maxmemory";
 
   /**
-   * A witness that lags still reports this often, since the source paces writers by the reports.
+   * An in-sync replica that lags still reports this often, since the source paces writers by the
+   * reports.
    */
   private static final long ACK_STEP_BYTES = 64 * 1024;
 
   private static final long MEMORY_CHECK_BYTES = 8L << 20;
 
   private final TargetSide target;
+  private final Scripting scripting;
+  private final Evictor evictor;
   private final long totalBytes;
   private final LibraryImport libraries;
   private @Nullable MoveLink link;
   private long stagedBytes;
   private long memoryCheckedAtBytes = -MEMORY_CHECK_BYTES;
-  private long witnessedBytes;
+  private long replicatedBytes;
   private long askedBytes;
   private int attempts;
 
-  Import(NodeShard shard, TargetSide target, long totalBytes) {
+  Import(
+      NodeMoveHost shard,
+      TargetSide target,
+      long totalBytes,
+      Scripting scripting,
+      Evictor evictor) {
     super(shard);
+    this.scripting = scripting;
+    this.evictor = evictor;
     this.target = target;
     this.totalBytes = totalBytes;
-    this.libraries = new LibraryImport(shard.node());
+    this.libraries = new LibraryImport(scripting, shard.dataset());
   }
 
   void start() {
@@ -60,7 +72,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
   @Override
   public void data(FrameType type, byte[] bytes, int offset, int length) throws ProtocolException {
     switch (type) {
-      case SCRIPTS -> shard.node().scripting().receive(bytes, offset, length);
+      case SCRIPTS -> scripting.receive(bytes, offset, length);
       case LIBRARIES -> {
         libraries.receive(bytes, offset, length);
         // Later changes wait for the end mark: an operator may be making them on every shard.
@@ -89,7 +101,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
     }
     if (stagedBytes - memoryCheckedAtBytes >= MEMORY_CHECK_BYTES) {
       memoryCheckedAtBytes = stagedBytes;
-      if (shard.node().environment().host().process().availableBytes() < RESERVE_BYTES) {
+      if (shard.environment().host().process().availableBytes() < RESERVE_BYTES) {
         fail("the target is running out of memory");
         return;
       }
@@ -97,7 +109,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
     try {
       shard.journal().stage(type, bytes, offset, length);
       stagedBytes += length;
-      if (shard.node().evictor().roomBytes() < 0) {
+      if (evictor.roomBytes() < 0) {
         fail(OVER_MAXMEMORY);
       }
     } catch (ProtocolException e) {
@@ -110,14 +122,14 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
   public void caughtUp() {
     heard();
     long receivedBytes = link == null ? 0 : link.receivedBytes();
-    boolean awaitingWitnesses = askedBytes > witnessedBytes;
-    if (receivedBytes - askedBytes < (awaitingWitnesses ? ACK_STEP_BYTES : 1)) {
+    boolean awaitingReplicas = askedBytes > replicatedBytes;
+    if (receivedBytes - askedBytes < (awaitingReplicas ? ACK_STEP_BYTES : 1)) {
       return;
     }
     askedBytes = receivedBytes;
     shard.whenReplicated(
         () -> {
-          witnessedBytes = Math.max(witnessedBytes, receivedBytes);
+          replicatedBytes = Math.max(replicatedBytes, receivedBytes);
           sendProgress("");
           caughtUp();
         });
@@ -137,7 +149,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
 
   @Override
   public void close() {
-    shard.node().dataset().propagation().unsubscribe(this);
+    shard.dataset().propagation().unsubscribe(this);
     if (link != null) {
       link.close();
     }
@@ -223,11 +235,11 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
             move.target().hex(),
             move.slots().toString()));
     target.attach(this);
-    shard.node().dataset().propagation().subscribe(this);
+    shard.dataset().propagation().subscribe(this);
   }
 
   private void sendProgress(String obstacle) {
     boolean busy = shard.isHandingOver() && !target.isHandingOver();
-    send(new MoveMessage.Progress(witnessedBytes, busy, obstacle));
+    send(new MoveMessage.Progress(replicatedBytes, busy, obstacle));
   }
 }

@@ -7,13 +7,13 @@ import java.util.Locale;
 
 /** A move as it runs on this node: one side's state machine, joined with its link and its data. */
 abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
-  final NodeShard shard;
+  final NodeMoveHost shard;
   private final long createdMillis;
   private long updatedMillis;
   private long heardMillis;
   private String reportedState = "";
 
-  Job(NodeShard shard) {
+  Job(NodeMoveHost shard) {
     this.shard = shard;
     this.createdMillis = shard.clock().wallMillis();
     this.heardMillis = createdMillis;

@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /** A node's open jobs, and the reports of its latest ended ones. */
-final class JobList {
+public final class JobList {
   private static final int MAX_ENDED = 1000;
 
   private final Logger log;
   private final List<Job> jobs = new ArrayList<>();
   private final Deque<JobReport> ended = new ArrayDeque<>();
 
-  JobList(Logger log) {
+  public JobList(Logger log) {
     this.log = log;
   }
 

@@ -1,11 +1,12 @@
 package io.baton.node.move;
 
-import io.baton.node.Node;
 import io.baton.node.call.CommandException;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Propagation;
 import io.baton.node.script.Functions;
 import io.baton.node.script.Library;
 import io.baton.node.script.LuaText;
+import io.baton.node.script.Scripting;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.bytes.Slice;
 import io.baton.store.rdb.LibraryDump;
@@ -21,15 +22,17 @@ import org.jspecify.annotations.Nullable;
  * must not change its meaning with a move, so a library that differs between the two fails the job.
  */
 final class LibraryImport {
-  private final Node node;
+  private final Scripting scripting;
+  private final Dataset dataset;
 
   /** The code of each library that this job has brought, by name. It may replace these. */
   private final Map<String, String> brought = new HashMap<>();
 
   private List<String> sourceCodes = List.of();
 
-  LibraryImport(Node node) {
-    this.node = node;
+  LibraryImport(Scripting scripting, Dataset dataset) {
+    this.scripting = scripting;
+    this.dataset = dataset;
   }
 
   /** Takes the source's libraries as they now are. */
@@ -44,7 +47,7 @@ final class LibraryImport {
   /** Loads, here and on the replicas, those of the source's libraries that are missing. */
   void adopt() throws ProtocolException {
     List<String> missing = new ArrayList<>();
-    Functions functions = node.scripting().functions();
+    Functions functions = scripting.functions();
     try {
       for (String code : sourceCodes) {
         String name = Functions.nameOf(code);
@@ -62,7 +65,7 @@ final class LibraryImport {
       throw new ProtocolException("the target cannot load the source's libraries: " + e.reply());
     }
     missing.forEach(code -> brought.put(Functions.nameOf(code), code));
-    node.dataset()
+    dataset
         .propagation()
         .begin(0, Propagation.NO_SLOT, "FUNCTION")
         .add("RESTORE")

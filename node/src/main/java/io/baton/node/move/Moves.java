@@ -1,5 +1,6 @@
 package io.baton.node.move;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.JobState;
@@ -13,9 +14,11 @@ import io.baton.cluster.move.Party;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.TargetSide;
-import io.baton.node.Node;
 import io.baton.node.call.CommandException;
+import io.baton.node.data.Evictor;
+import io.baton.node.migrate.Transfers;
 import io.baton.node.replication.Acks;
+import io.baton.node.script.Scripting;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Link;
@@ -24,13 +27,18 @@ import io.baton.store.bytes.Slice;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 
 /** A node's slot moves: those it runs as a primary, and those it follows as a replica. */
 public final class Moves {
-  private final Node node;
+  private final Scripting scripting;
+  private final Evictor evictor;
+  private final Runnable onSlotsLeft;
+  private final Cluster cluster;
+  private final Logger log;
   private final Topology topology;
   private final ShardJournal journal;
-  private final NodeShard shard;
+  private final NodeMoveHost shard;
   private final JobList jobs;
   private final Admission admission;
   private final Bandwidth bandwidth;
@@ -41,44 +49,54 @@ public final class Moves {
    *
    * @throws IllegalArgumentException if one of them is damaged
    */
-  public Moves(Node node) {
-    this.node = node;
-    this.topology = node.cluster().topology();
-    this.journal = new ShardJournal(node);
-    this.shard = new NodeShard(node, journal, new Witnesses(node, journal));
-    this.jobs = new JobList(node.log());
-    this.admission = new Admission(node, jobs);
-    this.scriptRelay = new ScriptRelay(shard);
-    this.bandwidth = new Bandwidth(node.settings(), node.environment().clock());
-    Party.notedJobs(node.cluster()).forEach(job -> node.cluster().withhold(job.move().slots()));
+  public Moves(
+      NodeMoveHost shard,
+      Scripting scripting,
+      Evictor evictor,
+      Transfers transfers,
+      Runnable onSlotsLeft) {
+    this.scripting = scripting;
+    this.evictor = evictor;
+    this.onSlotsLeft = onSlotsLeft;
+
+    this.cluster = shard.cluster();
+    this.topology = cluster.topology();
+    this.log = shard.environment().log();
+    this.shard = shard;
+    this.journal = shard.journal();
+    this.jobs = shard.jobs();
+    this.admission = new Admission(cluster, shard.environment().host(), evictor, transfers, jobs);
+    this.scriptRelay = new ScriptRelay(shard, scripting.cache());
+    this.bandwidth = new Bandwidth(shard.settings(), shard.clock());
+    Party.notedJobs(cluster).forEach(job -> cluster.withhold(job.move().slots()));
   }
 
   /** Takes charge after a restart. */
   public void resume() {
-    witnesses().assumeEveryReplica();
+    inSyncReplicas().assumeEveryReplica();
     recover();
     claimUnownedKeys();
   }
 
   /**
-   * Takes charge after a promotion. The ledger of a replica that was no witness may be outdated.
+   * Takes charge after a promotion. The ledger of a replica that was not in sync may be outdated.
    */
-  public void inherit(boolean asWitness) {
-    Party.noteOnly(node.cluster(), asWitness ? ledger().jobs() : List.of());
-    witnesses().review();
+  public void inherit(boolean wasInSync) {
+    Party.noteOnly(cluster, wasInSync ? ledger().jobs() : List.of());
+    inSyncReplicas().review();
     recover();
   }
 
   /** Leaves the open jobs to the primary that has replaced this one. */
   public void stepDown() {
-    witnesses().endTerm();
+    inSyncReplicas().endTerm();
     jobs.open().forEach(job -> job.party().abandon());
-    Party.noteOnly(node.cluster(), List.of());
+    Party.noteOnly(cluster, List.of());
   }
 
   /** Lists in the cluster file the jobs that this replica is about to inherit. */
   public void noteLedger() {
-    Party.noteOnly(node.cluster(), ledger().jobs());
+    Party.noteOnly(cluster, ledger().jobs());
   }
 
   /** Aborts the jobs that can be aborted, and says whether a successor can take the others. */
@@ -88,11 +106,11 @@ public final class Moves {
   }
 
   public Acks.Wait whenStillPrimary(Runnable action) {
-    return witnesses().whenTheyStillFollow(action);
+    return inSyncReplicas().whenTheyStillFollow(action);
   }
 
-  public Witnesses witnesses() {
-    return shard.witnesses();
+  public InSyncReplicas inSyncReplicas() {
+    return shard.inSyncReplicas();
   }
 
   public Ledger ledger() {
@@ -105,7 +123,7 @@ public final class Moves {
 
   /** Brings the data in line with the cluster file, before the node serves. */
   private void recover() {
-    List<JobState> openAtStart = Party.notedJobs(node.cluster());
+    List<JobState> openAtStart = Party.notedJobs(cluster);
     for (JobState stale : List.copyOf(journal.ledger().jobs())) {
       if (openAtStart.stream().noneMatch(noted -> noted.move().equals(stale.move()))) {
         // It ended after the data was saved. Whose the slots became, the cluster file says.
@@ -117,8 +135,8 @@ public final class Moves {
       JobState loaded = journal.ledger().job(noted.move().id());
       jobs.add(
           switch (noted.side()) {
-            case SOURCE -> new Export(shard, SourceSide.recover(shard, noted, loaded));
-            case TARGET -> new Import(shard, TargetSide.recover(shard, noted, loaded), 0);
+            case SOURCE -> newExport(SourceSide.recover(shard, noted, loaded));
+            case TARGET -> newImport(TargetSide.recover(shard, noted, loaded), 0);
           });
     }
     SlotSet kept =
@@ -138,12 +156,11 @@ public final class Moves {
       return;
     }
     if (topology.members().size() == 1) {
-      node.log().info("Claiming {} slots that have keys here and no owner", unowned.size());
-      node.cluster().addSlots(unowned);
+      log.info("Claiming {} slots that have keys here and no owner", unowned.size());
+      cluster.addSlots(unowned);
     } else {
-      node.log()
-          .warn(
-              "{} slots have keys here and no owner. CLUSTER ADDSLOTS serves them", unowned.size());
+      log.warn(
+          "{} slots have keys here and no owner. CLUSTER ADDSLOTS serves them", unowned.size());
     }
   }
 
@@ -183,7 +200,7 @@ public final class Moves {
   /** CLUSTER SLOTREPL. */
   public void startImport(Move move, long bytes) {
     admission.checkImport(move, bytes);
-    Import job = new Import(shard, new TargetSide(shard, move), bytes);
+    Import job = newImport(new TargetSide(shard, move), bytes);
     jobs.add(job);
     job.start();
   }
@@ -263,7 +280,7 @@ public final class Moves {
   }
 
   public boolean isHandingOver() {
-    return jobs.open().stream().anyMatch(job -> job.party().isHandingOver());
+    return shard.isHandingOver();
   }
 
   /** Whether the ledger says that this shard's keys in a slot are not to be served. */
@@ -281,7 +298,7 @@ public final class Moves {
     jobs.open().stream()
         .filter(job -> job instanceof Export && job.move().slots().intersects(slots))
         .forEach(job -> job.fail("another node has taken the slots"));
-    if (!node.cluster().failover().isRecovering()) {
+    if (!cluster.failover().isRecovering()) {
       drop(slots);
     }
   }
@@ -296,43 +313,43 @@ public final class Moves {
   }
 
   /** Takes the argument of a PING in the append-only file. */
-  public static void restore(Node node, Slice argument) throws ProtocolException {
-    if (node.isClustered()) {
-      node.moves().journal.replay(argument);
-    } else if (ShardJournal.movesKeys(argument)) {
-      throw new ProtocolException("a move of slots, which only a cluster node can replay,");
-    }
+  public void restore(Slice argument) throws ProtocolException {
+    journal.replay(argument);
   }
 
   /** Takes the argument of a PING in the primary's stream. */
   public void replay(Slice argument) throws ProtocolException {
     journal.replay(argument);
-    if (!node.cluster().notes().isEmpty()) {
+    if (!cluster.notes().isEmpty()) {
       noteLedger();
     }
   }
 
   public void tick() {
-    if (node.cluster().failover().isInCharge()) {
-      witnesses().review();
+    if (cluster.failover().isInCharge()) {
+      inSyncReplicas().review();
     }
     jobs.open().forEach(Job::tick);
     jobs.retireEnded();
     scriptRelay.tick();
   }
 
-  ScriptRelay scriptRelay() {
-    return scriptRelay;
+  private Export newExport(SourceSide source) {
+    return new Export(shard, source, scripting, scriptRelay, onSlotsLeft);
+  }
+
+  private Import newImport(TargetSide target, long bytes) {
+    return new Import(shard, target, bytes, scripting, evictor);
   }
 
   private Export addExport(Move move) {
-    Export job = new Export(shard, new SourceSide(shard, move));
+    Export job = newExport(new SourceSide(shard, move));
     jobs.add(job);
     return job;
   }
 
   private Keyspace keyspace() {
-    return node.dataset().databases().getFirst().keyspace();
+    return shard.dataset().databases().getFirst().keyspace();
   }
 
   private SlotSet occupied(SlotSet slots) {
@@ -343,7 +360,7 @@ public final class Moves {
   private void drop(SlotSet slots) {
     SlotSet occupied = occupied(slots);
     if (!occupied.isEmpty()) {
-      node.log().info("Dropping the keys of {} slots that are not this node's", occupied.size());
+      log.info("Dropping the keys of {} slots that are not this node's", occupied.size());
 
       journal.write(new ShardRecord.Dropped(occupied));
     }

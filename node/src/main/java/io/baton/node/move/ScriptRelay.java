@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 final class ScriptRelay {
   private static final long RELAY_MILLIS = 60_000;
 
-  private final NodeShard shard;
+  private final NodeMoveHost shard;
   private final ScriptCache cache;
   private final Map<NodeId, Target> targets = new LinkedHashMap<>();
 
@@ -32,9 +32,9 @@ final class ScriptRelay {
     }
   }
 
-  ScriptRelay(NodeShard shard) {
+  ScriptRelay(NodeMoveHost shard, ScriptCache cache) {
     this.shard = shard;
-    this.cache = shard.node().scripting().cache();
+    this.cache = cache;
   }
 
   /** Begins with the scripts that are newer than a serial. */

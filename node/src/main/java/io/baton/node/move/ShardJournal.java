@@ -2,16 +2,20 @@ package io.baton.node.move;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.model.Claim;
 import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.Ledger;
 import io.baton.cluster.move.ShardRecord;
-import io.baton.node.Node;
+import io.baton.node.call.Command;
 import io.baton.node.call.Replayer;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
+import io.baton.node.persistence.Persistence;
+import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.Keyspace;
 import io.baton.store.bytes.Slice;
@@ -20,18 +24,22 @@ import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.RdbException;
 import java.util.Arrays;
 import java.util.List;
+import org.slf4j.Logger;
 
 /**
  * Applies records and staged data, the same way on a primary as it writes them and on its replicas
  * as they read them. In the stream each is {@code baton1}, a byte for its kind, and its content.
  */
-final class ShardJournal {
+public final class ShardJournal {
   private static final byte[] MAGIC = "baton".getBytes(US_ASCII);
   private static final byte VERSION = '1';
   private static final byte RECORD = 'R';
   private static final int HEADER_BYTES = MAGIC.length + 2;
 
-  private final Node node;
+  private final Logger log;
+  private final Cluster cluster;
+  private final Replication replication;
+  private final Persistence persistence;
   private final Database database;
   private final Keyspace served;
   private final Keyspace hidden;
@@ -39,16 +47,25 @@ final class ShardJournal {
   private final Replayer writes;
   private Ledger ledger = new Ledger();
 
-  ShardJournal(Node node) {
-    Dataset dataset = node.dataset();
-    this.node = node;
+  public ShardJournal(
+      Logger log,
+      Dataset dataset,
+      CommandTable<Command> commands,
+      Cluster cluster,
+      Replication replication,
+      Persistence persistence) {
+    this.log = log;
+    this.cluster = cluster;
+    this.replication = replication;
+    this.persistence = persistence;
+
     this.database = dataset.databases().getFirst();
     this.served = database.keyspace();
     this.hidden = dataset.hidden().keyspace();
     this.pieces = new PieceReader(dataset);
     this.writes =
         new Replayer(
-            node.commands(),
+            commands,
             dataset,
             List.of(dataset.hidden()),
             call -> {
@@ -70,14 +87,14 @@ final class ShardJournal {
       writeClaimIfChanged();
     }
     String text = record.text();
-    node.log().debug("Record {}", text);
+    log.debug("Record {}", text);
     apply(record);
     replicate(RECORD, text.getBytes(US_ASCII), 0, text.length());
   }
 
   /** A job's outcome is in the claim before the job leaves the ledger. */
   void writeClaimIfChanged() {
-    Claim claim = node.cluster().topology().myself().claim();
+    Claim claim = cluster.topology().myself().claim();
     if (!claim.equals(ledger.claim())) {
       write(new ShardRecord.Claimed(claim));
     }
@@ -139,7 +156,7 @@ final class ShardJournal {
     byte[] header = Arrays.copyOf(MAGIC, HEADER_BYTES);
     header[MAGIC.length] = VERSION;
     header[MAGIC.length + 1] = kind;
-    node.replication().writeRecord(header, bytes, offset, length);
+    replication.stream().writeRecord(header, bytes, offset, length);
   }
 
   private void apply(FrameType type, byte[] bytes, int offset, int length)
@@ -162,18 +179,18 @@ final class ShardJournal {
       JobState before = ledger.job(job.move().id());
       moveData(job.move().slots(), before == null ? Phase.FORGOTTEN : before.phase(), job.phase());
       if (job.epoch() > 0) {
-        node.cluster().failover().adoptEpoch(job.epoch());
+        cluster.failover().adoptEpoch(job.epoch());
       }
     } else if (record instanceof ShardRecord.Epoch(long epoch)) {
-      node.cluster().failover().adoptEpoch(epoch);
+      cluster.failover().adoptEpoch(epoch);
     } else if (record instanceof ShardRecord.Dropped(SlotSet slots)) {
       keepAside(slots);
       database.dropSlots(slots);
     }
     ledger.apply(record);
     if (movesKeys(record)) {
-      node.appendOnlyFile().slotsMoved();
-      node.replication().slotsMoved();
+      persistence.appendOnlyFile().slotsMoved();
+      replication.slotsMoved();
     }
   }
 
@@ -208,8 +225,8 @@ final class ShardJournal {
 
   /** A replica leaves this to its primary. A node that replays its log may have crashed first. */
   private void keepAside(SlotSet slots) {
-    if (!node.replication().isReplica()) {
-      node.droppedKeys().take(served, slots);
+    if (!replication.isReplica()) {
+      persistence.droppedKeys().take(served, slots);
     }
   }
 

@@ -4,8 +4,8 @@ import static io.baton.node.config.Directives.SLOT_MIGRATION_BUFFER_LIMIT;
 
 import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.Party;
-import io.baton.node.Node;
 import io.baton.node.data.Propagation;
+import io.baton.node.script.Scripting;
 import io.baton.node.snapshot.Snapshot;
 import io.baton.protocol.SlotSet;
 import io.baton.store.bytes.ByteSink;
@@ -18,14 +18,14 @@ import java.util.function.Consumer;
 final class SlotSender implements Party.Channel, Propagation.Reader {
   private static final int FRAME_BYTES = 8 * 1024;
 
-  /** The copy waits while more than this is on its way to the target's witnesses. */
+  /** The copy waits while more than this is on its way to the target's in-sync replicas. */
   private static final long WINDOW_BYTES = 2L << 20;
 
   /** The longest sleep for the bandwidth limit, so that a new limit is soon noticed. */
   private static final long MAX_SLEEP_MILLIS = 100;
 
-  private final NodeShard shard;
-  private final Node node;
+  private final NodeMoveHost shard;
+
   private final SlotSet slots;
   private final MoveLink link;
   private final Bandwidth bandwidth;
@@ -54,26 +54,27 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   private long copyEndBytes = Long.MAX_VALUE;
 
   SlotSender(
-      NodeShard shard,
+      NodeMoveHost shard,
+      Scripting scripting,
       SlotSet slots,
       MoveLink link,
       Bandwidth bandwidth,
       Consumer<String> onFailure) {
     this.shard = shard;
-    this.node = shard.node();
+
     this.slots = slots;
     this.link = link;
     this.bandwidth = bandwidth;
     this.onFailure = onFailure;
-    this.copy = new SlotCopy(node.dataset().databases().getFirst().keyspace(), slots);
-    this.code = new CodeSender(node.scripting(), (type, bytes) -> send(type, bytes, bytes.length));
+    this.copy = new SlotCopy(shard.dataset().databases().getFirst().keyspace(), slots);
+    this.code = new CodeSender(scripting, (type, bytes) -> send(type, bytes, bytes.length));
     this.flow = new Flow(shard.clock());
     this.pacer = new Pacer(shard, slots, 2 * WINDOW_BYTES);
   }
 
   void start() {
     copying = true;
-    node.dataset().propagation().subscribe(this);
+    shard.dataset().propagation().subscribe(this);
     scheduleStep(0);
   }
 
@@ -83,7 +84,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
 
   /** Whether the target's shard has every slot, and lacks only recent writes. */
   boolean isCopied() {
-    return flow.witnessedBytes() >= copyEndBytes;
+    return flow.replicatedBytes() >= copyEndBytes;
   }
 
   /** An estimate in the store's terms. Pieces are smaller, but they move within one huge slot. */
@@ -99,12 +100,12 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     return copy.retainedBytes();
   }
 
-  long unwitnessedBytes() {
+  long unreplicatedBytes() {
     return flow.gapBytes() + writesToSlotInFlight.bytes() + backlog.bytes();
   }
 
-  void witnessed(long totalBytes) {
-    if (flow.witnessed(totalBytes)) {
+  void replicated(long totalBytes) {
+    if (flow.replicated(totalBytes)) {
       if (isCopied() && flow.drainMicros() > shard.maxHoldMillis() * 1000 / 4) {
         pacer.tighten();
       }
@@ -136,7 +137,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     } else {
       return;
     }
-    if (unwitnessedBytes() > node.settings().get(SLOT_MIGRATION_BUFFER_LIMIT)) {
+    if (unreplicatedBytes() > shard.settings().get(SLOT_MIGRATION_BUFFER_LIMIT)) {
       onFailure.accept("writes that the target has not taken exceed slot-migration-buffer-limit");
     }
   }
@@ -162,7 +163,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   /** Stops reading and pacing, but leaves the link open. */
   void stop() {
     copying = false;
-    node.dataset().propagation().unsubscribe(this);
+    shard.dataset().propagation().unsubscribe(this);
     copy.close();
     pacer.resume();
   }
@@ -189,7 +190,8 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     if (delayMillis == 0 && !code.step()) {
       sendPieces();
     }
-    if (copy.retainedBytes() > Snapshot.budget(node, node.dataset().store().usedBytes())) {
+    if (copy.retainedBytes()
+        > Snapshot.budget(shard.settings(), shard.dataset().store().usedBytes())) {
       onFailure.accept("writes made the slot in flight keep more than snapshot-memory-limit");
     }
     scheduleStep(Math.min(delayMillis, MAX_SLEEP_MILLIS));

@@ -1,4 +1,4 @@
-/** Snapshots of the data, and the files that they and the cluster's state are kept in. */
+/** A node's files as a whole: what is durable, and the small files of its cluster or group. */
 @NullMarked
 package io.baton.node.persistence;
 

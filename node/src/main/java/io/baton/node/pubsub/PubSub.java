@@ -3,7 +3,6 @@ package io.baton.node.pubsub;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.cluster.pubsub.Interests;
-import io.baton.node.client.Connection;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which of this node's clients listen to which topics. */
 public final class PubSub {
-  private final Map<Kind, Map<Topic, Set<Connection>>> audiences = new EnumMap<>(Kind.class);
+  private final Map<Kind, Map<Topic, Set<Subscriber>>> audiences = new EnumMap<>(Kind.class);
 
   private @Nullable Interests interests;
 
@@ -45,9 +44,9 @@ public final class PubSub {
   }
 
   /** This is the only place where a topic gets its first subscriber. */
-  public void subscribe(Connection client, Topic topic) {
+  public void subscribe(Subscriber client, Topic topic) {
     if (client.subscriptions().add(topic)) {
-      Set<Connection> audience =
+      Set<Subscriber> audience =
           audiences(topic.kind()).computeIfAbsent(topic, _ -> new LinkedHashSet<>());
       audience.add(client);
       if (audience.size() == 1 && interests != null && topic.kind() != Kind.SHARD_CHANNEL) {
@@ -57,9 +56,9 @@ public final class PubSub {
   }
 
   /** This is the only place where a topic loses its last subscriber. */
-  public void unsubscribe(Connection client, Topic topic) {
+  public void unsubscribe(Subscriber client, Topic topic) {
     if (client.subscriptions().remove(topic)) {
-      Set<Connection> audience = audience(topic);
+      Set<Subscriber> audience = audience(topic);
       audience.remove(client);
       if (audience.isEmpty()) {
         audiences(topic.kind()).remove(topic);
@@ -70,7 +69,7 @@ public final class PubSub {
     }
   }
 
-  public void unsubscribeFromAll(Connection client) {
+  public void unsubscribeFromAll(Subscriber client) {
     for (Kind kind : Kind.values()) {
       client.subscriptions().of(kind).forEach(topic -> unsubscribe(client, topic));
     }
@@ -80,11 +79,9 @@ public final class PubSub {
   public void dismiss(SlotSet slots) {
     for (Topic channel : List.copyOf(topics(Kind.SHARD_CHANNEL))) {
       if (slots.contains(KeySlot.of(channel.name()))) {
-        for (Connection client : List.copyOf(audience(channel))) {
+        for (Subscriber client : List.copyOf(audience(channel))) {
           unsubscribe(client, channel);
-          client
-              .output()
-              .push(client.subscriptions().receipt("unsubscribe", channel.kind(), channel));
+          client.push(client.subscriptions().receipt("unsubscribe", channel.kind(), channel));
         }
       }
     }
@@ -104,7 +101,7 @@ public final class PubSub {
   }
 
   private static int send(
-      Set<Connection> audience, @Nullable Topic pattern, Topic channel, byte[] message) {
+      Set<Subscriber> audience, @Nullable Topic pattern, Topic channel, byte[] message) {
     if (audience.isEmpty()) {
       return 0;
     }
@@ -119,15 +116,15 @@ public final class PubSub {
           out.bulk(channel.name());
           out.bulk(message);
         };
-    audience.forEach(client -> client.output().push(push));
+    audience.forEach(client -> client.push(push));
     return audience.size();
   }
 
-  private Set<Connection> audience(Topic topic) {
+  private Set<Subscriber> audience(Topic topic) {
     return audiences(topic.kind()).getOrDefault(topic, Set.of());
   }
 
-  private Map<Topic, Set<Connection>> audiences(Kind kind) {
+  private Map<Topic, Set<Subscriber>> audiences(Kind kind) {
     return requireNonNull(audiences.get(kind));
   }
 }

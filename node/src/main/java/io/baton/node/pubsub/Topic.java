@@ -38,6 +38,10 @@ public final class Topic implements Comparable<Topic> {
     this.name = name;
   }
 
+  public static Topic channel(boolean sharded, byte[] name) {
+    return new Topic(sharded ? Kind.SHARD_CHANNEL : Kind.CHANNEL, name);
+  }
+
   public Kind kind() {
     return kind;
   }

@@ -1,7 +1,8 @@
 package io.baton.node.replication;
 
-import io.baton.node.Node;
+import io.baton.node.host.Environment;
 import io.baton.node.snapshot.Snapshot;
+import io.baton.node.snapshot.Snapshots;
 import io.baton.node.stream.Position;
 import io.baton.runtime.Worker;
 import io.baton.store.bytes.ByteSink;
@@ -10,16 +11,21 @@ import java.util.List;
 
 /** One snapshot, sent straight to the replicas that were waiting for it, at the slowest's pace. */
 final class FullSync implements Snapshot.Destination {
-  private final Node node;
+  private final Environment environment;
   private final List<Replica> receivers;
   private final String endMark;
   private final Snapshot snapshot;
 
-  FullSync(Node node, Worker worker, Position position, List<Replica> receivers) {
-    this.node = node;
+  FullSync(
+      Environment environment,
+      Snapshots snapshots,
+      Worker worker,
+      Position position,
+      List<Replica> receivers) {
+    this.environment = environment;
     this.receivers = new ArrayList<>(receivers);
-    this.endMark = node.newId();
-    this.snapshot = new Snapshot(node, worker, this);
+    this.endMark = environment.newId();
+    this.snapshot = snapshots.take(worker, this);
     receivers.forEach(replica -> replica.beginSnapshot(position, endMark));
     snapshot.resume();
   }
@@ -56,7 +62,7 @@ final class FullSync implements Snapshot.Destination {
 
   @Override
   public void failed(String cause) {
-    node.log().warn("A full sync failed: {}", cause);
+    environment.log().warn("A full sync failed: {}", cause);
     takeReceivers().forEach(Replica::close);
   }
 

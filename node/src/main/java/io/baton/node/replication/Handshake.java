@@ -1,19 +1,18 @@
 package io.baton.node.replication;
 
-import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_PORT;
-import static io.baton.node.config.Directives.REPLICA_PRIORITY;
 
-import io.baton.node.Node;
 import io.baton.node.config.Settings;
 import io.baton.node.stream.Position;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.runtime.Clock;
 import io.baton.runtime.Link;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A replica introduces itself and asks to continue from where its data stands. */
@@ -21,7 +20,7 @@ final class Handshake implements SyncStage {
   private static final Pattern CONTINUE = Pattern.compile("\\+CONTINUE (\\w{40})");
   private static final Pattern FULL = Pattern.compile("\\+FULLRESYNC (\\w{40}) (\\d{1,18})");
 
-  private final Node node;
+  private final Clock clock;
   private final Replication replication;
   private final Link link;
   private final PrimaryLink.@Nullable Promotion promotion;
@@ -29,12 +28,16 @@ final class Handshake implements SyncStage {
   private String refusal = "";
 
   Handshake(
-      Node node, Replication replication, Link link, PrimaryLink.@Nullable Promotion promotion) {
+      Settings settings,
+      Clock clock,
+      Replication replication,
+      Link link,
+      PrimaryLink.@Nullable Promotion promotion) {
+    this.clock = clock;
     this.promotion = promotion;
-    this.node = node;
     this.replication = replication;
     this.link = link;
-    Settings settings = node.settings();
+
     int announcedPort = settings.get(REPLICA_ANNOUNCE_PORT);
     offer(
         "REPLCONF",
@@ -46,19 +49,9 @@ final class Handshake implements SyncStage {
     offer("REPLCONF", "capa", "eof", "capa", "psync2");
     // Without this, Valkey will not send a snapshot in which a field has a deadline.
     offer("REPLCONF", "version", "9.0.0");
-    if (node.isClustered()) {
-      offer("REPLCONF", "set-cluster-node-id", node.cluster().topology().myself().id().hex());
-    } else {
-      offer(
-          "REPLCONF",
-          "baton-run-id",
-          node.runId(),
-          "baton-priority",
-          settings.get(REPLICA_PRIORITY).toString());
-    }
-    if (node.isLoading() && settings.get(REPLICAOF).isEmpty() && !node.isClustered()) {
-      offer("REPLCONF", "capa", "baton-recover");
-    }
+    offer(
+        Stream.concat(Stream.of("REPLCONF"), replication.host().identity().stream())
+            .toArray(String[]::new));
     if (promotion != null) {
       offer("REPLCONF", "baton-epoch", Long.toString(promotion.epoch()));
     }
@@ -87,12 +80,12 @@ final class Handshake implements SyncStage {
   /** Not pipelined, since Valkey refuses PSYNC while it still owes a reply. */
   private void sendPsync() {
     Position position = replication.position();
-    String history = position == null ? "?" : position.history();
+    String replicationId = position == null ? "?" : position.replicationId();
     String next = position == null ? "-1" : Long.toString(position.offset() + 1);
     link.send(
         promotion == null
-            ? RespWriter.encode("PSYNC", history, next)
-            : RespWriter.encode("PSYNC", history, next, "FAILOVER"));
+            ? RespWriter.encode("PSYNC", replicationId, next)
+            : RespWriter.encode("PSYNC", replicationId, next, "FAILOVER"));
   }
 
   private SyncStage afterPsync(String answer) throws ProtocolException {
@@ -100,12 +93,12 @@ final class Handshake implements SyncStage {
     Position position = replication.position();
     if (partial.matches() && position != null) {
       replication.rename(partial.group(1));
-      return new StreamApplier(node, replication, link, position.database());
+      return new StreamApplier(clock, replication, link, position.database());
     }
     Matcher full = FULL.matcher(answer);
     if (full.matches()) {
       return new SnapshotTransfer(
-          node, replication, link, full.group(1), Long.parseLong(full.group(2)));
+          clock, replication, link, full.group(1), Long.parseLong(full.group(2)));
     }
     refusal = answer;
     throw new ProtocolException("it answered PSYNC with " + answer);

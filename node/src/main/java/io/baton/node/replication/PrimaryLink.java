@@ -3,8 +3,8 @@ package io.baton.node.replication;
 import static io.baton.node.config.Directives.REPL_TIMEOUT;
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
-import io.baton.node.client.Connection;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Clock;
@@ -25,14 +25,15 @@ public final class PrimaryLink implements Link.Listener {
   private static final long MAX_REDIAL_MILLIS = 1000;
   private static final int RETAINED_INPUT_BYTES = 512 * 1024;
 
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
   private final Replication replication;
   private final Endpoint endpoint;
   private final Clock clock;
   private InputBuffer input = new InputBuffer(RETAINED_INPUT_BYTES);
   private @Nullable Link link;
   private @Nullable SyncStage stage;
-  private @Nullable Connection listing;
+  private @Nullable Runnable unlist;
   private @Nullable Promotion promotion;
   private boolean synced;
   private long heardMillis;
@@ -53,12 +54,17 @@ public final class PrimaryLink implements Link.Listener {
   }
 
   PrimaryLink(
-      Node node, Replication replication, Endpoint endpoint, @Nullable Promotion promotion) {
+      Settings settings,
+      Environment environment,
+      Replication replication,
+      Endpoint endpoint,
+      @Nullable Promotion promotion) {
+    this.settings = settings;
+    this.environment = environment;
     this.promotion = promotion;
-    this.node = node;
     this.replication = replication;
     this.endpoint = endpoint;
-    this.clock = node.environment().clock();
+    this.clock = environment.clock();
   }
 
   public Endpoint endpoint() {
@@ -128,15 +134,16 @@ public final class PrimaryLink implements Link.Listener {
       promotion.refused(refusal.substring(1));
       return;
     }
-    if (refusal.startsWith(REDIRECT) && !node.isClustered()) {
+    if (refusal.startsWith(REDIRECT)) {
       Optional<Endpoint> successor = Endpoint.tryParse(refusal.substring(REDIRECT.length()));
-      if (successor.isPresent() && !successor.get().equals(endpoint)) {
-        node.group().follow(successor.get());
+      if (successor.isPresent()
+          && !successor.get().equals(endpoint)
+          && replication.host().redirected(successor.get())) {
         return;
       }
     }
     if (!reason.equals(lastFailure)) {
-      node.log().warn("No link to primary {}: {}", endpoint, reason);
+      environment.log().warn("No link to primary {}: {}", endpoint, reason);
     }
     lastFailure = reason;
     close();
@@ -147,8 +154,8 @@ public final class PrimaryLink implements Link.Listener {
   void connect() {
     heardMillis = clock.millis();
     if (!endpoint.equals(NOBODY)) {
-      link = node.peerDialer().dial(endpoint, this);
-      stage = new Handshake(node, replication, link, promotion);
+      link = new PeerDialer(settings, environment.dialer()).dial(endpoint, this);
+      stage = new Handshake(settings, clock, replication, link, promotion);
     }
   }
 
@@ -157,7 +164,7 @@ public final class PrimaryLink implements Link.Listener {
       if (clock.millis() - lostMillis >= redialDelayMillis) {
         connect();
       }
-    } else if (silenceMillis() > node.settings().get(REPL_TIMEOUT) * 1000L) {
+    } else if (silenceMillis() > settings.get(REPL_TIMEOUT) * 1000L) {
       closed("it was silent for longer than repl-timeout");
     } else if (stage instanceof StreamApplier following) {
       following.tick();
@@ -171,10 +178,10 @@ public final class PrimaryLink implements Link.Listener {
   }
 
   void close() {
-    Connection listed = listing;
-    listing = null;
+    Runnable listed = unlist;
+    unlist = null;
     if (listed != null) {
-      listed.detach();
+      listed.run();
     }
     if (stage instanceof SnapshotTransfer transfer) {
       transfer.discard();
@@ -203,13 +210,13 @@ public final class PrimaryLink implements Link.Listener {
     stuckOffset = NOT_STUCK;
     lastFailure = "";
     synced = true;
-    listing = node.connections().list(requireNonNull(link), new Listing());
+    unlist = replication.host().list(requireNonNull(link), new Listing());
     redialDelayMillis = 0;
-    node.log().info("In step with primary {} at offset {}", endpoint, replication.offset());
+    environment.log().info("In step with primary {} at offset {}", endpoint, replication.offset());
   }
 
   /** The link's place among the clients, through which CLIENT KILL can close it. */
-  public final class Listing implements Connection.Stream {
+  public final class Listing implements ReplicationLink {
     private Listing() {}
 
     public long silenceMillis() {
@@ -221,7 +228,7 @@ public final class PrimaryLink implements Link.Listener {
 
     @Override
     public void closed() {
-      if (listing != null) {
+      if (unlist != null) {
         close();
       }
     }

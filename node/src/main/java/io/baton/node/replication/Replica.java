@@ -2,8 +2,6 @@ package io.baton.node.replication;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.node.client.ClientLabels;
-import io.baton.node.client.Connection;
 import io.baton.node.config.OutputLimitCheck;
 import io.baton.node.stream.Backlog;
 import io.baton.node.stream.Position;
@@ -12,12 +10,12 @@ import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 
 /** A replica as the node that feeds it sees it. */
-public final class Replica implements Connection.Stream {
+public final class Replica implements ReplicationLink {
   /** More than this is left in the backlog rather than copied into the link. */
   private static final long MAX_UNSENT_BYTES = 512 * 1024;
 
   private final Replicas replicas;
-  private final Connection connection;
+  private final ReplicaConnection connection;
   private final Clock clock;
   private final Link link;
   private final OutputLimitCheck lag;
@@ -40,7 +38,7 @@ public final class Replica implements Connection.Stream {
     STREAMING
   }
 
-  Replica(Replicas replicas, Connection connection, Clock clock, boolean silent) {
+  Replica(Replicas replicas, ReplicaConnection connection, Clock clock, boolean silent) {
     this.replicas = replicas;
     this.connection = connection;
     this.clock = clock;
@@ -56,24 +54,24 @@ public final class Replica implements Connection.Stream {
 
   /** Where it serves clients. */
   public Endpoint endpoint() {
-    String announced = connection.labels().replicaHost;
+    String announced = connection.replicaLabels().host;
     return new Endpoint(
         announced.isEmpty() ? connection.remote().host() : announced,
-        connection.labels().replicaPort);
+        connection.replicaLabels().port);
   }
 
   /** Its ID in the cluster, or empty. */
   public String nodeId() {
-    return connection.labels().replicaNodeId;
+    return connection.replicaLabels().nodeId;
   }
 
   /** Empty unless it is a standalone Baton node. */
   public String runId() {
-    return connection.labels().replicaRunId;
+    return connection.replicaLabels().runId;
   }
 
   public int priority() {
-    return connection.labels().replicaPriority;
+    return connection.replicaLabels().priority;
   }
 
   public long ackedOffset() {
@@ -119,13 +117,13 @@ public final class Replica implements Connection.Stream {
     return lag;
   }
 
-  ClientLabels labels() {
-    return connection.labels();
+  ReplicaLabels labels() {
+    return connection.replicaLabels();
   }
 
   /** False for a tool that only stores the snapshot, or prints the stream. */
   boolean keepsACopy() {
-    return !silent && !connection.labels().wantsSnapshotOnly;
+    return !silent && !connection.replicaLabels().wantsSnapshotOnly;
   }
 
   boolean isSilent() {
@@ -146,18 +144,18 @@ public final class Replica implements Connection.Stream {
     sendText("\n");
   }
 
-  void continueFrom(String history, long offset) {
+  void continueFrom(String replicationId, long offset) {
     state = State.STREAMING;
     sentOffset = offset;
     ackedOffset = offset;
-    sendText("+CONTINUE " + history + "\r\n");
+    sendText("+CONTINUE " + replicationId + "\r\n");
   }
 
   void beginSnapshot(Position position, String endMark) {
     state = State.RECEIVING_SNAPSHOT;
     sentOffset = position.offset();
     if (!silent) {
-      sendText("+FULLRESYNC " + position.history() + " " + position.offset() + "\r\n");
+      sendText("+FULLRESYNC " + position.replicationId() + " " + position.offset() + "\r\n");
     }
     sendText("$EOF:" + endMark + "\r\n");
   }
@@ -171,7 +169,7 @@ public final class Replica implements Connection.Stream {
   void endSnapshot(String endMark) {
     state = State.LOADING_SNAPSHOT;
     sendText(endMark);
-    if (connection.labels().wantsSnapshotOnly) {
+    if (connection.replicaLabels().wantsSnapshotOnly) {
       close();
     }
   }

@@ -4,43 +4,59 @@ import static io.baton.node.config.Directives.CLIENT_OUTPUT_BUFFER_LIMIT;
 import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 import static io.baton.node.config.Directives.REPL_DISKLESS_SYNC_DELAY;
 import static io.baton.node.config.Directives.REPL_TIMEOUT;
+import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
-import io.baton.node.client.Connection;
 import io.baton.node.config.OutputLimits.ClientClass;
 import io.baton.node.config.OutputLimits.Limit;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
 import io.baton.node.replication.Replica.State;
+import io.baton.node.snapshot.Snapshots;
+import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
 import io.baton.node.stream.Backlog;
-import io.baton.node.stream.Position;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.runtime.Worker;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The replicas that this node feeds: their snapshots, their stream, and their limits. */
 final class Replicas {
   private static final long KEEP_ALIVE_MILLIS = 1000;
 
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final Snapshots snapshots;
+  private final ReplicationStream stream;
   private final Backlog backlog;
   private final Acks acks;
   private final SyncAdmission admission;
-  private final Supplier<Position> position;
+
   private final Worker worker;
   private final List<Replica> all = new ArrayList<>();
   private @Nullable FullSync fullSync;
   private long waitingSinceMillis;
 
   Replicas(
-      Node node, Backlog backlog, Acks acks, SyncAdmission admission, Supplier<Position> position) {
+      Settings settings,
+      Environment environment,
+      Stats stats,
+      Snapshots snapshots,
+      ReplicationStream stream,
+      Acks acks,
+      SyncAdmission admission) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.snapshots = snapshots;
+    this.stream = stream;
     this.admission = admission;
-    this.node = node;
-    this.backlog = backlog;
+    this.backlog = stream.backlog();
     this.acks = acks;
-    this.position = position;
-    this.worker = node.environment().workers().get();
+
+    this.worker = environment.workers().get();
   }
 
   List<Replica> all() {
@@ -61,19 +77,19 @@ final class Replicas {
     return count;
   }
 
-  void addContinuing(Connection connection, long offset) {
+  void addContinuing(ReplicaConnection connection, long offset) {
     Replica replica = add(connection, false);
-    node.log().info("Replica {} continues from offset {}", replica.endpoint(), offset);
-    replica.continueFrom(position.get().history(), offset);
+    environment.log().info("Replica {} continues from offset {}", replica.endpoint(), offset);
+    replica.continueFrom(stream.id().current(), offset);
     replica.feed(backlog);
     acks.recheck();
   }
 
-  void addForFullSync(Connection connection, boolean silent) {
+  void addForFullSync(ReplicaConnection connection, boolean silent) {
     if (waiting().isEmpty()) {
-      waitingSinceMillis = node.environment().clock().millis();
+      waitingSinceMillis = environment.clock().millis();
     }
-    node.log().info("Replica {} needs a full sync", add(connection, silent).endpoint());
+    environment.log().info("Replica {} needs a full sync", add(connection, silent).endpoint());
     startFullSyncIfDue();
   }
 
@@ -90,9 +106,9 @@ final class Replicas {
 
   /** Sends what is new, and trims the backlog to what is configured or still unsent. */
   void feed() {
-    long backlogSize = node.settings().get(REPL_BACKLOG_SIZE);
+    long backlogSize = settings.get(REPL_BACKLOG_SIZE);
     long keepFrom = backlog.end() - backlogSize;
-    Limit limit = node.settings().get(CLIENT_OUTPUT_BUFFER_LIMIT).of(ClientClass.REPLICA);
+    Limit limit = settings.get(CLIENT_OUTPUT_BUFFER_LIMIT).of(ClientClass.REPLICA);
     // Backwards, because dropping a replica removes it.
     for (int i = all.size() - 1; i >= 0; i--) {
       Replica replica = all.get(i);
@@ -101,7 +117,7 @@ final class Replicas {
         // What the backlog keeps anyway is not held against it.
         long behind = backlog.end() - replica.sentOffset();
         if (replica.lag().breaks(limit, behind > backlogSize ? behind : 0)) {
-          node.stats().count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
+          stats.count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
           drop(replica, "it fell further behind than client-output-buffer-limit");
         } else {
           keepFrom = Math.min(keepFrom, replica.sentOffset());
@@ -112,7 +128,7 @@ final class Replicas {
   }
 
   void tick() {
-    long timeoutMillis = node.settings().get(REPL_TIMEOUT) * 1000L;
+    long timeoutMillis = settings.get(REPL_TIMEOUT) * 1000L;
     admission.tick(backlog.end());
     for (Replica replica : all()) {
       String refusal = refusalOf(replica);
@@ -151,11 +167,11 @@ final class Replicas {
 
   void remove(Replica replica) {
     all.remove(replica);
-    node.log().info("Replica {} is disconnected", replica.endpoint());
+    environment.log().info("Replica {} is disconnected", replica.endpoint());
     if (fullSync != null) {
       fullSync.remove(replica);
     }
-    node.environment().scheduler().endOfTurn(acks::recheck);
+    environment.scheduler().endOfTurn(acks::recheck);
   }
 
   /** One that is only kept waiting by a slower receiver of the same snapshot is not at fault. */
@@ -168,14 +184,14 @@ final class Replicas {
     return replica.keepsACopy() ? admission.refusal(replica.labels()) : null;
   }
 
-  private Replica add(Connection connection, boolean silent) {
-    Replica replica = new Replica(this, connection, node.environment().clock(), silent);
+  private Replica add(ReplicaConnection connection, boolean silent) {
+    Replica replica = new Replica(this, connection, environment.clock(), silent);
     all.add(replica);
     return replica;
   }
 
   private void drop(Replica replica, String cause) {
-    node.log().warn("Dropping replica {}: {}", replica.endpoint(), cause);
+    environment.log().warn("Dropping replica {}: {}", replica.endpoint(), cause);
     replica.close();
   }
 
@@ -188,11 +204,13 @@ final class Replicas {
     if (fullSync != null && !fullSync.isRunning()) {
       fullSync = null;
     }
-    long waitedMillis = node.environment().clock().millis() - waitingSinceMillis;
-    boolean due = waitedMillis >= node.settings().get(REPL_DISKLESS_SYNC_DELAY) * 1000L;
+    long waitedMillis = environment.clock().millis() - waitingSinceMillis;
+    boolean due = waitedMillis >= settings.get(REPL_DISKLESS_SYNC_DELAY) * 1000L;
     if (fullSync == null
         && waiting().stream().anyMatch(replica -> due || replica.labels().recovers)) {
-      fullSync = new FullSync(node, worker, position.get(), waiting());
+      fullSync =
+          new FullSync(
+              environment, snapshots, worker, requireNonNull(stream.position()), waiting());
     }
   }
 }

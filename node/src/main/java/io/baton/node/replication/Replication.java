@@ -7,59 +7,63 @@ import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_PORT;
 import static io.baton.node.config.Directives.REPLICA_PRIORITY;
 import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
 
-import io.baton.node.Node;
 import io.baton.node.call.CommandException;
-import io.baton.node.client.Connection;
-import io.baton.node.data.Propagation;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
+import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
-import io.baton.node.stream.Backlog;
+import io.baton.node.stream.CommitBarrier;
 import io.baton.node.stream.Position;
 import io.baton.node.stream.ReplicationId;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A node's replication stream. A primary writes it; a replica copies its primary's byte for byte,
- * so that offsets mean the same on both and a replica can feed others or be promoted.
- */
-public final class Replication implements Propagation.Reader {
-  public static final String TOO_FEW_REPLICAS = "NOREPLICAS Not enough good replicas to write.";
+/** A node's links to its primary and its replicas, along which its stream flows. */
+public final class Replication implements ReplicationStream.Feed {
+  public static final String TOO_FEW_REPLICAS = "Not enough good replicas to write.";
 
-  private static final byte[] MULTI = RespWriter.encode("MULTI");
-  private static final byte[] EXEC = RespWriter.encode("EXEC");
   private static final byte[] PING = RespWriter.encode("PING");
   private static final byte[] GETACK = RespWriter.encode("REPLCONF", "GETACK", "*");
 
-  private final Node node;
-  private final Backlog backlog = new Backlog();
-  private final RespWriter selections = new RespWriter(this::append);
-  private final RespWriter records = new RespWriter(this::record);
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final ReplicationStream stream;
+  private final CommitBarrier commitBarrier;
+  private final Loader loader;
+  private final ReplicationHost host;
   private final Acks acks = new Acks(this::askForAcks);
   private final Runnable flush = this::flush;
   private final SyncAdmission admission;
   private final Replicas replicas;
-  private ReplicationId history;
   private @Nullable PrimaryLink primary;
-
-  /** Until it has a replica, a primary or an append-only file, a node spares itself the stream. */
-  private boolean active;
-
-  private int database;
-  private boolean inTransaction;
-  private boolean halfApplied;
   private boolean flushScheduled;
   private boolean acksWanted;
   private long pingedMillis;
   private long fedMillis;
 
-  public Replication(Node node) {
-    this.node = node;
-    this.history = ReplicationId.of(node.newId());
-    this.admission = new SyncAdmission(node);
-    this.replicas = new Replicas(node, backlog, acks, admission, this::here);
+  public Replication(
+      Settings settings,
+      Environment environment,
+      Stats stats,
+      ReplicationStream stream,
+      CommitBarrier commitBarrier,
+      Loader loader,
+      ReplicationHost host) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.stream = stream;
+    this.commitBarrier = commitBarrier;
+    this.loader = loader;
+    this.host = host;
+    this.admission = new SyncAdmission(loader.dataset(), loader.shard(), host);
+    this.replicas =
+        new Replicas(settings, environment, stats, loader.snapshots(), stream, acks, admission);
   }
 
   /** Starts as a primary or a replica, from where the data file left off. */
@@ -73,7 +77,7 @@ public final class Replication implements Propagation.Reader {
       follow(primaryEndpoint, null);
     }
     Stream.of(REPLICA_PRIORITY, REPLICA_ANNOUNCE_IP, REPLICA_ANNOUNCE_PORT)
-        .forEach(announced -> node.settings().onChange(announced, this::introduceAgain));
+        .forEach(announced -> settings.onChange(announced, this::introduceAgain));
   }
 
   public boolean isReplica() {
@@ -86,21 +90,16 @@ public final class Replication implements Propagation.Reader {
   }
 
   public boolean hasPrimarysData() {
-    return primary != null && primary.hasSynced() && !halfApplied;
+    return primary != null && primary.hasSynced() && !stream.isHalfApplied();
   }
 
   /** Whether this replica's data has part of a transaction, which no client may see. */
   public boolean isHalfApplied() {
-    return halfApplied && primary != null;
+    return stream.isHalfApplied();
   }
 
   public List<Replica> replicas() {
     return replicas.all();
-  }
-
-  /** Whether any replica is being sent the writes as they happen. */
-  public boolean feedsReplicas() {
-    return replicas.countHeardWithin(Integer.MAX_VALUE) > 0;
   }
 
   /** Hands the kernel as much of the stream as each replica's link will take. */
@@ -112,22 +111,26 @@ public final class Replication implements Propagation.Reader {
     return acks;
   }
 
+  public ReplicationStream stream() {
+    return stream;
+  }
+
   public ReplicationId id() {
-    return history;
+    return stream.id();
   }
 
   public long offset() {
-    return backlog.end();
+    return stream.offset();
   }
 
   /** How many bytes of the stream are kept for replicas that lag or return. */
   public long backlogBytes() {
-    return backlog.end() - backlog.start();
+    return offset() - stream.backlog().start();
   }
 
   /** Null while the node keeps no stream. */
   public @Nullable Position position() {
-    return active ? here() : null;
+    return stream.position();
   }
 
   /** Whether every replica that follows the stream has it up to an offset. */
@@ -139,17 +142,16 @@ public final class Replication implements Propagation.Reader {
 
   /** Whether min-replicas-to-write and min-replicas-max-lag are both set. */
   public boolean needsGoodReplicas() {
-    return node.settings().get(MIN_REPLICAS_TO_WRITE) > 0
-        && node.settings().get(MIN_REPLICAS_MAX_LAG) > 0;
+    return settings.get(MIN_REPLICAS_TO_WRITE) > 0 && settings.get(MIN_REPLICAS_MAX_LAG) > 0;
   }
 
   /** How many replicas follow the stream and have answered within min-replicas-max-lag. */
   public int goodReplicas() {
-    return replicas.countHeardWithin(node.settings().get(MIN_REPLICAS_MAX_LAG));
+    return replicas.countHeardWithin(settings.get(MIN_REPLICAS_MAX_LAG));
   }
 
   public boolean lacksGoodReplicas() {
-    return needsGoodReplicas() && goodReplicas() < node.settings().get(MIN_REPLICAS_TO_WRITE);
+    return needsGoodReplicas() && goodReplicas() < settings.get(MIN_REPLICAS_TO_WRITE);
   }
 
   /** Follows a primary or, given null, becomes one. */
@@ -164,50 +166,30 @@ public final class Replication implements Propagation.Reader {
   }
 
   /** Follows a replica, and asks it to lead. */
-  public void handOverTo(Endpoint heir, PrimaryLink.Promotion promotion) {
-    follow(heir, promotion);
+  public void handOverTo(Endpoint successor, PrimaryLink.Promotion promotion) {
+    follow(successor, promotion);
   }
 
   /** Answers PSYNC from a replica that has the stream up to an offset. */
-  public void psync(Connection connection, String historyId, long offset) {
+  public void psync(ReplicaConnection connection, String replicationId, long offset) {
     requireFeedable(connection);
-    if (active
-        && history.includes(historyId, offset)
-        && offset >= backlog.start()
-        && offset <= backlog.end()
-        && !admission.needsSnapshot(connection.labels(), offset)) {
-      refuseIf(admission.refusal(connection.labels()));
-      node.stats().count(Counter.SYNC_PARTIAL_OK);
+    if (stream.continuesFrom(replicationId, offset)
+        && !admission.needsSnapshot(connection.replicaLabels(), offset)) {
+      refuseIf(admission.refusal(connection.replicaLabels()));
+      stats.count(Counter.SYNC_PARTIAL_OK);
       replicas.addContinuing(connection, offset);
       return;
     }
-    if (!historyId.equals("?")) {
-      node.stats().count(Counter.SYNC_PARTIAL_ERR);
+    if (!replicationId.equals("?")) {
+      stats.count(Counter.SYNC_PARTIAL_ERR);
     }
     fullSync(connection, false);
   }
 
   /** Answers SYNC. */
-  public void sync(Connection connection) {
+  public void sync(ReplicaConnection connection) {
     requireFeedable(connection);
     fullSync(connection, true);
-  }
-
-  /** Writes a record of Baton's own as PING's argument, which a Valkey replica passes over. */
-  public void writeRecord(byte[] header, byte[] content, int offset, int length) {
-    if (active && primary == null) {
-      records.array(2);
-      records.bulk("PING");
-      records.bulk(header, content, offset, length);
-      records.flush();
-    }
-  }
-
-  /** Writes a command that changes no key, and so is no effect. */
-  public void writeCommand(byte[] command) {
-    if (active && primary == null) {
-      append(command, 0, command.length);
-    }
   }
 
   /** Says that a record changes which keys there are. Only Baton's replicas apply that. */
@@ -218,36 +200,39 @@ public final class Replication implements Propagation.Reader {
 
   /** Ends the stream with a request for acknowledgements, which answers every WAIT. */
   public void seal() {
-    append(GETACK, 0, GETACK.length);
+    stream.append(GETACK, 0, GETACK.length);
   }
 
   /** How long ago this replica last had anything from a primary's stream. */
   public long dataAgeMillis() {
-    return node.environment().clock().millis() - fedMillis;
+    return environment.clock().millis() - fedMillis;
   }
 
   public void tick() {
-    long now = node.environment().clock().millis();
+    long now = environment.clock().millis();
     if (primary != null) {
       primary.tick();
-    } else if (replicas.isEmpty() || isSealed()) {
+    } else if (replicas.isEmpty() || host.isSealed()) {
       pingedMillis = now;
-    } else if (now - pingedMillis >= node.settings().get(REPL_PING_REPLICA_PERIOD) * 1000L) {
+    } else if (now - pingedMillis >= settings.get(REPL_PING_REPLICA_PERIOD) * 1000L) {
       pingedMillis = now;
-      append(PING, 0, PING.length);
+      stream.append(PING, 0, PING.length);
     }
     replicas.tick();
   }
 
-  /** Keeps the stream from now on. */
-  public void activate() {
-    if (!active) {
-      active = true;
-      node.dataset().propagation().subscribe(this);
-    }
+  /** Frees the backlog. */
+  public void close() {
+    stopFollowing();
+    stream.backlog().close();
   }
 
-  /** Says that more of the stream is durable in the append-only file. */
+  @Override
+  public void appended() {
+    scheduleFlush();
+  }
+
+  @Override
   public void synced() {
     acks.recheck();
     if (primary != null) {
@@ -255,58 +240,47 @@ public final class Replication implements Propagation.Reader {
     }
   }
 
-  /** Frees the backlog. */
-  public void close() {
-    stopFollowing();
-    backlog.close();
+  @Override
+  public boolean hasLiveReplica() {
+    return replicas.countHeardWithin(Integer.MAX_VALUE) > 0;
+  }
+
+  Loader loader() {
+    return loader;
+  }
+
+  ReplicationHost host() {
+    return host;
   }
 
   /** Starts over from a snapshot. Whoever was fed the old stream must sync again. */
   void restartAt(Position position) {
-    replicas.closeAll();
-    halfApplied = false;
-    admission.reset();
-    history = ReplicationId.of(position.history());
-    backlog.restartAt(position.offset());
-    database = position.database();
-    activate();
+    forgetReplicas();
+    stream.restartAt(position);
   }
 
   /** Says that the data is that of no place in the stream, so that only a full sync helps. */
   void diverged() {
-    restartAt(new Position(node.newId(), offset(), database));
-    halfApplied = true;
+    forgetReplicas();
+    stream.diverge();
   }
 
-  /** Replicas learn a new name only by asking again, and then continue where they were. */
+  /** Replicas learn a new ID only by asking again, and then continue where they were. */
   void rename(String id) {
-    if (!id.equals(history.current())) {
-      history = history.branch(id, offset());
+    if (!id.equals(id().current())) {
+      stream.branch(id);
       replicas.closeAll();
     }
   }
 
   void fed() {
-    fedMillis = node.environment().clock().millis();
-    if (node.isClustered()) {
-      node.cluster().failover().fed();
-    }
+    fedMillis = environment.clock().millis();
+    host.fed();
   }
 
-  void selected(int database) {
-    this.database = database;
-  }
-
-  /** Adds commands that change data, which the append-only file needs too. */
-  void record(byte[] bytes, int offset, int length) {
-    node.appendOnlyFile().append(database, bytes, offset, length);
-    append(bytes, offset, length);
-  }
-
-  void append(byte[] bytes, int offset, int length) {
-    backlog.append(bytes, offset, length);
-    node.commitBarrier().raise();
-    scheduleFlush();
+  private void forgetReplicas() {
+    replicas.closeAll();
+    admission.reset();
   }
 
   /** What a replica announces travels only in its handshake. */
@@ -318,45 +292,36 @@ public final class Replication implements Propagation.Reader {
 
   private void follow(Endpoint endpoint, PrimaryLink.@Nullable Promotion promotion) {
     if (primary == null) {
-      fedMillis = node.environment().clock().millis();
+      fedMillis = environment.clock().millis();
     }
-    atomicEnded();
-    node.routesChanged();
+    stream.setFollowing(true);
+    host.following();
     stopFollowing();
-    node.dataset().expiry().setDeleting(false);
+    loader.dataset().expiry().setDeleting(false);
     if (!endpoint.equals(PrimaryLink.NOBODY)) {
-      node.log().info("Following primary {}", endpoint);
+      environment.log().info("Following primary {}", endpoint);
     }
-    primary = new PrimaryLink(node, this, endpoint, promotion);
+    primary = new PrimaryLink(settings, environment, this, endpoint, promotion);
     primary.connect();
     acks.recheck();
   }
 
   private void lead() {
-    halfApplied = false;
-    atomicEnded();
+    stream.setFollowing(false);
     stopFollowing();
-    node.dataset().expiry().setDeleting(true);
-    if (active) {
-      rename(node.newId());
+    loader.dataset().expiry().setDeleting(true);
+    if (position() != null) {
+      rename(environment.newId());
     }
   }
 
-  private Position here() {
-    return new Position(history.current(), offset(), database);
-  }
-
-  private boolean isSealed() {
-    return node.isClustered()
-        ? node.cluster().failover().isSealed()
-        : node.switchovers().isSealed();
-  }
-
-  private void requireFeedable(Connection asker) {
-    if (node.isClustered() && node.cluster().failover().isRecovering()) {
+  private void requireFeedable(ReplicaConnection asker) {
+    if (host.isRecovering()) {
       throw new CommandException("LOADING This primary has restarted, and may yield to a replica");
     }
-    if (primary != null && !primary.isUp() && (!asker.labels().recovers || halfApplied)) {
+    if (primary != null
+        && !primary.isUp()
+        && (!asker.replicaLabels().recovers || isHalfApplied())) {
       throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
     }
   }
@@ -368,69 +333,16 @@ public final class Replication implements Propagation.Reader {
     }
   }
 
-  private void fullSync(Connection connection, boolean silent) {
-    if (!connection.labels().takesEndMarkedSnapshot) {
+  private void fullSync(ReplicaConnection connection, boolean silent) {
+    if (!connection.replicaLabels().takesEndMarkedSnapshot) {
       throw new CommandException("ERR a full sync is diskless: send REPLCONF capa eof first");
     }
-    if (!silent && !connection.labels().wantsSnapshotOnly) {
-      refuseIf(admission.refusal(connection.labels()));
+    if (!silent && !connection.replicaLabels().wantsSnapshotOnly) {
+      refuseIf(admission.refusal(connection.replicaLabels()));
     }
-    activate();
-    node.stats().count(Counter.SYNC_FULL);
+    stream.activate();
+    stats.count(Counter.SYNC_FULL);
     replicas.addForFullSync(connection, silent);
-  }
-
-  /** A writable replica's own writes stay out of the stream, which is its primary's. */
-  @Override
-  public void read(int effectDatabase, int slot, byte[] bytes, int offset, int length) {
-    if (primary == null) {
-      select(effectDatabase);
-      record(bytes, offset, length);
-    } else {
-      node.appendOnlyFile().appendAside(effectDatabase, bytes, offset, length);
-    }
-  }
-
-  @Override
-  public void readRestricted(
-      Propagation.Reach reach, int effectDatabase, int slot, byte[] bytes, int offset, int length) {
-    switch (reach) {
-      case LOG -> node.appendOnlyFile().appendAside(effectDatabase, bytes, offset, length);
-      case REPLICAS -> readMessage(effectDatabase, slot, bytes, offset, length);
-      case NEITHER -> {}
-    }
-  }
-
-  @Override
-  public void readMessage(int effectDatabase, int slot, byte[] bytes, int offset, int length) {
-    if (primary == null) {
-      select(effectDatabase);
-      append(bytes, offset, length);
-    }
-  }
-
-  @Override
-  public void atomicBegan() {
-    inTransaction = true;
-    read(database, Propagation.NO_SLOT, MULTI, 0, MULTI.length);
-  }
-
-  @Override
-  public void atomicEnded() {
-    if (inTransaction) {
-      inTransaction = false;
-      read(database, Propagation.NO_SLOT, EXEC, 0, EXEC.length);
-    }
-  }
-
-  private void select(int effectDatabase) {
-    if (effectDatabase != database) {
-      database = effectDatabase;
-      selections.array(2);
-      selections.bulk("SELECT");
-      selections.bulk(database);
-      selections.flush();
-    }
   }
 
   private void stopFollowing() {
@@ -449,17 +361,17 @@ public final class Replication implements Propagation.Reader {
   private void scheduleFlush() {
     if (!flushScheduled) {
       flushScheduled = true;
-      node.environment().scheduler().endOfTurn(flush);
+      environment.scheduler().endOfTurn(flush);
     }
   }
 
   private void flush() {
-    if (acksWanted && primary == null && !replicas.isEmpty() && !isSealed()) {
-      backlog.append(GETACK, 0, GETACK.length);
+    if (acksWanted && primary == null && !replicas.isEmpty() && !host.isSealed()) {
+      stream.backlog().append(GETACK, 0, GETACK.length);
     }
     acksWanted = false;
     flushScheduled = false;
-    node.commitBarrier().commit();
+    commitBarrier.commit();
     replicas.feed();
   }
 }

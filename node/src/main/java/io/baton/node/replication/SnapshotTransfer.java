@@ -1,10 +1,10 @@
 package io.baton.node.replication;
 
-import io.baton.node.Node;
 import io.baton.node.snapshot.SnapshotLoad;
 import io.baton.node.stream.Position;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
+import io.baton.runtime.Clock;
 import io.baton.runtime.Link;
 import io.baton.store.rdb.RdbException;
 
@@ -12,23 +12,24 @@ import io.baton.store.rdb.RdbException;
 final class SnapshotTransfer implements SyncStage {
   private static final String END_MARKED = "$EOF:";
 
-  private final Node node;
+  private final Clock clock;
   private final Replication replication;
   private final Link link;
-  private final String history;
+  private final String replicationId;
   private final long offset;
   private final SnapshotLoad load;
 
   /** The length of the mark that follows the snapshot, or -1 until the header has told. */
   private int endMarkBytes = -1;
 
-  SnapshotTransfer(Node node, Replication replication, Link link, String history, long offset) {
-    this.node = node;
+  SnapshotTransfer(
+      Clock clock, Replication replication, Link link, String replicationId, long offset) {
+    this.clock = clock;
     this.replication = replication;
     this.link = link;
-    this.history = history;
+    this.replicationId = replicationId;
     this.offset = offset;
-    this.load = new SnapshotLoad(node);
+    this.load = replication.loader().snapshots().beginLoad();
   }
 
   @Override
@@ -44,14 +45,12 @@ final class SnapshotTransfer implements SyncStage {
       return this;
     }
     input.consumeTo(input.start() + endMarkBytes);
-    node.install(load);
-    node.dataset().countReplayedChange();
-    replication.restartAt(new Position(history, offset, load.streamDatabase()));
-    node.appendOnlyFile().dataReplaced();
-    if (node.saver().followsReplacedData() && !node.appendOnlyFile().isEnabled()) {
-      node.saver().dataReplaced(() -> {}, _ -> {});
-    }
-    return new StreamApplier(node, replication, link, load.streamDatabase());
+    Loader loader = replication.loader();
+    load.install();
+    loader.dataset().countReplayedChange();
+    replication.restartAt(new Position(replicationId, offset, load.streamDatabase()));
+    loader.persistence().dataReplaced();
+    return new StreamApplier(clock, replication, link, load.streamDatabase());
   }
 
   void discard() {

@@ -1,14 +1,13 @@
 package io.baton.node.replication;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.call.Replayer;
-import io.baton.node.data.Dataset;
-import io.baton.node.pubsub.Topic;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.runtime.Clock;
 import io.baton.runtime.Link;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -17,8 +16,10 @@ import java.util.Queue;
 final class StreamApplier implements SyncStage {
   private static final long ACK_PERIOD_MILLIS = 1000;
 
-  private final Node node;
+  private final Clock clock;
   private final Replication replication;
+  private final ReplicationStream stream;
+  private final Loader loader;
   private final Link link;
   private final RespWriter writer;
   private final Replayer replayer;
@@ -31,15 +32,14 @@ final class StreamApplier implements SyncStage {
   /** A command's place in the input, and the database that is selected after it. */
   private record Unlogged(int from, int to, int database) {}
 
-  StreamApplier(Node node, Replication replication, Link link, int database) {
-    this.node = node;
+  StreamApplier(Clock clock, Replication replication, Link link, int database) {
+    this.clock = clock;
     this.replication = replication;
     this.link = link;
     this.writer = new RespWriter(link::write);
-    Dataset dataset = node.dataset();
-    this.replayer =
-        new Replayer(node.commands(), dataset, dataset.databasesForReplay(), this::control);
-    replayer.undoFailedTransactions();
+    this.stream = replication.stream();
+    this.loader = replication.loader();
+    this.replayer = loader.newReplayer(this::control);
     replayer.session().select(database);
   }
 
@@ -60,7 +60,7 @@ final class StreamApplier implements SyncStage {
   }
 
   void tick() {
-    if (node.environment().clock().millis() - ackedMillis >= ACK_PERIOD_MILLIS) {
+    if (clock.millis() - ackedMillis >= ACK_PERIOD_MILLIS) {
       acknowledge();
     }
   }
@@ -80,8 +80,8 @@ final class StreamApplier implements SyncStage {
     while (!unlogged.isEmpty() && unlogged.element().to <= replayer.applied()) {
       Unlogged command = unlogged.remove();
       record(input, at, command.from);
-      replication.selected(command.database);
-      replication.append(input.array(), command.from, command.to - command.from);
+      stream.selected(command.database);
+      stream.append(input.array(), command.from, command.to - command.from);
       at = command.to;
     }
     record(input, at, replayer.applied());
@@ -90,24 +90,22 @@ final class StreamApplier implements SyncStage {
 
   private void record(InputBuffer input, int from, int to) {
     if (to > from) {
-      replication.record(input.array(), from, to - from);
+      stream.record(input.array(), from, to - from);
     }
   }
 
   private void obey(Call call) throws ProtocolException {
     if (call.is(0, "PING")) {
-      if (call.count() == 2 && !node.scripting().replay(call.arg(1)) && node.isClustered()) {
-        node.moves().replay(call.arg(1));
+      if (call.count() == 2) {
+        loader.shard().replayRecord(call.arg(1));
       }
     } else if (call.count() == 3 && (call.is(0, "PUBLISH") || call.is(0, "SPUBLISH"))) {
-      Topic.Kind kind = call.is(0, "PUBLISH") ? Topic.Kind.CHANNEL : Topic.Kind.SHARD_CHANNEL;
-      Topic topic = new Topic(kind, call.arg(1).toArray());
+      boolean sharded = call.is(0, "SPUBLISH");
+      byte[] channel = call.arg(1).toArray();
       byte[] message = call.arg(2).toArray();
-      replayer.whenCommitted(() -> node.pubSub().deliver(topic, message));
+      replayer.whenCommitted(() -> replication.host().published(sharded, channel, message));
     } else if (call.is(0, "CLUSTER") && call.count() > 3 && call.is(1, "SETSLOT")) {
-      if (node.isClustered()) {
-        node.slotStates().replay(call);
-      }
+      loader.shard().replaySetSlot(call);
     } else if (call.is(0, "REPLCONF")) {
       ackOwed = true;
     } else if (call.is(0, "SELECT") && call.count() == 2) {
@@ -121,8 +119,8 @@ final class StreamApplier implements SyncStage {
 
   void acknowledge() {
     ackOwed = false;
-    ackedMillis = node.environment().clock().millis();
-    long synced = node.appendOnlyFile().syncedOffset();
+    ackedMillis = clock.millis();
+    long synced = loader.persistence().appendOnlyFile().syncedOffset();
     writer.array(synced < 0 ? 3 : 5);
     writer.bulk("REPLCONF");
     writer.bulk("ACK");

@@ -1,9 +1,8 @@
 package io.baton.node.replication;
 
-import io.baton.cluster.membership.Member;
-import io.baton.cluster.model.NodeId;
-import io.baton.node.Node;
-import io.baton.node.client.ClientLabels;
+import io.baton.cluster.move.Ledger;
+import io.baton.node.data.Dataset;
+import io.baton.node.snapshot.ShardState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,20 +13,24 @@ final class SyncAdmission {
   /** The first Valkey that knows deadlines of hash fields. */
   private static final int FIELD_DEADLINES_VERSION = 9;
 
-  private final Node node;
+  private final Dataset dataset;
+  private final ShardState shard;
 
   /** The last offsets at which the stream had what some replicas pass over. */
   private long slotsMovedOffset = -1;
 
   private long fieldDeadlinesOffset = -1;
+  private final ReplicationHost host;
 
-  SyncAdmission(Node node) {
-    this.node = node;
+  SyncAdmission(Dataset dataset, ShardState shard, ReplicationHost host) {
+    this.host = host;
+    this.dataset = dataset;
+    this.shard = shard;
   }
 
   /** Why a replica may not sync or follow the stream now, or null if it may. */
-  @Nullable String refusal(ClientLabels replica) {
-    if (!readsRecords(replica) && !node.moves().ledger().jobs().isEmpty()) {
+  @Nullable String refusal(ReplicaLabels replica) {
+    if (!readsRecords(replica) && slotsAreMoving()) {
       return "slots are moving, which only a Baton node of this cluster can follow";
     }
     return lacksFieldDeadlines(replica) && hasFieldDeadlines()
@@ -36,19 +39,13 @@ final class SyncAdmission {
   }
 
   /** Whether a replica that has got to an offset may have passed over something, or would. */
-  boolean needsSnapshot(ClientLabels replica, long offset) {
+  boolean needsSnapshot(ReplicaLabels replica, long offset) {
     return (offset <= slotsMovedOffset && !readsRecords(replica))
         || (offset <= fieldDeadlinesOffset && lacksFieldDeadlines(replica));
   }
 
-  /** Whether it applies Baton's records of slot moves, or need not since there are none. */
-  boolean readsRecords(ClientLabels replica) {
-    if (!node.isClustered()) {
-      return true;
-    }
-    String id = replica.replicaNodeId;
-    Member member = NodeId.isValid(id) ? node.cluster().topology().member(new NodeId(id)) : null;
-    return member != null && member.isBaton();
+  boolean readsRecords(ReplicaLabels replica) {
+    return host.readsRecords(replica);
   }
 
   void slotsMoved(long offset) {
@@ -68,12 +65,17 @@ final class SyncAdmission {
   }
 
   /** Redis names no version. It passes over the commands or, since 7.4, has another format. */
-  private static boolean lacksFieldDeadlines(ClientLabels replica) {
-    return replica.replicaMajorVersion < FIELD_DEADLINES_VERSION;
+  private static boolean lacksFieldDeadlines(ReplicaLabels replica) {
+    return replica.majorVersion < FIELD_DEADLINES_VERSION;
+  }
+
+  private boolean slotsAreMoving() {
+    Ledger ledger = shard.ledger();
+    return ledger != null && !ledger.jobs().isEmpty();
   }
 
   private boolean hasFieldDeadlines() {
-    return node.dataset().databases().stream()
+    return dataset.databases().stream()
         .anyMatch(database -> database.keyspace().hasFieldDeadlines());
   }
 }

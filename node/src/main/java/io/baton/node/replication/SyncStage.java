@@ -8,8 +8,8 @@ import io.baton.store.rdb.RdbException;
  * What a replica expects next from its primary.
  *
  * <pre>
- * Handshake ──────────────────────→ Following    partial resync
- * Handshake ─→ SnapshotTransfer ──→ Following    full sync
+ * Handshake ──────────────────────→ StreamApplier    partial resync
+ * Handshake ─→ SnapshotTransfer ──→ StreamApplier    full sync
  * </pre>
  */
 sealed interface SyncStage permits Handshake, SnapshotTransfer, StreamApplier {

@@ -105,7 +105,7 @@ public final class Group {
     Membership known = group.equals(file.get().group()) ? file.get() : Membership.NONE;
     file.set(known.in(group, others).following(settings.get(REPLICAOF)));
     if (role() == Role.LEADING) {
-      replication.activate();
+      replication.stream().activate();
       catchUpOffset = 0;
       noteEpoch(Math.max(known.epoch(), epoch));
     }
@@ -217,7 +217,7 @@ public final class Group {
   /** Becomes the primary, at an epoch that is at least this one and above its own. */
   void lead(long epoch) {
     if (isMember()) {
-      replication.activate();
+      replication.stream().activate();
     }
     catchUpOffset = 0;
     lease.tookOver();

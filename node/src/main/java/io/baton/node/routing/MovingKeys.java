@@ -2,70 +2,75 @@ package io.baton.node.routing;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.cluster.membership.Member;
-import io.baton.cluster.model.OpenSlot;
-import io.baton.node.Node;
 import io.baton.node.call.Batch;
 import io.baton.node.call.Call;
-import io.baton.node.call.CommandException;
+import io.baton.node.call.Command;
 import io.baton.node.call.Demand;
+import io.baton.node.client.Connection;
 import io.baton.node.client.Transaction;
 import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.data.KeyName;
+import io.baton.node.migrate.Transfers;
 import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.store.Entry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The part of routing that looks at single keys. It is needed only while some are migrating. */
-final class MovingKeys {
-  private static final String SPLIT = "TRYAGAIN Multiple keys request during rehashing of slot";
+public final class MovingKeys {
+  private static final Route SPLIT =
+      new Route.Refuse(ErrorCode.TRYAGAIN, "Multiple keys request during rehashing of slot");
 
-  private final Node node;
+  private final CommandTable<Command> commands;
+  private final Dataset dataset;
+  private final Transfers transfers;
   private @Nullable Batch queued;
 
-  MovingKeys(Node node) {
-    this.node = node;
+  public MovingKeys(CommandTable<Command> commands, Dataset dataset, Transfers transfers) {
+    this.commands = commands;
+    this.dataset = dataset;
+    this.transfers = transfers;
   }
 
   /** The MIGRATE that a write must wait for, if any. Some MIGRATE must be under way. */
   @Nullable Hold holdFor(Call call, Demand demand) {
-    return demand.writes && demand.mayWriteAnywhere
-        ? node.transfers().oldestHold()
-        : node.transfers().holdOn(keysOf(call));
+    return demand.writes() && demand.mayWriteAnywhere()
+        ? transfers.oldestHold()
+        : transfers.holdOn(keysOf(call));
+  }
+
+  boolean anyIsMigrating() {
+    return !transfers.isIdle();
   }
 
   /** In a migrating slot, a key that is not here is the target's: it has moved, or is new. */
-  void requireNotYetMigrated(Call call, OpenSlot open) {
-    Member target = node.cluster().topology().member(open.peer());
+  Route routeMigrating(Call call, Supplier<Route> toTarget) {
     List<KeyName> keys = isMigrate(call) ? List.of() : keysOf(call);
     long missing = keys.stream().filter(this::isMissing).count();
-    if (missing > 0 && target != null) {
-      throw new CommandException(
-          missing < keys.size()
-              ? SPLIT
-              : "ASK "
-                  + open.slot()
-                  + " "
-                  + ClientView.of(node.settings(), call.connection()).endpoint(target));
+    if (missing == 0) {
+      return Route.Run.HERE;
     }
+    return missing < keys.size() ? SPLIT : toTarget.get();
   }
 
-  /** Whether a call in an importing slot may run here, ahead of the slot's ownership. */
-  boolean admitsToImport(Call call) {
+  /** In an importing slot, only a client that was sent here may run ahead of the ownership. */
+  Route routeImporting(Call call, Supplier<Route> toOwner) {
     if (isMigrate(call)) {
-      return true;
+      return Route.Run.HERE;
     }
-    if (!call.connection().isAsking() && !has(call, CommandFlag.ASKING)) {
-      return false;
+    if (!Connection.of(call).isAsking() && !has(call, CommandFlag.ASKING)) {
+      return toOwner.get();
     }
     List<KeyName> keys = keysOf(call);
-    if (keys.stream().distinct().count() > 1 && keys.stream().anyMatch(this::isMissing)) {
-      throw new CommandException(SPLIT);
-    }
-    return true;
+    return keys.stream().distinct().count() > 1 && keys.stream().anyMatch(this::isMissing)
+        ? SPLIT
+        : Route.Run.HERE;
   }
 
   private static boolean isMigrate(Call call) {
@@ -74,17 +79,17 @@ final class MovingKeys {
 
   /** Where a transaction's keys are matters only when it runs. */
   private List<KeyName> keysOf(Call call) {
-    Transaction transaction = call.connection().transaction();
+    Transaction transaction = Connection.of(call).transaction();
     if (transaction == null) {
       return ownKeysOf(call);
     }
     List<KeyName> keys = new ArrayList<>();
     if (call.is(0, "EXEC")) {
       if (queued == null) {
-        queued = new Batch(node.commands(), node.dataset());
+        queued = new Batch(commands, dataset);
       }
       queued.forEach(
-          transaction.requests(), call.connection(), each -> keys.addAll(ownKeysOf(each)));
+          transaction.requests(), Connection.of(call), each -> keys.addAll(ownKeysOf(each)));
     }
     return keys;
   }
@@ -99,7 +104,7 @@ final class MovingKeys {
   }
 
   private boolean isMissing(KeyName name) {
-    Database database = node.dataset().databases().get(name.database());
+    Database database = dataset.databases().get(name.database());
     Entry entry = database.keyspace().find(name.key());
     return entry == null || database.isExpired(entry);
   }

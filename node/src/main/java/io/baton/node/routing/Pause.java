@@ -1,9 +1,10 @@
 package io.baton.node.routing;
 
-import io.baton.node.Node;
 import io.baton.node.call.Demand;
 import io.baton.node.client.Connection;
+import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.host.Environment;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
@@ -11,16 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** CLIENT PAUSE. It is a hold on every slot, so no key expires or is evicted meanwhile. */
 public final class Pause {
-  private final Node node;
+  private final Environment environment;
+  private final Holds holds;
   private final Clock clock;
   private @Nullable Hold hold;
   private Scheduler.@Nullable Timer timer;
   private boolean stopsEverything;
   private long endMillis;
 
-  public Pause(Node node) {
-    this.node = node;
-    this.clock = node.environment().clock();
+  public Pause(Environment environment, Holds holds) {
+    this.environment = environment;
+    this.holds = holds;
+    this.clock = environment.clock();
   }
 
   /** A pause that is under way can only become longer or stricter. */
@@ -28,11 +31,11 @@ public final class Pause {
     if (millis > millisLeft()) {
       cancelTimer();
       endMillis = clock.millis() + millis;
-      timer = node.environment().scheduler().schedule(millis, this::end);
+      timer = environment.scheduler().schedule(millis, this::end);
     }
     if (timer != null) {
       stopsEverything |= everything;
-      hold = hold == null ? node.dataset().holds().place(SlotSet.ALL) : hold;
+      hold = hold == null ? holds.place(SlotSet.ALL) : hold;
     }
   }
 
@@ -59,7 +62,7 @@ public final class Pause {
 
   /** Replicas go on acknowledging, since a pause is often there to let them catch up. */
   @Nullable Hold holdFor(Connection connection, Demand demand) {
-    return hold != null && (stopsEverything || demand.mayReplicate) && connection.stream() == null
+    return hold != null && (stopsEverything || demand.mayReplicate()) && connection.stream() == null
         ? hold
         : null;
   }

@@ -10,28 +10,34 @@ import io.baton.lua.vm.Heap;
 import io.baton.lua.vm.Machine;
 import io.baton.lua.vm.Str;
 import io.baton.lua.vm.Table;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
 import io.baton.runtime.Clock;
 
 /** A Lua machine with the libraries and the server's API, all of them read-only. */
 public final class Engine {
+  /** About a millisecond's worth of instructions. */
+  public static final int SLICE_FUEL = 100_000;
+
   private static final Str KEYS = new Str("KEYS");
   private static final Str ARGV = new Str("ARGV");
   private static final double NANOS_PER_SECOND = 1e9;
 
-  private final Node node;
+  private final Settings settings;
   private final Machine machine;
+  private final ServerApi api;
   private long limitBytes;
 
-  Engine(Node node, Program.Kind kind) {
-    this.node = node;
-    this.limitBytes = node.settings().get(LUA_MEMORY_LIMIT);
+  Engine(Settings settings, Environment environment, Program.Kind kind) {
+    this.settings = settings;
+    this.limitBytes = settings.get(LUA_MEMORY_LIMIT);
     this.machine = new Machine(limitBytes);
-    Clock clock = node.environment().clock();
+    Clock clock = environment.clock();
     long startNanos = clock.nanos();
     Libraries.install(machine, () -> (clock.nanos() - startNanos) / NANOS_PER_SECOND);
-    ServerApi.publish(machine.globals(), new ServerApi(node).forRunning(machine.heap(), kind));
+    api = new ServerApi(environment.log());
+    ServerApi.publish(machine.globals(), api.forRunning(machine.heap(), kind));
     Libraries.lock(machine.heap(), machine.globals());
     // A library runs with other globals while it loads, and these must still be counted.
     machine.registry().put("globals", machine.globals());
@@ -48,7 +54,8 @@ public final class Engine {
   }
 
   /** Begins a program, with the keys and arguments that follow their count in a call. */
-  public void start(Program program, Call call, int firstKey, int keyCount) {
+  public void start(Program program, Call call, int firstKey, int keyCount, ScriptCaller caller) {
+    api.setCaller(caller);
     prepare();
     Table keys = list(call, firstKey, firstKey + keyCount);
     Table arguments = list(call, firstKey + keyCount, call.count());
@@ -81,7 +88,7 @@ public final class Engine {
   }
 
   private void prepare() {
-    long limit = node.settings().get(LUA_MEMORY_LIMIT);
+    long limit = settings.get(LUA_MEMORY_LIMIT);
     if (limit != limitBytes) {
       limitBytes = limit;
       machine.heap().limit(limit);

@@ -2,8 +2,9 @@ package io.baton.node.script;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
 import io.baton.node.call.CommandException;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,13 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A set of libraries. They share one machine, and so one limit of memory. */
 public final class Functions {
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
   private final Map<String, Library> libraries = new TreeMap<>();
   private final Map<String, Program> programs = new HashMap<>();
   private @Nullable LibraryLoader loader;
 
-  public Functions(Node node) {
-    this.node = node;
+  Functions(Settings settings, Environment environment) {
+    this.settings = settings;
+    this.environment = environment;
   }
 
   public static String nameOf(String code) {
@@ -51,13 +54,13 @@ public final class Functions {
   }
 
   public @Nullable Program find(String function) {
-    return programs.get(Library.Member.key(function));
+    return programs.get(Library.Registration.key(function));
   }
 
   /** Adds all of these libraries, or none. */
   public void load(List<String> codes, boolean replace) {
     if (loader == null) {
-      loader = new LibraryLoader(node);
+      loader = new LibraryLoader(settings, environment);
     }
     Map<String, Library> loaded = new LinkedHashMap<>();
     try {
@@ -100,7 +103,7 @@ public final class Functions {
     }
     Set<String> added = new HashSet<>();
     for (Library library : loaded.values()) {
-      for (Library.Member function : library.functions()) {
+      for (Library.Registration function : library.functions()) {
         String key = function.key();
         if (!added.add(key) || (programs.containsKey(key) && !replaced.contains(key))) {
           throw new CommandException(

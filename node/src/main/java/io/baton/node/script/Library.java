@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param serial the key of all that the library keeps, in its machine's registry
  */
-public record Library(String name, String code, List<Member> functions, int serial) {
+public record Library(String name, String code, List<Registration> functions, int serial) {
   /** A function. */
-  public record Member(Program program, @Nullable String description) {
+  public record Registration(Program program, @Nullable String description) {
     String key() {
       return key(program.name());
     }

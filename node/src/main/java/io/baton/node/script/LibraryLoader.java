@@ -12,9 +12,9 @@ import io.baton.lua.vm.Machine;
 import io.baton.lua.vm.Num;
 import io.baton.lua.vm.Table;
 import io.baton.lua.vm.Value;
-import io.baton.node.Node;
 import io.baton.node.call.CommandException;
-import io.baton.node.eval.ScriptRunner;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,17 +40,17 @@ final class LibraryLoader {
 
   private final Engine engine;
   private final Table globals;
-  private @Nullable Map<String, Library.Member> registered;
+  private @Nullable Map<String, Library.Registration> registered;
 
   /** All that the library being loaded keeps, so that the machine counts it. */
   private Table held;
 
   private int loads;
 
-  LibraryLoader(Node node) {
-    engine = new Engine(node, Program.Kind.FUNCTION);
+  LibraryLoader(Settings settings, Environment environment) {
+    engine = new Engine(settings, environment, Program.Kind.FUNCTION);
     Heap heap = engine.machine().heap();
-    Table api = new ServerApi(node).forLoading(heap);
+    Table api = new ServerApi(environment.log()).forLoading(heap);
     api.define("register_function", this::register);
     Libraries.lock(heap, api);
     held = new Table(heap);
@@ -94,7 +94,7 @@ final class LibraryLoader {
 
   /** The library's memory counts against the limit until it is {@linkplain #release released}. */
   Library load(String name, String code) {
-    Map<String, Library.Member> functions = new LinkedHashMap<>();
+    Map<String, Library.Registration> functions = new LinkedHashMap<>();
     Closure body = compile(code);
     Machine machine = engine.machine();
     Table usualGlobals = machine.globals();
@@ -144,7 +144,7 @@ final class LibraryLoader {
   }
 
   private static void runToEnd(Machine machine) {
-    for (int slices = 1; !machine.run(ScriptRunner.SLICE_FUEL); slices++) {
+    for (int slices = 1; !machine.run(Engine.SLICE_FUEL); slices++) {
       if (slices == MAX_SLICES) {
         throw new LuaError("FUNCTION LOAD timeout");
       }
@@ -155,7 +155,7 @@ final class LibraryLoader {
     if (registered == null) {
       throw Tables.failure(call, REGISTER + " can only be called on FUNCTION LOAD command");
     }
-    Library.Member function =
+    Library.Registration function =
         switch (call.count()) {
           case 1 -> named(call);
           case 2 -> positional(call);
@@ -172,7 +172,7 @@ final class LibraryLoader {
     hold(call.heap(), String.valueOf(function.description()));
   }
 
-  private Library.Member positional(Invocation call) {
+  private Library.Registration positional(Invocation call) {
     if (!call.get(1).isText()) {
       throw Tables.failure(call, "first argument to " + REGISTER + " must be a string");
     }
@@ -182,7 +182,7 @@ final class LibraryLoader {
     return entry(call.string(1), body, Set.of(), null);
   }
 
-  private Library.Member named(Invocation call) {
+  private Library.Registration named(Invocation call) {
     if (!(call.get(1) instanceof Table table)) {
       throw Tables.failure(
           call,
@@ -218,9 +218,9 @@ final class LibraryLoader {
     return entry(name, body, flags, description);
   }
 
-  private Library.Member entry(
+  private Library.Registration entry(
       String name, LuaFunction body, Set<ScriptFlag> flags, @Nullable String description) {
-    return new Library.Member(
+    return new Library.Registration(
         new Program(Program.Kind.FUNCTION, name, new Traits(true, flags), engine, body),
         description);
   }

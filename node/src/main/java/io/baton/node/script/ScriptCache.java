@@ -4,8 +4,10 @@ import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
 
 import io.baton.lua.vm.Closure;
 import io.baton.lua.vm.LuaError;
-import io.baton.node.Node;
 import io.baton.node.call.CommandException;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Propagation;
+import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import java.util.Collection;
 import java.util.HashMap;
@@ -24,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 public final class ScriptCache {
   private static final int MAX_EVICTABLE = 500;
 
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final Propagation propagation;
   private final Map<String, Script> bySha = new HashMap<>();
   private final Map<String, Script> bySource = new HashMap<>();
   private final NavigableMap<Long, Script> bySerial = new TreeMap<>();
@@ -39,8 +44,11 @@ public final class ScriptCache {
   private long sourceBytes;
   private long compiledBytes;
 
-  public ScriptCache(Node node) {
-    this.node = node;
+  ScriptCache(Settings settings, Environment environment, Stats stats, Propagation propagation) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.propagation = propagation;
   }
 
   public int size() {
@@ -53,7 +61,7 @@ public final class ScriptCache {
 
   /** The memory of the machine that runs scripts. */
   public long engineBytes() {
-    return engine == null ? 0 : engine.usedBytes(!node.dataset().propagation().isInAtomic());
+    return engine == null ? 0 : engine.usedBytes(!propagation.isInAtomic());
   }
 
   /** The digest may be in either case. */
@@ -151,7 +159,7 @@ public final class ScriptCache {
   }
 
   private boolean add(Script script, boolean pin) {
-    long room = node.settings().get(LUA_MEMORY_LIMIT) - script.bytes();
+    long room = settings.get(LUA_MEMORY_LIMIT) - script.bytes();
     int kept = pin ? MAX_EVICTABLE : MAX_EVICTABLE - 1;
     while (!evictable.isEmpty() && (evictable.size() > kept || sourceBytes > room)) {
       evict(evictable.removeFirst());
@@ -190,12 +198,12 @@ public final class ScriptCache {
     bySerial.remove(script.serial);
     sourceBytes -= script.bytes();
     compiledBytes -= script.program == null ? 0 : script.compiledBytes;
-    node.stats().count(Stats.Counter.EVICTED_SCRIPTS);
+    stats.count(Stats.Counter.EVICTED_SCRIPTS);
   }
 
   private Program compile(Script script) {
     if (engine == null) {
-      engine = new Engine(node, Program.Kind.SCRIPT);
+      engine = new Engine(settings, environment, Program.Kind.SCRIPT);
     }
     try {
       long usedBefore = engine.usedBytes(false);
@@ -209,7 +217,7 @@ public final class ScriptCache {
   }
 
   private Program keep(Script script, Program program) {
-    if (compiledBytes + script.compiledBytes > node.settings().get(LUA_MEMORY_LIMIT)) {
+    if (compiledBytes + script.compiledBytes > settings.get(LUA_MEMORY_LIMIT)) {
       bySha.values().forEach(other -> other.program = null);
       compiledBytes = 0;
     }

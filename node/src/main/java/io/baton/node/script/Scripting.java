@@ -2,37 +2,58 @@ package io.baton.node.script;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.node.Node;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Propagation;
-import io.baton.node.eval.ScriptRunner;
+import io.baton.node.host.Environment;
+import io.baton.node.stats.Stats;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.runtime.Scheduler;
 import io.baton.store.bytes.Slice;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** A node's scripts and functions, and what runs them. */
+/** A node's scripts and functions. */
 public final class Scripting {
   /** Begins the record that carries scripts to replicas. */
   private static final byte[] RECORD = "baton1S".getBytes(US_ASCII);
 
-  private final Node node;
-  private final ScriptRunner runner;
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final Dataset dataset;
+  private final ReplicationStream stream;
+
   private final ScriptCache cache;
   private final ScriptFeed toReplicas;
   private Functions functions;
 
-  /** The scheduler must be one that goes on during a standstill. */
-  public Scripting(Node node, Scheduler scheduler) {
-    this.node = node;
-    this.runner = new ScriptRunner(node, scheduler);
-    this.cache = new ScriptCache(node);
+  public Scripting(
+      Settings settings,
+      Environment environment,
+      Stats stats,
+      Dataset dataset,
+      ReplicationStream stream) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.dataset = dataset;
+    this.stream = stream;
+    this.cache = newCache();
     this.toReplicas = new ScriptFeed(cache, true);
-    this.functions = new Functions(node);
+    this.functions = newFunctions();
   }
 
-  public ScriptRunner runner() {
-    return runner;
+  /** An empty cache, to be filled and then {@linkplain #install installed}. */
+  public ScriptCache newCache() {
+    return new ScriptCache(settings, environment, stats, dataset.propagation());
+  }
+
+  /**
+   * An empty set of libraries, which may then {@linkplain #replaceFunctions replace} the node's.
+   */
+  public Functions newFunctions() {
+    return new Functions(settings, environment);
   }
 
   public ScriptCache cache() {
@@ -52,7 +73,7 @@ public final class Scripting {
    * failover counts on the stream standing still then.
    */
   public void replicateCache() {
-    if (toReplicas.hasNext() && node.dataset().holds().find(Propagation.ALL_SLOTS, true) == null) {
+    if (toReplicas.hasNext() && dataset.holds().find(Propagation.ALL_SLOTS, true) == null) {
       feedReplicas();
     }
   }
@@ -82,12 +103,12 @@ public final class Scripting {
   }
 
   private void feedReplicas() {
-    if (node.replication().isReplica() || node.replication().position() == null) {
+    if (stream.isFollowing() || stream.position() == null) {
       toReplicas.skip();
     }
     while (toReplicas.hasNext()) {
       byte[] entries = toReplicas.next();
-      node.replication().writeRecord(RECORD, entries, 0, entries.length);
+      stream.writeRecord(RECORD, entries, 0, entries.length);
     }
   }
 }

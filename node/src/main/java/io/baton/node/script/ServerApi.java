@@ -1,6 +1,7 @@
 package io.baton.node.script;
 
 import static io.baton.lua.vm.Nil.NIL;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.lua.vm.Heap;
 import io.baton.lua.vm.Invocation;
@@ -9,12 +10,11 @@ import io.baton.lua.vm.Num;
 import io.baton.lua.vm.Str;
 import io.baton.lua.vm.Table;
 import io.baton.lua.vm.Value;
-import io.baton.node.Node;
-import io.baton.node.eval.ScriptClient;
 import io.baton.protocol.Version;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /** The table that scripts know as {@code redis} and as {@code server}. */
@@ -29,15 +29,20 @@ final class ServerApi {
   /** The release of Valkey whose API this is. */
   private static final String VALKEY_VERSION = "9.1.0";
 
-  private final Node node;
+  private final Logger logger;
+  private @Nullable ScriptCaller caller;
 
-  ServerApi(Node node) {
-    this.node = node;
+  ServerApi(Logger logger) {
+    this.logger = logger;
   }
 
   static void publish(Table globals, Table api) {
     globals.put("redis", api);
     globals.put("server", api);
+  }
+
+  void setCaller(ScriptCaller caller) {
+    this.caller = caller;
   }
 
   /** The part that a library may also use while it loads. */
@@ -77,8 +82,8 @@ final class ServerApi {
     return api;
   }
 
-  private ScriptClient client() {
-    return node.scripting().runner().client();
+  private ScriptCaller client() {
+    return requireNonNull(caller);
   }
 
   private void call(Invocation call) {
@@ -152,7 +157,7 @@ final class ServerApi {
       }
     }
     call.heap().spend(MAX_LOGGED_BYTES);
-    LOGGED_AS.get((int) level).accept(node.log(), "Script: " + LuaText.decode(line.toString()));
+    LOGGED_AS.get((int) level).accept(logger, "Script: " + LuaText.decode(line.toString()));
   }
 
   private static long integerOrZero(Invocation call) {

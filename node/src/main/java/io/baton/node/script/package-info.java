@@ -1,4 +1,4 @@
-/** Keeps Lua scripts and function libraries, and runs them. */
+/** Keeps Lua scripts and function libraries, and the machines that they run on. */
 @NullMarked
 package io.baton.node.script;
 

@@ -1,6 +1,5 @@
 package io.baton.node.snapshot;
 
-import io.baton.node.Node;
 import io.baton.node.stream.Position;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.rdb.RdbException;
@@ -8,21 +7,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Loads the data file at start-up. */
-public final class DataFileReader implements FileFeed.Reader {
-  private final Node node;
+final class DataFileReader implements FileFeed.Reader {
+
   private final SnapshotLoad load;
   private final Consumer<@Nullable Position> onLoaded;
   private long fileBytes;
 
-  /** Calls back once the data is in the node, with its place in the stream, or fails the host. */
-  public DataFileReader(Node node, Consumer<@Nullable Position> onLoaded) {
-    this.node = node;
-    this.load = new SnapshotLoad(node);
+  DataFileReader(SnapshotLoad load, Consumer<@Nullable Position> onLoaded) {
+    this.load = load;
     this.onLoaded = onLoaded;
-  }
-
-  public void start() {
-    new FileFeed(node, node.saver().worker(), node.saver().file(), this).start(this::install);
   }
 
   @Override
@@ -41,8 +34,8 @@ public final class DataFileReader implements FileFeed.Reader {
     install();
   }
 
-  private void install() {
-    node.install(load);
+  void install() {
+    load.install();
     onLoaded.accept(load.position());
   }
 }

@@ -3,7 +3,9 @@ package io.baton.node.snapshot;
 import static io.baton.node.config.Directives.APPENDONLY;
 import static io.baton.node.config.Directives.SAVE;
 
-import io.baton.node.Node;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
+import io.baton.node.host.Environment;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Worker;
 import io.baton.store.Keyspace;
@@ -24,7 +26,10 @@ import java.util.function.Consumer;
 public final class DroppedKeys {
   private static final long RETRY_MILLIS = 5000;
 
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final Snapshots snapshots;
   private final Worker worker;
   private final Deque<Keyspace> unsaved = new ArrayDeque<>();
   private final List<Waiter> waiters = new ArrayList<>();
@@ -32,9 +37,13 @@ public final class DroppedKeys {
 
   private record Waiter(Runnable onSaved, Consumer<String> onFailed) {}
 
-  public DroppedKeys(Node node) {
-    this.node = node;
-    this.worker = node.environment().workers().get();
+  public DroppedKeys(
+      Settings settings, Environment environment, Dataset dataset, Snapshots snapshots) {
+    this.settings = settings;
+    this.environment = environment;
+    this.dataset = dataset;
+    this.snapshots = snapshots;
+    this.worker = environment.workers().get();
   }
 
   /**
@@ -42,11 +51,11 @@ public final class DroppedKeys {
    * told to keep nothing on disk leaves them to its caller.
    */
   public void take(Keyspace from, SlotSet slots) {
-    boolean persists = !node.settings().get(SAVE).isEmpty() || node.settings().get(APPENDONLY);
+    boolean persists = !settings.get(SAVE).isEmpty() || settings.get(APPENDONLY);
     if (!persists || slots.filter(slot -> from.size(slot) > 0).isEmpty()) {
       return;
     }
-    Keyspace taken = node.dataset().newKeyspace();
+    Keyspace taken = dataset.newKeyspace();
     slots.ranges().forEach(range -> from.moveSlots(range.first(), range.last(), taken));
     unsaved.add(taken);
     if (unsaved.size() == 1) {
@@ -64,9 +73,9 @@ public final class DroppedKeys {
   }
 
   private void saveNext() {
-    lastFileMillis = Math.max(lastFileMillis + 1, node.environment().clock().wallMillis());
-    Path file = Path.of(node.saver().file() + ".dropped-" + lastFileMillis);
-    Snapshot.ofKeys(node, unsaved.element(), worker, new Attempt(file)).resume();
+    lastFileMillis = Math.max(lastFileMillis + 1, environment.clock().wallMillis());
+    Path file = Path.of(settings.dataFile() + ".dropped-" + lastFileMillis);
+    snapshots.takeKeys(unsaved.element(), worker, new Attempt(file)).resume();
   }
 
   private List<Waiter> takeWaiters() {
@@ -81,7 +90,7 @@ public final class DroppedKeys {
 
     Attempt(Path file) {
       this.file = file;
-      this.writer = new DataFileWriter(node.environment().disk(), file);
+      this.writer = new DataFileWriter(environment.disk(), file);
     }
 
     @Override
@@ -92,7 +101,7 @@ public final class DroppedKeys {
     @Override
     public void finished() {
       Keyspace saved = unsaved.remove();
-      node.log().warn("Kept {} keys of other nodes' slots in {}", saved.size(), file);
+      environment.log().warn("Kept {} keys of other nodes' slots in {}", saved.size(), file);
       saved.clear();
       if (unsaved.isEmpty()) {
         takeWaiters().forEach(waiter -> waiter.onSaved.run());
@@ -104,12 +113,12 @@ public final class DroppedKeys {
     @Override
     public void failed(String cause) {
       String failure = "cannot keep the keys of other nodes' slots in " + file + ": " + cause;
-      node.log().warn("Trying again: {}", failure);
+      environment.log().warn("Trying again: {}", failure);
       worker.submit(
           writer::discard,
           () -> {},
-          e -> node.log().warn("Cannot remove a partial save: {}", e.toString()));
-      node.environment().scheduler().schedule(RETRY_MILLIS, DroppedKeys.this::saveNext);
+          e -> environment.log().warn("Cannot remove a partial save: {}", e.toString()));
+      environment.scheduler().schedule(RETRY_MILLIS, DroppedKeys.this::saveNext);
       takeWaiters().forEach(waiter -> waiter.onFailed.accept(failure));
     }
   }

@@ -2,7 +2,7 @@ package io.baton.node.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.node.Node;
+import io.baton.node.host.Environment;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Worker;
 import io.baton.store.rdb.RdbException;
@@ -19,7 +19,7 @@ public final class FileFeed {
   private static final int CHUNK_BYTES = 256 * 1024;
   private static final int CHUNKS_IN_FLIGHT = 4;
 
-  private final Node node;
+  private final Environment environment;
   private final Worker worker;
   private final Path file;
   private final Reader reader;
@@ -36,8 +36,8 @@ public final class FileFeed {
     void ended() throws ProtocolException;
   }
 
-  public FileFeed(Node node, Worker worker, Path file, Reader reader) {
-    this.node = node;
+  public FileFeed(Environment environment, Worker worker, Path file, Reader reader) {
+    this.environment = environment;
     this.worker = worker;
     this.file = file;
     this.reader = reader;
@@ -45,7 +45,7 @@ public final class FileFeed {
 
   public void start(Runnable ifMissing) {
     submit(
-        () -> input = node.environment().disk().open(file).orElse(null),
+        () -> input = environment.disk().open(file).orElse(null),
         () -> {
           if (input == null) {
             ifMissing.run();
@@ -74,7 +74,7 @@ public final class FileFeed {
 
   private void fail(@Nullable String cause) {
     ended = true;
-    node.environment().host().failed("cannot load " + file + ": " + cause);
+    environment.host().failed("cannot load " + file + ": " + cause);
   }
 
   private final class Chunk {

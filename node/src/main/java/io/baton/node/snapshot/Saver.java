@@ -1,12 +1,12 @@
 package io.baton.node.snapshot;
 
-import static io.baton.node.config.Directives.DBFILENAME;
-import static io.baton.node.config.Directives.DIR;
 import static io.baton.node.config.Directives.SAVE;
 import static io.baton.node.config.Directives.STOP_WRITES_ON_BGSAVE_ERROR;
 
-import io.baton.node.Node;
 import io.baton.node.config.SavePoint;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
+import io.baton.node.host.Environment;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Worker;
 import io.baton.store.bytes.ByteSink;
@@ -23,7 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class Saver {
   private static final long RETRY_MILLIS = 5000;
 
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final Snapshots snapshots;
+  private final DroppedKeys droppedKeys;
+  private final Consumer<Runnable> syncLog;
   private final Clock clock;
   private final Worker worker;
   private final List<Waiter> waiting = new ArrayList<>();
@@ -42,15 +47,30 @@ public final class Saver {
 
   private record Waiter(Runnable onSaved, Consumer<String> onFailed, boolean persistent) {}
 
-  public Saver(Node node) {
-    this.node = node;
-    this.clock = node.environment().clock();
-    this.worker = node.environment().workers().get();
+  /**
+   * @param syncLog runs an action once the append-only file cannot be older than a snapshot taken
+   *     now
+   */
+  public Saver(
+      Settings settings,
+      Environment environment,
+      Dataset dataset,
+      Snapshots snapshots,
+      DroppedKeys droppedKeys,
+      Consumer<Runnable> syncLog) {
+    this.settings = settings;
+    this.environment = environment;
+    this.dataset = dataset;
+    this.snapshots = snapshots;
+    this.droppedKeys = droppedKeys;
+    this.syncLog = syncLog;
+    this.clock = environment.clock();
+    this.worker = environment.workers().get();
     this.savedAtMillis = clock.wallMillis();
   }
 
   public boolean hasSavePoints() {
-    return !node.settings().get(SAVE).isEmpty();
+    return !settings.get(SAVE).isEmpty();
   }
 
   public boolean isSaving() {
@@ -62,11 +82,11 @@ public final class Saver {
   }
 
   public boolean stopsWrites() {
-    return failing && hasSavePoints() && node.settings().get(STOP_WRITES_ON_BGSAVE_ERROR);
+    return failing && hasSavePoints() && settings.get(STOP_WRITES_ON_BGSAVE_ERROR);
   }
 
   public long unsavedChanges() {
-    return node.dataset().changeCount() - savedChanges;
+    return dataset.changeCount() - savedChanges;
   }
 
   /** The Unix time of the last successful save, or of start-up. */
@@ -122,7 +142,7 @@ public final class Saver {
 
   /** Whether the data file would bring back what a flush or a full sync has just replaced. */
   public boolean followsReplacedData() {
-    return (hasSavePoints() || running != null) && !node.isLoading();
+    return (hasSavePoints() || running != null) && !dataset.isLoading();
   }
 
   /**
@@ -137,7 +157,7 @@ public final class Saver {
     }
     waiting.add(new Waiter(onOver, onFailed, /* persistent= */ true));
     // A replica's offset is right only once it has applied all that it has read.
-    node.environment().scheduler().endOfTurn(this::startIfWanted);
+    environment.scheduler().endOfTurn(this::startIfWanted);
   }
 
   /** Whether a save is under way that SAVE or BGSAVE has to give way to, as it would in Valkey. */
@@ -155,7 +175,7 @@ public final class Saver {
     if (running != null || resting) {
       return;
     }
-    for (SavePoint point : node.settings().get(SAVE)) {
+    for (SavePoint point : settings.get(SAVE)) {
       boolean due =
           unsavedChanges() >= point.changes() && now - savedAtMillis > point.seconds() * 1000;
       if (due || stopsWrites() || !retrying.isEmpty()) {
@@ -171,13 +191,13 @@ public final class Saver {
   }
 
   public Path file() {
-    return node.settings().get(DIR).resolve(node.settings().get(DBFILENAME));
+    return settings.dataFile();
   }
 
   private void startIfWanted() {
-    if (node.dataset().propagation().isInAtomic()) {
+    if (dataset.propagation().isInAtomic()) {
       // A snapshot must not hold half of a transaction.
-      node.environment().scheduler().endOfTurn(this::startIfWanted);
+      environment.scheduler().endOfTurn(this::startIfWanted);
     } else if (running == null && !waiting.isEmpty()) {
       attemptedAtMillis = clock.wallMillis();
       waiting.addAll(take(retrying));
@@ -199,20 +219,18 @@ public final class Saver {
   }
 
   private final class Save implements Snapshot.Destination {
-    private final DataFileWriter writer = new DataFileWriter(node.environment().disk(), file());
-    private final long changes = node.dataset().changeCount();
+    private final DataFileWriter writer = new DataFileWriter(environment.disk(), file());
+    private final long changes = dataset.changeCount();
     private final List<Waiter> waiters;
     private final Snapshot snapshot;
 
     Save(List<Waiter> waiters) {
       this.waiters = waiters;
-      this.snapshot = new Snapshot(node, worker, this);
+      this.snapshot = snapshots.take(worker, this);
     }
 
     void start() {
-      node.appendOnlyFile()
-          .keepAheadOfSnapshot(
-              () -> node.droppedKeys().whenSaved(snapshot::resume, snapshot::fail));
+      syncLog.accept(() -> droppedKeys.whenSaved(snapshot::resume, snapshot::fail));
     }
 
     @Override
@@ -229,7 +247,7 @@ public final class Saver {
       savedSnapshotMillis = snapshot.takenMillis();
       onSnapshotChange.run();
       savedAtMillis = clock.wallMillis();
-      node.log().info("Saved {} in {} ms", file(), savedAtMillis - attemptedAtMillis);
+      environment.log().info("Saved {} in {} ms", file(), savedAtMillis - attemptedAtMillis);
       waiters.forEach(waiter -> waiter.onSaved.run());
       startIfWanted();
     }
@@ -237,7 +255,7 @@ public final class Saver {
     @Override
     public void failed(String cause) {
       failing = true;
-      node.log().warn("Cannot save {}: {}", file(), cause);
+      environment.log().warn("Cannot save {}: {}", file(), cause);
       fail(abandon(), cause);
       startIfWanted();
     }
@@ -248,7 +266,7 @@ public final class Saver {
       worker.submit(
           writer::discard,
           () -> {},
-          e -> node.log().warn("Cannot remove a partial save: {}", e.toString()));
+          e -> environment.log().warn("Cannot remove a partial save: {}", e.toString()));
       return waiters;
     }
   }

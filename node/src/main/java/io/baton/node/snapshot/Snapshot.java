@@ -3,12 +3,12 @@ package io.baton.node.snapshot;
 import static io.baton.node.config.Directives.SNAPSHOT_MEMORY_LIMIT;
 import static java.util.Collections.emptyIterator;
 
-import io.baton.node.Node;
-import io.baton.node.data.Database;
+import io.baton.node.config.Settings;
 import io.baton.runtime.Scheduler;
 import io.baton.runtime.Worker;
 import io.baton.store.FrozenKeyspace;
 import io.baton.store.Keyspace;
+import io.baton.store.Store;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.rdb.Crc64;
 import io.baton.store.rdb.RdbWriter;
@@ -29,7 +29,7 @@ public final class Snapshot {
   private static final long BUDGET_CHECK_MILLIS = 100;
   private static final long DEFAULT_BUDGET_SLACK_BYTES = 256L << 20;
 
-  private final Node node;
+  private final Settings settings;
   private final Scheduler scheduler;
   private final Worker worker;
   private final Destination destination;
@@ -37,7 +37,7 @@ public final class Snapshot {
   private final @Nullable SnapshotFields fields;
   private final RdbWriter writer;
   private final long dataBytes;
-  private final boolean halfApplied;
+  private final @Nullable String defect;
   private final Deque<ByteSink> spareChunks = new ArrayDeque<>();
 
   /** Used only by the worker. */
@@ -65,39 +65,35 @@ public final class Snapshot {
     void failed(String cause);
   }
 
-  /** Freezes the data now. Nothing is read until {@link #resume}. */
-  public Snapshot(Node node, Worker worker, Destination destination) {
-    this(
-        node,
-        node.dataset().databases().stream().map(Database::keyspace).toList(),
-        new SnapshotFields(node),
-        worker,
-        destination);
-  }
-
-  /** A snapshot of some keys alone, as database 0. */
-  static Snapshot ofKeys(Node node, Keyspace keys, Worker worker, Destination destination) {
-    return new Snapshot(node, List.of(keys), null, worker, destination);
-  }
-
-  private Snapshot(
-      Node node,
+  /**
+   * What to write.
+   *
+   * @param defect why it must not be written after all, if so
+   */
+  record Content(
       List<Keyspace> databases,
       @Nullable SnapshotFields fields,
+      List<byte[]> libraries,
+      @Nullable String defect) {}
+
+  Snapshot(
+      Settings settings,
+      Scheduler scheduler,
+      Store store,
+      Content content,
       Worker worker,
       Destination destination) {
-    this.node = node;
-    this.scheduler = node.environment().scheduler();
+    this.settings = settings;
+    this.scheduler = scheduler;
     this.worker = worker;
     this.destination = destination;
-    this.fields = fields;
-    this.halfApplied = fields != null && node.replication().isHalfApplied();
-    databases.forEach(keys -> views.add(keys.size() == 0 ? null : keys.freeze()));
+    this.fields = content.fields;
+    this.defect = content.defect;
+    content.databases.forEach(keys -> views.add(keys.size() == 0 ? null : keys.freeze()));
     this.writer =
-        fields == null
-            ? new RdbWriter(views, emptyIterator(), emptyIterator())
-            : new RdbWriter(views, fields, node.scripting().functions().codes().iterator());
-    this.dataBytes = node.dataset().store().usedBytes();
+        new RdbWriter(
+            views, fields == null ? emptyIterator() : fields, content.libraries.iterator());
+    this.dataBytes = store.usedBytes();
     for (int i = 0; i < CHUNKS_IN_FLIGHT; i++) {
       spareChunks.add(new ByteSink());
     }
@@ -123,8 +119,8 @@ public final class Snapshot {
 
   private void step() {
     stepScheduled = false;
-    if (halfApplied) {
-      fail("the data has part of a transaction, until the next full sync");
+    if (defect != null) {
+      fail(defect);
     }
     if (ended || allRead || spareChunks.isEmpty() || !destination.hasRoom()) {
       return;
@@ -170,7 +166,7 @@ public final class Snapshot {
     for (FrozenKeyspace view : views) {
       retained += view == null ? 0 : view.retainedBytes();
     }
-    if (retained > budget(node, dataBytes)) {
+    if (retained > budget(settings, dataBytes)) {
       fail("writes made the snapshot keep more than snapshot-memory-limit");
     } else {
       scheduler.schedule(BUDGET_CHECK_MILLIS, this::checkBudget);
@@ -178,8 +174,8 @@ public final class Snapshot {
   }
 
   /** How much overwritten data a frozen view of this much data may keep alive. */
-  public static long budget(Node node, long dataBytes) {
-    long limit = node.settings().get(SNAPSHOT_MEMORY_LIMIT);
+  public static long budget(Settings settings, long dataBytes) {
+    long limit = settings.get(SNAPSHOT_MEMORY_LIMIT);
     return limit > 0 ? limit : dataBytes + DEFAULT_BUDGET_SLACK_BYTES;
   }
 

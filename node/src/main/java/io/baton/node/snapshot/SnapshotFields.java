@@ -4,10 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.baton.cluster.model.OpenSlot;
-import io.baton.node.Node;
+import io.baton.cluster.move.Ledger;
+import io.baton.node.data.Dataset;
 import io.baton.node.script.ScriptFeed;
+import io.baton.node.script.Scripting;
 import io.baton.node.stream.Position;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.KeySlot;
+import io.baton.runtime.Clock;
 import io.baton.store.FrozenSlot;
 import io.baton.store.Keyspace;
 import io.baton.store.bytes.ByteSink;
@@ -41,7 +45,7 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   /** Valkey's field for the slots that CLUSTER SETSLOT has opened. A comma ends each. */
   static final String OPEN_SLOTS = "cluster-slot-states";
 
-  static final String HISTORY = "repl-id";
+  static final String REPLICATION_ID = "repl-id";
   static final String OFFSET = "repl-offset";
   static final String STREAM_DATABASE = "repl-stream-db";
 
@@ -54,26 +58,32 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   private final long takenMillis;
   private @Nullable PieceWriter writer;
 
-  SnapshotFields(Node node) {
+  SnapshotFields(
+      Clock clock,
+      Dataset dataset,
+      ReplicationStream stream,
+      Scripting scripting,
+      ShardState shard) {
     // Scripts need not be frozen: the stream that follows repeats every change to the cache.
-    scripts = new ScriptFeed(node.scripting().cache(), false);
+    scripts = new ScriptFeed(scripting.cache(), false);
     add(FORMAT, VERSION);
-    takenMillis = node.environment().clock().wallMillis();
+    takenMillis = clock.wallMillis();
     add(SECONDS, takenMillis / 1000);
     add(MILLIS, takenMillis);
-    Position position = node.replication().position();
+    Position position = stream.position();
     if (position != null) {
       add(STREAM_DATABASE, position.database());
-      add(HISTORY, position.history());
+      add(REPLICATION_ID, position.replicationId());
       add(OFFSET, position.offset());
     }
-    if (node.isClustered()) {
-      add(LEDGER, node.moves().ledger().text());
-      List<OpenSlot> open = node.cluster().topology().openSlots().all();
+    Ledger ledger = shard.ledger();
+    if (ledger != null) {
+      add(LEDGER, ledger.text());
+      List<OpenSlot> open = shard.openSlots();
       if (!open.isEmpty()) {
         add(OPEN_SLOTS, open.stream().map(OpenSlot::field).collect(joining(",", "", ",")));
       }
-      Keyspace keyspace = node.dataset().hidden().keyspace();
+      Keyspace keyspace = dataset.hidden().keyspace();
       for (int slot = 0; slot < KeySlot.COUNT && keyspace.size() > 0; slot++) {
         if (keyspace.size(slot) > 0) {
           hidden.add(keyspace.freeze(slot));

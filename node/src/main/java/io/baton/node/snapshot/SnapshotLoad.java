@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cluster.model.OpenSlot;
 import io.baton.cluster.move.Ledger;
-import io.baton.node.Node;
 import io.baton.node.call.CommandException;
 import io.baton.node.data.Dataset;
 import io.baton.node.script.Functions;
@@ -29,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * so a damaged file or a broken transfer changes nothing.
  */
 public final class SnapshotLoad implements RdbReader.Target {
+  private final ShardState shard;
   private final Dataset dataset;
   private final Scripting scripting;
   private final Functions functions;
@@ -39,15 +39,16 @@ public final class SnapshotLoad implements RdbReader.Target {
   private final PieceReader pieces;
   private Ledger ledger = new Ledger();
   private List<OpenSlot> openSlots = List.of();
-  private @Nullable String history;
+  private @Nullable String replicationId;
   private long offset;
   private int streamDatabase;
 
-  public SnapshotLoad(Node node) {
-    this.scripting = node.scripting();
-    this.functions = new Functions(node);
-    this.scripts = new ScriptCache(node);
-    this.dataset = node.dataset();
+  SnapshotLoad(Dataset dataset, Scripting scripting, ShardState shard) {
+    this.shard = shard;
+    this.scripting = scripting;
+    this.functions = scripting.newFunctions();
+    this.scripts = scripting.newCache();
+    this.dataset = dataset;
     this.keyspaces = dataset.databases().stream().map(_ -> dataset.newKeyspace()).toList();
     this.hidden = dataset.newKeyspace();
     this.pieces = new PieceReader(dataset);
@@ -68,6 +69,7 @@ public final class SnapshotLoad implements RdbReader.Target {
     dataset.transfer(hidden, dataset.hidden().keyspace());
     scripting.replaceFunctions(functions);
     scripting.install(scripts);
+    shard.install(ledger, openSlots);
   }
 
   public void discard() {
@@ -75,17 +77,9 @@ public final class SnapshotLoad implements RdbReader.Target {
     hidden.clear();
   }
 
-  public Ledger ledger() {
-    return ledger;
-  }
-
-  public List<OpenSlot> openSlots() {
-    return openSlots;
-  }
-
   /** Where in a replication stream the snapshot was taken, if its node had one. */
   public @Nullable Position position() {
-    return history == null ? null : new Position(history, offset, streamDatabase);
+    return replicationId == null ? null : new Position(replicationId, offset, streamDatabase);
   }
 
   public int streamDatabase() {
@@ -147,7 +141,7 @@ public final class SnapshotLoad implements RdbReader.Target {
                   .filter(field -> !field.isEmpty())
                   .map(OpenSlot::parseField)
                   .toList();
-      case SnapshotFields.HISTORY -> history = text;
+      case SnapshotFields.REPLICATION_ID -> replicationId = text;
       case SnapshotFields.OFFSET -> offset = Long.parseLong(text);
       case SnapshotFields.STREAM_DATABASE -> {
         streamDatabase = Math.max(0, Integer.parseInt(text));

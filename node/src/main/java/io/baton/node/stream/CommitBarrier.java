@@ -1,6 +1,5 @@
 package io.baton.node.stream;
 
-import io.baton.node.client.Output;
 import io.baton.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -14,7 +13,7 @@ public final class CommitBarrier {
   private final Scheduler scheduler;
   private final Runnable passOn;
   private final Runnable release = this::release;
-  private final Queue<Output> waiting = new ArrayDeque<>();
+  private final Queue<Runnable> waiting = new ArrayDeque<>();
   private boolean raised;
 
   /**
@@ -43,16 +42,17 @@ public final class CommitBarrier {
     return raised;
   }
 
-  public void await(Output output) {
+  /** Runs an action that sends replies, at the end of the turn. */
+  public void await(Runnable send) {
     if (waiting.isEmpty()) {
       scheduler.endOfTurn(release);
     }
-    waiting.add(output);
+    waiting.add(send);
   }
 
   private void release() {
     while (!waiting.isEmpty()) {
-      waiting.remove().passBarrier();
+      waiting.remove().run();
     }
   }
 }

@@ -7,16 +7,16 @@ package io.baton.node.stream;
  * @param branchOffset the last offset that both IDs share, or -1
  */
 public record ReplicationId(String current, String previous, long branchOffset) {
-  public static ReplicationId of(String id) {
+  static ReplicationId of(String id) {
     return new ReplicationId(id, "0".repeat(id.length()), -1);
   }
 
-  public ReplicationId branch(String newId, long offset) {
+  ReplicationId branch(String newId, long offset) {
     return new ReplicationId(newId, current, offset);
   }
 
   /** Whether a replica at this place has seen nothing that this stream lacks. */
-  public boolean includes(String otherId, long offset) {
+  boolean includes(String otherId, long offset) {
     return otherId.equals(current) || (otherId.equals(previous) && offset <= branchOffset);
   }
 }

@@ -1,6 +1,6 @@
 package io.baton.node.tracking;
 
-import io.baton.node.client.Connection;
+import io.baton.node.call.Caller;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -20,7 +20,7 @@ final class Broadcasts {
 
   private Map<Batch, Set<String>> unsent = new LinkedHashMap<>();
 
-  private record Batch(String prefix, @Nullable Connection writer) {}
+  private record Batch(String prefix, @Nullable Caller writer) {}
 
   int prefixCount() {
     return audiences.size();
@@ -45,7 +45,7 @@ final class Broadcasts {
   }
 
   /** Returns whether anyone is to hear of it. */
-  boolean note(String key, @Nullable Connection writer) {
+  boolean note(String key, @Nullable Caller writer) {
     for (int length : lengths.headMap(key.length() + 1).keySet()) {
       String prefix = key.substring(0, length);
       if (audiences.containsKey(prefix)) {

@@ -3,13 +3,13 @@ package io.baton.node.tracking;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.baton.node.access.User;
-import io.baton.node.client.Connection;
-import io.baton.node.client.Connections;
+import io.baton.node.call.Caller;
 import io.baton.protocol.resp.RespWriter;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One client's choices in CLIENT TRACKING. Keys and prefixes have one byte in each character. */
@@ -34,16 +34,16 @@ public final class Tracker {
    */
   public record Choices(Mode mode, long redirect, boolean noLoop) {}
 
-  final Connection client;
+  final TrackingClient client;
   final Set<String> prefixes = new LinkedHashSet<>();
-  private final Connections connections;
+  private final LongFunction<@Nullable TrackingClient> clients;
   private Choices choices;
   private boolean exception;
   private boolean redirectBroken;
 
-  Tracker(Connection client, Connections connections, Choices choices) {
+  Tracker(TrackingClient client, LongFunction<@Nullable TrackingClient> clients, Choices choices) {
     this.client = client;
-    this.connections = connections;
+    this.clients = clients;
     this.choices = choices;
   }
 
@@ -82,13 +82,13 @@ public final class Tracker {
     };
   }
 
-  boolean hearsOfWriteBy(@Nullable Connection writer) {
+  boolean hearsOfWriteBy(@Nullable Caller writer) {
     return !(choices.noLoop && client.equals(writer));
   }
 
   /** Leaves out the keys that its user may not read, and so cannot have cached. */
   List<String> readable(List<String> keys) {
-    User user = client.login().user();
+    User user = client.user();
     return user.mayReadEveryKey()
         ? keys
         : keys.stream().filter(key -> user.mayReadKey(key.getBytes(ISO_8859_1))).toList();
@@ -96,26 +96,24 @@ public final class Tracker {
 
   /** Null stands for every key. */
   void invalidate(@Nullable Collection<String> keys) {
-    Connection receiver = choices.redirect == 0 ? client : connections.withId(choices.redirect);
+    TrackingClient receiver = choices.redirect == 0 ? client : clients.apply(choices.redirect);
     if (receiver == null) {
       reportBrokenRedirect();
     } else if (receiver.session().replies().isResp3()
-        || (choices.redirect != 0 && receiver.isSubscriber())) {
-      receiver.output().push(out -> writeInvalidation(out, keys));
+        || (choices.redirect != 0 && receiver.subscriptions().size() > 0)) {
+      receiver.push(out -> writeInvalidation(out, keys));
     }
   }
 
   private void reportBrokenRedirect() {
     redirectBroken = true;
     if (client.session().replies().isResp3()) {
-      client
-          .output()
-          .push(
-              out -> {
-                out.push(2);
-                out.bulk("tracking-redir-broken");
-                out.integer(choices.redirect);
-              });
+      client.push(
+          out -> {
+            out.push(2);
+            out.bulk("tracking-redir-broken");
+            out.integer(choices.redirect);
+          });
     }
   }
 

@@ -3,9 +3,10 @@ package io.baton.node.tracking;
 import static io.baton.node.config.Directives.TRACKING_TABLE_MAX_KEYS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
-import io.baton.node.client.Connection;
+import io.baton.node.call.Caller;
+import io.baton.node.call.RunningCommand;
+import io.baton.node.config.Settings;
 import io.baton.node.data.Changes;
 import io.baton.node.data.Event;
 import io.baton.node.tracking.ReadKeys.Name;
@@ -13,10 +14,12 @@ import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
+import io.baton.runtime.Scheduler;
 import io.baton.store.Key;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The clients that cache keys, and the invalidations that they are owed. */
@@ -24,7 +27,11 @@ public final class Tracking implements Changes.Observer {
   /** No step names more keys than this. If more leave at once, whole caches are dropped. */
   private static final int STEP_KEYS = 10_000;
 
-  private final Node node;
+  private final Settings settings;
+  private final Scheduler scheduler;
+  private final Changes changes;
+  private final RunningCommand running;
+  private final LongFunction<@Nullable TrackingClient> clients;
   private final Map<Long, Tracker> trackers = new LinkedHashMap<>();
   private final Broadcasts broadcasts = new Broadcasts();
   private ReadKeys read = new ReadKeys();
@@ -32,25 +39,33 @@ public final class Tracking implements Changes.Observer {
   private boolean sendScheduled;
   private boolean trimScheduled;
 
-  public Tracking(Node node) {
-    this.node = node;
-    node.settings().onChange(TRACKING_TABLE_MAX_KEYS, this::trim);
+  public Tracking(
+      Settings settings,
+      Scheduler scheduler,
+      Changes changes,
+      RunningCommand running,
+      LongFunction<@Nullable TrackingClient> clients) {
+    this.settings = settings;
+    this.scheduler = scheduler;
+    this.changes = changes;
+    this.running = running;
+    this.clients = clients;
+    settings.onChange(TRACKING_TABLE_MAX_KEYS, this::trim);
   }
 
   /** Starts tracking for a client, or changes how. */
-  public void start(Connection client, Tracker.Choices choices, List<String> prefixes) {
+  public void start(TrackingClient client, Tracker.Choices choices, List<String> prefixes) {
     if (trackers.isEmpty()) {
-      node.dataset().changes().subscribe(this);
+      changes.subscribe(this);
     }
     Tracker tracker =
-        trackers.computeIfAbsent(
-            client.id(), _ -> new Tracker(client, node.connections(), choices));
+        trackers.computeIfAbsent(client.id(), _ -> new Tracker(client, clients, choices));
     tracker.choose(choices);
     prefixes.forEach(prefix -> broadcasts.add(tracker, prefix));
     client.setTracker(tracker);
   }
 
-  public void stop(Connection client) {
+  public void stop(TrackingClient client) {
     Tracker tracker = trackers.remove(client.id());
     if (tracker == null) {
       return;
@@ -58,7 +73,7 @@ public final class Tracking implements Changes.Observer {
     client.setTracker(null);
     broadcasts.remove(tracker);
     if (trackers.isEmpty()) {
-      node.dataset().changes().unsubscribe(this);
+      changes.unsubscribe(this);
       read = new ReadKeys();
     }
   }
@@ -93,7 +108,7 @@ public final class Tracking implements Changes.Observer {
   public void changed(int database, Key key, Event event) {
     boolean unasked =
         event.category() == Event.Category.EXPIRED || event.category() == Event.Category.EVICTED;
-    Connection writer = unasked ? null : node.connections().runner().running();
+    Caller writer = unasked ? null : running.caller();
     Name name = name(key);
     invalidate(name, writer);
     if (broadcasts.note(name.key(), writer)) {
@@ -123,7 +138,7 @@ public final class Tracking implements Changes.Observer {
     }
   }
 
-  private void invalidate(Name name, @Nullable Connection writer) {
+  private void invalidate(Name name, @Nullable Caller writer) {
     for (Long id : read.take(name)) {
       Tracker tracker = trackers.get(id);
       if (tracker != null
@@ -137,7 +152,7 @@ public final class Tracking implements Changes.Observer {
   private void sendSoon() {
     if (!sendScheduled) {
       sendScheduled = true;
-      node.connections().runner().afterCommand(this::send);
+      running.afterwards(this::send);
     }
   }
 
@@ -152,7 +167,7 @@ public final class Tracking implements Changes.Observer {
 
   /** A key that the table has no room for is reported as if it had changed. */
   private void trim() {
-    long limit = node.settings().get(TRACKING_TABLE_MAX_KEYS);
+    long limit = settings.get(TRACKING_TABLE_MAX_KEYS);
     for (int done = 0; limit > 0 && read.keyCount() > limit; done++) {
       if (done == STEP_KEYS) {
         trimLater();
@@ -165,14 +180,12 @@ public final class Tracking implements Changes.Observer {
   private void trimLater() {
     if (!trimScheduled) {
       trimScheduled = true;
-      node.environment()
-          .scheduler()
-          .schedule(
-              0,
-              () -> {
-                trimScheduled = false;
-                trim();
-              });
+      scheduler.schedule(
+          0,
+          () -> {
+            trimScheduled = false;
+            trim();
+          });
     }
   }
 

@@ -1,6 +1,7 @@
 package io.baton.server.warmup;
 
 import io.baton.node.Node;
+import io.baton.node.StartupException;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.protocol.resp.RespWriter;
@@ -22,7 +23,11 @@ final class Actor implements Link.Listener, AutoCloseable {
     settings.set(Directives.REPL_DISKLESS_SYNC_DELAY, 0);
     settings.set(Directives.REPL_BACKLOG_SIZE, 64L * 1024);
     this.port = port;
-    node = new Node(settings, stage.environment());
+    try {
+      node = new Node(settings, stage.environment());
+    } catch (StartupException e) {
+      throw new IllegalStateException("a rehearsal has no files", e);
+    }
     node.start();
     stage.listen(port, node::acceptClient);
     stage.listen(settings.busPort(), node::acceptBus);

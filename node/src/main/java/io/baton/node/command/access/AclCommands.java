@@ -1,6 +1,5 @@
 package io.baton.node.command.access;
 
-import io.baton.node.Node;
 import io.baton.node.access.ByteText;
 import io.baton.node.access.Denial;
 import io.baton.node.access.RuleException;
@@ -12,10 +11,14 @@ import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
+import io.baton.node.dispatch.AclCheck;
 import io.baton.node.dispatch.DenialLog;
+import io.baton.node.host.Environment;
 import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandSpec;
+import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.Request;
 import io.baton.runtime.Worker;
 import java.nio.file.Path;
@@ -33,11 +36,18 @@ public final class AclCommands {
   private static final int MAX_PASSWORD_BITS = 4096;
   private static final int USUAL_LOG_ENTRIES = 10;
 
-  private final Node node;
+  private final Environment environment;
+  private final CommandTable<Command> commands;
+  private final AclCheck aclCheck;
   private @Nullable Worker files;
+  private final Users users;
 
-  public AclCommands(Node node) {
-    this.node = node;
+  public AclCommands(
+      Environment environment, CommandTable<Command> commands, Users users, AclCheck aclCheck) {
+    this.users = users;
+    this.environment = environment;
+    this.commands = commands;
+    this.aclCheck = aclCheck;
   }
 
   public void addTo(Handlers handlers) {
@@ -52,7 +62,7 @@ public final class AclCommands {
         .add("acl|save", this::save)
         .add("acl|log", this::log)
         .add("acl|dryrun", this::dryRun)
-        .add("acl|whoami", call -> text(call.reply(), call.connection().login().user().name()))
+        .add("acl|whoami", call -> text(call.reply(), Connection.of(call).login().user().name()))
         .add("acl|cat", AclCommands::categories)
         .add("acl|genpass", this::makePassword);
   }
@@ -100,10 +110,10 @@ public final class AclCommands {
   private void load(Call call) {
     Path file = requireFile(call);
     var content = new StringBuilder();
-    Deferred deferred = call.connection().defer();
+    Deferred deferred = Connection.of(call).defer();
     files()
         .submit(
-            () -> content.append(Users.read(file, node.environment().disk())),
+            () -> content.append(Users.read(file, environment.disk())),
             () -> {
               try {
                 users().load(content.toString());
@@ -119,10 +129,10 @@ public final class AclCommands {
     Path file = requireFile(call);
     String content =
         users().all().stream().map(User::line).collect(Collectors.joining("\n", "", "\n"));
-    Deferred deferred = call.connection().defer();
+    Deferred deferred = Connection.of(call).defer();
     files()
         .submit(
-            () -> node.environment().disk().save(file, ByteText.bytes(content)),
+            () -> environment.disk().save(file, ByteText.bytes(content)),
             () -> deferred.reply(Replies::ok),
             cause -> deferred.fail("ERR Error saving ACLs: " + cause.getMessage()));
   }
@@ -146,14 +156,12 @@ public final class AclCommands {
     }
     Replies reply = call.reply();
     if (call.count() == 3 && call.is(2, "RESET")) {
-      node.gate().log().clear();
+      aclCheck.log().clear();
       reply.ok();
       return;
     }
     List<DenialLog.Entry> entries =
-        node.gate()
-            .log()
-            .latest(call.count() == 3 ? Math.max(0, call.integer(2)) : USUAL_LOG_ENTRIES);
+        aclCheck.log().latest(call.count() == 3 ? Math.max(0, call.integer(2)) : USUAL_LOG_ENTRIES);
     reply.array(entries.size());
     for (DenialLog.Entry entry : entries) {
       reply.map(10);
@@ -177,7 +185,7 @@ public final class AclCommands {
       throw new CommandException("ERR User '" + call.text(2) + "' not found");
     }
     Request request = new Request().set(call.arguments().subList(3, call.count()));
-    Command command = node.commands().find(request);
+    Command command = commands.find(request);
     if (command == null) {
       throw new CommandException("ERR Command '" + call.text(3) + "' not found");
     }
@@ -216,17 +224,17 @@ public final class AclCommands {
           "ERR ACL GENPASS argument must be the number of bits for the output password, a positive"
               + " number up to 4096");
     }
-    byte[] random = node.environment().host().unguessableBytes(Math.ceilDiv((int) bits, Byte.SIZE));
+    byte[] random = environment.host().unguessableBytes(Math.ceilDiv((int) bits, Byte.SIZE));
     call.reply().bulk(HexFormat.of().formatHex(random).substring(0, Math.ceilDiv((int) bits, 4)));
   }
 
   private Users users() {
-    return node.users();
+    return users;
   }
 
   private Worker files() {
     if (files == null) {
-      files = node.environment().workers().get();
+      files = environment.workers().get();
     }
     return files;
   }

@@ -1,25 +1,26 @@
 package io.baton.node.command.cluster;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.link.LinkReport;
 import io.baton.cluster.wire.BusTraffic;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
+import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
 import java.util.ArrayList;
 import java.util.List;
 
 /** What the bus has to show of itself, and CLUSTER SAVECONFIG. */
 final class BusCommands {
-  private final Node node;
+  private final Cluster cluster;
 
-  BusCommands(Node node) {
-    this.node = node;
+  BusCommands(Cluster cluster) {
+    this.cluster = cluster;
   }
 
   void links(Call call) {
-    List<LinkReport> links = node.cluster().links();
+    List<LinkReport> links = cluster.links();
     Replies reply = call.reply();
     reply.array(links.size());
     for (LinkReport link : links) {
@@ -39,8 +40,8 @@ final class BusCommands {
       throw new CommandException(
           "ERR SAVECONFIG cannot wait for the disk in a transaction or script");
     }
-    Deferred deferred = call.connection().defer();
-    node.cluster().save(() -> deferred.reply(Replies::ok));
+    Deferred deferred = Connection.of(call).defer();
+    cluster.save(() -> deferred.reply(Replies::ok));
   }
 
   /** The lines of CLUSTER INFO about traffic. */

@@ -1,13 +1,21 @@
 package io.baton.node.command.cluster;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handler;
 import io.baton.node.call.Handlers;
+import io.baton.node.client.Connection;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
+import io.baton.node.migrate.SlotStates;
+import io.baton.node.move.Moves;
+import io.baton.node.replication.Replication;
+import io.baton.node.role.Lease;
+import io.baton.node.stats.SlotStats;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 
@@ -17,53 +25,69 @@ public final class ClusterCommands {
 
   private ClusterCommands() {}
 
-  public static void addTo(Handlers handlers, Node node) {
-    FormingCommands forming = new FormingCommands(node);
-    OwnershipCommands ownership = new OwnershipCommands(node);
-    TopologyCommands topology = new TopologyCommands(node);
-    BusCommands bus = new BusCommands(node);
+  public static void addTo(
+      Handlers handlers,
+      Settings settings,
+      Dataset dataset,
+      SlotStats slotStats,
+      Cluster cluster,
+      Replication replication,
+      Lease lease,
+      Moves moves,
+      SlotStates slotStates) {
+    FormingCommands forming = new FormingCommands(cluster, dataset, moves, slotStates);
+    OwnershipCommands ownership = new OwnershipCommands(settings, cluster, moves, slotStates);
+    TopologyCommands topology = new TopologyCommands(settings, cluster, lease);
+    BusCommands bus = new BusCommands(cluster);
     handlers
         .addContainer("cluster")
-        .add("cluster|meet", clustered(node, forming::meet))
-        .add("cluster|addslots", clustered(node, ownership::addSlots))
-        .add("cluster|addslotsrange", clustered(node, ownership::addSlotsRange))
-        .add("cluster|delslots", clustered(node, ownership::delSlots))
-        .add("cluster|delslotsrange", clustered(node, ownership::delSlotsRange))
-        .add("cluster|flushslots", clustered(node, ownership::flushSlots))
-        .add("cluster|bumpepoch", clustered(node, ownership::bumpEpoch))
-        .add("cluster|setslot", clustered(node, new SetSlotCommand(node)::setSlot))
-        .add("cluster|reset", clustered(node, forming::reset))
-        .add("asking", clustered(node, ClusterCommands::asking))
-        .add("cluster|set-config-epoch", clustered(node, forming::setConfigEpoch))
-        .add("cluster|replicate", clustered(node, forming::replicate))
-        .add("cluster|failover", clustered(node, new FailoverCommand(node)))
-        .add("cluster|forget", clustered(node, forming::forget))
-        .add("cluster|nodes", clustered(node, topology::nodes))
-        .add("cluster|slots", clustered(node, topology::slots))
-        .add("cluster|shards", clustered(node, topology::shards))
-        .add("cluster|info", clustered(node, topology::info))
-        .add("cluster|count-failure-reports", clustered(node, topology::countFailureReports))
-        .add("cluster|links", clustered(node, bus::links))
-        .add("cluster|saveconfig", clustered(node, bus::saveConfig))
-        .add("cluster|myid", clustered(node, topology::myId))
-        .add("cluster|myshardid", clustered(node, topology::myShardId))
-        .add("cluster|replicas", clustered(node, topology::replicas))
-        .add("cluster|slaves", clustered(node, topology::replicas))
-        .add("cluster|slot-stats", clustered(node, new SlotStatsCommand(node)::run))
+        .add("cluster|meet", forming::meet)
+        .add("cluster|addslots", ownership::addSlots)
+        .add("cluster|addslotsrange", ownership::addSlotsRange)
+        .add("cluster|delslots", ownership::delSlots)
+        .add("cluster|delslotsrange", ownership::delSlotsRange)
+        .add("cluster|flushslots", ownership::flushSlots)
+        .add("cluster|bumpepoch", ownership::bumpEpoch)
+        .add(
+            "cluster|setslot", new SetSlotCommand(cluster, replication, moves, slotStates)::setSlot)
+        .add("cluster|reset", forming::reset)
+        .add("asking", ClusterCommands::asking)
+        .add("cluster|set-config-epoch", forming::setConfigEpoch)
+        .add("cluster|replicate", forming::replicate)
+        .add("cluster|failover", new FailoverCommand(cluster, replication))
+        .add("cluster|forget", forming::forget)
+        .add("cluster|nodes", topology::nodes)
+        .add("cluster|slots", topology::slots)
+        .add("cluster|shards", topology::shards)
+        .add("cluster|info", topology::info)
+        .add("cluster|count-failure-reports", topology::countFailureReports)
+        .add("cluster|links", bus::links)
+        .add("cluster|saveconfig", bus::saveConfig)
+        .add("cluster|myid", topology::myId)
+        .add("cluster|myshardid", topology::myShardId)
+        .add("cluster|replicas", topology::replicas)
+        .add("cluster|slaves", topology::replicas)
+        .add("cluster|slot-stats", new SlotStatsCommand(cluster, dataset, slotStats)::run)
         .add("cluster|keyslot", SlotCommands::keySlot)
-        .add("cluster|countkeysinslot", clustered(node, SlotCommands::countKeysInSlot))
-        .add("cluster|getkeysinslot", clustered(node, SlotCommands::getKeysInSlot));
+        .add("cluster|countkeysinslot", SlotCommands::countKeysInSlot)
+        .add("cluster|getkeysinslot", SlotCommands::getKeysInSlot);
   }
 
-  private static Handler clustered(Node node, Handler handler) {
-    return call -> {
-      node.cluster(); // A standalone node refuses here, before any argument is looked at.
-      handler.run(call);
-    };
+  /** A standalone node refuses all but CLUSTER KEYSLOT, before it looks at any argument. */
+  public static void addRefusalsTo(Handlers handlers) {
+    Handler refusal =
+        _ -> {
+          throw new CommandException("ERR This instance has cluster support disabled");
+        };
+    handlers
+        .addContainer("cluster")
+        .add("cluster|keyslot", SlotCommands::keySlot)
+        .add("asking", refusal)
+        .addRest("cluster", refusal);
   }
 
   private static void asking(Call call) {
-    call.connection().setAsking(true);
+    Connection.of(call).setAsking(true);
     call.reply().ok();
   }
 
@@ -74,12 +98,9 @@ public final class ClusterCommands {
   }
 
   /** A move alone decides what becomes of its slots. */
-  static void requireNotMoving(Node node, SlotSet slots) {
-    boolean exporting =
-        node.moves().isMoving(slots.intersection(node.cluster().topology().mySlots()));
-    require(
-        !node.moves().isMoving(slots),
-        "Slot " + (exporting ? "export" : "import") + " in progress.");
+  static void requireNotMoving(Cluster cluster, Moves moves, SlotSet slots) {
+    boolean exporting = moves.isMoving(slots.intersection(cluster.topology().mySlots()));
+    require(!moves.isMoving(slots), "Slot " + (exporting ? "export" : "import") + " in progress.");
   }
 
   static int slot(Call call, int position) {

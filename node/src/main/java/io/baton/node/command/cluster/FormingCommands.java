@@ -3,12 +3,15 @@ package io.baton.node.command.cluster;
 import static io.baton.node.command.cluster.ClusterCommands.member;
 import static io.baton.node.command.cluster.ClusterCommands.quote;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
+import io.baton.node.data.Dataset;
+import io.baton.node.migrate.SlotStates;
+import io.baton.node.move.Moves;
 import java.net.InetAddress;
 import java.util.List;
 
@@ -17,10 +20,16 @@ final class FormingCommands {
   private static final int BUS_PORT_OFFSET = 10_000;
   private static final int MAX_PORT = 65_535;
 
-  private final Node node;
+  private final Cluster cluster;
+  private final Dataset dataset;
+  private final Moves moves;
+  private final SlotStates slotStates;
 
-  FormingCommands(Node node) {
-    this.node = node;
+  FormingCommands(Cluster cluster, Dataset dataset, Moves moves, SlotStates slotStates) {
+    this.cluster = cluster;
+    this.dataset = dataset;
+    this.moves = moves;
+    this.slotStates = slotStates;
   }
 
   void meet(Call call) {
@@ -41,7 +50,7 @@ final class FormingCommands {
     boolean begun;
     try {
       String ip = InetAddress.ofLiteral(call.text(2)).getHostAddress();
-      begun = node.cluster().meet(ip, (int) port, (int) busPort);
+      begun = cluster.meet(ip, (int) port, (int) busPort);
     } catch (IllegalArgumentException notAnAddress) {
       throw new CommandException(
           "ERR Invalid node address specified: " + quote(call, 2) + ":" + port);
@@ -54,7 +63,7 @@ final class FormingCommands {
 
   void setConfigEpoch(Call call) {
     long epoch = call.integer(2);
-    Topology topology = node.cluster().topology();
+    Topology topology = cluster.topology();
     if (epoch < 0) {
       throw new CommandException("ERR Invalid config epoch specified: " + epoch);
     }
@@ -66,7 +75,7 @@ final class FormingCommands {
     if (topology.myself().claim().epoch() != 0) {
       throw new CommandException("ERR Node config epoch is already non-zero");
     }
-    node.cluster().setConfigEpoch(epoch);
+    cluster.setConfigEpoch(epoch);
     call.reply().ok();
   }
 
@@ -76,11 +85,11 @@ final class FormingCommands {
       throw unknownForm(call);
     }
     requireNoOpenMove();
-    Topology topology = node.cluster().topology();
+    Topology topology = cluster.topology();
     if (!noOne) {
-      node.cluster().replicate(newPrimary(topology, call));
+      cluster.replicate(newPrimary(topology, call));
     } else if (!topology.myself().isPrimary()) {
-      node.cluster().stopReplicating();
+      cluster.stopReplicating();
       startEmpty(call);
     }
     call.reply().ok();
@@ -95,25 +104,25 @@ final class FormingCommands {
       throw CommandException.syntax();
     }
     requireNoOpenMove();
-    if (node.cluster().topology().myself().isPrimary() && call.database().keyspace().size() > 0) {
+    if (cluster.topology().myself().isPrimary() && call.database().keyspace().size() > 0) {
       throw new CommandException(
           "ERR CLUSTER RESET can't be called with master nodes containing keys");
     }
-    node.cluster().reset(hard);
+    cluster.reset(hard);
     startEmpty(call);
     call.reply().ok();
   }
 
   private void requireNoOpenMove() {
-    if (node.moves().hasOpenJob()) {
+    if (moves.hasOpenJob()) {
       throw new CommandException("ERR A node cannot change shard while a slot move is open");
     }
   }
 
   /** Drops what this node had of its former shard. */
   private void startEmpty(Call call) {
-    node.slotStates().install(List.of());
-    node.dataset().flush(call.database());
+    slotStates.install(List.of());
+    dataset.flush(call.database());
     call.replicateAs("FLUSHALL").emit();
   }
 
@@ -134,10 +143,10 @@ final class FormingCommands {
   }
 
   void forget(Call call) {
-    Topology topology = node.cluster().topology();
+    Topology topology = cluster.topology();
     String id = call.text(2);
     // Tools send FORGET to every node, and the bus usually gets there first.
-    if (NodeId.isValid(id) && node.cluster().wasJustForgotten(new NodeId(id))) {
+    if (NodeId.isValid(id) && cluster.wasJustForgotten(new NodeId(id))) {
       call.reply().ok();
       return;
     }
@@ -148,10 +157,10 @@ final class FormingCommands {
     if (member.id().equals(topology.myself().primaryId())) {
       throw new CommandException("ERR Can't forget my master!");
     }
-    if (node.moves().involves(member.id())) {
+    if (moves.involves(member.id())) {
       throw new CommandException("ERR Can't forget a node while a slot move with it is open");
     }
-    node.cluster().forget(member);
+    cluster.forget(member);
     call.reply().ok();
   }
 

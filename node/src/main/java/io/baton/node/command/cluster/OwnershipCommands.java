@@ -5,22 +5,30 @@ import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 
 import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Topology;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.client.Connection;
+import io.baton.node.config.Settings;
+import io.baton.node.migrate.SlotStates;
+import io.baton.node.move.Moves;
 import io.baton.protocol.SlotSet;
 import java.util.BitSet;
 
 /** Commands that set who owns slots by decree, to form a cluster or to repair one. */
 final class OwnershipCommands {
-  private final Node node;
+  private final Settings settings;
+  private final Cluster cluster;
+  private final Moves moves;
+  private final SlotStates slotStates;
 
   /** Slots that DELSLOTS has taken from other nodes since the last BUMPEPOCH. */
   private SlotSet takenFromOthers = SlotSet.EMPTY;
 
-  OwnershipCommands(Node node) {
-    this.node = node;
+  OwnershipCommands(Settings settings, Cluster cluster, Moves moves, SlotStates slotStates) {
+    this.settings = settings;
+    this.cluster = cluster;
+    this.moves = moves;
+    this.slotStates = slotStates;
   }
 
   void addSlots(Call call) {
@@ -51,14 +59,14 @@ final class OwnershipCommands {
    * the keys, so such slots are withheld meanwhile.
    */
   void bumpEpoch(Call call) {
-    Cluster cluster = node.cluster();
+    Cluster cluster = cluster;
     require(topology().myself().isPrimary(), "A replica has no epoch of its own");
     SlotSet contested =
         takenFromOthers
             .intersection(topology().mySlots())
-            .filter(slot -> !node.moves().isMoving(SlotSet.of(slot)));
+            .filter(slot -> !moves.isMoving(SlotSet.of(slot)));
     takenFromOthers = SlotSet.EMPTY;
-    if (node.slotStates().hasHighestEpoch()) {
+    if (slotStates.hasHighestEpoch()) {
       call.reply().status("STILL " + myEpoch());
       return;
     }
@@ -69,12 +77,12 @@ final class OwnershipCommands {
       call.reply().status("BUMPED " + topology().currentEpoch());
       return;
     }
-    Connection.Deferred deferred = call.connection().defer();
+    Connection.Deferred deferred = Connection.of(call).defer();
     deferred.interruptibleBy(
         reply ->
             reply.error(
                 "NOREPLICAS The epoch rises once the replicas have it and no handover runs"));
-    deferred.timeOutAfter(node.settings().get(CLUSTER_NODE_TIMEOUT));
+    deferred.timeOutAfter(settings.get(CLUSTER_NODE_TIMEOUT));
     cluster.raiseEpoch(
         () -> {
           claim.run();
@@ -84,15 +92,15 @@ final class OwnershipCommands {
 
   private void add(Call call, SlotSet slots) {
     require(topology().myself().isPrimary(), "A replica cannot own slots");
-    ClusterCommands.requireNotMoving(node, slots);
-    node.cluster().addSlots(slots);
+    ClusterCommands.requireNotMoving(cluster, moves, slots);
+    cluster.addSlots(slots);
     call.reply().ok();
   }
 
   private void unassign(Call call, SlotSet slots) {
-    ClusterCommands.requireNotMoving(node, slots);
+    ClusterCommands.requireNotMoving(cluster, moves, slots);
     takenFromOthers = takenFromOthers.union(slots.minus(topology().mySlots()));
-    node.cluster().unassign(slots);
+    cluster.unassign(slots);
     call.reply().ok();
   }
 
@@ -133,6 +141,6 @@ final class OwnershipCommands {
   }
 
   private Topology topology() {
-    return node.cluster().topology();
+    return cluster.topology();
   }
 }

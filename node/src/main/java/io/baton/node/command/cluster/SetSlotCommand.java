@@ -3,21 +3,24 @@ package io.baton.node.command.cluster;
 import static io.baton.node.command.cluster.ClusterCommands.quote;
 import static io.baton.node.command.cluster.ClusterCommands.require;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.OpenSlot;
 import io.baton.cluster.model.OpenSlot.Direction;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
 import io.baton.node.call.Wait;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Options;
+import io.baton.node.migrate.SlotStates;
+import io.baton.node.move.Moves;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.ErrorCode;
 import java.util.function.Consumer;
 
 /**
@@ -27,10 +30,16 @@ import java.util.function.Consumer;
 final class SetSlotCommand {
   private static final long DEFAULT_TIMEOUT_MILLIS = 2000;
 
-  private final Node node;
+  private final Cluster cluster;
+  private final Replication replication;
+  private final Moves moves;
+  private final SlotStates slotStates;
 
-  SetSlotCommand(Node node) {
-    this.node = node;
+  SetSlotCommand(Cluster cluster, Replication replication, Moves moves, SlotStates slotStates) {
+    this.cluster = cluster;
+    this.replication = replication;
+    this.moves = moves;
+    this.slotStates = slotStates;
   }
 
   void setSlot(Call call) {
@@ -38,16 +47,17 @@ final class SetSlotCommand {
     int slot = ClusterCommands.slot(call, 2);
     Consumer<Runnable> change = parseChange(call, slot);
     long timeoutMillis = parseTimeout(call);
-    ClusterCommands.requireNotMoving(node, SlotSet.of(slot));
+    ClusterCommands.requireNotMoving(cluster, moves, SlotSet.of(slot));
     if (!call.mayBlock()) {
       change.accept(() -> {});
       call.reply().ok();
       return;
     }
-    Connection.Deferred deferred = call.connection().defer();
-    deferred.interruptibleBy(reply -> reply.error(Replication.TOO_FEW_REPLICAS));
+    Connection.Deferred deferred = Connection.of(call).defer();
+    deferred.interruptibleBy(
+        reply -> reply.error(ErrorCode.NOREPLICAS.message(Replication.TOO_FEW_REPLICAS)));
     deferred.timeOutAfter(timeoutMillis);
-    Connection client = call.connection();
+    Connection client = Connection.of(call);
     change.accept(
         () -> {
           if (deferred.equals(client.deferred())) {
@@ -60,7 +70,7 @@ final class SetSlotCommand {
   private Consumer<Runnable> parseChange(Call call, int slot) {
     if (call.is(3, "STABLE")) {
       return then -> {
-        node.slotStates().close(slot);
+        slotStates.close(slot);
         then.run();
       };
     }
@@ -83,7 +93,7 @@ final class SetSlotCommand {
         "Can't assign hashslot "
             + slot
             + " to a different node while I still hold keys for this hash slot.");
-    return then -> node.slotStates().assign(slot, owner, then);
+    return then -> slotStates.assign(slot, owner, then);
   }
 
   /** No key may move before a restart would find the slot open, so this waits for the file. */
@@ -95,8 +105,8 @@ final class SetSlotCommand {
     require(!peer.isMyself(), "Target node is myself");
     requirePrimary(peer);
     return then -> {
-      node.slotStates().open(new OpenSlot(slot, direction, peer.id()));
-      node.cluster().save(then);
+      slotStates.open(new OpenSlot(slot, direction, peer.id()));
+      cluster.save(then);
     };
   }
 
@@ -116,7 +126,7 @@ final class SetSlotCommand {
   }
 
   private void replyOnceReplicated(Connection.Deferred deferred) {
-    Replication replication = node.replication();
+    Replication replication = replication;
     long offset = replication.offset();
     Acks.Wait acks =
         replication
@@ -126,6 +136,6 @@ final class SetSlotCommand {
   }
 
   private Topology topology() {
-    return node.cluster().topology();
+    return cluster.topology();
   }
 }

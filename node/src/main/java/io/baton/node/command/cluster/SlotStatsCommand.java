@@ -2,11 +2,13 @@ package io.baton.node.command.cluster;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Topology;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
+import io.baton.node.data.Dataset;
+import io.baton.node.stats.SlotStats;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Keyspace;
@@ -19,17 +21,19 @@ import java.util.function.IntToLongFunction;
 final class SlotStatsCommand {
   private record Metric(String name, IntToLongFunction ofSlot) {}
 
-  private final Node node;
+  private final Cluster cluster;
+  private final Dataset dataset;
   private final List<Metric> metrics;
 
-  SlotStatsCommand(Node node) {
-    this.node = node;
+  SlotStatsCommand(Cluster cluster, Dataset dataset, SlotStats slotStats) {
+    this.cluster = cluster;
+    this.dataset = dataset;
     this.metrics =
         List.of(
             new Metric("key-count", slot -> keyspace().size(slot)),
-            new Metric("cpu-usec", slot -> node.slotStats().cpuMicros(slot)),
-            new Metric("network-bytes-in", slot -> node.slotStats().bytesIn(slot)),
-            new Metric("network-bytes-out", slot -> node.slotStats().bytesOut(slot)),
+            new Metric("cpu-usec", slot -> slotStats.cpuMicros(slot)),
+            new Metric("network-bytes-in", slot -> slotStats.bytesIn(slot)),
+            new Metric("network-bytes-out", slot -> slotStats.bytesOut(slot)),
             new Metric("memory-bytes", slot -> keyspace().bytes(slot)));
   }
 
@@ -88,7 +92,7 @@ final class SlotStatsCommand {
   }
 
   private List<Integer> served(SlotSet among) {
-    Topology topology = node.cluster().topology();
+    Topology topology = cluster.topology();
     List<Integer> slots = new ArrayList<>();
     topology.slotsOf(topology.primaryOf(topology.myself())).intersection(among).forEach(slots::add);
     return slots;
@@ -109,6 +113,6 @@ final class SlotStatsCommand {
   }
 
   private Keyspace keyspace() {
-    return node.dataset().databases().getFirst().keyspace();
+    return dataset.databases().getFirst().keyspace();
   }
 }

@@ -2,14 +2,17 @@ package io.baton.node.command.cluster;
 
 import static io.baton.node.config.Directives.CLUSTER_REQUIRE_FULL_COVERAGE;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
+import io.baton.node.client.Connection;
 import io.baton.node.config.EndpointType;
+import io.baton.node.config.Settings;
+import io.baton.node.role.Lease;
 import io.baton.node.routing.ClientView;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
@@ -24,10 +27,14 @@ final class TopologyCommands {
   /** Consecutive slots, with their primary and then its replicas. */
   private record Served(SlotSet.Range range, List<Member> servers) {}
 
-  private final Node node;
+  private final Settings settings;
+  private final Cluster cluster;
+  private final Lease lease;
 
-  TopologyCommands(Node node) {
-    this.node = node;
+  TopologyCommands(Settings settings, Cluster cluster, Lease lease) {
+    this.settings = settings;
+    this.cluster = cluster;
+    this.lease = lease;
   }
 
   void myId(Call call) {
@@ -57,8 +64,7 @@ final class TopologyCommands {
   }
 
   void countFailureReports(Call call) {
-    call.reply()
-        .integer(node.cluster().failureReports(ClusterCommands.member(topology(), call, 2)));
+    call.reply().integer(cluster.failureReports(ClusterCommands.member(topology(), call, 2)));
   }
 
   void slots(Call call) {
@@ -159,7 +165,7 @@ final class TopologyCommands {
     }
     field(reply, "role", member.isPrimary() ? "master" : "replica");
     reply.bulk("replication-offset");
-    reply.integer(node.cluster().replicationOffset(member));
+    reply.integer(cluster.replicationOffset(member));
     field(reply, "health", member.isFailed() ? "fail" : isOnline(member) ? "online" : "loading");
   }
 
@@ -167,7 +173,7 @@ final class TopologyCommands {
     Topology topology = topology();
     long size =
         topology.members().stream().filter(member -> !topology.slotsOf(member).isEmpty()).count();
-    boolean serving = topology.isUp(node.settings().get(CLUSTER_REQUIRE_FULL_COVERAGE));
+    boolean serving = topology.isUp(settings.get(CLUSTER_REQUIRE_FULL_COVERAGE));
     int suspectedSlots =
         topology.members().stream()
             .filter(Member::isSuspected)
@@ -176,7 +182,7 @@ final class TopologyCommands {
     String report =
         String.join(
             "\r\n",
-            "cluster_state:" + (serving && !node.role().lease().isLost() ? "ok" : "fail"),
+            "cluster_state:" + (serving && !lease.isLost() ? "ok" : "fail"),
             "cluster_slots_assigned:" + topology.assignedSlots(),
             "cluster_slots_ok:"
                 + (topology.assignedSlots() - suspectedSlots - topology.failedSlots()),
@@ -191,9 +197,9 @@ final class TopologyCommands {
             "cluster_size:" + size,
             "cluster_current_epoch:" + topology.currentEpoch(),
             "cluster_my_epoch:" + topology.primaryOf(topology.myself()).claim().epoch(),
-            "cluster_failover_blocked:" + node.cluster().failover().blockedReason(),
+            "cluster_failover_blocked:" + cluster.failover().blockedReason(),
             "cluster_nodes_unauthenticated:" + topology.unauthenticatedMembers(),
-            BusCommands.statistics(node.cluster().traffic()));
+            BusCommands.statistics(cluster.traffic()));
     call.reply().verbatim(report + "\r\n");
   }
 
@@ -210,16 +216,16 @@ final class TopologyCommands {
 
   /** A replica has no offset until its first sync ends, and is not offered to clients till then. */
   private boolean isOnline(Member member) {
-    return member.isPrimary() || node.cluster().replicationOffset(member) != 0;
+    return member.isPrimary() || cluster.replicationOffset(member) != 0;
   }
 
   private String describe(Call call, Member member) {
     ClientView view = view(call);
-    return node.cluster().describe(member, view.ip(member), view.port(member));
+    return cluster.describe(member, view.ip(member), view.port(member));
   }
 
   private ClientView view(Call call) {
-    return ClientView.of(node.settings(), call.connection());
+    return ClientView.of(settings, Connection.of(call));
   }
 
   private long countFailing(Predicate<Member> which) {
@@ -232,6 +238,6 @@ final class TopologyCommands {
   }
 
   private Topology topology() {
-    return node.cluster().topology();
+    return cluster.topology();
   }
 }

@@ -2,34 +2,38 @@ package io.baton.node.command.connection;
 
 import static java.util.stream.Collectors.joining;
 
-import io.baton.node.Node;
+import io.baton.node.access.Users;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.client.ClientLabels;
 import io.baton.node.client.ClientLine;
 import io.baton.node.client.Connection;
+import io.baton.node.client.Connections;
 import io.baton.protocol.command.CommandErrors;
 import java.util.List;
 import java.util.function.Predicate;
 
 /** CLIENT: naming, describing and closing connections. */
 public final class ClientCommands {
-  private final Node node;
+  private final Connections connections;
+  private final Users users;
 
-  public ClientCommands(Node node) {
-    this.node = node;
+  public ClientCommands(Connections connections, Users users) {
+    this.connections = connections;
+    this.users = users;
   }
 
   public void addTo(Handlers handlers) {
     handlers
         .addContainer("client")
-        .add("client|id", call -> call.reply().integer(call.connection().id()))
+        .add("client|id", call -> call.reply().integer(Connection.of(call).id()))
         .add("client|setname", ClientCommands::setName)
         .add("client|getname", ClientCommands::getName)
         .add("client|setinfo", ClientCommands::setInfo)
         .add("client|capa", ClientCommands::announce)
-        .add("client|info", call -> call.reply().verbatim(describe(call.connection(), call.now())))
+        .add(
+            "client|info", call -> call.reply().verbatim(describe(Connection.of(call), call.now())))
         .add("client|list", this::list)
         .add("client|kill", this::kill);
   }
@@ -47,12 +51,12 @@ public final class ClientCommands {
   }
 
   private static void setName(Call call) {
-    call.connection().labels().name = checkedName(call.text(2));
+    Connection.of(call).labels().name = checkedName(call.text(2));
     call.reply().ok();
   }
 
   private static void getName(Call call) {
-    String name = call.connection().labels().name;
+    String name = Connection.of(call).labels().name;
     if (name.isEmpty()) {
       call.reply().nil();
     } else {
@@ -61,7 +65,7 @@ public final class ClientCommands {
   }
 
   private static void setInfo(Call call) {
-    ClientLabels labels = call.connection().labels();
+    ClientLabels labels = Connection.of(call).labels();
     if (call.is(2, "LIB-NAME")) {
       labels.libraryName = checkedLabel(call.text(3), call.text(2));
     } else if (call.is(2, "LIB-VER")) {
@@ -74,13 +78,13 @@ public final class ClientCommands {
 
   /** The protocol has a server ignore the capabilities that it does not know. */
   private static void announce(Call call) {
-    call.connection().labels().followsRedirects |=
+    Connection.of(call).labels().followsRedirects |=
         call.texts(2).stream().anyMatch("redirect"::equalsIgnoreCase);
     call.reply().ok();
   }
 
   private void list(Call call) {
-    List<Connection> listed = find(ClientFilter.parse(node, call, /* skipCaller= */ false));
+    List<Connection> listed = find(ClientFilter.parse(users, call, /* skipCaller= */ false));
     call.reply().verbatim(listed.stream().map(c -> describe(c, call.now())).collect(joining()));
   }
 
@@ -93,7 +97,7 @@ public final class ClientCommands {
       }
       call.reply().ok();
     } else {
-      victims = find(ClientFilter.parse(node, call, /* skipCaller= */ true));
+      victims = find(ClientFilter.parse(users, call, /* skipCaller= */ true));
       call.reply().integer(victims.size());
     }
     // The caller may be among them, so its reply had to come first.
@@ -101,10 +105,10 @@ public final class ClientCommands {
   }
 
   private List<Connection> find(Predicate<Connection> filter) {
-    return node.connections().all().stream().filter(filter).toList();
+    return connections.all().stream().filter(filter).toList();
   }
 
   private String describe(Connection connection, long now) {
-    return new ClientLine(node, connection).text(now);
+    return new ClientLine(connection).text(now);
   }
 }

@@ -1,13 +1,13 @@
 package io.baton.node.command.connection;
 
-import io.baton.node.Node;
 import io.baton.node.access.ByteText;
+import io.baton.node.access.Users;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
-import io.baton.node.client.ClientLabels;
 import io.baton.node.client.ClientLine;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Options;
+import io.baton.node.diagnostics.Addresses;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import java.util.ArrayList;
@@ -25,23 +25,23 @@ final class ClientFilter {
 
   private static final String KNOWN_FLAGS = "OSMPxbtRBdcuAUreTIiEN";
 
-  private final Node node;
+  private final Users users;
   private final Call call;
   private final Options options;
 
-  private ClientFilter(Node node, Call call) {
-    this.node = node;
+  private ClientFilter(Users users, Call call) {
+    this.users = users;
     this.call = call;
     this.options = new Options(call, 2);
   }
 
   /** Passes the connections that pass every filter. SKIPME overrides {@code skipCaller}. */
-  static Predicate<Connection> parse(Node node, Call call, boolean skipCaller) {
-    return new ClientFilter(node, call).parseAll(skipCaller);
+  static Predicate<Connection> parse(Users users, Call call, boolean skipCaller) {
+    return new ClientFilter(users, call).parseAll(skipCaller);
   }
 
   static Predicate<Connection> from(String address) {
-    return having(connection -> ClientLabels.address(connection.remote()), address);
+    return having(connection -> Addresses.shown(connection.remote()), address);
   }
 
   private Predicate<Connection> parseAll(boolean skipCaller) {
@@ -61,7 +61,7 @@ final class ClientFilter {
       }
     }
     if (skip) {
-      filters.add(connection -> !connection.equals(call.connection()));
+      filters.add(connection -> !connection.equals(Connection.of(call)));
     }
     return connection -> filters.stream().allMatch(filter -> filter.test(connection));
   }
@@ -75,8 +75,7 @@ final class ClientFilter {
       case "capa" -> withLetters(name, "r", ClientLine::capabilities);
       case "db" -> inDatabase();
       case "addr" -> from(options.nextText());
-      case "laddr" ->
-          having(connection -> ClientLabels.address(connection.local()), options.nextText());
+      case "laddr" -> having(connection -> Addresses.shown(connection.local()), options.nextText());
       case "ip" -> having(connection -> connection.remote().host(), options.nextText());
       case "name" -> having(connection -> connection.labels().name, options.nextText());
       case "lib-name" -> having(connection -> connection.labels().libraryName, options.nextText());
@@ -93,7 +92,7 @@ final class ClientFilter {
       throw new CommandException(
           "ERR Unknown " + name + " found in the provided filter: " + wanted);
     }
-    return connection -> hasAll(letters.apply(new ClientLine(node, connection)), wanted);
+    return connection -> hasAll(letters.apply(new ClientLine(connection)), wanted);
   }
 
   private static boolean hasAll(String letters, String wanted) {
@@ -153,7 +152,7 @@ final class ClientFilter {
 
   private Predicate<Connection> ofUser(String user) {
     String name = ByteText.of(user);
-    if (node.users().named(name) == null) {
+    if (users.named(name) == null) {
       throw new CommandException("ERR No such user '" + user + "'");
     }
     return having(connection -> connection.login().user().name(), name);

@@ -1,22 +1,33 @@
 package io.baton.node.command.connection;
 
-import io.baton.node.Node;
 import io.baton.node.access.ByteText;
 import io.baton.node.access.User;
+import io.baton.node.access.Users;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.node.client.Connection;
 import io.baton.node.client.Output.ReplyMode;
 import io.baton.node.command.Options;
+import io.baton.node.config.Settings;
+import io.baton.node.dispatch.AclCheck;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.Version;
 
 /** Greeting the server, and choosing how a connection behaves. */
 public final class ConnectionCommands {
-  private final Node node;
+  private final Settings settings;
+  private final Users users;
+  private final AclCheck aclCheck;
+  private final ReplicationStream stream;
 
-  public ConnectionCommands(Node node) {
-    this.node = node;
+  public ConnectionCommands(
+      Settings settings, Users users, AclCheck aclCheck, ReplicationStream stream) {
+    this.settings = settings;
+    this.users = users;
+    this.aclCheck = aclCheck;
+    this.stream = stream;
   }
 
   public void addTo(Handlers handlers) {
@@ -36,7 +47,7 @@ public final class ConnectionCommands {
     if (call.count() > 2) {
       throw CommandException.wrongArity("ping");
     }
-    if (call.connection().onlyListens()) {
+    if (Connection.of(call).onlyListens()) {
       call.reply().array(2);
       call.reply().bulk("pong");
       call.reply().bulk(call.count() == 2 ? call.arg(1).toArray() : new byte[0]);
@@ -68,16 +79,16 @@ public final class ConnectionCommands {
     reply.field("server", "baton");
     reply.field("version", Version.REDIS);
     reply.field("proto", reply.isResp3() ? 3 : 2);
-    reply.field("id", call.connection().id());
-    reply.field("mode", node.isClustered() ? "cluster" : "standalone");
-    reply.field("role", node.replication().isReplica() ? "replica" : "master");
+    reply.field("id", Connection.of(call).id());
+    reply.field("mode", settings.isClustered() ? "cluster" : "standalone");
+    reply.field("role", stream.isFollowing() ? "replica" : "master");
     reply.bulk("modules");
     reply.array(0);
   }
 
   private void applyHelloOptions(Call call) {
     int userPosition = 0;
-    String name = call.connection().labels().name;
+    String name = Connection.of(call).labels().name;
     Options options = new Options(call, 2);
     while (options.hasNext()) {
       if (options.take("AUTH", 2)) {
@@ -93,11 +104,11 @@ public final class ConnectionCommands {
       logIn(call, ByteText.of(call.arg(userPosition).toArray()), userPosition + 1);
     }
     requireAdmitted(call);
-    call.connection().labels().name = name;
+    Connection.of(call).labels().name = name;
   }
 
   private static void requireAdmitted(Call call) {
-    if (!call.connection().login().isAdmitted()) {
+    if (!Connection.of(call).login().isAdmitted()) {
       throw new CommandException(
           "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
               + " <proto> AUTH <user> <pass> option can be used to authenticate the client and"
@@ -110,7 +121,7 @@ public final class ConnectionCommands {
       throw CommandException.syntax();
     }
     boolean named = call.count() == 3;
-    if (!named && node.users().defaultUser().needsNoPassword()) {
+    if (!named && users.defaultUser().needsNoPassword()) {
       throw new CommandException(
           "ERR AUTH <password> called without any password configured for the default user."
               + " Are you sure your configuration is correct?");
@@ -120,31 +131,31 @@ public final class ConnectionCommands {
   }
 
   private void logIn(Call call, String user, int passwordPosition) {
-    node.gate().logIn(call.connection(), user, call.arg(passwordPosition).toArray());
+    aclCheck.logIn(Connection.of(call), user, call.arg(passwordPosition).toArray());
   }
 
   private static void readFromReplica(Call call, boolean allowed) {
-    call.connection().setReadsFromReplica(allowed);
+    Connection.of(call).setReadsFromReplica(allowed);
     call.reply().ok();
   }
 
   private void reset(Call call) {
-    call.connection().login().reset(node.users().defaultUser());
-    call.connection().leaveAllModes();
-    if (call.connection().output().replyMode() == ReplyMode.OFF) {
-      call.connection().output().setReplyMode(ReplyMode.ON);
+    Connection.of(call).login().reset(users.defaultUser());
+    Connection.of(call).leaveAllModes();
+    if (Connection.of(call).output().replyMode() == ReplyMode.OFF) {
+      Connection.of(call).output().setReplyMode(ReplyMode.ON);
     }
-    call.connection().labels().leavesKeysUntouched = false;
-    call.connection().labels().exemptFromEviction = false;
+    Connection.of(call).labels().leavesKeysUntouched = false;
+    Connection.of(call).labels().exemptFromEviction = false;
     call.session().select(0);
-    call.connection().setReadsFromReplica(false);
-    call.connection().labels().name = "";
+    Connection.of(call).setReadsFromReplica(false);
+    Connection.of(call).labels().name = "";
     call.reply().useResp3(false);
     call.reply().status("RESET");
   }
 
   private static void quit(Call call) {
     call.reply().ok();
-    call.connection().close();
+    Connection.of(call).close();
   }
 }

@@ -1,20 +1,23 @@
 package io.baton.node.command.connection;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Wait;
 import io.baton.node.client.Connection;
+import io.baton.node.client.Connections;
 import io.baton.node.client.Output;
 import io.baton.node.client.Output.ReplyMode;
+import io.baton.node.routing.Pause;
 
 /** The subcommands of CLIENT that stop and start things: commands, waits, replies and the like. */
 public final class SwitchCommands {
-  private final Node node;
+  private final Connections connections;
+  private final Pause pause;
 
-  public SwitchCommands(Node node) {
-    this.node = node;
+  public SwitchCommands(Connections connections, Pause pause) {
+    this.pause = pause;
+    this.connections = connections;
   }
 
   public void addTo(Handlers handlers) {
@@ -37,7 +40,7 @@ public final class SwitchCommands {
   }
 
   private static void importSource(Call call) {
-    call.connection().setImporting(isOn(call));
+    Connection.of(call).setImporting(isOn(call));
     call.reply().ok();
   }
 
@@ -51,17 +54,17 @@ public final class SwitchCommands {
     }
     long millis = Wait.millis(call, 2);
     // A transaction that asks for a pause is not stopped halfway.
-    afterCommand(() -> node.connections().pause().begin(millis, everything));
+    afterCommand(() -> pause.begin(millis, everything));
     call.reply().ok();
   }
 
   private void unpause(Call call) {
-    afterCommand(node.connections().pause()::end);
+    afterCommand(pause::end);
     call.reply().ok();
   }
 
   private void afterCommand(Runnable action) {
-    node.connections().runner().afterCommand(action);
+    connections.running().afterwards(action);
   }
 
   private void unblock(Call call) {
@@ -72,7 +75,7 @@ public final class SwitchCommands {
     if (!timeOut && !call.is(3, "ERROR")) {
       throw new CommandException("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
     }
-    Connection client = node.connections().withId(call.integer(2));
+    Connection client = connections.withId(call.integer(2));
     Connection.Deferred wait = client == null ? null : client.deferred();
     if (wait == null || !wait.isInterruptible()) {
       call.reply().integer(0);
@@ -87,7 +90,7 @@ public final class SwitchCommands {
   }
 
   private static void reply(Call call) {
-    Output output = call.connection().output();
+    Output output = Connection.of(call).output();
     if (call.is(2, "SKIP")) {
       if (output.replyMode() != ReplyMode.OFF) {
         output.setReplyMode(ReplyMode.SKIP_NEXT);
@@ -99,12 +102,12 @@ public final class SwitchCommands {
   }
 
   private static void noTouch(Call call) {
-    call.connection().labels().leavesKeysUntouched = isOn(call);
+    Connection.of(call).labels().leavesKeysUntouched = isOn(call);
     call.reply().ok();
   }
 
   private static void noEvict(Call call) {
-    call.connection().labels().exemptFromEviction = isOn(call);
+    Connection.of(call).labels().exemptFromEviction = isOn(call);
     call.reply().ok();
   }
 }

@@ -2,12 +2,12 @@ package io.baton.node.command.connection;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
+import io.baton.node.client.Connections;
 import io.baton.node.command.Options;
 import io.baton.node.tracking.Tracker;
 import io.baton.node.tracking.Tracker.Choices;
@@ -23,17 +23,18 @@ import org.jspecify.annotations.Nullable;
 public final class TrackingCommands {
   private static final int MAX_PREFIXES_PER_CLIENT = 1024;
 
-  private final Node node;
+  private final Connections connections;
 
-  public TrackingCommands(Node node) {
-    this.node = node;
+  public TrackingCommands(Connections connections) {
+    this.connections = connections;
   }
 
   public void addTo(Handlers handlers) {
     handlers
         .add("client|tracking", this::track)
         .add("client|caching", TrackingCommands::caching)
-        .add("client|getredir", call -> call.reply().integer(call.connection().trackingRedirect()))
+        .add(
+            "client|getredir", call -> call.reply().integer(Connection.of(call).trackingRedirect()))
         .add("client|trackinginfo", TrackingCommands::describe);
   }
 
@@ -53,18 +54,18 @@ public final class TrackingCommands {
         modes.add(mode(options));
       }
     }
-    Connection client = call.connection();
+    Connection client = Connection.of(call);
     if (SwitchCommands.isOn(call)) {
       Mode mode = checkedMode(modes, prefixes, client.tracker());
       checkPrefixes(prefixes, client.tracker());
-      node.connections()
+      connections
           .tracking()
           .start(
               client,
               new Choices(mode, redirect, noLoop),
               mode == Mode.BCAST && prefixes.isEmpty() ? List.of("") : prefixes);
     } else {
-      node.connections().tracking().stop(client);
+      connections.tracking().stop(client);
     }
     call.reply().ok();
   }
@@ -72,8 +73,7 @@ public final class TrackingCommands {
   private long checkedRedirect(long earlier, Options options) {
     require(earlier == 0, "A client can only redirect to a single other client");
     long id = options.nextInteger();
-    require(
-        node.connections().withId(id) != null, "The client ID you want redirect to does not exist");
+    require(connections.withId(id) != null, "The client ID you want redirect to does not exist");
     return id;
   }
 
@@ -130,7 +130,7 @@ public final class TrackingCommands {
   }
 
   private static void caching(Call call) {
-    Tracker tracker = call.connection().tracker();
+    Tracker tracker = Connection.of(call).tracker();
     if (tracker == null) {
       throw new CommandException(
           "ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or"
@@ -148,7 +148,7 @@ public final class TrackingCommands {
   }
 
   private static void describe(Call call) {
-    Tracker tracker = call.connection().tracker();
+    Tracker tracker = Connection.of(call).tracker();
     List<String> flags = tracker == null ? List.of("off") : flags(tracker);
     List<String> prefixes = tracker == null ? List.of() : tracker.prefixes();
     Replies reply = call.reply();
@@ -156,7 +156,7 @@ public final class TrackingCommands {
     reply.bulk("flags");
     reply.set(flags.size());
     flags.forEach(reply::bulk);
-    reply.field("redirect", call.connection().trackingRedirect());
+    reply.field("redirect", Connection.of(call).trackingRedirect());
     reply.bulk("prefixes");
     reply.array(prefixes.size());
     prefixes.stream().sorted().forEach(prefix -> reply.bulk(prefix.getBytes(ISO_8859_1)));

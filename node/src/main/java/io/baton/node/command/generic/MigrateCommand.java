@@ -2,21 +2,25 @@ package io.baton.node.command.generic;
 
 import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Options;
+import io.baton.node.config.Settings;
 import io.baton.node.data.KeyName;
 import io.baton.node.migrate.Destination;
 import io.baton.node.migrate.Order;
+import io.baton.node.migrate.Transfers;
+import io.baton.node.move.Moves;
+import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
 import io.baton.runtime.Endpoint;
 import io.baton.store.Entry;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** MIGRATE, which moves keys to another server. Only its own client waits for it. */
 public final class MigrateCommand {
@@ -24,10 +28,17 @@ public final class MigrateCommand {
   private static final int MAX_HOST_LENGTH = 255;
   private static final long DEFAULT_TIMEOUT_MILLIS = 1000;
 
-  private final Node node;
+  private final Settings settings;
+  private final ReplicationStream stream;
+  private final Transfers transfers;
+  private final @Nullable Moves moves;
 
-  public MigrateCommand(Node node) {
-    this.node = node;
+  public MigrateCommand(
+      Settings settings, ReplicationStream stream, Transfers transfers, @Nullable Moves moves) {
+    this.settings = settings;
+    this.stream = stream;
+    this.transfers = transfers;
+    this.moves = moves;
   }
 
   public void addTo(Handlers handlers) {
@@ -44,29 +55,28 @@ public final class MigrateCommand {
       throw new CommandException(
           "ERR MIGRATE cannot wait for its target in a transaction or script");
     }
-    if (node.isClustered() && node.moves().isMoving(SlotSet.of(call.slot()))) {
+    if (moves != null && moves.isMoving(SlotSet.of(call.slot()))) {
       throw new CommandException("ERR Slot export in progress.");
     }
     order.keys().forEach(key -> requireSendable(call, key));
-    Connection client = call.connection();
+    Connection client = Connection.of(call);
     Connection.Deferred deferred = client.defer();
-    node.transfers()
-        .start(
-            order,
-            reply -> {
-              client.wroteUpTo(node.replication().offset());
-              if (reply instanceof Reply.Failure(String error)) {
-                deferred.fail(error);
-              } else {
-                deferred.reply(Replies::ok);
-              }
-            });
+    transfers.start(
+        order,
+        reply -> {
+          client.wroteUpTo(stream.offset());
+          if (reply instanceof Reply.Failure(String error)) {
+            deferred.fail(error);
+          } else {
+            deferred.reply(Replies::ok);
+          }
+        });
   }
 
   /** A value travels whole, in one request, and is built on the heap first. */
   private void requireSendable(Call call, KeyName key) {
     Entry entry = call.database().keyspace().find(key.key());
-    if (entry != null && entry.memoryBytes() > node.settings().get(CLIENT_QUERY_BUFFER_LIMIT)) {
+    if (entry != null && entry.memoryBytes() > settings.get(CLIENT_QUERY_BUFFER_LIMIT)) {
       throw new CommandException(
           "ERR A value of "
               + entry.memoryBytes()

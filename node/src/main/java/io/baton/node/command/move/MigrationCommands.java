@@ -1,13 +1,15 @@
 package io.baton.node.command.move;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.Move;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.node.host.Environment;
 import io.baton.node.move.JobReport;
+import io.baton.node.move.Moves;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
@@ -16,10 +18,14 @@ import java.util.List;
 
 /** The operator's commands: CLUSTER MIGRATESLOTS, GETSLOTMIGRATIONS and CANCELSLOTMIGRATIONS. */
 public final class MigrationCommands {
-  private final Node node;
+  private final Environment environment;
+  private final Cluster cluster;
+  private final Moves moves;
 
-  public MigrationCommands(Node node) {
-    this.node = node;
+  public MigrationCommands(Environment environment, Cluster cluster, Moves moves) {
+    this.environment = environment;
+    this.cluster = cluster;
+    this.moves = moves;
   }
 
   public void addTo(Handlers handlers) {
@@ -30,8 +36,8 @@ public final class MigrationCommands {
   }
 
   private void migrate(Call call) {
-    NodeId myself = node.cluster().topology().myself().id();
-    List<Move> moves = new ArrayList<>();
+    NodeId myself = cluster.topology().myself().id();
+    List<Move> asked = new ArrayList<>();
     BitSet named = new BitSet();
     int at = 2;
     while (at < call.count()) {
@@ -47,11 +53,12 @@ public final class MigrationCommands {
       if (slots.isEmpty() || at + 1 >= call.count()) {
         throw CommandException.syntax();
       }
-      moves.add(
-          new Move(node.newId(), myself, target(call, at + 1, myself), SlotSet.copyOf(slots)));
+      asked.add(
+          new Move(
+              environment.newId(), myself, target(call, at + 1, myself), SlotSet.copyOf(slots)));
       at += 2;
     }
-    node.moves().migrate(moves);
+    moves.migrate(asked);
     call.reply().ok();
   }
 
@@ -89,14 +96,14 @@ public final class MigrationCommands {
   }
 
   private void cancel(Call call) {
-    if (!node.moves().cancelExports()) {
+    if (!moves.cancelExports()) {
       throw new CommandException("ERR No migrations ongoing");
     }
     call.reply().ok();
   }
 
   private void list(Call call) {
-    List<JobReport> reports = node.moves().reports();
+    List<JobReport> reports = moves.reports();
     call.reply().array(reports.size());
     reports.forEach(report -> describe(report, call.reply()));
   }

@@ -1,15 +1,17 @@
 package io.baton.node.command.move;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.Move;
 import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.SourceSide;
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
+import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
+import io.baton.node.host.BusyScript;
 import io.baton.node.move.Moves;
 import io.baton.node.replication.Acks;
 import io.baton.protocol.SlotSet;
@@ -17,10 +19,14 @@ import java.util.function.Supplier;
 
 /** The commands of the move protocol, which a driver or the other side of a job sends. */
 public final class MoveCommands {
-  private final Node node;
+  private final Cluster cluster;
+  private final BusyScript busyScript;
+  private final Moves moves;
 
-  public MoveCommands(Node node) {
-    this.node = node;
+  public MoveCommands(Cluster cluster, Moves moves, BusyScript busyScript) {
+    this.cluster = cluster;
+    this.busyScript = busyScript;
+    this.moves = moves;
   }
 
   public void addTo(Handlers handlers) {
@@ -38,7 +44,7 @@ public final class MoveCommands {
             () ->
                 new Move(
                     call.text(2), new NodeId(call.text(3)), myself, SlotSet.parse(call.text(4))));
-    node.moves().startImport(move, call.integer(5, 0, Long.MAX_VALUE, "ERR Invalid size"));
+    moves.startImport(move, call.integer(5, 0, Long.MAX_VALUE, "ERR Invalid size"));
     call.reply().ok();
   }
 
@@ -50,21 +56,20 @@ public final class MoveCommands {
             () ->
                 new Move(
                     call.text(3), myself, new NodeId(call.text(4)), SlotSet.parse(call.text(5))));
-    node.moves()
-        .startExport(
-            move,
-            () -> {
-              call.reply().ok();
-              return call.connection().detach();
-            });
+    moves.startExport(
+        move,
+        () -> {
+          call.reply().ok();
+          return busyScript.shield(Connection.of(call).detach());
+        });
   }
 
   private void slotReplWait(Call call) {
-    node.moves().handOver(call.text(2), () -> new HandoverReply(call.connection().defer()));
+    moves.handOver(call.text(2), () -> new HandoverReply(Connection.of(call).defer()));
   }
 
   private void slotSettle(Call call) {
-    Topology topology = node.cluster().topology();
+    Topology topology = cluster.topology();
     requireVersion(call);
     if (!call.text(4).equals(topology.shardOf(topology.myself()).hex())) {
       throw new CommandException("ERR This is node " + myself() + ", of another shard");
@@ -74,7 +79,7 @@ public final class MoveCommands {
       throw new CommandException("ERR The question must be RELEASED or PENDING");
     }
     String id = call.text(3);
-    Moves moves = node.moves();
+    Moves moves = moves;
     boolean known = moves.isOpen(id);
     String answer = moves.settle(id, question).text();
     if (known || call.text(5).equals(myself().hex())) {
@@ -82,13 +87,13 @@ public final class MoveCommands {
       return;
     }
     // A primary that was replaced before the job began would not know of it either.
-    Deferred deferred = call.connection().defer();
+    Deferred deferred = Connection.of(call).defer();
     Acks.Wait wait = moves.whenStillPrimary(() -> deferred.reply(reply -> reply.bulk(answer)));
     deferred.whenOver(wait::cancel);
   }
 
   private NodeId myself() {
-    return node.cluster().topology().myself().id();
+    return cluster.topology().myself().id();
   }
 
   private static void requireVersion(Call call) {

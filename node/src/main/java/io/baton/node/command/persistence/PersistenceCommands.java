@@ -1,12 +1,17 @@
 package io.baton.node.command.persistence;
 
-import io.baton.node.Node;
-import io.baton.node.Shutdown;
+import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
+import io.baton.node.eval.ScriptRunner;
+import io.baton.node.host.BusyScript;
+import io.baton.node.host.Environment;
+import io.baton.node.role.Shutdown;
+import io.baton.node.snapshot.Saver;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -16,10 +21,26 @@ public final class PersistenceCommands {
   private static final Set<String> SHUTDOWN_OPTIONS =
       Set.of("SAVE", "NOSAVE", "NOW", "FORCE", "FAILOVER");
 
-  private final Node node;
+  private final Environment environment;
+  private final Saver saver;
+  private final AppendOnlyFile appendOnlyFile;
+  private final BusyScript busyScript;
+  private final ScriptRunner scriptRunner;
+  private final Shutdown shutdown;
 
-  public PersistenceCommands(Node node) {
-    this.node = node;
+  public PersistenceCommands(
+      Environment environment,
+      Saver saver,
+      AppendOnlyFile appendOnlyFile,
+      Shutdown shutdown,
+      BusyScript busyScript,
+      ScriptRunner scriptRunner) {
+    this.shutdown = shutdown;
+    this.environment = environment;
+    this.saver = saver;
+    this.appendOnlyFile = appendOnlyFile;
+    this.busyScript = busyScript;
+    this.scriptRunner = scriptRunner;
   }
 
   public void addTo(Handlers handlers) {
@@ -27,28 +48,28 @@ public final class PersistenceCommands {
         .add("save", this::save)
         .add("bgsave", this::backgroundSave)
         .add("bgrewriteaof", this::rewrite)
-        .add("lastsave", call -> call.reply().integer(node.saver().lastSaveSeconds()))
+        .add("lastsave", call -> call.reply().integer(saver.lastSaveSeconds()))
         .add("shutdown", this::shutdown);
   }
 
   /** Only the caller waits: other clients are served during the save. */
   private void save(Call call) {
     requireNoSave();
-    Deferred deferred = call.connection().defer();
-    node.saver().save(() -> deferred.reply(Replies::ok), cause -> deferred.fail("ERR " + cause));
+    Deferred deferred = Connection.of(call).defer();
+    saver.save(() -> deferred.reply(Replies::ok), cause -> deferred.fail("ERR " + cause));
   }
 
   private void backgroundSave(Call call) {
     if (call.count() == 2 && call.is(1, "CANCEL")) {
-      if (!node.saver().isSaving()) {
+      if (!saver.isSaving()) {
         throw new CommandException(
             "ERR Background saving is currently not in progress or scheduled");
       }
-      node.saver().cancel();
+      saver.cancel();
       call.reply().status("Background saving cancelled");
     } else if (call.count() == 1 || (call.count() == 2 && call.is(1, "SCHEDULE"))) {
       requireNoSave();
-      node.saver().save();
+      saver.save();
       call.reply().status("Background saving started");
     } else {
       throw CommandException.syntax();
@@ -56,15 +77,15 @@ public final class PersistenceCommands {
   }
 
   private void rewrite(Call call) {
-    if (node.appendOnlyFile().isRewriting()) {
+    if (appendOnlyFile.isRewriting()) {
       throw new CommandException("ERR Background append only file rewriting already in progress");
     }
-    node.appendOnlyFile().requestRewrite();
+    appendOnlyFile.requestRewrite();
     call.reply().status("Background append only file rewriting started");
   }
 
   private void requireNoSave() {
-    if (node.saver().isSavingOnRequest()) {
+    if (saver.isSavingOnRequest()) {
       throw new CommandException("ERR Background save already in progress");
     }
   }
@@ -72,20 +93,20 @@ public final class PersistenceCommands {
   /** Data that a script has half changed must be neither saved nor waited for. */
   private void abandonScript(Call call) {
     if (call.texts(1).stream().noneMatch("NOSAVE"::equalsIgnoreCase)) {
-      throw node.scripting().runner().busy();
+      throw scriptRunner.busy();
     }
-    call.connection().defer();
-    node.log().warn("Stopped in the middle of a script");
-    node.environment().host().stopped();
+    Connection.of(call).defer();
+    environment.log().warn("Stopped in the middle of a script");
+    environment.host().stopped();
   }
 
   private void shutdown(Call call) {
-    if (node.busyScript().isOn()) {
+    if (busyScript.isOn()) {
       abandonScript(call);
       return;
     }
     if (call.count() == 2 && call.is(1, "ABORT")) {
-      if (!node.stopping().abort()) {
+      if (!shutdown.abort()) {
         throw new CommandException("ERR No shutdown in progress.");
       }
       call.reply().ok();
@@ -98,13 +119,11 @@ public final class PersistenceCommands {
     if (!SHUTDOWN_OPTIONS.containsAll(words) || words.containsAll(Set.of("SAVE", "NOSAVE"))) {
       throw CommandException.syntax();
     }
-    boolean save =
-        words.contains("SAVE") || (node.saver().hasSavePoints() && !words.contains("NOSAVE"));
-    Deferred deferred = call.connection().defer();
-    node.stopping()
-        .begin(
-            new Shutdown.Options(
-                save, words.contains("NOW"), words.contains("FORCE"), words.contains("FAILOVER")),
-            _ -> deferred.fail("ERR Errors trying to SHUTDOWN. Check logs."));
+    boolean save = words.contains("SAVE") || (saver.hasSavePoints() && !words.contains("NOSAVE"));
+    Deferred deferred = Connection.of(call).defer();
+    shutdown.begin(
+        new Shutdown.Options(
+            save, words.contains("NOW"), words.contains("FORCE"), words.contains("FAILOVER")),
+        _ -> deferred.fail("ERR Errors trying to SHUTDOWN. Check logs."));
   }
 }

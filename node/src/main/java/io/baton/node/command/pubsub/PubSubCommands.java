@@ -1,6 +1,6 @@
 package io.baton.node.command.pubsub;
 
-import io.baton.node.Node;
+import io.baton.cluster.Cluster;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
@@ -14,15 +14,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** SUBSCRIBE, PUBLISH and PUBSUB, for channels, patterns and shard channels. */
 public final class PubSubCommands {
   private static final int MAX_TOPICS_PER_CLIENT = 1_000_000;
 
-  private final Node node;
+  private final @Nullable Cluster cluster;
+  private final PubSub pubSub;
 
-  public PubSubCommands(Node node) {
-    this.node = node;
+  public PubSubCommands(PubSub pubSub, @Nullable Cluster cluster) {
+    this.pubSub = pubSub;
+    this.cluster = cluster;
   }
 
   public void addTo(Handlers handlers) {
@@ -43,7 +46,7 @@ public final class PubSubCommands {
   }
 
   private void subscribe(Call call, Kind kind) {
-    Connection client = call.connection();
+    Connection client = Connection.of(call);
     if (kind == Kind.SHARD_CHANNEL && !call.mayBlock()) {
       throw new CommandException("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
     }
@@ -56,17 +59,15 @@ public final class PubSubCommands {
       pubSub().subscribe(client, topic);
       receipts.add(client.subscriptions().receipt("subscribe", kind, topic));
     }
-    if (kind != Kind.SHARD_CHANNEL
-        && node.isClustered()
-        && !node.cluster().interests().areKnown()) {
+    if (kind != Kind.SHARD_CHANNEL && cluster != null && !cluster.interests().areKnown()) {
       // The receipt promises every later message, wherever that is published.
-      node.cluster().interests().whenKnown(client.output().delay(kind));
+      cluster.interests().whenKnown(client.output().delay(kind));
     }
     receipts.forEach(client.output()::tell);
   }
 
   private void unsubscribe(Call call, Kind kind) {
-    Connection client = call.connection();
+    Connection client = Connection.of(call);
     List<Topic> topics =
         call.count() == 1 ? client.subscriptions().of(kind) : topics(call, 1, kind);
     if (topics.isEmpty()) {
@@ -82,8 +83,8 @@ public final class PubSubCommands {
     byte[] channel = call.arg(1).toArray();
     byte[] message = call.arg(2).toArray();
     int copies = pubSub().deliver(new Topic(kind, channel), message);
-    if (node.isClustered()) {
-      node.cluster().publish(kind == Kind.SHARD_CHANNEL, channel, message);
+    if (cluster != null) {
+      cluster.publish(kind == Kind.SHARD_CHANNEL, channel, message);
     } else {
       call.replicateMessage();
     }
@@ -116,6 +117,6 @@ public final class PubSubCommands {
   }
 
   private PubSub pubSub() {
-    return node.pubSub();
+    return pubSub;
   }
 }

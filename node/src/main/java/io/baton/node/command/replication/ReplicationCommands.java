@@ -2,20 +2,22 @@ package io.baton.node.command.replication;
 
 import static io.baton.node.config.Directives.REPLICAOF;
 
-import io.baton.node.Node;
 import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.call.Wait;
-import io.baton.node.client.ClientLabels;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
+import io.baton.node.config.Settings;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
+import io.baton.node.replication.ReplicaLabels;
 import io.baton.node.replication.Replication;
+import io.baton.node.role.Group;
+import io.baton.node.role.Switchovers;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Locale;
@@ -36,10 +38,23 @@ public final class ReplicationCommands {
 
   private static final Pattern VERSION = Pattern.compile("(\\d{1,3})\\.\\d{1,3}\\.\\d{1,3}");
 
-  private final Node node;
+  private final Settings settings;
+  private final Replication replication;
+  private final AppendOnlyFile appendOnlyFile;
+  private final Group group;
+  private final Switchovers switchovers;
 
-  public ReplicationCommands(Node node) {
-    this.node = node;
+  public ReplicationCommands(
+      Settings settings,
+      Replication replication,
+      AppendOnlyFile appendOnlyFile,
+      Group group,
+      Switchovers switchovers) {
+    this.settings = settings;
+    this.replication = replication;
+    this.appendOnlyFile = appendOnlyFile;
+    this.group = group;
+    this.switchovers = switchovers;
   }
 
   public void addTo(Handlers handlers) {
@@ -55,45 +70,45 @@ public final class ReplicationCommands {
   }
 
   private void replicaOf(Call call) {
-    if (node.isClustered()) {
+    if (settings.isClustered()) {
       throw new CommandException("ERR REPLICAOF not allowed in cluster mode.");
     }
-    if (node.switchovers().isRunning()) {
+    if (switchovers.isRunning()) {
       throw new CommandException("ERR REPLICAOF not allowed while failing over.");
     }
     if (call.is(1, "NO") && call.is(2, "ONE")) {
-      if (node.replication().isReplica()) {
-        node.group().leave(Optional.empty());
+      if (replication.isReplica()) {
+        group.leave(Optional.empty());
       }
-      SwitchoverCommands.replyOnceSaved(node, call);
+      SwitchoverCommands.replyOnceSaved(group, call);
       return;
     }
     int port = (int) call.integer(2, 0, MAX_PORT, "ERR Invalid master port");
     Optional<Endpoint> primary = Optional.of(new Endpoint(host(call, 1), port));
-    if (primary.equals(node.settings().get(REPLICAOF))) {
+    if (primary.equals(settings.get(REPLICAOF))) {
       call.reply().status("OK Already connected to specified master");
     } else {
-      node.group().leave(primary);
-      SwitchoverCommands.replyOnceSaved(node, call);
+      group.leave(primary);
+      SwitchoverCommands.replyOnceSaved(group, call);
     }
   }
 
   private void role(Call call) {
     Replies reply = call.reply();
-    PrimaryLink primary = node.replication().primary();
+    PrimaryLink primary = replication.primary();
     if (primary != null) {
       reply.array(5);
       reply.bulk("slave");
       reply.bulk(primary.endpoint().host());
       reply.integer(primary.endpoint().port());
       reply.bulk(primary.state());
-      reply.integer(primary.isUp() ? node.replication().offset() : -1);
+      reply.integer(primary.isUp() ? replication.offset() : -1);
       return;
     }
     List<Replica> online = replicasThatHave(0);
     reply.array(3);
     reply.bulk("master");
-    reply.integer(node.replication().offset());
+    reply.integer(replication.offset());
     reply.array(online.size());
     for (Replica replica : online) {
       reply.array(3);
@@ -104,14 +119,14 @@ public final class ReplicationCommands {
   }
 
   private void waitForReplicas(Call call) {
-    if (node.replication().isReplica()) {
+    if (replication.isReplica()) {
       throw new CommandException(
           "ERR WAIT cannot be used with replica instances. A replica's own writes are not passed"
               + " on.");
     }
     long wanted = call.integer(1);
     long timeoutMillis = Wait.millis(call, 2);
-    long offset = call.connection().writtenOffset();
+    long offset = Connection.of(call).writtenOffset();
     Consumer<Replies> count = reply -> reply.integer(replicasThatHave(offset).size());
     await(call, timeoutMillis, () -> replicasThatHave(offset).size() >= wanted, count);
   }
@@ -123,20 +138,20 @@ public final class ReplicationCommands {
     }
     long replicas = call.nonNegativeInteger(2);
     long timeoutMillis = Wait.millis(call, 3);
-    if (node.replication().isReplica()) {
+    if (replication.isReplica()) {
       throw new CommandException(
           "ERR WAITAOF cannot be used with replica instances. A replica's own writes are not"
               + " passed on.");
     }
-    AppendOnlyFile file = node.appendOnlyFile();
+    AppendOnlyFile file = appendOnlyFile;
     if (local > 0 && !file.isEnabled()) {
       throw new CommandException(
           "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
     }
-    long offset = call.connection().writtenOffset();
+    long offset = Connection.of(call).writtenOffset();
     LongSupplier here = () -> file.syncedOffset() >= offset ? 1 : 0;
     LongSupplier elsewhere =
-        () -> node.replication().replicas().stream().filter(r -> r.hasSynced(offset)).count();
+        () -> replication.replicas().stream().filter(r -> r.hasSynced(offset)).count();
     await(
         call,
         timeoutMillis,
@@ -153,9 +168,9 @@ public final class ReplicationCommands {
       count.accept(call.reply());
       return;
     }
-    Deferred deferred = call.connection().defer();
+    Deferred deferred = Connection.of(call).defer();
     deferred.interruptibleBy(count);
-    Replication replication = node.replication();
+    Replication replication = replication;
     Acks.Wait acks =
         replication
             .acks()
@@ -173,18 +188,18 @@ public final class ReplicationCommands {
   }
 
   private List<Replica> replicasThatHave(long offset) {
-    return node.replication().replicas().stream().filter(replica -> replica.has(offset)).toList();
+    return replication.replicas().stream().filter(replica -> replica.has(offset)).toList();
   }
 
   private void configure(Call call) {
     if (call.count() % 2 == 0) {
       throw CommandException.syntax();
     }
-    ClientLabels labels = call.connection().labels();
+    ReplicaLabels labels = Connection.of(call).replicaLabels();
     for (int i = 1; i < call.count(); i += 2) {
       switch (call.text(i).toLowerCase(Locale.ROOT)) {
         case "ack" -> {
-          if (call.connection().stream() instanceof Replica replica) {
+          if (Connection.of(call).stream() instanceof Replica replica) {
             boolean synced = call.count() > i + 3 && call.is(i + 2, "FACK");
             replica.acknowledge(call.integer(i + 1), synced ? call.integer(i + 3) : -1);
           }
@@ -193,13 +208,12 @@ public final class ReplicationCommands {
         case "getack" -> {
           return;
         }
-        case "listening-port" ->
-            labels.replicaPort = (int) call.integer(i + 1, 0, MAX_PORT, OUT_OF_RANGE);
-        case "ip-address" -> labels.replicaHost = host(call, i + 1);
-        case "set-cluster-node-id" -> labels.replicaNodeId = call.text(i + 1);
-        case "baton-run-id" -> labels.replicaRunId = host(call, i + 1);
+        case "listening-port" -> labels.port = (int) call.integer(i + 1, 0, MAX_PORT, OUT_OF_RANGE);
+        case "ip-address" -> labels.host = host(call, i + 1);
+        case "set-cluster-node-id" -> labels.nodeId = call.text(i + 1);
+        case "baton-run-id" -> labels.runId = host(call, i + 1);
         case "baton-priority" ->
-            labels.replicaPriority = (int) call.integer(i + 1, 0, Integer.MAX_VALUE, OUT_OF_RANGE);
+            labels.priority = (int) call.integer(i + 1, 0, Integer.MAX_VALUE, OUT_OF_RANGE);
         case "baton-epoch" ->
             labels.offeredEpoch =
                 call.integer(i + 1, 0, SwitchoverCommands.MAX_EPOCH, OUT_OF_RANGE);
@@ -208,7 +222,7 @@ public final class ReplicationCommands {
           labels.recovers |= call.is(i + 1, "baton-recover");
         }
         case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
-        case "version" -> labels.replicaMajorVersion = majorVersion(call, i + 1);
+        case "version" -> labels.majorVersion = majorVersion(call, i + 1);
         default -> throw new CommandException("ERR Unrecognized REPLCONF option: " + call.text(i));
       }
     }
@@ -217,29 +231,29 @@ public final class ReplicationCommands {
 
   /** PSYNC names the first byte that the replica lacks, counting from 1. */
   private void psync(Call call) {
-    boolean takeOver = call.count() == 4 && call.is(3, "FAILOVER") && !node.isClustered();
+    boolean takeOver = call.count() == 4 && call.is(3, "FAILOVER") && !settings.isClustered();
     if (call.count() > 3 && !takeOver) {
       throw CommandException.syntax();
     }
-    if (call.connection().stream() != null) {
+    if (Connection.of(call).stream() != null) {
       return;
     }
-    ClientLabels labels = call.connection().labels();
+    ReplicaLabels labels = Connection.of(call).replicaLabels();
     String history = call.text(1);
     long offset = call.integer(2) - 1;
     if (takeOver) {
-      node.switchovers().takeOver(history, offset, labels.offeredEpoch);
+      switchovers.takeOver(history, offset, labels.offeredEpoch);
     }
-    Endpoint successor = node.switchovers().successorFor(history);
-    if (successor != null && !labels.replicaRunId.isEmpty()) {
+    Endpoint successor = switchovers.successorFor(history);
+    if (successor != null && !labels.runId.isEmpty()) {
       throw new CommandException("REDIRECT " + successor);
     }
-    node.replication().psync(call.connection(), history, offset);
+    replication.psync(Connection.of(call), history, offset);
   }
 
   private void sync(Call call) {
-    if (call.connection().stream() == null) {
-      node.replication().sync(call.connection());
+    if (Connection.of(call).stream() == null) {
+      replication.sync(Connection.of(call));
     }
   }
 

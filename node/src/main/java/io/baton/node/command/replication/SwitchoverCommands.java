@@ -1,13 +1,15 @@
 package io.baton.node.command.replication;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Options;
+import io.baton.node.config.Settings;
+import io.baton.node.host.BusyScript;
 import io.baton.node.role.Group;
+import io.baton.node.role.Lease;
 import io.baton.node.role.Switchovers;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.runtime.Endpoint;
@@ -18,10 +20,26 @@ import java.util.List;
 public final class SwitchoverCommands {
   static final long MAX_EPOCH = 999_999_999_999_999L;
 
-  private final Node node;
+  private final Settings settings;
+  private final Switchovers switchovers;
+  private final Lease lease;
+  private final BusyScript busyScript;
+  private final String runId;
+  private final Group group;
 
-  public SwitchoverCommands(Node node) {
-    this.node = node;
+  public SwitchoverCommands(
+      Settings settings,
+      Group group,
+      Switchovers switchovers,
+      Lease lease,
+      BusyScript busyScript,
+      String runId) {
+    this.group = group;
+    this.settings = settings;
+    this.switchovers = switchovers;
+    this.lease = lease;
+    this.busyScript = busyScript;
+    this.runId = runId;
   }
 
   public void addTo(Handlers handlers) {
@@ -39,10 +57,10 @@ public final class SwitchoverCommands {
   }
 
   private void failOver(Call call) {
-    if (node.isClustered()) {
+    if (settings.isClustered()) {
       throw new CommandException("ERR FAILOVER not allowed in cluster mode.");
     }
-    Switchovers switchovers = node.switchovers();
+    Switchovers switchovers = switchovers;
     if (call.count() == 2 && call.is(1, "ABORT")) {
       if (!switchovers.isRunning()) {
         throw new CommandException("ERR No failover in progress.");
@@ -89,13 +107,13 @@ public final class SwitchoverCommands {
               .orElseThrow(() -> new CommandException("ERR Invalid host or port")));
     }
     group().join(call.text(2), epoch, others);
-    replyOnceSaved(node, call);
+    replyOnceSaved(group, call);
   }
 
   private void enrol(Call call) {
     requireStandalone();
-    node.switchovers().enrolAsTarget(call.text(2), call.text(3));
-    replyOnceSaved(node, call);
+    switchovers.enrolAsTarget(call.text(2), call.text(3));
+    replyOnceSaved(group, call);
   }
 
   private void lead(Call call) {
@@ -108,15 +126,15 @@ public final class SwitchoverCommands {
     if (epoch > 0 && epoch <= status.epoch()) {
       throw new CommandException("ERR This node's epoch is " + status.epoch() + " already");
     }
-    node.switchovers().abort("this node was told to lead");
+    switchovers.abort("this node was told to lead");
     group().leadByOrder(epoch);
-    replyOnceSaved(node, call);
+    replyOnceSaved(group, call);
   }
 
   private void adopt(Call call) {
     requireMember();
     group().adopt();
-    replyOnceSaved(node, call);
+    replyOnceSaved(group, call);
   }
 
   private void renew(Call call) {
@@ -125,7 +143,7 @@ public final class SwitchoverCommands {
     }
     long offer = call.integer(3);
     requireMember();
-    if (!call.text(2).equals(node.runId()) || group().status().role() != GroupStatus.Role.LEADING) {
+    if (!call.text(2).equals(runId) || group().status().role() != GroupStatus.Role.LEADING) {
       throw new CommandException("ERR This is not the primary that made the offer");
     }
     List<Endpoint> excluded = List.of();
@@ -136,7 +154,7 @@ public final class SwitchoverCommands {
     }
     call.reply().array(excluded.size());
     excluded.forEach(member -> call.reply().bulk(member.toString()));
-    node.busyScript().runOrPostpone(node.role().lease()::check);
+    busyScript.runOrPostpone(lease::check);
   }
 
   private void fence(Call call) {
@@ -154,7 +172,7 @@ public final class SwitchoverCommands {
     if (epoch == 0 || !group().elect(epoch)) {
       throw new CommandException("ERR This node has no fence at that epoch");
     }
-    replyOnceSaved(node, call);
+    replyOnceSaved(group, call);
   }
 
   private void requireMember() {
@@ -164,13 +182,13 @@ public final class SwitchoverCommands {
   }
 
   /** Answers OK when the group file has all changes so far. */
-  static void replyOnceSaved(Node node, Call call) {
-    if (!call.mayBlock() || node.group().isSaved()) {
+  static void replyOnceSaved(Group group, Call call) {
+    if (!call.mayBlock() || group.isSaved()) {
       call.reply().ok();
       return;
     }
-    Connection.Deferred deferred = call.connection().defer();
-    node.group().whenSaved(() -> deferred.reply(Replies::ok));
+    Connection.Deferred deferred = Connection.of(call).defer();
+    group.whenSaved(() -> deferred.reply(Replies::ok));
   }
 
   private static long epoch(Call call, int position) {
@@ -179,11 +197,11 @@ public final class SwitchoverCommands {
 
   private Group group() {
     requireStandalone();
-    return node.group();
+    return group;
   }
 
   private void requireStandalone() {
-    if (node.isClustered()) {
+    if (settings.isClustered()) {
       throw new CommandException("ERR GROUP not allowed in cluster mode.");
     }
   }

@@ -4,6 +4,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handler;
 import io.baton.node.call.Handlers;
+import io.baton.node.eval.ScriptRunner;
 import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
 import io.baton.node.script.Script;
@@ -20,8 +21,10 @@ public final class EvalCommands {
   private static final int SHA_LENGTH = 40;
 
   private final Scripting scripting;
+  private final ScriptRunner scriptRunner;
 
-  public EvalCommands(Scripting scripting) {
+  public EvalCommands(Scripting scripting, ScriptRunner scriptRunner) {
+    this.scriptRunner = scriptRunner;
     this.scripting = scripting;
   }
 
@@ -59,7 +62,7 @@ public final class EvalCommands {
   private void run(Call call, Script script, int keyCount) {
     Program program = scripting.cache().program(script);
     scripting.replicateCache();
-    scripting.runner().run(call, program, KEY_COUNT + 1, keyCount);
+    scriptRunner.run(call, program, KEY_COUNT + 1, keyCount);
   }
 
   private void callFunction(Call call) {
@@ -68,7 +71,7 @@ public final class EvalCommands {
       throw new CommandException("ERR Function not found");
     }
     int keyCount = keyCount(call, call.integer(KEY_COUNT, "ERR Bad number of keys provided"));
-    scripting.runner().run(call, program, KEY_COUNT + 1, keyCount);
+    scriptRunner.run(call, program, KEY_COUNT + 1, keyCount);
   }
 
   private static int keyCount(Call call, long count) {

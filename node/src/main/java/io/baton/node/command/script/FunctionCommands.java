@@ -1,6 +1,5 @@
 package io.baton.node.command.script;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
@@ -26,12 +25,12 @@ import java.util.Set;
 public final class FunctionCommands {
   private static final String ENGINE = "LUA";
 
-  private final Node node;
   private final Scripting scripting;
+  private final ScriptRunner scriptRunner;
 
-  public FunctionCommands(Node node) {
-    this.node = node;
-    this.scripting = node.scripting();
+  public FunctionCommands(Scripting scripting, ScriptRunner scriptRunner) {
+    this.scriptRunner = scriptRunner;
+    this.scripting = scripting;
   }
 
   public void addTo(Handlers handlers) {
@@ -73,7 +72,7 @@ public final class FunctionCommands {
     if (!ScriptCommands.hasValidFlushMode(call)) {
       throw new CommandException("ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
     }
-    scripting.replaceFunctions(new Functions(node));
+    scripting.replaceFunctions(scripting.newFunctions());
     call.replicateOutsideSlots();
     call.reply().ok();
   }
@@ -86,7 +85,7 @@ public final class FunctionCommands {
           "ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.");
     }
     List<String> codes = readDump(call.arg(2));
-    Functions functions = policy.equals("FLUSH") ? new Functions(node) : functions();
+    Functions functions = policy.equals("FLUSH") ? scripting.newFunctions() : functions();
     for (String code : policy.equals("APPEND") ? codes : List.<String>of()) {
       String name = Functions.nameOf(code);
       if (functions.library(name) != null) {
@@ -153,7 +152,7 @@ public final class FunctionCommands {
     }
   }
 
-  private static void describe(Replies reply, Library.Member function) {
+  private static void describe(Replies reply, Library.Registration function) {
     String description = function.description();
     Set<ScriptFlag> flags = function.program().traits().flags();
     reply.map(3);
@@ -166,9 +165,9 @@ public final class FunctionCommands {
   }
 
   private void stats(Call call) {
-    ScriptRunner.Report running = scripting.runner().report();
+    ScriptRunner.Report running = scriptRunner.report();
     if (running != null && running.program().kind() != Program.Kind.FUNCTION) {
-      throw scripting.runner().busy();
+      throw scriptRunner.busy();
     }
     Replies reply = call.reply();
     reply.map(2);
@@ -192,7 +191,7 @@ public final class FunctionCommands {
   }
 
   private void kill(Call call) {
-    scripting.runner().kill(Program.Kind.FUNCTION);
+    scriptRunner.kill(Program.Kind.FUNCTION);
     call.reply().ok();
   }
 

@@ -3,6 +3,7 @@ package io.baton.node.command.script;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
+import io.baton.node.eval.ScriptRunner;
 import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
 import io.baton.node.script.Script;
@@ -11,8 +12,10 @@ import io.baton.node.script.Scripting;
 /** The subcommands of SCRIPT. */
 public final class ScriptCommands {
   private final Scripting scripting;
+  private final ScriptRunner scriptRunner;
 
-  public ScriptCommands(Scripting scripting) {
+  public ScriptCommands(Scripting scripting, ScriptRunner scriptRunner) {
+    this.scriptRunner = scriptRunner;
     this.scripting = scripting;
   }
 
@@ -63,7 +66,7 @@ public final class ScriptCommands {
   }
 
   private void kill(Call call) {
-    scripting.runner().kill(Program.Kind.SCRIPT);
+    scriptRunner.kill(Program.Kind.SCRIPT);
     call.reply().ok();
   }
 

@@ -1,60 +1,56 @@
 package io.baton.node.command.server;
 
-import io.baton.node.Node;
 import io.baton.node.aof.AppendOnlyFile;
-import io.baton.node.client.Connection;
 import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.node.migrate.Transfers;
+import io.baton.node.persistence.Persistence;
+import io.baton.node.pubsub.PubSub;
 import io.baton.node.pubsub.Topic.Kind;
-import io.baton.node.routing.Pause;
 import io.baton.node.snapshot.Saver;
 import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
 import io.baton.node.tracking.Tracking;
 import io.baton.store.Keyspace;
-import java.util.List;
 import java.util.Locale;
 import java.util.stream.LongStream;
 
-/** INFO's sections on the node's clients, saves, totals and keys. */
-final class ActivityInfo {
+/** INFO's sections on the node's saves, totals and keys. */
+public final class ActivityInfo {
   /** The average time to live is estimated from this many keys. */
   private static final int SAMPLED_KEYS = 100;
 
-  private final Node node;
+  private final Dataset dataset;
+  private final Stats stats;
+  private final Persistence persistence;
+  private final Transfers transfers;
+  private final PubSub pubSub;
+  private final Tracking tracking;
 
-  ActivityInfo(Node node) {
-    this.node = node;
-  }
-
-  void clients(InfoText text) {
-    List<Connection> connections = node.connections().all();
-    text.add("connected_clients", connections.stream().filter(c -> c.stream() == null).count())
-        .add("maxclients", node.connections().capacity())
-        .add("blocked_clients", connections.stream().filter(Connection::isWaiting).count())
-        .add("tracking_clients", node.connections().tracking().clientCount())
-        .add("pubsub_clients", connections.stream().filter(Connection::isSubscriber).count())
-        .add("watching_clients", node.connections().watches().clientCount())
-        .add("total_watched_keys", node.connections().watches().keyCount())
-        .add("total_blocking_keys", node.connections().blocking().keyCount())
-        .add(
-            "total_blocking_keys_on_nokey",
-            node.connections().blocking().keyCountAwaitingRemoval());
-    Pause pause = node.connections().pause();
-    String paused = pause.stopsEverything() ? "all" : "write";
-    text.add("paused_reason", pause.isOn() ? "client_pause" : "none")
-        .add("paused_actions", pause.isOn() ? paused : "none")
-        .add("paused_timeout_milliseconds", pause.millisLeft());
+  public ActivityInfo(
+      Dataset dataset,
+      Stats stats,
+      Persistence persistence,
+      Transfers transfers,
+      PubSub pubSub,
+      Tracking tracking) {
+    this.dataset = dataset;
+    this.stats = stats;
+    this.persistence = persistence;
+    this.transfers = transfers;
+    this.pubSub = pubSub;
+    this.tracking = tracking;
   }
 
   void persistence(InfoText text) {
-    Saver saver = node.saver();
-    text.add("loading", node.isLoading())
+    Saver saver = persistence.saver();
+    text.add("loading", dataset.isLoading())
         .add("rdb_changes_since_last_save", saver.unsavedChanges())
         .add("rdb_bgsave_in_progress", saver.isSaving())
         .add("rdb_last_save_time", saver.lastSaveSeconds())
         .add("rdb_last_bgsave_status", saver.lastSaveFailed() ? "err" : "ok")
         .add("rdb_saves", saver.saves());
-    AppendOnlyFile file = node.appendOnlyFile();
+    AppendOnlyFile file = persistence.appendOnlyFile();
     AppendOnlyFile.Figures figures = file.figures();
     text.add("aof_enabled", file.isEnabled())
         .add("aof_rewrite_in_progress", file.isRewriting())
@@ -62,7 +58,7 @@ final class ActivityInfo {
         .add("aof_last_bgrewrite_status", figures.rewriteFailures() > 0 ? "err" : "ok")
         .add("aof_rewrites", figures.rewrites())
         .add("aof_rewrites_consecutive_failures", figures.rewriteFailures())
-        .add("aof_last_write_status", file.obstacle() == null ? "ok" : "err");
+        .add("aof_last_write_status", file.failure() == null ? "ok" : "err");
     if (file.isEnabled()) {
       text.add("aof_current_size", figures.bytes())
           .add("aof_base_size", figures.baseBytes())
@@ -72,11 +68,10 @@ final class ActivityInfo {
 
   void stats(InfoText text) {
     for (Stats.Counter counter : Stats.Counter.values()) {
-      text.add(counter.name().toLowerCase(Locale.ROOT), node.stats().get(counter));
+      text.add(counter.name().toLowerCase(Locale.ROOT), stats.get(counter));
     }
-    text.add("migrate_cached_sockets", node.transfers().idleLinks());
-    Stats stats = node.stats();
-    Tracking tracking = node.connections().tracking();
+    text.add("migrate_cached_sockets", transfers.idleLinks());
+
     text.add(
             "instantaneous_ops_per_sec",
             Math.round(stats.perSecond(Counter.TOTAL_COMMANDS_PROCESSED)))
@@ -84,16 +79,16 @@ final class ActivityInfo {
             "instantaneous_input_kbps", stats.perSecond(Counter.TOTAL_NET_INPUT_BYTES) / 1024)
         .addDecimal(
             "instantaneous_output_kbps", stats.perSecond(Counter.TOTAL_NET_OUTPUT_BYTES) / 1024)
-        .add("pubsub_channels", node.pubSub().topics(Kind.CHANNEL).size())
-        .add("pubsub_patterns", node.pubSub().topics(Kind.PATTERN).size())
-        .add("pubsubshard_channels", node.pubSub().topics(Kind.SHARD_CHANNEL).size())
+        .add("pubsub_channels", pubSub.topics(Kind.CHANNEL).size())
+        .add("pubsub_patterns", pubSub.topics(Kind.PATTERN).size())
+        .add("pubsubshard_channels", pubSub.topics(Kind.SHARD_CHANNEL).size())
         .add("tracking_total_keys", tracking.keyCount())
         .add("tracking_total_items", tracking.readerCount())
         .add("tracking_total_prefixes", tracking.prefixCount());
   }
 
   void keyspace(InfoText text) {
-    for (Database database : node.dataset().databases()) {
+    for (Database database : dataset.databases()) {
       Keyspace keys = database.keyspace();
       if (keys.size() > 0) {
         text.add(
@@ -106,7 +101,7 @@ final class ActivityInfo {
 
   /** Zero if no key in the sample has time left. */
   private long averageTtlMillis(Keyspace keys) {
-    long now = node.dataset().expiry().now();
+    long now = dataset.expiry().now();
     LongStream.Builder deadlines = LongStream.builder();
     keys.scan(0, SAMPLED_KEYS, entry -> deadlines.add(entry.deadline()));
     return (long)

@@ -4,17 +4,19 @@ import static io.baton.node.config.Directives.LATENCY_TRACKING;
 import static io.baton.node.config.Directives.LATENCY_TRACKING_INFO_PERCENTILES;
 import static java.util.stream.Collectors.joining;
 
-import io.baton.node.Node;
 import io.baton.node.call.Command;
+import io.baton.node.config.Settings;
 import io.baton.node.stats.CommandStats;
+import io.baton.node.stats.Stats;
 import io.baton.protocol.Doubles;
+import io.baton.protocol.command.CommandTable;
 import java.util.List;
 import java.util.Locale;
 
 /** INFO's sections on each command and each kind of error. */
-record CommandsInfo(Node node) {
+public record CommandsInfo(Settings settings, Stats stats, CommandTable<Command> commands) {
   void calls(InfoText text) {
-    for (Command command : node.commands().all()) {
+    for (Command command : commands.all()) {
       CommandStats stats = command.stats();
       if (stats.calls() + stats.rejections() + stats.failures() > 0) {
         text.add(
@@ -32,15 +34,15 @@ record CommandsInfo(Node node) {
   }
 
   void errors(InfoText text) {
-    node.stats().errors().forEach((code, count) -> text.add("errorstat_" + code, "count=" + count));
+    stats.errors().forEach((code, count) -> text.add("errorstat_" + code, "count=" + count));
   }
 
   void latencies(InfoText text) {
-    List<Double> percentiles = node.settings().get(LATENCY_TRACKING_INFO_PERCENTILES);
-    if (!node.settings().get(LATENCY_TRACKING) || percentiles.isEmpty()) {
+    List<Double> percentiles = settings.get(LATENCY_TRACKING_INFO_PERCENTILES);
+    if (!settings.get(LATENCY_TRACKING) || percentiles.isEmpty()) {
       return;
     }
-    for (Command command : node.commands().all()) {
+    for (Command command : commands.all()) {
       if (command.stats().latencies() != null) {
         text.add(
             "latency_percentiles_usec_" + command.spec().name(),

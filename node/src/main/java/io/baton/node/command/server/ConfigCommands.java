@@ -1,14 +1,21 @@
 package io.baton.node.command.server;
 
-import io.baton.node.Node;
+import io.baton.node.access.Users;
 import io.baton.node.call.Call;
+import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
 import io.baton.node.config.ConfigException;
 import io.baton.node.config.Rewrite;
+import io.baton.node.config.Settings;
+import io.baton.node.host.Environment;
+import io.baton.node.stats.SlotStats;
+import io.baton.node.stats.Stats;
 import io.baton.protocol.Glob;
+import io.baton.protocol.command.CommandTable;
 import io.baton.runtime.Disk;
 import io.baton.runtime.Worker;
 import java.io.IOException;
@@ -21,11 +28,27 @@ import org.jspecify.annotations.Nullable;
 public final class ConfigCommands {
   private static final String REWRITE_FAILED = "ERR Rewriting config file: ";
 
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final SlotStats slotStats;
+  private final CommandTable<Command> commands;
+  private final Users users;
   private @Nullable Worker writer;
 
-  public ConfigCommands(Node node) {
-    this.node = node;
+  public ConfigCommands(
+      Settings settings,
+      Environment environment,
+      Stats stats,
+      SlotStats slotStats,
+      CommandTable<Command> commands,
+      Users users) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.slotStats = slotStats;
+    this.commands = commands;
+    this.users = users;
   }
 
   public void addTo(Handlers handlers) {
@@ -42,7 +65,7 @@ public final class ConfigCommands {
     List<String> patterns = call.texts(2);
     List<Glob> globs = patterns.stream().map(Glob::forNames).toList();
     Map<String, String> found =
-        node.settings().configGet(name -> globs.stream().anyMatch(glob -> glob.matches(name)));
+        settings.configGet(name -> globs.stream().anyMatch(glob -> glob.matches(name)));
     call.reply().map(found.size());
     found.forEach(
         (name, value) -> {
@@ -54,7 +77,7 @@ public final class ConfigCommands {
 
   private void set(Call call) {
     try {
-      node.settings().configSet(call.texts(2));
+      settings.configSet(call.texts(2));
     } catch (ConfigException e) {
       throw new CommandException("ERR " + e.getMessage());
     }
@@ -62,13 +85,13 @@ public final class ConfigCommands {
   }
 
   private void rewrite(Call call) {
-    Path file = node.settings().file();
+    Path file = settings.file();
     if (file == null) {
       throw new CommandException("ERR The server is running without a config file");
     }
 
-    Rewrite rewrite = new Rewrite(node.settings(), node.users().configurationLines());
-    Disk disk = node.environment().disk();
+    Rewrite rewrite = new Rewrite(settings, users.configurationLines());
+    Disk disk = environment.disk();
     if (!call.mayBlock()) {
       // Sentinel sends it in a transaction, which cannot wait for a worker.
       try {
@@ -80,9 +103,9 @@ public final class ConfigCommands {
       return;
     }
     if (writer == null) {
-      writer = node.environment().workers().get();
+      writer = environment.workers().get();
     }
-    Deferred deferred = call.connection().defer();
+    Deferred deferred = Connection.of(call).defer();
     writer.submit(
         () -> rewrite.applyTo(file, disk),
         () -> deferred.reply(Replies::ok),
@@ -90,9 +113,9 @@ public final class ConfigCommands {
   }
 
   private void resetStats(Call call) {
-    node.commands().all().forEach(command -> command.stats().reset());
-    node.stats().reset();
-    node.slotStats().reset();
+    commands.all().forEach(command -> command.stats().reset());
+    stats.reset();
+    slotStats.reset();
     call.reply().ok();
   }
 }

@@ -1,14 +1,15 @@
 package io.baton.node.command.server;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
 import io.baton.node.command.Options;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
+import io.baton.node.script.Scripting;
 import io.baton.node.snapshot.Saver;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Keyspace;
@@ -16,10 +17,14 @@ import java.util.List;
 
 /** Commands on whole databases. */
 public final class DatabaseCommands {
-  private final Node node;
+  private final Dataset dataset;
+  private final Saver saver;
+  private final Scripting scripting;
 
-  public DatabaseCommands(Node node) {
-    this.node = node;
+  public DatabaseCommands(Dataset dataset, Saver saver, Scripting scripting) {
+    this.dataset = dataset;
+    this.saver = saver;
+    this.scripting = scripting;
   }
 
   public void addTo(Handlers handlers) {
@@ -41,14 +46,14 @@ public final class DatabaseCommands {
 
   private void flushAll(Call call) {
     flush(call, call.session().databases());
-    node.scripting().cache().withholdEvaluated();
-    Saver saver = node.saver();
+    scripting.cache().withholdEvaluated();
+    Saver saver = saver;
     if (!saver.followsReplacedData()) {
       call.reply().ok();
     } else if (call.isReplayed()) {
       saver.dataReplaced(() -> {}, _ -> {});
     } else if (call.mayBlock()) {
-      Deferred deferred = call.connection().defer();
+      Deferred deferred = Connection.of(call).defer();
       saver.dataReplaced(
           () -> deferred.reply(Replies::ok),
           cause ->
@@ -56,7 +61,7 @@ public final class DatabaseCommands {
                   "MISCONF The keys are flushed, but are still in the data file: " + cause));
     } else {
       // A transaction or script goes on, and its reply waits.
-      saver.dataReplaced(call.connection().output().delay(call), _ -> {});
+      saver.dataReplaced(Connection.of(call).output().delay(call), _ -> {});
       call.reply().ok();
     }
   }
@@ -68,12 +73,12 @@ public final class DatabaseCommands {
       options.take("SYNC");
     }
     options.end();
-    databases.forEach(node.dataset()::flush);
+    databases.forEach(dataset::flush);
     call.replicate();
   }
 
   private void swap(Call call) {
-    if (node.isClustered()) {
+    if (dataset.hasSlots()) {
       throw new CommandException("ERR SWAPDB is not allowed in cluster mode");
     }
     long firstIndex = index(call, 1, "first");
@@ -81,7 +86,7 @@ public final class DatabaseCommands {
     Keyspace first = call.session().database(firstIndex).keyspace();
     Keyspace second = call.session().database(secondIndex).keyspace();
     if (firstIndex != secondIndex) {
-      Dataset dataset = node.dataset();
+      Dataset dataset = dataset;
       Keyspace aside = dataset.newKeyspace();
       dataset.transfer(first, aside);
       dataset.transfer(second, first);

@@ -1,11 +1,11 @@
 package io.baton.node.command.server;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
-import io.baton.node.client.ClientLabels;
+import io.baton.node.client.Connection;
+import io.baton.node.diagnostics.Addresses;
 import io.baton.node.diagnostics.Monitors;
 import io.baton.node.diagnostics.SlowLog;
 import java.util.List;
@@ -14,10 +14,12 @@ import java.util.List;
 public final class DiagnosticCommands {
   private static final int DEFAULT_ENTRIES = 10;
 
-  private final Node node;
+  private final Monitors monitors;
+  private final SlowLog slowLog;
 
-  public DiagnosticCommands(Node node) {
-    this.node = node;
+  public DiagnosticCommands(SlowLog slowLog, Monitors monitors) {
+    this.slowLog = slowLog;
+    this.monitors = monitors;
   }
 
   public void addTo(Handlers handlers) {
@@ -33,9 +35,9 @@ public final class DiagnosticCommands {
     if (!call.mayBlock()) {
       throw new CommandException("ERR MONITOR isn't allowed for DENY BLOCKING client");
     }
-    Monitors monitors = node.connections().runner().monitors();
-    if (!monitors.includes(call.connection())) {
-      monitors.add(call.connection());
+    Monitors monitors = monitors;
+    if (!monitors.includes(Connection.of(call))) {
+      monitors.add(Connection.of(call));
       call.reply().ok();
     }
   }
@@ -59,7 +61,7 @@ public final class DiagnosticCommands {
       reply.integer(entry.micros());
       reply.array(entry.arguments().size());
       entry.arguments().forEach(reply::bulk);
-      reply.bulk(ClientLabels.address(entry.client()));
+      reply.bulk(Addresses.shown(entry.client()));
       reply.bulk(entry.clientName());
     }
   }
@@ -70,6 +72,6 @@ public final class DiagnosticCommands {
   }
 
   private SlowLog slowLog() {
-    return node.connections().runner().slowLog();
+    return slowLog;
   }
 }

@@ -1,8 +1,8 @@
 package io.baton.node.command.server;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.Handlers;
+import io.baton.node.config.Settings;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -17,23 +17,27 @@ public final class InfoCommands {
 
   private final List<Section> sections;
 
-  public InfoCommands(Node node) {
-    ProcessInfo process = new ProcessInfo(node);
-    ActivityInfo activity = new ActivityInfo(node);
-    CommandsInfo commands = new CommandsInfo(node);
+  public InfoCommands(
+      Settings settings,
+      ProcessInfo process,
+      ClientsInfo clients,
+      MemoryInfo memory,
+      ActivityInfo activity,
+      ReplicationInfo replication,
+      CommandsInfo commands) {
     sections =
         List.of(
             new Section("Server", process::server),
-            new Section("Clients", activity::clients),
-            new Section("Memory", process::memory),
+            new Section("Clients", clients::clients),
+            new Section("Memory", memory::memory),
             new Section("Persistence", activity::persistence),
             new Section("Stats", activity::stats),
-            new Section("Replication", new ReplicationInfo(node)::replication),
+            new Section("Replication", replication::replication),
             new Section("CPU", process::cpu),
             new Section("Commandstats", commands::calls),
             new Section("Errorstats", commands::errors),
             new Section("Latencystats", commands::latencies),
-            new Section("Cluster", text -> text.add("cluster_enabled", node.isClustered())),
+            new Section("Cluster", text -> text.add("cluster_enabled", settings.isClustered())),
             new Section("Keyspace", activity::keyspace));
   }
 

@@ -1,13 +1,14 @@
 package io.baton.node.command.server;
 
-import io.baton.node.Node;
 import io.baton.node.call.Call;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.node.config.Settings;
 import io.baton.node.data.KeyName;
 import io.baton.node.keystats.BigKeys.BigKey;
 import io.baton.node.keystats.HeavyHitters.Hitter;
 import io.baton.node.keystats.HotKeys;
+import io.baton.node.keystats.KeyStats;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
@@ -15,10 +16,12 @@ import java.util.function.Consumer;
 
 /** KEYSTATS. */
 public final class KeyStatsCommand {
-  private final Node node;
+  private final Settings settings;
+  private final KeyStats keyStats;
 
-  public KeyStatsCommand(Node node) {
-    this.node = node;
+  public KeyStatsCommand(Settings settings, KeyStats keyStats) {
+    this.settings = settings;
+    this.keyStats = keyStats;
   }
 
   public void addTo(Handlers handlers) {
@@ -27,7 +30,7 @@ public final class KeyStatsCommand {
 
   private void describe(Call call) {
     Replies reply = call.reply();
-    HotKeys hot = node.keyStats().hot();
+    HotKeys hot = keyStats.hot();
     reply.map(6);
     reply.field("commands-per-second", hot.commandsPerSecond());
     list(reply, "hot-reads", hot.reads(), key -> hotKey(reply, key));
@@ -35,17 +38,17 @@ public final class KeyStatsCommand {
     list(
         reply,
         "hot-slots",
-        node.isClustered() ? hot.slots() : List.of(),
+        settings.isClustered() ? hot.slots() : List.of(),
         slot -> {
           reply.array(2);
           reply.integer(ByteBuffer.wrap(slot.name().toArray()).getShort());
           reply.integer(hot.perSecond(slot.weight()));
         });
-    list(reply, "biggest", node.keyStats().big().list(), key -> bigKey(reply, key));
+    list(reply, "biggest", keyStats.big().list(), key -> bigKey(reply, key));
     list(
         reply,
         "large-replies",
-        node.keyStats().largeReplies().entrySet(),
+        keyStats.largeReplies().entrySet(),
         use -> {
           row(reply, 5, use.getKey().key());
           reply.bulk(use.getKey().command());
@@ -58,7 +61,7 @@ public final class KeyStatsCommand {
     reply.array(3);
     reply.integer(key.database());
     reply.bulk(key.name().toArray());
-    reply.integer(node.keyStats().hot().perSecond(key.weight()));
+    reply.integer(keyStats.hot().perSecond(key.weight()));
   }
 
   private static void bigKey(Replies reply, BigKey key) {

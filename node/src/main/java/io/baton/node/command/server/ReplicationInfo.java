@@ -3,24 +3,29 @@ package io.baton.node.command.server;
 import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
 import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 
-import io.baton.node.Node;
 import io.baton.node.config.Directives;
+import io.baton.node.config.Settings;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
+import io.baton.node.role.Switchovers;
 import io.baton.node.stream.ReplicationId;
 import java.util.List;
 
 /** INFO's section on replication. Tools parse it, so it keeps the old words for the roles. */
-final class ReplicationInfo {
-  private final Node node;
+public final class ReplicationInfo {
+  private final Settings settings;
+  private final Replication replication;
+  private final Switchovers switchovers;
 
-  ReplicationInfo(Node node) {
-    this.node = node;
+  public ReplicationInfo(Settings settings, Replication replication, Switchovers switchovers) {
+    this.settings = settings;
+    this.replication = replication;
+    this.switchovers = switchovers;
   }
 
   void replication(InfoText text) {
-    Replication replication = node.replication();
+
     PrimaryLink primary = replication.primary();
     text.add("role", primary == null ? "master" : "slave");
     if (primary != null) {
@@ -34,11 +39,11 @@ final class ReplicationInfo {
     for (int i = 0; i < replicas.size(); i++) {
       text.add("slave" + i, describe(replicas.get(i)));
     }
-    text.add("master_failover_state", node.switchovers().state());
-    if (!node.switchovers().lastFailure().isEmpty()) {
-      text.add("master_failover_error", node.switchovers().lastFailure());
+    text.add("master_failover_state", switchovers.state());
+    if (!switchovers.lastFailure().isEmpty()) {
+      text.add("master_failover_error", switchovers.lastFailure());
     }
-    addStream(text, replication);
+    addStream(text);
   }
 
   private void addPrimary(InfoText text, PrimaryLink primary) {
@@ -47,9 +52,9 @@ final class ReplicationInfo {
         .add("master_link_status", primary.isUp() ? "up" : "down")
         .add("master_last_io_seconds_ago", primary.isUp() ? primary.silenceMillis() / 1000 : -1)
         .add("master_sync_in_progress", primary.isReceivingSnapshot())
-        .add("slave_repl_offset", node.replication().offset())
-        .add("slave_priority", node.settings().get(Directives.REPLICA_PRIORITY))
-        .add("slave_read_only", node.isClustered() || node.settings().get(REPLICA_READ_ONLY));
+        .add("slave_repl_offset", replication.offset())
+        .add("slave_priority", settings.get(Directives.REPLICA_PRIORITY))
+        .add("slave_read_only", settings.isClustered() || settings.get(REPLICA_READ_ONLY));
     if (!primary.failure().isEmpty()) {
       // It may quote the stream, which must not be able to break the line.
       text.add("master_link_error", primary.failure().replaceAll("\\p{Cntrl}", " "));
@@ -57,7 +62,7 @@ final class ReplicationInfo {
   }
 
   /** The fields that name a byte of the stream count from 1. */
-  private void addStream(InfoText text, Replication replication) {
+  private void addStream(InfoText text) {
     ReplicationId history = replication.id();
     boolean active = replication.position() != null;
     long firstKept = replication.offset() - replication.backlogBytes() + 1;
@@ -66,7 +71,7 @@ final class ReplicationInfo {
         .add("master_repl_offset", replication.offset())
         .add("second_repl_offset", history.branchOffset() < 0 ? -1 : history.branchOffset() + 1)
         .add("repl_backlog_active", active)
-        .add("repl_backlog_size", node.settings().get(REPL_BACKLOG_SIZE))
+        .add("repl_backlog_size", settings.get(REPL_BACKLOG_SIZE))
         .add("repl_backlog_first_byte_offset", active ? firstKept : 0)
         .add("repl_backlog_histlen", replication.backlogBytes());
   }

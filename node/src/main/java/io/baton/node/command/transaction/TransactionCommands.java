@@ -1,6 +1,5 @@
 package io.baton.node.command.transaction;
 
-import io.baton.node.Node;
 import io.baton.node.call.Batch;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
@@ -8,20 +7,32 @@ import io.baton.node.call.Handlers;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Transaction;
 import io.baton.node.client.Watches;
+import io.baton.node.data.Dataset;
+import io.baton.node.dispatch.Dispatcher;
+import io.baton.node.host.BusyScript;
 import io.baton.runtime.Clock;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** MULTI, EXEC, DISCARD, WATCH and UNWATCH. The dispatcher does the queueing. */
 public final class TransactionCommands {
-  private final Node node;
+  private final Clock clock;
+  private final Dataset dataset;
+  private final BusyScript busyScript;
+  private final Watches watches;
+  private final Dispatcher dispatcher;
   private @Nullable Batch batch;
 
   /** Accounts for the time of the one transaction that a script has suspended. */
   private @Nullable Runnable whenResumedAndOver;
 
-  public TransactionCommands(Node node) {
-    this.node = node;
+  public TransactionCommands(
+      Clock clock, Dataset dataset, BusyScript busyScript, Watches watches, Dispatcher dispatcher) {
+    this.clock = clock;
+    this.dataset = dataset;
+    this.busyScript = busyScript;
+    this.watches = watches;
+    this.dispatcher = dispatcher;
   }
 
   public void addTo(Handlers handlers) {
@@ -34,14 +45,14 @@ public final class TransactionCommands {
   }
 
   private static void begin(Call call) {
-    call.connection().beginTransaction();
+    Connection.of(call).beginTransaction();
     call.reply().ok();
   }
 
   private void execute(Call call) {
-    Connection connection = call.connection();
+    Connection connection = Connection.of(call);
     Transaction transaction = requireTransaction(call, "EXEC");
-    boolean watchedKeyChanged = watches().hasChanged(connection);
+    boolean watchedKeyChanged = watches.hasChanged(connection);
     connection.endTransaction();
     if (transaction.isDoomed()) {
       throw new CommandException("EXECABORT Transaction discarded because of previous errors.");
@@ -54,9 +65,9 @@ public final class TransactionCommands {
     call.session().propagation().beginAtomic();
     connection.output().withholdPushes();
     runFrom(0, transaction, connection);
-    if (node.busyScript().isOn()) {
-      Clock clock = node.environment().clock();
-      LongConsumer overtime = node.connections().runner().overtimeOf(call);
+    if (busyScript.isOn()) {
+
+      LongConsumer overtime = dispatcher.runner().overtimeOf(call);
       long suspendedAt = clock.nanos();
       whenResumedAndOver = () -> overtime.accept(clock.nanos() - suspendedAt);
     }
@@ -65,15 +76,15 @@ public final class TransactionCommands {
   /** A script that is suspended takes the rest of its transaction with it. */
   private void runFrom(int offset, Transaction transaction, Connection connection) {
     if (batch == null) {
-      batch = new Batch(node.commands(), node.dataset());
+      batch = new Batch(dispatcher.commands(), dataset);
     }
     try {
       int rest = batch.forEachWhile(transaction.requests(), offset, connection, this::runQueued);
-      if (node.busyScript().isOn()) {
-        node.busyScript().resumeWith(() -> runFrom(rest, transaction, connection));
+      if (busyScript.isOn()) {
+        busyScript.resumeWith(() -> runFrom(rest, transaction, connection));
       }
     } finally {
-      if (!node.busyScript().isOn()) {
+      if (!busyScript.isOn()) {
         connection.session().propagation().endAtomic();
         connection.output().releasePushes();
         if (whenResumedAndOver != null) {
@@ -85,34 +96,30 @@ public final class TransactionCommands {
   }
 
   private boolean runQueued(Call call) {
-    node.connections().dispatcher().runQueued(call);
-    return !node.busyScript().isOn();
+    dispatcher.runQueued(call);
+    return !busyScript.isOn();
   }
 
   private static void discard(Call call) {
     requireTransaction(call, "DISCARD");
-    call.connection().endTransaction();
+    Connection.of(call).endTransaction();
     call.reply().ok();
   }
 
   private void watch(Call call) {
     for (int i = 1; i < call.count(); i++) {
-      watches().watch(call.connection(), call.database(), call.key(i));
+      watches.watch(Connection.of(call), call.database(), call.key(i));
     }
     call.reply().ok();
   }
 
   private void unwatch(Call call) {
-    watches().unwatch(call.connection());
+    watches.unwatch(Connection.of(call));
     call.reply().ok();
   }
 
-  private Watches watches() {
-    return node.connections().watches();
-  }
-
   private static Transaction requireTransaction(Call call, String command) {
-    Transaction transaction = call.connection().transaction();
+    Transaction transaction = Connection.of(call).transaction();
     if (transaction == null) {
       throw new CommandException("ERR " + command + " without MULTI");
     }

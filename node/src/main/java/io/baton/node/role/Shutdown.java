@@ -1,7 +1,11 @@
-package io.baton.node;
+package io.baton.node.role;
 
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
-import io.baton.node.role.Departure;
+import io.baton.node.host.BusyScript;
+import io.baton.node.host.Environment;
+import io.baton.node.persistence.Persistence;
+import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +16,13 @@ import org.jspecify.annotations.Nullable;
 public final class Shutdown {
   private static final long MAX_WAIT_MILLIS = 10_000;
 
-  private final Node node;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final BusyScript busyScript;
+  private final Replication replication;
+  private final Persistence persistence;
+  private final Role role;
+  private final Steps steps;
   private @Nullable Attempt attempt;
 
   /**
@@ -24,19 +34,41 @@ public final class Shutdown {
    */
   public record Options(boolean save, boolean now, boolean force, boolean handOver) {}
 
-  Shutdown(Node node) {
-    this.node = node;
+  /** The steps of a shutdown that other parts take. */
+  public interface Steps {
+    /** Ends a suspended script once it is busy, unless it has written. */
+    void endBusyScript();
+
+    /** Gives up a switchover, and runs an action once the cluster or group file is durable. */
+    void whenRoleIsSaved(Runnable action);
+  }
+
+  public Shutdown(
+      Environment environment,
+      Dataset dataset,
+      BusyScript busyScript,
+      Replication replication,
+      Persistence persistence,
+      Role role,
+      Steps steps) {
+    this.environment = environment;
+    this.dataset = dataset;
+    this.busyScript = busyScript;
+    this.replication = replication;
+    this.persistence = persistence;
+    this.role = role;
+    this.steps = steps;
   }
 
   /** Replaces any shutdown under way. If the node stays up, {@code onFailure} hears why. */
   public void begin(Options options, Consumer<String> onFailure) {
-    if (node.isLoading()) {
-      node.environment().host().stopped();
+    if (dataset.isLoading()) {
+      environment.host().stopped();
       return;
     }
-    if (node.busyScript().isOn()) {
-      node.scripting().runner().makeWayForShutdown();
-      node.busyScript().runOrPostpone(() -> begin(options, onFailure));
+    if (busyScript.isOn()) {
+      steps.endBusyScript();
+      busyScript.runOrPostpone(() -> begin(options, onFailure));
       return;
     }
     Attempt previous = attempt;
@@ -74,9 +106,9 @@ public final class Shutdown {
     }
 
     void start() {
-      node.log().info("Shutting down");
+      environment.log().info("Shutting down");
       if (options.handOver && !options.now) {
-        departure = node.role().departure(this::holdWrites);
+        departure = role.departure(this::holdWrites);
         departure.begin();
       } else {
         holdWrites();
@@ -93,22 +125,17 @@ public final class Shutdown {
     }
 
     private void holdWrites() {
-      hold = node.dataset().holds().place(SlotSet.ALL);
-      node.environment().scheduler().schedule(MAX_WAIT_MILLIS, this::save);
-      if (node.isClustered()) {
-        node.cluster().save(this::awaitReplicas);
-      } else {
-        node.switchovers().abort("the node is shutting down");
-        node.group().whenSaved(this::awaitReplicas);
-      }
+      hold = dataset.holds().place(SlotSet.ALL);
+      environment.scheduler().schedule(MAX_WAIT_MILLIS, this::save);
+      steps.whenRoleIsSaved(this::awaitReplicas);
     }
 
     private void awaitReplicas() {
       if (options.now) {
         save();
       } else {
-        long offset = node.replication().offset();
-        node.replication().acks().await(() -> node.replication().allHave(offset), this::save);
+        long offset = replication.offset();
+        replication.acks().await(() -> replication.allHave(offset), this::save);
       }
     }
 
@@ -117,16 +144,16 @@ public final class Shutdown {
         return;
       }
       waiting = false;
-      if (options.save && !node.replication().isHalfApplied()) {
-        node.saver().saveAtOnce(this::finishLog, this::saveFailed);
+      if (options.save && !replication.isHalfApplied()) {
+        persistence.saver().saveAtOnce(this::finishLog, this::saveFailed);
       } else {
-        node.saver().cancel();
+        persistence.saver().cancel();
         finishLog();
       }
     }
 
     private void finishLog() {
-      node.appendOnlyFile().finish(this::stop, this::finishFailed);
+      persistence.appendOnlyFile().finish(this::stop, this::finishFailed);
     }
 
     private void saveFailed(String cause) {
@@ -147,8 +174,8 @@ public final class Shutdown {
 
     private void stop() {
       if (equals(attempt)) {
-        node.log().info("Stopped");
-        node.environment().host().stopped();
+        environment.log().info("Stopped");
+        environment.host().stopped();
       }
     }
 
@@ -156,7 +183,7 @@ public final class Shutdown {
       if (equals(attempt)) {
         attempt = null;
         end();
-        node.log().warn("Not shutting down: {}", cause);
+        environment.log().warn("Not shutting down: {}", cause);
         onFailure.forEach(listener -> listener.accept(cause));
       }
     }

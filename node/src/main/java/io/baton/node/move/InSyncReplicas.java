@@ -5,7 +5,6 @@ import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.ShardRecord;
-import io.baton.node.Node;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
@@ -18,8 +17,8 @@ import java.util.stream.Collectors;
  * The replicas that could take this primary's place, connected or not. A handover waits for all of
  * them, so whichever one is promoted knows how it stood.
  */
-public final class Witnesses {
-  /** A witness that owes an answer for less than this is not worth naming. */
+public final class InSyncReplicas {
+  /** An in-sync replica that owes an answer for less than this is not worth naming. */
   private static final long LATE_MILLIS = 1500;
 
   private final Replication replication;
@@ -31,9 +30,9 @@ public final class Witnesses {
   /** Counts this node's times as a primary. A wait that began in an earlier one is void. */
   private int term;
 
-  Witnesses(Node node, ShardJournal journal) {
-    this.replication = node.replication();
-    this.cluster = node.cluster();
+  public InSyncReplicas(Cluster cluster, Replication replication, ShardJournal journal) {
+    this.replication = replication;
+    this.cluster = cluster;
     this.topology = cluster.topology();
     this.journal = journal;
   }
@@ -50,7 +49,7 @@ public final class Witnesses {
     journal.write(new ShardRecord.Eligible(topology.myself().id()));
   }
 
-  /** Runs an action once every witness has shown that it still follows this node. */
+  /** Runs an action once every in-sync replica has shown that it still follows this node. */
   Acks.Wait whenTheyStillFollow(Runnable action) {
     journal.write(new ShardRecord.Claimed(topology.myself().claim()));
     return whenTheyHaveAll(action);
@@ -83,7 +82,7 @@ public final class Witnesses {
     }
   }
 
-  /** Names the witnesses that are disconnected or silent, or is empty if there are none. */
+  /** Names the in-sync replicas that are disconnected or silent, or is empty if there are none. */
   String describeLate() {
     String late =
         journal.ledger().inSyncReplicas().stream()
@@ -135,7 +134,10 @@ public final class Witnesses {
             () -> cluster.save(admit));
   }
 
-  /** One that is said to have been promoted stays a witness, and so stops this node's moves. */
+  /**
+   * One that is said to have been promoted stays an in-sync replica, and so stops this node's
+   * moves.
+   */
   private boolean isMate(NodeId id) {
     Member member = topology.member(id);
     return member != null

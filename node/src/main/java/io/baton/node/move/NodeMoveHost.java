@@ -7,49 +7,59 @@ import io.baton.cluster.Cluster;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.MoveHost;
 import io.baton.cluster.move.ShardRecord;
-import io.baton.node.Node;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
+import io.baton.node.host.Environment;
+import io.baton.node.persistence.Persistence;
+import io.baton.node.replication.PeerDialer;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Scheduler;
+import java.util.Set;
 
 /** This node, as the handover's state machines see it. */
-record NodeShard(Node node, ShardJournal journal, Witnesses witnesses) implements MoveHost {
+public record NodeMoveHost(
+    Settings settings,
+    Environment environment,
+    Dataset dataset,
+    Cluster cluster,
+    Persistence persistence,
+    ShardJournal journal,
+    InSyncReplicas inSyncReplicas,
+    JobList jobs,
+    Set<SafetyRule> waivedRules)
+    implements MoveHost {
   private static final long SAVE_RETRY_MILLIS = 1000;
 
   @Override
-  public Cluster cluster() {
-    return node.cluster();
-  }
-
-  @Override
   public Clock clock() {
-    return node.environment().clock();
+    return environment.clock();
   }
 
   @Override
   public Scheduler scheduler() {
-    return node.environment().scheduler();
+    return environment.scheduler();
   }
 
   @Override
   public Dialer dialer() {
-    return node.peerDialer();
+    return new PeerDialer(settings, environment.dialer());
   }
 
   @Override
   public long maxHoldMillis() {
-    return node.settings().get(SLOT_MIGRATION_MAX_HOLD);
+    return settings.get(SLOT_MIGRATION_MAX_HOLD);
   }
 
   @Override
   public long nodeTimeoutMillis() {
-    return node.settings().get(CLUSTER_NODE_TIMEOUT);
+    return settings.get(CLUSTER_NODE_TIMEOUT);
   }
 
   @Override
   public boolean keeps(SafetyRule rule) {
-    return node.keeps(rule);
+    return !waivedRules.contains(rule);
   }
 
   @Override
@@ -60,7 +70,7 @@ record NodeShard(Node node, ShardJournal journal, Witnesses witnesses) implement
   @Override
   public void whenReplicated(Runnable action) {
     if (keeps(SafetyRule.MOVES_WAIT_FOR_REPLICAS)) {
-      witnesses.whenTheyHaveAll(action);
+      inSyncReplicas.whenTheyHaveAll(action);
     } else {
       action.run();
     }
@@ -68,28 +78,22 @@ record NodeShard(Node node, ShardJournal journal, Witnesses witnesses) implement
 
   @Override
   public String describeLateReplicas() {
-    return witnesses.describeLate();
+    return inSyncReplicas.describeLate();
   }
 
   @Override
   public void whenPersisted(Runnable action) {
-    if (node.appendOnlyFile().isEnabled()) {
-      node.appendOnlyFile().whenSynced(action);
-    } else if (node.saver().hasSavePoints()) {
-      node.saver()
-          .save(action, _ -> scheduler().schedule(SAVE_RETRY_MILLIS, () -> whenPersisted(action)));
-    } else {
-      action.run();
-    }
+    persistence.whenPersisted(
+        action, _ -> scheduler().schedule(SAVE_RETRY_MILLIS, () -> whenPersisted(action)));
   }
 
   @Override
   public Hold hold(SlotSet slots) {
-    return node.dataset().holds().place(slots);
+    return dataset.holds().place(slots);
   }
 
   @Override
   public boolean isHandingOver() {
-    return node.moves().isHandingOver();
+    return jobs.open().stream().anyMatch(job -> job.party().isHandingOver());
   }
 }

@@ -1,12 +1,14 @@
-package io.baton.node.dispatch;
+package io.baton.node.client;
 
 import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
 import static io.baton.node.config.Directives.PROTO_MAX_BULK_LEN;
 
-import io.baton.node.Node;
 import io.baton.node.call.Batch;
-import io.baton.node.client.Connection;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.host.Environment;
+import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
@@ -19,17 +21,21 @@ import org.jspecify.annotations.Nullable;
  * A request that has to wait stays unconsumed, with all those behind it, and is parsed and routed
  * afresh later: so it is run or redirected, never both.
  */
-public final class Pipeline implements Link.Listener {
+final class Pipeline implements Link.Listener {
   /** After this much input in one turn, other clients get theirs. */
   private static final int TURN_BYTES = 256 * 1024;
 
   private static final int RETAINED_INPUT_BYTES = 32 * 1024;
 
   private static final int TOP_UP_BYTES = 4 * 1024;
-  private static final int STRANGERS_BACKLOG_BYTES = 1024 * 1024;
+  private static final int UNAUTHENTICATED_BACKLOG_BYTES = 1024 * 1024;
 
   private final Connection connection;
-  private final Node node;
+  private final Settings settings;
+  private final Environment environment;
+  private final Stats stats;
+  private final Dataset dataset;
+  private final Dispatch dispatch;
   private final RequestParser parser;
   private final InputBuffer backlog = new InputBuffer(RETAINED_INPUT_BYTES);
   private final Runnable retry = this::retry;
@@ -38,19 +44,29 @@ public final class Pipeline implements Link.Listener {
   private long activeMillis;
   private long receivedBytes;
 
-  public Pipeline(Connection connection, Node node) {
+  Pipeline(
+      Settings settings,
+      Environment environment,
+      Stats stats,
+      Dataset dataset,
+      Dispatch dispatch,
+      Connection connection) {
+    this.settings = settings;
+    this.environment = environment;
+    this.stats = stats;
+    this.dataset = dataset;
+    this.dispatch = dispatch;
     this.connection = connection;
-    this.node = node;
-    this.parser = new RequestParser(node.settings().get(PROTO_MAX_BULK_LEN));
+    this.parser = new RequestParser(settings.get(PROTO_MAX_BULK_LEN));
   }
 
   @Override
   public void received(byte[] bytes, int offset, int length) {
-    node.stats().add(Counter.TOTAL_NET_INPUT_BYTES, length);
+    stats.add(Counter.TOTAL_NET_INPUT_BYTES, length);
     receivedBytes += length;
     if (!backlog.isEmpty() && backlog.size() + (long) length > backlogLimit()) {
-      node.log().warn("Closed {}: over client-query-buffer-limit", connection.remote());
-      node.stats().count(Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS);
+      environment.log().warn("Closed {}: over client-query-buffer-limit", connection.remote());
+      stats.count(Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS);
       refuse("unprocessed input exceeds client-query-buffer-limit");
       return;
     }
@@ -76,34 +92,34 @@ public final class Pipeline implements Link.Listener {
     connection.end();
   }
 
-  public int bufferedBytes() {
+  int bufferedBytes() {
     return backlog.size();
   }
 
-  public long receivedBytes() {
+  long receivedBytes() {
     return receivedBytes;
   }
 
-  public boolean isHeld() {
+  boolean isHeld() {
     return heldBy != null;
   }
 
-  public long activeMillis() {
+  long activeMillis() {
     return activeMillis;
   }
 
-  public void markActive() {
-    activeMillis = node.dataset().expiry().now();
+  void markActive() {
+    activeMillis = dataset.expiry().now();
   }
 
-  public void resume() {
+  void resume() {
     if (!connection.isClosed()) {
       backlog.consumeTo(run(backlog.array(), backlog.start(), backlog.end()));
       connection.flush();
     }
   }
 
-  public void abandon() {
+  void abandon() {
     if (heldBy != null) {
       heldBy.stopAwaiting(retry);
     }
@@ -135,17 +151,17 @@ public final class Pipeline implements Link.Listener {
 
   /** Returns the offset of the first request that did not run. */
   private int run(byte[] bytes, int from, int to) {
-    Batch batch = node.connections().batch();
+    Batch batch = dispatch.batch();
     int at = from;
     try {
       while (at < to
           && mayRun()
           && batch.fill(limitedParser(), bytes, at, to, connection.session(), connection)) {
-        node.connections().runner().startClock();
+        dispatch.beginBatch();
         at = runBatch(batch, at);
         if (at - from > TURN_BYTES && at < to && mayRun()) {
           awaitingRetry = true;
-          node.environment().scheduler().schedule(0, retry);
+          environment.scheduler().schedule(0, retry);
         }
       }
     } catch (ProtocolException e) {
@@ -159,10 +175,10 @@ public final class Pipeline implements Link.Listener {
   }
 
   private int runBatch(Batch batch, int from) {
-    Dispatcher dispatcher = node.connections().dispatcher();
+
     int at = from;
     for (int i = 0; i < batch.size(); i++) {
-      Hold hold = dispatcher.dispatch(batch.call(i));
+      Hold hold = dispatch.dispatch(batch.call(i));
       if (hold == null) {
         at = batch.end(i);
       } else {
@@ -181,7 +197,7 @@ public final class Pipeline implements Link.Listener {
   /** Any batch may have changed whether the client is logged in. */
   private RequestParser limitedParser() {
     if (connection.login().isAdmitted()) {
-      parser.limitBulkTo(node.settings().get(PROTO_MAX_BULK_LEN));
+      parser.limitBulkTo(settings.get(PROTO_MAX_BULK_LEN));
     } else {
       parser.limitForStranger();
     }
@@ -190,8 +206,8 @@ public final class Pipeline implements Link.Listener {
 
   private long backlogLimit() {
     return connection.login().isAdmitted()
-        ? node.settings().get(CLIENT_QUERY_BUFFER_LIMIT)
-        : STRANGERS_BACKLOG_BYTES;
+        ? settings.get(CLIENT_QUERY_BUFFER_LIMIT)
+        : UNAUTHENTICATED_BACKLOG_BYTES;
   }
 
   private boolean mayRun() {

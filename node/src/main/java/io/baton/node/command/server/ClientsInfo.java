@@ -1,0 +1,30 @@
+package io.baton.node.command.server;
+
+import io.baton.node.client.Acceptor;
+import io.baton.node.client.Connection;
+import io.baton.node.client.Connections;
+import io.baton.node.dispatch.Blocking;
+import io.baton.node.routing.Pause;
+import java.util.List;
+
+/** INFO's section on clients. */
+public record ClientsInfo(
+    Connections connections, Acceptor acceptor, Blocking blocking, Pause pause) {
+  void clients(InfoText text) {
+    List<Connection> all = connections.all();
+    text.add("connected_clients", all.stream().filter(c -> c.stream() == null).count())
+        .add("maxclients", acceptor.capacity())
+        .add("blocked_clients", all.stream().filter(Connection::isWaiting).count())
+        .add("tracking_clients", connections.tracking().clientCount())
+        .add("pubsub_clients", all.stream().filter(Connection::isSubscriber).count())
+        .add("watching_clients", connections.watches().clientCount())
+        .add("total_watched_keys", connections.watches().keyCount())
+        .add("total_blocking_keys", blocking.keyCount())
+        .add("total_blocking_keys_on_nokey", blocking.keyCountAwaitingRemoval());
+
+    String paused = pause.stopsEverything() ? "all" : "write";
+    text.add("paused_reason", pause.isOn() ? "client_pause" : "none")
+        .add("paused_actions", pause.isOn() ? paused : "none")
+        .add("paused_timeout_milliseconds", pause.millisLeft());
+  }
+}

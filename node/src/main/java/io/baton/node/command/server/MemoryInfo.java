@@ -1,0 +1,63 @@
+package io.baton.node.command.server;
+
+import static io.baton.node.config.Directives.MAXMEMORY;
+import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
+
+import io.baton.node.client.Connections;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.Defragmentation;
+import io.baton.node.host.Host;
+import io.baton.node.replication.Replication;
+import io.baton.node.script.Functions;
+import io.baton.node.script.ScriptCache;
+import io.baton.node.script.Scripting;
+import io.baton.node.stats.Stats;
+import io.baton.store.Store;
+
+/** INFO's section on memory. */
+public record MemoryInfo(
+    Settings settings,
+    Host host,
+    Stats stats,
+    Dataset dataset,
+    Defragmentation defragmentation,
+    Scripting scripting,
+    Replication replication,
+    Connections connections) {
+  void memory(InfoText text) {
+    Store store = dataset.store();
+    ScriptCache scripts = scripting.cache();
+    Functions functions = scripting.functions();
+    long residentBytes = host.process().residentBytes();
+    long clientBytes =
+        connections.all().stream()
+            .filter(client -> client.stream() == null)
+            .mapToLong(client -> client.inputBytes() + client.output().unsentBytes())
+            .sum();
+    text.addBytes("used_memory", store.usedBytes())
+        .addBytes("used_memory_rss", residentBytes)
+        .addBytes("used_memory_peak", Math.max(store.usedBytes(), stats.peakMemoryBytes()))
+        .add("used_memory_lua", scripts.engineBytes())
+        .add("used_memory_scripts", scripts.bytes())
+        .add("used_memory_vm_functions", functions.engineBytes())
+        .add("number_of_cached_scripts", scripts.size())
+        .add("number_of_functions", functions.functionCount())
+        .add("number_of_libraries", functions.libraries().size())
+        .add("allocator_allocated", store.usedBytes())
+        .add("allocator_resident", store.reservedBytes())
+        .add("allocator_frag_bytes", store.fragmentedBytes())
+        .add("active_defrag_running", defragmentation.isRunning() ? 1 : 0)
+        .add("available_system_memory", host.process().availableBytes())
+        .addBytes("maxmemory", settings.get(MAXMEMORY))
+        .add("maxmemory_policy", settings.text(MAXMEMORY_POLICY))
+        .addDecimal(
+            "allocator_frag_ratio", (double) store.reservedBytes() / Math.max(1, store.usedBytes()))
+        .addDecimal(
+            "mem_fragmentation_ratio", (double) residentBytes / Math.max(1, store.usedBytes()))
+        .add("mem_not_counted_for_evict", store.retainedBytes())
+        .add("mem_replication_backlog", replication.backlogBytes())
+        .add("mem_clients_normal", clientBytes)
+        .add("lazyfree_pending_objects", store.hasGarbage());
+  }
+}

@@ -1,0 +1,29 @@
+package io.baton.node.replication;
+
+import io.baton.node.config.Directives;
+
+/**
+ * What a replica announces with REPLCONF before it asks for the stream. A text is empty until it is
+ * given.
+ */
+public final class ReplicaLabels {
+  public String host = "";
+
+  public int port;
+  public String nodeId = "";
+
+  /** Valkey and Baton give a version, and Redis leaves this 0. */
+  public int majorVersion;
+
+  /** Only a standalone Baton replica gives these. The epoch is for taking over from it. */
+  public String runId = "";
+
+  public int priority = Directives.REPLICA_PRIORITY.defaultValue();
+  public long offeredEpoch;
+
+  /** It is this replica's own primary, which has restarted and wants its data back. */
+  public boolean recovers;
+
+  public boolean takesEndMarkedSnapshot;
+  public boolean wantsSnapshotOnly;
+}

@@ -1,0 +1,57 @@
+package io.baton.node.routing;
+
+import static io.baton.node.config.Directives.REDIRECT_ANNOUNCE_ADDRESS;
+import static java.util.Objects.requireNonNull;
+
+import io.baton.node.call.Call;
+import io.baton.node.call.Demand;
+import io.baton.node.client.Connection;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Holds.Hold;
+import io.baton.node.replication.Replication;
+import io.baton.node.role.Group;
+import io.baton.node.role.Switchovers;
+import io.baton.node.routing.Route.Redirect;
+import io.baton.node.routing.Route.Run;
+import io.baton.protocol.resp.ErrorCode;
+import io.baton.runtime.Endpoint;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which calls a standalone replica sends on to its primary. */
+public record ReplicaRouter(
+    Settings settings, Replication replication, Group group, Switchovers switchovers)
+    implements Placement {
+  /** Nobody is redirected until it is certain who leads. */
+  @Override
+  public @Nullable Hold holdFor(Call call, Demand demand) {
+    if (!concerns(demand)) {
+      return null;
+    }
+    Hold waiting = group.holdWhileWaiting();
+    return waiting == null && belongsOnPrimary(call, demand)
+        ? switchovers.holdAsReplica()
+        : waiting;
+  }
+
+  @Override
+  public Route route(Call call, Demand demand) {
+    if (!concerns(demand) || !belongsOnPrimary(call, demand)) {
+      return Run.HERE;
+    }
+    Endpoint primary = requireNonNull(replication.primary()).endpoint();
+    return new Redirect(
+        ErrorCode.REDIRECT, settings.get(REDIRECT_ANNOUNCE_ADDRESS).orElse(primary).toString());
+  }
+
+  private boolean concerns(Demand demand) {
+    return demand.usesData() && replication.isReplica();
+  }
+
+  /** A script that was let in cannot be sent elsewhere halfway: its writes are refused instead. */
+  private static boolean belongsOnPrimary(Call call, Demand demand) {
+    Connection client = Connection.of(call);
+    return client.labels().followsRedirects
+        && !demand.nested()
+        && (demand.writes() || !client.readsFromReplica());
+  }
+}

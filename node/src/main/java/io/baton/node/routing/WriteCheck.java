@@ -1,0 +1,38 @@
+package io.baton.node.routing;
+
+import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
+
+import io.baton.node.call.Demand;
+import io.baton.node.config.Settings;
+import io.baton.node.data.Evictor;
+import io.baton.node.persistence.Persistence;
+import io.baton.node.replication.Replication;
+import io.baton.node.routing.Route.Refuse;
+import io.baton.node.routing.Route.Run;
+import io.baton.protocol.resp.ErrorCode;
+
+/** Refuses the calls that a node serves but cannot keep: for its role, disk, replicas or memory. */
+public record WriteCheck(
+    Settings settings, Replication replication, Persistence persistence, Evictor evictor) {
+  Route check(Demand demand) {
+    Route route = demand.writes() ? checkWritable() : Run.HERE;
+    return route == Run.HERE && !evictor.makeRoom() && demand.needsMemory()
+        ? new Refuse(ErrorCode.OOM, evictor.refusal())
+        : route;
+  }
+
+  private Route checkWritable() {
+    if (replication.isReplica()) {
+      return settings.isClustered() || settings.get(REPLICA_READ_ONLY)
+          ? new Refuse(ErrorCode.READONLY, "You can't write against a read only replica.")
+          : Run.HERE;
+    }
+    String diskRefusal = persistence.writeRefusal();
+    if (diskRefusal != null) {
+      return new Refuse(ErrorCode.MISCONF, diskRefusal);
+    }
+    return replication.lacksGoodReplicas()
+        ? new Refuse(ErrorCode.NOREPLICAS, Replication.TOO_FEW_REPLICAS)
+        : Run.HERE;
+  }
+}

@@ -1,0 +1,73 @@
+package io.baton.node.snapshot;
+
+import io.baton.node.config.Settings;
+import io.baton.node.data.Database;
+import io.baton.node.data.Dataset;
+import io.baton.node.host.Environment;
+import io.baton.node.script.Scripting;
+import io.baton.node.stream.Position;
+import io.baton.node.stream.ReplicationStream;
+import io.baton.runtime.Worker;
+import io.baton.store.Keyspace;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes snapshots of all that a node holds, and loads them. */
+public final class Snapshots {
+  private final Settings settings;
+  private final Environment environment;
+  private final Dataset dataset;
+  private final ReplicationStream stream;
+  private final Scripting scripting;
+  private final ShardState shard;
+
+  public Snapshots(
+      Settings settings,
+      Environment environment,
+      Dataset dataset,
+      ReplicationStream stream,
+      Scripting scripting,
+      ShardState shard) {
+    this.settings = settings;
+    this.environment = environment;
+    this.dataset = dataset;
+    this.stream = stream;
+    this.scripting = scripting;
+    this.shard = shard;
+  }
+
+  /** Freezes the data now. Nothing is read until {@link Snapshot#resume}. */
+  public Snapshot take(Worker worker, Snapshot.Destination destination) {
+    var content =
+        new Snapshot.Content(
+            dataset.databases().stream().map(Database::keyspace).toList(),
+            new SnapshotFields(environment.clock(), dataset, stream, scripting, shard),
+            scripting.functions().codes(),
+            stream.isHalfApplied()
+                ? "the data has part of a transaction, until the next full sync"
+                : null);
+    return new Snapshot(
+        settings, environment.scheduler(), dataset.store(), content, worker, destination);
+  }
+
+  public SnapshotLoad beginLoad() {
+    return new SnapshotLoad(dataset, scripting, shard);
+  }
+
+  /**
+   * Loads the data file, if there is one. Calls back with its place in the stream, or fails the
+   * host.
+   */
+  public void loadDataFile(Worker worker, Consumer<@Nullable Position> onLoaded) {
+    var reader = new DataFileReader(beginLoad(), onLoaded);
+    new FileFeed(environment, worker, settings.dataFile(), reader).start(reader::install);
+  }
+
+  /** A snapshot of some keys alone, as database 0. */
+  Snapshot takeKeys(Keyspace keys, Worker worker, Snapshot.Destination destination) {
+    var content = new Snapshot.Content(List.of(keys), null, List.of(), null);
+    return new Snapshot(
+        settings, environment.scheduler(), dataset.store(), content, worker, destination);
+  }
+}

@@ -1,0 +1,245 @@
+package io.baton.node.stream;
+
+import io.baton.node.data.Propagation;
+import io.baton.node.host.Environment;
+import io.baton.protocol.resp.RespWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's replication stream. A primary writes it; a replica copies its primary's byte for byte,
+ * so that offsets mean the same on both and a replica can feed others or be promoted.
+ */
+public final class ReplicationStream implements Propagation.Reader {
+  private static final byte[] MULTI = RespWriter.encode("MULTI");
+  private static final byte[] EXEC = RespWriter.encode("EXEC");
+
+  private final Environment environment;
+  private final Propagation propagation;
+  private final CommitBarrier commitBarrier;
+  private final Backlog backlog = new Backlog();
+  private final RespWriter selections = new RespWriter(this::append);
+  private final RespWriter records = new RespWriter(this::record);
+  private @Nullable Log log;
+  private @Nullable Feed feed;
+  private ReplicationId id;
+
+  /** Until it has a replica, a primary or an append-only file, a node spares itself the stream. */
+  private boolean active;
+
+  private boolean following;
+  private int database;
+  private boolean inTransaction;
+  private boolean halfApplied;
+
+  /** The append-only file. It gets the commands that change data, in arrays lent for the call. */
+  public interface Log {
+    /** Takes commands that are about to be added to the stream. */
+    void append(int database, byte[] commands, int from, int length);
+
+    /** Takes a command that stays out of the stream. */
+    void appendAside(int database, byte[] command, int from, int length);
+  }
+
+  /** What sends the backlog to replicas. */
+  public interface Feed {
+    void appended();
+
+    /** Says that more of the stream is durable in the append-only file. */
+    void synced();
+
+    /** Whether any replica is being sent the writes as they happen. */
+    boolean hasLiveReplica();
+  }
+
+  public ReplicationStream(
+      Environment environment, Propagation propagation, CommitBarrier commitBarrier) {
+    this.environment = environment;
+    this.propagation = propagation;
+    this.commitBarrier = commitBarrier;
+    this.id = ReplicationId.of(environment.newId());
+  }
+
+  public void connect(Log toLog, Feed toReplicas) {
+    log = toLog;
+    feed = toReplicas;
+  }
+
+  public ReplicationId id() {
+    return id;
+  }
+
+  public long offset() {
+    return backlog.end();
+  }
+
+  public Backlog backlog() {
+    return backlog;
+  }
+
+  /** Null while the node keeps no stream. */
+  public @Nullable Position position() {
+    return active ? new Position(id.current(), offset(), database) : null;
+  }
+
+  /** Whether the stream is a copy of a primary's. */
+  public boolean isFollowing() {
+    return following;
+  }
+
+  /** Whether this replica's data has part of a transaction, which no client may see. */
+  public boolean isHalfApplied() {
+    return halfApplied;
+  }
+
+  public boolean hasLiveReplica() {
+    return feed != null && feed.hasLiveReplica();
+  }
+
+  /** Whether a replica that has got to this place can go on from the backlog. */
+  public boolean continuesFrom(String replicationId, long offset) {
+    return active
+        && id.includes(replicationId, offset)
+        && offset >= backlog.start()
+        && offset <= backlog.end();
+  }
+
+  /** Keeps the stream from now on. */
+  public void activate() {
+    if (!active) {
+      active = true;
+      propagation.subscribe(this);
+    }
+  }
+
+  /** Says that the node has changed its role, or its primary. */
+  public void setFollowing(boolean follows) {
+    atomicEnded();
+    following = follows;
+    halfApplied &= follows;
+  }
+
+  /** Goes on under another ID. Replicas that have the earlier one can still continue. */
+  public void branch(String newId) {
+    id = id.branch(newId, offset());
+  }
+
+  /** Starts over from a snapshot. */
+  public void restartAt(Position position) {
+    halfApplied = false;
+    id = ReplicationId.of(position.replicationId());
+    backlog.restartAt(position.offset());
+    database = position.database();
+    activate();
+  }
+
+  /** Says that the data is that of no place in the stream, so that only a full sync helps. */
+  public void diverge() {
+    restartAt(new Position(environment.newId(), offset(), database));
+    halfApplied = true;
+  }
+
+  /** Says that the primary's stream has selected a database. */
+  public void selected(int index) {
+    database = index;
+  }
+
+  /** Says that more of the stream is durable in the append-only file. */
+  public void synced() {
+    if (feed != null) {
+      feed.synced();
+    }
+  }
+
+  /** Writes a record of Baton's own as PING's argument, which a Valkey replica passes over. */
+  public void writeRecord(byte[] header, byte[] content, int offset, int length) {
+    if (active && !following) {
+      records.array(2);
+      records.bulk("PING");
+      records.bulk(header, content, offset, length);
+      records.flush();
+    }
+  }
+
+  /** Writes a command that changes no key, and so is for the replicas alone. */
+  public void writeCommand(byte[] command) {
+    if (active && !following) {
+      append(command, 0, command.length);
+    }
+  }
+
+  /** Adds commands that change data, which the append-only file needs too. */
+  public void record(byte[] bytes, int offset, int length) {
+    if (log != null) {
+      log.append(database, bytes, offset, length);
+    }
+    append(bytes, offset, length);
+  }
+
+  /** Adds commands that the append-only file does not need. */
+  public void append(byte[] bytes, int offset, int length) {
+    backlog.append(bytes, offset, length);
+    commitBarrier.raise();
+    if (feed != null) {
+      feed.appended();
+    }
+  }
+
+  /** A writable replica's own writes stay out of the stream, which is its primary's. */
+  @Override
+  public void read(int writeDatabase, int slot, byte[] bytes, int offset, int length) {
+    if (following) {
+      logAside(writeDatabase, bytes, offset, length);
+    } else {
+      select(writeDatabase);
+      record(bytes, offset, length);
+    }
+  }
+
+  @Override
+  public void readRestricted(
+      Propagation.Reach reach, int writeDatabase, int slot, byte[] bytes, int offset, int length) {
+    switch (reach) {
+      case LOG -> logAside(writeDatabase, bytes, offset, length);
+      case REPLICAS -> readMessage(writeDatabase, slot, bytes, offset, length);
+      case NEITHER -> {}
+    }
+  }
+
+  @Override
+  public void readMessage(int writeDatabase, int slot, byte[] bytes, int offset, int length) {
+    if (!following) {
+      select(writeDatabase);
+      append(bytes, offset, length);
+    }
+  }
+
+  @Override
+  public void atomicBegan() {
+    inTransaction = true;
+    read(database, Propagation.NO_SLOT, MULTI, 0, MULTI.length);
+  }
+
+  @Override
+  public void atomicEnded() {
+    if (inTransaction) {
+      inTransaction = false;
+      read(database, Propagation.NO_SLOT, EXEC, 0, EXEC.length);
+    }
+  }
+
+  private void logAside(int writeDatabase, byte[] bytes, int offset, int length) {
+    if (log != null) {
+      log.appendAside(writeDatabase, bytes, offset, length);
+    }
+  }
+
+  private void select(int index) {
+    if (index != database) {
+      database = index;
+      selections.array(2);
+      selections.bulk("SELECT");
+      selections.bulk(database);
+      selections.flush();
+    }
+  }
+}
