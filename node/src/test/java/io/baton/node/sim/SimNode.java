@@ -7,6 +7,7 @@ import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Node;
+import io.baton.node.StartupException;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
@@ -201,7 +202,7 @@ public final class SimNode extends Machine {
   void free() {
     if (life != null) {
       process().kill();
-      life.node.close();
+      life.close();
     }
   }
 
@@ -232,7 +233,7 @@ public final class SimNode extends Machine {
       life.workers.forEach(SimWorker::interrupt);
       disk.closeFiles();
       // The node's code may be on the stack, and still using its memory.
-      timeline.after(0, life.node::close);
+      timeline.after(0, life::close);
       life = null;
     }
   }
@@ -254,13 +255,18 @@ public final class SimNode extends Machine {
     private final SimProcess process = SimNode.this.process();
     private final Settings settings = readConfiguration();
     private final List<SimWorker> workers = new ArrayList<>();
-    private final Node node;
+
     private @Nullable Console console;
+    private final Environment environment;
+
+    /** Null if the cluster file could not be read. */
+    private @Nullable Node node;
+
     private boolean ready;
     private boolean stopping;
 
     Life() {
-      var environment =
+      environment =
           new Environment(
               timeline,
               process,
@@ -270,9 +276,6 @@ public final class SimNode extends Machine {
               timeline.random().split(),
               new SimLog(this::log),
               this);
-      node = new Node(settings, environment, waivedRules);
-      latestNode = node;
-      observers.forEach(observer -> observer.accept(node));
     }
 
     @Override
@@ -305,11 +308,25 @@ public final class SimNode extends Machine {
     }
 
     void begin() {
+      try {
+        node = new Node(settings, environment, waivedRules);
+      } catch (StartupException e) {
+        failed(e.getMessage());
+        return;
+      }
+      latestNode = node;
+      observers.forEach(observer -> observer.accept(node));
       listen(PORT, node::acceptClient);
       if (settings.get(Directives.CLUSTER_ENABLED)) {
         listen(settings.busPort(), node::acceptBus);
       }
       node.start();
+    }
+
+    void close() {
+      if (node != null) {
+        node.close();
+      }
     }
 
     Console console() {

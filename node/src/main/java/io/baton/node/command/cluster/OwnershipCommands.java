@@ -59,7 +59,6 @@ final class OwnershipCommands {
    * the keys, so such slots are withheld meanwhile.
    */
   void bumpEpoch(Call call) {
-    Cluster cluster = cluster;
     require(topology().myself().isPrimary(), "A replica has no epoch of its own");
     SlotSet contested =
         takenFromOthers

@@ -126,7 +126,6 @@ final class SetSlotCommand {
   }
 
   private void replyOnceReplicated(Connection.Deferred deferred) {
-    Replication replication = replication;
     long offset = replication.offset();
     Acks.Wait acks =
         replication

@@ -79,7 +79,6 @@ public final class MoveCommands {
       throw new CommandException("ERR The question must be RELEASED or PENDING");
     }
     String id = call.text(3);
-    Moves moves = moves;
     boolean known = moves.isOpen(id);
     String answer = moves.settle(id, question).text();
     if (known || call.text(5).equals(myself().hex())) {

@@ -170,7 +170,6 @@ public final class ReplicationCommands {
     }
     Deferred deferred = Connection.of(call).defer();
     deferred.interruptibleBy(count);
-    Replication replication = replication;
     Acks.Wait acks =
         replication
             .acks()

@@ -60,7 +60,6 @@ public final class SwitchoverCommands {
     if (settings.isClustered()) {
       throw new CommandException("ERR FAILOVER not allowed in cluster mode.");
     }
-    Switchovers switchovers = switchovers;
     if (call.count() == 2 && call.is(1, "ABORT")) {
       if (!switchovers.isRunning()) {
         throw new CommandException("ERR No failover in progress.");

@@ -47,7 +47,6 @@ public final class DatabaseCommands {
   private void flushAll(Call call) {
     flush(call, call.session().databases());
     scripting.cache().withholdEvaluated();
-    Saver saver = saver;
     if (!saver.followsReplacedData()) {
       call.reply().ok();
     } else if (call.isReplayed()) {
@@ -86,7 +85,6 @@ public final class DatabaseCommands {
     Keyspace first = call.session().database(firstIndex).keyspace();
     Keyspace second = call.session().database(secondIndex).keyspace();
     if (firstIndex != secondIndex) {
-      Dataset dataset = dataset;
       Keyspace aside = dataset.newKeyspace();
       dataset.transfer(first, aside);
       dataset.transfer(second, first);

@@ -35,7 +35,6 @@ public final class DiagnosticCommands {
     if (!call.mayBlock()) {
       throw new CommandException("ERR MONITOR isn't allowed for DENY BLOCKING client");
     }
-    Monitors monitors = monitors;
     if (!monitors.includes(Connection.of(call))) {
       monitors.add(Connection.of(call));
       call.reply().ok();
