@@ -1,6 +1,7 @@
 package io.baton.server.warmup;
 
 import io.baton.node.Node;
+import io.baton.node.StartupException;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.protocol.resp.Reply;
@@ -32,7 +33,11 @@ final class Actor implements NodeHandle, Link.Listener, AutoCloseable {
     settings.set(Directives.REPL_BACKLOG_SIZE, 64L * 1024);
     this.stage = stage;
     this.port = port;
-    node = new Node(settings, stage.environment());
+    try {
+      node = new Node(settings, stage.environment());
+    } catch (StartupException e) {
+      throw new IllegalStateException("a rehearsal has no files", e);
+    }
     node.start();
     stage.listen(port, node::acceptClient);
     stage.listen(settings.busPort(), node::acceptBus);
