@@ -18,6 +18,7 @@ import io.baton.net.Access;
 import io.baton.net.EventLoop;
 import io.baton.net.SystemClock;
 import io.baton.runtime.Endpoint;
+import io.baton.runtime.FaultPoints;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
@@ -166,7 +167,12 @@ final class Leadership implements ApiBackend, AutoCloseable {
 
   private ControllerSession newSession() {
     return new ControllerSession(
-        new SystemClock(), loop, nodes.dialer(loop), new SecureRandom(), logger);
+        new SystemClock(),
+        loop,
+        nodes.dialer(loop),
+        new SecureRandom(),
+        logger,
+        FaultPoints.IGNORED);
   }
 
   @Override

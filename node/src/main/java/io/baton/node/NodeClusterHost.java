@@ -13,6 +13,7 @@ import io.baton.node.pubsub.Topic;
 import io.baton.node.role.NodeFailoverHost;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Endpoint;
+import io.baton.runtime.FaultPoint;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the bus's questions and acts on its news. */
@@ -40,6 +41,11 @@ final class NodeClusterHost implements ClusterHost {
   @Override
   public FailoverHost failover() {
     return failover;
+  }
+
+  @Override
+  public void reached(FaultPoint point) {
+    parts.environment.host().reached(point);
   }
 
   @Override

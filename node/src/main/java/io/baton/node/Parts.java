@@ -262,7 +262,8 @@ final class Parts {
 
   private Moves restoreMoves(Cluster restored) throws StartupException {
     Logger log = environment.log();
-    var journal = new ShardJournal(log, dataset, commands, restored, replication, persistence);
+    var journal =
+        new ShardJournal(environment, dataset, commands, restored, replication, persistence);
     var inSync = new InSyncReplicas(restored, replication, journal);
     var host =
         new NodeMoveHost(

@@ -1,14 +1,18 @@
 package io.baton.simulator;
 
 import io.baton.runtime.Endpoint;
+import io.baton.runtime.FaultPoint;
 import io.baton.runtime.Link;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A place on the network that runs one process at a time, and the faults of its connections. */
@@ -25,6 +29,7 @@ public abstract class Machine {
   final Network network;
   private final String name;
   private final String address;
+  private final List<Consumer<FaultPoint>> watchers = new ArrayList<>();
   private final Set<SimLink> links = new LinkedHashSet<>();
   private final Map<Integer, Function<Link, Link.Listener>> acceptors = new HashMap<>();
   private final Set<Machine> unreachable = new HashSet<>();
@@ -87,6 +92,28 @@ public abstract class Machine {
   public final void setDelay(long millis) {
     note("has a network delay of " + millis + " ms");
     delayMillis = millis;
+  }
+
+  /** The next time that a process here reaches this fault point. */
+  public final Moment at(FaultPoint point) {
+    return at(point.toString(), point::equals);
+  }
+
+  /** The next time that a process here reaches a fault point that passes the test. */
+  public final Moment at(String what, Predicate<FaultPoint> test) {
+    var moment = new Moment(timeline, this + " reaches " + what);
+    watch(point -> moment.passIf(test.test(point)));
+    return moment;
+  }
+
+  /** Shows a watcher every later fault point, under the rules of {@link Moment#then}. */
+  public final void watch(Consumer<FaultPoint> watcher) {
+    watchers.add(watcher);
+  }
+
+  /** Tells the watchers that the process has reached a fault point. */
+  protected final void announce(FaultPoint point) {
+    List.copyOf(watchers).forEach(watcher -> watcher.accept(point));
   }
 
   /** Writes a line into the trace. */

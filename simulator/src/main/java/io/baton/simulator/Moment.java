@@ -1,20 +1,20 @@
 package io.baton.simulator;
 
-/** The first time, from now on, that a node logs some text. */
+/** The first time, from now on, that something happens in a process. */
 public final class Moment {
   private final Timeline timeline;
-  private final String text;
+  private final String what;
   private Runnable action = () -> {};
   private boolean passed;
 
-  public Moment(Timeline timeline, String text) {
+  public Moment(Timeline timeline, String what) {
     this.timeline = timeline;
-    this.text = text;
+    this.what = what;
   }
 
   /**
-   * Runs an action from inside the call that logs. It may break things, but not send commands or
-   * let time pass. A node that it crashes sends and saves nothing after that line.
+   * Runs an action at that moment, from inside the process. It may inject faults, but not send
+   * commands or let time pass. A process that it crashes sends and saves nothing afterwards.
    */
   public Moment then(Runnable action) {
     this.action = action;
@@ -23,11 +23,12 @@ public final class Moment {
 
   /** Runs the simulation until the moment has passed. */
   public void await() {
-    timeline.runUntil("the log says " + text, () -> passed);
+    timeline.runUntil(what, () -> passed);
   }
 
-  public void offer(String line) {
-    if (!passed && line.contains(text)) {
+  /** Lets the moment pass if the condition holds, unless it has passed already. */
+  public void passIf(boolean condition) {
+    if (condition && !passed) {
       passed = true;
       action.run();
     }

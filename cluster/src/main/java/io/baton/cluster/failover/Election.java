@@ -4,6 +4,7 @@ import io.baton.cluster.membership.Bus;
 import io.baton.cluster.membership.ClusterHost;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.model.Signal;
 import io.baton.cluster.wire.Message;
 import io.baton.protocol.SlotSet;
@@ -96,6 +97,11 @@ final class Election {
     if (ballot == null && now >= retryAt && now >= begunAt + rankDelayMillis()) {
       ballot = new Ballot(bus, wantedClaim(), kind != Kind.AUTOMATIC);
       bus.log().info("Standing to replace {} at epoch {} ({})", primary, ballot.epoch, kind);
+      bus.host()
+          .reached(
+              kind == Kind.PLANNED
+                  ? FailoverPoint.PLANNED_ELECTION_STARTED
+                  : FailoverPoint.ELECTION_STARTED);
     }
     if (ballot == null) {
       return;

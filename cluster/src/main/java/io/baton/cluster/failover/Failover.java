@@ -7,6 +7,7 @@ import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Shards;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.model.Signal;
@@ -283,6 +284,9 @@ public final class Failover {
             "Replacing {} as {}",
             topology.primaryOf(myself),
             inSync ? "an in-sync replica" : "a replica that was not in sync");
+    if (!inSync) {
+      bus.host().reached(FailoverPoint.PROMOTING_OUT_OF_SYNC);
+    }
     boolean cautious = host.keeps(SafetyRule.PROMOTION_SETTLES_FIRST);
     shards.promote(
         eligibility.inheritance(), cautious ? eligibility.unsettled() : SlotSet.EMPTY, epoch);
@@ -300,6 +304,7 @@ public final class Failover {
 
   private void resume() {
     bus.log().info("Leading this shard with the data that was loaded");
+    bus.host().reached(FailoverPoint.RESUMED_AFTER_RESTART);
     host.resumed();
   }
 
@@ -317,6 +322,7 @@ public final class Failover {
     }
     if (replica != null && !replica.equals(nominee)) {
       bus.log().info("Asking {} to take over", replica);
+      bus.host().reached(FailoverPoint.TARGET_NOMINATED);
       signal(replica, Set.of(Signal.NOMINATED));
     }
     nominee = replica;

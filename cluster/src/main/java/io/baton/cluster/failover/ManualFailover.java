@@ -4,6 +4,7 @@ import io.baton.cluster.membership.Bus;
 import io.baton.cluster.membership.FailoverHost;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Shards;
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.protocol.SlotSet;
 import java.util.Set;
@@ -49,6 +50,7 @@ final class ManualFailover {
     host.handOver(2 * timeoutMillis + bus.host().nodeTimeoutMillis());
 
     bus.log().info("Holding clients for {} to take over", target);
+    bus.host().reached(FailoverPoint.CLIENTS_HELD);
   }
 
   /** While it is, nothing may be added to the stream. */

@@ -9,6 +9,7 @@ import io.baton.cluster.membership.Persistence;
 import io.baton.cluster.membership.Shards;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.Signal;
 import io.baton.cluster.wire.Message;
@@ -120,6 +121,7 @@ final class Voter {
             chosen = candidate.id();
           }
           log.info("Voted for {} at epoch {}", candidate, epoch);
+          host.reached(FailoverPoint.VOTE_SAVED);
           candidate.contact().send(composer.vote(epoch));
         });
   }

@@ -2,10 +2,11 @@ package io.baton.cluster.membership;
 
 import io.baton.cluster.link.BusSecurity;
 import io.baton.protocol.SlotSet;
+import io.baton.runtime.FaultPoints;
 import org.jspecify.annotations.Nullable;
 
 /** What the bus needs from the node that it runs in. */
-public interface ClusterHost {
+public interface ClusterHost extends FaultPoints {
   FailoverHost failover();
 
   BusSecurity security();

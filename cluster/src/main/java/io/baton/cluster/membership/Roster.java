@@ -3,6 +3,7 @@ package io.baton.cluster.membership;
 import static io.baton.cluster.link.Peers.MAX_MEMBERS;
 
 import io.baton.cluster.model.Address;
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.Profile;
 import io.baton.cluster.model.Signal;
@@ -163,6 +164,7 @@ public final class Roster {
       myself.primaryId = primary.id();
       pingEveryone();
       log.info("Now a replica of {}", primary);
+      host.reached(FailoverPoint.BECAME_REPLICA);
       host.primaryChanged(primary);
     }
   }

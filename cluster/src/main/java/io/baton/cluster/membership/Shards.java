@@ -1,6 +1,7 @@
 package io.baton.cluster.membership;
 
 import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.protocol.SlotSet;
@@ -90,6 +91,7 @@ public final class Shards {
     reconcile(myself.shardId);
     roster.pingEveryone();
     log.info("Promoted to primary at epoch {}", epoch);
+    host.reached(FailoverPoint.PROMOTED);
     host.primaryChanged(null);
   }
 

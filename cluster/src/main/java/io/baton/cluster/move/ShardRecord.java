@@ -3,9 +3,13 @@ package io.baton.cluster.move;
 import io.baton.cluster.model.Claim;
 import io.baton.cluster.model.NodeId;
 import io.baton.protocol.SlotSet;
+import io.baton.runtime.FaultPoint;
 
-/** A fact that a primary writes into its replication stream, in order with the data. */
-public sealed interface ShardRecord
+/**
+ * A fact that a primary writes into its replication stream, in order with the data. Each is also a
+ * fault point, which is reached just before the record is written.
+ */
+public sealed interface ShardRecord extends FaultPoint
     permits JobState,
         ShardRecord.Eligible,
         ShardRecord.Ineligible,

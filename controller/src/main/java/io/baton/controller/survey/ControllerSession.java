@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
+import io.baton.runtime.FaultPoints;
 import io.baton.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -30,12 +31,17 @@ public final class ControllerSession {
   private boolean closed;
 
   public ControllerSession(
-      Clock clock, Scheduler scheduler, Dialer dialer, RandomGenerator random, Logger log) {
+      Clock clock,
+      Scheduler scheduler,
+      Dialer dialer,
+      RandomGenerator random,
+      Logger log,
+      FaultPoints faultPoints) {
     this.clock = clock;
     this.scheduler = scheduler;
     this.random = random;
     this.log = log;
-    this.nodes = new NodeClient(dialer, scheduler, log);
+    this.nodes = new NodeClient(dialer, scheduler, log, faultPoints);
   }
 
   public Clock clock() {

@@ -11,6 +11,8 @@ import io.baton.remote.topology.NodeRef;
 import io.baton.remote.topology.TopologyView;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
+import io.baton.runtime.FaultPoint;
+import io.baton.runtime.FaultPoints;
 import io.baton.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,20 +27,27 @@ import org.slf4j.Logger;
 public final class NodeClient {
   private static final long REPLY_MILLIS = 5000;
 
+  /** The fault point before a command leaves, with its first two words. */
+  public record Sending(String command) implements FaultPoint {}
+
   private final ConnectionPool connections;
   private final Logger log;
+  private final FaultPoints faultPoints;
 
   /** The node that last described the cluster, and so is asked first. */
   private @Nullable NodeRef lastResponder;
 
-  NodeClient(Dialer dialer, Scheduler scheduler, Logger log) {
+  NodeClient(Dialer dialer, Scheduler scheduler, Logger log, FaultPoints faultPoints) {
     this.log = log;
+    this.faultPoints = faultPoints;
     this.connections = new ConnectionPool(dialer, scheduler, REPLY_MILLIS);
   }
 
   /** For a caller that expects some errors. */
   public CompletableFuture<Reply> send(Endpoint node, String... command) {
-    log.debug("Sending {} to {}", name(command), node);
+    String name = name(command);
+    log.debug("Sending {} to {}", name, node);
+    faultPoints.reached(new Sending(name));
     var reply = new CompletableFuture<Reply>();
     connections.call(
         node,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Request;
+import io.baton.node.host.NodePoint;
 import io.baton.node.sim.SimNode;
 import io.baton.simulator.Answer;
 import io.baton.simulator.SimClient;
@@ -141,7 +142,7 @@ class GroupTest extends OnStage {
 
   @Test
   void aPrimaryThatDiesInASwitchoverIsStillReplaced() {
-    primary.whenLogs("to take over").then(primary::crash);
+    primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(primary::crash);
 
     long id = stage.start(new Request.Switchover(name(replica)), Pace.DEFAULT);
     Job job = stage.awaitEnd(id);

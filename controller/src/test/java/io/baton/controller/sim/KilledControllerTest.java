@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Request;
+import io.baton.controller.survey.NodeClient;
 import io.baton.protocol.SlotSet;
+import io.baton.runtime.FaultPoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,11 +22,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Kills the controller at each entry of its log and each order that it gives, in turn. */
 class KilledControllerTest {
-  private static final Pattern STEP =
+  private static final Pattern ORDER =
       Pattern.compile(
-          "Append.*|Sending CLUSTER"
-              + " (SLOT(EXPORT|REPL|REPLWAIT|ABORT)|ADDSLOTSRANGE|SET-CONFIG-EPOCH|MEET|REPLICATE|FAILOVER|FORGET|RESET)"
-              + " .*");
+          "CLUSTER (SLOT(EXPORT|REPL|REPLWAIT|ABORT)|ADDSLOTSRANGE|SET-CONFIG-EPOCH|MEET|REPLICATE"
+              + "|FAILOVER|FORGET|RESET)");
 
   /** Long enough for the nodes to give up a move that has no driver. */
   private static final long LONG_OUTAGE_MILLIS = 21L * Stage.NODE_TIMEOUT_MILLIS;
@@ -75,9 +76,9 @@ class KilledControllerTest {
               stage.controller.crash();
               stage.sim.afterMicros(1000 * outageMillis, stage.controller::start);
             };
-        stage.controller.readLog(
-            line -> {
-              if (STEP.matcher(line).matches() && steps.getAndIncrement() == fatalStep) {
+        stage.controller.watch(
+            point -> {
+              if (isStep(point) && steps.getAndIncrement() == fatalStep) {
                 // Either before the order leaves, or while it is under way.
                 if (stage.sim.random().nextBoolean()) {
                   kill.run();
@@ -93,6 +94,12 @@ class KilledControllerTest {
         throw new AssertionError("seed " + seed + ", killed at step " + fatalStep, e);
       }
     }
+  }
+
+  private static boolean isStep(FaultPoint point) {
+    return point instanceof SimController.JournalPoint
+        || (point instanceof NodeClient.Sending(String command)
+            && ORDER.matcher(command).matches());
   }
 
   private static Trial begin(Script script, Stage stage) {

@@ -2,6 +2,7 @@ package io.baton.controller.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.cluster.move.JobState.Phase;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Request;
 import io.baton.protocol.SlotSet;
@@ -18,10 +19,10 @@ class NodeFaultsTest extends OnStage {
 
   @ParameterizedTest
   @CsvSource({"0, EXPORTING", "1, IMPORTING", "1, PREPARED", "0, RELEASED", "1, OWNED", "0, DONE"})
-  void theMoveOutlivesAFailoverOfEitherShard(int victim, String record) {
+  void theMoveOutlivesAFailoverOfEitherShard(int victim, Phase record) {
     long id = startMove(1);
     var node = stage.node(nodes.get(victim));
-    node.whenLogs("Record " + record).then(node::crash).await();
+    node.at(record).then(node::crash).await();
     // A shard does not hand over while a node that could be elected is away.
     stage.sim.pollUntil("its replica leads", () -> stage.isPrimary(nodes.get(3 + victim)));
     node.start();
@@ -33,7 +34,7 @@ class NodeFaultsTest extends OnStage {
   void aHandoverThatWasRolledBackIsTriedAgain() {
     long id = startMove(0);
     var target = stage.node(nodes.get(1));
-    target.whenLogs("Record PREPARED").then(() -> target.setDelay(150)).await();
+    target.at(Phase.PREPARED).then(() -> target.setDelay(150)).await();
     stage.sim.runFor(300);
     target.setDelay(0);
     assertMoved(id, nodes.get(1));
@@ -63,18 +64,14 @@ class NodeFaultsTest extends OnStage {
   @ParameterizedTest
   @CsvSource({"0, 0, RELEASED", "0, 1, PREPARED", "1, 0, RELEASED"})
   void aMoveWhoseOtherShardIsLostIsSettledAndThatShardRemoved(
-      int victim, int trigger, String record) {
+      int victim, int trigger, Phase record) {
     long id = startMove(0);
     assertRefused(new Request.Settle("77"), "no node that answers has an open move");
     stage.sim.runFor(300);
     assertRefused(new Request.Settle("" + id), "neither shard is lost");
     String lost = nodes.get(victim);
     String survivor = nodes.get(1 - victim);
-    stage
-        .node(nodes.get(trigger))
-        .whenLogs("Record " + record)
-        .then(stage.node(lost)::crash)
-        .await();
+    stage.node(nodes.get(trigger)).at(record).then(stage.node(lost)::crash).await();
     stage.sim.runFor(10_000);
 
     stage.succeed(new Request.Settle("" + id));

@@ -8,6 +8,8 @@ import io.baton.controller.model.Entry;
 import io.baton.controller.model.Json;
 import io.baton.controller.model.State;
 import io.baton.controller.survey.ControllerSession;
+import io.baton.runtime.FaultPoint;
+import io.baton.runtime.FaultPoints;
 import io.baton.simulator.Machine;
 import io.baton.simulator.SimLog;
 import io.baton.simulator.SimProcess;
@@ -27,6 +29,12 @@ import org.jspecify.annotations.Nullable;
  * is the same as another member becoming the leader.
  */
 public final class SimController extends Machine {
+  /** Just before and after an entry becomes durable. */
+  public enum JournalPoint implements FaultPoint {
+    APPENDING,
+    APPENDED
+  }
+
   private static final long MAX_APPEND_NANOS = 2 * Timeline.MILLISECOND;
 
   /** As JSON, so that every entry has been through its stored form. */
@@ -79,7 +87,7 @@ public final class SimController extends Machine {
     return answer.resultNow();
   }
 
-  private final class Life implements Journal {
+  private final class Life implements Journal, FaultPoints {
     private final SimProcess process = process();
     private final Coordinator coordinator;
     private State state = State.EMPTY;
@@ -93,7 +101,8 @@ public final class SimController extends Machine {
               process,
               SimController.this::dial,
               timeline.random().split(),
-              new SimLog(this::log));
+              new SimLog(this::log),
+              this);
       coordinator = new Coordinator(session, this);
     }
 
@@ -107,6 +116,7 @@ public final class SimController extends Machine {
       var appended = new CompletableFuture<State>();
       String kind = entry.getClass().getSimpleName();
       log("Appending " + kind);
+      reached(JournalPoint.APPENDING);
       lastAppendNanos =
           Math.max(
               lastAppendNanos, timeline.nanos() + timeline.random().nextLong(MAX_APPEND_NANOS));
@@ -116,9 +126,17 @@ public final class SimController extends Machine {
             durable.add(Json.writeStored(entry));
             apply(durable.getLast());
             log("Appended " + kind);
+            reached(JournalPoint.APPENDED);
             process.post(() -> appended.complete(state));
           });
       return appended;
+    }
+
+    @Override
+    public void reached(FaultPoint point) {
+      if (!process.isDead()) {
+        announce(point);
+      }
     }
 
     private void apply(byte[] entry) {

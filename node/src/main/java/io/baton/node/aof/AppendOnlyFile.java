@@ -13,6 +13,7 @@ import io.baton.node.config.FsyncPolicy;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.node.snapshot.DroppedKeys;
 import io.baton.node.snapshot.ShardState;
 import io.baton.node.snapshot.Snapshots;
@@ -447,6 +448,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     environment
         .log()
         .info("Rewrote the append-only file in {} ms", clock.millis() - rewriteBeganMillis);
+    environment.host().reached(NodePoint.AOF_REWRITTEN);
     rewrite = null;
     if (writer != null) {
       writer.keepOnly(increment);
@@ -470,6 +472,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
 
   void rewriteFailed(String cause) {
     environment.log().warn("Cannot rewrite the append-only file: {}", cause);
+    environment.host().reached(NodePoint.AOF_REWRITE_FAILED);
     rewrite = null;
     int doublings = state == State.LIVE ? Math.min(rewriteFailures, MAX_RETRY_DOUBLINGS) : 0;
     retryAtMillis = clock.millis() + (RETRY_MILLIS << doublings);

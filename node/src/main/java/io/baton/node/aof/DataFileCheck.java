@@ -3,6 +3,7 @@ package io.baton.node.aof;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.store.digest.Digest;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -51,6 +52,7 @@ final class DataFileCheck {
 
   void start() {
     environment.log().info("Comparing {} with {}, which is newer", log.file, dataFile.file);
+    environment.host().reached(NodePoint.COMPARING_FILES);
     digest(this::replaceData);
   }
 

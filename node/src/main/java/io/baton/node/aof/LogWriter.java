@@ -7,6 +7,7 @@ import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.node.stream.CommitBarrier;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.SlotSet;
@@ -277,6 +278,7 @@ final class LogWriter {
   private void writeFailed(String cause) {
     if (!failing) {
       environment.log().warn("Cannot write the append-only file, trying again: {}", cause);
+      environment.host().reached(NodePoint.AOF_WRITE_FAILED);
       // The transaction that is running belongs to them, and its end is not known yet.
       refusedOffset = dataset.propagation().isInAtomic() ? Long.MAX_VALUE : stream.offset();
     }

@@ -1,7 +1,9 @@
 package io.baton.node.host;
 
+import io.baton.runtime.FaultPoints;
+
 /** Whatever runs a node. */
-public interface Host {
+public interface Host extends FaultPoints {
   /** The node has loaded its data and serves. */
   void ready();
 

@@ -6,6 +6,7 @@ import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.RemoteCall;
 import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.SourceSide.State;
+import io.baton.node.host.NodePoint;
 import io.baton.node.script.Scripting;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
@@ -143,6 +144,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   @Override
   public void rolledBack(String reason, boolean targetBusy) {
     shard.environment().log().info("Move {} rolled a handover back: {}", move().id(), reason);
+    shard.environment().host().reached(NodePoint.HANDOVER_ROLLED_BACK);
     awaitingSinceMillis = shard.clock().millis();
     if (waiter != null) {
       waiter.rolledBack(reason, targetBusy);

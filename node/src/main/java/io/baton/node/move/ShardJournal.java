@@ -12,6 +12,7 @@ import io.baton.node.call.Command;
 import io.baton.node.call.Replayer;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
+import io.baton.node.host.Environment;
 import io.baton.node.persistence.Persistence;
 import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
@@ -24,7 +25,6 @@ import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.RdbException;
 import java.util.Arrays;
 import java.util.List;
-import org.slf4j.Logger;
 
 /**
  * Applies records and staged data, the same way on a primary as it writes them and on its replicas
@@ -36,7 +36,7 @@ public final class ShardJournal {
   private static final byte RECORD = 'R';
   private static final int HEADER_BYTES = MAGIC.length + 2;
 
-  private final Logger log;
+  private final Environment environment;
   private final Cluster cluster;
   private final Replication replication;
   private final Persistence persistence;
@@ -48,13 +48,13 @@ public final class ShardJournal {
   private Ledger ledger = new Ledger();
 
   public ShardJournal(
-      Logger log,
+      Environment environment,
       Dataset dataset,
       CommandTable<Command> commands,
       Cluster cluster,
       Replication replication,
       Persistence persistence) {
-    this.log = log;
+    this.environment = environment;
     this.cluster = cluster;
     this.replication = replication;
     this.persistence = persistence;
@@ -87,7 +87,8 @@ public final class ShardJournal {
       writeClaimIfChanged();
     }
     String text = record.text();
-    log.debug("Record {}", text);
+    environment.log().debug("Record {}", text);
+    environment.host().reached(record);
     apply(record);
     replicate(RECORD, text.getBytes(US_ASCII), 0, text.length());
   }

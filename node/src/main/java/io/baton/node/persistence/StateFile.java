@@ -3,6 +3,7 @@ package io.baton.node.persistence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.runtime.Worker;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,6 +42,7 @@ public final class StateFile {
         whenDurable,
         e -> {
           environment.log().warn("Cannot save {}, trying again: {}", file, e.toString());
+          environment.host().reached(NodePoint.STATE_FILE_SAVE_FAILED);
           environment.scheduler().schedule(RETRY_MILLIS, () -> write(text, whenDurable));
         });
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Clock;
@@ -144,6 +145,7 @@ public final class PrimaryLink implements Link.Listener {
     }
     if (!reason.equals(lastFailure)) {
       environment.log().warn("No link to primary {}: {}", endpoint, reason);
+      environment.host().reached(NodePoint.PRIMARY_LINK_FAILED);
     }
     lastFailure = reason;
     close();

@@ -10,6 +10,7 @@ import io.baton.node.config.OutputLimits.ClientClass;
 import io.baton.node.config.OutputLimits.Limit;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.node.replication.Replica.State;
 import io.baton.node.snapshot.Snapshots;
 import io.baton.node.stats.Stats;
@@ -90,6 +91,7 @@ final class Replicas {
       waitingSinceMillis = environment.clock().millis();
     }
     environment.log().info("Replica {} needs a full sync", add(connection, silent).endpoint());
+    environment.host().reached(NodePoint.FULL_SYNC_QUEUED);
     startFullSyncIfDue();
   }
 

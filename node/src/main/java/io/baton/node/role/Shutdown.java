@@ -4,6 +4,7 @@ import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.BusyScript;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.node.persistence.Persistence;
 import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
@@ -107,6 +108,7 @@ public final class Shutdown {
 
     void start() {
       environment.log().info("Shutting down");
+      environment.host().reached(NodePoint.SHUTTING_DOWN);
       if (options.handOver && !options.now) {
         departure = role.departure(this::holdWrites);
         departure.begin();

@@ -7,6 +7,7 @@ import io.baton.node.config.Settings;
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
@@ -228,6 +229,7 @@ final class Switchover implements PrimaryLink.Promotion {
     enter(Phase.ASKING);
     target = replica;
     log.info("Asking {} to take over", replica);
+    context.environment().host().reached(NodePoint.ASKING_TO_TAKE_OVER);
     replication.handOverTo(replica, this);
     cancelStep =
         scheduler()

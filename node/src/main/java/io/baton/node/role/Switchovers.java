@@ -5,6 +5,7 @@ import io.baton.node.config.Settings;
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
@@ -169,6 +170,7 @@ public final class Switchovers {
         epoch == 0 || offset > replication.offset() || replication.dataAgeMillis() < OFFER_MILLIS,
         "the request came too late");
     context.environment().log().info("Taking over at the primary's request");
+    context.environment().host().reached(NodePoint.TAKING_OVER);
     group.takeOver(epoch);
   }
 

@@ -7,6 +7,7 @@ import io.baton.node.config.SavePoint;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Worker;
 import io.baton.store.bytes.ByteSink;
@@ -200,6 +201,7 @@ public final class Saver {
       environment.scheduler().endOfTurn(this::startIfWanted);
     } else if (running == null && !waiting.isEmpty()) {
       attemptedAtMillis = clock.wallMillis();
+      environment.host().reached(NodePoint.SAVE_STARTED);
       waiting.addAll(take(retrying));
       running = new Save(take(waiting));
       onSnapshotChange.run();
@@ -248,6 +250,7 @@ public final class Saver {
       onSnapshotChange.run();
       savedAtMillis = clock.wallMillis();
       environment.log().info("Saved {} in {} ms", file(), savedAtMillis - attemptedAtMillis);
+      environment.host().reached(NodePoint.SAVED);
       waiters.forEach(waiter -> waiter.onSaved.run());
       startIfWanted();
     }
@@ -256,6 +259,7 @@ public final class Saver {
     public void failed(String cause) {
       failing = true;
       environment.log().warn("Cannot save {}: {}", file(), cause);
+      environment.host().reached(NodePoint.SAVE_FAILED);
       fail(abandon(), cause);
       startIfWanted();
     }

@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.host.NodePoint;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
@@ -30,7 +31,7 @@ class AppendOnlyTest extends Scenario {
     node.configure("appendfsync always", "auto-aof-rewrite-min-size 2kb");
     long[] acknowledged = new long[4];
     int[] rewrites = {0};
-    node.readLog(line -> rewrites[0] += line.startsWith("Rewrote") ? 1 : 0);
+    node.watch(point -> rewrites[0] += point == NodePoint.AOF_REWRITTEN ? 1 : 0);
     for (int life = 0; life < 300; life++) {
       node.start();
       for (int i = 0; i < acknowledged.length; i++) {
@@ -116,7 +117,7 @@ class AppendOnlyTest extends Scenario {
     node.run("SET k old");
     node.disk().setFull(true);
     Answer caught = app.connect(node).send("APPEND k er");
-    node.whenLogs("Cannot write").await();
+    node.at(NodePoint.AOF_WRITE_FAILED).await();
 
     assertThat(node.call("SET k new")).startsWith("-MISCONF").contains("No space left");
     assertThat(node.call("EXISTS k")).isEqualTo("1");
@@ -135,13 +136,13 @@ class AppendOnlyTest extends Scenario {
     node.run("SET k old");
     node.disk().setFull(true);
     app.connect(node).send("SET k " + "x".repeat(1000));
-    node.whenLogs("Cannot write").await();
+    node.at(NodePoint.AOF_WRITE_FAILED).await();
     node.crash();
 
     assertThat(node.start().call("GET k")).isEqualTo("old");
     assertThat(node.call("SET k new")).startsWith("-MISCONF").contains("No space left");
     node.disk().setFull(false);
-    node.whenLogs("Rewrote").await();
+    node.at(NodePoint.AOF_REWRITTEN).await();
     node.run("SET other v");
     node.losePower();
     assertThat(node.start().call("MGET k other")).isEqualTo("[old, v]");
@@ -157,7 +158,7 @@ class AppendOnlyTest extends Scenario {
     sim.runFor(60);
     node.run("SET during v");
     node.disk().setFull(true);
-    node.whenLogs("Cannot rewrite").await();
+    node.at(NodePoint.AOF_REWRITE_FAILED).await();
     assertThat(node.info("aof_last_bgrewrite_status")).isEqualTo("err");
     node.losePower();
     node.disk().setFull(false);
@@ -181,7 +182,7 @@ class AppendOnlyTest extends Scenario {
     node.run("SET k v");
     node.run("BGREWRITEAOF");
     assertThat(node.call("BGREWRITEAOF")).contains("already in progress");
-    node.whenLogs("Rewrote").await();
+    node.at(NodePoint.AOF_REWRITTEN).await();
     sim.runFor(100);
 
     assertThat(node.disk().names())

@@ -2,6 +2,8 @@ package io.baton.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.cluster.move.JobState.Phase;
+import io.baton.node.host.NodePoint;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
 import java.util.List;
@@ -44,7 +46,7 @@ class CrashInMidMoveTest extends MoveScenario {
     source.run("SET", MOVING + "unsaved", "v");
     Moment crash =
         (step.endsWith("SOURCE") ? source : target)
-            .whenLogs("Record " + step)
+            .at(Phase.valueOf(step.substring(0, step.indexOf('/'))))
             .then(() -> victims.forEach(SimNode::crash));
 
     startMove();
@@ -79,7 +81,7 @@ class CrashInMidMoveTest extends MoveScenario {
   @Test
   void slotsThatATargetLosesBeforeItIsSafeGoBackToTheSource() {
     source.run("SET", KEY, "v");
-    target.whenLogs("Record OWNED").then(targetReplica::pause);
+    target.at(Phase.OWNED).then(targetReplica::pause);
     startMove();
     awaitState("securing");
     sim.runFor(100);
@@ -97,9 +99,9 @@ class CrashInMidMoveTest extends MoveScenario {
   void aTargetWhoseClusterFileLagsBehindItsDataFileKeepsTheMovedKeys() {
     source.run("SET", KEY, "v");
     target.run("CONFIG SET save '3600 1'");
-    source.whenLogs("Record DONE").then(() -> target.disk().setFull(true));
+    source.at(Phase.DONE).then(() -> target.disk().setFull(true));
     startMove();
-    target.whenLogs("Cannot save ./nodes.conf").await();
+    target.at(NodePoint.STATE_FILE_SAVE_FAILED).await();
     target.disk().setFull(false);
     target.run("SAVE");
 
@@ -114,9 +116,9 @@ class CrashInMidMoveTest extends MoveScenario {
   void aRestartedSourceServesNothingInDoubtUntilTheTargetIsBack() {
     source.run("SET", KEY, "old");
     source.run("SAVE");
-    source.whenLogs("Record RELEASED").then(source::crash);
+    source.at(Phase.RELEASED).then(source::crash);
     startMove();
-    target.whenLogs("Record OWNED").await();
+    target.at(Phase.OWNED).await();
     target.run("SET", KEY, "new");
     target.pause();
 

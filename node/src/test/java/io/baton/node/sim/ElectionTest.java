@@ -3,8 +3,12 @@ package io.baton.node.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.cluster.model.FailoverPoint;
+import io.baton.cluster.move.JobState.Phase;
+import io.baton.cluster.move.ShardRecord;
 import io.baton.node.sim.SimCluster.Shard;
 import io.baton.protocol.SlotSet;
+import io.baton.runtime.FaultPoint;
 import io.baton.simulator.Moment;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +38,8 @@ class ElectionTest extends FailoverScenario {
 
   @Test
   void primariesThatDieTogetherAreReplacedWithoutASplitVote() {
-    List<String> ballots = linesWith("Standing to replace", cluster.nodes());
+    List<FaultPoint> ballots =
+        pointsReached(FailoverPoint.ELECTION_STARTED::equals, cluster.nodes());
 
     primary.crash();
     otherPrimary.crash();
@@ -58,7 +63,7 @@ class ElectionTest extends FailoverScenario {
           }
         });
     otherPrimary.crash();
-    otherReplica.whenLogs("Standing to replace").await();
+    otherReplica.at(FailoverPoint.ELECTION_STARTED).await();
 
     long asked = sim.clock().millis();
     sim.runFor(5);
@@ -74,7 +79,9 @@ class ElectionTest extends FailoverScenario {
   @Test
   void aReplicaThatMissedItsPrimarysLastEpochIsCorrectedAndStandsAgainAtOnce() {
     cluster.nodes().forEach(node -> node.blockBusTo(otherReplica));
-    otherPrimary.whenLogs("Record CLAIM").then(() -> otherPrimary.blockTo(otherReplica));
+    otherPrimary
+        .at("CLAIM", ShardRecord.Claimed.class::isInstance)
+        .then(() -> otherPrimary.blockTo(otherReplica));
     otherPrimary.run("CLUSTER BUMPEPOCH");
     sim.runFor(10);
     otherPrimary.losePower();
@@ -178,8 +185,8 @@ class ElectionTest extends FailoverScenario {
     cluster.migrate(primary, SlotSet.of(0), otherPrimary);
     sim.runFor(30);
     replica.run("CLUSTER FAILOVER TAKEOVER");
-    primary.whenLogs("Now a replica").await();
-    List<String> records = linesWith("Record", List.of(primary));
+    primary.at(FailoverPoint.BECAME_REPLICA).await();
+    List<FaultPoint> records = pointsReached(ShardRecord.class::isInstance, List.of(primary));
 
     primary.cutFrom(otherPrimary);
     sim.runFor(200);
@@ -196,7 +203,7 @@ class ElectionTest extends FailoverScenario {
     var pair = new SimCluster(sim, List.of(giver, taker));
     SimNode heir = taker.replicas().getFirst();
     sim.runFor(200);
-    Moment crash = taker.primary().whenLogs("Record OWNED").then(taker.primary()::crash);
+    Moment crash = taker.primary().at(Phase.OWNED).then(taker.primary()::crash);
     pair.migrate(giver.primary(), SlotSet.range(0, 8191), taker.primary());
     crash.await();
     sim.runFor(50);

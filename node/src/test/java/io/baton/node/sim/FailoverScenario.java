@@ -1,8 +1,10 @@
 package io.baton.node.sim;
 
 import io.baton.node.sim.SimCluster.Shard;
+import io.baton.runtime.FaultPoint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Shards a to e, of which a has two replicas, b has one, and the others have none. */
 abstract class FailoverScenario extends Scenario {
@@ -39,18 +41,18 @@ abstract class FailoverScenario extends Scenario {
     sim.pollUntil("the cluster is calm", () -> cluster.isInStep() && cluster.agreesOnOwners());
   }
 
-  /** Gives a list that grows by each line with this text that one of the nodes logs. */
-  static List<String> linesWith(String text, List<SimNode> nodes) {
-    List<String> lines = new ArrayList<>();
+  /** Gives a list that grows by each wanted fault point that one of the nodes reaches. */
+  static List<FaultPoint> pointsReached(Predicate<FaultPoint> wanted, List<SimNode> nodes) {
+    List<FaultPoint> reached = new ArrayList<>();
     for (SimNode node : nodes) {
-      node.readLog(
-          line -> {
-            if (line.contains(text)) {
-              lines.add(line);
+      node.watch(
+          point -> {
+            if (wanted.test(point)) {
+              reached.add(point);
             }
           });
     }
-    return lines;
+    return reached;
   }
 
   private Shard shard(String name, int replicas) {

@@ -2,6 +2,8 @@ package io.baton.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.cluster.move.JobState.Phase;
+import io.baton.node.host.NodePoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
@@ -28,7 +30,7 @@ class HandoverTest extends MoveScenario {
 
   @Test
   void aHoldThatTimesOutRollsBackUnseenAndIsTriedAgain() {
-    Moment rollback = source.whenLogs("rolled a handover back");
+    Moment rollback = source.at(NodePoint.HANDOVER_ROLLED_BACK);
     stopInTheHold();
     Answer held = app.connect(source).send("INCR", KEY);
 
@@ -45,9 +47,9 @@ class HandoverTest extends MoveScenario {
 
   @Test
   void aJobWhoseHoldsAllTimeOutFailsWithAReason() {
-    target.readLog(
-        line -> {
-          if (line.startsWith("Record PREPARED")) {
+    target.readRecords(
+        record -> {
+          if (record.phase() == Phase.PREPARED) {
             target.pause();
             sim.afterMicros(150_000, target::resume);
           }
@@ -94,9 +96,9 @@ class HandoverTest extends MoveScenario {
 
   @Test
   void aSourceThatHasReleasedNeverResumesHoweverLongTheTargetsAnswerIsLost() {
-    source.whenLogs("Record RELEASED").then(this::hideTargetFromSourceShard);
+    source.at(Phase.RELEASED).then(this::hideTargetFromSourceShard);
     startMove();
-    target.whenLogs("Record OWNED").await();
+    target.at(Phase.OWNED).await();
     assertThat(target.call("INCR", KEY)).isEqualTo("1");
     SimClient client = app.connect(source);
 
@@ -117,18 +119,17 @@ class HandoverTest extends MoveScenario {
 
   @ParameterizedTest
   @ValueSource(strings = {"EXPORTING", "PREPARED", "RELEASED", "OWNED", "DONE"})
-  void aLinkThatBreaksAtAnyStepCostsClientsNothing(String record) {
+  void aLinkThatBreaksAtAnyStepCostsClientsNothing(Phase record) {
     var writer = new Writer("INCR " + KEY, 4);
-    cluster
-        .primaries()
-        .forEach(node -> node.whenLogs("Record " + record).then(() -> source.cutFrom(target)));
+    cluster.primaries().forEach(node -> node.at(record).then(() -> source.cutFrom(target)));
 
     startMove();
     sim.pollUntil("the job has ended", () -> !job().isOpen());
     writer.finish();
     awaitCalm();
 
-    assertThat(owner()).isEqualTo(record.matches("EXPORTING|PREPARED") ? source : target);
+    assertThat(owner())
+        .isEqualTo(record == Phase.EXPORTING || record == Phase.PREPARED ? source : target);
     assertThat(owner().run("GET", KEY).asLong()).isEqualTo(writer.acknowledged);
   }
 
@@ -149,7 +150,7 @@ class HandoverTest extends MoveScenario {
   @Test
   void aCancelAfterTheReleaseComesTooLate() {
     startMove();
-    source.whenLogs("Record RELEASED").await();
+    source.at(Phase.RELEASED).await();
 
     source.run("CLUSTER CANCELSLOTMIGRATIONS");
 
@@ -160,7 +161,7 @@ class HandoverTest extends MoveScenario {
   void aFlushOfTheTargetDuringTheHandoverWaitsAndThenTakesTheMovedKeysToo() {
     source.run("SET", KEY, "v");
     startMove();
-    target.whenLogs("Record PREPARED").await();
+    target.at(Phase.PREPARED).await();
 
     target.run("FLUSHALL");
 
@@ -201,7 +202,7 @@ class HandoverTest extends MoveScenario {
 
   /** The target prepares, but its answer stays under way until the network heals. */
   private void stopInTheHold() {
-    Moment prepared = target.whenLogs("Record PREPARED").then(() -> target.blockTo(source));
+    Moment prepared = target.at(Phase.PREPARED).then(() -> target.blockTo(source));
     startMove();
     prepared.await();
   }

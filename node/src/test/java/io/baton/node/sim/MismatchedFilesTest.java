@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.host.NodePoint;
 import io.baton.node.sim.SimCluster.Shard;
 import io.baton.protocol.SlotSet;
 import io.baton.simulator.Answer;
@@ -178,7 +179,7 @@ class MismatchedFilesTest extends Scenario {
     stop(node);
     node.configure("appendonly no").start().run("PFCOUNT p");
     stop(node);
-    Moment compared = node.whenLogs("Comparing");
+    Moment compared = node.at(NodePoint.COMPARING_FILES);
 
     node.configure("appendonly yes").start().run("SET later v");
 
@@ -193,7 +194,7 @@ class MismatchedFilesTest extends Scenario {
     stop(node);
     node.configure("appendonly no").start().run("EXPIRE k 9000");
     stop(node);
-    Moment rewritten = node.whenLogs("Rewrote");
+    Moment rewritten = node.at(NodePoint.AOF_REWRITTEN);
     node.configure("appendonly yes").start();
     rewritten.await();
     node.crash();
@@ -231,7 +232,7 @@ class MismatchedFilesTest extends Scenario {
     node.disk().write(stranger, new byte[] {1});
 
     node.run("BGREWRITEAOF");
-    node.whenLogs("Rewrote").await();
+    node.at(NodePoint.AOF_REWRITTEN).await();
 
     stop(node);
     assertThat(node.start().call("GET k")).isEqualTo("v");
@@ -255,7 +256,7 @@ class MismatchedFilesTest extends Scenario {
     node.start().run("CLUSTER ADDSLOTS 15495");
     node.run("SET {a}new v");
     node.run("BGREWRITEAOF");
-    node.whenLogs("Rewrote").await();
+    node.at(NodePoint.AOF_REWRITTEN).await();
     stop(node);
 
     int newest = 0;

@@ -2,6 +2,9 @@ package io.baton.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.cluster.model.FailoverPoint;
+import io.baton.node.host.NodePoint;
+import io.baton.runtime.FaultPoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
@@ -17,7 +20,7 @@ class PlannedFailoverTest extends FailoverScenario {
     SimClient client = app.connect(primary);
     assertThat(client.call("INCR", KEY)).isEqualTo("1");
     replica.run("CLUSTER FAILOVER");
-    primary.whenLogs("Holding clients").await();
+    primary.at(FailoverPoint.CLIENTS_HELD).await();
 
     assertThat(client.call("INCR", KEY)).isEqualTo(movedToReplica);
 
@@ -30,7 +33,7 @@ class PlannedFailoverTest extends FailoverScenario {
   @Test
   void aBlockedClientIsLeftAloneUntilTheHeirLeads() {
     Answer blocked = app.connect(primary).send("BLPOP", KEY + "list", 0);
-    Moment hold = primary.whenLogs("Holding clients").then(() -> primary.blockTo(replica));
+    Moment hold = primary.at(FailoverPoint.CLIENTS_HELD).then(() -> primary.blockTo(replica));
     replica.run("CLUSTER FAILOVER");
     hold.await();
     sim.runFor(100);
@@ -43,7 +46,8 @@ class PlannedFailoverTest extends FailoverScenario {
 
   @Test
   void aSecondRequestJoinsTheFirst() {
-    List<String> ballots = linesWith("Standing to replace", cluster.nodes());
+    List<FaultPoint> ballots =
+        pointsReached(FailoverPoint.PLANNED_ELECTION_STARTED::equals, cluster.nodes());
 
     replica.run("CLUSTER FAILOVER");
     replica.run("CLUSTER FAILOVER");
@@ -69,7 +73,7 @@ class PlannedFailoverTest extends FailoverScenario {
 
   @Test
   void aFailoverThatCannotBeWonHoldsNobody() {
-    List<String> holds = linesWith("Holding clients", List.of(primary));
+    List<FaultPoint> holds = pointsReached(FailoverPoint.CLIENTS_HELD::equals, List.of(primary));
     loners.forEach(replica::partitionFrom);
 
     replica.run("CLUSTER FAILOVER");
@@ -81,7 +85,7 @@ class PlannedFailoverTest extends FailoverScenario {
 
   @Test
   void heldCommandsRunOnThePrimaryIfItsHeirDies() {
-    Moment hold = primary.whenLogs("Holding clients").then(replica::crash);
+    Moment hold = primary.at(FailoverPoint.CLIENTS_HELD).then(replica::crash);
     replica.run("CLUSTER FAILOVER");
     hold.await();
 
@@ -99,7 +103,7 @@ class PlannedFailoverTest extends FailoverScenario {
     awaitPromotion(replica);
 
     assertThat(client.call("INCR", KEY)).isEqualTo(movedToReplica);
-    primary.whenLogs(SimNode.EXIT).await();
+    primary.at(NodePoint.EXITING).await();
     assertThat(replica.call("GET", KEY)).isEqualTo("1");
   }
 }

@@ -2,6 +2,7 @@ package io.baton.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.host.NodePoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
@@ -82,7 +83,7 @@ class RedirectTest extends GroupScenario {
   void aBlockedClientIsLeftAloneUntilTheSwitchIsCertain() {
     Answer follower = connect(primary).send("BLPOP list 0");
     Answer other = app.connect(primary).send("BLPOP list 0");
-    Moment asked = primary.whenLogs("to take over").then(() -> replica.blockTo(primary));
+    Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(() -> replica.blockTo(primary));
     beginSwitch(primary, replica, "");
     asked.await();
     sim.runFor(500);

@@ -4,7 +4,11 @@ import static io.baton.node.sim.Story.MANUAL_TIMEOUT_MILLIS;
 import static io.baton.node.sim.Story.NODE_TIMEOUT_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.model.SafetyRule;
+import io.baton.cluster.move.JobState.Phase;
+import io.baton.cluster.move.ShardRecord;
+import io.baton.node.host.NodePoint;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.simulator.Answer;
@@ -25,10 +29,7 @@ class SafetyRulesTest {
         SafetyRule.MOVES_WAIT_FOR_REPLICAS,
         story -> {
           Moment prepared =
-              story
-                  .target
-                  .whenLogs("Record PREPARED")
-                  .then(() -> story.target.blockTo(story.targetReplica));
+              story.target.at(Phase.PREPARED).then(() -> story.target.blockTo(story.targetReplica));
           story.startMove();
           prepared.await();
           story.sim.runFor(300);
@@ -48,13 +49,13 @@ class SafetyRulesTest {
           // It comes back and catches up, but its primary never hears that.
           story
               .target
-              .whenLogs("needs a full sync")
+              .at(NodePoint.FULL_SYNC_QUEUED)
               .then(() -> story.targetReplica.blockTo(story.target));
           story.targetReplica.run("CLUSTER REPLICATE", story.cluster.id(story.target));
           story.sim.runFor(300);
           story.target.blockTo(story.targetReplica);
           story.startMove();
-          story.source.whenLogs("Record DONE").await();
+          story.source.at(Phase.DONE).await();
           story.sim.runFor(100);
           story.target.losePower();
           story.sim.runFor(3 * NODE_TIMEOUT_MILLIS);
@@ -71,7 +72,7 @@ class SafetyRulesTest {
           story.forOthersThan(story.source, other -> other.blockBusTo(story.source));
           story
               .source
-              .whenLogs("Record EPOCH")
+              .at("EPOCH", ShardRecord.Epoch.class::isInstance)
               .then(() -> story.sim.afterMicros(1, story.source::pause));
           story.send(story.source, "CLUSTER BUMPEPOCH");
           story.awaitPromotion(story.sourceReplica);
@@ -100,8 +101,7 @@ class SafetyRulesTest {
         SafetyRule.ONE_CHANGE_AT_A_TIME,
         story -> {
           story.source.run("CONFIG SET slot-migration-max-hold 1000");
-          Moment prepared =
-              story.target.whenLogs("Record PREPARED").then(story.targetReplica::pause);
+          Moment prepared = story.target.at(Phase.PREPARED).then(story.targetReplica::pause);
           story.startMove();
           prepared.await();
           // The claim that the source makes now reaches the target only after the handover.
@@ -111,7 +111,7 @@ class SafetyRulesTest {
           story.send(story.source, "CLUSTER BUMPEPOCH");
           story.sim.runFor(10);
           story.targetReplica.resume();
-          story.target.whenLogs("Record OWNED").await();
+          story.target.at(Phase.OWNED).await();
           story.increment(story.target);
           story.source.unblockTo(story.target);
           story.sim.runFor(100);
@@ -124,12 +124,9 @@ class SafetyRulesTest {
         SafetyRule.PROMOTION_SETTLES_FIRST,
         story -> {
           story.forOthersThan(story.target, story.target::blockBusTo);
-          story
-              .source
-              .whenLogs("Record RELEASED")
-              .then(() -> story.source.blockTo(story.sourceReplica));
+          story.source.at(Phase.RELEASED).then(() -> story.source.blockTo(story.sourceReplica));
           story.startMove();
-          story.target.whenLogs("Record OWNED").await();
+          story.target.at(Phase.OWNED).await();
           story.source.losePower();
           story.increment(story.target);
           story.sim.heal();
@@ -147,7 +144,7 @@ class SafetyRulesTest {
         story -> {
           story.forOthersThan(story.targetReplica, other -> other.blockBusTo(story.targetReplica));
           story.startMove();
-          story.target.whenLogs("Record FORGOTTEN").await();
+          story.target.at(Phase.FORGOTTEN).await();
           story.sim.runFor(10);
           story.target.losePower();
           story.targetReplica.run("CLUSTER FAILOVER TAKEOVER");
@@ -172,7 +169,7 @@ class SafetyRulesTest {
           Moment promotion =
               story
                   .sourceReplica
-                  .whenLogs("Promoted to primary")
+                  .at(FailoverPoint.PROMOTED)
                   .then(
                       () ->
                           story.forOthersThan(story.source, other -> other.blockTo(story.source)));
@@ -230,7 +227,7 @@ class SafetyRulesTest {
     Moment standing =
         story
             .sourceReplica
-            .whenLogs("Standing to replace")
+            .at(FailoverPoint.ELECTION_STARTED)
             .then(() -> story.cluster.primaries().forEach(voter -> voter.disk().setDelay(40)));
     story.source.pause();
     standing.await();

@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.host.NodePoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
@@ -24,7 +25,7 @@ class SavingTest extends Scenario {
     assertThat(node.disk().read(FILE)).isEmpty();
 
     node.run("INCR n");
-    node.whenLogs("Saved").await();
+    node.at(NodePoint.SAVED).await();
     node.run("INCRBY n 10");
     node.run("INCRBY n 10");
     sim.runFor(9000);
@@ -37,7 +38,7 @@ class SavingTest extends Scenario {
   void aSaveHoldsTheDataAsItWasWhenTheSaveBegan() {
     fill(node, "key", 200, 10_000);
     node.disk().setDelay(10);
-    Moment saved = node.whenLogs("Saved").then(node::crash);
+    Moment saved = node.at(NodePoint.SAVED).then(node::crash);
 
     node.run("BGSAVE");
     sim.runFor(15);
@@ -74,7 +75,7 @@ class SavingTest extends Scenario {
     assertThat(node.call("GET k")).isEqualTo("v");
 
     node.disk().setFull(false);
-    node.whenLogs("Saved").await();
+    node.at(NodePoint.SAVED).await();
     assertThat(node.call("SET k w")).isEqualTo("OK");
   }
 
@@ -83,7 +84,7 @@ class SavingTest extends Scenario {
     node.run("INCR n");
     node.disk().setDelay(50);
     Answer shutdown = app.connect(node).send("SHUTDOWN");
-    node.whenLogs("Shutting down").await();
+    node.at(NodePoint.SHUTTING_DOWN).await();
 
     assertThat(app.connect(node).call("INCR n")).isEqualTo(Answer.CLOSED);
     assertThat(shutdown.text()).isEqualTo(Answer.CLOSED);
@@ -134,7 +135,7 @@ class SavingTest extends Scenario {
     assertThat(node.call("FLUSHALL")).startsWith("-MISCONF").contains("No space left");
 
     node.disk().setFull(false);
-    node.whenLogs("Saved").then(node::crash).await();
+    node.at(NodePoint.SAVED).then(node::crash).await();
     assertThat(node.start().call("DBSIZE")).isEqualTo("0");
   }
 

@@ -5,16 +5,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.JobState;
-import io.baton.cluster.move.ShardRecord;
 import io.baton.node.Node;
 import io.baton.node.StartupException;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
+import io.baton.node.host.NodePoint;
 import io.baton.node.host.ProcessFacts;
 import io.baton.protocol.Words;
 import io.baton.protocol.resp.Reply;
+import io.baton.runtime.FaultPoint;
 import io.baton.runtime.Worker;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Console;
@@ -36,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 public final class SimNode extends Machine {
   /** The last line in the log of a node that has shut down. */
   public static final String EXIT = "Exit code 0";
-
-  private static final String RECORD = "Record ";
 
   private final Set<SafetyRule> waivedRules;
   private static final long TOTAL_BYTES = 16L << 30;
@@ -177,9 +176,15 @@ public final class SimNode extends Machine {
     observer.accept(latestNode());
   }
 
+  /** The next time that the node writes a move's record of this phase. */
+  public Moment at(JobState.Phase phase) {
+    return at(phase.name(), point -> point instanceof JobState step && step.phase() == phase);
+  }
+
+  /** For a test of what the log tells an operator. To time a fault, use a fault point. */
   public Moment whenLogs(String text) {
-    var moment = new Moment(timeline, text);
-    readLog(moment::offer);
+    var moment = new Moment(timeline, "the log says " + text);
+    readLog(line -> moment.passIf(line.contains(text)));
     return moment;
   }
 
@@ -190,10 +195,9 @@ public final class SimNode extends Machine {
 
   /** Shows a reader every later step of a move, as the node writes its record. */
   public void readRecords(Consumer<JobState> reader) {
-    readLog(
-        line -> {
-          if (line.startsWith(RECORD)
-              && ShardRecord.parse(line.substring(RECORD.length())) instanceof JobState step) {
+    watch(
+        point -> {
+          if (point instanceof JobState step) {
             reader.accept(step);
           }
         });
@@ -279,6 +283,13 @@ public final class SimNode extends Machine {
     }
 
     @Override
+    public void reached(FaultPoint point) {
+      if (!process.isDead()) {
+        announce(point);
+      }
+    }
+
+    @Override
     public void ready() {
       ready = true;
     }
@@ -292,6 +303,7 @@ public final class SimNode extends Machine {
     @Override
     public void stopped() {
       log(EXIT);
+      reached(NodePoint.EXITING);
       end("exits", true);
     }
 

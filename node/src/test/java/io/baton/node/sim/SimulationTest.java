@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.baton.node.host.NodePoint;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.simulator.Answer;
@@ -93,8 +94,8 @@ class SimulationTest extends Scenario {
   }
 
   @Test
-  void aNodeCrashedAtALogLineSendsNothingAfterIt() {
-    node.whenLogs("Saved").then(node::crash);
+  void aNodeCrashedAtAFaultPointSendsNothingAfterIt() {
+    node.at(NodePoint.SAVED).then(node::crash);
 
     assertThat(app.connect(node).call("SAVE")).isEqualTo(Answer.CLOSED);
     assertThat(node.disk().read("dump.rdb")).isPresent();
@@ -102,7 +103,7 @@ class SimulationTest extends Scenario {
 
   @Test
   void anExceptionInsideANodeFailsTheRun() {
-    node.whenLogs("Saved")
+    node.at(NodePoint.SAVED)
         .then(
             () -> {
               throw new IllegalStateException("a bug");

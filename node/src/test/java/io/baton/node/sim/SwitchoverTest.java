@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.host.NodePoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
@@ -29,7 +30,7 @@ class SwitchoverTest extends GroupScenario {
   @Test
   void whileBothAreReplicasRequestsAreHeldAndNotBounced() {
     SimClient client = connect(primary);
-    Moment asked = primary.whenLogs("to take over").then(() -> primary.blockTo(replica));
+    Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(() -> primary.blockTo(replica));
     beginSwitch(primary, replica, "");
     asked.await();
 
@@ -46,7 +47,7 @@ class SwitchoverTest extends GroupScenario {
 
   @Test
   void aClientThatReachesTheHeirEarlyIsNotBouncedEither() {
-    Moment asked = primary.whenLogs("to take over").then(() -> primary.blockTo(replica));
+    Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(() -> primary.blockTo(replica));
     beginSwitch(primary, replica, "");
     asked.await();
 
@@ -62,7 +63,7 @@ class SwitchoverTest extends GroupScenario {
     primary.run("CONFIG SET redirect-delay 300");
     SimClient client = connect(primary);
     beginSwitch(primary, replica, "");
-    replica.whenLogs("Taking over").await();
+    replica.at(NodePoint.TAKING_OVER).await();
     long promoted = sim.clock().millis();
 
     assertThat(client.call("INCR counter")).isEqualTo(redirectTo(replica));
@@ -128,7 +129,7 @@ class SwitchoverTest extends GroupScenario {
     primary.blockTo(replica);
     primary.run("INCR counter");
     beginSwitch(primary, replica, " FORCE TIMEOUT 100");
-    primary.whenLogs("to take over").then(() -> primary.cutFrom(replica));
+    primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(() -> primary.cutFrom(replica));
     sim.runFor(200);
 
     sim.heal();
@@ -140,7 +141,7 @@ class SwitchoverTest extends GroupScenario {
 
   @Test
   void aHeirThatWakesAfterThePrimaryHasResumedDoesNotTakeOver() {
-    Moment asked = primary.whenLogs("to take over");
+    Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER);
     beginSwitch(primary, replica, "");
     asked.await();
     sim.runUntil(
@@ -156,7 +157,7 @@ class SwitchoverTest extends GroupScenario {
 
   @Test
   void aHeirThatWasPromotedUnheardGivesWayToThePrimaryThatResumed() {
-    replica.whenLogs("Taking over").then(() -> replica.partitionFrom(primary));
+    replica.at(NodePoint.TAKING_OVER).then(() -> replica.partitionFrom(primary));
     beginSwitch(primary, replica, "");
     primary.whenLogs("did not say that it took over").await();
     primary.run("INCR counter");
@@ -174,7 +175,7 @@ class SwitchoverTest extends GroupScenario {
     SimClient client = connect(primary);
 
     primary.terminate();
-    replica.whenLogs("Taking over").await();
+    replica.at(NodePoint.TAKING_OVER).await();
     long promoted = sim.clock().millis();
 
     while (primary.isUp()) {

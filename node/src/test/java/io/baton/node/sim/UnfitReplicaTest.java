@@ -2,6 +2,7 @@ package io.baton.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.host.NodePoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.SimClient;
 import java.util.ArrayList;
@@ -60,7 +61,7 @@ class UnfitReplicaTest extends Scenario {
 
     transact("SET a v", "SELECT 1", "SET b v", "SELECT 5", "SET c v");
 
-    replica.whenLogs("No link").await();
+    replica.at(NodePoint.PRIMARY_LINK_FAILED).await();
     assertThat(replica.call("INFO keyspace")).doesNotContain("db");
   }
 
@@ -72,7 +73,7 @@ class UnfitReplicaTest extends Scenario {
 
     transact("APPEND large v", "RPUSH list a");
 
-    replica.whenLogs("No link").await();
+    replica.at(NodePoint.PRIMARY_LINK_FAILED).await();
     assertThat(replica.call("STRLEN large")).startsWith("-MASTERDOWN");
     assertThat(replica.call("SAVE")).contains("part of a transaction");
     sim.pollUntil("it is in step", () -> replica.isInStepWith(primary));
