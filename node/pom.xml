@@ -20,6 +20,10 @@
     </dependency>
     <dependency>
       <groupId>io.baton</groupId>
+      <artifactId>baton-remote</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
       <artifactId>baton-store</artifactId>
     </dependency>
     <dependency>

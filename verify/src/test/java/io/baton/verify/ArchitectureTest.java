@@ -23,7 +23,7 @@ class ArchitectureTest {
   private static final Pattern TEST_CODE =
       Pattern.compile(".*(/test-classes/|-tests?(/|\\.jar)).*");
 
-  private static final JavaClasses CLASSES =
+  static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(location -> !location.matches(TEST_CODE))
           .importPackages("io.baton");

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A link on which nothing passes until both ends have shown that they know a secret. Each sends a
  * greeting with a random number, and then a signature of its role and both greetings. The dialler
- * signs first, so that a stranger who calls gets nothing to guess the secret from.
+ * signs first, so that a caller without it gets nothing to guess the secret from.
  */
 final class ChallengedLink implements Link, Link.Listener {
   static final String MISMATCH = "it does not have the same cluster-bus-secret";

@@ -199,7 +199,7 @@ final class Pipeline implements Link.Listener {
     if (connection.login().isAdmitted()) {
       parser.limitBulkTo(settings.get(PROTO_MAX_BULK_LEN));
     } else {
-      parser.limitForStranger();
+      parser.limitForUnauthenticated();
     }
     return parser;
   }

@@ -33,19 +33,16 @@ import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
 import io.baton.store.bytes.ByteSink;
 import java.util.List;
-import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /**
  * Runs one script at a time. Most end within their first slice, inside their command. One that does
- * not goes on in further slices during a standstill: clients wait, and after busy-reply-threshold
+ * not goes on in further slices during a busy script: clients wait, and after busy-reply-threshold
  * they are told that the node is busy, and may kill the script.
  */
 public final class ScriptRunner {
-  /** What a group's members and controller send, to whom a busy primary must not seem dead. */
-  private static final Set<String> HEARTBEAT = Set.of("auth", "group|status", "group|renew");
 
   private final Settings settings;
   private final Dataset dataset;
@@ -53,7 +50,7 @@ public final class ScriptRunner {
   private final Dispatcher dispatcher;
   private final Clock clock;
 
-  /** Unlike the node's, this one goes on during a standstill. */
+  /** Unlike the node's, this one goes on during a busy script. */
   private final Scheduler scheduler;
 
   private final Holds holds;
@@ -120,7 +117,7 @@ public final class ScriptRunner {
   /** Other clients wait for a suspended script until it has run for too long. */
   private Route routeWhileSuspended(Connection connection, CommandSpec spec) {
     Suspended script = requireNonNull(suspended);
-    if (HEARTBEAT.contains(spec.name())
+    if (spec.has(CommandFlag.HEARTBEAT)
         && connection.stream() == null
         && connection.transaction() == null) {
       return Route.Run.HERE;
@@ -135,7 +132,7 @@ public final class ScriptRunner {
     return Route.Run.HERE;
   }
 
-  /** The refusal of a command during a standstill. */
+  /** The refusal of a command during a busy script. */
   public CommandException busy() {
     return new CommandException(
         "BUSY Baton is busy running a script. You can only call "

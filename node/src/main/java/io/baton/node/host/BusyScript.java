@@ -24,7 +24,7 @@ public final class BusyScript {
     on = true;
   }
 
-  /** Runs what was postponed, in order, unless some of it begins another standstill. */
+  /** Runs what was postponed, in order, unless some of it begins another. */
   public void end() {
     on = false;
     while (!on && !postponed.isEmpty()) {
@@ -32,7 +32,7 @@ public final class BusyScript {
     }
   }
 
-  /** Runs a task now, or after the standstill if there is one. */
+  /** Runs a task now, or after the script if there is one. */
   public void runOrPostpone(Runnable task) {
     if (on) {
       postponed.addLast(task);
@@ -41,12 +41,12 @@ public final class BusyScript {
     }
   }
 
-  /** During a standstill: runs a task after it, ahead of all that has been postponed. */
+  /** During a busy script: runs a task after it, ahead of all that has been postponed. */
   public void resumeWith(Runnable task) {
     postponed.addFirst(task);
   }
 
-  /** The same world, but none of its events comes during a standstill. */
+  /** The same world, but none of its events comes during a busy script. */
   public Environment shield(Environment world) {
     return new Environment(
         world.clock(),
@@ -59,7 +59,7 @@ public final class BusyScript {
         world.host());
   }
 
-  /** The same link, but a listener that it is handed over to hears nothing during a standstill. */
+  /** The same link, but a listener that it is handed over to hears nothing during a busy script. */
   public Link shield(Link link) {
     return new ShieldedLink(this, _ -> link);
   }

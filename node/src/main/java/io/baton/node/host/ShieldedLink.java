@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A link whose events wait for the end of a standstill. */
+/** A link whose events wait for the end of a busy script. */
 final class ShieldedLink implements Link {
   /** Past this much waiting input, the link is given up. */
   private static final long MAX_POSTPONED_BYTES = 256L << 20;

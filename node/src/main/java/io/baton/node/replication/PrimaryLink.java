@@ -7,11 +7,12 @@ import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.Reply;
+import io.baton.remote.Redirect;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.store.rdb.RdbException;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's link to its primary. It dials again, with back-off, whenever the link is lost. */
@@ -19,7 +20,6 @@ public final class PrimaryLink implements Link.Listener {
   /** The primary of a node that does not yet know whether it has one. It is never dialled. */
   public static final Endpoint NOBODY = new Endpoint("?", 0);
 
-  private static final String REDIRECT = "-REDIRECT ";
   private static final long NOT_STUCK = -1;
   private static final long MIN_REDIAL_MILLIS = 50;
   private static final long MAX_REDIAL_MILLIS = 1000;
@@ -134,13 +134,12 @@ public final class PrimaryLink implements Link.Listener {
       promotion.refused(refusal.substring(1));
       return;
     }
-    if (refusal.startsWith(REDIRECT)) {
-      Optional<Endpoint> successor = Endpoint.tryParse(refusal.substring(REDIRECT.length()));
-      if (successor.isPresent()
-          && !successor.get().equals(endpoint)
-          && replication.host().redirected(successor.get())) {
-        return;
-      }
+    if (!refusal.isEmpty()
+        && Redirect.of(new Reply.Failure(refusal.substring(1)), endpoint).orElse(null)
+            instanceof Redirect.ToPrimary(Endpoint successor)
+        && !successor.equals(endpoint)
+        && replication.host().redirected(successor)) {
+      return;
     }
     if (!reason.equals(lastFailure)) {
       environment.log().warn("No link to primary {}: {}", endpoint, reason);

@@ -34,6 +34,8 @@ public enum CommandFlag {
   NO_QUEUE,
   /** Is not a write itself, but may run some, and so waits as a write does. */
   MAY_WRITE,
+  /** Is answered during a script, since a group's members and controller take silence for death. */
+  HEARTBEAT,
   /** May be sent by a RESP2 client that has subscriptions. */
   ALLOW_SUBSCRIBED;
 

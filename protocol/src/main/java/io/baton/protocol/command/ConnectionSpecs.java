@@ -5,6 +5,7 @@ import static io.baton.protocol.command.CommandFlag.ADMIN;
 import static io.baton.protocol.command.CommandFlag.ALLOW_BUSY;
 import static io.baton.protocol.command.CommandFlag.ALLOW_SUBSCRIBED;
 import static io.baton.protocol.command.CommandFlag.FAST;
+import static io.baton.protocol.command.CommandFlag.HEARTBEAT;
 import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.NO_AUTH;
@@ -48,7 +49,7 @@ final class ConnectionSpecs {
               .proxy(OWN_CONNECTION),
           command("auth", -2, "Logs in, as default if no user is named.")
               .syntax("[user] password")
-              .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY)
+              .flags(NOSCRIPT, LOADING, STALE, FAST, NO_AUTH, ALLOW_BUSY, HEARTBEAT)
               .categories(CONNECTION)
               .proxy(OWN_CONNECTION),
           command("readonly", 1, "Lets the connection read from a cluster replica.")

@@ -6,6 +6,7 @@ import static io.baton.protocol.command.CommandFlag.ADMIN;
 import static io.baton.protocol.command.CommandFlag.ALLOW_BUSY;
 import static io.baton.protocol.command.CommandFlag.BLOCKING;
 import static io.baton.protocol.command.CommandFlag.FAST;
+import static io.baton.protocol.command.CommandFlag.HEARTBEAT;
 import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.NO_ASYNC_LOADING;
@@ -34,7 +35,7 @@ final class ReplicationSpecs {
               .flags(ADMIN, NOSCRIPT, STALE),
           command("group", -2, "Looks at or changes a standalone node's group."),
           command("group|status", 2, "Describes the node as the other members of its group see it.")
-              .flags(ADMIN, NOSCRIPT, STALE, ALLOW_BUSY),
+              .flags(ADMIN, NOSCRIPT, STALE, ALLOW_BUSY, HEARTBEAT),
           command("group|join", -4, "Makes the node a member of a group, with these others.")
               .syntax("group epoch [host port ...]")
               .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
@@ -45,7 +46,7 @@ final class ReplicationSpecs {
               .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
           command("group|renew", -4, "Renews a primary's lease, for the controller or a replica.")
               .syntax("primary-run-id lease-offer [replica-run-id]")
-              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI, ALLOW_BUSY),
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI, ALLOW_BUSY, HEARTBEAT),
           command("group|fence", 3, "Has a member renew no lease of a primary before this epoch.")
               .syntax("epoch")
               .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),

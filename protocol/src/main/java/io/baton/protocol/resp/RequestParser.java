@@ -19,8 +19,8 @@ public final class RequestParser {
   /** More could not fit in the largest request, of 1 GB. */
   private static final int MAX_ARGUMENTS = 200_000_000;
 
-  private static final int MAX_STRANGERS_ARGUMENTS = 10;
-  private static final int MAX_STRANGERS_BULK_BYTES = 16 * 1024;
+  private static final int MAX_UNAUTHENTICATED_ARGUMENTS = 10;
+  private static final int MAX_UNAUTHENTICATED_BULK_BYTES = 16 * 1024;
   private static final int MAX_PLAIN_DIGITS = 9;
 
   private long maxBulkBytes;
@@ -57,9 +57,9 @@ public final class RequestParser {
   }
 
   /** Leaves room for little more than logging in. */
-  public void limitForStranger() {
-    maxBulkBytes = MAX_STRANGERS_BULK_BYTES;
-    maxArguments = MAX_STRANGERS_ARGUMENTS;
+  public void limitForUnauthenticated() {
+    maxBulkBytes = MAX_UNAUTHENTICATED_BULK_BYTES;
+    maxArguments = MAX_UNAUTHENTICATED_ARGUMENTS;
     limitsOf = "unauthenticated";
   }
 
