@@ -3,6 +3,7 @@ package io.baton.transfer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.remote.topology.SlotMap;
@@ -19,15 +20,18 @@ import java.util.regex.Pattern;
  *
  * @param merging whether it may have keys, and what has the same name may be replaced
  * @param libraries the code of its function libraries, by their names
+ * @param unlisted whether it may have others, which the user has no right to list
  */
-record TargetContents(boolean merging, Map<String, String> libraries) {
+record TargetContents(boolean merging, Map<String, String> libraries, boolean unlisted) {
   private static final Pattern LIBRARY_NAME = Pattern.compile("(?i)#!.*?\\sname=[\"']?(\\w+)");
 
   static TargetContents of(Deployment target, boolean merging) throws IOException {
     Map<String, String> libraries = new HashMap<>();
+    boolean unlisted = false;
     for (SlotMap.Route shard : target.shards()) {
       try (RespClient client = target.connect(shard.primary())) {
         Reply listed = client.call("FUNCTION", "LIST", "WITHCODE");
+        unlisted |= listed instanceof Reply.Failure failure && failure.code() == ErrorCode.NOPERM;
         // A server without functions refuses the command.
         for (Reply library : listed instanceof Reply.Failure ? List.<Reply>of() : listed.asList()) {
           Map<String, Reply> fields = library.asMap();
@@ -37,11 +41,16 @@ record TargetContents(boolean merging, Map<String, String> libraries) {
         }
       }
     }
-    return new TargetContents(merging, libraries);
+    return new TargetContents(merging, libraries, unlisted);
   }
 
   /** Throws if a FUNCTION command of the source would cost the target a library of its own. */
   void requireSpared(List<byte[]> command) throws IOException {
+    if (unlisted) {
+      throw new IOException(
+          "the source has functions, which might replace the target's own; give the user"
+              + " +function|list there");
+    }
     if (libraries.isEmpty() || command.size() < 2) {
       return;
     }

@@ -196,6 +196,21 @@ class ImportTest {
   }
 
   @Test
+  void norIsALibraryByOneWhoMayNotSeeWhatItWouldReplace() throws Exception {
+    Endpoint source = servers.baton("--repl-diskless-sync-delay", "0");
+    Endpoint target = servers.baton();
+    String library = "#!lua name=lib\nredis.register_function('f', function() return %d end)";
+    servers.connect(source).require("FUNCTION", "LOAD", library.formatted(1));
+    RespClient owner = servers.connect(target);
+    owner.require("FUNCTION", "LOAD", library.formatted(2));
+    owner.require("ACL", "SETUSER", "default", "-function|list");
+
+    assertThat(new Invocation(dir, "import", source, target, "--once").end(1))
+        .contains("+function|list");
+    assertThat(owner.require("FCALL", "f", "0").asLong()).isEqualTo(2);
+  }
+
+  @Test
   void verifyingNamesWhatDiffers() throws Exception {
     Endpoint source = servers.baton();
     Endpoint target = servers.baton();
