@@ -202,6 +202,7 @@ final class CommandFamilies {
             parts.environment.host(),
             parts.stats,
             parts.dataset,
+            parts.evictor,
             parts.defragmentation,
             parts.scripting,
             parts.replication,

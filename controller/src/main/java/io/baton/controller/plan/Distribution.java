@@ -10,6 +10,7 @@ import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Step;
 import io.baton.controller.survey.RetryableException;
 import io.baton.controller.survey.SlotFigures;
+import io.baton.protocol.ByteSizes;
 import io.baton.protocol.SlotSet;
 import io.baton.remote.topology.NodeRef;
 import io.baton.remote.topology.ShardView;
@@ -145,9 +146,18 @@ final class Distribution {
       incoming[transfer.to()] += amount.bytes();
       moved = moved.plus(amount);
       Warnings.aboutDurability(from, to).ifPresent(draft::warn);
-      cut(transfer.slots()).forEach(part -> draft.add(step(from, to, part)));
+      cut(transfer.slots(), Math.min(MAX_MOVE_BYTES, to.maxMoveBytes()))
+          .forEach(part -> draft.add(step(from, to, part)));
     }
-    IntStream.range(0, incoming.length).forEach(i -> holders.get(i).requireRoomFor(incoming[i]));
+    for (int i = 0; i < incoming.length; i++) {
+      PlannedShard holder = holders.get(i);
+      long evicted = holder.requireRoomForSlots(incoming[i]);
+      if (evicted > 0) {
+        draft.warn(
+            "%s is at its maxmemory, and will evict about %s to take the slots"
+                .formatted(holder.primary(), ByteSizes.format(evicted)));
+      }
+    }
     conclude(moved, involved);
   }
 
@@ -180,14 +190,14 @@ final class Distribution {
         from.primary(), to.primary(), to.id(), slots, amount.keys(), amount.bytes());
   }
 
-  private List<SlotSet> cut(SlotSet slots) {
+  private List<SlotSet> cut(SlotSet slots, long maxBytes) {
     List<SlotSet> parts = new ArrayList<>();
     BitSet part = new BitSet();
     long bytes = 0;
     for (int slot = slots.next(0); slot >= 0; slot = slots.next(slot + 1)) {
       part.set(slot);
       bytes += figures.of(slot).bytes();
-      if (bytes >= MAX_MOVE_BYTES || slots.next(slot + 1) < 0) {
+      if (bytes >= maxBytes || slots.next(slot + 1) < 0) {
         parts.add(SlotSet.copyOf(part));
         part.clear();
         bytes = 0;

@@ -23,6 +23,9 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
   /** What a target keeps free on its machine. */
   private static final long RESERVE_BYTES = 32L << 20;
 
+  /** Only a node that evicts for a move has this field in INFO. */
+  private static final String EVICTABLE = "mem_evictable";
+
   static CompletableFuture<Facts> gather(NodeClient nodes, NodeRef node) {
     Endpoint at = node.address();
     CompletableFuture<Facts> facts =
@@ -95,11 +98,28 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
     return info.number("used_memory");
   }
 
-  /** How much more data fits in its maxmemory and on its machine. Other servers do not say. */
+  /** About how much its maxmemory-policy could free. */
+  public long evictableBytes() {
+    return info.number(EVICTABLE);
+  }
+
+  /** Whether it makes room for a move by evicting any key, so also those of an earlier move. */
+  public boolean evictsAnyKey() {
+    return info.fields().containsKey(EVICTABLE)
+        && info.text("maxmemory_policy").startsWith("allkeys-");
+  }
+
+  /** How much more data fits on its machine. Other servers do not say. */
+  public long machineRoomBytes() {
+    return isBaton()
+        ? Math.max(0, info.number("available_system_memory") - RESERVE_BYTES)
+        : Long.MAX_VALUE;
+  }
+
+  /** How much more data fits in its maxmemory and on its machine. */
   public long roomBytes() {
     long limit = info.number("maxmemory");
-    long machine =
-        isBaton() ? info.number("available_system_memory") - RESERVE_BYTES : Long.MAX_VALUE;
+    long machine = machineRoomBytes();
     return Math.max(0, limit == 0 ? machine : Math.min(machine, limit - usedBytes()));
   }
 }

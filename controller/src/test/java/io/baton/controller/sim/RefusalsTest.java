@@ -67,6 +67,14 @@ class RefusalsTest extends OnStage {
   }
 
   @Test
+  void soIsOneWhosePolicyFindsTooLittleToEvict() {
+    stage.create(2, 0);
+    stage.fill("key", 300, 10_000);
+    assertRefused(
+        addShard(stage.newNode("maxmemory 500kb", "maxmemory-policy volatile-lru")), "has no room");
+  }
+
+  @Test
   void aSilentReplicaIsNamedBeforeItCanStallAHandover() {
     List<String> nodes = stage.create(2, 1);
     stage.node(nodes.get(2)).crash();

@@ -39,6 +39,22 @@ class ScalingTest extends OnStage {
   }
 
   @Test
+  void aFullCacheIsScaledInByEvicting() {
+    List<String> nodes = stage.create(2, 0);
+    nodes.forEach(
+        node -> stage.node(node).run("CONFIG SET maxmemory 3mb maxmemory-policy allkeys-lru"));
+    stage.fill("key", 800, 10_000);
+
+    Plan plan = stage.succeed(new Request.RemoveShard(nodes.getFirst(), null, false)).plan();
+
+    assertThat(plan.warnings()).anyMatch(warning -> warning.contains("will evict about"));
+    assertThat(stage.slots(nodes.getLast()).size()).isEqualTo(KeySlot.COUNT);
+    assertThat(stage.node(nodes.getLast()).info("used_memory"))
+        .asLong()
+        .isBetween(2L << 20, 3L << 20);
+  }
+
+  @Test
   void skewedMemoryIsBalancedOnceAndThenLeftAlone() {
     List<String> nodes = stage.create(4, 0);
     skew();

@@ -45,6 +45,14 @@ final class EvictionPool {
     return dataset.databases().stream().anyMatch(database -> qualifying(database) > 0);
   }
 
+  /** The share of the keys that the policy may take, from 0 to 1. */
+  double qualifyingShare() {
+    long keys =
+        dataset.databases().stream().mapToLong(database -> database.keyspace().size()).sum();
+    return (double) dataset.databases().stream().mapToLong(this::qualifying).sum()
+        / Math.max(keys, 1);
+  }
+
   /** Samples each database once, and gives up the best key known; null if none was found yet. */
   @Nullable Candidate takeBest() {
     dataset.databases().forEach(this::sample);

@@ -8,9 +8,12 @@ import io.baton.node.config.EvictionPolicy;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
+import io.baton.protocol.KeySlot;
 import io.baton.store.Key;
+import io.baton.store.Keyspace;
 import io.baton.store.Store;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 
 /**
  * Keeps a primary's data within maxmemory. What frozen views keep alive does not count, since
@@ -21,6 +24,9 @@ public final class Evictor {
 
   /** The work of one step, in evicted keys. Past it, the rest is done between commands. */
   private static final int STEP_KEYS = 128;
+
+  /** More than a frame of a move can bring, so that eviction keeps pace with it. */
+  private static final int IMPORT_STEP_KEYS = 4096;
 
   private static final int RECLAIM_COST_KEYS = 32;
 
@@ -79,6 +85,27 @@ public final class Evictor {
     return room >= 0 ? room : room + store.retainedBytes();
   }
 
+  /** About how many bytes the policy could free, if its keys are of average size. */
+  public long evictableBytes() {
+    if (settings.get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION) {
+      return 0;
+    }
+    Keyspace staged = dataset.hidden().keyspace();
+    long stagedBytes =
+        staged.size() == 0 ? 0 : IntStream.range(0, KeySlot.COUNT).mapToLong(staged::bytes).sum();
+    return (long)
+        ((store.usedBytes() - store.retainedBytes() - stagedBytes) * pool.qualifyingShare());
+  }
+
+  /**
+   * Evicts for the keys that a slot move has just staged, and returns false if the data is over the
+   * limit and nothing can give way.
+   */
+  public boolean makeRoomForImport() {
+    dataset.expiry().readClock();
+    return step(IMPORT_STEP_KEYS);
+  }
+
   /** What to tell a command that needs memory when there is no room. */
   public String refusal() {
     return settings.get(MAXMEMORY) == 0
@@ -95,19 +122,28 @@ public final class Evictor {
     if (dataset.propagation().isInAtomic()) {
       return !full || dataset.propagation().hasWrittenInAtomic();
     }
-    full = roomBytes() < 0 && dataset.expiry().isDeleting() && !step();
+    full = roomBytes() < 0 && dataset.expiry().isDeleting() && !evictOrDropImports();
     return !full;
   }
 
-  private boolean step() {
-    for (int work = 0; work < STEP_KEYS; work++) {
+  private boolean evictOrDropImports() {
+    while (!step(STEP_KEYS)) {
+      if (!dropAnImport.getAsBoolean()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean step(int maxKeys) {
+    for (int work = 0; work < maxKeys; work++) {
       if (roomBytes() >= 0) {
         return true;
       }
       if (store.hasGarbage()) {
         store.reclaim();
         work += RECLAIM_COST_KEYS;
-      } else if (!dropAnImport.getAsBoolean() && !evictOne()) {
+      } else if (!evictOne()) {
         return false;
       }
     }

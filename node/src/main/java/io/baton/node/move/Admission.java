@@ -45,7 +45,8 @@ final class Admission {
     checkEither(move, move.source());
     require(!move.slots().intersects(topology.mySlots()), "Slots are already served by this node.");
     long machineBytes = host.process().availableBytes();
-    long available = Math.min(machineBytes - Import.RESERVE_BYTES, evictor.roomBytes());
+    long free = Math.min(machineBytes - Import.RESERVE_BYTES, evictor.roomBytes());
+    long available = free + (evictor.roomBytes() < bytes ? evictor.evictableBytes() : 0);
     require(
         bytes <= available,
         "The slots need "

@@ -109,7 +109,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
     try {
       shard.journal().stage(type, bytes, offset, length);
       stagedBytes += length;
-      if (evictor.roomBytes() < 0) {
+      if (!evictor.makeRoomForImport()) {
         fail(OVER_MAXMEMORY);
       }
     } catch (ProtocolException e) {

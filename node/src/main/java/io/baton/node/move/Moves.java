@@ -250,7 +250,7 @@ public final class Moves {
     return !exports.isEmpty();
   }
 
-  /** Fails one import that may still be failed, so that no live key is evicted for staged ones. */
+  /** Fails one import that may still be failed, so that no write is refused for staged keys. */
   public boolean dropAnImport() {
     Outcome full = Outcome.failure(Import.OVER_MAXMEMORY);
     return jobs.open().stream().anyMatch(job -> job instanceof Import && job.party().abort(full));

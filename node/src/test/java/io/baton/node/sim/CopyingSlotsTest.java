@@ -114,6 +114,31 @@ class CopyingSlotsTest extends MoveScenario {
   }
 
   @Test
+  void aFullCacheEvictsItsOwnKeysToTakeASlot() {
+    target.run("CONFIG SET maxmemory 2mb maxmemory-policy allkeys-lru");
+    fill(target, TARGETS_OWN, 3000, 1000);
+    fill(source, MOVING, 10_000, 30);
+    startMove();
+    awaitSuccess();
+
+    assertThat(target.call("CLUSTER COUNTKEYSINSLOT", SLOT.next(0))).isEqualTo("10000");
+    assertThat(target.info("used_memory")).asLong().isLessThanOrEqualTo(2 << 20);
+    sim.pollUntil("its replica is in step", () -> targetReplica.isInStepWith(target));
+    assertThat(targetReplica.call("DBSIZE")).isEqualTo(target.call("DBSIZE"));
+  }
+
+  @Test
+  void butNotKeysThatItsPolicySpares() {
+    fill(target, TARGETS_OWN, 1500, 1000);
+    target.run("CONFIG SET maxmemory 2mb maxmemory-policy volatile-lru");
+    fill(source, MOVING, 1000, 1000);
+    startMove();
+
+    awaitFailure("bytes of memory");
+    assertThat(target.call("DBSIZE")).isEqualTo("1500");
+  }
+
+  @Test
   void stagedKeysAreInvisible() {
     target.run("SET", TARGETS_OWN, "v");
     startSlowMove();

@@ -7,6 +7,7 @@ import io.baton.node.client.Connections;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Defragmentation;
+import io.baton.node.data.Evictor;
 import io.baton.node.host.Host;
 import io.baton.node.replication.Replication;
 import io.baton.node.script.Functions;
@@ -21,6 +22,7 @@ public record MemoryInfo(
     Host host,
     Stats stats,
     Dataset dataset,
+    Evictor evictor,
     Defragmentation defragmentation,
     Scripting scripting,
     Replication replication,
@@ -55,6 +57,7 @@ public record MemoryInfo(
             "allocator_frag_ratio", (double) store.reservedBytes() / Math.max(1, store.usedBytes()))
         .addDecimal(
             "mem_fragmentation_ratio", (double) residentBytes / Math.max(1, store.usedBytes()))
+        .add("mem_evictable", evictor.evictableBytes())
         .add("mem_not_counted_for_evict", store.retainedBytes())
         .add("mem_replication_backlog", replication.backlogBytes())
         .add("mem_clients_normal", clientBytes)
