@@ -146,6 +146,8 @@ public final class TestNode {
   private void launch() throws ServerException {
     List<String> all = new ArrayList<>(List.of("--save", "", "--logfile", "baton.log"));
     Collections.addAll(all, "--repl-diskless-sync-delay", "0", "--cluster-node-timeout", "2000");
+    // So that stop() hands over in a standalone group too, which has no controller here.
+    Collections.addAll(all, "--shutdown-on-sigterm", "failover");
     all.addAll(directives);
     Collections.addAll(all, "--bind", host(), "--port", "" + port, "--dir", dir.toString());
     Settings settings = Configuration.fromArguments(all);
