@@ -23,13 +23,13 @@
     <module>node</module>
     <module>net</module>
     <module>server</module>
+    <module>testkit</module>
     <module>doctor</module>
     <module>transfer</module>
     <module>controller</module>
     <module>proxy</module>
     <module>client</module>
     <module>cli</module>
-    <module>testkit</module>
     <module>dist</module>
     <module>verify</module>
   </modules>
