@@ -2,7 +2,7 @@ package io.baton.cli;
 
 import io.baton.cli.access.ListenOptions;
 import io.baton.cli.cluster.OwnerToken;
-import io.baton.cli.cluster.Token;
+import io.baton.cli.cluster.TokenOptions;
 import io.baton.cli.signal.Signals;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.ControllerServer;
@@ -69,7 +69,7 @@ final class ControllerCommand implements Callable<Integer> {
       description = "Become a further member of the controller that runs there.")
   @Nullable Endpoint join;
 
-  @Mixin final Token token = new Token();
+  @Mixin final TokenOptions token = new TokenOptions();
 
   @Mixin final ListenOptions access = new ListenOptions();
 
@@ -89,7 +89,10 @@ final class ControllerCommand implements Callable<Integer> {
     }
   }
 
-  /** A service's user may have no home. Only a lone member can then keep its token to itself. */
+  /**
+   * A service's user may have no home directory. A lone member then keeps its token in its own
+   * directory.
+   */
   private OwnerToken.Claim claimOwnToken() throws IOException {
     ControllerOptions.requirePort(port);
     try {

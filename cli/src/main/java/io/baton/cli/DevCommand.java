@@ -155,7 +155,7 @@ final class DevCommand implements Callable<Integer> {
         ProxyOptions.of(new Endpoint(Ports.HOST, port), seeds), NOPLogger.NOP_LOGGER);
   }
 
-  /** Options that were left out mean what the directory already holds. */
+  /** An option that was left out takes the value that is saved in the directory. */
   private DevLayout chooseLayout() throws IOException {
     if (Files.isRegularFile(dir)) {
       throw new IOException(dir + " is not a directory");
@@ -209,7 +209,7 @@ final class DevCommand implements Callable<Integer> {
       }
       cluster.awaitSettled(members(cluster));
     } catch (IOException | Refusal e) {
-      // Its user may have changed it by hand, and needs it running to repair it.
+      // The user may have changed the cluster by hand, and needs it running to repair it.
       System.out.println("Warning: " + e.getMessage());
     }
   }
@@ -271,7 +271,10 @@ final class DevCommand implements Callable<Integer> {
         dir.resolve("*").resolve(NodeProcess.LOG_FILE));
   }
 
-  /** One node's exit leaves the others running, since its user may be trying out just that. */
+  /**
+   * Waits until every node has exited. One exit stops no other node, since the user may be testing
+   * a failure.
+   */
   private static int watch(List<NodeProcess> nodes) throws InterruptedException {
     var running = new ArrayList<>(nodes);
     int exitCode = 0;

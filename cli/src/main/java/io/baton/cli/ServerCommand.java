@@ -34,7 +34,8 @@ final class ServerCommand {
   @Unmatched final List<String> directives = new ArrayList<>();
 
   static int run(List<String> arguments) {
-    // The handlers come first, so that no write is acknowledged while a signal would still kill.
+    // Signal handlers are installed before the server starts, so that no write is acknowledged
+    // while a signal would still kill the process.
     var started = new CompletableFuture<BatonServer>();
     Runnable stop = () -> started.join().stop();
     boolean supervised = Boolean.getBoolean(ServerProgram.SUPERVISED_PROPERTY);

@@ -62,10 +62,10 @@ final class Nodes {
     if (hint != null) {
       untried.addFirst(hint);
     }
-    Map<HostAndPort, String> obstacles = new LinkedHashMap<>();
+    Map<HostAndPort, String> failures = new LinkedHashMap<>();
     while (!untried.isEmpty()) {
       HostAndPort node = untried.removeFirst();
-      if (obstacles.containsKey(node)) {
+      if (failures.containsKey(node)) {
         continue;
       }
       try (var connection = new Connection(node, config)) {
@@ -74,13 +74,13 @@ final class Nodes {
           learnFrom(node, connection, (List<?>) role.get(2));
           return node;
         }
-        obstacles.put(node, "it is a replica");
+        failures.put(node, "it is a replica");
         untried.addFirst(address(role.subList(1, role.size())));
       } catch (JedisException e) {
-        obstacles.put(node, String.valueOf(e.getMessage()));
+        failures.put(node, String.valueOf(e.getMessage()));
       }
     }
-    throw new JedisConnectionException("no primary was found: " + obstacles);
+    throw new JedisConnectionException("no primary was found: " + failures);
   }
 
   private void learnFrom(HostAndPort primary, Connection connection, List<?> listed) {

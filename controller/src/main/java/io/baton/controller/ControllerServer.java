@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.baton.controller.http.ApiRoutes;
 import io.baton.controller.http.ApiServer;
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.raft.MemberFile;
 import io.baton.controller.raft.RaftLog;
@@ -59,9 +59,9 @@ public final class ControllerServer implements AutoCloseable {
   }
 
   private void open(ControllerOptions options) throws IOException, InterruptedException {
-    var enrolment = new Enrolment(options, address);
+    var bootstrap = new MemberBootstrap(options, address);
     Optional<MemberFile> saved = MemberFile.read(options.dir());
-    Optional<MemberFile> identity = saved.isPresent() ? saved : enrolment.choose();
+    Optional<MemberFile> identity = saved.isPresent() ? saved : bootstrap.choose();
     var api =
         own(
             new ApiServer(
@@ -72,29 +72,29 @@ public final class ControllerServer implements AutoCloseable {
     boolean shared = options.namesOthers() || saved.map(MemberFile::shared).orElse(false);
     requireFree(raftBind(options, shared), RaftLog.raftPort(options.port()));
     if (saved.isEmpty() && options.namesOthers()) {
-      api.serveWhileEnrolling(enrolment.unformedGroup(), enrolment::obstacle);
+      api.serveWhileEnrolling(bootstrap.unformedGroup(), bootstrap::whyNotReady);
     }
     if (identity.isPresent()) {
-      enter(options, enrolment, identity.get(), api);
+      enter(options, bootstrap, identity.get(), api);
     } else {
-      logger.info("Serving the API at {}, but {}", address, enrolment.obstacle());
+      logger.info("Serving the API at {}, but {}", address, bootstrap.whyNotReady());
       enrolling =
           Thread.ofPlatform()
               .name("baton-enrolment")
-              .start(() -> enterWhenKnown(options, enrolment, api));
+              .start(() -> enterWhenKnown(options, bootstrap, api));
     }
   }
 
-  /** A lone member lets no other machine near its log. */
+  /** A lone member binds its Raft port to loopback, since it has no peer. */
   private static InetAddress raftBind(ControllerOptions options, boolean shared)
       throws IOException {
     InetAddress bind = options.bindAddress();
     return shared || bind.isLoopbackAddress() ? bind : InetAddress.getLoopbackAddress();
   }
 
-  private void enterWhenKnown(ControllerOptions options, Enrolment enrolment, ApiServer api) {
+  private void enterWhenKnown(ControllerOptions options, MemberBootstrap bootstrap, ApiServer api) {
     try {
-      enter(options, enrolment, enrolment.awaitChoice(), api);
+      enter(options, bootstrap, bootstrap.awaitChoice(), api);
     } catch (IOException | RuntimeException e) {
       failure.complete("cannot join the controller: " + e.getMessage());
     } catch (InterruptedException e) {
@@ -104,7 +104,7 @@ public final class ControllerServer implements AutoCloseable {
 
   /** Opens the log, joins the group if need be, and serves the whole API. */
   private void enter(
-      ControllerOptions options, Enrolment enrolment, MemberFile identity, ApiServer api)
+      ControllerOptions options, MemberBootstrap bootstrap, MemberFile identity, ApiServer api)
       throws IOException, InterruptedException {
     InetAddress raftBind = raftBind(options, identity.shared() || options.namesOthers());
     boolean reachable = raftBind.equals(options.bindAddress());
@@ -113,7 +113,7 @@ public final class ControllerServer implements AutoCloseable {
     }
     boolean joining = !identity.admitted() && identity.founders().isEmpty();
     if (joining) {
-      enrolment.removePredecessor(identity);
+      bootstrap.removePredecessor(identity);
     }
     var place =
         new RaftLog.Place(
@@ -125,7 +125,7 @@ public final class ControllerServer implements AutoCloseable {
             options.listening());
     RaftLog log = own(new RaftLog(identity, place, failure::complete));
     if (joining) {
-      enrolment.join(identity);
+      bootstrap.join(identity);
     }
     requireSameAddress(log.group(), identity);
     identity.asAdmitted(options.namesOthers()).write(options.dir());
@@ -135,8 +135,8 @@ public final class ControllerServer implements AutoCloseable {
     logger.info("Serving the API at {}, with the log in {}", address, options.dir());
   }
 
-  private void requireSameAddress(Group group, MemberFile identity) throws IOException {
-    for (Group.Member member : group.members()) {
+  private void requireSameAddress(ControllerGroup group, MemberFile identity) throws IOException {
+    for (ControllerGroup.Peer member : group.members()) {
       if (member.id().equals(identity.id()) && !member.address().equals(address)) {
         throw new IOException(
             "the other members know this one as "

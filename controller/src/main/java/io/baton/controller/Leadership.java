@@ -132,7 +132,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
     } catch (CompletionException e) {
       throw switch (RetryableException.unwrap(e)) {
         case Refusal refusal -> refusal;
-        case RetryableException obstacle -> Refusal.because(obstacle.reason());
+        case RetryableException failure -> Refusal.because(failure.reason());
         case TimeoutException _ ->
             new Refusal(
                 Refusal.Code.UNAVAILABLE, "the controller took over " + ANSWER_SECONDS + " s");
@@ -174,7 +174,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
     loop.close();
   }
 
-  /** One spell as the leader. */
+  /** One term as the leader. */
   private final class Term implements Journal {
     private final long number;
     private final ControllerSession session = newSession();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.baton.controller.http.ControllerClient;
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.raft.MemberFile;
 import io.baton.controller.raft.RaftLog;
 import io.baton.net.Access;
@@ -73,7 +73,7 @@ class ControllerServerTest {
 
     await().atMost(PATIENCE).until(() -> groupAt(wiped).leader() != null);
     assertThat(groupAt(wiped).members())
-        .extracting(Group.Member::id)
+        .extracting(ControllerGroup.Peer::id)
         .hasSize(3)
         .contains(nameIn("wiped"))
         .doesNotContain(oldName);
@@ -112,7 +112,7 @@ class ControllerServerTest {
     return MemberFile.read(dir.resolve(name)).orElseThrow().id();
   }
 
-  private static Group groupAt(Endpoint member) throws Exception {
+  private static ControllerGroup groupAt(Endpoint member) throws Exception {
     try (var client = new ControllerClient(List.of(member), TOKEN, PATIENCE)) {
       return client.group();
     }

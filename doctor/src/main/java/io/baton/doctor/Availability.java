@@ -51,7 +51,7 @@ record Availability(Examination exam, TopologyView view, Consumer<Finding> findi
     }
   }
 
-  /** News takes a moment to spread, so only what differs in both looks counts. */
+  /** Changes take a moment to spread, so only a difference that is in both samples counts. */
   private void disagreement() {
     ClusterFacts reference = exam.of(view.myself()).map(NodeFacts::cluster).orElse(null);
     for (NodeFacts node : exam.nodes()) {
@@ -117,12 +117,13 @@ record Availability(Examination exam, TopologyView view, Consumer<Finding> findi
             .filter(shard -> exam.of(shard.primary()).isPresent())
             .filter(
                 shard ->
-                    shard.replicas().stream().allMatch(replica -> handicap(replica).isPresent()))
+                    shard.replicas().stream()
+                        .allMatch(replica -> ineligibility(replica).isPresent()))
             .toList();
     for (ShardView shard : unprotected) {
       String reasons =
           shard.replicas().stream()
-              .map(replica -> replica.address() + " " + handicap(replica).orElseThrow())
+              .map(replica -> replica.address() + " " + ineligibility(replica).orElseThrow())
               .collect(Collectors.joining("; "));
       add(
           Kind.NO_ELECTABLE_REPLICA,
@@ -155,7 +156,7 @@ record Availability(Examination exam, TopologyView view, Consumer<Finding> findi
   }
 
   /** Why a replica would not be elected. */
-  private Optional<String> handicap(NodeView replica) {
+  private Optional<String> ineligibility(NodeView replica) {
     NodeFacts facts = exam.of(replica).orElse(null);
     if (facts == null) {
       return Optional.of("does not answer");

@@ -24,14 +24,17 @@ record NodeFacts(
     @Nullable ClusterFacts cluster) {
 
   /**
-   * A node's part in its cluster, from two looks a moment apart.
+   * A node's cluster state, from two samples a moment apart.
    *
    * @param stuckMoves what made no progress between them
    */
   record ClusterFacts(
       TopologyView firstView, TopologyView view, List<StuckMove> stuckMoves, Report.Bus bus) {}
 
-  /** With a name it is a job of whole slots, and without one a slot that is open key by key. */
+  /**
+   * A move without progress: a job of whole slots if it has a name, and otherwise a slot that is
+   * open for key-by-key migration.
+   */
   record StuckMove(String name, String slots, String state) {}
 
   boolean isBaton() {

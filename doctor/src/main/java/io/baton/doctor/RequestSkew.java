@@ -36,7 +36,7 @@ record RequestSkew(NodeFacts node, Consumer<Finding> findings) {
           .forEach(
               (slot, rate) -> {
                 long rest = rate - explained.getOrDefault(slot, 0L);
-                // A node with a few slots has each of them busy.
+                // On a node with few slots, every slot has a large share of the requests.
                 if (isHot(rest) && 2 * rest > rate && rest * slots > 10 * keys.commandRate()) {
                   hotSlot(slot, rate);
                 }

@@ -40,7 +40,10 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     /** A link's listener threw. That link is closed, and everything else goes on. */
     void linkFailed(Endpoint remote, Throwable cause);
 
-    /** A link could not agree on TLS with its peer. Of many such, one in ten seconds is told. */
+    /**
+     * A link could not agree on TLS with its peer. At most one such failure is reported in ten
+     * seconds.
+     */
     default void tlsFailed(Endpoint remote, String reason) {}
 
     /** A task threw, so whatever it was changing can no longer be trusted. */

@@ -7,8 +7,8 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
 
 /**
- * Whom a program that dials a node believes. As in Valkey, an authority of the operator's own
- * vouches for any node. Any other certificate must also name the host that was dialled.
+ * Checks the certificates of nodes that are dialled. As in Valkey, one from the operator's own
+ * authority is good for any node. Any other must also name the host that was dialled.
  */
 final class NodeTrust extends X509ExtendedTrustManager {
   private final X509ExtendedTrustManager own;

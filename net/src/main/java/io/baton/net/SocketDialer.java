@@ -43,7 +43,8 @@ final class SocketDialer {
     if (endpoint.host().isEmpty() || endpoint.port() < 1 || endpoint.port() > MAX_PORT) {
       link.fail("not an address: " + endpoint);
     } else if (literal != null) {
-      // Behind this turn's replies, which may be the redirects that end a hold.
+      // Connect only after this turn's replies are sent: held clients may be waiting for their
+      // redirects.
       loop.schedule(0, () -> connect(link, literal, endpoint.port()));
     } else {
       try {

@@ -101,7 +101,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
       try {
         unsent.add(bytes, offset, length);
       } catch (OutOfMemoryError e) {
-        // The writer may be serving another client, which should not pay for this slow peer.
+        // Fails the link without throwing, since the writer may be serving another client.
         failOn(e);
       }
     }
@@ -187,7 +187,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   private void closeAndTell(String reason) {
     if (!flushIncomplete) {
-      // What was never flushed is a reply that may not leave yet.
+      // Drops unflushed bytes, which may be replies to writes that are not yet committed.
       dropUnsent();
     }
     Listener last = listener;

@@ -8,7 +8,8 @@ import java.util.concurrent.ExecutionException;
 import org.slf4j.Logger;
 
 /**
- * What becomes of an exception on a loop: a link's costs that link, and a task's the whole process.
+ * Handles uncaught exceptions on a loop. One from a link closes that link, and one from a task
+ * stops the process.
  */
 public final class LoopFaults implements EventLoop.Owner {
   private final Logger log;

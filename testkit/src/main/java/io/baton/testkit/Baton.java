@@ -50,7 +50,7 @@ public final class Baton
   private final List<Shard> shards = new ArrayList<>();
   private @Nullable Path dir;
 
-  /** The test or class whose end is the end of the nodes. */
+  /** The test or class after which the nodes are stopped. */
   private @Nullable String owner;
 
   private Baton(int shards, int replicas, boolean clustered) {

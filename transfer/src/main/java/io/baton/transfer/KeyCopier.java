@@ -76,7 +76,10 @@ final class KeyCopier implements SnapshotScanner.Visitor {
     stream.loadLibrary(code);
   }
 
-  /** A replica passes its primary's stream on as it is, without selecting anew. */
+  /**
+   * A stream from a replica may begin without a SELECT, so its snapshot says which database is
+   * current.
+   */
   @Override
   public void field(String name, byte[] value) {
     if (name.equals("repl-stream-db")) {

@@ -62,7 +62,10 @@ final class ShardFollowers implements AutoCloseable {
     }
   }
 
-  /** A key that moves is deleted in one stream and created in another, in no known order. */
+  /**
+   * Throws if slots have moved in the source. A moved key is deleted in one shard's stream and
+   * created in another's, and the two have no known order.
+   */
   void requireSameSlots() throws IOException {
     requireSameSlots(source.refreshed());
   }

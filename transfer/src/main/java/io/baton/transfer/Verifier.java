@@ -14,7 +14,10 @@ import java.util.stream.IntStream;
 
 /** Compares a live source with its target, key by key, while the import goes on. */
 final class Verifier implements Closeable {
-  /** A key differs if it does so this often while it stands still in the source. */
+  /**
+   * A key counts as different after this many mismatches in a row during which it did not change in
+   * the source.
+   */
   private static final int STRIKES = 3;
 
   private static final int MAX_LOOKS = 6;

@@ -54,7 +54,10 @@ public final class TlsOptions {
     return load();
   }
 
-  /** A client's certificate has no name to check, so the system's authorities are no default. */
+  /**
+   * --cacert is required. Falling back on the system's authorities would admit any client with a
+   * public certificate, since a client's name is not checked.
+   */
   private Tls load() throws IOException {
     if (authorities == null) {
       throw new IOException("TLS needs --cacert, to name whom it trusts");

@@ -48,7 +48,7 @@ public final class ClusterCommand {
       description = "Print one JSON document, as the API gives it.")
   boolean json;
 
-  @Mixin final Token token = new Token();
+  @Mixin final TokenOptions token = new TokenOptions();
 
   @Mixin final TlsOptions tls = new TlsOptions();
 

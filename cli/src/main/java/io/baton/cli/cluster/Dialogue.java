@@ -8,7 +8,7 @@ import io.baton.cli.access.TlsOptions;
 import io.baton.cli.signal.Signals;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.http.ControllerClient;
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Plan;
@@ -25,7 +25,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One command's exchange with the controller and with its user. The parts give the exit code. */
+/**
+ * Runs one command: it asks the controller, shows the answer and asks the user to confirm. Each
+ * {@link Part} returns the exit code.
+ */
 final class Dialogue {
   private static final int FAILED = 1;
   private static final int INTERRUPTED = 130;
@@ -53,7 +56,11 @@ final class Dialogue {
   }
 
   static int hold(
-      Screen screen, @Nullable List<Endpoint> controllers, Token token, TlsOptions tls, Part part) {
+      Screen screen,
+      @Nullable List<Endpoint> controllers,
+      TokenOptions token,
+      TlsOptions tls,
+      Part part) {
     String option =
         controllers == null
             ? ""
@@ -204,7 +211,7 @@ final class Dialogue {
   }
 
   int controllers(@Nullable Endpoint remove) throws IOException, InterruptedException {
-    Group group = client.group();
+    ControllerGroup group = client.group();
     if (remove != null) {
       if (group.members().stream().noneMatch(member -> member.address().equals(remove))) {
         throw Refusal.because("%s is not a member; `baton cluster controllers` lists them", remove);

@@ -61,7 +61,7 @@ final class JobText {
   }
 
   static String list(List<Job.Summary> jobs) {
-    var table = new Table("JOB", "STATE", "BEGUN", "TOOK", "COPIED", "REQUEST");
+    var table = new TextTable("JOB", "STATE", "BEGUN", "TOOK", "COPIED", "REQUEST");
     for (Job.Summary job : jobs) {
       table.row(
           Long.toString(job.id()),
@@ -77,7 +77,7 @@ final class JobText {
   }
 
   static String steps(Job job) {
-    var table = new Table("STATE", "HOLD", "STEP");
+    var table = new TextTable("STATE", "HOLD", "STEP");
     for (int i = 0; i < job.progress().size(); i++) {
       Progress step = job.progress().get(i);
       table.row(

@@ -84,7 +84,7 @@ public final class OwnerToken {
       }
       // Shared, so that a second controller on this port gets as far as hearing that it is in use.
       locks.lock(port, 1, /* shared= */ true);
-      return new Claim(Token.inFile(tokenFile), tokenFile, locks);
+      return new Claim(TokenOptions.inFile(tokenFile), tokenFile, locks);
     } catch (IOException e) {
       locks.close();
       throw e;
@@ -96,7 +96,7 @@ public final class OwnerToken {
     try (FileChannel locks = FileChannel.open(lockFile, WRITE)) {
       boolean claimed = locks.tryLock(member.port(), 1, /* shared= */ false) == null;
       return claimed && InetAddress.getByName(member.host()).isLoopbackAddress()
-          ? Token.inFile(tokenFile)
+          ? TokenOptions.inFile(tokenFile)
           : "";
     } catch (IOException e) {
       // No controller has made one. If this one wants a token, its refusal says how to give it.

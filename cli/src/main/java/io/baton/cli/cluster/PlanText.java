@@ -60,7 +60,7 @@ final class PlanText {
 
   private static String balance(Plan.Balance balance, Amount moved) {
     boolean load = balance.by() == Measure.LOAD;
-    var table = new Table("SHARD", "WEIGHT", "SLOTS", "KEYS", "MEMORY", load ? "LOAD" : "");
+    var table = new TextTable("SHARD", "WEIGHT", "SLOTS", "KEYS", "MEMORY", load ? "LOAD" : "");
     for (Plan.Share shard : balance.shards()) {
       table.row(
           shard.primary(),

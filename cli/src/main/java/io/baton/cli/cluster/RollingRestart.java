@@ -42,7 +42,7 @@ final class RollingRestart {
   List<Status.Node> plan() throws IOException, InterruptedException {
     Status status = requireHealth();
     List<Status.Node> order = new ArrayList<>();
-    for (Status.Shard shard : status.shards()) {
+    for (Status.ShardStatus shard : status.shards()) {
       Status.Node primary = shard.nodes().getFirst();
       if (!shard.slots().isEmpty()
           && shard.nodes().stream().skip(1).allMatch(Status.Node::drained)) {
@@ -110,7 +110,7 @@ final class RollingRestart {
     }
   }
 
-  /** It has caught up once it has what its primary had at the look before. */
+  /** Waits until the node has reached the offset that its primary had at the previous poll. */
   private void awaitReturn(Status.Node before, long deadline)
       throws IOException, InterruptedException {
     long wanted = Long.MAX_VALUE;

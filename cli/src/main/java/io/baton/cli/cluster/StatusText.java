@@ -2,7 +2,7 @@ package io.baton.cli.cluster;
 
 import static java.util.stream.Collectors.joining;
 
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.OpenMove;
 import io.baton.controller.model.Status;
 import io.baton.protocol.ByteSizes;
@@ -16,7 +16,7 @@ final class StatusText {
 
   private StatusText() {}
 
-  static String of(Status status, Group group) {
+  static String of(Status status, ControllerGroup group) {
     var text = new StringBuilder();
     if (!status.shards().isEmpty()) {
       text.append(nodes(status)).append('\n');
@@ -42,7 +42,7 @@ final class StatusText {
     return text.append(controllers(group)).toString();
   }
 
-  static String controllers(Group group) {
+  static String controllers(ControllerGroup group) {
     String members =
         group.members().stream()
             .map(
@@ -55,11 +55,11 @@ final class StatusText {
         + ".\n";
   }
 
-  private static Table nodes(Status status) {
+  private static TextTable nodes(Status status) {
     var table =
-        new Table(
+        new TextTable(
             "NODE", "ID", "ROLE", "STATE", "KEYS", "MEMORY", status.standalone() ? "" : "SLOTS");
-    for (Status.Shard shard : status.shards()) {
+    for (Status.ShardStatus shard : status.shards()) {
       for (Status.Node node : shard.nodes()) {
         boolean primary = node.role() == Status.Role.PRIMARY;
         boolean answers = node.health() != Status.Health.UNREACHABLE;
@@ -78,7 +78,7 @@ final class StatusText {
     return table;
   }
 
-  private static String slots(Status.Shard shard) {
+  private static String slots(Status.ShardStatus shard) {
     SlotSet slots = shard.slots();
     int ranges = slots.ranges().size();
     String which =

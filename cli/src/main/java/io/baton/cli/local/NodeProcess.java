@@ -28,7 +28,10 @@ public final class NodeProcess implements NodeHandle, AutoCloseable {
   private static final Duration LOAD_OR_SAVE_LIMIT = Duration.ofMinutes(5);
   private static final int LOG_TAIL_BYTES = 1024;
 
-  /** SIGINT and SIGTERM give the last two only while a server is too young to hold any data. */
+  /**
+   * 130 and 143 are the exit codes for SIGINT and SIGTERM before a server has installed its
+   * handlers, when it holds no data yet.
+   */
   private static final List<Integer> CLEAN_EXITS = List.of(0, 130, 143);
 
   private final ProcessBuilder builder;

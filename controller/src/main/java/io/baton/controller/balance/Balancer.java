@@ -20,7 +20,7 @@ public final class Balancer {
   }
 
   /** A shard's share is in proportion to its weight. With a weight of 0 it gives up every slot. */
-  public record Shard(SlotSet slots, double weight, Role role) {}
+  public record WeightedShard(SlotSet slots, double weight, Role role) {}
 
   /** Slots that go from one shard to another. Shards are named by their positions in the list. */
   public record Transfer(int from, int to, SlotSet slots) {}
@@ -35,7 +35,7 @@ public final class Balancer {
    * @param bytes what it costs to move a slot
    */
   public static List<Transfer> plan(
-      List<Shard> shards, IntToLongFunction size, IntToLongFunction bytes) {
+      List<WeightedShard> shards, IntToLongFunction size, IntToLongFunction bytes) {
     var layout = new SlotAssignment(shards, size);
     double[] attainable = layout.attainableShares();
     double before = layout.squaredDeviation(attainable);

@@ -10,7 +10,10 @@ import java.util.List;
  * fits beside its shard's larger ones, since small slots can make up the difference more exactly.
  */
 final class LargeSlots {
-  /** A slot is large above this part of a share, if it also stands out among the slots. */
+  /**
+   * A slot counts as large if it exceeds this fraction of a shard's share and is also far above the
+   * typical slot.
+   */
   private static final double LARGE_PART = 0.05;
 
   private static final double LARGE_TIMES_THE_MEAN = 2;
@@ -44,7 +47,7 @@ final class LargeSlots {
     return layout.shares(anchored);
   }
 
-  /** Gives the others, largest first. */
+  /** Leaves in place the large slots that fit, and returns the others, largest first. */
   private List<Integer> keepThoseThatFit() {
     List<Integer> largestFirst =
         layout

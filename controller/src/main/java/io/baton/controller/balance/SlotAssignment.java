@@ -1,8 +1,8 @@
 package io.baton.controller.balance;
 
 import io.baton.controller.balance.Balancer.Role;
-import io.baton.controller.balance.Balancer.Shard;
 import io.baton.controller.balance.Balancer.Transfer;
+import io.baton.controller.balance.Balancer.WeightedShard;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
@@ -20,14 +20,14 @@ import java.util.stream.Stream;
 final class SlotAssignment {
   private static final int NOBODY = -1;
 
-  private final List<Shard> shards;
+  private final List<WeightedShard> shards;
   private final int[] origins = new int[KeySlot.COUNT];
   private final int[] owners;
   private final long[] sizes = new long[KeySlot.COUNT];
   private final long[] loads;
   private final long total;
 
-  SlotAssignment(List<Shard> shards, IntToLongFunction size) {
+  SlotAssignment(List<WeightedShard> shards, IntToLongFunction size) {
     this.shards = shards;
     this.loads = new long[shards.size()];
     Arrays.fill(origins, NOBODY);
@@ -128,7 +128,7 @@ final class SlotAssignment {
   double[] shares(long[] floors) {
     double[] shares = new double[shardCount()];
     double left = total;
-    double weightLeft = shards.stream().mapToDouble(Shard::weight).sum();
+    double weightLeft = shards.stream().mapToDouble(WeightedShard::weight).sum();
     Comparator<Integer> fullestFirst =
         Comparator.comparingDouble(shard -> -floors[shard] / weight(shard));
     for (int shard : staying().sorted(fullestFirst).toList()) {

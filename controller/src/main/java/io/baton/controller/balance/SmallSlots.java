@@ -81,7 +81,10 @@ final class SmallSlots {
     return true;
   }
 
-  /** A slot goes to the taker whose quota covers its middle, so rounding does not add up. */
+  /**
+   * Assigns each slot to the receiving shard whose quota covers the slot's midpoint, so that
+   * rounding errors do not add up.
+   */
   private void deal() {
     Iterator<Integer> takers =
         IntStream.range(0, quotas.length).filter(shard -> quotas[shard] > 0).iterator();

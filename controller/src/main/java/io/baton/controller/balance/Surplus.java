@@ -13,7 +13,10 @@ import java.util.stream.IntStream;
  * another stretch of that order has far fewer bytes for the same size, it begins there instead.
  */
 final class Surplus {
-  /** Beginning elsewhere splits a range, which only this much of a saving is worth. */
+  /**
+   * Starting in the middle of a range splits it, so that is done only if it saves at least this
+   * much.
+   */
   private static final double WORTH_A_SPLIT = 0.9;
 
   private final SlotAssignment layout;

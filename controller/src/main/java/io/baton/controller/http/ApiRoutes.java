@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.controller.job.Coordinator;
 import io.baton.controller.model.Addresses;
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Json;
 import io.baton.controller.model.Measure;
@@ -55,7 +55,7 @@ public final class ApiRoutes {
     return backend.leads();
   }
 
-  Group group() {
+  ControllerGroup group() {
     return log.group();
   }
 
@@ -85,7 +85,7 @@ public final class ApiRoutes {
       case "POST /v1/jobs" -> start(Json.readRequest(body, Start.class));
       case "GET /v1/jobs" -> lead(leader -> completedFuture(new JobList(leader.jobs())));
       case "GET /v1/members" -> new Action(Reach.ANY_MEMBER, log::group);
-      case "POST /v1/members" -> add(Json.readRequest(body, Group.Member.class));
+      case "POST /v1/members" -> add(Json.readRequest(body, ControllerGroup.Peer.class));
       default -> throw new Refusal(Refusal.Code.NOT_FOUND, "the API has no " + method + " " + path);
     };
   }
@@ -99,7 +99,7 @@ public final class ApiRoutes {
     return lead(leader -> leader.start(start.plan(), pace));
   }
 
-  private Action add(Group.Member member) {
+  private Action add(ControllerGroup.Peer member) {
     if (!admitsMembers) {
       throw Refusal.because(
           "this controller runs alone; restart it with its own address as --peers, to let others"

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Refusal;
 import io.baton.net.HttpPort;
 import io.baton.net.HttpPort.Request;
@@ -41,7 +41,10 @@ public final class ApiServer implements AutoCloseable {
   private static final Pattern LOOPBACK_HOST =
       Pattern.compile("(?i)(localhost|127(\\.\\d+){3}|\\[[0:]+1])(:\\d+)?");
 
-  /** One byte more of a body is kept than is allowed, to tell that there were more. */
+  /**
+   * The port reads one byte beyond the largest allowed body, so that an oversized one can be
+   * recognised.
+   */
   private static final HttpPort.Limits LIMITS =
       new HttpPort.Limits(128, Duration.ofSeconds(30), MAX_BODY_BYTES + 1);
 
@@ -57,7 +60,7 @@ public final class ApiServer implements AutoCloseable {
   private sealed interface Stage {}
 
   /** It has no log yet. */
-  private record Enrolling(Group group, Supplier<String> obstacle) implements Stage {}
+  private record Enrolling(ControllerGroup group, Supplier<String> whyNotReady) implements Stage {}
 
   private record Serving(ApiRoutes routes) implements Stage {}
 
@@ -78,8 +81,8 @@ public final class ApiServer implements AutoCloseable {
   }
 
   /** Tells other members that this one is new, and anyone else what it is waiting for. */
-  public void serveWhileEnrolling(Group group, Supplier<String> obstacle) {
-    enter(new Enrolling(group, obstacle));
+  public void serveWhileEnrolling(ControllerGroup group, Supplier<String> whyNotReady) {
+    enter(new Enrolling(group, whyNotReady));
   }
 
   public void serve(ApiRoutes routes) {
@@ -127,7 +130,10 @@ public final class ApiServer implements AutoCloseable {
     return respond(503, Content.text(TEXT, "no quorum\n"));
   }
 
-  /** Without a token, it must at least not be another website that sends the request. */
+  /**
+   * Checks the token. If none is configured, it still refuses requests that a browser sends for
+   * another website.
+   */
   private void admit(Map<String, String> headers) {
     if (token.isEmpty()) {
       String host = headers.getOrDefault("Host", "localhost");
@@ -156,7 +162,7 @@ public final class ApiServer implements AutoCloseable {
     if (request.method().equals("GET") && request.path().equals("/v1/members")) {
       return respond(200, Content.of(enrolling.group));
     }
-    throw new Refusal(Refusal.Code.UNAVAILABLE, enrolling.obstacle.get());
+    throw new Refusal(Refusal.Code.UNAVAILABLE, enrolling.whyNotReady.get());
   }
 
   private Response answerIfRoom(Request request, ApiRoutes routes) throws InterruptedException {
@@ -221,7 +227,7 @@ public final class ApiServer implements AutoCloseable {
     }
   }
 
-  private static Refusal noQuorum(Group group) {
+  private static Refusal noQuorum(ControllerGroup group) {
     String members =
         group.members().stream().map(member -> member.address().toString()).collect(joining(", "));
     return new Refusal(

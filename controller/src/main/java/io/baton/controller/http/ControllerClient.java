@@ -2,7 +2,7 @@ package io.baton.controller.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Json;
 import io.baton.controller.model.Pace;
@@ -90,23 +90,24 @@ public final class ControllerClient implements AutoCloseable {
   }
 
   /** The client also learns from this which other members it can turn to. */
-  public Group group() throws IOException, InterruptedException {
-    Group group = call("GET", "/v1/members", null, Group.class);
+  public ControllerGroup group() throws IOException, InterruptedException {
+    ControllerGroup group = call("GET", "/v1/members", null, ControllerGroup.class);
     if (group.members().size() > 1) {
       group.members().stream()
-          .map(Group.Member::address)
+          .map(ControllerGroup.Peer::address)
           .filter(known -> !members.contains(known))
           .forEach(members::add);
     }
     return group;
   }
 
-  public Group addMember(Group.Member member) throws IOException, InterruptedException {
-    return call("POST", "/v1/members", member, Group.class);
+  public ControllerGroup addMember(ControllerGroup.Peer member)
+      throws IOException, InterruptedException {
+    return call("POST", "/v1/members", member, ControllerGroup.class);
   }
 
-  public Group removeMember(Endpoint member) throws IOException, InterruptedException {
-    return call("DELETE", "/v1/members/" + member, null, Group.class);
+  public ControllerGroup removeMember(Endpoint member) throws IOException, InterruptedException {
+    return call("DELETE", "/v1/members/" + member, null, ControllerGroup.class);
   }
 
   private <T> T call(String method, String path, @Nullable Object body, Class<T> type)

@@ -38,7 +38,10 @@ final class HttpSender implements AutoCloseable {
       this.body = body;
     }
 
-    /** The leader may have a whole cluster to ask, but a look at the log is answered at once. */
+    /**
+     * The timeout is long for requests that make the leader ask every node, and short for those
+     * that only read its log.
+     */
     private Duration limit() {
       return Duration.ofSeconds(method.equals("GET") && !path.equals("/v1/cluster") ? 15 : 60);
     }

@@ -97,7 +97,7 @@ final class Insights {
     return metrics;
   }
 
-  private static void describe(Metrics metrics, Status.Shard shard, Status.Node node) {
+  private static void describe(Metrics metrics, Status.ShardStatus shard, Status.Node node) {
     String[] labels = {"shard", shard.id(), "node", node.address().toString(), "id", node.id()};
     boolean healthy = node.health() == Status.Health.OK;
     metrics.gauge(

@@ -34,7 +34,7 @@ final class Absentees {
     downMillis = down;
   }
 
-  /** Throws an {@link RetryableException} if one of them could hold a lease. */
+  /** Throws a {@link RetryableException} if one of them could hold a lease. */
   void requireNoLease(
       GroupSurvey survey, long timeoutMillis, Optional<LeaseRenewal.Promise> promise) {
     List<NodeRef> absent =

@@ -29,7 +29,7 @@ final class AutoBalancer {
   private final Function<Planner.Proposal, CompletableFuture<Job>> starter;
   private long checkedMillis;
   private boolean unevenBefore;
-  private String lastObstacle = "";
+  private String lastProblem = "";
 
   AutoBalancer(
       ControllerSession session,
@@ -73,7 +73,10 @@ final class AutoBalancer {
                 job -> job.isOpen() || (job.plan().movesSlots() && job.endedMillis() > quietSince));
   }
 
-  /** A passing burst is not chased: the cluster must be uneven at two checks in a row. */
+  /**
+   * Rebalances only if the cluster is uneven at two checks in a row, so that a short burst moves
+   * nothing.
+   */
   private CompletableFuture<Boolean> consider(Planner.Proposal proposal) {
     Plan.Balance balance = proposal.plan().balance();
     boolean confirmed = unevenBefore;
@@ -94,12 +97,12 @@ final class AutoBalancer {
   }
 
   private void checked(@Nullable Throwable failure) {
-    String obstacle =
+    String problem =
         failure == null ? "" : String.valueOf(RetryableException.unwrap(failure).getMessage());
-    if (!obstacle.isEmpty() && !obstacle.equals(lastObstacle)) {
-      session.log().warn("Cannot rebalance automatically: {}", obstacle);
+    if (!problem.isEmpty() && !problem.equals(lastProblem)) {
+      session.log().warn("Cannot rebalance automatically: {}", problem);
     }
-    lastObstacle = obstacle;
+    lastProblem = problem;
     start();
   }
 }

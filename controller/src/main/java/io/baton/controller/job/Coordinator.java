@@ -23,7 +23,8 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * What a controller does while it leads: it plans, accepts and runs jobs. It lives in a session.
+ * Plans, accepts and runs jobs while this member leads. It stops when its {@link ControllerSession}
+ * is closed.
  */
 public final class Coordinator {
   private static final int MAX_PROPOSALS = 64;
@@ -147,7 +148,7 @@ public final class Coordinator {
     }
     return RetryableException.recover(
             session.nodes().anyView(state.nodes()),
-            obstacle -> failedFuture(stale(obstacle.reason())))
+            failure -> failedFuture(stale(failure.reason())))
         .thenApply(
             view -> {
               if (!proposal.suits(view)) {
@@ -176,7 +177,10 @@ public final class Coordinator {
             });
   }
 
-  /** A plan that finds no slot to move may be seeing another job's work half done. */
+  /**
+   * Refuses a plan that conflicts with an open job. That includes a plan with no moves, which may
+   * be empty only because the other job is half done.
+   */
   private void requireNoConflict(Plan plan, boolean aboutSlots) {
     for (Job job : journal.state().openJobs()) {
       if (job.plan().conflictsWith(plan) || (aboutSlots && job.plan().movesSlots())) {

@@ -37,7 +37,7 @@ final class GroupWatch {
   private final Function<Planner.Proposal, CompletableFuture<Job>> starter;
   private final LeaseRenewal lease;
   private final Absentees absentees;
-  private String lastObstacle = "";
+  private String lastProblem = "";
 
   /** That of an election which is not yet a job, or 0. */
   private long proposedEpoch;
@@ -159,12 +159,12 @@ final class GroupWatch {
   }
 
   private void looked(@Nullable Throwable failure) {
-    String obstacle =
+    String problem =
         failure == null ? "" : String.valueOf(RetryableException.unwrap(failure).getMessage());
-    if (!obstacle.isEmpty() && !obstacle.equals(lastObstacle)) {
-      session.log().warn("Cannot look after the group: {}", obstacle);
+    if (!problem.isEmpty() && !problem.equals(lastProblem)) {
+      session.log().warn("Cannot look after the group: {}", problem);
     }
-    lastObstacle = obstacle;
+    lastProblem = problem;
     proposedEpoch = 0;
     lookAgain();
   }

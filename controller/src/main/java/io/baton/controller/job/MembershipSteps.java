@@ -68,7 +68,8 @@ final class MembershipSteps {
     if (unmet.isEmpty()) {
       return completedFuture(settled.add(node.id()));
     }
-    // Since it was planned, somebody may have put it in a cluster, which must not merge with ours.
+    // The node may have joined another cluster since the plan was made, and MEET would merge the
+    // two.
     for (NodeView known : view.members()) {
       RetryableException.unless(
           allowed.contains(known.id()),
@@ -134,7 +135,10 @@ final class MembershipSteps {
                 node -> nodes.call(view.myself().address(), "CLUSTER", "FORGET", node.id())));
   }
 
-  /** A hard reset gives a new ID, so the node can rejoin at once, and shows that it was done. */
+  /**
+   * A hard reset gives the node a new ID. That lets it rejoin at once, and tells a repeated step
+   * that the reset has happened.
+   */
   CompletableFuture<?> reset(NodeRef node) {
     return RetryableException.tolerate(nodes.ask(node.address(), Reply::asText, "CLUSTER", "MYID"))
         .thenCompose(
@@ -145,7 +149,10 @@ final class MembershipSteps {
                     : completedFuture(new Reply.Nil()));
   }
 
-  /** A reset empties a replica, so whoever serves its shard's slots now must be there. */
+  /**
+   * A reset deletes a replica's data, so the primaries that now serve its shard's slots must answer
+   * first.
+   */
   private CompletableFuture<?> requireOtherCopy(NodeRef node) {
     return nodes
         .view(node)

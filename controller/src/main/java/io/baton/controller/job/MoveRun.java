@@ -31,7 +31,10 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
   private static final long COPY_POLL_MILLIS = 50;
   private static final long HANDOVER_POLL_MILLIS = 5;
 
-  /** A move that stands still this long, as in saving a large data file, counts as obstructed. */
+  /**
+   * A move that makes no progress for this long, as while a node saves a large file, is reported as
+   * stuck.
+   */
   private static final long STALL_LIMIT_MILLIS = 600_000;
 
   private final Step.Move step;
@@ -72,7 +75,8 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
   }
 
   /**
-   * The source's successor takes the job over. Without one, the target says if it is still open.
+   * Asks for the move's state when its source does not answer. After a failover the new primary has
+   * the job. Otherwise the target says whether it is still open.
    */
   private CompletableFuture<Optional<MoveReport>> reportWithoutSource(RetryableException silence) {
     Attempt attempt = attempt();
@@ -117,7 +121,9 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
         .primary();
   }
 
-  /** Nobody knows better than the target which of the slots it still lacks. */
+  /**
+   * Starts an attempt for the slots that the target still lacks, going by the target's own view.
+   */
   private CompletableFuture<Long> begin() {
     if (isStopping()) {
       progress = progress.withCopied(0);
@@ -232,7 +238,7 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
     }
   }
 
-  /** An earlier leader may have told it already. */
+  /** Tells the target to expect the move. An earlier leader may have done so, which is no error. */
   private CompletableFuture<?> tellTarget(long bytes) {
     Attempt attempt = attempt();
     targetWasTold = true;

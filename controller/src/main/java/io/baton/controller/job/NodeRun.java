@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** Every step but a move. A turn that meets no obstacle has reached the step's end. */
+/**
+ * Runs every kind of step but a move. The step is done when a turn ends without a {@link
+ * RetryableException}.
+ */
 final class NodeRun extends StepRun {
   private static final long SYNC_POLL_MILLIS = 50;
 
@@ -52,9 +55,9 @@ final class NodeRun extends StepRun {
       case Step.Replicate replicate -> replicate(replicate.node(), replicate.primary());
       case Step.Enlist enlist -> endAfter(group.enlist(enlist));
       case Step.Elect elect ->
-          // A failure is not waited out, since the watch may then choose another node.
+          // A failed election is not retried, so that {@link GroupWatch} can choose another node.
           RetryableException.recover(
-              endAfter(group.elect(elect)), obstacle -> end(Phase.FAILED, obstacle.reason()));
+              endAfter(group.elect(elect)), failure -> end(Phase.FAILED, failure.reason()));
       case Step.Promote promote when isStandalone() -> endAfter(group.promote(promote.node()));
       case Step.Agree _ when isStandalone() -> endAfter(group.agree());
       case Step.Promote promote -> endAfter(promote(promote.node()));
@@ -76,7 +79,10 @@ final class NodeRun extends StepRun {
     return work.thenCompose(_ -> end(Phase.DONE, ""));
   }
 
-  /** A node that refuses the epoch has one, or is in a cluster, where collisions are resolved. */
+  /**
+   * Gives a node its slots and first epoch. A refusal of the epoch is ignored: the node has one
+   * already, or is in a cluster, which resolves collisions itself.
+   */
   private CompletableFuture<?> assign(Step.Assign step) {
     Endpoint node = step.node().address();
     return nodes
@@ -149,7 +155,10 @@ final class NodeRun extends StepRun {
             });
   }
 
-  /** Clients that still come are redirected now, but would get an error from a reset node. */
+  /**
+   * Waits until clients have stopped using the leaving nodes, which redirect them now but would
+   * give errors once reset.
+   */
   private CompletableFuture<Long> linger(List<NodeRef> leaving) {
     return visits(leaving)
         .thenCompose(

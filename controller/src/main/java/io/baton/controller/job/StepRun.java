@@ -18,15 +18,16 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step, as a series of turns. A turn looks at the nodes and does what is still missing, so it
- * needs to know nothing of what an earlier leader did. Obstacles are waited out, but not for ever.
+ * One step, as a series of turns. A turn reads the nodes' state and does what is still missing, so
+ * it needs no record of what an earlier leader did. A turn that fails with a {@link
+ * RetryableException} is repeated, up to a time limit.
  */
 abstract sealed class StepRun permits MoveRun, NodeRun {
   private static final long PATIENCE_MILLIS = 120_000;
   private static final long MIN_RETRY_MILLIS = 5;
   private static final long MAX_RETRY_MILLIS = 1000;
 
-  /** A step's place in the world. */
+  /** The job that a step belongs to, and what the step runs with. */
   record Context(ControllerSession session, Journal journal, Job job, int index) {
     Step step() {
       return job.plan().steps().get(index);
@@ -57,7 +58,7 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
     this.advancedMillis = clock.millis();
   }
 
-  /** Gives how long to pause before the next turn, or fails with an {@link RetryableException}. */
+  /** Gives the pause before the next turn, or fails with a {@link RetryableException}. */
   abstract CompletableFuture<Long> turn();
 
   /** The callback runs once the step's end is in the log. */
@@ -116,7 +117,7 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
     progress =
         progress.in(
             Phase.RUNNING,
-            cause instanceof RetryableException obstacle ? obstacle.reason() : cause.toString());
+            cause instanceof RetryableException retryable ? retryable.reason() : cause.toString());
     if (stuckMillis > PATIENCE_MILLIS) {
       var _ = end(Phase.FAILED, "after " + PATIENCE_MILLIS / 1000 + " s, " + progress.message());
     } else {

@@ -12,7 +12,7 @@ import java.util.List;
  * @param standalone whether the nodes are a standalone group, shown as one shard
  */
 public record Status(
-    List<Shard> shards,
+    List<ShardStatus> shards,
     List<String> problems,
     List<Job.Summary> jobs,
     Policy autoRebalance,
@@ -27,7 +27,7 @@ public record Status(
   }
 
   /** Its primary is the first of its nodes. */
-  public record Shard(String id, SlotSet slots, double weight, List<Node> nodes) {}
+  public record ShardStatus(String id, SlotSet slots, double weight, List<Node> nodes) {}
 
   /**
    * The figures of a node that does not answer are 0.

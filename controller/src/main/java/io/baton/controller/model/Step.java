@@ -9,7 +9,9 @@ import io.baton.remote.topology.NodeRef;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A part of a plan. It states an end, so that running it again after a crash does no harm. */
+/**
+ * A part of a plan. It states the result to reach, so running it again after a crash does no harm.
+ */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "step")
 public sealed interface Step {
   /** Slots pass to whichever node leads {@code toShard} when the step runs. */

@@ -101,7 +101,7 @@ final class Distribution {
   }
 
   private Distribution balance(Function<PlannedShard, Role> roles) {
-    List<Balancer.Shard> shards = new ArrayList<>();
+    List<Balancer.WeightedShard> shards = new ArrayList<>();
     for (PlannedShard holder : holders) {
       Role role = roles.apply(holder);
       if (by != Measure.SLOTS
@@ -110,7 +110,7 @@ final class Distribution {
         holder.requireAbleToMove(); // Its figures are unknown.
       }
       shards.add(
-          new Balancer.Shard(
+          new Balancer.WeightedShard(
               holder.slots(),
               holder.weight(),
               draft.isDrained(holder.primary()) ? Role.GIVES : role));

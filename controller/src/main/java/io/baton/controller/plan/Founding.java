@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Plans how the controller comes by a cluster: it creates one, or adopts one. */
+/** Plans the creation of a new cluster, or the adoption of an existing one. */
 final class Founding {
   private final ControllerSession session;
   private final State state;

@@ -26,13 +26,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes that a request names: members of the cluster, or strangers that were asked directly.
+ * The nodes that a request names: members of the cluster, or outside nodes that were asked
+ * directly.
  */
 final class NamedNodes {
   private static final Pattern ID_PREFIX = Pattern.compile("[0-9a-f]{6,40}");
 
   private final Map<String, NodeView> members = new HashMap<>();
-  private final Map<String, TopologyView> strangers = new HashMap<>();
+  private final Map<String, TopologyView> outsiders = new HashMap<>();
   private final Map<String, Survey> newcomers = new HashMap<>();
 
   /** A node that is to join. */
@@ -84,23 +85,23 @@ final class NamedNodes {
     CompletableFuture<TopologyView> asked =
         RetryableException.recover(
             session.nodes().viewAt(Addresses.parse(name)),
-            obstacle -> failedFuture(unusable(obstacle)));
+            failure -> failedFuture(unusable(failure)));
     return asked.thenCompose(
         view -> {
           all.stream()
               .filter(member -> member.id().equals(view.myself().id()))
               .forEach(member -> members.put(name, member));
-          strangers.put(name, view);
+          outsiders.put(name, view);
           return view.members().size() > 1
               ? completedFuture(true)
               : Survey.of(session, view).thenApply(alone -> newcomers.put(name, alone) == null);
         });
   }
 
-  private static Refusal unusable(RetryableException obstacle) {
+  private static Refusal unusable(RetryableException failure) {
     return Refusal.because(
         "%s; check the address, and that a node runs there with --cluster-enabled yes",
-        obstacle.reason());
+        failure.reason());
   }
 
   boolean isMember(String name) {
@@ -118,7 +119,7 @@ final class NamedNodes {
 
   /** The cluster of a node that is not listed in the managed one. */
   TopologyView viewOf(String name) {
-    return requireNonNull(strangers.get(name));
+    return requireNonNull(outsiders.get(name));
   }
 
   String shardOf(String name) {

@@ -18,12 +18,15 @@ final class Placement {
       return new Site(facts.zone(), node.address().host());
     }
 
-    /** What fails as one. */
+    /** The failure domain: the zone, or without one the host. */
     String domain() {
       return zone.isEmpty() ? "host " + host : "zone " + zone;
     }
 
-    /** How much of their fate two nodes share, from 0 to 2. */
+    /**
+     * How likely two nodes are to fail together, from 0 to 2, by whether they share a zone and a
+     * host.
+     */
     int closeness(Site other) {
       return (domain().equals(other.domain()) ? 1 : 0) + (host.equals(other.host) ? 1 : 0);
     }

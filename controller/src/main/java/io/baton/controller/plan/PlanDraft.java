@@ -129,7 +129,8 @@ final class PlanDraft {
     List<NodeRef> alive =
         members.stream().filter(member -> facts(member).answers()).map(NodeView::ref).toList();
     var forget = new Step.Forget(members.stream().map(NodeView::ref).toList());
-    // Clients leave a shard when it has no slots, but a replica only when it is no longer listed.
+    // Clients stop using a shard once it has no slots, but a replica only once the cluster no
+    // longer lists it.
     if (servesReads) {
       add(forget);
     }

@@ -212,9 +212,9 @@ public final class Planner {
     }
   }
 
-  /** While planning, nothing is worth waiting for. */
+  /** Turns a retryable failure into a {@link Refusal}, since planning never waits. */
   private static <T> CompletableFuture<T> refusing(CompletableFuture<T> work) {
     return RetryableException.recover(
-        work, obstacle -> failedFuture(Refusal.because("%s", obstacle.reason())));
+        work, failure -> failedFuture(Refusal.because("%s", failure.reason())));
   }
 }

@@ -8,7 +8,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Plans the end of moves whose other shard is lost. It claims nothing: their job may still run. */
+/**
+ * Plans the end of moves whose other shard is lost. The plan reserves no shard, since the job that
+ * began those moves may still be running.
+ */
 final class Settlement {
   private final PlanDraft draft;
 

@@ -3,7 +3,7 @@ package io.baton.controller.raft;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Json;
 import io.baton.net.PrivateFiles;
 import io.baton.runtime.Endpoint;
@@ -25,17 +25,21 @@ import java.util.UUID;
  * @param admitted whether it is past its first start
  */
 public record MemberFile(
-    String group, String id, List<Group.Member> founders, boolean shared, boolean admitted) {
+    String group,
+    String id,
+    List<ControllerGroup.Peer> founders,
+    boolean shared,
+    boolean admitted) {
   private static final String NAME = "member.json";
 
   /** Every founder comes to the same group and IDs, given the same addresses. */
   public static MemberFile founding(Endpoint self, Collection<Endpoint> addresses, boolean shared) {
-    List<Group.Member> founders =
+    List<ControllerGroup.Peer> founders =
         addresses.stream()
-            .map(address -> new Group.Member(idOf(address), address))
-            .sorted(Comparator.comparing(Group.Member::id))
+            .map(address -> new ControllerGroup.Peer(idOf(address), address))
+            .sorted(Comparator.comparing(ControllerGroup.Peer::id))
             .toList();
-    String ids = founders.stream().map(Group.Member::id).collect(joining(","));
+    String ids = founders.stream().map(ControllerGroup.Peer::id).collect(joining(","));
     UUID group =
         founders.size() == 1 ? UUID.randomUUID() : UUID.nameUUIDFromBytes(ids.getBytes(UTF_8));
     return new MemberFile(group.toString(), idOf(self), founders, shared, false);

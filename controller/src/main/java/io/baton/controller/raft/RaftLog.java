@@ -3,8 +3,8 @@ package io.baton.controller.raft;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.Addresses;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Entry;
-import io.baton.controller.model.Group;
 import io.baton.controller.model.Json;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.State;
@@ -148,35 +148,35 @@ public final class RaftLog implements AutoCloseable {
     }
   }
 
-  public Group group() {
-    List<Group.Member> members =
+  public ControllerGroup group() {
+    List<ControllerGroup.Peer> members =
         division.getRaftConf().getCurrentPeers().stream()
             .map(
                 peer ->
-                    new Group.Member(
+                    new ControllerGroup.Peer(
                         peer.getId().toString(), Addresses.parse(peer.getClientAddress())))
-            .sorted(Comparator.comparing(Group.Member::id))
+            .sorted(Comparator.comparing(ControllerGroup.Peer::id))
             .toList();
-    // Nobody dials a lone member, so it may have moved.
+    // A lone member's stored address is never dialled, so it may be out of date.
     if (members.size() == 1 && members.getFirst().id().equals(identity.id())) {
-      members = List.of(new Group.Member(identity.id(), address));
+      members = List.of(new ControllerGroup.Peer(identity.id(), address));
     }
     DivisionInfo info = division.getInfo();
     String leaderId = info.isCandidate() ? "" : String.valueOf(info.getLeaderId());
     Endpoint leader =
         members.stream()
             .filter(member -> member.id().equals(leaderId))
-            .map(Group.Member::address)
+            .map(ControllerGroup.Peer::address)
             .findAny()
             .orElse(null);
     // A member that has restarted applies nothing until there is a leader, but knows its term.
     boolean established = info.getCurrentTerm() > 0 || info.getLastAppliedIndex() >= 0;
-    return new Group(identity.group(), established, leader, members);
+    return new ControllerGroup(identity.group(), established, leader, members);
   }
 
   /** Returns once the member has caught up and votes. Only the leader can do this. */
-  public void add(Group.Member member) {
-    List<Group.Member> members = new ArrayList<>(group().members());
+  public void add(ControllerGroup.Peer member) {
+    List<ControllerGroup.Peer> members = new ArrayList<>(group().members());
     if (members.contains(member)) {
       return;
     }
@@ -191,9 +191,12 @@ public final class RaftLog implements AutoCloseable {
     reconfigure(members);
   }
 
-  /** One that is no member is left so, since a leader that removes itself is asked again. */
+  /**
+   * Removing a node that is not a member does nothing, since the request is repeated after a leader
+   * has removed itself.
+   */
   public void remove(Endpoint member) {
-    List<Group.Member> members = new ArrayList<>(group().members());
+    List<ControllerGroup.Peer> members = new ArrayList<>(group().members());
     if (!members.removeIf(old -> old.address().equals(member))) {
       return;
     }
@@ -203,7 +206,7 @@ public final class RaftLog implements AutoCloseable {
     reconfigure(members);
   }
 
-  private void reconfigure(List<Group.Member> members) {
+  private void reconfigure(List<ControllerGroup.Peer> members) {
     List<RaftPeer> peers = members.stream().map(RaftLog::peer).toList();
     RaftGroupId group = division.getMemberId().getGroupId();
     try {
@@ -217,7 +220,7 @@ public final class RaftLog implements AutoCloseable {
     }
   }
 
-  private static RaftPeer peer(Group.Member member) {
+  private static RaftPeer peer(ControllerGroup.Peer member) {
     Endpoint api = member.address();
     return RaftPeer.newBuilder()
         .setId(member.id())

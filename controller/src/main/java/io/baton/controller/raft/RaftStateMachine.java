@@ -89,7 +89,7 @@ final class RaftStateMachine extends BaseStateMachine {
                   entry.getStateMachineLogEntry().getLogData().toByteArray(), Entry.class));
     } catch (IOException e) {
       onFailure.accept("cannot use entry " + entry.getIndex() + " of the log: " + e.getMessage());
-      // Thrown, it stops Ratis from applying later entries.
+      // Throwing stops Ratis from applying later entries.
       throw new UncheckedIOException(e);
     }
     updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());

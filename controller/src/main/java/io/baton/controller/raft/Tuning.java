@@ -49,7 +49,8 @@ final class Tuning {
     }
     RaftServerConfigKeys.setStorageDir(properties, List.of(place.dir().toFile()));
 
-    // No client of the cluster waits for an election, so it is better late than needless.
+    // No client of the cluster waits for this election, so long timeouts cost little and avoid
+    // needless ones.
     Rpc.setTimeoutMin(properties, millis(1500));
     Rpc.setTimeoutMax(properties, millis(3000));
     Rpc.setFirstElectionTimeoutMin(properties, millis(100));

@@ -167,7 +167,7 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
           report.facts.describe(report.node, role, health(report), state));
     }
     return new Status(
-        List.of(new Status.Shard(group.id(), SlotSet.ALL, 1, nodes)),
+        List.of(new Status.ShardStatus(group.id(), SlotSet.ALL, 1, nodes)),
         problems(),
         state.openJobs().stream().map(Job::summarize).toList(),
         state.policy(),

@@ -87,11 +87,12 @@ public final class Survey {
   }
 
   public Status status(State state) {
-    List<Status.Shard> shards = new ArrayList<>();
+    List<Status.ShardStatus> shards = new ArrayList<>();
     for (ShardView shard : view.shards()) {
       List<Status.Node> nodes =
           shard.members().stream().map(member -> describe(member, state)).toList();
-      shards.add(new Status.Shard(shard.id(), shard.slots(), state.weight(shard.id()), nodes));
+      shards.add(
+          new Status.ShardStatus(shard.id(), shard.slots(), state.weight(shard.id()), nodes));
     }
     return new Status(
         shards,

@@ -3,8 +3,8 @@ package io.baton.controller.balance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.controller.balance.Balancer.Role;
-import io.baton.controller.balance.Balancer.Shard;
 import io.baton.controller.balance.Balancer.Transfer;
+import io.baton.controller.balance.Balancer.WeightedShard;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
@@ -24,8 +24,8 @@ class BalancerTest {
 
   @Test
   void aFourthShardGetsExactlyItsQuarterInTwoRanges() {
-    List<Shard> shards = even(3, Role.GIVES);
-    shards.add(new Shard(SlotSet.EMPTY, 1, Role.TAKES));
+    List<WeightedShard> shards = even(3, Role.GIVES);
+    shards.add(new WeightedShard(SlotSet.EMPTY, 1, Role.TAKES));
     List<SlotSet> after = apply(shards, plan(shards, ONES));
     assertThat(after).allMatch(slots -> slots.size() == 4096);
     assertThat(after.stream().map(slots -> slots.ranges().size())).containsExactly(1, 1, 1, 2);
@@ -33,16 +33,16 @@ class BalancerTest {
 
   @Test
   void aShardThatLeavesGivesEverySlotAndNoOtherSlotMoves() {
-    List<Shard> shards = even(3, Role.TAKES);
-    shards.set(1, new Shard(shards.get(1).slots(), 0, Role.GIVES));
+    List<WeightedShard> shards = even(3, Role.TAKES);
+    shards.set(1, new WeightedShard(shards.get(1).slots(), 0, Role.GIVES));
     assertThat(apply(shards, plan(shards, ONES)))
         .containsExactly(SlotSet.range(0, 8191), SlotSet.EMPTY, SlotSet.range(8192, 16383));
   }
 
   @Test
   void balancingSlotsMovesTheOnesWithLeastData() {
-    List<Shard> shards = even(1, Role.GIVES);
-    shards.add(new Shard(SlotSet.EMPTY, 1, Role.TAKES));
+    List<WeightedShard> shards = even(1, Role.GIVES);
+    shards.add(new WeightedShard(SlotSet.EMPTY, 1, Role.TAKES));
     SlotSet light = SlotSet.range(3000, 3000 + 8191);
     assertThat(Balancer.plan(shards, _ -> 1, slot -> light.contains(slot) ? 1 : 100))
         .containsExactly(new Transfer(0, 1, light));
@@ -51,7 +51,7 @@ class BalancerTest {
   @Test
   void aSlotLargerThanAShareStaysAloneAndTheRestIsEvened() {
     long[] sizes = sizes(slot -> slot == 7 ? 1_000_000 : 10);
-    List<Shard> shards = even(3, Role.GIVES_AND_TAKES);
+    List<WeightedShard> shards = even(3, Role.GIVES_AND_TAKES);
     List<SlotSet> after = apply(shards, plan(shards, sizes));
     assertThat(after.getFirst()).isEqualTo(SlotSet.of(7));
     assertThat(after.get(1).size()).isBetween(8191, 8192);
@@ -69,7 +69,7 @@ class BalancerTest {
     var random = new SplittableRandom(seed);
     int hotspot = random.nextInt(KeySlot.COUNT);
     long[] sizes = sizes(slot -> random.nextLong(Math.abs(slot - hotspot) < 2000 ? 500 : 100));
-    List<Shard> shards = uneven(count, random);
+    List<WeightedShard> shards = uneven(count, random);
     List<Transfer> plan = plan(shards, sizes);
     List<SlotSet> after = apply(shards, plan);
 
@@ -84,7 +84,7 @@ class BalancerTest {
       @ForAll long seed, @ForAll @IntRange(min = 2, max = 16) int count) {
     var random = new SplittableRandom(seed);
     long[] sizes = sizes(_ -> random.nextLong(200));
-    List<Shard> shards = uneven(count, random);
+    List<WeightedShard> shards = uneven(count, random);
     // As much again lies in a few slots, of up to half the smallest share each.
     long half = (long) (Arrays.stream(sizes).sum() / totalWeight(shards));
     for (long left = Arrays.stream(sizes).sum(); left > 0; ) {
@@ -105,16 +105,16 @@ class BalancerTest {
     var random = new SplittableRandom(seed);
     int rarity = 1 << random.nextInt(16);
     long[] sizes = sizes(_ -> random.nextInt(rarity) == 0 ? 1L << random.nextInt(30) : 0);
-    List<Shard> shards = uneven(count, random);
+    List<WeightedShard> shards = uneven(count, random);
     for (int i = 1; i < count; i++) {
       Role role = List.of(Role.values()).get(random.nextInt(3));
-      shards.set(i, new Shard(shards.get(i).slots(), shards.get(i).weight(), role));
+      shards.set(i, new WeightedShard(shards.get(i).slots(), shards.get(i).weight(), role));
     }
     List<Transfer> plan = plan(shards, sizes);
     List<SlotSet> after = apply(shards, plan);
 
     for (Transfer transfer : plan) {
-      Shard from = shards.get(transfer.from());
+      WeightedShard from = shards.get(transfer.from());
       assertThat(from.role() != Role.TAKES || from.weight() == 0).isTrue();
       assertThat(shards.get(transfer.to()).role()).isNotEqualTo(Role.GIVES);
     }
@@ -127,7 +127,7 @@ class BalancerTest {
   void fiveHundredShardsEndWithinFivePercent() {
     var random = new SplittableRandom(1);
     long[] sizes = sizes(slot -> (long) (1000 * Math.exp(random.nextGaussian() / 2 + slot / 16e3)));
-    List<Shard> shards = even(500, Role.GIVES_AND_TAKES);
+    List<WeightedShard> shards = even(500, Role.GIVES_AND_TAKES);
     List<Transfer> plan = plan(shards, sizes);
     assertThat(worstDeviation(shards, apply(shards, plan), sizes)).isLessThan(0.05);
     assertThat(moved(plan, sizes)).isLessThan(1.25 * leastThatMustMove(shards, sizes));
@@ -137,34 +137,34 @@ class BalancerTest {
     return IntStream.range(0, KeySlot.COUNT).mapToLong(size).toArray();
   }
 
-  private static List<Shard> even(int count, Role role) {
-    List<Shard> shards = new ArrayList<>();
+  private static List<WeightedShard> even(int count, Role role) {
+    List<WeightedShard> shards = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       int next = (i + 1) * KeySlot.COUNT / count;
-      shards.add(new Shard(SlotSet.range(i * KeySlot.COUNT / count, next - 1), 1, role));
+      shards.add(new WeightedShard(SlotSet.range(i * KeySlot.COUNT / count, next - 1), 1, role));
     }
     return shards;
   }
 
   /** Ranges of any length, even none, and weights from 0 to 3. The first shard stays. */
-  private static List<Shard> uneven(int count, RandomGenerator random) {
+  private static List<WeightedShard> uneven(int count, RandomGenerator random) {
     int[] ends = random.ints(count, 0, KeySlot.COUNT).sorted().toArray();
     ends[count - 1] = KeySlot.COUNT;
-    List<Shard> shards = new ArrayList<>();
+    List<WeightedShard> shards = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       int first = i == 0 ? 0 : ends[i - 1];
       SlotSet slots = first == ends[i] ? SlotSet.EMPTY : SlotSet.range(first, ends[i] - 1);
-      shards.add(new Shard(slots, random.nextInt(i == 0 ? 1 : 0, 4), Role.GIVES_AND_TAKES));
+      shards.add(new WeightedShard(slots, random.nextInt(i == 0 ? 1 : 0, 4), Role.GIVES_AND_TAKES));
     }
     return shards;
   }
 
-  private static List<Transfer> plan(List<Shard> shards, long[] sizes) {
+  private static List<Transfer> plan(List<WeightedShard> shards, long[] sizes) {
     return Balancer.plan(shards, slot -> sizes[slot], slot -> sizes[slot]);
   }
 
-  private static List<SlotSet> apply(List<Shard> shards, List<Transfer> plan) {
-    List<SlotSet> after = new ArrayList<>(shards.stream().map(Shard::slots).toList());
+  private static List<SlotSet> apply(List<WeightedShard> shards, List<Transfer> plan) {
+    List<SlotSet> after = new ArrayList<>(shards.stream().map(WeightedShard::slots).toList());
     for (Transfer transfer : plan) {
       assertThat(transfer.slots().minus(shards.get(transfer.from()).slots()).isEmpty()).isTrue();
       after.set(transfer.from(), after.get(transfer.from()).minus(transfer.slots()));
@@ -182,22 +182,23 @@ class BalancerTest {
     return plan.stream().mapToDouble(transfer -> sum(transfer.slots(), sizes)).sum();
   }
 
-  private static double totalWeight(List<Shard> shards) {
-    return shards.stream().mapToDouble(Shard::weight).sum();
+  private static double totalWeight(List<WeightedShard> shards) {
+    return shards.stream().mapToDouble(WeightedShard::weight).sum();
   }
 
-  private static double share(Shard shard, List<Shard> shards, long[] sizes) {
+  private static double share(WeightedShard shard, List<WeightedShard> shards, long[] sizes) {
     return Arrays.stream(sizes).sum() * shard.weight() / totalWeight(shards);
   }
 
   /** Whatever lies above a share must go, even if slots could be split. */
-  private static double leastThatMustMove(List<Shard> shards, long[] sizes) {
+  private static double leastThatMustMove(List<WeightedShard> shards, long[] sizes) {
     return shards.stream()
         .mapToDouble(shard -> Math.max(0, sum(shard.slots(), sizes) - share(shard, shards, sizes)))
         .sum();
   }
 
-  private static double worstDeviation(List<Shard> shards, List<SlotSet> after, long[] sizes) {
+  private static double worstDeviation(
+      List<WeightedShard> shards, List<SlotSet> after, long[] sizes) {
     return IntStream.range(0, shards.size())
         .filter(i -> shards.get(i).weight() > 0)
         .mapToDouble(i -> sum(after.get(i), sizes) / share(shards.get(i), shards, sizes))

@@ -71,7 +71,7 @@ final class Stage implements AutoCloseable {
   List<String> create(int shards, int replicas) {
     List<String> all = Stream.generate(this::newNode).limit(shards * (1L + replicas)).toList();
     succeed(new Request.Create(all, replicas));
-    sim.runFor(200); // By then the replicas are witnesses.
+    sim.runFor(200); // By then the replicas are in sync.
     return all;
   }
 

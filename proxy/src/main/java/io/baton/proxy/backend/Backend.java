@@ -27,7 +27,10 @@ public final class Backend {
 
   private static final int TICKS_PER_REPLICA_POLL = 10;
 
-  /** A connection keeps the rights that it began with, so none is used for longer than this. */
+  /**
+   * A connection stays logged in after its password is revoked, so shared ones are replaced this
+   * often.
+   */
   private static final int TICKS_PER_RENEWAL = 600;
 
   private final SingleWriterRecorder latencies =
@@ -100,7 +103,10 @@ public final class Backend {
     return topology.routes();
   }
 
-  /** For a command that any node can answer: a slot of the node that last did, if that has one. */
+  /**
+   * A slot to route a keyless command by: one of the node that answered the last refresh, which is
+   * known to be up.
+   */
   public int anySlot() {
     return routes().shards().stream()
         .filter(shard -> topology.cameFrom(shard.primary()))

@@ -40,7 +40,9 @@ public record ConnectionProfile(
     return changesFrom(ANONYMOUS);
   }
 
-  /** The same for a connection that is in another state. Credentials cannot be taken back. */
+  /**
+   * The same for a connection that is in another state. It cannot go back to having no credentials.
+   */
   public List<byte[]> changesFrom(ConnectionProfile old) {
     List<byte[]> requests = new ArrayList<>();
     if (!credentials.equals(old.credentials)) {

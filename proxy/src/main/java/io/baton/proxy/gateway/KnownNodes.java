@@ -10,7 +10,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes of the group, as far as they have named each other, and which was last its primary. */
+/**
+ * The seeds, the nodes that primaries have listed as their replicas, and the last known primary.
+ */
 final class KnownNodes {
   private static final int MAX_LEARNED = 64;
 

@@ -117,7 +117,10 @@ final class Tunnel {
   }
 
   private final class FromServer implements Link.Listener {
-    /** A subscriber gets more than it asks for, so the count stops at zero. */
+    /**
+     * A RESP2 subscriber gets messages that look like replies, so the count is kept from going
+     * below zero.
+     */
     @Override
     public void received(byte[] bytes, int offset, int length) {
       int end = offset + length;

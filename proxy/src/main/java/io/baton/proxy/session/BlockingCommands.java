@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
 final class BlockingCommands {
   private BlockingCommands() {}
 
-  static void run(Call call, ProxyPolicy.Timeout timeout) {
+  static void run(ProxyCall call, ProxyPolicy.Timeout timeout) {
     switch (timeout) {
       case FIRST -> waitForSeconds(call, 1);
       case LAST -> waitForSeconds(call, call.count() - 1);
@@ -35,14 +35,14 @@ final class BlockingCommands {
     }
   }
 
-  private static void waitForSeconds(Call call, int position) {
+  private static void waitForSeconds(ProxyCall call, int position) {
     call.dispatcher().send(new Wait(call, call.slot(), call.arguments(), position, 3));
   }
 
   /**
    * A "$" is replaced by the ID that it stands for, or a second try would miss what came between.
    */
-  private static void readStreams(Call call) {
+  private static void readStreams(ProxyCall call) {
     KeyPositions keys = call.keys();
     int position = keys.count() == 0 ? -1 : timeoutPosition(call.request(), keys.get(0));
     int slot = call.slot();
@@ -77,7 +77,7 @@ final class BlockingCommands {
   }
 
   /** Empty if the node refuses to say, in which case it will refuse the read too. */
-  private static CompletableFuture<Optional<byte[]>> lastId(Call call, int slot, byte[] key) {
+  private static CompletableFuture<Optional<byte[]>> lastId(ProxyCall call, int slot, byte[] key) {
     byte[] request = RespWriter.encode(List.of(ascii("XINFO"), ascii("STREAM"), key));
     return call.dispatcher()
         .ask(request, slot, Effect.READ_OF_PRIMARY)
@@ -104,7 +104,7 @@ final class BlockingCommands {
     private long sentMillis;
 
     /** {@code decimals} is 3 for a timeout in seconds, and 0 for one in milliseconds. */
-    Wait(Call call, int slot, List<byte[]> arguments, int position, int decimals) {
+    Wait(ProxyCall call, int slot, List<byte[]> arguments, int position, int decimals) {
       super(
           call.dispatcher(),
           RespWriter.encode(arguments),

@@ -24,18 +24,21 @@ final class ClusterScan {
   private static final int MARK_SHIFT = 48;
   private static final long MARK_MASK = 0x7fff;
 
-  /** A position's high bits are its finest, so dropping them only goes back a little. */
+  /**
+   * The node's mark replaces a cursor's high bits. They are the least significant in scan order, so
+   * losing them only repeats a few keys.
+   */
   private static final long NODE_CURSOR_MASK = (1L << MARK_SHIFT) - 1;
 
   private static final int MAX_TRIES = 10;
 
-  private final Call call;
+  private final ProxyCall call;
   private final List<byte[]> arguments;
   private final boolean clustered;
   private final long cursor;
   private final int slot;
 
-  private ClusterScan(Call call, long cursor) {
+  private ClusterScan(ProxyCall call, long cursor) {
     this.call = call;
     this.arguments = call.arguments();
     this.clustered = call.backend().routes().isClustered();
@@ -43,7 +46,7 @@ final class ClusterScan {
     this.slot = clustered ? (int) (cursor & (KeySlot.COUNT - 1)) : 0;
   }
 
-  static void run(Call call) {
+  static void run(ProxyCall call) {
     try {
       call.reply(
           new ClusterScan(call, Long.parseUnsignedLong(call.request().text(1))).page(MAX_TRIES));
@@ -67,7 +70,7 @@ final class ClusterScan {
     TopologyRefresher topology = call.backend().topology();
     return call.dispatcher()
         .ask(RespWriter.encode(arguments), slot, Effect.READ_OF_PRIMARY)
-        .thenApply(Call::success)
+        .thenApply(ProxyCall::success)
         .thenCompose(
             reply ->
                 topology

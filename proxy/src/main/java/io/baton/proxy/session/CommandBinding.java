@@ -5,7 +5,8 @@ import io.baton.proxy.session.RoutedRequest.Effect;
 import java.util.function.Consumer;
 
 /** How the proxy deals with a command. */
-record CommandBinding(CommandSpec spec, Ordering ordering, Effect effect, Consumer<Call> handler) {
+record CommandBinding(
+    CommandSpec spec, Ordering ordering, Effect effect, Consumer<ProxyCall> handler) {
   /** How a command fits in among its client's others. */
   enum Ordering {
     /** Goes to the nodes at once, beside the commands around it. */

@@ -23,10 +23,10 @@ public final class CommandBindings {
 
   /** {@code proxyInfo} gives the lines of INFO's section on the proxy. */
   public CommandBindings(Supplier<String> proxyInfo) {
-    ConnectionCommands.addTo(this);
+    SessionCommands.addTo(this);
 
-    Transaction.addTo(this);
-    Subscriptions.addTo(this);
+    ProxyTransaction.addTo(this);
+    ProxySubscriptions.addTo(this);
     add(Ordering.ALONE, new MergedInfo(proxyInfo)::run, "info");
     add(Ordering.ALONE, ClusterScan::run, "scan");
     add(Ordering.ALONE, ReplicaWait::run, "wait");
@@ -48,7 +48,7 @@ public final class CommandBindings {
   }
 
   /** Registers the handler of a command that is declared as emulated. */
-  void add(Ordering ordering, Consumer<Call> handler, String name) {
+  void add(Ordering ordering, Consumer<ProxyCall> handler, String name) {
     CommandSpec spec =
         CommandSpecs.named(name)
             .filter(named -> named.proxy() instanceof ProxyPolicy.Emulated)
@@ -81,7 +81,7 @@ public final class CommandBindings {
   }
 
   private static CommandBinding binding(
-      CommandSpec spec, Ordering ordering, Consumer<Call> handler) {
+      CommandSpec spec, Ordering ordering, Consumer<ProxyCall> handler) {
     return new CommandBinding(spec, ordering, effectOf(spec), handler);
   }
 

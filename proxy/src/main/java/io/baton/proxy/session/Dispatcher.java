@@ -138,7 +138,8 @@ final class Dispatcher {
 
   private void dispatch(RoutedRequest request) {
     SlotMap.Route shard = backend.routes().shardOf(request.slot);
-    // A read behind anything that went to a primary goes there too, and so sees it.
+    // A read goes to the primary while any earlier request is under way there, so that it sees that
+    // request's effect.
     Endpoint replica =
         request.effect == Effect.READ
                 && onReplicas == underWay
@@ -157,9 +158,10 @@ final class Dispatcher {
         replica != null
             ? replica
             : request.askedTo != null ? request.askedTo : backend.routes().primaryOf(request.slot);
-    if (request.node == null || !request.mayLeave() || isBehindAParkedOne(request)) {
+    if (request.node == null || !request.maySend() || isBehindAParkedOne(request)) {
       request.onReplica = false;
-      // It is parked at once, so that nothing overtakes it, but the round ends only with this turn.
+      // Park it now, so that later requests for its slot wait behind it. Count it as ended only
+      // after this turn, so that the retry does not start in mid-batch.
       request.lastError = RoutedRequest.SLOT_NOT_SERVED;
       request.redirect = null;
       parked.add(request);

@@ -21,7 +21,7 @@ record MergedInfo(Supplier<String> proxyInfo) {
       Set.of("proxy", "all", "everything", "default");
   private static final Pattern COUNT = Pattern.compile("\\d{1,18}");
 
-  void run(Call call) {
+  void run(ProxyCall call) {
     boolean withProxy =
         call.count() == 1
             || IntStream.range(1, call.count())
@@ -66,7 +66,8 @@ record MergedInfo(Supplier<String> proxyInfo) {
         if (!SUMMED_SECTIONS.contains(title)) {
           fields.putIfAbsent(field[0], field[1]);
         } else if (field[0].endsWith("_human") && fields.containsKey(field[0])) {
-          // It would contradict the sum beside it.
+          // Blank a rounded figure such as used_memory_human, which would contradict the summed
+          // one.
           fields.put(field[0], "");
         } else {
           fields.merge(field[0], field[1], MergedInfo::sum);

@@ -95,7 +95,8 @@ final class PrivateConnection implements Backend.Watcher {
       return;
     }
     idleMillis = watched.isIdle() ? idleMillis + millis : 0;
-    // A node that has lost the slot owes a redirect, so then its silence counts too.
+    // A blocked command may be silent for ever, unless its node has lost the slot and should have
+    // redirected it.
     if (!mayBlock
         || !watched.isReady()
         || (!watched.isIdle() && !watched.node().equals(backend.routes().primaryOf(awaitedSlot)))) {

@@ -30,8 +30,8 @@ public final class ProxySession implements Link.Listener {
   private final RequestParser parser = RequestParser.forClient(MAX_ARGUMENT_BYTES);
   private final InputBuffer input = new InputBuffer(0);
   private final Runnable proceed = this::proceed;
-  private @Nullable Transaction transaction;
-  private @Nullable Subscriptions subscriptions;
+  private @Nullable ProxyTransaction transaction;
+  private @Nullable ProxySubscriptions subscriptions;
   private @Nullable PrivateConnection blockingConnection;
   private boolean proceedScheduled;
   private boolean stalled;
@@ -100,16 +100,16 @@ public final class ProxySession implements Link.Listener {
     return owner.keyPositions();
   }
 
-  Transaction transaction() {
+  ProxyTransaction transaction() {
     if (transaction == null) {
-      transaction = new Transaction(this);
+      transaction = new ProxyTransaction(this);
     }
     return transaction;
   }
 
-  Subscriptions subscriptions() {
+  ProxySubscriptions subscriptions() {
     if (subscriptions == null) {
-      subscriptions = new Subscriptions(this);
+      subscriptions = new ProxySubscriptions(this);
     }
     return subscriptions;
   }
@@ -128,14 +128,14 @@ public final class ProxySession implements Link.Listener {
     }
   }
 
-  /** What a client watches, it must read where it is watched. */
+  /** During WATCH or MULTI, reads go to the primary, where the keys are watched. */
   boolean mayReadReplicas() {
     return dispatcher.backend().replicaSelector().areUsed()
         && (transaction == null || !transaction.isOpen());
   }
 
   /** RESP2 cannot tell messages from replies, so a subscriber may do little else. */
-  boolean onlyListens() {
+  boolean isResp2Subscriber() {
     return subscriptions != null && !subscriptions.isEmpty() && !dispatcher.profile().resp3();
   }
 
@@ -159,7 +159,7 @@ public final class ProxySession implements Link.Listener {
     wake();
   }
 
-  /** Closes at the next moment at which the client is in the middle of nothing. */
+  /** Closes as soon as no request, reply or transaction is unfinished. */
   void drain() {
     draining = true;
     wake();
@@ -241,7 +241,7 @@ public final class ProxySession implements Link.Listener {
         return false;
       }
       recipient = replies.reserve();
-      run(new Call(this, command, request, recipient), command, queued);
+      run(new ProxyCall(this, command, request, recipient), command, queued);
     } catch (CommandRefusal refusal) {
       refuse(request, refusal.error(), recipient == null ? replies.reserve() : recipient);
     }
@@ -257,8 +257,8 @@ public final class ProxySession implements Link.Listener {
     };
   }
 
-  private void run(Call call, CommandBinding command, boolean queued) {
-    if (onlyListens()) {
+  private void run(ProxyCall call, CommandBinding command, boolean queued) {
+    if (isResp2Subscriber()) {
       CommandRefusal.unlessNull(CommandErrors.forSubscriber(command.spec()));
     }
     if (command.ordering() != Ordering.LOCAL && dispatcher.backend().routes().shards().isEmpty()) {

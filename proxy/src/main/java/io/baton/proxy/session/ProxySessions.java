@@ -36,7 +36,7 @@ public final class ProxySessions {
     return session;
   }
 
-  /** Closes each connection as soon as its client is in the middle of nothing. */
+  /** Closes each connection as soon as it has no unfinished request, reply or transaction. */
   public void drain() {
     List.copyOf(open).forEach(ProxySession::drain);
   }
@@ -61,7 +61,10 @@ public final class ProxySessions {
     return keyPositions;
   }
 
-  /** Messages cannot be held back at their source, as replies can. */
+  /**
+   * A subscriber's limit is lower. A slow reader's replies stop when its requests are no longer
+   * read, but messages keep coming.
+   */
   long maxOutputBytes(boolean subscriber) {
     return subscriber ? MAX_SUBSCRIBER_OUTPUT_BYTES : MAX_OUTPUT_BYTES;
   }

@@ -16,13 +16,13 @@ import java.util.concurrent.CompletableFuture;
 final class ReplicaWait {
   private static final long MAX_PAUSE_MILLIS = 100;
 
-  private final Call call;
+  private final ProxyCall call;
   private final Backend backend;
   private final long wanted;
   private final long timeoutMillis;
   private final long begunMillis;
 
-  private ReplicaWait(Call call) {
+  private ReplicaWait(ProxyCall call) {
     this.call = call;
     this.backend = call.backend();
     this.wanted = Arguments.integer(call.request(), 1, Arguments.NOT_AN_INTEGER);
@@ -31,7 +31,7 @@ final class ReplicaWait {
     this.begunMillis = backend.millis();
   }
 
-  static void run(Call call) {
+  static void run(ProxyCall call) {
     var wait = new ReplicaWait(call);
     if (wait.timeoutMillis < 0) {
       throw new CommandRefusal("ERR timeout is negative");
@@ -40,7 +40,8 @@ final class ReplicaWait {
     call.reply(
         ShardCommands.askAll(call, RespWriter.encode("WAIT", "0", "0"))
             .thenCompose(
-                _ -> Call.allOf(wait.backend.routes().shards().stream().map(wait::on).toList()))
+                _ ->
+                    ProxyCall.allOf(wait.backend.routes().shards().stream().map(wait::on).toList()))
             .thenApply(counts -> Collections.min(counts, Comparator.comparingLong(Reply::asLong))));
   }
 

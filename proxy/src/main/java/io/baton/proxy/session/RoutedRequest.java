@@ -97,7 +97,7 @@ class RoutedRequest implements Exchange {
   }
 
   /** Whether it may be sent now. If not, it is tried again after a pause. */
-  boolean mayLeave() {
+  boolean maySend() {
     return true;
   }
 

@@ -22,15 +22,15 @@ final class ShardCommands {
   private ShardCommands() {}
 
   /** Each shard is named by one of its slots, so that a failover is followed. */
-  static CompletableFuture<List<Reply>> askAll(Call call, byte[] request) {
+  static CompletableFuture<List<Reply>> askAll(ProxyCall call, byte[] request) {
     Effect effect = call.effect().onPrimary();
-    return Call.allOf(
+    return ProxyCall.allOf(
         call.backend().routes().shards().stream()
             .map(shard -> call.dispatcher().ask(request, shard.slots().next(0), effect))
             .toList());
   }
 
-  static void onAll(Call call, Merge merge) {
+  static void onAll(ProxyCall call, Merge merge) {
     byte[] request = call.bytes();
     call.reply(
         call.backend()
@@ -40,7 +40,7 @@ final class ShardCommands {
             .thenApply(replies -> ReplyMerger.merge(merge, replies)));
   }
 
-  static void onAllKeys(Call call, Merge merge) {
+  static void onAllKeys(ProxyCall call, Merge merge) {
     if (call.backend().routes().isClustered()) {
       call.reply(
           untilUndisturbed(call, call.bytes(), MAX_REPEATS)
@@ -50,9 +50,12 @@ final class ShardCommands {
     }
   }
 
-  /** Slots that changed shard meanwhile may have been missed, or met twice. */
+  /**
+   * Repeats the command if slots moved while it ran, since their keys may have been missed or
+   * counted twice.
+   */
   private static CompletableFuture<List<Reply>> untilUndisturbed(
-      Call call, byte[] request, int repeatsLeft) {
+      ProxyCall call, byte[] request, int repeatsLeft) {
     SlotMap before = call.backend().routes();
     return askAll(call, request)
         .thenCompose(
@@ -67,8 +70,10 @@ final class ShardCommands {
                                 : untilUndisturbed(call, request, repeatsLeft - 1)));
   }
 
-  /** The shared connections wait behind the very script that is to be killed. */
-  static void kill(Call call) {
+  /**
+   * Uses new connections, since the shared ones are stuck behind the script that is to be killed.
+   */
+  static void kill(ProxyCall call) {
     List<CompletableFuture<Reply>> parts = new ArrayList<>();
     for (SlotMap.Route shard : call.backend().routes().shards()) {
       Connection connection =

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 final class SplitCommands {
   private SplitCommands() {}
 
-  static void run(Call call, Merge merge) {
+  static void run(ProxyCall call, Merge merge) {
     int step = call.spec().keys().getFirst().step();
     Effect effect = call.effect();
     Map<Integer, List<Integer>> bySlot = new LinkedHashMap<>();
@@ -41,7 +41,7 @@ final class SplitCommands {
           parts.add(call.dispatcher().ask(RespWriter.encode(arguments), slot, effect));
         });
     call.reply(
-        Call.allOf(parts)
+        ProxyCall.allOf(parts)
             .thenApply(
                 replies ->
                     merge == Merge.CONCATENATE

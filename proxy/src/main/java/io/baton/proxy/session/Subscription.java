@@ -40,7 +40,7 @@ final class Subscription {
     return balance != null && Integer.signum(balance) == step;
   }
 
-  /** Ends a change of node, on this feed or on none. */
+  /** Ends a change of node, on this connection or on none. */
   void settleOn(@Nullable SubscriberConnection kept) {
     source = kept;
     next = null;

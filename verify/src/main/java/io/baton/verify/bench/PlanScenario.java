@@ -32,11 +32,11 @@ final class PlanScenario implements Scenario {
     if (contender != Contender.BATON) {
       return;
     }
-    List<Balancer.Shard> shards = new ArrayList<>();
+    List<Balancer.WeightedShard> shards = new ArrayList<>();
     for (int i = 0; i < SHARDS; i++) {
       SlotSet slots =
           SlotSet.range(i * KeySlot.COUNT / SHARDS, (i + 1) * KeySlot.COUNT / SHARDS - 1);
-      shards.add(new Balancer.Shard(slots, 1, Balancer.Role.GIVES_AND_TAKES));
+      shards.add(new Balancer.WeightedShard(slots, 1, Balancer.Role.GIVES_AND_TAKES));
     }
     long start = System.nanoTime();
     List<Balancer.Transfer> plan = Balancer.plan(shards, slot -> bytes[slot], slot -> bytes[slot]);

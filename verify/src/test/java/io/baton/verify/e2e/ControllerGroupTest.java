@@ -8,7 +8,7 @@ import io.baton.cli.local.Ports;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.ControllerServer;
 import io.baton.controller.http.ControllerClient;
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Refusal;
@@ -91,7 +91,7 @@ class ControllerGroupTest {
     try (var client = client(addresses.get(2), PATIENCE)) {
       assertThat(client.jobs()).hasSize(3);
       assertThat(client.group().members())
-          .extracting(Group.Member::address)
+          .extracting(ControllerGroup.Peer::address)
           .containsExactlyInAnyOrder(moved, addresses.get(2));
       assertThat(client.removeMember(moved).members()).hasSize(1);
     }

@@ -85,7 +85,7 @@ class RollingRestartTest {
     }
     assertThat(rolling.get()).endsWith("Restarted " + nodes.size() + " nodes.");
     assertThat(controllers.client().status().shards())
-        .flatMap(Status.Shard::nodes)
+        .flatMap(Status.ShardStatus::nodes)
         .noneMatch(Status.Node::drained);
   }
 

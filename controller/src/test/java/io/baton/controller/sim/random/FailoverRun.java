@@ -13,7 +13,7 @@ final class FailoverRun {
   private static final int LOAD_MILLIS = 1500;
   private static final int MANUAL_TIMEOUT_MILLIS = 300;
 
-  /** By then the replicas are witnesses. */
+  /** By then the replicas are in sync. */
   private static final int SETTLING_MILLIS = 120;
 
   private FailoverRun() {}

@@ -108,10 +108,10 @@ final class Faults {
             .map(id -> cluster.shardOf(cluster.withId(id.hex())).primary())
             .toList();
     SimNode party = dice.pick(parties);
-    List<SimNode> witnesses = cluster.shardOf(party).replicas();
-    boolean witness = !witnesses.isEmpty() && dice.percent(25);
-    SimNode victim = witness ? dice.pick(witnesses) : party;
-    SimNode peer = witness ? party : dice.pickOther(parties, party);
+    List<SimNode> inSyncReplicas = cluster.shardOf(party).replicas();
+    boolean hitsReplica = !inSyncReplicas.isEmpty() && dice.percent(25);
+    SimNode victim = hitsReplica ? dice.pick(inSyncReplicas) : party;
+    SimNode peer = hitsReplica ? party : dice.pickOther(parties, party);
     strikeSoon(victim, peer);
   }
 

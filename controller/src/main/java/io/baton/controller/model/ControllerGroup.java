@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param established whether the group has ever held an election, as far as that member knows
  */
-public record Group(
-    String id, boolean established, @Nullable Endpoint leader, List<Member> members) {
+public record ControllerGroup(
+    String id, boolean established, @Nullable Endpoint leader, List<Peer> members) {
   /** The address is that of its API. */
-  public record Member(String id, Endpoint address) {}
+  public record Peer(String id, Endpoint address) {}
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A client's MULTI and WATCH. The proxy queues the commands itself, and sends them with EXEC in one
  * piece, so a redirect can be followed. Only WATCH needs a private connection.
  */
-final class Transaction {
+final class ProxyTransaction {
   private static final byte[] MULTI = RespWriter.encode("MULTI");
   private static final byte[] EXEC = RespWriter.encode("EXEC");
   private static final int MAX_QUEUED_BYTES = 1 << 30;
@@ -33,14 +33,14 @@ final class Transaction {
   private final PrivateConnection watchConnection;
   private @Nullable ByteArrayOutputStream queued;
   private int queuedCount;
-  private int slot = Call.NO_SLOT;
+  private int slot = ProxyCall.NO_SLOT;
   private boolean aborted;
   private boolean watching;
 
   /** Whether the watches are gone with their connection, so that nothing may run. */
   private boolean watchLost;
 
-  Transaction(ProxySession session) {
+  ProxyTransaction(ProxySession session) {
     this.session = session;
     this.watchConnection =
         new PrivateConnection(session.dispatcher().backend(), /* mayBlock= */ false);
@@ -69,7 +69,7 @@ final class Transaction {
     return queued != null && (!spec.has(CommandFlag.NO_QUEUE) || spec.has(CommandFlag.NO_MULTI));
   }
 
-  void queue(Call call) {
+  void queue(ProxyCall call) {
     CommandSpec spec = call.spec();
     if (spec.has(CommandFlag.NO_MULTI)) {
       throw new CommandRefusal(CommandErrors.notInTransaction(spec));
@@ -122,7 +122,7 @@ final class Transaction {
   void end() {
     queued = null;
     queuedCount = 0;
-    slot = Call.NO_SLOT;
+    slot = ProxyCall.NO_SLOT;
     aborted = false;
     watching = false;
     watchLost = false;
@@ -134,13 +134,13 @@ final class Transaction {
     watchConnection.close();
   }
 
-  private void begin(Call call) {
+  private void begin(ProxyCall call) {
     queued = new ByteArrayOutputStream();
     queued.writeBytes(MULTI);
     call.reply(RespWriter::ok);
   }
 
-  private void discard(Call call) {
+  private void discard(ProxyCall call) {
     if (queued == null) {
       call.recipient().fail("ERR DISCARD without MULTI");
     } else {
@@ -148,12 +148,12 @@ final class Transaction {
     }
   }
 
-  private void unwatch(Call call) {
+  private void unwatch(ProxyCall call) {
     end();
     call.reply(RespWriter::ok);
   }
 
-  private void watch(Call call) {
+  private void watch(ProxyCall call) {
     slot = call.slotSharedWith(slot);
     boolean further = watching;
     watching = true;
@@ -169,7 +169,7 @@ final class Transaction {
             });
   }
 
-  private void execute(Call call) {
+  private void execute(ProxyCall call) {
     if (queued == null) {
       call.recipient().fail("ERR EXEC without MULTI");
       return;
@@ -200,7 +200,10 @@ final class Transaction {
     }
   }
 
-  /** Watches do not follow their slot, so a redirect ends this as a changed key would. */
+  /**
+   * An EXEC after WATCH. Watches do not move with their slot, so a redirect aborts it with a nil
+   * reply, as a changed key would.
+   */
   private final class Watched extends RoutedRequest {
     Watched(byte[] commands, int slot, ReplyQueue.Recipient result) {
       super(session.dispatcher(), commands, 1 + queuedCount, slot, Effect.WRITE, result);

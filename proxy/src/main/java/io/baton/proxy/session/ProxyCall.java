@@ -22,7 +22,8 @@ import java.util.stream.IntStream;
  * A request, and the place of its reply. The request is a view that is valid only until its handler
  * returns.
  */
-record Call(ProxySession session, CommandBinding command, Request request, Recipient recipient) {
+record ProxyCall(
+    ProxySession session, CommandBinding command, Request request, Recipient recipient) {
   static final int NO_SLOT = -1;
 
   CommandSpec spec() {
@@ -120,7 +121,7 @@ record Call(ProxySession session, CommandBinding command, Request request, Recip
   static CompletableFuture<List<Reply>> allOf(List<CompletableFuture<Reply>> parts) {
     return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
         .thenApply(
-            _ -> parts.stream().map(CompletableFuture::resultNow).map(Call::success).toList());
+            _ -> parts.stream().map(CompletableFuture::resultNow).map(ProxyCall::success).toList());
   }
 
   static Reply success(Reply reply) {

@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Locale;
 
 /** Rows of text, lined up in columns. */
-final class Table {
+final class TextTable {
   private final List<List<String>> rows = new ArrayList<>();
 
-  Table(Object... headings) {
+  TextTable(Object... headings) {
     row(headings);
   }
 

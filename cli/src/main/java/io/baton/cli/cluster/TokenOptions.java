@@ -10,7 +10,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The secret that a controller and its clients share. It is kept off the command line. */
-public final class Token {
+public final class TokenOptions {
   private static final String VARIABLE = "BATON_CONTROLLER_TOKEN";
 
   @Option(

@@ -3,7 +3,7 @@ package io.baton.controller;
 import static java.util.stream.Collectors.joining;
 
 import io.baton.controller.http.ControllerClient;
-import io.baton.controller.model.Group;
+import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.raft.MemberFile;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** How a member with an empty directory gets into a group: by founding it, or by being added. */
-final class Enrolment {
+final class MemberBootstrap {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
@@ -23,9 +23,9 @@ final class Enrolment {
   private final ControllerOptions options;
   private final Endpoint self;
   private final List<Endpoint> others;
-  private volatile String obstacle = "";
+  private volatile String failure = "";
 
-  Enrolment(ControllerOptions options, Endpoint self) {
+  MemberBootstrap(ControllerOptions options, Endpoint self) {
     this.options = options;
     this.self = self;
     this.others =
@@ -50,9 +50,9 @@ final class Enrolment {
       try (var client =
           new ControllerClient(
               List.of(other), options.token(), options.listening(), Duration.ZERO)) {
-        Group group = client.group();
+        ControllerGroup group = client.group();
         if (group.established()) {
-          obstacle = "this member is joining its group";
+          failure = "this member is joining its group";
           return Optional.of(MemberFile.joiningLater(self, group.id()));
         }
       } catch (IOException e) {
@@ -67,16 +67,16 @@ final class Enrolment {
           "cannot join " + options.join() + ": it is in no group that has ever had a leader");
     }
     if (!unanswered.isEmpty()) {
-      obstacle =
+      failure =
           "this member has an empty directory, and waits for %s to say whether the group is new"
               .formatted(unanswered.stream().map(Endpoint::toString).collect(joining(", ")));
       return Optional.empty();
     }
-    obstacle = "this member is founding its group";
+    failure = "this member is founding its group";
     return Optional.of(MemberFile.founding(self, founders(), options.namesOthers()));
   }
 
-  /** Asks until the answers settle it. */
+  /** Polls the other members until {@link #choose} gives an identity. */
   MemberFile awaitChoice() throws IOException, InterruptedException {
     Optional<MemberFile> identity = choose();
     for (Duration pause = FIRST_PAUSE; identity.isEmpty(); identity = choose()) {
@@ -87,13 +87,14 @@ final class Enrolment {
   }
 
   /** Why this member cannot serve yet. */
-  String obstacle() {
-    return obstacle;
+  String whyNotReady() {
+    return failure;
   }
 
   /** The group as this member describes it until it has a log. */
-  Group unformedGroup() {
-    return new Group("", false, null, MemberFile.founding(self, founders(), true).founders());
+  ControllerGroup unformedGroup() {
+    return new ControllerGroup(
+        "", false, null, MemberFile.founding(self, founders(), true).founders());
   }
 
   private List<Endpoint> founders() {
@@ -101,12 +102,12 @@ final class Enrolment {
   }
 
   /**
-   * Comes before this member listens on its Raft port, or it would answer in the name of the one it
-   * replaces.
+   * Removes the lost member that had this address. This must happen before the Raft port opens, or
+   * this member would receive that one's messages.
    */
   void removePredecessor(MemberFile identity) throws IOException, InterruptedException {
     try (ControllerClient client = client()) {
-      for (Group.Member member : client.group().members()) {
+      for (ControllerGroup.Peer member : client.group().members()) {
         if (member.address().equals(self) && !member.id().equals(identity.id())) {
           client.removeMember(self);
         }
@@ -116,7 +117,7 @@ final class Enrolment {
 
   void join(MemberFile identity) throws IOException, InterruptedException {
     try (ControllerClient client = client()) {
-      client.addMember(new Group.Member(identity.id(), self));
+      client.addMember(new ControllerGroup.Peer(identity.id(), self));
     }
   }
 

@@ -18,47 +18,47 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The commands on a client's own connection. A change of profile stands once a node has accepted
- * it.
+ * The commands on a client's own connection. AUTH, HELLO and SELECT take effect once a node has
+ * accepted the new profile.
  */
-final class ConnectionCommands {
+final class SessionCommands {
   private static final byte[] PING = RespWriter.encode("PING");
 
-  private ConnectionCommands() {}
+  private SessionCommands() {}
 
   static void addTo(CommandBindings commands) {
-    commands.add(Ordering.LOCAL, ConnectionCommands::ping, "ping");
-    commands.add(Ordering.LOCAL, ConnectionCommands::acknowledge, "readonly");
-    commands.add(Ordering.LOCAL, ConnectionCommands::acknowledge, "readwrite");
-    commands.add(Ordering.LOCAL, ConnectionCommands::acknowledge, "client|capa");
-    commands.add(Ordering.LOCAL, ConnectionCommands::role, "role");
+    commands.add(Ordering.LOCAL, SessionCommands::ping, "ping");
+    commands.add(Ordering.LOCAL, SessionCommands::acknowledge, "readonly");
+    commands.add(Ordering.LOCAL, SessionCommands::acknowledge, "readwrite");
+    commands.add(Ordering.LOCAL, SessionCommands::acknowledge, "client|capa");
+    commands.add(Ordering.LOCAL, SessionCommands::role, "role");
     commands.add(
         Ordering.LOCAL,
         call -> call.reply(out -> out.integer(call.session().identity().id)),
         "client|id");
-    commands.add(Ordering.LOCAL, ConnectionCommands::getName, "client|getname");
-    commands.add(Ordering.LOCAL, ConnectionCommands::setName, "client|setname");
-    commands.add(Ordering.LOCAL, ConnectionCommands::setInfo, "client|setinfo");
-    commands.add(Ordering.LOCAL, ConnectionCommands::quit, "quit");
-    commands.add(Ordering.ALONE, ConnectionCommands::reset, "reset");
-    commands.add(Ordering.ALONE, ConnectionCommands::auth, "auth");
-    commands.add(Ordering.ALONE, ConnectionCommands::hello, "hello");
-    commands.add(Ordering.ALONE, ConnectionCommands::select, "select");
+    commands.add(Ordering.LOCAL, SessionCommands::getName, "client|getname");
+    commands.add(Ordering.LOCAL, SessionCommands::setName, "client|setname");
+    commands.add(Ordering.LOCAL, SessionCommands::setInfo, "client|setinfo");
+    commands.add(Ordering.LOCAL, SessionCommands::quit, "quit");
+    commands.add(Ordering.ALONE, SessionCommands::reset, "reset");
+    commands.add(Ordering.ALONE, SessionCommands::auth, "auth");
+    commands.add(Ordering.ALONE, SessionCommands::hello, "hello");
+    commands.add(Ordering.ALONE, SessionCommands::select, "select");
   }
 
   /** The proxy chooses nodes and follows redirects itself, so these hints change nothing. */
-  private static void acknowledge(Call call) {
+  private static void acknowledge(ProxyCall call) {
     call.reply(RespWriter::ok);
   }
 
-  private static void ping(Call call) {
+  private static void ping(ProxyCall call) {
     if (call.count() > 2) {
       throw new CommandRefusal(CommandErrors.wrongArity("ping"));
     }
     byte[] message = call.count() == 2 ? call.request().bytes(1) : new byte[0];
     call.reply(
         out -> {
-          if (call.session().onlyListens()) {
+          if (call.session().isResp2Subscriber()) {
             out.array(2);
             out.bulk("pong");
             out.bulk(message);
@@ -71,7 +71,7 @@ final class ConnectionCommands {
   }
 
   /** A gateway takes the proxy for a primary only while it can reach the nodes. */
-  private static void role(Call call) {
+  private static void role(ProxyCall call) {
     String lastError = call.backend().topology().lastError();
     if (call.backend().routes().shards().isEmpty()) {
       throw new CommandRefusal("CLUSTERDOWN The proxy cannot reach " + lastError);
@@ -85,12 +85,12 @@ final class ConnectionCommands {
         });
   }
 
-  private static void getName(Call call) {
+  private static void getName(ProxyCall call) {
     String name = call.session().identity().name;
     call.reply(name.isEmpty() ? RespWriter::nil : out -> out.bulk(name));
   }
 
-  private static void setName(Call call) {
+  private static void setName(ProxyCall call) {
     call.session().identity().name = checkedName(call.request().text(2));
     call.reply(RespWriter::ok);
   }
@@ -101,7 +101,7 @@ final class ConnectionCommands {
   }
 
   /** Nothing lists the proxy's clients, so what they say of their library is only checked. */
-  private static void setInfo(Call call) {
+  private static void setInfo(ProxyCall call) {
     Request request = call.request();
     if (!request.is(2, "LIB-NAME") && !request.is(2, "LIB-VER")) {
       throw new CommandRefusal("ERR Unrecognized option '" + request.text(2) + "'");
@@ -110,19 +110,19 @@ final class ConnectionCommands {
     call.reply(RespWriter::ok);
   }
 
-  private static void quit(Call call) {
+  private static void quit(ProxyCall call) {
     call.reply(RespWriter::ok);
     call.session().endAfterReplies();
   }
 
-  private static void reset(Call call) {
+  private static void reset(ProxyCall call) {
     call.session().leaveAllModes();
     call.session().identity().name = "";
     call.dispatcher().setProfile(ConnectionProfile.ANONYMOUS);
     call.reply(out -> out.status("RESET"));
   }
 
-  private static void auth(Call call) {
+  private static void auth(ProxyCall call) {
     if (call.count() > 3) {
       throw new CommandRefusal("ERR syntax error");
     }
@@ -133,12 +133,12 @@ final class ConnectionCommands {
         RespWriter::ok);
   }
 
-  private static void select(Call call) {
+  private static void select(ProxyCall call) {
     long database = Arguments.integer(call.request(), 1, Arguments.NOT_AN_INTEGER);
     adopt(call, call.dispatcher().profile().withDatabase(database), false, RespWriter::ok);
   }
 
-  private static void hello(Call call) {
+  private static void hello(ProxyCall call) {
     Request request = call.request();
     ConnectionProfile profile = call.dispatcher().profile();
     if (call.count() > 1) {
@@ -182,18 +182,22 @@ final class ConnectionCommands {
     out.array(0);
   }
 
-  private static List<String> credentials(Call call, int from, int to) {
+  private static List<String> credentials(ProxyCall call, int from, int to) {
     return IntStream.range(from, to)
         .mapToObj(at -> Arguments.exactText(call.request(), at))
         .toList();
   }
 
   /**
-   * Credentials are tried on a new connection: a shared one proves only that they once were good.
+   * Tries a profile on a node, and switches the client to it. Credentials are tried on a new
+   * connection, since a shared one may have logged in before they were revoked.
    */
   private static void adopt(
-      Call call, ConnectionProfile wanted, boolean authenticates, Consumer<RespWriter> success) {
-    ReplyQueue.Recipient verdict =
+      ProxyCall call,
+      ConnectionProfile wanted,
+      boolean authenticates,
+      Consumer<RespWriter> success) {
+    ReplyQueue.Recipient onChecked =
         (bytes, offset, length) -> {
           // A user may well lack the right to PING.
           if (Frames.parse(bytes, offset, length) instanceof Reply.Failure error
@@ -212,7 +216,7 @@ final class ConnectionCommands {
                 PING,
                 call.backend().anySlot(),
                 RoutedRequest.Effect.READ_OF_PRIMARY,
-                verdict) {
+                onChecked) {
               @Override
               Connection connectionTo(Endpoint target, ConnectionProfile present) {
                 return authenticates ? shared.single(target, wanted) : shared.to(target, wanted);

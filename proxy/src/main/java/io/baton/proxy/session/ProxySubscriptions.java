@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A client's subscriptions, which follow their slots from node to node. */
-final class Subscriptions implements SubscriberConnection.Listener, Backend.Watcher {
+final class ProxySubscriptions implements SubscriberConnection.Listener, Backend.Watcher {
   private static final int MAX_TOPICS = 1_000_000;
 
   /** How long both nodes are listened to when a subscription changes node. */
@@ -48,7 +48,7 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
   private boolean refreshing;
   private boolean closed;
 
-  Subscriptions(ProxySession session) {
+  ProxySubscriptions(ProxySession session) {
     this.session = session;
     this.backend = session.dispatcher().backend();
   }
@@ -66,7 +66,7 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
     }
     commands.add(
         Ordering.PIPELINED, call -> call.forward(0, RoutedRequest.Effect.WRITE), "publish");
-    commands.add(Ordering.PIPELINED, Subscriptions::publishToShard, "spublish");
+    commands.add(Ordering.PIPELINED, ProxySubscriptions::publishToShard, "spublish");
   }
 
   boolean isEmpty() {
@@ -115,7 +115,7 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
         .forEach(source -> source.timePassed(millis, backend.timeoutMillis()));
   }
 
-  private static void publishToShard(Call call) {
+  private static void publishToShard(ProxyCall call) {
     call.dispatcher()
         .send(
             new RoutedRequest(
@@ -125,13 +125,13 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
                 RoutedRequest.Effect.WRITE,
                 call.recipient()) {
               @Override
-              boolean mayLeave() {
+              boolean maySend() {
                 return call.backend().millisSinceRerouted() >= HEAD_START_MILLIS;
               }
             });
   }
 
-  private void subscribe(Call call, String prefix) {
+  private void subscribe(ProxyCall call, String prefix) {
     List<Topic> topics = topics(call, prefix);
     if (all.size() + topics.size() > MAX_TOPICS) {
       throw new CommandRefusal("ERR a client may have at most " + MAX_TOPICS + " subscriptions");
@@ -146,10 +146,13 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
     subscribeInTurn(call, new ArrayDeque<>(topics), backend.millis() + backend.timeoutMillis());
   }
 
-  /** A receipt leaves only when a node has given its own, so it promises every later message. */
-  private void subscribeInTurn(Call call, Deque<Topic> topics, long deadlineMillis) {
+  /**
+   * Subscribes to one topic after another. The client gets each confirmation only after the node
+   * has confirmed, so it misses no later message.
+   */
+  private void subscribeInTurn(ProxyCall call, Deque<Topic> topics, long deadlineMillis) {
     while (!topics.isEmpty() && all.containsKey(topics.peek())) {
-      receipt("subscribe", topics.remove());
+      confirm("subscribe", topics.remove());
     }
     Topic topic = topics.peek();
     if (topic == null || closed) {
@@ -187,13 +190,13 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
     follow(subscription);
   }
 
-  private void unsubscribe(Call call, String prefix) {
+  private void unsubscribe(ProxyCall call, String prefix) {
     List<Topic> topics =
         call.count() > 1
             ? topics(call, prefix)
             : all.keySet().stream().filter(topic -> topic.prefix().equals(prefix)).toList();
     if (topics.isEmpty()) {
-      receipt(prefix + "unsubscribe", null, prefix.equals("s"));
+      confirm(prefix + "unsubscribe", null, prefix.equals("s"));
     }
     for (Topic topic : topics) {
       Subscription subscription = all.remove(topic);
@@ -203,7 +206,7 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
             .filter(Objects::nonNull)
             .forEach(source -> source.unsubscribe(topic));
       }
-      receipt("unsubscribe", topic);
+      confirm("unsubscribe", topic);
     }
     if (all.isEmpty()) {
       connections.values().forEach(SubscriberConnection::close);
@@ -298,17 +301,17 @@ final class Subscriptions implements SubscriberConnection.Listener, Backend.Watc
     return backend.routes().primaryOf(topic.slot(backend.routes()));
   }
 
-  private static List<Topic> topics(Call call, String prefix) {
+  private static List<Topic> topics(ProxyCall call, String prefix) {
     return IntStream.range(1, call.count())
         .mapToObj(at -> new Topic(prefix, Arguments.exactText(call.request(), at)))
         .toList();
   }
 
-  private void receipt(String verb, Topic topic) {
-    receipt(topic.prefix() + verb, topic, topic.isSharded());
+  private void confirm(String verb, Topic topic) {
+    confirm(topic.prefix() + verb, topic, topic.isSharded());
   }
 
-  private void receipt(String word, @Nullable Topic topic, boolean ofShard) {
+  private void confirm(String word, @Nullable Topic topic, boolean ofShard) {
     push(
         out -> {
           out.push(3);
