@@ -214,7 +214,9 @@ public final class Cluster {
     bus.ownership().disown(slots, successor);
   }
 
-  /** Takes hearsay about another member's claim. */
+  /**
+   * Takes another member's claim as a third node would report it: this node loses no keys by it.
+   */
   public void learnClaim(NodeId id, Claim claim) {
     Member member = topology.member(id);
     if (member != null && !member.isMyself()) {

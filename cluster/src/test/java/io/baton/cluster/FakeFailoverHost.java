@@ -4,7 +4,7 @@ import io.baton.cluster.membership.FailoverHost;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 
-/** A node with no data and no moves. As a replica it is always in step, and a witness. */
+/** A node with no data and no moves. As a replica it is always in step, and an in-sync replica. */
 final class FakeFailoverHost implements FailoverHost {
   boolean automatic;
 

@@ -5,7 +5,7 @@ import io.baton.store.memory.Movable;
 import java.util.List;
 
 /**
- * Empties sparse slabs, so that they can go back to the system. Nothing leads from a block to its
+ * Empties sparse slabs, so that they can go back to the system. A block has no pointer to its
  * owner, so a pass visits every key and every large value, and moves the blocks that it finds in
  * such slabs.
  */
@@ -17,7 +17,7 @@ public final class Defragmenter {
   private boolean passing;
   private long wasteBefore;
 
-  /** What the last pass could not win back, and is no reason for another. */
+  /** The waste that the last pass could not free. It does not count towards starting another. */
   private long stubbornBytes;
 
   // Where the pass is: in a slot of a keyspace, and after those in a part of a large value.

@@ -28,7 +28,7 @@ public final class DroppedTable implements Garbage {
     return new DroppedTable(store, root, element -> ElementBlock.free(store, element));
   }
 
-  /** Every view of the table sees some of it. */
+  /** Zero, since any view of the table sees some of its blocks. */
   @Override
   public long birth() {
     return 0;

@@ -145,7 +145,10 @@ public final class ElementTable extends PagedTable implements ExpirySweep.Tables
     grewBy(ElementBlock.allocatedBytes(element));
   }
 
-  /** No view sees the page that the bucket was in, nor an element that was put straight into it. */
+  /**
+   * An element that was added to a page which no view sees is freed at once. Only one that was
+   * copied from an older page may still be seen.
+   */
   @Override
   void dismissed(long bucket) {
     long element = Bucket.entry(bucket);

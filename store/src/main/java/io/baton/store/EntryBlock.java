@@ -111,7 +111,7 @@ final class EntryBlock {
 
   static void touch(Store store, long entry) {
     int usage = store.usageRule().touched(usage(entry));
-    // A store would make even a read dirty the cache line.
+    // Writing only on a change keeps a read from dirtying the cache line.
     if (usage != usage(entry)) {
       setUsage(entry, usage);
     }

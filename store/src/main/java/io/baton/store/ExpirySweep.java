@@ -16,7 +16,7 @@ public final class ExpirySweep {
 
   private static final int STEP_EXPIRED = 256;
 
-  /** Going on at once pays while one in so many of the entries read has expired. */
+  /** Another step follows at once if at least one in this many of the entries read had expired. */
   private static final int WORTHWHILE_RATIO = 16;
 
   /** What is swept: a keyspace's slots, or the one table of a hash. */

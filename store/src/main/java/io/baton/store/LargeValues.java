@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** The handles by which off-heap entries refer to roots on the heap. */
 @Internal
 public final class LargeValues {
-  /** Up to this size, freeing at once is quick, and keeps overwrites from outrunning the steps. */
+  /**
+   * A value up to this size is freed at once. That is quick, and keeps repeated overwrites from
+   * making garbage faster than it is reclaimed.
+   */
   private static final long MAX_FREED_AT_ONCE = 1 << 20;
 
   private final Store store;

@@ -57,7 +57,8 @@ public final class Page implements TableNode {
     int next = 0;
     for (int i = from; i < to; i++) {
       long bucket = sorted.get(i);
-      // Keys crowd at the end when the others were deleted in scan order. They start earlier then.
+      // Deleting in scan order leaves only high tags, which would overflow the end of the page.
+      // Lowering the last home makes them start earlier.
       int latest = homes - (to - i);
       if (homeOf(Bucket.tag(bucket)) > latest) {
         lastHome = latest;
@@ -210,7 +211,7 @@ public final class Page implements TableNode {
       long bucket = get(index);
       if (onlyWithDeadline ? Bucket.isTimed(bucket) : bucket != EMPTY) {
         int tag = Bucket.tag(bucket);
-        // A position cannot point between two equal tags.
+        // A cursor is a tag, so a batch must not end between two buckets with the same one.
         if (batch.size() >= wanted && tag != lastTag) {
           return start | Bucket.hashBits(tag, depth);
         }

@@ -41,7 +41,10 @@ final class PageMaker {
     return make(low.start(), low.depth() - 1, 0, buckets.size(), earliest);
   }
 
-  /** The deeper tags need a bit that no bucket has, so this alone hashes the keys again. */
+  /**
+   * Splits a page in two. Tags one level deeper need a hash bit that the buckets do not store, so
+   * this is the only operation that hashes keys again.
+   */
   Halves split(Page page, PagedTable table) {
     buckets.clear();
     takeBuckets(page);

@@ -219,7 +219,10 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
     return list;
   }
 
-  /** Whether any view at all sees it is in the cache, and usually settles the matter. */
+  /**
+   * Whether a view of this table sees a block. The store-wide test comes first, since its data is
+   * in the CPU cache and it usually says no.
+   */
   final boolean isSeen(long birth) {
     return store.allPins().sees(birth) && pins.sees(birth);
   }

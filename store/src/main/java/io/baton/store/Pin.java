@@ -6,8 +6,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * A view's place among some {@link Pins}, and the retired memory that waits there. Once released,
- * it is garbage itself: freeing it passes that memory on.
+ * One view's entry in a {@link Pins}, with the retired memory that is kept for it. A released pin
+ * is queued as garbage, and freeing it hands that memory to an older pin or to the allocator.
  */
 final class Pin implements Garbage {
   private final Store store;

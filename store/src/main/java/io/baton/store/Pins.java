@@ -7,11 +7,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The live views of one table, or of all large values.
+ * The open views of one table, or of all large values. This is epoch-based reclamation.
  *
- * <p>A view sees the blocks that were born by its epoch and retired after it. A retired block waits
- * with the newest pin that sees it. When that pin goes, the block passes to the next older one if
- * that sees it too, and is freed otherwise.
+ * <p>Opening a view ends the store's current epoch. A block's <i>birth</i> is the epoch in which it
+ * was allocated, and it is <i>retired</i> when the live data stops using it. A view <i>sees</i> the
+ * blocks that were born in or before its epoch and retired after it. Such a block must be copied
+ * before a write, and cannot be freed.
+ *
+ * <p>A retired block is kept by the newest pin that sees it. When that pin is released, the block
+ * passes to the next older pin if that sees it too, and is freed otherwise.
  */
 @Internal
 public final class Pins {

@@ -114,7 +114,10 @@ public final class Store implements AutoCloseable {
     allocator.close();
   }
 
-  /** Whether every block has one owner, and nothing else leads to it. */
+  /**
+   * Whether no view is open and no garbage is queued, so that each block has one pointer to it and
+   * may be moved.
+   */
   boolean isAtRest() {
     return garbage.isEmpty() && !allPins.sees(0);
   }

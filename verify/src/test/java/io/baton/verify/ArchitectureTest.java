@@ -2,21 +2,30 @@ package io.baton.verify;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Map.entry;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.syntax.elements.ClassesShould;
+import io.baton.store.memory.Internal;
 import java.net.InetAddress;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class ArchitectureTest {
   /** A directory of test classes, or a jar of them that one module shares with others. */
@@ -28,31 +37,67 @@ class ArchitectureTest {
           .withImportOption(location -> !location.matches(TEST_CODE))
           .importPackages("io.baton");
 
-  @ParameterizedTest
-  @CsvSource({
-    "runtime,  runtime",
-    "protocol, protocol runtime",
-    "remote,   remote protocol runtime",
-    "doctor,   doctor remote protocol runtime",
-    "transfer, transfer net node store remote protocol runtime",
-    "simulator, simulator protocol runtime",
-    "store,    store",
-    "lua,      lua",
-    "cluster,  cluster remote protocol runtime",
-    "node,     node cluster lua store remote protocol runtime",
-    "net,      net remote protocol runtime",
-    "server,   server net node cluster lua store remote protocol runtime",
-    "controller, controller doctor net cluster remote protocol runtime",
-    "proxy,    proxy net remote protocol runtime",
-    "client,   client",
-    "testkit,  testkit server net node remote protocol runtime",
-    "cli,      cli doctor transfer controller proxy server net node cluster lua store remote"
-        + " protocol runtime"
-  })
-  void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
-    String[] packages =
-        Arrays.stream(allowed.split(" ", -1)).map(ArchitectureTest::tree).toArray(String[]::new);
+  /** Each module but verify, and the others that it may use. */
+  private static final Map<String, String> MAY_USE =
+      Map.ofEntries(
+          entry("runtime", ""),
+          entry("protocol", "runtime"),
+          entry("remote", "protocol runtime"),
+          entry("doctor", "remote protocol runtime"),
+          entry("transfer", "net node store remote protocol runtime"),
+          entry("simulator", "protocol runtime"),
+          entry("store", ""),
+          entry("lua", ""),
+          entry("cluster", "remote protocol runtime"),
+          entry("node", "cluster lua store remote protocol runtime"),
+          entry("net", "remote protocol runtime"),
+          entry("server", "net node cluster lua store remote protocol runtime"),
+          entry("controller", "doctor net cluster remote protocol runtime"),
+          entry("proxy", "net remote protocol runtime"),
+          entry("client", ""),
+          entry("testkit", "server net node remote protocol runtime"),
+          entry(
+              "cli",
+              "doctor transfer controller proxy server net node cluster lua store remote protocol"
+                  + " runtime"));
 
+  /** The modules whose code is on the class path, so that a new one cannot go unchecked. */
+  static Stream<String> modules() {
+    return CLASSES.getPackage("io.baton").getSubpackages().stream()
+        .map(JavaPackage::getRelativeName)
+        .filter(module -> !module.equals("verify"))
+        .sorted();
+  }
+
+  @Test
+  void everyModuleIsChecked() {
+    assertThat(modules()).containsExactlyInAnyOrderElementsOf(MAY_USE.keySet());
+  }
+
+  @Test
+  void noPackagesFormACycle() {
+    slices().matching("io.baton.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void rawAddressesStayInsideTheStore() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(tree("store"))
+        .should()
+        .dependOnClassesThat(annotatedWith(Internal.class))
+        .orShould()
+        .accessTargetWhere(target(annotatedWith(Internal.class)))
+        .check(CLASSES);
+  }
+
+  @ParameterizedTest
+  @MethodSource("modules")
+  void aModuleUsesOnlyThoseBelowIt(String module) {
+    String[] packages =
+        Arrays.stream((module + " " + MAY_USE.get(module)).strip().split(" ", -1))
+            .map(ArchitectureTest::tree)
+            .toArray(String[]::new);
     noClasses()
         .that()
         .resideInAPackage(tree(module))

@@ -54,7 +54,7 @@ final class Diagnosis {
     if (alive.stream().anyMatch(RankDelay::mayStand)) {
       return waited > Election.ballotMillis(bus.host()) ? "election timed out" : "";
     }
-    // The replicas tell everybody how they stand when their primary fails.
+    // Replicas announce their eligibility when their primary fails. Give that time to arrive.
     if (waited < 2 * Bus.TICK_MILLIS) {
       return "";
     }

@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  * One attempt of a replica to replace one primary.
  *
  * <pre>
- * waiting for its turn ⇄ ballot open → won ──────────────────────────────→ promoted
- *                                       └→ asked the primary → consented ──┘   (planned only)
+ * rank delay ⇄ ballot open → won ──────────────────────────────→ promoted
+ *                             └→ asked the primary → consented ──┘   (planned only)
  * </pre>
  *
- * <p>A planned failover is elected <i>before</i> the primary holds its clients. So they wait for no
- * disk, and never for an election that cannot be won.
+ * <p>In a planned failover the replica collects its votes <i>before</i> the primary holds its
+ * clients. So clients never wait for a voter's disk, or for an election that cannot be won.
  */
 final class Election {
   /** Why the replica stands. */
@@ -137,7 +137,10 @@ final class Election {
     }
   }
 
-  /** Consent that was composed before the primary knew this ballot's epoch was for another. */
+  /**
+   * Takes the primary's consent. A heartbeat with a lower epoch than this ballot's answers an
+   * earlier ballot.
+   */
   void hearPrimary(Message.Header header) {
     if (ballot != null
         && askedPrimaryAt != NONE
@@ -160,7 +163,10 @@ final class Election {
     return new Claim(inherited.epoch(), slots);
   }
 
-  /** Each contest doubles the time that a ballot gets, so that a slow disk still gets to vote. */
+  /**
+   * Retries a ballot that has no majority yet. Each split vote doubles the time that the next one
+   * gets, so that voters with slow disks can still answer.
+   */
   private void pursue(Ballot open, long now) {
     long patience = Math.min(Bus.TICK_MILLIS << Math.min(contests, 16), ballotMillis(bus.host()));
     if (!open.wanted.equals(wantedClaim())) {

@@ -17,10 +17,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether this replica is fit to lead its shard, and which slots it would lead.
+ * Whether this replica may become its shard's primary, and which slots it would inherit.
  *
- * <p>Being a witness is not enough, since a replica that restarts forgets what it acknowledged. It
- * must also have caught up with this shard since it started.
+ * <p>Being listed as an in-sync replica is not enough, since a replica that restarts forgets what
+ * it acknowledged. It must also have caught up with this shard since it started.
  */
 final class Eligibility {
   private final Topology topology;
@@ -40,7 +40,7 @@ final class Eligibility {
     this.host = cluster.failover();
   }
 
-  /** Takes stock, and tells the shard of any change. */
+  /** Works out this node's failover signals again, and tells the shard if they have changed. */
   void review(boolean serving) {
     Member primary = topology.primaryOf(myself);
     if (myself.isPrimary() || !primary.shardId().equals(shard)) {
@@ -63,7 +63,10 @@ final class Eligibility {
     caughtUp = true;
   }
 
-  /** A Valkey primary keeps no witnesses, and has no moves that would need them. */
+  /**
+   * Under a Valkey primary, having caught up is enough: it lists no in-sync replicas, and has no
+   * moves that need them.
+   */
   boolean isInSync() {
     return caughtUp && (!topology.primaryOf(myself).isBaton() || host.isInSync(myself.id()));
   }
@@ -74,8 +77,9 @@ final class Eligibility {
   }
 
   /**
-   * The primary's claim. A move's outcome is taken from the stream, since the bus may lag behind
-   * it. The bus only adds what the primary did after the last thing that this replica was fed.
+   * The primary's claim. It comes from the replication stream, since the bus may not yet show a
+   * move's outcome. The bus's version counts only if it is newer than all that this replica has
+   * received.
    */
   Claim inheritance() {
     Member primary = topology.primaryOf(myself);

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs this node's part in replacing a primary: a replica's {@link Election}, a primary's {@link
- * ManualFailover} or {@link RestartRecovery}, and its vote. Each step follows the message that
- * allows it; ticks only repeat and give up.
+ * ManualFailover} or {@link RestartRecovery}, and its vote. Each step runs as soon as the message
+ * that allows it arrives. Ticks only retry and time out.
  */
 public final class Failover {
   private final Bus bus;
@@ -117,7 +117,8 @@ public final class Failover {
   }
 
   /**
-   * The stream has named an epoch for the primary. A ballot opened before could be outbid by it.
+   * The primary is about to take this epoch, which would beat a ballot that was opened earlier. So
+   * any such ballot is dropped.
    */
   public void adoptEpoch(long epoch) {
     topology.observeEpoch(epoch);

@@ -10,14 +10,15 @@ import io.baton.protocol.SlotSet;
 import java.util.Set;
 
 /**
- * A primary's consent to a planned failover. It holds its clients until the heir says that it has
- * taken over, and resumes only once the heir no longer can:
+ * The primary's side of a manual failover. It holds its clients until the target says that it has
+ * taken over, and resumes only when the target can no longer do that:
  *
  * <ol>
- *   <li>After the manual timeout, it writes a higher epoch into its stream. The heir drops its
- *       ballot before it acknowledges that.
- *   <li>After twice that time a silent heir is past its own deadline. If most primaries have not
- *       heard that it won, the primary resumes at the higher epoch, so that it cannot emerge later.
+ *   <li>After the manual timeout, it writes a higher epoch into its stream. The target drops its
+ *       ballot before it acknowledges that record, so the acknowledgement makes it safe to resume.
+ *   <li>After twice that time, a silent target is past its own deadline. If most primaries have not
+ *       heard that it won, the primary resumes at the higher epoch. A target that was promoted
+ *       unheard then loses to that epoch.
  * </ol>
  */
 final class ManualFailover {
@@ -53,12 +54,14 @@ final class ManualFailover {
     bus.host().reached(FailoverPoint.CLIENTS_HELD);
   }
 
-  /** While it is, nothing may be added to the stream. */
+  /**
+   * Whether the target may still take over. Until that ends, nothing may be added to the stream.
+   */
   boolean isOffered() {
     return revokingEpoch == 0;
   }
 
-  /** Whether this is the heir, promoted by this consent and so with all of the stream. */
+  /** Whether this is the target, promoted by this consent and so with all of the stream. */
   boolean ledTo(Member primary) {
     return primary.equals(target) && target.claim().epoch() <= highestBallot && isOffered();
   }

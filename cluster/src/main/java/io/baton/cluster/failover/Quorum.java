@@ -38,9 +38,9 @@ final class Quorum {
   }
 
   /**
-   * Whether most have heard from this node within the node timeout, so that they cannot have
-   * replaced it. An answer counts from its ping: it may have lain unread while this node was
-   * paused.
+   * Whether most voters have heard from this node within the node timeout, so that they cannot have
+   * replaced it. A PONG counts from when its PING was sent, since it may have waited unread while
+   * this node was paused.
    */
   boolean isInTouch() {
     long oldest = clock.millis() - host.nodeTimeoutMillis();

@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A primary's first steps after a restart. It may have been replaced, or have less than its
- * replicas do, so it serves and feeds nobody until it has heard from its shard.
+ * A primary's first steps after a restart. It may have been replaced, or have less data than its
+ * replicas. So it serves no client and no replica until it has heard from its shard.
  */
 final class RestartRecovery {
   private final Bus bus;
@@ -30,7 +30,9 @@ final class RestartRecovery {
     bus.roster().pingEveryone();
   }
 
-  /** The replica to yield to, once the others have had a moment to speak. */
+  /**
+   * The replica that should take over, if any. Waits up to a tick for all of the shard to answer.
+   */
   @Nullable Member target() {
     List<Member> peers = shards.peers();
     boolean early = bus.clock().millis() - begunAt < Bus.TICK_MILLIS;
@@ -45,7 +47,10 @@ final class RestartRecovery {
         .orElse(null);
   }
 
-  /** A silent mate may have been elected, in which case most primaries would have said so. */
+  /**
+   * A node of the shard that does not answer may have been elected. If so, an answer from most
+   * primaries would have told this node.
+   */
   boolean mayResume() {
     List<Member> peers = shards.peers();
     return !shards.isDeposed()
@@ -58,7 +63,9 @@ final class RestartRecovery {
     return peer.contact().answeredPingSentAt() >= begunAt;
   }
 
-  /** Only a witness can settle the moves that were open. */
+  /**
+   * Whether a replica has more data. If moves were open, it must also be in sync to settle them.
+   */
   private boolean hasMore(Member peer) {
     return hasAnswered(peer)
         && !peer.isFailing()
@@ -69,8 +76,9 @@ final class RestartRecovery {
   }
 
   /**
-   * Data that was saved at an earlier epoch may be of another history, in which a higher offset
-   * means nothing. A witness has all that mattered since, but another replica may not.
+   * Data that was saved at an earlier epoch may have another replication ID, so offsets do not
+   * compare. An in-sync replica is then taken to be ahead, and any other unless its offset is
+   * lower.
    */
   private boolean isAhead(Member peer) {
     return host.hasLoadedThisEpoch()

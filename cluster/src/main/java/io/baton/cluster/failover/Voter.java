@@ -51,9 +51,10 @@ final class Voter {
   }
 
   /**
-   * Candidates ask again and again, so a refusal is not final and a lost vote is sent again. A
-   * candidate may count on a primary that has given all its slots away. That one still corrects its
-   * view, and votes in its own shard.
+   * Answers a request for a vote. Candidates repeat their requests, so a refusal is not final and a
+   * lost vote is sent again. A primary that has given all its slots away may still be a voter in
+   * the candidate's view. So it still corrects that view, and votes if the candidate is its own
+   * replica.
    */
   void asked(Member candidate, Message.Header request) {
     long epoch = request.currentEpoch();
@@ -90,7 +91,8 @@ final class Voter {
   private record RecentVote(NodeId candidate, long madeAt) {}
 
   /**
-   * The first may have won without this node having heard yet, and a second would undo its writes.
+   * The earlier candidate may have won without this node having heard yet. A second winner would
+   * undo its writes.
    */
   private boolean hasJustVotedForAnother(Member primary, Member candidate) {
     long oldest = clock.millis() - REVOTE_TIMEOUTS * host.nodeTimeoutMillis();

@@ -13,9 +13,10 @@ import java.util.regex.Pattern;
 
 /**
  * The contents of the cluster file, in the syntax of Valkey's nodes.conf. What only Baton needs is
- * in variables, which Valkey passes over.
+ * in variables, which Valkey ignores.
  *
- * @param suspended my slots that hearsay gives to another node; they are on both nodes' lines
+ * @param suspended this node's slots that a third node has reported as another's; they are on both
+ *     nodes' lines
  * @param authenticated the other nodes that have proved a password on the bus
  */
 public record ClusterFile(

@@ -152,7 +152,7 @@ public final class Contact {
     heardAt = clock.millis();
   }
 
-  /** For how long it has owed an answer and sent nothing at all. */
+  /** For how long a ping has been unanswered with no other message from that node either. */
   long silentMillis(long now) {
     return waitingSince == NEVER ? 0 : now - Math.max(waitingSince, heardAt);
   }
@@ -175,7 +175,10 @@ public final class Contact {
     return answeredPingSentAt;
   }
 
-  /** It cannot suspect this node until a node timeout after this. A node's lease rests on that. */
+  /**
+   * The last time at which the other node certainly heard from this one. It cannot suspect this
+   * node until a node timeout later, which is what a primary's lease relies on.
+   */
   public long inTouchAt() {
     return Math.max(createdAt, answeredPingSentAt);
   }

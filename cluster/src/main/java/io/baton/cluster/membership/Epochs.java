@@ -30,8 +30,9 @@ public final class Epochs {
   }
 
   /**
-   * Gives this primary an epoch above all that it knows, without an election. Its witnesses adopt
-   * the number first, or a primary that was paused here could outbid its own successor.
+   * Gives this primary an epoch above all that it knows, without an election. Its in-sync replicas
+   * adopt the number first. Otherwise a primary that was paused here could wake up with a higher
+   * epoch than the replica that had replaced it.
    */
   public void raise(Runnable then) {
     awaitingRaise.add(then);

@@ -42,19 +42,22 @@ public interface FailoverHost {
   /** Whether this replica's link is up, and past any full sync. */
   boolean isFollowing();
 
-  /** How long ago this replica was last fed. */
+  /** How long ago this replica last received anything from its primary. */
   long dataAgeMillis();
 
   /** Runs a task once the cluster file lists the moves that a promotion would inherit. */
   void whenOpenMovesAreSaved(Runnable task);
 
-  /** This replica leads its shard now. Only a witness knows enough to settle its open moves. */
+  /**
+   * This replica is now the primary. Only one that was in sync knows enough to settle the shard's
+   * open moves.
+   */
   void promoted(boolean wasInSync);
 
   /** This primary has started, and no other node is to lead its shard. */
   void resumed();
 
-  /** Writes an epoch into the stream. The task runs once every witness has it, if ever. */
+  /** Writes an epoch into the stream. The task runs once every in-sync replica has it, if ever. */
   void recordEpoch(long epoch, Runnable whenReplicated);
 
   /** Aborts the moves that can be aborted, and says whether no move or script is left. */

@@ -15,7 +15,10 @@ import org.slf4j.Logger;
  * slots, declares it <i>failed</i> and tells everybody.
  */
 final class FailureDetector {
-  /** Of a longer gap between ticks, the rest is a pause of this node and nobody else's fault. */
+  /**
+   * A longer gap between ticks means that this node was paused, which must not count against
+   * others.
+   */
   private static final long LONGEST_TICK_MILLIS = 2 * Bus.TICK_MILLIS;
 
   /** Node timeouts for which a report counts, and for which replicas may replace a primary. */

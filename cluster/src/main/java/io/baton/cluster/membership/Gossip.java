@@ -79,7 +79,7 @@ final class Gossip {
         && entry.failing()
         && member.contact.isConnected()
         && !member.address.equals(entry.address())) {
-      // The teller looks for it in the wrong place.
+      // The sender has an old address for it, so our next heartbeat to the sender names it again.
       teller.toldUpTo = Math.min(teller.toldUpTo, member.arrival - 1);
     }
     if (!entry.address().isKnown() || roster.isBanned(entry.id())) {
@@ -122,7 +122,8 @@ final class Gossip {
   }
 
   private static Message.GossipEntry about(Member member) {
-    // Nobody reads the times of a failing member, and without them its rumour never varies.
+    // Nobody reads a failing member's times. Leaving them out keeps the entry the same, so that
+    // heartbeats can stay compact.
     boolean failing = member.isFailing();
     return new Message.GossipEntry(
         member.id(),

@@ -17,7 +17,10 @@ final class Health {
   State state = State.ALIVE;
   long failedAt;
 
-  /** How long it has owed an answer and said nothing, counting only time that this node ran. */
+  /**
+   * For how long a ping has been unanswered with no other message either. Pauses of this node do
+   * not count.
+   */
   long silentMillis;
 
   /** When each primary last reported it as failing, oldest first. */

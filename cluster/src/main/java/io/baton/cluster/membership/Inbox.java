@@ -182,7 +182,7 @@ final class Inbox {
             && !(sender.claim.equals(formerClaim)
                 && Objects.equals(sender.primaryId, formerPrimary));
     if (changedWithinEpoch && heartbeat.kind() == Kind.PONG) {
-      // Newer word may have overtaken this answer on the other link. The next answer settles it.
+      // A newer heartbeat may have overtaken this PONG on the other link. Ping again to be sure.
       sender.contact.pingWanted = true;
       tendLinksSoon.run();
     }

@@ -40,7 +40,10 @@ public final class Member {
   /** A primary of its shard that was seen with a higher epoch. */
   @Nullable NodeId successorId;
 
-  /** Counts up as members are added or become news again. Those from the cluster file have 0. */
+  /**
+   * Orders members by when they were added or last announced, so that gossip knows whom a listener
+   * has not been told of. Those from the cluster file have 0.
+   */
   long arrival;
 
   /** When its address last changed. */
@@ -74,7 +77,7 @@ public final class Member {
     return myself;
   }
 
-  /** Whether it has spoken for itself since this node started. */
+  /** Whether a heartbeat of its own has arrived since this node started. */
   public boolean isHeard() {
     return heard;
   }

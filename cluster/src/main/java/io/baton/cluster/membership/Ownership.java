@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
  * Records each node's claim, and derives the owners of slots from the claims.
  *
  * <p>A slot belongs to the claimant with the highest epoch. When nobody claims it, its last owner
- * stays, so a handover leaves no hole between the source's silence and the target's claim.
+ * stays. So a slot has an owner even after a move's source has stopped claiming it and before the
+ * target has begun.
  *
- * <p>This node claims its own slots except those that are <i>withheld</i> by a move or
- * <i>suspended</i> by hearsay. Hearsay may be stale and losing a slot deletes its keys, so only the
- * rival's own word takes one away.
+ * <p>This node claims its own slots, except those that a move has <i>withheld</i> and those that
+ * are <i>suspended</i> because a third node reported a rival's higher claim. Such a report may be
+ * stale, and losing a slot deletes its keys. So a slot is lost only when the rival itself claims
+ * it.
  */
 public final class Ownership {
   /** A tie lasts until the collision is settled, and the lower ID is the one that will win it. */
@@ -56,7 +58,9 @@ public final class Ownership {
     return all;
   }
 
-  /** Takes a node's own word, unless a higher epoch is on record for it. */
+  /**
+   * Takes a claim from the node that makes it, unless a higher epoch is on record for that node.
+   */
   void hearFirstHand(Member sender, Claim claim) {
     if (claim.epoch() < sender.claim.epoch()) {
       return;
@@ -79,7 +83,7 @@ public final class Ownership {
     }
   }
 
-  /** Takes another's word about a node, if it is newer than the record. */
+  /** Takes a third node's report of a claim, if it is newer than the record. */
   void hearSecondHand(Member subject, Claim claim) {
     if (claim.epoch() > subject.claim.epoch()) {
       subject.primary = true;
@@ -97,7 +101,7 @@ public final class Ownership {
     advertise(myself.claim.epoch());
   }
 
-  /** Ends a node's claim. Slots that nobody else claims pass to the heir, or have no owner. */
+  /** Ends a node's claim. Slots that nobody else claims pass to the successor, or have no owner. */
   void retire(Member member, @Nullable Member successor) {
     disputes.remove(member.id());
     record(member, new Claim(member.claim.epoch(), SlotSet.EMPTY));

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
 /**
- * Keeps one primary to a shard: the one with the highest epoch replaces the others, whatever slots
- * they still claim. Replicas follow it on hearsay, but a primary steps down only on its own word.
+ * Keeps one primary in each shard: the one with the highest epoch replaces the others, whatever
+ * slots they still claim. A replica switches to the new primary as soon as any node reports the
+ * promotion. The old primary gives up its data only when the new one tells it directly.
  */
 public final class Shards {
   private final Topology topology;
@@ -46,12 +47,16 @@ public final class Shards {
         : null;
   }
 
-  /** Whether this primary has heard, if only from others, that it was replaced. */
+  /** Whether any node has reported that this primary was replaced. */
   public boolean isDeposed() {
     return successorOf(myself) != null;
   }
 
-  /** Takes a primary's own word. It is news if the primary was last known as something else. */
+  /**
+   * Takes a claim from the primary that makes it.
+   *
+   * @param news whether the sender was last known as a replica, or in another shard
+   */
   void hearFirstHand(Member sender, Claim claim, boolean news) {
     Member successor = successorOf(sender);
     if (successor != null && successor.claim.epoch() > claim.epoch()) {
@@ -61,7 +66,7 @@ public final class Shards {
     boolean stepsDown =
         myself.primary && claim.epoch() >= sender.claim.epoch() && replaces(sender, claim, myself);
     if (stepsDown) {
-      // First, or the lost slots' keys would be dropped.
+      // Resign first. Otherwise the slots would count as lost, and their keys would be dropped.
       ownership.resign(sender);
     }
     ownership.hearFirstHand(sender, claim);

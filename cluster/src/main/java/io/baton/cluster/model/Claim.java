@@ -2,7 +2,10 @@ package io.baton.cluster.model;
 
 import io.baton.protocol.SlotSet;
 
-/** The slots that a node says it serves, with the epoch that ranks its word against others'. */
+/**
+ * The slots that a node says it serves, and its config epoch. Where claims overlap, the higher
+ * epoch wins.
+ */
 public record Claim(long epoch, SlotSet slots) {
   public static final Claim NONE = new Claim(0, SlotSet.EMPTY);
 

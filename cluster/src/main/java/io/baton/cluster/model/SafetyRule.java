@@ -17,7 +17,7 @@ public enum SafetyRule {
   ONLY_IN_SYNC_REPLICAS_STAND,
   /** Without it, a replica keeps its ballot when its primary takes a higher epoch. */
   REPLICA_DROPS_ITS_BALLOT,
-  /** Without it, a primary raises its epoch without telling its witnesses. */
+  /** Without it, a primary raises its epoch without telling its in-sync replicas. */
   EPOCH_IS_REPLICATED_FIRST,
   /** Without it, a primary raises its epoch, or lets a replica take over, during a handover. */
   ONE_CHANGE_AT_A_TIME,

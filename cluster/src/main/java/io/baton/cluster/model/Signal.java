@@ -15,7 +15,7 @@ public enum Signal {
   NOMINATED(1),
   /** From a replica: I have the shard's data, and would take over from a primary that lost it. */
   HAS_DATA(1 << 1),
-  /** From a replica: I am a witness, and may stand in an election. */
+  /** From a replica: I am an in-sync replica, and may stand in an election. */
   ELECTABLE(1 << 2),
   /** From a replica: I have been without my primary for too long to stand by myself. */
   STALE(1 << 3);

@@ -31,7 +31,8 @@ final class Inquiry {
     this.job = job;
     this.other = job.otherNode();
     this.onAnswer = onAnswer;
-    // The shard is named, or a stranger at its address could deny knowing the job.
+    // The question names the shard. Otherwise another node that had taken over the address could
+    // answer that it knows no such job.
     this.command =
         new String[] {
           "CLUSTER",

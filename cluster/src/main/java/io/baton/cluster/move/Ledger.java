@@ -13,7 +13,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a shard's records add up to: its claim, witnesses and open jobs. Snapshots carry it. */
+/**
+ * What a shard's records add up to: its claim, in-sync replicas and open jobs. Snapshots carry it.
+ */
 public final class Ledger {
   private final Set<NodeId> inSyncReplicas = new TreeSet<>();
   private final Map<String, JobState> jobs = new TreeMap<>();

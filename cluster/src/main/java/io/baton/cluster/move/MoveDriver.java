@@ -17,7 +17,7 @@ public final class MoveDriver {
 
   private static final long MAX_QUEUED_MILLIS = 3_600_000;
 
-  /** The driver first waits for a very quiet moment, and grows less choosy at this rate. */
+  /** The longest expected hold that the driver accepts at first. It grows at the rate below. */
   private static final long FIRST_BUDGET_MICROS = 500;
 
   private static final long BUDGET_MICROS_PER_MILLI = 10;
@@ -42,7 +42,7 @@ public final class MoveDriver {
   /**
    * How far the target is behind a source that has sent every slot.
    *
-   * @param drainMicros how long the target and its witnesses would take to catch up
+   * @param drainMicros how long the target and its in-sync replicas would take to catch up
    * @param queued whether either shard is in another job's handover
    * @param obstacle anything else that forbids a handover, or empty
    */

@@ -26,10 +26,13 @@ public interface MoveHost {
   /** Writes a record into the stream, and hides, reveals or drops data as it implies. */
   void write(ShardRecord record);
 
-  /** Runs an action once every witness has all that was written so far, which may be at once. */
+  /**
+   * Runs an action once every in-sync replica has all that was written so far, which may be at
+   * once.
+   */
   void whenReplicated(Runnable action);
 
-  /** Says which witnesses are behind, for an operator to read. */
+  /** Says which in-sync replicas are behind, for an operator to read. */
   String describeLateReplicas();
 
   /** Runs an action once all that was written so far is in whatever this node persists. */

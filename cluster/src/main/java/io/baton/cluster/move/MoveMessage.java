@@ -21,10 +21,14 @@ public sealed interface MoveMessage {
   /** From the source: the job is over here, and I will never ask about it again. */
   record Closed() implements MoveMessage {}
 
-  /** From the target: my witnesses have this much of the link. Busy means another handover. */
+  /**
+   * From the target: my in-sync replicas have this much of the link. Busy means another handover.
+   */
   record Progress(long replicatedBytes, boolean busy, String obstacle) implements MoveMessage {}
 
-  /** From the target: my witnesses have everything, and I will claim the slots at this epoch. */
+  /**
+   * From the target: my in-sync replicas have everything, and I will claim the slots at this epoch.
+   */
   record Prepared(int attempt, long epoch) implements MoveMessage {}
 
   /** From the target: I cannot prepare during another handover. */

@@ -148,7 +148,10 @@ public abstract sealed class Party permits SourceSide, TargetSide {
     cluster.save(() -> host.scheduler().endOfTurn(() -> proceed(next)));
   }
 
-  /** A job leaves the ledger only after it has left the file, so no restart finds it half gone. */
+  /**
+   * Removes the job from the cluster file first and from the ledger second. So a restart never
+   * finds a job in the file whose records are gone.
+   */
   final void forget(Runnable next) {
     removeNote();
     whenFileSaved(
@@ -207,7 +210,10 @@ public abstract sealed class Party permits SourceSide, TargetSide {
     holdTimer = host.scheduler().schedule(millis, whenOver);
   }
 
-  /** Holds while nobody knows the owner. That cannot end alone, so in time clients are told. */
+  /**
+   * Holds reads and writes while the slots' owner is unknown. Only the other side can end that, so
+   * after the node timeout clients get an error instead.
+   */
   final void holdInDoubt(SlotSet slots) {
     MoveHost.Hold held = hold(slots);
     held.includeReads();

@@ -41,7 +41,7 @@ public sealed interface ShardRecord extends FaultPoint
     };
   }
 
-  /** A replica has caught up and becomes a witness: no handover proceeds without it. */
+  /** A replica has caught up and is now in sync: no handover proceeds without it. */
   record Eligible(NodeId replica) implements ShardRecord {
     @Override
     public String text() {
@@ -49,7 +49,7 @@ public sealed interface ShardRecord extends FaultPoint
     }
   }
 
-  /** A witness was forgotten or has left the shard. */
+  /** An in-sync replica was forgotten or has left the shard. */
   record Ineligible(NodeId replica) implements ShardRecord {
     @Override
     public String text() {
@@ -73,7 +73,7 @@ public sealed interface ShardRecord extends FaultPoint
     }
   }
 
-  /** The primary may take this epoch once its witnesses have adopted it. */
+  /** The primary may take this epoch once its in-sync replicas have adopted it. */
   record Epoch(long epoch) implements ShardRecord {
     @Override
     public String text() {

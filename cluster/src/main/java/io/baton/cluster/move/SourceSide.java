@@ -247,7 +247,11 @@ public final class SourceSide extends Party {
     }
   }
 
-  /** The target hears last: once it forgets the job, asking it would bring the slots back. */
+  /**
+   * Drops the source's copy. The target is told only after this side has durably forgotten the job.
+   * If the target forgot first, a restarted source would ask, hear of no such job, and take the
+   * slots back.
+   */
   private void drop() {
     assert !cluster.topology().myself().claim().slots().intersects(move.slots())
         : "the source drops slots that it claims";
@@ -292,7 +296,8 @@ public final class SourceSide extends Party {
     if (heldSinceNanos == NEVER) {
       forget(() -> end(why));
     } else {
-      // A witness that lacks the abort may have been promoted, and have completed the move.
+      // An in-sync replica that lacks the abort may have been promoted, and have completed the
+      // move.
       whenReplicated(() -> forget(() -> end(why)));
     }
   }
@@ -306,8 +311,8 @@ public final class SourceSide extends Party {
   }
 
   /**
-   * RELEASED waits for no disk and no witness, so any job that was not aborted may have got that
-   * far.
+   * The source releases without waiting for its disk or its replicas. So any job that was not
+   * aborted may have been released, whatever its last record says.
    */
   private void settleAfterRestart() {
     if (job.phase() == Phase.DONE) {

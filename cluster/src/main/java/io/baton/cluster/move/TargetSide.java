@@ -119,7 +119,8 @@ public final class TargetSide extends Party {
       linkLost("the source lost its link");
     }
     receive(question);
-    // An abort is told only by having forgotten the job: by then it is durable and witnessed.
+    // An abort is not reported here. The source learns of it once this side has forgotten the job,
+    // by when the abort is on the disk and on the in-sync replicas.
     return state == State.SECURING ? owned() : new Pending();
   }
 
@@ -253,7 +254,7 @@ public final class TargetSide extends Party {
     if (job.attempt() == 0) {
       giveBack.run();
     } else {
-      // A witness that still had PREPARED could complete the move after a promotion.
+      // An in-sync replica that still had PREPARED could complete the move after a promotion.
       whenReplicated(giveBack);
     }
   }

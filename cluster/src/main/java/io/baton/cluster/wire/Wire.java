@@ -74,7 +74,7 @@ final class Wire {
   /** Valkey assigns flags from the lowest bit up, and ignores those that it does not know. */
   static final int BATON = 1 << 15;
 
-  /** In the last two bytes of a rumour, which Valkey leaves unused. */
+  /** In the last two bytes of a gossip entry, which Valkey leaves unused. */
   static final int AUTHENTICATED = 1 << 15;
 
   // Flags of a message.

@@ -186,7 +186,7 @@ class MembershipTest {
   }
 
   @Test
-  void aStrangerAtADeadNodesAddressDoesNotJoin() {
+  void anotherNodeAtADeadNodesAddressDoesNotJoin() {
     Node node = net.form(2).getFirst();
     Node dead = net.nodes.get(1);
     dead.crash();

@@ -46,7 +46,7 @@ class OwnershipTest {
   }
 
   @Test
-  void hearsayCountsOnlyAboveTheRecordedEpoch() {
+  void aSecondHandClaimCountsOnlyAboveTheRecordedEpoch() {
     Claim recorded = a.view(b).claim();
     a.cluster.learnClaim(b.id(), new Claim(1, SlotSet.of(500)));
     a.cluster.learnClaim(b.id(), new Claim(2, SlotSet.of(500)));

@@ -48,7 +48,7 @@ final class EmptyShard implements FailoverHost {
   }
 
   @Override
-  public void promoted(boolean asWitness) {}
+  public void promoted(boolean wasInSync) {}
 
   @Override
   public void resumed() {}

@@ -94,7 +94,7 @@ class PacketTest {
   }
 
   @Example
-  void aPublishedMessageIsReadWithEitherHeaderButNotFromAStranger() throws Exception {
+  void aPublishedMessageIsReadWithEitherHeaderButNotFromANonMember() throws Exception {
     var sent =
         new Packet.Publication(
             true, new byte[] {1, 2}, new byte[2 * PacketReader.MAX_PACKET_BYTES]);

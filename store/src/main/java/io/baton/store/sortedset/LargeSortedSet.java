@@ -191,7 +191,10 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
     store.largeValues().unregister(this);
   }
 
-  /** Both the table and the index lead to an element, and only the index's order finds both. */
+  /**
+   * Moves elements in the order of the index. Both the index and the table point at an element, and
+   * only the table's pointer can be found from the element.
+   */
   private long compactElements(long position, Budget budget) {
     long rank = Math.max(position, 0);
     for (; rank < size() && budget.remains(); rank++) {

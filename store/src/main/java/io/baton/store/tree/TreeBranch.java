@@ -17,8 +17,8 @@ public final class TreeBranch extends TreeNode {
   private TreeNode[] children;
 
   /**
-   * One more than there are children. Only their distances from the first count, so a change at
-   * either end touches few of them.
+   * The rank at which each child starts, and then the end. Ranks are relative to the first entry,
+   * so a change near either end can adjust the shorter side.
    */
   private long[] starts;
 

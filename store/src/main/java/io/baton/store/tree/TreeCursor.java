@@ -50,8 +50,8 @@ public final class TreeCursor {
   }
 
   /**
-   * Counts the items that pass a test, which all of them up to some rank must pass and none after.
-   * Branches hold no keys, which would have to outlive their items: first items stand in for them.
+   * Binary search: counts the items that pass a test, which all up to some rank must pass and none
+   * after. Branches store no separator keys, so the search reads each child's first item instead.
    */
   public long search(Predicate<Bytes> isBefore) {
     Predicate<TreeLeaf> startsBefore = first -> isBefore.test(itemAt(first, 0, first.start()));
