@@ -42,6 +42,10 @@
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <!-- Tests with these JUnit tags run only under -Plong. -->
     <excludedGroups>long</excludedGroups>
+    <!-- Whether test classes run side by side. For modules whose tests mostly compute. -->
+    <test.parallel>false</test.parallel>
+    <!-- The optimising compiler costs a short run more processor time than it saves. -->
+    <test.compiler>-XX:TieredStopAtLevel=1</test.compiler>
   </properties>
 
   <dependencyManagement>
@@ -134,6 +138,18 @@
       <dependency>
         <groupId>io.baton</groupId>
         <artifactId>baton-node</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-server</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>io.baton</groupId>
+        <artifactId>baton-proxy</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
       </dependency>
@@ -245,7 +261,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC -Xmn128m ${test.compiler}</argLine>
             <!-- The servers that tests start live too briefly to repay a warm-up or the optimising compiler. -->
             <environmentVariables>
               <BATON_JAVA_OPTS>-ea:io.baton... -Dbaton.skipWarmUp=true -XX:TieredStopAtLevel=1</BATON_JAVA_OPTS>
@@ -255,6 +271,8 @@
               <configurationParameters>
                 jqwik.database = target/jqwik-database
                 jqwik.reporting.onlyfailures = true
+                junit.jupiter.execution.parallel.enabled = ${test.parallel}
+                junit.jupiter.execution.parallel.mode.classes.default = concurrent
               </configurationParameters>
             </properties>
           </configuration>
@@ -415,6 +433,7 @@
       <id>long</id>
       <properties>
         <excludedGroups/>
+        <test.compiler/>
       </properties>
     </profile>
   </profiles>

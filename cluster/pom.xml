@@ -13,6 +13,10 @@
   <artifactId>baton-cluster</artifactId>
   <description>Topology, the bus and the handover of slots, as state machines with no I/O.</description>
 
+  <properties>
+    <test.parallel>true</test.parallel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.baton</groupId>

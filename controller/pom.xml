@@ -14,6 +14,7 @@
   <description>Plans changes to a cluster, and carries them out as durable jobs.</description>
 
   <properties>
+    <test.parallel>true</test.parallel>
     <ratis.version>3.3.0</ratis.version>
   </properties>
 

@@ -18,5 +18,21 @@
       <groupId>io.baton</groupId>
       <artifactId>baton-remote</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-server</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-server</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -12,4 +12,8 @@
 
   <artifactId>baton-lua</artifactId>
   <description>A Lua 5.1 interpreter that can be paused, and is bounded in memory. No I/O.</description>
+
+  <properties>
+    <test.parallel>true</test.parallel>
+  </properties>
 </project>

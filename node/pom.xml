@@ -13,6 +13,10 @@
   <artifactId>baton-node</artifactId>
   <description>One node: connections, commands, replication, persistence, slot export and import.</description>
 
+  <properties>
+    <test.parallel>true</test.parallel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.baton</groupId>

@@ -12,4 +12,8 @@
 
   <artifactId>baton-store</artifactId>
   <description>Off-heap memory, the keyspace, frozen views and RDB.</description>
+
+  <properties>
+    <test.parallel>true</test.parallel>
+  </properties>
 </project>

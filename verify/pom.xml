@@ -14,6 +14,7 @@
   <description>Tests on real processes, and the benchmarks. Not shipped.</description>
 
   <properties>
+    <test.compiler/>
     <jfreechart.version>1.5.6</jfreechart.version>
   </properties>
 
@@ -88,6 +89,18 @@
     <dependency>
       <groupId>io.baton</groupId>
       <artifactId>baton-node</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-server</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-proxy</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>

@@ -1,6 +1,6 @@
 package io.baton.cli;
 
-import io.baton.cli.local.Ports;
+import io.baton.net.Ports;
 import io.baton.net.PrivateFiles;
 import io.baton.runtime.Endpoint;
 import java.io.ByteArrayOutputStream;

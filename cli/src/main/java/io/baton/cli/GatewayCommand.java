@@ -1,8 +1,8 @@
 package io.baton.cli;
 
 import io.baton.cli.access.ListenOptions;
-import io.baton.cli.local.Ports;
 import io.baton.cli.signal.Signals;
+import io.baton.net.Ports;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
 import io.baton.runtime.Endpoint;

@@ -2,9 +2,9 @@ package io.baton.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.cli.signal.Signals;
+import io.baton.net.Ports;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;

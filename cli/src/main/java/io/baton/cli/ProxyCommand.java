@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cli.access.ListenOptions;
-import io.baton.cli.local.Ports;
 import io.baton.cli.signal.Signals;
+import io.baton.net.Ports;
 import io.baton.protocol.peer.Credentials;
 import io.baton.proxy.ProxyOptions;
 import io.baton.proxy.ProxyServer;

@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Request;
+import io.baton.net.Ports;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import java.io.BufferedReader;

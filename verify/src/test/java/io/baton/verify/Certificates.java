@@ -1,6 +1,6 @@
 package io.baton.verify;
 
-import io.baton.cli.local.Ports;
+import io.baton.net.Ports;
 import io.baton.net.Tls;
 import java.io.IOException;
 import java.math.BigInteger;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cli.local.LocalController;
 import io.baton.cli.local.LocalGroup;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.controller.model.Request;
+import io.baton.net.Ports;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
 import io.baton.runtime.Endpoint;

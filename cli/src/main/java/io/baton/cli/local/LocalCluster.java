@@ -1,5 +1,6 @@
 package io.baton.cli.local;
 
+import io.baton.net.Ports;
 import io.baton.remote.admin.ClusterFormation;
 import io.baton.remote.admin.Convergence;
 import io.baton.remote.admin.Waiter;

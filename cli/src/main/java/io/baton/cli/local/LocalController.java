@@ -7,6 +7,7 @@ import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Request;
+import io.baton.net.Ports;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.io.PrintWriter;

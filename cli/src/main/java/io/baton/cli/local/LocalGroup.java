@@ -1,5 +1,6 @@
 package io.baton.cli.local;
 
+import io.baton.net.Ports;
 import io.baton.remote.admin.Waiting;
 import io.baton.remote.topology.ReplicationRole;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package io.baton.cli.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.net.Ports;
 import io.baton.net.PrivateFiles;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
+import io.baton.net.Ports;
 import io.baton.protocol.KeySlot;
 import java.io.IOException;
 import java.nio.file.Path;

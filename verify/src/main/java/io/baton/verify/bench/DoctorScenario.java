@@ -2,10 +2,10 @@ package io.baton.verify.bench;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.doctor.Doctor;
 import io.baton.doctor.Finding;
+import io.baton.net.Ports;
 import io.baton.protocol.KeySlot;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.baton.verify.bench;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
+import io.baton.net.Ports;
 import io.baton.protocol.KeySlot;
 import io.baton.remote.admin.Waiting;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package io.baton.verify.bench;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.net.Ports;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.baton.verify.commands;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,7 +17,7 @@ import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

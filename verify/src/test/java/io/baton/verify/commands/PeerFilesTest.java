@@ -1,7 +1,7 @@
 package io.baton.verify.commands;
 
-import static io.baton.verify.Servers.eventually;
-import static io.baton.verify.Servers.info;
+import static io.baton.server.Servers.eventually;
+import static io.baton.server.Servers.info;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -10,8 +10,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Peers;
-import io.baton.verify.Servers;
+import io.baton.server.Peers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,10 @@ package io.baton.verify.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.protocol.resp.Reply;
+import io.baton.proxy.Proxies;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -32,13 +33,14 @@ class ProxyDifferentialTest {
 
   @Test
   void beforeAStandaloneServer() throws IOException {
-    run(servers.proxy(servers.baton()), servers.valkey(), 3, UNSUPPORTED);
+    run(Proxies.start(servers, servers.baton()), servers.valkey(), 3, UNSUPPORTED);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"baton", "valkey-server"})
   void beforeACluster(String program) throws IOException {
-    Endpoint proxy = servers.proxy(servers.cluster(program, 3, "--databases", "1").getFirst());
+    Endpoint proxy =
+        Proxies.start(servers, servers.cluster(program, 3, "--databases", "1").getFirst());
     run(
         proxy,
         servers.valkey("--databases", "1"),
@@ -49,7 +51,7 @@ class ProxyDifferentialTest {
   @Test
   void transactionsEndAsValkeysDo() throws IOException {
     RespClient valkey = servers.connect(servers.valkey());
-    RespClient proxy = servers.connect(servers.proxy(servers.baton()));
+    RespClient proxy = servers.connect(Proxies.start(servers, servers.baton()));
     var comparison = new Comparison(error -> error.matches(UNSUPPORTED));
     var requests = new Requests(1);
     for (int i = 0; i < 500; i++) {

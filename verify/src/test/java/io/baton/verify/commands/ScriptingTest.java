@@ -7,7 +7,7 @@ import io.baton.protocol.Words;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

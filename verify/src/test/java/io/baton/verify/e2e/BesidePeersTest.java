@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.net.Ports;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import java.io.IOException;

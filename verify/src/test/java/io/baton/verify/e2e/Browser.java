@@ -3,7 +3,7 @@ package io.baton.verify.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.baton.verify.Peers;
+import io.baton.server.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

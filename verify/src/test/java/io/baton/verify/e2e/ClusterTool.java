@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.NodeProcess;
 import io.baton.protocol.SlotSet;
-import io.baton.verify.Peers;
+import io.baton.server.Peers;
 import io.baton.verify.bench.Tool;
 import java.io.IOException;
 import java.util.List;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.baton.cli.local.Ports;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.ControllerServer;
 import io.baton.controller.http.ControllerClient;
@@ -13,6 +12,7 @@ import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
+import io.baton.net.Ports;
 import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;

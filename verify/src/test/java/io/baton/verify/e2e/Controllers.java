@@ -3,9 +3,9 @@ package io.baton.verify.e2e;
 import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
-import io.baton.cli.local.Ports;
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.Job;
+import io.baton.net.Ports;
 import io.baton.runtime.Endpoint;
 import io.baton.verify.bench.Tool;
 import java.io.IOException;

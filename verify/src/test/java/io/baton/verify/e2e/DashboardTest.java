@@ -1,18 +1,18 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.baton.cli.local.LocalController;
-import io.baton.cli.local.Ports;
 import io.baton.controller.model.Request;
+import io.baton.net.Ports;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;

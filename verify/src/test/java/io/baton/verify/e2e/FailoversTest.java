@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.net.Ports;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.remote.topology.NodeView;

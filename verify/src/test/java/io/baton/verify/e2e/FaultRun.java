@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.net.Ports;
 import io.baton.protocol.SlotSet;
 import io.baton.remote.admin.SlotMove;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

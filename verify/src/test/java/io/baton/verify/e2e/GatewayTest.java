@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.baton.cli.local.Ports;
+import io.baton.net.Ports;
 import io.baton.protocol.resp.Reply;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;

@@ -1,6 +1,6 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.ServerProgram;

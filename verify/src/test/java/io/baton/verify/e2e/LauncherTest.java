@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.baton.cli.Main;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.net.Ports;
 import java.io.BufferedReader;
 import java.nio.file.Files;
 import java.nio.file.Path;

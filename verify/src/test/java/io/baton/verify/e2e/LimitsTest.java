@@ -11,7 +11,7 @@ import io.baton.node.sim.SimNode;
 import io.baton.node.sim.Simulation;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;

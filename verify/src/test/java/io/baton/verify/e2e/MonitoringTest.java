@@ -1,14 +1,14 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.LocalController;
-import io.baton.cli.local.Ports;
 import io.baton.controller.model.Request;
+import io.baton.net.Ports;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;

@@ -1,12 +1,12 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.net.Ports;
 import io.baton.protocol.KeySlot;
 import io.baton.remote.admin.SlotMove;
 import io.baton.verify.bench.Keys;

@@ -1,13 +1,13 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
-import static io.baton.verify.Servers.info;
+import static io.baton.server.Servers.eventually;
+import static io.baton.server.Servers.info;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import io.baton.verify.commands.Contents;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.baton.verify.e2e;
 
 import io.baton.cli.local.ServerProgram;
-import io.baton.verify.Peers;
+import io.baton.server.Peers;
 import io.baton.verify.bench.Tool;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,13 +1,13 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.net.Access;
 import io.baton.protocol.peer.Credentials;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,8 +10,8 @@ import io.baton.net.Access;
 import io.baton.protocol.peer.Credentials;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
+import io.baton.server.Servers;
 import io.baton.verify.Certificates;
-import io.baton.verify.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

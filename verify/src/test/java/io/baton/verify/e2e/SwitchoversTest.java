@@ -5,13 +5,13 @@ import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.LocalGroup;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.client.BatonClient;
+import io.baton.net.Ports;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Peers;
+import io.baton.server.Peers;
 import io.valkey.HostAndPort;
 import io.valkey.Response;
 import java.nio.file.Path;

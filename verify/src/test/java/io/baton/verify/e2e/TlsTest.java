@@ -1,19 +1,19 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.baton.cli.local.Ports;
 import io.baton.client.BatonClient;
 import io.baton.net.Access;
+import io.baton.net.Ports;
 import io.baton.net.Tls;
 import io.baton.protocol.peer.Credentials;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
+import io.baton.server.Servers;
 import io.baton.verify.Certificates;
-import io.baton.verify.Servers;
 import io.valkey.DefaultJedisClientConfig;
 import io.valkey.HostAndPort;
 import java.io.IOException;

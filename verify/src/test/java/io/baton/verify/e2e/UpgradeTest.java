@@ -1,20 +1,20 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
 import io.baton.net.Access;
+import io.baton.net.Ports;
 import io.baton.protocol.peer.Credentials;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import io.baton.verify.bench.Tool;
 import java.io.IOException;
 import java.nio.file.Files;

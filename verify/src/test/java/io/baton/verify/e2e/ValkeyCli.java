@@ -3,7 +3,7 @@ package io.baton.verify.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Peers;
+import io.baton.server.Peers;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.Ports;
 import io.baton.cli.local.ServerProgram;
+import io.baton.net.Ports;
 import io.baton.protocol.SlotSet;
-import io.baton.verify.Peers;
+import io.baton.server.Peers;
 import io.baton.verify.bench.Keys;
 import java.nio.file.Path;
 import java.util.BitSet;

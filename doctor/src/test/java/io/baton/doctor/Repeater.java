@@ -1,4 +1,4 @@
-package io.baton.verify.doctor;
+package io.baton.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,15 +1,14 @@
-package io.baton.verify.doctor;
+package io.baton.doctor;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.doctor.Doctor;
 import io.baton.doctor.Finding.Kind;
 import io.baton.protocol.KeySlot;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package io.baton.cli.local;
+package io.baton.net;
 
 import java.io.IOException;
 import java.net.InetAddress;

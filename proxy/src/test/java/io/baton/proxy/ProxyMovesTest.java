@@ -1,13 +1,13 @@
-package io.baton.verify.proxy;
+package io.baton.proxy;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -157,7 +157,7 @@ class ProxyMovesTest {
 
   private void start(String program) throws IOException {
     nodes = servers.cluster(program, 2);
-    address = servers.proxy(nodes.getFirst());
+    address = Proxies.start(servers, nodes.getFirst());
     proxy = servers.connect(address);
   }
 

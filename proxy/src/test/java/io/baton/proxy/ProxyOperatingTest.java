@@ -1,22 +1,20 @@
-package io.baton.verify.proxy;
+package io.baton.proxy;
 
-import static io.baton.verify.Servers.eventually;
-import static io.baton.verify.Servers.info;
+import static io.baton.server.Servers.eventually;
+import static io.baton.server.Servers.info;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.baton.cli.local.Ports;
+import io.baton.net.Ports;
 import io.baton.protocol.resp.Reply;
-import io.baton.proxy.ProxyOptions;
-import io.baton.proxy.ProxyServer;
 import io.baton.proxy.backend.BackendOptions;
 import io.baton.proxy.backend.BackendOptions.ReadFrom;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -228,7 +226,7 @@ class ProxyOperatingTest {
             stable.host(),
             stable.port(),
             0,
-            List.of(address, servers.proxy(node)),
+            List.of(address, Proxies.start(servers, node)),
             true,
             Duration.ofSeconds(30),
             100);
@@ -249,7 +247,8 @@ class ProxyOperatingTest {
 
   /** With one thread, so that all clients share its connections. */
   private ProxyServer start(BackendOptions backend, int maxClients) throws IOException {
-    return servers.proxy(
+    return Proxies.start(
+        servers,
         new ProxyOptions(
             address.host(),
             address.port(),

@@ -1,11 +1,10 @@
-package io.baton.verify.commands;
+package io.baton.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.net.Access;
 import io.baton.protocol.resp.RespWriter;
-import io.baton.verify.Servers;
 import java.io.ByteArrayOutputStream;
 import java.net.Socket;
 import java.nio.file.Path;

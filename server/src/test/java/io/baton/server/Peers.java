@@ -1,4 +1,4 @@
-package io.baton.verify;
+package io.baton.server;
 
 import static org.junit.jupiter.api.Assumptions.abort;
 

@@ -1,11 +1,11 @@
-package io.baton.verify.commands;
+package io.baton.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -171,7 +171,7 @@ class EvictionTest {
 
   private void sendGroup(IntFunction<List<String>> request) throws IOException {
     for (int i = 0; i < GROUP; i++) {
-      client.send(Requests.encode(request.apply(i)));
+      client.send(request.apply(i).stream().map(word -> word.getBytes(ISO_8859_1)).toList());
     }
     for (int i = 0; i < GROUP; i++) {
       assertThat(client.receive()).isEqualTo(new Reply.Status("OK"));

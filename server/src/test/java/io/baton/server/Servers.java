@@ -1,22 +1,17 @@
-package io.baton.verify;
+package io.baton.server;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.baton.cli.local.Ports;
 import io.baton.net.Access;
+import io.baton.net.Ports;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
-import io.baton.proxy.ProxyOptions;
-import io.baton.proxy.ProxyServer;
 import io.baton.remote.admin.ClusterFormation;
 import io.baton.remote.admin.Waiter;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.server.BatonServer;
-import io.baton.server.Configuration;
-import io.baton.server.ServerException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
@@ -31,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
-import org.slf4j.helpers.NOPLogger;
 
 /** A test's servers, Baton in this JVM and Valkey beside it, and its connections to them. */
 @SuppressWarnings("try") // JUnit closes it, and reports an interruption.
@@ -111,17 +105,10 @@ public final class Servers implements AutoCloseable {
     return nodes;
   }
 
-  /** A proxy in this JVM, on its defaults. */
-  public Endpoint proxy(Endpoint seed) throws IOException {
-    Endpoint address = freeEndpoint();
-    proxy(ProxyOptions.of(address, List.of(seed)));
-    return address;
-  }
-
-  public ProxyServer proxy(ProxyOptions options) throws IOException {
-    ProxyServer proxy = ProxyServer.start(options, NOPLogger.NOP_LOGGER);
-    started.push(proxy);
-    return proxy;
+  /** Closes something else together with the servers. */
+  public <T extends AutoCloseable> T own(T resource) {
+    started.push(resource);
+    return resource;
   }
 
   /** Like SIGKILL. */

@@ -1,13 +1,13 @@
-package io.baton.verify.proxy;
+package io.baton.proxy;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.verify.Servers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ class ProxyCommandsTest {
   ProxyCommandsTest(@TempDir Path directory) throws IOException {
     servers = new Servers(directory);
     nodes = servers.cluster("baton", 3, "--busy-reply-threshold", "10");
-    address = servers.proxy(nodes.getFirst());
+    address = Proxies.start(servers, nodes.getFirst());
     proxy = servers.connect(address);
   }
 
