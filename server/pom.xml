@@ -13,6 +13,11 @@
   <artifactId>baton-server</artifactId>
   <description>A node on real sockets, disks and clocks.</description>
 
+  <properties>
+    <!-- FastPathTest counts allocations, some of which only the optimising compiler removes. -->
+    <test.compiler/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.baton</groupId>
