@@ -123,6 +123,8 @@ final class SimLink implements Link {
       peer.wire.loseAll();
       // A full window must not keep the peer from ever sending again: TCP would probe it.
       peer.link.unreadByPeer = 0;
+      // Nor must a cut of which this end never got to tell.
+      peer.link.cut = false;
       peer.link.process.post(peer.link::resumeSending);
     }
   }
