@@ -1,5 +1,6 @@
 package io.baton.simulator;
 
+import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ public abstract class Machine {
   private final Map<Integer, Function<Link, Link.Listener>> acceptors = new HashMap<>();
   private final Set<Machine> unreachable = new HashSet<>();
   private final Set<Machine> unreachableOnBus = new HashSet<>();
+  private final MachineClock clock;
   private SimProcess process;
   private long delayMillis;
   private int dialled;
@@ -42,7 +44,8 @@ public abstract class Machine {
     this.timeline = world.timeline();
     this.network = world.network();
     this.address = network.nextAddress();
-    this.process = new SimProcess(timeline);
+    this.clock = new MachineClock(timeline);
+    this.process = new SimProcess(timeline, clock);
     network.add(address, this);
   }
 
@@ -87,6 +90,16 @@ public abstract class Machine {
   public final void setDelay(long millis) {
     note("has a network delay of " + millis + " ms");
     delayMillis = millis;
+  }
+
+  /** Makes this machine's clock and timers fast by so many parts in a million, or slow. */
+  public final void setClockDrift(long ppm) {
+    note("has a clock drift of " + ppm + " ppm");
+    clock.setDrift(ppm);
+  }
+
+  public final Clock clock() {
+    return clock;
   }
 
   /** Writes a line into the trace. */
@@ -142,7 +155,7 @@ public abstract class Machine {
 
   protected final void startProcess() {
     powered = true;
-    process = new SimProcess(timeline);
+    process = new SimProcess(timeline, clock);
   }
 
   /** With power, the kernel still sends what it had taken, and closes the connections. */

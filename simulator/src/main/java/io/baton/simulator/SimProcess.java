@@ -15,6 +15,7 @@ public final class SimProcess implements Scheduler {
   private static final long MAX_WAKE_NANOS = 60 * MICROSECOND;
 
   private final Timeline timeline;
+  private final MachineClock clock;
   private final Queue<Runnable> ready = new ArrayDeque<>();
   private final Queue<Runnable> atEndOfTurn = new ArrayDeque<>();
   private boolean waking;
@@ -22,7 +23,8 @@ public final class SimProcess implements Scheduler {
   private boolean paused;
   private boolean dead;
 
-  SimProcess(Timeline timeline) {
+  SimProcess(Timeline timeline, MachineClock clock) {
+    this.clock = clock;
     this.timeline = timeline;
   }
 
@@ -36,7 +38,7 @@ public final class SimProcess implements Scheduler {
   public Timer schedule(long delayMillis, Runnable task) {
     var timer = new Cancellable(task);
     // The cap keeps a timeout that means "never" from overflowing.
-    postAfter(Math.min(delayMillis, Integer.MAX_VALUE) * MILLISECOND, timer);
+    postAfter(clock.worldNanos(Math.min(delayMillis, Integer.MAX_VALUE) * MILLISECOND), timer);
     return timer;
   }
 

@@ -89,7 +89,7 @@ public final class SimController extends Machine {
       durable.forEach(this::apply);
       var session =
           new ControllerSession(
-              timeline,
+              clock(),
               process,
               SimController.this::dial,
               timeline.random().split(),

@@ -262,7 +262,7 @@ public final class SimNode extends Machine {
     Life() {
       var environment =
           new Environment(
-              timeline,
+              clock(),
               process,
               SimNode.this::dial,
               disk,

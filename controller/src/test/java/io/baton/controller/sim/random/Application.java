@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A cluster client that pipelines commands and follows MOVED. It resends nothing else. */
+/** A client that pipelines commands and follows MOVED and REDIRECT. It resends nothing else. */
 final class Application {
   private static final int MAX_OWED = 6;
   private static final int MAX_REDIRECTS = 5;
@@ -51,6 +51,7 @@ final class Application {
     Connection connection = connections.get(node);
     if (connection == null || !connection.client.isOpen()) {
       connection = new Connection(machine.connect(node));
+      connection.client.queue("CLIENT CAPA redirect");
       connections.put(node, connection);
     }
     if (connection.owed < MAX_OWED) {
@@ -85,7 +86,7 @@ final class Application {
           operation.reply = answer.text();
           operation.endedMillis = now();
           auditor.ended(operation);
-          if (operation.reply.startsWith("-MOVED") && redirectsLeft > 0) {
+          if (operation.wasRedirected() && redirectsLeft > 0) {
             follow(operation, redirectsLeft - 1);
           } else if (operation.wasRefused() || operation.isUnanswered()) {
             owners.put(operation.key.slot(), new Dice(sim.random()).pick(nodes));
@@ -97,7 +98,9 @@ final class Application {
     SimNode owner =
         nodes.stream()
             .filter(
-                node -> moved.reply.equals("-MOVED " + moved.key.slot() + " " + node.endpoint()))
+                node ->
+                    moved.reply.equals("-MOVED " + moved.key.slot() + " " + node.endpoint())
+                        || moved.reply.equals("-REDIRECT " + node.endpoint()))
             .findFirst()
             .orElseThrow(() -> new AssertionError("a redirect leads nowhere: " + moved));
     owners.put(moved.key.slot(), owner);

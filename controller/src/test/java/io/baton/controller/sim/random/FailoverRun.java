@@ -23,10 +23,15 @@ final class FailoverRun {
     var cluster = new SimCluster(sim, chooseShards(sim, dice));
     sim.runFor(SETTLING_MILLIS);
     ClientMachine clients = sim.clientMachine("clients");
-    var auditor = new TokenAuditor(sim.clock(), cluster, verdict);
+    var deployment = new Deployment.OfCluster(cluster);
+    RandomRun.letClocksDrift(dice, deployment);
+    var auditor = new TokenAuditor(sim.clock(), deployment, verdict);
+    auditor.followSlots(cluster);
     var workload = Workload.ofTokens(sim, clients, cluster.nodes(), auditor);
     var operator = new Operator(sim, cluster, dice.pick(List.of(0, 10, 30)), LOAD_MILLIS / 4);
-    var faults = new Faults(sim, cluster, clients, auditor, LOAD_MILLIS, List.of(10, 40, 70));
+    var faults = new Faults(sim, deployment, clients, auditor, List.of(10, 40, 70));
+    faults.strikeAtMoves(cluster);
+    faults.strikeAtRandom(dice.between(0, 2), LOAD_MILLIS);
 
     sim.runFor(LOAD_MILLIS);
     operator.stop();
@@ -39,7 +44,7 @@ final class FailoverRun {
     inspection.checkJobs();
     inspection.moveOnceMore();
     workload.readEveryKey();
-    auditor.checkTokens();
+    auditor.checkTokens(/* readsUnderFaults= */ false);
     inspection.checkCopies();
   }
 

@@ -1,6 +1,7 @@
 package io.baton.controller.sim.random;
 
 import io.baton.cluster.move.JobState;
+import io.baton.controller.sim.SimController;
 import io.baton.node.sim.SimCluster;
 import io.baton.node.sim.SimNode;
 import io.baton.node.sim.Simulation;
@@ -14,14 +15,16 @@ import java.util.stream.Stream;
  */
 final class Faults {
   private final Simulation sim;
-  private final SimCluster cluster;
+  private final Deployment deployment;
   private final ClientMachine clients;
   private final Audit auditor;
   private final Dice dice;
   private final List<Kind> kinds = new ArrayList<>();
   private final int longPercent;
+  private final int stepPercent;
   private int left;
   private int active;
+  private long calmSinceMillis = Integer.MIN_VALUE;
 
   private enum Kind {
     CRASH,
@@ -35,44 +38,86 @@ final class Faults {
     CUT_CLIENTS,
     DELAY,
     SLOW_DISK,
-    FULL_DISK
+    FULL_DISK,
+    /** Two nodes reach only each other. */
+    ISLAND,
+    CONTROLLER_CRASH,
+    CONTROLLER_PARTITION;
+
+    boolean needsController() {
+      return this == CONTROLLER_CRASH || this == CONTROLLER_PARTITION;
+    }
+
+    /** Whether it can keep a node that runs from being heard, or from noting what it has. */
+    boolean impairs() {
+      return this != CRASH
+          && this != POWER_LOSS
+          && this != SHUTDOWN
+          && this != CUT_CLIENTS
+          && this != CONTROLLER_CRASH;
+    }
   }
 
   /** Each run has a few kinds only, so that rare combinations come up often. */
   Faults(
       Simulation sim,
-      SimCluster cluster,
+      Deployment deployment,
       ClientMachine clients,
       Audit auditor,
-      int forMillis,
       List<Integer> longPercents) {
     this.sim = sim;
-    this.cluster = cluster;
+    this.deployment = deployment;
     this.clients = clients;
     this.auditor = auditor;
     this.dice = new Dice(sim.random());
+    List<Kind> possible =
+        Stream.of(Kind.values())
+            .filter(kind -> !kind.needsController() || deployment.controller().isPresent())
+            .toList();
     for (int i = dice.between(1, 4); i > 0; i--) {
-      kinds.add(dice.pick(List.of(Kind.values())));
+      kinds.add(dice.pick(possible));
     }
     if (dice.percent(40)) {
       kinds.addAll(List.of(Kind.CRASH, Kind.POWER_LOSS));
     }
     longPercent = dice.pick(longPercents);
     left = dice.between(0, 10);
-    int stepPercent = dice.pick(List.of(5, 15, 40));
-    cluster.nodes().forEach(node -> node.readRecords(r -> atStep(r, stepPercent)));
-    cluster.nodes().forEach(node -> node.readLog(line -> atLine(node, line, stepPercent)));
-    cluster.nodes().forEach(this::restartAfterEachExit);
-    for (int i = dice.between(0, 2); i > 0; i--) {
-      SimNode victim = dice.pick(cluster.nodes());
+    stepPercent = dice.pick(List.of(5, 15, 40));
+    deployment.nodes().forEach(node -> node.readLog(line -> atLine(node, line)));
+    deployment.nodes().forEach(this::restartAfterEachExit);
+    deployment.controller().ifPresent(controller -> controller.readLog(this::atControllersLine));
+  }
+
+  void strikeAtMoves(SimCluster cluster) {
+    cluster.nodes().forEach(node -> node.readRecords(record -> atStep(cluster, record)));
+  }
+
+  void strikeAtRandom(int times, int withinMillis) {
+    for (int i = 0; i < times; i++) {
       sim.afterMicros(
-          dice.between(0, forMillis * 1000),
-          () -> strike(victim, dice.pickOther(cluster.nodes(), victim)));
+          dice.between(0, withinMillis * 1000),
+          () -> {
+            SimNode any = dice.pick(deployment.nodes());
+            SimNode victim = dice.percent(30) ? deployment.primaryOf(any) : any;
+            strike(victim, dice.pickOther(deployment.nodes(), victim));
+          });
     }
   }
 
+  /** For how long every node that runs has been unimpaired. */
+  long calmMillis() {
+    return sim.clock().millis() - calmSinceMillis;
+  }
+
   static boolean isStepOfFailover(String line) {
-    return Stream.of("Standing to", "Voted for", "Holding clients", "Promoted to", "Asking ")
+    return Stream.of(
+            "Standing to",
+            "Voted for",
+            "Holding clients",
+            "Promoted to",
+            "Asking ",
+            "Taking ",
+            "Leading the group")
         .anyMatch(line::startsWith);
   }
 
@@ -81,7 +126,7 @@ final class Faults {
     left = 0;
     sim.runUntil(
         "the faults are over",
-        () -> active == 0 && cluster.nodes().stream().allMatch(SimNode::isServing));
+        () -> active == 0 && deployment.nodes().stream().allMatch(SimNode::isServing));
   }
 
   private void restartAfterEachExit(SimNode node) {
@@ -94,13 +139,13 @@ final class Faults {
         });
   }
 
-  private void atStep(JobState record, int percent) {
+  private void atStep(SimCluster cluster, JobState record) {
     boolean inHandover =
         switch (record.phase()) {
           case PREPARED, RELEASED, OWNED, DONE -> true;
           case EXPORTING, IMPORTING, ABORTED, FORGOTTEN -> false;
         };
-    if (!dice.percent(inHandover ? percent : percent / 3)) {
+    if (!dice.percent(inHandover ? stepPercent : stepPercent / 3)) {
       return;
     }
     List<SimNode> parties =
@@ -108,18 +153,27 @@ final class Faults {
             .map(id -> cluster.shardOf(cluster.withId(id.hex())).primary())
             .toList();
     SimNode party = dice.pick(parties);
-    List<SimNode> witnesses = cluster.shardOf(party).replicas();
-    boolean witness = !witnesses.isEmpty() && dice.percent(25);
-    SimNode victim = witness ? dice.pick(witnesses) : party;
-    SimNode peer = witness ? party : dice.pickOther(parties, party);
+    List<SimNode> replicas = cluster.shardOf(party).replicas();
+    boolean atReplica = !replicas.isEmpty() && dice.percent(25);
+    SimNode victim = atReplica ? dice.pick(replicas) : party;
+    SimNode peer = atReplica ? party : dice.pickOther(parties, party);
     strikeSoon(victim, peer);
   }
 
-  private void atLine(SimNode node, String line, int percent) {
-    if (isStepOfFailover(line) && dice.percent(percent / 2)) {
-      SimNode victim = dice.pick(cluster.machinesOf(node));
+  private void atLine(SimNode node, String line) {
+    if (deployment.isStep(line) && dice.percent(stepPercent / 2)) {
+      SimNode victim = dice.pick(deployment.shardOf(node));
       strikeSoon(
-          victim, dice.pickOther(victim.equals(node) ? cluster.nodes() : List.of(node), victim));
+          victim, dice.pickOther(victim.equals(node) ? deployment.nodes() : List.of(node), victim));
+    }
+  }
+
+  /** The controller writes to its log at each step of an election. */
+  private void atControllersLine(String line) {
+    if (line.startsWith("Appending") && dice.percent(stepPercent / 2)) {
+      SimNode victim = dice.pick(deployment.nodes());
+      sim.afterMicros(
+          dice.between(0, 3000), () -> strike(victim, dice.pickOther(deployment.nodes(), victim)));
     }
   }
 
@@ -137,11 +191,15 @@ final class Faults {
     }
     left--;
     active++;
-    int timeout = RandomRun.NODE_TIMEOUT_MILLIS;
+    int timeout = deployment.timeoutMillis();
     int millis =
         dice.percent(longPercent) ? dice.between(timeout, 3 * timeout) : dice.between(1, 80);
     auditor.disturbedFor(millis);
-    Runnable repair = inflict(dice.pick(kinds), victim, peer);
+    Kind kind = dice.pick(kinds);
+    if (kind.impairs()) {
+      calmSinceMillis = Math.max(calmSinceMillis, sim.clock().millis() + millis);
+    }
+    Runnable repair = inflict(kind, victim, peer);
     sim.afterMicros(
         millis * 1000L,
         () -> {
@@ -167,10 +225,18 @@ final class Faults {
         victim.partitionFrom(peer);
         yield sim::heal;
       }
-      case ISOLATION -> {
-        cluster.nodes().stream()
-            .filter(node -> !node.equals(victim))
-            .forEach(victim::partitionFrom);
+      case ISOLATION -> isolate(List.of(victim));
+      case ISLAND -> isolate(List.of(victim, peer));
+      case CONTROLLER_CRASH -> {
+        SimController controller = deployment.controller().orElseThrow();
+        if (!controller.isUp()) {
+          yield () -> {};
+        }
+        controller.crash();
+        yield controller::start;
+      }
+      case CONTROLLER_PARTITION -> {
+        victim.partitionFrom(deployment.controller().orElseThrow());
         yield sim::heal;
       }
       case ONE_WAY_PARTITION -> {
@@ -201,6 +267,13 @@ final class Faults {
         yield () -> victim.disk().setFull(false);
       }
     };
+  }
+
+  private Runnable isolate(List<SimNode> island) {
+    Stream.concat(deployment.nodes().stream(), deployment.controller().stream())
+        .filter(machine -> island.stream().noneMatch(machine::equals))
+        .forEach(machine -> island.forEach(machine::partitionFrom));
+    return sim::heal;
   }
 
   private Runnable crash(SimNode victim, Runnable how) {

@@ -6,10 +6,6 @@ import io.baton.node.sim.SimCluster.Shard;
 import io.baton.node.sim.SimNode;
 import io.baton.node.sim.Simulation;
 import io.baton.protocol.SlotSet;
-import io.baton.protocol.resp.Reply;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** What must be true once the faults are over. */
 record FinalInspection(Simulation sim, SimCluster cluster, Verdict verdict) {
@@ -39,28 +35,9 @@ record FinalInspection(Simulation sim, SimCluster cluster, Verdict verdict) {
   void checkCopies() {
     for (Shard shard : cluster.shards()) {
       sim.pollUntil("replicas are in step", shard::isInStep);
-      SlotSet owned = ownedBy(shard.primary());
-      contentOf(shard.primary(), owned); // Finds stray keys in a shard without replicas too.
-      for (SimNode replica : shard.replicas()) {
-        replica.run("READONLY");
-        sim.pollUntil(
-            "both are read at one instant", () -> compare(shard.primary(), replica, owned));
-      }
+      new CopyCheck(sim, verdict)
+          .check(shard.primary(), shard.replicas(), ownedBy(shard.primary()));
     }
-  }
-
-  /** Returns false if a node held a command, since a key may have expired meanwhile. */
-  private boolean compare(SimNode primary, SimNode replica, SlotSet owned) {
-    long began = sim.clock().millis();
-    Map<String, String> content = contentOf(primary, owned);
-    Map<String, String> copy = contentOf(replica, owned);
-    boolean atOnce = sim.clock().millis() == began;
-    if (atOnce && !copy.equals(content)) {
-      verdict.violated(
-          Invariant.REPLICAS_EQUAL_THEIR_PRIMARIES,
-          replica + " has " + copy + ", and its primary " + content);
-    }
-    return atOnce;
   }
 
   /** Moves the slot of some keys, which the caller reads afterwards. */
@@ -75,9 +52,9 @@ record FinalInspection(Simulation sim, SimCluster cluster, Verdict verdict) {
     String reply = cluster.migrate(source, slot, dice.pickOther(cluster.primaries(), source));
     awaitRecovery();
     if (!reply.equals("OK")) {
-      verdict.violated(Invariant.A_FURTHER_MOVE_SUCCEEDS, reply);
+      verdict.violated(Invariant.A_FURTHER_CHANGE_SUCCEEDS, reply);
     } else if (!source.jobs().getFirst().state().equals("success")) {
-      verdict.violated(Invariant.A_FURTHER_MOVE_SUCCEEDS, source.jobs().getFirst().toString());
+      verdict.violated(Invariant.A_FURTHER_CHANGE_SUCCEEDS, source.jobs().getFirst().toString());
     }
   }
 
@@ -89,19 +66,5 @@ record FinalInspection(Simulation sim, SimCluster cluster, Verdict verdict) {
   private boolean servesItsSlots(SimNode primary) {
     return Key.in(ownedBy(primary)).stream()
         .allMatch(key -> primary.call("DEL", key.name() + "-absent").equals("0"));
-  }
-
-  private Map<String, String> contentOf(SimNode node, SlotSet owned) {
-    List<String> own = Key.in(owned).stream().flatMap(key -> key.names().stream()).toList();
-    Map<String, String> content = new TreeMap<>();
-    for (Reply listed : node.run("KEYS *").asList()) {
-      String name = listed.asText();
-      if (own.contains(name)) {
-        content.put(name, node.call("GET", name) + " until " + node.call("PEXPIRETIME", name));
-      } else {
-        verdict.violated(Invariant.KEYS_ARE_ONLY_ON_THEIR_OWNERS, node + " lists " + name);
-      }
-    }
-    return content;
   }
 }

@@ -40,6 +40,16 @@ final class Lineage {
     }
   }
 
+  /** Whether a node that has got to a place has a write. */
+  boolean has(Place node, Place write) {
+    if (node.history.equals(write.history)) {
+      return write.offset < node.offset;
+    }
+    ReplicationId branch = branches.get(node.history);
+    return branch != null
+        && has(new Place(branch.previous(), Math.min(node.offset, branch.branchOffset())), write);
+  }
+
   /** Whether a stream must have a write that was made at some place. */
   boolean mustHave(String history, Place write) {
     for (ReplicationId branch = branches.get(history);

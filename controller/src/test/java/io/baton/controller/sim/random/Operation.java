@@ -30,6 +30,10 @@ final class Operation {
     return reply.startsWith("-");
   }
 
+  boolean wasRedirected() {
+    return reply.startsWith("-MOVED") || reply.startsWith("-REDIRECT");
+  }
+
   /** It may have had its effect, or not. */
   boolean isUnanswered() {
     return reply.equals(Answer.CLOSED);

@@ -9,8 +9,9 @@ import java.io.StringWriter;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
-/** One seed's run: a cluster under load, moves and faults, and then its inspection. */
+/** One seed's run: a cluster or group under load, moves and faults, and then its inspection. */
 record RandomRun(long seed, Verdict verdict, List<String> trace) {
   static final int NODE_TIMEOUT_MILLIS = 500;
 
@@ -19,12 +20,18 @@ record RandomRun(long seed, Verdict verdict, List<String> trace) {
    */
   static final int IN_FLIGHT_MILLIS = 100;
 
+  /** Two clocks may then differ by 8%, and a group's lease allows for 10%. */
+  private static final int MAX_DRIFT_PPM = 40_000;
+
   /** What happens in a run. */
   enum Plot {
     RESTARTS(RestartRun::play),
     /** The same with appendfsync always, where no crash excuses a loss. */
     DURABLE_RESTARTS(RestartRun::playDurably),
-    FAILOVERS(FailoverRun::play);
+    FAILOVERS(FailoverRun::play),
+    PLAIN_PAIR((sim, verdict) -> new GroupRun(sim, verdict, GroupRun.Kind.PLAIN).play()),
+    SWITCHED_GROUP((sim, verdict) -> new GroupRun(sim, verdict, GroupRun.Kind.SWITCHED).play()),
+    ADOPTED_GROUP((sim, verdict) -> new GroupRun(sim, verdict, GroupRun.Kind.ADOPTED).play());
 
     @SuppressWarnings("ImmutableEnumChecker") // The methods keep no state.
     private final BiConsumer<Simulation, Verdict> script;
@@ -62,6 +69,14 @@ record RandomRun(long seed, Verdict verdict, List<String> trace) {
     return dice.percent(50)
         ? List.of(savePoint)
         : List.of("save ''", "appendonly yes", fsync, rewriteSetting(dice));
+  }
+
+  static void letClocksDrift(Dice dice, Deployment deployment) {
+    int most = dice.pick(List.of(0, 500, MAX_DRIFT_PPM, MAX_DRIFT_PPM));
+    Stream.concat(deployment.nodes().stream(), deployment.controller().stream())
+        .forEach(
+            machine ->
+                machine.setClockDrift(dice.pick(List.of(-most, most, dice.between(-most, most)))));
   }
 
   /** A small size makes one rewrite follow another. */

@@ -37,7 +37,7 @@ class RandomSimulationTest {
     for (long seed = 1; seed <= 5; seed++) {
       assertThat(RandomRun.of(plot, seed, Set.of()).trace())
           .isEqualTo(RandomRun.of(plot, seed, Set.of()).trace())
-          .anyMatch(line -> line.contains("ended: success"));
+          .anyMatch(line -> line.contains("ended: success") || line.contains("In step with"));
     }
   }
 

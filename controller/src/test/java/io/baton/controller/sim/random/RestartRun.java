@@ -33,7 +33,10 @@ final class RestartRun {
     var auditor = new Auditor(sim.clock(), cluster, persisting, durable, verdict);
     var workload = Workload.ofEverything(sim, clients, cluster.primaries(), auditor);
     var operator = new Operator(sim, cluster, 0, 120);
-    var faults = new Faults(sim, cluster, clients, auditor, LOAD_MILLIS, List.of(0, 20));
+    var faults =
+        new Faults(sim, new Deployment.OfCluster(cluster), clients, auditor, List.of(0, 20));
+    faults.strikeAtMoves(cluster);
+    faults.strikeAtRandom(dice.between(0, 2), LOAD_MILLIS);
 
     sim.runFor(LOAD_MILLIS);
     operator.stop();

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -27,11 +28,10 @@ import java.util.regex.Pattern;
  */
 final class TokenAuditor implements Audit {
   private static final Pattern TOKEN = Pattern.compile(",\\d+");
-  private static final Set<String> ERRORS_OF_FAULTS =
-      Set.of("-CLUSTERDOWN", "-LOADING", "-MISCONF", Answer.CLOSED);
+  private static final Set<String> ERRORS_OF_FAULTS = Set.of("-LOADING", "-MISCONF", Answer.CLOSED);
 
   private final Clock clock;
-  private final SimCluster cluster;
+  private final Deployment deployment;
   private final Verdict verdict;
   private final Lineage lineage = new Lineage();
   private final List<Operation> operations = new ArrayList<>();
@@ -44,14 +44,24 @@ final class TokenAuditor implements Audit {
 
   private final Map<Integer, Long> lostMillis = new HashMap<>();
   private final Set<SimNode> takingOverAsPlanned = new HashSet<>();
+  private final List<Consumer<SimNode>> writeListeners = new ArrayList<>();
+  private final List<Consumer<SimNode>> crashListeners = new ArrayList<>();
   private boolean disturbed;
+  private boolean anyCrashed;
 
   private record Write(SimNode node, Place place, long millis) {}
 
-  TokenAuditor(Clock clock, SimCluster cluster, Verdict verdict) {
+  TokenAuditor(Clock clock, Deployment deployment, Verdict verdict) {
     this.clock = clock;
-    this.cluster = cluster;
+    this.deployment = deployment;
     this.verdict = verdict;
+    for (SimNode machine : deployment.nodes()) {
+      machine.inEveryLife(node -> watch(machine, node));
+      machine.readLog(line -> logged(machine, line));
+    }
+  }
+
+  void followSlots(SimCluster cluster) {
     cluster
         .ownersSeenBy(cluster.primaries().getFirst())
         .forEach(
@@ -59,11 +69,24 @@ final class TokenAuditor implements Audit {
                 Key.SLOTS.stream()
                     .filter(slots::contains)
                     .forEach(slot -> holders.put(slot, new HashSet<>(Set.of(shard(owner))))));
-    for (SimNode machine : cluster.nodes()) {
-      machine.inEveryLife(node -> watch(machine, node));
-      machine.readLog(line -> logged(machine, line));
-      machine.readRecords(record -> recorded(machine, record));
-    }
+    cluster.nodes().forEach(machine -> machine.readRecords(record -> recorded(machine, record)));
+  }
+
+  /** Tells a listener which node has just run a client's write. */
+  void onWrite(Consumer<SimNode> listener) {
+    writeListeners.add(listener);
+  }
+
+  void onCrash(Consumer<SimNode> listener) {
+    crashListeners.add(listener);
+  }
+
+  Lineage lineage() {
+    return lineage;
+  }
+
+  List<Place> writePlaces() {
+    return writes.values().stream().map(Write::place).toList();
   }
 
   @Override
@@ -74,14 +97,17 @@ final class TokenAuditor implements Audit {
     operations.add(operation);
     String code = operation.reply.split(" ", 2)[0];
     if ((operation.wasRefused() || operation.isUnanswered())
-        && !code.equals("-MOVED")
-        && !(disturbed && ERRORS_OF_FAULTS.contains(code))) {
+        && !operation.wasRedirected()
+        && !(disturbed
+            && (ERRORS_OF_FAULTS.contains(code) || code.equals(deployment.downCode())))) {
       verdict.violated(Invariant.CLIENTS_SEE_ONLY_MOVED, operation.toString());
     }
   }
 
   @Override
   public void crashed(SimNode machine) {
+    anyCrashed = true;
+    crashListeners.forEach(listener -> listener.accept(machine));
     takingOverAsPlanned.remove(machine);
     lineage.writerCrashed(machine.latestNode().replication());
   }
@@ -94,13 +120,17 @@ final class TokenAuditor implements Audit {
     disturbed = true;
   }
 
-  /** The last operation on each key must be a read. */
-  void checkTokens() {
+  /**
+   * The last operation on each key must be a read.
+   *
+   * @param readsUnderFaults whether a lease keeps reads fresh under every fault but a crash
+   */
+  void checkTokens(boolean readsUnderFaults) {
     Map<Key, List<Operation>> byKey = new LinkedHashMap<>();
     operations.forEach(op -> byKey.computeIfAbsent(op.key, _ -> new ArrayList<>()).add(op));
     for (List<Operation> history : byKey.values()) {
       checkWrites(history, history.getLast());
-      if (!disturbed) {
+      if (!disturbed || (readsUnderFaults && !anyCrashed)) {
         checkReads(history);
       }
     }
@@ -131,12 +161,14 @@ final class TokenAuditor implements Audit {
   }
 
   private void checkReads(List<Operation> history) {
+    Set<String> kept = new HashSet<>(tokensIn(history.getLast().reply));
     for (Operation read : history) {
-      if (read.isRead() && !read.wasRefused()) {
+      if (read.isRead() && !read.wasRefused() && !read.isUnanswered()) {
         Set<String> seen = new HashSet<>(tokensIn(read.reply));
         for (Operation write : history) {
           if (write.command instanceof Command.Append(String token)
-              && !write.wasRefused()
+              && kept.contains(token)
+              && !write.isUnanswered()
               && write.endedMillis < read.sentMillis
               && !seen.contains(token)) {
             verdict.violated(Invariant.READS_ARE_LINEARIZABLE, read + " misses " + write);
@@ -147,7 +179,7 @@ final class TokenAuditor implements Audit {
   }
 
   private boolean mayBeLost(Key key, Write write) {
-    SimNode survivor = cluster.shardOf(write.node).primary();
+    SimNode survivor = deployment.primaryOf(write.node);
     return disturbed
         && (write.millis <= lostMillis.getOrDefault(key.slot(), Long.MIN_VALUE)
             || !lineage.mustHave(survivor.latestNode().replication().id().current(), write.place));
@@ -161,6 +193,9 @@ final class TokenAuditor implements Audit {
               Matcher token = TOKEN.matcher(new String(bytes, offset, length, UTF_8));
               if (token.find()) {
                 lineage.observe(node.replication());
+                if (!node.replication().isReplica() && !node.isLoading()) {
+                  writeListeners.forEach(listener -> listener.accept(machine));
+                }
                 Place place = Place.of(node.replication());
                 writes.put(token.group(), new Write(machine, place, clock.wallMillis()));
               }
@@ -175,7 +210,8 @@ final class TokenAuditor implements Audit {
     if (line.startsWith("Standing to replace")) {
       takingOverAsPlanned.remove(machine);
     }
-    if (line.startsWith("Standing to replace") && line.endsWith("(PLANNED)")) {
+    if ((line.startsWith("Standing to replace") && line.endsWith("(PLANNED)"))
+        || line.startsWith("Taking over at")) {
       takingOverAsPlanned.add(machine);
     } else if (!stream.isReplica() && takingOverAsPlanned.remove(machine)) {
       lineage.beganAsPlanned(stream);
@@ -205,7 +241,7 @@ final class TokenAuditor implements Audit {
   }
 
   private List<SimNode> shard(SimNode machine) {
-    return cluster.machinesOf(machine);
+    return deployment.shardOf(machine);
   }
 
   private static List<String> tokensIn(String value) {

@@ -1,0 +1,122 @@
+package io.baton.controller.sim.random;
+
+import io.baton.node.sim.SimNode;
+import io.baton.node.sim.Simulation;
+import io.baton.protocol.SlotSet;
+import io.baton.simulator.ClientMachine;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A run of a standalone primary and its replicas. */
+final class GroupRun {
+  private static final int LOAD_MILLIS = 4000;
+
+  /** By then the nodes have noted each other in their files. */
+  private static final int SETTLING_MILLIS = 120;
+
+  private static final int SWITCHOVER_MILLIS = 1000;
+
+  private final Simulation sim;
+  private final Verdict verdict;
+  private final Kind kind;
+  private final Dice dice;
+  private final SimGroup group;
+  private final boolean logs;
+  private boolean operating = true;
+
+  /** What may change the roles. */
+  enum Kind {
+    /** Nothing: a primary that restarts is still the primary. */
+    PLAIN,
+    /** Switchovers, and the members themselves once all answer. */
+    SWITCHED,
+    /** A controller too. */
+    ADOPTED
+  }
+
+  GroupRun(Simulation sim, Verdict verdict, Kind kind) {
+    this.sim = sim;
+    this.verdict = verdict;
+    this.kind = kind;
+    this.dice = new Dice(sim.random());
+    List<String> settings = new ArrayList<>(RandomRun.persistence(dice, "save 1 1"));
+    settings.add("repl-backlog-size " + dice.pick(List.of("1kb", "1mb")));
+    if (kind == Kind.SWITCHED && dice.percent(50)) {
+      settings.add("shutdown-on-sigterm failover");
+    }
+    logs = settings.contains("appendonly yes");
+    group =
+        new SimGroup(
+            sim,
+            dice.pick(kind == Kind.ADOPTED ? List.of(2, 2, 3, 3, 4) : List.of(2, 2, 3)),
+            settings);
+  }
+
+  void play() {
+    switch (kind) {
+      case PLAIN -> {}
+      case SWITCHED -> switchOver();
+      case ADOPTED -> group.adopt();
+    }
+    sim.runFor(SETTLING_MILLIS);
+    RandomRun.letClocksDrift(dice, group);
+    ClientMachine clients = sim.clientMachine("clients");
+    var auditor = new TokenAuditor(sim.clock(), group, verdict);
+    var workload = Workload.ofTokens(sim, clients, group.nodes(), auditor);
+    var faults = new Faults(sim, group, clients, auditor, List.of(10, 40, 70));
+    faults.strikeAtRandom(dice.between(0, 5), LOAD_MILLIS);
+    var promotions = new PromotionAuditor(sim.clock(), group, kind, auditor, faults, verdict);
+    // With an append-only file, a plain primary trusts what it has loaded.
+    promotions.watch(/* comparesData= */ kind != Kind.PLAIN || !logs);
+    operate(dice.pick(List.of(0, 20, 80)));
+
+    sim.runFor(LOAD_MILLIS);
+    operating = false;
+    faults.finish();
+    sim.runFor(RandomRun.IN_FLIGHT_MILLIS);
+    group.awaitCalm();
+    workload.finish();
+    if (kind != Kind.PLAIN) {
+      switchOver();
+    }
+    workload.readEveryKey();
+    auditor.checkTokens(/* readsUnderFaults= */ kind == Kind.ADOPTED);
+    SimNode primary = group.awaitCalm();
+    List<SimNode> replicas = group.nodes().stream().filter(node -> !node.equals(primary)).toList();
+    new CopyCheck(sim, verdict).check(primary, replicas, SlotSet.ALL);
+  }
+
+  /** Gives orders with no regard for what else is going on. */
+  private void operate(int switchoverPercent) {
+    if (!operating) {
+      return;
+    }
+    tell(20, dice.pick(group.nodes()), "BGSAVE");
+    if (kind != Kind.PLAIN) {
+      for (SimNode node : group.nodes()) {
+        tell(switchoverPercent, node, "FAILOVER TIMEOUT " + SWITCHOVER_MILLIS);
+        if (kind == Kind.ADOPTED) {
+          sim.afterMicros(dice.between(0, 8000), () -> tell(5, node, "FAILOVER ABORT"));
+        }
+      }
+    }
+    sim.afterMicros(dice.between(1000, 800_000), () -> operate(switchoverPercent));
+  }
+
+  private void tell(int percent, SimNode node, String command) {
+    if (dice.percent(percent) && node.isServing() && node.call(command).equals("OK")) {
+      node.note("is told " + command);
+    }
+  }
+
+  /** A connection that a fault has broken unnoticed may spoil the first attempts. */
+  private void switchOver() {
+    SimNode former = group.awaitCalm();
+    for (int attempt = 0; attempt < 3 && group.awaitCalm().equals(former); attempt++) {
+      former.call("FAILOVER TIMEOUT " + SWITCHOVER_MILLIS);
+    }
+    if (group.awaitCalm().equals(former)) {
+      verdict.violated(Invariant.A_FURTHER_CHANGE_SUCCEEDS, former.call("INFO replication"));
+    }
+  }
+}
