@@ -162,10 +162,10 @@ class ValkeyToolsTest {
 
       counters.stop();
       ClusterTool.run("del-node", first, newcomer.id());
-      assertThat(newcomer.members()).hasSize(1);
+      assertThat(newcomer.topology().members()).hasSize(1);
     }
     cluster.awaitSettled();
-    assertThat(first.members()).hasSize(cluster.nodes().size());
+    assertThat(first.topology().members()).hasSize(cluster.nodes().size());
     ClusterTool.check(first);
   }
 
