@@ -79,11 +79,11 @@ final class GroupWatch {
 
   private CompletableFuture<?> act(GroupSurvey survey, State state) {
     absentees.observe(survey);
-    Report leader = survey.leader().orElse(null);
+    Report leader = survey.leader().or(survey::leaderBehindTheRecord).orElse(null);
     if (leader == null) {
       return failOver(survey, state);
     }
-    long promised = promisedEpoch(survey);
+    long promised = Math.max(promisedEpoch(survey), survey.group().epoch());
     return leader.said().epoch() < promised
         ? reinstate(leader, survey, promised + 1)
         : upkeep(survey);
@@ -99,7 +99,7 @@ final class GroupWatch {
         replica -> enlist(replica, survey, survey.group()));
   }
 
-  /** The primary is back, and an election came to nothing. A higher epoch lifts its fences. */
+  /** An election or a promotion came to nothing. The primary outbids it, which lifts any fences. */
   private CompletableFuture<?> reinstate(Report primary, GroupSurvey survey, long epoch) {
     absentees.requireNoLease(survey, survey.failoverTimeoutMillis(), Optional.empty());
     return enlist(primary, survey, new StandaloneGroup(survey.group().id(), epoch));

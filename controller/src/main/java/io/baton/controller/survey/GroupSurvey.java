@@ -102,6 +102,15 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
         .findFirst();
   }
 
+  /** The primary, if all answer and none knows the recorded epoch: its holder crashed unsaved. */
+  public Optional<Report> leaderBehindTheRecord() {
+    long known = statuses().stream().mapToLong(GroupStatus::epoch).max().orElse(0);
+    return members().stream()
+        .filter(member -> member.said().role() == Role.LEADING && member.said().epoch() == known)
+        .findFirst()
+        .filter(_ -> members().size() == reports.size());
+  }
+
   public long highestEpoch() {
     return members().stream()
         .mapToLong(member -> member.said().epoch())

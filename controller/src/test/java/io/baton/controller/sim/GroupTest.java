@@ -109,6 +109,7 @@ class GroupTest extends OnStage {
     List.of(replica, sibling, stage.controller).forEach(primary::partitionFrom);
     stage.sim.runFor(FAILOVER_MILLIS);
     assertThat(leaders()).hasSize(2);
+    assertThat(primary.call("INCR counter")).startsWith("-MASTERDOWN");
 
     stage.sim.heal();
     stage.sim.runFor(2000);

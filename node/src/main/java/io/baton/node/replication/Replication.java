@@ -170,7 +170,7 @@ public final class Replication implements Propagation.Reader {
 
   /** Answers PSYNC from a replica that has the stream up to an offset. */
   public void psync(Connection connection, String historyId, long offset) {
-    requireFeedable(connection);
+    requireFeedable(connection.labels().recovers && active && !halfApplied && offset() > offset);
     if (active
         && history.includes(historyId, offset)
         && offset >= backlog.start()
@@ -189,7 +189,7 @@ public final class Replication implements Propagation.Reader {
 
   /** Answers SYNC. */
   public void sync(Connection connection) {
-    requireFeedable(connection);
+    requireFeedable(/* givesDataBack= */ false);
     fullSync(connection, true);
   }
 
@@ -352,11 +352,12 @@ public final class Replication implements Propagation.Reader {
         : node.switchovers().isSealed();
   }
 
-  private void requireFeedable(Connection asker) {
+  /** A replica without a link feeds only its own primary, if that has restarted with less. */
+  private void requireFeedable(boolean givesDataBack) {
     if (node.isClustered() && node.cluster().failover().isRecovering()) {
       throw new CommandException("LOADING This primary has restarted, and may yield to a replica");
     }
-    if (primary != null && !primary.isUp() && (!asker.labels().recovers || halfApplied)) {
+    if (primary != null && !primary.isUp() && !givesDataBack) {
       throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
     }
   }

@@ -50,7 +50,9 @@ public final class Departure {
   }
 
   public void begin() {
-    if (replication.isReplica()) {
+    if (elector.awaitsConfirmation()) {
+      finish();
+    } else if (replication.isReplica()) {
       then.run();
     } else if (hasCandidate()) {
       later(POLL_MILLIS, this::watchCatchUp);

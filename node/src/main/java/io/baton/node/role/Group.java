@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
@@ -85,7 +86,8 @@ public final class Group {
         membership.adopted(),
         lease.timeoutMillis(),
         lease.offer(),
-        lease.fenceEpoch());
+        lease.fenceEpoch(),
+        membership.others());
   }
 
   /** The hold that every data command must wait for, while the node has no role. */
@@ -266,6 +268,21 @@ public final class Group {
     join(group, 0, others);
   }
 
+  /** Adds a member that another has named. */
+  void meet(Endpoint address, GroupStatus status) {
+    Membership known = file.get();
+    if (isMember()
+        && status.group().equals(known.group())
+        && !isAdopted()
+        && !others().contains(address)
+        && others().size() < Membership.MAX_OTHERS) {
+      file.set(
+          known.in(known.group(), Stream.concat(others().stream(), Stream.of(address)).toList()));
+      renewers.heard(address, status.runId());
+      onChange.run();
+    }
+  }
+
   /** The controller counts on an excluded member not to become the primary. */
   boolean mayHandOverTo(Replica replica) {
     return !renewers.excludes(replica.endpoint(), replica.runId());
@@ -281,10 +298,6 @@ public final class Group {
 
   List<Endpoint> others() {
     return file.get().others();
-  }
-
-  Optional<Endpoint> primary() {
-    return file.get().primary();
   }
 
   GroupLease lease() {

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,7 @@ final class GroupMonitor {
   private final Environment environment;
   private final Replication replication;
   private final RoleHost host;
+  private final MemberDiscovery discovery;
   private @Nullable StatusPoll poll;
   private long polledMillis;
 
@@ -52,6 +54,7 @@ final class GroupMonitor {
     this.environment = environment;
     this.replication = replication;
     this.host = host;
+    this.discovery = new MemberDiscovery(group, environment.scheduler(), host);
     group.onChange(this::cancelPoll);
   }
 
@@ -100,6 +103,9 @@ final class GroupMonitor {
     Map<Endpoint, GroupStatus> mates = new LinkedHashMap<>(round.answers());
     mates.forEach((address, status) -> group.renewers().heard(address, status.runId()));
     mates.values().removeIf(s -> !s.group().equals(mine.group()) || s.runId().equals(mine.runId()));
+    if (round.isOver()) {
+      discovery.hear(mates.values());
+    }
     if (switchovers.isUnconfirmed()) {
       return;
     }
@@ -113,6 +119,16 @@ final class GroupMonitor {
     leader
         .filter(entry -> entry.getKey().equals(latest))
         .ifPresent(entry -> submitTo(entry.getKey(), entry.getValue()));
+    if (leader.isPresent() && round.isOver() && isFedByReplica(mates)) {
+      group.follow(leader.get().getKey());
+    }
+  }
+
+  /** As after a failover. Only a primary's own replicas can take over in a switchover. */
+  private boolean isFedByReplica(Map<Endpoint, GroupStatus> mates) {
+    PrimaryLink link = replication.primary();
+    GroupStatus feeder = link == null || !link.isUp() ? null : mates.get(link.endpoint());
+    return feeder != null && feeder.role() == Role.FOLLOWING;
   }
 
   /** Two primaries with one epoch are told apart by their run IDs. */
@@ -156,14 +172,20 @@ final class GroupMonitor {
     }
     List<GroupStatus> all = new ArrayList<>(mates.values());
     all.add(mine);
-    // A replica whose primary has left the group stays its replica.
-    boolean primaryIsMember = group.primary().map(mates::containsKey).orElse(true);
-    if (primaryIsMember && !host.isStopping() && isFirstInLine(mine, all)) {
+    if (!followsOutsider(mates.keySet()) && !host.isStopping() && isFirstInLine(mine, all)) {
       if (mine.adopted() && mates.size() > 1) {
         group.renewers().awaitConsent();
       }
       group.lead(all.stream().mapToLong(GroupStatus::epoch).max().orElseThrow() + 1);
     }
+  }
+
+  /** A replica whose primary has left the group stays its replica. */
+  private boolean followsOutsider(Set<Endpoint> mates) {
+    PrimaryLink link = replication.primary();
+    return link != null
+        && !mates.contains(link.endpoint())
+        && (link.isUp() || link.isReceivingSnapshot() || group.others().contains(link.endpoint()));
   }
 
   /** A fence shows that the controller is holding an election. */

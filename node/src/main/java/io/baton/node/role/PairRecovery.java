@@ -14,7 +14,6 @@ import io.baton.node.replication.Replication;
 import io.baton.node.snapshot.Saver;
 import io.baton.node.snapshot.SnapshotTime;
 import io.baton.node.stream.Position;
-import io.baton.node.stream.ReplicationId;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Disk;
@@ -37,8 +36,8 @@ import org.jspecify.annotations.Nullable;
 final class PairRecovery {
   private static final long POLL_MILLIS = 10;
 
-  /** How long the replica may fail to feed this node before it starts without. */
-  private static final long MAX_FAILING_MILLIS = 3000;
+  /** After so many copies have broken off, the node starts with what it has. */
+  private static final int MAX_ATTEMPTS = 5;
 
   /** A replica that stays away for this long is no longer asked. */
   private static final long FORGET_MILLIS = 60_000;
@@ -50,7 +49,6 @@ final class PairRecovery {
   private final Saver saver;
   private final RoleHost host;
   private final Clock clock;
-
   private final Path file;
   private final Map<Endpoint, Long> seenMillis = new LinkedHashMap<>();
   private PairFile noted = PairFile.NONE;
@@ -71,7 +69,6 @@ final class PairRecovery {
     this.saver = saver;
     this.host = host;
     this.clock = environment.clock();
-
     this.file = settings.get(DIR).resolve("pair-" + settings.peerPort() + ".conf");
   }
 
@@ -91,18 +88,10 @@ final class PairRecovery {
     if (noted.replicas().isEmpty() || replaced || settings.get(APPENDONLY)) {
       state.start(loaded, null);
       then.run();
-      return;
+    } else {
+      state.start(loaded, PrimaryLink.NOBODY);
+      askReplicas(1, then);
     }
-    new StatusPoll(
-        host.peerDialer(),
-        environment.scheduler(),
-        noted.replicas(),
-        StatusPoll.TIMEOUT_MILLIS,
-        (poll, _) -> {
-          if (poll.isOver()) {
-            chooseSource(poll.answers(), loaded, then);
-          }
-        });
   }
 
   /** Brings the file up to date. A node that is not a plain primary notes no replica. */
@@ -156,55 +145,66 @@ final class PairRecovery {
                         e.toString()));
   }
 
-  private void chooseSource(
-      Map<Endpoint, GroupStatus> replicas, @Nullable Position loaded, Runnable then) {
-    long loadedOffset = loaded == null ? -1 : loaded.offset();
+  private void askReplicas(int attempt, Runnable then) {
+    new StatusPoll(
+        host.peerDialer(),
+        environment.scheduler(),
+        noted.replicas(),
+        StatusPoll.TIMEOUT_MILLIS,
+        (poll, _) -> {
+          if (poll.isOver()) {
+            chooseSource(poll.answers(), attempt, then);
+          }
+        });
+  }
+
+  private void chooseSource(Map<Endpoint, GroupStatus> replicas, int attempt, Runnable then) {
     Optional<Map.Entry<Endpoint, GroupStatus>> best =
         replicas.entrySet().stream()
-            .filter(replica -> hasMore(replica.getValue(), loadedOffset))
+            .filter(replica -> hasMore(replica.getValue()))
             .max(Map.Entry.comparingByValue(Comparator.comparingLong(GroupStatus::offset)));
-    state.start(loaded, best.map(Map.Entry::getKey).orElse(null));
-    if (best.isPresent()) {
-      environment
-          .log()
-          .info("Taking the data back from replica {}, which has more", best.get().getKey());
-      copy(best.get().getValue().offset(), clock.millis(), then);
-    } else {
-      then.run();
+    if (best.isEmpty()) {
+      finish(/* copied= */ attempt > 1, then);
+      return;
     }
+    environment
+        .log()
+        .info("Taking the data back from replica {}, which has more", best.get().getKey());
+    state.setPrimary(best.get().getKey());
+    copy(best.get().getValue().offset(), attempt, then);
   }
 
   /** A replica that has been promoted meanwhile, as by Sentinel, has a stream of its own. */
-  private boolean hasMore(GroupStatus replica, long loadedOffset) {
+  private boolean hasMore(GroupStatus replica) {
     return replica.role() == GroupStatus.Role.FOLLOWING
         && noted.histories().contains(replica.history())
-        && replica.offset() > loadedOffset;
+        && replica.offset() > replication.offset();
   }
 
-  private void copy(long offset, long workedMillis, Runnable then) {
-
-    replication.tick();
+  /** A link that fails is not dialled again, since the replica may have restarted with less. */
+  private void copy(long offset, int attempt, Runnable then) {
     PrimaryLink link = requireNonNull(replication.primary());
-    long worked = link.isUp() || link.isReceivingSnapshot() ? clock.millis() : workedMillis;
-    if (link.isUp() && replication.offset() >= offset) {
-      finishCopy(then);
-    } else if (!link.failure().isEmpty() && clock.millis() - worked > MAX_FAILING_MILLIS) {
-      environment.log().warn("Starting with what was loaded: {}", link.failure());
-      state.setPrimary(null);
-      then.run();
+    if (replication.hasPrimarysData() && replication.offset() >= offset) {
+      finish(/* copied= */ true, then);
+    } else if (link.failure().isEmpty()) {
+      replication.tick();
+      environment.scheduler().schedule(POLL_MILLIS, () -> copy(offset, attempt, then));
+    } else if (attempt < MAX_ATTEMPTS) {
+      state.setPrimary(PrimaryLink.NOBODY);
+      askReplicas(attempt + 1, then);
     } else {
-      environment.scheduler().schedule(POLL_MILLIS, () -> copy(offset, worked, then));
+      environment.log().warn("Starting without the replica's data: {}", link.failure());
+      finish(/* copied= */ true, then);
     }
   }
 
-  /** The replicas have this data until they connect again, under the stream's earlier ID. */
-  private void finishCopy(Runnable then) {
+  /** The replicas have the stream under an earlier ID until they connect again. */
+  private void finish(boolean copied, Runnable then) {
     state.setPrimary(null);
-    ReplicationId id = replication.id();
-    histories = List.of(id.current(), id.previous());
+    histories = List.of(replication.id().current(), replication.id().previous());
     noted.replicas().forEach(replica -> seenMillis.put(replica, clock.millis()));
     then.run();
-    if (saver.followsReplacedData()) {
+    if (copied && saver.followsReplacedData()) {
       saver.dataReplaced(() -> {}, _ -> {});
     }
   }

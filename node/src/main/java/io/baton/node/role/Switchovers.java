@@ -131,7 +131,10 @@ public final class Switchovers {
   /** Where a replica that this node fed until it handed over should go instead, if anywhere. */
   public @Nullable Endpoint successorFor(String history) {
     PrimaryLink link = replication.primary();
-    return link != null && state.get() == RoleState.State.REPLICA && history.equals(formerId)
+    return link != null
+            && link.isUp()
+            && state.get() == RoleState.State.REPLICA
+            && history.equals(formerId)
         ? link.endpoint()
         : null;
   }
@@ -164,6 +167,8 @@ public final class Switchovers {
     require(
         epoch == 0 || epoch >= group.status().fenceEpoch(),
         "the controller is replacing its primary");
+    // One that has restarted may lack what it acknowledged, although the stream's ID is the same.
+    require(epoch == 0 || replication.hasPrimarysData(), "it has restarted meanwhile");
     // After that time the primary may have resumed. One that forces the switch is further ahead.
     require(
         epoch == 0 || offset > replication.offset() || replication.dataAgeMillis() < OFFER_MILLIS,

@@ -2,8 +2,10 @@ package io.baton.protocol.peer;
 
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.runtime.Endpoint;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +28,7 @@ import java.util.function.ToLongBiFunction;
  * @param failoverTimeoutMillis how long its primary must be silent before it is replaced
  * @param leaseOffer the time on its own clock until which it asks to be allowed to lead
  * @param fenceEpoch the epoch of an election that it has agreed to, or 0
+ * @param others the other members that it knows
  */
 public record GroupStatus(
     String runId,
@@ -41,7 +44,8 @@ public record GroupStatus(
     boolean adopted,
     long failoverTimeoutMillis,
     long leaseOffer,
-    long fenceEpoch) {
+    long fenceEpoch,
+    List<Endpoint> others) {
   public static final long DEFAULT_FAILOVER_TIMEOUT_MILLIS = 5000;
 
   /** The offer of a node of release 0.1, which has no leases and is still to be upgraded. */
@@ -92,7 +96,8 @@ public record GroupStatus(
               newer.applyAsLong("adopted", 0L) > 0,
               newer.applyAsLong("failover-timeout-ms", DEFAULT_FAILOVER_TIMEOUT_MILLIS),
               newer.applyAsLong("lease-offer", NO_OFFER),
-              newer.applyAsLong("fence-epoch", 0L)));
+              newer.applyAsLong("fence-epoch", 0L),
+              fields.containsKey("others") ? addresses(field.apply("others")) : List.of()));
     } catch (IllegalStateException | IllegalArgumentException e) {
       return Optional.empty();
     }
@@ -116,7 +121,7 @@ public record GroupStatus(
   }
 
   public void writeTo(RespWriter reply) {
-    reply.map(14);
+    reply.map(15);
     reply.bulk("run-id");
     reply.bulk(runId);
     reply.bulk("group");
@@ -145,5 +150,14 @@ public record GroupStatus(
     reply.integer(leaseOffer);
     reply.bulk("fence-epoch");
     reply.integer(fenceEpoch);
+    reply.bulk("others");
+    reply.array(others.size());
+    others.forEach(other -> reply.bulk(other.toString()));
+  }
+
+  private static List<Endpoint> addresses(Reply list) {
+    return list.asList().stream()
+        .flatMap(word -> Endpoint.tryParse(word.asText()).stream())
+        .toList();
   }
 }

@@ -65,9 +65,10 @@ final class GroupRun {
     var workload = Workload.ofTokens(sim, clients, group.nodes(), auditor);
     var faults = new Faults(sim, group, clients, auditor, List.of(10, 40, 70));
     faults.strikeAtRandom(dice.between(0, 5), LOAD_MILLIS);
-    var promotions = new PromotionAuditor(sim.clock(), group, kind, auditor, faults, verdict);
     // With an append-only file, a plain primary trusts what it has loaded.
-    promotions.watch(/* comparesData= */ kind != Kind.PLAIN || !logs);
+    if (kind != Kind.PLAIN || !logs) {
+      new PromotionAuditor(sim.clock(), group, kind, auditor, faults, verdict).watch();
+    }
     operate(dice.pick(List.of(0, 20, 80)));
 
     sim.runFor(LOAD_MILLIS);

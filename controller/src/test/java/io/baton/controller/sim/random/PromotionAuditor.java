@@ -5,11 +5,10 @@ import io.baton.node.Node;
 import io.baton.node.sim.SimNode;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.runtime.Clock;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Checks who gets to lead a standalone group, and that its predecessor has stopped by then. */
 final class PromotionAuditor {
@@ -22,17 +21,19 @@ final class PromotionAuditor {
   private final TokenAuditor tokens;
   private final Faults faults;
   private final Verdict verdict;
-  private final Set<String> streams = new HashSet<>();
+
+  /** The replication ID of each primary so far, in order. */
+  private final List<String> streams = new ArrayList<>();
+
   private final Map<SimNode, Long> startedMillis = new HashMap<>();
   private final Map<SimNode, Long> lastUpMillis = new HashMap<>();
 
-  /** How far each node had got as a replica, when it last logged anything before its restart. */
+  /** How far each node had got as a replica, when it last stopped. */
   private final Map<SimNode, Place> forgotten = new HashMap<>();
 
   private SimNode primary;
-  private String stream;
-  private SimNode writer;
-  private long writersEpoch;
+
+  private int latestWritten;
 
   PromotionAuditor(
       Clock clock,
@@ -48,36 +49,29 @@ final class PromotionAuditor {
     this.faults = faults;
     this.verdict = verdict;
     primary = group.primaryOf(group.nodes().getFirst());
-    stream = primary.latestNode().replication().id().current();
-    streams.add(stream);
+    streams.add(primary.latestNode().replication().id().current());
   }
 
-  void watch(boolean comparesData) {
-    if (kind == GroupRun.Kind.ADOPTED) {
-      tokens.onWrite(this::wrote);
-    }
-    if (comparesData) {
-      tokens.onWrite(this::observe);
-      tokens.onCrash(this::crashed);
-      for (SimNode machine : group.nodes()) {
-        machine.readLog(_ -> observe(machine));
-        machine.inEveryLife(_ -> startedMillis.put(machine, clock.millis()));
-        startedMillis.put(machine, -ASKED_MILLIS);
-      }
+  void watch() {
+    tokens.onWrite(this::wrote);
+    tokens.onCrash(this::crashed);
+    for (SimNode machine : group.nodes()) {
+      machine.readLog(_ -> observe(machine));
+      machine.inEveryLife(_ -> startedMillis.put(machine, clock.millis()));
+      startedMillis.put(machine, -ASKED_MILLIS);
     }
   }
 
+  /** Only a lease keeps a primary from writing once it has a successor. */
   private void wrote(SimNode machine) {
-    long epoch = machine.latestNode().group().status().epoch();
-    if (epoch < writersEpoch || (epoch == writersEpoch && !machine.equals(writer))) {
+    observe(machine);
+    int stream = streams.indexOf(machine.latestNode().replication().id().current());
+    if (stream < latestWritten && kind == GroupRun.Kind.ADOPTED) {
       verdict.violated(
           Invariant.ONE_OWNER,
-          "at %d ms %s wrote at epoch %d, after %s had at epoch %d"
-              .formatted(clock.millis(), machine, epoch, writer, writersEpoch));
-    } else {
-      writer = machine;
-      writersEpoch = epoch;
+          "at " + clock.millis() + " ms " + machine + " wrote after its successor");
     }
+    latestWritten = Math.max(latestWritten, stream);
   }
 
   private void crashed(SimNode machine) {
@@ -93,11 +87,14 @@ final class PromotionAuditor {
   private void observe(SimNode machine) {
     Node node = machine.latestNode();
     String id = node.replication().id().current();
-    if (!node.isLoading() && !node.replication().isReplica() && streams.add(id)) {
+    if (!node.isLoading()
+        && !node.replication().isReplica()
+        && !streams.contains(id)
+        && node.group().status().role() == GroupStatus.Role.LEADING) {
       tokens.lineage().observe(node.replication());
       checkPromotion(machine);
       primary = machine;
-      stream = id;
+      streams.add(id);
     }
   }
 
@@ -106,7 +103,7 @@ final class PromotionAuditor {
     Place start = Place.of(promoted.latestNode().replication());
     List<Place> lost =
         tokens.writePlaces().stream()
-            .filter(write -> lineage.has(new Place(stream, Long.MAX_VALUE), write))
+            .filter(write -> lineage.has(new Place(streams.getLast(), Long.MAX_VALUE), write))
             .filter(write -> !lineage.has(start, write))
             .toList();
     for (SimNode other : group.nodes()) {

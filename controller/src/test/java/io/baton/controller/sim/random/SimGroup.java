@@ -94,7 +94,16 @@ final class SimGroup implements Deployment {
         && primary.info("role").equals("master")
         && primary.info("master_failover_state").equals("no-failover")
         && nodes.stream().allMatch(node -> node.equals(primary) || node.isInStepWith(primary))
+        && onlineReplicas() == nodes.size() - 1
         && primary.call("DEL absent").equals("0");
+  }
+
+  /** A replica that is no member stays with its primary when that steps down. */
+  private long onlineReplicas() {
+    return nodes.stream()
+        .flatMap(node -> node.latestNode().replication().replicas().stream())
+        .filter(replica -> replica.has(0))
+        .count();
   }
 
   private static long rank(SimNode machine) {

@@ -168,6 +168,7 @@ final class TokenAuditor implements Audit {
         for (Operation write : history) {
           if (write.command instanceof Command.Append(String token)
               && kept.contains(token)
+              && !write.wasRefused()
               && !write.isUnanswered()
               && write.endedMillis < read.sentMillis
               && !seen.contains(token)) {

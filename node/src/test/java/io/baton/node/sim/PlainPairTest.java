@@ -1,0 +1,127 @@
+package io.baton.node.sim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.simulator.Moment;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A primary and a replica that have never switched, so that nothing elects another primary. */
+class PlainPairTest extends Scenario {
+  private final SimNode primary =
+      sim.node("primary", "save ''", "repl-diskless-sync-delay 0").start();
+  private final SimNode replica =
+      sim.node("replica", "save ''", "replicaof " + primary.address() + " 6379").start();
+
+  PlainPairTest() {
+    write("first");
+  }
+
+  @Test
+  void afterSigtermAndARestartThePrimaryIsStillThePrimary() {
+    primary.terminate();
+    sim.runUntil("the primary has stopped", () -> !primary.isUp());
+    assertThat(replica.info("role")).isEqualTo("slave");
+
+    assertThat(primary.start().call("APPEND key +")).isEqualTo("6");
+    assertBothHave("first+");
+  }
+
+  @Test
+  void sigtermHandsOverIfTheSettingSaysSo() {
+    primary.run("CONFIG SET shutdown-on-sigterm failover");
+    primary.terminate();
+    sim.runUntil("the primary has stopped", () -> !primary.isUp());
+
+    assertThat(replica.call("APPEND key +")).isEqualTo("6");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aKilledPrimaryTakesItsDataBackEveryTime(boolean saved) {
+    if (saved) {
+      primary.run("SAVE");
+    }
+    for (String value : new String[] {"second", "third"}) {
+      write(value);
+      primary.crash();
+      assertThat(primary.start().call("GET key")).isEqualTo(value);
+      assertBothHave(value);
+    }
+    assertThat(primary.info("sync_full")).isEqualTo("0");
+  }
+
+  @Test
+  void aDataFileThatAnOperatorHasPutInPlaceWins() {
+    primary.run("SAVE");
+    byte[] backup = primary.disk().read("dump.rdb").orElseThrow();
+    write("second");
+    primary.run("SAVE");
+    write("third");
+    primary.crash();
+    primary.disk().write("dump.rdb", backup);
+
+    primary.start();
+    assertBothHave("first");
+  }
+
+  @Test
+  void aReplicaThatNowFollowsAnotherPrimaryIsLeftAlone() {
+    SimNode other = sim.node("other", "save ''", "repl-diskless-sync-delay 0").start();
+    primary.crash();
+    replica.run("REPLICAOF", other.address(), 6379);
+    sim.pollUntil("the replica has moved", () -> replica.isInStepWith(other));
+    fill(other, "foreign", 10, 100);
+    sim.runFor(100);
+
+    assertThat(primary.start().call("DBSIZE")).isEqualTo("0");
+  }
+
+  @Test
+  void aReplicaThatRestartsEmptyDuringTheCopyTakesNothingFromThePrimary() {
+    primary.run("SAVE");
+    write("second");
+    primary.crash();
+    primary.whenLogs("Taking the data back").then(() -> sim.afterMicros(1, this::restartReplica));
+
+    primary.start();
+    assertBothHave("first");
+  }
+
+  @Test
+  void aSilentReplicaDoesNotKeepThePrimaryDown() {
+    replica.losePower();
+    primary.crash();
+
+    assertThat(primary.start().call("SET key new")).isEqualTo("OK");
+  }
+
+  @Test
+  void aDamagedPairFileStopsStartUpWithItsCause() {
+    primary.crash();
+    primary.disk().write("pair-6379.conf", "version=1\nreplicas=?\n".getBytes(UTF_8));
+    Moment refusal = primary.whenLogs("pair-6379.conf: '?' is not HOST:PORT");
+    primary.launch();
+
+    refusal.await();
+    assertThat(primary.isUp()).isFalse();
+  }
+
+  private void restartReplica() {
+    replica.crash();
+    replica.launch();
+  }
+
+  private void write(String value) {
+    primary.run("SET key", value);
+    assertBothHave(value);
+    sim.runFor(100); // By then the primary has noted its replica.
+  }
+
+  private void assertBothHave(String value) {
+    sim.pollUntil("the replica is in step", () -> replica.isInStepWith(primary));
+    assertThat(primary.call("GET key")).isEqualTo(value).isEqualTo(replica.call("GET key"));
+  }
+}
