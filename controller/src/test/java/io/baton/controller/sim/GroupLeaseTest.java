@@ -40,21 +40,9 @@ class GroupLeaseTest extends OnStage {
   @Test
   void aLongScriptIsNotSilence() {
     adopt();
-    String script =
-        """
-        local function seconds() return tonumber(redis.call('TIME')[1]) end
-        local start = seconds()
-        while seconds() < start + 12 do end
-        return redis.call('INCR', 'counter')
-        """;
-    // Each slice of the script then takes a turn of its own, and the test is quick.
-    Answer reply = connect(primary).send("EVAL", script, 0);
-    while (!reply.isDone()) {
-      primary.pause();
-      stage.sim.runFor(100);
-      primary.resume();
-      stage.sim.runFor(1);
-    }
+    Answer reply =
+        connect(primary).send("EVAL", spin(11) + " return redis.call('INCR', 'counter')", 0);
+    runSlowly(reply);
 
     assertThat(reply.text()).isEqualTo("1");
     awaitInStep(replica, primary);
@@ -204,6 +192,37 @@ class GroupLeaseTest extends OnStage {
       stage.sim.runFor(100);
     }
     assertThat(stage.job(id).state()).isEqualTo(Job.Phase.SUCCEEDED);
+  }
+
+  @Test
+  void aTransactionRunsWholeAlthoughTheLeaseEndsInIt() {
+    adopt();
+    List.of(replica, stage.controller).forEach(primary::partitionFrom);
+    stage.controller.crash();
+    SimClient client = connect(primary);
+    client.call("MULTI");
+    client.call("SET first 1");
+    client.call("EVAL", spin(6), 0);
+    client.call("EVAL", "return redis.call('INCR', 'undeclared')", 0);
+    Answer reply = client.send("EXEC");
+    runSlowly(reply);
+
+    assertThat(reply.text()).isEqualTo("[OK, (nil), 1]");
+    assertThat(client.call("GET first")).startsWith("-MASTERDOWN");
+  }
+
+  private static String spin(int seconds) {
+    return "local t = os.clock() while os.clock() < t + " + seconds + " do collectgarbage() end";
+  }
+
+  /** The primary stands still for most of the time, which spares the test most of a script. */
+  private void runSlowly(Answer reply) {
+    while (!reply.isDone()) {
+      primary.pause();
+      stage.sim.runFor(100);
+      primary.resume();
+      stage.sim.runFor(1);
+    }
   }
 
   private void adopt() {

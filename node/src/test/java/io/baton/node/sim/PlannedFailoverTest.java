@@ -102,4 +102,19 @@ class PlannedFailoverTest extends FailoverScenario {
     primary.whenLogs(SimNode.EXIT).await();
     assertThat(replica.call("GET", KEY)).isEqualTo("1");
   }
+
+  @Test
+  void sigtermWaitsForAReplicaThatIsSecondsBehind() {
+    sibling.run("CONFIG SET cluster-replica-no-failover yes");
+    sim.runFor(200);
+    replica.pause();
+    primary.run("INCR", KEY);
+    primary.terminate();
+    sim.runFor(6000);
+    assertThat(app.connect(primary).call("INCR", KEY)).isEqualTo("2");
+
+    replica.resume();
+    primary.whenLogs(SimNode.EXIT).await();
+    assertThat(replica.call("INCR", KEY)).isEqualTo("3");
+  }
 }

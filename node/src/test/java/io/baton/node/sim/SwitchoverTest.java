@@ -186,6 +186,93 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
+  void sigtermWaitsForAReplicaThatIsSecondsBehind() {
+    sibling.crash();
+    replica.pause();
+    primary.run("INCR counter");
+    primary.terminate();
+    sim.runFor(6000);
+    assertThat(connect(primary).call("INCR counter")).isEqualTo("2");
+
+    replica.resume();
+    sim.runUntil("the primary has stopped", () -> !primary.isUp());
+    assertThat(replica.call("INCR counter")).isEqualTo("3");
+  }
+
+  @Test
+  void sigtermGivesUpOnAReplicaThatGetsNoFurther() {
+    List.of(replica, sibling).forEach(SimNode::pause);
+    primary.run("INCR counter");
+    primary.terminate();
+
+    primary.whenLogs("No replica takes over").await();
+    primary.whenLogs(SimNode.EXIT).await();
+    assertThat(primary.isUp()).isFalse();
+  }
+
+  @Test
+  void writersThatOutrunTheReplicaAreSlowedUntilItHasCaughtUp() {
+    sibling.crash();
+    replica.setDelay(50); // With a window of 64 KB, it gets less than half of what is written.
+    SimClient client = connect(primary);
+    String padding = "x".repeat(1000);
+    long began = sim.clock().millis();
+    int acknowledged = 0;
+    while (client.call("SET key", acknowledged + padding).equals("OK")) {
+      if (++acknowledged == 3000) {
+        primary.run("FAILOVER");
+      }
+      assertThat(sim.clock().millis() - began).as("the switch is late").isLessThan(20_000);
+    }
+
+    assertThat(replica.info("role")).isEqualTo("master");
+    assertThat(replica.call("GET key")).isEqualTo((acknowledged - 1) + padding);
+  }
+
+  @Test
+  void aTargetThatRestartsFromAnOlderFileDoesNotTakeOver() {
+    replica.run("SAVE");
+    primary.run("INCR counter");
+    Moment asked = primary.whenLogs("to take over").then(replica::crash);
+    beginSwitch(primary, replica, "");
+    asked.await();
+    replica.start();
+
+    awaitFollowers(primary);
+    assertThat(replica.call("GET counter")).isEqualTo("1");
+  }
+
+  @Test
+  void aTransactionAroundALongScriptRunsWhole() {
+    switchOver(primary, replica);
+    SimClient client = connect(replica);
+    client.call("MULTI");
+    client.call("SET first 1");
+    client.call("EVAL", ScriptsFollowSlotsTest.spin(1.3), 0);
+    client.call("EVAL", "return redis.call('INCR', 'undeclared')", 0);
+
+    assertThat(client.call("EXEC")).isEqualTo("[OK, (nil), 1]");
+  }
+
+  @Test
+  void aMemberThatRestartsFromAnOldFileYieldsToOneThatMissedOnlyItsLastEpoch() {
+    switchOver(primary, replica);
+    switchOver(replica, sibling);
+    sim.runFor(1000);
+    sibling.run("SAVE");
+    sibling.run("INCR counter");
+    awaitFollowers(sibling);
+    List.of(primary, replica).forEach(sibling::partitionFrom);
+    sibling.run("GROUP LEAD");
+    sibling.crash();
+    sim.heal();
+    sibling.start();
+
+    sim.pollUntil("it has yielded", () -> sibling.info("master_link_status").equals("up"));
+    assertThat(nodes).allMatch(node -> node.call("GET counter").equals("1"));
+  }
+
+  @Test
   void nodesThatAreStoppedTogetherDoNotHandOverToEachOther() {
     nodes.forEach(node -> node.configure("save 3600 1").run("CONFIG SET save", "3600 1"));
     primary.run("INCR counter");
@@ -252,7 +339,9 @@ class SwitchoverTest extends GroupScenario {
   @CsvSource({
     "version=1, version=2, its version is 2",
     "epoch=1, epoch=x, 'epoch'",
-    "others=, others=? , HOST:PORT"
+    "others=, others=? , HOST:PORT",
+    "adopted=no, adopted=maybe, 'adopted'",
+    "streams=, streams=:, 'streams'"
   })
   void aDamagedGroupFileStopsStartUpWithItsCause(String part, String damage, String cause) {
     switchOver(primary, replica);
@@ -266,6 +355,19 @@ class SwitchoverTest extends GroupScenario {
 
     refusal.await();
     assertThat(primary.isUp()).isFalse();
+  }
+
+  @Test
+  void aGroupFileOfTheFirstReleaseOpens() {
+    switchOver(primary, replica);
+    sim.runFor(100);
+    primary.crash();
+    String file = new String(primary.disk().read("group-6379.conf").orElseThrow(), UTF_8);
+    primary
+        .disk()
+        .write("group-6379.conf", file.replaceAll("(adopted|streams)=.*\n", "").getBytes(UTF_8));
+
+    assertThat(connect(primary.start()).call("INCR counter")).isEqualTo(redirectTo(replica));
   }
 
   @Test
