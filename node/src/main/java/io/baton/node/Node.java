@@ -22,6 +22,7 @@ import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
 import io.baton.node.move.Moves;
 import io.baton.node.replication.Replication;
+import io.baton.node.role.Group;
 import io.baton.node.role.Shutdown;
 import io.baton.node.role.Standalone;
 import io.baton.node.role.Switchovers;
@@ -179,6 +180,10 @@ public final class Node implements AutoCloseable {
 
   public Switchovers switchovers() {
     return parts.standalone.switchovers();
+  }
+
+  public Group group() {
+    return parts.standalone.group();
   }
 
   private void takeRole(@Nullable Position position) {

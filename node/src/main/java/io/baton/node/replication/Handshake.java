@@ -1,5 +1,7 @@
 package io.baton.node.replication;
 
+import static io.baton.node.config.Directives.CLUSTER_ENABLED;
+import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_PORT;
 
@@ -54,6 +56,9 @@ final class Handshake implements SyncStage {
             .toArray(String[]::new));
     if (promotion != null) {
       offer("REPLCONF", "baton-epoch", Long.toString(promotion.epoch()));
+    } else if (settings.get(REPLICAOF).isEmpty() && !settings.get(CLUSTER_ENABLED)) {
+      // A plain primary follows a node only to take its data back after a restart.
+      offer("REPLCONF", "capa", "baton-recover");
     }
   }
 

@@ -178,7 +178,7 @@ final class PairRecovery {
   private boolean hasMore(GroupStatus replica) {
     return replica.role() == GroupStatus.Role.FOLLOWING
         && noted.histories().contains(replica.history())
-        && replica.offset() > replication.offset();
+        && (replication.position() == null || replica.offset() > replication.offset());
   }
 
   /** A link that fails is not dialled again, since the replica may have restarted with less. */

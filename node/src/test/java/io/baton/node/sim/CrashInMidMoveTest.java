@@ -20,10 +20,11 @@ class CrashInMidMoveTest extends MoveScenario {
     source.run("SET", KEY, "moved");
     source.run("SET", STAYING, "stays");
     target.run("CONFIG SET save '3600 1' stop-writes-on-bgsave-error no");
-    target.disk().setFull(full);
-    target.disk().setDelay(full ? 0 : 4000);
+    target.disk().setDelay(200);
     startMove();
     awaitState("securing");
+    target.disk().setFull(full);
+    target.disk().setDelay(full ? 0 : 4000);
 
     source.terminate();
     source.whenLogs(SimNode.EXIT).await();

@@ -105,6 +105,7 @@ class PlannedFailoverTest extends FailoverScenario {
 
   @Test
   void sigtermWaitsForAReplicaThatIsSecondsBehind() {
+    cluster.nodes().forEach(node -> node.run("CONFIG SET cluster-node-timeout 15000"));
     sibling.run("CONFIG SET cluster-replica-no-failover yes");
     sim.runFor(200);
     replica.pause();
