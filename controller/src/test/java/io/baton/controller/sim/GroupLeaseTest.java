@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Request;
+import io.baton.node.host.NodePoint;
 import io.baton.node.sim.SimNode;
 import io.baton.simulator.Answer;
 import io.baton.simulator.SimClient;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,7 +21,7 @@ class GroupLeaseTest extends OnStage {
   private static final long FAILOVER_MILLIS = 20_000;
 
   private final List<SimNode> nodes = new ArrayList<>();
-  private final SimNode primary = node("loglevel notice");
+  private final SimNode primary = node();
   private final SimNode replica = replica();
 
   @Test
@@ -127,13 +129,7 @@ class GroupLeaseTest extends OnStage {
   void aPrimaryThatReturnsInTheMiddleOfAnElectionServesAgain() {
     adopt();
     primary.pause();
-    stage.controller.readLog(
-        line -> {
-          if (line.equals("Appended Accepted")) {
-            stage.controller.crash();
-          }
-        });
-    stage.sim.runUntil("the election is on record", () -> !stage.controller.isUp());
+    stage.controller.at(SimController.JournalPoint.APPENDED).then(stage.controller::crash).await();
     primary.resume();
     stage.sim.runFor(FAILOVER_MILLIS);
     stage.controller.start();
@@ -148,7 +144,7 @@ class GroupLeaseTest extends OnStage {
   @Test
   void aTargetThatTookOverUnheardKeepsItsWrites() {
     adopt();
-    replica.whenLogs("Taking over").then(() -> replica.partitionFrom(primary));
+    replica.at(NodePoint.TAKING_OVER).then(() -> replica.partitionFrom(primary));
     primary.run("FAILOVER");
     stage.sim.runFor(FAILOVER_MILLIS);
     assertThat(replica.call("INCR counter")).isEqualTo("1");
@@ -250,8 +246,10 @@ class GroupLeaseTest extends OnStage {
     return node("replicaof " + primary.address() + " " + SimNode.PORT);
   }
 
-  private SimNode node(String setting) {
-    nodes.add(stage.node(stage.newNode("cluster-enabled no", setting)));
+  private SimNode node(String... settings) {
+    String[] all =
+        Stream.concat(Stream.of("cluster-enabled no"), Stream.of(settings)).toArray(String[]::new);
+    nodes.add(stage.node(stage.newNode(all)));
     return nodes.getLast();
   }
 }

@@ -27,6 +27,14 @@ public enum NodePoint implements FaultPoint {
   ASKING_TO_TAKE_OVER,
   /** In a switchover, the target is about to lead. */
   TAKING_OVER,
+  /** A member has become its group's primary, and has not yet saved that. */
+  LEADING_GROUP,
+  /** A replica's link has come up. */
+  PRIMARY_LINK_UP,
+  /** A primary is about to hold its clients, because nobody has renewed its lease. */
+  LEASE_LAPSED,
+  /** A plain primary that has restarted is about to copy a replica. */
+  TAKING_DATA_BACK,
   SHUTTING_DOWN,
   /** The node has shut down. Its host announces this. */
   EXITING

@@ -214,6 +214,7 @@ public final class PrimaryLink implements Link.Listener {
     unlist = replication.host().list(requireNonNull(link), new Listing());
     redialDelayMillis = 0;
     environment.log().info("In step with primary {} at offset {}", endpoint, replication.offset());
+    environment.host().reached(NodePoint.PRIMARY_LINK_UP);
   }
 
   /** The link's place among the clients, through which CLIENT KILL can close it. */

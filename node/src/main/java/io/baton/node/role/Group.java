@@ -7,6 +7,7 @@ import io.baton.node.call.CommandException;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
@@ -15,6 +16,7 @@ import io.baton.node.stream.Position;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
 import io.baton.runtime.Endpoint;
+import io.baton.runtime.FaultPoints;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,6 +43,7 @@ public final class Group {
   private final Settings settings;
   private final Replication replication;
   private final Logger log;
+  private final FaultPoints faultPoints;
   private final String runId;
   private final GroupFile file;
   private final GroupLease lease;
@@ -60,6 +63,7 @@ public final class Group {
     this.settings = settings;
     this.replication = replication;
     this.log = environment.log();
+    this.faultPoints = environment.host();
     this.runId = runId;
     this.file = new GroupFile(settings, environment);
     this.lease = new GroupLease(settings, environment.clock());
@@ -227,6 +231,7 @@ public final class Group {
     if (isMember()) {
       noteEpoch(Math.max(epoch, file.get().epoch() + 1));
       log.info("Leading the group at epoch {}", file.get().epoch());
+      faultPoints.reached(NodePoint.LEADING_GROUP);
     }
   }
 

@@ -3,6 +3,7 @@ package io.baton.node.role;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,7 @@ public final class Lease {
   private void stop() {
     Elector.Lapse lapse = elector.lapse();
     environment.log().warn("Not serving: {}", lapse.cause());
+    environment.host().reached(NodePoint.LEASE_LAPSED);
     held =
         new TimedHold(
             dataset.holds(),

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
@@ -170,6 +171,7 @@ final class PairRecovery {
     environment
         .log()
         .info("Taking the data back from replica {}, which has more", best.get().getKey());
+    environment.host().reached(NodePoint.TAKING_DATA_BACK);
     state.setPrimary(best.get().getKey());
     copy(best.get().getValue().offset(), attempt, then);
   }

@@ -32,10 +32,10 @@ class BusSecretTest {
       sim.pollUntil("the key has moved", () -> !cluster.hasOpenJob() && target.isInStep());
 
       target.primary().crash();
-      SimNode heir = target.replicas().getFirst();
-      sim.pollUntil("the replica serves", () -> heir.call("GET b").contains("value"));
+      SimNode successor = target.replicas().getFirst();
+      sim.pollUntil("the replica serves", () -> successor.call("GET b").contains("value"));
       target.primary().start();
-      sim.pollUntil("the old primary follows", () -> target.primary().isInStepWith(heir));
+      sim.pollUntil("the old primary follows", () -> target.primary().isInStepWith(successor));
       assertThat(cluster.agreesOnOwners()).isTrue();
     }
   }

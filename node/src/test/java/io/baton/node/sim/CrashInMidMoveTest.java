@@ -29,7 +29,7 @@ class CrashInMidMoveTest extends MoveScenario {
     target.disk().setDelay(full ? 0 : 4000);
 
     source.terminate();
-    source.whenLogs(SimNode.EXIT).await();
+    source.at(NodePoint.EXITING).await();
     assertThat(sourceReplica.call("APPEND", STAYING, "+")).isEqualTo("6");
     assertThat(sourceReplica.jobs()).singleElement().matches(Job::isOpen);
 

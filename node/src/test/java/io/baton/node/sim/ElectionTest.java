@@ -201,7 +201,7 @@ class ElectionTest extends FailoverScenario {
     Shard giver = Shard.of(sim, "giver", 0, Story.SETTINGS);
     Shard taker = Shard.of(sim, "taker", 1, Story.SETTINGS);
     var pair = new SimCluster(sim, List.of(giver, taker));
-    SimNode heir = taker.replicas().getFirst();
+    SimNode successor = taker.replicas().getFirst();
     sim.runFor(200);
     Moment crash = taker.primary().at(Phase.OWNED).then(taker.primary()::crash);
     pair.migrate(giver.primary(), SlotSet.range(0, 8191), taker.primary());
@@ -210,9 +210,9 @@ class ElectionTest extends FailoverScenario {
 
     taker.primary().start();
 
-    awaitPromotion(heir);
+    awaitPromotion(successor);
     sim.pollUntil("the move has ended", () -> !pair.hasOpenJob());
-    assertThat(heir.call("INCR", KEY)).isEqualTo("1");
+    assertThat(successor.call("INCR", KEY)).isEqualTo("1");
   }
 
   private void awaitDiagnosis(String cause, SimNode failed) {

@@ -25,7 +25,7 @@ abstract class FailoverScenario extends Scenario {
 
   FailoverScenario() {
     primary.run("SET", KEY, 0);
-    // By then the replicas are witnesses.
+    // By then the replicas are in sync.
     sim.runFor(200);
   }
 

@@ -54,7 +54,7 @@ abstract class GroupScenario extends Scenario {
     sim.runFor(10);
   }
 
-  /** Runs until the primary holds writes, and keeps the end of its stream from the heir. */
+  /** Runs until the primary holds writes, and keeps the end of its stream from the target. */
   void stopInTheHold(String options) {
     beginSwitch(primary, replica, options);
     sim.runUntil("the stream is sealed", () -> primary.latestNode().switchovers().isSealed());

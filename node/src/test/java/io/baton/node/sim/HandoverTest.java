@@ -171,16 +171,16 @@ class HandoverTest extends MoveScenario {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aSilentWitnessIsNamedAndForgettingItUnblocksTheMove(boolean ofSource) {
-    SimNode witness = ofSource ? sourceReplica : targetReplica;
+  void aSilentReplicaIsNamedAndForgettingItUnblocksTheMove(boolean ofSource) {
+    SimNode replica = ofSource ? sourceReplica : targetReplica;
     source.run("SET", KEY, "v");
-    witness.crash();
+    replica.crash();
 
     startMove();
     sim.runFor(NODE_TIMEOUT_MILLIS / 2);
     assertThat(job().number("attempts")).isZero();
-    assertThat(job().message()).contains(cluster.id(witness), "CLUSTER FORGET");
-    source.run("CLUSTER FORGET", cluster.id(witness));
+    assertThat(job().message()).contains(cluster.id(replica), "CLUSTER FORGET");
+    source.run("CLUSTER FORGET", cluster.id(replica));
 
     awaitState("success");
     assertThat(target.call("GET", KEY)).isEqualTo("v");
@@ -188,16 +188,16 @@ class HandoverTest extends MoveScenario {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aWitnessThatStaysSilentFailsTheJobByName(boolean ofSource) {
-    SimNode witness = ofSource ? sourceReplica : targetReplica;
+  void aReplicaThatStaysSilentFailsTheJobByName(boolean ofSource) {
+    SimNode replica = ofSource ? sourceReplica : targetReplica;
     source.run("SET", KEY, "v");
-    witness.pause();
+    replica.pause();
 
     startMove();
     awaitState("failed");
-    witness.resume();
+    replica.resume();
 
-    awaitFailure(cluster.id(witness));
+    awaitFailure(cluster.id(replica));
   }
 
   /** The target prepares, but its answer stays under way until the network heals. */

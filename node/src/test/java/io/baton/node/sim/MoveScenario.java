@@ -49,7 +49,7 @@ abstract class MoveScenario extends Scenario {
   final SimNode targetReplica = cluster.shards().getLast().replicas().getFirst();
 
   MoveScenario() {
-    // By then both replicas are witnesses.
+    // By then both replicas are in sync.
     sim.runFor(200);
   }
 

@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.host.NodePoint;
 import io.baton.simulator.Moment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,7 +85,7 @@ class PlainPairTest extends Scenario {
     primary.run("SAVE");
     write("second");
     primary.crash();
-    primary.whenLogs("Taking the data back").then(() -> sim.afterMicros(1, this::restartReplica));
+    primary.at(NodePoint.TAKING_DATA_BACK).then(() -> sim.afterMicros(1, this::restartReplica));
 
     primary.start();
     assertBothHave("first");

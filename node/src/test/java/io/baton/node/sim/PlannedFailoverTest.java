@@ -16,7 +16,7 @@ class PlannedFailoverTest extends FailoverScenario {
   private final String movedToReplica = "-MOVED 0 " + replica.endpoint();
 
   @Test
-  void heldCommandsAreRedirectedOnceTheHeirLeadsAndNobodyNeedsAFullSync() {
+  void heldCommandsAreRedirectedOnceTheTargetLeadsAndNobodyNeedsAFullSync() {
     SimClient client = app.connect(primary);
     assertThat(client.call("INCR", KEY)).isEqualTo("1");
     replica.run("CLUSTER FAILOVER");
@@ -31,7 +31,7 @@ class PlannedFailoverTest extends FailoverScenario {
   }
 
   @Test
-  void aBlockedClientIsLeftAloneUntilTheHeirLeads() {
+  void aBlockedClientIsLeftAloneUntilTheTargetLeads() {
     Answer blocked = app.connect(primary).send("BLPOP", KEY + "list", 0);
     Moment hold = primary.at(FailoverPoint.CLIENTS_HELD).then(() -> primary.blockTo(replica));
     replica.run("CLUSTER FAILOVER");
@@ -84,7 +84,7 @@ class PlannedFailoverTest extends FailoverScenario {
   }
 
   @Test
-  void heldCommandsRunOnThePrimaryIfItsHeirDies() {
+  void heldCommandsRunOnThePrimaryIfItsTargetDies() {
     Moment hold = primary.at(FailoverPoint.CLIENTS_HELD).then(replica::crash);
     replica.run("CLUSTER FAILOVER");
     hold.await();
@@ -119,7 +119,7 @@ class PlannedFailoverTest extends FailoverScenario {
     assertThat(app.connect(primary).call("INCR", KEY)).isEqualTo("2");
 
     replica.resume();
-    primary.whenLogs(SimNode.EXIT).await();
+    primary.at(NodePoint.EXITING).await();
     assertThat(replica.call("INCR", KEY)).isEqualTo("3");
   }
 }

@@ -86,32 +86,32 @@ class ReplicationTest extends Scenario {
 
   @Test
   void afterAPromotionTheOthersContinueWithoutAFullSync() {
-    SimNode heir = replicaOf(primary, "heir");
+    SimNode successor = replicaOf(primary, "successor");
     SimNode sibling = replicaOf(primary, "sibling");
     primary.run("INCR n");
-    awaitInStep(heir, primary);
+    awaitInStep(successor, primary);
 
-    heir.run("REPLICAOF NO ONE");
-    heir.run("INCR n");
-    follow(primary, heir);
-    follow(sibling, heir);
+    successor.run("REPLICAOF NO ONE");
+    successor.run("INCR n");
+    follow(primary, successor);
+    follow(sibling, successor);
 
     assertThat(primary.call("GET n")).isEqualTo("2");
     assertThat(sibling.call("GET n")).isEqualTo("2");
-    assertSyncs(heir, 0, 2);
+    assertSyncs(successor, 0, 2);
   }
 
   @Test
   void aFormerPrimaryThatWentFurtherLosesItsExtraWrites() {
-    SimNode heir = replicaOf(primary, "heir");
-    heir.run("REPLICAOF NO ONE");
-    heir.run("SET k heir");
+    SimNode successor = replicaOf(primary, "successor");
+    successor.run("REPLICAOF NO ONE");
+    successor.run("SET k successor");
     primary.run("SET k gone");
 
-    follow(primary, heir);
+    follow(primary, successor);
 
-    assertThat(primary.call("GET k")).isEqualTo("heir");
-    assertSyncs(heir, 1, 0);
+    assertThat(primary.call("GET k")).isEqualTo("successor");
+    assertSyncs(successor, 1, 0);
   }
 
   @Test

@@ -19,8 +19,8 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /**
- * Each rule about witnesses, settling and epochs has a story that is played twice. With the rule
- * nothing goes wrong, and without it something does.
+ * Each rule about in-sync replicas, settling and epochs has a story that is played twice. With the
+ * rule nothing goes wrong, and without it something does.
  */
 class SafetyRulesTest {
   @Test
@@ -68,7 +68,7 @@ class SafetyRulesTest {
         SafetyRule.REPLICA_DROPS_ITS_BALLOT,
         story -> {
           returnDuringASlowElection(story);
-          // Its witness's acknowledgement is all that it will find when it wakes.
+          // Its replica's acknowledgement is all that it will find when it wakes.
           story.forOthersThan(story.source, other -> other.blockBusTo(story.source));
           story
               .source
@@ -162,7 +162,7 @@ class SafetyRulesTest {
   }
 
   @Test
-  void aPrimaryThatHasNotHeardOfItsHeirsPromotionDoesNotResume() {
+  void aPrimaryThatHasNotHeardOfItsSuccessorsPromotionDoesNotResume() {
     losesWritesOnlyWithout(
         SafetyRule.HOLD_OUTLASTS_THE_TARGETS_DEADLINE,
         story -> {

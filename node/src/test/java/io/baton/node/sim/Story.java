@@ -54,7 +54,7 @@ final class Story implements AutoCloseable {
     targetReplica = shards.getLast().replicas().getFirst();
     bystanders = cluster.primaries().subList(1, 4);
     increment(source);
-    // By then the replicas have that, and are witnesses.
+    // By then the replicas have that, and are in sync.
     sim.runFor(200);
   }
 

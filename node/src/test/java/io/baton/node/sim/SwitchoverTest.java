@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** FAILOVER and SIGTERM on a standalone primary, and what may go wrong around them. */
 class SwitchoverTest extends GroupScenario {
   @Test
-  void theOthersFollowTheHeirByPartialResyncThereAndBack() {
+  void theOthersFollowTheTargetByPartialResyncThereAndBack() {
     primary.run("INCR counter");
 
     switchOver(primary, replica);
@@ -46,7 +46,7 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
-  void aClientThatReachesTheHeirEarlyIsNotBouncedEither() {
+  void aClientThatReachesTheTargetEarlyIsNotBouncedEither() {
     Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(() -> primary.blockTo(replica));
     beginSwitch(primary, replica, "");
     asked.await();
@@ -100,7 +100,7 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
-  void aHeirThatStallsInTheHoldIsTriedAgainLater() {
+  void aTargetThatStallsInTheHoldIsTriedAgainLater() {
     stopInTheHold("");
 
     assertThat(connect(primary).call("INCR counter")).isEqualTo("1");
@@ -140,12 +140,12 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
-  void aHeirThatWakesAfterThePrimaryHasResumedDoesNotTakeOver() {
+  void aTargetThatWakesAfterThePrimaryHasResumedDoesNotTakeOver() {
     Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER);
     beginSwitch(primary, replica, "");
     asked.await();
     sim.runUntil(
-        "the heir has the options", () -> replica.call("CLIENT LIST").contains("cmd=replconf"));
+        "the target has the options", () -> replica.call("CLIENT LIST").contains("cmd=replconf"));
     sim.afterMicros(1, replica::pause);
     assertThat(connect(primary).call("INCR counter")).isEqualTo("1");
 
@@ -156,7 +156,7 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
-  void aHeirThatWasPromotedUnheardGivesWayToThePrimaryThatResumed() {
+  void aTargetThatWasPromotedUnheardGivesWayToThePrimaryThatResumed() {
     replica.at(NodePoint.TAKING_OVER).then(() -> replica.partitionFrom(primary));
     beginSwitch(primary, replica, "");
     primary.whenLogs("did not say that it took over").await();
@@ -207,7 +207,7 @@ class SwitchoverTest extends GroupScenario {
     primary.terminate();
 
     primary.whenLogs("No replica takes over").await();
-    primary.whenLogs(SimNode.EXIT).await();
+    primary.at(NodePoint.EXITING).await();
     assertThat(primary.isUp()).isFalse();
   }
 
@@ -234,7 +234,7 @@ class SwitchoverTest extends GroupScenario {
   void aTargetThatRestartsFromAnOlderFileDoesNotTakeOver() {
     replica.run("SAVE");
     primary.run("INCR counter");
-    Moment asked = primary.whenLogs("to take over").then(replica::crash);
+    Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(replica::crash);
     beginSwitch(primary, replica, "");
     asked.await();
     replica.start();

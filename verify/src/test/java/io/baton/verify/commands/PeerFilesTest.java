@@ -106,12 +106,12 @@ class PeerFilesTest {
     shutDown(baton);
 
     Contents.compare("snapshot", contents(servers.any(peer, "--dir", files)), written);
-    Endpoint heir = servers.any(peer, "--dir", files, "--appendonly", "yes");
-    Contents.compare("log", contents(heir), written);
-    assertThat(servers.connect(heir).require("FCALL", "f", "0").asLong()).isEqualTo(7);
-    new RandomWrites(3, PEERS_LOSE).send(servers.connect(heir), COMMANDS / 4);
-    written = contents(heir);
-    shutDown(heir);
+    Endpoint successor = servers.any(peer, "--dir", files, "--appendonly", "yes");
+    Contents.compare("log", contents(successor), written);
+    assertThat(servers.connect(successor).require("FCALL", "f", "0").asLong()).isEqualTo(7);
+    new RandomWrites(3, PEERS_LOSE).send(servers.connect(successor), COMMANDS / 4);
+    written = contents(successor);
+    shutDown(successor);
     Contents.compare(
         "back", contents(servers.baton("--dir", files, "--appendonly", "yes")), written);
   }

@@ -26,8 +26,8 @@ class ConversionTest {
             LocalCluster.start(Programs.server("valkey-server"), dir, SHARDS, 0, DIRECTIVES);
         var batons = new LocalCluster(ServerProgram.baton(), dir, List.of(DIRECTIVES))) {
       List<NodeProcess> old = valkeys.nodes();
-      List<NodeProcess> heirs = batons.startNodes(Ports.free(SHARDS));
-      List<NodeProcess> all = Stream.concat(old.stream(), heirs.stream()).toList();
+      List<NodeProcess> successors = batons.startNodes(Ports.free(SHARDS));
+      List<NodeProcess> all = Stream.concat(old.stream(), successors.stream()).toList();
       StockClient client =
           StockClient.connect(StockClient.Library.JEDIS, old.getFirst().endpoint());
       try (var traffic = new CheckedTraffic(client)) {
@@ -36,13 +36,13 @@ class ConversionTest {
         // The later elections need the votes of the Baton primaries.
         for (NodeProcess next :
             List.of(
-                heirs.get(0),
-                heirs.get(1),
+                successors.get(0),
+                successors.get(1),
                 old.get(0),
-                heirs.get(2),
+                successors.get(2),
                 old.get(1),
-                heirs.get(0),
-                heirs.get(1))) {
+                successors.get(0),
+                successors.get(1))) {
           next.require("CLUSTER", "FAILOVER");
           eventually(() -> assertThat(next.self().isReplica()).as("%s", next).isFalse());
           batons.awaitSettled(all);
@@ -52,18 +52,18 @@ class ConversionTest {
           assertThat(valkey.info("stats")).containsEntry("sync_full", "1");
           String id = valkey.id();
           valkey.stop();
-          for (NodeProcess heir : heirs) {
-            heir.require("CLUSTER", "FORGET", id);
+          for (NodeProcess successor : successors) {
+            successor.require("CLUSTER", "FORGET", id);
           }
         }
-        batons.awaitSettled(heirs);
+        batons.awaitSettled(successors);
         traffic.awaitFullLap();
       }
 
       long keys = 0;
-      for (NodeProcess heir : heirs) {
-        keys += heir.require("DBSIZE").asLong();
-        assertThat(heir.info("stats")).containsEntry("sync_full", "0");
+      for (NodeProcess successor : successors) {
+        keys += successor.require("DBSIZE").asLong();
+        assertThat(successor.info("stats")).containsEntry("sync_full", "0");
       }
       assertThat(keys).isEqualTo(CheckedTraffic.KEYS);
     }

@@ -123,12 +123,13 @@ class DashboardTest {
   }
 
   private static void switchesOver(Browser browser) throws IOException {
-    Object heir = browser.run("return document.querySelector('[data-promote]').dataset.promote");
+    Object successor =
+        browser.run("return document.querySelector('[data-promote]').dataset.promote");
     browser.press("[data-promote]", Keys.ENTER);
     browser.awaitText("#plan", "No write is lost");
     browser.press("#start", Keys.ENTER);
-    browser.awaitText("#nodes tr", heir + " primary, ok");
-    browser.awaitText("#jobs tr", heir.toString(), "succeeded");
+    browser.awaitText("#nodes tr", successor + " primary, ok");
+    browser.awaitText("#jobs tr", successor.toString(), "succeeded");
     browser.screenshot("afterwards");
   }
 

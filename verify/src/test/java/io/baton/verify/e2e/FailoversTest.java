@@ -169,18 +169,18 @@ class FailoversTest {
     cluster.awaitSettled(all);
   }
 
-  private void crashAndReturn(NodeProcess victim, NodeProcess heir, List<NodeProcess> all)
+  private void crashAndReturn(NodeProcess victim, NodeProcess successor, List<NodeProcess> all)
       throws Exception {
     victim.kill();
     try {
-      awaitThat(() -> !heir.self().isReplica());
+      awaitThat(() -> !successor.self().isReplica());
     } finally {
       setNodeTimeout(
           all.stream().filter(node -> !node.equals(victim)).toList(), USUAL_TIMEOUT_MILLIS);
       victim.restart();
     }
     cluster.awaitSettled(all);
-    assertThat(victim.self().primaryId()).isEqualTo(heir.id());
+    assertThat(victim.self().primaryId()).isEqualTo(successor.id());
   }
 
   private static void setNodeTimeout(List<NodeProcess> nodes, int millis) throws Exception {

@@ -49,7 +49,7 @@ class ImportTest {
             List.of("--save", "", "--repl-diskless-sync-delay", "0"))) {
       source.form(source.startNodes(Ports.free(4)), 3);
       NodeProcess first = source.nodes().getFirst();
-      NodeProcess heir = source.nodes().getLast();
+      NodeProcess successor = source.nodes().getLast();
       Keys ballast = new Keys(30_000, 0, KeySlot.COUNT / 3 - 1);
       ballast.loadInto(first);
       Invocation running;
@@ -58,8 +58,8 @@ class ImportTest {
         traffic.awaitFullLap();
         running = new Invocation(dir, "import", first.endpoint(), target.getFirst(), "--verify");
         running.awaitOutput("Following");
-        heir.require("CLUSTER", "FAILOVER");
-        eventually(() -> assertThat(heir.self().isReplica()).isFalse());
+        successor.require("CLUSTER", "FAILOVER");
+        eventually(() -> assertThat(successor.self().isReplica()).isFalse());
         traffic.awaitFullLap();
         source.nodes().get(1).require("CLIENT", "KILL", "TYPE", "replica");
         traffic.awaitFullLap();

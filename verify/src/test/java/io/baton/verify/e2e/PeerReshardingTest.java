@@ -77,8 +77,8 @@ class PeerReshardingTest {
           "yes");
     }
     for (int i = 0; i < shards.size(); i++) {
-      RespClient heir = servers.connect(shards.get(i));
-      eventually(() -> assertThat(clusterInfo(heir)).contains("cluster_state:ok"));
+      RespClient successor = servers.connect(shards.get(i));
+      eventually(() -> assertThat(clusterInfo(successor)).contains("cluster_state:ok"));
       Contents.compare("shard " + i, contents(shards.get(i)), written.get(i));
     }
   }
@@ -92,8 +92,8 @@ class PeerReshardingTest {
     target.require("SET", "{a}flushed", "v");
     beginSlowImport(source, target);
 
-    Endpoint heir = servers.baton("--cluster-enabled", "yes");
-    RespClient replica = servers.connect(heir);
+    Endpoint successor = servers.baton("--cluster-enabled", "yes");
+    RespClient replica = servers.connect(successor);
     replica.require("CLUSTER", "MEET", shards.getLast().host(), "" + shards.getLast().port());
     eventually(() -> replica.require("CLUSTER", "REPLICATE", id(target)));
     Servers.awaitCaughtUp(replica, target);
@@ -114,7 +114,7 @@ class PeerReshardingTest {
           replica.call("CLUSTER", "FAILOVER");
           assertThat(info(replica)).containsEntry("role", "master");
         });
-    Contents.compare("promoted", contents(heir), written);
+    Contents.compare("promoted", contents(successor), written);
   }
 
   @Test
@@ -127,9 +127,9 @@ class PeerReshardingTest {
     String files = directoryOf(shards.getLast());
     servers.kill(shards.getLast());
 
-    Endpoint heir = servers.baton("--dir", files, "--cluster-enabled", "yes");
-    assertThat(keysIn(MOVING, servers.connect(heir))).isZero();
-    assertThat(keysIn(FLUSHED, servers.connect(heir))).isOne();
+    Endpoint successor = servers.baton("--dir", files, "--cluster-enabled", "yes");
+    assertThat(keysIn(MOVING, servers.connect(successor))).isZero();
+    assertThat(keysIn(FLUSHED, servers.connect(successor))).isOne();
     assertThat(
             new Invocation(directory, "import", Path.of(files, "dump.rdb"), servers.baton()).end(1))
         .contains("has a move of slots");

@@ -186,7 +186,7 @@ class SwitchoversTest {
       List<NodeProcess> pair = List.of(baton, valkey);
       for (int turn = 1; turn <= 2; turn++, pair = pair.reversed()) {
         NodeProcess primary = pair.getFirst();
-        NodeProcess heir = pair.getLast();
+        NodeProcess successor = pair.getLast();
         await()
             .atMost(Duration.ofSeconds(30))
             .until(() -> primary.info("replication").getOrDefault("slave0", "").contains("online"));
@@ -197,7 +197,7 @@ class SwitchoversTest {
         await()
             .atMost(Duration.ofSeconds(30))
             .until(() -> "up".equals(primary.info("replication").get("master_link_status")));
-        assertThat(heir.info("replication")).containsEntry("role", "master");
+        assertThat(successor.info("replication")).containsEntry("role", "master");
       }
       assertThat(baton.require("GET", "turns").asLong()).isEqualTo(2);
     }

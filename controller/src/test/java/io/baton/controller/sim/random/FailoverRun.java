@@ -23,13 +23,13 @@ final class FailoverRun {
     var cluster = new SimCluster(sim, chooseShards(sim, dice));
     sim.runFor(SETTLING_MILLIS);
     ClientMachine clients = sim.clientMachine("clients");
-    var deployment = new Deployment.OfCluster(cluster);
-    RandomRun.letClocksDrift(dice, deployment);
-    var auditor = new TokenAuditor(sim.clock(), deployment, verdict);
+    var shards = new SimShards.OfCluster(cluster);
+    RandomRun.letClocksDrift(dice, shards);
+    var auditor = new TokenAuditor(sim.clock(), shards, verdict);
     auditor.followSlots(cluster);
     var workload = Workload.ofTokens(sim, clients, cluster.nodes(), auditor);
     var operator = new Operator(sim, cluster, dice.pick(List.of(0, 10, 30)), LOAD_MILLIS / 4);
-    var faults = new Faults(sim, deployment, clients, auditor, List.of(10, 40, 70));
+    var faults = new Faults(sim, shards, clients, auditor, List.of(10, 40, 70));
     faults.strikeAtMoves(cluster);
     faults.strikeAtRandom(dice.between(0, 2), LOAD_MILLIS);
 

@@ -1,21 +1,38 @@
 package io.baton.controller.sim.random;
 
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.move.JobState;
 import io.baton.controller.sim.SimController;
+import io.baton.node.host.NodePoint;
 import io.baton.node.sim.SimCluster;
 import io.baton.node.sim.SimNode;
 import io.baton.node.sim.Simulation;
+import io.baton.runtime.FaultPoint;
 import io.baton.simulator.ClientMachine;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * Breaks things for a while: some at any time, and most just as a move or failover takes a step.
  */
 final class Faults {
+  static final Set<FaultPoint> FAILOVER_STEPS =
+      Set.of(
+          FailoverPoint.TARGET_NOMINATED,
+          FailoverPoint.ELECTION_STARTED,
+          FailoverPoint.PLANNED_ELECTION_STARTED,
+          FailoverPoint.VOTE_SAVED,
+          FailoverPoint.CLIENTS_HELD,
+          FailoverPoint.PROMOTED,
+          NodePoint.ASKING_TO_TAKE_OVER,
+          NodePoint.TAKING_OVER,
+          NodePoint.LEADING_GROUP,
+          NodePoint.TAKING_DATA_BACK);
+
   private final Simulation sim;
-  private final Deployment deployment;
+  private final SimShards shards;
   private final ClientMachine clients;
   private final Audit auditor;
   private final Dice dice;
@@ -61,18 +78,18 @@ final class Faults {
   /** Each run has a few kinds only, so that rare combinations come up often. */
   Faults(
       Simulation sim,
-      Deployment deployment,
+      SimShards shards,
       ClientMachine clients,
       Audit auditor,
       List<Integer> longPercents) {
     this.sim = sim;
-    this.deployment = deployment;
+    this.shards = shards;
     this.clients = clients;
     this.auditor = auditor;
     this.dice = new Dice(sim.random());
     List<Kind> possible =
         Stream.of(Kind.values())
-            .filter(kind -> !kind.needsController() || deployment.controller().isPresent())
+            .filter(kind -> !kind.needsController() || shards.controller().isPresent())
             .toList();
     for (int i = dice.between(1, 4); i > 0; i--) {
       kinds.add(dice.pick(possible));
@@ -83,9 +100,9 @@ final class Faults {
     longPercent = dice.pick(longPercents);
     left = dice.between(0, 10);
     stepPercent = dice.pick(List.of(5, 15, 40));
-    deployment.nodes().forEach(node -> node.readLog(line -> atLine(node, line)));
-    deployment.nodes().forEach(this::restartAfterEachExit);
-    deployment.controller().ifPresent(controller -> controller.readLog(this::atControllersLine));
+    shards.nodes().forEach(node -> node.watch(point -> atPoint(node, point)));
+    shards.nodes().forEach(this::restartAfterEachExit);
+    shards.controller().ifPresent(controller -> controller.watch(this::atControllersPoint));
   }
 
   void strikeAtMoves(SimCluster cluster) {
@@ -97,9 +114,9 @@ final class Faults {
       sim.afterMicros(
           dice.between(0, withinMillis * 1000),
           () -> {
-            SimNode any = dice.pick(deployment.nodes());
-            SimNode victim = dice.percent(30) ? deployment.primaryOf(any) : any;
-            strike(victim, dice.pickOther(deployment.nodes(), victim));
+            SimNode any = dice.pick(shards.nodes());
+            SimNode victim = dice.percent(30) ? shards.primaryOf(any) : any;
+            strike(victim, dice.pickOther(shards.nodes(), victim));
           });
     }
   }
@@ -109,30 +126,18 @@ final class Faults {
     return sim.clock().millis() - calmSinceMillis;
   }
 
-  static boolean isStepOfFailover(String line) {
-    return Stream.of(
-            "Standing to",
-            "Voted for",
-            "Holding clients",
-            "Promoted to",
-            "Asking ",
-            "Taking ",
-            "Leading the group")
-        .anyMatch(line::startsWith);
-  }
-
   /** Starts no more faults, and waits until those under way are over. */
   void finish() {
     left = 0;
     sim.runUntil(
         "the faults are over",
-        () -> active == 0 && deployment.nodes().stream().allMatch(SimNode::isServing));
+        () -> active == 0 && shards.nodes().stream().allMatch(SimNode::isServing));
   }
 
   private void restartAfterEachExit(SimNode node) {
-    node.readLog(
-        line -> {
-          if (line.equals(SimNode.EXIT)) {
+    node.watch(
+        point -> {
+          if (point == NodePoint.EXITING) {
             auditor.crashed(node);
             sim.afterMicros(dice.between(1, 80_000), node::launch);
           }
@@ -160,20 +165,20 @@ final class Faults {
     strikeSoon(victim, peer);
   }
 
-  private void atLine(SimNode node, String line) {
-    if (deployment.isStep(line) && dice.percent(stepPercent / 2)) {
-      SimNode victim = dice.pick(deployment.shardOf(node));
+  private void atPoint(SimNode node, FaultPoint point) {
+    if (shards.isStep(point) && dice.percent(stepPercent / 2)) {
+      SimNode victim = dice.pick(shards.shardOf(node));
       strikeSoon(
-          victim, dice.pickOther(victim.equals(node) ? deployment.nodes() : List.of(node), victim));
+          victim, dice.pickOther(victim.equals(node) ? shards.nodes() : List.of(node), victim));
     }
   }
 
   /** The controller writes to its log at each step of an election. */
-  private void atControllersLine(String line) {
-    if (line.startsWith("Appending") && dice.percent(stepPercent / 2)) {
-      SimNode victim = dice.pick(deployment.nodes());
+  private void atControllersPoint(FaultPoint point) {
+    if (point == SimController.JournalPoint.APPENDING && dice.percent(stepPercent / 2)) {
+      SimNode victim = dice.pick(shards.nodes());
       sim.afterMicros(
-          dice.between(0, 3000), () -> strike(victim, dice.pickOther(deployment.nodes(), victim)));
+          dice.between(0, 3000), () -> strike(victim, dice.pickOther(shards.nodes(), victim)));
     }
   }
 
@@ -191,7 +196,7 @@ final class Faults {
     }
     left--;
     active++;
-    int timeout = deployment.timeoutMillis();
+    int timeout = shards.timeoutMillis();
     int millis =
         dice.percent(longPercent) ? dice.between(timeout, 3 * timeout) : dice.between(1, 80);
     auditor.disturbedFor(millis);
@@ -228,7 +233,7 @@ final class Faults {
       case ISOLATION -> isolate(List.of(victim));
       case ISLAND -> isolate(List.of(victim, peer));
       case CONTROLLER_CRASH -> {
-        SimController controller = deployment.controller().orElseThrow();
+        SimController controller = shards.controller().orElseThrow();
         if (!controller.isUp()) {
           yield () -> {};
         }
@@ -236,7 +241,7 @@ final class Faults {
         yield controller::start;
       }
       case CONTROLLER_PARTITION -> {
-        victim.partitionFrom(deployment.controller().orElseThrow());
+        victim.partitionFrom(shards.controller().orElseThrow());
         yield sim::heal;
       }
       case ONE_WAY_PARTITION -> {
@@ -270,7 +275,7 @@ final class Faults {
   }
 
   private Runnable isolate(List<SimNode> island) {
-    Stream.concat(deployment.nodes().stream(), deployment.controller().stream())
+    Stream.concat(shards.nodes().stream(), shards.controller().stream())
         .filter(machine -> island.stream().noneMatch(machine::equals))
         .forEach(machine -> island.forEach(machine::partitionFrom));
     return sim::heal;

@@ -71,9 +71,9 @@ record RandomRun(long seed, Verdict verdict, List<String> trace) {
         : List.of("save ''", "appendonly yes", fsync, rewriteSetting(dice));
   }
 
-  static void letClocksDrift(Dice dice, Deployment deployment) {
+  static void letClocksDrift(Dice dice, SimShards shards) {
     int most = dice.pick(List.of(0, 500, MAX_DRIFT_PPM, MAX_DRIFT_PPM));
-    Stream.concat(deployment.nodes().stream(), deployment.controller().stream())
+    Stream.concat(shards.nodes().stream(), shards.controller().stream())
         .forEach(
             machine ->
                 machine.setClockDrift(dice.pick(List.of(-most, most, dice.between(-most, most)))));

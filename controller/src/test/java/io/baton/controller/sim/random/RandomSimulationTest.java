@@ -12,14 +12,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class RandomSimulationTest {
-  private static final int QUICK_SEEDS = 150;
+
   private static final int SEEDS_TO_FIND_A_FLAW = 2000;
 
   @ParameterizedTest
   @EnumSource
   void thePromisesHold(Plot plot) {
     Long chosen = Long.getLong("baton.seed");
-    check(plot, chosen == null ? LongStream.rangeClosed(1, QUICK_SEEDS) : LongStream.of(chosen));
+    check(
+        plot, chosen == null ? LongStream.rangeClosed(1, quickSeeds(plot)) : LongStream.of(chosen));
   }
 
   @ParameterizedTest
@@ -28,7 +29,8 @@ class RandomSimulationTest {
   void thePromisesHoldForThousandsOfSeeds(Plot plot) {
     check(
         plot,
-        LongStream.rangeClosed(QUICK_SEEDS + 1, QUICK_SEEDS + Long.getLong("baton.seeds", 10_000)));
+        LongStream.rangeClosed(1, Long.getLong("baton.seeds", 10_000))
+            .map(seed -> seed + quickSeeds(plot)));
   }
 
   @ParameterizedTest
@@ -62,6 +64,13 @@ class RandomSimulationTest {
                 .findFirst())
         .as("a seed that violates %s", guarded)
         .isPresent();
+  }
+
+  private static int quickSeeds(Plot plot) {
+    return switch (plot) {
+      case RESTARTS, DURABLE_RESTARTS, FAILOVERS -> 150;
+      case PLAIN_PAIR, SWITCHED_GROUP, ADOPTED_GROUP -> 50;
+    };
   }
 
   private static void check(Plot plot, LongStream seeds) {

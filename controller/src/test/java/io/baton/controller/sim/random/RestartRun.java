@@ -34,7 +34,7 @@ final class RestartRun {
     var workload = Workload.ofEverything(sim, clients, cluster.primaries(), auditor);
     var operator = new Operator(sim, cluster, 0, 120);
     var faults =
-        new Faults(sim, new Deployment.OfCluster(cluster), clients, auditor, List.of(0, 20));
+        new Faults(sim, new SimShards.OfCluster(cluster), clients, auditor, List.of(0, 20));
     faults.strikeAtMoves(cluster);
     faults.strikeAtRandom(dice.between(0, 2), LOAD_MILLIS);
 

@@ -3,8 +3,10 @@ package io.baton.controller.sim.random;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Request;
 import io.baton.controller.sim.SimController;
+import io.baton.node.host.NodePoint;
 import io.baton.node.sim.SimNode;
 import io.baton.node.sim.Simulation;
+import io.baton.runtime.FaultPoint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -12,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A standalone primary and its replicas. */
-final class SimGroup implements Deployment {
+final class SimGroup implements SimShards {
   private static final int FAILOVER_TIMEOUT_MILLIS = 1000;
 
   /** The controller needs this much more to notice that the timeout has passed. */
@@ -76,11 +78,11 @@ final class SimGroup implements Deployment {
   }
 
   @Override
-  public boolean isStep(String line) {
-    return Faults.isStepOfFailover(line)
-        || line.startsWith("No link to primary")
-        || line.startsWith("In step with primary")
-        || line.startsWith("Not serving");
+  public boolean isStep(FaultPoint point) {
+    return Faults.FAILOVER_STEPS.contains(point)
+        || point == NodePoint.PRIMARY_LINK_FAILED
+        || point == NodePoint.PRIMARY_LINK_UP
+        || point == NodePoint.LEASE_LAPSED;
   }
 
   @Override

@@ -2,12 +2,15 @@ package io.baton.controller.sim.random;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.move.JobState;
 import io.baton.controller.sim.random.Lineage.Place;
 import io.baton.node.Node;
+import io.baton.node.host.NodePoint;
 import io.baton.node.sim.SimCluster;
 import io.baton.node.sim.SimNode;
 import io.baton.runtime.Clock;
+import io.baton.runtime.FaultPoint;
 import io.baton.simulator.Answer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,7 +34,7 @@ final class TokenAuditor implements Audit {
   private static final Set<String> ERRORS_OF_FAULTS = Set.of("-LOADING", "-MISCONF", Answer.CLOSED);
 
   private final Clock clock;
-  private final Deployment deployment;
+  private final SimShards shards;
   private final Verdict verdict;
   private final Lineage lineage = new Lineage();
   private final List<Operation> operations = new ArrayList<>();
@@ -51,13 +54,14 @@ final class TokenAuditor implements Audit {
 
   private record Write(SimNode node, Place place, long millis) {}
 
-  TokenAuditor(Clock clock, Deployment deployment, Verdict verdict) {
+  TokenAuditor(Clock clock, SimShards shards, Verdict verdict) {
     this.clock = clock;
-    this.deployment = deployment;
+    this.shards = shards;
     this.verdict = verdict;
-    for (SimNode machine : deployment.nodes()) {
+    for (SimNode machine : shards.nodes()) {
       machine.inEveryLife(node -> watch(machine, node));
-      machine.readLog(line -> logged(machine, line));
+      machine.readLog(_ -> observe(machine));
+      machine.watch(point -> reached(machine, point));
     }
   }
 
@@ -98,8 +102,7 @@ final class TokenAuditor implements Audit {
     String code = operation.reply.split(" ", 2)[0];
     if ((operation.wasRefused() || operation.isUnanswered())
         && !operation.wasRedirected()
-        && !(disturbed
-            && (ERRORS_OF_FAULTS.contains(code) || code.equals(deployment.downCode())))) {
+        && !(disturbed && (ERRORS_OF_FAULTS.contains(code) || code.equals(shards.downCode())))) {
       verdict.violated(Invariant.CLIENTS_SEE_ONLY_MOVED, operation.toString());
     }
   }
@@ -180,7 +183,7 @@ final class TokenAuditor implements Audit {
   }
 
   private boolean mayBeLost(Key key, Write write) {
-    SimNode survivor = deployment.primaryOf(write.node);
+    SimNode survivor = shards.primaryOf(write.node);
     return disturbed
         && (write.millis <= lostMillis.getOrDefault(key.slot(), Long.MIN_VALUE)
             || !lineage.mustHave(survivor.latestNode().replication().id().current(), write.place));
@@ -203,25 +206,27 @@ final class TokenAuditor implements Audit {
             });
   }
 
-  private void logged(SimNode machine, String line) {
+  /** A node logs something between any two of its streams. */
+  private void observe(SimNode machine) {
     var stream = machine.latestNode().replication();
     if (!machine.latestNode().isLoading()) {
       lineage.observe(stream);
     }
-    if (line.startsWith("Standing to replace")) {
-      takingOverAsPlanned.remove(machine);
-    }
-    if ((line.startsWith("Standing to replace") && line.endsWith("(PLANNED)"))
-        || line.startsWith("Taking over at")) {
-      takingOverAsPlanned.add(machine);
-    } else if (!stream.isReplica() && takingOverAsPlanned.remove(machine)) {
+    if (!stream.isReplica() && takingOverAsPlanned.remove(machine)) {
       lineage.beganAsPlanned(stream);
     }
-    if (line.startsWith("Leading this shard with the data")
-        || line.endsWith("that was not in sync")) {
+  }
+
+  private void reached(SimNode machine, FaultPoint point) {
+    if (point == FailoverPoint.PLANNED_ELECTION_STARTED || point == NodePoint.TAKING_OVER) {
+      takingOverAsPlanned.add(machine);
+    } else if (point == FailoverPoint.ELECTION_STARTED) {
+      takingOverAsPlanned.remove(machine);
+    } else if (point == FailoverPoint.RESUMED_AFTER_RESTART
+        || point == FailoverPoint.PROMOTING_OUT_OF_SYNC) {
       holders.forEach(
-          (slot, shards) -> {
-            if (shards.contains(shard(machine))) {
+          (slot, holding) -> {
+            if (holding.contains(shard(machine))) {
               lostMillis.put(slot, clock.wallMillis());
             }
           });
@@ -230,11 +235,11 @@ final class TokenAuditor implements Audit {
 
   private void recorded(SimNode machine, JobState record) {
     holders.forEach(
-        (slot, shards) -> {
+        (slot, holding) -> {
           if (record.move().slots().contains(slot)) {
             switch (record.phase()) {
-              case PREPARED, OWNED, RELEASED -> shards.add(shard(machine));
-              case DONE -> shards.remove(shard(machine));
+              case PREPARED, OWNED, RELEASED -> holding.add(shard(machine));
+              case DONE -> holding.remove(shard(machine));
               default -> {}
             }
           }
@@ -242,7 +247,7 @@ final class TokenAuditor implements Audit {
   }
 
   private List<SimNode> shard(SimNode machine) {
-    return deployment.shardOf(machine);
+    return shards.shardOf(machine);
   }
 
   private static List<String> tokensIn(String value) {

@@ -3,6 +3,7 @@ package io.baton.controller.sim.random;
 import io.baton.controller.sim.random.Command.Value;
 import io.baton.node.sim.SimNode;
 import io.baton.node.sim.Simulation;
+import io.baton.runtime.FaultPoint;
 import io.baton.simulator.ClientMachine;
 import java.util.List;
 import java.util.function.Supplier;
@@ -36,7 +37,7 @@ final class Workload {
     this.applications = Stream.generate(newApplication).limit(APPLICATIONS).toList();
     this.largeValuesLeft = dice.percent(25) ? 2 : 0;
     nodes.forEach(node -> node.readRecords(record -> burst(Key.in(record.move().slots()))));
-    nodes.forEach(node -> node.readLog(this::burstAtFailover));
+    nodes.forEach(node -> node.watch(this::burstAtFailover));
     tick();
   }
 
@@ -79,8 +80,8 @@ final class Workload {
     }
   }
 
-  private void burstAtFailover(String line) {
-    if (Faults.isStepOfFailover(line)) {
+  private void burstAtFailover(FaultPoint point) {
+    if (Faults.FAILOVER_STEPS.contains(point)) {
       burst(Key.ALL);
     }
   }

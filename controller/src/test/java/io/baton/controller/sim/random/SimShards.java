@@ -3,11 +3,12 @@ package io.baton.controller.sim.random;
 import io.baton.controller.sim.SimController;
 import io.baton.node.sim.SimCluster;
 import io.baton.node.sim.SimNode;
+import io.baton.runtime.FaultPoint;
 import java.util.List;
 import java.util.Optional;
 
 /** A cluster or a standalone group, as faults and checks see both. */
-interface Deployment {
+interface SimShards {
   List<SimNode> nodes();
 
   /** The nodes that began in one shard with this one. */
@@ -22,12 +23,12 @@ interface Deployment {
   /** The code of the error that a node gives while it may not serve. */
   String downCode();
 
-  /** Whether a line of a node's log marks a moment at which a fault does the most harm. */
-  boolean isStep(String line);
+  /** Whether faults are to strike at this point. */
+  boolean isStep(FaultPoint point);
 
   Optional<SimController> controller();
 
-  record OfCluster(SimCluster cluster) implements Deployment {
+  record OfCluster(SimCluster cluster) implements SimShards {
     @Override
     public List<SimNode> nodes() {
       return cluster.nodes();
@@ -54,8 +55,8 @@ interface Deployment {
     }
 
     @Override
-    public boolean isStep(String line) {
-      return Faults.isStepOfFailover(line);
+    public boolean isStep(FaultPoint point) {
+      return Faults.FAILOVER_STEPS.contains(point);
     }
 
     @Override
