@@ -170,9 +170,16 @@ final class CommandFamilies {
             parts.appendOnlyFile,
             parts.shutdown,
             parts.busyScript,
-            parts.scriptRunner)
+            parts.scriptRunner,
+            parts.standalone.pairNotes())
         .addTo(handlers);
-    new ReplicationCommands(settings, parts.replication, parts.appendOnlyFile, group, switchovers)
+    new ReplicationCommands(
+            settings,
+            parts.replication,
+            parts.appendOnlyFile,
+            group,
+            switchovers,
+            parts.standalone.pairNotes())
         .addTo(handlers);
     new SwitchoverCommands(
             settings, group, switchovers, parts.role.lease(), parts.busyScript, parts.runId)

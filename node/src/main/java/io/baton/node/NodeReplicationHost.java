@@ -51,7 +51,9 @@ final class NodeReplicationHost implements ReplicationHost {
 
   @Override
   public boolean isRecovering() {
-    return parts.cluster != null && parts.cluster.failover().isRecovering();
+    return parts.cluster == null
+        ? parts.roleState.isRecovering()
+        : parts.cluster.failover().isRecovering();
   }
 
   @Override

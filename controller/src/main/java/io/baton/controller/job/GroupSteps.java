@@ -12,6 +12,7 @@ import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.NodeClient;
 import io.baton.controller.survey.RetryableException;
+import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
@@ -43,10 +44,8 @@ final class GroupSteps {
         .filter(other -> !other.equals(node))
         .forEach(
             other -> command.addAll(List.of(other.address().host(), "" + other.address().port())));
-    // A node that is still to be upgraded refuses ADOPT, and is told again later.
-    return nodes
-        .call(node.address(), command.toArray(String[]::new))
-        .thenCompose(_ -> nodes.send(node.address(), "GROUP", "ADOPT"));
+
+    return nodes.call(node.address(), command.toArray(String[]::new));
   }
 
   CompletableFuture<?> enlist(Step.Enlist step) {
@@ -129,6 +128,11 @@ final class GroupSteps {
                     survey.health(member) == Status.Health.OK
                         && member.said().epoch() == survey.highestEpoch(),
                     member.node() + " does not follow the primary yet");
+                RetryableException.unless(
+                    member.said().adopted()
+                        || !member.said().knowsLeases()
+                        || survey.statuses().stream().filter(GroupStatus::knowsLeases).count() < 2,
+                    member.node() + " has not been told of the controller yet");
               }
             });
   }

@@ -64,10 +64,9 @@ final class GroupWatch {
 
   private void tick() {
     State state = journal.state();
-    if (state.group() == null || state.openJobs().stream().anyMatch(job -> job.plan().founds())) {
-      lease.granted();
-      lookAgain();
-    } else if (state.openJobs().stream().anyMatch(job -> electionIn(job.plan()).isPresent())) {
+    if (state.group() == null
+        || state.openJobs().stream()
+            .anyMatch(job -> job.plan().founds() || electionIn(job.plan()).isPresent())) {
       lookAgain();
     } else {
       var _ =
@@ -128,7 +127,8 @@ final class GroupWatch {
             .orElseThrow(
                 () ->
                     new RetryableException(
-                        "no node that answers and may lead has the last primary's data"));
+                        "no node that answers and may lead is known to have the last primary's"
+                            + " data. To go on without the others, send one GROUP LEAD"));
     proposedEpoch = electionIn(plan).orElseThrow().epoch();
     return ControllerSession.forEach(
             voters.stream().filter(voter -> voter.said().knowsLeases()).toList(),

@@ -28,6 +28,7 @@ final class LeaseRenewal {
   private final Journal journal;
   private final LongSupplier electionEpoch;
   private final Set<NodeRef> asking = new HashSet<>();
+  private final Set<NodeRef> knowingLeases = new HashSet<>();
 
   /** An earlier leader of the controllers may have renewed until this one began. */
   private long renewedMillis;
@@ -59,12 +60,6 @@ final class LeaseRenewal {
     return session.clock().millis() - renewedMillis >= Math.max(timeoutMillis, renewedForMillis);
   }
 
-  /** Says that a primary has got a lease in another way. */
-  void granted() {
-    renewedMillis = session.clock().millis();
-    promise = null;
-  }
-
   Optional<Promise> promise() {
     return Optional.ofNullable(promise);
   }
@@ -88,6 +83,8 @@ final class LeaseRenewal {
     if (group == null || !status.group().equals(group.id()) || !status.knowsLeases()) {
       return completedFuture(false);
     }
+    knowingLeases.add(node);
+    knowingLeases.retainAll(journal.state().nodes());
     if (status.role() != GroupStatus.Role.LEADING) {
       return adopt(node, status);
     }
@@ -101,15 +98,17 @@ final class LeaseRenewal {
     return renew(node, status).thenCompose(_ -> adopt(node, status));
   }
 
+  /** Among replicas of release 0.1, which renew nothing, a lease would hang on the controller. */
   private CompletableFuture<Boolean> adopt(NodeRef node, GroupStatus status) {
-    return status.adopted()
+    return status.adopted() || knowingLeases.size() < 2
         ? completedFuture(true)
         : session.nodes().call(node.address(), "GROUP", "ADOPT").thenApply(_ -> true);
   }
 
   /** If the reply is lost, the primary's new promise is unknown. */
   private CompletableFuture<Void> renew(NodeRef primary, GroupStatus status) {
-    granted();
+    renewedMillis = session.clock().millis();
+    promise = null;
     renewedForMillis = status.failoverTimeoutMillis();
     return session
         .nodes()

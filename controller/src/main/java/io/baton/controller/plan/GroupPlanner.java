@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Plans a request about the standalone group that the controller manages. */
 public final class GroupPlanner {
@@ -50,24 +51,25 @@ public final class GroupPlanner {
   }
 
   /**
-   * Promotes the node with the most data. It must have caught up with the last primary since it
-   * started, unless that primary is there to be compared with.
+   * Promotes the node with the most data. One that has restarted may have lost any amount, so it
+   * must have as much as all the others, or as one that has caught up with the last primary.
    *
    * @param promisedEpoch the highest that an earlier election may have given away
    */
   public Optional<Plan> failOver(long promisedEpoch) {
     List<GroupStatus> all = survey.statuses();
     long epoch = survey.highestEpoch();
-    boolean primaryAnswers =
-        all.stream()
-            .anyMatch(
-                member -> member.role() == GroupStatus.Role.WAITING && member.epoch() == epoch);
+    Predicate<GroupStatus> isCurrent =
+        member -> member.caughtUp() && member.dataEpochAmong(all) == epoch;
+    boolean comparable = all.size() == survey.reports().size() || all.stream().anyMatch(isCurrent);
+    Predicate<GroupStatus> hasMost =
+        member ->
+            all.stream()
+                .allMatch(other -> GroupStatus.mostDataFirst(all).compare(member, other) <= 0);
     return survey.members().stream()
         .filter(member -> member.said().isCandidate())
         .filter(
-            member ->
-                primaryAnswers
-                    || (member.said().caughtUp() && member.said().dataEpochAmong(all) == epoch))
+            member -> isCurrent.test(member.said()) || (comparable && hasMost.test(member.said())))
         .min(
             Comparator.comparing(Report::said, GroupStatus.mostDataFirst(all))
                 .thenComparing(this::isDrained)

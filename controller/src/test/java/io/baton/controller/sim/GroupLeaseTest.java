@@ -40,6 +40,76 @@ class GroupLeaseTest extends OnStage {
   }
 
   @Test
+  void aPrimaryThatHasRestartedEmptyIsNotElectedWhileItsReplicaIsSilent() {
+    adopt();
+    replica.pause();
+    primary.crash();
+    primary.start();
+    stage.sim.runFor(FAILOVER_MILLIS);
+    assertThat(leaders()).isEmpty();
+
+    replica.resume();
+    awaitInStep(primary, replica);
+    assertThat(nodes).allMatch(node -> node.call("GET counter").equals("0"));
+  }
+
+  @Test
+  void aPrimaryThatHasRestartedEmptyCopiesAReplicaThatMayNotLead() {
+    replica.run("CONFIG SET replica-priority 0");
+    adopt();
+    primary.crash();
+    primary.start();
+    stage.sim.runFor(FAILOVER_MILLIS);
+
+    assertThat(primary.call("GET counter")).isEqualTo("0").isEqualTo(replica.call("GET counter"));
+    assertThat(leaders()).containsExactly(primary);
+  }
+
+  @Test
+  void aReplicaThatIsNoMemberDoesNotTakeOver() {
+    adopt();
+    SimNode outsider = replica();
+    outsider.run("CONFIG SET replica-priority 1");
+    stage.sim.runFor(1000);
+    for (String options : List.of("", " FORCE TIMEOUT 100")) {
+      assertThat(primary.call("FAILOVER TO " + outsider.address() + " 6379" + options))
+          .contains("adopt the group again");
+    }
+
+    primary.terminate();
+    stage.sim.runUntil("the primary has stopped", () -> !primary.isUp());
+    assertThat(leaders()).containsExactly(replica);
+  }
+
+  @Test
+  void aPrimaryLeavesTheGroupOfARetiredController() {
+    adopt();
+    stage.controller.crash();
+    replica.run("REPLICAOF NO ONE");
+    replica.run("REPLICAOF", primary.address(), SimNode.PORT);
+    stage.sim.runFor(FAILOVER_MILLIS);
+    assertThat(primary.call("INCR counter")).startsWith("-MASTERDOWN").contains("GROUP LEAD");
+
+    primary.run("REPLICAOF NO ONE");
+    stage.sim.runFor(FAILOVER_MILLIS);
+    assertThat(primary.call("INCR counter")).isEqualTo("1");
+  }
+
+  @Test
+  void aPrimaryNeedsNoLeaseUntilAReplicaIsKnownToRenewIt() {
+    adopt();
+    stage.controller.crash();
+    replica.crash();
+    primary.run("GROUP LEAD");
+    stage.controller.start();
+    stage.sim.runFor(FAILOVER_MILLIS);
+    assertThat(primary.latestNode().group().status().adopted()).isFalse();
+
+    replica.start();
+    stage.sim.runUntil("it is adopted", () -> primary.latestNode().group().status().adopted());
+  }
+
+  @Test
   void aLongScriptIsNotSilence() {
     adopt();
     Answer reply =

@@ -132,13 +132,15 @@ class GroupTest extends OnStage {
   }
 
   @Test
-  void aRestartedPrimaryWhoseReplicasAreDownIsToldToLead() {
+  void aRestartedPrimaryWhoseReplicasAreDownWaitsForAnOperator() {
     nodes.forEach(SimNode::crash);
-
     primary.start();
     stage.sim.runFor(FAILOVER_MILLIS);
+    assertThat(leaders()).isEmpty();
 
-    assertThat(leaders()).containsExactly(primary);
+    primary.run("GROUP LEAD");
+    stage.sim.runFor(FAILOVER_MILLIS);
+    assertThat(primary.call("INCR counter")).isEqualTo("1");
   }
 
   @Test

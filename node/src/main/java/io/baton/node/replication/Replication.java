@@ -172,7 +172,10 @@ public final class Replication implements ReplicationStream.Feed {
 
   /** Answers PSYNC from a replica that has the stream up to an offset. */
   public void psync(ReplicaConnection connection, String replicationId, long offset) {
-    boolean hasMore = position() != null && !isHalfApplied() && offset() > offset;
+    boolean hasMore =
+        position() != null
+            && !isHalfApplied()
+            && (offset() > offset || !id().current().equals(replicationId));
     requireFeedable(connection.replicaLabels().recovers && hasMore);
     if (stream.continuesFrom(replicationId, offset)
         && !admission.needsSnapshot(connection.replicaLabels(), offset)) {

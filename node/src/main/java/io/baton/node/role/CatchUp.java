@@ -43,6 +43,7 @@ final class CatchUp {
   private Runnable cancelRound = () -> {};
   private Runnable cancelPacing = () -> {};
   private long pauseMillis;
+  private long lastGapBytes = Long.MAX_VALUE;
   private long ackedOffset;
   private long progressMillis;
 
@@ -92,8 +93,13 @@ final class CatchUp {
   }
 
   private void endRound(long offset, long beganMillis) {
+    long gapBytes = replication.offset() - offset;
+    // A replica that is far away gets no nearer than its round trip, however slow the writers are.
+    boolean nearest = pauseMillis == MAX_PAUSE_MILLIS && gapBytes >= lastGapBytes;
+    lastGapBytes = gapBytes;
     if (clock.millis() - beganMillis <= SHORT_ROUND_MILLIS
-        || replication.offset() - offset <= SMALL_GAP_BYTES) {
+        || gapBytes <= SMALL_GAP_BYTES
+        || nearest) {
       finish(bestWith(offset).orElseThrow());
       return;
     }

@@ -2,15 +2,20 @@ package io.baton.node.role;
 
 import io.baton.node.replication.Replica;
 
-/** The controller of a standalone group, if one has adopted it. */
+/**
+ * The controller of a standalone group, if one has adopted it. Otherwise only GROUP LEAD can
+ * replace a silent primary, which has no lease and merely asks the members after a pause.
+ */
 final class ControllerElector implements Elector {
   private static final long HANDOVER_MILLIS = 5000;
 
   private final Group group;
+  private final GroupMonitor monitor;
   private final Switchovers switchovers;
   private boolean asked;
 
-  ControllerElector(Group group, Switchovers switchovers) {
+  ControllerElector(Group group, GroupMonitor monitor, Switchovers switchovers) {
+    this.monitor = monitor;
     this.group = group;
     this.switchovers = switchovers;
   }
@@ -22,16 +27,19 @@ final class ControllerElector implements Elector {
 
   @Override
   public boolean hasLeaseLapsed() {
-    return group.hasLeaseLapsed();
+    return group.isAdopted() ? group.hasLeaseLapsed() : monitor.isUnsure();
   }
 
   @Override
   public Lapse lapse() {
     return new Lapse(
-        "neither the controller nor a replica has renewed this primary's lease",
-        /* stopsReads= */ true,
+        group.isAdopted()
+            ? "neither the controller nor a replica has renewed this primary's lease"
+            : "this primary stood still, so it asks its group whether it still leads",
+        /* stopsReads= */ group.isAdopted(),
         group.lease().timeoutMillis() / 2,
-        "MASTERDOWN This primary is out of touch with its group, and may have been replaced");
+        "MASTERDOWN This primary is out of touch with its group, and may have been replaced. If it"
+            + " has not, send it GROUP LEAD");
   }
 
   @Override

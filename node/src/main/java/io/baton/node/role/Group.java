@@ -257,6 +257,15 @@ public final class Group {
     onChange.run();
   }
 
+  /** While recovering: copies a member that has more, but may not lead. */
+  void copyFrom(Endpoint source) {
+    PrimaryLink link = replication.primary();
+    if (link != null && !link.endpoint().equals(source) && !link.isReceivingSnapshot()) {
+      log.info("Taking the data back from {}, which has more", source);
+      state.recoverFrom(source);
+    }
+  }
+
   /** Says that this replica follows the stream of a primary that has just answered. */
   void inStepWith(GroupStatus leader) {
     catchUpOffset = Math.min(catchUpOffset, leader.offset());
@@ -288,9 +297,12 @@ public final class Group {
     }
   }
 
-  /** The controller counts on an excluded member not to become the primary. */
+  /** The controller must be able to see the successor, and counts on no excluded member to lead. */
   boolean mayHandOverTo(Replica replica) {
-    return !renewers.excludes(replica.endpoint(), replica.runId());
+    boolean isMember =
+        !replica.runId().isEmpty()
+            && (others().contains(replica.endpoint()) || renewers.knows(replica.runId()));
+    return !isAdopted() || (isMember && !renewers.excludes(replica.endpoint(), replica.runId()));
   }
 
   boolean isAdopted() {

@@ -9,7 +9,6 @@ import io.baton.protocol.resp.RespWriter;
 import io.baton.remote.Question;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +30,9 @@ final class GroupMonitor {
   private static final long CALM_PERIOD_MILLIS = 500;
   private static final long URGENT_PERIOD_MILLIS = 50;
 
+  /** A longer gap between two ticks may have hidden a change of primary. */
+  private static final long PAUSE_MILLIS = 1000;
+
   private final Group group;
   private final Switchovers switchovers;
   private final Environment environment;
@@ -39,6 +41,9 @@ final class GroupMonitor {
   private final MemberDiscovery discovery;
   private @Nullable StatusPoll poll;
   private long polledMillis;
+  private long ranMillis;
+  private boolean stoodStill;
+  private String explained = "";
 
   /** This node's replication ID at the last poll. A new one belongs to a new epoch. */
   private String polledId = "";
@@ -58,7 +63,14 @@ final class GroupMonitor {
     group.onChange(this::cancelPoll);
   }
 
+  /** Whether this primary has stood still, and has not polled the members since. */
+  boolean isUnsure() {
+    noticePause();
+    return stoodStill && !replication.isReplica();
+  }
+
   void tick() {
+    noticePause();
     long now = environment.clock().millis();
     if (poll == null && !group.others().isEmpty() && now - polledMillis >= periodMillis()) {
       polledMillis = now;
@@ -73,6 +85,16 @@ final class GroupMonitor {
               timeoutMillis,
               this::hear);
     }
+  }
+
+  private void noticePause() {
+    long now = environment.clock().millis();
+    if (now - ranMillis > PAUSE_MILLIS && !replication.isReplica()) {
+      stoodStill = true;
+      cancelPoll();
+    }
+    stoodStill &= !group.others().isEmpty();
+    ranMillis = now;
   }
 
   private long periodMillis() {
@@ -96,8 +118,13 @@ final class GroupMonitor {
   }
 
   private void hear(StatusPoll round, Endpoint latest) {
+    noticePause();
+    if (!round.equals(poll)) {
+      return;
+    }
     if (round.isOver()) {
       poll = null;
+      stoodStill = false;
     }
     GroupStatus mine = group.status();
     Map<Endpoint, GroupStatus> mates = new LinkedHashMap<>(round.answers());
@@ -172,12 +199,43 @@ final class GroupMonitor {
     }
     List<GroupStatus> all = new ArrayList<>(mates.values());
     all.add(mine);
-    if (!followsOutsider(mates.keySet()) && !host.isStopping() && isFirstInLine(mine, all)) {
+    if (followsOutsider(mates.keySet())
+        || host.isStopping()
+        || all.stream().anyMatch(member -> member.role() == Role.LEADING)) {
+      return;
+    }
+    Comparator<GroupStatus> byData = GroupStatus.mostDataFirst(all);
+    GroupStatus first =
+        all.stream()
+            .filter(GroupStatus::isCandidate)
+            .min(byData.thenComparing(GroupStatus.PREFERRED_FIRST))
+            .orElse(null);
+    if (first == null) {
+      return;
+    }
+    Optional<Endpoint> ahead =
+        mates.entrySet().stream()
+            .min(Map.Entry.comparingByValue(byData))
+            .filter(mate -> byData.compare(mate.getValue(), first) < 0)
+            .map(Map.Entry::getKey);
+    if (ahead.isPresent() && mine.role() == Role.WAITING) {
+      group.copyFrom(ahead.get());
+    } else if (first.equals(mine) && ahead.isPresent() && !mine.caughtUp()) {
+      explain(ahead.get() + " has more data, but its replica-priority is 0. Send it GROUP LEAD");
+    } else if (first.equals(mine) && all.stream().allMatch(member -> member.fenceEpoch() == 0)) {
+      // A fence would show that the controller is holding an election.
       if (mine.adopted() && mates.size() > 1) {
         group.renewers().awaitConsent();
       }
       group.lead(all.stream().mapToLong(GroupStatus::epoch).max().orElseThrow() + 1);
     }
+  }
+
+  private void explain(String cause) {
+    if (!cause.equals(explained)) {
+      environment.log().warn("The group has no primary: {}", cause);
+    }
+    explained = cause;
   }
 
   /** A replica whose primary has left the group stays its replica. */
@@ -186,16 +244,5 @@ final class GroupMonitor {
     return link != null
         && !mates.contains(link.endpoint())
         && (link.isUp() || link.isReceivingSnapshot() || group.others().contains(link.endpoint()));
-  }
-
-  /** A fence shows that the controller is holding an election. */
-  private static boolean isFirstInLine(GroupStatus mine, Collection<GroupStatus> all) {
-    return all.stream()
-            .noneMatch(member -> member.role() == Role.LEADING || member.fenceEpoch() > 0)
-        && all.stream()
-            .filter(GroupStatus::isCandidate)
-            .min(GroupStatus.mostDataFirst(all).thenComparing(GroupStatus.PREFERRED_FIRST))
-            .filter(mine::equals)
-            .isPresent();
   }
 }

@@ -2,6 +2,7 @@ package io.baton.node.role;
 
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
 import io.baton.node.stream.Position;
 import io.baton.runtime.Endpoint;
@@ -77,6 +78,17 @@ public final class RoleState {
   /** Holds clients until {@link #setPrimary} says who leads. */
   void recover(TimedHold.Terms terms) {
     enter(State.RECOVERING, terms);
+  }
+
+  /** Copies a replica that has more or, given {@link PrimaryLink#NOBODY}, stops that. */
+  void recoverFrom(Endpoint source) {
+    assert state == State.RECOVERING : state;
+    replication.setPrimary(source);
+  }
+
+  /** Such a node feeds nobody, since it may have less than its replicas. */
+  public boolean isRecovering() {
+    return state == State.RECOVERING;
   }
 
   /** Leads on after a handover or recovery that has changed nothing. */

@@ -18,6 +18,7 @@ public final class Standalone {
   private final Group group;
   private final GroupMonitor monitor;
   private final Switchovers switchovers;
+  private final PairNotes notes;
   private final PairRecovery pair;
 
   /** A group file or pair file that cannot be read, is damaged, or is of a newer release. */
@@ -39,7 +40,8 @@ public final class Standalone {
     group = new Group(state, settings, environment, replication, host.runId());
     switchovers = new Switchovers(group, state, settings, environment, replication, holds, host);
     monitor = new GroupMonitor(group, switchovers, environment, replication, host);
-    pair = new PairRecovery(state, settings, environment, replication, saver, host);
+    notes = new PairNotes(settings, environment, replication, saver, host);
+    pair = new PairRecovery(state, notes, environment, replication, saver, host);
     saver.onSnapshotChange(this::reviewPair);
   }
 
@@ -51,16 +53,20 @@ public final class Standalone {
     return switchovers;
   }
 
+  public PairNotes pairNotes() {
+    return notes;
+  }
+
   public Elector elector() {
-    return new ControllerElector(group, switchovers);
+    return new ControllerElector(group, monitor, switchovers);
   }
 
   public void load() throws BadFileException {
     Path file = group.file();
     try {
       group.load();
-      file = pair.file();
-      pair.load();
+      file = notes.file();
+      notes.load();
     } catch (IOException | IllegalArgumentException e) {
       throw new BadFileException(file, e);
     }
@@ -82,7 +88,7 @@ public final class Standalone {
   }
 
   private void reviewPair() {
-    pair.review(isPlainPrimary());
+    notes.review(isPlainPrimary());
   }
 
   private boolean isPlainPrimary() {

@@ -21,6 +21,7 @@ final class StatusPoll {
   private static final byte[] REQUEST = RespWriter.encode("GROUP", "STATUS");
 
   private final Map<Endpoint, GroupStatus> answers = new LinkedHashMap<>();
+  private final Map<Endpoint, Reply.Failure> failures = new LinkedHashMap<>();
   private final List<Question> questions = new ArrayList<>();
   private final int asked;
   private int ended;
@@ -37,6 +38,9 @@ final class StatusPoll {
       Consumer<Reply> onReply =
           reply -> {
             GroupStatus.of(reply).ifPresent(status -> answers.put(member, status));
+            if (reply instanceof Reply.Failure failure) {
+              failures.put(member, failure);
+            }
             ended++;
             listener.accept(this, member);
           };
@@ -46,6 +50,10 @@ final class StatusPoll {
 
   Map<Endpoint, GroupStatus> answers() {
     return answers;
+  }
+
+  Map<Endpoint, Reply.Failure> failures() {
+    return failures;
   }
 
   boolean isOver() {

@@ -76,6 +76,9 @@ public final class Switchovers {
           replicas.stream().anyMatch(isWanted), "FAILOVER target HOST and PORT is not a replica.");
       require(hasOnline(isWanted), "FAILOVER target replica is not online.");
     }
+    require(
+        hasOnline(isWanted.and(group::mayHandOverTo)),
+        "FAILOVER in an adopted group needs a member that answers; adopt the group again.");
     start(order, isWanted);
   }
 

@@ -92,11 +92,58 @@ class PlainPairTest extends Scenario {
   }
 
   @Test
-  void aSilentReplicaDoesNotKeepThePrimaryDown() {
-    replica.losePower();
+  void aReplicaThatIsSilentForAMomentIsWaitedFor() {
+    replica.pause();
     primary.crash();
+    sim.afterMicros(2_500_000, replica::resume);
 
-    assertThat(primary.start().call("SET key new")).isEqualTo("OK");
+    assertThat(primary.start().call("GET key")).isEqualTo("first");
+  }
+
+  @Test
+  void aReplicaThatAnswersTooLateKeepsItsDataUntilAnOperatorDecides() {
+    primary.run("SAVE");
+    fill(primary, "unsaved", 10, 100);
+    write("second");
+    replica.pause();
+    primary.crash();
+    primary.start().run("SET key third");
+    primary.run("SAVE");
+    replica.resume();
+    sim.runFor(3000);
+    assertThat(replica.info("master_link_error")).contains("lost in a restart");
+
+    // Its offset is the higher, but in a stream that the primary has left.
+    primary.crash();
+    assertThat(primary.start().call("GET key")).isEqualTo("third");
+    sim.runFor(3000);
+    assertThat(replica.call("GET key")).isEqualTo("second");
+
+    replica.run("REPLICAOF NO ONE");
+    replica.run("REPLICAOF", primary.address(), 6379);
+    assertBothHave("third");
+  }
+
+  @Test
+  void aCopyOfTheLatestDataFileThatIsPutBackWins() {
+    primary.run("SAVE");
+    byte[] backup = primary.disk().read("dump.rdb").orElseThrow();
+    write("mistake");
+    primary.crash();
+    primary.disk().write("dump.rdb", backup);
+
+    primary.start();
+    assertBothHave("first");
+  }
+
+  @Test
+  void shutdownNosaveGoesBackToTheDataFile() {
+    primary.run("SAVE");
+    write("mistake");
+    app.connect(primary).call("SHUTDOWN NOSAVE");
+
+    primary.start();
+    assertBothHave("first");
   }
 
   @Test

@@ -7,6 +7,7 @@ import io.baton.node.host.NodePoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
+import io.baton.simulator.Wiring;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -241,6 +242,36 @@ class SwitchoverTest extends GroupScenario {
 
     awaitFollowers(primary);
     assertThat(replica.call("GET counter")).isEqualTo("1");
+  }
+
+  @Test
+  void aPrimaryThatWasReplacedWhileItWasPausedTakesNoWriteThatWaitedForIt() {
+    switchOver(primary, replica);
+    SimClient client = connect(replica);
+    replica.pause();
+    Answer waiting = client.send("INCR counter");
+    sim.runFor(6000);
+    primary.run("GROUP LEAD");
+    replica.resume();
+
+    assertThat(waiting.text()).isEqualTo(redirectTo(primary));
+  }
+
+  @Test
+  void catchingUpEndsAlthoughTheReplicaIsFarAway() {
+    sibling.crash();
+    sim.setWiring(new Wiring(150, 1000, 16 << 20));
+    replica.setDelay(150);
+    SimClient client = connect(primary);
+    String value = "x".repeat(20_000);
+    primary.terminate();
+    long began = sim.clock().millis();
+    while (client.call("SET key", value).equals("OK")) {
+      assertThat(sim.clock().millis() - began).as("the switch is late").isLessThan(20_000);
+      sim.runFor(10);
+    }
+
+    assertThat(replica.info("role")).isEqualTo("master");
   }
 
   @Test

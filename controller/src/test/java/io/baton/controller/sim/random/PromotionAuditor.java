@@ -87,7 +87,8 @@ final class PromotionAuditor {
   private void observe(SimNode machine) {
     Node node = machine.latestNode();
     String id = node.replication().id().current();
-    if (!node.isLoading()
+    if ((kind != GroupRun.Kind.PLAIN || machine.equals(primary))
+        && !node.isLoading()
         && !node.replication().isReplica()
         && !streams.contains(id)
         && node.group().status().role() == GroupStatus.Role.LEADING) {

@@ -92,12 +92,21 @@ final class SimGroup implements SimShards {
 
   private boolean isCalm() {
     SimNode primary = primaryOf(nodes.getFirst());
+    nodes.stream().filter(SimNode::isServing).forEach(node -> resyncIfRefused(node, primary));
     return nodes.stream().allMatch(SimNode::isServing)
         && primary.info("role").equals("master")
         && primary.info("master_failover_state").equals("no-failover")
         && nodes.stream().allMatch(node -> node.equals(primary) || node.isInStepWith(primary))
         && onlineReplicas() == nodes.size() - 1
         && primary.call("DEL absent").equals("0");
+  }
+
+  /** An operator's part, when a plain primary has started without a replica that had more. */
+  private static void resyncIfRefused(SimNode node, SimNode primary) {
+    if (node.call("INFO replication").contains("lost in a restart")) {
+      node.run("REPLICAOF NO ONE");
+      node.run("REPLICAOF", primary.address(), SimNode.PORT);
+    }
   }
 
   /** A replica that is no member stays with its primary when that steps down. */

@@ -10,6 +10,7 @@ import io.baton.node.client.Connection.Deferred;
 import io.baton.node.eval.ScriptRunner;
 import io.baton.node.host.BusyScript;
 import io.baton.node.host.Environment;
+import io.baton.node.role.PairNotes;
 import io.baton.node.role.Shutdown;
 import io.baton.node.snapshot.Saver;
 import java.util.HashSet;
@@ -27,6 +28,7 @@ public final class PersistenceCommands {
   private final BusyScript busyScript;
   private final ScriptRunner scriptRunner;
   private final Shutdown shutdown;
+  private final PairNotes pairNotes;
 
   public PersistenceCommands(
       Environment environment,
@@ -34,8 +36,10 @@ public final class PersistenceCommands {
       AppendOnlyFile appendOnlyFile,
       Shutdown shutdown,
       BusyScript busyScript,
-      ScriptRunner scriptRunner) {
+      ScriptRunner scriptRunner,
+      PairNotes pairNotes) {
     this.shutdown = shutdown;
+    this.pairNotes = pairNotes;
     this.environment = environment;
     this.saver = saver;
     this.appendOnlyFile = appendOnlyFile;
@@ -121,6 +125,9 @@ public final class PersistenceCommands {
     }
     boolean save = words.contains("SAVE") || (saver.hasSavePoints() && !words.contains("NOSAVE"));
     Deferred deferred = Connection.of(call).defer();
+    if (words.contains("NOSAVE")) {
+      pairNotes.discard();
+    }
     shutdown.begin(
         new Shutdown.Options(
             save, words.contains("NOW"), words.contains("FORCE"), words.contains("FAILOVER")),

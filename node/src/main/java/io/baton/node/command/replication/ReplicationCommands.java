@@ -17,6 +17,7 @@ import io.baton.node.replication.Replica;
 import io.baton.node.replication.ReplicaLabels;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.Group;
+import io.baton.node.role.PairNotes;
 import io.baton.node.role.Switchovers;
 import io.baton.runtime.Endpoint;
 import java.util.List;
@@ -43,18 +44,21 @@ public final class ReplicationCommands {
   private final AppendOnlyFile appendOnlyFile;
   private final Group group;
   private final Switchovers switchovers;
+  private final PairNotes pairNotes;
 
   public ReplicationCommands(
       Settings settings,
       Replication replication,
       AppendOnlyFile appendOnlyFile,
       Group group,
-      Switchovers switchovers) {
+      Switchovers switchovers,
+      PairNotes pairNotes) {
     this.settings = settings;
     this.replication = replication;
     this.appendOnlyFile = appendOnlyFile;
     this.group = group;
     this.switchovers = switchovers;
+    this.pairNotes = pairNotes;
   }
 
   public void addTo(Handlers handlers) {
@@ -77,7 +81,7 @@ public final class ReplicationCommands {
       throw new CommandException("ERR REPLICAOF not allowed while failing over.");
     }
     if (call.is(1, "NO") && call.is(2, "ONE")) {
-      if (replication.isReplica()) {
+      if (replication.isReplica() || group.isMember()) {
         group.leave(Optional.empty());
       }
       SwitchoverCommands.replyOnceSaved(group, call);
@@ -246,6 +250,9 @@ public final class ReplicationCommands {
     Endpoint successor = switchovers.successorFor(history);
     if (successor != null && !labels.runId.isEmpty()) {
       throw new CommandException("REDIRECT " + successor);
+    }
+    if (!labels.runId.isEmpty()) {
+      pairNotes.requireNothingLost(Connection.of(call).remote().host(), history, offset);
     }
     replication.psync(Connection.of(call), history, offset);
   }
