@@ -8,6 +8,7 @@ import io.baton.controller.sim.random.RandomRun.Plot;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -64,6 +65,19 @@ class RandomSimulationTest {
                 .findFirst())
         .as("a seed that violates %s", guarded)
         .isPresent();
+  }
+
+  @Test
+  void theChecksNoticeAGroupWithoutItsLease() {
+    Set<SafetyRule> waived = Set.of(SafetyRule.CUT_OFF_PRIMARY_STOPS);
+    assertThat(
+            LongStream.rangeClosed(1, SEEDS_TO_FIND_A_FLAW)
+                .anyMatch(
+                    seed ->
+                        RandomRun.of(Plot.ADOPTED_GROUP, seed, waived)
+                            .verdict()
+                            .violates(Invariant.ONE_OWNER)))
+        .isTrue();
   }
 
   private static int quickSeeds(Plot plot) {
