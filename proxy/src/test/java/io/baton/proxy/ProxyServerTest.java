@@ -13,6 +13,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -25,7 +26,7 @@ import org.slf4j.helpers.NOPLogger;
 class ProxyServerTest {
   @RegisterExtension static final Baton CLUSTER = Baton.cluster(2, 0);
 
-  @AutoClose private ProxyServer proxy;
+  private ProxyServer proxy;
   @AutoClose private RespClient client;
   private Endpoint address;
 
@@ -38,6 +39,11 @@ class ProxyServerTest {
     proxy = ProxyServer.start(ProxyOptions.of(address, List.of(seed)), NOPLogger.NOP_LOGGER);
     client = connect();
     client.require("FLUSHALL");
+  }
+
+  @AfterEach
+  void stop() {
+    proxy.close();
   }
 
   @Test
