@@ -13,8 +13,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -26,23 +27,28 @@ import org.slf4j.helpers.NOPLogger;
 class ProxyServerTest {
   @RegisterExtension static final Baton CLUSTER = Baton.cluster(2, 0);
 
-  private ProxyServer proxy;
-  @AutoClose private RespClient client;
-  private Endpoint address;
+  private static ProxyServer proxy;
+  private static Endpoint address;
 
-  @BeforeEach
-  void start() throws IOException {
+  @AutoClose private RespClient client;
+
+  @BeforeAll
+  static void start() throws IOException {
     try (var free = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
       address = new Endpoint("127.0.0.1", free.getLocalPort());
     }
     var seed = new Endpoint(CLUSTER.primary().host(), CLUSTER.primary().port());
     proxy = ProxyServer.start(ProxyOptions.of(address, List.of(seed)), NOPLogger.NOP_LOGGER);
+  }
+
+  @BeforeEach
+  void flush() throws IOException {
     client = connect();
     client.require("FLUSHALL");
   }
 
-  @AfterEach
-  void stop() {
+  @AfterAll
+  static void stop() {
     proxy.close();
   }
 
