@@ -7,6 +7,7 @@ import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Shards;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.model.Signal;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs this node's part in replacing a primary: a replica's {@link Election}, a primary's {@link
- * ManualFailover} or {@link RestartRecovery}, and its vote. Each step follows the message that
- * allows it; ticks only repeat and give up.
+ * ManualFailover} or {@link RestartRecovery}, and its vote. Each step runs as soon as the message
+ * that allows it arrives. Ticks only retry and time out.
  */
 public final class Failover {
   private final Bus bus;
@@ -116,7 +117,8 @@ public final class Failover {
   }
 
   /**
-   * The stream has named an epoch for the primary. A ballot opened before could be outbid by it.
+   * The primary is about to take this epoch, which would beat a ballot that was opened earlier. So
+   * any such ballot is dropped.
    */
   public void adoptEpoch(long epoch) {
     topology.observeEpoch(epoch);
@@ -283,6 +285,9 @@ public final class Failover {
             "Replacing {} as {}",
             topology.primaryOf(myself),
             inSync ? "an in-sync replica" : "a replica that was not in sync");
+    if (!inSync) {
+      bus.host().reached(FailoverPoint.PROMOTING_OUT_OF_SYNC);
+    }
     boolean cautious = host.keeps(SafetyRule.PROMOTION_SETTLES_FIRST);
     shards.promote(
         eligibility.inheritance(), cautious ? eligibility.unsettled() : SlotSet.EMPTY, epoch);
@@ -300,6 +305,7 @@ public final class Failover {
 
   private void resume() {
     bus.log().info("Leading this shard with the data that was loaded");
+    bus.host().reached(FailoverPoint.RESUMED_AFTER_RESTART);
     host.resumed();
   }
 
@@ -317,6 +323,7 @@ public final class Failover {
     }
     if (replica != null && !replica.equals(nominee)) {
       bus.log().info("Asking {} to take over", replica);
+      bus.host().reached(FailoverPoint.TARGET_NOMINATED);
       signal(replica, Set.of(Signal.NOMINATED));
     }
     nominee = replica;

@@ -3,9 +3,13 @@ package io.baton.cluster.move;
 import io.baton.cluster.model.Claim;
 import io.baton.cluster.model.NodeId;
 import io.baton.protocol.SlotSet;
+import io.baton.runtime.FaultPoint;
 
-/** A fact that a primary writes into its replication stream, in order with the data. */
-public sealed interface ShardRecord
+/**
+ * A fact that a primary writes into its replication stream, in order with the data. Each is also a
+ * fault point, which is reached just before the record is written.
+ */
+public sealed interface ShardRecord extends FaultPoint
     permits JobState,
         ShardRecord.Eligible,
         ShardRecord.Ineligible,
@@ -37,7 +41,7 @@ public sealed interface ShardRecord
     };
   }
 
-  /** A replica has caught up and becomes a witness: no handover proceeds without it. */
+  /** A replica has caught up and is now in sync: no handover proceeds without it. */
   record Eligible(NodeId replica) implements ShardRecord {
     @Override
     public String text() {
@@ -45,7 +49,7 @@ public sealed interface ShardRecord
     }
   }
 
-  /** A witness was forgotten or has left the shard. */
+  /** An in-sync replica was forgotten or has left the shard. */
   record Ineligible(NodeId replica) implements ShardRecord {
     @Override
     public String text() {
@@ -69,7 +73,7 @@ public sealed interface ShardRecord
     }
   }
 
-  /** The primary may take this epoch once its witnesses have adopted it. */
+  /** The primary may take this epoch once its in-sync replicas have adopted it. */
   record Epoch(long epoch) implements ShardRecord {
     @Override
     public String text() {
