@@ -49,6 +49,7 @@ public final class Group {
   private final GroupLease lease;
   private final Renewers renewers;
   private Runnable onChange = () -> {};
+  private @Nullable GroupStatus lastLeader;
 
   /** How far a primary had got when this node, since it started, was first in step with one. */
   private long catchUpOffset = UNKNOWN;
@@ -127,6 +128,7 @@ public final class Group {
     file.set(Membership.NONE);
     renewers.retain(List.of());
     lease.liftFence();
+    lastLeader = null;
     catchUpOffset = UNKNOWN;
     setPrimary(primary);
   }
@@ -266,6 +268,12 @@ public final class Group {
     }
   }
 
+  /** Says that a primary has answered, and returns whether this replica may renew its lease. */
+  boolean heard(GroupStatus leader) {
+    lastLeader = leader;
+    return lease.heard(leader);
+  }
+
   /** Says that this replica follows the stream of a primary that has just answered. */
   void inStepWith(GroupStatus leader) {
     catchUpOffset = Math.min(catchUpOffset, leader.offset());
@@ -338,6 +346,10 @@ public final class Group {
     Membership membership = file.get();
     if (replication.isHalfApplied()) {
       return 0;
+    }
+    if (lastLeader != null && lastLeader.history().equals(replication.id().current())) {
+      // It may have died before a poll found this node in step.
+      return Math.max(lastLeader.epoch(), membership.epoch());
     }
     return catchUpOffset != UNKNOWN || replication.hasPrimarysData()
         ? membership.epoch()

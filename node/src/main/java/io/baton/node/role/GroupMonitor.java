@@ -178,7 +178,7 @@ final class GroupMonitor {
       switchovers.abort("another node leads the group");
       group.follow(address);
     }
-    if (group.lease().heard(leader) && leader.adopted()) {
+    if (group.heard(leader) && leader.adopted()) {
       new Question(
           host.peerDialer(),
           environment.scheduler(),

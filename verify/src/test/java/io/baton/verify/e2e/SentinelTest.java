@@ -1,6 +1,6 @@
 package io.baton.verify.e2e;
 
-import static io.baton.verify.Servers.eventually;
+import static io.baton.server.Servers.eventually;
 import static io.baton.verify.e2e.EmbeddedPair.call;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,8 +9,8 @@ import io.baton.protocol.resp.Reply;
 import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
-import io.baton.verify.Peers;
-import io.baton.verify.Servers;
+import io.baton.server.Peers;
+import io.baton.server.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
