@@ -64,10 +64,9 @@ final class GroupWatch {
 
   private void tick() {
     State state = journal.state();
-    if (state.group() == null || state.openJobs().stream().anyMatch(job -> job.plan().founds())) {
-      lease.granted();
-      lookAgain();
-    } else if (state.openJobs().stream().anyMatch(job -> electionIn(job.plan()).isPresent())) {
+    if (state.group() == null
+        || state.openJobs().stream()
+            .anyMatch(job -> job.plan().founds() || electionIn(job.plan()).isPresent())) {
       lookAgain();
     } else {
       var _ =
@@ -79,11 +78,11 @@ final class GroupWatch {
 
   private CompletableFuture<?> act(GroupSurvey survey, State state) {
     absentees.observe(survey);
-    Report leader = survey.leader().orElse(null);
+    Report leader = survey.leader().or(survey::leaderBehindTheRecord).orElse(null);
     if (leader == null) {
       return failOver(survey, state);
     }
-    long promised = promisedEpoch(survey);
+    long promised = Math.max(promisedEpoch(survey), survey.group().epoch());
     return leader.said().epoch() < promised
         ? reinstate(leader, survey, promised + 1)
         : upkeep(survey);
@@ -99,7 +98,7 @@ final class GroupWatch {
         replica -> enlist(replica, survey, survey.group()));
   }
 
-  /** The primary is back, and an election came to nothing. A higher epoch lifts its fences. */
+  /** An election or a promotion came to nothing. The primary outbids it, which lifts any fences. */
   private CompletableFuture<?> reinstate(Report primary, GroupSurvey survey, long epoch) {
     absentees.requireNoLease(survey, survey.failoverTimeoutMillis(), Optional.empty());
     return enlist(primary, survey, new StandaloneGroup(survey.group().id(), epoch));
@@ -128,7 +127,8 @@ final class GroupWatch {
             .orElseThrow(
                 () ->
                     new RetryableException(
-                        "no node that answers and may lead has the last primary's data"));
+                        "no node that answers and may lead is known to have the last primary's"
+                            + " data. To go on without the others, send one GROUP LEAD"));
     proposedEpoch = electionIn(plan).orElseThrow().epoch();
     return ControllerSession.forEach(
             voters.stream().filter(voter -> voter.said().knowsLeases()).toList(),

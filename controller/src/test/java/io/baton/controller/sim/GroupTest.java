@@ -110,6 +110,7 @@ class GroupTest extends OnStage {
     List.of(replica, sibling, stage.controller).forEach(primary::partitionFrom);
     stage.sim.runFor(FAILOVER_MILLIS);
     assertThat(leaders()).hasSize(2);
+    assertThat(primary.call("INCR counter")).startsWith("-MASTERDOWN");
 
     stage.sim.heal();
     stage.sim.runFor(2000);
@@ -131,13 +132,15 @@ class GroupTest extends OnStage {
   }
 
   @Test
-  void aRestartedPrimaryWhoseReplicasAreDownIsToldToLead() {
+  void aRestartedPrimaryWhoseReplicasAreDownWaitsForAnOperator() {
     nodes.forEach(SimNode::crash);
-
     primary.start();
     stage.sim.runFor(FAILOVER_MILLIS);
+    assertThat(leaders()).isEmpty();
 
-    assertThat(leaders()).containsExactly(primary);
+    primary.run("GROUP LEAD");
+    stage.sim.runFor(FAILOVER_MILLIS);
+    assertThat(primary.call("INCR counter")).isEqualTo("1");
   }
 
   @Test

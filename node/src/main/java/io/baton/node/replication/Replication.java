@@ -172,7 +172,11 @@ public final class Replication implements ReplicationStream.Feed {
 
   /** Answers PSYNC from a replica that has the stream up to an offset. */
   public void psync(ReplicaConnection connection, String replicationId, long offset) {
-    requireFeedable(connection);
+    boolean hasMore =
+        position() != null
+            && !isHalfApplied()
+            && (offset() > offset || !id().current().equals(replicationId));
+    requireFeedable(connection.replicaLabels().recovers && hasMore);
     if (stream.continuesFrom(replicationId, offset)
         && !admission.needsSnapshot(connection.replicaLabels(), offset)) {
       refuseIf(admission.refusal(connection.replicaLabels()));
@@ -188,7 +192,7 @@ public final class Replication implements ReplicationStream.Feed {
 
   /** Answers SYNC. */
   public void sync(ReplicaConnection connection) {
-    requireFeedable(connection);
+    requireFeedable(/* givesDataBack= */ false);
     fullSync(connection, true);
   }
 
@@ -315,13 +319,12 @@ public final class Replication implements ReplicationStream.Feed {
     }
   }
 
-  private void requireFeedable(ReplicaConnection asker) {
+  /** A replica without a link feeds only its own primary, if that has restarted with less. */
+  private void requireFeedable(boolean givesDataBack) {
     if (host.isRecovering()) {
       throw new CommandException("LOADING This primary has restarted, and may yield to a replica");
     }
-    if (primary != null
-        && !primary.isUp()
-        && (!asker.replicaLabels().recovers || isHalfApplied())) {
+    if (primary != null && !primary.isUp() && !givesDataBack) {
       throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
     }
   }

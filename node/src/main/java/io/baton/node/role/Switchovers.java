@@ -76,6 +76,9 @@ public final class Switchovers {
           replicas.stream().anyMatch(isWanted), "FAILOVER target HOST and PORT is not a replica.");
       require(hasOnline(isWanted), "FAILOVER target replica is not online.");
     }
+    require(
+        hasOnline(isWanted.and(group::mayHandOverTo)),
+        "FAILOVER in an adopted group needs a member that answers; adopt the group again.");
     start(order, isWanted);
   }
 
@@ -132,7 +135,10 @@ public final class Switchovers {
   /** Where a replica that this node fed until it handed over should go instead, if anywhere. */
   public @Nullable Endpoint successorFor(String history) {
     PrimaryLink link = replication.primary();
-    return link != null && state.get() == RoleState.State.REPLICA && history.equals(formerId)
+    return link != null
+            && link.isUp()
+            && state.get() == RoleState.State.REPLICA
+            && history.equals(formerId)
         ? link.endpoint()
         : null;
   }
@@ -165,6 +171,8 @@ public final class Switchovers {
     require(
         epoch == 0 || epoch >= group.status().fenceEpoch(),
         "the controller is replacing its primary");
+    // One that has restarted may lack what it acknowledged, although the stream's ID is the same.
+    require(epoch == 0 || replication.hasPrimarysData(), "it has restarted meanwhile");
     // After that time the primary may have resumed. One that forces the switch is further ahead.
     require(
         epoch == 0 || offset > replication.offset() || replication.dataAgeMillis() < OFFER_MILLIS,

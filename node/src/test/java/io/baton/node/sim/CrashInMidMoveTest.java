@@ -12,8 +12,35 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CrashInMidMoveTest extends MoveScenario {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void sigtermOnTheSourceHandsTheJobOnWhileTheTargetSavesOrCannot(boolean full) {
+    sourceReplica.run("CONFIG SET cluster-replica-no-failover no");
+    source.run("SET", KEY, "moved");
+    source.run("SET", STAYING, "stays");
+    target.run("CONFIG SET save '3600 1' stop-writes-on-bgsave-error no");
+    target.disk().setDelay(200);
+    startMove();
+    awaitState("securing");
+    target.disk().setFull(full);
+    target.disk().setDelay(full ? 0 : 4000);
+
+    source.terminate();
+    source.at(NodePoint.EXITING).await();
+    assertThat(sourceReplica.call("APPEND", STAYING, "+")).isEqualTo("6");
+    assertThat(sourceReplica.jobs()).singleElement().matches(Job::isOpen);
+
+    target.disk().setFull(false);
+    target.disk().setDelay(0);
+    source.start();
+    awaitCalm();
+    assertThat(sourceReplica.jobs().getFirst().state()).isEqualTo("success");
+    assertThat(target.call("GET", KEY)).isEqualTo("moved");
+  }
+
   private static final List<String> STEPS =
       List.of(
           "IMPORTING/TARGET",

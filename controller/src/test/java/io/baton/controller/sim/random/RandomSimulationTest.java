@@ -8,18 +8,20 @@ import io.baton.controller.sim.random.RandomRun.Plot;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class RandomSimulationTest {
-  private static final int QUICK_SEEDS = 150;
+
   private static final int SEEDS_TO_FIND_A_FLAW = 2000;
 
   @ParameterizedTest
   @EnumSource
   void thePromisesHold(Plot plot) {
     Long chosen = Long.getLong("baton.seed");
-    check(plot, chosen == null ? LongStream.rangeClosed(1, QUICK_SEEDS) : LongStream.of(chosen));
+    check(
+        plot, chosen == null ? LongStream.rangeClosed(1, quickSeeds(plot)) : LongStream.of(chosen));
   }
 
   @ParameterizedTest
@@ -28,7 +30,8 @@ class RandomSimulationTest {
   void thePromisesHoldForThousandsOfSeeds(Plot plot) {
     check(
         plot,
-        LongStream.rangeClosed(QUICK_SEEDS + 1, QUICK_SEEDS + Long.getLong("baton.seeds", 10_000)));
+        LongStream.rangeClosed(1, Long.getLong("baton.seeds", 10_000))
+            .map(seed -> seed + quickSeeds(plot)));
   }
 
   @ParameterizedTest
@@ -37,7 +40,7 @@ class RandomSimulationTest {
     for (long seed = 1; seed <= 5; seed++) {
       assertThat(RandomRun.of(plot, seed, Set.of()).trace())
           .isEqualTo(RandomRun.of(plot, seed, Set.of()).trace())
-          .anyMatch(line -> line.contains("ended: success"));
+          .anyMatch(line -> line.contains("ended: success") || line.contains("In step with"));
     }
   }
 
@@ -62,6 +65,26 @@ class RandomSimulationTest {
                 .findFirst())
         .as("a seed that violates %s", guarded)
         .isPresent();
+  }
+
+  @Test
+  void theChecksNoticeAGroupWithoutItsLease() {
+    Set<SafetyRule> waived = Set.of(SafetyRule.CUT_OFF_PRIMARY_STOPS);
+    assertThat(
+            LongStream.rangeClosed(1, SEEDS_TO_FIND_A_FLAW)
+                .anyMatch(
+                    seed ->
+                        RandomRun.of(Plot.ADOPTED_GROUP, seed, waived)
+                            .verdict()
+                            .violates(Invariant.ONE_OWNER)))
+        .isTrue();
+  }
+
+  private static int quickSeeds(Plot plot) {
+    return switch (plot) {
+      case RESTARTS, DURABLE_RESTARTS, FAILOVERS -> 150;
+      case PLAIN_PAIR, SWITCHED_GROUP, ADOPTED_GROUP -> 50;
+    };
   }
 
   private static void check(Plot plot, LongStream seeds) {

@@ -2,12 +2,15 @@ package io.baton.controller.sim.random;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.move.JobState;
 import io.baton.controller.sim.random.Lineage.Place;
 import io.baton.node.Node;
+import io.baton.node.host.NodePoint;
 import io.baton.node.sim.SimCluster;
 import io.baton.node.sim.SimNode;
 import io.baton.runtime.Clock;
+import io.baton.runtime.FaultPoint;
 import io.baton.simulator.Answer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -27,11 +31,10 @@ import java.util.regex.Pattern;
  */
 final class TokenAuditor implements Audit {
   private static final Pattern TOKEN = Pattern.compile(",\\d+");
-  private static final Set<String> ERRORS_OF_FAULTS =
-      Set.of("-CLUSTERDOWN", "-LOADING", "-MISCONF", Answer.CLOSED);
+  private static final Set<String> ERRORS_OF_FAULTS = Set.of("-LOADING", "-MISCONF", Answer.CLOSED);
 
   private final Clock clock;
-  private final SimCluster cluster;
+  private final SimShards shards;
   private final Verdict verdict;
   private final Lineage lineage = new Lineage();
   private final List<Operation> operations = new ArrayList<>();
@@ -44,14 +47,25 @@ final class TokenAuditor implements Audit {
 
   private final Map<Integer, Long> lostMillis = new HashMap<>();
   private final Set<SimNode> takingOverAsPlanned = new HashSet<>();
+  private final List<Consumer<SimNode>> writeListeners = new ArrayList<>();
+  private final List<Consumer<SimNode>> crashListeners = new ArrayList<>();
   private boolean disturbed;
+  private boolean anyCrashed;
 
   private record Write(SimNode node, Place place, long millis) {}
 
-  TokenAuditor(Clock clock, SimCluster cluster, Verdict verdict) {
+  TokenAuditor(Clock clock, SimShards shards, Verdict verdict) {
     this.clock = clock;
-    this.cluster = cluster;
+    this.shards = shards;
     this.verdict = verdict;
+    for (SimNode machine : shards.nodes()) {
+      machine.inEveryLife(node -> watch(machine, node));
+      machine.readLog(_ -> observe(machine));
+      machine.watch(point -> reached(machine, point));
+    }
+  }
+
+  void followSlots(SimCluster cluster) {
     cluster
         .ownersSeenBy(cluster.primaries().getFirst())
         .forEach(
@@ -59,11 +73,24 @@ final class TokenAuditor implements Audit {
                 Key.SLOTS.stream()
                     .filter(slots::contains)
                     .forEach(slot -> holders.put(slot, new HashSet<>(Set.of(shard(owner))))));
-    for (SimNode machine : cluster.nodes()) {
-      machine.inEveryLife(node -> watch(machine, node));
-      machine.readLog(line -> logged(machine, line));
-      machine.readRecords(record -> recorded(machine, record));
-    }
+    cluster.nodes().forEach(machine -> machine.readRecords(record -> recorded(machine, record)));
+  }
+
+  /** Tells a listener which node has just run a client's write. */
+  void onWrite(Consumer<SimNode> listener) {
+    writeListeners.add(listener);
+  }
+
+  void onCrash(Consumer<SimNode> listener) {
+    crashListeners.add(listener);
+  }
+
+  Lineage lineage() {
+    return lineage;
+  }
+
+  List<Place> writePlaces() {
+    return writes.values().stream().map(Write::place).toList();
   }
 
   @Override
@@ -74,14 +101,16 @@ final class TokenAuditor implements Audit {
     operations.add(operation);
     String code = operation.reply.split(" ", 2)[0];
     if ((operation.wasRefused() || operation.isUnanswered())
-        && !code.equals("-MOVED")
-        && !(disturbed && ERRORS_OF_FAULTS.contains(code))) {
+        && !operation.wasRedirected()
+        && !(disturbed && (ERRORS_OF_FAULTS.contains(code) || code.equals(shards.downCode())))) {
       verdict.violated(Invariant.CLIENTS_SEE_ONLY_MOVED, operation.toString());
     }
   }
 
   @Override
   public void crashed(SimNode machine) {
+    anyCrashed = true;
+    crashListeners.forEach(listener -> listener.accept(machine));
     takingOverAsPlanned.remove(machine);
     lineage.writerCrashed(machine.latestNode().replication());
   }
@@ -94,13 +123,17 @@ final class TokenAuditor implements Audit {
     disturbed = true;
   }
 
-  /** The last operation on each key must be a read. */
-  void checkTokens() {
+  /**
+   * The last operation on each key must be a read.
+   *
+   * @param readsUnderFaults whether a lease keeps reads fresh under every fault but a crash
+   */
+  void checkTokens(boolean readsUnderFaults) {
     Map<Key, List<Operation>> byKey = new LinkedHashMap<>();
     operations.forEach(op -> byKey.computeIfAbsent(op.key, _ -> new ArrayList<>()).add(op));
     for (List<Operation> history : byKey.values()) {
       checkWrites(history, history.getLast());
-      if (!disturbed) {
+      if (!disturbed || (readsUnderFaults && !anyCrashed)) {
         checkReads(history);
       }
     }
@@ -131,12 +164,15 @@ final class TokenAuditor implements Audit {
   }
 
   private void checkReads(List<Operation> history) {
+    Set<String> kept = new HashSet<>(tokensIn(history.getLast().reply));
     for (Operation read : history) {
-      if (read.isRead() && !read.wasRefused()) {
+      if (read.isRead() && !read.wasRefused() && !read.isUnanswered()) {
         Set<String> seen = new HashSet<>(tokensIn(read.reply));
         for (Operation write : history) {
           if (write.command instanceof Command.Append(String token)
+              && kept.contains(token)
               && !write.wasRefused()
+              && !write.isUnanswered()
               && write.endedMillis < read.sentMillis
               && !seen.contains(token)) {
             verdict.violated(Invariant.READS_ARE_LINEARIZABLE, read + " misses " + write);
@@ -147,7 +183,7 @@ final class TokenAuditor implements Audit {
   }
 
   private boolean mayBeLost(Key key, Write write) {
-    SimNode survivor = cluster.shardOf(write.node).primary();
+    SimNode survivor = shards.primaryOf(write.node);
     return disturbed
         && (write.millis <= lostMillis.getOrDefault(key.slot(), Long.MIN_VALUE)
             || !lineage.mustHave(survivor.latestNode().replication().id().current(), write.place));
@@ -161,30 +197,36 @@ final class TokenAuditor implements Audit {
               Matcher token = TOKEN.matcher(new String(bytes, offset, length, UTF_8));
               if (token.find()) {
                 lineage.observe(node.replication());
+                if (!node.replication().isReplica() && !node.isLoading()) {
+                  writeListeners.forEach(listener -> listener.accept(machine));
+                }
                 Place place = Place.of(node.replication());
                 writes.put(token.group(), new Write(machine, place, clock.wallMillis()));
               }
             });
   }
 
-  private void logged(SimNode machine, String line) {
+  /** A node logs something between any two of its streams. */
+  private void observe(SimNode machine) {
     var stream = machine.latestNode().replication();
     if (!machine.latestNode().isLoading()) {
       lineage.observe(stream);
     }
-    if (line.startsWith("Standing to replace")) {
-      takingOverAsPlanned.remove(machine);
-    }
-    if (line.startsWith("Standing to replace") && line.endsWith("(PLANNED)")) {
-      takingOverAsPlanned.add(machine);
-    } else if (!stream.isReplica() && takingOverAsPlanned.remove(machine)) {
+    if (!stream.isReplica() && takingOverAsPlanned.remove(machine)) {
       lineage.beganAsPlanned(stream);
     }
-    if (line.startsWith("Leading this shard with the data")
-        || line.endsWith("that was not in sync")) {
+  }
+
+  private void reached(SimNode machine, FaultPoint point) {
+    if (point == FailoverPoint.PLANNED_ELECTION_STARTED || point == NodePoint.TAKING_OVER) {
+      takingOverAsPlanned.add(machine);
+    } else if (point == FailoverPoint.ELECTION_STARTED) {
+      takingOverAsPlanned.remove(machine);
+    } else if (point == FailoverPoint.RESUMED_AFTER_RESTART
+        || point == FailoverPoint.PROMOTING_OUT_OF_SYNC) {
       holders.forEach(
-          (slot, shards) -> {
-            if (shards.contains(shard(machine))) {
+          (slot, holding) -> {
+            if (holding.contains(shard(machine))) {
               lostMillis.put(slot, clock.wallMillis());
             }
           });
@@ -193,11 +235,11 @@ final class TokenAuditor implements Audit {
 
   private void recorded(SimNode machine, JobState record) {
     holders.forEach(
-        (slot, shards) -> {
+        (slot, holding) -> {
           if (record.move().slots().contains(slot)) {
             switch (record.phase()) {
-              case PREPARED, OWNED, RELEASED -> shards.add(shard(machine));
-              case DONE -> shards.remove(shard(machine));
+              case PREPARED, OWNED, RELEASED -> holding.add(shard(machine));
+              case DONE -> holding.remove(shard(machine));
               default -> {}
             }
           }
@@ -205,7 +247,7 @@ final class TokenAuditor implements Audit {
   }
 
   private List<SimNode> shard(SimNode machine) {
-    return cluster.machinesOf(machine);
+    return shards.shardOf(machine);
   }
 
   private static List<String> tokensIn(String value) {
