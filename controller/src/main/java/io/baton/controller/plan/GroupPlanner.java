@@ -67,7 +67,9 @@ public final class GroupPlanner {
             all.stream()
                 .allMatch(other -> GroupStatus.mostDataFirst(all).compare(member, other) <= 0);
     return survey.members().stream()
-        .filter(member -> member.said().isCandidate())
+        .filter(
+            member ->
+                member.said().isCandidate() && member.said().role() != GroupStatus.Role.LEADING)
         .filter(
             member -> isCurrent.test(member.said()) || (comparable && hasMost.test(member.said())))
         .min(

@@ -37,6 +37,9 @@ public final class Group {
           5000,
           "MASTERDOWN This node may have been replaced, and not all of its group answers");
 
+  /** GROUP LEAD outbids whatever the silent members may have done meanwhile. */
+  private static final long ORDER_LEAP = 100;
+
   private static final long UNKNOWN = Long.MAX_VALUE;
 
   private final RoleState state;
@@ -49,7 +52,9 @@ public final class Group {
   private final GroupLease lease;
   private final Renewers renewers;
   private Runnable onChange = () -> {};
-  private @Nullable GroupStatus lastLeader;
+
+  /** The epoch of the last primary that answered, which may be above the file's. */
+  private long heardEpoch;
 
   /** How far a primary had got when this node, since it started, was first in step with one. */
   private long catchUpOffset = UNKNOWN;
@@ -128,7 +133,7 @@ public final class Group {
     file.set(Membership.NONE);
     renewers.retain(List.of());
     lease.liftFence();
-    lastLeader = null;
+    heardEpoch = 0;
     catchUpOffset = UNKNOWN;
     setPrimary(primary);
   }
@@ -173,7 +178,7 @@ public final class Group {
   /** GROUP LEAD. The operator's word needs no lease, until the controller is heard again. */
   public void leadByOrder(long epoch) {
     file.set(file.get().adopted(false));
-    lead(epoch);
+    lead(epoch > 0 ? epoch : Math.max(file.get().epoch(), lease.fenceEpoch()) + ORDER_LEAP);
   }
 
   /** Follows another primary, and keeps its epoch until it has that one's data. */
@@ -253,6 +258,11 @@ public final class Group {
   /** After a switchover that may or may not have happened. This node has all that came before. */
   void recoverFromSwitchover(long epoch) {
     noteEpoch(epoch);
+    stepDown();
+  }
+
+  /** For a primary that may have a successor, but knows of none to follow. */
+  void stepDown() {
     lease.steppedDown();
     state.setPrimary(PrimaryLink.NOBODY);
     recover();
@@ -270,7 +280,9 @@ public final class Group {
 
   /** Says that a primary has answered, and returns whether this replica may renew its lease. */
   boolean heard(GroupStatus leader) {
-    lastLeader = leader;
+    heardEpoch = leader.epoch();
+    // Now, since it may die before a poll finds this node in step.
+    file.set(file.get().knowing(leader.epoch(), leader.history()));
     return lease.heard(leader);
   }
 
@@ -313,6 +325,10 @@ public final class Group {
     return !isAdopted() || (isMember && !renewers.excludes(replica.endpoint(), replica.runId()));
   }
 
+  long heardEpoch() {
+    return heardEpoch;
+  }
+
   boolean isAdopted() {
     return file.get().adopted();
   }
@@ -347,13 +363,10 @@ public final class Group {
     if (replication.isHalfApplied()) {
       return 0;
     }
-    if (lastLeader != null && lastLeader.history().equals(replication.id().current())) {
-      // It may have died before a poll found this node in step.
-      return Math.max(lastLeader.epoch(), membership.epoch());
-    }
+    long noted = membership.epochOf(replication.id().current());
     return catchUpOffset != UNKNOWN || replication.hasPrimarysData()
-        ? membership.epoch()
-        : membership.epochOf(replication.id().current());
+        ? Math.max(noted, membership.epoch())
+        : noted;
   }
 
   private void recover() {

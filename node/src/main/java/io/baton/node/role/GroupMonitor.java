@@ -139,12 +139,15 @@ final class GroupMonitor {
     Optional<Map.Entry<Endpoint, GroupStatus>> leader =
         mates.entrySet().stream()
             .filter(mate -> outranks(mate.getValue(), mine))
+            // A replaced primary may answer before its successor does.
+            .filter(mate -> mate.getValue().epoch() >= group.heardEpoch() || round.allAnswered())
             .max(Map.Entry.comparingByValue(Comparator.comparingLong(GroupStatus::epoch)));
     if (leader.isEmpty() && round.allAnswered()) {
       heardAll(mine, mates);
     }
     leader
-        .filter(entry -> entry.getKey().equals(latest))
+        .filter(
+            entry -> entry.getKey().equals(latest) || entry.getValue().epoch() < group.heardEpoch())
         .ifPresent(entry -> submitTo(entry.getKey(), entry.getValue()));
     if (leader.isPresent() && round.isOver() && isFedByReplica(mates)) {
       group.follow(leader.get().getKey());
@@ -194,6 +197,10 @@ final class GroupMonitor {
     if (mine.role() == Role.LEADING) {
       if (mates.values().stream().allMatch(mate -> mate.epoch() == mine.epoch())) {
         group.renewers().consented();
+      } else if (mates.values().stream().anyMatch(mate -> mate.epoch() > mine.epoch())) {
+        // Its successor has restarted since. The data decides between them.
+        switchovers.abort("this node has been replaced");
+        group.stepDown();
       }
       return;
     }
@@ -201,6 +208,7 @@ final class GroupMonitor {
     all.add(mine);
     if (followsOutsider(mates.keySet())
         || host.isStopping()
+        || discovery.hasMoreToAsk(mates.values())
         || all.stream().anyMatch(member -> member.role() == Role.LEADING)) {
       return;
     }

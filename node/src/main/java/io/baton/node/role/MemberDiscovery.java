@@ -18,6 +18,7 @@ final class MemberDiscovery {
   private final Scheduler scheduler;
   private final RoleHost host;
   private final Set<Endpoint> aliases = new HashSet<>();
+  private final Set<Endpoint> asked = new HashSet<>();
   private boolean asking;
 
   MemberDiscovery(Group group, Scheduler scheduler, RoleHost host) {
@@ -27,23 +28,40 @@ final class MemberDiscovery {
   }
 
   void hear(Collection<GroupStatus> mates) {
-    List<Endpoint> listed =
-        mates.stream().flatMap(mate -> mate.others().stream()).distinct().toList();
+    List<Endpoint> listed = listedBy(mates);
     aliases.retainAll(listed);
-    List<Endpoint> unknown =
-        listed.stream()
-            .filter(address -> !group.others().contains(address) && !aliases.contains(address))
-            .limit(Membership.MAX_OTHERS)
-            .toList();
-    if (!asking && !unknown.isEmpty() && !group.isAdopted()) {
+    asked.retainAll(listed);
+    List<Endpoint> unknown = unknownIn(mates);
+    if (!asking && !unknown.isEmpty()) {
       asking = true;
       new StatusPoll(
           host.peerDialer(), scheduler, unknown, StatusPoll.TIMEOUT_MILLIS, this::answered);
     }
   }
 
+  /** Whether the members name one that has not had its chance to answer. */
+  boolean hasMoreToAsk(Collection<GroupStatus> mates) {
+    return !asked.containsAll(unknownIn(mates));
+  }
+
+  private List<Endpoint> unknownIn(Collection<GroupStatus> mates) {
+    return listedBy(mates).stream()
+        .filter(
+            address ->
+                !group.isAdopted()
+                    && !group.others().contains(address)
+                    && !aliases.contains(address))
+        .limit(Membership.MAX_OTHERS)
+        .toList();
+  }
+
+  private static List<Endpoint> listedBy(Collection<GroupStatus> mates) {
+    return mates.stream().flatMap(mate -> mate.others().stream()).distinct().toList();
+  }
+
   private void answered(StatusPoll poll, Endpoint address) {
     asking = !poll.isOver();
+    asked.add(address);
     GroupStatus status = poll.answers().get(address);
     if (status == null) {
       return;

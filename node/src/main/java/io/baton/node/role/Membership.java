@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * @param primary whom it follows, or empty if it leads
  * @param others the other members
  * @param adopted whether a controller may elect another primary
- * @param streams the latest that it has had, newest first. They date the data that a restart loads
+ * @param streams the latest that it knows, newest first. They date the data that a restart loads
  */
 record Membership(
     String group,
@@ -103,13 +103,18 @@ record Membership(
 
   /** The node has the stream that is written at this epoch. */
   Membership at(long newEpoch, String id) {
+    return new Membership(group, newEpoch, primary, others, adopted, knowing(newEpoch, id).streams);
+  }
+
+  /** The node has heard of that stream. */
+  Membership knowing(long newEpoch, String id) {
     List<StreamEpoch> latest =
         Stream.concat(
                 Stream.of(new StreamEpoch(id, newEpoch)),
                 streams.stream().filter(stream -> !stream.id.equals(id)))
             .limit(MAX_STREAMS)
             .toList();
-    return new Membership(group, newEpoch, primary, others, adopted, latest);
+    return new Membership(group, epoch, primary, others, adopted, latest);
   }
 
   Membership adopted(boolean now) {

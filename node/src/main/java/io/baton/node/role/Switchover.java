@@ -146,11 +146,12 @@ final class Switchover implements PrimaryLink.Promotion {
 
   /**
    * A target that took over unheard may have clients by now. So where a controller can settle it,
-   * this node recovers as after a restart. Elsewhere it resumes, above the target's epoch.
+   * or this node is stopping, it recovers as after a restart. Elsewhere it resumes, above the
+   * target's epoch.
    */
   private void takeBack(String reason, boolean mayHaveHappened) {
     enter(Phase.OVER);
-    if (mayHaveHappened && group.isAdopted()) {
+    if (mayHaveHappened && (group.isAdopted() || context.host.isStopping())) {
       group.recoverFromSwitchover(epoch);
     } else {
       group.lead(epoch + 1);

@@ -275,6 +275,23 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
+  void aPrimaryThatIsStoppedWhileItAsksItsTargetReturnsAsItsReplica() {
+    primary.run("CONFIG SET shutdown-on-sigterm default");
+    replica
+        .at(NodePoint.TAKING_OVER)
+        .then(() -> replica.partitionFrom(primary))
+        .then(primary::terminate);
+    beginSwitch(primary, replica, "");
+    primary.at(NodePoint.EXITING).await();
+    replica.run("INCR counter");
+    sim.heal();
+    primary.start();
+
+    sim.pollUntil("it follows", () -> primary.isInStepWith(replica));
+    assertThat(primary.call("GET counter")).isEqualTo("1");
+  }
+
+  @Test
   void aTransactionAroundALongScriptRunsWhole() {
     switchOver(primary, replica);
     SimClient client = connect(replica);
@@ -295,7 +312,7 @@ class SwitchoverTest extends GroupScenario {
     sibling.run("INCR counter");
     awaitFollowers(sibling);
     List.of(primary, replica).forEach(sibling::partitionFrom);
-    sibling.run("GROUP LEAD");
+    sibling.run("GROUP LEAD 4");
     sibling.crash();
     sim.heal();
     sibling.start();

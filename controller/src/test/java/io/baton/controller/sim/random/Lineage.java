@@ -52,12 +52,18 @@ final class Lineage {
 
   /** Whether a stream must have a write that was made at some place. */
   boolean mustHave(String history, Place write) {
+    long limit = Long.MAX_VALUE;
     for (ReplicationId branch = branches.get(history);
         branch != null && !branch.current().equals(write.history);
         branch = branches.get(branch.previous())) {
+      // A replica takes a stream's ID before it has caught up with the stream's start.
+      boolean reached = limit >= branch.branchOffset();
+      limit = Math.min(limit, branch.branchOffset());
       if (branch.previous().equals(write.history)) {
-        return write.offset < branch.branchOffset()
-            || (handedOver.contains(branch.current()) && !crashed.contains(write.history));
+        return write.offset < limit
+            || (reached
+                && handedOver.contains(branch.current())
+                && !crashed.contains(write.history));
       }
     }
     return history.equals(write.history);
