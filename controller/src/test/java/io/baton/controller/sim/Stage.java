@@ -11,6 +11,8 @@ import io.baton.node.sim.SimNode;
 import io.baton.node.sim.Simulation;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
+import io.baton.remote.topology.NodeView;
+import io.baton.remote.topology.TopologyView;
 import io.baton.simulator.Answer;
 import io.baton.simulator.ClientMachine;
 import io.baton.simulator.SimClient;
@@ -121,27 +123,20 @@ final class Stage implements AutoCloseable {
 
   /** What the node itself claims. */
   SlotSet slots(String address) {
-    List<String> fields = self(address);
-    return SlotSet.parse(String.join(",", fields.subList(8, fields.size())));
+    return self(address).slots();
   }
 
   boolean isPrimary(String address) {
-    return self(address).get(2).contains("master");
+    return self(address).isPrimary();
   }
 
   int knownNodes(String address) {
     return (int) node(address).call("CLUSTER NODES").lines().count();
   }
 
-  private List<String> self(String address) {
-    String line =
-        node(address)
-            .call("CLUSTER NODES")
-            .lines()
-            .filter(l -> l.contains("myself"))
-            .findAny()
-            .orElseThrow();
-    return List.of(line.split(" ", -1));
+  private NodeView self(String address) {
+    return TopologyView.parse(node(address).call("CLUSTER NODES"), node(address).endpoint())
+        .myself();
   }
 
   /** Counts up in keys all over the slots, following MOVED and nothing else. */
