@@ -1,5 +1,6 @@
 package io.baton.simulator;
 
+import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.FaultPoint;
 import io.baton.runtime.Link;
@@ -34,6 +35,7 @@ public abstract class Machine {
   private final Map<Integer, Function<Link, Link.Listener>> acceptors = new HashMap<>();
   private final Set<Machine> unreachable = new HashSet<>();
   private final Set<Machine> unreachableOnBus = new HashSet<>();
+  private final MachineClock clock;
   private SimProcess process;
   private long delayMillis;
   private int dialled;
@@ -47,7 +49,8 @@ public abstract class Machine {
     this.timeline = world.timeline();
     this.network = world.network();
     this.address = network.nextAddress();
-    this.process = new SimProcess(timeline);
+    this.clock = new MachineClock(timeline);
+    this.process = new SimProcess(timeline, clock);
     network.add(address, this);
   }
 
@@ -92,6 +95,16 @@ public abstract class Machine {
   public final void setDelay(long millis) {
     note("has a network delay of " + millis + " ms");
     delayMillis = millis;
+  }
+
+  /** Makes this machine's clock and timers fast by so many parts in a million, or slow. */
+  public final void setClockDrift(long ppm) {
+    note("has a clock drift of " + ppm + " ppm");
+    clock.setDrift(ppm);
+  }
+
+  public final Clock clock() {
+    return clock;
   }
 
   /** The next time that a process here reaches this fault point. */
@@ -169,7 +182,7 @@ public abstract class Machine {
 
   protected final void startProcess() {
     powered = true;
-    process = new SimProcess(timeline);
+    process = new SimProcess(timeline, clock);
   }
 
   /** With power, the kernel still sends what it had taken, and closes the connections. */

@@ -7,6 +7,7 @@ import io.baton.node.call.CommandException;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.Environment;
+import io.baton.node.host.NodePoint;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
@@ -15,11 +16,13 @@ import io.baton.node.stream.Position;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
 import io.baton.runtime.Endpoint;
+import io.baton.runtime.FaultPoints;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
@@ -40,11 +43,13 @@ public final class Group {
   private final Settings settings;
   private final Replication replication;
   private final Logger log;
+  private final FaultPoints faultPoints;
   private final String runId;
   private final GroupFile file;
   private final GroupLease lease;
   private final Renewers renewers;
   private Runnable onChange = () -> {};
+  private @Nullable GroupStatus lastLeader;
 
   /** How far a primary had got when this node, since it started, was first in step with one. */
   private long catchUpOffset = UNKNOWN;
@@ -59,6 +64,7 @@ public final class Group {
     this.settings = settings;
     this.replication = replication;
     this.log = environment.log();
+    this.faultPoints = environment.host();
     this.runId = runId;
     this.file = new GroupFile(settings, environment);
     this.lease = new GroupLease(settings, environment.clock());
@@ -85,7 +91,8 @@ public final class Group {
         membership.adopted(),
         lease.timeoutMillis(),
         lease.offer(),
-        lease.fenceEpoch());
+        lease.fenceEpoch(),
+        membership.others());
   }
 
   /** The hold that every data command must wait for, while the node has no role. */
@@ -121,6 +128,7 @@ public final class Group {
     file.set(Membership.NONE);
     renewers.retain(List.of());
     lease.liftFence();
+    lastLeader = null;
     catchUpOffset = UNKNOWN;
     setPrimary(primary);
   }
@@ -225,6 +233,7 @@ public final class Group {
     if (isMember()) {
       noteEpoch(Math.max(epoch, file.get().epoch() + 1));
       log.info("Leading the group at epoch {}", file.get().epoch());
+      faultPoints.reached(NodePoint.LEADING_GROUP);
     }
   }
 
@@ -250,6 +259,21 @@ public final class Group {
     onChange.run();
   }
 
+  /** While recovering: copies a member that has more, but may not lead. */
+  void copyFrom(Endpoint source) {
+    PrimaryLink link = replication.primary();
+    if (link != null && !link.endpoint().equals(source) && !link.isReceivingSnapshot()) {
+      log.info("Taking the data back from {}, which has more", source);
+      state.recoverFrom(source);
+    }
+  }
+
+  /** Says that a primary has answered, and returns whether this replica may renew its lease. */
+  boolean heard(GroupStatus leader) {
+    lastLeader = leader;
+    return lease.heard(leader);
+  }
+
   /** Says that this replica follows the stream of a primary that has just answered. */
   void inStepWith(GroupStatus leader) {
     catchUpOffset = Math.min(catchUpOffset, leader.offset());
@@ -266,9 +290,27 @@ public final class Group {
     join(group, 0, others);
   }
 
-  /** The controller counts on an excluded member not to become the primary. */
+  /** Adds a member that another has named. */
+  void meet(Endpoint address, GroupStatus status) {
+    Membership known = file.get();
+    if (isMember()
+        && status.group().equals(known.group())
+        && !isAdopted()
+        && !others().contains(address)
+        && others().size() < Membership.MAX_OTHERS) {
+      file.set(
+          known.in(known.group(), Stream.concat(others().stream(), Stream.of(address)).toList()));
+      renewers.heard(address, status.runId());
+      onChange.run();
+    }
+  }
+
+  /** The controller must be able to see the successor, and counts on no excluded member to lead. */
   boolean mayHandOverTo(Replica replica) {
-    return !renewers.excludes(replica.endpoint(), replica.runId());
+    boolean isMember =
+        !replica.runId().isEmpty()
+            && (others().contains(replica.endpoint()) || renewers.knows(replica.runId()));
+    return !isAdopted() || (isMember && !renewers.excludes(replica.endpoint(), replica.runId()));
   }
 
   boolean isAdopted() {
@@ -281,10 +323,6 @@ public final class Group {
 
   List<Endpoint> others() {
     return file.get().others();
-  }
-
-  Optional<Endpoint> primary() {
-    return file.get().primary();
   }
 
   GroupLease lease() {
@@ -308,6 +346,10 @@ public final class Group {
     Membership membership = file.get();
     if (replication.isHalfApplied()) {
       return 0;
+    }
+    if (lastLeader != null && lastLeader.history().equals(replication.id().current())) {
+      // It may have died before a poll found this node in step.
+      return Math.max(lastLeader.epoch(), membership.epoch());
     }
     return catchUpOffset != UNKNOWN || replication.hasPrimarysData()
         ? membership.epoch()

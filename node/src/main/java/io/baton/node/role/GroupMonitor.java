@@ -9,12 +9,12 @@ import io.baton.protocol.resp.RespWriter;
 import io.baton.remote.Question;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,13 +30,20 @@ final class GroupMonitor {
   private static final long CALM_PERIOD_MILLIS = 500;
   private static final long URGENT_PERIOD_MILLIS = 50;
 
+  /** A longer gap between two ticks may have hidden a change of primary. */
+  private static final long PAUSE_MILLIS = 1000;
+
   private final Group group;
   private final Switchovers switchovers;
   private final Environment environment;
   private final Replication replication;
   private final RoleHost host;
+  private final MemberDiscovery discovery;
   private @Nullable StatusPoll poll;
   private long polledMillis;
+  private long ranMillis;
+  private boolean stoodStill;
+  private String explained = "";
 
   /** This node's replication ID at the last poll. A new one belongs to a new epoch. */
   private String polledId = "";
@@ -52,10 +59,18 @@ final class GroupMonitor {
     this.environment = environment;
     this.replication = replication;
     this.host = host;
+    this.discovery = new MemberDiscovery(group, environment.scheduler(), host);
     group.onChange(this::cancelPoll);
   }
 
+  /** Whether this primary has stood still, and has not polled the members since. */
+  boolean isUnsure() {
+    noticePause();
+    return stoodStill && !replication.isReplica();
+  }
+
   void tick() {
+    noticePause();
     long now = environment.clock().millis();
     if (poll == null && !group.others().isEmpty() && now - polledMillis >= periodMillis()) {
       polledMillis = now;
@@ -70,6 +85,16 @@ final class GroupMonitor {
               timeoutMillis,
               this::hear);
     }
+  }
+
+  private void noticePause() {
+    long now = environment.clock().millis();
+    if (now - ranMillis > PAUSE_MILLIS && !replication.isReplica()) {
+      stoodStill = true;
+      cancelPoll();
+    }
+    stoodStill &= !group.others().isEmpty();
+    ranMillis = now;
   }
 
   private long periodMillis() {
@@ -93,13 +118,21 @@ final class GroupMonitor {
   }
 
   private void hear(StatusPoll round, Endpoint latest) {
+    noticePause();
+    if (!round.equals(poll)) {
+      return;
+    }
     if (round.isOver()) {
       poll = null;
+      stoodStill = false;
     }
     GroupStatus mine = group.status();
     Map<Endpoint, GroupStatus> mates = new LinkedHashMap<>(round.answers());
     mates.forEach((address, status) -> group.renewers().heard(address, status.runId()));
     mates.values().removeIf(s -> !s.group().equals(mine.group()) || s.runId().equals(mine.runId()));
+    if (round.isOver()) {
+      discovery.hear(mates.values());
+    }
     if (switchovers.isUnconfirmed()) {
       return;
     }
@@ -113,6 +146,16 @@ final class GroupMonitor {
     leader
         .filter(entry -> entry.getKey().equals(latest))
         .ifPresent(entry -> submitTo(entry.getKey(), entry.getValue()));
+    if (leader.isPresent() && round.isOver() && isFedByReplica(mates)) {
+      group.follow(leader.get().getKey());
+    }
+  }
+
+  /** As after a failover. Only a primary's own replicas can take over in a switchover. */
+  private boolean isFedByReplica(Map<Endpoint, GroupStatus> mates) {
+    PrimaryLink link = replication.primary();
+    GroupStatus feeder = link == null || !link.isUp() ? null : mates.get(link.endpoint());
+    return feeder != null && feeder.role() == Role.FOLLOWING;
   }
 
   /** Two primaries with one epoch are told apart by their run IDs. */
@@ -135,7 +178,7 @@ final class GroupMonitor {
       switchovers.abort("another node leads the group");
       group.follow(address);
     }
-    if (group.lease().heard(leader) && leader.adopted()) {
+    if (group.heard(leader) && leader.adopted()) {
       new Question(
           host.peerDialer(),
           environment.scheduler(),
@@ -156,9 +199,31 @@ final class GroupMonitor {
     }
     List<GroupStatus> all = new ArrayList<>(mates.values());
     all.add(mine);
-    // A replica whose primary has left the group stays its replica.
-    boolean primaryIsMember = group.primary().map(mates::containsKey).orElse(true);
-    if (primaryIsMember && !host.isStopping() && isFirstInLine(mine, all)) {
+    if (followsOutsider(mates.keySet())
+        || host.isStopping()
+        || all.stream().anyMatch(member -> member.role() == Role.LEADING)) {
+      return;
+    }
+    Comparator<GroupStatus> byData = GroupStatus.mostDataFirst(all);
+    GroupStatus first =
+        all.stream()
+            .filter(GroupStatus::isCandidate)
+            .min(byData.thenComparing(GroupStatus.PREFERRED_FIRST))
+            .orElse(null);
+    if (first == null) {
+      return;
+    }
+    Optional<Endpoint> ahead =
+        mates.entrySet().stream()
+            .min(Map.Entry.comparingByValue(byData))
+            .filter(mate -> byData.compare(mate.getValue(), first) < 0)
+            .map(Map.Entry::getKey);
+    if (ahead.isPresent() && mine.role() == Role.WAITING) {
+      group.copyFrom(ahead.get());
+    } else if (first.equals(mine) && ahead.isPresent() && !mine.caughtUp()) {
+      explain(ahead.get() + " has more data, but its replica-priority is 0. Send it GROUP LEAD");
+    } else if (first.equals(mine) && all.stream().allMatch(member -> member.fenceEpoch() == 0)) {
+      // A fence would show that the controller is holding an election.
       if (mine.adopted() && mates.size() > 1) {
         group.renewers().awaitConsent();
       }
@@ -166,14 +231,18 @@ final class GroupMonitor {
     }
   }
 
-  /** A fence shows that the controller is holding an election. */
-  private static boolean isFirstInLine(GroupStatus mine, Collection<GroupStatus> all) {
-    return all.stream()
-            .noneMatch(member -> member.role() == Role.LEADING || member.fenceEpoch() > 0)
-        && all.stream()
-            .filter(GroupStatus::isCandidate)
-            .min(GroupStatus.mostDataFirst(all).thenComparing(GroupStatus.PREFERRED_FIRST))
-            .filter(mine::equals)
-            .isPresent();
+  private void explain(String cause) {
+    if (!cause.equals(explained)) {
+      environment.log().warn("The group has no primary: {}", cause);
+    }
+    explained = cause;
+  }
+
+  /** A replica whose primary has left the group stays its replica. */
+  private boolean followsOutsider(Set<Endpoint> mates) {
+    PrimaryLink link = replication.primary();
+    return link != null
+        && !mates.contains(link.endpoint())
+        && (link.isUp() || link.isReceivingSnapshot() || group.others().contains(link.endpoint()));
   }
 }

@@ -272,7 +272,7 @@ public final class SimNode extends Machine {
     Life() {
       environment =
           new Environment(
-              timeline,
+              clock(),
               process,
               SimNode.this::dial,
               disk,

@@ -7,6 +7,7 @@ import io.baton.node.host.NodePoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
+import io.baton.simulator.Wiring;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** FAILOVER and SIGTERM on a standalone primary, and what may go wrong around them. */
 class SwitchoverTest extends GroupScenario {
   @Test
-  void theOthersFollowTheHeirByPartialResyncThereAndBack() {
+  void theOthersFollowTheTargetByPartialResyncThereAndBack() {
     primary.run("INCR counter");
 
     switchOver(primary, replica);
@@ -46,7 +47,7 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
-  void aClientThatReachesTheHeirEarlyIsNotBouncedEither() {
+  void aClientThatReachesTheTargetEarlyIsNotBouncedEither() {
     Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(() -> primary.blockTo(replica));
     beginSwitch(primary, replica, "");
     asked.await();
@@ -100,7 +101,7 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
-  void aHeirThatStallsInTheHoldIsTriedAgainLater() {
+  void aTargetThatStallsInTheHoldIsTriedAgainLater() {
     stopInTheHold("");
 
     assertThat(connect(primary).call("INCR counter")).isEqualTo("1");
@@ -140,12 +141,12 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
-  void aHeirThatWakesAfterThePrimaryHasResumedDoesNotTakeOver() {
+  void aTargetThatWakesAfterThePrimaryHasResumedDoesNotTakeOver() {
     Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER);
     beginSwitch(primary, replica, "");
     asked.await();
     sim.runUntil(
-        "the heir has the options", () -> replica.call("CLIENT LIST").contains("cmd=replconf"));
+        "the target has the options", () -> replica.call("CLIENT LIST").contains("cmd=replconf"));
     sim.afterMicros(1, replica::pause);
     assertThat(connect(primary).call("INCR counter")).isEqualTo("1");
 
@@ -156,7 +157,7 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
-  void aHeirThatWasPromotedUnheardGivesWayToThePrimaryThatResumed() {
+  void aTargetThatWasPromotedUnheardGivesWayToThePrimaryThatResumed() {
     replica.at(NodePoint.TAKING_OVER).then(() -> replica.partitionFrom(primary));
     beginSwitch(primary, replica, "");
     primary.whenLogs("did not say that it took over").await();
@@ -184,6 +185,123 @@ class SwitchoverTest extends GroupScenario {
     }
     assertThat(sim.clock().millis() - promoted).isBetween(5000L, 30_000L);
     awaitFollowers(replica);
+  }
+
+  @Test
+  void sigtermWaitsForAReplicaThatIsSecondsBehind() {
+    sibling.crash();
+    replica.pause();
+    primary.run("INCR counter");
+    primary.terminate();
+    sim.runFor(6000);
+    assertThat(connect(primary).call("INCR counter")).isEqualTo("2");
+
+    replica.resume();
+    sim.runUntil("the primary has stopped", () -> !primary.isUp());
+    assertThat(replica.call("INCR counter")).isEqualTo("3");
+  }
+
+  @Test
+  void sigtermGivesUpOnAReplicaThatGetsNoFurther() {
+    List.of(replica, sibling).forEach(SimNode::pause);
+    primary.run("INCR counter");
+    primary.terminate();
+
+    primary.whenLogs("No replica takes over").await();
+    primary.at(NodePoint.EXITING).await();
+    assertThat(primary.isUp()).isFalse();
+  }
+
+  @Test
+  void writersThatOutrunTheReplicaAreSlowedUntilItHasCaughtUp() {
+    sibling.crash();
+    replica.setDelay(50); // With a window of 64 KB, it gets less than half of what is written.
+    SimClient client = connect(primary);
+    String padding = "x".repeat(1000);
+    long began = sim.clock().millis();
+    int acknowledged = 0;
+    while (client.call("SET key", acknowledged + padding).equals("OK")) {
+      if (++acknowledged == 3000) {
+        primary.run("FAILOVER");
+      }
+      assertThat(sim.clock().millis() - began).as("the switch is late").isLessThan(20_000);
+    }
+
+    assertThat(replica.info("role")).isEqualTo("master");
+    assertThat(replica.call("GET key")).isEqualTo((acknowledged - 1) + padding);
+  }
+
+  @Test
+  void aTargetThatRestartsFromAnOlderFileDoesNotTakeOver() {
+    replica.run("SAVE");
+    primary.run("INCR counter");
+    Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(replica::crash);
+    beginSwitch(primary, replica, "");
+    asked.await();
+    replica.start();
+
+    awaitFollowers(primary);
+    assertThat(replica.call("GET counter")).isEqualTo("1");
+  }
+
+  @Test
+  void aPrimaryThatWasReplacedWhileItWasPausedTakesNoWriteThatWaitedForIt() {
+    switchOver(primary, replica);
+    SimClient client = connect(replica);
+    replica.pause();
+    Answer waiting = client.send("INCR counter");
+    sim.runFor(6000);
+    primary.run("GROUP LEAD");
+    replica.resume();
+
+    assertThat(waiting.text()).isEqualTo(redirectTo(primary));
+  }
+
+  @Test
+  void catchingUpEndsAlthoughTheReplicaIsFarAway() {
+    sibling.crash();
+    sim.setWiring(new Wiring(150, 1000, 16 << 20));
+    replica.setDelay(150);
+    SimClient client = connect(primary);
+    String value = "x".repeat(20_000);
+    primary.terminate();
+    long began = sim.clock().millis();
+    while (client.call("SET key", value).equals("OK")) {
+      assertThat(sim.clock().millis() - began).as("the switch is late").isLessThan(20_000);
+      sim.runFor(10);
+    }
+
+    assertThat(replica.info("role")).isEqualTo("master");
+  }
+
+  @Test
+  void aTransactionAroundALongScriptRunsWhole() {
+    switchOver(primary, replica);
+    SimClient client = connect(replica);
+    client.call("MULTI");
+    client.call("SET first 1");
+    client.call("EVAL", ScriptsFollowSlotsTest.spin(1.3), 0);
+    client.call("EVAL", "return redis.call('INCR', 'undeclared')", 0);
+
+    assertThat(client.call("EXEC")).isEqualTo("[OK, (nil), 1]");
+  }
+
+  @Test
+  void aMemberThatRestartsFromAnOldFileYieldsToOneThatMissedOnlyItsLastEpoch() {
+    switchOver(primary, replica);
+    switchOver(replica, sibling);
+    sim.runFor(1000);
+    sibling.run("SAVE");
+    sibling.run("INCR counter");
+    awaitFollowers(sibling);
+    List.of(primary, replica).forEach(sibling::partitionFrom);
+    sibling.run("GROUP LEAD");
+    sibling.crash();
+    sim.heal();
+    sibling.start();
+
+    sim.pollUntil("it has yielded", () -> sibling.info("master_link_status").equals("up"));
+    assertThat(nodes).allMatch(node -> node.call("GET counter").equals("1"));
   }
 
   @Test
@@ -253,7 +371,9 @@ class SwitchoverTest extends GroupScenario {
   @CsvSource({
     "version=1, version=2, its version is 2",
     "epoch=1, epoch=x, 'epoch'",
-    "others=, others=? , HOST:PORT"
+    "others=, others=? , HOST:PORT",
+    "adopted=no, adopted=maybe, 'adopted'",
+    "streams=, streams=:, 'streams'"
   })
   void aDamagedGroupFileStopsStartUpWithItsCause(String part, String damage, String cause) {
     switchOver(primary, replica);
@@ -267,6 +387,19 @@ class SwitchoverTest extends GroupScenario {
 
     refusal.await();
     assertThat(primary.isUp()).isFalse();
+  }
+
+  @Test
+  void aGroupFileOfTheFirstReleaseOpens() {
+    switchOver(primary, replica);
+    sim.runFor(100);
+    primary.crash();
+    String file = new String(primary.disk().read("group-6379.conf").orElseThrow(), UTF_8);
+    primary
+        .disk()
+        .write("group-6379.conf", file.replaceAll("(adopted|streams)=.*\n", "").getBytes(UTF_8));
+
+    assertThat(connect(primary.start()).call("INCR counter")).isEqualTo(redirectTo(replica));
   }
 
   @Test

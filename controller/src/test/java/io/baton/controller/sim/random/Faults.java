@@ -1,27 +1,47 @@
 package io.baton.controller.sim.random;
 
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.move.JobState;
+import io.baton.controller.sim.SimController;
+import io.baton.node.host.NodePoint;
 import io.baton.node.sim.SimCluster;
 import io.baton.node.sim.SimNode;
 import io.baton.node.sim.Simulation;
+import io.baton.runtime.FaultPoint;
 import io.baton.simulator.ClientMachine;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * Breaks things for a while: some at any time, and most just as a move or failover takes a step.
  */
 final class Faults {
+  static final Set<FaultPoint> FAILOVER_STEPS =
+      Set.of(
+          FailoverPoint.TARGET_NOMINATED,
+          FailoverPoint.ELECTION_STARTED,
+          FailoverPoint.PLANNED_ELECTION_STARTED,
+          FailoverPoint.VOTE_SAVED,
+          FailoverPoint.CLIENTS_HELD,
+          FailoverPoint.PROMOTED,
+          NodePoint.ASKING_TO_TAKE_OVER,
+          NodePoint.TAKING_OVER,
+          NodePoint.LEADING_GROUP,
+          NodePoint.TAKING_DATA_BACK);
+
   private final Simulation sim;
-  private final SimCluster cluster;
+  private final SimShards shards;
   private final ClientMachine clients;
   private final Audit auditor;
   private final Dice dice;
   private final List<Kind> kinds = new ArrayList<>();
   private final int longPercent;
+  private final int stepPercent;
   private int left;
   private int active;
+  private long calmSinceMillis = Integer.MIN_VALUE;
 
   private enum Kind {
     CRASH,
@@ -35,45 +55,75 @@ final class Faults {
     CUT_CLIENTS,
     DELAY,
     SLOW_DISK,
-    FULL_DISK
+    FULL_DISK,
+    /** Two nodes reach only each other. */
+    ISLAND,
+    CONTROLLER_CRASH,
+    CONTROLLER_PARTITION;
+
+    boolean needsController() {
+      return this == CONTROLLER_CRASH || this == CONTROLLER_PARTITION;
+    }
+
+    /** Whether it can keep a node that runs from being heard, or from noting what it has. */
+    boolean impairs() {
+      return this != CRASH
+          && this != POWER_LOSS
+          && this != SHUTDOWN
+          && this != CUT_CLIENTS
+          && this != CONTROLLER_CRASH;
+    }
   }
 
   /** Each run has a few kinds only, so that rare combinations come up often. */
   Faults(
       Simulation sim,
-      SimCluster cluster,
+      SimShards shards,
       ClientMachine clients,
       Audit auditor,
-      int forMillis,
       List<Integer> longPercents) {
     this.sim = sim;
-    this.cluster = cluster;
+    this.shards = shards;
     this.clients = clients;
     this.auditor = auditor;
     this.dice = new Dice(sim.random());
+    List<Kind> possible =
+        Stream.of(Kind.values())
+            .filter(kind -> !kind.needsController() || shards.controller().isPresent())
+            .toList();
     for (int i = dice.between(1, 4); i > 0; i--) {
-      kinds.add(dice.pick(List.of(Kind.values())));
+      kinds.add(dice.pick(possible));
     }
     if (dice.percent(40)) {
       kinds.addAll(List.of(Kind.CRASH, Kind.POWER_LOSS));
     }
     longPercent = dice.pick(longPercents);
     left = dice.between(0, 10);
-    int stepPercent = dice.pick(List.of(5, 15, 40));
-    cluster.nodes().forEach(node -> node.readRecords(r -> atStep(r, stepPercent)));
-    cluster.nodes().forEach(node -> node.readLog(line -> atLine(node, line, stepPercent)));
-    cluster.nodes().forEach(this::restartAfterEachExit);
-    for (int i = dice.between(0, 2); i > 0; i--) {
-      SimNode victim = dice.pick(cluster.nodes());
+    stepPercent = dice.pick(List.of(5, 15, 40));
+    shards.nodes().forEach(node -> node.watch(point -> atPoint(node, point)));
+    shards.nodes().forEach(this::restartAfterEachExit);
+    shards.controller().ifPresent(controller -> controller.watch(this::atControllersPoint));
+  }
+
+  void strikeAtMoves(SimCluster cluster) {
+    cluster.nodes().forEach(node -> node.readRecords(record -> atStep(cluster, record)));
+  }
+
+  void strikeAtRandom(int times, int withinMillis) {
+    for (int i = 0; i < times; i++) {
       sim.afterMicros(
-          dice.between(0, forMillis * 1000),
-          () -> strike(victim, dice.pickOther(cluster.nodes(), victim)));
+          dice.between(0, withinMillis * 1000),
+          () -> {
+            SimNode any = dice.pick(shards.nodes());
+            SimNode victim = dice.percent(30) ? shards.primaryOf(any) : any;
+            strike(victim, dice.pickOther(shards.nodes(), victim));
+          });
     }
   }
 
-  static boolean isStepOfFailover(String line) {
-    return Stream.of("Standing to", "Voted for", "Holding clients", "Promoted to", "Asking ")
-        .anyMatch(line::startsWith);
+  /** For how long every node that runs has been unimpaired. */
+  long calmMillis() {
+    return sim.clock().millis() - calmSinceMillis;
   }
 
   /** Starts no more faults, and waits until those under way are over. */
@@ -81,26 +131,26 @@ final class Faults {
     left = 0;
     sim.runUntil(
         "the faults are over",
-        () -> active == 0 && cluster.nodes().stream().allMatch(SimNode::isServing));
+        () -> active == 0 && shards.nodes().stream().allMatch(SimNode::isServing));
   }
 
   private void restartAfterEachExit(SimNode node) {
-    node.readLog(
-        line -> {
-          if (line.equals(SimNode.EXIT)) {
+    node.watch(
+        point -> {
+          if (point == NodePoint.EXITING) {
             auditor.crashed(node);
             sim.afterMicros(dice.between(1, 80_000), node::launch);
           }
         });
   }
 
-  private void atStep(JobState record, int percent) {
+  private void atStep(SimCluster cluster, JobState record) {
     boolean inHandover =
         switch (record.phase()) {
           case PREPARED, RELEASED, OWNED, DONE -> true;
           case EXPORTING, IMPORTING, ABORTED, FORGOTTEN -> false;
         };
-    if (!dice.percent(inHandover ? percent : percent / 3)) {
+    if (!dice.percent(inHandover ? stepPercent : stepPercent / 3)) {
       return;
     }
     List<SimNode> parties =
@@ -108,18 +158,27 @@ final class Faults {
             .map(id -> cluster.shardOf(cluster.withId(id.hex())).primary())
             .toList();
     SimNode party = dice.pick(parties);
-    List<SimNode> inSyncReplicas = cluster.shardOf(party).replicas();
-    boolean hitsReplica = !inSyncReplicas.isEmpty() && dice.percent(25);
-    SimNode victim = hitsReplica ? dice.pick(inSyncReplicas) : party;
-    SimNode peer = hitsReplica ? party : dice.pickOther(parties, party);
+    List<SimNode> replicas = cluster.shardOf(party).replicas();
+    boolean atReplica = !replicas.isEmpty() && dice.percent(25);
+    SimNode victim = atReplica ? dice.pick(replicas) : party;
+    SimNode peer = atReplica ? party : dice.pickOther(parties, party);
     strikeSoon(victim, peer);
   }
 
-  private void atLine(SimNode node, String line, int percent) {
-    if (isStepOfFailover(line) && dice.percent(percent / 2)) {
-      SimNode victim = dice.pick(cluster.machinesOf(node));
+  private void atPoint(SimNode node, FaultPoint point) {
+    if (shards.isStep(point) && dice.percent(stepPercent / 2)) {
+      SimNode victim = dice.pick(shards.shardOf(node));
       strikeSoon(
-          victim, dice.pickOther(victim.equals(node) ? cluster.nodes() : List.of(node), victim));
+          victim, dice.pickOther(victim.equals(node) ? shards.nodes() : List.of(node), victim));
+    }
+  }
+
+  /** The controller writes to its log at each step of an election. */
+  private void atControllersPoint(FaultPoint point) {
+    if (point == SimController.JournalPoint.APPENDING && dice.percent(stepPercent / 2)) {
+      SimNode victim = dice.pick(shards.nodes());
+      sim.afterMicros(
+          dice.between(0, 3000), () -> strike(victim, dice.pickOther(shards.nodes(), victim)));
     }
   }
 
@@ -137,11 +196,15 @@ final class Faults {
     }
     left--;
     active++;
-    int timeout = RandomRun.NODE_TIMEOUT_MILLIS;
+    int timeout = shards.timeoutMillis();
     int millis =
         dice.percent(longPercent) ? dice.between(timeout, 3 * timeout) : dice.between(1, 80);
     auditor.disturbedFor(millis);
-    Runnable repair = inflict(dice.pick(kinds), victim, peer);
+    Kind kind = dice.pick(kinds);
+    if (kind.impairs()) {
+      calmSinceMillis = Math.max(calmSinceMillis, sim.clock().millis() + millis);
+    }
+    Runnable repair = inflict(kind, victim, peer);
     sim.afterMicros(
         millis * 1000L,
         () -> {
@@ -167,10 +230,18 @@ final class Faults {
         victim.partitionFrom(peer);
         yield sim::heal;
       }
-      case ISOLATION -> {
-        cluster.nodes().stream()
-            .filter(node -> !node.equals(victim))
-            .forEach(victim::partitionFrom);
+      case ISOLATION -> isolate(List.of(victim));
+      case ISLAND -> isolate(List.of(victim, peer));
+      case CONTROLLER_CRASH -> {
+        SimController controller = shards.controller().orElseThrow();
+        if (!controller.isUp()) {
+          yield () -> {};
+        }
+        controller.crash();
+        yield controller::start;
+      }
+      case CONTROLLER_PARTITION -> {
+        victim.partitionFrom(shards.controller().orElseThrow());
         yield sim::heal;
       }
       case ONE_WAY_PARTITION -> {
@@ -201,6 +272,13 @@ final class Faults {
         yield () -> victim.disk().setFull(false);
       }
     };
+  }
+
+  private Runnable isolate(List<SimNode> island) {
+    Stream.concat(shards.nodes().stream(), shards.controller().stream())
+        .filter(machine -> island.stream().noneMatch(machine::equals))
+        .forEach(machine -> island.forEach(machine::partitionFrom));
+    return sim::heal;
   }
 
   private Runnable crash(SimNode victim, Runnable how) {
