@@ -208,7 +208,10 @@ class SafetyRulesTest {
   void aShardWithoutSlotsEndsWithOnePrimary() {
     Function<Story, String> oldPrimarysRole =
         story -> {
-          story.cluster.migrate(story.target, SlotSet.range(8195, KeySlot.COUNT - 1), story.source);
+          story.cluster.migrate(
+              /* source= */ story.target,
+              SlotSet.range(8195, KeySlot.COUNT - 1),
+              /* target= */ story.source);
           story.sim.pollUntil("the move has ended", () -> !story.cluster.hasOpenJob());
           story.target.pause();
           story.awaitPromotion(story.targetReplica);
