@@ -360,7 +360,9 @@ public final class Group {
   /** A replica that has been fed since it started has data no older than its file's epoch. */
   private long dataEpoch() {
     Membership membership = file.get();
-    if (replication.isHalfApplied()) {
+    // Under release 0.1, which noted no streams, a member could save data without a position.
+    boolean empty = replication.position() == null && !membership.streams().isEmpty();
+    if (empty || replication.isHalfApplied()) {
       return 0;
     }
     long noted = membership.epochOf(replication.id().current());

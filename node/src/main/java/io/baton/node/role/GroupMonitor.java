@@ -209,6 +209,7 @@ final class GroupMonitor {
     if (followsOutsider(mates.keySet())
         || host.isStopping()
         || discovery.hasMoreToAsk(mates.values())
+        || discovery.isUnknownTo(mates.values())
         || all.stream().anyMatch(member -> member.role() == Role.LEADING)) {
       return;
     }

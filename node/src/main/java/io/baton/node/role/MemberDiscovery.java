@@ -44,6 +44,16 @@ final class MemberDiscovery {
     return !asked.containsAll(unknownIn(mates));
   }
 
+  /**
+   * Whether none of them would notice this node's leading, as after a switchover that broke off.
+   */
+  boolean isUnknownTo(Collection<GroupStatus> mates) {
+    return !group.isAdopted()
+        && !mates.isEmpty()
+        && mates.stream().allMatch(GroupStatus::knowsLeases)
+        && group.others().containsAll(listedBy(mates));
+  }
+
   private List<Endpoint> unknownIn(Collection<GroupStatus> mates) {
     return listedBy(mates).stream()
         .filter(

@@ -84,13 +84,15 @@ record Membership(
     return !group.isEmpty();
   }
 
-  /** The epoch of data with this replication ID. 0 if it is not the group's, or is very old. */
+  /**
+   * The epoch of data with this replication ID. An unknown one is most likely too new for the file.
+   */
   long epochOf(String id) {
     return streams.stream()
         .filter(stream -> stream.id.equals(id))
         .mapToLong(StreamEpoch::epoch)
         .findFirst()
-        .orElse(streams.isEmpty() ? epoch : 0);
+        .orElse(epoch);
   }
 
   Membership in(String newGroup, List<Endpoint> newOthers) {
