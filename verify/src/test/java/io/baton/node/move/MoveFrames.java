@@ -37,8 +37,8 @@ public final class MoveFrames implements MoveLink.Receiver, Link, Clock, Schedul
     var source = new MoveFrames();
     source.sent.put("+OK\r\n".getBytes(ISO_8859_1));
     for (int length = 0; length < 3; length++) {
-      for (FrameType cargo : FrameType.values()) {
-        source.link.write(cargo, new byte[length], length);
+      for (FrameType type : FrameType.values()) {
+        source.link.write(type, new byte[length], length);
       }
     }
     source.link.send(new MoveMessage.Closed());
@@ -63,8 +63,8 @@ public final class MoveFrames implements MoveLink.Receiver, Link, Clock, Schedul
   }
 
   @Override
-  public void data(FrameType cargo, byte[] bytes, int offset, int length) {
-    events.add(cargo + " " + new String(bytes, offset, length, ISO_8859_1));
+  public void data(FrameType type, byte[] bytes, int offset, int length) {
+    events.add(type + " " + new String(bytes, offset, length, ISO_8859_1));
   }
 
   @Override
