@@ -282,7 +282,7 @@ public final class Group {
   boolean heard(GroupStatus leader) {
     heardEpoch = leader.epoch();
     // Now, since it may die before a poll finds this node in step.
-    file.set(file.get().knowing(leader.epoch(), leader.history()));
+    file.set(file.get().knowing(leader.epoch(), leader.history(), leader.offset()));
     return lease.heard(leader);
   }
 
@@ -365,7 +365,7 @@ public final class Group {
     if (empty || replication.isHalfApplied()) {
       return 0;
     }
-    long noted = membership.epochOf(replication.id().current());
+    long noted = membership.epochOf(replication.id().current(), replication.offset());
     return catchUpOffset != UNKNOWN || replication.hasPrimarysData()
         ? Math.max(noted, membership.epoch())
         : noted;
@@ -392,7 +392,7 @@ public final class Group {
   private void noteEpoch(long epoch) {
     if (isMember()) {
       assert epoch >= file.get().epoch() : epoch + " after " + file.get().epoch();
-      file.set(file.get().at(epoch, replication.id().current()));
+      file.set(file.get().at(epoch, replication.id().current(), replication.offset()));
     }
   }
 }

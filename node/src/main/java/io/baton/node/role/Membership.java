@@ -29,16 +29,16 @@ record Membership(
 
   private static final int MAX_STREAMS = 32;
 
-  /** A replication ID, and the last epoch in which it was written. */
-  record StreamEpoch(String id, long epoch) {
+  /** A replication ID, the last epoch in which it was written, and its offset when first seen. */
+  record StreamEpoch(String id, long epoch, long offset) {
     private static StreamEpoch parse(String word) {
-      int colon = word.indexOf(':');
-      return new StreamEpoch(word.substring(0, colon), Long.parseLong(word.substring(colon + 1)));
+      String[] parts = word.split(":", -1);
+      return new StreamEpoch(parts[0], Long.parseLong(parts[1]), Long.parseLong(parts[2]));
     }
 
     @Override
     public String toString() {
-      return id + ":" + epoch;
+      return id + ":" + epoch + ":" + offset;
     }
   }
 
@@ -50,7 +50,9 @@ record Membership(
   static Membership parse(String text) {
     var fields = new Fields(text);
     List<String> streams =
-        fields.has("streams") ? fields.words("streams", "(\\w+:\\d{1,18}(\\s+|$))*+") : List.of();
+        fields.has("streams")
+            ? fields.words("streams", "(\\w+(:\\d{1,18}){2}(\\s+|$))*+")
+            : List.of();
     return new Membership(
         fields.text("group", "(" + GROUP + ")?"),
         Long.parseLong(fields.text("epoch", "\\d{1,18}")),
@@ -92,7 +94,7 @@ record Membership(
         .filter(stream -> stream.id.equals(id))
         .mapToLong(StreamEpoch::epoch)
         .findFirst()
-        .orElse(epoch);
+        .orElse(newer ? epoch : 0);
   }
 
   Membership in(String newGroup, List<Endpoint> newOthers) {
@@ -104,15 +106,22 @@ record Membership(
   }
 
   /** The node has the stream that is written at this epoch. */
-  Membership at(long newEpoch, String id) {
-    return new Membership(group, newEpoch, primary, others, adopted, knowing(newEpoch, id).streams);
+  Membership at(long newEpoch, String id, long offset) {
+    return new Membership(
+        group, newEpoch, primary, others, adopted, knowing(newEpoch, id, offset).streams);
   }
 
   /** The node has heard of that stream. */
-  Membership knowing(long newEpoch, String id) {
+  Membership knowing(long newEpoch, String id, long offset) {
+    long firstOffset =
+        streams.stream()
+            .filter(stream -> stream.id.equals(id))
+            .mapToLong(StreamEpoch::offset)
+            .findFirst()
+            .orElse(offset);
     List<StreamEpoch> latest =
         Stream.concat(
-                Stream.of(new StreamEpoch(id, newEpoch)),
+                Stream.of(new StreamEpoch(id, newEpoch, firstOffset)),
                 streams.stream().filter(stream -> !stream.id.equals(id)))
             .limit(MAX_STREAMS)
             .toList();
