@@ -86,10 +86,9 @@ record Membership(
     return !group.isEmpty();
   }
 
-  /**
-   * The epoch of data with this replication ID. An unknown one is most likely too new for the file.
-   */
-  long epochOf(String id) {
+  /** The epoch of data at this place. An unknown stream is too new for the file, or too old. */
+  long epochOf(String id, long offset) {
+    boolean newer = streams.isEmpty() || offset >= streams.getFirst().offset;
     return streams.stream()
         .filter(stream -> stream.id.equals(id))
         .mapToLong(StreamEpoch::epoch)
