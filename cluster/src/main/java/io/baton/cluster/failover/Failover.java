@@ -335,7 +335,10 @@ public final class Failover {
       signal(replica, Set.of(Signal.NOMINATED, Signal.PAUSED));
       return;
     }
-    if (isInCharge() && myself.id().equals(replica.primaryId()) && host.windDown()) {
+    if (isInCharge()
+        && myself.id().equals(replica.primaryId())
+        && host.windDown()
+        && canSettleOpenMoves(replica)) {
       nominate(null);
       manualFailover = new ManualFailover(bus, quorum, shards, replica, this::endManualFailover);
     }
@@ -357,5 +360,10 @@ public final class Failover {
     replica.contact().setSignals(signals);
     replica.contact().pingSoon();
     bus.flushSoon();
+  }
+
+  /** A successor that is not in sync would abort a move whose slots this shard has served. */
+  private boolean canSettleOpenMoves(Member replica) {
+    return host.isInSync(replica.id()) || host.streamState().unsettled().isEmpty();
   }
 }
