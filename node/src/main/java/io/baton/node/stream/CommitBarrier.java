@@ -7,9 +7,12 @@ import java.util.Queue;
 /**
  * Keeps replies back until the writes that they may tell of are in the append-only file and on the
  * replicas' links. A killed process has then handed the kernel all that it acknowledged. Replies
- * wait for the end of the turn, so that all its clients share one write to each destination.
+ * wait for the end of the turn, so that several clients share one write to each destination.
  */
 public final class CommitBarrier {
+  /** More clients would share a write, but sit idle until the last of them has run. */
+  private static final int MAX_WAITING = 8;
+
   private final Scheduler scheduler;
   private final Runnable passOn;
   private final Runnable release = this::release;
@@ -42,12 +45,15 @@ public final class CommitBarrier {
     return raised;
   }
 
-  /** Runs an action that sends replies, at the end of the turn. */
+  /** Runs an action that sends replies, at the end of the turn or once enough others wait. */
   public void await(Runnable send) {
     if (waiting.isEmpty()) {
       scheduler.endOfTurn(release);
     }
     waiting.add(send);
+    if (waiting.size() == MAX_WAITING) {
+      release();
+    }
   }
 
   private void release() {
