@@ -211,9 +211,7 @@ final class CommandFamilies {
             parts.dataset,
             parts.evictor,
             parts.defragmentation,
-            parts.scripting,
-            parts.replication,
-            connections),
+            parts.scripting),
         new ActivityInfo(
             parts.dataset,
             parts.stats,

@@ -17,6 +17,7 @@ import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.config.SigtermPolicy;
 import io.baton.node.data.Dataset;
+import io.baton.node.data.MemoryBudget;
 import io.baton.node.host.BusyScript;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
@@ -213,7 +214,10 @@ public final class Node implements AutoCloseable {
 
   private void tick() {
     parts.environment.scheduler().schedule(TICK_MILLIS, this::tick);
-    parts.stats.sample(parts.environment.clock().millis(), parts.dataset.store().usedBytes());
+    MemoryBudget memory = parts.dataset.memory();
+    memory.recount(MemoryBudget.Kind.BACKLOG, parts.replication.backlogBytes());
+    memory.tick();
+    parts.stats.sample(parts.environment.clock().millis(), memory.usedBytes());
     parts.connections.tick();
     parts.housekeeper.tick();
     parts.defragmentation.tick();

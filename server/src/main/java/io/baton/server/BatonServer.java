@@ -21,6 +21,7 @@ import io.baton.node.config.ConfigException;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
+import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.ProcessFacts;
 import io.baton.node.stats.Stats;
 import io.baton.runtime.Endpoint;
@@ -230,14 +231,13 @@ public final class BatonServer implements AutoCloseable {
 
   private boolean stop(boolean handOver) {
     var refused = new CompletableFuture<Void>();
-    loop.execute(
-        () -> {
-          waitingToStop.add(refused);
-          // A second signal joins the shutdown under way, rather than starting its save again.
-          if (waitingToStop.size() == 1 && node != null && !ending) {
-            node.shutdown(handOver, _ -> refuseToStop());
-          }
-        });
+    loop.execute(() -> {
+      waitingToStop.add(refused);
+      // A second signal joins the shutdown under way, rather than starting its save again.
+      if (waitingToStop.size() == 1 && node != null && !ending) {
+        node.shutdown(handOver, _ -> refuseToStop());
+      }
+    });
     CompletableFuture.anyOf(refused, ended).join();
     return !refused.isDone();
   }
@@ -294,17 +294,16 @@ public final class BatonServer implements AutoCloseable {
     ending = true;
     failure = cause;
     // The node may be the caller, so it is closed only after it has returned.
-    loop.endOfTurn(
-        () -> {
-          try {
-            if (node != null) {
-              node.close();
-            }
-          } finally {
-            loop.halt();
-            Thread.ofPlatform().name("baton-stop").start(this::release);
-          }
-        });
+    loop.endOfTurn(() -> {
+      try {
+        if (node != null) {
+          node.close();
+        }
+      } finally {
+        loop.halt();
+        Thread.ofPlatform().name("baton-stop").start(this::release);
+      }
+    });
   }
 
   private void release() {
@@ -363,6 +362,11 @@ public final class BatonServer implements AutoCloseable {
     @Override
     public ProcessFacts process() {
       return probe.read();
+    }
+
+    @Override
+    public MemoryGauge memory() {
+      return new ProcessMemory(probe);
     }
 
     @Override

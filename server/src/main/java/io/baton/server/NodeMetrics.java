@@ -73,7 +73,7 @@ final class NodeMetrics {
         .gauge(
             "memory_used_bytes",
             "Memory that data takes.",
-            (double) node.dataset().store().usedBytes())
+            (double) node.dataset().memory().usedBytes())
         .gauge(
             "memory_reserved_bytes",
             "Memory taken from the system for data.",
@@ -97,14 +97,13 @@ final class NodeMetrics {
       long lag = node.replication().offset() - replica.ackedOffset();
       lags.merge(replica.endpoint().toString(), lag, Math::max);
     }
-    lags.forEach(
-        (replica, lag) ->
-            metrics.gauge(
-                "replication_lag_bytes",
-                "Bytes that a replica has not acknowledged.",
-                (double) lag,
-                "replica",
-                replica));
+    lags.forEach((replica, lag) ->
+        metrics.gauge(
+            "replication_lag_bytes",
+            "Bytes that a replica has not acknowledged.",
+            (double) lag,
+            "replica",
+            replica));
   }
 
   private void cluster() {

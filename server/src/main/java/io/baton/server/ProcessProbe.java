@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.baton.node.host.ProcessFacts;
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.function.ToLongBiFunction;
 
 /**
@@ -19,8 +22,12 @@ final class ProcessProbe {
   private static final long MICROS_PER_TICK = 10_000;
   private static final int USER_TICKS_FIELD = 11;
   private static final int SYSTEM_TICKS_FIELD = 12;
+  private static final int STATUS_BYTES = 8192;
+  private static final byte[] RESIDENT_LABEL = "VmRSS:".getBytes(ISO_8859_1);
 
   private final Path root;
+  private final File statusFile;
+  private final byte[] status = new byte[STATUS_BYTES];
   private final long pid = ProcessHandle.current().pid();
   private final String os =
       String.join(
@@ -32,6 +39,7 @@ final class ProcessProbe {
   /** Reads {@code proc} and {@code sys} under this directory. */
   ProcessProbe(Path root) {
     this.root = root;
+    this.statusFile = root.resolve("proc/self/status").toFile();
   }
 
   ProcessFacts read() {
@@ -43,7 +51,6 @@ final class ProcessProbe {
           os,
           0,
           system.getTotalMemorySize(),
-          system.getTotalMemorySize(),
           Long.MAX_VALUE,
           system.getProcessCpuTime() / 1000,
           0);
@@ -53,12 +60,37 @@ final class ProcessProbe {
     return new ProcessFacts(
         pid,
         os,
-        numberAfter("VmRSS:", text(root.resolve("proc/self/status")), 0) * KB,
+        residentBytes(),
         least("MemAvailable:", ProcessProbe::usedBytes),
-        least("MemTotal:", (_, _) -> 0),
         numberAfter("Max open files", text(root.resolve("proc/self/limits")), Long.MAX_VALUE),
         Long.parseLong(fields[USER_TICKS_FIELD]) * MICROS_PER_TICK,
         Long.parseLong(fields[SYSTEM_TICKS_FIELD]) * MICROS_PER_TICK);
+  }
+
+  /** The memory of the container, or else of the machine. */
+  long totalBytes() {
+    return Files.exists(root.resolve("proc/meminfo"))
+        ? least("MemTotal:", (_, _) -> 0)
+        : ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+  }
+
+  /** Leaves next to no garbage, since an idle node asks too. */
+  long residentBytes() {
+    try (var in = new FileInputStream(statusFile)) {
+      int end = in.readNBytes(status, 0, status.length);
+      for (int at = 0, label = RESIDENT_LABEL.length; at + label < end; at++) {
+        if (Arrays.equals(status, at, at + label, RESIDENT_LABEL, 0, label)) {
+          long kilobytes = 0;
+          for (int i = at + label; i < end && status[i] != '\n'; i++) {
+            kilobytes = Character.isDigit(status[i]) ? 10 * kilobytes + status[i] - '0' : kilobytes;
+          }
+          return kilobytes * KB;
+        }
+      }
+      return 0;
+    } catch (IOException e) {
+      return 0;
+    }
   }
 
   /** The lesser of the machine's figure and what each control group's limit leaves. */

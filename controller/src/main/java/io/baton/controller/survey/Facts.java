@@ -48,12 +48,11 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
     return nodes
         .ask(at, reply -> !reply.asList().getLast().asText().isEmpty(), "CONFIG", "GET", "save")
         .thenApply(saves -> saves || info.number("aof_enabled") == 1)
-        .thenCompose(
-            persistent ->
-                nodes
-                    .ask(at, MoveReport::listOf, "CLUSTER", "SLOTSTATUS")
-                    .thenApply(moves -> moves.stream().map(MoveReport::move).toList())
-                    .thenApply(moves -> new Facts("", info, persistent, moves)));
+        .thenCompose(persistent ->
+            nodes
+                .ask(at, MoveReport::listOf, "CLUSTER", "SLOTSTATUS")
+                .thenApply(moves -> moves.stream().map(MoveReport::move).toList())
+                .thenApply(moves -> new Facts("", info, persistent, moves)));
   }
 
   private static boolean isBaton(InfoFields info) {
@@ -94,8 +93,9 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
         .sum();
   }
 
+  /** What counts against its maxmemory. */
   public long usedBytes() {
-    return info.number("used_memory");
+    return Math.max(0, info.number("used_memory") - info.number("mem_not_counted_for_evict"));
   }
 
   /** About how much its maxmemory-policy could free. */

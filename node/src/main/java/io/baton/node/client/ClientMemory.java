@@ -2,36 +2,39 @@ package io.baton.node.client;
 
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
+import io.baton.node.data.MemoryBudget;
+import io.baton.node.data.MemoryBudget.Kind;
 import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Supplier;
 
 /** Keeps the buffers of all clients together within a limit, by closing those with the largest. */
 final class ClientMemory {
-  /** The limit whatever is configured. Input and output have 4 GB each in the JVM. */
-  private static final long MAX_BYTES = 3L << 30;
+  /** The limit whatever is configured, as a share of the heap's. Direct memory is as large. */
+  private static final int MAX_HEAP_PERCENT = 75;
 
   private static final long MIN_BYTES = 128 << 10;
 
   private final Settings settings;
   private final Environment environment;
   private final Stats stats;
-  private final Supplier<List<Connection>> clients;
+  private final MemoryBudget budget;
+  private final long maxBytes;
 
-  /** What each client had when it was last seen. Output may have left since. */
-  private long countedBytes;
+  /** Those that had any memory when they were last seen. Output may have left since. */
+  private final List<Connection> holders = new ArrayList<>();
 
   private boolean evictionScheduled;
 
-  ClientMemory(
-      Settings settings, Environment environment, Stats stats, Supplier<List<Connection>> clients) {
+  ClientMemory(Settings settings, Environment environment, Stats stats, MemoryBudget budget) {
     this.settings = settings;
     this.environment = environment;
     this.stats = stats;
-    this.clients = clients;
+    this.budget = budget;
+    this.maxBytes = environment.host().memory().heapLimitBytes() / 100 * MAX_HEAP_PERCENT;
     settings.onChange(Directives.MAXMEMORY_CLIENTS, this::evictIfOver);
   }
 
@@ -42,26 +45,55 @@ final class ClientMemory {
 
   void recount(Connection client) {
     long bytes = client.isClosed() || client.stream() != null ? 0 : client.memoryBytes();
-    countedBytes += bytes - client.countedBytes;
+    budget.charge(Kind.CLIENTS, bytes - client.countedBytes);
     client.countedBytes = bytes;
+    if (bytes > 0 && !client.holdsMemory) {
+      client.holdsMemory = true;
+      holders.add(client);
+    }
+  }
+
+  void tick() {
+    recountAll();
+    evictIfOver();
+  }
+
+  private void recountAll() {
+    int kept = 0;
+    for (int i = 0; i < holders.size(); i++) {
+      Connection client = holders.get(i);
+      recount(client);
+      client.holdsMemory = client.countedBytes > 0;
+      if (client.holdsMemory) {
+        holders.set(kept++, client);
+      }
+    }
+    while (holders.size() > kept) {
+      holders.removeLast();
+    }
+  }
+
+  private boolean isOver() {
+    long bytes = budget.charged(Kind.CLIENTS);
+    return bytes > MIN_BYTES && bytes > limit();
   }
 
   private void evictIfOver() {
-    if (countedBytes > MIN_BYTES && countedBytes > limit() && !evictionScheduled) {
+    if (!evictionScheduled && isOver()) {
       evictionScheduled = true;
+
       environment.scheduler().endOfTurn(this::evict);
     }
   }
 
   private void evict() {
-    List<Connection> all = clients.get();
-    all.forEach(this::recount);
+    recountAll();
     Iterator<Connection> largestFirst =
-        all.stream()
-            .filter(client -> client.countedBytes > 0 && !client.labels().exemptFromEviction)
+        holders.stream()
+            .filter(client -> !client.labels().exemptFromEviction)
             .sorted(Comparator.comparingLong(client -> -client.countedBytes))
             .iterator();
-    while (countedBytes > limit() && largestFirst.hasNext()) {
+    while (isOver() && largestFirst.hasNext()) {
       Connection victim = largestFirst.next();
       environment
           .log()
@@ -75,6 +107,6 @@ final class ClientMemory {
   private long limit() {
     long given = settings.get(Directives.MAXMEMORY_CLIENTS);
     long bytes = given < 0 ? settings.get(Directives.MAXMEMORY) / 100 * -given : given;
-    return bytes == 0 ? MAX_BYTES : Math.clamp(bytes, MIN_BYTES, MAX_BYTES);
+    return bytes == 0 ? maxBytes : Math.min(bytes, maxBytes);
   }
 }

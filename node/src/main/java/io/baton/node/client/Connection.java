@@ -63,6 +63,9 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   /** Its part of {@link ClientMemory}'s total. */
   long countedBytes;
 
+  /** Whether it is on {@link ClientMemory}'s list. */
+  boolean holdsMemory;
+
   Connection(long id, Link link, Login login, Connections connections, Dispatch dispatch) {
     Dataset dataset = connections.dataset();
     this.id = id;
@@ -385,6 +388,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
 
   void drained() {
     output.drained();
+    connections.memory().recount(this);
     if (stream != null) {
       stream.drained();
     }
@@ -461,12 +465,11 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     }
 
     public void fail(String error) {
-      reply(
-          replies -> {
-            connections.stats().countError(error);
-            requireNonNull(lastCommand).stats().countFailure();
-            replies.error(error);
-          });
+      reply(replies -> {
+        connections.stats().countError(error);
+        requireNonNull(lastCommand).stats().countFailure();
+        replies.error(error);
+      });
     }
 
     private void over() {

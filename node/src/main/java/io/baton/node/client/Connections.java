@@ -53,15 +53,16 @@ public final class Connections {
     this.pubSub = pubSub;
     this.outputs = outputs;
     this.running = new RunningCommand(environment.scheduler(), dataset.propagation());
-    this.memory = new ClientMemory(settings, environment, stats, this::all);
+    this.memory = new ClientMemory(settings, environment, stats, dataset.memory());
     this.watches = new Watches(dataset);
     this.tracking =
         new Tracking(settings, environment.scheduler(), dataset.changes(), running, open::get);
     users.onRightsChange(() -> all().forEach(connection -> RightsReview.review(connection, users)));
   }
 
-  /** Closes the clients that have been idle for longer than {@code timeout}. */
+  /** Closes the clients that have been idle for longer than {@code timeout}, or take too much. */
   public void tick() {
+    memory.tick();
     long limitMillis = settings.get(Directives.TIMEOUT) * 1000L;
     if (limitMillis > 0 && ++ticks % TICKS_PER_IDLE_SWEEP == 0) {
       long since = environment.clock().wallMillis() - limitMillis;

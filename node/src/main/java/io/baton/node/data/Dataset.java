@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 /** All of a node's data. */
 public final class Dataset implements SlotFunction, AutoCloseable {
   private final Store store;
+  private final MemoryBudget memory;
   private final int slotCount;
   private final Propagation propagation = new Propagation();
   private final Changes changes = new Changes();
@@ -30,6 +31,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   public Dataset(Settings settings, Environment environment, Stats stats) {
     boolean clustered = settings.get(Directives.CLUSTER_ENABLED);
     store = new Store(environment.random().nextLong(), environment.random().nextLong());
+    memory = new MemoryBudget(settings, environment.host().memory(), store);
     new Thresholds(settings, store).follow();
     slotCount = clustered ? KeySlot.COUNT : 1;
     holds = new Holds(environment.scheduler(), environment.clock());
@@ -63,6 +65,10 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   public Store store() {
     return store;
+  }
+
+  public MemoryBudget memory() {
+    return memory;
   }
 
   public Propagation propagation() {

@@ -3,7 +3,6 @@ package io.baton.node.data;
 import static io.baton.node.config.Directives.MAXMEMORY;
 import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 
-import io.baton.node.config.Directives;
 import io.baton.node.config.EvictionPolicy;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
@@ -33,8 +32,8 @@ public final class Evictor {
   /** A limit too small for any key refuses the first write too. */
   private static final int SMALLEST_KEY_BYTES = 16;
 
-  /** About what the process takes when it is empty. */
-  private static final long JVM_BYTES = 128 << 20;
+  /** Data leaves this much of the process's memory to the requests that read and delete it. */
+  private static final long WORKING_BYTES = 32 << 20;
 
   private final Settings settings;
   private final Environment environment;
@@ -43,7 +42,7 @@ public final class Evictor {
   private final Dataset dataset;
   private final Store store;
   private final EvictionPool pool;
-  private final long machineBytes;
+  private final MemoryBudget memory;
   private boolean full;
   private boolean stepScheduled;
 
@@ -62,7 +61,7 @@ public final class Evictor {
     this.dropAnImport = dropAnImport;
     this.dataset = dataset;
     this.store = dataset.store();
-    this.machineBytes = environment.host().process().totalBytes();
+    this.memory = dataset.memory();
     this.pool = new EvictionPool(settings, dataset, environment.random());
     settings.onChange(MAXMEMORY, this::scheduleStep);
     settings.onChange(MAXMEMORY_POLICY, this::scheduleStep);
@@ -74,14 +73,11 @@ public final class Evictor {
    */
   public long roomBytes() {
     long limit = settings.get(MAXMEMORY);
-    if (limit == 0) {
-      int percent = settings.get(Directives.MEMORY_GUARD_PERCENT);
-      if (percent == 0) {
-        return Long.MAX_VALUE;
-      }
-      limit = machineBytes / 100 * percent - JVM_BYTES;
-    }
-    long room = limit - Math.max(store.usedBytes(), SMALLEST_KEY_BYTES);
+    long room =
+        limit == 0
+            ? memory.roomBytes() - WORKING_BYTES + (store.reservedBytes() - store.usedBytes())
+            : limit - Math.max(memory.countedBytes(), SMALLEST_KEY_BYTES);
+
     return room >= 0 ? room : room + store.retainedBytes();
   }
 
@@ -109,8 +105,7 @@ public final class Evictor {
   /** What to tell a command that needs memory when there is no room. */
   public String refusal() {
     return settings.get(MAXMEMORY) == 0
-        ? "command not allowed when the machine's memory is nearly used up"
-            + " (memory-guard-percent)."
+        ? MemoryBudget.REFUSAL
         : "command not allowed when used memory > 'maxmemory'.";
   }
 

@@ -15,6 +15,8 @@ public interface Host extends FaultPoints {
 
   ProcessFacts process();
 
+  MemoryGauge memory();
+
   /** Random bytes that are fit for a secret. */
   byte[] unguessableBytes(int count);
 }

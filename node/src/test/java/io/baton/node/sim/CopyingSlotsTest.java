@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.protocol.SlotSet;
+import java.io.Writer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -109,7 +110,8 @@ class CopyingSlotsTest extends MoveScenario {
     assertThat(source.call("DBSIZE")).isEqualTo("100");
     for (SimNode node : List.of(target, targetReplica)) {
       assertShowsOnly(node, TARGETS_OWN);
-      sim.pollUntil("staging is freed", () -> Long.parseLong(node.info("used_memory")) < 1 << 20);
+      sim.pollUntil(
+          "staging is freed", () -> Long.parseLong(node.info("used_memory_dataset")) < 1 << 20);
     }
   }
 
@@ -122,7 +124,7 @@ class CopyingSlotsTest extends MoveScenario {
     awaitSuccess();
 
     assertThat(target.call("CLUSTER COUNTKEYSINSLOT", SLOT.next(0))).isEqualTo("10000");
-    assertThat(target.info("used_memory")).asLong().isLessThanOrEqualTo(2 << 20);
+    assertThat(target.info("used_memory_dataset")).asLong().isLessThanOrEqualTo(2 << 20);
     sim.pollUntil("its replica is in step", () -> targetReplica.isInStepWith(target));
     assertThat(targetReplica.call("DBSIZE")).isEqualTo(target.call("DBSIZE"));
   }
@@ -143,7 +145,7 @@ class CopyingSlotsTest extends MoveScenario {
     target.run("SET", TARGETS_OWN, "v");
     startSlowMove();
 
-    assertThat(Long.parseLong(targetReplica.info("used_memory"))).isGreaterThan(100_000);
+    assertThat(Long.parseLong(targetReplica.info("used_memory_dataset"))).isGreaterThan(100_000);
     assertShowsOnly(target, TARGETS_OWN);
     assertShowsOnly(targetReplica, TARGETS_OWN);
   }

@@ -11,6 +11,7 @@ import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
+import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.NodePoint;
 import io.baton.node.host.ProcessFacts;
 import io.baton.protocol.Words;
@@ -45,6 +46,7 @@ public final class SimNode extends Machine {
   private final List<String> configuration = new ArrayList<>(List.of("protected-mode no"));
   private final List<Consumer<String>> logReaders = new ArrayList<>();
   private long availableBytes = TOTAL_BYTES;
+  private long containerBytes = TOTAL_BYTES;
   private final List<Consumer<Node>> observers = new ArrayList<>();
   private @Nullable Life life;
   private @Nullable Node latestNode;
@@ -67,6 +69,15 @@ public final class SimNode extends Machine {
 
   public void setAvailableBytes(long bytes) {
     availableBytes = bytes;
+  }
+
+  /**
+   * Runs the node in a container of this size, of which the heap may take half, from its next
+   * start.
+   */
+  public SimNode inContainerOf(long bytes) {
+    containerBytes = bytes;
+    return this;
   }
 
   /** Starts the process, and returns before it has loaded its data. */
@@ -195,12 +206,11 @@ public final class SimNode extends Machine {
 
   /** Shows a reader every later step of a move, as the node writes its record. */
   public void readRecords(Consumer<JobState> reader) {
-    watch(
-        point -> {
-          if (point instanceof JobState step) {
-            reader.accept(step);
-          }
-        });
+    watch(point -> {
+      if (point instanceof JobState step) {
+        reader.accept(step);
+      }
+    });
   }
 
   void free() {
@@ -316,7 +326,12 @@ public final class SimNode extends Machine {
 
     @Override
     public ProcessFacts process() {
-      return new ProcessFacts(1, "simulator", 0, availableBytes, TOTAL_BYTES, Long.MAX_VALUE, 0, 0);
+      return new ProcessFacts(1, "simulator", 0, availableBytes, Long.MAX_VALUE, 0, 0);
+    }
+
+    @Override
+    public MemoryGauge memory() {
+      return new MemoryGauge.Fixed(containerBytes, containerBytes / 2);
     }
 
     void begin() {

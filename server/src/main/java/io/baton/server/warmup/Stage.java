@@ -2,6 +2,7 @@ package io.baton.server.warmup;
 
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
+import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.ProcessFacts;
 import io.baton.remote.admin.Waiting;
 import io.baton.runtime.Clock;
@@ -182,6 +183,11 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
 
   @Override
   public ProcessFacts process() {
-    return new ProcessFacts(0, "", 0, Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, 0, 0);
+    return new ProcessFacts(0, "", 0, Long.MAX_VALUE, Long.MAX_VALUE, 0, 0);
+  }
+
+  @Override
+  public MemoryGauge memory() {
+    return new MemoryGauge.Fixed(Long.MAX_VALUE, Long.MAX_VALUE);
   }
 }

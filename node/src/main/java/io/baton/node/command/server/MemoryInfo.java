@@ -3,13 +3,12 @@ package io.baton.node.command.server;
 import static io.baton.node.config.Directives.MAXMEMORY;
 import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 
-import io.baton.node.client.Connections;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Defragmentation;
 import io.baton.node.data.Evictor;
+import io.baton.node.data.MemoryBudget;
 import io.baton.node.host.Host;
-import io.baton.node.replication.Replication;
 import io.baton.node.script.Functions;
 import io.baton.node.script.ScriptCache;
 import io.baton.node.script.Scripting;
@@ -24,22 +23,19 @@ public record MemoryInfo(
     Dataset dataset,
     Evictor evictor,
     Defragmentation defragmentation,
-    Scripting scripting,
-    Replication replication,
-    Connections connections) {
+    Scripting scripting) {
   void memory(InfoText text) {
     Store store = dataset.store();
     ScriptCache scripts = scripting.cache();
     Functions functions = scripting.functions();
     long residentBytes = host.process().residentBytes();
-    long clientBytes =
-        connections.all().stream()
-            .filter(client -> client.stream() == null)
-            .mapToLong(client -> client.inputBytes() + client.output().unsentBytes())
-            .sum();
-    text.addBytes("used_memory", store.usedBytes())
+    MemoryBudget memory = dataset.memory();
+
+    text.addBytes("used_memory", memory.usedBytes())
         .addBytes("used_memory_rss", residentBytes)
-        .addBytes("used_memory_peak", Math.max(store.usedBytes(), stats.peakMemoryBytes()))
+        .addBytes("used_memory_peak", Math.max(memory.usedBytes(), stats.peakMemoryBytes()))
+        .add("used_memory_overhead", memory.usedBytes() - store.usedBytes())
+        .add("used_memory_dataset", store.usedBytes())
         .add("used_memory_lua", scripts.engineBytes())
         .add("used_memory_scripts", scripts.bytes())
         .add("used_memory_vm_functions", functions.engineBytes())
@@ -56,11 +52,12 @@ public record MemoryInfo(
         .addDecimal(
             "allocator_frag_ratio", (double) store.reservedBytes() / Math.max(1, store.usedBytes()))
         .addDecimal(
-            "mem_fragmentation_ratio", (double) residentBytes / Math.max(1, store.usedBytes()))
+            "mem_fragmentation_ratio", (double) residentBytes / Math.max(1, memory.usedBytes()))
         .add("mem_evictable", evictor.evictableBytes())
-        .add("mem_not_counted_for_evict", store.retainedBytes())
-        .add("mem_replication_backlog", replication.backlogBytes())
-        .add("mem_clients_normal", clientBytes)
+        .add("mem_not_counted_for_evict", memory.notCountedForEvictionBytes())
         .add("lazyfree_pending_objects", store.hasGarbage());
+    for (MemoryBudget.Kind kind : MemoryBudget.Kind.values()) {
+      text.add(kind.infoField(), memory.charged(kind));
+    }
   }
 }

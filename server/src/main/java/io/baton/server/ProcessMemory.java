@@ -1,0 +1,51 @@
+package io.baton.server;
+
+import io.baton.node.host.MemoryGauge;
+
+/** The memory of this JVM, as the system and the collector see it. */
+final class ProcessMemory implements MemoryGauge {
+  /** After a collection, this many times as long passes before the next. */
+  private static final int REST_FACTOR = 10;
+
+  private final ProcessProbe probe;
+  private final long limitBytes;
+  private final long heapLimitBytes = Runtime.getRuntime().maxMemory();
+  private long nextCollectionNanos = System.nanoTime();
+
+  ProcessMemory(ProcessProbe probe) {
+    this.probe = probe;
+    this.limitBytes = probe.totalBytes();
+  }
+
+  @Override
+  public long limitBytes() {
+    return limitBytes;
+  }
+
+  @Override
+  public long residentBytes() {
+    return probe.residentBytes();
+  }
+
+  @Override
+  public long heapLimitBytes() {
+    return heapLimitBytes;
+  }
+
+  @Override
+  public long heapUsedBytes() {
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+  }
+
+  @Override
+  public boolean collectGarbage() {
+    long start = System.nanoTime();
+    if (start - nextCollectionNanos < 0) {
+      return false;
+    }
+    System.gc();
+    long end = System.nanoTime();
+    nextCollectionNanos = end + REST_FACTOR * (end - start);
+    return true;
+  }
+}
