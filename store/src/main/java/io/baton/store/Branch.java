@@ -1,70 +1,192 @@
 package io.baton.store;
 
-import java.util.Arrays;
+import io.baton.store.memory.Allocator;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.SizeClasses;
 
 /**
- * An inner node, which chooses a child by up to eight more bits of the hash. As in extendible
- * hashing, a page that needs fewer bits than its neighbours fills several places.
+ * The layout of an inner node of a {@link PagedTable}, which chooses a child by up to eight more
+ * bits of the hash. As in extendible hashing, a page that needs fewer bits than its neighbours
+ * fills several places.
+ *
+ * <p>A <i>node</i> is the address of a {@link Page}, or that of a branch plus one.
+ *
+ * <pre>
+ * 8 bytes       birth (48 bits), depth (8), bits (8)
+ * 8 per place   the child's node
+ * 4 per place   the number of pages up to and including this place, for random picks
+ * </pre>
  */
-final class Branch implements TableNode {
+final class Branch {
   private static final int MAX_BITS = 8;
+  private static final int MARK = 1;
 
-  private final long birth;
-  private final int depth;
-  private int bits;
-  private TableNode[] children;
+  private Branch() {}
 
-  private Branch(long birth, int depth, TableNode[] children) {
-    this.birth = birth;
-    this.depth = depth;
-    this.bits = Integer.numberOfTrailingZeros(children.length);
-    this.children = children;
+  static boolean isBranch(long node) {
+    return (node & MARK) != 0;
+  }
+
+  static long childAt(long branch, long hash) {
+    return child(branch, indexOf(branch, hash));
+  }
+
+  static long pageAt(long root, long hash) {
+    long node = root;
+    while (isBranch(node)) {
+      node = childAt(node, hash);
+    }
+    return node;
+  }
+
+  static int pages(long node) {
+    return isBranch(node) ? pagesThrough(node, places(node) - 1) : 1;
+  }
+
+  /** The page that so many others come before. */
+  static long pageOfRank(long root, int rank) {
+    long node = root;
+    for (int left = rank; isBranch(node); ) {
+      int low = 0;
+      for (int step = places(node) / 2; step > 0; step /= 2) {
+        low += pagesThrough(node, low + step - 1) <= left ? step : 0;
+      }
+      left -= low == 0 ? 0 : pagesThrough(node, low - 1);
+      node = child(node, low);
+    }
+    return node;
   }
 
   /**
    * Makes a page the holder of its range of hashes, whatever held them before. This one step
-   * replaces, splits and merges pages. Branches that a view sees are copied on the way down.
+   * replaces, splits and merges pages. Branches that a view sees are copied on the way down, and it
+   * cannot fail.
    *
    * @return what takes the place of {@code node}, which lies at {@code depth}
    */
-  static TableNode install(TableNode node, int depth, Page page, Pins pins) {
-    if (page.depth() == depth) {
+  static long install(PagedTable table, long node, int depth, long page) {
+    int pageBits = Page.depth(page) - depth;
+    if (pageBits == 0) {
+      retireIfBranch(table, node);
       return page;
     }
-    Branch branch =
-        switch (node) {
-          case Page only -> new Branch(page.birth(), depth, new TableNode[] {only, only});
-          case Branch old ->
-              pins.sees(old.birth) ? new Branch(page.birth(), depth, old.children.clone()) : old;
-        };
-    int pageBits = page.depth() - depth;
-    branch.widenTo(Math.min(pageBits, MAX_BITS));
-    TableNode[] children = branch.children;
-    int first = branch.indexOf(page.start());
+    long branch = writable(table, node, depth, Math.min(pageBits, MAX_BITS));
+    int first = indexOf(branch, Page.start(page));
     if (pageBits > MAX_BITS) {
-      children[first] = install(children[first], depth + MAX_BITS, page, pins);
+      setChild(branch, first, install(table, child(branch, first), depth + MAX_BITS, page));
     } else {
-      Arrays.fill(children, first, first + (1 << (branch.bits - pageBits)), page);
+      retireIfBranch(table, child(branch, first));
+      for (int i = 0, places = 1 << (bits(branch) - pageBits); i < places; i++) {
+        setChild(branch, first + i, page);
+      }
+    }
+    countPages(branch);
+    return branch;
+  }
+
+  /**
+   * Moves the way to a hash out of sparse slabs, its page included, and returns the node's new
+   * value. Only while no view is open.
+   */
+  static long relocate(Allocator allocator, long node, long hash) {
+    if (!isBranch(node)) {
+      return allocator.relocate(node, Page.bytes(node));
+    }
+    long branch = allocator.relocate(node - MARK, bytes(node)) + MARK;
+    long old = childAt(branch, hash);
+    long moved = relocate(allocator, old, hash);
+    for (int i = 0; moved != old && i < places(branch); i++) {
+      if (child(branch, i) == old) {
+        setChild(branch, i, moved);
+      }
     }
     return branch;
   }
 
-  TableNode childAt(long hash) {
-    return children[indexOf(hash)];
-  }
-
-  private int indexOf(long hash) {
-    return (int) (hash << depth >>> (Long.SIZE - bits));
-  }
-
-  private void widenTo(int wantedBits) {
-    if (wantedBits > bits) {
-      TableNode[] wider = new TableNode[1 << wantedBits];
-      for (int i = 0; i < wider.length; i++) {
-        wider[i] = children[i >> (wantedBits - bits)];
+  /** Frees the branches of a table, of which there are few. It reads no page. */
+  static void freeAll(Allocator allocator, long node) {
+    if (isBranch(node)) {
+      for (int i = 0; i < places(node); i++) {
+        freeAll(allocator, child(node, i));
       }
-      children = wider;
-      bits = wantedBits;
+      allocator.free(node - MARK, bytes(node));
     }
+  }
+
+  /** The node as a branch of at least so many bits that no view sees. */
+  private static long writable(PagedTable table, long node, int depth, int wantedBits) {
+    int oldBits = isBranch(node) ? bits(node) : 0;
+    if (oldBits >= wantedBits && !table.isSeen(birth(node))) {
+      return node;
+    }
+    int bits = Math.max(oldBits, wantedBits);
+    long branch = table.store.allocator().allocateEssential(bytesFor(bits)) + MARK;
+    Memory.putLong(branch - MARK, table.store.epoch() << Short.SIZE | depth << Byte.SIZE | bits);
+    for (int i = 0; i < 1 << bits; i++) {
+      setChild(branch, i, isBranch(node) ? child(node, i >> (bits - oldBits)) : node);
+    }
+    table.grewBy(bytes(branch));
+    retireIfBranch(table, node);
+    return branch;
+  }
+
+  private static void retireIfBranch(PagedTable table, long node) {
+    if (isBranch(node)) {
+      table.retire(node - MARK, bytes(node), birth(node));
+    }
+  }
+
+  private static void countPages(long branch) {
+    int places = places(branch);
+    long counts = placeOf(branch, places);
+    int pages = 0;
+    long previous = Memory.NULL;
+    for (int i = 0; i < places; i++) {
+      long child = child(branch, i);
+      pages += child == previous ? 0 : pages(child);
+      previous = child;
+      Memory.putInt(counts + (long) i * Integer.BYTES, pages);
+    }
+  }
+
+  private static int pagesThrough(long branch, int index) {
+    return Memory.getInt(placeOf(branch, places(branch)) + (long) index * Integer.BYTES);
+  }
+
+  private static int indexOf(long branch, long hash) {
+    long header = Memory.getLong(branch - MARK);
+    return (int) (hash << (byte) (header >>> Byte.SIZE) >>> (Long.SIZE - (byte) header));
+  }
+
+  private static long birth(long branch) {
+    return Memory.getLong(branch - MARK) >>> Short.SIZE;
+  }
+
+  private static int bits(long branch) {
+    return (byte) Memory.getLong(branch - MARK);
+  }
+
+  private static int places(long branch) {
+    return 1 << bits(branch);
+  }
+
+  private static int bytes(long branch) {
+    return bytesFor(bits(branch));
+  }
+
+  private static int bytesFor(int bits) {
+    return SizeClasses.round(Long.BYTES + ((Long.BYTES + Integer.BYTES) << bits));
+  }
+
+  private static long child(long branch, int index) {
+    return Memory.getLong(placeOf(branch, index));
+  }
+
+  private static void setChild(long branch, int index, long node) {
+    Memory.putLong(placeOf(branch, index), node);
+  }
+
+  private static long placeOf(long branch, int index) {
+    return branch - MARK + (1L + index) * Long.BYTES;
   }
 }

@@ -1,8 +1,10 @@
 package io.baton.store;
 
 import io.baton.store.memory.Budget;
+import io.baton.store.memory.LongStack;
 import io.baton.store.memory.Movable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Empties sparse slabs, so that they can go back to the system. A block has no pointer to its
@@ -20,12 +22,21 @@ public final class Defragmenter {
   /** The waste that the last pass could not free. It does not count towards starting another. */
   private long stubbornBytes;
 
-  // Where the pass is: in a slot of a keyspace, and after those in a part of a large value.
+  // Where the pass is among the keys.
   private int keyspace;
   private int slot;
-  private int handle;
-  private int part;
   private long position;
+
+  /** The large values of the keys that were visited last, each a key's hash under its root. */
+  private final LongStack waiting = new LongStack();
+
+  private int waitingSlot;
+
+  // Where the pass is in the last of those.
+  private int part;
+  private long positionInPart;
+
+  private final EntryBatch batch = new EntryBatch();
 
   public Defragmenter(Store store) {
     this.store = store;
@@ -39,7 +50,6 @@ public final class Defragmenter {
       passing = true;
       wasteBefore = waste;
       keyspace = 0;
-      handle = 0;
     }
   }
 
@@ -58,8 +68,7 @@ public final class Defragmenter {
     for (; passing && budget.remains(); budget.spend(1)) {
       if (keyspace < keyspaces.size()) {
         stepIn(keyspaces.get(keyspace).slots(), budget);
-      } else if (handle < store.largeValues().handles()) {
-        stepInLargeValue(budget);
+
       } else if (!store.allocator().stopEmptyingOne()) {
         finish();
       }
@@ -68,26 +77,59 @@ public final class Defragmenter {
   }
 
   private void stepIn(Slots slots, Budget budget) {
-    KeyTable table = slots.table(slot);
-    position = table == null ? 0 : table.compact(position, budget);
-    if (position == 0) {
-      slot = slots.nextOccupied(slot + 1);
-      if (slot == slots.count()) {
-        slot = 0;
-        keyspace++;
+    if (!waiting.isEmpty()) {
+      stepInLargeValue(slots.table(waitingSlot), budget);
+    } else if (slot == slots.count()) {
+      slot = 0;
+      keyspace++;
+    } else {
+      KeyTable table = slots.table(slot);
+      position = table == null ? 0 : stepInKeys(table, budget);
+      if (position == 0) {
+        slot = slots.nextOccupied(slot + 1);
       }
     }
   }
 
-  /** The handle may have passed to another value between steps, so a part takes any position. */
-  private void stepInLargeValue(Budget budget) {
-    LargeValue value = store.largeValues().at(handle);
-    List<Movable> parts = value == null ? List.of() : value.parts();
-    position = part < parts.size() ? parts.get(part).compact(position, budget) : 0;
-    if (position == 0 && ++part >= parts.size()) {
-      part = 0;
-      handle++;
+  private long stepInKeys(KeyTable table, Budget budget) {
+    long next = table.compact(position, budget);
+    table.collect(position, EntryBatch.GOOD_SIZE, batch);
+    for (int i = 0; i < batch.size(); i++) {
+      long entry = batch.get(i);
+      if (EntryBlock.isLarge(entry)) {
+        waiting.push(table.hashOf(entry));
+        waiting.push(EntryBlock.root(entry));
+      }
     }
+    waitingSlot = slot;
+    return next;
+  }
+
+  /** Another value may have taken the root's place between steps, so a part takes any position. */
+  private void stepInLargeValue(@Nullable KeyTable table, Budget budget) {
+    List<Movable> parts = table == null ? List.of() : partsOfLastWaiting(table);
+    long next = part < parts.size() ? parts.get(part).compact(positionInPart, budget) : 0;
+    if (budget.isInterrupted()) {
+      return;
+    }
+    positionInPart = next;
+    if (next == 0 && ++part >= parts.size()) {
+      part = 0;
+      waiting.pop();
+      waiting.pop();
+    }
+  }
+
+  /** None if its key no longer holds it. */
+  private List<Movable> partsOfLastWaiting(KeyTable table) {
+    long root = waiting.get(waiting.size() - 1);
+    table.collect(waiting.get(waiting.size() - 2), 1, batch);
+    for (int i = 0; i < batch.size(); i++) {
+      if (EntryBlock.isLarge(batch.get(i)) && EntryBlock.root(batch.get(i)) == root) {
+        return store.largeValues().at(root).parts();
+      }
+    }
+    return List.of();
   }
 
   private void finish() {

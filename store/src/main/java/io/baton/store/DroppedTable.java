@@ -2,30 +2,33 @@ package io.baton.store;
 
 import io.baton.store.memory.Budget;
 import io.baton.store.memory.Garbage;
-import io.baton.store.memory.Internal;
-import java.util.function.LongConsumer;
 
 /** A detached table, freed in the order of its hashes. */
-@Internal
-public final class DroppedTable implements Garbage {
+final class DroppedTable implements Garbage {
+  private interface EntryFreer {
+    void free(long entry, Budget budget);
+  }
+
   private final Store store;
-  private final TableNode root;
-  private final LongConsumer freeEntry;
+  private final long root;
+  private final EntryFreer entries;
   private long position;
 
-  private DroppedTable(Store store, TableNode root, LongConsumer freeEntry) {
+  private DroppedTable(Store store, long root, EntryFreer entries) {
     this.store = store;
     this.root = root;
-    this.freeEntry = freeEntry;
+    this.entries = entries;
   }
 
-  static DroppedTable ofKeys(Store store, TableNode root) {
+  static DroppedTable ofKeys(Store store, long root) {
     long droppedAt = store.epoch();
-    return new DroppedTable(store, root, entry -> freeKey(store, entry, droppedAt));
+    return new DroppedTable(
+        store, root, (entry, budget) -> freeKey(store, entry, droppedAt, budget));
   }
 
-  public static DroppedTable ofElements(Store store, TableNode root) {
-    return new DroppedTable(store, root, element -> ElementBlock.free(store, element));
+  static DroppedTable ofElements(Store store, long root) {
+    return new DroppedTable(
+        store, root, (element, budget) -> ElementBlock.freeWithValue(store, element, budget));
   }
 
   /** Zero, since any view of the table sees some of its blocks. */
@@ -37,26 +40,30 @@ public final class DroppedTable implements Garbage {
   @Override
   public boolean free(Budget budget) {
     EntryBatch batch = new EntryBatch();
-    do {
-      Page page = TableNode.pageAt(root, position);
-      position = page.collect(position, EntryBatch.GOOD_SIZE, /* onlyWithDeadline= */ false, batch);
+    while (budget.remains()) {
+      long page = Branch.pageAt(root, position);
+      position = Page.collect(page, position, EntryBatch.GOOD_SIZE, /* onlyTimed= */ false, batch);
       batch.touchHeads();
       for (int i = 0; i < batch.size(); i++) {
-        freeEntry.accept(batch.get(i));
+        entries.free(batch.get(i), budget);
       }
-      if (position == page.end()) {
-        page.free(store);
+      if (position == Page.end(page)) {
+        Page.free(store, page);
       }
       budget.spend(4 + batch.size());
-    } while (position != 0 && budget.remains());
-    return position == 0;
+      if (position == 0) {
+        Branch.freeAll(store.allocator(), root);
+        return true;
+      }
+    }
+    return false;
   }
 
-  private static void freeKey(Store store, long entry, long droppedAt) {
+  private static void freeKey(Store store, long entry, long droppedAt, Budget budget) {
     LargeValue value = store.largeValues().of(entry);
-    if (value != null) {
-      // A view of another slot may see it under the name that it had before a RENAME.
-      store.allPins().retire(value, value.bytes(), droppedAt);
+    // A view of another slot may see it under the name that it had before a RENAME.
+    if (value != null && !store.allPins().keep(value, droppedAt)) {
+      value.freeInSteps(budget);
     }
     EntryBlock.free(store, entry);
   }

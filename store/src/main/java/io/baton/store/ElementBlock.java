@@ -4,11 +4,14 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
 
 import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.Bytes;
+import io.baton.store.memory.Budget;
 import io.baton.store.memory.Internal;
 import io.baton.store.memory.Item;
 import io.baton.store.memory.Memory;
 import io.baton.store.memory.NativeBytes;
 import io.baton.store.memory.SizeClasses;
+import io.baton.store.memory.StoreFullException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The layout of the block that holds a field of a large hash, or a member of a large set or sorted
@@ -19,7 +22,8 @@ import io.baton.store.memory.SizeClasses;
  * varint   the name's length, above two flags
  *          the name
  * 8 bytes  deadline, if there is one
- * varint   the value's length, and the value, unless that is empty
+ * varint   the value's length, unless it is empty
+ *          the value, or if that {@link #isLong} the address of a {@link PagedString}'s root
  * </pre>
  */
 @Internal
@@ -34,6 +38,11 @@ public final class ElementBlock {
 
   private ElementBlock() {}
 
+  static boolean isLong(int valueLength) {
+    return valueLength > EntryBlock.MAX_INLINE_VALUE;
+  }
+
+  /** A long value must be a {@link PagedString}, which the block then points at. */
   public static long create(Store store, ArrayBytes name, Bytes value, long deadline) {
     int valueLength = value.length();
     boolean expires = deadline != NO_DEADLINE;
@@ -45,7 +54,7 @@ public final class ElementBlock {
         varintBytes(header)
             + name.length()
             + (expires ? Long.BYTES : 0)
-            + (valueLength > 0 ? varintBytes(valueLength) + valueLength : 0);
+            + (valueLength > 0 ? varintBytes(valueLength) + storedBytes(valueLength) : 0);
     long block = store.allocator().allocate(size);
     long at = putVarint(block, header);
     Memory.write(at, name, 0, name.length());
@@ -54,7 +63,9 @@ public final class ElementBlock {
       Memory.putLong(at, deadline);
       at += Long.BYTES;
     }
-    if (valueLength > 0) {
+    if (isLong(valueLength)) {
+      Memory.putLong(putVarint(at, valueLength), ((PagedString) value).root());
+    } else if (valueLength > 0) {
       Memory.write(putVarint(at, valueLength), value, 0, valueLength);
     }
     return block;
@@ -64,7 +75,25 @@ public final class ElementBlock {
     int size = size(block);
     long copy = store.allocator().allocate(size);
     Memory.copy(block, copy, size);
+    PagedString value = longValue(store, block);
+    if (value != null) {
+      try {
+        setLongValue(copy, value.copy().root());
+      } catch (StoreFullException e) {
+        free(store, copy);
+        throw e;
+      }
+    }
     return copy;
+  }
+
+  /** Frees an element that no view sees, and its long value. */
+  static void freeWithValue(Store store, long block, Budget budget) {
+    PagedString value = longValue(store, block);
+    if (value != null) {
+      value.freeInSteps(budget);
+    }
+    free(store, block);
   }
 
   public static void free(Store store, long block) {
@@ -108,17 +137,39 @@ public final class ElementBlock {
     return hasDeadline(block) ? Memory.getLong(nameEnd(block)) : NO_DEADLINE;
   }
 
-  /** Points {@code target} at the value. */
-  public static NativeBytes value(long block, NativeBytes target) {
+  /** The value, for which it may use the window. */
+  public static Bytes value(Store store, long block, NativeBytes window) {
     long start = valueStart(block);
     int length = valueLength(block, start);
-    return target.moveTo(start + varintBytes(length), length);
+    long at = start + varintBytes(length);
+    return isLong(length) ? PagedString.at(store, Memory.getLong(at)) : window.moveTo(at, length);
+  }
+
+  /** Null unless the value {@link #isLong}. */
+  static @Nullable PagedString longValue(Store store, long block) {
+    return isLong(valueLength(block, valueStart(block)))
+        ? PagedString.at(store, Memory.getLong(block + size(block) - Long.BYTES))
+        : null;
+  }
+
+  /** Only for a block that no view sees. */
+  static void setLongValue(long block, long root) {
+    Memory.putLong(block + size(block) - Long.BYTES, root);
+  }
+
+  static long bytesWithValue(Store store, long block) {
+    PagedString value = longValue(store, block);
+    return allocatedBytes(block) + (value == null ? 0 : value.bytes());
+  }
+
+  private static int storedBytes(int valueLength) {
+    return isLong(valueLength) ? Long.BYTES : valueLength;
   }
 
   private static int size(long block) {
     long start = valueStart(block);
     int length = valueLength(block, start);
-    return (int) (start - block) + (length > 0 ? varintBytes(length) + length : 0);
+    return (int) (start - block) + (length > 0 ? varintBytes(length) + storedBytes(length) : 0);
   }
 
   private static long nameEnd(long block) {

@@ -15,7 +15,7 @@ import io.baton.store.memory.SizeClasses;
  * 8 bytes  deadline, if there is one
  * 4 bytes  key length, if it is 255 or more
  *          the key
- *          the value, or the 4-byte handle of a {@link LargeValue}
+ *          the value, or the address of the root of a {@link LargeValue}
  * </pre>
  */
 final class EntryBlock {
@@ -66,8 +66,8 @@ final class EntryBlock {
   }
 
   static long createLarge(Store store, Key key, LargeValue value, long deadline) {
-    long entry = create(store, key, value.type().tag() | LARGE, Integer.BYTES, deadline);
-    setHandle(entry, value.handle());
+    long entry = create(store, key, value.type().tag() | LARGE, Long.BYTES, deadline);
+    setRoot(entry, value.root());
     setHasFieldDeadlines(entry, value.hasFieldDeadlines());
     return entry;
   }
@@ -187,12 +187,12 @@ final class EntryBlock {
     return (Memory.getInt(entry + KIND) & LARGE) != 0;
   }
 
-  static int handle(long entry) {
-    return Memory.getInt(valueAddress(entry));
+  static long root(long entry) {
+    return Memory.getLong(valueAddress(entry));
   }
 
-  static void setHandle(long entry, int handle) {
-    Memory.putInt(valueAddress(entry), handle);
+  static void setRoot(long entry, long root) {
+    Memory.putLong(valueAddress(entry), root);
   }
 
   private static int shortKeyLength(long entry) {

@@ -1,6 +1,7 @@
 package io.baton.store;
 
 import io.baton.store.memory.Internal;
+import io.baton.store.memory.Memory;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class ExpirySweep {
+  /** What {@link #saveTo} writes. */
+  public static final int BYTES = 3 * Long.BYTES;
+
   /** A step ends after this many pages and entries, or after finding this many expired. */
   private static final int STEP_WORK = 2048;
 
@@ -43,6 +47,21 @@ public final class ExpirySweep {
   // The step in progress.
   private int read;
   private int expired;
+
+  /** Goes on with the sweep of one table that {@link #saveTo} has written. */
+  public static ExpirySweep savedAt(long address) {
+    ExpirySweep sweep = new ExpirySweep();
+    sweep.earliest = Memory.getLong(address);
+    sweep.earliestSwept = Memory.getLong(address + Long.BYTES);
+    sweep.position = Memory.getLong(address + 2 * Long.BYTES);
+    return sweep;
+  }
+
+  public void saveTo(long address) {
+    Memory.putLong(address, earliest);
+    Memory.putLong(address + Long.BYTES, earliestSwept);
+    Memory.putLong(address + 2 * Long.BYTES, position);
+  }
 
   /** Nothing expires before this. */
   public long earliest() {
@@ -84,22 +103,22 @@ public final class ExpirySweep {
   }
 
   private void sweep(PagedTable table, long now, IntPredicate slotAllowed, Visitor visitor) {
-    Page page = table.pageAt(position);
-    if (page.earliestDeadline() < now && slotAllowed.test(slot)) {
+    long page = table.pageAt(position);
+    if (Page.earliestDeadline(page) < now && slotAllowed.test(slot)) {
       visitExpired(table, page, now, visitor);
     } else {
-      position = page.end();
+      position = Page.end(page);
     }
-    earliestSwept = Math.min(earliestSwept, page.earliestDeadline());
+    earliestSwept = Math.min(earliestSwept, Page.earliestDeadline(page));
   }
 
   /** Expired entries count towards the page's bound, since the visitor need not delete them. */
-  private void visitExpired(PagedTable table, Page page, long now, Visitor visitor) {
+  private void visitExpired(PagedTable table, long page, long now, Visitor visitor) {
     EntryBatch batch = new EntryBatch();
-    boolean fromStart = position == page.start();
+    boolean fromStart = position == Page.start(page);
     long bound = Long.MAX_VALUE;
     do {
-      position = page.collect(position, EntryBatch.GOOD_SIZE, /* onlyWithDeadline= */ true, batch);
+      position = Page.collect(page, position, EntryBatch.GOOD_SIZE, /* onlyTimed= */ true, batch);
       batch.touchHeads();
       read += batch.size();
       for (int i = 0; i < batch.size(); i++) {
@@ -110,9 +129,9 @@ public final class ExpirySweep {
           visitor.visit(slot, batch.get(i));
         }
       }
-    } while (position != page.end() && expired < STEP_EXPIRED);
-    if (fromStart && position == page.end()) {
-      page.setEarliestDeadline(bound);
+    } while (position != Page.end(page) && expired < STEP_EXPIRED);
+    if (fromStart && position == Page.end(page)) {
+      Page.setEarliestDeadline(page, bound);
     }
   }
 }

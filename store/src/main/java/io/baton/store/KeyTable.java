@@ -1,14 +1,55 @@
 package io.baton.store;
 
 import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.memory.Budget;
 
 /** The table of one slot's keys, whose entries are {@link EntryBlock}s. */
 final class KeyTable extends PagedTable {
+  private long root;
+  private long size;
+  private long timedSize;
+  private long bytes;
   private long sizeWithDeadline;
   private long sizeWithFieldDeadlines;
 
   KeyTable(Store store, Pins pins) {
     super(store, pins);
+  }
+
+  @Override
+  long root() {
+    return root;
+  }
+
+  @Override
+  void setRoot(long node) {
+    root = node;
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  @Override
+  public long timedSize() {
+    return timedSize;
+  }
+
+  @Override
+  public long bytes() {
+    return bytes;
+  }
+
+  @Override
+  void addToSizes(long entries, long timedEntries) {
+    size += entries;
+    timedSize += timedEntries;
+  }
+
+  @Override
+  void grewBy(long change) {
+    bytes += change;
   }
 
   long sizeWithDeadline() {
@@ -33,7 +74,7 @@ final class KeyTable extends PagedTable {
   void moveDeadline(Key key, long entry, long deadline) {
     assert isPrivate(entry) : "an entry changes under a view";
     EntryBlock.setDeadline(entry, deadline);
-    pageAt(store.hash(key)).expectDeadline(deadline);
+    Page.expectDeadline(pageAt(store.hash(key)), deadline);
   }
 
   /** Takes note of the deadlines that the large value of a private entry has now. */
@@ -46,7 +87,6 @@ final class KeyTable extends PagedTable {
   /** Ensures that removing this key will need no memory, even after one other write. */
   void prepareRemoval(Key key) {
     privatePageAt(store.hash(key));
-    pins().reserveRoom(2);
   }
 
   @Override
@@ -75,11 +115,6 @@ final class KeyTable extends PagedTable {
   }
 
   @Override
-  boolean mayBeSeen(long entry) {
-    return !isPrivate(entry);
-  }
-
-  @Override
   void admitted(long entry) {
     count(entry, 1);
   }
@@ -91,8 +126,18 @@ final class KeyTable extends PagedTable {
     if (isPrivate(entry)) {
       EntryBlock.free(store, entry);
     } else {
-      pins().retireEntry(entry);
+      pins().retire(entry, EntryBlock.size(entry), EntryBlock.birth(entry));
     }
+  }
+
+  /** A root moves with its key. The {@link Defragmenter} comes back for the rest of the value. */
+  @Override
+  long relocate(long entry, Budget budget) {
+    LargeValue value = store.largeValues().of(entry);
+    if (value != null) {
+      EntryBlock.setRoot(entry, value.relocateRoot());
+    }
+    return super.relocate(entry, budget);
   }
 
   /** Adds an entry to the totals, or with a sign of -1 takes it out of them. */

@@ -252,9 +252,8 @@ public final class Keyspace {
   }
 
   private void drop(@Nullable KeyTable table) {
-    TableNode root = table == null ? null : table.root();
-    if (table != null && root != null) {
-      table.pins().retire(DroppedTable.ofKeys(store, root), table.bytes(), store.epoch());
+    if (table != null && table.root() != NULL) {
+      table.pins().retire(DroppedTable.ofKeys(store, table.root()), table.bytes(), store.epoch());
     }
   }
 

@@ -3,11 +3,17 @@ package io.baton.store;
 import io.baton.store.memory.Budget;
 import io.baton.store.memory.Garbage;
 import io.baton.store.memory.Internal;
+import io.baton.store.memory.Memory;
 import io.baton.store.memory.Movable;
+import io.baton.store.memory.SizeClasses;
+import io.baton.store.memory.StoreFullException;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
- * The heap root of a value that is too large for its key's block. An entry refers to it by handle.
+ * A value that is too large for its key's block. The key holds the address of its <i>root</i>, a
+ * block with a header and then the fields of its type. An object of this class is only a window on
+ * a root: any number may be opened, and none is kept.
  *
  * <p>Its memory is tested against every view of the store, since RENAME can change its slot. A root
  * that a view sees never changes: a writer forks it, and the fork shares what it has not changed.
@@ -15,43 +21,117 @@ import java.util.List;
  */
 @Internal
 public abstract class LargeValue implements Garbage {
+  /** Where the type's own fields begin. They are zero in a new root. */
+  protected static final int FIELDS = 16;
+
+  // The header: the value's birth above its type's tag, and the birth of this root.
+  private static final int ROOT_BIRTH = 8;
+
+  /** A type's root: its size, header included, and how to open one. */
+  public record Kind<L extends LargeValue>(ValueType type, int rootBytes, Opener<L> opener) {
+    /** Makes an empty value. */
+    public L create(Store store) {
+      long root = store.allocator().allocate(rootBytes);
+      Memory.zero(root, rootBytes);
+      Memory.putLong(root, store.epoch() << Byte.SIZE | type.tag());
+      Memory.putLong(root + ROOT_BIRTH, store.epoch());
+      store.largeValues().register(this);
+      return opener.open(store, root);
+    }
+  }
+
+  public interface Opener<L extends LargeValue> {
+    L open(Store store, long root);
+  }
+
   public final Store store;
-  private final int handle;
-  private final long origin;
-  private final long rootBirth;
+  private final long root;
 
-  /** The origin is the epoch in which the first root of this value was born. */
-  @SuppressWarnings("this-escape") // The registry only stores the reference.
-  protected LargeValue(Store store, long origin) {
+  protected LargeValue(Store store, long root) {
     this.store = store;
-    this.origin = origin;
-    rootBirth = store.epoch();
-    handle = store.largeValues().register(this);
+    this.root = root;
   }
 
-  final int handle() {
-    return handle;
+  static int tagOf(long root) {
+    return Memory.getByte(root);
   }
 
+  /** The address of the root. */
+  public final long root() {
+    return root;
+  }
+
+  /** The epoch in which the first root of this value was born. */
   @Override
   public final long birth() {
-    return origin;
+    return Memory.getLong(root) >>> Byte.SIZE;
+  }
+
+  protected final long rootBirth() {
+    return Memory.getLong(root + ROOT_BIRTH);
   }
 
   /** Whether no view sees this root, so that it may change in place. */
   final boolean isPrivate() {
-    return !store.allPins().sees(rootBirth);
+    return !store.allPins().sees(rootBirth());
+  }
+
+  final ValueType type() {
+    return kind().type();
+  }
+
+  /** The memory of the whole value. */
+  public final long bytes() {
+    return SizeClasses.round(kind().rootBytes()) + contentBytes();
+  }
+
+  /** Replaces this root, which stays as it is for the views, with one that may be written. */
+  protected LargeValue fork() {
+    Kind<?> kind = kind();
+    long fork = store.allocator().allocate(kind.rootBytes());
+    Memory.copy(root, fork, kind.rootBytes());
+    Memory.putLong(fork + ROOT_BIRTH, store.epoch());
+    store.allPins().retire(root, kind.rootBytes(), rootBirth());
+    return kind.opener().open(store, fork);
+  }
+
+  /** Returns where the root is now, for its owner to note. Only while no view is open. */
+  public final long relocateRoot() {
+    return store.allocator().relocate(root, kind().rootBytes());
+  }
+
+  @Override
+  public final boolean free(Budget budget) {
+    boolean done = freeContent(budget);
+    if (done) {
+      store.allocator().free(root, kind().rootBytes());
+      budget.spend(1);
+    }
+    return done;
   }
 
   /** Frees a value that no view has seen. */
   public final void freeNow() {
-    assert !store.allPins().sees(origin) : "a large value is freed under a view";
+    assert !store.allPins().sees(birth()) : "a large value is freed under a view";
     free(new Budget(Integer.MAX_VALUE));
   }
 
-  /** Lets go of a root that a fork has replaced, once no view needs it. */
-  protected final void retireRoot(long rootBytes) {
-    store.allPins().retire(new RetiredRoot(this), rootBytes, store.epoch());
+  /** Begins to free a value that no view sees, and queues what the budget does not cover. */
+  public final void freeInSteps(Budget budget) {
+    if (!free(budget)) {
+      store.discard(this);
+    }
+  }
+
+  /** Fills a new value, and frees it if that fails. */
+  protected static <L extends LargeValue> L filled(L value, Consumer<L> fill) {
+    try {
+      fill.accept(value);
+    } catch (StoreFullException e) {
+      value.freeNow();
+      throw e;
+    }
+    return value;
   }
 
   protected boolean hasFieldDeadlines() {
@@ -63,40 +143,20 @@ public abstract class LargeValue implements Garbage {
     return Long.MAX_VALUE;
   }
 
-  protected abstract ValueType type();
+  protected abstract Kind<?> kind();
 
-  /** The off-heap memory of the whole value. */
-  protected abstract long bytes();
+  /** The memory of all but the root. */
+  protected abstract long contentBytes();
 
-  /** All its blocks, but for those of long items, which are large values themselves. */
+  /** Frees as much of all but the root as the budget allows, and returns whether that was all. */
+  protected abstract boolean freeContent(Budget budget);
+
+  /** All its blocks but the root. */
   protected abstract List<Movable> parts();
 
   /** The name that OBJECT ENCODING reports. */
   protected abstract String encoding();
 
-  /**
-   * Replaces this root, which stays as it is for the views, with one that may be written. It passes
-   * {@link #birth} on as the origin, and calls {@link #retireRoot} once nothing can fail.
-   */
-  protected abstract LargeValue fork();
-
   /** An equal value that shares nothing with this one. */
   protected abstract LargeValue copy();
-
-  /** Frees the handle, and whatever else a fork does not share. */
-  protected abstract void freeRoot();
-
-  private record RetiredRoot(LargeValue root) implements Garbage {
-    @Override
-    public long birth() {
-      return root.rootBirth;
-    }
-
-    @Override
-    public boolean free(Budget budget) {
-      root.freeRoot();
-      budget.spend(1);
-      return true;
-    }
-  }
 }

@@ -1,12 +1,9 @@
 package io.baton.store;
 
 import io.baton.store.memory.Internal;
-import io.baton.store.memory.LongStack;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The handles by which off-heap entries refer to roots on the heap. */
+/** Opens the roots of large values, and disposes of values. */
 @Internal
 public final class LargeValues {
   /**
@@ -16,41 +13,25 @@ public final class LargeValues {
   private static final long MAX_FREED_AT_ONCE = 1 << 20;
 
   private final Store store;
-  private final List<@Nullable LargeValue> roots = new ArrayList<>();
-  private final LongStack unusedHandles = new LongStack();
+
+  /** By tag. The collections' packages lie above this one, so each type announces itself. */
+  private final LargeValue.Kind<?>[] kinds = new LargeValue.Kind<?>[ValueType.values().length];
 
   LargeValues(Store store) {
     this.store = store;
   }
 
+  void register(LargeValue.Kind<?> kind) {
+    kinds[kind.type().tag()] = kind;
+  }
+
   /** Returns null if the value is in the entry's own block. */
   @Nullable LargeValue of(long entry) {
-    return EntryBlock.isLarge(entry) ? roots.get(EntryBlock.handle(entry)) : null;
+    return EntryBlock.isLarge(entry) ? at(EntryBlock.root(entry)) : null;
   }
 
-  /** Every handle is below this. */
-  int handles() {
-    return roots.size();
-  }
-
-  @Nullable LargeValue at(int handle) {
-    return roots.get(handle);
-  }
-
-  int register(LargeValue root) {
-    if (unusedHandles.isEmpty()) {
-      roots.add(root);
-      return roots.size() - 1;
-    }
-    int handle = (int) unusedHandles.pop();
-    roots.set(handle, root);
-    return handle;
-  }
-
-  public void unregister(LargeValue root) {
-    assert root.equals(roots.get(root.handle())) : "a large value is freed twice";
-    roots.set(root.handle(), null);
-    unusedHandles.push(root.handle());
+  LargeValue at(long root) {
+    return kinds[LargeValue.tagOf(root)].opener().open(store, root);
   }
 
   /** Disposes of a value that its key no longer holds. */
@@ -61,7 +42,14 @@ public final class LargeValues {
     if (value.bytes() <= MAX_FREED_AT_ONCE && !store.allPins().sees(value.birth())) {
       value.freeNow();
     } else {
-      store.allPins().retire(value, value.bytes(), store.epoch());
+      dropLater(value);
+    }
+  }
+
+  /** Like {@link #drop}, but leaves all the work to {@link Store#reclaim}. */
+  public void dropLater(LargeValue value) {
+    if (!store.allPins().keep(value, store.epoch())) {
+      store.discard(value);
     }
   }
 }

@@ -101,7 +101,7 @@ public final class OpenValue<L extends LargeValue> {
         link(EntryBlock.createLike(store, entry, place().key(), deadline()));
       }
       root = largeClass.cast(root.fork());
-      EntryBlock.setHandle(entry, root.handle());
+      EntryBlock.setRoot(entry, root.root());
       large = root;
     }
     return root;

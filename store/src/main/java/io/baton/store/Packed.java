@@ -87,6 +87,17 @@ public final class Packed {
     return Memory.getSigned(item + 1, first - INTEGER + 1);
   }
 
+  /** The address that an item refers to, or NULL if it is a string or a number. */
+  public static long referenceAt(long item) {
+    return Memory.getByte(item) == (byte) LONG_STRING && Memory.getByte(item + 1) == Long.BYTES
+        ? Memory.getLong(item + 2)
+        : Memory.NULL;
+  }
+
+  public static void setReferenceAt(long item, long address) {
+    Memory.putLong(item + 2, address);
+  }
+
   /** Copies the item, and returns {@code target}. */
   public Item read(int at, Item target) {
     return readAt(value.address() + at, target);

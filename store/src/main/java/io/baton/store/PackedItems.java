@@ -17,6 +17,9 @@ import io.baton.store.memory.Item;
  * c0-f7  a number from 0 to 55
  * f8-ff  a number in the next 1 to 8 bytes, little-endian
  * </pre>
+ *
+ * <p>A short string never has the two-byte length, so {@code 80 08} is free to start a reference:
+ * an address in 8 bytes, which only a tree's leaves hold.
  */
 @Internal
 public final class PackedItems {
@@ -79,6 +82,14 @@ public final class PackedItems {
     encoded.putByte(1 + width);
     encoded.putByte(tag);
     encoded.putLittleEndian(number, width);
+    count++;
+    return this;
+  }
+
+  public PackedItems addReference(long address) {
+    encoded.putByte(LONG_STRING);
+    encoded.putByte(Long.BYTES);
+    encoded.putLittleEndian(address, Long.BYTES);
     count++;
     return this;
   }

@@ -4,25 +4,34 @@ import static io.baton.store.Bucket.EMPTY;
 
 import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.memory.Budget;
-import io.baton.store.memory.Garbage;
-import io.baton.store.memory.Internal;
 import io.baton.store.memory.LongStack;
 import io.baton.store.memory.Memory;
-import io.baton.store.memory.RetiredBlock;
 import io.baton.store.memory.SizeClasses;
 import java.util.random.RandomGenerator;
 
 /**
- * A leaf of a {@link PagedTable}: off-heap buckets for the hashes that share their first {@code
- * depth} bits.
+ * The layout of a leaf of a {@link PagedTable}: a header, and buckets for the hashes that share
+ * their first {@code depth} bits.
  *
  * <p>Probing is linear, and the buckets are kept sorted by tag. A search therefore ends at the
  * first greater tag, resizing reads no entry, and a table can be walked in the order of its hashes.
  * Probes do not wrap around: they run into spare buckets at the end, the last of which stays empty.
  */
-@Internal
-public final class Page implements TableNode {
-  static final int MAX_BUCKETS = SizeClasses.LARGEST / Long.BYTES;
+final class Page {
+  // The header. Its first word has all that a search needs, in 16 bits each from the lowest: the
+  // depth, the buckets in which a search may start, the last of those in use, and all buckets.
+  private static final int HOMES_SHIFT = 16;
+  private static final int LAST_HOME_SHIFT = 32;
+  private static final int BUCKETS_SHIFT = 48;
+
+  /** The low 16 bits of a word whose others hold the birth. */
+  private static final int COUNT = 8;
+
+  private static final int START = 16;
+  private static final int EARLIEST_DEADLINE = 24;
+  private static final int HEADER_BYTES = 32;
+
+  static final int MAX_BUCKETS = (SizeClasses.LARGEST - HEADER_BYTES) / Long.BYTES;
   private static final int MIN_BUCKETS = 6;
 
   // A page is made at the first load, and made anew when it passes either of the others.
@@ -30,171 +39,164 @@ public final class Page implements TableNode {
   private static final int MAX_LOAD_PERCENT = 85;
   private static final int MIN_LOAD_PERCENT = 25;
 
-  private final int buckets;
-  private final int homes;
-  private final long start;
-  private final int depth;
-  private final long birth;
-  private long address;
-  private int lastHome;
-  private int count;
-  private long earliestDeadline;
-  private int listIndex;
+  private Page() {}
 
   /** Makes a page of the buckets {@code sorted[from, to)}, with room for more. */
-  Page(Store store, long start, int depth, LongStack sorted, int from, int to) {
-    count = to - from;
+  static long create(Store store, long start, int depth, LongStack sorted, int from, int to) {
+    int count = to - from;
     int wanted = Math.min(MIN_BUCKETS + count * 100 / INITIAL_LOAD_PERCENT, MAX_BUCKETS);
-    buckets = SizeClasses.round(wanted * Long.BYTES) / Long.BYTES;
-    homes = buckets - 1 - (int) Math.sqrt(buckets) / 2;
-    lastHome = homes - 1;
-    address = store.allocator().allocate(bytes());
-    birth = store.epoch();
-    earliestDeadline = Long.MAX_VALUE;
-    this.start = start;
-    this.depth = depth;
-    Memory.zero(address, bytes());
+    int bytes = SizeClasses.round(HEADER_BYTES + wanted * Long.BYTES);
+    long buckets = ((long) bytes - HEADER_BYTES) / Long.BYTES;
+    long homes = buckets - 1 - (int) Math.sqrt((double) buckets) / 2;
+    long fixed = depth | homes << HOMES_SHIFT | buckets << BUCKETS_SHIFT;
+    long shape = fixed | (homes - 1) << LAST_HOME_SHIFT;
+    long page = store.allocator().allocate(bytes);
+    Memory.zero(page, bytes);
     int next = 0;
     for (int i = from; i < to; i++) {
       long bucket = sorted.get(i);
       // Deleting in scan order leaves only high tags, which would overflow the end of the page.
       // Lowering the last home makes them start earlier.
-      int latest = homes - (to - i);
-      if (homeOf(Bucket.tag(bucket)) > latest) {
-        lastHome = latest;
+      long latest = homes - (to - i);
+      if (homeOf(shape, Bucket.tag(bucket)) > latest) {
+        shape = fixed | latest << LAST_HOME_SHIFT;
       }
-      next = Math.max(next, homeOf(Bucket.tag(bucket)));
-      set(next++, bucket);
+      next = Math.max(next, homeOf(shape, Bucket.tag(bucket)));
+      Memory.putLong(addressOf(page, next++), bucket);
     }
-    assert isSorted() : "the buckets are out of order";
+    Memory.putLong(page, shape);
+    Memory.putLong(page + COUNT, store.epoch() << Short.SIZE | count);
+    Memory.putLong(page + START, start);
+    setEarliestDeadline(page, Long.MAX_VALUE);
+    assert isSorted(page) : "the buckets are out of order";
+    return page;
   }
 
   /** The first hash of this page's range. */
-  long start() {
-    return start;
+  static long start(long page) {
+    return Memory.getLong(page + START);
   }
 
   /** The first hash of the next page, or zero after the last page. */
-  long end() {
-    return start + (Long.MIN_VALUE >>> depth << 1);
+  static long end(long page) {
+    return start(page) + (Long.MIN_VALUE >>> depth(page) << 1);
   }
 
-  int depth() {
-    return depth;
+  static int depth(long page) {
+    return (char) shape(page);
   }
 
-  long birth() {
-    return birth;
+  static long birth(long page) {
+    return Memory.getLong(page + COUNT) >>> Short.SIZE;
   }
 
-  int count() {
-    return count;
+  static int count(long page) {
+    return (char) Memory.getLong(page + COUNT);
   }
 
-  int bytes() {
-    return buckets * Long.BYTES;
+  static int bytes(long page) {
+    return HEADER_BYTES + buckets(page) * Long.BYTES;
   }
 
-  boolean isSparse() {
-    return count == 0 || count * 100 < (buckets - 2 * MIN_BUCKETS) * MIN_LOAD_PERCENT;
+  static boolean isSparse(long page) {
+    int count = count(page);
+    return count == 0 || count * 100 < (buckets(page) - 2 * MIN_BUCKETS) * MIN_LOAD_PERCENT;
   }
 
-  /** No entry here has an earlier deadline. Views do not read this, so it changes in place. */
-  long earliestDeadline() {
-    return earliestDeadline;
+  /** No entry here has an earlier deadline. The bound only needs to hold for the live table. */
+  static long earliestDeadline(long page) {
+    return Memory.getLong(page + EARLIEST_DEADLINE);
   }
 
-  void setEarliestDeadline(long deadline) {
-    earliestDeadline = deadline;
+  static void setEarliestDeadline(long page, long deadline) {
+    Memory.putLong(page + EARLIEST_DEADLINE, deadline);
   }
 
-  void expectDeadline(long deadline) {
-    earliestDeadline = Math.min(earliestDeadline, deadline);
-  }
-
-  /** Where its table's list of pages has it. Views do not read this either. */
-  int listIndex() {
-    return listIndex;
-  }
-
-  void setListIndex(int index) {
-    listIndex = index;
+  static void expectDeadline(long page, long deadline) {
+    setEarliestDeadline(page, Math.min(earliestDeadline(page), deadline));
   }
 
   /** Returns the key's entry, or {@link Memory#NULL}. */
-  long find(long hash, ArrayBytes key, PagedTable table) {
-    int tag = Bucket.tagOf(hash, depth);
-    for (int index = seek(tag); ; index++) {
-      long bucket = get(index);
-      if (bucket == EMPTY || Bucket.tag(bucket) != tag) {
+  static long find(long page, long hash, ArrayBytes key, PagedTable table) {
+    long shape = shape(page);
+    int tag = tagOf(shape, hash);
+    for (long at = addressOf(page, homeOf(shape, tag)); ; at += Long.BYTES) {
+      long bucket = Memory.getLong(at);
+      if (bucket == EMPTY || Bucket.tag(bucket) > tag) {
         return Memory.NULL;
       }
-      if (table.hasKey(Bucket.entry(bucket), key)) {
+      if (Bucket.tag(bucket) == tag && table.hasKey(Bucket.entry(bucket), key)) {
         return Bucket.entry(bucket);
       }
     }
   }
 
   /** Where a search for this hash starts. */
-  long homeAddress(long hash) {
-    return addressOf(homeOf(Bucket.tagOf(hash, depth)));
+  static long homeAddress(long page, long hash) {
+    long shape = shape(page);
+    return addressOf(page, homeOf(shape, tagOf(shape, hash)));
   }
 
   /** The entry that a search would compare first, or {@link Memory#NULL}. */
-  long candidate(long hash) {
-    int tag = Bucket.tagOf(hash, depth);
-    long bucket = get(seek(tag));
+  static long candidate(long page, long hash) {
+    long shape = shape(page);
+    int tag = tagOf(shape, hash);
+    long bucket = Memory.getLong(seek(page, shape, tag));
     return Bucket.tag(bucket) == tag ? Bucket.entry(bucket) : Memory.NULL;
   }
 
   /** Adds an entry whose key is absent, unless the page is too full. */
-  boolean tryInsert(long hash, long entry, boolean timed) {
-    if (count * 100 >= homes * MAX_LOAD_PERCENT) {
+  static boolean tryInsert(long page, long hash, long entry, boolean timed) {
+    long shape = shape(page);
+    if (count(page) * 100 >= (char) (shape >>> HOMES_SHIFT) * MAX_LOAD_PERCENT) {
       return false;
     }
-    int tag = Bucket.tagOf(hash, depth);
-    int index = seek(tag);
-    int gap = index;
-    while (get(gap) != EMPTY) {
-      gap++;
+    int tag = tagOf(shape, hash);
+    long at = seek(page, shape, tag);
+    long gap = at;
+    while (Memory.getLong(gap) != EMPTY) {
+      gap += Long.BYTES;
     }
-    if (gap == buckets - 1) {
+    if (gap == addressOf(page, (int) (shape >>> BUCKETS_SHIFT) - 1)) {
       return false;
     }
-    for (; gap > index; gap--) {
-      set(gap, get(gap - 1));
+    for (; gap > at; gap -= Long.BYTES) {
+      Memory.putLong(gap, Memory.getLong(gap - Long.BYTES));
     }
-    set(index, Bucket.of(tag, entry, timed));
-    count++;
+    Memory.putLong(at, Bucket.of(tag, entry, timed));
+    Memory.addLong(page + COUNT, 1);
     return true;
   }
 
   /** Returns the bucket that it replaced. */
-  public long replace(long hash, long old, long entry, boolean timed) {
-    int index = indexOf(hash, old);
-    long replaced = get(index);
-    set(index, Bucket.of(Bucket.tag(replaced), entry, timed));
+  static long replace(long page, long hash, long old, long entry, boolean timed) {
+    long at = bucketOf(page, hash, old);
+    long replaced = Memory.getLong(at);
+    Memory.putLong(at, Bucket.of(Bucket.tag(replaced), entry, timed));
     return replaced;
   }
 
   /** Returns the bucket that it removed. */
-  long remove(long hash, long entry) {
-    int gap = indexOf(hash, entry);
-    long removed = get(gap);
+  static long remove(long page, long hash, long entry) {
+    long shape = shape(page);
+    long gap = bucketOf(page, hash, entry);
+    long removed = Memory.getLong(gap);
     long next;
-    while ((next = get(gap + 1)) != EMPTY && homeOf(Bucket.tag(next)) <= gap) {
-      set(gap++, next);
+    while ((next = Memory.getLong(gap + Long.BYTES)) != EMPTY
+        && addressOf(page, homeOf(shape, Bucket.tag(next))) <= gap) {
+      Memory.putLong(gap, next);
+      gap += Long.BYTES;
     }
-    set(gap, EMPTY);
-    count--;
+    Memory.putLong(gap, EMPTY);
+    Memory.addLong(page + COUNT, -1);
     return removed;
   }
 
   /** Only for a page that is not empty. */
-  long randomEntry(RandomGenerator random) {
+  static long randomEntry(long page, RandomGenerator random) {
     long bucket;
     do {
-      bucket = get(random.nextInt(buckets));
+      bucket = Memory.getLong(addressOf(page, random.nextInt(buckets(page))));
     } while (bucket == EMPTY);
     return Bucket.entry(bucket);
   }
@@ -204,51 +206,46 @@ public final class Page implements TableNode {
    *
    * @return the hash to go on from, which is {@link #end} once the page is done
    */
-  long collect(long from, int wanted, boolean onlyWithDeadline, EntryBatch batch) {
+  static long collect(long page, long from, int wanted, boolean onlyTimed, EntryBatch batch) {
     batch.clear();
+    long shape = shape(page);
     int lastTag = -1;
-    for (int index = seek(Bucket.tagOf(from, depth)); index < buckets; index++) {
-      long bucket = get(index);
-      if (onlyWithDeadline ? Bucket.isTimed(bucket) : bucket != EMPTY) {
+    long end = page + bytes(page);
+    for (long at = seek(page, shape, tagOf(shape, from)); at < end; at += Long.BYTES) {
+      long bucket = Memory.getLong(at);
+      if (onlyTimed ? Bucket.isTimed(bucket) : bucket != EMPTY) {
         int tag = Bucket.tag(bucket);
         // A cursor is a tag, so a batch must not end between two buckets with the same one.
         if (batch.size() >= wanted && tag != lastTag) {
-          return start | Bucket.hashBits(tag, depth);
+          return start(page) | Bucket.hashBits(tag, depth(page));
         }
         batch.add(Bucket.entry(bucket));
         lastTag = tag;
       }
     }
-    return end();
+    return end(page);
   }
 
-  void appendBucketsTo(LongStack target, long addedFlags) {
-    for (int index = 0; index < buckets; index++) {
-      long bucket = get(index);
+  static void appendBucketsTo(long page, LongStack target, long addedFlags) {
+    for (long at = addressOf(page, 0), end = page + bytes(page); at < end; at += Long.BYTES) {
+      long bucket = Memory.getLong(at);
       if (bucket != EMPTY) {
         target.push(bucket | addedFlags);
       }
     }
   }
 
-  /** Only while no view is open. */
-  void relocate(Store store, Budget budget) {
-    assert store.isAtRest() : "a page moves under a view";
-    address = store.allocator().relocate(address, bytes());
-    budget.spendOnCopy(bytes());
-  }
-
   /** Like {@link #collect}, but lets the table move each entry. Only while no view is open. */
-  long relocateEntries(long from, PagedTable table, Budget budget) {
+  static long relocateEntries(long page, long from, PagedTable table, Budget budget) {
     EntryBatch batch = new EntryBatch();
-    long next = collect(from, EntryBatch.GOOD_SIZE, /* onlyWithDeadline= */ false, batch);
+    long next = collect(page, from, EntryBatch.GOOD_SIZE, /* onlyTimed= */ false, batch);
     batch.touchHeads();
-    int index = seek(Bucket.tagOf(from, depth));
-    for (int left = batch.size(); left > 0; index++) {
-      long bucket = get(index);
+    long at = seek(page, shape(page), tagOf(shape(page), from));
+    for (int left = batch.size(); left > 0; at += Long.BYTES) {
+      long bucket = Memory.getLong(at);
       if (bucket != EMPTY) {
         long moved = table.relocate(Bucket.entry(bucket), budget);
-        set(index, Bucket.of(Bucket.tag(bucket), moved, Bucket.isTimed(bucket)));
+        Memory.putLong(at, Bucket.of(Bucket.tag(bucket), moved, Bucket.isTimed(bucket)));
         left--;
       }
     }
@@ -256,61 +253,64 @@ public final class Page implements TableNode {
   }
 
   /** Frees the buckets, and not their entries. */
-  void free(Store store) {
-    store.allocator().free(address, bytes());
-  }
-
-  /** The buckets, without their entries, for freeing later. */
-  Garbage asGarbage(Store store) {
-    return new RetiredBlock(store.allocator(), address, bytes(), birth);
+  static void free(Store store, long page) {
+    store.allocator().free(page, bytes(page));
   }
 
   /** Tags ascend, no bucket lies before its home, and the last one is empty. */
-  private boolean isSorted() {
+  private static boolean isSorted(long page) {
+    long shape = shape(page);
+    int buckets = buckets(page);
     int lastTag = 0;
     for (int index = 0; index < buckets; index++) {
-      if (get(index) != EMPTY) {
-        int tag = Bucket.tag(get(index));
-        if (tag < lastTag || homeOf(tag) > index) {
+      long bucket = Memory.getLong(addressOf(page, index));
+      if (bucket != EMPTY) {
+        int tag = Bucket.tag(bucket);
+        if (tag < lastTag || homeOf(shape, tag) > index || index == buckets - 1) {
           return false;
         }
         lastTag = tag;
       }
     }
-    return get(buckets - 1) == EMPTY;
+    return true;
   }
 
-  private int homeOf(int tag) {
-    return Math.min((tag * homes) >>> Bucket.TAG_BITS, lastHome);
+  private static long shape(long page) {
+    return Memory.getLong(page);
   }
 
-  /** The index at which this tag is, or would be. */
-  private int seek(int tag) {
-    int index = homeOf(tag);
+  private static int buckets(long page) {
+    return (int) (shape(page) >>> BUCKETS_SHIFT);
+  }
+
+  private static int tagOf(long shape, long hash) {
+    return Bucket.tagOf(hash, (char) shape);
+  }
+
+  private static int homeOf(long shape, int tag) {
+    int homes = (char) (shape >>> HOMES_SHIFT);
+    return Math.min((tag * homes) >>> Bucket.TAG_BITS, (char) (shape >>> LAST_HOME_SHIFT));
+  }
+
+  /** The address at which this tag is, or would be. */
+  private static long seek(long page, long shape, int tag) {
+    long at = addressOf(page, homeOf(shape, tag));
     long bucket;
-    while ((bucket = get(index)) != EMPTY && Bucket.tag(bucket) < tag) {
-      index++;
+    while ((bucket = Memory.getLong(at)) != EMPTY && Bucket.tag(bucket) < tag) {
+      at += Long.BYTES;
     }
-    return index;
+    return at;
   }
 
-  private int indexOf(long hash, long entry) {
-    int index = seek(Bucket.tagOf(hash, depth));
-    while (Bucket.entry(get(index)) != entry) {
-      index++;
+  private static long bucketOf(long page, long hash, long entry) {
+    long at = homeAddress(page, hash);
+    while (Bucket.entry(Memory.getLong(at)) != entry) {
+      at += Long.BYTES;
     }
-    return index;
+    return at;
   }
 
-  private long addressOf(int index) {
-    return address + (long) index * Long.BYTES;
-  }
-
-  private long get(int index) {
-    return Memory.getLong(addressOf(index));
-  }
-
-  private void set(int index, long bucket) {
-    Memory.putLong(addressOf(index), bucket);
+  private static long addressOf(long page, int index) {
+    return page + HEADER_BYTES + (long) index * Long.BYTES;
   }
 }

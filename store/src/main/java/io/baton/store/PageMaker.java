@@ -5,7 +5,7 @@ import io.baton.store.memory.StoreFullException;
 
 /** Makes new pages out of old ones, which it leaves as they are. */
 final class PageMaker {
-  record Halves(Page low, Page high) {}
+  record Halves(long low, long high) {}
 
   private static final int TOP_TAG_BIT = 1 << (Bucket.TAG_BITS - 1);
 
@@ -17,40 +17,40 @@ final class PageMaker {
     this.store = store;
   }
 
-  Page empty() {
-    return new Page(store, 0, 0, buckets, 0, 0);
+  long empty() {
+    return Page.create(store, 0, 0, buckets, 0, 0);
   }
 
   /** A copy whose size suits the number of entries. */
-  Page resize(Page page) {
+  long resize(long page) {
     buckets.clear();
     takeBuckets(page);
-    return make(page.start(), page.depth(), 0, buckets.size(), page.earliestDeadline());
+    return make(Page.start(page), Page.depth(page), 0, buckets.size(), Page.earliestDeadline(page));
   }
 
-  Page merge(Page low, Page high) {
+  long merge(long low, long high) {
     buckets.clear();
     takeBuckets(low);
     takeBuckets(high);
     for (int i = 0; i < buckets.size(); i++) {
       long bucket = buckets.get(i);
-      int half = i < low.count() ? 0 : TOP_TAG_BIT;
+      int half = i < Page.count(low) ? 0 : TOP_TAG_BIT;
       buckets.set(i, Bucket.withTag(bucket, half | Bucket.tag(bucket) >> 1));
     }
-    long earliest = Math.min(low.earliestDeadline(), high.earliestDeadline());
-    return make(low.start(), low.depth() - 1, 0, buckets.size(), earliest);
+    long earliest = Math.min(Page.earliestDeadline(low), Page.earliestDeadline(high));
+    return make(Page.start(low), Page.depth(low) - 1, 0, buckets.size(), earliest);
   }
 
   /**
    * Splits a page in two. Tags one level deeper need a hash bit that the buckets do not store, so
    * this is the only operation that hashes keys again.
    */
-  Halves split(Page page, PagedTable table) {
+  Halves split(long page, PagedTable table) {
     buckets.clear();
     takeBuckets(page);
-    page.collect(page.start(), page.count(), /* onlyWithDeadline= */ false, batch);
+    Page.collect(page, Page.start(page), Page.count(page), /* onlyTimed= */ false, batch);
     batch.touchHeads();
-    int depth = page.depth() + 1;
+    int depth = Page.depth(page) + 1;
     int middle = 0;
     for (int i = 0; i < buckets.size(); i++) {
       long bucket = buckets.get(i);
@@ -61,12 +61,12 @@ final class PageMaker {
       int tag = Bucket.tagOf(table.hashOf(Bucket.entry(bucket)), depth);
       sortIn(Bucket.withTag(bucket, tag), isLow ? 0 : middle, i);
     }
-    Page low = make(page.start(), depth, 0, middle, page.earliestDeadline());
+    long low = make(Page.start(page), depth, 0, middle, Page.earliestDeadline(page));
     try {
       return new Halves(
-          low, make(low.end(), depth, middle, buckets.size(), page.earliestDeadline()));
+          low, make(Page.end(low), depth, middle, buckets.size(), Page.earliestDeadline(page)));
     } catch (StoreFullException e) {
-      low.free(store);
+      Page.free(store, low);
       throw e;
     }
   }
@@ -80,13 +80,14 @@ final class PageMaker {
     buckets.set(index, bucket);
   }
 
-  private void takeBuckets(Page page) {
-    page.appendBucketsTo(buckets, store.allPins().sees(page.birth()) ? Bucket.INHERITED : 0);
+  private void takeBuckets(long page) {
+    Page.appendBucketsTo(
+        page, buckets, store.allPins().sees(Page.birth(page)) ? Bucket.INHERITED : 0);
   }
 
-  private Page make(long start, int depth, int from, int to, long earliestDeadline) {
-    Page page = new Page(store, start, depth, buckets, from, to);
-    page.setEarliestDeadline(earliestDeadline);
+  private long make(long start, int depth, int from, int to, long earliestDeadline) {
+    long page = Page.create(store, start, depth, buckets, from, to);
+    Page.setEarliestDeadline(page, earliestDeadline);
     return page;
   }
 }

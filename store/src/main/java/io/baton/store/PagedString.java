@@ -1,12 +1,11 @@
 package io.baton.store;
 
 import io.baton.store.bytes.Bytes;
+import io.baton.store.memory.Allocator;
 import io.baton.store.memory.Budget;
-import io.baton.store.memory.Garbage;
 import io.baton.store.memory.Internal;
 import io.baton.store.memory.Memory;
 import io.baton.store.memory.Movable;
-import io.baton.store.memory.RetiredBlock;
 import io.baton.store.memory.SizeClasses;
 import io.baton.store.memory.StoreFullException;
 import java.util.Arrays;
@@ -27,26 +26,34 @@ public final class PagedString extends LargeValue implements Bytes {
   private static final int ITEM_BYTES = 2 * Long.BYTES;
   private static final int CAPACITY_BITS = 16;
 
-  private long directory;
-  private int directoryBytes;
-  private long pageBytes;
-  private int length;
+  // The root's fields.
+  private static final int DIRECTORY = FIELDS;
+  private static final int DIRECTORY_BYTES = FIELDS + 8;
+  private static final int LENGTH = FIELDS + 12;
+  private static final int BYTES_IN_PAGES = FIELDS + 16;
+
+  private static final Kind<PagedString> KIND =
+      new Kind<>(ValueType.STRING, FIELDS + 24, PagedString::new);
+
   private int freedPages;
 
-  private PagedString(Store store, long origin, long directory, int directoryBytes) {
-    super(store, origin);
-    this.directory = directory;
-    this.directoryBytes = directoryBytes;
+  private PagedString(Store store, long root) {
+    super(store, root);
+  }
+
+  /** Opens a string whose root is held by an element of a collection. */
+  public static PagedString at(Store store, long root) {
+    return new PagedString(store, root);
   }
 
   /** A string of zeros. */
   static PagedString ofLength(Store store, int length) {
-    int bytes = directoryBytesFor(length);
-    long directory = store.allocator().allocate(bytes);
-    Memory.zero(directory, bytes);
-    PagedString string = new PagedString(store, store.epoch(), directory, bytes);
-    string.length = length;
-    return string;
+    return filled(
+        KIND.create(store),
+        string -> {
+          string.extendDirectory(length);
+          Memory.putInt(string.root() + LENGTH, length);
+        });
   }
 
   /** A copy of some bytes. Unlike {@link #write}, it does not clear its pages first. */
@@ -68,14 +75,19 @@ public final class PagedString extends LargeValue implements Bytes {
     return string;
   }
 
+  /** A directory belongs to one root. */
   @Override
-  protected PagedString fork() {
-    long copy = store.allocator().allocate(directoryBytes);
-    Memory.copy(directory, copy, directoryBytes);
-    PagedString fork = new PagedString(store, birth(), copy, directoryBytes);
-    fork.pageBytes = pageBytes;
-    fork.length = length;
-    retireRoot(directoryBytes);
+  protected LargeValue fork() {
+    long copy = copyOf(directory(), directoryBytes(), directoryBytes());
+    LargeValue fork;
+    try {
+      fork = super.fork();
+    } catch (StoreFullException e) {
+      store.allocator().free(copy, directoryBytes());
+      throw e;
+    }
+    Memory.putLong(fork.root() + DIRECTORY, copy);
+    store.allPins().retire(directory(), directoryBytes(), rootBirth());
     return fork;
   }
 
@@ -92,17 +104,17 @@ public final class PagedString extends LargeValue implements Bytes {
       Memory.write(addressOf(at / PAGE_BYTES) + inPage, part, at - offset, count);
       at += count;
     }
-    length = Math.max(length, end);
+    Memory.putInt(root() + LENGTH, Math.max(length(), end));
   }
 
   @Override
   public int length() {
-    return length;
+    return Memory.getInt(root() + LENGTH);
   }
 
   @Override
   public void copyTo(int from, byte[] target, int offset, int count) {
-    Objects.checkFromIndexSize(from, count, length);
+    Objects.checkFromIndexSize(from, count, length());
     for (int done = 0; done < count; ) {
       int page = (from + done) / PAGE_BYTES;
       int inPage = (from + done) % PAGE_BYTES;
@@ -115,13 +127,16 @@ public final class PagedString extends LargeValue implements Bytes {
   }
 
   @Override
-  protected ValueType type() {
-    return ValueType.STRING;
+  protected Kind<?> kind() {
+    return KIND;
   }
 
   @Override
   protected List<Movable> parts() {
-    return List.of(this::compact);
+    return List.of((_, budget) -> {
+      compactPages(budget);
+      return 0;
+    });
   }
 
   @Override
@@ -130,15 +145,15 @@ public final class PagedString extends LargeValue implements Bytes {
   }
 
   @Override
-  public long bytes() {
-    return directoryBytes + pageBytes;
+  protected long contentBytes() {
+    return directoryBytes() + Memory.getLong(root() + BYTES_IN_PAGES);
   }
 
   @Override
   public PagedString copy() {
-    PagedString copy = ofLength(store, length);
+    PagedString copy = ofLength(store, length());
     try {
-      for (int page = 0; page < pagesFor(length); page++) {
+      for (int page = 0; page < pagesFor(length()); page++) {
         copy.makeWritable(page, capacityOf(page));
         Memory.copy(addressOf(page), copy.addressOf(page), capacityOf(page));
       }
@@ -150,8 +165,8 @@ public final class PagedString extends LargeValue implements Bytes {
   }
 
   @Override
-  public boolean free(Budget budget) {
-    for (; freedPages < directoryBytes / ITEM_BYTES; freedPages++) {
+  protected boolean freeContent(Budget budget) {
+    for (; freedPages < directoryBytes() / ITEM_BYTES; freedPages++) {
       if (!budget.remains()) {
         return false;
       }
@@ -160,38 +175,57 @@ public final class PagedString extends LargeValue implements Bytes {
       }
       budget.spend(2);
     }
-    freeRoot();
+    freeDirectory();
     return true;
   }
 
-  @Override
-  protected void freeRoot() {
-    store.allocator().free(directory, directoryBytes);
-    store.largeValues().unregister(this);
-  }
-
-  private long compact(long position, Budget budget) {
-    if (position < 0 || position >= pagesFor(length)) {
-      directory = store.allocator().relocate(directory, directoryBytes);
-      return 0;
+  /**
+   * Moves pages out of sparse slabs, and interrupts a budget that those moves use up. Looking at a
+   * page is cheap, so the next call starts over. Only while no view is open.
+   */
+  public void compactPages(Budget budget) {
+    Allocator allocator = store.allocator();
+    Memory.putLong(root() + DIRECTORY, allocator.relocate(directory(), directoryBytes()));
+    int pages = pagesFor(length());
+    for (int page = 0; page < pages; page++) {
+      long old = addressOf(page);
+      long moved = old == Memory.NULL ? old : allocator.relocate(old, capacityOf(page));
+      if (moved != old) {
+        Memory.putLong(itemOf(page), moved);
+        budget.spendOnCopy(capacityOf(page));
+        if (!budget.remains()) {
+          budget.interrupt();
+          return;
+        }
+      }
     }
-    int page = (int) position;
-    if (capacityOf(page) > 0) {
-      Memory.putLong(itemOf(page), store.allocator().relocate(addressOf(page), capacityOf(page)));
-      budget.spendOnCopy(capacityOf(page));
-    }
-    return position + 1;
+    budget.spend(pages);
   }
 
   private void extendDirectory(int newLength) {
+    int old = directoryBytes();
     int bytes = directoryBytesFor(newLength);
-    if (bytes > directoryBytes) {
-      bytes = Math.max(bytes, SizeClasses.round(directoryBytes + directoryBytes / 2));
-      long larger = copyOf(directory, directoryBytes, bytes);
-      store.allocator().free(directory, directoryBytes);
-      directory = larger;
-      directoryBytes = bytes;
+    if (bytes > old) {
+      bytes = Math.max(bytes, SizeClasses.round(old + old / 2));
+      long larger = copyOf(directory(), old, bytes);
+      freeDirectory();
+      Memory.putLong(root() + DIRECTORY, larger);
+      Memory.putInt(root() + DIRECTORY_BYTES, bytes);
     }
+  }
+
+  private void freeDirectory() {
+    if (directory() != Memory.NULL) {
+      store.allocator().free(directory(), directoryBytes());
+    }
+  }
+
+  private long directory() {
+    return Memory.getLong(root() + DIRECTORY);
+  }
+
+  private int directoryBytes() {
+    return Memory.getInt(root() + DIRECTORY_BYTES);
   }
 
   /** Ensures that a page has this capacity at least, and that no view sees it. */
@@ -208,16 +242,13 @@ public final class PagedString extends LargeValue implements Bytes {
             ? oldCapacity
             : SizeClasses.round(Math.clamp(2L * oldCapacity, needed, PAGE_BYTES));
     setPage(page, copyOf(old, oldCapacity, capacity), capacity);
-    if (seen) {
-      Garbage retired = new RetiredBlock(store.allocator(), old, oldCapacity, birth);
-      store.allPins().retire(retired, oldCapacity, store.epoch());
-    } else if (oldCapacity > 0) {
-      store.allocator().free(old, oldCapacity);
+    if (oldCapacity > 0) {
+      store.allPins().retire(old, oldCapacity, birth);
     }
   }
 
   private void setPage(int page, long block, int capacity) {
-    pageBytes += capacity - capacityOf(page);
+    Memory.addLong(root() + BYTES_IN_PAGES, capacity - capacityOf(page));
     Memory.putLong(itemOf(page), block);
     Memory.putLong(itemOf(page) + Long.BYTES, store.epoch() << CAPACITY_BITS | capacity);
   }
@@ -231,7 +262,7 @@ public final class PagedString extends LargeValue implements Bytes {
   }
 
   private long itemOf(int page) {
-    return directory + (long) page * ITEM_BYTES;
+    return directory() + (long) page * ITEM_BYTES;
   }
 
   private long addressOf(int page) {

@@ -1,22 +1,20 @@
 package io.baton.store;
 
-import static java.util.Objects.requireNonNull;
+import static io.baton.store.memory.Memory.NULL;
 
 import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.memory.Budget;
 import io.baton.store.memory.Internal;
 import io.baton.store.memory.Memory;
 import io.baton.store.memory.StoreFullException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A hash table of blocks: a tree of heap branches over off-heap pages. It grows and shrinks a page
- * at a time, and copies what its pins see before changing it, so a root is a snapshot.
+ * A hash table of blocks: a tree of branches over pages. It grows and shrinks a page at a time, and
+ * copies what its pins see before changing it, so a root is a snapshot.
  *
- * <p>A subclass knows what the blocks hold. A method that runs out of memory changes none of them.
+ * <p>A subclass knows what the blocks hold, and keeps the root and the totals. A method that runs
+ * out of memory changes none of them.
  */
 @Internal
 public abstract sealed class PagedTable permits ElementTable, KeyTable {
@@ -27,28 +25,27 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
 
   public final Store store;
   private final Pins pins;
-  private @Nullable TableNode root;
-  private long size;
-  private long timedSize;
-  private long bytes;
-
-  /** Every page, in no order, from the first random pick among several on. Views never read it. */
-  private @Nullable List<Page> pages;
 
   PagedTable(Store store, Pins pins) {
     this.store = store;
     this.pins = pins;
   }
 
-  /** Takes over from a table that only views will read from now on. */
-  PagedTable(PagedTable frozen) {
-    this(frozen.store, frozen.pins);
-    root = frozen.root;
-    size = frozen.size;
-    timedSize = frozen.timedSize;
-    bytes = frozen.bytes;
-    pages = frozen.pages;
-  }
+  /** The top node, as {@link Branch} describes it, or NULL for a table that has no pages. */
+  abstract long root();
+
+  abstract void setRoot(long node);
+
+  public abstract long size();
+
+  public abstract long timedSize();
+
+  /** The memory of the branches, the pages, the entries and their large values. */
+  public abstract long bytes();
+
+  abstract void addToSizes(long entries, long timedEntries);
+
+  abstract void grewBy(long bytes);
 
   abstract boolean hasKey(long entry, ArrayBytes key);
 
@@ -62,9 +59,6 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
   /** Nothing in an entry that {@link #isTimed} expires before this. */
   abstract long dueTime(long entry);
 
-  /** Whether a view may see the entry, so that it could not be freed at once. */
-  abstract boolean mayBeSeen(long entry);
-
   /** Counts an entry that has come in. */
   abstract void admitted(long entry);
 
@@ -75,60 +69,51 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
     return pins;
   }
 
-  /** Null for a table that has no pages. */
-  public final @Nullable TableNode root() {
-    return root;
-  }
-
-  public final long size() {
-    return size;
-  }
-
-  public final long timedSize() {
-    return timedSize;
-  }
-
-  /** The memory of the pages, the entries and their large values. */
-  public final long bytes() {
-    return bytes;
-  }
-
-  final void grewBy(long change) {
-    bytes += change;
-  }
-
   /** Only for a table that has pages. */
-  public final Page pageAt(long hash) {
-    return TableNode.pageAt(requireNonNull(root), hash);
+  final long pageAt(long hash) {
+    return Branch.pageAt(root(), hash);
   }
 
   /** Returns the key's entry, or {@link Memory#NULL}. */
   public final long find(long hash, ArrayBytes key) {
-    return size == 0 ? Memory.NULL : pageAt(hash).find(hash, key, this);
+    long root = root();
+    return root == NULL ? NULL : Page.find(Branch.pageAt(root, hash), hash, key, this);
+  }
+
+  /**
+   * Fills a batch with about {@code wanted} entries whose hashes are {@code position} or greater.
+   *
+   * @return the position to go on from, which is zero at the start and at the end
+   */
+  public final long collect(long position, int wanted, EntryBatch batch) {
+    if (root() == NULL) {
+      batch.clear();
+      return 0;
+    }
+    long next = Page.collect(pageAt(position), position, wanted, /* onlyTimed= */ false, batch);
+    batch.touchHeads();
+    return next;
   }
 
   /** Every entry is as likely as any other, however unevenly the pages are filled. */
   public final long randomEntry(RandomGenerator random) {
-    if (root instanceof Page only) {
-      return only.randomEntry(random);
+    long root = root();
+    long page = root;
+    if (Branch.isBranch(root)) {
+      do {
+        page = Branch.pageOfRank(root, random.nextInt(Branch.pages(root)));
+      } while (random.nextInt(Page.MAX_BUCKETS) >= Page.count(page));
     }
-    if (pages == null) {
-      pages = listPages();
-    }
-    Page page;
-    do {
-      page = pages.get(random.nextInt(pages.size()));
-    } while (random.nextInt(Page.MAX_BUCKETS) >= page.count());
-    return page.randomEntry(random);
+    return Page.randomEntry(page, random);
   }
 
   /** Adds the entry of a key that is absent. */
   final void insert(long hash, long entry) {
-    if (root == null) {
+    if (root() == NULL) {
       install(store.pageMaker().empty());
     }
-    Page page = privatePageAt(hash);
-    while (!page.tryInsert(hash, entry, isTimed(entry))) {
+    long page = privatePageAt(hash);
+    while (!Page.tryInsert(page, hash, entry, isTimed(entry))) {
       grow(page);
       page = pageAt(hash);
     }
@@ -137,56 +122,57 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
 
   /** The old entry's large value, if it has one, is left to the caller. */
   final void replace(long hash, long old, long entry) {
-    Page page = privatePageAt(hash);
-    reserveRoomFor(old);
-    dismiss(page.replace(hash, old, entry, isTimed(entry)));
+    long page = privatePageAt(hash);
+
+    dismiss(Page.replace(page, hash, old, entry, isTimed(entry)));
     admit(page, entry);
   }
 
   /** The entry's large value, if it has one, is left to the caller. */
-  public final void remove(long hash, long entry) {
-    Page page = privatePageAt(hash);
-    reserveRoomFor(entry);
-    dismiss(page.remove(hash, entry));
-    if (page.isSparse()) {
+  final void remove(long hash, long entry) {
+    long page = privatePageAt(hash);
+
+    dismiss(Page.remove(page, hash, entry));
+    if (Page.isSparse(page)) {
       tryShrink(page);
     }
   }
 
   /** Takes note that the deadlines of an entry which no view sees have changed in place. */
   final void retime(long hash, long entry) {
-    Page page = pageAt(hash);
-    assert !isSeen(page.birth()) : "a page changes under a view";
-    if (Bucket.isTimed(page.replace(hash, entry, entry, isTimed(entry)))) {
-      timedSize--;
+    long page = pageAt(hash);
+    assert !isSeen(Page.birth(page)) : "a page changes under a view";
+    if (Bucket.isTimed(Page.replace(page, hash, entry, entry, isTimed(entry)))) {
+      addToSizes(0, -1);
     }
     expect(page, entry);
   }
 
   /** See {@code Movable}. A position is a hash. */
   public final long compact(long position, Budget budget) {
-    if (root == null) {
+    if (root() == NULL) {
       return 0;
     }
-    Page page = pageAt(position);
-    if (position == page.start()) {
-      page.relocate(store, budget);
+    if (position == Page.start(pageAt(position))) {
+      compactPages(position, budget);
     }
-    return page.relocateEntries(position, this, budget);
+    return Page.relocateEntries(pageAt(position), position, this, budget);
   }
 
   /** The same, but the entries stay where they are. */
   public final long compactPages(long position, Budget budget) {
-    if (root == null) {
+    assert store.isAtRest() : "a page moves under a view";
+    if (root() == NULL) {
       return 0;
     }
-    Page page = pageAt(position);
-    page.relocate(store, budget);
-    return page.end();
+    setRoot(Branch.relocate(store.allocator(), root(), position));
+    long page = pageAt(position);
+    budget.spendOnCopy(Page.bytes(page));
+    return Page.end(page);
   }
 
   /** Returns where an entry is now. Its bucket is left to the caller. */
-  public final long relocate(long entry, Budget budget) {
+  long relocate(long entry, Budget budget) {
     int size = allocatedBytes(entry);
     long moved = store.allocator().relocate(entry, size);
     budget.spend(1);
@@ -194,29 +180,6 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
       budget.spendOnCopy(size);
     }
     return moved;
-  }
-
-  /** Fills an empty table with pages that cover every hash, and with their entries. */
-  final void adopt(List<Page> filled, PagedTable like) {
-    filled.forEach(this::install);
-    size = like.size;
-    timedSize = like.timedSize;
-    bytes += like.bytes - like.listPages().stream().mapToLong(Page::bytes).sum();
-  }
-
-  /** The pages in the order of their hashes. Only for a table that has some. */
-  final List<Page> listPages() {
-    List<Page> list = new ArrayList<>();
-    long position = 0;
-    do {
-      Page page = pageAt(position);
-      if (pages == null) {
-        page.setListIndex(list.size());
-      }
-      list.add(page);
-      position = page.end();
-    } while (position != 0);
-    return list;
   }
 
   /**
@@ -227,40 +190,41 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
     return store.allPins().sees(birth) && pins.sees(birth);
   }
 
-  final Page privatePageAt(long hash) {
-    Page page = pageAt(hash);
-    return isSeen(page.birth()) ? resize(page) : page;
-  }
-
-  private void reserveRoomFor(long entry) {
-    if (mayBeSeen(entry)) {
-      pins.reserveRoom(1);
+  /** Disposes of a block of the table's own, which a view may still see. */
+  final void retire(long block, int size, long birth) {
+    grewBy(-size);
+    if (isSeen(birth)) {
+      pins.retire(block, size, birth);
+    } else {
+      store.allocator().free(block, size);
     }
   }
 
-  private void admit(Page page, long entry) {
-    size++;
+  final long privatePageAt(long hash) {
+    long page = pageAt(hash);
+    return isSeen(Page.birth(page)) ? resize(page) : page;
+  }
+
+  private void admit(long page, long entry) {
+    addToSizes(1, 0);
     expect(page, entry);
     admitted(entry);
   }
 
-  private void expect(Page page, long entry) {
+  private void expect(long page, long entry) {
     if (isTimed(entry)) {
-      timedSize++;
-      page.expectDeadline(dueTime(entry));
+      addToSizes(0, 1);
+      Page.expectDeadline(page, dueTime(entry));
     }
   }
 
   private void dismiss(long bucket) {
-    size--;
-    if (Bucket.isTimed(bucket)) {
-      timedSize--;
-    }
+    addToSizes(-1, Bucket.isTimed(bucket) ? -1 : 0);
     dismissed(bucket);
   }
 
-  private void grow(Page page) {
-    if (page.count() < SPLIT_COUNT) {
+  private void grow(long page) {
+    if (Page.count(page) < SPLIT_COUNT) {
       resize(page);
     } else {
       PageMaker.Halves halves = store.pageMaker().split(page, this);
@@ -270,13 +234,14 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
     }
   }
 
-  private void tryShrink(Page sparse) {
+  private void tryShrink(long sparse) {
     try {
-      Page page = mergeUpwards(sparse);
-      if (size == 0 && page.depth() == 0) {
+      int depth = Page.depth(sparse);
+      long page = mergeUpwards(sparse);
+      if (size() == 0 && Page.depth(page) == 0) {
         uninstall(page);
-        root = null;
-      } else if (page == sparse) {
+        setRoot(NULL);
+      } else if (Page.depth(page) == depth) {
         resize(page);
       }
     } catch (StoreFullException _) {
@@ -284,13 +249,13 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
     }
   }
 
-  private Page mergeUpwards(Page sparse) {
-    Page page = sparse;
-    while (page.depth() > 0) {
-      long lastBit = Long.MIN_VALUE >>> (page.depth() - 1);
-      Page low = pageAt(page.start() & ~lastBit);
-      Page high = pageAt(page.start() | lastBit);
-      if (low.depth() != high.depth() || low.count() + high.count() > MERGE_COUNT) {
+  private long mergeUpwards(long sparse) {
+    long page = sparse;
+    while (Page.depth(page) > 0) {
+      long lastBit = Long.MIN_VALUE >>> (Page.depth(page) - 1);
+      long low = pageAt(Page.start(page) & ~lastBit);
+      long high = pageAt(Page.start(page) | lastBit);
+      if (Page.depth(low) != Page.depth(high) || Page.count(low) + Page.count(high) > MERGE_COUNT) {
         break;
       }
       page = store.pageMaker().merge(low, high);
@@ -301,35 +266,20 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
     return page;
   }
 
-  private Page resize(Page page) {
-    Page resized = store.pageMaker().resize(page);
+  private long resize(long page) {
+    long resized = store.pageMaker().resize(page);
     install(resized);
     uninstall(page);
     return resized;
   }
 
-  private void install(Page page) {
-    root = root == null ? page : Branch.install(root, 0, page, pins);
-    bytes += page.bytes();
-    if (pages != null) {
-      page.setListIndex(pages.size());
-      pages.add(page);
-    }
+  final void install(long page) {
+    setRoot(root() == NULL ? page : Branch.install(this, root(), 0, page));
+    grewBy(Page.bytes(page));
   }
 
-  private void uninstall(Page page) {
-    bytes -= page.bytes();
-    assert 0 <= timedSize && timedSize <= size : "the counts of entries are wrong";
-    if (pages != null) {
-      Page last = pages.getLast();
-      last.setListIndex(page.listIndex());
-      pages.set(page.listIndex(), last);
-      pages.removeLast();
-    }
-    if (isSeen(page.birth())) {
-      pins.retire(page.asGarbage(store), page.bytes(), store.epoch());
-    } else {
-      page.free(store);
-    }
+  private void uninstall(long page) {
+    assert 0 <= timedSize() && timedSize() <= size() : "the counts of entries are wrong";
+    retire(page, Page.bytes(page), Page.birth(page));
   }
 }

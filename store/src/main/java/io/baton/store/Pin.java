@@ -13,14 +13,18 @@ final class Pin implements Garbage {
   private final Store store;
   private final Pins pins;
   private final View view;
-  private final Deque<RetiredEntries> entries = new ArrayDeque<>(0);
+  private final RetiredBlocks blocks;
+
+  /** Detached tables and subtrees, which are few. */
   private final Deque<Garbage> others = new ArrayDeque<>(0);
+
   private long chargedBytes;
 
   Pin(Store store, Pins pins, View view) {
     this.store = store;
     this.pins = pins;
     this.view = view;
+    blocks = new RetiredBlocks(store.allocator());
   }
 
   long epoch() {
@@ -36,14 +40,8 @@ final class Pin implements Garbage {
     view.charge(bytes);
   }
 
-  void reserveRoom(int count) {
-    if (entries.isEmpty() || entries.getLast().room() < count) {
-      entries.addLast(new RetiredEntries(store));
-    }
-  }
-
-  void holdEntry(long entry) {
-    entries.getLast().add(entry);
+  void hold(long address, int size, long birth) {
+    blocks.push(address, size, birth);
   }
 
   void hold(Garbage garbage) {
@@ -66,13 +64,21 @@ final class Pin implements Garbage {
   @Override
   public boolean free(Budget budget) {
     Pin older = pins.newestBefore(epoch());
-    long olderEpoch = older == null ? Pins.NEVER : older.epoch();
-    while (!entries.isEmpty() && budget.remains()) {
-      RetiredEntries list = entries.remove();
-      if (list.keepBornBy(olderEpoch, budget) && older != null) {
-        older.entries.addFirst(list);
-      }
+    RetiredBlocks.Receiver passOn =
+        (address, size, birth) -> {
+          if (older != null && birth <= older.epoch()) {
+            older.hold(address, size, birth);
+          } else if (size == RetiredBlocks.WHOLE_VALUE) {
+            store.largeValues().at(address).freeInSteps(budget);
+          } else {
+            store.allocator().free(address, size);
+          }
+        };
+    // Each block is a cache miss on top of the freeing.
+    for (; !blocks.isEmpty() && budget.remains(); budget.spend(2)) {
+      blocks.pop(passOn);
     }
+
     while (!others.isEmpty() && budget.remains()) {
       pins.passOn(others.remove(), epoch());
       budget.spend(1);
@@ -81,6 +87,6 @@ final class Pin implements Garbage {
   }
 
   private boolean isEmpty() {
-    return entries.isEmpty() && others.isEmpty();
+    return blocks.isEmpty() && others.isEmpty();
   }
 }

@@ -2,6 +2,7 @@ package io.baton.store;
 
 import io.baton.store.memory.Garbage;
 import io.baton.store.memory.Internal;
+import io.baton.store.memory.SizeClasses;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Pins {
   /** An epoch before any birth. */
-  static final long NEVER = -1;
+  private static final long NEVER = -1;
 
   private final Store store;
   private final List<Pin> oldestFirst = new ArrayList<>();
@@ -61,24 +62,24 @@ public final class Pins {
     return count == 0 ? null : oldestFirst.get(count - 1);
   }
 
-  /** Ensures that so many entries or elements can be retired without more memory. */
-  void reserveRoom(int entries) {
-    if (newestEpoch != NEVER) {
-      oldestFirst.getLast().reserveRoom(entries);
+  /** Frees a block that is no longer in use, at once or when no view sees it. */
+  public void retire(long address, int size, long birth) {
+    if (sees(birth)) {
+      charge(birth, store.epoch(), SizeClasses.round(size));
+      oldestFirst.getLast().hold(address, size, birth);
+    } else {
+      store.allocator().free(address, size);
     }
   }
 
-  /** Keeps an entry that a view {@link #sees}. */
-  void retireEntry(long entry) {
-    assert sees(EntryBlock.birth(entry)) : "an entry is kept that no view sees";
-    charge(EntryBlock.birth(entry), store.epoch(), EntryBlock.allocatedBytes(entry));
-    oldestFirst.getLast().holdEntry(entry);
-  }
-
-  /** Keeps an {@link ElementBlock}. Its birth is unknown, so it waits for every view. */
-  void retireElement(long element) {
-    charge(0, store.epoch(), ElementBlock.allocatedBytes(element));
-    oldestFirst.getLast().holdEntry(element | RetiredEntries.ELEMENT);
+  /** Keeps a whole value for the views from before {@code retiredAt}, and says if any sees it. */
+  boolean keep(LargeValue value, long retiredAt) {
+    Pin holder = holderOf(value, retiredAt);
+    if (holder != null) {
+      charge(value.birth(), retiredAt, value.bytes());
+      holder.hold(value.root(), RetiredBlocks.WHOLE_VALUE, value.birth());
+    }
+    return holder != null;
   }
 
   /** Has garbage freed as soon as no view from before {@code retiredAt} sees it. */
@@ -89,12 +90,17 @@ public final class Pins {
 
   /** Like {@link #retire}, for garbage that the views have been charged for already. */
   void passOn(Garbage garbage, long retiredAt) {
-    Pin holder = newestBefore(retiredAt);
-    if (holder != null && garbage.birth() <= holder.epoch()) {
+    Pin holder = holderOf(garbage, retiredAt);
+    if (holder != null) {
       holder.hold(garbage);
     } else {
       store.discard(garbage);
     }
+  }
+
+  private @Nullable Pin holderOf(Garbage garbage, long retiredAt) {
+    Pin newest = newestBefore(retiredAt);
+    return newest != null && garbage.birth() <= newest.epoch() ? newest : null;
   }
 
   private void charge(long birth, long retiredAt, long bytes) {

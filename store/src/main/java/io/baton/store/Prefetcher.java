@@ -14,8 +14,8 @@ public final class Prefetcher {
   private final Key[] keys = new Key[CAPACITY];
   private final Keyspace[] keyspaces = new Keyspace[CAPACITY];
   private final @Nullable KeyTable[] tables = new KeyTable[CAPACITY];
-  private final @Nullable TableNode[] nodes = new TableNode[CAPACITY];
-  private final Page[] pages = new Page[CAPACITY];
+  private final long[] nodes = new long[CAPACITY];
+  private final long[] pages = new long[CAPACITY];
   private final long[] hashes = new long[CAPACITY];
   private final EntryBatch batch = new EntryBatch();
   private int count;
@@ -39,12 +39,12 @@ public final class Prefetcher {
     count = 0;
     batch.clear();
     for (int i = 0; i < found; i++) {
-      batch.add(pages[i].homeAddress(hashes[i]));
+      batch.add(Page.homeAddress(pages[i], hashes[i]));
     }
     batch.touchHeads();
     batch.clear();
     for (int i = 0; i < found; i++) {
-      long entry = pages[i].candidate(hashes[i]);
+      long entry = Page.candidate(pages[i], hashes[i]);
       if (entry != Memory.NULL) {
         batch.add(entry);
       }
@@ -59,7 +59,7 @@ public final class Prefetcher {
     }
     for (int i = 0; i < count; i++) {
       KeyTable table = tables[i];
-      nodes[i] = table == null ? null : table.root();
+      nodes[i] = table == null ? Memory.NULL : table.root();
     }
     for (int i = 0; i < count; i++) {
       hashes[i] = store.hash(keys[i]);
@@ -67,16 +67,16 @@ public final class Prefetcher {
     for (boolean deeper = true; deeper; ) {
       deeper = false;
       for (int i = 0; i < count; i++) {
-        if (nodes[i] instanceof Branch branch) {
-          nodes[i] = branch.childAt(hashes[i]);
+        if (Branch.isBranch(nodes[i])) {
+          nodes[i] = Branch.childAt(nodes[i], hashes[i]);
           deeper = true;
         }
       }
     }
     int found = 0;
     for (int i = 0; i < count; i++) {
-      if (nodes[i] instanceof Page page) {
-        pages[found] = page;
+      if (nodes[i] != Memory.NULL) {
+        pages[found] = nodes[i];
         hashes[found++] = hashes[i];
       }
     }

@@ -44,9 +44,7 @@ final class Scanner {
     long position = Long.reverse(cursor);
     do {
       int count = Math.min(wanted, EntryBatch.GOOD_SIZE);
-      position =
-          table.pageAt(position).collect(position, count, /* onlyWithDeadline= */ false, batch);
-      batch.touchHeads();
+      position = table.collect(position, count, batch);
       for (int i = 0; i < batch.size(); i++) {
         visitor.visit(entry.moveTo(batch.get(i), slot));
       }

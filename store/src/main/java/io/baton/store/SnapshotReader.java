@@ -37,8 +37,8 @@ final class SnapshotReader {
         release();
         return null;
       }
-      Page page = TableNode.pageAt(current.root(), position);
-      position = page.collect(position, EntryBatch.GOOD_SIZE, /* onlyWithDeadline= */ false, batch);
+      long page = Branch.pageAt(current.root(), position);
+      position = Page.collect(page, position, EntryBatch.GOOD_SIZE, /* onlyTimed= */ false, batch);
       batch.touchWhole();
       nextInBatch = 0;
       isLastBatch = position == 0;

@@ -10,9 +10,9 @@ import io.baton.store.memory.Internal;
 import io.baton.store.memory.Memory;
 import io.baton.store.memory.SlabPool;
 import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.Queue;
 
 /**
  * The off-heap memory of one node, shared by its keyspaces and their views. It takes none from the
@@ -30,7 +30,10 @@ public final class Store implements AutoCloseable {
   private final Pins allPins = new Pins(this);
   private final LargeValues largeValues = new LargeValues(this);
   private final PageMaker pageMaker = new PageMaker(this);
-  private final Queue<Garbage> garbage = new ArrayDeque<>();
+
+  /** Freed newest first, so that what one piece of garbage leaves behind does not pile up. */
+  private final Deque<Garbage> garbage = new ArrayDeque<>();
+
   private final byte[] shortName = new byte[256];
   private final ByteSink scratch = new ByteSink();
   private final PackedItems packedItems = new PackedItems();
@@ -81,8 +84,11 @@ public final class Store implements AutoCloseable {
       if (garbage.isEmpty()) {
         pool.purgeOne();
         budget.spend(PURGE_UNITS);
-      } else if (garbage.element().free(budget)) {
-        garbage.remove();
+      } else {
+        Garbage newest = garbage.getLast();
+        if (newest.free(budget)) {
+          garbage.removeLastOccurrence(newest);
+        }
       }
     }
   }

@@ -12,4 +12,9 @@ public interface Bytes {
     copyTo(0, copy, 0, copy.length);
     return copy;
   }
+
+  /** These bytes if they are in an array, and otherwise a copy. */
+  default ArrayBytes onHeap() {
+    return this instanceof ArrayBytes inArray ? inArray : Slice.of(toArray());
+  }
 }

@@ -1,6 +1,5 @@
 package io.baton.store.hash;
 
-import io.baton.store.DroppedTable;
 import io.baton.store.ElementBlock;
 import io.baton.store.ElementTable;
 import io.baton.store.EntryBatch;
@@ -8,7 +7,6 @@ import io.baton.store.ExpirySweep;
 import io.baton.store.Keyspace;
 import io.baton.store.LargeValue;
 import io.baton.store.Store;
-import io.baton.store.TableNode;
 import io.baton.store.ValueType;
 import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.Bytes;
@@ -17,47 +15,69 @@ import io.baton.store.memory.Item;
 import io.baton.store.memory.Movable;
 import io.baton.store.memory.NativeBytes;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
 /** The root of a large hash or set. An element's handle is its address. */
 final class LargeElements extends LargeValue implements ElementForm {
-  private final ValueType type;
+  private static final int TABLE = FIELDS;
+
+  /** A hash's {@link ExpirySweep}, valid while a field has a deadline. It changes under views. */
+  private static final int SWEEP = TABLE + ElementTable.BYTES;
+
+  private static final Kind<LargeElements> SET =
+      new Kind<>(ValueType.SET, SWEEP, (store, root) -> new LargeElements(store, root, false));
+  private static final Kind<LargeElements> HASH =
+      new Kind<>(
+          ValueType.HASH,
+          SWEEP + ExpirySweep.BYTES,
+          (store, root) -> new LargeElements(store, root, true));
+
+  private final boolean isHash;
   private final ElementTable table;
 
-  /** Present while an element has a deadline. Views do not read it, so forks share it. */
-  private @Nullable ExpirySweep sweep;
-
-  private @Nullable DroppedTable dropped;
-
-  LargeElements(Store store, ValueType type) {
-    this(store.epoch(), type, new ElementTable(store));
+  private LargeElements(Store store, long root, boolean isHash) {
+    super(store, root);
+    this.isHash = isHash;
+    table = new ElementTable(this, TABLE);
   }
 
-  private LargeElements(long origin, ValueType type, ElementTable table) {
-    super(table.store, origin);
-    this.type = type;
-    this.table = table;
+  /** A new value, which is freed again if filling it fails. */
+  static LargeElements create(Store store, ValueType type, Consumer<LargeElements> fill) {
+    return filled((type == ValueType.HASH ? HASH : SET).create(store), fill);
   }
 
   /** Returns whether the name is new. Only for a private root. */
   boolean put(ArrayBytes name, Bytes value, long deadline) {
+    ExpirySweep sweep = deadline == Keyspace.NO_DEADLINE ? null : sweep();
     boolean added = table.put(name, value, deadline);
-    noteDeadline(deadline);
+    if (sweep != null) {
+      sweep.expect(deadline);
+      sweep.saveTo(root() + SWEEP);
+    }
     return added;
   }
 
   /** Only for a private root. */
   void remove(ArrayBytes name, long element) {
-    table.remove(store.hashOf(name), element);
-    noteDeadline(Keyspace.NO_DEADLINE);
+    table.delete(store.hashOf(name), element);
   }
 
   /** Like {@link Keyspace#collectExpired}. */
   boolean collectExpired(long now, LongConsumer visitor) {
-    return sweep != null
-        && sweep.step(table, now, _ -> true, (_, element) -> visitor.accept(element));
+    if (!hasFieldDeadlines()) {
+      return false;
+    }
+    ExpirySweep sweep = sweep();
+    boolean more = sweep.step(table, now, _ -> true, (_, element) -> visitor.accept(element));
+    sweep.saveTo(root() + SWEEP);
+    return more;
+  }
+
+  /** Counts the fields whose deadline is before {@code now}. Only for the live value. */
+  long countExpired(long now) {
+    return earliestFieldDeadline() < now ? table.countExpired(now) : 0;
   }
 
   @Override
@@ -77,10 +97,7 @@ final class LargeElements extends LargeValue implements ElementForm {
 
   @Override
   public long collect(long position, int wanted, EntryBatch batch) {
-    if (table.root() == null) {
-      batch.clear();
-      return 0;
-    }
+
     return table.collect(position, wanted, batch);
   }
 
@@ -91,7 +108,7 @@ final class LargeElements extends LargeValue implements ElementForm {
 
   @Override
   public Bytes value(long element, Item buffer, NativeBytes window) {
-    return ElementBlock.value(element, window);
+    return ElementBlock.value(store, element, window);
   }
 
   @Override
@@ -106,12 +123,12 @@ final class LargeElements extends LargeValue implements ElementForm {
 
   @Override
   protected long earliestFieldDeadline() {
-    return sweep == null ? Long.MAX_VALUE : sweep.earliest();
+    return sweep().earliest();
   }
 
   @Override
-  protected ValueType type() {
-    return type;
+  protected Kind<LargeElements> kind() {
+    return isHash ? HASH : SET;
   }
 
   @Override
@@ -125,53 +142,27 @@ final class LargeElements extends LargeValue implements ElementForm {
   }
 
   @Override
-  protected long bytes() {
+  protected long contentBytes() {
     return table.bytes();
   }
 
   @Override
-  protected LargeElements fork() {
-    LargeElements fork = new LargeElements(birth(), type, new ElementTable(table));
-    fork.sweep = sweep;
-    retireRoot(0);
-    return fork;
-  }
-
-  @Override
   protected LargeElements copy() {
-    LargeElements copy = new LargeElements(store.epoch(), type, table.copy());
-    copy.noteDeadline(earliestFieldDeadline());
+    LargeElements copy = filled(kind().create(store), empty -> empty.table.copyFrom(table));
+    if (hasFieldDeadlines()) {
+      ExpirySweep sweep = new ExpirySweep();
+      sweep.expect(earliestFieldDeadline());
+      sweep.saveTo(copy.root() + SWEEP);
+    }
     return copy;
   }
 
   @Override
-  public boolean free(Budget budget) {
-    TableNode root = table.root();
-    if (root != null) {
-      if (dropped == null) {
-        dropped = DroppedTable.ofElements(store, root);
-      }
-      if (!dropped.free(budget)) {
-        return false;
-      }
-    }
-    freeRoot();
-    return true;
+  protected boolean freeContent(Budget budget) {
+    return table.free(budget);
   }
 
-  @Override
-  protected void freeRoot() {
-    store.largeValues().unregister(this);
-  }
-
-  private void noteDeadline(long deadline) {
-    if (!hasFieldDeadlines()) {
-      sweep = null;
-      return;
-    }
-    if (sweep == null) {
-      sweep = new ExpirySweep();
-    }
-    sweep.expect(deadline);
+  private ExpirySweep sweep() {
+    return hasFieldDeadlines() ? ExpirySweep.savedAt(root() + SWEEP) : new ExpirySweep();
   }
 }

@@ -41,14 +41,8 @@ public abstract sealed class UnorderedValue implements AutoCloseable permits Has
 
   /** The number of elements that a walk visits. */
   public final long liveSize() {
-    if (!mayHideSome()) {
-      return size();
-    }
-    long live = 0;
-    for (Walk walk = walk(); walk.next() != null; ) {
-      live++;
-    }
-    return live;
+    LargeElements large = open.large();
+    return size() - (large == null ? 0 : large.countExpired(now));
   }
 
   public final @Nullable Element find(ArrayBytes name) {
@@ -145,28 +139,19 @@ public abstract sealed class UnorderedValue implements AutoCloseable permits Has
   /** The large form, ready for a change. A packed value is converted first. */
   final LargeElements promoted() {
     if (open.large() == null) {
-      LargeElements large = new LargeElements(open.store(), type);
       // The caller's arguments may be in the shared cursor.
       Element own = new Element();
       ElementForm form = form();
-      try {
-        forEach(
-            element -> {
-              own.moveTo(form, element.handle());
-              large.put(own.name(), own.value(), NO_DEADLINE);
-            });
-      } catch (StoreFullException e) {
-        large.freeNow();
-        throw e;
-      }
-      open.promote(large);
+      Consumer<LargeElements> fill =
+          large ->
+              forEach(element -> {
+                own.moveTo(form, element.handle());
+                large.put(own.name(), own.value(), NO_DEADLINE);
+              });
+      open.promote(LargeElements.create(open.store(), type, fill));
     }
-    return open.largeToChange();
-  }
 
-  private boolean mayHideSome() {
-    LargeElements large = open.large();
-    return large != null && large.earliestFieldDeadline() < now;
+    return open.largeToChange();
   }
 
   /** Goes through the elements at the caller's pace. The value must not change meanwhile. */

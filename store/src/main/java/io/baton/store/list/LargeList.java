@@ -7,18 +7,23 @@ import io.baton.store.memory.Budget;
 import io.baton.store.memory.Movable;
 import io.baton.store.tree.CountedTree;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** A list that has outgrown its key's block. */
 final class LargeList extends LargeValue {
+  private static final Kind<LargeList> KIND =
+      new Kind<>(ValueType.LIST, FIELDS + CountedTree.BYTES, LargeList::new);
+
   private final CountedTree elements;
 
-  LargeList(Store store) {
-    this(store, store.epoch(), new CountedTree(store));
+  private LargeList(Store store, long root) {
+    super(store, root);
+    elements = new CountedTree(this, FIELDS);
   }
 
-  private LargeList(Store store, long origin, CountedTree elements) {
-    super(store, origin);
-    this.elements = elements;
+  /** A new list, which is freed again if filling it fails. */
+  static LargeList create(Store store, Consumer<CountedTree> fill) {
+    return filled(KIND.create(store), list -> fill.accept(list.elements));
   }
 
   CountedTree elements() {
@@ -26,12 +31,12 @@ final class LargeList extends LargeValue {
   }
 
   @Override
-  protected ValueType type() {
-    return ValueType.LIST;
+  protected Kind<?> kind() {
+    return KIND;
   }
 
   @Override
-  protected long bytes() {
+  protected long contentBytes() {
     return elements.bytes();
   }
 
@@ -46,27 +51,12 @@ final class LargeList extends LargeValue {
   }
 
   @Override
-  protected LargeList fork() {
-    retireRoot(0);
-    return new LargeList(store, birth(), elements.fork());
-  }
-
-  @Override
   protected LargeList copy() {
-    return new LargeList(store, store.epoch(), elements.copy());
+    return create(store, copy -> copy.copyFrom(elements));
   }
 
   @Override
-  public boolean free(Budget budget) {
-    boolean done = elements.free(budget);
-    if (done) {
-      freeRoot();
-    }
-    return done;
-  }
-
-  @Override
-  protected void freeRoot() {
-    store.largeValues().unregister(this);
+  protected boolean freeContent(Budget budget) {
+    return elements.free(budget);
   }
 }

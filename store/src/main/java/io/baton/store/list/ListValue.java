@@ -68,16 +68,15 @@ public final class ListValue implements AutoCloseable {
     if (found.length() != element.length()) {
       return false;
     }
-    ArrayBytes copy = found instanceof ArrayBytes inline ? inline : Slice.of(found.toArray());
-    return copy.compareBytes(element) == 0;
+    return found.onHeap().compareBytes(element) == 0;
   }
 
   /** Adds an element before the one at this index, or at the tail if the index is the size. */
-  public void insert(long index, ArrayBytes element) {
+  public void insert(long index, Bytes element) {
     put(Objects.checkIndex(index, size() + 1), 0, element);
   }
 
-  public void set(long index, ArrayBytes element) {
+  public void set(long index, Bytes element) {
     put(Objects.checkIndex(index, size()), 1, element);
   }
 
@@ -148,11 +147,13 @@ public final class ListValue implements AutoCloseable {
     value.close(size() == 0);
   }
 
-  private void put(long index, int replaced, ArrayBytes element) {
+  private void put(long index, int replaced, Bytes element) {
     if (value.large() != null) {
       put(treeToChange(), index, replaced, element);
+    } else if (element.length() > OpenValue.MAX_PACKED_BYTES) {
+      promoteWith(index, replaced, element);
     } else {
-      PackedItems items = packed.items().add(element);
+      PackedItems items = packed.items().add(element.onHeap());
       int at = positionOf(index);
       int bytes = packed.end() + items.encoded().length() - (packed.skip(at, replaced) - at);
       if (packed.fits(items) && isSmall(packed.count() + 1 - replaced, bytes)) {
@@ -164,7 +165,7 @@ public final class ListValue implements AutoCloseable {
     rewind();
   }
 
-  private static void put(CountedTree tree, long index, int replaced, ArrayBytes element) {
+  private static void put(CountedTree tree, long index, int replaced, Bytes element) {
     if (replaced == 0) {
       tree.insert(index, element);
     } else {
@@ -180,18 +181,15 @@ public final class ListValue implements AutoCloseable {
             && bytes <= SMALLEST_LIMIT_BYTES << (-1 - Math.max(limit, LOWEST_LIMIT));
   }
 
-  private void promoteWith(long index, int replaced, ArrayBytes element) {
-    LargeList large = new LargeList(value.store());
-    try {
-      for (int i = 0; i < packed.count(); i++) {
-        large.elements().insert(i, (ArrayBytes) get(i));
-      }
-      put(large.elements(), index, replaced, element);
-    } catch (StoreFullException e) {
-      large.freeNow();
-      throw e;
-    }
-    value.promote(large);
+  private void promoteWith(long index, int replaced, Bytes element) {
+    Consumer<CountedTree> fill =
+        tree -> {
+          for (int i = 0; i < packed.count(); i++) {
+            tree.insert(i, get(i));
+          }
+          put(tree, index, replaced, element);
+        };
+    value.promote(LargeList.create(value.store(), fill));
   }
 
   private int positionOf(long index) {

@@ -24,7 +24,13 @@ public final class Allocator {
 
   private static final int EMPTYING = SizeClasses.COUNT;
 
+  /** Enough for the essential blocks of several writes, each of which could open a few slabs. */
+  private static final int RESERVED_SLABS = 4;
+
   private final SlabPool pool;
+
+  /** Untouched slabs, for {@link #allocateEssential} once the system refuses more. */
+  private final LongStack reserve = new LongStack();
 
   /** For each class its slabs with room, and from {@link #EMPTYING} on those being emptied. */
   private final long[] lists = new long[2 * SizeClasses.COUNT];
@@ -50,6 +56,21 @@ public final class Allocator {
     long block = rounded <= SizeClasses.LARGEST ? takeFromSlab(rounded) : takeOversize(rounded);
     usedBytes += rounded;
     return block;
+  }
+
+  /**
+   * Allocates a block of at most {@link SizeClasses#LARGEST} bytes for a change that has begun and
+   * must not fail, such as the split of a branch. It ignores the limit, and draws on a reserve that
+   * other allocations must fill before they get a slab.
+   */
+  public long allocateEssential(int size) {
+    int rounded = SizeClasses.round(size);
+    int sizeClass = SizeClasses.classOf(rounded);
+    if (lists[sizeClass] == NULL) {
+      open(takeEssentialSlab(), sizeClass);
+    }
+    usedBytes += rounded;
+    return takeFromSlab(rounded);
   }
 
   public void free(long block, int size) {
@@ -110,13 +131,14 @@ public final class Allocator {
   }
 
   public long reservedBytes() {
-    return pool.reservedBytes() + oversizeBytes;
+    return pool.reservedBytes() - (long) reserve.size() * SlabPool.SLAB_BYTES + oversizeBytes;
   }
 
   public void close() {
     oversizeBlocks.forEach(Libc::free);
     oversizeBlocks.clear();
     pool.close();
+    reserve.clear();
     oversizeBytes = 0;
     usedBytes = 0;
   }
@@ -132,7 +154,7 @@ public final class Allocator {
     int sizeClass = SizeClasses.classOf(size);
     long slab = lists[sizeClass];
     if (slab == NULL) {
-      slab = openSlab(sizeClass);
+      slab = open(takeSlab(), sizeClass);
     }
     long block = Memory.getLong(slab + FREE_LIST);
     if (block != NULL) {
@@ -182,8 +204,25 @@ public final class Allocator {
     return true;
   }
 
-  private long openSlab(int sizeClass) {
-    long slab = pool.take();
+  private long takeSlab() {
+    while (reserve.size() < RESERVED_SLABS) {
+      reserve.push(pool.take());
+    }
+    return pool.take();
+  }
+
+  private long takeEssentialSlab() {
+    try {
+      return pool.take();
+    } catch (StoreFullException e) {
+      if (reserve.isEmpty()) {
+        throw e;
+      }
+      return reserve.pop();
+    }
+  }
+
+  private long open(long slab, int sizeClass) {
     int blocks = blocksPerSlab(sizeClass);
     Memory.putLong(slab + FREE_LIST, NULL);
     Memory.putLong(slab + NEVER_USED, slab + SizeClasses.SLAB_HEADER_BYTES);

@@ -6,6 +6,7 @@ public final class Budget {
   private static final int BYTES_PER_UNIT = 256;
 
   private int units;
+  private boolean interrupted;
 
   public Budget(int units) {
     this.units = units;
@@ -21,5 +22,14 @@ public final class Budget {
 
   public void spend(int spent) {
     units -= spent;
+  }
+
+  /** Says that a {@link Movable} stopped within a position, which must be taken again. */
+  public void interrupt() {
+    interrupted = true;
+  }
+
+  public boolean isInterrupted() {
+    return interrupted;
   }
 }

@@ -74,6 +74,10 @@ public final class Memory {
     WORDS.set(ALL, address, value);
   }
 
+  public static void addLong(long address, long change) {
+    putLong(address, getLong(address) + change);
+  }
+
   /** Eight bytes of an array, in the order in which {@link #getLong} reads them. */
   public static long wordOf(byte[] array, int offset) {
     return (long) ARRAY_WORD.get(array, offset);

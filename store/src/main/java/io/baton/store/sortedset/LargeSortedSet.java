@@ -3,13 +3,11 @@ package io.baton.store.sortedset;
 import static io.baton.store.memory.Memory.NULL;
 import static io.baton.store.sortedset.SortedSetValue.NO_SCORE;
 
-import io.baton.store.DroppedTable;
 import io.baton.store.ElementBlock;
 import io.baton.store.ElementTable;
 import io.baton.store.Keyspace;
 import io.baton.store.LargeValue;
 import io.baton.store.Store;
-import io.baton.store.TableNode;
 import io.baton.store.ValueType;
 import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.ByteSink;
@@ -30,34 +28,31 @@ import org.jspecify.annotations.Nullable;
  * <p>Only a private root may be changed. A change that runs out of memory leaves both as they were.
  */
 final class LargeSortedSet extends LargeValue implements SortedForm {
+  private static final int TABLE = FIELDS;
+  private static final int INDEX = TABLE + ElementTable.BYTES;
+  private static final Kind<LargeSortedSet> KIND =
+      new Kind<>(ValueType.SORTED_SET, INDEX + CountedTree.BYTES, LargeSortedSet::new);
+
   private final ElementTable table;
   private final ScoreIndex index;
-  private @Nullable DroppedTable dropped;
 
-  LargeSortedSet(Store store) {
-    this(store.epoch(), new ElementTable(store), new CountedTree(store));
-  }
-
-  private LargeSortedSet(long origin, ElementTable table, CountedTree tree) {
-    super(table.store, origin);
-    this.table = table;
-    index = new ScoreIndex(tree);
+  private LargeSortedSet(Store store, long root) {
+    super(store, root);
+    table = new ElementTable(this, TABLE);
+    index = new ScoreIndex(new CountedTree(this, INDEX));
   }
 
   /** A new set with the elements of another. */
   static LargeSortedSet copyOf(Store store, SortedForm source) {
-    LargeSortedSet copy = new LargeSortedSet(store);
     Item buffer = new Item();
-    try {
-      for (long rank = 0; rank < source.size(); rank++) {
-        ArrayBytes member = source.memberAt(rank, buffer);
-        copy.link(rank, store.hashOf(member), member, NULL, source.scoreAt(rank));
-      }
-    } catch (StoreFullException e) {
-      copy.freeNow();
-      throw e;
-    }
-    return copy;
+    return filled(
+        KIND.create(store),
+        copy -> {
+          for (long rank = 0; rank < source.size(); rank++) {
+            ArrayBytes member = source.memberAt(rank, buffer);
+            copy.link(rank, store.hashOf(member), member, NULL, source.scoreAt(rank));
+          }
+        });
   }
 
   /** The score of an element, or for {@code Memory.NULL}, {@link SortedSetValue#NO_SCORE}. */
@@ -93,7 +88,7 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
 
   void remove(long rank, long hash, long element) {
     index.prepareRemoval(rank, rank + 1);
-    table.remove(hash, element);
+    table.delete(hash, element);
     index.remove(rank, rank + 1);
   }
 
@@ -106,7 +101,7 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
       if (stepwise) {
         remove(from, table.hashOf(element), element);
       } else {
-        table.remove(table.hashOf(element), element);
+        table.delete(table.hashOf(element), element);
       }
     }
     if (!stepwise) {
@@ -140,12 +135,12 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
   }
 
   @Override
-  protected ValueType type() {
-    return ValueType.SORTED_SET;
+  protected Kind<?> kind() {
+    return KIND;
   }
 
   @Override
-  protected long bytes() {
+  protected long contentBytes() {
     return table.bytes() + index.tree().bytes();
   }
 
@@ -160,35 +155,13 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
   }
 
   @Override
-  protected LargeSortedSet fork() {
-    retireRoot(0);
-    return new LargeSortedSet(birth(), new ElementTable(table), index.tree().fork());
-  }
-
-  @Override
   protected LargeSortedSet copy() {
     return copyOf(store, this);
   }
 
   @Override
-  public boolean free(Budget budget) {
-    if (!index.tree().free(budget)) {
-      return false;
-    }
-    TableNode root = table.root();
-    if (dropped == null && root != null) {
-      dropped = DroppedTable.ofElements(store, root);
-    }
-    boolean done = dropped == null || dropped.free(budget);
-    if (done) {
-      freeRoot();
-    }
-    return done;
-  }
-
-  @Override
-  protected void freeRoot() {
-    store.largeValues().unregister(this);
+  protected boolean freeContent(Budget budget) {
+    return index.tree().free(budget) && table.free(budget);
   }
 
   /**
@@ -199,10 +172,8 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
     long rank = Math.max(position, 0);
     for (; rank < size() && budget.remains(); rank++) {
       long element = index.elementAt(rank);
-      long moved = table.relocate(element, budget);
+      long moved = table.move(element, budget);
       if (moved != element) {
-        long hash = table.hashOf(moved);
-        table.pageAt(hash).replace(hash, element, moved, /* timed= */ false);
         index.setElementAt(rank, moved);
       }
       budget.spend(2);

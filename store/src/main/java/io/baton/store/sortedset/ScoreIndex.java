@@ -7,10 +7,7 @@ import io.baton.store.bytes.Slice;
 import io.baton.store.memory.Budget;
 import io.baton.store.memory.Memory;
 import io.baton.store.tree.CountedTree;
-import io.baton.store.tree.TreeBranch;
-import io.baton.store.tree.TreeLeaf;
-import io.baton.store.tree.TreeNode;
-import java.util.Objects;
+import io.baton.store.tree.LeafFinder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +23,8 @@ final class ScoreIndex {
 
   private final CountedTree tree;
 
-  // The leaf that was read last: the ranks that it covers, and the address of its first item.
-  private long leafStart;
-  private long leafEnd;
-  private long leafAddress;
+  /** The leaf that was read last. */
+  private final LeafFinder leaf = new LeafFinder();
 
   /** What {@link #touch} has read, so that the compiler keeps its loads. */
   @SuppressWarnings("UnusedVariable")
@@ -59,7 +54,7 @@ final class ScoreIndex {
 
   /** See {@code Movable}. */
   long compact(long position, Budget budget) {
-    forgetLeaf();
+    leaf.forget();
     return tree.compact(position, budget);
   }
 
@@ -74,28 +69,21 @@ final class ScoreIndex {
 
   /** See {@link SortedForm#countBefore}. */
   long countBefore(double score, @Nullable ArrayBytes member, boolean orEqual) {
-    TreeNode node = tree.root();
-    long start = 0;
-    while (node instanceof TreeBranch branch) {
-      int index = branch.lastPassing(leaf -> isBefore(leaf.start(), score, member, orEqual));
-      start += branch.startOf(index);
-      node = branch.child(index);
-    }
-    if (!(node instanceof TreeLeaf leaf)) {
+    if (!leaf.search(tree, item -> isBefore(item, score, member, orEqual))) {
       return 0;
     }
-    enter(leaf, start);
+
     long low = 0;
     long high = leaf.count();
     while (low < high) {
       long middle = (low + high) >>> 1;
-      if (isBefore(leafAddress + middle * ITEM_BYTES, score, member, orEqual)) {
+      if (isBefore(leaf.items() + middle * ITEM_BYTES, score, member, orEqual)) {
         low = middle + 1;
       } else {
         high = middle;
       }
     }
-    return start + low;
+    return leaf.start() + low;
   }
 
   void insert(long rank, double score, long element) {
@@ -103,19 +91,19 @@ final class ScoreIndex {
     ByteSink item = tree.store().scratch();
     item.putLittleEndian(element, ADDRESS_BYTES);
     item.putLittleEndian(Double.doubleToRawLongBits(score), Long.BYTES);
-    forgetLeaf();
+    leaf.forget();
     tree.insert(rank, new Slice().set(item.array(), 0, item.size()));
   }
 
   /** See {@link CountedTree#prepareRemoval}. */
   void prepareRemoval(long from, long to) {
-    forgetLeaf();
+    leaf.forget();
     tree.prepareRemoval(from, to);
   }
 
   /** It reads no element, so they may have been freed. */
   void remove(long from, long to) {
-    forgetLeaf();
+    leaf.forget();
     tree.remove(from, to);
   }
 
@@ -138,32 +126,9 @@ final class ScoreIndex {
   }
 
   private long itemAt(long rank) {
-    if (rank < leafStart || rank >= leafEnd) {
-      descendTo(Objects.checkIndex(rank, tree.size()));
+    if (!leaf.covers(rank)) {
+      leaf.findRank(tree, rank);
     }
-    return leafAddress + (rank - leafStart) * ITEM_BYTES;
-  }
-
-  private void descendTo(long rank) {
-    TreeNode node = tree.root();
-    long start = 0;
-    while (node instanceof TreeBranch branch) {
-      int index = branch.indexOf(rank - start);
-      start += branch.startOf(index);
-      node = branch.child(index);
-    }
-    if (node instanceof TreeLeaf leaf) {
-      enter(leaf, start);
-    }
-  }
-
-  private void enter(TreeLeaf leaf, long start) {
-    leafStart = start;
-    leafEnd = start + leaf.count();
-    leafAddress = leaf.start();
-  }
-
-  private void forgetLeaf() {
-    leafEnd = 0;
+    return leaf.items() + (rank - leaf.start()) * ITEM_BYTES;
   }
 }

@@ -5,16 +5,28 @@ import io.baton.store.Store;
 import io.baton.store.ValueType;
 import io.baton.store.bytes.Slice;
 import io.baton.store.memory.Budget;
+import io.baton.store.memory.Memory;
 import io.baton.store.memory.Movable;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.tree.CountedTree;
 import io.baton.store.tree.TreeCursor;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A stream that has several nodes or has had a group. {@link StreamEntries} describes nodes. */
 final class LargeStream extends LargeValue {
-  private static final int MAX_REMEMBERED_BYTES = 512;
+  private static final int ENTRIES = FIELDS;
+  private static final int NODES = ENTRIES + CountedTree.BYTES;
+  private static final int GROUPS = NODES + CountedTree.BYTES;
+  private static final int LAST_NUMBER = GROUPS + CountedTree.BYTES;
+
+  /** Remembered only while a later node exists, and otherwise zero. It changes under views. */
+  private static final int FIRST_NODE_SIZE = LAST_NUMBER + Long.BYTES;
+
+  private static final int HEADER = FIRST_NODE_SIZE + Long.BYTES;
+  private static final Kind<LargeStream> KIND =
+      new Kind<>(ValueType.STREAM, HEADER + StreamHeader.BYTES, LargeStream::new);
 
   final CountedTree entries;
   final CountedTree nodes;
@@ -22,46 +34,40 @@ final class LargeStream extends LargeValue {
   /** The records of {@link StreamGroups}. */
   final CountedTree groups;
 
-  StreamHeader header;
-
-  /** The last number that a group or a consumer was given. */
-  long lastNumber;
-
-  private @Nullable Slice tailNames;
-
-  /** Remembered only while a later node exists, and otherwise zero. */
-  private long firstNodeSize;
-
-  LargeStream(Store store, StreamHeader header) {
-    super(store, store.epoch());
-    this.header = header;
-    entries = new CountedTree(store);
-    nodes = new CountedTree(store);
-    groups = new CountedTree(store);
+  private LargeStream(Store store, long root) {
+    super(store, root);
+    entries = new CountedTree(this, ENTRIES);
+    nodes = new CountedTree(this, NODES);
+    groups = new CountedTree(this, GROUPS);
   }
 
-  private LargeStream(
-      LargeStream original,
-      long origin,
-      CountedTree entries,
-      CountedTree nodes,
-      CountedTree groups) {
-    super(original.store, origin);
-    this.entries = entries;
-    this.nodes = nodes;
-    this.groups = groups;
-    header = original.header;
-    lastNumber = original.lastNumber;
+  /** A new stream, which is freed again if filling it fails. */
+  static LargeStream create(Store store, StreamHeader header, Consumer<LargeStream> fill) {
+    LargeStream stream = KIND.create(store);
+    stream.setHeader(header);
+    return filled(stream, fill);
+  }
+
+  StreamHeader header() {
+    return StreamHeader.read(root() + HEADER);
+  }
+
+  void setHeader(StreamHeader header) {
+    header.write(root() + HEADER);
+  }
+
+  /** The last number that a group or a consumer was given. */
+  long lastNumber() {
+    return Memory.getLong(root() + LAST_NUMBER);
+  }
+
+  void setLastNumber(long number) {
+    Memory.putLong(root() + LAST_NUMBER, number);
   }
 
   /** The last node's field names, which every new entry is compared with. */
   Slice tailNames() {
-    if (tailNames != null) {
-      return tailNames;
-    }
-    Slice names = StreamEntries.namesIn(new TreeCursor().open(nodes).get(nodes.size() - 1));
-    tailNames = names.length() <= MAX_REMEMBERED_BYTES ? names : null;
-    return names;
+    return StreamEntries.namesIn(new TreeCursor().open(nodes).get(nodes.size() - 1));
   }
 
   /** The entries in the first node, which a capped stream asks for with every new entry. */
@@ -69,17 +75,16 @@ final class LargeStream extends LargeValue {
     if (nodes.size() <= 1) {
       return entries.size();
     }
-    if (firstNodeSize == 0) {
-      firstNodeSize = new StreamEntries(this).startOfNode(1);
+    if (Memory.getLong(root() + FIRST_NODE_SIZE) == 0) {
+      Memory.putLong(root() + FIRST_NODE_SIZE, new StreamEntries(this).startOfNode(1));
     }
-    return firstNodeSize;
+    return Memory.getLong(root() + FIRST_NODE_SIZE);
   }
 
   /** Adds an entry, after the node that it starts if it does. */
   void append(@Nullable Slice node, Slice entry) {
     if (node != null) {
       nodes.insert(nodes.size(), node);
-      tailNames = null;
     }
     try {
       entries.insert(entries.size(), entry);
@@ -94,16 +99,17 @@ final class LargeStream extends LargeValue {
     nodes.prepareRemoval(fromNode, toNode);
     entries.remove(from, to);
     nodes.remove(fromNode, toNode);
-    firstNodeSize = to < firstNodeSize ? firstNodeSize - (to - from) : 0;
+    long first = Memory.getLong(root() + FIRST_NODE_SIZE);
+    Memory.putLong(root() + FIRST_NODE_SIZE, to < first ? first - (to - from) : 0);
   }
 
   @Override
-  protected ValueType type() {
-    return ValueType.STREAM;
+  protected Kind<?> kind() {
+    return KIND;
   }
 
   @Override
-  protected long bytes() {
+  protected long contentBytes() {
     return entries.bytes() + nodes.bytes() + groups.bytes();
   }
 
@@ -118,39 +124,20 @@ final class LargeStream extends LargeValue {
   }
 
   @Override
-  protected LargeStream fork() {
-    retireRoot(0);
-    return new LargeStream(this, birth(), entries.fork(), nodes.fork(), groups.fork());
-  }
-
-  @Override
   protected LargeStream copy() {
-    CountedTree[] copies = {entries, nodes, groups};
-    int done = 0;
-    try {
-      for (; done < copies.length; done++) {
-        copies[done] = copies[done].copy();
-      }
-    } catch (StoreFullException e) {
-      while (done > 0) {
-        copies[--done].free(new Budget(Integer.MAX_VALUE));
-      }
-      throw e;
-    }
-    return new LargeStream(this, store.epoch(), copies[0], copies[1], copies[2]);
+    return create(
+        store,
+        header(),
+        copy -> {
+          copy.setLastNumber(lastNumber());
+          copy.entries.copyFrom(entries);
+          copy.nodes.copyFrom(nodes);
+          copy.groups.copyFrom(groups);
+        });
   }
 
   @Override
-  public boolean free(Budget budget) {
-    boolean done = entries.free(budget) && nodes.free(budget) && groups.free(budget);
-    if (done) {
-      freeRoot();
-    }
-    return done;
-  }
-
-  @Override
-  protected void freeRoot() {
-    store.largeValues().unregister(this);
+  protected boolean freeContent(Budget budget) {
+    return entries.free(budget) && nodes.free(budget) && groups.free(budget);
   }
 }

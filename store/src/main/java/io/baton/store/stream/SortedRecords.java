@@ -70,14 +70,13 @@ final class SortedRecords {
   /** Like {@link #put}, for a caller that has looked the key up. */
   void putAt(long rank, boolean replace, RecordWriter key, RecordWriter value) {
     Slice record = item.clear().number(key.size()).raw(key.bytes()).raw(value.bytes()).bytes();
-    change(
-        tree -> {
-          if (replace) {
-            tree.set(rank, record);
-          } else {
-            tree.insert(rank, record);
-          }
-        });
+    change(tree -> {
+      if (replace) {
+        tree.set(rank, record);
+      } else {
+        tree.insert(rank, record);
+      }
+    });
   }
 
   /** Adds a record and then makes another change, or does neither. */
@@ -109,12 +108,12 @@ final class SortedRecords {
   /** A number above zero that has not been given out in this stream. */
   long unusedNumber() {
     LargeStream large = stream.large();
-    return large == null ? 1 : large.lastNumber + 1;
+    return large == null ? 1 : large.lastNumber() + 1;
   }
 
   /** Follows a successful put of a record that has the {@link #unusedNumber}. */
   void useNumber() {
-    requireNonNull(stream.large()).lastNumber++;
+    requireNonNull(stream.large()).setLastNumber(unusedNumber());
   }
 
   private void change(Consumer<CountedTree> change) {

@@ -77,7 +77,7 @@ public final class StreamEntries {
     nodes.open(large.nodes);
     size = large.entries.size();
     nodeCount = large.nodes.size();
-    baseMillis = large.header.baseMillis();
+    baseMillis = large.header().baseMillis();
   }
 
   /** Opens packed items: a node and so many entries, or nothing at all. */

@@ -1,8 +1,6 @@
 package io.baton.store.stream;
 
-import io.baton.store.bytes.ArrayBytes;
-import io.baton.store.bytes.Slice;
-import java.nio.ByteBuffer;
+import io.baton.store.memory.Memory;
 
 /**
  * What a stream knows besides its entries and groups.
@@ -20,32 +18,28 @@ record StreamHeader(
     int tailBytes) {
   static final StreamHeader NEW = new StreamHeader(StreamId.ZERO, StreamId.ZERO, 0, 0, 0, 0);
 
-  private static final int BYTES = 6 * Long.BYTES + 2 * Integer.BYTES;
+  /** Its size never varies, so it can be rewritten without memory once an edit has succeeded. */
+  static final int BYTES = 6 * Long.BYTES + 2 * Integer.BYTES;
 
-  static StreamHeader decode(ArrayBytes item) {
-    ByteBuffer in = ByteBuffer.wrap(item.array(), item.offset(), BYTES);
+  static StreamHeader read(long address) {
     return new StreamHeader(
-        new StreamId(in.getLong(), in.getLong()),
-        new StreamId(in.getLong(), in.getLong()),
-        in.getLong(),
-        in.getLong(),
-        in.getInt(),
-        in.getInt());
+        new StreamId(Memory.getLong(address), Memory.getLong(address + 8)),
+        new StreamId(Memory.getLong(address + 16), Memory.getLong(address + 24)),
+        Memory.getLong(address + 32),
+        Memory.getLong(address + 40),
+        Memory.getInt(address + 48),
+        Memory.getInt(address + 52));
   }
 
-  /** Its size never varies, so it can be rewritten without memory once an edit has succeeded. */
-  Slice encode() {
-    return Slice.of(
-        ByteBuffer.allocate(BYTES)
-            .putLong(lastId.millis())
-            .putLong(lastId.sequence())
-            .putLong(maxDeletedId.millis())
-            .putLong(maxDeletedId.sequence())
-            .putLong(entriesAdded)
-            .putLong(baseMillis)
-            .putInt(tailEntries)
-            .putInt(tailBytes)
-            .array());
+  void write(long address) {
+    Memory.putLong(address, lastId.millis());
+    Memory.putLong(address + 8, lastId.sequence());
+    Memory.putLong(address + 16, maxDeletedId.millis());
+    Memory.putLong(address + 24, maxDeletedId.sequence());
+    Memory.putLong(address + 32, entriesAdded);
+    Memory.putLong(address + 40, baseMillis);
+    Memory.putInt(address + 48, tailEntries);
+    Memory.putInt(address + 52, tailBytes);
   }
 
   StreamHeader withCounters(StreamId last, StreamId maxDeleted, long added) {

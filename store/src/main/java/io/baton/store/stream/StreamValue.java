@@ -37,6 +37,9 @@ public final class StreamValue implements AutoCloseable {
   private static final int MAX_PACKED_BYTES = 8192;
   private static final int ITEMS_BEFORE_ENTRIES = 2;
 
+  /** The item that a packed stream's header is written into. */
+  private static final Slice BLANK_HEADER = Slice.of(new byte[StreamHeader.BYTES]);
+
   private final OpenValue<LargeStream> value;
   private final Packed packed;
   private StreamHeader header;
@@ -48,9 +51,9 @@ public final class StreamValue implements AutoCloseable {
     packed = value.packed();
     LargeStream large = value.large();
     if (large != null) {
-      header = large.header;
+      header = large.header();
     } else if (value.exists()) {
-      header = StreamHeader.decode(packed.read(Packed.FIRST, new Item()));
+      header = StreamHeader.read(packedHeader());
     } else {
       header = StreamHeader.NEW;
     }
@@ -192,19 +195,16 @@ public final class StreamValue implements AutoCloseable {
       change.accept(value.largeToChange());
       return;
     }
-    LargeStream large = new LargeStream(value.store(), header);
-    try {
-      Item item = new Item();
-      for (int at = nodeAt(); at < packed.end(); at = packed.next(at)) {
-        CountedTree tree = large.nodes.size() == 0 ? large.nodes : large.entries;
-        tree.insert(tree.size(), packed.read(at, item));
-      }
-      change.accept(large);
-    } catch (StoreFullException e) {
-      large.freeNow();
-      throw e;
-    }
-    value.promote(large);
+    Consumer<LargeStream> takePacked =
+        large -> {
+          Item item = new Item();
+          for (int at = nodeAt(); at < packed.end(); at = packed.next(at)) {
+            CountedTree tree = large.nodes.size() == 0 ? large.nodes : large.entries;
+            tree.insert(tree.size(), packed.read(at, item));
+          }
+        };
+    value.promote(LargeStream.create(value.store(), header, takePacked.andThen(change)));
+
     entries = null;
   }
 
@@ -242,7 +242,7 @@ public final class StreamValue implements AutoCloseable {
     }
     PackedItems items = packed.items();
     if (!value.exists()) {
-      items.add(header.encode());
+      items.add(BLANK_HEADER);
     }
     packed.insert(packed.end(), (node == null ? items : items.add(node)).add(entry));
     return true;
@@ -270,11 +270,16 @@ public final class StreamValue implements AutoCloseable {
   private void save(StreamHeader changed) {
     entries = null;
     if (value.large() != null) {
-      value.largeToChange().header = changed;
+      value.largeToChange().setHeader(changed);
     } else {
-      packed.replace(Packed.FIRST, value.exists() ? 1 : 0, packed.items().add(changed.encode()));
+      packed.replace(Packed.FIRST, value.exists() ? 1 : 0, packed.items().add(BLANK_HEADER));
+      changed.write(packedHeader());
     }
     header = changed;
+  }
+
+  private long packedHeader() {
+    return value.address() + nodeAt() - StreamHeader.BYTES;
   }
 
   /** The position of a packed stream's node, or its end if it has none. */

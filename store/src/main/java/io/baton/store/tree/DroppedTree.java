@@ -3,20 +3,19 @@ package io.baton.store.tree;
 import io.baton.store.Store;
 import io.baton.store.memory.Budget;
 import io.baton.store.memory.Garbage;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import io.baton.store.memory.LongStack;
 
 /** A detached part of a {@link CountedTree}, freed a leaf at a time. */
 final class DroppedTree implements Garbage {
   private final Store store;
   private final long origin;
-  private final Deque<TreeNode> unfreed = new ArrayDeque<>(1);
+  private final LongStack unfreed = new LongStack();
 
   /** No part of the node was born before the origin. */
-  DroppedTree(Store store, TreeNode node, long origin) {
+  DroppedTree(Store store, long pointer, long origin) {
     this.store = store;
     this.origin = origin;
-    unfreed.push(node);
+    unfreed.push(pointer);
   }
 
   @Override
@@ -27,13 +26,14 @@ final class DroppedTree implements Garbage {
   @Override
   public boolean free(Budget budget) {
     while (!unfreed.isEmpty() && budget.remains()) {
-      switch (unfreed.pop()) {
-        case TreeLeaf leaf -> leaf.free(store, budget);
+      switch (TreeNode.at(store, unfreed.pop())) {
+        case TreeLeaf leaf -> leaf.free(budget);
         case TreeBranch branch -> {
-          for (int i = 0; i < branch.width(); i++) {
-            unfreed.push(branch.child(i));
+          for (int i = 0; i < TreeBranch.width(branch.pointer()); i++) {
+            unfreed.push(TreeBranch.child(branch.pointer(), i));
           }
-          budget.spend(1);
+          branch.freeBlock();
+          budget.spend(2);
         }
       }
     }

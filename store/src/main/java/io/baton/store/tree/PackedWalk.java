@@ -14,6 +14,7 @@ public final class PackedWalk {
   private final int stride;
   private long start;
   private int count;
+  private int itemBytes;
   private int index;
   private long address;
   private int @Nullable [] offsets;
@@ -25,6 +26,12 @@ public final class PackedWalk {
 
   /** Starts afresh, as it must once the items have changed. */
   public void open(long start, int count) {
+    open(start, count, 0);
+  }
+
+  /** The same, given the size that every item has, or else 0. */
+  void open(long start, int count, int itemBytes) {
+    this.itemBytes = itemBytes;
     this.start = start;
     this.count = count;
     index = 0;
@@ -34,6 +41,9 @@ public final class PackedWalk {
 
   /** The index may be the count, which gives the address after the last item. */
   public long addressOf(int wanted) {
+    if (itemBytes > 0) {
+      return start + (long) wanted * stride * itemBytes;
+    }
     if (wanted < index) {
       return start + offsets()[wanted];
     }

@@ -1,69 +1,81 @@
 package io.baton.store.tree;
 
 import io.baton.store.Store;
-import io.baton.store.memory.Internal;
+import io.baton.store.memory.Budget;
+import io.baton.store.memory.Memory;
+import io.baton.store.memory.SizeClasses;
 import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An inner node of a {@link CountedTree}, which knows the rank at which each child starts. */
-@Internal
-public final class TreeBranch extends TreeNode {
+/**
+ * An inner node of a {@link CountedTree}, which knows the rank at which each child starts. Its
+ * block is just large enough, so a change of its children makes a new one.
+ *
+ * <pre>
+ * 8 bytes      birth (56 bits), the number of children (8)
+ * 8 bytes      the memory of all below it
+ * 16 per child the rank at which it starts, and its pointer
+ * 8 bytes      the rank at the end
+ * </pre>
+ *
+ * <p>Ranks are relative to the first, so a change near either end can adjust the shorter side.
+ */
+final class TreeBranch extends TreeNode {
   private static final int MAX_CHILDREN = 64;
+  private static final int MARK = 1;
 
-  private TreeNode[] children;
+  // Offsets from a pointer, which has the mark.
+  private static final int HEADER = -MARK;
+  private static final int BYTES_BELOW = HEADER + 8;
+  private static final int CHILDREN = HEADER + 16;
+  private static final int CHILD_BYTES = 16;
 
-  /**
-   * The rank at which each child starts, and then the end. Ranks are relative to the first entry,
-   * so a change near either end can adjust the shorter side.
-   */
-  private long[] starts;
+  private long pointer;
 
-  private long bytes;
-
-  TreeBranch(Store store, List<TreeNode> children) {
+  TreeBranch(Store store, long pointer) {
     super(store);
-    adopt(children);
+    this.pointer = pointer;
   }
 
-  private TreeBranch(Store store, TreeBranch original) {
-    super(store);
-    children = original.children.clone();
-    starts = original.starts.clone();
-    bytes = original.bytes;
+  static TreeBranch of(Store store, List<TreeNode> children) {
+    TreeBranch branch = withWidth(store, children.size());
+    for (int i = 0; i < children.size(); i++) {
+      branch.append(i, children.get(i));
+    }
+    return branch;
   }
 
-  int width() {
-    return children.length;
+  static boolean isBranch(long pointer) {
+    return (pointer & MARK) != 0;
   }
 
-  public TreeNode child(int index) {
-    return children[index];
+  static int width(long branch) {
+    return Memory.getByte(branch + HEADER);
   }
 
-  public long startOf(int index) {
-    return starts[index] - starts[0];
+  static long child(long branch, int index) {
+    return Memory.getLong(placeOf(branch, index) + Long.BYTES);
+  }
+
+  /** The index may be the width, which gives the number of items. */
+  static long startOf(long branch, int index) {
+    return Memory.getLong(placeOf(branch, index)) - Memory.getLong(placeOf(branch, 0));
   }
 
   /** The child that holds a rank. The rank after the last item belongs to the last child. */
-  public int indexOf(long rank) {
-    if (rank < startOf(1)) {
-      return 0;
-    }
-    int found = Arrays.binarySearch(starts, 0, children.length, starts[0] + rank);
-    return found >= 0 ? found : -found - 2;
-  }
-
-  /** The last child whose first leaf passes a test that no later one passes, or else the first. */
-  public int lastPassing(Predicate<TreeLeaf> test) {
+  static int indexOf(long branch, long rank) {
+    long wanted = Memory.getLong(placeOf(branch, 0)) + rank;
     int low = 0;
-    int high = children.length - 1;
+    int high = wanted < Memory.getLong(placeOf(branch, 1)) ? 0 : width(branch) - 1;
+    if (wanted >= Memory.getLong(placeOf(branch, high))) {
+      return high;
+    }
     while (low < high) {
       int middle = (low + high + 1) >>> 1;
-      if (test.test(children[middle].firstLeaf())) {
+      if (Memory.getLong(placeOf(branch, middle)) <= wanted) {
         low = middle;
       } else {
         high = middle - 1;
@@ -73,159 +85,268 @@ public final class TreeBranch extends TreeNode {
   }
 
   @Override
+  long pointer() {
+    return pointer;
+  }
+
+  @Override
+  long birth() {
+    return Memory.getLong(pointer + HEADER) >>> Byte.SIZE;
+  }
+
+  @Override
   long count() {
-    return startOf(children.length);
+    return startOf(pointer, width());
   }
 
   @Override
   long bytes() {
-    return bytes;
+    return blockBytes() + Memory.getLong(pointer + BYTES_BELOW);
   }
 
   @Override
-  TreeLeaf firstLeaf() {
-    return children[0].firstLeaf();
+  TreeBranch fork() {
+    TreeBranch fork = withWidth(store, width());
+    fork.append(0, this, 0, width());
+    fork.grewBy(bytes() - blockBytes());
+    retireBlock();
+    return fork;
   }
 
   @Override
-  TreeBranch fork(Store store) {
-    return new TreeBranch(store, this);
-  }
-
-  @Override
-  TreeBranch copy(Store store) {
-    List<TreeNode> copies = new ArrayList<>(children.length);
+  TreeBranch copy() {
+    List<TreeNode> copies = new ArrayList<>();
     try {
-      for (TreeNode child : children) {
-        copies.add(child.copy(store));
+      for (int i = 0; i < width(); i++) {
+        copies.add(child(i).copy());
       }
     } catch (StoreFullException e) {
-      copies.forEach(copy -> store.discard(new DroppedTree(store, copy, store.epoch())));
+      copies.forEach(copy -> store.discard(new DroppedTree(store, copy.pointer(), store.epoch())));
       throw e;
     }
-    return new TreeBranch(store, copies);
+    return of(store, copies);
   }
 
   @Override
-  void unshare(Store store, long rank) {
-    int index = indexOf(rank);
-    writableChild(store, index).unshare(store, rank - startOf(index));
+  void unshare(long rank) {
+    int index = indexOf(pointer, rank);
+    TreeNode child = writableChild(index);
+    child.unshare(rank - startOf(pointer, index));
   }
 
   @Override
-  @Nullable TreeNode put(
-      Store store, long rank, TreeLeaf.NewItem item, boolean replace, boolean atEnd) {
-    int index = indexOf(rank);
-    TreeNode child = writableChild(store, index);
+  @Nullable TreeNode put(long rank, TreeLeaf.NewItem item, boolean replace, boolean atEnd) {
+    int index = indexOf(pointer, rank);
+    TreeNode child = writableChild(index);
     long bytesBefore = child.bytes();
-    TreeNode sibling = child.put(store, rank - startOf(index), item, replace, atEnd);
+    TreeNode sibling = child.put(rank - startOf(pointer, index), item, replace, atEnd);
     if (sibling == null) {
-      childGrew(index, replace ? 0 : 1, child.bytes() - bytesBefore);
+      childChanged(index, child, replace ? 0 : 1, bytesBefore);
       return null;
     }
-    List<TreeNode> all = childList();
-    all.add(index + 1, sibling);
-    int kept = all.size() > MAX_CHILDREN ? all.size() / 2 : all.size();
-    adopt(all.subList(0, kept));
-    return kept == all.size() ? null : new TreeBranch(store, all.subList(kept, all.size()));
+    splice(index, index + 1, bytesBefore, List.of(child, sibling));
+    return width() > MAX_CHILDREN ? split() : null;
   }
 
   @Override
   void remove(CountedTree tree, long from, long to) {
-    int first = indexOf(from);
-    TreeNode child = children[first];
-    if (to <= startOf(first + 1) && to - from < child.count()) {
+    int first = indexOf(pointer, from);
+    long start = startOf(pointer, first);
+    TreeNode child = child(first);
+    if (to - start <= child.count() && to - from < child.count()) {
       long bytesBefore = child.bytes();
-      child.remove(tree, from - startOf(first), to - startOf(first));
-      childGrew(first, from - to, child.bytes() - bytesBefore);
+      child.remove(tree, from - start, to - start);
+      childChanged(first, child, from - to, bytesBefore);
+      if (!child.isSparse()) {
+        return;
+      }
     } else {
       removeAcross(tree, first, from, to);
-      mergeIfSparse(tree.store(), first + 1);
+      mergeIfSparse(first + 1);
     }
-    mergeIfSparse(tree.store(), first);
+    mergeIfSparse(first);
   }
 
   @Override
   boolean isSparse() {
-    return children.length < MAX_CHILDREN / 4;
+    return width() < MAX_CHILDREN / 4;
   }
 
   @Override
-  @Nullable TreeBranch tryMerge(Store store, TreeNode next) {
-    List<TreeNode> all = childList();
-    all.addAll(((TreeBranch) next).childList());
-    return all.size() < MAX_CHILDREN ? new TreeBranch(store, all) : null;
+  @Nullable TreeBranch tryMerge(TreeNode node) {
+    TreeBranch next = (TreeBranch) node;
+    if (width() + next.width() >= MAX_CHILDREN) {
+      return null;
+    }
+    TreeBranch merged = withWidth(store, width() + next.width());
+    merged.append(0, this, 0, width());
+    merged.append(width(), next, 0, next.width());
+    merged.grewBy(bytes() - blockBytes() + next.bytes() - next.blockBytes());
+    retireBlock();
+    next.retireBlock();
+    return merged;
+  }
+
+  @Override
+  long compact(long rank, Budget budget) {
+    pointer = store.allocator().relocate(pointer - MARK, blockBytes()) + MARK;
+    int index = indexOf(pointer, rank);
+    long start = startOf(pointer, index);
+    TreeNode child = child(index);
+    long next = start + child.compact(rank - start, budget);
+    setChild(index, child.pointer());
+    return next;
+  }
+
+  /** Disposes of this node alone, which a view may see. */
+  void retireBlock() {
+    store.allPins().retire(pointer - MARK, blockBytes(), birth());
+  }
+
+  /** Frees this node alone, which no view sees. */
+  void freeBlock() {
+    store.allocator().free(pointer - MARK, blockBytes());
+  }
+
+  /** A branch whose children are still to be appended. */
+  private static TreeBranch withWidth(Store store, int width) {
+    long pointer = store.allocator().allocateEssential(bytesFor(width)) + MARK;
+    Memory.putLong(pointer + HEADER, store.epoch() << Byte.SIZE | width);
+    Memory.putLong(pointer + BYTES_BELOW, 0);
+    Memory.putLong(placeOf(pointer, 0), 0);
+    return new TreeBranch(store, pointer);
+  }
+
+  private void append(int index, TreeNode child) {
+    append(index, child.pointer(), child.count());
+    grewBy(child.bytes());
+  }
+
+  /**
+   * Appends another branch's children without reading them, and so leaves their memory uncounted.
+   */
+  private void append(int index, TreeBranch source, int from, int to) {
+    for (int i = from; i < to; i++) {
+      long count = startOf(source.pointer, i + 1) - startOf(source.pointer, i);
+      append(index + i - from, child(source.pointer, i), count);
+    }
+  }
+
+  private void append(int index, long child, long count) {
+    setChild(index, child);
+    Memory.putLong(placeOf(pointer, index + 1), Memory.getLong(placeOf(pointer, index)) + count);
+  }
+
+  /** Puts other nodes in the place of the children {@code [from, to)}, which had so much memory. */
+  private void splice(int from, int to, long replacedBytes, List<TreeNode> nodes) {
+    TreeBranch spliced = withWidth(store, width() - (to - from) + nodes.size());
+    spliced.append(0, this, 0, from);
+    for (int i = 0; i < nodes.size(); i++) {
+      spliced.append(from + i, nodes.get(i));
+    }
+    spliced.append(from + nodes.size(), this, to, width());
+    spliced.grewBy(bytes() - blockBytes() - replacedBytes);
+    freeBlock();
+    pointer = spliced.pointer;
+  }
+
+  /** Returns a new branch with the second half of the children. */
+  private TreeBranch split() {
+    int kept = width() / 2;
+    TreeBranch rest = of(store, IntStream.range(kept, width()).mapToObj(this::child).toList());
+    splice(kept, width(), rest.bytes() - rest.blockBytes(), List.of());
+    return rest;
   }
 
   /** Children that lie wholly in the range are dropped without a look inside. */
   private void removeAcross(CountedTree tree, int first, long from, long to) {
-    List<TreeNode> kept = childList();
-    for (int index = indexOf(to - 1); index >= first; index--) {
-      TreeNode child = children[index];
-      long childFrom = Math.max(from - startOf(index), 0);
-      long childTo = Math.min(to - startOf(index), child.count());
+    int end = indexOf(pointer, to - 1) + 1;
+    List<TreeNode> kept = new ArrayList<>(2);
+    long bytesBefore = 0;
+    for (int index = first; index < end; index++) {
+      TreeNode child = child(index);
+      bytesBefore += child.bytes();
+      long childFrom = Math.max(from - startOf(pointer, index), 0);
+      long childTo = Math.min(to - startOf(pointer, index), child.count());
       if (childTo - childFrom == child.count()) {
-        tree.drop(kept.remove(index));
+        tree.drop(child);
       } else {
         child.remove(tree, childFrom, childTo);
+        kept.add(child);
       }
     }
-    adopt(kept);
+    splice(first, end, bytesBefore, kept);
   }
 
-  private void mergeIfSparse(Store store, int index) {
-    if (index < children.length && children[index].isSparse() && !tryJoin(store, index - 1)) {
-      tryJoin(store, index);
+  private void mergeIfSparse(int index) {
+    if (index < width() && child(index).isSparse() && !tryJoin(index - 1)) {
+      tryJoin(index);
     }
   }
 
-  private boolean tryJoin(Store store, int left) {
-    if (left < 0 || left + 1 == children.length) {
+  private boolean tryJoin(int index) {
+    if (index < 0 || index + 1 == width()) {
       return false;
     }
-    TreeNode merged = children[left].tryMerge(store, children[left + 1]);
+    TreeNode left = child(index);
+    TreeNode right = child(index + 1);
+    long bytesBefore = left.bytes() + right.bytes();
+    TreeNode merged = left.tryMerge(right);
     if (merged != null) {
-      List<TreeNode> all = childList();
-      all.set(left, merged);
-      all.remove(left + 1);
-      adopt(all);
+      splice(index, index + 2, bytesBefore, List.of(merged));
     }
     return merged != null;
   }
 
-  private TreeNode writableChild(Store store, int index) {
-    TreeNode child = children[index].writable(store);
-    if (child != children[index]) {
-      children[index] = child;
-    }
+  /** A fork is as large as its original, so no count changes. */
+  private TreeNode writableChild(int index) {
+    TreeNode child = child(index).writable();
+    setChild(index, child.pointer());
     return child;
   }
 
-  private void childGrew(int index, long byItems, long byBytes) {
-    if (index < children.length / 2) {
+  private void childChanged(int index, TreeNode child, long byItems, long bytesBefore) {
+    int width = width();
+    if (index < width / 2) {
       for (int i = 0; i <= index; i++) {
-        starts[i] -= byItems;
+        Memory.addLong(placeOf(pointer, i), -byItems);
       }
     } else {
-      for (int i = index + 1; i < starts.length; i++) {
-        starts[i] += byItems;
+      for (int i = index + 1; i <= width; i++) {
+        Memory.addLong(placeOf(pointer, i), byItems);
       }
     }
-    bytes += byBytes;
-    assert starts[index + 1] - starts[index] == children[index].count() : "a child is miscounted";
+    setChild(index, child.pointer());
+    grewBy(child.bytes() - bytesBefore);
+    assert startOf(pointer, index + 1) - startOf(pointer, index) == child.count()
+        : "a child is miscounted";
   }
 
-  private List<TreeNode> childList() {
-    return new ArrayList<>(Arrays.asList(children));
+  private void grewBy(long bytes) {
+    Memory.addLong(pointer + BYTES_BELOW, bytes);
   }
 
-  private void adopt(List<TreeNode> nodes) {
-    children = nodes.toArray(TreeNode[]::new);
-    starts = new long[children.length + 1];
-    bytes = 0;
-    for (int i = 0; i < children.length; i++) {
-      starts[i + 1] = starts[i] + children[i].count();
-      bytes += children[i].bytes();
-    }
+  private int width() {
+    return width(pointer);
+  }
+
+  private TreeNode child(int index) {
+    return at(store, child(pointer, index));
+  }
+
+  private void setChild(int index, long child) {
+    Memory.putLong(placeOf(pointer, index) + Long.BYTES, child);
+  }
+
+  private int blockBytes() {
+    return bytesFor(width());
+  }
+
+  private static int bytesFor(int width) {
+    return SizeClasses.round(CHILDREN + MARK + width * CHILD_BYTES + Long.BYTES);
+  }
+
+  private static long placeOf(long branch, int index) {
+    return branch + CHILDREN + (long) index * CHILD_BYTES;
   }
 }

@@ -5,7 +5,6 @@ import io.baton.store.PagedString;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.memory.Internal;
 import io.baton.store.memory.Item;
-import io.baton.store.memory.Memory;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -18,23 +17,24 @@ import org.jspecify.annotations.Nullable;
 public final class TreeCursor {
   private final Item copy = new Item();
   private final PackedWalk walk = new PackedWalk(1);
-  private @Nullable TreeNode root;
-  private @Nullable TreeLeaf leaf;
+  private final LeafFinder leaf = new LeafFinder();
 
-  // The ranks that the walk covers.
-  private long walkStart;
-  private long walkEnd;
+  /** Null while it reads a packed value. */
+  private @Nullable CountedTree tree;
 
-  public TreeCursor open(CountedTree tree) {
-    root = tree.root();
-    enter(null, 0, Memory.NULL, 0);
+  private int packedCount;
+
+  public TreeCursor open(CountedTree opened) {
+    tree = opened;
+    leaf.forget();
     return this;
   }
 
   /** Opens the items of a packed value, as if they were a tree's only leaf. */
   public void open(long address, int count) {
-    root = null;
-    enter(null, 0, address, count);
+    tree = null;
+    packedCount = count;
+    walk.open(address, count);
   }
 
   /**
@@ -42,55 +42,38 @@ public final class TreeCursor {
    * longer than {@link TreeLeaf#MAX_INLINE_BYTES}.
    */
   public Bytes get(long rank) {
-    if (rank < walkStart || rank >= walkEnd) {
-      descendTo(rank);
+    if (tree == null) {
+      return itemAt(walk.addressOf((int) Objects.checkIndex(rank, packedCount)));
     }
-    int index = (int) (rank - walkStart);
-    return itemAt(leaf, index, walk.addressOf(index));
+    if (!leaf.covers(rank)) {
+      leaf.findRank(tree, rank);
+      walkLeaf();
+    }
+    return itemAt(walk.addressOf((int) (rank - leaf.start())));
   }
 
   /**
    * Binary search: counts the items that pass a test, which all up to some rank must pass and none
-   * after. Branches store no separator keys, so the search reads each child's first item instead.
+   * after.
    */
   public long search(Predicate<Bytes> isBefore) {
-    Predicate<TreeLeaf> startsBefore = first -> isBefore.test(itemAt(first, 0, first.start()));
-    TreeNode node = root;
     long start = 0;
-    while (node instanceof TreeBranch branch) {
-      int index = branch.lastPassing(startsBefore);
-      start += branch.startOf(index);
-      node = branch.child(index);
+    if (tree != null) {
+      if (!leaf.search(tree, item -> isBefore.test(itemAt(item)))) {
+        return 0;
+      }
+      walkLeaf();
+      start = leaf.start();
     }
-    if (node instanceof TreeLeaf found) {
-      enter(found, start, found.start(), (int) found.count());
-    }
-    return start + walk.search(index -> isBefore.test(get(walkStart + index)));
+    return start + walk.search(index -> isBefore.test(itemAt(walk.addressOf(index))));
   }
 
-  private void descendTo(long rank) {
-    Objects.checkIndex(rank, root == null ? 0 : root.count());
-    TreeNode node = root;
-    long start = 0;
-    while (node instanceof TreeBranch branch) {
-      int index = branch.indexOf(rank - start);
-      start += branch.startOf(index);
-      node = branch.child(index);
-    }
-    if (node instanceof TreeLeaf found) {
-      enter(found, start, found.start(), (int) found.count());
-    }
+  private void walkLeaf() {
+    walk.open(leaf.items(), leaf.count(), leaf.itemBytes());
   }
 
-  private void enter(@Nullable TreeLeaf next, long start, long address, int count) {
-    leaf = next;
-    walkStart = start;
-    walkEnd = start + count;
-    walk.open(address, count);
-  }
-
-  private Bytes itemAt(@Nullable TreeLeaf holder, int index, long address) {
-    PagedString outOfLine = holder == null ? null : holder.longItem(index);
+  private Bytes itemAt(long address) {
+    PagedString outOfLine = tree == null ? null : TreeLeaf.longItemAt(tree.store(), address);
     return outOfLine != null ? outOfLine : Packed.readAt(address, copy);
   }
 }

@@ -1,149 +1,169 @@
 package io.baton.store.tree;
 
-import static io.baton.store.memory.Memory.NULL;
-
 import io.baton.store.Packed;
 import io.baton.store.PackedItems;
 import io.baton.store.PagedString;
 import io.baton.store.Store;
-import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.memory.Budget;
-import io.baton.store.memory.Garbage;
-import io.baton.store.memory.Internal;
 import io.baton.store.memory.Memory;
-import io.baton.store.memory.RetiredBlock;
 import io.baton.store.memory.SizeClasses;
 import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A run of a {@link CountedTree}'s items, as {@link PackedItems} in one block. The block is resized
  * to suit its contents, so a leaf that has just split wastes no more than a full one.
+ *
+ * <pre>
+ * 8 bytes  capacity, lead, size and count, in 16 bits each from the lowest
+ * 8 bytes  birth (48 bits), the size that every item has or else 0 (16)
+ * 8 bytes  the memory of its long items
+ *          unused bytes (the lead), so that a write at the front moves no other item
+ *          the items
+ * </pre>
  */
-@Internal
-public final class TreeLeaf extends TreeNode {
-  /** A longer item is a {@link PagedString}, and one byte keeps its place in the block. */
+final class TreeLeaf extends TreeNode {
+  /** A longer item is a {@link PagedString}, and the block has a reference to that. */
   static final int MAX_INLINE_BYTES = 4000;
 
+  private static final int BIRTH = 8;
+  private static final int LONG_BYTES = 16;
+  private static final int HEADER_BYTES = 24;
+
   // A leaf splits once it is past either. They bound what a write moves and what a read skips.
-  private static final int MAX_BYTES = SizeClasses.round(8000);
+  private static final int MAX_BYTES = SizeClasses.round(8000) - HEADER_BYTES;
   private static final int MAX_ITEMS = 128;
 
   /** An item on its way in. */
   record NewItem(Slice encoded, @Nullable PagedString outOfLine) {
-    static NewItem of(Store store, ArrayBytes bytes) {
+    static NewItem of(Store store, Bytes bytes) {
       PackedItems items = store.packedItems().clear();
       if (bytes.length() <= MAX_INLINE_BYTES) {
-        return new NewItem(items.add(bytes).encoded(), null);
+        return new NewItem(items.add(bytes.onHeap()).encoded(), null);
       }
-      return new NewItem(items.add(0).encoded(), PagedString.of(store, bytes));
+      PagedString string = PagedString.of(store, bytes);
+      return new NewItem(items.addReference(string.root()).encoded(), string);
     }
   }
 
-  private long block = NULL;
+  private long block;
+
+  // The header's first word, which every change writes back.
   private int capacity;
-
-  /** Unused bytes before the first item, so that a write at the front moves no other item. */
   private int lead;
-
   private int size;
   private int count;
 
-  /** The size that every item has, which lets a write find its place at once, or else 0. */
-  private int itemBytes;
-
-  /** Null until there is a long item. From then on it has a place for every item. */
-  private @Nullable List<@Nullable PagedString> longItems;
-
-  private long longBytes;
-
-  /** An empty leaf, which has no block yet. */
-  TreeLeaf(Store store) {
+  TreeLeaf(Store store, long block) {
     super(store);
+    this.block = block;
+    long shape = Memory.getLong(block);
+    capacity = (char) shape;
+    lead = (char) (shape >>> 16);
+    size = (char) (shape >>> 32);
+    count = (char) (shape >>> 48);
+  }
+
+  /** An empty leaf with room for so many bytes of items. */
+  static TreeLeaf withRoom(Store store, int bytes) {
+    return in(store, store.allocator().allocate(HEADER_BYTES + bytes), bytes);
   }
 
   /** The address of the first item. */
-  public long start() {
-    return block + lead;
+  static long start(long leaf) {
+    return leaf + HEADER_BYTES + (char) (Memory.getLong(leaf) >>> 16);
   }
 
-  /** Null for an item that is in the block. */
-  @Nullable PagedString longItem(int index) {
-    return longItems == null ? null : longItems.get(index);
+  static int count(long leaf) {
+    return (char) (Memory.getLong(leaf) >>> 48);
+  }
+
+  /** The size that every item has, which finds any of them at once, or else 0. */
+  static int itemBytes(long leaf) {
+    return (char) Memory.getLong(leaf + BIRTH);
   }
 
   @Override
-  public long count() {
+  long pointer() {
+    return block;
+  }
+
+  @Override
+  long birth() {
+    return Memory.getLong(block + BIRTH) >>> Short.SIZE;
+  }
+
+  @Override
+  long count() {
     return count;
   }
 
   @Override
   long bytes() {
-    return capacity + longBytes;
+    return HEADER_BYTES + capacity + longBytes();
   }
 
   @Override
-  TreeLeaf firstLeaf() {
-    return this;
-  }
-
-  @Override
-  TreeLeaf fork(Store store) {
+  TreeLeaf fork() {
     TreeLeaf fork = withRoom(store, capacity).append(this, 0, count);
-    retireBlock(store);
+    retireBlock();
     return fork;
   }
 
   @Override
-  TreeLeaf copy(Store store) {
-    TreeLeaf copy = withRoom(store, size).appendInline(this, 0, size, count);
+  TreeLeaf copy() {
+    TreeLeaf copy = withRoom(store, size).append(this, 0, count);
+    List<PagedString> copies = new ArrayList<>();
     try {
-      for (int i = 0; longItems != null && i < count; i++) {
-        PagedString outOfLine = longItem(i);
-        copy.setLongItem(i, outOfLine == null ? null : outOfLine.copy());
-      }
+      copy.forEachLongItem(
+          0,
+          count,
+          (item, at) -> {
+            copies.add(item.copy());
+            Packed.setReferenceAt(at, copies.getLast().root());
+            Memory.addLong(copy.block + LONG_BYTES, copies.getLast().bytes() - item.bytes());
+          });
     } catch (StoreFullException e) {
-      copy.drop(store);
+      copies.forEach(PagedString::freeNow);
+      copy.retireBlock();
       throw e;
     }
     return copy;
   }
 
   @Override
-  void unshare(Store store, long rank) {}
+  void unshare(long rank) {}
 
   @Override
-  @Nullable TreeLeaf put(Store store, long rank, NewItem item, boolean replace, boolean atEnd) {
+  @Nullable TreeLeaf put(long rank, NewItem item, boolean replace, boolean atEnd) {
     int index = (int) rank;
     int offset = offsetOf(index);
-    int replaced = replace ? Packed.sizeAt(start() + offset) : 0;
-    splice(store, offset, replaced, item.encoded().length());
-    Memory.write(start() + offset, item.encoded(), 0, item.encoded().length());
-    expectItemsOf(item.encoded().length());
-    if (replace) {
-      store.largeValues().drop(longItem(index));
-    } else {
-      count++;
-      if (longItems != null) {
-        longItems.add(index, null);
-      }
-    }
-    setLongItem(index, item.outOfLine());
+    int added = item.encoded().length();
+    PagedString replaced = replace ? longItemAt(store, start() + offset) : null;
+    splice(offset, replace ? Packed.sizeAt(start() + offset) : 0, added);
+    Memory.write(start() + offset, item.encoded(), 0, added);
+    expectItemsOf(added);
+    count += replace ? 0 : 1;
+    save();
+    countLongItem(item.outOfLine(), 1);
+    countLongItem(replaced, -1);
+    store.largeValues().drop(replaced);
     if (size <= MAX_BYTES && count <= MAX_ITEMS) {
       return null;
     }
     // A tree that grows at one end leaves full leaves behind.
-    return trySplit(store, atEnd ? Math.max(index, 1) : middle());
+    return split(atEnd ? Math.max(index, 1) : middle());
   }
 
   @Override
   void remove(CountedTree tree, long from, long to) {
-    dropLongItems(tree.store(), (int) from, (int) to);
-    cut(tree.store(), (int) from, (int) to);
+    dropLongItems((int) from, (int) to);
+    cut((int) from, (int) to);
   }
 
   @Override
@@ -152,7 +172,7 @@ public final class TreeLeaf extends TreeNode {
   }
 
   @Override
-  @Nullable TreeLeaf tryMerge(Store store, TreeNode node) {
+  @Nullable TreeLeaf tryMerge(TreeNode node) {
     TreeLeaf next = (TreeLeaf) node;
     if (size + next.size > MAX_BYTES * 7 / 8 || count + next.count > MAX_ITEMS * 7 / 8) {
       return null;
@@ -160,77 +180,74 @@ public final class TreeLeaf extends TreeNode {
     try {
       TreeLeaf merged = withRoom(store, size + next.size);
       merged.append(this, 0, count).append(next, 0, next.count);
-      retireBlock(store);
-      next.retireBlock(store);
+      retireBlock();
+      next.retireBlock();
       return merged;
     } catch (StoreFullException _) {
       return null;
     }
   }
 
-  /** Only while no view is open. */
-  void relocate(Store store, Budget budget) {
-    block = store.allocator().relocate(block, capacity);
+  @Override
+  long compact(long rank, Budget budget) {
+    block = store.allocator().relocate(block, HEADER_BYTES + capacity);
     budget.spendOnCopy(capacity);
+    forEachLongItem(
+        0,
+        count,
+        (item, at) -> {
+          item.compactPages(budget);
+          Packed.setReferenceAt(at, item.relocateRoot());
+        });
+    return count;
   }
 
   /** Disposes of a leaf that has been detached, and which a view may see. */
-  void drop(Store store) {
-    dropLongItems(store, 0, count);
-    retireBlock(store);
+  void drop() {
+    forEachLongItem(0, count, (item, _) -> dropLongItem(item, count));
+    retireBlock();
   }
 
   /** Frees a leaf that no view sees. */
-  void free(Store store, Budget budget) {
-    for (int i = 0; longItems != null && i < count; i++) {
-      PagedString outOfLine = longItem(i);
-      if (outOfLine != null) {
-        store.discard(outOfLine);
-        budget.spend(1);
-      }
-    }
-    store.allocator().free(block, capacity);
+  void free(Budget budget) {
+    forEachLongItem(0, count, (item, _) -> item.freeInSteps(budget));
+    store.allocator().free(block, HEADER_BYTES + capacity);
     budget.spend(2);
   }
 
-  private static TreeLeaf withRoom(Store store, int bytes) {
-    TreeLeaf leaf = new TreeLeaf(store);
-    leaf.block = store.allocator().allocate(bytes);
-    leaf.capacity = SizeClasses.round(bytes);
-    return leaf;
+  /** Null for an item that is in the block. */
+  static @Nullable PagedString longItemAt(Store store, long item) {
+    long root = Packed.referenceAt(item);
+    return root == Memory.NULL ? null : PagedString.at(store, root);
+  }
+
+  private static TreeLeaf in(Store store, long block, int bytes) {
+    Memory.putLong(block, SizeClasses.round(HEADER_BYTES + bytes) - HEADER_BYTES);
+    Memory.putLong(block + BIRTH, store.epoch() << Short.SIZE);
+    Memory.putLong(block + LONG_BYTES, 0);
+    return new TreeLeaf(store, block);
   }
 
   private TreeLeaf append(TreeLeaf source, int from, int to) {
-    int first = count;
     int offset = source.offsetOf(from);
-    appendInline(source, offset, source.offsetOf(to) - offset, to - from);
-    for (int i = from; source.longItems != null && i < to; i++) {
-      setLongItem(first + i - from, source.longItem(i));
-    }
-    return this;
-  }
-
-  private TreeLeaf appendInline(TreeLeaf source, int offset, int bytes, int items) {
+    int bytes = source.offsetOf(to) - offset;
     Memory.copy(source.start() + offset, start() + size, bytes);
-    expectItemsOf(source.itemBytes);
+    expectItemsOf(itemBytes(source.block));
     size += bytes;
-    count += items;
-    if (longItems != null) {
-      longItems.addAll(Collections.nCopies(items, null));
-    }
+    count += to - from;
+    save();
+    source.forEachLongItem(from, to, (item, _) -> countLongItem(item, 1));
     return this;
   }
 
-  /** Without memory the leaf stays too large, and the next write tries again. */
-  private @Nullable TreeLeaf trySplit(Store store, int kept) {
-    try {
-      TreeLeaf rest = withRoom(store, size - offsetOf(kept)).append(this, kept, count);
-      cut(store, kept, count);
-      tryResize(store, size);
-      return rest;
-    } catch (StoreFullException _) {
-      return null;
-    }
+  private TreeLeaf split(int kept) {
+    int bytes = size - offsetOf(kept);
+    TreeLeaf rest = in(store, store.allocator().allocateEssential(HEADER_BYTES + bytes), bytes);
+    rest.append(this, kept, count);
+    Memory.addLong(block + LONG_BYTES, -rest.longBytes());
+    cut(kept, count);
+    tryResize(size);
+    return rest;
   }
 
   /** The index that halves the bytes, with an item on either side. */
@@ -243,25 +260,20 @@ public final class TreeLeaf extends TreeNode {
   }
 
   /** Takes items out, and leaves the long ones among them to the caller. */
-  private void cut(Store store, int from, int to) {
+  private void cut(int from, int to) {
     int offset = offsetOf(from);
     int end = to == count ? size : skip(offset, to - from);
-    splice(store, offset, end - offset, 0);
-    if (longItems != null) {
-      for (int i = from; i < to; i++) {
-        setLongItem(i, null);
-      }
-      longItems.subList(from, to).clear();
-    }
+    splice(offset, end - offset, 0);
     count -= to - from;
+    save();
   }
 
   /** Replaces some bytes with room for others. Only growing can fail. */
-  private void splice(Store store, int offset, int removed, int added) {
+  private void splice(int offset, int removed, int added) {
     assert !store.allPins().sees(birth()) : "a leaf changes under a view";
     int newSize = size - removed + added;
     if (newSize > capacity) {
-      resize(store, newSize);
+      resize(newSize);
     }
     int after = size - offset - removed;
     long from = start();
@@ -278,7 +290,7 @@ public final class TreeLeaf extends TreeNode {
     size = newSize;
     assert lead >= 0 && lead + size <= capacity : "the items overrun their block";
     if (size < capacity - capacity / 4) {
-      tryResize(store, size);
+      tryResize(size);
     }
   }
 
@@ -295,25 +307,33 @@ public final class TreeLeaf extends TreeNode {
     return lead <= spare ? lead : 0;
   }
 
-  private void tryResize(Store store, int bytes) {
+  private void tryResize(int bytes) {
     try {
-      if (SizeClasses.round(bytes) != capacity) {
-        resize(store, bytes);
+      if (SizeClasses.round(HEADER_BYTES + bytes) != HEADER_BYTES + capacity) {
+        resize(bytes);
       }
     } catch (StoreFullException _) {
       // The block stays larger than it need be.
     }
   }
 
-  private void resize(Store store, int bytes) {
-    long resized = store.allocator().allocate(bytes);
-    if (block != NULL) {
-      Memory.copy(start(), resized, size);
-      store.allocator().free(block, capacity);
-    }
+  private void resize(int bytes) {
+    long resized = store.allocator().allocate(HEADER_BYTES + bytes);
+    Memory.copy(block, resized, HEADER_BYTES);
+    Memory.copy(start(), resized + HEADER_BYTES, size);
+    store.allocator().free(block, HEADER_BYTES + capacity);
     block = resized;
     lead = 0;
-    capacity = SizeClasses.round(bytes);
+    capacity = SizeClasses.round(HEADER_BYTES + bytes) - HEADER_BYTES;
+    save();
+  }
+
+  private void save() {
+    Memory.putLong(block, capacity | (long) lead << 16 | (long) size << 32 | (long) count << 48);
+  }
+
+  private long start() {
+    return block + HEADER_BYTES + lead;
   }
 
   private int offsetOf(int index) {
@@ -321,10 +341,12 @@ public final class TreeLeaf extends TreeNode {
   }
 
   private void expectItemsOf(int bytes) {
-    itemBytes = count == 0 || bytes == itemBytes ? bytes : 0;
+    int known = itemBytes(block);
+    Memory.addLong(block + BIRTH, (count == 0 || bytes == known ? bytes : 0) - known);
   }
 
   private int skip(int offset, int items) {
+    int itemBytes = itemBytes(block);
     if (itemBytes > 0) {
       return offset + items * itemBytes;
     }
@@ -335,34 +357,50 @@ public final class TreeLeaf extends TreeNode {
     return at;
   }
 
-  private void setLongItem(int index, @Nullable PagedString item) {
-    if (longItems == null && item != null) {
-      longItems = new ArrayList<@Nullable PagedString>(Collections.nCopies(count, null));
-    }
-    if (longItems != null) {
-      PagedString old = longItems.set(index, item);
-      longBytes += (item == null ? 0 : item.bytes()) - (old == null ? 0 : old.bytes());
+  private long longBytes() {
+    return Memory.getLong(block + LONG_BYTES);
+  }
+
+  private void countLongItem(@Nullable PagedString item, int sign) {
+    if (item != null) {
+      Memory.addLong(block + LONG_BYTES, sign * item.bytes());
     }
   }
 
-  /** One item may be freed at once, and several are freed in steps. */
-  private void dropLongItems(Store store, int from, int to) {
-    for (int i = from; longItems != null && i < to; i++) {
-      PagedString item = longItem(i);
-      if (item != null && to - from > 1) {
-        store.allPins().retire(item, item.bytes(), store.epoch());
-      } else {
-        store.largeValues().drop(item);
+  /** Visits the long items among {@code [from, to)}, each with the address of its reference. */
+  private void forEachLongItem(int from, int to, ObjLongConsumer<PagedString> visitor) {
+    if (longBytes() == 0) {
+      return;
+    }
+    long at = start() + offsetOf(from);
+    for (int i = from; i < to; i++, at += Packed.sizeAt(at)) {
+      PagedString item = longItemAt(store, at);
+      if (item != null) {
+        visitor.accept(item, at);
       }
     }
   }
 
-  private void retireBlock(Store store) {
-    if (store.allPins().sees(birth())) {
-      Garbage retired = new RetiredBlock(store.allocator(), block, capacity, birth());
-      store.allPins().retire(retired, capacity, store.epoch());
+  private void dropLongItems(int from, int to) {
+    forEachLongItem(
+        from,
+        to,
+        (item, _) -> {
+          countLongItem(item, -1);
+          dropLongItem(item, to - from);
+        });
+  }
+
+  /** One item may be freed at once, and several are freed in steps. */
+  private void dropLongItem(PagedString item, int droppedTogether) {
+    if (droppedTogether > 1) {
+      store.largeValues().dropLater(item);
     } else {
-      store.allocator().free(block, capacity);
+      store.largeValues().drop(item);
     }
+  }
+
+  private void retireBlock() {
+    store.allPins().retire(block, HEADER_BYTES + capacity, birth());
   }
 }

@@ -1,46 +1,51 @@
 package io.baton.store.tree;
 
 import io.baton.store.Store;
-import io.baton.store.memory.Internal;
+import io.baton.store.memory.Budget;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part of a {@link CountedTree}. Ranks count from the node's own first item. Only a node that no
- * view sees may be changed.
+ * A window on a part of a {@link CountedTree}, opened for one operation. Ranks count from the
+ * node's own first item. Only a node that no view sees may be changed, and a change may move it, so
+ * its parent then takes its {@link #pointer} again.
  */
-@Internal
-public abstract sealed class TreeNode permits TreeBranch, TreeLeaf {
-  private final long birth;
+abstract sealed class TreeNode permits TreeBranch, TreeLeaf {
+  final Store store;
 
   TreeNode(Store store) {
-    birth = store.epoch();
+    this.store = store;
   }
 
-  final long birth() {
-    return birth;
+  static TreeNode at(Store store, long pointer) {
+    return TreeBranch.isBranch(pointer)
+        ? new TreeBranch(store, pointer)
+        : new TreeLeaf(store, pointer);
   }
 
   /** This node, or if a view sees it, a copy that the caller must put in its place. */
-  final TreeNode writable(Store store) {
-    return store.allPins().sees(birth) ? fork(store) : this;
+  final TreeNode writable() {
+    return store.allPins().sees(birth()) ? fork() : this;
   }
+
+  /** The address of a leaf, or that of a branch plus one. */
+  abstract long pointer();
+
+  abstract long birth();
 
   /** The number of items. */
   abstract long count();
 
-  /** The off-heap memory of the items. */
+  /** The memory of this node and all below it. */
   abstract long bytes();
 
-  abstract TreeLeaf firstLeaf();
-
   /** Retires this node, and returns one that shares its children or long items. */
-  abstract TreeNode fork(Store store);
+  abstract TreeNode fork();
 
   /** An equal node that shares nothing with this one. */
-  abstract TreeNode copy(Store store);
+  abstract TreeNode copy();
 
   /** Makes the nodes on the way to an item writable. */
-  abstract void unshare(Store store, long rank);
+  abstract void unshare(long rank);
 
   /**
    * Adds an item, or with {@code replace} puts it in the place of the one at this rank.
@@ -48,8 +53,7 @@ public abstract sealed class TreeNode permits TreeBranch, TreeLeaf {
    * @param atEnd whether the item is the first or last of the whole tree
    * @return a new node to follow this one, if it had to split
    */
-  abstract @Nullable TreeNode put(
-      Store store, long rank, TreeLeaf.NewItem item, boolean replace, boolean atEnd);
+  abstract @Nullable TreeNode put(long rank, TreeLeaf.NewItem item, boolean replace, boolean atEnd);
 
   /** Removes some of the items, but not all. The ways to the first and last must be writable. */
   abstract void remove(CountedTree tree, long from, long to);
@@ -58,5 +62,11 @@ public abstract sealed class TreeNode permits TreeBranch, TreeLeaf {
   abstract boolean isSparse();
 
   /** Returns a node that replaces this one and the next, or null if they should stay apart. */
-  abstract @Nullable TreeNode tryMerge(Store store, TreeNode next);
+  abstract @Nullable TreeNode tryMerge(TreeNode next);
+
+  /**
+   * Moves the way to an item out of sparse slabs, and returns the rank after that item's leaf. Only
+   * while no view is open.
+   */
+  abstract long compact(long rank, Budget budget);
 }

@@ -7,8 +7,11 @@ import static io.baton.store.Fixtures.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.store.FrozenSlot;
+import io.baton.store.LargeValue;
 import io.baton.store.Store;
+import io.baton.store.ValueType;
 import io.baton.store.memory.Budget;
+import io.baton.store.memory.Movable;
 import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +28,55 @@ class CountedTreeTest {
   private final Store store = new Store(1, 2);
   private final List<String> model = new ArrayList<>();
   private final List<Frozen> views = new ArrayList<>();
-  private CountedTree tree = new CountedTree(store);
+  private Owner owner = Owner.KIND.create(store);
+  private CountedTree tree = owner.tree;
+
+  /** The least that a tree needs around it. */
+  private static final class Owner extends LargeValue {
+    static final Kind<Owner> KIND =
+        new Kind<>(ValueType.LIST, FIELDS + CountedTree.BYTES, Owner::new);
+
+    final CountedTree tree = new CountedTree(this, FIELDS);
+
+    Owner(Store store, long root) {
+      super(store, root);
+    }
+
+    @Override
+    protected Owner fork() {
+      return (Owner) super.fork();
+    }
+
+    @Override
+    protected Kind<?> kind() {
+      return KIND;
+    }
+
+    @Override
+    protected long contentBytes() {
+      return tree.bytes();
+    }
+
+    @Override
+    protected boolean freeContent(Budget budget) {
+      return tree.free(budget);
+    }
+
+    @Override
+    protected List<Movable> parts() {
+      return List.of(tree::compact);
+    }
+
+    @Override
+    protected String encoding() {
+      return "tree";
+    }
+
+    @Override
+    protected Owner copy() {
+      return filled(KIND.create(store), copy -> copy.tree.copyFrom(tree));
+    }
+  }
 
   @AfterEach
   void leaksNothing() {
@@ -33,8 +84,8 @@ class CountedTreeTest {
       release(0);
     }
     reclaimAll(store);
-    assertThat(store.usedBytes()).isEqualTo(tree.bytes());
-    tree.free(new Budget(Integer.MAX_VALUE));
+    assertThat(store.usedBytes()).isEqualTo(owner.bytes());
+    owner.freeNow();
     reclaimAll(store);
     assertThat(store.usedBytes()).isZero();
     store.close();
@@ -54,7 +105,7 @@ class CountedTreeTest {
       }
       if (random.nextInt(300) == 0) {
         views.add(new Frozen(freeze(), tree, List.copyOf(model)));
-        tree = tree.fork();
+        fork();
       } else if (random.nextInt(1000) < views.size()) {
         release(random.nextInt(views.size()));
       }
@@ -90,9 +141,9 @@ class CountedTreeTest {
     fill(100_000);
     FrozenSlot view = freeze();
     views.add(new Frozen(view, tree, itemsOf(tree)));
-    tree = tree.fork();
+    fork();
     tree.set(50_000, bytes("other"));
-    assertThat(view.retainedBytes()).isBetween(1L, 2000L);
+    assertThat(view.retainedBytes()).isBetween(1L, 4000L);
   }
 
   @Test
@@ -102,7 +153,7 @@ class CountedTreeTest {
       tree.remove(rank, Math.min(rank + 49, tree.size()));
     }
     assertThat(tree.size()).isEqualTo(2000);
-    assertThat(leavesOf(tree.root())).isLessThan(2000 / 30);
+    assertThat(leavesOf(tree.top())).isLessThan(2000 / 30);
     assertThat(tree.bytes()).isLessThan(2000 * 15);
   }
 
@@ -111,9 +162,9 @@ class CountedTreeTest {
     int rank = List.of(0, size, random.nextInt(size + 1)).get(random.nextInt(3));
     int choice = random.nextInt(1000);
     if (choice == 0) {
-      CountedTree copy = tree.copy();
-      assertThat(itemsOf(copy)).isEqualTo(model);
-      copy.free(new Budget(Integer.MAX_VALUE));
+      Owner copy = owner.copy();
+      assertThat(itemsOf(copy.tree)).isEqualTo(model);
+      copy.freeNow();
     } else if (choice < 100 && rank < size) {
       String item = randomItem(random, usualLength);
       tree.set(rank, bytes(item));
@@ -139,6 +190,12 @@ class CountedTreeTest {
     };
   }
 
+  private void fork() {
+    store.allocator().limitTo(Long.MAX_VALUE);
+    owner = owner.fork();
+    tree = owner.tree;
+  }
+
   private void fill(int count) {
     for (int i = 0; i < count; i++) {
       tree.insert(i, bytes("item " + i));
@@ -161,9 +218,11 @@ class CountedTreeTest {
     return LongStream.range(0, tree.size()).mapToObj(rank -> text(cursor.get(rank))).toList();
   }
 
-  private static long leavesOf(TreeNode node) {
-    return node instanceof TreeBranch branch
-        ? LongStream.range(0, branch.width()).map(i -> leavesOf(branch.child((int) i))).sum()
+  private static long leavesOf(long node) {
+    return TreeBranch.isBranch(node)
+        ? LongStream.range(0, TreeBranch.width(node))
+            .map(i -> leavesOf(TreeBranch.child(node, (int) i)))
+            .sum()
         : 1;
   }
 

@@ -23,7 +23,7 @@ public final class HashCommands {
         .add("hmget", call -> writeValues(call, Fields.afterKey(call, 1)))
         .add("hexists", HashCommands::exists)
         .add("hstrlen", HashCommands::valueLength)
-        .add("hlen", call -> call.reply().integer(Hashes.read(call).size()))
+        .add("hlen", call -> call.reply().integer(Hashes.read(call).liveSize()))
         .add("hset", call -> call.reply().integer(setAll(call, "hset")))
         .add("hmset", HashCommands::setAndConfirm)
         .add("hsetnx", HashCommands::setIfAbsent)
