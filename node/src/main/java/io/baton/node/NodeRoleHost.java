@@ -1,6 +1,8 @@
 package io.baton.node;
 
+import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.Claim;
+import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.replication.PeerDialer;
@@ -67,6 +69,13 @@ final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
 
   @Override
   public void resume() {
+    Topology topology = parts.cluster().topology();
+    NodeId shard = topology.shardOf(topology.myself());
+    parts.replication.resumed(
+        topology.members().stream()
+            .filter(member -> topology.shardOf(member).equals(shard))
+            .map(member -> member.id().hex())
+            .toList());
     parts.moves().resume();
   }
 

@@ -163,7 +163,7 @@ final class SourceLink implements Closeable {
       RespClient client = RespClient.connect(node, SILENCE_LIMIT, access);
       socket = client.socket();
       // An older server refuses some of these, and sends its data all the same.
-      client.call("REPLCONF", "capa", "eof", "capa", "psync2");
+      client.call("REPLCONF", "capa", "eof", "capa", "psync2", "capa", "baton-keep");
       client.call("REPLCONF", "version", "9.0.0");
       client.call("REPLCONF", "baton-priority", "0");
       if (snapshotOnly) {

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** A replica introduces itself and asks to continue from where its data stands. */
 final class Handshake implements SyncStage {
   private static final Pattern CONTINUE = Pattern.compile("\\+CONTINUE (\\w{40})");
-  private static final Pattern FULL = Pattern.compile("\\+FULLRESYNC (\\w{40}) (\\d{1,18})");
+  private static final Pattern FULL =
+      Pattern.compile("\\+FULLRESYNC (\\w{40}) (\\d{1,18})( KEEP)?");
 
   private final Clock clock;
   private final Replication replication;
@@ -56,7 +57,9 @@ final class Handshake implements SyncStage {
             .toArray(String[]::new));
     if (promotion != null) {
       offer("REPLCONF", "baton-epoch", Long.toString(promotion.epoch()));
-    } else if (settings.get(REPLICAOF).isEmpty() && !settings.get(CLUSTER_ENABLED)) {
+    } else if (settings.get(CLUSTER_ENABLED)) {
+      offer("REPLCONF", "capa", "baton-keep");
+    } else if (settings.get(REPLICAOF).isEmpty()) {
       // A plain primary follows a node only to take its data back after a restart.
       offer("REPLCONF", "capa", "baton-recover");
     }
@@ -103,7 +106,12 @@ final class Handshake implements SyncStage {
     Matcher full = FULL.matcher(answer);
     if (full.matches()) {
       return new SnapshotTransfer(
-          clock, replication, link, full.group(1), Long.parseLong(full.group(2)));
+          clock,
+          replication,
+          link,
+          full.group(1),
+          Long.parseLong(full.group(2)),
+          /* keepsOldData= */ full.group(3) != null);
     }
     refusal = answer;
     throw new ProtocolException("it answered PSYNC with " + answer);

@@ -121,6 +121,11 @@ public final class Replica implements ReplicationLink {
     return connection.replicaLabels();
   }
 
+  /** Whether a full sync would overwrite whatever it has. */
+  public boolean losesDataInFullSync() {
+    return keepsACopy() && !labels().canKeepData;
+  }
+
   /** False for a tool that only stores the snapshot, or prints the stream. */
   boolean keepsACopy() {
     return !silent && !connection.replicaLabels().wantsSnapshotOnly;
@@ -155,7 +160,8 @@ public final class Replica implements ReplicationLink {
     state = State.RECEIVING_SNAPSHOT;
     sentOffset = position.offset();
     if (!silent) {
-      sendText("+FULLRESYNC " + position.replicationId() + " " + position.offset() + "\r\n");
+      String place = position.replicationId() + " " + position.offset();
+      sendText("+FULLRESYNC " + place + (labels().mustKeepData ? " KEEP" : "") + "\r\n");
     }
     sendText("$EOF:" + endMark + "\r\n");
   }

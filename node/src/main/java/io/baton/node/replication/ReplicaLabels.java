@@ -24,6 +24,12 @@ public final class ReplicaLabels {
   /** It is this replica's own primary, which has restarted and wants its data back. */
   public boolean recovers;
 
+  /** It does not let a full sync destroy writes that its primary has lost. */
+  public boolean canKeepData;
+
+  /** The primary's answer to that: it may have lost some. */
+  boolean mustKeepData;
+
   public boolean takesEndMarkedSnapshot;
   public boolean wantsSnapshotOnly;
 }

@@ -1,5 +1,6 @@
 package io.baton.node.replication;
 
+import static io.baton.node.config.Directives.APPENDONLY;
 import static io.baton.node.config.Directives.MIN_REPLICAS_MAX_LAG;
 import static io.baton.node.config.Directives.MIN_REPLICAS_TO_WRITE;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
@@ -18,6 +19,7 @@ import io.baton.node.stream.ReplicationId;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Endpoint;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ public final class Replication implements ReplicationStream.Feed {
   private final Runnable flush = this::flush;
   private final SyncAdmission admission;
   private final Replicas replicas;
+  private final LateReplicas lateReplicas = new LateReplicas();
   private @Nullable PrimaryLink primary;
   private boolean flushScheduled;
   private boolean acksWanted;
@@ -177,6 +180,7 @@ public final class Replication implements ReplicationStream.Feed {
             && !isHalfApplied()
             && (offset() > offset || !id().current().equals(replicationId));
     requireFeedable(connection.replicaLabels().recovers && hasMore);
+    protectLostWrites(connection.replicaLabels(), replicationId, offset);
     if (stream.continuesFrom(replicationId, offset)
         && !admission.needsSnapshot(connection.replicaLabels(), offset)) {
       refuseIf(admission.refusal(connection.replicaLabels()));
@@ -188,6 +192,11 @@ public final class Replication implements ReplicationStream.Feed {
       stats.count(Counter.SYNC_PARTIAL_ERR);
     }
     fullSync(connection, false);
+  }
+
+  /** Says that this primary has restarted, and leads these nodes on with what it loaded. */
+  public void resumed(Collection<String> nodeIds) {
+    lateReplicas.expect(nodeIds, offset());
   }
 
   /** Answers SYNC. */
@@ -298,6 +307,7 @@ public final class Replication implements ReplicationStream.Feed {
     if (primary == null) {
       fedMillis = environment.clock().millis();
     }
+    lateReplicas.clear();
     stream.setFollowing(true);
     host.following();
     stopFollowing();
@@ -326,6 +336,25 @@ public final class Replication implements ReplicationStream.Feed {
     }
     if (primary != null && !primary.isUp() && !givesDataBack) {
       throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");
+    }
+  }
+
+  /**
+   * A full sync must not overwrite the only copy of writes that this primary lost in a restart. A
+   * Baton replica keeps its data in a file. Any other can only be refused, which takes an operator
+   * to end, and so is spared that if an append-only file has had the writes.
+   */
+  private void protectLostWrites(ReplicaLabels replica, String replicationId, long offset) {
+    if (!lateReplicas.mayHaveMore(replica.nodeId, replicationId, offset, id())) {
+      return;
+    }
+    if (replica.canKeepData) {
+      replica.mustKeepData = true;
+    } else if (lateReplicas.isAhead(offset) && !settings.get(APPENDONLY)) {
+      refuseIf(
+          "the replica has writes that its primary lost in a restart. To keep them, send it CLUSTER"
+              + " FAILOVER FORCE. To drop them, send it CLUSTER REPLICATE NO ONE and then CLUSTER"
+              + " REPLICATE again");
     }
   }
 

@@ -17,18 +17,25 @@ final class SnapshotTransfer implements SyncStage {
   private final Link link;
   private final String replicationId;
   private final long offset;
+  private final boolean keepsOldData;
   private final SnapshotLoad load;
 
   /** The length of the mark that follows the snapshot, or -1 until the header has told. */
   private int endMarkBytes = -1;
 
   SnapshotTransfer(
-      Clock clock, Replication replication, Link link, String replicationId, long offset) {
+      Clock clock,
+      Replication replication,
+      Link link,
+      String replicationId,
+      long offset,
+      boolean keepsOldData) {
     this.clock = clock;
     this.replication = replication;
     this.link = link;
     this.replicationId = replicationId;
     this.offset = offset;
+    this.keepsOldData = keepsOldData;
     this.load = replication.loader().snapshots().beginLoad();
   }
 
@@ -46,6 +53,9 @@ final class SnapshotTransfer implements SyncStage {
     }
     input.consumeTo(input.start() + endMarkBytes);
     Loader loader = replication.loader();
+    if (keepsOldData) {
+      loader.persistence().droppedKeys().takeAll();
+    }
     load.install();
     loader.dataset().countReplayedChange();
     replication.restartAt(new Position(replicationId, offset, load.streamDatabase()));

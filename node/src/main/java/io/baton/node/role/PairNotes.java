@@ -8,6 +8,7 @@ import io.baton.node.call.CommandException;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.persistence.StateFile;
+import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.PairFile.Branch;
 import io.baton.node.snapshot.Saver;
@@ -49,6 +50,10 @@ public final class PairNotes {
   private final Set<String> refusedStreams = new HashSet<>();
   private List<Branch> streams = List.of();
   private PairFile written = PairFile.NONE;
+
+  /** Until then the file is kept, also for the replicas of other makes, which cannot be asked. */
+  private long neededUntilMillis = Long.MIN_VALUE;
+
   private long loadedSnapshotMillis;
   private boolean discarding;
 
@@ -73,7 +78,7 @@ public final class PairNotes {
       return;
     }
     // The file must go on naming it.
-    seenMillis.replaceAll((_, _) -> environment.clock().millis());
+    renew();
     String cause =
         "the replica has writes that its primary lost in a restart. To keep them, make it the"
             + " primary. To drop them, send it REPLICAOF NO ONE and then REPLICAOF again";
@@ -138,7 +143,7 @@ public final class PairNotes {
       next.set(age, new Branch(place.replicationId(), place.offset()));
     }
     streams = List.copyOf(next);
-    seenMillis.replaceAll((_, _) -> environment.clock().millis());
+    renew();
   }
 
   /** Brings the file up to date. A node that is not a plain primary notes nothing. */
@@ -147,20 +152,32 @@ public final class PairNotes {
     discarding &= host.isStopping();
     if (!isPlainPrimary || settings.get(APPENDONLY)) {
       seenMillis.clear();
+      neededUntilMillis = Long.MIN_VALUE;
       streams = List.of();
     } else {
       replication.replicas().stream()
           .filter(replica -> !replica.runId().isEmpty())
           .forEach(replica -> seenMillis.put(replica.endpoint(), now));
       seenMillis.values().removeIf(seen -> now - seen > FORGET_MILLIS);
+      if (replication.replicas().stream().anyMatch(Replica::losesDataInFullSync)) {
+        neededUntilMillis = now + FORGET_MILLIS;
+      }
       noteStream(replication.id().current());
     }
     PairFile current =
-        seenMillis.isEmpty() || discarding
+        now > neededUntilMillis || discarding
             ? PairFile.NONE
             : new PairFile(replicas(), streams, snapshots());
     if (!current.equals(written)) {
       write(current);
+    }
+  }
+
+  private void renew() {
+    long now = environment.clock().millis();
+    seenMillis.replaceAll((_, _) -> now);
+    if (!streams.isEmpty()) {
+      neededUntilMillis = now + FORGET_MILLIS;
     }
   }
 

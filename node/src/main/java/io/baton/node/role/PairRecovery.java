@@ -60,6 +60,7 @@ final class PairRecovery {
   /** Starts replication as a primary, and then runs an action. */
   void lead(@Nullable Position loaded, Runnable then) {
     if (notes.replicas().isEmpty()) {
+      notes.resumedFrom(loaded);
       state.start(loaded, null);
       then.run();
       return;

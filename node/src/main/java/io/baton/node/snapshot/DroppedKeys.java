@@ -4,6 +4,7 @@ import static io.baton.node.config.Directives.APPENDONLY;
 import static io.baton.node.config.Directives.SAVE;
 
 import io.baton.node.config.Settings;
+import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
 import io.baton.protocol.SlotSet;
@@ -19,9 +20,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Saves the keys of slots that turn out to be another node's without having moved there. They are
- * usually an outdated copy, but after a mix-up of files they are the only one. Whatever would
- * replace the node's own files waits for this.
+ * Saves keys that the node must give up although they may be the only copy: those of slots that
+ * turn out to be another node's without having moved there, and those of a replica whose primary
+ * has restarted with less. Whatever would replace the node's own files waits for this.
  */
 public final class DroppedKeys {
   private static final long RETRY_MILLIS = 5000;
@@ -31,9 +32,12 @@ public final class DroppedKeys {
   private final Dataset dataset;
   private final Snapshots snapshots;
   private final Worker worker;
-  private final Deque<Keyspace> unsaved = new ArrayDeque<>();
+  private final Deque<Dropped> unsaved = new ArrayDeque<>();
   private final List<Waiter> waiters = new ArrayList<>();
   private long lastFileMillis;
+
+  /** The keys by database, and the log's words for what they are. */
+  private record Dropped(List<Keyspace> databases, String what) {}
 
   private record Waiter(Runnable onSaved, Consumer<String> onFailed) {}
 
@@ -57,10 +61,23 @@ public final class DroppedKeys {
     }
     Keyspace taken = dataset.newKeyspace();
     slots.ranges().forEach(range -> from.moveSlots(range.first(), range.last(), taken));
-    unsaved.add(taken);
-    if (unsaved.size() == 1) {
-      saveNext();
+    add(new Dropped(List.of(taken), "of other nodes' slots"));
+  }
+
+  /**
+   * Does the same with all keys, before a full sync from a primary that has lost writes. That holds
+   * without persistence too, where no other copy is left at all.
+   */
+  public void takeAll() {
+    if (dataset.databases().stream().allMatch(database -> database.keyspace().size() == 0)) {
+      return;
     }
+    List<Keyspace> taken = new ArrayList<>();
+    for (Database database : dataset.databases()) {
+      taken.add(dataset.newKeyspace());
+      dataset.transfer(database.keyspace(), taken.getLast());
+    }
+    add(new Dropped(taken, "from before the primary's restart"));
   }
 
   /** Runs one of two actions: at once, unless keys are yet to be saved. */
@@ -72,10 +89,17 @@ public final class DroppedKeys {
     }
   }
 
+  private void add(Dropped keys) {
+    unsaved.add(keys);
+    if (unsaved.size() == 1) {
+      saveNext();
+    }
+  }
+
   private void saveNext() {
     lastFileMillis = Math.max(lastFileMillis + 1, environment.clock().wallMillis());
     Path file = Path.of(settings.dataFile() + ".dropped-" + lastFileMillis);
-    snapshots.takeKeys(unsaved.element(), worker, new Attempt(file)).resume();
+    snapshots.takeKeys(unsaved.element().databases, worker, new Attempt(file)).resume();
   }
 
   private List<Waiter> takeWaiters() {
@@ -100,9 +124,11 @@ public final class DroppedKeys {
 
     @Override
     public void finished() {
-      Keyspace saved = unsaved.remove();
-      environment.log().warn("Kept {} keys of other nodes' slots in {}", saved.size(), file);
-      saved.clear();
+      Dropped saved = unsaved.remove();
+      long keys = saved.databases.stream().mapToLong(Keyspace::size).sum();
+      environment.log().warn("Kept {} keys {} in {}", keys, saved.what, file);
+      saved.databases.forEach(Keyspace::clear);
+
       if (unsaved.isEmpty()) {
         takeWaiters().forEach(waiter -> waiter.onSaved.run());
       } else {
@@ -112,7 +138,8 @@ public final class DroppedKeys {
 
     @Override
     public void failed(String cause) {
-      String failure = "cannot keep the keys of other nodes' slots in " + file + ": " + cause;
+      String failure =
+          "cannot keep the keys " + unsaved.element().what + " in " + file + ": " + cause;
       environment.log().warn("Trying again: {}", failure);
       worker.submit(
           writer::discard,

@@ -64,9 +64,9 @@ public final class Snapshots {
     new FileFeed(environment, worker, settings.dataFile(), reader).start(reader::install);
   }
 
-  /** A snapshot of some keys alone, as database 0. */
-  Snapshot takeKeys(Keyspace keys, Worker worker, Snapshot.Destination destination) {
-    var content = new Snapshot.Content(List.of(keys), null, List.of(), null);
+  /** A snapshot of some keys alone, by database. */
+  Snapshot takeKeys(List<Keyspace> keys, Worker worker, Snapshot.Destination destination) {
+    var content = new Snapshot.Content(keys, null, List.of(), null);
     return new Snapshot(
         settings, environment.scheduler(), dataset.store(), content, worker, destination);
   }

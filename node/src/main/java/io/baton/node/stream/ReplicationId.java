@@ -16,7 +16,7 @@ public record ReplicationId(String current, String previous, long branchOffset) 
   }
 
   /** Whether a replica at this place has seen nothing that this stream lacks. */
-  boolean includes(String otherId, long offset) {
+  public boolean includes(String otherId, long offset) {
     return otherId.equals(current) || (otherId.equals(previous) && offset <= branchOffset);
   }
 }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.node.host.NodePoint;
+import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
+import io.baton.simulator.SimClient;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -125,6 +127,23 @@ class PlainPairTest extends Scenario {
   }
 
   @Test
+  void aValkeyReplicaWithWritesThatThePrimaryLostIsRefusedUntilItIsReset() {
+    SimNode alone = sim.node("alone", "save ''").start();
+    String id = alone.info("master_replid");
+    psync(alone, "?", -1);
+    sim.runFor(10);
+    alone.run("SET key only-on-the-replica");
+    sim.runFor(100);
+    String offset = alone.info("master_repl_offset");
+    alone.crash();
+    alone.start();
+
+    assertThat(psync(alone, id, offset).text()).contains("NOMASTERLINK", "lost in a restart");
+    psync(alone, "f".repeat(40), offset);
+    sim.pollUntil("it is admitted", () -> alone.info("sync_full").equals("1"));
+  }
+
+  @Test
   void aCopyOfTheLatestDataFileThatIsPutBackWins() {
     primary.run("SAVE");
     byte[] backup = primary.disk().read("dump.rdb").orElseThrow();
@@ -155,6 +174,12 @@ class PlainPairTest extends Scenario {
 
     refusal.await();
     assertThat(primary.isUp()).isFalse();
+  }
+
+  private Answer psync(SimNode node, String id, Object offset) {
+    SimClient valkey = app.connect(node);
+    valkey.call("REPLCONF capa eof version 9.1.0");
+    return valkey.send("PSYNC", id, offset);
   }
 
   private void restartReplica() {

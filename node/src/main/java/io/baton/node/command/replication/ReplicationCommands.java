@@ -223,6 +223,7 @@ public final class ReplicationCommands {
         case "capa" -> {
           labels.takesEndMarkedSnapshot |= call.is(i + 1, "eof");
           labels.recovers |= call.is(i + 1, "baton-recover");
+          labels.canKeepData |= call.is(i + 1, "baton-keep");
         }
         case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
         case "version" -> labels.majorVersion = majorVersion(call, i + 1);
@@ -251,7 +252,7 @@ public final class ReplicationCommands {
     if (successor != null && !labels.runId.isEmpty()) {
       throw new CommandException("REDIRECT " + successor);
     }
-    if (!labels.runId.isEmpty()) {
+    if (!labels.canKeepData) {
       pairNotes.requireNothingLost(Connection.of(call).remote().host(), history, offset);
     }
     replication.psync(Connection.of(call), history, offset);
