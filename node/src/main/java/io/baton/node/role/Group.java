@@ -92,10 +92,12 @@ public final class Group {
         settings.get(REPLICA_PRIORITY),
         role() == Role.LEADING ? 0 : lease.leaderSilenceMillis(),
         dataEpoch(),
+        membership.streamEpochs(),
         replication.offset() >= catchUpOffset && !replication.isHalfApplied(),
         membership.adopted(),
         lease.timeoutMillis(),
         lease.offer(),
+        lease.leftMillis(),
         lease.fenceEpoch(),
         membership.others());
   }

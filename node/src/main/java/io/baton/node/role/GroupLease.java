@@ -48,6 +48,10 @@ final class GroupLease {
     renew(offer() - agoMillis);
   }
 
+  long leftMillis() {
+    return Math.max(0, untilMillis - clock.millis());
+  }
+
   boolean hasLapsed() {
     return clock.millis() >= untilMillis;
   }

@@ -1,7 +1,9 @@
 package io.baton.node.role;
 
 import io.baton.runtime.Endpoint;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -94,6 +96,12 @@ record Membership(
         .mapToLong(StreamEpoch::epoch)
         .findFirst()
         .orElse(newer ? epoch : 0);
+  }
+
+  Map<String, Long> streamEpochs() {
+    Map<String, Long> epochs = new LinkedHashMap<>();
+    streams.forEach(stream -> epochs.put(stream.id, stream.epoch));
+    return epochs;
   }
 
   Membership in(String newGroup, List<Endpoint> newOthers) {

@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import io.baton.runtime.Endpoint;
 import io.baton.simulator.SimClient;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** A standalone primary with two replicas. */
 abstract class GroupScenario extends Scenario {
@@ -47,11 +48,17 @@ abstract class GroupScenario extends Scenario {
         () ->
             nodes.stream()
                 .filter(node -> node.isUp() && !node.equals(leader))
-                .allMatch(
-                    node ->
-                        node.isInStepWith(leader)
-                            && node.info("master_host").equals(leader.endpoint().host())));
+                .allMatch(node ->
+                    node.isInStepWith(leader)
+                        && node.info("master_host").equals(leader.endpoint().host())));
     sim.runFor(10);
+  }
+
+  /** Waits until some node takes writes. */
+  SimNode awaitLeader() {
+    Predicate<SimNode> leads = node -> node.isUp() && node.info("role").equals("master");
+    sim.pollUntil("a node leads", () -> nodes.stream().anyMatch(leads));
+    return nodes.stream().filter(leads).findFirst().orElseThrow();
   }
 
   /** Runs until the primary holds writes, and keeps the end of its stream from the target. */

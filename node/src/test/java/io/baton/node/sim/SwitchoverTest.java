@@ -322,6 +322,24 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
+  void aFileFromBeforeItsNodeJoinedTheGroupIsDatedByTheOtherMembers() {
+    switchOver(primary, replica);
+    replica.run("SAVE");
+    switchOver(replica, primary);
+    primary.run("INCR counter");
+    awaitFollowers(primary);
+    sibling.run("SAVE");
+    switchOver(primary, sibling);
+    sim.runFor(1000);
+
+    nodes.forEach(SimNode::crash);
+    nodes.forEach(SimNode::start);
+
+    awaitFollowers(awaitLeader());
+    assertThat(nodes).allMatch(node -> node.call("GET counter").equals("1"));
+  }
+
+  @Test
   void nodesThatAreStoppedTogetherDoNotHandOverToEachOther() {
     nodes.forEach(node -> node.configure("save 3600 1").run("CONFIG SET save", "3600 1"));
     primary.run("INCR counter");

@@ -5,9 +5,11 @@ import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Endpoint;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToLongBiFunction;
@@ -23,10 +25,12 @@ import java.util.function.ToLongBiFunction;
  * @param priority its replica-priority
  * @param leaderSilenceMillis how long ago it last heard from a primary of its group
  * @param dataEpoch the epoch of its data, which is lower if it has restarted from an older file
+ * @param streamEpochs the epoch of each recent replication ID that it knows
  * @param caughtUp whether it has, since it started, had all that a primary had
  * @param adopted whether it knows that a controller looks after the group
  * @param failoverTimeoutMillis how long its primary must be silent before it is replaced
  * @param leaseOffer the time on its own clock until which it asks to be allowed to lead
+ * @param leaseLeftMillis how much longer it is allowed to lead now
  * @param fenceEpoch the epoch of an election that it has agreed to, or 0
  * @param others the other members that it knows
  */
@@ -40,10 +44,12 @@ public record GroupStatus(
     int priority,
     long leaderSilenceMillis,
     long dataEpoch,
+    Map<String, Long> streamEpochs,
     boolean caughtUp,
     boolean adopted,
     long failoverTimeoutMillis,
     long leaseOffer,
+    long leaseLeftMillis,
     long fenceEpoch,
     List<Endpoint> others) {
   public static final long DEFAULT_FAILOVER_TIMEOUT_MILLIS = 5000;
@@ -92,10 +98,12 @@ public record GroupStatus(
               (int) field.apply("priority").asLong(),
               field.apply("leader-silence-ms").asLong(),
               newer.applyAsLong("data-epoch", field.apply("epoch").asLong()),
+              fields.containsKey("streams") ? epochs(field.apply("streams")) : Map.of(),
               newer.applyAsLong("caught-up", field.apply("offset").asLong()) > 0,
               newer.applyAsLong("adopted", 0L) > 0,
               newer.applyAsLong("failover-timeout-ms", DEFAULT_FAILOVER_TIMEOUT_MILLIS),
               newer.applyAsLong("lease-offer", NO_OFFER),
+              newer.applyAsLong("lease-left-ms", 0L),
               newer.applyAsLong("fence-epoch", 0L),
               fields.containsKey("others") ? addresses(field.apply("others")) : List.of()));
     } catch (IllegalStateException | IllegalArgumentException e) {
@@ -112,8 +120,8 @@ public record GroupStatus(
   public long dataEpochAmong(Collection<GroupStatus> members) {
     return members.stream()
         .filter(member -> member.history.equals(history))
-        .mapToLong(GroupStatus::dataEpoch)
-        .reduce(dataEpoch, Math::max);
+        .mapToLong(member -> member.dataEpochToldBy(members))
+        .reduce(dataEpochToldBy(members), Math::max);
   }
 
   public boolean knowsLeases() {
@@ -121,7 +129,7 @@ public record GroupStatus(
   }
 
   public void writeTo(RespWriter reply) {
-    reply.map(15);
+    reply.map(17);
     reply.bulk("run-id");
     reply.bulk(runId);
     reply.bulk("group");
@@ -140,6 +148,12 @@ public record GroupStatus(
     reply.integer(leaderSilenceMillis);
     reply.bulk("data-epoch");
     reply.integer(dataEpoch);
+    reply.bulk("streams");
+    reply.map(streamEpochs.size());
+    streamEpochs.forEach((id, itsEpoch) -> {
+      reply.bulk(id);
+      reply.integer(itsEpoch);
+    });
     reply.bulk("caught-up");
     reply.integer(caughtUp ? 1 : 0);
     reply.bulk("adopted");
@@ -148,11 +162,30 @@ public record GroupStatus(
     reply.integer(failoverTimeoutMillis);
     reply.bulk("lease-offer");
     reply.integer(leaseOffer);
+    reply.bulk("lease-left-ms");
+    reply.integer(leaseLeftMillis);
     reply.bulk("fence-epoch");
     reply.integer(fenceEpoch);
     reply.bulk("others");
     reply.array(others.size());
     others.forEach(other -> reply.bulk(other.toString()));
+  }
+
+  /** A node can only guess the epoch of a stream that it had before it joined the group. */
+  private long dataEpochToldBy(Collection<GroupStatus> members) {
+    return streamEpochs.containsKey(history)
+        ? dataEpoch
+        : members.stream()
+            .map(member -> member.streamEpochs.get(history))
+            .filter(Objects::nonNull)
+            .max(Long::compare)
+            .orElse(dataEpoch);
+  }
+
+  private static Map<String, Long> epochs(Reply map) {
+    Map<String, Long> epochs = new LinkedHashMap<>();
+    map.asMap().forEach((id, epoch) -> epochs.put(id, epoch.asLong()));
+    return epochs;
   }
 
   private static List<Endpoint> addresses(Reply list) {
