@@ -20,9 +20,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Renews the lease of a group's primary. Each member is asked on its own, so that a silent one
  * delays no renewal.
+ *
+ * <p>A controller that was deposed may not know it for seconds, or for as long as it is paused. So
+ * it accepts an offer only after it has added an entry to its log, which proves that no other
+ * leader had begun when the offer was made. While a replica renews the lease, that is not needed.
  */
 final class LeaseRenewal {
   private static final long TICK_MILLIS = 250;
+
+  /** A lease is renewed once less than this share of the failover timeout is left. */
+  private static final double LOW_SHARE = 0.65;
+
+  /** An offer that has always run out. It only asks for the primary's promise. */
+  private static final long NO_RENEWAL = Long.MIN_VALUE;
 
   private final ControllerSession session;
   private final Journal journal;
@@ -88,14 +98,23 @@ final class LeaseRenewal {
     if (status.role() != GroupStatus.Role.LEADING) {
       return adopt(node, status);
     }
-    if (status.epoch() < Math.max(group.epoch(), electionEpoch.getAsLong())) {
+    if (isReplaced(status)) {
       return completedFuture(false);
     }
-    if (status.epoch() > group.epoch()) {
-      // On record first, so that no later controller renews an earlier primary.
-      return journal.append(new Entry.Led(status.epoch())).thenCompose(_ -> heard(node, status));
+    if (status.epoch() == group.epoch()
+        && status.leaseLeftMillis() >= LOW_SHARE * status.failoverTimeoutMillis()) {
+      return renew(node, status, NO_RENEWAL);
     }
-    return renew(node, status).thenCompose(_ -> adopt(node, status));
+    // The entry also keeps any later controller from renewing an earlier primary.
+    return journal
+        .append(new Entry.Led(status.epoch()))
+        .thenCompose(_ ->
+            isReplaced(status) ? completedFuture(false) : renew(node, status, status.leaseOffer()));
+  }
+
+  private boolean isReplaced(GroupStatus primary) {
+    StandaloneGroup group = journal.state().group();
+    return group == null || primary.epoch() < Math.max(group.epoch(), electionEpoch.getAsLong());
   }
 
   /** Among replicas of release 0.1, which renew nothing, a lease would hang on the controller. */
@@ -106,7 +125,7 @@ final class LeaseRenewal {
   }
 
   /** If the reply is lost, the primary's new promise is unknown. */
-  private CompletableFuture<Void> renew(NodeRef primary, GroupStatus status) {
+  private CompletableFuture<Boolean> renew(NodeRef primary, GroupStatus status, long offer) {
     renewedMillis = session.clock().millis();
     promise = null;
     renewedForMillis = status.failoverTimeoutMillis();
@@ -118,7 +137,8 @@ final class LeaseRenewal {
             "GROUP",
             "RENEW",
             status.runId(),
-            "" + status.leaseOffer())
-        .thenAccept(excluded -> promise = new Promise(primary, status.epoch(), excluded));
+            "" + offer)
+        .thenAccept(excluded -> promise = new Promise(primary, status.epoch(), excluded))
+        .thenCompose(_ -> adopt(primary, status));
   }
 }

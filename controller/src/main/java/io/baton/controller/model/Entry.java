@@ -12,7 +12,7 @@ public sealed interface Entry {
   @JsonTypeName("seen")
   record Seen(List<NodeRef> nodes) implements Entry {}
 
-  /** A standalone group's primary was seen with a higher epoch. */
+  /** A standalone group's primary was seen leading at this epoch. */
   @JsonTypeName("led")
   record Led(long epoch) implements Entry {}
 

@@ -7,6 +7,7 @@ import io.baton.controller.model.Pace;
 import io.baton.controller.model.Request;
 import io.baton.node.host.NodePoint;
 import io.baton.node.sim.SimNode;
+import io.baton.runtime.FaultPoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.SimClient;
 import java.util.ArrayList;
@@ -140,6 +141,35 @@ class GroupLeaseTest extends OnStage {
         .isBetween(timeoutMillis - 500L, timeoutMillis + 3000L);
     assertThat(primary.call("INCR counter")).startsWith("-MASTERDOWN");
     assertThat(primary.call("GET counter")).startsWith("-MASTERDOWN");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aControllerThatWasDeposedUnawaresRenewsNoLease(boolean paused) {
+    adopt();
+    if (paused) {
+      stage.controller.pause();
+    }
+    SimController successor = stage.controller.depose(stage.sim, "successor");
+    List.of(primary, stage.controller)
+        .forEach(cutOff -> List.of(replica, successor).forEach(cutOff::partitionFrom));
+    replica.at(NodePoint.LEADING_GROUP).await();
+    stage.controller.resume();
+    stage.sim.runFor(1000);
+
+    assertThat(replica.call("INCR counter")).isEqualTo("1");
+    assertThat(primary.call("INCR counter")).startsWith("-MASTERDOWN");
+  }
+
+  @Test
+  void theControllersLogRestsWhileAReplicaRenewsTheLease() {
+    adopt();
+    List<FaultPoint> reached = new ArrayList<>();
+    stage.controller.watch(reached::add);
+
+    stage.sim.runFor(FAILOVER_MILLIS);
+
+    assertThat(reached).doesNotContain(SimController.JournalPoint.APPENDING);
   }
 
   @Test

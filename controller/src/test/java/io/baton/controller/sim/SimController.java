@@ -38,15 +38,28 @@ public final class SimController extends Machine {
   private static final long MAX_APPEND_NANOS = 2 * Timeline.MILLISECOND;
 
   /** As JSON, so that every entry has been through its stored form. */
-  private final List<byte[]> durable = new ArrayList<>();
+  private final List<byte[]> durable;
 
   private final List<Consumer<String>> logReaders = new ArrayList<>();
   private @Nullable Life life;
+  private boolean deposed;
 
   /** Adds a machine, and starts a controller on it. */
   public SimController(World world, String name) {
+    this(world, name, List.of());
+  }
+
+  private SimController(World world, String name, List<byte[]> log) {
     super(name, world);
+    durable = new ArrayList<>(log);
     start();
+  }
+
+  /** Elects another member. This one does not notice, but can add nothing more to the log. */
+  public SimController depose(World world, String successor) {
+    note("is deposed");
+    deposed = true;
+    return new SimController(world, successor, durable);
   }
 
   public void start() {
@@ -59,6 +72,16 @@ public final class SimController extends Machine {
     note("crashes");
     endProcess(true);
     life = null;
+  }
+
+  public void pause() {
+    note("is paused");
+    process().setPaused(true);
+  }
+
+  public void resume() {
+    note("resumes");
+    process().setPaused(false);
   }
 
   public boolean isUp() {
@@ -123,6 +146,9 @@ public final class SimController extends Machine {
       process.postAfter(
           lastAppendNanos - timeline.nanos(),
           () -> {
+            if (deposed) {
+              return;
+            }
             durable.add(Json.writeStored(entry));
             apply(durable.getLast());
             log("Appended " + kind);
