@@ -4,9 +4,12 @@ import io.baton.cluster.membership.FailoverHost;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 
-/** A node with no data and no moves. As a replica it is always in step, and an in-sync replica. */
-final class FakeFailoverHost implements FailoverHost {
-  boolean automatic;
+/**
+ * A node with no data and no moves. Nothing is written, so all replicas are in sync.
+ *
+ * @param automatic whether, as a replica, it stands for election by itself
+ */
+public record FakeFailoverHost(boolean automatic) implements FailoverHost {
 
   @Override
   public Policy policy() {
@@ -75,11 +78,11 @@ final class FakeFailoverHost implements FailoverHost {
 
   @Override
   public long loadedOffset() {
-    return Long.MAX_VALUE;
+    return 0;
   }
 
   @Override
   public boolean hasLoadedThisEpoch() {
-    return false;
+    return true;
   }
 }

@@ -129,7 +129,7 @@ public final class FakeNetwork implements Clock, Scheduler {
   }
 
   public final class Node implements ClusterHost {
-    final FakeFailoverHost failover = new FakeFailoverHost();
+    private final FailoverHost failover = new FakeFailoverHost(/* automatic= */ false);
 
     private final List<End> ends = new ArrayList<>();
     public final List<String> primaries = new ArrayList<>();

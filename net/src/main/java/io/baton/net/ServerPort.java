@@ -9,6 +9,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -77,11 +78,10 @@ public final class ServerPort {
 
   /** Like {@link #accept}, for several loops that take turns. */
   public void deal(List<Taker> inTurn) {
-    acceptSockets(
-        channel -> {
-          turn = (turn + 1) % inTurn.size();
-          give(channel, inTurn.get(turn));
-        });
+    acceptSockets(channel -> {
+      turn = (turn + 1) % inTurn.size();
+      give(channel, inTurn.get(turn));
+    });
   }
 
   /** Starts giving away each new socket as it is, for a protocol that Netty has a codec for. */
@@ -160,8 +160,10 @@ public final class ServerPort {
           address.isAnyLocalAddress()
               ? "port " + port
               : NetUtil.toSocketAddressString(NetUtil.toAddressString(address), port);
-      throw new IOException(
-          "cannot listen on " + where + ": " + Failures.reason(binding.cause()), binding.cause());
+      var failure =
+          new BindException("cannot listen on " + where + ": " + Failures.reason(binding.cause()));
+      failure.initCause(binding.cause());
+      throw failure;
     }
     sockets.add(binding.channel());
     loop.addListening(binding.channel());

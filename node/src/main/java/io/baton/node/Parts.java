@@ -1,7 +1,5 @@
 package io.baton.node;
 
-import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
-import static io.baton.node.config.Directives.DIR;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.cluster.Cluster;
@@ -70,7 +68,6 @@ import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.command.CommandTable;
 import io.baton.runtime.Scheduler;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -239,7 +236,7 @@ final class Parts {
   }
 
   private Cluster restoreCluster(Environment world) throws StartupException {
-    var file = new StateFile(clusterFile(), world);
+    var file = new StateFile(settings.clusterFile(), world);
     try {
       var restored =
           new Cluster(
@@ -300,14 +297,10 @@ final class Parts {
     return new Dispatcher(settings, environment, dataset, commands, aclCheck, router, runner);
   }
 
-  private Path clusterFile() {
-    return settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE));
-  }
-
   private StartupException badClusterFile(Exception e) {
     dataset.close();
     String cause = e instanceof IOException ? e.toString() : e.getMessage();
-    return new StartupException("cannot load " + clusterFile() + ": " + cause, e);
+    return new StartupException("cannot load " + settings.clusterFile() + ": " + cause, e);
   }
 
   /** The log comes first, so that a node which restarts from it is not behind its replicas. */

@@ -1,7 +1,6 @@
 package io.baton.server;
 
 import static io.baton.node.config.Directives.BIND;
-import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
 import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.DIR;
 import static io.baton.node.config.Directives.HTTP_PORT;
@@ -131,8 +130,7 @@ public final class BatonServer implements AutoCloseable {
     ServerPort bus =
         clustered ? bind(settings.busPort(), " (the cluster bus)").secured(tls::forBus) : null;
     if (clustered) {
-      Path clusterFile = settings.get(DIR).resolve(settings.get(CLUSTER_CONFIG_FILE));
-      markers.push(ClusterFileLock.acquire(clusterFile));
+      markers.push(ClusterFileLock.acquire(settings.clusterFile()));
     }
     if (settings.get(HTTP_PORT) != 0) {
       serveHttp();

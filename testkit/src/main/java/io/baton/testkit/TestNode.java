@@ -14,6 +14,7 @@ import io.baton.server.Configuration;
 import io.baton.server.ServerException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -114,8 +115,7 @@ public final class TestNode {
       try {
         launch();
       } catch (ServerException e) {
-        if (tries == MAX_PORTS_TRIED
-            || !String.valueOf(e.getMessage()).startsWith("cannot listen")) {
+        if (tries == MAX_PORTS_TRIED || !(e.getCause() instanceof BindException)) {
           throw new IllegalStateException("a node did not start: " + e.getMessage(), e);
         }
       }

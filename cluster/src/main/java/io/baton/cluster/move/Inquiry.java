@@ -24,7 +24,7 @@ final class Inquiry {
   private Scheduler.@Nullable Timer pause;
   private long pauseMillis;
   private NodeId other;
-  private String obstacle = "";
+  private String waitReason = "";
 
   Inquiry(MoveHost host, JobState job, MoveMessage question, Consumer<MoveMessage> onAnswer) {
     this.host = host;
@@ -47,8 +47,8 @@ final class Inquiry {
   }
 
   /** Why the last question got no answer, or empty. */
-  String obstacle() {
-    return obstacle;
+  String waitReason() {
+    return waitReason;
   }
 
   void stop() {
@@ -91,10 +91,10 @@ final class Inquiry {
       answer = MoveMessage.parse(reply instanceof Reply.Bulk bulk ? bulk.toString() : "");
     } catch (IllegalArgumentException e) {
       String cause = reply instanceof Reply.Failure(String message) ? message : e.getMessage();
-      obstacle = "cannot settle with node " + other + ": " + cause;
+      waitReason = "cannot settle with node " + other + ": " + cause;
       return;
     }
-    obstacle = "";
+    waitReason = "";
     onAnswer.accept(answer);
   }
 }

@@ -44,9 +44,9 @@ public final class MoveDriver {
    *
    * @param drainMicros how long the target and its in-sync replicas would take to catch up
    * @param queued whether either shard is in another job's handover
-   * @param obstacle anything else that forbids a handover, or empty
+   * @param waitReason anything else that forbids a handover, or empty
    */
-  public record Gap(long drainMicros, boolean queued, String obstacle) {}
+  public record Gap(long drainMicros, boolean queued, String waitReason) {}
 
   /** The source's limits. */
   public record Limits(long maxHoldMillis, long nodeTimeoutMillis) {}
@@ -71,13 +71,13 @@ public final class MoveDriver {
       if (now - copiedAtMillis > MAX_QUEUED_MILLIS) {
         orders.abort("other handovers kept it waiting for an hour");
       }
-    } else if (now >= retryAtMillis && gap.obstacle.isEmpty() && fits(gap, limits, now)) {
+    } else if (now >= retryAtMillis && gap.waitReason.isEmpty() && fits(gap, limits, now)) {
       orders.handOver();
     } else if (now - turnSinceMillis > CATCH_UP_TIMEOUTS * limits.nodeTimeoutMillis) {
       orders.abort(
-          gap.obstacle.isEmpty()
+          gap.waitReason.isEmpty()
               ? "the target never came close enough to fit slot-migration-max-hold"
-              : gap.obstacle);
+              : gap.waitReason);
     }
   }
 

@@ -3,6 +3,7 @@ package io.baton.cluster.move;
 import io.baton.cluster.Cluster;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Scheduler;
@@ -49,7 +50,7 @@ public interface MoveHost {
     void includeReads();
 
     /** Answers the commands with an error instead, until the release. */
-    void refuseWith(String error);
+    void refuseWith(ErrorCode code, String detail);
 
     void release();
   }

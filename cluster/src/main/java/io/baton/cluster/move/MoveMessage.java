@@ -24,7 +24,7 @@ public sealed interface MoveMessage {
   /**
    * From the target: my in-sync replicas have this much of the link. Busy means another handover.
    */
-  record Progress(long replicatedBytes, boolean busy, String obstacle) implements MoveMessage {}
+  record Progress(long replicatedBytes, boolean busy, String waitReason) implements MoveMessage {}
 
   /**
    * From the target: my in-sync replicas have everything, and I will claim the slots at this epoch.
@@ -50,8 +50,8 @@ public sealed interface MoveMessage {
       case RolledBack(int attempt) -> "ROLLEDBACK " + attempt;
       case Released(int lastRollback) -> "RELEASED " + lastRollback;
       case Closed() -> "CLOSED";
-      case Progress(long bytes, boolean busy, String obstacle) ->
-          "PROGRESS " + bytes + " " + busy + " " + obstacle;
+      case Progress(long bytes, boolean busy, String waitReason) ->
+          "PROGRESS " + bytes + " " + busy + " " + waitReason;
       case Prepared(int attempt, long epoch) -> "PREPARED " + attempt + " " + epoch;
       case Busy(int attempt) -> "BUSY " + attempt;
       case Owned(NodeId owner, Claim claim, boolean safe) ->

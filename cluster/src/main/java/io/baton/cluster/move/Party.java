@@ -6,6 +6,7 @@ import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.runtime.Scheduler;
 import java.util.Collection;
 import java.util.List;
@@ -30,7 +31,7 @@ public abstract sealed class Party permits SourceSide, TargetSide {
   private @Nullable Inquiry inquiry;
   private MoveHost.@Nullable Hold hold;
   private Scheduler.@Nullable Timer holdTimer;
-  private Supplier<String> obstacle = () -> "";
+  private Supplier<String> waitReason = () -> "";
   private @Nullable Outcome outcome;
 
   /** The link to the other side. */
@@ -81,8 +82,10 @@ public abstract sealed class Party permits SourceSide, TargetSide {
   }
 
   /** What the job is waiting for, or empty. */
-  public final String obstacle() {
-    return inquiry == null || inquiry.obstacle().isEmpty() ? obstacle.get() : inquiry.obstacle();
+  public final String waitReason() {
+    return inquiry == null || inquiry.waitReason().isEmpty()
+        ? waitReason.get()
+        : inquiry.waitReason();
   }
 
   public final void attach(Channel channel) {
@@ -134,11 +137,11 @@ public abstract sealed class Party permits SourceSide, TargetSide {
   }
 
   final void waitingFor(String what) {
-    obstacle = () -> what;
+    waitReason = () -> what;
   }
 
   final void whenReplicated(Runnable next) {
-    obstacle = host::describeLateReplicas;
+    waitReason = host::describeLateReplicas;
     host.whenReplicated(() -> proceed(next));
   }
 
@@ -154,11 +157,10 @@ public abstract sealed class Party permits SourceSide, TargetSide {
    */
   final void forget(Runnable next) {
     removeNote();
-    whenFileSaved(
-        () -> {
-          write(job.in(Phase.FORGOTTEN));
-          next.run();
-        });
+    whenFileSaved(() -> {
+      write(job.in(Phase.FORGOTTEN));
+      next.run();
+    });
   }
 
   final void end(Outcome how) {
@@ -219,7 +221,9 @@ public abstract sealed class Party permits SourceSide, TargetSide {
     held.includeReads();
     limitHold(
         host.nodeTimeoutMillis(),
-        () -> held.refuseWith("CLUSTERDOWN The slots of move " + move.id() + " are not settled"));
+        () ->
+            held.refuseWith(
+                ErrorCode.CLUSTERDOWN, "The slots of move " + move.id() + " are not settled"));
   }
 
   final void releaseHold() {

@@ -4,6 +4,7 @@ import static io.baton.simulator.Timeline.MICROSECOND;
 import static io.baton.simulator.Timeline.MILLISECOND;
 
 import io.baton.cluster.Cluster;
+import io.baton.cluster.FakeFailoverHost;
 import io.baton.cluster.file.ClusterFileException;
 import io.baton.cluster.link.BusSecurity;
 import io.baton.cluster.membership.BusOptions;
@@ -38,7 +39,7 @@ final class BusOnlyNode implements ClusterHost, Scheduler {
   private final Endpoint endpoint;
   private final Timeline timeline;
   private final Map<String, BusOnlyNode> byIp;
-  private final FailoverHost shard = new EmptyShard();
+  private final FailoverHost shard = new FakeFailoverHost(/* automatic= */ true);
   final Cluster cluster;
   private boolean up;
 

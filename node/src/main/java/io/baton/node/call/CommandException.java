@@ -29,10 +29,6 @@ public final class CommandException extends RuntimeException {
     return new CommandException("ERR syntax error");
   }
 
-  public static CommandException notAnInteger() {
-    return new CommandException(NOT_AN_INTEGER);
-  }
-
   public static CommandException wrongArity(String command) {
     return new CommandException(CommandErrors.wrongArity(command));
   }

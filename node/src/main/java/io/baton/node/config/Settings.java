@@ -1,7 +1,9 @@
 package io.baton.node.config;
 
+import static io.baton.node.config.Directives.CLUSTER_CONFIG_FILE;
 import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.CLUSTER_PORT;
+import static io.baton.node.config.Directives.DIR;
 import static io.baton.node.config.Directives.PORT;
 import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.SAVE;
@@ -110,6 +112,10 @@ public final class Settings {
 
   public Path dataFile() {
     return get(Directives.DIR).resolve(get(Directives.DBFILENAME));
+  }
+
+  public Path clusterFile() {
+    return get(DIR).resolve(get(CLUSTER_CONFIG_FILE));
   }
 
   /** The port of the cluster bus. */
@@ -245,18 +251,17 @@ public final class Settings {
   /** Stores every value before any observer runs, so that none sees half of a change. */
   private void assign(Map<Directive<?>, Object> changes) {
     var changed = new ArrayList<Directive<?>>();
-    changes.forEach(
-        (directive, given) -> {
-          Object value =
-              given instanceof OutputLimits some
-                  ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
-                  : given;
-          assigned.set(directive.index);
-          if (!value.equals(values[directive.index])) {
-            values[directive.index] = value;
-            changed.add(directive);
-          }
-        });
+    changes.forEach((directive, given) -> {
+      Object value =
+          given instanceof OutputLimits some
+              ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
+              : given;
+      assigned.set(directive.index);
+      if (!value.equals(values[directive.index])) {
+        values[directive.index] = value;
+        changed.add(directive);
+      }
+    });
     for (Observer observer : List.copyOf(observers)) {
       if (changed.contains(observer.directive())) {
         observer.action().run();

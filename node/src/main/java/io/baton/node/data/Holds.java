@@ -2,6 +2,7 @@ package io.baton.node.data;
 
 import io.baton.cluster.move.MoveHost;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
 import java.util.ArrayList;
@@ -67,13 +68,16 @@ public final class Holds {
         .orElse(null);
   }
 
+  /** The error that commands get once a hold has lasted too long. */
+  public record Refusal(ErrorCode code, String detail) {}
+
   /** One reason to wait. */
   public final class Hold implements MoveHost.Hold {
     private final SlotSet slots;
     private final Set<Runnable> waiters = new LinkedHashSet<>();
     private final long placedNanos = clock.nanos();
     private boolean reads;
-    private @Nullable String refusal;
+    private @Nullable Refusal refusal;
 
     private Hold(SlotSet slots) {
       this.slots = slots;
@@ -86,12 +90,12 @@ public final class Holds {
 
     /** From now on commands get this error instead of waiting, those that wait already too. */
     @Override
-    public void refuseWith(String error) {
-      refusal = error;
+    public void refuseWith(ErrorCode code, String detail) {
+      refusal = new Refusal(code, detail);
       wakeWaiters();
     }
 
-    public @Nullable String refusal() {
+    public @Nullable Refusal refusal() {
       return refusal;
     }
 

@@ -97,20 +97,20 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   }
 
   /** Why no handover may begin now, or empty. */
-  String handoverObstacle() {
+  String handoverWaitReason() {
     if (sender == null || !sender.isCopied() || source.state() != State.COPYING) {
       return "the job is " + openState();
     }
     if (!source.mayHandOver()) {
-      return source.obstacle().isEmpty()
+      return source.waitReason().isEmpty()
           ? "a replica does not know of the job yet"
-          : source.obstacle();
+          : source.waitReason();
     }
     SlotSet served = shard.cluster().topology().slotsOf(shard.cluster().topology().myself());
     return move().slots().minus(served).isEmpty() ? "" : "another node is said to own the slots";
   }
 
-  /** Runs a handover for an outside driver. There must be no obstacle. */
+  /** Runs a handover for an outside driver. There must be no reason to wait. */
   void handOver(SourceSide.Handover listener) {
     waiter = listener;
     handOver();
@@ -188,7 +188,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
     return new MoveDriver.Gap(
         sender.flow().drainMicros(),
         target.busy() || shard.isHandingOver(),
-        target.obstacle().isEmpty() ? handoverObstacle() : target.obstacle());
+        target.waitReason().isEmpty() ? handoverWaitReason() : target.waitReason());
   }
 
   @Override
@@ -218,9 +218,9 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
     }
     if (sender.flow().stalledMillis() > timeoutMillis) {
       fail(
-          target.obstacle().isEmpty()
+          target.waitReason().isEmpty()
               ? "the target took nothing within cluster-node-timeout"
-              : target.obstacle());
+              : target.waitReason());
     } else if (source.state() != State.OPENING && !sender.isCopied()) {
       awaitingSinceMillis = shard.clock().millis();
     } else if (driver == null && awaitedMillis > UNDRIVEN_TIMEOUTS * timeoutMillis) {
@@ -251,12 +251,12 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   }
 
   @Override
-  String obstacle() {
-    if (link != null && link.isEstablished() && !target.obstacle().isEmpty()) {
-      return "on the target: " + target.obstacle();
+  String waitReason() {
+    if (link != null && link.isEstablished() && !target.waitReason().isEmpty()) {
+      return "on the target: " + target.waitReason();
     }
     boolean queued = source.state() == State.COPYING && (target.busy() || shard.isHandingOver());
-    return queued ? "waiting for another job's handover" : source.obstacle();
+    return queued ? "waiting for another job's handover" : source.waitReason();
   }
 
   @Override

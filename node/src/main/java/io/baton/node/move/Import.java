@@ -127,12 +127,11 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
       return;
     }
     askedBytes = receivedBytes;
-    shard.whenReplicated(
-        () -> {
-          replicatedBytes = Math.max(replicatedBytes, receivedBytes);
-          sendProgress("");
-          caughtUp();
-        });
+    shard.whenReplicated(() -> {
+      replicatedBytes = Math.max(replicatedBytes, receivedBytes);
+      sendProgress("");
+      caughtUp();
+    });
   }
 
   @Override
@@ -179,7 +178,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
   void tick() {
     if (link != null) {
       link.requireHeardWithin(shard.nodeTimeoutMillis());
-      sendProgress(obstacle());
+      sendProgress(waitReason());
     }
   }
 
@@ -203,8 +202,8 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
   }
 
   @Override
-  String obstacle() {
-    return target.state() == State.RECEIVING ? shard.describeLateReplicas() : target.obstacle();
+  String waitReason() {
+    return target.state() == State.RECEIVING ? shard.describeLateReplicas() : target.waitReason();
   }
 
   @Override
@@ -238,8 +237,8 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
     shard.dataset().propagation().subscribe(this);
   }
 
-  private void sendProgress(String obstacle) {
+  private void sendProgress(String waitReason) {
     boolean busy = shard.isHandingOver() && !target.isHandingOver();
-    send(new MoveMessage.Progress(replicatedBytes, busy, obstacle));
+    send(new MoveMessage.Progress(replicatedBytes, busy, waitReason));
   }
 }

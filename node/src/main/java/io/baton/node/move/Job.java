@@ -32,7 +32,7 @@ abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
   /** The state's name while the job is open. */
   abstract String openState();
 
-  abstract String obstacle();
+  abstract String waitReason();
 
   abstract JobReport.Figures figures();
 
@@ -59,7 +59,7 @@ abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
       reportedState = state;
       updatedMillis = shard.clock().wallMillis();
     }
-    String message = outcome == null ? obstacle() : outcome.reason();
+    String message = outcome == null ? waitReason() : outcome.reason();
     return new JobReport(
         move(), side(), createdMillis, updatedMillis, heardMillis, state, message, figures());
   }

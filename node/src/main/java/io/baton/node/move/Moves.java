@@ -222,9 +222,9 @@ public final class Moves {
     if (!(jobs.findOpen(id) instanceof Export job)) {
       throw new CommandException("ERR This node is not the source of an open job of that name");
     }
-    String obstacle = isHandingOver() ? "another handover is running" : job.handoverObstacle();
-    if (!obstacle.isEmpty()) {
-      throw new CommandException("ERR Not ready for a handover: " + obstacle);
+    String waitReason = isHandingOver() ? "another handover is running" : job.handoverWaitReason();
+    if (!waitReason.isEmpty()) {
+      throw new CommandException("ERR Not ready for a handover: " + waitReason);
     }
     job.handOver(listener.get());
   }

@@ -8,6 +8,7 @@ import io.baton.cluster.failover.Failover;
 import io.baton.cluster.model.NodeId;
 import io.baton.node.config.Settings;
 import io.baton.node.replication.Replica;
+import io.baton.protocol.resp.ErrorCode;
 
 /** The primaries of a cluster, which vote on the bus and renew the lease by answering pings. */
 public final class BusElector implements Elector {
@@ -36,7 +37,8 @@ public final class BusElector implements Elector {
         "this node is out of touch with most primaries, or was replaced",
         !reads,
         settings.get(CLUSTER_NODE_TIMEOUT) / 2,
-        "CLUSTERDOWN The cluster is down" + (reads ? " and only accepts read commands" : ""));
+        ErrorCode.CLUSTERDOWN,
+        "The cluster is down" + (reads ? " and only accepts read commands" : ""));
   }
 
   @Override

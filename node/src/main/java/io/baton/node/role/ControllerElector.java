@@ -1,6 +1,7 @@
 package io.baton.node.role;
 
 import io.baton.node.replication.Replica;
+import io.baton.protocol.resp.ErrorCode;
 
 /**
  * The controller of a standalone group, if one has adopted it. Otherwise only GROUP LEAD can
@@ -38,7 +39,8 @@ final class ControllerElector implements Elector {
             : "this primary stood still, so it asks its group whether it still leads",
         /* stopsReads= */ group.isAdopted(),
         group.lease().timeoutMillis() / 2,
-        "MASTERDOWN This primary is out of touch with its group, and may have been replaced. If it"
+        ErrorCode.MASTERDOWN,
+        "This primary is out of touch with its group, and may have been replaced. If it"
             + " has not, send it GROUP LEAD");
   }
 

@@ -1,11 +1,12 @@
 package io.baton.node.role;
 
 import io.baton.node.replication.Replica;
+import io.baton.protocol.resp.ErrorCode;
 
 /** Whoever may choose another primary: the voters on the cluster bus, or a group's controller. */
 public interface Elector {
   /** Why the lease has lapsed, and what clients then meet: a hold, and in time an error. */
-  record Lapse(String cause, boolean stopsReads, long holdMillis, String error) {}
+  record Lapse(String cause, boolean stopsReads, long holdMillis, ErrorCode code, String detail) {}
 
   /** Whether there is an elector at all. A plain pair has none. */
   boolean isPresent();

@@ -15,6 +15,7 @@ import io.baton.node.role.RoleState.State;
 import io.baton.node.stream.Position;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.FaultPoints;
 import java.io.IOException;
@@ -35,7 +36,8 @@ public final class Group {
       new TimedHold.Terms(
           /* includesReads= */ true,
           5000,
-          "MASTERDOWN This node may have been replaced, and not all of its group answers");
+          ErrorCode.MASTERDOWN,
+          "This node may have been replaced, and not all of its group answers");
 
   /** GROUP LEAD outbids whatever the silent members may have done meanwhile. */
   private static final long ORDER_LEAP = 100;

@@ -63,7 +63,8 @@ public final class Lease {
         new TimedHold(
             dataset.holds(),
             environment.scheduler(),
-            new TimedHold.Terms(lapse.stopsReads(), lapse.holdMillis(), lapse.error()));
+            new TimedHold.Terms(
+                lapse.stopsReads(), lapse.holdMillis(), lapse.code(), lapse.detail()));
     pollWhileHolding(held);
   }
 

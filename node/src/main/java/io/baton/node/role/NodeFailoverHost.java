@@ -16,11 +16,11 @@ import io.baton.node.config.Settings;
 import io.baton.node.host.BusyScript;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
+import io.baton.protocol.resp.ErrorCode;
 
 /** This node, as elections and failovers see it. */
 public final class NodeFailoverHost implements FailoverHost {
-  private static final String UNSETTLED =
-      "CLUSTERDOWN This shard has not settled who its primary is";
+  private static final String UNSETTLED = "This shard has not settled who its primary is";
 
   private final RoleState state;
   private final Settings settings;
@@ -122,14 +122,17 @@ public final class NodeFailoverHost implements FailoverHost {
   @Override
   public void handOver(long limitMillis) {
     moves.admitMyself();
-    state.handOver(new TimedHold.Terms(/* includesReads= */ true, limitMillis, UNSETTLED));
+    state.handOver(
+        new TimedHold.Terms(
+            /* includesReads= */ true, limitMillis, ErrorCode.CLUSTERDOWN, UNSETTLED));
   }
 
   @Override
   public void recover(long limitMillis) {
-    busyScript.runOrPostpone(
-        () ->
-            state.recover(new TimedHold.Terms(/* includesReads= */ true, limitMillis, UNSETTLED)));
+    busyScript.runOrPostpone(() ->
+        state.recover(
+            new TimedHold.Terms(
+                /* includesReads= */ true, limitMillis, ErrorCode.CLUSTERDOWN, UNSETTLED)));
   }
 
   @Override

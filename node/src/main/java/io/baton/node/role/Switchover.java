@@ -13,6 +13,7 @@ import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.remote.Question;
@@ -47,7 +48,8 @@ final class Switchover implements PrimaryLink.Promotion {
       new TimedHold.Terms(
           /* includesReads= */ false,
           2 * (MAX_DRAIN_MILLIS + MAX_ASKING_MILLIS),
-          "MASTERDOWN This primary has not settled who succeeds it");
+          ErrorCode.MASTERDOWN,
+          "This primary has not settled who succeeds it");
 
   /** The parts of the node that a switchover works with. */
   record Context(

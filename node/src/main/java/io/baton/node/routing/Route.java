@@ -28,9 +28,5 @@ public sealed interface Route {
   record Redirect(ErrorCode code, String detail) implements Rejection {}
 
   /** No node can be named that would serve it now. */
-  record Refuse(ErrorCode code, String detail) implements Rejection {
-    static Refuse of(String error) {
-      return new Refuse(ErrorCode.of(error), error.substring(error.indexOf(' ') + 1));
-    }
-  }
+  record Refuse(ErrorCode code, String detail) implements Rejection {}
 }

@@ -4,6 +4,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.Demand;
 import io.baton.node.client.Connection;
 import io.baton.node.data.Dataset;
+import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.data.Propagation;
 import io.baton.node.role.Role;
@@ -52,8 +53,8 @@ public final class Router {
     }
     Hold hold = holdFor(call, demand);
     if (hold != null) {
-      String refusal = hold.refusal();
-      return refusal == null ? new Route.Wait(hold) : Refuse.of(refusal);
+      Holds.Refusal refusal = hold.refusal();
+      return refusal == null ? new Route.Wait(hold) : new Refuse(refusal.code(), refusal.detail());
     }
     Route route = placement.route(call, demand);
     if (route instanceof Redirect) {

@@ -15,9 +15,10 @@ public final class CommitBarrier {
 
   private final Scheduler scheduler;
   private final Runnable passOn;
-  private final Runnable release = this::release;
+  private final Runnable endTurn = this::endTurn;
   private final Queue<Runnable> waiting = new ArrayDeque<>();
   private boolean raised;
+  private boolean scheduled;
 
   /**
    * @param scheduler one that goes on during a busy script, since earlier replies must still leave
@@ -47,13 +48,19 @@ public final class CommitBarrier {
 
   /** Runs an action that sends replies, at the end of the turn or once enough others wait. */
   public void await(Runnable send) {
-    if (waiting.isEmpty()) {
-      scheduler.endOfTurn(release);
+    if (!scheduled) {
+      scheduled = true;
+      scheduler.endOfTurn(endTurn);
     }
     waiting.add(send);
     if (waiting.size() == MAX_WAITING) {
       release();
     }
+  }
+
+  private void endTurn() {
+    scheduled = false;
+    release();
   }
 
   private void release() {

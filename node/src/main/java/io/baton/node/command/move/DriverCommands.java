@@ -37,10 +37,8 @@ public final class DriverCommands {
   private void export(Call call) {
     NodeId myself = cluster.topology().myself().id();
     Move move =
-        MoveCommands.parse(
-            () ->
-                new Move(
-                    call.text(2), myself, new NodeId(call.text(3)), SlotSet.parse(call.text(4))));
+        MoveCommands.parse(() ->
+            new Move(call.text(2), myself, new NodeId(call.text(3)), SlotSet.parse(call.text(4))));
     long bytesPerSecond = call.integer(5, 0, Long.MAX_VALUE, "ERR Invalid bandwidth");
     moves.expectTarget(move, bytesPerSecond);
     call.reply().ok();
@@ -71,7 +69,7 @@ public final class DriverCommands {
     if (gap != null) {
       reply.field("drain_usec", gap.drainMicros());
       reply.field("queued", gap.queued() ? 1 : 0);
-      reply.field("obstacle", gap.obstacle());
+      reply.field("obstacle", gap.waitReason());
       reply.field("max_hold_ms", settings.get(Directives.SLOT_MIGRATION_MAX_HOLD));
       reply.field("node_timeout_ms", settings.get(Directives.CLUSTER_NODE_TIMEOUT));
     }
