@@ -80,6 +80,9 @@ public final class Entry {
     if (type() == ValueType.STREAM) {
       return "stream";
     }
+    if (EntryBlock.hadLongElement(entry)) {
+      return type() == ValueType.SORTED_SET ? "skiplist" : "hashtable";
+    }
     if (type() != ValueType.STRING) {
       return Packed.isIntegerSet(value) ? "intset" : "listpack";
     }

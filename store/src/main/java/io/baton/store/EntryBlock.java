@@ -35,6 +35,7 @@ final class EntryBlock {
   private static final int HAS_DEADLINE = 0x10;
   private static final int LARGE = 0x20;
   private static final int HAS_FIELD_DEADLINES = 0x40;
+  private static final int HAD_LONG_ELEMENT = 0x80;
 
   private EntryBlock() {}
 
@@ -137,6 +138,15 @@ final class EntryBlock {
   static void setHasFieldDeadlines(long entry, boolean has) {
     int kind = Memory.getInt(entry + KIND);
     Memory.putInt(entry + KIND, has ? kind | HAS_FIELD_DEADLINES : kind & ~HAS_FIELD_DEADLINES);
+  }
+
+  /** Whether a packed value has ever had an element above its type's threshold. */
+  static boolean hadLongElement(long entry) {
+    return (Memory.getInt(entry + KIND) & HAD_LONG_ELEMENT) != 0;
+  }
+
+  static void setHadLongElement(long entry) {
+    Memory.putInt(entry + KIND, Memory.getInt(entry + KIND) | HAD_LONG_ELEMENT);
   }
 
   /** Neither the key nor any of its fields expires before this. */

@@ -23,6 +23,11 @@ public final class OpenValue<L extends LargeValue> {
   /** All that an entry's 16 bits of length allow. */
   public static final int MAX_PACKED_BYTES = 0xffff;
 
+  // A value with a long element stays packed up to these. Beyond them the large form's hundred or
+  // two bytes hardly count, and a write would copy too much.
+  private static final int MAX_ELEMENTS_WITH_LONG = 32;
+  private static final int MAX_BYTES_WITH_LONG = 4096;
+
   private record Place(Keyspace keyspace, Key key) {
     Slots slots() {
       return keyspace.slots();
@@ -85,6 +90,22 @@ public final class OpenValue<L extends LargeValue> {
   /** The value while {@link #large} is null. */
   public Packed packed() {
     return packed;
+  }
+
+  /** Whether it is packed although an element has been above its type's threshold. */
+  public boolean hadLongElement() {
+    return entry != NULL && EntryBlock.hadLongElement(entry);
+  }
+
+  /** Whether long elements, old or new, allow it to be packed at this size. */
+  public boolean staysPacked(boolean addsLongElement, long elements, long bytes) {
+    return !(addsLongElement || hadLongElement())
+        || (elements <= MAX_ELEMENTS_WITH_LONG && bytes <= MAX_BYTES_WITH_LONG);
+  }
+
+  /** Follows the write of a long element into the packed form. */
+  public void noteLongElement() {
+    EntryBlock.setHadLongElement(entry);
   }
 
   /** The large form, for reading, or null if the value is packed or absent. */
@@ -163,6 +184,9 @@ public final class OpenValue<L extends LargeValue> {
     long target = EntryBlock.valueAddress(fresh);
     Memory.copy(address, target, at);
     Memory.copy(address + at + removed, target + at + added, tail);
+    if (hadLongElement()) {
+      EntryBlock.setHadLongElement(fresh);
+    }
     link(fresh);
   }
 

@@ -40,16 +40,14 @@ public final class HashValue extends UnorderedValue {
   }
 
   /** Sets a field's value and deadline, and returns whether the field is new. */
-  public boolean put(ArrayBytes field, ArrayBytes value, long deadline) {
-    if (open.large() == null && deadline == NO_DEADLINE && isShort(field) && isShort(value)) {
+  public boolean put(ArrayBytes field, Bytes value, long deadline) {
+    if (open.large() == null
+        && deadline == NO_DEADLINE
+        && value.length() <= OpenValue.MAX_PACKED_BYTES) {
       Packed packed = open.packed();
       int at = packed.find(Packed.FIRST, STRIDE, field);
-      boolean added = at == Packed.NOT_FOUND;
-      PackedItems items = added ? packed.items().add(field).add(value) : packed.items().add(value);
-      int size = packed.count() / STRIDE + (added ? 1 : 0);
-      if (size <= threshold(Threshold.HASH_ENTRIES) && packed.fits(items)) {
-        packed.replace(added ? packed.end() : packed.next(at), added ? 0 : 1, items);
-        return added;
+      if (tryPutPacked(at, field, value.onHeap())) {
+        return at == Packed.NOT_FOUND;
       }
     }
     return promoted().put(field, value, deadline);
@@ -73,6 +71,26 @@ public final class HashValue extends UnorderedValue {
   @Override
   ElementForm packedForm() {
     return new PackedElements(open.packed(), STRIDE);
+  }
+
+  private boolean tryPutPacked(int fieldAt, ArrayBytes field, ArrayBytes value) {
+    Packed packed = open.packed();
+    boolean added = fieldAt == Packed.NOT_FOUND;
+    PackedItems items = added ? packed.items().add(field).add(value) : packed.items().add(value);
+    int at = added ? packed.end() : packed.next(fieldAt);
+    int size = packed.count() / STRIDE + (added ? 1 : 0);
+    int bytes = packed.end() + items.encoded().length() - (added ? 0 : packed.next(at) - at);
+    boolean isLong = !isShort(field) || !isShort(value);
+    if (size > threshold(Threshold.HASH_ENTRIES)
+        || !packed.fits(items)
+        || !open.staysPacked(isLong, size, bytes)) {
+      return false;
+    }
+    packed.replace(at, added ? 0 : 1, items);
+    if (isLong) {
+      open.noteLongElement();
+    }
+    return true;
   }
 
   private boolean isShort(Bytes bytes) {

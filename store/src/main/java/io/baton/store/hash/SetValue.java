@@ -48,6 +48,9 @@ public final class SetValue extends UnorderedValue {
           case PackedElements _ -> tryAppend(member);
           case LargeElements _ -> false;
         };
+    if (packed && isLong(member) && !Packed.isIntegerSet(open.address())) {
+      open.noteLongElement();
+    }
     return packed || promoted().put(member, Slice.EMPTY, Keyspace.NO_DEADLINE);
   }
 
@@ -89,7 +92,7 @@ public final class SetValue extends UnorderedValue {
     Walk walk = walk();
     for (Element element; (element = walk.next()) != null; ) {
       ArrayBytes name = element.name();
-      if (!mayPack(name)) {
+      if (isLong(name)) {
         return false;
       }
       items.add(name);
@@ -103,6 +106,10 @@ public final class SetValue extends UnorderedValue {
 
   private boolean mayPack(ArrayBytes member) {
     return size() < threshold(Threshold.SET_ENTRIES)
-        && member.length() <= threshold(Threshold.SET_VALUE_BYTES);
+        && open.staysPacked(isLong(member), size() + 1, (long) open.length() + member.length());
+  }
+
+  private boolean isLong(ArrayBytes member) {
+    return member.length() > threshold(Threshold.SET_VALUE_BYTES);
   }
 }

@@ -8,9 +8,9 @@ import io.baton.store.memory.Memory;
 /**
  * A score as one item of a {@link Packed} sequence, in fewer bytes than its digits take.
  *
- * <p>A whole score is a number, so that zero has no sign here, as in Valkey's small sets. Any other
- * is a string: a count of decimal places, then the digits as a little-endian number. With no
- * places, that number is the double's bytes in reverse, which drops the zeros at their end.
+ * <p>A whole score is a number. Any other is a string: a count of decimal places, then the digits
+ * as a little-endian number. With no places, that number is the double's bytes in reverse, which
+ * drops the zeros at their end.
  */
 final class PackedScores {
   private static final int MAX_PLACES = 9;
@@ -20,7 +20,11 @@ final class PackedScores {
 
   private PackedScores() {}
 
-  static PackedItems add(PackedItems items, double score) {
+  /** Zero keeps its sign only if asked to, as it does in Valkey's large sets. */
+  static PackedItems add(PackedItems items, double score, boolean keepsSign) {
+    if (keepsSign && Double.compare(score, -0.0) == 0) {
+      return addBits(items, score);
+    }
     if (Math.abs(score) < 0x1p63 && Math.rint(score) == score) {
       return items.add((long) score);
     }
@@ -32,6 +36,10 @@ final class PackedScores {
         return items.addTagged(places, (long) digits);
       }
     }
+    return addBits(items, score);
+  }
+
+  private static PackedItems addBits(PackedItems items, double score) {
     return items.addTagged(0, Long.reverseBytes(Double.doubleToRawLongBits(score)));
   }
 

@@ -42,22 +42,28 @@ final class PackedSortedSet implements SortedForm {
   /** Adds an absent member, unless the set would no longer be small. */
   boolean tryAdd(ArrayBytes member, double score) {
     Store store = value.store();
+    boolean isLong = member.length() > store.threshold(Threshold.SORTED_SET_VALUE_BYTES);
     if (size() >= store.threshold(Threshold.SORTED_SET_ENTRIES)
-        || member.length() > store.threshold(Threshold.SORTED_SET_VALUE_BYTES)) {
+        || !value.staysPacked(isLong, size() + 1, (long) value.length() + member.length())) {
       return false;
     }
-    PackedItems items = PackedScores.add(packed.items().add(member), score);
+    boolean keepsSign = isLong || value.hadLongElement();
+    PackedItems items = PackedScores.add(packed.items().add(member), score, keepsSign);
+
     if (!packed.fits(items)) {
       return false;
     }
     packed.insert(positionOf(countBefore(score, member, false)), items);
+    if (isLong) {
+      value.noteLongElement();
+    }
     rewind();
     return true;
   }
 
   /** Gives the member at a position another score, unless the block has no room for that. */
   boolean tryMove(int position, ArrayBytes member, double score) {
-    PackedItems items = PackedScores.add(packed.items(), score);
+    PackedItems items = PackedScores.add(packed.items(), score, value.hadLongElement());
     if (!packed.fits(items)) {
       return false;
     }
@@ -115,15 +121,14 @@ final class PackedSortedSet implements SortedForm {
 
   @Override
   public long countBefore(double score, @Nullable ArrayBytes member, boolean orEqual) {
-    return walk.search(
-        rank -> {
-          double found = scoreAt(rank);
-          if (found < score || found > score) {
-            return found < score;
-          }
-          int order = member == null ? 0 : memberAt(rank, scratch()).compareBytes(member);
-          return order < 0 || (order == 0 && orEqual);
-        });
+    return walk.search(rank -> {
+      double found = scoreAt(rank);
+      if (found < score || found > score) {
+        return found < score;
+      }
+      int order = member == null ? 0 : memberAt(rank, scratch()).compareBytes(member);
+      return order < 0 || (order == 0 && orEqual);
+    });
   }
 
   private int positionOf(long rank) {

@@ -66,7 +66,12 @@ public final class SortedSetValue implements AutoCloseable {
     return form().size();
   }
 
-  public boolean isPacked() {
+  /** Whether Valkey would hold it as a listpack, which shows in how it prints scores. */
+  public boolean isListpack() {
+    return isPacked() && !value.hadLongElement();
+  }
+
+  private boolean isPacked() {
     return value.large() == null;
   }
 

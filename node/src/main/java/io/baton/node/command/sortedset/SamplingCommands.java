@@ -56,7 +56,7 @@ public final class SamplingCommands {
             reply.bulk(member);
             if (!options.namesOnly()) {
               reply.bulk(
-                  set.isPacked() ? Doubles.format(score) : Doubles.formatSeventeenDigits(score));
+                  set.isListpack() ? Doubles.format(score) : Doubles.formatSeventeenDigits(score));
             }
           }
         });
