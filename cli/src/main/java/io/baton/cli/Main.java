@@ -13,6 +13,7 @@ public final class Main {
     List<String> arguments = List.of(args);
     ProcessTitle.hideSecrets(arguments);
     shortenNameCache();
+    HeapTrimmer.start();
     // A server parses its own arguments, and starts sooner without loading picocli.
     boolean server =
         args.length > 0

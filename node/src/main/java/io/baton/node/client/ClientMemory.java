@@ -18,6 +18,9 @@ final class ClientMemory {
 
   private static final long MIN_BYTES = 128 << 10;
 
+  /** Clients keep this much even in a process that is short of memory for other reasons. */
+  private static final long ASSURED_BYTES = 16 << 20;
+
   private final Settings settings;
   private final Environment environment;
   private final Stats stats;
@@ -88,16 +91,20 @@ final class ClientMemory {
 
   private void evict() {
     recountAll();
+    // Fixed now, since the process gives memory back only some time after a client has gone.
+    long limit = Math.max(MIN_BYTES, limit());
     Iterator<Connection> largestFirst =
         holders.stream()
             .filter(client -> !client.labels().exemptFromEviction)
             .sorted(Comparator.comparingLong(client -> -client.countedBytes))
             .iterator();
-    while (isOver() && largestFirst.hasNext()) {
+    while (budget.charged(Kind.CLIENTS) > limit && largestFirst.hasNext()) {
       Connection victim = largestFirst.next();
       environment
           .log()
-          .warn("Closed the connection from {}: over maxmemory-clients", victim.remote());
+          .warn(
+              "Closed the connection from {}: over maxmemory-clients, or what memory allows",
+              victim.remote());
       stats.count(Stats.Counter.EVICTED_CLIENTS);
       victim.close();
     }
@@ -107,6 +114,8 @@ final class ClientMemory {
   private long limit() {
     long given = settings.get(Directives.MAXMEMORY_CLIENTS);
     long bytes = given < 0 ? settings.get(Directives.MAXMEMORY) / 100 * -given : given;
-    return bytes == 0 ? maxBytes : Math.min(bytes, maxBytes);
+    long fitting =
+        Math.max(ASSURED_BYTES, budget.charged(Kind.CLIENTS) + Math.min(0, budget.roomBytes()));
+    return Math.min(bytes == 0 ? maxBytes : Math.min(bytes, maxBytes), fitting);
   }
 }

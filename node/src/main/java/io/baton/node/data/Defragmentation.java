@@ -10,9 +10,22 @@ import io.baton.store.Defragmenter;
 import io.baton.store.Store;
 import java.util.function.BooleanSupplier;
 
-/** Decides when memory is worth defragmenting, and gives that about a tenth of the time. */
+/**
+ * Decides when memory is worth defragmenting, and gives that about a tenth of the time. If writes
+ * take new slabs meanwhile, they pay for each with further steps, so that they cannot outrun it.
+ */
 public final class Defragmentation {
   private static final long REST_MILLIS = 2;
+
+  /**
+   * At this price, a pass over the smallest keys is done before the store has grown by a thirtieth.
+   */
+  private static final long GROWTH_BYTES_PER_STEP = 8 << 10;
+
+  private static final int MAX_STEPS_AT_ONCE = 32;
+
+  /** When writes are about to be refused, this much is worth a pass, or a hundredth of the data. */
+  private static final long URGENT_BYTES = 4 << 20;
 
   private final Settings settings;
   private final Scheduler scheduler;
@@ -21,6 +34,11 @@ public final class Defragmentation {
   private final Store store;
   private final Defragmenter defragmenter;
   private boolean busy;
+
+  /** The most that the store has held from the system during this pass. */
+  private long peakBytes;
+
+  private long owedSteps;
 
   /**
    * @param isReceivingValues whether a value may be open, as one is between the pieces that it
@@ -42,22 +60,46 @@ public final class Defragmentation {
 
   public void tick() {
 
-    if (settings.get(ACTIVEDEFRAG)) {
-      long share = store.usedBytes() / 100 * settings.get(ACTIVE_DEFRAG_THRESHOLD_LOWER);
-      defragmenter.startAbove(Math.max(share, settings.get(ACTIVE_DEFRAG_IGNORE_BYTES)));
+    if (settings.get(ACTIVEDEFRAG) && !isRunning()) {
+      defragmenter.startAbove(toleratedBytes());
+      peakBytes = store.reservedBytes();
+      owedSteps = 0;
     }
+
     if (!busy) {
       step();
     }
   }
 
+  private long toleratedBytes() {
+    long hundredth = store.usedBytes() / 100;
+    long configured =
+        Math.max(
+            hundredth * settings.get(ACTIVE_DEFRAG_THRESHOLD_LOWER),
+            settings.get(ACTIVE_DEFRAG_IGNORE_BYTES));
+    long roomBytes = dataset.memory().dataLimitBytes() - store.usedBytes();
+    return Math.min(configured, Math.max(roomBytes / 2, Math.max(hundredth, URGENT_BYTES)));
+  }
+
   private void step() {
-    busy =
-        defragmenter.isPassing()
-            && !isReceivingValues.getAsBoolean()
-            && defragmenter.step(dataset.databases().stream().map(Database::keyspace).toList());
-    if (busy) {
-      scheduler.schedule(REST_MILLIS, this::step);
+    long grownBytes = Math.max(0, store.reservedBytes() - peakBytes);
+    peakBytes += grownBytes;
+    owedSteps += grownBytes / GROWTH_BYTES_PER_STEP;
+    busy = isRunning() && !isReceivingValues.getAsBoolean() && takeStep();
+    for (int i = 1; busy && owedSteps > 0 && i < MAX_STEPS_AT_ONCE; i++, owedSteps--) {
+      busy = takeStep();
     }
+    if (busy) {
+      scheduler.schedule(owedSteps > 0 ? 0 : REST_MILLIS, this::step);
+    }
+  }
+
+  /** Blocks cannot move while garbage waits, and under eviction some always does. */
+  private boolean takeStep() {
+    if (store.hasGarbage()) {
+      store.reclaim();
+    }
+    return defragmenter.step(dataset.databases().stream().map(Database::keyspace).toList())
+        || (isRunning() && store.hasGarbage());
   }
 }

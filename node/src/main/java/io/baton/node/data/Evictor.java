@@ -15,8 +15,8 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /**
- * Keeps a primary's data within maxmemory. What frozen views keep alive does not count, since
- * evicting under a view frees nothing and would empty the node.
+ * Keeps a primary's data within maxmemory, and within what the process may take. What frozen views
+ * keep alive does not count, since evicting under a view frees nothing and would empty the node.
  */
 public final class Evictor {
   private static final Event EVICTED = new Event(Event.Category.EVICTED, "evicted");
@@ -32,8 +32,13 @@ public final class Evictor {
   /** A limit too small for any key refuses the first write too. */
   private static final int SMALLEST_KEY_BYTES = 16;
 
-  /** Data leaves this much of the process's memory to the requests that read and delete it. */
-  private static final long WORKING_BYTES = 32 << 20;
+  /**
+   * Near the process's limit, a cache leaves this share of its room to the unused part of slabs.
+   */
+  private static final int FRAGMENTATION_PERCENT = 10;
+
+  /** This much of the unused part of slabs is taken to be of use to any write. */
+  private static final long REUSABLE_BYTES = 8 << 20;
 
   private final Settings settings;
   private final Environment environment;
@@ -67,18 +72,10 @@ public final class Evictor {
     settings.onChange(MAXMEMORY_POLICY, this::scheduleStep);
   }
 
-  /**
-   * How many more bytes fit under maxmemory, or else in the machine; negative if the data is over
-   * it.
-   */
+  /** How many more bytes of data fit; negative if the data is over a limit. */
   public long roomBytes() {
-    long limit = settings.get(MAXMEMORY);
-    long room =
-        limit == 0
-            ? memory.roomBytes() - WORKING_BYTES + (store.reservedBytes() - store.usedBytes())
-            : limit - Math.max(memory.countedBytes(), SMALLEST_KEY_BYTES);
-
-    return room >= 0 ? room : room + store.retainedBytes();
+    long room = Math.min(maxmemoryRoomBytes(), cacheRoomBytes());
+    return Math.min(room >= 0 ? room : room + store.retainedBytes(), processRoomBytes());
   }
 
   /** About how many bytes the policy could free, if its keys are of average size. */
@@ -104,7 +101,7 @@ public final class Evictor {
 
   /** What to tell a command that needs memory when there is no room. */
   public String refusal() {
-    return settings.get(MAXMEMORY) == 0
+    return maxmemoryRoomBytes() + store.retainedBytes() >= 0
         ? MemoryBudget.REFUSAL
         : "command not allowed when used memory > 'maxmemory'.";
   }
@@ -119,6 +116,32 @@ public final class Evictor {
     }
     full = roomBytes() < 0 && dataset.expiry().isDeleting() && !evictOrDropImports();
     return !full;
+  }
+
+  private long maxmemoryRoomBytes() {
+    long limit = settings.get(MAXMEMORY);
+    return limit == 0
+        ? Long.MAX_VALUE
+        : limit - Math.max(memory.countedBytes(), SMALLEST_KEY_BYTES);
+  }
+
+  /**
+   * Evicting frees blocks rather than slabs, so it must begin before the slabs reach their limit.
+   */
+  private long cacheRoomBytes() {
+    return settings.get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION
+        ? Long.MAX_VALUE
+        : memory.cacheLimitBytes() / 100 * (100 - FRAGMENTATION_PERCENT) - store.usedBytes();
+  }
+
+  private long processRoomBytes() {
+    return memory.dataLimitBytes()
+        - Math.max(store.usedBytes(), store.reservedBytes() - REUSABLE_BYTES);
+  }
+
+  /** Whether evicting would help. If only views or fragmentation are in the way, it would not. */
+  private boolean hasTooMuchData() {
+    return Math.min(maxmemoryRoomBytes(), cacheRoomBytes()) < -store.retainedBytes();
   }
 
   private boolean evictOrDropImports() {
@@ -138,7 +161,7 @@ public final class Evictor {
       if (store.hasGarbage()) {
         store.reclaim();
         work += RECLAIM_COST_KEYS;
-      } else if (!evictOne()) {
+      } else if (!hasTooMuchData() || !evictOne()) {
         return false;
       }
     }

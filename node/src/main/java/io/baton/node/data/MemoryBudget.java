@@ -23,6 +23,12 @@ public final class MemoryBudget {
   /** About what the process takes when it is empty. */
   private static final long JVM_BYTES = 96 << 20;
 
+  /** What compiled code and garbage may add to that. */
+  private static final long JVM_GROWTH_BYTES = 48 << 20;
+
+  /** Data leaves this much of the process's memory to the requests that read and delete it. */
+  private static final long WORKING_BYTES = 32 << 20;
+
   /** The process is measured again whenever this much has been asked for. */
   private static final long MEASURE_EVERY_BYTES = 1 << 20;
 
@@ -143,8 +149,25 @@ public final class MemoryBudget {
     return limitBytes - store.reservedBytes() - besideStore;
   }
 
+  /** How much the store may hold from the system before writes are refused. */
+  long dataLimitBytes() {
+    return roomBytes() + store.reservedBytes() - WORKING_BYTES;
+  }
+
+  /** Like {@link #dataLimitBytes}, but it shrinks only so far for what requests have taken. */
+  long cacheLimitBytes() {
+    long usualBytes = JVM_BYTES + JVM_GROWTH_BYTES + evictingBytes + charged(Kind.BACKLOG);
+    return Math.max(dataLimitBytes(), limitBytes - usualBytes - WORKING_BYTES);
+  }
+
+  /** Measures the process, and collects garbage if that alone keeps writes out. */
   public void tick() {
     measure();
+    long shortBytes = WORKING_BYTES - roomBytes();
+    long unusualBytes = residentBesideStoreBytes - chargedBytes - JVM_BYTES - JVM_GROWTH_BYTES;
+    if (shortBytes > 0 && unusualBytes > 0 && gauge.collectGarbage()) {
+      measure();
+    }
   }
 
   private boolean fits(long bytes, boolean onHeap) {
@@ -153,8 +176,10 @@ public final class MemoryBudget {
       return hasRoom(bytes, onHeap);
     }
     measure();
+    // Any of what is not charged may be garbage.
+    long doubtfulBytes = residentBesideStoreBytes - chargedBytes;
     if (!hasRoom(bytes, onHeap)
-        && hasRoom(bytes - heapUsedBytes, onHeap)
+        && hasRoom(bytes - doubtfulBytes, onHeap)
         && gauge.collectGarbage()) {
       measure();
     }

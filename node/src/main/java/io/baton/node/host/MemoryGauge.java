@@ -13,7 +13,9 @@ public interface MemoryGauge {
   /** Garbage included. */
   long heapUsedBytes();
 
-  /** Collects the heap's garbage and returns whether it did: not if that would be thrashing. */
+  /**
+   * Gives garbage back to the system, and returns whether it did: not if that would be thrashing.
+   */
   boolean collectGarbage();
 
   /** A gauge that measures nothing, so that a node sees only what it counts itself. */
