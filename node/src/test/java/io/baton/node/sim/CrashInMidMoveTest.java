@@ -6,6 +6,7 @@ import io.baton.cluster.move.JobState.Phase;
 import io.baton.node.host.NodePoint;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
+import java.io.Writer;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,34 @@ class CrashInMidMoveTest extends MoveScenario {
     assertThat(target.call("GET", KEY)).isEqualTo("moved");
   }
 
+  @Test
+  void aReplicaThatIsNotInSyncDoesNotTakeOverFromATargetThatIsStillSaving() {
+    SimNode newcomer = newNode("newcomer");
+    source.run("SET", KEY, "moved");
+    target.run("CONFIG SET save '3600 1' stop-writes-on-bgsave-error no");
+    target.disk().setDelay(200);
+    startMove();
+    awaitState("securing");
+    // The target can now neither finish the move nor note another replica as in sync.
+    target.disk().setFull(true);
+    target.run("APPEND", KEY, "+");
+    newcomer.run("CLUSTER MEET", target.address(), SimNode.PORT);
+    sim.pollUntil(
+        "the newcomer has met the target",
+        () -> newcomer.call("CLUSTER REPLICATE", cluster.id(target)).equals("OK"));
+    sim.pollUntil("it has the data", () -> newcomer.isInStepWith(target));
+
+    newcomer.run("CLUSTER FAILOVER");
+    sim.runFor(1000);
+    assertThat(newcomer.info("role")).isEqualTo("slave");
+
+    target.disk().setFull(false);
+    sim.pollUntil("it leads", () -> newcomer.info("role").equals("master"));
+    sim.pollUntil("the move has ended", () -> !job().isOpen());
+    assertThat(job().state()).isEqualTo("success");
+    assertThat(newcomer.call("GET", KEY)).isEqualTo("moved+");
+  }
+
   private static final List<String> STEPS =
       List.of(
           "IMPORTING/TARGET",
@@ -54,9 +83,8 @@ class CrashInMidMoveTest extends MoveScenario {
 
   static Stream<Arguments> everyStepAndVictim() {
     return STEPS.stream()
-        .flatMap(
-            step ->
-                Stream.of("source", "target", "source|target").map(who -> Arguments.of(step, who)));
+        .flatMap(step ->
+            Stream.of("source", "target", "source|target").map(who -> Arguments.of(step, who)));
   }
 
   @ParameterizedTest(name = "{1} at {0}")

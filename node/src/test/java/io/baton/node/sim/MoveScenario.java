@@ -53,6 +53,11 @@ abstract class MoveScenario extends Scenario {
     sim.runFor(200);
   }
 
+  /** Starts a node with the same settings, which has not met the others. */
+  SimNode newNode(String name) {
+    return sim.node(name, SETTINGS).configure("cluster-enabled yes").start();
+  }
+
   void startMove() {
     assertThat(cluster.migrate(source, SLOT, target)).isEqualTo("OK");
   }
