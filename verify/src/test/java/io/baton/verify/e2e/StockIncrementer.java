@@ -2,6 +2,7 @@ package io.baton.verify.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.valkey.DefaultJedisClientConfig;
 import io.valkey.HostAndPort;
 import io.valkey.UnifiedJedis;
 import io.valkey.providers.RedirectConnectionProvider;
@@ -24,11 +25,18 @@ public final class StockIncrementer implements LongSupplier, AutoCloseable {
   private final UnifiedJedis client;
 
   public StockIncrementer(String host, int port) {
-    client =
-        new UnifiedJedis(
-            new RedirectConnectionProvider(new HostAndPort(host, port)),
-            ATTEMPTS,
-            Duration.ofSeconds(30));
+    this(new RedirectConnectionProvider(new HostAndPort(host, port)));
+  }
+
+  StockIncrementer(String host, int port, String password) {
+    this(
+        new RedirectConnectionProvider(
+            new HostAndPort(host, port),
+            DefaultJedisClientConfig.builder().password(password).build()));
+  }
+
+  private StockIncrementer(RedirectConnectionProvider connections) {
+    client = new UnifiedJedis(connections, ATTEMPTS, Duration.ofSeconds(30));
   }
 
   /** One that runs on valkey-java 5.3.0. It is also {@link AutoCloseable}. */

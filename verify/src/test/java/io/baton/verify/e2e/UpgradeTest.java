@@ -11,6 +11,7 @@ import io.baton.cli.local.ServerProgram;
 import io.baton.net.Access;
 import io.baton.net.Ports;
 import io.baton.protocol.peer.Credentials;
+import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
@@ -32,7 +33,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** This build takes over the files and the running cluster of the first release. */
+/** This build takes over the files, a running cluster and a running group of the first release. */
 @Tag("long")
 @Timeout(900)
 class UpgradeTest {
@@ -158,7 +159,7 @@ class UpgradeTest {
           .hasSize(3)
           .isEqualTo(firstWords(jobs));
 
-      restartAll(nodes, controller, traffic);
+      restartAll(nodes, controller, traffic::awaitFullLap);
 
       run(CURRENT, "cluster move 0-2000 --yes --to", seed, controller);
       traffic.awaitFullLap();
@@ -166,25 +167,72 @@ class UpgradeTest {
 
     assertThat(ids(nodes)).isEqualTo(ids);
     for (NodeProcess node : nodes) {
-      eventually(
-          () ->
-              assertThat(call(node, "CLUSTER INFO").asText())
-                  .contains("cluster_state:ok", "cluster_nodes_unauthenticated:0"));
+      eventually(() ->
+          assertThat(call(node, "CLUSTER INFO").asText())
+              .contains("cluster_state:ok", "cluster_nodes_unauthenticated:0"));
       assertThat(contentOf(node, NodeProcess.LOG_FILE)).doesNotContain("Refused the bus link");
     }
     NodeProcess outsider =
         start(
             release, Ports.free(1).getFirst(), "cluster-enabled yes", "cluster-node-timeout 1000");
     call(outsider, "CLUSTER MEET " + seed.host() + " " + seed.port());
-    eventually(
-        () ->
-            assertThat(contentOf(nodes.getFirst(), NodeProcess.LOG_FILE))
-                .contains("it asked to join, and did not prove the password"));
+    eventually(() ->
+        assertThat(contentOf(nodes.getFirst(), NodeProcess.LOG_FILE))
+            .contains("it asked to join, and did not prove the password"));
     assertThat(call(nodes.getFirst(), "CLUSTER NODES").asText().lines()).hasSameSizeAs(nodes);
   }
 
+  @Test
+  void anAdoptedGroupIsUpgradedNodeByNodeUnderLoad() throws Exception {
+    List<Ports> ports = Ports.free(3);
+    List<NodeProcess> nodes = new ArrayList<>(List.of(start(release, ports.getFirst(), "save ''")));
+    Endpoint seed = nodes.getFirst().endpoint();
+    for (Ports each : ports.subList(1, ports.size())) {
+      nodes.add(start(release, each, "save ''", "replicaof " + seed.host() + " " + seed.port()));
+      awaitCaughtUp(nodes.getLast(), nodes.getFirst());
+    }
+    Endpoint api = Servers.freeEndpoint();
+    String controller = "--controller " + api + " " + token();
+    Process oldController = startController(release, api);
+    run(release, "cluster adopt --yes", seed, controller);
+
+    long acknowledged;
+    try (var client = new StockIncrementer(seed.host(), seed.port(), PASSWORD);
+        var load = Increments.oneByOne(client)) {
+      load.awaitProgress();
+      oldController.destroy();
+      oldController.waitFor();
+      startController(CURRENT, api);
+
+      restartAll(nodes, controller, load::awaitProgress);
+      acknowledged = load.finish();
+    }
+
+    // The upgraded members serve under a lease, and elect a successor.
+    NodeProcess primary = primariesAmong(nodes).getFirst();
+    nodes.remove(primary);
+    for (NodeProcess replica : nodes) {
+      awaitCaughtUp(replica, primary);
+    }
+    assertThat(GroupStatus.of(call(primary, "GROUP STATUS")).orElseThrow().adopted()).isTrue();
+    primary.kill();
+    eventually(() -> assertThat(primariesAmong(nodes)).hasSize(1));
+    assertThat(call(primariesAmong(nodes).getFirst(), "INCR " + Increments.KEY).asLong())
+        .isEqualTo(acknowledged + 1);
+  }
+
+  private static List<NodeProcess> primariesAmong(List<NodeProcess> nodes) throws IOException {
+    List<NodeProcess> primaries = new ArrayList<>();
+    for (NodeProcess node : nodes) {
+      if (info(node).contains("role:master")) {
+        primaries.add(node);
+      }
+    }
+    return primaries;
+  }
+
   /** The controller's command leaves a note, on which this thread replaces the node. */
-  private void restartAll(List<NodeProcess> nodes, String controller, CheckedTraffic traffic)
+  private void restartAll(List<NodeProcess> nodes, String controller, Runnable afterEach)
       throws Exception {
     Path script =
         Files.writeString(dir.resolve("restart.sh"), "touch \"$(dirname \"$0\")/due-$BATON_PORT\"");
@@ -200,7 +248,7 @@ class UpgradeTest {
         if (Files.deleteIfExists(note(nodes.get(i)))) {
           nodes.get(i).stop();
           nodes.set(i, launch(CURRENT, nodes.get(i).ports()));
-          traffic.awaitFullLap();
+          afterEach.run();
         }
       }
     }
@@ -235,11 +283,10 @@ class UpgradeTest {
     var program = new ServerProgram(command(baton, "server", configuration(ports)));
     var node = NodeProcess.launch(program, dir.resolve("" + ports.client()), ports, List.of());
     processes.add(node.process());
-    eventually(
-        () -> {
-          assertThat(node.process().isAlive()).withFailMessage(node::describeExit).isTrue();
-          assertThat(info(node)).contains("\nloading:0");
-        });
+    eventually(() -> {
+      assertThat(node.process().isAlive()).withFailMessage(node::describeExit).isTrue();
+      assertThat(info(node)).contains("\nloading:0");
+    });
     return node;
   }
 
