@@ -25,11 +25,6 @@ final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
   }
 
   @Override
-  public String newId() {
-    return parts.environment.newId();
-  }
-
-  @Override
   public Dialer peerDialer() {
     return new PeerDialer(parts.settings, parts.environment.dialer());
   }

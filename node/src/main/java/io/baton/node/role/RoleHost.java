@@ -8,8 +8,6 @@ public interface RoleHost {
   /** Tells this run of the process from every other. */
   String runId();
 
-  String newId();
-
   /** Dials another node's client port, and logs in there. */
   Dialer peerDialer();
 

@@ -173,7 +173,7 @@ final class Switchover implements PrimaryLink.Promotion {
     enter(Phase.ENROLLING);
     target = replica.endpoint();
     String known = group.status().group();
-    String groupId = known.isEmpty() ? context.host.newId() : known;
+    String groupId = known.isEmpty() ? context.environment.newId() : known;
     // Asking also shows that clients could reach it at the address that it announced.
     byte[] request =
         replica.runId().isEmpty()
