@@ -15,8 +15,11 @@ import io.baton.protocol.resp.RespWriter;
 import io.baton.store.Key;
 import io.baton.store.Prefetcher;
 import io.baton.store.bytes.Slice;
+import java.util.AbstractList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,6 +104,21 @@ public final class Call {
   /** The arguments from a position to the end. */
   public List<String> texts(int firstPosition) {
     return IntStream.range(firstPosition, count()).mapToObj(this::text).toList();
+  }
+
+  /** A view of the arguments from a position on. It parses each as it is read, and keeps none. */
+  public <T> List<T> parseEach(int firstPosition, IntFunction<T> parser) {
+    return new AbstractList<>() {
+      @Override
+      public T get(int index) {
+        return parser.apply(firstPosition + Objects.checkIndex(index, size()));
+      }
+
+      @Override
+      public int size() {
+        return count() - firstPosition;
+      }
+    };
   }
 
   public long integer(int position) {

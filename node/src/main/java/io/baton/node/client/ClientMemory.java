@@ -1,5 +1,6 @@
 package io.baton.node.client;
 
+import io.baton.node.call.CommandException;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.data.MemoryBudget;
@@ -16,6 +17,9 @@ final class ClientMemory {
   /** The limit whatever is configured, as a share of the heap's. Direct memory is as large. */
   private static final int MAX_HEAP_PERCENT = 75;
 
+  /** What they ask the node to remember stays for long, and so may take less of the heap. */
+  private static final int MAX_REMEMBERED_HEAP_PERCENT = 25;
+
   private static final long MIN_BYTES = 128 << 10;
 
   /** Clients keep this much even in a process that is short of memory for other reasons. */
@@ -26,10 +30,12 @@ final class ClientMemory {
   private final Stats stats;
   private final MemoryBudget budget;
   private final long maxBytes;
+  private final long maxRememberedBytes;
 
   /** Those that had any memory when they were last seen. Output may have left since. */
   private final List<Connection> holders = new ArrayList<>();
 
+  private long rememberedBytes;
   private boolean evictionScheduled;
 
   ClientMemory(Settings settings, Environment environment, Stats stats, MemoryBudget budget) {
@@ -37,7 +43,9 @@ final class ClientMemory {
     this.environment = environment;
     this.stats = stats;
     this.budget = budget;
-    this.maxBytes = environment.host().memory().heapLimitBytes() / 100 * MAX_HEAP_PERCENT;
+    long heapBytes = environment.host().memory().heapLimitBytes();
+    this.maxBytes = heapBytes / 100 * MAX_HEAP_PERCENT;
+    this.maxRememberedBytes = heapBytes / 100 * MAX_REMEMBERED_HEAP_PERCENT;
     settings.onChange(Directives.MAXMEMORY_CLIENTS, this::evictIfOver);
   }
 
@@ -54,6 +62,23 @@ final class ClientMemory {
       client.holdsMemory = true;
       holders.add(client);
     }
+  }
+
+  void requireRoomToRemember(long bytes) {
+    if (bytes > maxRememberedBytes - rememberedBytes) {
+      throw new CommandException(
+          "OOM subscriptions, watched keys, tracked prefixes and blocked commands may together take"
+              + " "
+              + maxRememberedBytes
+              + " bytes");
+    }
+    if (bytes > 0 && !budget.fitsOnHeap(bytes)) {
+      throw new CommandException("OOM " + MemoryBudget.REFUSAL);
+    }
+  }
+
+  void countRemembered(long change) {
+    rememberedBytes += change;
   }
 
   void tick() {

@@ -52,6 +52,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   private @Nullable Deferred deferred;
   private @Nullable Transaction transaction;
   private @Nullable Tracker tracker;
+  private long rememberedBytes;
   private long commandCount;
   private boolean readsFromReplica;
   private boolean asking;
@@ -146,10 +147,27 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     return link.local().port() == connections.settings().get(SecurityDirectives.TLS_PORT);
   }
 
-  /** What its unprocessed input, its transaction and its unsent output take up. */
+  /**
+   * What its unprocessed input, its transaction, its unsent output and what is remembered for it
+   * take up.
+   */
   public long memoryBytes() {
     long queued = transaction == null ? 0 : transaction.requests().size();
-    return inputBytes() + queued + output.unsentBytes();
+    return inputBytes() + queued + output.unsentBytes() + rememberedBytes;
+  }
+
+  /**
+   * Refuses the running command unless so much more may be {@linkplain #countRemembered
+   * remembered}.
+   */
+  public void requireRoomToRemember(long bytes) {
+    connections.memory().requireRoomToRemember(bytes);
+  }
+
+  @Override
+  public void countRemembered(long change) {
+    rememberedBytes += change;
+    connections.memory().countRemembered(change);
   }
 
   public ClientLabels labels() {

@@ -55,8 +55,7 @@ public final class Connections {
     this.running = new RunningCommand(environment.scheduler(), dataset.propagation());
     this.memory = new ClientMemory(settings, environment, stats, dataset.memory());
     this.watches = new Watches(dataset);
-    this.tracking =
-        new Tracking(settings, environment.scheduler(), dataset.changes(), running, open::get);
+    this.tracking = new Tracking(settings, environment, dataset, running, open::get);
     users.onRightsChange(() -> all().forEach(connection -> RightsReview.review(connection, users)));
   }
 

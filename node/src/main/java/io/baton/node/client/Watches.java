@@ -1,5 +1,6 @@
 package io.baton.node.client;
 
+import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.data.Changes;
 import io.baton.node.data.Database;
@@ -13,6 +14,7 @@ import io.baton.store.Key;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The keys that clients WATCH, and whether they have changed since. */
 public final class Watches implements Changes.Observer {
@@ -26,6 +28,7 @@ public final class Watches implements Changes.Observer {
     /** For each key, whether it existed when the watch began. */
     final Map<KeyName, Boolean> keys = new LinkedHashMap<>();
 
+    long bytes;
     boolean broken;
 
     boolean saw(KeyName key) {
@@ -38,21 +41,32 @@ public final class Watches implements Changes.Observer {
     this.index = new KeyIndex<>(dataset.changes(), this);
   }
 
-  public void watch(Connection connection, Database database, Key key) {
-    boolean exists = database.find(key) != null;
-    Watcher watcher = watchers.computeIfAbsent(connection, _ -> new Watcher());
-    if (watcher.keys.size() == MAX_KEYS_PER_CLIENT) {
+  /** Watches all the keys that a command names, or none. */
+  public void watch(Connection connection, Call call) {
+    if (keyCount(connection) + call.count() - 1 > MAX_KEYS_PER_CLIENT) {
       throw new CommandException("ERR a client may watch at most " + MAX_KEYS_PER_CLIENT + " keys");
     }
+    connection.requireRoomToRemember(
+        IntStream.range(1, call.count()).mapToLong(at -> KeyIndex.bytesFor(call.key(at))).sum());
+    call.forEachKey(key -> watch(connection, call.database(), key));
+  }
+
+  private void watch(Connection connection, Database database, Key key) {
+    boolean exists = database.find(key) != null;
+    Watcher watcher = watchers.computeIfAbsent(connection, _ -> new Watcher());
     KeyName name = new KeyName(database.index(), key);
-    watcher.keys.putIfAbsent(name, exists);
-    index.add(name, watcher);
+    if (watcher.keys.putIfAbsent(name, exists) == null) {
+      index.add(name, watcher);
+      watcher.bytes += KeyIndex.bytesFor(key);
+      connection.countRemembered(KeyIndex.bytesFor(key));
+    }
   }
 
   public void unwatch(Connection connection) {
     Watcher watcher = watchers.remove(connection);
     if (watcher != null) {
       watcher.keys.keySet().forEach(key -> index.remove(key, watcher));
+      connection.countRemembered(-watcher.bytes);
     }
   }
 

@@ -1,53 +1,49 @@
 package io.baton.node.data;
 
 import io.baton.protocol.SlotSet;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import io.baton.store.Key;
 import java.util.List;
-import java.util.Map;
-import java.util.SequencedSet;
+import java.util.Set;
 
 /** Who is interested in which key, oldest first. Its observer is subscribed while anyone is. */
 public final class KeyIndex<T> {
   private final Changes changes;
   private final Changes.Observer observer;
-  private final Map<KeyName, SequencedSet<T>> byKey = new LinkedHashMap<>();
+  private final Audiences<KeyName, T> audiences = new Audiences<>();
 
   public KeyIndex(Changes changes, Changes.Observer observer) {
     this.changes = changes;
     this.observer = observer;
   }
 
+  /** What it takes to keep one member's interest in a key. */
+  public static long bytesFor(Key key) {
+    return Audiences.ENTRY_BYTES + (long) key.length();
+  }
+
   public int keyCount() {
-    return byKey.size();
+    return audiences.subjectCount();
   }
 
   public void add(KeyName key, T member) {
-    if (byKey.isEmpty()) {
+    if (audiences.add(key, member) && keyCount() == 1) {
       changes.subscribe(observer);
     }
-    byKey.computeIfAbsent(key, _ -> new LinkedHashSet<>()).add(member);
   }
 
   public void remove(KeyName key, T member) {
-    SequencedSet<T> members = byKey.get(key);
-    if (members != null && members.remove(member) && members.isEmpty()) {
-      byKey.remove(key);
-      if (byKey.isEmpty()) {
-        changes.unsubscribe(observer);
-      }
+    if (audiences.remove(key, member) && keyCount() == 0) {
+      changes.unsubscribe(observer);
     }
   }
 
-  /** A live view. */
-  public SequencedSet<T> get(KeyName key) {
-    SequencedSet<T> members = byKey.get(key);
-    return members == null ? Collections.emptyNavigableSet() : members;
+  /** Valid until the key's members change. */
+  public Set<T> get(KeyName key) {
+    return audiences.of(key);
   }
 
   public List<KeyName> keysIn(int database, SlotSet slots) {
-    return byKey.keySet().stream()
+    return audiences.subjects().stream()
         .filter(key -> key.database() == database && slots.contains(key.slot()))
         .toList();
   }

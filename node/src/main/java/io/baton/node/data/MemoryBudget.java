@@ -40,9 +40,8 @@ public final class MemoryBudget {
     /** What a command needs while it runs. */
     COMMANDS("mem_commands", true, true),
 
-    WATCHES("mem_watches", true, true),
-    SUBSCRIPTIONS("mem_subscriptions", true, true),
-    TRACKING("mem_tracking", true, true),
+    /** The table of keys that clients have cached. */
+    TRACKING("mem_tracking", false, true),
     SCRIPTS("mem_scripts", true, true),
     /** Each connection's input, transaction and output. A slow reader must not empty a cache. */
     CLIENTS("mem_clients_normal", true, false),

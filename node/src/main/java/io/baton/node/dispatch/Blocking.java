@@ -23,7 +23,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedSet;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,12 @@ import org.jspecify.annotations.Nullable;
  * which they began to wait, before any other command runs; one that finds nothing keeps its place.
  */
 public final class Blocking implements Changes.Observer {
+  /**
+   * What a waiting client takes beside its request and its keys: its timer, and its entry in the
+   * slow log.
+   */
+  private static final int WAITER_BYTES = 1024;
+
   private final Dataset dataset;
   private final Dispatcher dispatcher;
   private final CommandRunner runner;
@@ -48,20 +56,19 @@ public final class Blocking implements Changes.Observer {
     final Wait wait;
     final List<KeyName> keys;
     final byte[] request;
+    final long bytes;
     final Runnable afterHold = () -> retryAfterHold(this);
 
     @Nullable Hold heldBy;
     boolean foundNothing;
 
-    Waiter(Call call, Wait wait, byte[] request) {
+    Waiter(Call call, Wait wait, byte[] request, long bytes) {
+      this.bytes = bytes;
       this.connection = Connection.of(call);
       this.deferred = connection.defer();
       this.wait = wait;
       this.request = request;
-      this.keys =
-          IntStream.range(wait.firstKey(), wait.firstKey() + wait.keyCount())
-              .mapToObj(position -> new KeyName(call.database().index(), call.key(position)))
-              .toList();
+      this.keys = keysOf(call, wait).map(key -> new KeyName(call.database().index(), key)).toList();
     }
   }
 
@@ -99,7 +106,11 @@ public final class Blocking implements Changes.Observer {
       known.foundNothing = true;
       return;
     }
-    Waiter waiter = new Waiter(call, wait, request);
+    long bytes =
+        WAITER_BYTES + request.length + keysOf(call, wait).mapToLong(KeyIndex::bytesFor).sum();
+    Connection.of(call).requireRoomToRemember(bytes);
+    Waiter waiter = new Waiter(call, wait, request, bytes);
+    waiter.connection.countRemembered(bytes);
     waiters.put(waiter.connection, waiter);
     runner.blocked(call);
     waitersOnRemoval += wait.endsWithKey() ? 1 : 0;
@@ -154,12 +165,12 @@ public final class Blocking implements Changes.Observer {
   /** Takes the first waiters one by one, so that one push does not cost a look at all of them. */
   private void serve(KeyName key) {
     while (!index.get(key).isEmpty()) {
-      Waiter first = index.get(key).getFirst();
+      Waiter first = index.get(key).iterator().next();
       if (!tryToServe(first, key)) {
         break;
       }
     }
-    SequencedSet<Waiter> rest = index.get(key);
+    Set<Waiter> rest = index.get(key);
     if (!rest.isEmpty() && (lookUp(key) != null || waitersOnRemoval > 0)) {
       List.copyOf(rest).stream().skip(1).forEach(waiter -> tryToServe(waiter, key));
     }
@@ -198,6 +209,10 @@ public final class Blocking implements Changes.Observer {
     serveReady();
   }
 
+  private static Stream<Key> keysOf(Call call, Wait wait) {
+    return IntStream.range(wait.firstKey(), wait.firstKey() + wait.keyCount()).mapToObj(call::key);
+  }
+
   private Call parse(Waiter waiter) {
     return batch.single(waiter.request, waiter.connection.session(), waiter.connection);
   }
@@ -208,6 +223,7 @@ public final class Blocking implements Changes.Observer {
 
   private void remove(Waiter waiter) {
     waiters.remove(waiter.connection);
+    waiter.connection.countRemembered(-waiter.bytes);
     runner.unblocked(waiter.connection);
     waitersOnRemoval -= waiter.wait.endsWithKey() ? 1 : 0;
     waiter.keys.forEach(key -> index.remove(key, waiter));

@@ -19,6 +19,7 @@ import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.runtime.Clock;
 import io.baton.store.memory.StoreFullException;
+import io.baton.store.scratch.Allowance;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
@@ -29,7 +30,11 @@ import org.jspecify.annotations.Nullable;
  * reading of the clock ends a command and begins the next in its pipeline.
  */
 public final class CommandRunner {
+  /** A command may always take this much, so that reads and deletes go on in a full process. */
+  private static final long MIN_ALLOWANCE_BYTES = 4 << 20;
+
   private final Dataset dataset;
+  private final Allowance allowance;
   private final ReplicationStream stream;
   private final Connections connections;
   private final Accounting accounting;
@@ -50,6 +55,7 @@ public final class CommandRunner {
       Connections connections,
       Accounting accounting) {
     this.dataset = dataset;
+    this.allowance = new Allowance(dataset.store());
     this.stream = stream;
     this.connections = connections;
     this.accounting = accounting;
@@ -148,6 +154,7 @@ public final class CommandRunner {
     client.starting(command);
     client.output().withholdPushes();
     dataset.usage().setIgnoring(client.labels().leavesKeysUntouched && !call.is(0, "TOUCH"));
+    allowance.begin(Math.max(dataset.memory().roomBytes(), MIN_ALLOWANCE_BYTES));
     try {
       command.handler().run(call);
     } catch (CommandException e) {
@@ -155,6 +162,7 @@ public final class CommandRunner {
     } catch (StoreFullException e) {
       accounting.fail(call.reply(), command, new CommandException("OOM " + e.getMessage()));
     } finally {
+      allowance.end();
       dataset.usage().setIgnoring(false);
       client.output().releasePushes();
       running.setCaller(outer);

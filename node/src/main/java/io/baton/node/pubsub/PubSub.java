@@ -3,14 +3,12 @@ package io.baton.node.pubsub;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.cluster.pubsub.Interests;
+import io.baton.node.data.Audiences;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.RespWriter;
-import java.util.Collections;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,14 +17,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Which of this node's clients listen to which topics. */
 public final class PubSub {
-  private final Map<Kind, Map<Topic, Set<Subscriber>>> audiences = new EnumMap<>(Kind.class);
+  private final Map<Kind, Audiences<Topic, Subscriber>> audiences = new EnumMap<>(Kind.class);
 
   private @Nullable Interests interests;
 
   public PubSub() {
     for (Kind kind : Kind.values()) {
-      audiences.put(kind, new LinkedHashMap<>());
+      audiences.put(kind, new Audiences<>());
     }
+  }
+
+  /** What one subscription takes. */
+  public static long bytesFor(int nameLength) {
+    return Audiences.ENTRY_BYTES + (long) nameLength;
   }
 
   /** Has the cluster bus hear of topics from now on. */
@@ -36,7 +39,7 @@ public final class PubSub {
 
   /** A live view of the topics that have a subscriber. */
   public Set<Topic> topics(Kind kind) {
-    return Collections.unmodifiableSet(audiences(kind).keySet());
+    return audiences(kind).subjects();
   }
 
   public int subscriberCount(Topic topic) {
@@ -46,10 +49,10 @@ public final class PubSub {
   /** This is the only place where a topic gets its first subscriber. */
   public void subscribe(Subscriber client, Topic topic) {
     if (client.subscriptions().add(topic)) {
-      Set<Subscriber> audience =
-          audiences(topic.kind()).computeIfAbsent(topic, _ -> new LinkedHashSet<>());
-      audience.add(client);
-      if (audience.size() == 1 && interests != null && topic.kind() != Kind.SHARD_CHANNEL) {
+      client.countRemembered(bytesFor(topic.name().length));
+      if (audiences(topic.kind()).add(topic, client)
+          && interests != null
+          && topic.kind() != Kind.SHARD_CHANNEL) {
         interests.add(topic.name(), topic.kind() == Kind.PATTERN);
       }
     }
@@ -58,13 +61,11 @@ public final class PubSub {
   /** This is the only place where a topic loses its last subscriber. */
   public void unsubscribe(Subscriber client, Topic topic) {
     if (client.subscriptions().remove(topic)) {
-      Set<Subscriber> audience = audience(topic);
-      audience.remove(client);
-      if (audience.isEmpty()) {
-        audiences(topic.kind()).remove(topic);
-        if (interests != null && topic.kind() != Kind.SHARD_CHANNEL) {
-          interests.remove(topic.name(), topic.kind() == Kind.PATTERN);
-        }
+      client.countRemembered(-bytesFor(topic.name().length));
+      if (audiences(topic.kind()).remove(topic, client)
+          && interests != null
+          && topic.kind() != Kind.SHARD_CHANNEL) {
+        interests.remove(topic.name(), topic.kind() == Kind.PATTERN);
       }
     }
   }
@@ -91,9 +92,9 @@ public final class PubSub {
   public int deliver(Topic channel, byte[] message) {
     int copies = send(audience(channel), null, channel, message);
     if (channel.kind() == Kind.CHANNEL) {
-      for (var pattern : audiences(Kind.PATTERN).entrySet()) {
-        if (pattern.getKey().matches(channel)) {
-          copies += send(pattern.getValue(), pattern.getKey(), channel, message);
+      for (Topic pattern : topics(Kind.PATTERN)) {
+        if (pattern.matches(channel)) {
+          copies += send(audience(pattern), pattern, channel, message);
         }
       }
     }
@@ -121,10 +122,10 @@ public final class PubSub {
   }
 
   private Set<Subscriber> audience(Topic topic) {
-    return audiences(topic.kind()).getOrDefault(topic, Set.of());
+    return audiences(topic.kind()).of(topic);
   }
 
-  private Map<Topic, Set<Subscriber>> audiences(Kind kind) {
+  private Audiences<Topic, Subscriber> audiences(Kind kind) {
     return requireNonNull(audiences.get(kind));
   }
 }

@@ -9,4 +9,7 @@ public interface Subscriber {
 
   /** Sends a message that it did not ask for, though never in the middle of a reply. */
   void push(Consumer<RespWriter> message);
+
+  /** Says that its subscriptions, watches and the like take so many more bytes, or fewer. */
+  void countRemembered(long change);
 }

@@ -1,27 +1,44 @@
 package io.baton.node.tracking;
 
+import static java.util.Objects.requireNonNull;
+
+import io.baton.protocol.Numbers;
 import io.baton.protocol.SlotSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import io.baton.store.Entry;
+import io.baton.store.Key;
+import io.baton.store.Keyspace;
+import io.baton.store.Store;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Slice;
+import io.baton.store.hash.SetValue;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /**
- * Which clients may have cached which keys, whatever their database. It holds the clients' IDs, so
- * that one can leave without a search for its entries.
+ * Which clients may have cached which keys, whatever their database. Each key holds the set of its
+ * readers' IDs, so that a client can leave without a search for its entries. They are off the heap,
+ * in a store of their own, which can be given up at once.
  */
-final class ReadKeys {
-  private final SequencedMap<Integer, SequencedMap<String, Set<Long>>> bySlot =
-      new LinkedHashMap<>();
-  private int keyCount;
+final class ReadKeys implements AutoCloseable {
+  private final Store store;
+  private final Keyspace keys;
+  private final int slotCount;
+  private final RandomGenerator random;
   private long readerCount;
 
-  record Name(int slot, String key) {}
+  ReadKeys(int slotCount, RandomGenerator random) {
+    this.store = new Store(random.nextLong(), random.nextLong());
+    this.keys = store.newKeyspace(slotCount);
+    this.slotCount = slotCount;
+    this.random = random;
+  }
 
-  int keyCount() {
-    return keyCount;
+  long keyCount() {
+    return keys.size();
   }
 
   /** Summed over all keys. */
@@ -29,66 +46,89 @@ final class ReadKeys {
     return readerCount;
   }
 
-  int keyCount(SlotSet slots) {
-    return slotsAmong(slots).stream().mapToInt(slot -> keysOf(slot).size()).sum();
+  long bytes() {
+    return store.usedBytes();
   }
 
-  List<Name> keysIn(SlotSet slots) {
-    return slotsAmong(slots).stream()
-        .flatMap(slot -> keysOf(slot).keySet().stream().map(key -> new Name(slot, key)))
-        .toList();
+  long keyCount(SlotSet slots) {
+    return among(slots).mapToLong(keys::size).sum();
   }
 
-  /** The oldest key of a slot, taking the slots in turn. There must be one. */
-  Name nextToEvict() {
-    var first = bySlot.firstEntry();
-    bySlot.putLast(first.getKey(), first.getValue());
-    return new Name(first.getKey(), first.getValue().firstEntry().getKey());
+  /** Passes on a copy of each key in these slots, which may be taken meanwhile. */
+  void forEachIn(SlotSet slots, Consumer<Key> visitor) {
+    among(slots)
+        .forEach(slot -> {
+          List<Key> batch = new ArrayList<>();
+          long cursor = 0;
+          do {
+            batch.clear();
+            cursor = keys.scanSlot(slot, cursor, 1, entry -> batch.add(copyOfKey(entry)));
+            batch.forEach(visitor);
+          } while (cursor != 0);
+        });
+  }
+
+  /** There must be one. */
+  Key anyKey() {
+    return copyOfKey(requireNonNull(keys.random(random)));
   }
 
   /** Readers that are not {@code present} are dropped once they may be the majority. */
-  void add(Name name, Long reader, Set<Long> present) {
-    Map<String, Set<Long>> keys = bySlot.computeIfAbsent(name.slot, _ -> new LinkedHashMap<>());
-    Set<Long> readers = keys.get(name.key);
-    if (readers == null) {
-      // Most keys have one reader, for which this is much the smallest set.
-      keys.put(name.key, Set.of(reader));
-      keyCount++;
-      readerCount++;
-    } else if (!readers.contains(reader)) {
-      readerCount -= readers.size();
-      if (readers.size() == 1) {
-        readers = new LinkedHashSet<>(readers);
-        keys.put(name.key, readers);
-      } else if (readers.size() > 2 * present.size()) {
-        readers.retainAll(present);
+  void add(Key key, long reader, Set<Long> present) {
+    try (SetValue readers = SetValue.edit(keys, key)) {
+      if (!readers.add(digitsOf(reader))) {
+        return;
       }
-      readers.add(reader);
-      readerCount += readers.size();
+      readerCount++;
+      if (readers.size() > 2L * present.size()) {
+        for (long id : idsIn(readers)) {
+          readerCount -= !present.contains(id) && readers.remove(digitsOf(id)) ? 1 : 0;
+        }
+      }
     }
   }
 
   /** Forgets a key, and gives those who read it. */
-  Set<Long> take(Name name) {
-    Map<String, Set<Long>> keys = bySlot.get(name.slot);
-    Set<Long> readers = keys == null ? null : keys.remove(name.key);
-    if (keys == null || readers == null) {
-      return Set.of();
+  List<Long> take(Key key) {
+    Entry entry = keys.find(key);
+    if (entry == null) {
+      return List.of();
     }
-    if (keys.isEmpty()) {
-      bySlot.remove(name.slot);
-    }
-    keyCount--;
+    List<Long> readers = idsIn(SetValue.of(entry));
     readerCount -= readers.size();
+    keys.delete(key);
+    while (store.hasGarbage()) {
+      store.reclaim();
+    }
     return readers;
   }
 
-  private List<Integer> slotsAmong(SlotSet slots) {
-    return bySlot.keySet().stream().filter(slots::contains).toList();
+  @Override
+  public void close() {
+    store.close();
   }
 
-  private Map<String, Set<Long>> keysOf(int slot) {
-    Map<String, Set<Long>> keys = bySlot.get(slot);
-    return keys == null ? Map.of() : keys;
+  private IntStream among(SlotSet slots) {
+    return IntStream.range(0, slotCount)
+        .filter(slot -> slots.contains(slot) && keys.size(slot) > 0);
+  }
+
+  private static Key copyOfKey(Entry entry) {
+    return Key.of(entry.key().toArray(), entry.slot());
+  }
+
+  private static Slice digitsOf(long id) {
+    byte[] digits = new byte[Numbers.length(id)];
+    Numbers.format(id, digits, 0);
+    return Slice.of(digits);
+  }
+
+  private static List<Long> idsIn(SetValue readers) {
+    List<Long> ids = new ArrayList<>();
+    readers.forEach(reader -> {
+      ArrayBytes digits = reader.name();
+      ids.add(Numbers.parseLong(digits.array(), digits.offset(), digits.length()));
+    });
+    return ids;
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.baton.node.access.User;
 import io.baton.node.call.Caller;
+import io.baton.node.data.Audiences;
 import io.baton.protocol.resp.RespWriter;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -45,6 +46,11 @@ public final class Tracker {
     this.client = client;
     this.clients = clients;
     this.choices = choices;
+  }
+
+  /** What it takes to track a prefix. */
+  public static long bytesFor(String prefix) {
+    return Audiences.ENTRY_BYTES + (long) prefix.length();
   }
 
   public Choices choices() {
@@ -108,12 +114,11 @@ public final class Tracker {
   private void reportBrokenRedirect() {
     redirectBroken = true;
     if (client.session().replies().isResp3()) {
-      client.push(
-          out -> {
-            out.push(2);
-            out.bulk("tracking-redir-broken");
-            out.integer(choices.redirect);
-          });
+      client.push(out -> {
+        out.push(2);
+        out.bulk("tracking-redir-broken");
+        out.integer(choices.redirect);
+      });
     }
   }
 

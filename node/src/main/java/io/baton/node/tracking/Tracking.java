@@ -1,5 +1,6 @@
 package io.baton.node.tracking;
 
+import static io.baton.node.config.Directives.MAXMEMORY;
 import static io.baton.node.config.Directives.TRACKING_TABLE_MAX_KEYS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -8,18 +9,23 @@ import io.baton.node.call.Caller;
 import io.baton.node.call.RunningCommand;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Changes;
+import io.baton.node.data.Dataset;
 import io.baton.node.data.Event;
-import io.baton.node.tracking.ReadKeys.Name;
+import io.baton.node.data.MemoryBudget;
+import io.baton.node.host.Environment;
+import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.runtime.Scheduler;
 import io.baton.store.Key;
+import io.baton.store.memory.StoreFullException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** The clients that cache keys, and the invalidations that they are owed. */
@@ -27,36 +33,49 @@ public final class Tracking implements Changes.Observer {
   /** No step names more keys than this. If more leave at once, whole caches are dropped. */
   private static final int STEP_KEYS = 10_000;
 
+  /** The table counts towards maxmemory, and must leave most of that to the data. */
+  private static final int MAX_PERCENT_OF_MAXMEMORY = 25;
+
+  /** More than a key's entry takes beside the key itself. */
+  private static final int ENTRY_BYTES = 128;
+
   private final Settings settings;
+  private final Dataset dataset;
+  private final RandomGenerator random;
   private final Scheduler scheduler;
-  private final Changes changes;
+
   private final RunningCommand running;
   private final LongFunction<@Nullable TrackingClient> clients;
   private final Map<Long, Tracker> trackers = new LinkedHashMap<>();
   private final Broadcasts broadcasts = new Broadcasts();
-  private ReadKeys read = new ReadKeys();
+
+  /** Null until a key is read. */
+  private @Nullable ReadKeys read;
+
   private boolean everythingStale;
   private boolean sendScheduled;
   private boolean trimScheduled;
 
   public Tracking(
       Settings settings,
-      Scheduler scheduler,
-      Changes changes,
+      Environment environment,
+      Dataset dataset,
       RunningCommand running,
       LongFunction<@Nullable TrackingClient> clients) {
     this.settings = settings;
-    this.scheduler = scheduler;
-    this.changes = changes;
+    this.scheduler = environment.scheduler();
+    this.random = environment.random();
+    this.dataset = dataset;
     this.running = running;
     this.clients = clients;
     settings.onChange(TRACKING_TABLE_MAX_KEYS, this::trim);
+    settings.onChange(MAXMEMORY, this::trim);
   }
 
   /** Starts tracking for a client, or changes how. */
   public void start(TrackingClient client, Tracker.Choices choices, List<String> prefixes) {
     if (trackers.isEmpty()) {
-      changes.subscribe(this);
+      dataset.changes().subscribe(this);
     }
     Tracker tracker =
         trackers.computeIfAbsent(client.id(), _ -> new Tracker(client, clients, choices));
@@ -73,8 +92,8 @@ public final class Tracking implements Changes.Observer {
     client.setTracker(null);
     broadcasts.remove(tracker);
     if (trackers.isEmpty()) {
-      changes.unsubscribe(this);
-      read = new ReadKeys();
+      dataset.changes().unsubscribe(this);
+      dropTable();
     }
   }
 
@@ -83,7 +102,7 @@ public final class Tracking implements Changes.Observer {
     if (spec.has(CommandFlag.READONLY)
         && tracker.cachesThisRead()
         && !spec.categories().contains(AclCategory.SCRIPTING)) {
-      call.forEachKey(key -> read.add(name(key), tracker.client.id(), trackers.keySet()));
+      call.forEachKey(key -> remember(key, tracker));
       trim();
     }
   }
@@ -92,12 +111,12 @@ public final class Tracking implements Changes.Observer {
     return trackers.size();
   }
 
-  public int keyCount() {
-    return read.keyCount();
+  public long keyCount() {
+    return read == null ? 0 : read.keyCount();
   }
 
   public long readerCount() {
-    return read.readerCount();
+    return read == null ? 0 : read.readerCount();
   }
 
   public int prefixCount() {
@@ -109,9 +128,8 @@ public final class Tracking implements Changes.Observer {
     boolean unasked =
         event.category() == Event.Category.EXPIRED || event.category() == Event.Category.EVICTED;
     Caller writer = unasked ? null : running.caller();
-    Name name = name(key);
-    invalidate(name, writer);
-    if (broadcasts.note(name.key(), writer)) {
+    invalidate(key, writer);
+    if (broadcasts.prefixCount() > 0 && broadcasts.note(textOf(key), writer)) {
       sendSoon();
     }
   }
@@ -123,14 +141,16 @@ public final class Tracking implements Changes.Observer {
 
   /** Says that this node can no longer vouch for what was read in these slots. */
   public void invalidate(SlotSet slots) {
-    if (slots.equals(SlotSet.ALL) || read.keyCount(slots) > STEP_KEYS) {
-      read = new ReadKeys();
+    if (slots.equals(SlotSet.ALL) || (read != null && read.keyCount(slots) > STEP_KEYS)) {
+      dropTable();
       // FLUSHALL comes here once for each database, and is to make one message.
       everythingStale = true;
       sendSoon();
       return;
     }
-    read.keysIn(slots).forEach(name -> invalidate(name, null));
+    if (read != null) {
+      read.forEachIn(slots, key -> invalidate(key, null));
+    }
     for (Tracker tracker : trackers.values()) {
       if (tracker.choices().mode() == Tracker.Mode.BCAST) {
         tracker.invalidate(null);
@@ -138,15 +158,50 @@ public final class Tracking implements Changes.Observer {
     }
   }
 
-  private void invalidate(Name name, @Nullable Caller writer) {
-    for (Long id : read.take(name)) {
+  /** A key that the process has no room for is reported at once, so that it is not cached. */
+  private void remember(Key key, Tracker tracker) {
+    if (read == null) {
+      read = new ReadKeys(dataset.hasSlots() ? KeySlot.COUNT : 1, random);
+    }
+    if (!dataset.memory().fitsOffHeap(ENTRY_BYTES + (long) key.length())) {
+      tracker.invalidate(List.of(textOf(key)));
+      return;
+    }
+    try {
+      read.add(key, tracker.client.id(), trackers.keySet());
+    } catch (StoreFullException e) {
+      tracker.invalidate(List.of(textOf(key)));
+    }
+    recount();
+  }
+
+  private void invalidate(Key key, @Nullable Caller writer) {
+    List<Long> readers = read == null ? List.of() : read.take(key);
+    if (readers.isEmpty()) {
+      return;
+    }
+    recount();
+    List<String> named = List.of(textOf(key));
+    for (Long id : readers) {
       Tracker tracker = trackers.get(id);
       if (tracker != null
           && tracker.choices().mode() != Tracker.Mode.BCAST
           && tracker.hearsOfWriteBy(writer)) {
-        tracker.invalidate(List.of(name.key()));
+        tracker.invalidate(named);
       }
     }
+  }
+
+  private void dropTable() {
+    if (read != null) {
+      read.close();
+      read = null;
+      recount();
+    }
+  }
+
+  private void recount() {
+    dataset.memory().recount(MemoryBudget.Kind.TRACKING, read == null ? 0 : read.bytes());
   }
 
   private void sendSoon() {
@@ -167,14 +222,22 @@ public final class Tracking implements Changes.Observer {
 
   /** A key that the table has no room for is reported as if it had changed. */
   private void trim() {
-    long limit = settings.get(TRACKING_TABLE_MAX_KEYS);
-    for (int done = 0; limit > 0 && read.keyCount() > limit; done++) {
+    for (int done = 0; read != null && isTooLarge(read); done++) {
       if (done == STEP_KEYS) {
         trimLater();
         return;
       }
-      invalidate(read.nextToEvict(), null);
+      invalidate(read.anyKey(), null);
     }
+  }
+
+  private boolean isTooLarge(ReadKeys table) {
+    long maxKeys = settings.get(TRACKING_TABLE_MAX_KEYS);
+    long maxmemory = settings.get(MAXMEMORY);
+    return (maxKeys > 0 && table.keyCount() > maxKeys)
+        || (maxmemory > 0
+            && table.keyCount() > 0
+            && table.bytes() > maxmemory / 100 * MAX_PERCENT_OF_MAXMEMORY);
   }
 
   private void trimLater() {
@@ -189,7 +252,7 @@ public final class Tracking implements Changes.Observer {
     }
   }
 
-  private static Name name(Key key) {
-    return new Name(key.slot(), new String(key.array(), key.offset(), key.length(), ISO_8859_1));
+  private static String textOf(Key key) {
+    return new String(key.array(), key.offset(), key.length(), ISO_8859_1);
   }
 }

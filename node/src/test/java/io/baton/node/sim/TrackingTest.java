@@ -3,7 +3,10 @@ package io.baton.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.simulator.SimClient;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The invalidations that a caching client gets. */
@@ -69,11 +72,58 @@ class TrackingTest extends Scenario {
   }
 
   @Test
-  void aFullTableGivesUpItsOldestKey() {
+  void aFullTableGivesUpAKey() {
     node.run("CONFIG SET tracking-table-max-keys 2");
     send("HELLO 3", "CLIENT TRACKING ON", "GET a", "GET b", "GET c");
+    List<String> givenUp = after();
+    assertThat(givenUp).hasSize(1);
+    assertThat(Stream.concat(givenUp.stream(), after("MSET a 1 b 1 c 1").stream()))
+        .containsExactlyInAnyOrder("[invalidate, [a]]", "[invalidate, [b]]", "[invalidate, [c]]");
+  }
 
-    assertThat(after()).containsExactly("[invalidate, [a]]");
+  @Test
+  void theTableIsCompactCountedAndGivenBack() {
+    List<SimClient> readers = Stream.generate(() -> app.connect(node)).limit(20).toList();
+    for (SimClient reader : readers) {
+      reader.call("CLIENT TRACKING ON");
+      reader.call("EXISTS", keys(2000));
+    }
+    assertThat(node.info("tracking_total_items")).isEqualTo("40000");
+    assertThat(Long.parseLong(node.info("mem_tracking"))).isBetween(2000 * 40L, 2000 * 100L);
+    readers.forEach(reader -> reader.call("CLIENT TRACKING OFF"));
+    assertThat(node.info("mem_tracking")).isEqualTo("0");
+  }
+
+  @Test
+  void theTableLeavesMostOfMaxmemoryToTheData() {
+    node.run("CONFIG SET maxmemory 400000");
+    send("HELLO 3", "CLIENT TRACKING ON");
+    client.call("EXISTS", keys(10_000));
+    long kept = Long.parseLong(node.info("tracking_total_keys"));
+    assertThat(Long.parseLong(node.info("mem_tracking"))).isBetween(50_000L, 100_000L);
+    assertThat(after("SET a 1")).hasSize((int) (10_000 - kept)).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aKeyWithManyReadersReachesThemAll() {
+    List<List<String>> news = new ArrayList<>();
+    for (int i = 0; i < 600; i++) {
+      SimClient reader = app.connect(node);
+      List.of("HELLO 3", "CLIENT TRACKING ON", "GET popular").forEach(reader::call);
+      news.add(reader.listen());
+    }
+    after("SET popular 1");
+    assertThat(news).containsOnly(List.of("[invalidate, [popular]]"));
+    assertThat(node.info("tracking_total_items")).isEqualTo("0");
+  }
+
+  @Test
+  void aBroadcastOfVeryManyKeysComesInParts() {
+    send("HELLO 3", "CLIENT TRACKING ON BCAST");
+    node.run("EVAL", "for i = 1, 25000 do redis.call('SET', 'key' .. i, 1) end", 0);
+    List<String> messages = after();
+    assertThat(messages).hasSize(3);
+    assertThat(String.join("", messages).split("key", -1)).hasSize(25_001);
   }
 
   @Test
@@ -85,6 +135,10 @@ class TrackingTest extends Scenario {
     }
 
     assertThat(Long.parseLong(node.info("tracking_total_items"))).isBetween(1L, 6L);
+  }
+
+  private static Object[] keys(int count) {
+    return IntStream.range(0, count).mapToObj(i -> "key:" + i).toArray();
   }
 
   private void send(String... commands) {

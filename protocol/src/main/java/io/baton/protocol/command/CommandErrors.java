@@ -9,6 +9,9 @@ public final class CommandErrors {
   /** How much of a client's input an error quotes. */
   private static final int MAX_QUOTED = 128;
 
+  /** A client's name and the like are copied into logs, and into each line of CLIENT LIST. */
+  private static final int MAX_LABEL_BYTES = 4096;
+
   private CommandErrors() {}
 
   /** For a request that the table has no command for. */
@@ -48,6 +51,9 @@ public final class CommandErrors {
 
   /** Null for a fit label, which is one word of a line in CLIENT LIST and cannot pass for more. */
   public static @Nullable String forLabel(String label, String kind) {
+    if (label.length() > MAX_LABEL_BYTES) {
+      return "ERR " + kind + " cannot be longer than " + MAX_LABEL_BYTES + " bytes.";
+    }
     return label.chars().allMatch(character -> character >= '!' && character <= '~')
         ? null
         : "ERR " + kind + " cannot contain spaces, newlines or special characters.";

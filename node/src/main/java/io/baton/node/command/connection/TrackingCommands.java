@@ -58,6 +58,7 @@ public final class TrackingCommands {
     if (SwitchCommands.isOn(call)) {
       Mode mode = checkedMode(modes, prefixes, client.tracker());
       checkPrefixes(prefixes, client.tracker());
+      client.requireRoomToRemember(prefixes.stream().mapToLong(Tracker::bytesFor).sum());
       connections
           .tracking()
           .start(

@@ -8,7 +8,6 @@ import io.baton.node.command.ScanOptions;
 import io.baton.store.ValueType;
 import io.baton.store.hash.Element;
 import io.baton.store.hash.Sampler;
-import io.baton.store.hash.Selection;
 import io.baton.store.hash.UnorderedValue;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
@@ -27,22 +26,23 @@ public final class ElementReplies {
         value.size() == 0
             ? ScanOptions.DEFAULT
             : ScanOptions.parse(new Options(call, 3), call, type);
-    Selection found = value.newSelection();
-    long next =
+    try (Matches matches = new Matches(call.database().keyspace().store())) {
+      long next =
+          value.scan(
+              cursor,
+              options.count(),
+              element ->
+                  matches.note(options.pattern() == null || options.matches(element.name())));
+      boolean withValues = type == ValueType.HASH && !options.namesOnly();
+      Replies reply = call.reply();
+      reply.array(2);
+      reply.bulk(Long.toUnsignedString(next));
+      reply.array((withValues ? 2 : 1) * matches.count());
+      if (matches.count() > 0) {
         value.scan(
-            cursor,
-            options.count(),
-            element -> {
-              if (options.matches(element.name())) {
-                found.add(element);
-              }
-            });
-    boolean withValues = type == ValueType.HASH && !options.namesOnly();
-    Replies reply = call.reply();
-    reply.array(2);
-    reply.bulk(Long.toUnsignedString(next));
-    reply.array((withValues ? 2L : 1L) * found.size());
-    found.forEach(element -> write(reply, element, withValues));
+            cursor, options.count(), matches.filter(element -> write(reply, element, withValues)));
+      }
+    }
   }
 
   /** Reads how many random elements are wanted. A negative number allows repeats. */
@@ -62,11 +62,14 @@ public final class ElementReplies {
   }
 
   public static void random(
-      Replies reply, UnorderedValue value, long count, boolean withValues, RandomGenerator random) {
+      Call call, UnorderedValue value, long count, boolean withValues, RandomGenerator random) {
+    Replies reply = call.reply();
     if (count >= 0) {
-      Selection chosen = value.sampler(random).distinct(count);
-      beginDrawn(reply, chosen.size(), withValues);
-      chosen.forEach(element -> writeDrawn(reply, element, withValues));
+      new DistinctDraw(call.database().keyspace().store(), value, random)
+          .draw(
+              count,
+              drawn -> beginDrawn(reply, drawn, withValues),
+              element -> writeDrawn(reply, element, withValues));
       return;
     }
     // The same draws are made twice, so that a refusal comes before any of the reply.

@@ -13,14 +13,9 @@ import io.baton.node.command.sortedset.SortedSets;
 import io.baton.protocol.Doubles;
 import io.baton.store.Key;
 import io.baton.store.sortedset.SortedSetValue;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** One run of GEOSEARCH, or of an older command that does the same. */
 final class Search {
-  private static final Comparator<Found> NEAREST_FIRST = Comparator.comparingDouble(Found::meters);
 
   /** How the command names its area. */
   enum Form {
@@ -29,7 +24,11 @@ final class Search {
     AROUND_MEMBER
   }
 
-  private record Found(long rank, double meters) {}
+  private enum Order {
+    AS_FOUND,
+    NEAREST_FIRST,
+    FARTHEST_FIRST
+  }
 
   private final Call call;
   private final Form form;
@@ -40,7 +39,7 @@ final class Search {
   private boolean withCoordinates;
   private boolean withDistance;
   private boolean withHash;
-  private @Nullable Comparator<Found> order;
+  private Order order = Order.AS_FOUND;
   private long count;
   private boolean takesAny;
 
@@ -65,18 +64,21 @@ final class Search {
   private void run() {
     parse(new Options(call, 2 + destination));
     check();
-    List<Found> found = find();
-    if (order != null || (count > 0 && !takesAny)) {
-      found.sort(order == null ? NEAREST_FIRST : order);
+    if (order == Order.AS_FOUND && count > 0 && !takesAny) {
+      order = Order.NEAREST_FIRST;
     }
-    if (count > 0 && count < found.size()) {
-      found = found.subList(0, (int) count);
-    }
-    if (destination == 0) {
-      call.reply().array(found.size());
-      found.forEach(this::write);
-    } else {
-      store(found);
+    Area area = where.area();
+    try (Places found = new Places(call.database().keyspace().store())) {
+      find(area, found);
+      if (order != Order.AS_FOUND) {
+        found.keepFirst(count == 0 ? Long.MAX_VALUE : count);
+      }
+      if (destination == 0) {
+        call.reply().array(found.size());
+        found.forEach(rank -> write(area, rank));
+      } else {
+        store(area, found);
+      }
     }
   }
 
@@ -110,9 +112,9 @@ final class Search {
     } else if (options.take("WITHHASH")) {
       withHash = true;
     } else if (options.take("ASC")) {
-      order = NEAREST_FIRST;
+      order = Order.NEAREST_FIRST;
     } else if (options.take("DESC")) {
-      order = NEAREST_FIRST.reversed();
+      order = Order.FARTHEST_FIRST;
     } else if (options.take("ANY")) {
       takesAny = true;
     } else if (options.take("COUNT", 1)) {
@@ -152,47 +154,49 @@ final class Search {
     }
   }
 
-  private List<Found> find() {
-    Area area = where.area();
+  private void find(Area area, Places found) {
     long enough = takesAny ? count : Long.MAX_VALUE;
-    List<Found> found = new ArrayList<>();
     for (Cell cell : Cover.of(area)) {
       Ranks ranks = cell.in(set);
       for (long rank = ranks.from(); rank < ranks.to() && found.size() < enough; rank++) {
         Point point = Point.ofScore(set.scoreAt(rank));
         if (area.contains(point)) {
-          found.add(new Found(rank, area.center().metersTo(point)));
+          double meters = order == Order.AS_FOUND ? 0 : area.center().metersTo(point);
+          found.add(rank, order == Order.FARTHEST_FIRST ? -meters : meters);
         }
       }
     }
-    return found;
   }
 
-  private void write(Found place) {
+  private double metersTo(Area area, long rank) {
+    return area.center().metersTo(Point.ofScore(set.scoreAt(rank)));
+  }
+
+  private void write(Area area, long rank) {
     Replies reply = call.reply();
     if (details() > 0) {
       reply.array(1 + details());
     }
-    reply.bulk(set.memberAt(place.rank));
+    reply.bulk(set.memberAt(rank));
     if (withDistance) {
-      reply.bulk(where.unit().format(place.meters));
+      reply.bulk(where.unit().format(metersTo(area, rank)));
     }
     if (withHash) {
-      reply.integer((long) set.scoreAt(place.rank));
+      reply.integer((long) set.scoreAt(rank));
     }
     if (withCoordinates) {
-      Point.ofScore(set.scoreAt(place.rank)).write(reply);
+      Point.ofScore(set.scoreAt(rank)).write(reply);
     }
   }
 
   /** The result is replicated as it is, because sines differ in their last bit between servers. */
-  private void store(List<Found> found) {
+  private void store(Area area, Places found) {
     Key key = call.key(destination);
     SortedSets.store(
         call,
         key,
         form == Form.BY_OPTIONS ? "geosearchstore" : "georadiusstore",
-        result -> found.forEach(place -> result.put(set.memberAt(place.rank), scoreToStore(place))),
+        result -> found.forEach(rank -> result.put(set.memberAt(rank), scoreToStore(area, rank))),
         () -> {
           SortedSetValue stored =
               SortedSetValue.of(requireNonNull(call.database().keyspace().find(key)));
@@ -206,8 +210,8 @@ final class Search {
         });
   }
 
-  private double scoreToStore(Found place) {
-    return storesDistance ? where.unit().fromMeters(place.meters) : set.scoreAt(place.rank);
+  private double scoreToStore(Area area, long rank) {
+    return storesDistance ? where.unit().fromMeters(metersTo(area, rank)) : set.scoreAt(rank);
   }
 
   private int details() {

@@ -58,6 +58,6 @@ public final class HashListingCommands {
     if (withValues && Math.abs(count) > Long.MAX_VALUE / 2) {
       throw new CommandException("ERR value is out of range");
     }
-    ElementReplies.random(call.reply(), Hashes.read(call), count, withValues, random);
+    ElementReplies.random(call, Hashes.read(call), count, withValues, random);
   }
 }

@@ -8,6 +8,7 @@ import io.baton.node.command.Options;
 import io.baton.node.data.Event;
 import io.baton.store.bytes.Slice;
 import io.baton.store.list.ListValue;
+import io.baton.store.scratch.ScratchLongs;
 import java.util.stream.LongStream;
 
 /** Commands that look through a list for an element. */
@@ -89,19 +90,22 @@ public final class ListSearchCommands {
     }
     ListValue list = Lists.read(call, 1);
     long wanted = count == 0 ? Long.MAX_VALUE : Math.abs(count);
-    long[] found = list == null ? new long[0] : find(call.arg(2), list, rank, wanted, comparisons);
-    if (count >= 0) {
-      call.reply().array(found.length);
-    } else if (found.length == 0) {
-      call.reply().nil();
-    }
-    for (long index : found) {
-      call.reply().integer(index);
+    try (ScratchLongs found = new ScratchLongs(call.database().keyspace().store())) {
+      if (list != null) {
+        find(call.arg(2), list, rank, comparisons).limit(wanted).forEach(found::add);
+      }
+      if (count >= 0) {
+        call.reply().array(found.size());
+      } else if (found.size() == 0) {
+        call.reply().nil();
+      }
+      for (long i = 0; i < found.size(); i++) {
+        call.reply().integer(found.get(i));
+      }
     }
   }
 
-  private static long[] find(
-      Slice element, ListValue list, long rank, long wanted, long comparisons) {
+  private static LongStream find(Slice element, ListValue list, long rank, long comparisons) {
     End end = rank < 0 ? End.RIGHT : End.LEFT;
     long limit = comparisons == 0 ? list.size() : Math.min(comparisons, list.size());
     return LongStream.iterate(
@@ -109,9 +113,7 @@ public final class ListSearchCommands {
             distance -> distance < limit,
             distance -> distanceTo(element, list, end, distance + 1, limit))
         .skip(Math.abs(rank) - 1)
-        .limit(wanted)
-        .map(distance -> end.index(list, distance))
-        .toArray();
+        .map(distance -> end.index(list, distance));
   }
 
   /** How far from an end the element is next found, or {@code limit} if not before that. */

@@ -54,6 +54,10 @@ public final class PubSubCommands {
       throw new CommandException(
           "ERR a client may have at most " + MAX_TOPICS_PER_CLIENT + " subscriptions");
     }
+    client.requireRoomToRemember(
+        IntStream.range(1, call.count())
+            .mapToLong(at -> PubSub.bytesFor(call.arg(at).length()))
+            .sum());
     List<Consumer<RespWriter>> receipts = new ArrayList<>();
     for (Topic topic : topics(call, 1, kind)) {
       pubSub().subscribe(client, topic);
@@ -111,9 +115,7 @@ public final class PubSubCommands {
   }
 
   private static List<Topic> topics(Call call, int firstPosition, Kind kind) {
-    return IntStream.range(firstPosition, call.count())
-        .mapToObj(position -> new Topic(kind, call.arg(position).toArray()))
-        .toList();
+    return call.parseEach(firstPosition, position -> new Topic(kind, call.arg(position).toArray()));
   }
 
   private PubSub pubSub() {

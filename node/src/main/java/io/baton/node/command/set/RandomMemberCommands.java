@@ -26,6 +26,9 @@ public final class RandomMemberCommands {
   /** Members that are taken at a time, and that one SREM then names. */
   private static final int BATCH = 1024;
 
+  /** A batch of long members ends sooner. */
+  private static final int BATCH_BYTES = 256 << 10;
+
   private final RandomGenerator random;
 
   public RandomMemberCommands(RandomGenerator random) {
@@ -42,7 +45,7 @@ public final class RandomMemberCommands {
       ElementReplies.randomName(call.reply(), Sets.read(call, 1), random);
     } else {
       long count = ElementReplies.randomCount(call, 2);
-      ElementReplies.random(call.reply(), Sets.read(call, 1), count, false, random);
+      ElementReplies.random(call, Sets.read(call, 1), count, false, random);
     }
   }
 
@@ -92,13 +95,17 @@ public final class RandomMemberCommands {
 
   private void popSome(Call call, long count) {
     Propagation propagation = call.session().propagation();
-    boolean severalEffects = count > BATCH;
+    call.reply().set(count);
+    List<Slice> batch = new ArrayList<>();
+    long left = count - popBatch(call, count, batch);
+    boolean severalEffects = left > 0;
     if (severalEffects) {
       propagation.beginAtomic();
     }
-    call.reply().set(count);
-    for (long left = count; left > 0; left -= BATCH) {
-      popBatch(call, (int) Math.min(left, BATCH));
+    replicate(call, batch);
+    while (left > 0) {
+      left -= popBatch(call, left, batch);
+      replicate(call, batch);
     }
     if (severalEffects) {
       propagation.endAtomic();
@@ -106,18 +113,25 @@ public final class RandomMemberCommands {
     call.changed(call.key(1), POPPED);
   }
 
-  private void popBatch(Call call, int count) {
-    List<Slice> taken = new ArrayList<>(count);
+  /** Returns how many elements of the reply it has written. */
+  private int popBatch(Call call, long wanted, List<Slice> taken) {
+    taken.clear();
+    int written = 0;
     try (SetValue set = SetValue.edit(call.database().keyspace(), call.key(1))) {
-      for (int i = 0; i < count; i++) {
+      for (long bytes = 0; written < Math.min(wanted, BATCH) && bytes < BATCH_BYTES; written++) {
         try {
           taken.add(Slice.of(take(set).toArray()));
+          bytes += taken.getLast().length();
           call.reply().bulk(taken.getLast());
         } catch (StoreFullException e) {
           ElementWrites.replyFull(call.reply(), e);
         }
       }
     }
+    return written;
+  }
+
+  private static void replicate(Call call, List<Slice> taken) {
     if (!taken.isEmpty()) {
       Propagation.Builder effect = call.replicateAs("SREM").add(call.key(1));
       taken.forEach(effect::add);

@@ -5,10 +5,10 @@ import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
+import io.baton.node.command.element.Matches;
 import io.baton.node.data.Event;
 import io.baton.store.Draft;
 import io.baton.store.Store;
-import io.baton.store.hash.Selection;
 import io.baton.store.hash.SetValue;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,34 +21,36 @@ public final class SetAlgebraCommands {
   public static void addTo(Handlers handlers) {
     handlers
         .add("sinter", call -> write(call, intersection(call, 1)))
-        .add("sdiff", call -> write(call, difference(call, 1)))
+        .add("sdiff", call -> withDifference(call, 1, rest -> write(call, rest)))
         .add("sunion", SetAlgebraCommands::union)
-        .add("sinterstore", call -> store(call, "sinterstore", intersection(call, 2)))
-        .add("sdiffstore", call -> store(call, "sdiffstore", difference(call, 2)))
+        .add("sinterstore", call -> build(call, "sinterstore", intersection(call, 2)::addTo))
+        .add(
+            "sdiffstore",
+            call -> withDifference(call, 2, rest -> build(call, "sdiffstore", rest::addTo)))
         .add("sunionstore", SetAlgebraCommands::storeUnion)
         .add("sintercard", SetAlgebraCommands::countIntersection);
   }
 
-  private static Selection intersection(Call call, int firstKey) {
-    return SetAlgebra.intersection(read(call, firstKey, call.count()), Long.MAX_VALUE);
+  private static Subset intersection(Call call, int firstKey) {
+    return Subset.intersection(read(call, firstKey, call.count()));
   }
 
-  private static Selection difference(Call call, int firstKey) {
-    return SetAlgebra.difference(read(call, firstKey, call.count()), storeOf(call));
+  private static void withDifference(Call call, int firstKey, Consumer<Subset> user) {
+    Subset.withDifference(read(call, firstKey, call.count()), storeOf(call), user);
   }
 
   private static void union(Call call) {
     List<SetValue> sets = read(call, 1, call.count());
     try (Draft draft = new Draft(storeOf(call));
         SetValue union = SetValue.edit(draft.keyspace(), draft.key())) {
-      SetAlgebra.addAll(sets, union);
+      Sets.addAll(sets, union);
       Sets.writeAll(call.reply(), union);
     }
   }
 
   private static void storeUnion(Call call) {
     List<SetValue> sets = read(call, 2, call.count());
-    build(call, "sunionstore", union -> SetAlgebra.addAll(sets, union));
+    build(call, "sunionstore", union -> Sets.addAll(sets, union));
   }
 
   private static void countIntersection(Call call) {
@@ -64,16 +66,17 @@ public final class SetAlgebraCommands {
     }
     options.end();
     List<SetValue> sets = read(call, 2, end);
-    call.reply().integer(SetAlgebra.intersection(sets, limit == 0 ? Long.MAX_VALUE : limit).size());
+    call.reply().integer(Subset.intersection(sets).count(limit == 0 ? Long.MAX_VALUE : limit));
   }
 
-  private static void write(Call call, Selection members) {
-    call.reply().set(members.size());
-    members.forEach(member -> call.reply().bulk(member.name()));
-  }
-
-  private static void store(Call call, String event, Selection members) {
-    build(call, event, result -> members.forEach(member -> result.add(member.name())));
+  private static void write(Call call, Subset subset) {
+    try (Matches matches = new Matches(storeOf(call))) {
+      subset.source().forEach(member -> matches.note(subset.keeps(member.name())));
+      call.reply().set(matches.count());
+      if (matches.count() > 0) {
+        subset.source().forEach(matches.filter(member -> call.reply().bulk(member.name())));
+      }
+    }
   }
 
   /** The result is built aside, since the destination may be one of the sources. */

@@ -6,6 +6,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.Replies;
 import io.baton.node.command.Typed;
 import io.baton.store.hash.SetValue;
+import java.util.List;
 
 /** Takes the key at an argument's position as a set. An absent key is an empty one. */
 final class Sets {
@@ -23,5 +24,9 @@ final class Sets {
   static void writeAll(Replies reply, SetValue set) {
     reply.set(set.size());
     set.forEach(member -> reply.bulk(member.name()));
+  }
+
+  static void addAll(List<SetValue> sets, SetValue union) {
+    sets.forEach(set -> set.forEach(member -> union.add(member.name())));
   }
 }

@@ -64,13 +64,13 @@ final class KeyPattern {
    * The value for an element, which is valid until the next look-up. Null if there is no such
    * string or field.
    */
-  @Nullable Bytes lookUp(Call call, byte[] element) {
+  @Nullable Bytes lookUp(Call call, Bytes element) {
     if (!namesKeys()) {
-      return isElement() ? Slice.of(element) : null;
+      return isElement() ? element : null;
     }
-    byte[] name = Arrays.copyOf(bytes, keyEnd - 1 + element.length);
-    System.arraycopy(element, 0, name, star, element.length);
-    System.arraycopy(bytes, star + 1, name, star + element.length, keyEnd - star - 1);
+    byte[] name = Arrays.copyOf(bytes, keyEnd - 1 + element.length());
+    element.copyTo(0, name, star, element.length());
+    System.arraycopy(bytes, star + 1, name, star + element.length(), keyEnd - star - 1);
     // A standalone node has one slot, and in a cluster the pattern stays in that of the command.
     Database database = call.database();
     Entry entry = database.read(Key.of(name, call.slot()));

@@ -12,7 +12,6 @@ import io.baton.store.Keyspace;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.list.ListValue;
-import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,19 +31,20 @@ public final class SortCommands {
 
   private void sort(Call call, boolean mayStore) {
     SortOptions options = SortOptions.parse(call, mayStore, clustered);
-    List<byte[]> elements = new Sorter(call, options).elements();
-    long size = (long) elements.size() * options.gets().size();
-    if (options.destination() == 0) {
-      call.reply().array(size);
-      forEachValue(call, elements, options, call.reply()::bulkOrNil);
-    } else {
-      store(call, elements, options);
-      call.reply().integer(size);
+    try (Sorter elements = new Sorter(call, options)) {
+      long size = elements.sort() * options.gets().size();
+      if (options.destination() == 0) {
+        call.reply().array(size);
+        forEachValue(call, elements, options, call.reply()::bulkOrNil);
+      } else {
+        store(call, elements, options);
+        call.reply().integer(size);
+      }
     }
   }
 
   /** The list is replicated as it is: ties and expired keys could make another server's differ. */
-  private static void store(Call call, List<byte[]> elements, SortOptions options) {
+  private static void store(Call call, Sorter elements, SortOptions options) {
     Keyspace keyspace = call.database().keyspace();
     Key key = call.key(options.destination());
     try (Draft draft = new Draft(keyspace.store())) {
@@ -74,11 +74,11 @@ public final class SortCommands {
   }
 
   private static void forEachValue(
-      Call call, List<byte[]> elements, SortOptions options, Consumer<@Nullable Bytes> visitor) {
-    for (byte[] element : elements) {
+      Call call, Sorter elements, SortOptions options, Consumer<@Nullable Bytes> visitor) {
+    elements.forEach(element -> {
       for (KeyPattern pattern : options.gets()) {
         visitor.accept(pattern.lookUp(call, element));
       }
-    }
+    });
   }
 }

@@ -11,6 +11,7 @@ import io.baton.node.command.Ranks;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.command.element.ElementReplies;
 import io.baton.protocol.Doubles;
+import io.baton.store.scratch.ScratchBits;
 import io.baton.store.sortedset.SortedSetValue;
 import java.util.SplittableRandom;
 import java.util.function.LongConsumer;
@@ -21,6 +22,12 @@ import java.util.stream.LongStream;
 public final class SamplingCommands {
   /** For more than one member in so many, a walk is cheaper than drawing and remembering. */
   private static final int WALK_RATIO = 16;
+
+  /**
+   * Up to so many drawn ranks are remembered on the heap, and more of them at a bit for each
+   * member.
+   */
+  private static final int FEW = 4096;
 
   private final RandomGenerator random;
 
@@ -82,8 +89,7 @@ public final class SamplingCommands {
     if (count >= set.size() || set.size() == 0) {
       layout.writeAll(reply, set, Ranks.of(0, set.size()), true);
     } else if (count >= 0) {
-      reply.array(layout.length(count));
-      drawDistinct(count, set.size(), write);
+      drawDistinct(call, count, set.size(), () -> reply.array(layout.length(count)), write);
     } else {
       // The same draws are made twice, so that a refusal comes before any of the reply.
       long seed = random.nextLong();
@@ -108,12 +114,29 @@ public final class SamplingCommands {
     }
   }
 
-  private void drawDistinct(long count, long size, LongConsumer visitor) {
-    if (count <= size / WALK_RATIO) {
-      LongStream.generate(() -> random.nextLong(size)).distinct().limit(count).forEach(visitor);
+  /** Runs {@code begin} before the first visit, and once nothing can fail. */
+  private void drawDistinct(
+      Call call, long count, long size, Runnable begin, LongConsumer visitor) {
+    if (count > size / WALK_RATIO) {
+      begin.run();
+      walk(count, size, visitor);
       return;
     }
-    // Each rank is taken with the chance that leaves every choice equally likely.
+    LongStream draws = LongStream.generate(() -> random.nextLong(size));
+    if (count <= FEW) {
+      begin.run();
+      draws.distinct().limit(count).forEach(visitor);
+      return;
+    }
+    try (ScratchBits drawn = new ScratchBits(call.database().keyspace().store())) {
+      drawn.reserve(size);
+      begin.run();
+      draws.filter(drawn::add).limit(count).forEach(visitor);
+    }
+  }
+
+  /** Takes each rank with the chance that leaves every choice equally likely. */
+  private void walk(long count, long size, LongConsumer visitor) {
     for (long rank = 0, wanted = count; wanted > 0; rank++) {
       if (random.nextLong(size - rank) < wanted) {
         visitor.accept(rank);

@@ -5,6 +5,7 @@ import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
+import io.baton.store.scratch.ScratchLongs;
 import io.baton.store.stream.PendingEntries;
 import io.baton.store.stream.PendingEntries.Pending;
 import io.baton.store.stream.StreamEntries;
@@ -73,7 +74,8 @@ public final class ClaimCommands {
         }
         delivery.finish(!claimed.isEmpty());
       }
-      writeClaimed(call.reply(), stream.entries(), claimed, terms);
+      call.reply().array(claimed.size());
+      claimed.forEach(rank -> writeClaimed(call.reply(), stream.entries(), rank, terms));
     }
   }
 
@@ -131,52 +133,86 @@ public final class ClaimCommands {
       }
     }
     Streams.findToWrite(call, 1);
-    try (StreamValue stream = Streams.edit(call, 1)) {
+    try (StreamValue stream = Streams.edit(call, 1);
+        Sweep sweep = new Sweep(call, stream, terms)) {
       Group group = Streams.groupAfterKey(call, stream);
-      Sweep sweep = Sweep.plan(call, stream, group, start, count, terms);
+      StreamId next = sweep.plan(group, start, count);
       try (Delivery delivery = new Delivery(call, 1, stream, group, CONSUMER)) {
-        sweep.deleted().forEach(delivery::forget);
-        for (Pending entry : sweep.idle()) {
-          delivery.assign(entry.id(), terms.time, terms.deliveriesAfter(entry.deliveries()));
-        }
-        delivery.finish(!sweep.idle().isEmpty());
+        sweep.carryOut(delivery);
       }
-      Replies reply = call.reply();
-      reply.array(3);
-      Streams.writeId(reply, sweep.next());
-      writeClaimed(reply, stream.entries(), sweep.ranks(), terms);
-      reply.array(sweep.deleted().size());
-      sweep.deleted().forEach(id -> Streams.writeId(reply, id));
+      call.reply().array(3);
+      Streams.writeId(call.reply(), next);
+      sweep.writeOutcome(call.reply());
     }
   }
 
-  /**
-   * What one XAUTOCLAIM finds.
-   *
-   * @param ranks those of the idle entries in the stream
-   * @param next where to go on, or zero at the end
-   */
-  private record Sweep(
-      List<Pending> idle, List<Long> ranks, List<StreamId> deleted, StreamId next) {
-    static Sweep plan(
-        Call call, StreamValue stream, Group group, StreamId start, long count, Terms terms) {
-      List<Pending> idle = new ArrayList<>();
-      List<Long> ranks = new ArrayList<>();
-      List<StreamId> deleted = new ArrayList<>();
+  /** What one XAUTOCLAIM finds. */
+  private static final class Sweep implements AutoCloseable {
+    private final Call call;
+    private final StreamValue stream;
+    private final Terms terms;
+
+    // For each idle entry, its rank in the stream and how often it has been delivered.
+    private final ScratchLongs ranks;
+    private final ScratchLongs deliveries;
+    private final IdList deleted;
+
+    Sweep(Call call, StreamValue stream, Terms terms) {
+      this.call = call;
+      this.stream = stream;
+      this.terms = terms;
+      ranks = new ScratchLongs(call.database().keyspace().store());
+      deliveries = new ScratchLongs(call.database().keyspace().store());
+      deleted = new IdList(call);
+    }
+
+    /** Returns where to go on, or zero at the end. */
+    StreamId plan(Group group, StreamId start, long count) {
       PendingEntries.Run run = stream.groups().pending(group).from(start);
       long end = Math.min(run.size(), LOOKS_PER_ENTRY * count);
       long at = 0;
-      for (; at < end && idle.size() + deleted.size() < count; at++) {
+      for (; at < end && ranks.size() + deleted.size() < count; at++) {
         Pending entry = run.get(at);
         long rank = stream.entries().rankOf(entry.id());
         if (rank < 0) {
           deleted.add(entry.id());
         } else if (isIdle(call, entry, terms)) {
-          idle.add(entry);
           ranks.add(rank);
+          deliveries.add(entry.deliveries());
         }
       }
-      return new Sweep(idle, ranks, deleted, at < run.size() ? run.idAt(at) : StreamId.ZERO);
+      return at < run.size() ? run.idAt(at) : StreamId.ZERO;
+    }
+
+    void carryOut(Delivery delivery) {
+      for (long i = 0; i < deleted.size(); i++) {
+        delivery.forget(deleted.get(i));
+      }
+      for (long i = 0; i < ranks.size(); i++) {
+        delivery.assign(
+            stream.entries().idAt(ranks.get(i)),
+            terms.time,
+            terms.deliveriesAfter(deliveries.get(i)));
+      }
+      delivery.finish(ranks.size() > 0);
+    }
+
+    void writeOutcome(Replies reply) {
+      reply.array(ranks.size());
+      for (long i = 0; i < ranks.size(); i++) {
+        writeClaimed(reply, stream.entries(), ranks.get(i), terms);
+      }
+      reply.array(deleted.size());
+      for (long i = 0; i < deleted.size(); i++) {
+        Streams.writeId(reply, deleted.get(i));
+      }
+    }
+
+    @Override
+    public void close() {
+      ranks.close();
+      deliveries.close();
+      deleted.close();
     }
   }
 
@@ -184,15 +220,11 @@ public final class ClaimCommands {
     return entry.idleMillis(call.now()) >= terms.minIdle;
   }
 
-  private static void writeClaimed(
-      Replies reply, StreamEntries entries, List<Long> ranks, Terms terms) {
-    reply.array(ranks.size());
-    for (long rank : ranks) {
-      if (terms.justIds) {
-        Streams.writeId(reply, entries.idAt(rank));
-      } else {
-        Streams.writeEntry(reply, entries, rank);
-      }
+  private static void writeClaimed(Replies reply, StreamEntries entries, long rank, Terms terms) {
+    if (terms.justIds) {
+      Streams.writeId(reply, entries.idAt(rank));
+    } else {
+      Streams.writeEntry(reply, entries, rank);
     }
   }
 }

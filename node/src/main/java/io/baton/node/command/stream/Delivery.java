@@ -18,8 +18,8 @@ import java.util.List;
 
 /**
  * One command's dealings with a consumer, which it creates if need be. They depend on the clock, so
- * they are replicated as their outcome: who holds which entry since when. Closing sends that, as
- * one atomic effect, even if memory ran out midway.
+ * they are replicated as their outcome: who holds which entry since when. That is one atomic
+ * effect, which closing completes even if memory ran out midway.
  */
 final class Delivery implements AutoCloseable {
   static final Event CONSUMER_CREATED = Event.stream("xgroup-createconsumer");
@@ -35,8 +35,9 @@ final class Delivery implements AutoCloseable {
   private final boolean consumerIsNew;
   private Group group;
   private boolean moved;
+
+  /** Entries that differ only in their IDs, and have yet to be replicated. */
   private final List<Pending> assigned = new ArrayList<>();
-  private final List<StreamId> forgotten = new ArrayList<>();
 
   Delivery(Call call, int keyPosition, StreamValue stream, Group group, int consumerPosition) {
     this.call = call;
@@ -51,6 +52,10 @@ final class Delivery implements AutoCloseable {
         known != null
             ? known
             : consumers.create(call.arg(consumerPosition), call.now(), StreamConsumers.NEVER);
+    call.session().propagation().beginAtomic();
+    if (consumerIsNew) {
+      groupEffect("CREATECONSUMER").add(consumer.name()).emit();
+    }
   }
 
   Consumer consumer() {
@@ -65,13 +70,19 @@ final class Delivery implements AutoCloseable {
   void assign(StreamId id, long time, long deliveries) {
     Pending entry = new Pending(id, consumer.number(), time, deliveries);
     pending.put(entry);
+    if (!assigned.isEmpty()
+        && (assigned.size() == MAX_IDS_PER_EFFECT
+            || assigned.getFirst().deliveryTime() != time
+            || assigned.getFirst().deliveries() != deliveries)) {
+      emitClaims();
+    }
     assigned.add(entry);
   }
 
   /** Drops a pending entry that the stream no longer has. */
   void forget(StreamId id) {
     pending.remove(id);
-    forgotten.add(id);
+    call.replicateAs("XACK").add(key).add(group.name()).add(StreamIds.spell(id)).emit();
   }
 
   void moveGroup(StreamId lastId, long entriesRead) {
@@ -88,42 +99,27 @@ final class Delivery implements AutoCloseable {
 
   @Override
   public void close() {
-    Propagation propagation = call.session().propagation();
-    propagation.beginAtomic();
-    if (consumerIsNew) {
-      groupEffect("CREATECONSUMER").add(consumer.name()).emit();
-    }
-    for (int from = 0; from < assigned.size(); ) {
-      from = emitClaims(from);
-    }
-    for (StreamId id : forgotten) {
-      call.replicateAs("XACK").add(key).add(group.name()).add(StreamIds.spell(id)).emit();
+    if (!assigned.isEmpty()) {
+      emitClaims();
     }
     if (moved) {
       Slice lastId = StreamIds.spell(group.lastId());
       groupEffect("SETID").add(lastId).add("ENTRIESREAD").add(group.entriesRead()).emit();
     }
-    propagation.endAtomic();
+    call.session().propagation().endAtomic();
     if (consumerIsNew) {
       call.changed(key, CONSUMER_CREATED);
     }
   }
 
-  /** Sends a run of entries that differ only in their IDs, and returns the index after it. */
-  private int emitClaims(int from) {
-    Pending first = assigned.get(from);
+  private void emitClaims() {
+    Pending first = assigned.getFirst();
     Propagation.Builder effect =
         call.replicateAs("XCLAIM").add(key).add(group.name()).add(consumer.name()).add(0);
-    int end = Math.min(assigned.size(), from + MAX_IDS_PER_EFFECT);
-    int at = from;
-    while (at < end
-        && assigned.get(at).deliveryTime() == first.deliveryTime()
-        && assigned.get(at).deliveries() == first.deliveries()) {
-      effect.add(StreamIds.spell(assigned.get(at++).id()));
-    }
+    assigned.forEach(entry -> effect.add(StreamIds.spell(entry.id())));
     effect.add("TIME").add(first.deliveryTime()).add("RETRYCOUNT").add(first.deliveries());
     effect.add("FORCE").add("JUSTID").emit();
-    return at;
+    assigned.clear();
   }
 
   private Propagation.Builder groupEffect(String subcommand) {

@@ -15,7 +15,9 @@ import io.baton.store.stream.StreamGroups.Group;
 import io.baton.store.stream.StreamId;
 import io.baton.store.stream.StreamValue;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Acknowledging and listing the entries that a group has delivered. */
 public final class PendingCommands {
@@ -79,15 +81,15 @@ public final class PendingCommands {
     }
     Streams.writeId(reply, all.idAt(0));
     Streams.writeId(reply, all.idAt(all.size() - 1));
-    List<Consumer> owners =
-        groups.consumers(group).all().stream()
-            .filter(consumer -> pending.allOf(consumer).size() > 0)
-            .toList();
-    reply.array(owners.size());
-    for (Consumer owner : owners) {
-      reply.array(2);
-      reply.bulk(owner.name());
-      reply.bulk(pending.allOf(owner).size());
+    List<Consumer> consumers = groups.consumers(group).all();
+    reply.array(consumers.stream().filter(consumer -> pending.allOf(consumer).size() > 0).count());
+    for (Consumer consumer : consumers) {
+      long owned = pending.allOf(consumer).size();
+      if (owned > 0) {
+        reply.array(2);
+        reply.bulk(consumer.name());
+        reply.bulk(owned);
+      }
     }
   }
 
@@ -108,20 +110,23 @@ public final class PendingCommands {
       return;
     }
     PendingEntries.Run run = owner == null ? pending.from(start) : pending.from(start, owner);
-    List<Pending> found =
-        LongStream.range(0, run.size())
-            .mapToObj(run::get)
-            .takeWhile(entry -> !entry.id().isAfter(end))
-            .filter(entry -> entry.idleMillis(call.now()) >= minIdle)
-            .limit(Math.max(count, 0))
-            .toList();
-    reply.array(found.size());
-    for (Pending entry : found) {
-      reply.array(4);
-      Streams.writeId(reply, entry.id());
-      reply.bulk(consumers.nameOf(entry.owner()));
-      reply.integer(entry.idleMillis(call.now()));
-      reply.integer(entry.deliveries());
-    }
+    // The entries are read twice, to count and to write them, so that none is kept.
+    Supplier<Stream<Pending>> found =
+        () ->
+            LongStream.range(0, run.size())
+                .mapToObj(run::get)
+                .takeWhile(entry -> !entry.id().isAfter(end))
+                .filter(entry -> entry.idleMillis(call.now()) >= minIdle)
+                .limit(Math.max(count, 0));
+    reply.array(found.get().count());
+    found
+        .get()
+        .forEach(entry -> {
+          reply.array(4);
+          Streams.writeId(reply, entry.id());
+          reply.bulk(consumers.nameOf(entry.owner()));
+          reply.integer(entry.idleMillis(call.now()));
+          reply.integer(entry.deliveries());
+        });
   }
 }

@@ -8,7 +8,6 @@ import io.baton.protocol.Numbers;
 import io.baton.store.bytes.Slice;
 import io.baton.store.stream.StreamId;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and spells the IDs of entries. */
@@ -23,9 +22,12 @@ final class StreamIds {
     return valid(parse(call.arg(position), 0, 0));
   }
 
-  /** Every argument from a position to the end. */
+  /** Every argument from a position to the end. All are checked before any is used. */
   static List<StreamId> exactFrom(Call call, int first) {
-    return IntStream.range(first, call.count()).mapToObj(at -> exact(call, at)).toList();
+    for (int at = first; at < call.count(); at++) {
+      var _ = exact(call, at);
+    }
+    return call.parseEach(first, at -> exact(call, at));
   }
 
   /** Like {@link #exact}, but null for anything that is no ID. */

@@ -8,7 +8,6 @@ import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.store.Key;
 import io.baton.store.stream.PendingEntries;
-import io.baton.store.stream.PendingEntries.Pending;
 import io.baton.store.stream.StreamEntries;
 import io.baton.store.stream.StreamGroups.Group;
 import io.baton.store.stream.StreamId;
@@ -16,7 +15,6 @@ import io.baton.store.stream.StreamProgress;
 import io.baton.store.stream.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.LongStream;
 
 /** Reading what is new in several streams, alone or in a group, at once or when there is some. */
 public final class StreamReadCommands {
@@ -32,7 +30,8 @@ public final class StreamReadCommands {
 
   private record Ranks(int keyPosition, long first, long count) implements Batch {}
 
-  private record History(int keyPosition, List<StreamId> ids) implements Batch {}
+  /** A part of the IDs that the command delivers again. */
+  private record History(int keyPosition, IdList ids, long from, long to) implements Batch {}
 
   public static void addTo(Handlers handlers) {
     handlers
@@ -91,13 +90,15 @@ public final class StreamReadCommands {
       starts.add(startOfGroupRead(call, options.idPosition(key)));
     }
     List<Batch> batches = new ArrayList<>();
-    for (int i = 0; i < starts.size(); i++) {
-      deliver(call, options, options.firstKey() + i, starts.get(i), batches);
-    }
-    if (batches.isEmpty() && options.waits()) {
-      call.block(options.toWait());
-    } else {
-      reply(call, batches);
+    try (IdList again = new IdList(call)) {
+      for (int i = 0; i < starts.size(); i++) {
+        deliver(call, options, options.firstKey() + i, starts.get(i), batches, again);
+      }
+      if (batches.isEmpty() && options.waits()) {
+        call.block(options.toWait());
+      } else {
+        reply(call, batches);
+      }
     }
   }
 
@@ -113,7 +114,7 @@ public final class StreamReadCommands {
   }
 
   private static void deliver(
-      Call call, ReadOptions options, int key, StreamId after, List<Batch> batches) {
+      Call call, ReadOptions options, int key, StreamId after, List<Batch> batches, IdList again) {
     try (StreamValue stream = Streams.edit(call, key)) {
       Group group = requireNonNull(stream.groups().find(call.arg(options.groupPosition())));
       try (Delivery delivery =
@@ -123,7 +124,9 @@ public final class StreamReadCommands {
           deliverNew(call, stream, group, delivery, fresh, options.noAck());
           addIfAny(batches, fresh);
         } else {
-          batches.add(new History(key, deliverAgain(call, stream, delivery, after, options)));
+          long from = again.size();
+          deliverAgain(call, stream, delivery, after, options, again);
+          batches.add(new History(key, again, from, again.size()));
         }
       }
     }
@@ -148,20 +151,26 @@ public final class StreamReadCommands {
     delivery.finish(fresh.count() > 0 && !noAck);
   }
 
-  private static List<StreamId> deliverAgain(
-      Call call, StreamValue stream, Delivery delivery, StreamId after, ReadOptions options) {
+  private static void deliverAgain(
+      Call call,
+      StreamValue stream,
+      Delivery delivery,
+      StreamId after,
+      ReadOptions options,
+      IdList ids) {
     PendingEntries.Run owned = delivery.pending().from(after.next(), delivery.consumer());
-    List<Pending> found =
-        LongStream.range(0, Streams.upTo(options.count(), owned.size()))
-            .mapToObj(owned::get)
-            .toList();
-    for (Pending entry : found) {
-      if (stream.entries().rankOf(entry.id()) >= 0) {
-        delivery.assign(entry.id(), call.now(), entry.deliveries() + 1);
+    long from = ids.size();
+    for (long i = 0; i < Streams.upTo(options.count(), owned.size()); i++) {
+      ids.add(owned.idAt(i));
+    }
+    for (long i = from; i < ids.size(); i++) {
+      StreamId id = ids.get(i);
+      if (stream.entries().rankOf(id) >= 0) {
+        delivery.assign(
+            id, call.now(), requireNonNull(delivery.pending().find(id)).deliveries() + 1);
       }
     }
     delivery.finish(false);
-    return found.stream().map(Pending::id).toList();
   }
 
   private static Ranks ranksAfter(StreamId id, int key, StreamValue stream, ReadOptions options) {
@@ -194,14 +203,15 @@ public final class StreamReadCommands {
           StreamValue.of(requireNonNull(call.database().keyspace().find(key))).entries();
       switch (batch) {
         case Ranks ranks -> Streams.writeEntries(reply, entries, ranks.first(), ranks.count());
-        case History history -> writeHistory(reply, entries, history.ids());
+        case History history -> writeHistory(reply, entries, history);
       }
     }
   }
 
-  private static void writeHistory(Replies reply, StreamEntries entries, List<StreamId> ids) {
-    reply.array(ids.size());
-    for (StreamId id : ids) {
+  private static void writeHistory(Replies reply, StreamEntries entries, History history) {
+    reply.array(history.to() - history.from());
+    for (long i = history.from(); i < history.to(); i++) {
+      StreamId id = history.ids().get(i);
       long rank = entries.rankOf(id);
       if (rank >= 0) {
         Streams.writeEntry(reply, entries, rank);

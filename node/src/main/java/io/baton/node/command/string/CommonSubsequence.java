@@ -1,33 +1,63 @@
 package io.baton.node.command.string;
 
+import io.baton.store.Store;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.scratch.ScratchLongs;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 
 /**
  * The longest subsequence that two strings share. The usual table of lengths is kept one row at a
- * time; all that remains of each cell is a bit that says which way to walk back from it.
+ * time; all that remains of each cell is a bit that says which way to walk back from it. A row
+ * spans the shorter string, and the other is read where it lies, so it may be huge.
  */
-final class CommonSubsequence {
+final class CommonSubsequence implements AutoCloseable {
+  private static final int WINDOW_BYTES = 4096;
+
   /** Bytes that lie together in both strings. */
   record Run(int startInFirst, int startInSecond, int length) {}
 
-  private final byte[] first;
-  private final byte[] second;
-
-  /** A row spans the shorter string, so that it is small even if the other is huge. */
+  private final byte[] across;
+  private final Bytes down;
   private final boolean rowSpansFirst;
 
-  private final BitSet shortensFirst;
-  private final int length;
+  /** For each cell, whether the way back from it shortens the first string. */
+  private final ScratchLongs shortensFirst;
 
-  /** The product of the two lengths must fit in an int. */
-  CommonSubsequence(byte[] first, byte[] second) {
-    this.first = first;
-    this.second = second;
-    this.rowSpansFirst = first.length < second.length;
-    this.shortensFirst = new BitSet(first.length * second.length);
-    this.length = rowSpansFirst ? fillTable(second, first) : fillTable(first, second);
+  private final byte[] window;
+  private int windowStart = -1;
+  private int length;
+
+  CommonSubsequence(Store store, byte[] shorter, Bytes longer, boolean shorterIsFirst) {
+    this.across = shorter;
+    this.down = longer;
+    this.rowSpansFirst = shorterIsFirst;
+    this.shortensFirst = new ScratchLongs(store);
+    this.window = new byte[Math.min(WINDOW_BYTES, longer.length())];
+  }
+
+  /** Comes before the other methods. */
+  void fillTable() {
+    int[] row = new int[across.length + 1];
+    long cell = 0;
+    long bits = 0;
+    for (int line = 0; line < down.length() && across.length > 0; line++) {
+      byte current = downAt(line);
+      int diagonal = 0;
+      for (int column = 0; column < across.length; column++) {
+        int above = row[column + 1];
+        int left = row[column];
+        row[column + 1] = current == across[column] ? diagonal + 1 : Math.max(above, left);
+        bits |= (rowSpansFirst ? left > above : above > left) ? 1L << cell : 0;
+        diagonal = above;
+        if (++cell % Long.SIZE == 0) {
+          shortensFirst.add(bits);
+          bits = 0;
+        }
+      }
+    }
+    shortensFirst.add(bits);
+    length = row[across.length];
   }
 
   int length() {
@@ -37,19 +67,22 @@ final class CommonSubsequence {
   /** From the end of the strings to their start. */
   List<Run> runs() {
     List<Run> runs = new ArrayList<>();
-    int i = first.length - 1;
-    int j = second.length - 1;
-    while (i >= 0 && j >= 0) {
+    int line = down.length() - 1;
+    int column = across.length - 1;
+    while (line >= 0 && column >= 0) {
       int run = 0;
-      for (; i >= 0 && j >= 0 && first[i] == second[j]; i--, j--) {
+      for (; line >= 0 && column >= 0 && downAt(line) == across[column]; line--, column--) {
         run++;
       }
       if (run > 0) {
-        runs.add(new Run(i + 1, j + 1, run));
-      } else if (shortensFirst.get(rowSpansFirst ? j * first.length + i : i * second.length + j)) {
-        i--;
+        runs.add(
+            rowSpansFirst
+                ? new Run(column + 1, line + 1, run)
+                : new Run(line + 1, column + 1, run));
+      } else if (shortensFirst(line, column) == rowSpansFirst) {
+        column--;
       } else {
-        j--;
+        line--;
       }
     }
     return runs;
@@ -60,26 +93,28 @@ final class CommonSubsequence {
     int end = length;
     for (Run run : runs()) {
       end -= run.length();
-      System.arraycopy(first, run.startInFirst(), bytes, end, run.length());
+      int start = rowSpansFirst ? run.startInFirst() : run.startInSecond();
+      System.arraycopy(across, start, bytes, end, run.length());
     }
     return bytes;
   }
 
-  private int fillTable(byte[] down, byte[] across) {
-    int[] row = new int[across.length + 1];
-    int cell = 0;
-    for (byte current : down) {
-      int diagonal = 0;
-      for (int column = 0; column < across.length; column++, cell++) {
-        int above = row[column + 1];
-        int left = row[column];
-        row[column + 1] = current == across[column] ? diagonal + 1 : Math.max(above, left);
-        if (rowSpansFirst ? left > above : above > left) {
-          shortensFirst.set(cell);
-        }
-        diagonal = above;
-      }
+  @Override
+  public void close() {
+    shortensFirst.close();
+  }
+
+  private boolean shortensFirst(int line, int column) {
+    long cell = (long) line * across.length + column;
+    return (shortensFirst.get(cell / Long.SIZE) & 1L << cell) != 0;
+  }
+
+  private byte downAt(int index) {
+    int start = index - index % WINDOW_BYTES;
+    if (start != windowStart) {
+      down.copyTo(start, window, 0, Math.min(WINDOW_BYTES, down.length() - start));
+      windowStart = start;
     }
-    return row[across.length];
+    return window[index - start];
   }
 }

@@ -12,6 +12,7 @@ import io.baton.node.config.Settings;
 import io.baton.node.data.Database;
 import io.baton.store.Entry;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
 import java.util.List;
 
 /** LCS: the longest common subsequence of two strings, its length, or where it lies. */
@@ -51,13 +52,15 @@ public final class LcsCommand {
       throw new CommandException(
           "ERR If you want both the length and indexes, please just use IDX.");
     }
-    CommonSubsequence common = compare(call, rows * columns);
-    if (wantsRuns) {
-      replyWithRuns(call.reply(), common, minRunLength, withRunLengths);
-    } else if (wantsLength) {
-      call.reply().integer(common.length());
-    } else {
-      call.reply().bulk(common.bytes());
+    try (CommonSubsequence common = open(call, rows, columns)) {
+      common.fillTable();
+      if (wantsRuns) {
+        replyWithRuns(call.reply(), common, minRunLength, withRunLengths);
+      } else if (wantsLength) {
+        call.reply().integer(common.length());
+      } else {
+        call.reply().bulk(common.bytes());
+      }
     }
   }
 
@@ -70,15 +73,16 @@ public final class LcsCommand {
   }
 
   /** The limit is Valkey's, whose table has an int in each cell. Here it bounds the time. */
-  private CommonSubsequence compare(Call call, long cells) {
+  private CommonSubsequence open(Call call, long rows, long columns) {
     Database database = call.database();
-    if (cells * Integer.BYTES > settings.get(PROTO_MAX_BULK_LEN)) {
+    if (rows * columns * Integer.BYTES > settings.get(PROTO_MAX_BULK_LEN)) {
       throw new CommandException(
           "ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
     }
-    return new CommonSubsequence(
-        Strings.orEmpty(database.find(call.key(1))).toArray(),
-        Strings.orEmpty(database.find(call.key(2))).toArray());
+    boolean firstIsShorter = rows < columns;
+    byte[] shorter = Strings.orEmpty(database.find(call.key(firstIsShorter ? 1 : 2))).toArray();
+    Bytes longer = Strings.orEmpty(database.find(call.key(firstIsShorter ? 2 : 1)));
+    return new CommonSubsequence(database.keyspace().store(), shorter, longer, firstIsShorter);
   }
 
   private static void replyWithRuns(

@@ -107,9 +107,7 @@ public final class TransactionCommands {
   }
 
   private void watch(Call call) {
-    for (int i = 1; i < call.count(); i++) {
-      watches.watch(Connection.of(call), call.database(), call.key(i));
-    }
+    watches.watch(Connection.of(call), call);
     call.reply().ok();
   }
 
