@@ -13,6 +13,7 @@ final class Differences {
   private long compared;
   private long different;
   private long unstable;
+  private long copiedAgain;
 
   /** A key's value and its deadline. */
   record State(long fingerprint, long deadline) {
@@ -30,6 +31,10 @@ final class Differences {
     unstable += keys;
   }
 
+  void countCopiedAgain() {
+    copiedAgain++;
+  }
+
   void add(int database, byte[] key, State source, State target) {
     if (++different <= MAX_LISTED) {
       listed.add(
@@ -40,6 +45,9 @@ final class Differences {
 
   /** Prints the outcome, and throws if it is bad. */
   void report(PrintWriter out) throws IOException {
+    if (copiedAgain > 0) {
+      out.println("Copied " + Wording.count(copiedAgain, "key") + " again.");
+    }
     listed.forEach(out::println);
     if (different > 0) {
       throw new IOException("source and target differ in " + Wording.count(different, "key"));

@@ -28,6 +28,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /** Reduces a value to a number that does not depend on how a server encodes or orders it. */
@@ -49,17 +50,12 @@ final class Fingerprint implements AutoCloseable {
 
   /** Takes the reply to DUMP. */
   long of(Reply dump) throws IOException {
-    if (!(dump instanceof Reply.Bulk payload)) {
-      return MISSING;
-    }
-    try {
-      Dump.restore(payload.bytes(), 0, payload.bytes().length, scratch, key, Keyspace.NO_DEADLINE);
-      return of(requireNonNull(scratch.find(key)));
-    } catch (RdbException e) {
-      throw new IOException("cannot compare a value: " + e.getMessage(), e);
-    } finally {
-      SnapshotScanner.drop(scratch, key);
-    }
+    return dump instanceof Reply.Bulk payload ? read(payload, this::of) : MISSING;
+  }
+
+  /** The same payload in the format that both Valkey and Redis read. */
+  byte[] portable(Reply.Bulk payload) throws IOException {
+    return read(payload, Dump::serialize);
   }
 
   long of(Entry entry) {
@@ -88,6 +84,17 @@ final class Fingerprint implements AutoCloseable {
   @Override
   public void close() {
     store.close();
+  }
+
+  private <T> T read(Reply.Bulk payload, Function<Entry, T> reader) throws IOException {
+    try {
+      Dump.restore(payload.bytes(), 0, payload.bytes().length, scratch, key, Keyspace.NO_DEADLINE);
+      return reader.apply(requireNonNull(scratch.find(key)));
+    } catch (RdbException e) {
+      throw new IOException("cannot compare a value: " + e.getMessage(), e);
+    } finally {
+      SnapshotScanner.drop(scratch, key);
+    }
   }
 
   private void addUnordered(UnorderedValue.Walk walk, boolean hasValues) {

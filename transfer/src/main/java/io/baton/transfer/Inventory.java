@@ -19,10 +19,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** What a file holds. */
 final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
+  private static final Pattern TIMED_WRITES = Pattern.compile(".*(expire|setex|getex|restore).*");
+
   private final Map<Integer, Map<String, Long>> keysByType = new TreeMap<>();
   private final Map<String, String> origin = new LinkedHashMap<>();
   private long keys;
@@ -32,10 +35,12 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
   private int database;
   private int highestDatabase;
   private boolean movesSlots;
+  private boolean hasDeadlines;
 
   @Override
   public void key(int index, Entry entry) {
     keys++;
+    hasDeadlines |= entry.deadline() != Keyspace.NO_DEADLINE || entry.hasFieldDeadlines();
     withDeadline += entry.deadline() == Keyspace.NO_DEADLINE ? 0 : 1;
     highestDatabase = Math.max(highestDatabase, index);
     keysByType
@@ -82,6 +87,7 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
     // Valkey also logs PFCOUNT, a read that caches its result in its key.
     if (spec.has(CommandFlag.WRITE) || request.is(0, "PFCOUNT")) {
       writes++;
+      hasDeadlines |= maySetDeadline(spec, request);
       highestDatabase = Math.max(highestDatabase, database);
       return;
     }
@@ -99,6 +105,11 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
     }
   }
 
+  private static boolean maySetDeadline(CommandSpec spec, Request request) {
+    return TIMED_WRITES.matcher(spec.name()).matches()
+        || (request.is(0, "SET") && request.count() > 4);
+  }
+
   private static ProtocolException cannotReplay(Request request) {
     return new ProtocolException(
         "a command that Baton cannot replay, " + Wording.quote(request.bytes(0)) + ",");
@@ -110,6 +121,11 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
 
   long writes() {
     return writes;
+  }
+
+  /** Whether a logged write may renew a deadline that has passed since. */
+  boolean mayRenewDeadlines() {
+    return writes > 0 && hasDeadlines;
   }
 
   int highestDatabase() {
@@ -126,14 +142,11 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
       out.println("Snapshot by " + writer() + takenAt());
       out.printf("  %s, %,d with a deadline%n", Wording.count(keys, "key"), withDeadline);
     }
-    keysByType.forEach(
-        (index, types) ->
-            out.println(
-                types.entrySet().stream()
-                    .map(
-                        type ->
-                            String.format(Locale.ROOT, "%s %,d", type.getKey(), type.getValue()))
-                    .collect(Collectors.joining(", ", "  database " + index + ": ", ""))));
+    keysByType.forEach((index, types) ->
+        out.println(
+            types.entrySet().stream()
+                .map(type -> String.format(Locale.ROOT, "%s %,d", type.getKey(), type.getValue()))
+                .collect(Collectors.joining(", ", "  database " + index + ": ", ""))));
     if (libraries > 0) {
       out.println("  libraries of functions: " + libraries);
     }

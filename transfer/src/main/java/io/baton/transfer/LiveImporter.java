@@ -57,8 +57,12 @@ public final class LiveImporter {
       }
       running.requireSameSlots();
       out.println(target.node() + " has caught up with " + source + ".");
-      if (target.verify()) {
-        try (var verifier = new Verifier(running, from, to)) {
+      boolean repairs = !PrimaryConnections.canSuspendExpiry(to);
+      if (repairs) {
+        out.println("Looking for keys that expired there before their renewals arrived.");
+      }
+      if (repairs || target.verify()) {
+        try (var verifier = new Verifier(running, from, to, repairs)) {
           verifier.run(target.merge()).report(out);
         }
       }

@@ -76,6 +76,14 @@ final class PrimaryConnections implements Closeable {
         .toList();
   }
 
+  /** Whether every primary leaves expiry to an import. Redis cannot, and Valkey must be told to. */
+  static boolean canSuspendExpiry(Deployment deployment) throws IOException {
+    try (PrimaryConnections probe = forImporting(deployment)) {
+      return probe.callAll(0, command("CLIENT", "IMPORT-SOURCE", "ON")).stream()
+          .noneMatch(Reply.Failure.class::isInstance);
+    }
+  }
+
   boolean isClustered() {
     return deployment.clustered();
   }

@@ -38,6 +38,13 @@ final class ShardFiles {
       throw new IOException(
           file + " uses database " + inventory.highestDatabase() + ", and a cluster has only 0");
     }
+    if (inventory.mayRenewDeadlines() && !PrimaryConnections.canSuspendExpiry(target)) {
+      throw new IOException(
+          file
+              + " has deadlines and logged writes, and the target would expire keys before their"
+              + " renewals arrive; give a Valkey target import-mode yes, or start a server on the"
+              + " file and import that");
+    }
     return inventory;
   }
 

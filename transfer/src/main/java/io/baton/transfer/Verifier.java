@@ -21,19 +21,23 @@ final class Verifier implements Closeable {
   private static final int STRIKES = 3;
 
   private static final int MAX_LOOKS = 6;
+  private static final long NO_SUCH_KEY = -2;
 
   private final ShardFollowers running;
   private final PrimaryConnections source;
   private final PrimaryConnections target;
+  private final boolean repairs;
   private final Fingerprint fingerprint = new Fingerprint();
   private final Differences differences = new Differences();
 
   /** Before version 7, Redis tells only how long a key has left. */
   private boolean exactDeadlines;
 
-  private record Suspect(Reply.Bulk key, int strikes) {}
+  private record Suspect(Reply.Bulk key, int strikes, boolean copiedAgain) {}
 
-  Verifier(ShardFollowers running, Deployment source, Deployment target) {
+  /** With {@code repairs}, a key that differs is copied again, once, before it counts. */
+  Verifier(ShardFollowers running, Deployment source, Deployment target, boolean repairs) {
+    this.repairs = repairs;
     this.running = running;
     this.source = PrimaryConnections.forReading(source);
     this.target = PrimaryConnections.forReading(target);
@@ -80,7 +84,8 @@ final class Verifier implements Closeable {
 
   private void compare(int database, List<byte[]> keys) throws IOException {
     differences.countCompared(keys.size());
-    List<Suspect> suspects = keys.stream().map(key -> new Suspect(new Reply.Bulk(key), 0)).toList();
+    List<Suspect> suspects =
+        keys.stream().map(key -> new Suspect(new Reply.Bulk(key), 0, false)).toList();
     for (int look = 0; look < MAX_LOOKS && !suspects.isEmpty(); look++) {
       suspects = look(database, suspects, /* afterCatchingUp= */ look > 0);
     }
@@ -107,11 +112,34 @@ final class Verifier implements Closeable {
       int strikes = stoodStill ? suspect.strikes + 1 : 0;
       if (strikes == STRIKES) {
         differences.add(database, suspect.key.bytes(), after.get(i), copy);
+      } else if (stoodStill && repairs && !suspect.copiedAgain) {
+        copyAgain(database, suspect.key.bytes());
+        left.add(new Suspect(suspect.key, 0, true));
       } else {
-        left.add(new Suspect(suspect.key, strikes));
+        left.add(new Suspect(suspect.key, strikes, suspect.copiedAgain));
       }
     }
     return left;
+  }
+
+  /** A write that overtakes this copy shows at the next look. */
+  private void copyAgain(int database, byte[] key) throws IOException {
+    List<Reply> replies = new ArrayList<>();
+    source.send(database, key, command("DUMP", key), replies::add);
+    source.send(database, key, command(exactDeadlines ? "PEXPIRETIME" : "PTTL", key), replies::add);
+    source.drain();
+    long time = replies.getLast().asLong();
+    if (replies.getFirst() instanceof Reply.Bulk dump && time != NO_SUCH_KEY) {
+      long deadline = time < 0 ? 0 : time + (exactDeadlines ? 0 : System.currentTimeMillis());
+      target.send(
+          database,
+          key,
+          command("RESTORE", key, deadline, fingerprint.portable(dump), "REPLACE", "ABSTTL"));
+    } else {
+      target.send(database, key, command("UNLINK", key));
+    }
+    target.drain();
+    differences.countCopiedAgain();
   }
 
   private List<State> read(PrimaryConnections side, int database, List<Suspect> suspects)

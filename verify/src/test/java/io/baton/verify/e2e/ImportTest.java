@@ -9,6 +9,7 @@ import io.baton.cli.local.NodeProcess;
 import io.baton.net.Ports;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.resp.Reply;
+import io.baton.protocol.resp.RespWriter;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.Servers;
@@ -18,6 +19,7 @@ import io.baton.verify.commands.RandomWrites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -180,6 +182,41 @@ class ImportTest {
     assertThat(importer.require("PERSIST", "renewed").asLong()).isOne();
     importer.close();
     eventually(() -> assertThat(other.require("DBSIZE").asLong()).isOne());
+  }
+
+  @Test
+  void keysThatARedisTargetExpiresTooEarlyAreCopiedAgain() throws Exception {
+    Endpoint source = servers.baton("--repl-diskless-sync-delay", "0");
+    Endpoint target = servers.peer("redis-server");
+    RespClient writer = servers.connect(source);
+    // For this client no deadline passes, as if its writes were renewals that arrive late.
+    writer.require("CLIENT", "IMPORT-SOURCE", "ON");
+    writer.require("SET", "renewed", "v", "PXAT", "1");
+    writer.require("SET", "counter", "41", "PXAT", "1");
+
+    try (var running = new Invocation(dir, "import", source, target)) {
+      running.awaitOutput("Following");
+      writer.require("PERSIST", "renewed");
+      writer.require("INCR", "counter");
+      writer.require("EXPIRE", "counter", "1000");
+      assertThat(running.interrupt().end(0)).contains("Copied 2 keys again", "no difference");
+    }
+
+    Contents.compare("imported", contents(List.of(target)), contents(List.of(source)));
+  }
+
+  @Test
+  void aLogWithDeadlinesIsNotReplayedIntoATargetThatWouldExpireThem() throws Exception {
+    Path log = dir.resolve("appendonly.aof");
+    Files.write(log, RespWriter.encode("SET", "renewed", "v", "PXAT", "1"));
+    Files.write(log, RespWriter.encode("PERSIST", "renewed"), StandardOpenOption.APPEND);
+    Endpoint target = servers.valkey();
+
+    assertThat(new Invocation(dir, "import", log, target).end(1)).contains("import-mode yes");
+
+    servers.connect(target).require("CONFIG", "SET", "import-mode", "yes");
+    new Invocation(dir, "import", log, target).end(0);
+    assertThat(servers.connect(target).require("GET", "renewed").asText()).isEqualTo("v");
   }
 
   @Test
