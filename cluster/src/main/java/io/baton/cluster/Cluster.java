@@ -96,6 +96,11 @@ public final class Cluster {
     bus.configure(options);
   }
 
+  /** How many other members are believed without a password or the bus secret. */
+  public int unauthenticatedMembers() {
+    return bus.links().countWithoutSecret(topology().unauthenticatedMembers());
+  }
+
   /** The open links with members. */
   public List<LinkReport> links() {
     return bus.links().report();

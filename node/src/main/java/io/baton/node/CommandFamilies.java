@@ -75,6 +75,7 @@ import io.baton.node.dispatch.AclCheck;
 import io.baton.node.move.Moves;
 import io.baton.node.role.Group;
 import io.baton.node.role.Switchovers;
+import io.baton.node.routing.ForeignSlots;
 import java.util.random.RandomGenerator;
 
 /** Lists the families of commands. */
@@ -103,7 +104,6 @@ final class CommandFamilies {
 
     ExpiryCommands.addTo(handlers);
     KeyCommands.addTo(handlers);
-    new ScanCommands(random).addTo(handlers);
 
     ListCommands.addTo(handlers);
     ListPopCommands.addTo(handlers);
@@ -193,7 +193,9 @@ final class CommandFamilies {
     new ConfigCommands(
             settings, parts.environment, parts.stats, parts.slotStats, parts.commands, parts.users)
         .addTo(handlers);
-    new DatabaseCommands(parts.dataset, parts.saver, parts.scripting).addTo(handlers);
+    var foreignSlots = new ForeignSlots(parts.cluster == null ? null : parts.cluster.topology());
+    new ScanCommands(parts.environment.random(), foreignSlots).addTo(handlers);
+    new DatabaseCommands(parts.dataset, parts.saver, parts.scripting, foreignSlots).addTo(handlers);
     info(parts).addTo(handlers);
   }
 

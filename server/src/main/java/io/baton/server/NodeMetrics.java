@@ -114,8 +114,8 @@ final class NodeMetrics {
         .gauge("slots", "Slots that this node owns.", topology.mySlots().size())
         .gauge(
             "unauthenticated_nodes",
-            "Other members that have never proved a password on the bus.",
-            topology.unauthenticatedMembers())
+            "Other members that are believed without a password or the bus secret.",
+            node.cluster().unauthenticatedMembers())
         .gauge("open_moves", "Slot moves under way.", node.moves().openReports().size());
     BusTraffic traffic = node.cluster().traffic();
     Map.of("sent", traffic.sent(), "received", traffic.received()).forEach(this::bus);

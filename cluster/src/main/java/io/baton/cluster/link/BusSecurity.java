@@ -19,6 +19,11 @@ public interface BusSecurity {
         }
 
         @Override
+        public boolean hasSecret() {
+          return false;
+        }
+
+        @Override
         public boolean provesSecret(Link link) {
           return false;
         }
@@ -34,6 +39,9 @@ public interface BusSecurity {
 
   /** Whether protected mode shuts this caller out. */
   boolean isProtectedFrom(Endpoint caller);
+
+  /** Whether every new link must prove cluster-bus-secret. */
+  boolean hasSecret();
 
   /** Whether the link carries nothing until its other end has proved cluster-bus-secret. */
   boolean provesSecret(Link link);

@@ -112,6 +112,19 @@ public final class Links {
         .forEach(BusLink::close);
   }
 
+  /** Of these members, how many could be heard without having proved cluster-bus-secret. */
+  public int countWithoutSecret(Set<NodeId> members) {
+    return security.hasSecret()
+        ? (int)
+            open.stream()
+                .filter(link -> !link.provesSecret)
+                .map(BusLink::peer)
+                .filter(peer -> peer != null && members.contains(peer))
+                .distinct()
+                .count()
+        : members.size();
+  }
+
   /** The links with members. */
   public List<LinkReport> report() {
     List<LinkReport> reports = new ArrayList<>();

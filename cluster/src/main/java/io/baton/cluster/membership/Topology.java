@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A live view of the members of the cluster and the owner of each slot. */
@@ -109,9 +110,12 @@ public final class Topology {
     return voters;
   }
 
-  /** How many other members have never proved a password on the bus. */
-  public int unauthenticatedMembers() {
-    return (int) members.stream().filter(each -> !each.isMyself() && !each.authenticated).count();
+  /** The other members that have never proved a password on the bus. */
+  public Set<NodeId> unauthenticatedMembers() {
+    return members.stream()
+        .filter(each -> !each.isMyself() && !each.authenticated)
+        .map(Member::id)
+        .collect(Collectors.toSet());
   }
 
   public List<Member> replicasOf(Member primary) {

@@ -213,6 +213,11 @@ class BusAdmissionTest {
     }
 
     @Override
+    public boolean hasSecret() {
+      return false;
+    }
+
+    @Override
     public boolean provesSecret(Link link) {
       return false;
     }

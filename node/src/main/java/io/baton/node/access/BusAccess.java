@@ -1,5 +1,6 @@
 package io.baton.node.access;
 
+import static io.baton.node.config.SecurityDirectives.CLUSTER_BUS_SECRET;
 import static io.baton.node.config.SecurityDirectives.PRIMARYAUTH;
 import static io.baton.node.config.SecurityDirectives.PRIMARYUSER;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -55,6 +56,11 @@ public final class BusAccess implements BusSecurity {
   @Override
   public boolean isProtectedFrom(Endpoint caller) {
     return users.isProtectedFrom(caller);
+  }
+
+  @Override
+  public boolean hasSecret() {
+    return !settings.get(CLUSTER_BUS_SECRET).isEmpty();
   }
 
   @Override

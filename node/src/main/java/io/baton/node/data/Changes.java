@@ -10,6 +10,7 @@ import java.util.Arrays;
  */
 public final class Changes {
   private Observer[] observers = {};
+  private long withFieldDeadlines;
 
   /** Hears of changes in mid-command, so it must not look keys up or change them. */
   public interface Observer {
@@ -31,6 +32,15 @@ public final class Changes {
   public void unsubscribe(Observer observer) {
     observers =
         Arrays.stream(observers).filter(other -> !other.equals(observer)).toArray(Observer[]::new);
+  }
+
+  /** How many changes have left a hash field with a deadline in their database. */
+  public long withFieldDeadlines() {
+    return withFieldDeadlines;
+  }
+
+  void countWithFieldDeadlines() {
+    withFieldDeadlines++;
   }
 
   void changed(int database, Key key, Event event) {

@@ -60,6 +60,9 @@ public final class Database {
 
   /** Tells watchers, blocked clients and the like that a key has just changed. */
   public void changed(Key key, Event event) {
+    if (keyspace.hasFieldDeadlines()) {
+      changes.countWithFieldDeadlines();
+    }
     changes.changed(index, key, event);
   }
 

@@ -20,6 +20,11 @@ final class SyncAdmission {
   private long slotsMovedOffset = -1;
 
   private long fieldDeadlinesOffset = -1;
+
+  /** A deadline may come and go between two ticks, so the changes made beside one are counted. */
+  private long countAtLastTick;
+
+  private long countAtTickBefore;
   private final ReplicationHost host;
 
   SyncAdmission(Dataset dataset, ShardState shard, ReplicationHost host) {
@@ -53,6 +58,8 @@ final class SyncAdmission {
   }
 
   void tick(long offset) {
+    countAtTickBefore = countAtLastTick;
+    countAtLastTick = dataset.changes().withFieldDeadlines();
     if (hasFieldDeadlines()) {
       fieldDeadlinesOffset = offset;
     }
@@ -74,8 +81,10 @@ final class SyncAdmission {
     return ledger != null && !ledger.jobs().isEmpty();
   }
 
+  /** Now, or in writes that the replicas have not yet been checked for. */
   private boolean hasFieldDeadlines() {
-    return dataset.databases().stream()
-        .anyMatch(database -> database.keyspace().hasFieldDeadlines());
+    return dataset.changes().withFieldDeadlines() != countAtTickBefore
+        || dataset.databases().stream()
+            .anyMatch(database -> database.keyspace().hasFieldDeadlines());
   }
 }

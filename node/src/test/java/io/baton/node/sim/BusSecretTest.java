@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.node.sim.SimCluster.Shard;
 import io.baton.protocol.SlotSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -37,6 +39,22 @@ class BusSecretTest {
       target.primary().start();
       sim.pollUntil("the old primary follows", () -> target.primary().isInStepWith(successor));
       assertThat(cluster.agreesOnOwners()).isTrue();
+    }
+  }
+
+  @Test
+  void membersCountAsUnauthenticatedUntilAllTheirLinksHaveProvedTheSecret() {
+    try (var sim = new Simulation(1, Set.of())) {
+      List<SimNode> nodes =
+          new SimCluster(sim, List.of(Shard.of(sim, "a", 0), Shard.of(sim, "b", 0))).nodes();
+      nodes.forEach(node -> node.run("CONFIG SET cluster-bus-secret ours"));
+      assertThat(nodes.getFirst().call("CLUSTER INFO")).contains("_unauthenticated:1");
+
+      nodes.getFirst().cutFrom(nodes.getLast());
+      sim.runFor(1000);
+
+      assertThat(nodes.getFirst().call("CLUSTER NODES")).doesNotContain("disconnected");
+      assertThat(nodes.getFirst().call("CLUSTER INFO")).contains("_unauthenticated:0");
     }
   }
 }

@@ -101,6 +101,36 @@ class CommitBarrierTest extends Scenario {
   }
 
   @Test
+  void norOnALinkThatIsBackedUpAndSendsByItself() {
+    SimClient client = backedUpClient();
+    node.disk().setFull(true);
+
+    assertHeldUntilThereIsRoom(client.send("INCR n"));
+
+    assertThat(node.start().call("GET n")).isEqualTo("1");
+  }
+
+  @Test
+  void norATransactionInTheMiddleOfWhichAnEarlierWriteFindsItFull() {
+    SimClient client = backedUpClient();
+    SimClient other = sim.clientMachine("other").connect(node);
+    List.of("MULTI", "GET large", "INCR n", "INCR n").forEach(client::send);
+    sim.runFor(10);
+    node.disk().setFull(true);
+    // Both run in one turn, and the large reply has the log written before the transaction ends.
+    node.pause();
+    other.send("INCR earlier");
+    sim.runFor(10);
+    Answer exec = client.send("EXEC");
+    sim.runFor(10);
+    node.resume();
+
+    assertHeldUntilThereIsRoom(exec);
+
+    assertThat(node.start().call("MGET earlier n")).isEqualTo("[1, 2]");
+  }
+
+  @Test
   void aSlowFsyncCostsAPowerCutTwoSecondsOfWritesAtMost() {
     startWithLog();
     node.disk().setDelay(7000);
@@ -117,6 +147,30 @@ class CommitBarrierTest extends Scenario {
     assertThat(writes.getLast().text()).isEqualTo("60");
   }
 
+  /** Until the network heals, the node has more for this client than its link will take. */
+  private SimClient backedUpClient() {
+    startWithLog();
+    node.run("SET large", "v".repeat(200_000));
+    SimClient client = app.connect(node);
+
+    assertThat(client.call("PING")).isEqualTo("PONG");
+    client.send("GET large");
+    node.blockTo(app);
+    sim.runFor(10);
+    return client;
+  }
+
+  /** Ends by killing the node as soon as the reply has come. */
+  private void assertHeldUntilThereIsRoom(Answer reply) {
+    sim.runFor(10);
+    sim.heal();
+    sim.runFor(2000);
+    assertThat(reply.isDone()).isFalse();
+    node.disk().setFull(false);
+    reply.success();
+    node.crash();
+  }
+
   private void startWithLog(String... settings) {
     node.configure("appendonly yes").configure(settings).start();
     sim.pollUntil("it has a base", () -> node.info("aof_rewrites").equals("1"));
@@ -126,11 +180,10 @@ class CommitBarrierTest extends Scenario {
     var requests = new ByteArrayOutputStream();
     List.of(pipeline).forEach(line -> requests.writeBytes(Conversation.request(line)));
     node.process()
-        .runNow(
-            () ->
-                node.latestNode()
-                    .acceptClient(new Tripwire())
-                    .received(requests.toByteArray(), 0, requests.size()));
+        .runNow(() ->
+            node.latestNode()
+                .acceptClient(new Tripwire())
+                .received(requests.toByteArray(), 0, requests.size()));
     sim.runUntil("it has replied", () -> !node.isUp());
     sim.runFor(1);
   }

@@ -100,6 +100,25 @@ class MismatchedFilesTest extends Scenario {
   }
 
   @Test
+  void andThoseThatAreInASlotWhenItsImportBegins() {
+    SimCluster cluster = twoShards();
+    SimNode source = cluster.primaries().getFirst();
+    SimNode target = cluster.primaries().getLast();
+    target.run("CLUSTER SETSLOT 3300 IMPORTING", source.id());
+    target.run("ASKING");
+    target.run("SET {b}left-behind v");
+    target.run("CLUSTER SETSLOT 3300 STABLE");
+    fill(source, "{b}", 10, 1);
+    assertThat(target.call("DBSIZE")).isEqualTo("1");
+
+    cluster.migrate(source, SlotSet.of(3300), target);
+    sim.pollUntil("the move is over", () -> !cluster.hasOpenJob());
+
+    assertThat(target.call("DBSIZE")).isEqualTo("10");
+    assertThat(keysKeptAside(target)).isEqualTo("1");
+  }
+
+  @Test
   void theDataFileIsNotReplacedWhileItsKeysCannotBeKeptAside() {
     SimNode first = twoShards().primaries().getFirst();
     node.start().run("SET {a}key v");

@@ -233,4 +233,17 @@ class ReplicationTest extends Scenario {
     assertThat(node.info("sync_full")).as("full syncs").asInt().isEqualTo(full);
     assertThat(node.info("sync_partial_ok")).as("partial syncs").asInt().isEqualTo(partial);
   }
+
+  @Test
+  void randomKeyFindsTheOneLiveKeyAmongManyThatAReplicaMayNotDelete() {
+    SimNode alone = sim.node("alone", "replicaof 10.9.9.9 6379", "replica-read-only no").start();
+    alone.run("EVAL", "for i = 1, 20000 do redis.call('SET', i, 'v', 'PX', 1) end", 0);
+    alone.run("SET live v");
+    sim.runFor(10);
+
+    for (int i = 0; i < 5; i++) {
+      assertThat(alone.call("RANDOMKEY")).isEqualTo("live");
+    }
+    assertThat(alone.call("DBSIZE")).isEqualTo("20001");
+  }
 }

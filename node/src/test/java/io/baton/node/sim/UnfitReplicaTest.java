@@ -101,6 +101,25 @@ class UnfitReplicaTest extends Scenario {
     assertThat(answer.text()).isEqualTo(Answer.CLOSED);
   }
 
+  @Test
+  void aDeadlineThatIsGoneAtOnceStillEndsTheLinkAndRulesOutAPartialResync() {
+    replica();
+    primary.run("CONFIG SET repl-diskless-sync-delay 5");
+    String id = primary.info("master_replid");
+    long next = Long.parseLong(primary.info("master_repl_offset")) + 1;
+    SimClient redis = peer();
+    redis.listen();
+    assertThat(redis.call("PSYNC", id, next)).startsWith("CONTINUE");
+
+    transact("HSETEX h EX 100 FIELDS 1 f v", "HPERSIST h FIELDS 1 f");
+    sim.runFor(200);
+
+    assertThat(redis.isOpen()).isFalse();
+    peer().send("PSYNC", id, next);
+    sim.runFor(10);
+    assertThat(primary.info("sync_partial_err")).isEqualTo("1");
+  }
+
   private SimClient peer(Object... options) {
     SimClient peer = app.connect(primary);
     assertThat(peer.call("REPLCONF capa eof", options)).isEqualTo("OK");

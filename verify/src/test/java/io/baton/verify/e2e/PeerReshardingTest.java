@@ -98,6 +98,11 @@ class PeerReshardingTest {
     eventually(() -> replica.require("CLUSTER", "REPLICATE", id(target)));
     Servers.awaitCaughtUp(replica, target);
     assertThat(keysIn(MOVING, replica)).isPositive();
+    for (RespClient node : List.of(target, replica)) {
+      assertThat(node.require("DBSIZE").asLong()).isOne();
+      assertThat(node.require("SCAN", "0", "COUNT", "1000").asList().getLast().asList()).hasSize(1);
+      assertThat(node.require("RANDOMKEY").asText()).isEqualTo("{a}flushed");
+    }
 
     source.require("CLUSTER", "CANCELSLOTMIGRATIONS");
     eventually(() -> assertThat(keysIn(MOVING, replica)).isZero());
@@ -109,11 +114,10 @@ class PeerReshardingTest {
     assertThat(info(target)).containsEntry("sync_full", "1").containsEntry("sync_partial_ok", "0");
 
     Map<String, List<Object>> written = contents(shards.getLast());
-    eventually(
-        () -> {
-          replica.call("CLUSTER", "FAILOVER");
-          assertThat(info(replica)).containsEntry("role", "master");
-        });
+    eventually(() -> {
+      replica.call("CLUSTER", "FAILOVER");
+      assertThat(info(replica)).containsEntry("role", "master");
+    });
     Contents.compare("promoted", contents(successor), written);
   }
 
@@ -148,20 +152,18 @@ class PeerReshardingTest {
   private static void move(String peer, RespClient from, RespClient to) throws IOException {
     long keys = keysIn(MOVING, from);
     // Either peer refuses while it clears up after the last move.
-    eventually(
-        () -> {
-          if (peer.equals(VALKEY)) {
-            from.require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", MOVING, MOVING, "NODE", id(to));
-          } else {
-            to.require("CLUSTER", "MIGRATION", "IMPORT", MOVING, MOVING);
-          }
-        });
-    eventually(
-        () -> {
-          assertThat(keysIn(MOVING, from)).isZero();
-          assertThat(keysIn(MOVING, to)).isEqualTo(keys);
-          to.require("EXISTS", "{b}");
-        });
+    eventually(() -> {
+      if (peer.equals(VALKEY)) {
+        from.require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", MOVING, MOVING, "NODE", id(to));
+      } else {
+        to.require("CLUSTER", "MIGRATION", "IMPORT", MOVING, MOVING);
+      }
+    });
+    eventually(() -> {
+      assertThat(keysIn(MOVING, from)).isZero();
+      assertThat(keysIn(MOVING, to)).isEqualTo(keys);
+      to.require("EXISTS", "{b}");
+    });
   }
 
   private static long keysIn(String slot, RespClient node) throws IOException {

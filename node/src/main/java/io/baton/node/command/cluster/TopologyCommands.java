@@ -123,25 +123,21 @@ final class TopologyCommands {
     Map<NodeId, List<Member>> shards = shards();
     Replies reply = call.reply();
     reply.array(shards.size());
-    shards.forEach(
-        (id, members) -> {
-          List<SlotSet.Range> ranges =
-              members.stream()
-                  .map(topology()::slotsOf)
-                  .reduce(SlotSet.EMPTY, SlotSet::union)
-                  .ranges();
-          reply.map(3);
-          reply.bulk("slots");
-          reply.array(2L * ranges.size());
-          for (SlotSet.Range range : ranges) {
-            reply.integer(range.first());
-            reply.integer(range.last());
-          }
-          reply.bulk("nodes");
-          reply.array(members.size());
-          members.forEach(member -> shardMember(call, member));
-          field(reply, "id", id.hex());
-        });
+    shards.forEach((id, members) -> {
+      List<SlotSet.Range> ranges =
+          members.stream().map(topology()::slotsOf).reduce(SlotSet.EMPTY, SlotSet::union).ranges();
+      reply.map(3);
+      reply.bulk("slots");
+      reply.array(2L * ranges.size());
+      for (SlotSet.Range range : ranges) {
+        reply.integer(range.first());
+        reply.integer(range.last());
+      }
+      reply.bulk("nodes");
+      reply.array(members.size());
+      members.forEach(member -> shardMember(call, member));
+      field(reply, "id", id.hex());
+    });
   }
 
   private void shardMember(Call call, Member member) {
@@ -198,7 +194,7 @@ final class TopologyCommands {
             "cluster_current_epoch:" + topology.currentEpoch(),
             "cluster_my_epoch:" + topology.primaryOf(topology.myself()).claim().epoch(),
             "cluster_failover_blocked:" + cluster.failover().blockedReason(),
-            "cluster_nodes_unauthenticated:" + topology.unauthenticatedMembers(),
+            "cluster_nodes_unauthenticated:" + cluster.unauthenticatedMembers(),
             BusCommands.statistics(cluster.traffic()));
     call.reply().verbatim(report + "\r\n");
   }

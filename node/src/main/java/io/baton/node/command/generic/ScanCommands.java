@@ -6,11 +6,14 @@ import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.data.Database;
+import io.baton.node.routing.ForeignSlots;
 import io.baton.protocol.Glob;
 import io.baton.store.Entry;
 import io.baton.store.EntryVisitor;
 import io.baton.store.Key;
 import io.baton.store.bytes.Bytes;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
@@ -20,27 +23,28 @@ import java.util.random.RandomGenerator;
  */
 public final class ScanCommands {
 
-  /** RANDOMKEY gives up after drawing this many expired keys in a row. */
+  /** After drawing this many expired keys in a row, RANDOMKEY searches instead. */
   private static final int MAX_DRAWS = 1000;
 
-  private final RandomGenerator random;
+  private static final int SEARCH_STEP_KEYS = 1000;
 
-  public ScanCommands(RandomGenerator random) {
+  private final RandomGenerator random;
+  private final ForeignSlots foreignSlots;
+
+  public ScanCommands(RandomGenerator random, ForeignSlots foreignSlots) {
+    this.foreignSlots = foreignSlots;
     this.random = random;
   }
 
   public void addTo(Handlers handlers) {
-    handlers
-        .add("keys", ScanCommands::keys)
-        .add("scan", ScanCommands::scan)
-        .add("randomkey", this::randomKey);
+    handlers.add("keys", this::keys).add("scan", this::scan).add("randomkey", this::randomKey);
   }
 
-  private static void keys(Call call) {
+  private void keys(Call call) {
     new Page(call.database(), 0, Integer.MAX_VALUE, matching(call.arg(1))).writeKeys(call.reply());
   }
 
-  private static void scan(Call call) {
+  private void scan(Call call) {
     long cursor = ScanOptions.cursor(call, 1);
     ScanOptions options = ScanOptions.parse(new Options(call, 2), call, null);
     Predicate<Entry> wanted =
@@ -61,12 +65,35 @@ public final class ScanCommands {
         break;
       }
       Key key = Key.of(entry.key().toArray(), entry.slot());
-      if (database.find(key) != null) {
+      if (!foreignSlots.contains(key.slot()) && database.find(key) != null) {
         call.reply().bulk(key);
         return;
       }
     }
-    call.reply().nil();
+    searchForKey(database, call.reply());
+  }
+
+  private void searchForKey(Database database, Replies reply) {
+    List<byte[]> found = new ArrayList<>();
+    EntryVisitor collector =
+        entry -> {
+          if (isListed(database, entry)) {
+            found.add(entry.key().toArray());
+          }
+        };
+    long cursor = 0;
+    do {
+      cursor = database.keyspace().scan(cursor, SEARCH_STEP_KEYS, collector);
+    } while (cursor != 0 && found.isEmpty());
+    if (found.isEmpty()) {
+      reply.nil();
+    } else {
+      reply.bulk(found.get(random.nextInt(found.size())));
+    }
+  }
+
+  private boolean isListed(Database database, Entry entry) {
+    return !database.isExpired(entry) && !foreignSlots.contains(entry.slot());
   }
 
   private static Predicate<Entry> matching(Bytes pattern) {
@@ -75,7 +102,7 @@ public final class ScanCommands {
   }
 
   /** The wanted keys among some that follow a cursor. */
-  private static final class Page {
+  private final class Page {
     private final Database database;
     private final long cursor;
     private final int count;
@@ -101,7 +128,7 @@ public final class ScanCommands {
     private long walk(EntryVisitor visitor) {
       EntryVisitor filter =
           entry -> {
-            if (!database.isExpired(entry) && wanted.test(entry)) {
+            if (isListed(database, entry) && wanted.test(entry)) {
               visitor.visit(entry);
             }
           };

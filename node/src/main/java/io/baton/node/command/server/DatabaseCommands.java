@@ -9,6 +9,7 @@ import io.baton.node.client.Connection.Deferred;
 import io.baton.node.command.Options;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
+import io.baton.node.routing.ForeignSlots;
 import io.baton.node.script.Scripting;
 import io.baton.node.snapshot.Saver;
 import io.baton.protocol.SlotSet;
@@ -20,23 +21,27 @@ public final class DatabaseCommands {
   private final Dataset dataset;
   private final Saver saver;
   private final Scripting scripting;
+  private final ForeignSlots foreignSlots;
 
-  public DatabaseCommands(Dataset dataset, Saver saver, Scripting scripting) {
+  public DatabaseCommands(
+      Dataset dataset, Saver saver, Scripting scripting, ForeignSlots foreignSlots) {
     this.dataset = dataset;
     this.saver = saver;
     this.scripting = scripting;
+    this.foreignSlots = foreignSlots;
   }
 
   public void addTo(Handlers handlers) {
     handlers
-        .add("dbsize", DatabaseCommands::size)
+        .add("dbsize", this::size)
         .add("flushdb", this::flushOne)
         .add("flushall", this::flushAll)
         .add("swapdb", this::swap);
   }
 
-  private static void size(Call call) {
-    call.reply().integer(call.database().keyspace().size());
+  private void size(Call call) {
+    Keyspace keyspace = call.database().keyspace();
+    call.reply().integer(keyspace.size() - foreignSlots.countKeys(keyspace));
   }
 
   private void flushOne(Call call) {
