@@ -51,8 +51,8 @@ public final class PairNotes {
   private List<Branch> streams = List.of();
   private PairFile written = PairFile.NONE;
 
-  /** Until then the file is kept, also for the replicas of other makes, which cannot be asked. */
-  private long neededUntilMillis = Long.MIN_VALUE;
+  /** A replica may return after any time, and one of another make cannot be asked at all. */
+  private boolean hasHadReplica;
 
   private long loadedSnapshotMillis;
   private boolean discarding;
@@ -78,7 +78,7 @@ public final class PairNotes {
       return;
     }
     // The file must go on naming it.
-    renew();
+    seenMillis.replaceAll((_, _) -> environment.clock().millis());
     String cause =
         "the replica has writes that its primary lost in a restart. To keep them, make it the"
             + " primary. To drop them, send it REPLICAOF NO ONE and then REPLICAOF again";
@@ -118,6 +118,7 @@ public final class PairNotes {
     if (!stored.describes(loadedSnapshotMillis, modifiedMillis(environment.disk(), saver.file()))) {
       environment.log().info("The data file has been replaced, so the replicas will copy it");
     } else if (!settings.get(APPENDONLY)) {
+      hasHadReplica = true;
       streams = written.streams();
       written.replicas().forEach(replica -> seenMillis.put(replica, 0L));
     }
@@ -143,7 +144,7 @@ public final class PairNotes {
       next.set(age, new Branch(place.replicationId(), place.offset()));
     }
     streams = List.copyOf(next);
-    renew();
+    seenMillis.replaceAll((_, _) -> environment.clock().millis());
   }
 
   /** Brings the file up to date. A node that is not a plain primary notes nothing. */
@@ -152,32 +153,23 @@ public final class PairNotes {
     discarding &= host.isStopping();
     if (!isPlainPrimary || settings.get(APPENDONLY)) {
       seenMillis.clear();
-      neededUntilMillis = Long.MIN_VALUE;
+      hasHadReplica = false;
       streams = List.of();
     } else {
       replication.replicas().stream()
           .filter(replica -> !replica.runId().isEmpty())
           .forEach(replica -> seenMillis.put(replica.endpoint(), now));
       seenMillis.values().removeIf(seen -> now - seen > FORGET_MILLIS);
-      if (replication.replicas().stream().anyMatch(Replica::losesDataInFullSync)) {
-        neededUntilMillis = now + FORGET_MILLIS;
-      }
+      hasHadReplica |= replication.replicas().stream().anyMatch(Replica::losesDataInFullSync);
+
       noteStream(replication.id().current());
     }
     PairFile current =
-        now > neededUntilMillis || discarding
+        !hasHadReplica || discarding
             ? PairFile.NONE
             : new PairFile(replicas(), streams, snapshots());
     if (!current.equals(written)) {
       write(current);
-    }
-  }
-
-  private void renew() {
-    long now = environment.clock().millis();
-    seenMillis.replaceAll((_, _) -> now);
-    if (!streams.isEmpty()) {
-      neededUntilMillis = now + FORGET_MILLIS;
     }
   }
 

@@ -127,6 +127,19 @@ class PlainPairTest extends Scenario {
   }
 
   @Test
+  void soDoesOneThatWasAwayForSoLongThatItIsNoLongerAsked() {
+    replica.partitionFrom(primary);
+    sim.runFor(130_000);
+    primary.crash();
+    primary.start();
+    sim.heal();
+
+    sim.pollUntil(
+        "it is refused", () -> replica.call("INFO replication").contains("lost in a restart"));
+    assertThat(replica.call("GET key")).isEqualTo("first");
+  }
+
+  @Test
   void aValkeyReplicaWithWritesThatThePrimaryLostIsRefusedUntilItIsReset() {
     SimNode alone = sim.node("alone", "save ''").start();
     String id = alone.info("master_replid");
