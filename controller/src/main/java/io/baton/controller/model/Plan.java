@@ -4,6 +4,7 @@ import io.baton.remote.topology.NodeRef;
 import java.util.Collections;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,16 @@ public record Plan(
 
   public boolean movesSlots() {
     return balance != null;
+  }
+
+  /** The nodes that it forgets as lost, so as to start their slots empty on others. */
+  public List<NodeRef> givenUp() {
+    return steps.stream().anyMatch(Step.Assign.class::isInstance)
+        ? steps.stream()
+            .flatMap(step ->
+                step instanceof Step.Forget forget ? forget.nodes().stream() : Stream.empty())
+            .toList()
+        : List.of();
   }
 
   /** Whether it makes the controller manage a cluster. */

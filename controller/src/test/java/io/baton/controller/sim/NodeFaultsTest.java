@@ -1,9 +1,11 @@
 package io.baton.controller.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.controller.model.Job;
+import io.baton.controller.model.Plan;
 import io.baton.controller.model.Request;
 import io.baton.protocol.SlotSet;
 import java.util.List;
@@ -81,6 +83,21 @@ class NodeFaultsTest extends OnStage {
     stage.assertCalm(List.of(survivor, nodes.get(2)));
     stage.sim.runFor(5000);
     assertThat(stage.call("STRLEN {b}7")).isEqualTo("10000");
+  }
+
+  @Test
+  void aLostShardThatReturnsBeforeThePlanIsStartedIsNotGivenUp() {
+    nodes = stage.create(3, 0);
+    var lost = stage.node(nodes.getFirst());
+    lost.pause();
+    stage.sim.runFor(10_000);
+    Plan plan = stage.plan(new Request.RemoveShard(nodes.getFirst(), null, true));
+    lost.resume();
+    stage.sim.runFor(100);
+
+    assertThatThrownBy(
+            () -> stage.controller.ask(coordinator -> coordinator.start(plan.id(), SLOWLY)))
+        .hasMessageContaining("answers again");
   }
 
   private long startMove(int replicas) {
