@@ -18,6 +18,7 @@ public final class Defragmenter {
   private final Store store;
   private boolean passing;
   private long wasteBefore;
+  private long emptiedBefore;
 
   /** The waste that the last pass could not free. It does not count towards starting another. */
   private long stubbornBytes;
@@ -49,6 +50,7 @@ public final class Defragmenter {
     if (!passing && waste - stubbornBytes > bytes) {
       passing = true;
       wasteBefore = waste;
+      emptiedBefore = store.allocator().emptiedBytes();
       keyspace = 0;
     }
   }
@@ -132,9 +134,10 @@ public final class Defragmenter {
     return List.of();
   }
 
+  /** A pass is judged by what it won, since writes may have made new waste meanwhile. */
   private void finish() {
     passing = false;
-    long waste = store.allocator().reclaimableBytes();
-    stubbornBytes = waste > wasteBefore * 3 / 4 ? waste : 0;
+    long won = store.allocator().emptiedBytes() - emptiedBefore;
+    stubbornBytes = won < wasteBefore / 4 ? wasteBefore - won : 0;
   }
 }

@@ -153,6 +153,17 @@ public final class Keyspace {
     return table == null ? 0 : table.bytes();
   }
 
+  /** The same for all slots. It visits only those that have keys. */
+  public long bytes() {
+    long sum = 0;
+    for (int slot = slots.nextOccupied(0);
+        slot < slots.count();
+        slot = slots.nextOccupied(slot + 1)) {
+      sum += bytes(slot);
+    }
+    return sum;
+  }
+
   /**
    * Visits about {@code count} entries, and returns the cursor to go on from. A scan starts and
    * ends with cursor 0, and visits every key that is present throughout at least once.

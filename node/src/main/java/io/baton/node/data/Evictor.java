@@ -7,12 +7,9 @@ import io.baton.node.config.EvictionPolicy;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
-import io.baton.protocol.KeySlot;
 import io.baton.store.Key;
-import io.baton.store.Keyspace;
 import io.baton.store.Store;
 import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
 
 /**
  * Keeps a primary's data within maxmemory, and within what the process may take. What frozen views
@@ -83,9 +80,8 @@ public final class Evictor {
     if (settings.get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION) {
       return 0;
     }
-    Keyspace staged = dataset.hidden().keyspace();
-    long stagedBytes =
-        staged.size() == 0 ? 0 : IntStream.range(0, KeySlot.COUNT).mapToLong(staged::bytes).sum();
+    long stagedBytes = dataset.hidden().keyspace().bytes();
+
     return (long)
         ((store.usedBytes() - store.retainedBytes() - stagedBytes) * pool.qualifyingShare());
   }

@@ -2,9 +2,6 @@ package io.baton.store.memory;
 
 import static io.baton.store.memory.Memory.NULL;
 
-import java.util.HashSet;
-import java.util.Set;
-
 /**
  * Hands out blocks aligned to 8 bytes. A slab holds blocks of one size class, and the slabs of a
  * class that have room form a list. Blocks have no header, so a caller gives the size back too.
@@ -38,10 +35,11 @@ public final class Allocator {
   private final long[] slabs = new long[SizeClasses.COUNT];
   private final long[] emptyingSlabs = new long[SizeClasses.COUNT];
   private final long[] freeBlocks = new long[SizeClasses.COUNT];
-  private final Set<Long> oversizeBlocks = new HashSet<>();
-  private long oversizeBytes;
+  private final OversizeBlocks oversize = new OversizeBlocks();
   private long usedBytes;
   private long limitBytes = Long.MAX_VALUE;
+  private long reservedLimitBytes = Long.MAX_VALUE;
+  private long emptiedSlabs;
 
   public Allocator(SlabPool pool) {
     this.pool = pool;
@@ -79,10 +77,7 @@ public final class Allocator {
     if (rounded <= SizeClasses.LARGEST) {
       returnToSlab(block, SizeClasses.classOf(rounded));
     } else {
-      boolean known = oversizeBlocks.remove(block);
-      assert known : "not an oversize block, or freed twice";
-      oversizeBytes -= rounded;
-      Libc.free(block);
+      oversize.giveBack(block, rounded);
     }
   }
 
@@ -126,28 +121,41 @@ public final class Allocator {
     limitBytes = bytes;
   }
 
+  /** The same for {@link #reservedBytes}. Room in the slabs that it has can still be used. */
+  public void limitReservedTo(long bytes) {
+    reservedLimitBytes = bytes;
+  }
+
+  /** All that {@link #relocate} has ever won back. */
+  public long emptiedBytes() {
+    return emptiedSlabs * SlabPool.SLAB_BYTES;
+  }
+
   public long usedBytes() {
     return usedBytes;
   }
 
   public long reservedBytes() {
-    return pool.reservedBytes() - (long) reserve.size() * SlabPool.SLAB_BYTES + oversizeBytes;
+    return pool.reservedBytes() - (long) reserve.size() * SlabPool.SLAB_BYTES + oversize.bytes();
   }
 
   public void close() {
-    oversizeBlocks.forEach(Libc::free);
-    oversizeBlocks.clear();
+    oversize.close();
     pool.close();
     reserve.clear();
-    oversizeBytes = 0;
+
     usedBytes = 0;
   }
 
   private long takeOversize(int size) {
-    long block = Libc.allocate(SizeClasses.OVERSIZE_GRAIN, size);
-    oversizeBlocks.add(block);
-    oversizeBytes += size;
-    return block;
+    requireSystemMemory(size);
+    return oversize.take(size);
+  }
+
+  private void requireSystemMemory(int bytes) {
+    if (bytes > reservedLimitBytes - reservedBytes()) {
+      throw new StoreFullException(bytes);
+    }
   }
 
   private long takeFromSlab(int size) {
@@ -205,6 +213,9 @@ public final class Allocator {
   }
 
   private long takeSlab() {
+    if (!pool.hasSpare()) {
+      requireSystemMemory(SlabPool.SLAB_BYTES);
+    }
     while (reserve.size() < RESERVED_SLABS) {
       reserve.push(pool.take());
     }
@@ -235,7 +246,10 @@ public final class Allocator {
   }
 
   private void closeSlab(long slab, int sizeClass) {
-    emptyingSlabs[sizeClass] -= isEmptying(slab) ? 1 : 0;
+    if (isEmptying(slab)) {
+      emptyingSlabs[sizeClass]--;
+      emptiedSlabs++;
+    }
     slabs[sizeClass]--;
     freeBlocks[sizeClass] -= Memory.getInt(slab + BLOCKS);
     unlink(slab);

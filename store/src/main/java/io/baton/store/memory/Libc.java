@@ -25,6 +25,8 @@ final class Libc {
   private static final MethodHandle MADVISE =
       function("madvise", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_INT));
 
+  private static final long PAGE_BYTES = pageBytes();
+
   private Libc() {}
 
   /** The size must be a multiple of the alignment. */
@@ -67,11 +69,28 @@ final class Libc {
     advise(address, size, LINUX ? LINUX_MADV_DONTNEED : BSD_MADV_FREE);
   }
 
+  /** The same for the pages that lie wholly inside a block. */
+  static void purgeWithin(long address, long size) {
+    long first = (address + PAGE_BYTES - 1) & -PAGE_BYTES;
+    long end = (address + size) & -PAGE_BYTES;
+    if (first < end) {
+      purge(first, end - first);
+    }
+  }
+
   private static void advise(long address, long size, int advice) {
     try {
       MADVISE.invokeExact(address, size, advice);
     } catch (Throwable e) {
       throw new IllegalStateException("cannot call madvise", e);
+    }
+  }
+
+  private static int pageBytes() {
+    try {
+      return (int) function("getpagesize", FunctionDescriptor.of(JAVA_INT)).invokeExact();
+    } catch (Throwable e) {
+      throw new IllegalStateException("cannot call getpagesize", e);
     }
   }
 

@@ -43,6 +43,11 @@ public final class SlabPool {
     resident.push(slab);
   }
 
+  /** Whether {@link #take} would need nothing from the system. */
+  boolean hasSpare() {
+    return !resident.isEmpty();
+  }
+
   public boolean hasSurplus() {
     return resident.size() > SPARE_SLABS;
   }
