@@ -13,8 +13,10 @@ import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.RoleState.State;
 import io.baton.node.stream.Position;
+import io.baton.node.stream.ReplicationId;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
+import io.baton.protocol.peer.StreamEpoch;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.FaultPoints;
@@ -94,7 +96,7 @@ public final class Group {
         settings.get(REPLICA_PRIORITY),
         role() == Role.LEADING ? 0 : lease.leaderSilenceMillis(),
         dataEpoch(),
-        membership.streamEpochs(),
+        membership.streams(),
         replication.offset() >= catchUpOffset && !replication.isHalfApplied(),
         membership.adopted(),
         lease.timeoutMillis(),
@@ -253,10 +255,15 @@ public final class Group {
     lease.grant(silenceMillis);
   }
 
-  /** After a switchover: this node has the stream of the primary that it now follows. */
+  /** After a switchover. If it was forced, this node may still have a stream that has ended. */
   void handedOver(Endpoint target, long epoch) {
     follow(target);
-    noteEpoch(epoch);
+    PrimaryLink link = replication.primary();
+    if (link != null && link.isUp()) {
+      noteEpoch(epoch);
+    } else if (isMember()) {
+      file.set(file.get().at(epoch));
+    }
   }
 
   /** After a switchover that may or may not have happened. This node has all that came before. */
@@ -286,7 +293,7 @@ public final class Group {
   boolean heard(GroupStatus leader) {
     heardEpoch = leader.epoch();
     // Now, since it may die before a poll finds this node in step.
-    file.set(file.get().knowing(leader.epoch(), leader.history(), leader.offset()));
+    file.set(file.get().knowing(leader.leadersStream()));
     return lease.heard(leader);
   }
 
@@ -396,7 +403,9 @@ public final class Group {
   private void noteEpoch(long epoch) {
     if (isMember()) {
       assert epoch >= file.get().epoch() : epoch + " after " + file.get().epoch();
-      file.set(file.get().at(epoch, replication.id().current(), replication.offset()));
+      ReplicationId id = replication.id();
+      var stream = new StreamEpoch(id.current(), epoch, id.previous(), id.branchOffset());
+      file.set(file.get().at(epoch).knowing(stream));
     }
   }
 }

@@ -1,9 +1,8 @@
 package io.baton.node.role;
 
+import io.baton.protocol.peer.StreamEpoch;
 import io.baton.runtime.Endpoint;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,19 +30,6 @@ record Membership(
 
   private static final int MAX_STREAMS = 32;
 
-  /** A replication ID, the last epoch in which it was written, and its offset when first seen. */
-  record StreamEpoch(String id, long epoch, long offset) {
-    private static StreamEpoch parse(String word) {
-      String[] parts = word.split(":", -1);
-      return new StreamEpoch(parts[0], Long.parseLong(parts[1]), Long.parseLong(parts[2]));
-    }
-
-    @Override
-    public String toString() {
-      return id + ":" + epoch + ":" + offset;
-    }
-  }
-
   /**
    * Reads what {@link #text} wrote. The last two lines are missing in a file of release 0.1.
    *
@@ -53,7 +39,7 @@ record Membership(
     var fields = new Fields(text);
     List<String> streams =
         fields.has("streams")
-            ? fields.words("streams", "(\\w+(:\\d{1,18}){2}(\\s+|$))*+")
+            ? fields.words("streams", "(" + StreamEpoch.PATTERN + "(\\s+|$))*+")
             : List.of();
     return new Membership(
         fields.text("group", "(" + GROUP + ")?"),
@@ -90,18 +76,8 @@ record Membership(
 
   /** The epoch of data at this place. An unknown stream is too new for the file, or too old. */
   long epochOf(String id, long offset) {
-    boolean newer = streams.isEmpty() || offset >= streams.getFirst().offset;
-    return streams.stream()
-        .filter(stream -> stream.id.equals(id))
-        .mapToLong(StreamEpoch::epoch)
-        .findFirst()
-        .orElse(newer ? epoch : 0);
-  }
-
-  Map<String, Long> streamEpochs() {
-    Map<String, Long> epochs = new LinkedHashMap<>();
-    streams.forEach(stream -> epochs.put(stream.id, stream.epoch));
-    return epochs;
+    boolean newer = streams.isEmpty() || offset >= streams.getFirst().branchOffset();
+    return StreamEpoch.epochAt(id, offset, streams).orElse(newer ? epoch : 0);
   }
 
   Membership in(String newGroup, List<Endpoint> newOthers) {
@@ -112,24 +88,19 @@ record Membership(
     return new Membership(group, epoch, newPrimary, others, adopted, streams);
   }
 
-  /** The node has the stream that is written at this epoch. */
-  Membership at(long newEpoch, String id, long offset) {
-    return new Membership(
-        group, newEpoch, primary, others, adopted, knowing(newEpoch, id, offset).streams);
+  Membership at(long newEpoch) {
+    return new Membership(group, newEpoch, primary, others, adopted, streams);
   }
 
-  /** The node has heard of that stream. */
-  Membership knowing(long newEpoch, String id, long offset) {
-    long firstOffset =
+  Membership knowing(StreamEpoch heard) {
+    StreamEpoch merged =
         streams.stream()
-            .filter(stream -> stream.id.equals(id))
-            .mapToLong(StreamEpoch::offset)
-            .findFirst()
-            .orElse(offset);
+            .filter(stream -> stream.id().equals(heard.id()))
+            .reduce(heard, StreamEpoch::merge);
     List<StreamEpoch> latest =
         Stream.concat(
-                Stream.of(new StreamEpoch(id, newEpoch, firstOffset)),
-                streams.stream().filter(stream -> !stream.id.equals(id)))
+                Stream.of(merged),
+                streams.stream().filter(stream -> !stream.id().equals(heard.id())))
             .limit(MAX_STREAMS)
             .toList();
     return new Membership(group, epoch, primary, others, adopted, latest);

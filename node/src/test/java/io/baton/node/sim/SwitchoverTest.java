@@ -340,6 +340,28 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
+  void aReplicaThatHasOnlyBegunToFollowTheLastPrimaryYieldsToAMemberWithMoreData() {
+    switchOver(primary, sibling);
+    switchOver(sibling, replica);
+    switchOver(replica, primary);
+    sim.runFor(1000);
+    primary.blockTo(sibling);
+    primary.run("SET large", "x".repeat(500_000));
+    primary.run("INCR counter");
+    sim.pollUntil("the replica has it", () -> replica.isInStepWith(primary));
+    primary.run("SAVE");
+    primary.losePower();
+    sim.heal();
+
+    replica.run("GROUP LEAD");
+    sibling.at(NodePoint.PRIMARY_LINK_UP).then(replica::losePower).await();
+    List.of(primary, replica).forEach(SimNode::start);
+
+    awaitFollowers(awaitLeader());
+    assertThat(nodes).allMatch(node -> node.call("GET counter").equals("1"));
+  }
+
+  @Test
   void nodesThatAreStoppedTogetherDoNotHandOverToEachOther() {
     nodes.forEach(node -> node.configure("save 3600 1").run("CONFIG SET save", "3600 1"));
     primary.run("INCR counter");

@@ -5,11 +5,9 @@ import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Endpoint;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToLongBiFunction;
@@ -24,8 +22,9 @@ import java.util.function.ToLongBiFunction;
  * @param history the name of its replication stream
  * @param priority its replica-priority
  * @param leaderSilenceMillis how long ago it last heard from a primary of its group
- * @param dataEpoch the epoch of its data, which is lower if it has restarted from an older file
- * @param streamEpochs the epoch of each recent replication ID that it knows
+ * @param dataEpoch the epoch of its data as far as it can tell, which is lower if it has restarted
+ *     from an older file
+ * @param streams the latest replication streams that it knows of
  * @param caughtUp whether it has, since it started, had all that a primary had
  * @param adopted whether it knows that a controller looks after the group
  * @param failoverTimeoutMillis how long its primary must be silent before it is replaced
@@ -44,7 +43,7 @@ public record GroupStatus(
     int priority,
     long leaderSilenceMillis,
     long dataEpoch,
-    Map<String, Long> streamEpochs,
+    List<StreamEpoch> streams,
     boolean caughtUp,
     boolean adopted,
     long failoverTimeoutMillis,
@@ -98,7 +97,7 @@ public record GroupStatus(
               (int) field.apply("priority").asLong(),
               field.apply("leader-silence-ms").asLong(),
               newer.applyAsLong("data-epoch", field.apply("epoch").asLong()),
-              fields.containsKey("streams") ? epochs(field.apply("streams")) : Map.of(),
+              fields.containsKey("streams") ? streams(field.apply("streams")) : List.of(),
               newer.applyAsLong("caught-up", field.apply("offset").asLong()) > 0,
               newer.applyAsLong("adopted", 0L) > 0,
               newer.applyAsLong("failover-timeout-ms", DEFAULT_FAILOVER_TIMEOUT_MILLIS),
@@ -116,12 +115,26 @@ public record GroupStatus(
     return priority > 0 || role != Role.FOLLOWING;
   }
 
-  /** A replica learns its primary's epoch late, so any member with the same stream may tell it. */
+  /**
+   * A node learns its primary's epoch late, and knows none from before it joined. So what any
+   * member knows of its stream counts, and failing that, the best guess of those that have the
+   * stream.
+   */
   public long dataEpochAmong(Collection<GroupStatus> members) {
-    return members.stream()
-        .filter(member -> member.history.equals(history))
-        .mapToLong(member -> member.dataEpochToldBy(members))
-        .reduce(dataEpochToldBy(members), Math::max);
+    List<StreamEpoch> known = members.stream().flatMap(member -> member.streams.stream()).toList();
+    return StreamEpoch.epochAt(history, offset, known)
+        .orElseGet(() ->
+            members.stream()
+                .filter(member -> member.history.equals(history))
+                .mapToLong(GroupStatus::dataEpoch)
+                .reduce(dataEpoch, Math::max));
+  }
+
+  /** The stream that a primary writes. One of release 0.1 does not say where that began. */
+  public StreamEpoch leadersStream() {
+    return streams.stream()
+        .filter(stream -> stream.id().equals(history))
+        .reduce(new StreamEpoch(history, epoch, "", -1), StreamEpoch::merge);
   }
 
   public boolean knowsLeases() {
@@ -149,11 +162,8 @@ public record GroupStatus(
     reply.bulk("data-epoch");
     reply.integer(dataEpoch);
     reply.bulk("streams");
-    reply.map(streamEpochs.size());
-    streamEpochs.forEach((id, itsEpoch) -> {
-      reply.bulk(id);
-      reply.integer(itsEpoch);
-    });
+    reply.array(streams.size());
+    streams.forEach(stream -> reply.bulk(stream.toString()));
     reply.bulk("caught-up");
     reply.integer(caughtUp ? 1 : 0);
     reply.bulk("adopted");
@@ -171,21 +181,8 @@ public record GroupStatus(
     others.forEach(other -> reply.bulk(other.toString()));
   }
 
-  /** A node can only guess the epoch of a stream that it had before it joined the group. */
-  private long dataEpochToldBy(Collection<GroupStatus> members) {
-    return streamEpochs.containsKey(history)
-        ? dataEpoch
-        : members.stream()
-            .map(member -> member.streamEpochs.get(history))
-            .filter(Objects::nonNull)
-            .max(Long::compare)
-            .orElse(dataEpoch);
-  }
-
-  private static Map<String, Long> epochs(Reply map) {
-    Map<String, Long> epochs = new LinkedHashMap<>();
-    map.asMap().forEach((id, epoch) -> epochs.put(id, epoch.asLong()));
-    return epochs;
+  private static List<StreamEpoch> streams(Reply list) {
+    return list.asList().stream().map(word -> StreamEpoch.parse(word.asText())).toList();
   }
 
   private static List<Endpoint> addresses(Reply list) {
