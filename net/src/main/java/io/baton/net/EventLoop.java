@@ -63,6 +63,7 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().name("baton-tls").factory());
 
   private final ReadBuffer readBuffer = new ReadBuffer();
+  private final byte[] sendScratch = new byte[32 * 1024];
   private final ArrayDeque<Runnable> endOfTurnTasks = new ArrayDeque<>();
   private final Set<SocketLink> links = new HashSet<>();
   private final Runnable endTurn = this::endTurn;
@@ -182,12 +183,11 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     var _ =
         thread
             .register(channel)
-            .addListener(
-                result -> {
-                  if (result.isSuccess() && channel.isActive()) {
-                    run(then);
-                  }
-                });
+            .addListener(result -> {
+              if (result.isSuccess() && channel.isActive()) {
+                run(then);
+              }
+            });
   }
 
   void configure(Channel channel, @Nullable SSLEngine engine) {
@@ -203,6 +203,11 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   /** Those that are not closed. */
   Set<SocketLink> links() {
     return links;
+  }
+
+  /** For copying from a link's streams. */
+  byte[] sendScratch() {
+    return sendScratch;
   }
 
   ReadBuffer readBuffer() {

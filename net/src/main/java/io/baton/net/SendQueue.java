@@ -2,13 +2,18 @@ package io.baton.net;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link's unsent bytes, in pooled direct chunks. The channel is given one chunk at a time, so that
- * small writes to a slow peer pack together here instead of each holding a buffer of its own.
+ * A link's unsent bytes, in pooled direct chunks and in streams that are yet to be read. The
+ * channel is given one chunk at a time, so that small writes to a slow peer pack together here
+ * instead of each holding a buffer of its own.
  */
 final class SendQueue {
   private static final int CHUNK_BYTES = 128 * 1024;
@@ -16,8 +21,16 @@ final class SendQueue {
   /** After a larger write more tend to follow, and growing a chunk would copy it. */
   private static final int SMALL_BYTES = 16 * 1024;
 
+  /** After this much of streams, a peer that keeps up leaves the others their turn. */
+  private static final int STEP_BYTES = 1024 * 1024;
+
   private final ArrayDeque<ByteBuf> chunks = new ArrayDeque<>(2);
+
+  /** In order. Each has an empty buffer in its place among the chunks. */
+  private final ArrayDeque<Unread> streams = new ArrayDeque<>(0);
+
   private long queuedBytes;
+  private long unreadBytes;
 
   /** The chunk of which the kernel has taken only a part. */
   private @Nullable ByteBuf stalled;
@@ -26,8 +39,9 @@ final class SendQueue {
     for (int done = 0; done < length; ) {
       ByteBuf last = chunks.peekLast();
       if (last == null || last.maxWritableBytes() == 0) {
-        int capacity = last == null && length < SMALL_BYTES ? length : CHUNK_BYTES;
-        last = PooledByteBufAllocator.DEFAULT.directBuffer(capacity, CHUNK_BYTES);
+        boolean small = length < SMALL_BYTES && (last == null || !last.isReadable());
+        last =
+            PooledByteBufAllocator.DEFAULT.directBuffer(small ? length : CHUNK_BYTES, CHUNK_BYTES);
         chunks.addLast(last);
       }
       int count = Math.min(length - done, last.maxWritableBytes());
@@ -37,13 +51,25 @@ final class SendQueue {
     }
   }
 
-  /** Sends until the kernel takes no more. Returns whether everything has gone. */
-  boolean sendTo(Channel channel) {
-    while (channel.isActive() && channel.isWritable()) {
+  void add(InputStream content, int length) {
+    streams.addLast(new Unread(content, length));
+    chunks.addLast(Unpooled.EMPTY_BUFFER);
+    queuedBytes += length;
+    unreadBytes += length;
+  }
+
+  /** Sends until the kernel takes no more, or for one step. Returns whether everything has gone. */
+  boolean sendTo(Channel channel, byte[] scratch) throws IOException {
+    int streamedBytes = 0;
+    while (channel.isActive() && channel.isWritable() && streamedBytes < STEP_BYTES) {
       releaseStalled();
       ByteBuf chunk = chunks.pollFirst();
       if (chunk == null) {
         return true;
+      }
+      if (!chunk.isReadable()) {
+        chunk = readStream(scratch);
+        streamedBytes += chunk.readableBytes();
       }
       queuedBytes -= chunk.readableBytes();
       // Retained first: TLS releases a chunk once it is encrypted, even if the kernel took nothing.
@@ -61,17 +87,68 @@ final class SendQueue {
     return queuedBytes + (stalled == null ? 0 : stalled.readableBytes());
   }
 
+  long unreadBytes() {
+    return unreadBytes;
+  }
+
   void clear() {
     releaseStalled();
     chunks.forEach(ByteBuf::release);
     chunks.clear();
+    streams.forEach(stream -> close(stream.content));
+    streams.clear();
     queuedBytes = 0;
+    unreadBytes = 0;
+  }
+
+  static void close(InputStream content) {
+    try {
+      content.close();
+    } catch (IOException _) {
+      // Nothing more is wanted from it.
+    }
+  }
+
+  private ByteBuf readStream(byte[] scratch) throws IOException {
+    Unread stream = streams.getFirst();
+    int count = Math.min(stream.bytes, CHUNK_BYTES);
+    ByteBuf chunk = PooledByteBufAllocator.DEFAULT.directBuffer(count, count);
+    try {
+      while (chunk.isWritable()) {
+        int read = stream.content.read(scratch, 0, Math.min(chunk.writableBytes(), scratch.length));
+        if (read < 0) {
+          throw new EOFException("a stream is shorter than it said");
+        }
+        chunk.writeBytes(scratch, 0, read);
+      }
+    } catch (IOException e) {
+      chunk.release();
+      throw e;
+    }
+    stream.bytes -= count;
+    unreadBytes -= count;
+    if (stream.bytes > 0) {
+      chunks.addFirst(Unpooled.EMPTY_BUFFER);
+    } else {
+      close(streams.removeFirst().content);
+    }
+    return chunk;
   }
 
   private void releaseStalled() {
     if (stalled != null) {
       stalled.release();
       stalled = null;
+    }
+  }
+
+  private static final class Unread {
+    final InputStream content;
+    int bytes;
+
+    Unread(InputStream content, int bytes) {
+      this.content = content;
+      this.bytes = bytes;
     }
   }
 }

@@ -11,6 +11,7 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.Objects;
@@ -42,6 +43,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private @Nullable Channel channel;
   private Scheduler.@Nullable Timer closeDeadline;
   private boolean flushIncomplete;
+  private boolean stepScheduled;
   private boolean silenced;
 
   /** Null until the acceptor has given one, and again once it is to hear nothing more. */
@@ -108,6 +110,15 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   @Override
+  public void write(InputStream content, int length) {
+    if (state == State.OPEN && length > 0) {
+      unsent.add(content, length);
+    } else {
+      SendQueue.close(content);
+    }
+  }
+
+  @Override
   public void flush() {
     if (state == State.OPEN && unsent.size() > 0 && !send()) {
       flushIncomplete = true;
@@ -119,7 +130,26 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   private boolean send() {
-    return channel != null && unsent.sendTo(channel);
+    if (channel == null) {
+      return false;
+    }
+    try {
+      if (unsent.sendTo(channel, loop.sendScratch())) {
+        return true;
+      }
+    } catch (IOException | OutOfMemoryError e) {
+      failOn(e);
+    }
+    if (channel.isActive() && channel.isWritable() && !stepScheduled) {
+      stepScheduled = true;
+      loop.schedule(0, this::step);
+    }
+    return false;
+  }
+
+  private void step() {
+    stepScheduled = false;
+    resumeSending();
   }
 
   private void resumeSending() {
@@ -137,6 +167,11 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   @Override
   public long unsentBytes() {
     return unsent.size();
+  }
+
+  @Override
+  public long unreadBytes() {
+    return unsent.unreadBytes();
   }
 
   @Override

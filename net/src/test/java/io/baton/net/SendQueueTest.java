@@ -7,6 +7,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.embedded.EmbeddedChannel;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class SendQueueTest {
   /** TLS releases a chunk as soon as it has encrypted it, though the kernel has taken nothing. */
   @Test
-  void aChunkThatIsReleasedWhileTheSocketIsFullIsFreedOnce() {
+  void aChunkThatIsReleasedWhileTheSocketIsFullIsFreedOnce() throws IOException {
     List<ByteBuf> written = new ArrayList<>();
     var channel =
         new EmbeddedChannel(
@@ -29,9 +30,9 @@ class SendQueueTest {
     var queue = new SendQueue();
     queue.add(new byte[10], 0, 10);
 
-    assertThat(queue.sendTo(channel)).isFalse();
+    assertThat(queue.sendTo(channel, new byte[1])).isFalse();
     channel.unsafe().outboundBuffer().setUserDefinedWritability(1, true);
-    assertThat(queue.sendTo(channel)).isTrue();
+    assertThat(queue.sendTo(channel, new byte[1])).isTrue();
     assertThat(written).singleElement().extracting(ByteBuf::refCnt).isEqualTo(0);
   }
 }

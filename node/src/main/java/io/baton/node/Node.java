@@ -215,7 +215,7 @@ public final class Node implements AutoCloseable {
   private void tick() {
     parts.environment.scheduler().schedule(TICK_MILLIS, this::tick);
     MemoryBudget memory = parts.dataset.memory();
-    memory.recount(MemoryBudget.Kind.BACKLOG, parts.replication.backlogBytes());
+    memory.recount(MemoryBudget.Kind.BACKLOG, parts.stream.backlog().blockBytes());
     memory.tick();
     parts.stats.sample(parts.environment.clock().millis(), memory.usedBytes());
     parts.connections.tick();

@@ -6,7 +6,7 @@ import io.baton.node.call.Call;
 import io.baton.node.move.Moves;
 import io.baton.node.snapshot.ShardState;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.store.bytes.Slice;
+import io.baton.store.bytes.Bytes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,7 @@ final class NodeShardState implements ShardState {
   }
 
   @Override
-  public void restoreRecord(Slice argument) throws ProtocolException {
+  public void restoreRecord(Bytes argument) throws ProtocolException {
     if (parts.scripting.replay(argument)) {
       return;
     }
@@ -57,7 +57,7 @@ final class NodeShardState implements ShardState {
   }
 
   @Override
-  public void replayRecord(Slice argument) throws ProtocolException {
+  public void replayRecord(Bytes argument) throws ProtocolException {
     if (!parts.scripting.replay(argument) && parts.moves != null) {
       parts.moves.replay(argument);
     }

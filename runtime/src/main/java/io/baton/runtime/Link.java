@@ -1,5 +1,8 @@
 package io.baton.runtime;
 
+import java.io.IOException;
+import java.io.InputStream;
+
 /**
  * One end of a byte stream. No method blocks, throws for a network failure or calls the listener
  * before it returns. Writes to a closed link are dropped.
@@ -10,6 +13,21 @@ public interface Link {
 
   /** Queues a copy of the bytes. They may stay queued until {@link #flush}. */
   void write(byte[] bytes, int offset, int length);
+
+  /**
+   * Queues all of a stream of this length, and closes it in the end. A link on a socket reads it
+   * only as fast as the peer takes the bytes, and fails if the stream does.
+   */
+  default void write(InputStream content, int length) {
+    byte[] part = new byte[Math.min(length, 64 * 1024)];
+    try (content) {
+      for (int count; (count = content.readNBytes(part, 0, part.length)) > 0; ) {
+        write(part, 0, count);
+      }
+    } catch (IOException e) {
+      close();
+    }
+  }
 
   /** Starts sending what is queued. */
   void flush();
@@ -22,6 +40,11 @@ public interface Link {
 
   /** Bytes written that the operating system has not yet taken. */
   long unsentBytes();
+
+  /** The part of {@link #unsentBytes} that is still in its streams, and takes no memory here. */
+  default long unreadBytes() {
+    return 0;
+  }
 
   /** Directs all later events to another listener, as when a connection changes protocol. */
   void handOver(Listener listener);

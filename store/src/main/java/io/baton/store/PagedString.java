@@ -1,5 +1,7 @@
 package io.baton.store;
 
+import static io.baton.store.shared.SharedPages.PAGE_BYTES;
+
 import io.baton.store.bytes.Bytes;
 import io.baton.store.memory.Allocator;
 import io.baton.store.memory.Budget;
@@ -8,19 +10,24 @@ import io.baton.store.memory.Memory;
 import io.baton.store.memory.Movable;
 import io.baton.store.memory.SizeClasses;
 import io.baton.store.memory.StoreFullException;
-import java.util.Arrays;
+import io.baton.store.shared.Shareable;
+import io.baton.store.shared.SharedPages;
+import io.baton.store.shared.SharedString;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A long string, in pages that are copied one by one when a view sees them.
  *
  * <p>An off-heap directory gives each page's address, birth and capacity. What lies beyond a page's
  * capacity reads as zeros, so the last page is no larger than it need be, and a gap takes no pages.
+ *
+ * <p>Pages may also be held by requests, replies and other strings, and are then copied before they
+ * change. A string that was cut out of a longer one begins in the middle of its first page.
  */
 @Internal
-public final class PagedString extends LargeValue implements Bytes {
-  private static final int PAGE_BYTES = SizeClasses.LARGEST;
+public final class PagedString extends LargeValue implements Shareable {
 
   // An item of the directory is the address, then a word with the birth above the capacity.
   private static final int ITEM_BYTES = 2 * Long.BYTES;
@@ -31,9 +38,10 @@ public final class PagedString extends LargeValue implements Bytes {
   private static final int DIRECTORY_BYTES = FIELDS + 8;
   private static final int LENGTH = FIELDS + 12;
   private static final int BYTES_IN_PAGES = FIELDS + 16;
+  private static final int SKEW = FIELDS + 24;
 
   private static final Kind<PagedString> KIND =
-      new Kind<>(ValueType.STRING, FIELDS + 24, PagedString::new);
+      new Kind<>(ValueType.STRING, FIELDS + 32, PagedString::new);
 
   private int freedPages;
 
@@ -48,31 +56,55 @@ public final class PagedString extends LargeValue implements Bytes {
 
   /** A string of zeros. */
   static PagedString ofLength(Store store, int length) {
+    return ofLength(store, length, 0);
+  }
+
+  private static PagedString ofLength(Store store, int length, int skew) {
     return filled(
         KIND.create(store),
         string -> {
+          Memory.putInt(string.root() + SKEW, skew);
           string.extendDirectory(length);
           Memory.putInt(string.root() + LENGTH, length);
         });
   }
 
-  /** A copy of some bytes. Unlike {@link #write}, it does not clear its pages first. */
+  /** A string with these bytes. If they are in pages already, it shares those. */
   public static PagedString of(Store store, Bytes value) {
-    PagedString string = ofLength(store, value.length());
+    SharedString shared = value instanceof Shareable pages ? pages.share() : null;
     try {
-      for (int page = 0; page < pagesFor(value.length()); page++) {
-        int count = Math.min(value.length() - page * PAGE_BYTES, PAGE_BYTES);
-        int capacity = SizeClasses.round(count);
-        long block = store.allocator().allocate(capacity);
-        Memory.write(block, value, page * PAGE_BYTES, count);
-        Memory.zero(block + count, capacity - count);
-        string.setPage(page, block, capacity);
+      return of(store, value, shared != null && shared.isIn(store.sharedPages()) ? shared : null);
+    } finally {
+      if (shared != null) {
+        shared.release();
       }
-    } catch (StoreFullException e) {
-      string.freeNow();
-      throw e;
     }
-    return string;
+  }
+
+  /** The last page is always a copy, since it must end in zeros. */
+  private static PagedString of(Store store, Bytes value, @Nullable SharedString shared) {
+    int skew = shared == null ? 0 : shared.skew();
+    return filled(
+        ofLength(store, value.length(), skew),
+        string -> {
+          int pages = string.pagesFor(value.length());
+          int page = 0;
+          for (; shared != null && page < pages - 1; page++) {
+            if (shared.capacity(page) > 0) {
+              store.sharedPages().own(shared.page(page), shared.capacity(page));
+              string.setPage(page, shared.page(page), shared.capacity(page));
+            }
+          }
+          for (; page < pages; page++) {
+            int from = page == 0 ? skew : 0;
+            int to = Math.min(skew + value.length() - page * PAGE_BYTES, PAGE_BYTES);
+            int capacity = SharedPages.capacityFor(to);
+            long copy = store.sharedPages().allocate(capacity);
+            Memory.write(copy + from, value, page * PAGE_BYTES + from - skew, to - from);
+            Memory.zero(copy + to, capacity - to);
+            string.setPage(page, copy, capacity);
+          }
+        });
   }
 
   /** A directory belongs to one root. */
@@ -94,16 +126,18 @@ public final class PagedString extends LargeValue implements Bytes {
   /** Only for a private root. It gets all the memory first, so that a failure changes no byte. */
   void write(int offset, Bytes part) {
     int end = offset + part.length();
+    int skew = skew();
     extendDirectory(end);
-    for (int page = offset / PAGE_BYTES; page < pagesFor(end); page++) {
-      makeWritable(page, Math.min(end - page * PAGE_BYTES, PAGE_BYTES));
+    for (int page = (skew + offset) / PAGE_BYTES; page < pagesFor(end); page++) {
+      makeWritable(page, Math.min(skew + end - page * PAGE_BYTES, PAGE_BYTES));
     }
     for (int at = offset; at < end; ) {
-      int inPage = at % PAGE_BYTES;
+      int inPage = (skew + at) % PAGE_BYTES;
       int count = Math.min(end - at, PAGE_BYTES - inPage);
-      Memory.write(addressOf(at / PAGE_BYTES) + inPage, part, at - offset, count);
+      Memory.write(addressOf((skew + at) / PAGE_BYTES) + inPage, part, at - offset, count);
       at += count;
     }
+
     Memory.putInt(root() + LENGTH, Math.max(length(), end));
   }
 
@@ -115,15 +149,25 @@ public final class PagedString extends LargeValue implements Bytes {
   @Override
   public void copyTo(int from, byte[] target, int offset, int count) {
     Objects.checkFromIndexSize(from, count, length());
+    int start = skew() + from;
     for (int done = 0; done < count; ) {
-      int page = (from + done) / PAGE_BYTES;
-      int inPage = (from + done) % PAGE_BYTES;
-      int wanted = Math.min(count - done, PAGE_BYTES - inPage);
-      int stored = Math.clamp((long) capacityOf(page) - inPage, 0, wanted);
-      Memory.read(addressOf(page) + inPage, target, offset + done, stored);
-      Arrays.fill(target, offset + done + stored, offset + done + wanted, (byte) 0);
-      done += wanted;
+      int page = (start + done) / PAGE_BYTES;
+      int inPage = (start + done) % PAGE_BYTES;
+      int part = Math.min(count - done, PAGE_BYTES - inPage);
+      SharedPages.read(addressOf(page), capacityOf(page), inPage, target, offset + done, part);
+      done += part;
     }
+  }
+
+  @Override
+  public SharedString share(int from, int count) {
+    Objects.checkFromIndexSize(from, count, length());
+    int start = skew() + from;
+    SharedString shared = SharedString.toBorrow(store.sharedPages(), start % PAGE_BYTES, count);
+    for (int page = start / PAGE_BYTES; page < pagesFor(from + count); page++) {
+      shared.borrow(addressOf(page), capacityOf(page));
+    }
+    return shared;
   }
 
   @Override
@@ -151,7 +195,7 @@ public final class PagedString extends LargeValue implements Bytes {
 
   @Override
   public PagedString copy() {
-    PagedString copy = ofLength(store, length());
+    PagedString copy = ofLength(store, length(), skew());
     try {
       for (int page = 0; page < pagesFor(length()); page++) {
         copy.makeWritable(page, capacityOf(page));
@@ -171,7 +215,7 @@ public final class PagedString extends LargeValue implements Bytes {
         return false;
       }
       if (capacityOf(freedPages) > 0) {
-        store.allocator().free(addressOf(freedPages), capacityOf(freedPages));
+        store.sharedPages().disown(addressOf(freedPages), capacityOf(freedPages));
       }
       budget.spend(2);
     }
@@ -189,7 +233,7 @@ public final class PagedString extends LargeValue implements Bytes {
     int pages = pagesFor(length());
     for (int page = 0; page < pages; page++) {
       long old = addressOf(page);
-      long moved = old == Memory.NULL ? old : allocator.relocate(old, capacityOf(page));
+      long moved = old == Memory.NULL ? old : store.sharedPages().relocate(old, capacityOf(page));
       if (moved != old) {
         Memory.putLong(itemOf(page), moved);
         budget.spendOnCopy(capacityOf(page));
@@ -228,27 +272,32 @@ public final class PagedString extends LargeValue implements Bytes {
     return Memory.getInt(root() + DIRECTORY_BYTES);
   }
 
-  /** Ensures that a page has this capacity at least, and that no view sees it. */
+  /** Ensures that a page has this capacity at least, and that nobody else sees it. */
   private void makeWritable(int page, int needed) {
     long old = addressOf(page);
     int oldCapacity = capacityOf(page);
     long birth = Memory.getLong(itemOf(page) + Long.BYTES) >>> CAPACITY_BITS;
-    boolean seen = oldCapacity > 0 && store.allPins().sees(birth);
+    boolean seen = oldCapacity > 0 && (store.allPins().sees(birth) || SharedPages.isShared(old));
     if (needed <= oldCapacity && !seen) {
       return;
     }
     int capacity =
         needed <= oldCapacity
             ? oldCapacity
-            : SizeClasses.round(Math.clamp(2L * oldCapacity, needed, PAGE_BYTES));
-    setPage(page, copyOf(old, oldCapacity, capacity), capacity);
+            : SharedPages.capacityFor(Math.clamp(2L * oldCapacity, needed, PAGE_BYTES));
+    long copy = store.sharedPages().allocate(capacity);
+    Memory.copy(old, copy, oldCapacity);
+    Memory.zero(copy + oldCapacity, capacity - oldCapacity);
+    setPage(page, copy, capacity);
     if (oldCapacity > 0) {
-      store.allPins().retire(old, oldCapacity, birth);
+      store.allPins().retirePage(old, oldCapacity, birth);
     }
   }
 
   private void setPage(int page, long block, int capacity) {
-    Memory.addLong(root() + BYTES_IN_PAGES, capacity - capacityOf(page));
+    Memory.addLong(
+        root() + BYTES_IN_PAGES,
+        SharedPages.blockBytes(capacity) - SharedPages.blockBytes(capacityOf(page)));
     Memory.putLong(itemOf(page), block);
     Memory.putLong(itemOf(page) + Long.BYTES, store.epoch() << CAPACITY_BITS | capacity);
   }
@@ -273,11 +322,15 @@ public final class PagedString extends LargeValue implements Bytes {
     return (int) Memory.getLong(itemOf(page) + Long.BYTES) & ((1 << CAPACITY_BITS) - 1);
   }
 
-  private static int pagesFor(int length) {
-    return Math.ceilDiv(length, PAGE_BYTES);
+  private int skew() {
+    return Memory.getInt(root() + SKEW);
   }
 
-  private static int directoryBytesFor(int length) {
+  private int pagesFor(int length) {
+    return Math.ceilDiv(skew() + length, PAGE_BYTES);
+  }
+
+  private int directoryBytesFor(int length) {
     return SizeClasses.round(pagesFor(length) * ITEM_BYTES);
   }
 }

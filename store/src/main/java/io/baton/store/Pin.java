@@ -70,6 +70,8 @@ final class Pin implements Garbage {
             older.hold(address, size, birth);
           } else if (size == RetiredBlocks.WHOLE_VALUE) {
             store.largeValues().at(address).freeInSteps(budget);
+          } else if (size < 0) {
+            store.sharedPages().disown(address, -size);
           } else {
             store.allocator().free(address, size);
           }

@@ -3,6 +3,7 @@ package io.baton.store;
 import io.baton.store.memory.Garbage;
 import io.baton.store.memory.Internal;
 import io.baton.store.memory.SizeClasses;
+import io.baton.store.shared.SharedPages;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +70,16 @@ public final class Pins {
       oldestFirst.getLast().hold(address, size, birth);
     } else {
       store.allocator().free(address, size);
+    }
+  }
+
+  /** The same for a long string's page, which others may hold too. */
+  void retirePage(long page, int capacity, long birth) {
+    if (sees(birth)) {
+      charge(birth, store.epoch(), SharedPages.blockBytes(capacity));
+      oldestFirst.getLast().hold(page, -capacity, birth);
+    } else {
+      store.sharedPages().disown(page, capacity);
     }
   }
 

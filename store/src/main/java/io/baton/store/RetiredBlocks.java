@@ -7,7 +7,8 @@ import io.baton.store.memory.Memory;
  * A stack of what a {@link Pin} keeps. It is off-heap, as a long save may retire many millions.
  *
  * <p>It is a chain of chunks, each the address of the next and then records of an address, a birth
- * and a size. Every chunk but the first is full.
+ * and a size. Every chunk but the first is full. A long string's page has its capacity, negated,
+ * for a size.
  */
 final class RetiredBlocks {
   /**

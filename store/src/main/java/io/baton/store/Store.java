@@ -9,10 +9,16 @@ import io.baton.store.memory.Garbage;
 import io.baton.store.memory.Internal;
 import io.baton.store.memory.Memory;
 import io.baton.store.memory.SlabPool;
+import io.baton.store.memory.StoreFullException;
+import io.baton.store.shared.Shareable;
+import io.baton.store.shared.SharedPages;
+import io.baton.store.shared.SharedString;
+import io.baton.store.shared.Spool;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.LongPredicate;
 
 /**
  * The off-heap memory of one node, shared by its keyspaces and their views. It takes none from the
@@ -27,6 +33,7 @@ public final class Store implements AutoCloseable {
   private final SipHash hasher;
   private final SlabPool pool = new SlabPool();
   private final Allocator allocator = new Allocator(pool);
+  private final SharedPages sharedPages = new SharedPages(allocator);
   private final Pins allPins = new Pins(this);
   private final LargeValues largeValues = new LargeValues(this);
   private final PageMaker pageMaker = new PageMaker(this);
@@ -40,6 +47,7 @@ public final class Store implements AutoCloseable {
   private final RecordWriter recordWriter = new RecordWriter();
   private final Map<Threshold, Long> thresholds = new EnumMap<>(Threshold.class);
   private UsageRule usageRule = UsageRule.NONE;
+  private LongPredicate fitsOnHeap = _ -> true;
   private long epoch;
   private boolean closed;
 
@@ -72,6 +80,28 @@ public final class Store implements AutoCloseable {
     usageRule = rule;
   }
 
+  /** Says how to tell whether this many more bytes fit on the heap. */
+  public void setHeapCheck(LongPredicate check) {
+    fitsOnHeap = check;
+  }
+
+  /** Throws {@link StoreFullException} unless a copy of this size fits on the heap. */
+  public void requireHeap(long bytes) {
+    if (bytes >= Shareable.MIN_BYTES && !fitsOnHeap.test(bytes)) {
+      throw new StoreFullException(bytes);
+    }
+  }
+
+  /** A string to be filled. It takes memory only as its bytes arrive. */
+  public SharedString newSharedString(int length) {
+    checkOpen();
+    return SharedString.toFill(sharedPages, length);
+  }
+
+  public Spool newSpool() {
+    return new Spool(sharedPages);
+  }
+
   /** Whether {@link #reclaim} has work. What open views hold does not count. */
   public boolean hasGarbage() {
     return !closed && (!garbage.isEmpty() || pool.hasSurplus());
@@ -98,9 +128,12 @@ public final class Store implements AutoCloseable {
     return allocator.usedBytes();
   }
 
-  /** The part of {@link #usedBytes} that views keep alive. What two of them see counts twice. */
+  /**
+   * The part of {@link #usedBytes} that only views, replies and the write stream keep alive. What
+   * two views see counts twice.
+   */
   public long retainedBytes() {
-    return allPins.retainedByViews();
+    return allPins.retainedByViews() + sharedPages.lentBytes();
   }
 
   /** The memory held from the system, which includes the unused part of slabs. */
@@ -117,6 +150,7 @@ public final class Store implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    sharedPages.close();
     allocator.close();
   }
 
@@ -179,6 +213,10 @@ public final class Store implements AutoCloseable {
   @Internal
   public LargeValues largeValues() {
     return largeValues;
+  }
+
+  SharedPages sharedPages() {
+    return sharedPages;
   }
 
   UsageRule usageRule() {

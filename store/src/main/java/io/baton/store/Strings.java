@@ -85,6 +85,9 @@ final class Strings {
 
   /** The inline value of an entry, if there is one, with a part written over it. */
   private PagedString newPaged(long inline, int offset, Bytes part) {
+    if (offset == 0) {
+      return PagedString.of(store, part);
+    }
     PagedString string = PagedString.ofLength(store, offset + part.length());
     try {
       if (inline != NULL) {

@@ -5,6 +5,7 @@ import static io.baton.store.Fixtures.reclaimAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.rdb.Dump;
 import io.baton.store.rdb.PieceReader;
@@ -85,7 +86,7 @@ public abstract class RankedModel<E> {
     Entry entry = keyspace.find(KEY);
     if (entry != null && throughDump) {
       byte[] payload = Dump.serialize(entry);
-      Dump.restore(payload, 0, payload.length, keyspace, OTHER, Keyspace.NO_DEADLINE);
+      Dump.restore(Slice.of(payload), keyspace, OTHER, Keyspace.NO_DEADLINE);
     } else {
       keyspace.copy(KEY, keyspace, OTHER);
     }
@@ -100,7 +101,7 @@ public abstract class RankedModel<E> {
     ByteSink pieces = new ByteSink();
     for (boolean done = false; !done; pieces.clear()) {
       done = writer.step(pieces, 2000);
-      reader.apply(pieces.array(), 0, pieces.size(), target);
+      reader.apply(new Slice().set(pieces.array(), 0, pieces.size()), target);
     }
     view.slot().close();
     assertThat(contents(target)).isEqualTo(view.elements());

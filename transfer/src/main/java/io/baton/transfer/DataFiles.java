@@ -7,6 +7,7 @@ import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
+import io.baton.store.shared.Splices;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -113,7 +114,8 @@ record DataFiles(List<Path> parts) {
     }
 
     @Override
-    public void commands(byte[] bytes, int from, int to, long fileOffset) throws ProtocolException {
+    public void commands(byte[] bytes, int from, int to, Splices splices, long fileOffset)
+        throws ProtocolException {
       RequestParser parser = new RequestParser(Integer.MAX_VALUE);
       Request request = new Request();
       for (int at = from; at < to; ) {

@@ -9,6 +9,7 @@ import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
 import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import io.baton.store.hash.Element;
 import io.baton.store.hash.HashValue;
 import io.baton.store.hash.SetValue;
@@ -88,7 +89,7 @@ final class Fingerprint implements AutoCloseable {
 
   private <T> T read(Reply.Bulk payload, Function<Entry, T> reader) throws IOException {
     try {
-      Dump.restore(payload.bytes(), 0, payload.bytes().length, scratch, key, Keyspace.NO_DEADLINE);
+      Dump.restore(Slice.of(payload.bytes()), scratch, key, Keyspace.NO_DEADLINE);
       return reader.apply(requireNonNull(scratch.find(key)));
     } catch (RdbException e) {
       throw new IOException("cannot compare a value: " + e.getMessage(), e);

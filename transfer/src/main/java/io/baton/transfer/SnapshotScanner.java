@@ -4,6 +4,7 @@ import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.rdb.RdbReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -62,8 +63,8 @@ final class SnapshotScanner implements RdbReader.Target, AutoCloseable {
   }
 
   @Override
-  public void aux(String name, byte[] value) {
-    visitor.field(name, value);
+  public void aux(String name, Bytes value) {
+    visitor.field(name, value.toArray());
   }
 
   @Override

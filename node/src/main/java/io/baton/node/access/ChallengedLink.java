@@ -7,6 +7,7 @@ import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
 import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -98,6 +99,15 @@ final class ChallengedLink implements Link, Link.Listener {
       link.write(bytes, offset, length);
     } else {
       unsent.write(bytes, offset, length);
+    }
+  }
+
+  @Override
+  public void write(InputStream content, int length) {
+    if (proved) {
+      link.write(content, length);
+    } else {
+      Link.super.write(content, length);
     }
   }
 

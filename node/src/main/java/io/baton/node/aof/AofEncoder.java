@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Clock;
-import io.baton.store.bytes.ByteSink;
-import java.util.Arrays;
+import io.baton.store.Store;
+import io.baton.store.shared.RopeSink;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.SharedString;
+import io.baton.store.shared.Spool;
 import java.util.zip.CRC32C;
 
 /**
@@ -15,18 +18,44 @@ import java.util.zip.CRC32C;
  */
 final class AofEncoder {
   private static final long ASIDE = -1;
-  private static final int NONE = -1;
-  private static final int RETAINED_BYTES = 4 << 20;
+  private final RopeSink sink =
+      new RopeSink() {
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+          if (inTransaction) {
+            transaction.write(bytes, offset, length);
+          } else {
+            ready.write(bytes, offset, length);
+            crc.update(bytes, offset, length);
+            unsealed = true;
+          }
+        }
 
-  private final RespWriter writer = new RespWriter(this::put);
+        @Override
+        public void write(SharedString string) {
+          if (inTransaction) {
+            transaction.write(string);
+          } else {
+            ready.write(string);
+            RopeSink.copy(string, string.length(), crc::update);
+            unsealed = true;
+          }
+        }
+      };
+
+  private final RespWriter writer = new RespWriter(sink::write);
   private final CRC32C crc = new CRC32C();
   private final Clock clock;
-  private ByteSink bytes = new ByteSink();
 
-  /** How many of the bytes are under a checksum, and so ready to be written. */
-  private int sealedBytes;
+  /** What may be written once it is under a checksum. */
+  private final Spool ready;
 
-  private int transactionStart = NONE;
+  /** What follows that, and may not be written until its transaction has ended. */
+  private final Spool transaction;
+
+  private boolean inTransaction;
+  private boolean unsealed;
+
   private boolean timeNoted;
 
   /** What a reader has made of the bytes so far. */
@@ -35,40 +64,42 @@ final class AofEncoder {
   private long offset = ASIDE;
   private int database = -1;
 
-  AofEncoder(Clock clock) {
+  AofEncoder(Clock clock, Store store) {
+    this.ready = store.newSpool();
+    this.transaction = store.newSpool();
     this.clock = clock;
   }
 
   /** Says whether what is added next belongs to a transaction that has not ended with it. */
   void setInTransaction(boolean open) {
-    if (!open) {
-      transactionStart = NONE;
-    } else if (transactionStart == NONE) {
-      transactionStart = bytes.size();
+    inTransaction = open;
+    if (!open && transaction.bytes() > 0) {
+      transaction.writeTo(sink);
+      transaction.clear();
     }
   }
 
   /** Notes that the file is up to date at this time. */
   void noteTime() {
     seal();
-    bytes.put(Checksums.timeNote(clock.wallMillis()));
+    put(Checksums.timeNote(clock.wallMillis()));
     timeNoted = true;
   }
 
   /** Adds commands that stand at this place in the replication stream. */
-  void streamed(String history, long offset, int database, byte[] commands, int from, int length) {
+  void streamed(String history, long offset, int database, RopeSlice commands) {
     mark(history, offset, database);
-    put(commands, from, length);
-    this.offset += length;
+    commands.writeTo(sink);
+    this.offset += commands.totalBytes();
   }
 
   /** Adds a writable replica's own command. */
-  void aside(int database, byte[] command, int from, int length) {
+  void aside(int database, RopeSlice command) {
     if (offset != ASIDE || database != this.database) {
       offset = ASIDE;
       note(AofPosition.ASIDE, database);
     }
-    put(command, from, length);
+    command.writeTo(sink);
   }
 
   /** Notes a place in the stream, unless a reader would have arrived there anyway. */
@@ -91,44 +122,32 @@ final class AofEncoder {
     database = -1;
   }
 
-  int size() {
-    return bytes.size();
+  long size() {
+    return ready.bytes() + transaction.bytes();
   }
 
-  byte[] array() {
-    return bytes.array();
-  }
-
-  /** Puts a checksum after all but an open transaction, and gives the length up to its end. */
-  int seal() {
-    int end = transactionStart == NONE ? bytes.size() : transactionStart;
-    if (end > sealedBytes) {
+  /** Puts a checksum after all but an open transaction, and gives all up to its end. */
+  Spool seal() {
+    if (unsealed) {
+      byte[] note = Checksums.sumNote(crc);
+      ready.write(note, 0, note.length);
       crc.reset();
-      crc.update(bytes.array(), sealedBytes, end - sealedBytes);
-      byte[] transaction = Arrays.copyOfRange(bytes.array(), end, bytes.size());
-      bytes.truncate(end);
-      bytes.put(Checksums.sumNote(crc));
-      sealedBytes = bytes.size();
-      transactionStart = transactionStart == NONE ? NONE : sealedBytes;
-      bytes.put(transaction);
+      unsealed = false;
     }
-    return sealedBytes;
+    return ready;
   }
 
-  void dropSealed() {
-    bytes.discard(sealedBytes);
-    sealedBytes = 0;
-    transactionStart = transactionStart == NONE ? NONE : 0;
-    if (bytes.size() == 0 && bytes.array().length > RETAINED_BYTES) {
-      bytes = new ByteSink();
-    }
+  void clear() {
+    ready.clear();
+    transaction.clear();
+    unsealed = false;
   }
 
   private void note(String text, int selected) {
     if (!timeNoted) {
       noteTime();
     }
-    bytes.put((AofPosition.PREFIX + AofPosition.VERSION + " " + text + "\r\n").getBytes(US_ASCII));
+    put((AofPosition.PREFIX + AofPosition.VERSION + " " + text + "\r\n").getBytes(US_ASCII));
     if (selected != database) {
       database = selected;
       writer.array(2);
@@ -138,7 +157,7 @@ final class AofEncoder {
     }
   }
 
-  private void put(byte[] source, int from, int length) {
-    bytes.put(source, from, length);
+  private void put(byte[] bytes) {
+    sink.write(bytes, 0, bytes.length);
   }
 }

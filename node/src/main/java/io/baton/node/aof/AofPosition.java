@@ -75,7 +75,7 @@ final class AofPosition {
   }
 
   /** Baton selects only after a note, and another server selects before its first write. */
-  void command(Request request) {
+  void command(Request request, long bytes) {
     boolean selects = request.is(0, "SELECT");
     if (selects && !afterNote) {
       commands = Commands.FOREIGN;
@@ -84,7 +84,7 @@ final class AofPosition {
       moved = true;
       history = null;
     } else if (commands == Commands.STREAMED && !selects) {
-      offset += request.end() - request.start();
+      offset += bytes;
     }
     afterNote = false;
   }

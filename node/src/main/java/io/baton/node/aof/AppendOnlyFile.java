@@ -22,6 +22,7 @@ import io.baton.node.stream.Position;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Worker;
+import io.baton.store.shared.RopeSlice;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -130,19 +131,17 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   }
 
   @Override
-  public void append(int database, byte[] commands, int from, int length) {
+  public void append(int database, RopeSlice commands) {
     if (writer != null) {
 
-      writer
-          .edit()
-          .streamed(stream.id().current(), stream.offset(), database, commands, from, length);
+      writer.edit().streamed(stream.id().current(), stream.offset(), database, commands);
     }
   }
 
   @Override
-  public void appendAside(int database, byte[] command, int from, int length) {
+  public void appendAside(int database, RopeSlice command) {
     if (writer != null) {
-      writer.edit().aside(database, command, from, length);
+      writer.edit().aside(database, command);
     }
   }
 

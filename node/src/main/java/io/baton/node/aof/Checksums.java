@@ -3,6 +3,8 @@ package io.baton.node.aof;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.protocol.resp.ProtocolException;
+import io.baton.store.shared.RopeSink;
+import io.baton.store.shared.RopeSlice;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +24,7 @@ final class Checksums {
   private static final Pattern SUM_NOTE = Pattern.compile(SUM + "([0-9a-f]{8})\r\n");
 
   private final CRC32C crc = new CRC32C();
+  private final RopeSink covering = this::cover;
   private long coveredBytes;
   private long notedMillis;
   private boolean endsUnchecked;
@@ -44,9 +47,9 @@ final class Checksums {
     return endsUnchecked;
   }
 
-  void command(byte[] bytes, int from, int to) {
+  void command(RopeSlice command) {
     endsUnchecked = true;
-    cover(bytes, from, to);
+    command.writeTo(covering);
   }
 
   void comment(byte[] bytes, int from, int to) throws ProtocolException {
@@ -64,7 +67,7 @@ final class Checksums {
       notedMillis = Math.max(notedMillis, Long.parseLong(field(TIME_NOTE, line)));
       restart();
     }
-    cover(bytes, from, to);
+    cover(bytes, from, to - from);
   }
 
   private static String field(Pattern note, String line) throws ProtocolException {
@@ -75,9 +78,9 @@ final class Checksums {
     return matcher.group(1);
   }
 
-  private void cover(byte[] bytes, int from, int to) {
-    crc.update(bytes, from, to - from);
-    coveredBytes += to - from;
+  private void cover(byte[] bytes, int from, int length) {
+    crc.update(bytes, from, length);
+    coveredBytes += length;
   }
 
   private void restart() {

@@ -2,8 +2,10 @@ package io.baton.node.aof;
 
 import io.baton.node.aof.Manifest.Part;
 import io.baton.runtime.Disk;
+import io.baton.store.shared.Spool;
 import java.io.IOException;
 import java.io.SyncFailedException;
+import java.io.UncheckedIOException;
 
 /** An open increment. The node's thread writes it, while the log's worker syncs and closes it. */
 final class Increment {
@@ -26,15 +28,27 @@ final class Increment {
   }
 
   /** Takes the place of an earlier write that was not {@linkplain #confirm confirmed}. */
-  void write(byte[] bytes, int length) throws IOException {
+  void write(Spool content) throws IOException {
     if (torn) {
       file.truncate(wholeBytes);
     }
     torn = true;
-    file.write(bytes, 0, length);
+    try {
+      content.writeTo(this::append);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
-  void confirm(int length) {
+  private void append(byte[] bytes, int offset, int length) {
+    try {
+      file.write(bytes, offset, length);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void confirm(long length) {
     wholeBytes += length;
     torn = false;
   }

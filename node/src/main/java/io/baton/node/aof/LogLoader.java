@@ -27,6 +27,7 @@ import io.baton.runtime.Disk;
 import io.baton.runtime.Worker;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
+import io.baton.store.shared.Splices;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -197,7 +198,7 @@ public final class LogLoader {
     private final Path file;
     private final boolean mayBeTorn;
     private final Runnable next;
-    private final LogParser parser = new LogParser(this);
+    private final LogParser parser = new LogParser(this, dataset);
     private final Replayer replayer;
     private @Nullable SnapshotLoad load;
 
@@ -236,13 +237,14 @@ public final class LogLoader {
     }
 
     @Override
-    public void commands(byte[] bytes, int from, int to, long fileOffset) throws ProtocolException {
+    public void commands(byte[] bytes, int from, int to, Splices splices, long fileOffset)
+        throws ProtocolException {
       hasData = true;
       try {
-        replayer.applyWhole(bytes, from, to);
+        replayer.applyWhole(bytes, from, to, splices);
       } catch (ProtocolException e) {
-        throw new ProtocolException(
-            e.getMessage() + " at byte " + (fileOffset + replayer.applied() - from));
+        long appliedBytes = replayer.applied() - from + splices.bytesIn(from, replayer.applied());
+        throw new ProtocolException(e.getMessage() + " at byte " + (fileOffset + appliedBytes));
       }
     }
 
@@ -273,7 +275,7 @@ public final class LogLoader {
       if (call.is(0, "SELECT") && call.count() == 2) {
         replayer.session().select(call.integer(1));
       } else if (call.is(0, "PING") && call.count() == 2) {
-        shard.restoreRecord(call.arg(1));
+        shard.restoreRecord(call.value(1));
       } else if (!call.is(0, "SCRIPT")
           && !call.text(0).startsWith("#")
           && !PeerSlotRecords.marksAnImport(call.request())) {

@@ -2,13 +2,18 @@ package io.baton.node.aof;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.node.call.Replayer;
+import io.baton.node.call.RequestBuffer;
+import io.baton.node.data.Dataset;
 import io.baton.node.stream.Position;
-import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
+import io.baton.store.memory.StoreFullException;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.Splices;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,11 +21,12 @@ import org.jspecify.annotations.Nullable;
  * commands, or one after the other. It passes on only whole commands and whole transactions.
  */
 public final class LogParser {
-  private static final int RETAINED_BYTES = 4 << 20;
+  private static final int RETAINED_BYTES = 1 << 20;
   private static final byte[] ZEROS = new byte[64 * 1024];
 
   private final Contents contents;
-  private final InputBuffer input = new InputBuffer(RETAINED_BYTES);
+  private final RequestBuffer input;
+  private final RopeSlice item = new RopeSlice();
   private final RequestParser parser = new RequestParser(Integer.MAX_VALUE);
   private final Request request = new Request();
   private final Checksums checksums = new Checksums();
@@ -43,11 +49,24 @@ public final class LogParser {
     void snapshotEnded();
 
     /** Takes commands and comment lines, the first of which has this offset in the file. */
-    void commands(byte[] bytes, int from, int to, long fileOffset) throws ProtocolException;
+    void commands(byte[] bytes, int from, int to, Splices splices, long fileOffset)
+        throws ProtocolException;
   }
 
+  /** A parser that passes on every argument in the array. */
   public LogParser(Contents contents) {
+    this(contents, RequestBuffer.onHeap(RETAINED_BYTES));
+  }
+
+  /** A parser that reads long arguments into a node's pages. */
+  LogParser(Contents contents, Dataset dataset) {
+    this(contents, RequestBuffer.forReplay(dataset, RETAINED_BYTES));
+  }
+
+  private LogParser(Contents contents, RequestBuffer input) {
     this.contents = contents;
+    this.input = input;
+    parser.elide(input.splices().positions());
   }
 
   public void feed(byte[] bytes, int length) throws ProtocolException, RdbException {
@@ -86,9 +105,11 @@ public final class LogParser {
       throw new ProtocolException("the snapshot is cut short at byte " + fileBytes);
     }
     try {
-      TornWrite.require(input.array(), input.start() + scannedBytes, input.end());
+      TornWrite.require(input, input.start() + scannedBytes);
     } catch (ProtocolException e) {
       throw located(e);
+    } finally {
+      input.clear();
     }
     return fileBytes - wholeBytes;
   }
@@ -108,9 +129,12 @@ public final class LogParser {
   }
 
   private void take(byte[] bytes, int from, int to) throws ProtocolException {
-    input.append(bytes, from, to - from);
     int whole = 0;
     try {
+      input.append(bytes, from, to);
+      if (input.takeDropped()) {
+        throw Replayer.tooLarge();
+      }
       while (scannedBytes < input.size() && scanItem()) {
         if (!inTransaction) {
           whole = scannedBytes;
@@ -119,17 +143,30 @@ public final class LogParser {
       }
     } catch (ProtocolException e) {
       throw located(e);
+    } catch (StoreFullException e) {
+      throw located(Replayer.tooLarge());
     }
     if (whole > 0) {
-      contents.commands(input.array(), input.start(), input.start() + whole, wholeBytes);
+      contents.commands(
+          input.array(), input.start(), input.start() + whole, input.splices(), wholeBytes);
+      wholeBytes += fileBytesOf(whole);
       input.consumeTo(input.start() + whole);
-      wholeBytes += whole;
       scannedBytes -= whole;
+    }
+    input.pageLongArgument(Integer.MAX_VALUE);
+    if (input.takeDropped()) {
+      throw located(Replayer.tooLarge());
     }
   }
 
+  /** How much of the file the first bytes of the input stand for. */
+  private long fileBytesOf(int count) {
+    return count + input.splices().bytesIn(input.start(), input.start() + count);
+  }
+
   private ProtocolException located(ProtocolException cause) {
-    return new ProtocolException(cause.getMessage() + " at byte " + (wholeBytes + scannedBytes));
+    return new ProtocolException(
+        cause.getMessage() + " at byte " + (wholeBytes + fileBytesOf(scannedBytes)));
   }
 
   /** Returns false if the item is not all here. */
@@ -150,9 +187,9 @@ public final class LogParser {
       scanned.comment(new String(bytes, start, end - start, US_ASCII).strip());
       checksums.comment(bytes, start, end);
     } else if (request.count() > 0) {
-      checksums.command(bytes, start, end);
+      checksums.command(item.set(bytes, start, end, input.splices()));
       inTransaction = request.is(0, "MULTI") || (inTransaction && !request.is(0, "EXEC"));
-      scanned.command(request);
+      scanned.command(request, item.totalBytes());
     }
     scannedBytes = end - input.start();
     return true;

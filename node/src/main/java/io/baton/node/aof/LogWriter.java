@@ -12,6 +12,7 @@ import io.baton.node.stream.CommitBarrier;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
+import io.baton.store.shared.Spool;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,7 +86,7 @@ final class LogWriter {
     this.commitBarrier = commitBarrier;
     this.owner = owner;
     this.clock = environment.clock();
-    this.encoder = new AofEncoder(clock);
+    this.encoder = new AofEncoder(clock, dataset.store());
     increments.add(increment);
   }
 
@@ -147,20 +148,21 @@ final class LogWriter {
     if (!dataset.propagation().hasWrittenInAtomic()) {
       encoder.setInTransaction(false);
     }
-    int length = encoder.seal();
+    Spool sealed = encoder.seal();
+    long length = sealed.bytes();
     if (length == 0) {
       return;
     }
     try {
       for (Increment increment : increments) {
-        increment.write(encoder.array(), length);
+        increment.write(sealed);
       }
     } catch (IOException e) {
       writeFailed(String.valueOf(e.getMessage()));
       return;
     }
     increments.forEach(increment -> increment.confirm(length));
-    encoder.dropSealed();
+    sealed.clear();
     writtenBytes += length;
     writtenOffset = encoder.size() == 0 ? stream.offset() : writtenOffset;
     openSinceMillis = openSinceMillis == NEVER ? clock.millis() : openSinceMillis;
@@ -205,6 +207,7 @@ final class LogWriter {
   /** Ends the run, and closes its files. Its owner hears nothing more. */
   void abandon() {
     abandoned = true;
+    encoder.clear();
     List.copyOf(increments).forEach(this::remove);
     reviewHold();
   }

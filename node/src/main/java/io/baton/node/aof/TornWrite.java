@@ -2,35 +2,46 @@ package io.baton.node.aof;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.node.call.RequestBuffer;
 import io.baton.protocol.resp.ProtocolException;
-import java.util.Arrays;
+import io.baton.store.shared.Splices;
 
 /** Tells a command or comment that a crash has cut short from one that only seems unfinished. */
 final class TornWrite {
   private static final byte[] CHECKSUM = ("\r\n" + Checksums.SUM).getBytes(US_ASCII);
 
   private final byte[] bytes;
+  private final Splices splices;
   private final int end;
   private int at;
 
-  private TornWrite(byte[] bytes, int from, int to) {
-    this.bytes = bytes;
+  /** How much of {@link #CHECKSUM} the latest bytes match. */
+  private int matched;
+
+  private TornWrite(RequestBuffer input, int from) {
+    this.bytes = input.array();
+    this.splices = input.splices();
     this.at = from;
-    this.end = to;
+    this.end = input.end();
   }
 
-  /** Throws unless these bytes, with which a file ends, are the start of a well-formed item. */
-  static void require(byte[] bytes, int from, int to) throws ProtocolException {
-    if (from == to || bytes[from] != '*') {
+  /** Throws unless the input, with which a file ends, goes on as a well-formed item starts. */
+  static void require(RequestBuffer input, int from) throws ProtocolException {
+    if (from == input.end() || input.array()[from] != '*') {
       return;
     }
-    new TornWrite(bytes, from, to).command();
+    var write = new TornWrite(input, from);
+    write.command();
     // A length that damage has made larger swallows whole writes.
-    for (int i = from; i + CHECKSUM.length <= to; i++) {
-      if (bytes[i] == '\r'
-          && Arrays.equals(bytes, i, i + CHECKSUM.length, CHECKSUM, 0, CHECKSUM.length)) {
-        throw new ProtocolException("a command whose length reaches past its checksum");
-      }
+    input.writeTo(from, write::searchForChecksum);
+    if (write.matched == CHECKSUM.length) {
+      throw new ProtocolException("a command whose length reaches past its checksum");
+    }
+  }
+
+  private void searchForChecksum(byte[] part, int offset, int length) {
+    for (int i = offset; i < offset + length && matched < CHECKSUM.length; i++) {
+      matched = part[i] == CHECKSUM[matched] ? matched + 1 : part[i] == CHECKSUM[0] ? 1 : 0;
     }
   }
 
@@ -38,7 +49,7 @@ final class TornWrite {
     length('*');
     while (at < end) {
       long length = length('$');
-      at = (int) Math.min(end, at + length);
+      at = splices.at(at) != null ? at : (int) Math.min(end, at + length);
       lineEnd();
     }
   }

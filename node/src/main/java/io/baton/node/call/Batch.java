@@ -3,9 +3,12 @@ package io.baton.node.call;
 import io.baton.node.data.Dataset;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
+import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.store.Prefetcher;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.shared.Rope;
+import io.baton.store.shared.Splices;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -28,6 +31,7 @@ public final class Batch {
   private final int[] ends = new int[CAPACITY];
   private final RequestParser trustedParser = new RequestParser(Integer.MAX_VALUE);
   private int size;
+  private boolean holdsCopy;
 
   public Batch(CommandTable<Command> table, Dataset dataset) {
     this.table = table;
@@ -46,9 +50,11 @@ public final class Batch {
       byte[] bytes,
       int from,
       int to,
+      Splices splices,
       Session session,
       @Nullable Caller caller)
       throws ProtocolException {
+    parser.elide(splices.positions());
     size = 0;
     int at = from;
     while (size < CAPACITY && at < to) {
@@ -65,8 +71,17 @@ public final class Batch {
       if (at == RequestParser.INCOMPLETE) {
         break;
       }
-      call.prepare(table, session, caller, prefetcher);
+      Request request = call.request();
+      // An inline request has an array of its own.
+      boolean hasLong =
+          !splices.isEmpty() && request.isIn(bytes) && splices.hasAnyIn(request.start(), at);
+      call.prepare(table, session, caller, prefetcher, hasLong ? splices : Splices.NONE);
       ends[size++] = at;
+      if (hasLong && !request.isIn(bytes)) {
+        // One copy on the heap is enough at a time.
+        holdsCopy = true;
+        break;
+      }
     }
     if (size > 0) {
       prefetcher.run();
@@ -79,18 +94,18 @@ public final class Batch {
 
   /** Replaces the batch with one request that is known to be whole and well formed. */
   public Call single(byte[] request, Session session, Caller caller) {
-    fillTrusted(request, 0, request.length, session, caller);
+    fillTrusted(request, 0, request.length, Splices.NONE, session, caller);
     return calls[0];
   }
 
   /** The same, for a request that fills a buffer. */
   public Call single(ByteSink request, Session session, Caller caller) {
-    fillTrusted(request.array(), 0, request.size(), session, caller);
+    fillTrusted(request.array(), 0, request.size(), Splices.NONE, session, caller);
     return calls[0];
   }
 
   /** Passes on each of some requests that are known to be whole and well formed. */
-  public void forEach(ByteSink requests, Caller caller, Consumer<Call> action) {
+  public void forEach(Rope requests, Caller caller, Consumer<Call> action) {
     forEachWhile(
         requests,
         0,
@@ -102,11 +117,12 @@ public final class Batch {
   }
 
   /** The same, from an offset on and until the action answers false. Returns where it stopped. */
-  public int forEachWhile(ByteSink requests, int from, Caller caller, Predicate<Call> action) {
+  public int forEachWhile(Rope requests, int from, Caller caller, Predicate<Call> action) {
     int at = from;
     boolean goOn = true;
     while (goOn && at < requests.size()) {
-      fillTrusted(requests.array(), at, requests.size(), caller.session(), caller);
+      fillTrusted(
+          requests.array(), at, requests.size(), requests.splices(), caller.session(), caller);
       for (int i = 0; goOn && i < size; i++) {
         goOn = action.test(calls[i]);
         at = ends[i];
@@ -131,14 +147,16 @@ public final class Batch {
 
   /** Says that requests in this buffer have run. */
   public void finishedWith(byte[] buffer) {
-    if (buffer.length > RETAINED_BUFFER_BYTES) {
+    if (buffer.length > RETAINED_BUFFER_BYTES || holdsCopy) {
+      holdsCopy = false;
       Arrays.setAll(calls, _ -> new Call(dataset));
     }
   }
 
-  private void fillTrusted(byte[] bytes, int from, int to, Session session, Caller caller) {
+  private void fillTrusted(
+      byte[] bytes, int from, int to, Splices splices, Session session, Caller caller) {
     try {
-      fill(trustedParser, bytes, from, to, session, caller);
+      fill(trustedParser, bytes, from, to, splices, session, caller);
     } catch (ProtocolException e) {
       throw new IllegalArgumentException("a stored request is malformed", e);
     }

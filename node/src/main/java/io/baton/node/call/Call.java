@@ -14,7 +14,12 @@ import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.store.Key;
 import io.baton.store.Prefetcher;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.SharedString;
+import io.baton.store.shared.Splices;
 import java.util.AbstractList;
 import java.util.List;
 import java.util.Objects;
@@ -28,18 +33,27 @@ import org.jspecify.annotations.Nullable;
  * 0. Calls and the views they give out are reused, so a handler keeps neither past its return.
  */
 public final class Call {
+  /** What to tell a client, after {@code OOM}, whose call {@link #isTooLarge}. */
+  public static final String TOO_LARGE =
+      "command not allowed when its arguments do not fit in memory.";
+
   /** Views of this many arguments are reused; later ones are allocated. */
   private static final int POOLED = Long.SIZE;
 
   private final Dataset dataset;
   private final Request request = new Request();
   private final KeyPositions keyPositions = new KeyPositions();
+  private final RopeSlice encoded = new RopeSlice();
   private final @Nullable Slice[] slices = new Slice[POOLED];
   private final @Nullable Key[] keys = new Key[POOLED];
 
   /** A bit for each pooled key that already views this request, and so keeps its hash. */
   private long readyKeys;
 
+  /** Has the request's long values, which the request itself has as empty. */
+  private Splices splices = Splices.NONE;
+
+  private boolean tooLarge;
   private @Nullable Session session;
   private @Nullable Caller caller;
   private @Nullable Command command;
@@ -56,12 +70,19 @@ public final class Call {
   }
 
   public Slice arg(int position) {
+    assert pagedValue(position) == null : "a long value is read with value()";
     Slice slice = position < POOLED ? slices[position] : new Slice();
     if (slice == null) {
       slice = new Slice();
       slices[position] = slice;
     }
     return slice.set(request.array(), request.offset(position), request.length(position));
+  }
+
+  /** An argument that may be in pages, if {@link ValueArguments} lists it. */
+  public Bytes value(int position) {
+    SharedString paged = pagedValue(position);
+    return paged != null ? paged : arg(position);
   }
 
   public Key key(int position) {
@@ -233,23 +254,17 @@ public final class Call {
 
   /** A copy of every argument, the name included. */
   public List<byte[]> arguments() {
-    return IntStream.range(0, count()).mapToObj(position -> arg(position).toArray()).toList();
+    return IntStream.range(0, count()).mapToObj(position -> value(position).toArray()).toList();
   }
 
   /** Says that the command changed data, and that running it again has the same effect. */
   public void replicate() {
-    int length = request.end() - request.start();
-    session()
-        .propagation()
-        .emit(database().index(), slot, request.array(), request.start(), length);
+    session().propagation().emit(database().index(), slot, encoded());
   }
 
   /** Passes the command on to replicas, though it changed no data. */
   public void replicateMessage() {
-    int length = request.end() - request.start();
-    session()
-        .propagation()
-        .emitMessage(database().index(), slot, request.array(), request.start(), length);
+    session().propagation().emitMessage(database().index(), slot, encoded());
   }
 
   /** Like {@link #replicate}, for a change that concerns no key. */
@@ -267,7 +282,7 @@ public final class Call {
     }
     Propagation.Builder effect = replicateAs(text(0));
     for (int position = 1; position < end; position++) {
-      effect.add(arg(position));
+      effect.add(value(position));
     }
     effect.emit();
   }
@@ -279,6 +294,16 @@ public final class Call {
 
   public Request request() {
     return request;
+  }
+
+  /** The whole request as RESP. */
+  public RopeSlice encoded() {
+    return encoded.set(request.array(), request.start(), request.end(), splices);
+  }
+
+  /** Whether an argument did not fit in memory. The call must then be refused, unread. */
+  public boolean isTooLarge() {
+    return tooLarge;
   }
 
   /** Null if the request names no known command. */
@@ -310,14 +335,17 @@ public final class Call {
       CommandTable<Command> table,
       Session session,
       @Nullable Caller caller,
-      Prefetcher prefetcher) {
+      Prefetcher prefetcher,
+      Splices longArguments) {
     this.session = session;
     this.caller = caller;
     readyKeys = 0;
     slot = Propagation.ALL_SLOTS;
     crossesSlots = false;
     command = count() == 0 ? null : table.find(request);
-    if (command == null || !command.spec().accepts(count())) {
+    splices = longArguments;
+    tooLarge = !longArguments.isEmpty() && !keepOnlyValuesInPages(table);
+    if (command == null || tooLarge || !command.spec().accepts(count())) {
       return;
     }
     command.spec().findKeys(request, keyPositions);
@@ -329,6 +357,37 @@ public final class Call {
       crossesSlots |= key.slot() != slot;
       prefetcher.add(session.database().keyspace(), key);
     }
+  }
+
+  private @Nullable SharedString pagedValue(int position) {
+    return splices.isEmpty() || request.length(position) > 0
+        ? null
+        : splices.at(request.offset(position));
+  }
+
+  /** Copies the request to the heap if any other argument is long. Returns whether that fits. */
+  private boolean keepOnlyValuesInPages(CommandTable<Command> table) {
+    boolean onlyValues = true;
+    for (int position = 0; position < count(); position++) {
+      SharedString paged = pagedValue(position);
+      if (paged != null && paged.length() == 0) {
+        return false;
+      }
+      onlyValues &=
+          paged == null
+              || (command != null && ValueArguments.include(command.spec(), position, count()));
+    }
+    if (onlyValues) {
+      return true;
+    }
+    long bytes = encoded().totalBytes();
+    if (bytes > ByteSink.MAX_SIZE || !dataset.memory().fitsOnHeap(bytes)) {
+      return false;
+    }
+    request.set(encoded().toArray());
+    splices = Splices.NONE;
+    command = table.find(request);
+    return true;
   }
 
   private Key view(Key key, int position) {

@@ -11,6 +11,7 @@ import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.store.memory.StoreFullException;
+import io.baton.store.shared.Splices;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -81,9 +82,10 @@ public final class Replayer {
   }
 
   /** Applies every complete command. {@link #applied} then says how far it got, even on failure. */
-  public void apply(byte[] bytes, int from, int to) throws ProtocolException {
+  public void apply(byte[] bytes, int from, int to, Splices splices) throws ProtocolException {
     applied = from;
-    while (batch.fill(parser, bytes, applied, to, session, null)) {
+    scout.elide(splices.positions());
+    while (batch.fill(parser, bytes, applied, to, splices, session, null)) {
       for (int i = 0; i < batch.size(); i++) {
         Call call = batch.call(i);
         if (call.count() == 1 && call.is(0, "MULTI")) {
@@ -108,9 +110,9 @@ public final class Replayer {
   }
 
   /** Applies bytes that hold whole commands and do not continue earlier ones. */
-  public void applyWhole(byte[] bytes, int from, int to) throws ProtocolException {
+  public void applyWhole(byte[] bytes, int from, int to, Splices splices) throws ProtocolException {
     parser.reset();
-    apply(bytes, from, to);
+    apply(bytes, from, to, splices);
     if (applied < to) {
       throw new ProtocolException("a command is cut short");
     }
@@ -149,6 +151,11 @@ public final class Replayer {
   /** The failure for a command in a primary's stream that this node does not have. */
   public static ProtocolException lacking(String command) {
     return new ProtocolException("its stream has " + command + ", which this node lacks");
+  }
+
+  /** The failure for a command in a stream for which there is no memory. */
+  public static ProtocolException tooLarge() {
+    return new ProtocolException("a command does not fit in this node's memory");
   }
 
   private boolean isKnown(Request request) {
@@ -191,7 +198,9 @@ public final class Replayer {
 
   private void apply(Call call) throws ProtocolException {
     try {
-      if (isWrite(call)) {
+      if (call.isTooLarge()) {
+        throw tooLarge();
+      } else if (isWrite(call)) {
         requireNonNull(call.command()).handler().run(call);
         dataset.countReplayedChange();
       } else if (PeerSlotRecords.emptiesSlots(call.request())) {

@@ -2,12 +2,22 @@ package io.baton.node.call;
 
 import io.baton.protocol.resp.RespWriter;
 import io.baton.store.bytes.Bytes;
+import io.baton.store.shared.RopeSink;
+import io.baton.store.shared.Shareable;
+import io.baton.store.shared.SharedString;
+import io.baton.store.shared.Spool;
 import org.jspecify.annotations.Nullable;
 
-/** A writer that also takes stored values, copying them straight into its buffer. */
+/**
+ * A writer that also takes stored values. It copies a short one straight into its buffer, and hands
+ * a long one to its sink as it is.
+ */
 public final class Replies extends RespWriter {
-  public Replies(Sink sink) {
-    super(sink);
+  private final RopeSink sink;
+
+  public Replies(RopeSink sink) {
+    super(sink::write);
+    this.sink = sink;
   }
 
   public void bulk(Bytes value) {
@@ -36,10 +46,32 @@ public final class Replies extends RespWriter {
   /** A part of a value. */
   public void bulk(Bytes value, int from, int length) {
     header('$', length);
+    if (length >= Shareable.MIN_BYTES && value instanceof Shareable pages) {
+      share(pages.share(from, length));
+      return;
+    }
     for (int done = 0; done < length; done += MAX_BUFFER_BYTES) {
       int part = Math.min(length - done, MAX_BUFFER_BYTES);
       int at = reserve(part);
       value.copyTo(from + done, buffer(), at, part);
+    }
+    crlf();
+  }
+
+  /** All that a spool holds, as one string. */
+  public void bulk(Spool value) {
+    header('$', value.bytes());
+    bypass(value.bytes());
+    value.writeTo(sink);
+    crlf();
+  }
+
+  private void share(SharedString content) {
+    bypass(content.length());
+    try {
+      sink.write(content);
+    } finally {
+      content.release();
     }
     crlf();
   }

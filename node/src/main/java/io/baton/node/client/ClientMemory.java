@@ -36,6 +36,10 @@ final class ClientMemory {
   private final List<Connection> holders = new ArrayList<>();
 
   private long rememberedBytes;
+
+  /** Long arguments and replies. The store counts them, and only a limit that is given applies. */
+  private long pagedBytes;
+
   private boolean evictionScheduled;
 
   ClientMemory(Settings settings, Environment environment, Stats stats, MemoryBudget budget) {
@@ -56,8 +60,12 @@ final class ClientMemory {
 
   void recount(Connection client) {
     long bytes = client.isClosed() || client.stream() != null ? 0 : client.memoryBytes();
-    budget.charge(Kind.CLIENTS, bytes - client.countedBytes);
+    long paged = bytes == 0 ? 0 : client.pagedBytes();
+    long morePaged = paged - client.countedPagedBytes;
+    budget.charge(Kind.CLIENTS, bytes - client.countedBytes - morePaged);
+    pagedBytes += morePaged;
     client.countedBytes = bytes;
+    client.countedPagedBytes = paged;
     if (bytes > 0 && !client.holdsMemory) {
       client.holdsMemory = true;
       holders.add(client);
@@ -103,7 +111,18 @@ final class ClientMemory {
 
   private boolean isOver() {
     long bytes = budget.charged(Kind.CLIENTS);
-    return bytes > MIN_BYTES && bytes > limit();
+    return bytes + pagedBytes > MIN_BYTES
+        && (isOverGivenLimit() || (bytes > MIN_BYTES && bytes > limit()));
+  }
+
+  private boolean isOverGivenLimit() {
+    long given = givenLimit();
+    return given > 0 && budget.charged(Kind.CLIENTS) + pagedBytes > Math.max(MIN_BYTES, given);
+  }
+
+  private long givenLimit() {
+    long given = settings.get(Directives.MAXMEMORY_CLIENTS);
+    return given < 0 ? settings.get(Directives.MAXMEMORY) / 100 * -given : given;
   }
 
   private void evictIfOver() {
@@ -118,12 +137,15 @@ final class ClientMemory {
     recountAll();
     // Fixed now, since the process gives memory back only some time after a client has gone.
     long limit = Math.max(MIN_BYTES, limit());
+    boolean withPages = isOverGivenLimit();
     Iterator<Connection> largestFirst =
         holders.stream()
             .filter(client -> !client.labels().exemptFromEviction)
-            .sorted(Comparator.comparingLong(client -> -client.countedBytes))
+            .sorted(
+                Comparator.comparingLong(
+                    client -> (withPages ? 0 : client.countedPagedBytes) - client.countedBytes))
             .iterator();
-    while (budget.charged(Kind.CLIENTS) > limit && largestFirst.hasNext()) {
+    while ((budget.charged(Kind.CLIENTS) > limit || isOverGivenLimit()) && largestFirst.hasNext()) {
       Connection victim = largestFirst.next();
       environment
           .log()
@@ -137,8 +159,7 @@ final class ClientMemory {
   }
 
   private long limit() {
-    long given = settings.get(Directives.MAXMEMORY_CLIENTS);
-    long bytes = given < 0 ? settings.get(Directives.MAXMEMORY) / 100 * -given : given;
+    long bytes = givenLimit();
     long fitting =
         Math.max(ASSURED_BYTES, budget.charged(Kind.CLIENTS) + Math.min(0, budget.roomBytes()));
     return Math.min(bytes == 0 ? maxBytes : Math.min(bytes, maxBytes), fitting);

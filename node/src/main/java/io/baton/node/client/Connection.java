@@ -64,6 +64,8 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   /** Its part of {@link ClientMemory}'s total. */
   long countedBytes;
 
+  long countedPagedBytes;
+
   /** Whether it is on {@link ClientMemory}'s list. */
   boolean holdsMemory;
 
@@ -152,7 +154,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
    * take up.
    */
   public long memoryBytes() {
-    long queued = transaction == null ? 0 : transaction.requests().size();
+    long queued = transaction == null ? 0 : transaction.requests().totalBytes();
     return inputBytes() + queued + output.unsentBytes() + rememberedBytes;
   }
 
@@ -168,6 +170,12 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   public void countRemembered(long change) {
     rememberedBytes += change;
     connections.memory().countRemembered(change);
+  }
+
+  /** The part of {@link #memoryBytes} that is long strings in the store's pages. */
+  long pagedBytes() {
+    long queued = transaction == null ? 0 : transaction.requests().splices().bytes();
+    return pipeline.pagedBytes() + queued + output.pagedBytes();
   }
 
   public ClientLabels labels() {
@@ -191,7 +199,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   }
 
   /** Bytes received and not yet run. */
-  public int inputBytes() {
+  public long inputBytes() {
     return pipeline.bufferedBytes();
   }
 
@@ -317,6 +325,14 @@ public final class Connection implements TrackingClient, ReplicaConnection {
 
   /** Drops what is queued, and stops watching. */
   public void endTransaction() {
+    if (transaction != null) {
+      transaction.requests().clear();
+    }
+    takeTransaction();
+  }
+
+  /** Like {@link #endTransaction}, for a caller that runs the requests and then clears them. */
+  public void takeTransaction() {
     transaction = null;
     connections.watches().unwatch(this);
   }

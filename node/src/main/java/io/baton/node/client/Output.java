@@ -4,6 +4,7 @@ import static io.baton.node.config.Directives.CLIENT_OUTPUT_BUFFER_LIMIT;
 
 import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.aof.DelayableOutput;
+import io.baton.node.call.LinkSink;
 import io.baton.node.call.Replies;
 import io.baton.node.config.OutputLimitCheck;
 import io.baton.node.config.OutputLimits.ClientClass;
@@ -17,6 +18,8 @@ import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.shared.RopeSink;
+import io.baton.store.shared.SharedString;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +51,7 @@ public final class Output implements DelayableOutput {
   private final CommitBarrier commitBarrier;
   private final AppendOnlyFile appendOnlyFile;
   private final Scheduler scheduler;
-  private final Replies replies = new Replies(this::writeUnlessMuted);
+  private final Replies replies = new Replies(new UnlessMuted());
   private final DelayedOutput delayed = new DelayedOutput();
   private final Runnable passBarrier = this::passBarrier;
   private final OutputLimitCheck lag;
@@ -105,11 +108,10 @@ public final class Output implements DelayableOutput {
     tell(message);
     if (!flushScheduled) {
       flushScheduled = true;
-      scheduler.endOfTurn(
-          () -> {
-            flushScheduled = false;
-            flush();
-          });
+      scheduler.endOfTurn(() -> {
+        flushScheduled = false;
+        flush();
+      });
     }
   }
 
@@ -154,7 +156,7 @@ public final class Output implements DelayableOutput {
       if (!stopped || closing) {
         replies.flush();
         commitBarrier.commit();
-        delayed.release(stretch, link);
+        delayed.release(stretch, new LinkSink(link));
         send();
         closeIfSent();
       }
@@ -179,6 +181,11 @@ public final class Output implements DelayableOutput {
 
   public long unsentBytes() {
     return link.unsentBytes() + delayed.bytes() + (withheld == null ? 0 : withheld.size());
+  }
+
+  /** The part of {@link #unsentBytes} that is in the store's pages. */
+  public long pagedBytes() {
+    return link.unreadBytes() + delayed.pagedBytes();
   }
 
   public long sentBytes() {
@@ -286,20 +293,19 @@ public final class Output implements DelayableOutput {
     enforceLimits();
   }
 
-  private void writeUnlessMuted(byte[] bytes, int offset, int length) {
-    if (mode == ReplyMode.ON && !stopped) {
-      if (backedUp) {
-        commitBeforeWriting();
-      }
-      if (delayed.isEmpty()) {
-        link.write(bytes, offset, length);
-      } else {
-        delayed.write(bytes, offset, length);
-      }
-      sentBytes += length;
-      stats.add(Counter.TOTAL_NET_OUTPUT_BYTES, length);
-      enforceLimits();
+  /** Returns whether output is wanted. */
+  private boolean prepareToWrite() {
+    boolean wanted = mode == ReplyMode.ON && !stopped;
+    if (wanted && backedUp) {
+      commitBeforeWriting();
     }
+    return wanted;
+  }
+
+  private void wrote(int length) {
+    sentBytes += length;
+    stats.add(Counter.TOTAL_NET_OUTPUT_BYTES, length);
+    enforceLimits();
   }
 
   /** A link that is backed up sends without being flushed. */
@@ -349,5 +355,27 @@ public final class Output implements DelayableOutput {
     overrun = true;
     stop();
     scheduler.endOfTurn(connection::close);
+  }
+
+  private final class UnlessMuted implements RopeSink {
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+      if (prepareToWrite()) {
+        if (delayed.isEmpty()) {
+          link.write(bytes, offset, length);
+        } else {
+          delayed.write(bytes, offset, length);
+        }
+        wrote(length);
+      }
+    }
+
+    @Override
+    public void write(SharedString string) {
+      if (prepareToWrite()) {
+        (delayed.isEmpty() ? new LinkSink(link) : delayed).write(string);
+        wrote(string.length());
+      }
+    }
   }
 }

@@ -4,16 +4,20 @@ import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
 import static io.baton.node.config.Directives.PROTO_MAX_BULK_LEN;
 
 import io.baton.node.call.Batch;
+import io.baton.node.call.Call;
+import io.baton.node.call.RequestBuffer;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
-import io.baton.protocol.resp.InputBuffer;
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.runtime.Link;
+import io.baton.store.memory.StoreFullException;
+import io.baton.store.shared.Splices;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +41,7 @@ final class Pipeline implements Link.Listener {
   private final Dataset dataset;
   private final Dispatch dispatch;
   private final RequestParser parser;
-  private final InputBuffer backlog = new InputBuffer(RETAINED_INPUT_BYTES);
+  private final RequestBuffer backlog;
   private final Runnable retry = this::retry;
   private @Nullable Hold heldBy;
   private boolean awaitingRetry;
@@ -57,6 +61,7 @@ final class Pipeline implements Link.Listener {
     this.dataset = dataset;
     this.dispatch = dispatch;
     this.connection = connection;
+    this.backlog = new RequestBuffer(dataset.store(), dispatch::admits, RETAINED_INPUT_BYTES);
     this.parser = new RequestParser(settings.get(PROTO_MAX_BULK_LEN));
   }
 
@@ -64,19 +69,18 @@ final class Pipeline implements Link.Listener {
   public void received(byte[] bytes, int offset, int length) {
     stats.add(Counter.TOTAL_NET_INPUT_BYTES, length);
     receivedBytes += length;
-    if (!backlog.isEmpty() && backlog.size() + (long) length > backlogLimit()) {
+    if (!backlog.isEmpty() && bufferedBytes() + length > backlogLimit()) {
       environment.log().warn("Closed {}: over client-query-buffer-limit", connection.remote());
       stats.count(Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS);
       refuse("unprocessed input exceeds client-query-buffer-limit");
       return;
     }
-    int end = offset + length;
-    int rest = runBacklogWith(bytes, offset, end);
-    if (backlog.isEmpty()) {
-      rest = run(bytes, rest, end);
-    }
-    if (rest < end && !connection.isClosed()) {
-      backlog.append(bytes, rest, end - rest);
+    try {
+      take(bytes, offset, offset + length);
+    } catch (StoreFullException e) {
+      environment.log().warn("Closed {}: its input does not fit in memory", connection.remote());
+      connection.session().replies().error(ErrorCode.OOM.message(Call.TOO_LARGE));
+      connection.close();
     }
     connection.flush();
   }
@@ -92,8 +96,12 @@ final class Pipeline implements Link.Listener {
     connection.end();
   }
 
-  int bufferedBytes() {
-    return backlog.size();
+  long bufferedBytes() {
+    return backlog.size() + pagedBytes();
+  }
+
+  long pagedBytes() {
+    return backlog.pagedBytes();
   }
 
   long receivedBytes() {
@@ -114,12 +122,13 @@ final class Pipeline implements Link.Listener {
 
   void resume() {
     if (!connection.isClosed()) {
-      backlog.consumeTo(run(backlog.array(), backlog.start(), backlog.end()));
+      runBacklog();
       connection.flush();
     }
   }
 
   void abandon() {
+    backlog.clear();
     if (heldBy != null) {
       heldBy.stopAwaiting(retry);
     }
@@ -131,6 +140,37 @@ final class Pipeline implements Link.Listener {
     resume();
   }
 
+  private void take(byte[] bytes, int from, int to) {
+    int rest = backlog.divert(bytes, from, to);
+    answerIfDropped();
+    rest = runBacklogWith(bytes, rest, to);
+    if (backlog.isEmpty()) {
+      rest = run(bytes, rest, to, Splices.NONE);
+    }
+    if (rest < to && !connection.isClosed()) {
+      backlog.append(bytes, rest, to);
+    }
+    if (!backlog.isEmpty() && connection.login().isAdmitted()) {
+      backlog.pageLongArgument(settings.get(PROTO_MAX_BULK_LEN));
+      answerIfDropped();
+    }
+  }
+
+  private void answerIfDropped() {
+    if (backlog.takeDropped()) {
+      // The request that it had begun to read has been replaced.
+      parser.reset();
+      runBacklog();
+    }
+  }
+
+  private void runBacklog() {
+    int rest = run(backlog.array(), backlog.start(), backlog.end(), backlog.splices());
+    if (!connection.isClosed()) {
+      backlog.consumeTo(rest);
+    }
+  }
+
   /**
    * Copies little more than completes the backlog's last request. Returns where the rest begins.
    */
@@ -138,9 +178,9 @@ final class Pipeline implements Link.Listener {
     int at = from;
     while (!backlog.isEmpty() && at < to && mayRun()) {
       int count = Math.min(to - at, TOP_UP_BYTES);
-      backlog.append(bytes, at, count);
+      backlog.append(bytes, at, at + count);
       at += count;
-      backlog.consumeTo(run(backlog.array(), backlog.start(), backlog.end()));
+      runBacklog();
       if (backlog.size() <= at - from) {
         at -= backlog.size();
         backlog.consumeTo(backlog.end());
@@ -150,13 +190,14 @@ final class Pipeline implements Link.Listener {
   }
 
   /** Returns the offset of the first request that did not run. */
-  private int run(byte[] bytes, int from, int to) {
+  private int run(byte[] bytes, int from, int to, Splices splices) {
     Batch batch = dispatch.batch();
     int at = from;
     try {
       while (at < to
           && mayRun()
-          && batch.fill(limitedParser(), bytes, at, to, connection.session(), connection)) {
+          && batch.fill(
+              limitedParser(), bytes, at, to, splices, connection.session(), connection)) {
         dispatch.beginBatch();
         at = runBatch(batch, at);
         if (at - from > TURN_BYTES && at < to && mayRun()) {

@@ -4,12 +4,12 @@ import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Demand;
 import io.baton.protocol.command.CommandSpec;
-import io.baton.protocol.resp.Request;
-import io.baton.store.bytes.ByteSink;
+import io.baton.store.shared.Rope;
+import io.baton.store.shared.RopeSlice;
 
 /** The commands that a client has queued since MULTI, kept as the bytes they came in. */
 public final class Transaction {
-  private final ByteSink requests = new ByteSink();
+  private final Rope requests = new Rope();
   private final Demand demand = new Demand();
   private int size;
   private boolean doomed;
@@ -23,7 +23,7 @@ public final class Transaction {
     return doomed;
   }
 
-  public ByteSink requests() {
+  public Rope requests() {
     return requests;
   }
 
@@ -37,13 +37,12 @@ public final class Transaction {
   }
 
   public void queue(Call call, CommandSpec spec, long limitBytes) {
-    Request request = call.request();
-    int length = request.end() - request.start();
-    if (requests.size() + (long) length > limitBytes) {
+    RopeSlice request = call.encoded();
+    if (requests.totalBytes() + request.totalBytes() > limitBytes) {
       throw new CommandException("ERR the transaction exceeds client-query-buffer-limit");
     }
     if (!doomed) {
-      requests.put(request.array(), request.start(), length);
+      request.writeTo(requests);
       demand.add(call, spec);
     }
     size++;

@@ -32,6 +32,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     boolean clustered = settings.get(Directives.CLUSTER_ENABLED);
     store = new Store(environment.random().nextLong(), environment.random().nextLong());
     memory = new MemoryBudget(settings, environment.host().memory(), store);
+    store.setHeapCheck(memory::fitsOnHeap);
     new Thresholds(settings, store).follow();
     slotCount = clustered ? KeySlot.COUNT : 1;
     holds = new Holds(environment.scheduler(), environment.clock());

@@ -26,6 +26,9 @@ public final class Evictor {
 
   private static final int RECLAIM_COST_KEYS = 32;
 
+  /** Enough to free the longest string, so that another can take its place at once. */
+  private static final int MAX_RECLAIM_STEPS = 64;
+
   /** A limit too small for any key refuses the first write too. */
   private static final int SMALLEST_KEY_BYTES = 16;
 
@@ -93,6 +96,14 @@ public final class Evictor {
   public boolean makeRoomForImport() {
     dataset.expiry().readClock();
     return step(IMPORT_STEP_KEYS);
+  }
+
+  /** Whether this many more bytes fit, or would once the policy has evicted for them. */
+  public boolean couldMakeRoomFor(long bytes) {
+    for (int i = 0; i < MAX_RECLAIM_STEPS && bytes > roomBytes() && store.hasGarbage(); i++) {
+      store.reclaim();
+    }
+    return bytes <= roomBytes() || bytes - evictableBytes() <= roomBytes();
   }
 
   /** What to tell a command that needs memory when there is no room. */

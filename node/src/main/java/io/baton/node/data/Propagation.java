@@ -2,6 +2,9 @@ package io.baton.node.data;
 
 import io.baton.protocol.Numbers;
 import io.baton.store.bytes.Bytes;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.Shareable;
+import io.baton.store.shared.Splices;
 import java.util.Arrays;
 
 /**
@@ -29,19 +32,18 @@ public final class Propagation {
     NEITHER
   }
 
-  /** Takes each effect as a RESP command, in an array that is lent for the call only. */
+  /** Takes each effect as a RESP command, which is lent for the call only. */
   public interface Reader {
-    void read(int database, int slot, byte[] bytes, int offset, int length);
+    void read(int database, int slot, RopeSlice command);
 
     /** Takes a published message, which changes no data. */
-    default void readMessage(int database, int slot, byte[] bytes, int offset, int length) {
-      read(database, slot, bytes, offset, length);
+    default void readMessage(int database, int slot, RopeSlice command) {
+      read(database, slot, command);
     }
 
     /** Takes a write that a script has restricted. A slot that moves still needs it. */
-    default void readRestricted(
-        Reach reach, int database, int slot, byte[] bytes, int offset, int length) {
-      read(database, slot, bytes, offset, length);
+    default void readRestricted(Reach reach, int database, int slot, RopeSlice command) {
+      read(database, slot, command);
     }
 
     /** The effects that follow, up to {@link #atomicEnded}, must be applied as one. */
@@ -90,28 +92,27 @@ public final class Propagation {
   }
 
   /** Sends out a command that is RESP already. */
-  public void emit(int database, int slot, byte[] bytes, int offset, int length) {
+  public void emit(int database, int slot, RopeSlice command) {
     announce();
     for (Reader reader : readers) {
-      reader.read(database, slot, bytes, offset, length);
+      reader.read(database, slot, command);
     }
   }
 
   /** The same, for a published message. */
-  public void emitMessage(int database, int slot, byte[] bytes, int offset, int length) {
+  public void emitMessage(int database, int slot, RopeSlice command) {
     announce();
     messages++;
     for (Reader reader : readers) {
-      reader.readMessage(database, slot, bytes, offset, length);
+      reader.readMessage(database, slot, command);
     }
   }
 
   /** The same, for a write that a script has restricted. */
-  public void emitRestricted(
-      Reach reach, int database, int slot, byte[] bytes, int offset, int length) {
+  public void emitRestricted(Reach reach, int database, int slot, RopeSlice command) {
     announce();
     for (Reader reader : readers) {
-      reader.readRestricted(reach, database, slot, bytes, offset, length);
+      reader.readRestricted(reach, database, slot, command);
     }
   }
 
@@ -142,6 +143,8 @@ public final class Propagation {
 
     private static final int RETAINED_BYTES = 64 * 1024;
 
+    private final Splices splices = new Splices();
+    private final RopeSlice command = new RopeSlice();
     private byte[] buffer = new byte[256];
     private int size;
     private int arguments;
@@ -151,22 +154,30 @@ public final class Propagation {
     private Builder begin(int database, int slot) {
       this.database = database;
       this.slot = slot;
+      splices.clear();
       size = COUNT_ROOM;
       arguments = 0;
       return this;
     }
 
     public Builder add(Bytes argument) {
-      if (readers.length > 0) {
-        int at = place(argument.length());
-        argument.copyTo(0, buffer, at, argument.length());
+      if (readers.length == 0) {
+        return this;
+      }
+      int length = argument.length();
+      if (length >= Shareable.MIN_BYTES && argument instanceof Shareable pages) {
+        splices.add(place(length, 0), pages.share());
+      } else {
+        int at = place(length, length);
+        argument.copyTo(0, buffer, at, length);
       }
       return this;
     }
 
     public Builder add(long number) {
       if (readers.length > 0) {
-        int at = place(Numbers.length(number));
+        int length = Numbers.length(number);
+        int at = place(length, length);
         Numbers.format(number, buffer, at);
       }
       return this;
@@ -175,7 +186,7 @@ public final class Propagation {
     /** Adds an ASCII word. */
     public Builder add(String word) {
       if (readers.length > 0) {
-        int at = place(word.length());
+        int at = place(word.length(), word.length());
         for (int i = 0; i < word.length(); i++) {
           buffer[at + i] = (byte) word.charAt(i);
         }
@@ -186,20 +197,25 @@ public final class Propagation {
     public void emit() {
       int start = COUNT_ROOM - Numbers.length(arguments) - 3;
       line('*', arguments, start);
-      Propagation.this.emit(database, slot, buffer, start, size - start);
+      Propagation.this.emit(database, slot, command.set(buffer, start, size, splices));
+      splices.clear();
       if (buffer.length > RETAINED_BYTES) {
         buffer = new byte[RETAINED_BYTES];
+        command.set(buffer, 0, 0, splices);
       }
     }
 
-    /** Frames an argument of this length, and returns where its bytes belong. */
-    private int place(int length) {
-      int needed = Math.addExact(size, length + Numbers.MAX_LONG_LENGTH);
+    /**
+     * Frames an argument of this length, and returns where those of its bytes belong that are
+     * copied.
+     */
+    private int place(int length, int copied) {
+      int needed = Math.addExact(size, copied + Numbers.MAX_LONG_LENGTH);
       if (needed > buffer.length) {
         buffer = Arrays.copyOf(buffer, Math.max(needed, size + size / 2));
       }
       int content = line('$', length, size);
-      size = crlf(content + length);
+      size = crlf(content + copied);
       arguments++;
       return content;
     }

@@ -3,7 +3,7 @@ package io.baton.node.diagnostics;
 import io.baton.node.call.Call;
 import io.baton.node.pubsub.Subscriber;
 import io.baton.protocol.Words;
-import io.baton.store.bytes.Slice;
+import io.baton.store.bytes.Bytes;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -42,7 +42,7 @@ public final class Monitors {
                 call.database().index(),
                 fromScript ? "lua" : Addresses.shown(call.caller().remote())));
     for (int position = 0; position < call.count(); position++) {
-      Slice argument = Secrets.shown(call, position);
+      Bytes argument = Secrets.shown(call, position);
       if (line.length() + (long) argument.length() > MAX_SHOWN_BYTES) {
         line.append(" ...");
         break;

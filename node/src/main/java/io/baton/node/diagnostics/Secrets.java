@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.call.Call;
 import io.baton.node.config.SecurityDirectives;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 
 /** Keeps passwords out of the slow log and MONITOR. */
@@ -11,10 +12,10 @@ final class Secrets {
   private Secrets() {}
 
   /** An argument as it may be shown. */
-  static Slice shown(Call call, int position) {
+  static Bytes shown(Call call, int position) {
     return position > 0 && isSecret(call, position)
         ? Slice.of("(redacted)".getBytes(US_ASCII))
-        : call.arg(position);
+        : call.value(position);
   }
 
   private static boolean isSecret(Call call, int position) {

@@ -9,7 +9,7 @@ import io.baton.node.call.Caller;
 import io.baton.node.config.Settings;
 import io.baton.runtime.Endpoint;
 import io.baton.store.bytes.ByteSink;
-import io.baton.store.bytes.Slice;
+import io.baton.store.bytes.Bytes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -95,7 +95,7 @@ public final class SlowLog {
     return arguments;
   }
 
-  private static byte[] shortened(Slice argument) {
+  private static byte[] shortened(Bytes argument) {
     if (argument.length() <= MAX_ARGUMENT_BYTES) {
       return argument.toArray();
     }

@@ -15,6 +15,7 @@ import io.baton.node.client.Transaction;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
+import io.baton.node.data.MemoryBudget;
 import io.baton.node.host.Environment;
 import io.baton.node.routing.Route;
 import io.baton.node.routing.Router;
@@ -23,6 +24,7 @@ import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ErrorCode;
+import io.baton.protocol.resp.Request;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a client's call through its checks to its handler, and turns refusals into replies. */
@@ -33,6 +35,7 @@ public final class Dispatcher implements Dispatch {
   private final AclCheck aclCheck;
   private final Router router;
   private final CommandRunner runner;
+  private final MemoryBudget memory;
   private final Batch batch;
   private final Blocking blocking;
   private final Demand demand = new Demand();
@@ -64,6 +67,7 @@ public final class Dispatcher implements Dispatch {
     this.aclCheck = aclCheck;
     this.router = router;
     this.runner = runner;
+    this.memory = dataset.memory();
     this.batch = new Batch(commands, dataset);
     this.blocking = new Blocking(environment.scheduler(), dataset, commands, this, runner);
   }
@@ -107,10 +111,18 @@ public final class Dispatcher implements Dispatch {
     blocking.block(call, wait, request);
   }
 
+  @Override
+  public boolean admits(Request head, int bytes) {
+    Command command = head.count() == 0 ? null : commands.find(head);
+    boolean addsData = command != null && command.spec().has(CommandFlag.DENYOOM);
+    return addsData ? router.makesRoomFor(bytes) : memory.fitsOffHeap(bytes);
+  }
+
   /** Runs a command of a transaction. EXEC was routed on its behalf. */
   public void runQueued(Call call) {
     Command command = requireNonNull(call.command());
     try {
+      requireRoom(call);
       aclCheck.admitAgain(call, command.spec());
       runner.runCharged(call, command);
     } catch (CommandException e) {
@@ -187,11 +199,18 @@ public final class Dispatcher implements Dispatch {
   }
 
   private Command admit(Call call) {
+    requireRoom(call);
     aclCheck.requireLogin(call);
     Command command = Refusals.requireWellFormed(call, commands);
     aclCheck.admit(call, command.spec());
     Refusals.requireAllowedNow(Connection.of(call), command.spec());
     return command;
+  }
+
+  private static void requireRoom(Call call) {
+    if (call.isTooLarge()) {
+      throw new CommandException(ErrorCode.OOM.message(Call.TOO_LARGE));
+    }
   }
 
   private Route route(Call call, CommandSpec spec, @Nullable Transaction transaction) {

@@ -24,6 +24,7 @@ import io.baton.node.script.ScriptCaller;
 import io.baton.node.script.Tables;
 import io.baton.protocol.Doubles;
 import io.baton.protocol.command.CommandTable;
+import io.baton.store.shared.RopeSlice;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the commands that a script calls, on behalf of the client that sent the script. */
@@ -168,14 +169,14 @@ final class ScriptClient implements ScriptCaller {
 
   private final class Restriction implements Propagation.Reader {
     @Override
-    public void read(int database, int slot, byte[] bytes, int offset, int length) {
-      dataset.propagation().emitRestricted(reach, database, slot, bytes, offset, length);
+    public void read(int database, int slot, RopeSlice command) {
+      dataset.propagation().emitRestricted(reach, database, slot, command);
     }
 
     @Override
-    public void readMessage(int database, int slot, byte[] bytes, int offset, int length) {
+    public void readMessage(int database, int slot, RopeSlice command) {
       if (reach == Propagation.Reach.REPLICAS) {
-        dataset.propagation().emitMessage(database, slot, bytes, offset, length);
+        dataset.propagation().emitMessage(database, slot, command);
       }
     }
   }

@@ -3,6 +3,7 @@ package io.baton.node.host;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -37,6 +38,11 @@ final class ShieldedLink implements Link {
   }
 
   @Override
+  public void write(InputStream content, int length) {
+    link.write(content, length);
+  }
+
+  @Override
   public void flush() {
     link.flush();
   }
@@ -44,6 +50,11 @@ final class ShieldedLink implements Link {
   @Override
   public long unsentBytes() {
     return link.unsentBytes();
+  }
+
+  @Override
+  public long unreadBytes() {
+    return link.unreadBytes();
   }
 
   @Override
@@ -69,12 +80,11 @@ final class ShieldedLink implements Link {
   }
 
   private void tell(Consumer<Listener> event) {
-    busyScript.runOrPostpone(
-        () -> {
-          if (listener != null) {
-            event.accept(listener);
-          }
-        });
+    busyScript.runOrPostpone(() -> {
+      if (listener != null) {
+        event.accept(listener);
+      }
+    });
   }
 
   private final class Events implements Listener {
@@ -93,11 +103,10 @@ final class ShieldedLink implements Link {
       } else {
         byte[] copy = Arrays.copyOfRange(bytes, offset, offset + length);
         postponedBytes += length;
-        tell(
-            current -> {
-              postponedBytes -= length;
-              current.received(copy, 0, length);
-            });
+        tell(current -> {
+          postponedBytes -= length;
+          current.received(copy, 0, length);
+        });
       }
     }
 

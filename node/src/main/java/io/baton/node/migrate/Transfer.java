@@ -2,6 +2,8 @@ package io.baton.node.migrate;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.node.call.LinkSink;
+import io.baton.node.call.Replies;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Event;
@@ -16,7 +18,9 @@ import io.baton.runtime.Scheduler;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.memory.StoreFullException;
 import io.baton.store.rdb.Dump;
+import io.baton.store.shared.Spool;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -144,11 +148,22 @@ final class Transfer implements TargetLinks.User {
       return;
     }
     Link output = link.output();
-    RespWriter writer = new RespWriter(output::write);
+    Replies writer = new Replies(new LinkSink(output));
     dataset.expiry().readClock();
     long bytes = 0;
-    while (nextKey < order.keys().size() && unanswered.size() < BATCH_KEYS && bytes < BATCH_BYTES) {
-      bytes += writeRestore(writer, order.keys().get(nextKey++));
+    Spool payload = dataset.store().newSpool();
+    try {
+      while (nextKey < order.keys().size()
+          && unanswered.size() < BATCH_KEYS
+          && bytes < BATCH_BYTES) {
+        writeRestore(writer, order.keys().get(nextKey++), payload);
+        bytes += payload.bytes();
+        payload.clear();
+      }
+    } catch (StoreFullException e) {
+      payload.clear();
+      nextKey = order.keys().size();
+      fail("OOM " + e.getMessage());
     }
     writer.flush();
     output.flush();
@@ -159,15 +174,15 @@ final class Transfer implements TargetLinks.User {
     }
   }
 
-  /** Returns the size of the value. A key that has expired meanwhile is passed over. */
-  private int writeRestore(RespWriter writer, KeyName name) {
+  /** A key that has expired meanwhile is passed over. */
+  private void writeRestore(Replies writer, KeyName name, Spool payload) {
     Key key = name.key();
     Entry entry = database.keyspace().find(key);
     if (entry == null || database.isExpired(entry)) {
-      return 0;
+      return;
     }
     long deadline = entry.deadline();
-    byte[] payload = Dump.serialize(entry);
+    Dump.serialize(entry, payload);
     writer.array(order.replace() ? 5 : 4);
     writer.bulk(dataset.hasSlots() ? "RESTORE-ASKING" : "RESTORE");
     writer.bulk(key.toArray());
@@ -179,7 +194,6 @@ final class Transfer implements TargetLinks.User {
       writer.bulk("REPLACE");
     }
     unanswered.add(name);
-    return payload.length;
   }
 
   /** Deleting is a write, so it waits out a failover's or a shutdown's hold like any other. */

@@ -11,6 +11,9 @@ import io.baton.node.data.Propagation;
 import io.baton.node.script.Scripting;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.SharedString;
 import org.jspecify.annotations.Nullable;
 
 /** A job on its target. */
@@ -70,17 +73,33 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
   }
 
   @Override
-  public void data(FrameType type, byte[] bytes, int offset, int length) throws ProtocolException {
+  public SharedString newLongFrame(int length) throws ProtocolException {
+    if (!evictor.couldMakeRoomFor(length)) {
+      throw new ProtocolException(OVER_MAXMEMORY);
+    }
+    return shard.dataset().store().newSharedString(length);
+  }
+
+  @Override
+  public void longFrameGrew() throws ProtocolException {
+    heard();
+    if (!evictor.makeRoomForImport()) {
+      throw new ProtocolException(OVER_MAXMEMORY);
+    }
+  }
+
+  @Override
+  public void data(FrameType type, Bytes content) throws ProtocolException {
     switch (type) {
-      case SCRIPTS -> scripting.receive(bytes, offset, length);
+      case SCRIPTS -> scripting.receive(content.toArray(), 0, content.length());
       case LIBRARIES -> {
-        libraries.receive(bytes, offset, length);
+        libraries.receive(content.toArray(), 0, content.length());
         // Later changes wait for the end mark: an operator may be making them on every shard.
         if (stagedBytes == 0 && attempts == 0) {
           adoptLibraries();
         }
       }
-      case PIECES, WRITES -> stage(type, bytes, offset, length);
+      case PIECES, WRITES -> stage(type, content);
     }
   }
 
@@ -94,8 +113,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
     }
   }
 
-  private void stage(FrameType type, byte[] bytes, int offset, int length)
-      throws ProtocolException {
+  private void stage(FrameType type, Bytes content) throws ProtocolException {
     if (target.state() != State.RECEIVING) {
       throw new ProtocolException("data arrived after the end mark");
     }
@@ -107,8 +125,8 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
       }
     }
     try {
-      shard.journal().stage(type, bytes, offset, length);
-      stagedBytes += length;
+      shard.journal().stage(type, content);
+      stagedBytes += content.length();
       if (!evictor.makeRoomForImport()) {
         fail(OVER_MAXMEMORY);
       }
@@ -158,7 +176,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
    * Whoever flushes a cluster may reach the source only after the handover, and miss these keys.
    */
   @Override
-  public void read(int database, int slot, byte[] bytes, int offset, int length) {
+  public void read(int database, int slot, RopeSlice command) {
     if (slot == Propagation.ALL_SLOTS) {
       fail("the target was flushed");
     }

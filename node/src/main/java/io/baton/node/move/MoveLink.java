@@ -3,14 +3,25 @@ package io.baton.node.move;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cluster.move.MoveMessage;
+import io.baton.node.call.LinkSink;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
+import io.baton.store.memory.StoreFullException;
+import io.baton.store.shared.RopeSink;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.Shareable;
+import io.baton.store.shared.SharedString;
+import io.baton.store.shared.Spool;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The link of one job. After SLOTPSYNC and its reply, both directions carry frames: the payload's
@@ -25,6 +36,8 @@ final class MoveLink implements Link.Listener {
 
   private static final int RETAINED_INPUT_BYTES = 512 * 1024;
 
+  private static final String ONE_WAY = "data flows only to the target";
+
   private final Link link;
   private final Clock clock;
   private final Scheduler scheduler;
@@ -32,6 +45,9 @@ final class MoveLink implements Link.Listener {
   private final InputBuffer input = new InputBuffer(RETAINED_INPUT_BYTES);
   private final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
   private final CRC32C checksum = new CRC32C();
+  private final RopeSink summing = checksum::update;
+  private final Slice received = new Slice();
+  private @Nullable LongFrame arriving;
   private boolean awaitingReply;
   private boolean closed;
   private boolean readScheduled;
@@ -39,14 +55,23 @@ final class MoveLink implements Link.Listener {
   private long receivedBytes;
   private long heardMillis;
 
+  private record LongFrame(byte kind, int checksum, CRC32C sum, SharedString content) {}
+
   /** Takes what arrives. */
   interface Receiver {
     void message(MoveMessage message);
 
-    default void data(FrameType type, byte[] bytes, int offset, int length)
-        throws ProtocolException {
-      throw new ProtocolException("data flows only to the target");
+    /** The content is an array's or in pages, and is lent for the call only. */
+    default void data(FrameType type, Bytes content) throws ProtocolException {
+      throw new ProtocolException(ONE_WAY);
     }
+
+    /** The pages for a long frame of data that has begun to arrive. */
+    default SharedString newLongFrame(int length) throws ProtocolException {
+      throw new ProtocolException(ONE_WAY);
+    }
+
+    default void longFrameGrew() throws ProtocolException {}
 
     /** Some frames were delivered, and no more follow in this turn. */
     default void caughtUp() {}
@@ -84,14 +109,18 @@ final class MoveLink implements Link.Listener {
   }
 
   void send(MoveMessage message) {
-    byte[] text = message.text().getBytes(UTF_8);
-    write(MESSAGE, text, text.length);
+    RopeSlice text = RopeSlice.of(message.text().getBytes(UTF_8));
+    write(MESSAGE, text.length(), text::writeTo);
     flush();
   }
 
   /** Queues a frame until {@link #flush}. */
-  void write(FrameType type, byte[] bytes, int length) {
-    write(type.code, bytes, length);
+  void write(FrameType type, RopeSlice content) {
+    write(type.code, content.length(), content::writeTo);
+  }
+
+  void write(FrameType type, Spool content) {
+    write(type.code, Math.toIntExact(content.bytes()), content::writeTo);
   }
 
   void flush() {
@@ -101,6 +130,9 @@ final class MoveLink implements Link.Listener {
   void close() {
     closed = true;
     link.close();
+    if (arriving != null) {
+      arriving.content.release();
+    }
   }
 
   void requireHeardWithin(long millis) {
@@ -135,13 +167,15 @@ final class MoveLink implements Link.Listener {
       if (awaitingReply) {
         readReply();
       }
-      while (isEstablished() && input.size() >= HEADER_BYTES && !readScheduled && readFrame()) {
+      while (isEstablished()
+          && !readScheduled
+          && (arriving == null ? readFrame() : readLong(arriving))) {
         if (!slice.mayGoOn() && !input.isEmpty()) {
           readScheduled = true;
           scheduler.schedule(0, this::read);
         }
       }
-    } catch (ProtocolException e) {
+    } catch (ProtocolException | StoreFullException e) {
       fail(String.valueOf(e.getMessage()));
     }
     if (isEstablished()) {
@@ -154,11 +188,14 @@ final class MoveLink implements Link.Listener {
     receiver.lost(reason);
   }
 
-  private void write(byte kind, byte[] bytes, int length) {
+  private void write(byte kind, int length, Consumer<RopeSink> content) {
     if (isEstablished()) {
-      header.clear().putInt(length).put(kind).putInt(checksum(kind, bytes, 0, length));
+      checksum.reset();
+      checksum.update(kind);
+      content.accept(summing);
+      header.clear().putInt(length).put(kind).putInt((int) checksum.getValue());
       link.write(header.array(), 0, HEADER_BYTES);
-      link.write(bytes, 0, length);
+      content.accept(new LinkSink(link));
       sentBytes += HEADER_BYTES + length;
     }
   }
@@ -172,6 +209,9 @@ final class MoveLink implements Link.Listener {
   }
 
   private boolean readFrame() throws ProtocolException {
+    if (input.size() < HEADER_BYTES) {
+      return false;
+    }
     byte[] array = input.array();
     ByteBuffer frame = ByteBuffer.wrap(array, input.start(), HEADER_BYTES);
     int length = frame.getInt();
@@ -181,17 +221,44 @@ final class MoveLink implements Link.Listener {
       throw new ProtocolException("a frame has an impossible length");
     }
     if (length > input.end() - payload) {
-      return false;
+      if (length >= Shareable.MIN_BYTES && kind != MESSAGE) {
+        arriving = new LongFrame(kind, frame.getInt(), new CRC32C(), receiver.newLongFrame(length));
+        arriving.sum.update(kind);
+        input.consumeTo(payload);
+      }
+      return arriving != null;
     }
-    if (frame.getInt() != checksum(kind, array, payload, length)) {
-      throw new ProtocolException("a frame has a wrong checksum");
-    }
+    checksum.reset();
+    checksum.update(kind);
+    checksum.update(array, payload, length);
+    requireMatch(frame.getInt(), checksum);
     input.consumeTo(payload + length);
     receivedBytes += HEADER_BYTES + length;
     if (kind == MESSAGE) {
       receiver.message(parse(new String(array, payload, length, UTF_8)));
     } else {
-      receiver.data(FrameType.of(kind), array, payload, length);
+      receiver.data(FrameType.of(kind), received.set(array, payload, length));
+    }
+    return true;
+  }
+
+  private boolean readLong(LongFrame frame) throws ProtocolException {
+    SharedString content = frame.content;
+    int count = Math.min(input.size(), content.missingBytes());
+    frame.sum.update(input.array(), input.start(), count);
+    content.fill(received.set(input.array(), input.start(), count), 0, count);
+    input.consumeTo(input.start() + count);
+    if (content.missingBytes() > 0) {
+      receiver.longFrameGrew();
+      return false;
+    }
+    requireMatch(frame.checksum, frame.sum);
+    receivedBytes += HEADER_BYTES + content.length();
+    arriving = null;
+    try {
+      receiver.data(FrameType.of(frame.kind), content);
+    } finally {
+      content.release();
     }
     return true;
   }
@@ -204,10 +271,9 @@ final class MoveLink implements Link.Listener {
     }
   }
 
-  private int checksum(byte kind, byte[] bytes, int offset, int length) {
-    checksum.reset();
-    checksum.update(kind);
-    checksum.update(bytes, offset, length);
-    return (int) checksum.getValue();
+  private static void requireMatch(int stated, CRC32C computed) throws ProtocolException {
+    if (stated != (int) computed.getValue()) {
+      throw new ProtocolException("a frame has a wrong checksum");
+    }
   }
 }

@@ -23,7 +23,7 @@ import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Link;
 import io.baton.store.Keyspace;
-import io.baton.store.bytes.Slice;
+import io.baton.store.bytes.Bytes;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -308,17 +308,17 @@ public final class Moves {
   }
 
   /** Whether a PING's argument is a record that changes which keys a shard serves. */
-  public static boolean movesKeys(Slice argument) throws ProtocolException {
+  public static boolean movesKeys(Bytes argument) throws ProtocolException {
     return ShardJournal.movesKeys(argument);
   }
 
   /** Takes the argument of a PING in the append-only file. */
-  public void restore(Slice argument) throws ProtocolException {
+  public void restore(Bytes argument) throws ProtocolException {
     journal.replay(argument);
   }
 
   /** Takes the argument of a PING in the primary's stream. */
-  public void replay(Slice argument) throws ProtocolException {
+  public void replay(Bytes argument) throws ProtocolException {
     journal.replay(argument);
     if (!cluster.notes().isEmpty()) {
       noteLedger();

@@ -10,6 +10,7 @@ import io.baton.cluster.move.Ledger;
 import io.baton.cluster.move.ShardRecord;
 import io.baton.node.call.Command;
 import io.baton.node.call.Replayer;
+import io.baton.node.call.RequestBuffer;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
@@ -19,12 +20,18 @@ import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.RdbException;
+import io.baton.store.shared.Shareable;
+import io.baton.store.shared.SharedString;
+import io.baton.store.shared.Splices;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies records and staged data, the same way on a primary as it writes them and on its replicas
@@ -45,6 +52,7 @@ public final class ShardJournal {
   private final Keyspace hidden;
   private final PieceReader pieces;
   private final Replayer writes;
+  private final RequestBuffer longWrites;
   private Ledger ledger = new Ledger();
 
   public ShardJournal(
@@ -62,6 +70,7 @@ public final class ShardJournal {
     this.database = dataset.databases().getFirst();
     this.served = database.keyspace();
     this.hidden = dataset.hidden().keyspace();
+    this.longWrites = RequestBuffer.forReplay(dataset, 0);
     this.pieces = new PieceReader(dataset);
     this.writes =
         new Replayer(
@@ -90,7 +99,7 @@ public final class ShardJournal {
     environment.log().debug("Record {}", text);
     environment.host().reached(record);
     apply(record);
-    replicate(RECORD, text.getBytes(US_ASCII), 0, text.length());
+    replicate(RECORD, Slice.of(text.getBytes(US_ASCII)));
   }
 
   /** A job's outcome is in the claim before the job leaves the ledger. */
@@ -101,37 +110,41 @@ public final class ShardJournal {
     }
   }
 
-  void stage(FrameType type, byte[] bytes, int offset, int length) throws ProtocolException {
-    apply(type, bytes, offset, length);
-    replicate(type.code, bytes, offset, length);
+  void stage(FrameType type, Bytes content) throws ProtocolException {
+    apply(type, content);
+    replicate(type.code, content);
   }
 
   /** Takes the argument of a PING in the primary's stream. */
-  void replay(Slice argument) throws ProtocolException {
-    byte[] bytes = argument.array();
-    int start = argument.offset();
-    if (!isOurs(argument)) {
+  void replay(Bytes argument) throws ProtocolException {
+    byte[] header = headerOf(argument);
+    if (header == null) {
       return;
     }
-    if (bytes[start + MAGIC.length] != VERSION) {
+    if (header[MAGIC.length] != VERSION) {
       throw new ProtocolException("its stream has a record of a newer Baton");
     }
-    byte kind = bytes[start + MAGIC.length + 1];
+    byte kind = header[MAGIC.length + 1];
     int length = argument.length() - HEADER_BYTES;
     if (kind == RECORD) {
-      apply(parse(new String(bytes, start + HEADER_BYTES, length, US_ASCII)));
+      apply(parse(argument));
+    } else if (argument instanceof ArrayBytes bytes) {
+      apply(
+          FrameType.of(kind),
+          new Slice().set(bytes.array(), bytes.offset() + HEADER_BYTES, length));
     } else {
-      apply(FrameType.of(kind), bytes, start + HEADER_BYTES, length);
+      SharedString content = ((Shareable) argument).share(HEADER_BYTES, length);
+      try {
+        apply(FrameType.of(kind), content);
+      } finally {
+        content.release();
+      }
     }
   }
 
-  static boolean movesKeys(Slice argument) throws ProtocolException {
-    if (!isOurs(argument) || argument.array()[argument.offset() + MAGIC.length + 1] != RECORD) {
-      return false;
-    }
-    int start = argument.offset() + HEADER_BYTES;
-    return movesKeys(
-        parse(new String(argument.array(), start, argument.length() - HEADER_BYTES, US_ASCII)));
+  static boolean movesKeys(Bytes argument) throws ProtocolException {
+    byte[] header = headerOf(argument);
+    return header != null && header[MAGIC.length + 1] == RECORD && movesKeys(parse(argument));
   }
 
   private static boolean movesKeys(ShardRecord record) {
@@ -139,39 +152,59 @@ public final class ShardJournal {
         || (record instanceof JobState job && job.phase() != Phase.FORGOTTEN);
   }
 
-  private static boolean isOurs(Slice argument) {
-    int start = argument.offset();
-    return argument.length() >= HEADER_BYTES
-        && Arrays.equals(argument.array(), start, start + MAGIC.length, MAGIC, 0, MAGIC.length);
+  /** Null if the argument is not one of this journal's. */
+  private static byte @Nullable [] headerOf(Bytes argument) {
+    if (argument.length() < HEADER_BYTES) {
+      return null;
+    }
+    byte[] header = new byte[HEADER_BYTES];
+    argument.copyTo(0, header, 0, HEADER_BYTES);
+    return Arrays.equals(header, 0, MAGIC.length, MAGIC, 0, MAGIC.length) ? header : null;
   }
 
-  private static ShardRecord parse(String text) throws ProtocolException {
+  private static ShardRecord parse(Bytes argument) throws ProtocolException {
     try {
-      return ShardRecord.parse(text);
+      return ShardRecord.parse(new String(argument.toArray(), US_ASCII).substring(HEADER_BYTES));
     } catch (IllegalArgumentException e) {
       throw new ProtocolException("its stream has a damaged record: " + e.getMessage());
     }
   }
 
-  private void replicate(byte kind, byte[] bytes, int offset, int length) {
+  private void replicate(byte kind, Bytes content) {
     byte[] header = Arrays.copyOf(MAGIC, HEADER_BYTES);
     header[MAGIC.length] = VERSION;
     header[MAGIC.length + 1] = kind;
-    replication.stream().writeRecord(header, bytes, offset, length);
+    replication.stream().writeRecord(header, content);
   }
 
-  private void apply(FrameType type, byte[] bytes, int offset, int length)
-      throws ProtocolException {
+  private void apply(FrameType type, Bytes content) throws ProtocolException {
     switch (type) {
       case PIECES -> {
         try {
-          pieces.apply(bytes, offset, length, hidden);
+          pieces.apply(content, hidden);
         } catch (RdbException | StoreFullException e) {
           throw new ProtocolException("cannot stage keys: " + e.getMessage());
         }
       }
-      case WRITES -> writes.applyWhole(bytes, offset, offset + length);
+      case WRITES -> applyWrites(content);
       case SCRIPTS, LIBRARIES -> throw new ProtocolException("cannot stage " + type);
+    }
+  }
+
+  private void applyWrites(Bytes commands) throws ProtocolException {
+    if (commands instanceof ArrayBytes bytes) {
+      writes.applyWhole(
+          bytes.array(), bytes.offset(), bytes.offset() + bytes.length(), Splices.NONE);
+      return;
+    }
+    try {
+      longWrites.append((Shareable) commands);
+      writes.applyWhole(
+          longWrites.array(), longWrites.start(), longWrites.end(), longWrites.splices());
+    } catch (StoreFullException e) {
+      throw Replayer.tooLarge();
+    } finally {
+      longWrites.clear();
     }
   }
 

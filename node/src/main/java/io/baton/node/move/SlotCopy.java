@@ -47,13 +47,13 @@ final class SlotCopy implements AutoCloseable {
 
   /** Appends pieces until the sink holds about this many bytes, or the last slot is finished. */
   void step(ByteSink out, int budgetBytes) {
-    while (!isFinished() && out.size() < budgetBytes) {
+    while (!isFinished() && out.totalBytes() < budgetBytes) {
       if (reading == null && keyspace.size(slot) > 0) {
         FrozenSlot view = keyspace.freeze(slot);
         reading = new Reading(view, new PieceWriter(view), keyspace.bytes(slot));
       }
       if (reading != null) {
-        if (!reading.writer.step(out, budgetBytes - out.size())) {
+        if (!reading.writer.step(out, (int) (budgetBytes - out.totalBytes()))) {
           return;
         }
         finishedBytes += reading.bytes;

@@ -8,7 +8,10 @@ import io.baton.node.data.Propagation;
 import io.baton.node.script.Scripting;
 import io.baton.node.snapshot.Snapshot;
 import io.baton.protocol.SlotSet;
-import io.baton.store.bytes.ByteSink;
+import io.baton.store.memory.StoreFullException;
+import io.baton.store.shared.Rope;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.Spool;
 import java.util.function.Consumer;
 
 /**
@@ -34,13 +37,13 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   private final CodeSender code;
   private final Flow flow;
   private final Pacer pacer;
-  private final ByteSink pieces = new ByteSink();
-  private final ByteSink writes = new ByteSink();
+  private final Rope pieces = new Rope();
+  private final Rope writes = new Rope();
   private final Runnable endOfTurn = this::endOfTurn;
-  private final WriteFrames writesToSlotInFlight = new WriteFrames(FRAME_BYTES);
+  private final WriteFrames writesToSlotInFlight;
 
   /** What waited for a slot that has now been sent, and the writes that have come since. */
-  private final WriteFrames backlog = new WriteFrames(FRAME_BYTES);
+  private final WriteFrames backlog;
 
   /** The backlog's length after the last step. Each step shortens it, however fast writes come. */
   private int backlogFrames;
@@ -49,6 +52,11 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   private boolean copying;
   private boolean stepScheduled;
   private long piecesBytes;
+
+  /** The latest element that was longer than the window, and where on the link it ends. */
+  private long longPieceBytes;
+
+  private long longPieceEndBytes;
 
   /** Where on the link the copy ends, once it has. */
   private long copyEndBytes = Long.MAX_VALUE;
@@ -67,7 +75,9 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     this.bandwidth = bandwidth;
     this.onFailure = onFailure;
     this.copy = new SlotCopy(shard.dataset().databases().getFirst().keyspace(), slots);
-    this.code = new CodeSender(scripting, (type, bytes) -> send(type, bytes, bytes.length));
+    this.code = new CodeSender(scripting, (type, bytes) -> send(type, RopeSlice.of(bytes)));
+    this.writesToSlotInFlight = new WriteFrames(shard.dataset().store(), FRAME_BYTES);
+    this.backlog = new WriteFrames(shard.dataset().store(), FRAME_BYTES);
     this.flow = new Flow(shard.clock());
     this.pacer = new Pacer(shard, slots, 2 * WINDOW_BYTES);
   }
@@ -101,7 +111,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   }
 
   long unreplicatedBytes() {
-    return flow.gapBytes() + writesToSlotInFlight.bytes() + backlog.bytes();
+    return gapBytes() + writesToSlotInFlight.bytes() + backlog.bytes();
   }
 
   void replicated(long totalBytes) {
@@ -109,13 +119,13 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
       if (isCopied() && flow.drainMicros() > shard.maxHoldMillis() * 1000 / 4) {
         pacer.tighten();
       }
-      pacer.gapShrank(flow.gapBytes());
+      pacer.gapShrank(gapBytes());
       scheduleStep(0);
     }
   }
 
   @Override
-  public void read(int database, int slot, byte[] bytes, int offset, int length) {
+  public void read(int database, int slot, RopeSlice command) {
     if (slot == Propagation.NO_SLOT) {
       return;
     }
@@ -125,13 +135,13 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     }
     if (copy.isReading(slot)) {
       slotInFlight = slot;
-      writesToSlotInFlight.put(bytes, offset, length);
+      queue(writesToSlotInFlight, command);
     } else if (copy.hasRead(slot) && slots.contains(slot)) {
       if (writes.size() == 0) {
         shard.scheduler().endOfTurn(endOfTurn);
       }
-      writes.put(bytes, offset, length);
-      if (writes.size() >= FRAME_BYTES) {
+      command.writeTo(writes);
+      if (writes.totalBytes() >= FRAME_BYTES) {
         flushWrites();
       }
     } else {
@@ -165,7 +175,22 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     copying = false;
     shard.dataset().propagation().unsubscribe(this);
     copy.close();
+    writesToSlotInFlight.clear();
+    backlog.clear();
     pacer.resume();
+  }
+
+  /** A long element takes no memory on its way, and writers are not to blame for it. */
+  private long gapBytes() {
+    return flow.gapBytes() - (flow.replicatedBytes() < longPieceEndBytes ? longPieceBytes : 0);
+  }
+
+  private void queue(WriteFrames frames, RopeSlice commands) {
+    try {
+      frames.put(commands);
+    } catch (StoreFullException e) {
+      onFailure.accept("the source has no memory for writes that the target has not taken");
+    }
   }
 
   private void scheduleStep(long delayMillis) {
@@ -179,7 +204,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     stepScheduled = false;
     if (copying && backlog.count() > 0) {
       shortenBacklog(backlogFrames - 1);
-      pacer.gapGrew(flow.gapBytes());
+      pacer.gapGrew(gapBytes());
       scheduleStep(0);
       return;
     }
@@ -199,13 +224,19 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
 
   private void sendPieces() {
     var slice = new TimeSlice(shard.clock());
+    int length;
     do {
-      pieces.clear();
       copy.step(pieces, FRAME_BYTES);
-      piecesBytes += pieces.size();
-      bandwidth.spend(pieces.size());
-      link.write(FrameType.PIECES, pieces.array(), pieces.size());
-    } while (!copy.isFinished() && slice.mayGoOn());
+      length = pieces.slice().length();
+      piecesBytes += length;
+      bandwidth.spend(length);
+      link.write(FrameType.PIECES, pieces.slice());
+      pieces.clear();
+    } while (!copy.isFinished() && length < WINDOW_BYTES && slice.mayGoOn());
+    if (length >= WINDOW_BYTES) {
+      longPieceBytes = length;
+      longPieceEndBytes = link.sentBytes();
+    }
     link.flush();
     flow.sent(link.sentBytes());
     if (copy.hasRead(slotInFlight)) {
@@ -219,7 +250,10 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
    */
   private void shortenBacklog(int frames) {
     while (backlog.count() > Math.max(frames, 0)) {
-      send(FrameType.WRITES, backlog.removeFirst());
+      Spool frame = backlog.removeFirst();
+      link.write(FrameType.WRITES, frame);
+      frame.clear();
+      flush();
     }
     backlogFrames = backlog.count();
     if (copy.isFinished() && backlogFrames == 0) {
@@ -230,9 +264,9 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   private void flushWrites() {
     if (writes.size() > 0) {
       if (backlog.count() > 0) {
-        backlog.put(writes.array(), 0, writes.size());
+        queue(backlog, writes.slice());
       } else {
-        send(FrameType.WRITES, writes);
+        send(FrameType.WRITES, writes.slice());
       }
       writes.clear();
     }
@@ -241,16 +275,17 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   private void endOfTurn() {
     flushWrites();
     if (copying) {
-      pacer.gapGrew(flow.gapBytes());
+      pacer.gapGrew(gapBytes());
     }
   }
 
-  private void send(FrameType type, ByteSink content) {
-    send(type, content.array(), content.size());
+  private void send(FrameType type, RopeSlice content) {
+    link.write(type, content);
+    flush();
   }
 
-  private void send(FrameType type, byte[] bytes, int length) {
-    link.write(type, bytes, length);
+  private void flush() {
+
     link.flush();
     flow.sent(link.sentBytes());
   }

@@ -1,26 +1,38 @@
 package io.baton.node.move;
 
-import io.baton.store.bytes.ByteSink;
+import io.baton.store.Store;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.Spool;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** Commands that wait to be sent, cut between commands into frames of about one size. */
 final class WriteFrames {
+  /** Frames beyond this much are kept in pages. */
+  private static final int MAX_HEAP_BYTES = 1 << 20;
+
+  private final Store store;
   private final int frameBytes;
-  private final Deque<ByteSink> frames = new ArrayDeque<>();
+  private final Deque<Spool> frames = new ArrayDeque<>();
   private long bytes;
 
-  WriteFrames(int frameBytes) {
+  WriteFrames(Store store, int frameBytes) {
+    this.store = store;
     this.frameBytes = frameBytes;
   }
 
-  /** Adds whole commands. */
-  void put(byte[] commands, int offset, int length) {
-    if (frames.isEmpty() || frames.getLast().size() >= frameBytes) {
-      frames.add(new ByteSink());
+  /** Adds a whole command. */
+  void put(RopeSlice command) {
+    Spool last = frames.peekLast();
+    if (last == null || last.bytes() >= frameBytes) {
+      if (last != null && bytes > MAX_HEAP_BYTES) {
+        last.moveOffHeap();
+      }
+      last = store.newSpool();
+      frames.add(last);
     }
-    frames.getLast().put(commands, offset, length);
-    bytes += length;
+    bytes += command.totalBytes();
+    command.writeTo(last);
   }
 
   /** Takes over the frames of another, behind its own. */
@@ -31,10 +43,17 @@ final class WriteFrames {
     other.bytes = 0;
   }
 
-  ByteSink removeFirst() {
-    ByteSink frame = frames.removeFirst();
-    bytes -= frame.size();
+  /** The caller clears it. */
+  Spool removeFirst() {
+    Spool frame = frames.removeFirst();
+    bytes -= frame.bytes();
     return frame;
+  }
+
+  void clear() {
+    frames.forEach(Spool::clear);
+    frames.clear();
+    bytes = 0;
   }
 
   int count() {

@@ -5,6 +5,7 @@ import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_PORT;
 
+import io.baton.node.call.RequestBuffer;
 import io.baton.node.config.Settings;
 import io.baton.node.stream.Position;
 import io.baton.protocol.resp.InputBuffer;
@@ -66,7 +67,8 @@ final class Handshake implements SyncStage {
   }
 
   @Override
-  public SyncStage read(InputBuffer input) throws ProtocolException {
+  public SyncStage read(RequestBuffer buffer) throws ProtocolException {
+    InputBuffer input = buffer.plain();
     for (String line = input.takeLine(); line != null; line = input.takeLine()) {
       if (unansweredOptions == 0) {
         return afterPsync(line);

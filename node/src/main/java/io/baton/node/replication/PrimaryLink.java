@@ -3,16 +3,18 @@ package io.baton.node.replication;
 import static io.baton.node.config.Directives.REPL_TIMEOUT;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.node.call.Replayer;
+import io.baton.node.call.RequestBuffer;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.NodePoint;
-import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.Redirect;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
+import io.baton.store.memory.StoreFullException;
 import io.baton.store.rdb.RdbException;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,7 @@ public final class PrimaryLink implements Link.Listener {
   private final Replication replication;
   private final Endpoint endpoint;
   private final Clock clock;
-  private InputBuffer input = new InputBuffer(RETAINED_INPUT_BYTES);
+  private RequestBuffer input;
   private @Nullable Link link;
   private @Nullable SyncStage stage;
   private @Nullable Runnable unlist;
@@ -66,6 +68,7 @@ public final class PrimaryLink implements Link.Listener {
     this.replication = replication;
     this.endpoint = endpoint;
     this.clock = environment.clock();
+    this.input = newInput();
   }
 
   public Endpoint endpoint() {
@@ -107,8 +110,9 @@ public final class PrimaryLink implements Link.Listener {
   @Override
   public void received(byte[] bytes, int offset, int length) {
     heardMillis = clock.millis();
-    input.append(bytes, offset, length);
     try {
+      input.append(bytes, offset, offset + length);
+      requireNothingDropped();
       while (stage != null) {
         SyncStage next = stage.read(input);
         if (next.equals(stage)) {
@@ -116,7 +120,8 @@ public final class PrimaryLink implements Link.Listener {
         }
         enter(next);
       }
-    } catch (ProtocolException | RdbException e) {
+      requireNothingDropped();
+    } catch (ProtocolException | RdbException | StoreFullException e) {
       stuckOffset = stage instanceof StreamApplier ? replication.offset() : stuckOffset;
       closed(String.valueOf(e.getMessage()));
     }
@@ -192,7 +197,18 @@ public final class PrimaryLink implements Link.Listener {
     }
     link = null;
     stage = null;
-    input = new InputBuffer(RETAINED_INPUT_BYTES);
+    input.clear();
+    input = newInput();
+  }
+
+  private RequestBuffer newInput() {
+    return RequestBuffer.forReplay(replication.loader().dataset(), RETAINED_INPUT_BYTES);
+  }
+
+  private void requireNothingDropped() throws ProtocolException {
+    if (input.takeDropped()) {
+      throw Replayer.tooLarge();
+    }
   }
 
   private void enter(SyncStage next) {

@@ -399,7 +399,7 @@ public final class Replication implements ReplicationStream.Feed {
 
   private void flush() {
     if (acksWanted && primary == null && !replicas.isEmpty() && !host.isSealed()) {
-      stream.backlog().append(GETACK, 0, GETACK.length);
+      stream.backlog().write(GETACK, 0, GETACK.length);
     }
     acksWanted = false;
     flushScheduled = false;

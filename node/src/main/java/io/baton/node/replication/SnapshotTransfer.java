@@ -1,5 +1,6 @@
 package io.baton.node.replication;
 
+import io.baton.node.call.RequestBuffer;
 import io.baton.node.snapshot.SnapshotLoad;
 import io.baton.node.stream.Position;
 import io.baton.protocol.resp.InputBuffer;
@@ -40,7 +41,8 @@ final class SnapshotTransfer implements SyncStage {
   }
 
   @Override
-  public SyncStage read(InputBuffer input) throws ProtocolException, RdbException {
+  public SyncStage read(RequestBuffer buffer) throws ProtocolException, RdbException {
+    InputBuffer input = buffer.plain();
     if (endMarkBytes < 0 && !readHeader(input)) {
       return this;
     }

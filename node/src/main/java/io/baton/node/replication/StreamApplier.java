@@ -3,12 +3,13 @@ package io.baton.node.replication;
 import io.baton.node.call.Call;
 import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.call.Replayer;
+import io.baton.node.call.RequestBuffer;
 import io.baton.node.stream.ReplicationStream;
-import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Link;
+import io.baton.store.shared.RopeSlice;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
@@ -23,6 +24,7 @@ final class StreamApplier implements SyncStage {
   private final Link link;
   private final RespWriter writer;
   private final Replayer replayer;
+  private final RopeSlice applied = new RopeSlice();
   private boolean ackOwed = true;
   private long ackedMillis;
 
@@ -44,15 +46,16 @@ final class StreamApplier implements SyncStage {
   }
 
   @Override
-  public SyncStage read(InputBuffer input) throws ProtocolException {
+  public SyncStage read(RequestBuffer input) throws ProtocolException {
     try {
-      replayer.apply(input.array(), input.start(), input.end());
+      replayer.apply(input.array(), input.start(), input.end(), input.splices());
     } finally {
       copyApplied(input);
       if (replayer.isHalfApplied()) {
         replication.diverged();
       }
     }
+    input.pageLongArgument(Integer.MAX_VALUE);
     if (ackOwed) {
       acknowledge();
     }
@@ -75,29 +78,29 @@ final class StreamApplier implements SyncStage {
   }
 
   /** Adds what was applied to this node's own stream. A transaction that was undone stays out. */
-  private void copyApplied(InputBuffer input) {
+  private void copyApplied(RequestBuffer input) {
     int at = input.start();
     while (!unlogged.isEmpty() && unlogged.element().to <= replayer.applied()) {
       Unlogged command = unlogged.remove();
       record(input, at, command.from);
       stream.selected(command.database);
-      stream.append(input.array(), command.from, command.to - command.from);
+      stream.append(applied.set(input.array(), command.from, command.to, input.splices()));
       at = command.to;
     }
     record(input, at, replayer.applied());
     input.consumeTo(replayer.applied());
   }
 
-  private void record(InputBuffer input, int from, int to) {
+  private void record(RequestBuffer input, int from, int to) {
     if (to > from) {
-      stream.record(input.array(), from, to - from);
+      stream.record(applied.set(input.array(), from, to, input.splices()));
     }
   }
 
   private void obey(Call call) throws ProtocolException {
     if (call.is(0, "PING")) {
       if (call.count() == 2) {
-        loader.shard().replayRecord(call.arg(1));
+        loader.shard().replayRecord(call.value(1));
       }
     } else if (call.count() == 3 && (call.is(0, "PUBLISH") || call.is(0, "SPUBLISH"))) {
       boolean sharded = call.is(0, "SPUBLISH");

@@ -1,6 +1,6 @@
 package io.baton.node.replication;
 
-import io.baton.protocol.resp.InputBuffer;
+import io.baton.node.call.RequestBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.rdb.RdbException;
 
@@ -15,5 +15,5 @@ import io.baton.store.rdb.RdbException;
 sealed interface SyncStage permits Handshake, SnapshotTransfer, StreamApplier {
 
   /** Consumes what it can, and returns the stage that reads on: itself, or its successor. */
-  SyncStage read(InputBuffer input) throws ProtocolException, RdbException;
+  SyncStage read(RequestBuffer input) throws ProtocolException, RdbException;
 }

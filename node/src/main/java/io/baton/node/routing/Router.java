@@ -4,6 +4,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.Demand;
 import io.baton.node.client.Connection;
 import io.baton.node.data.Dataset;
+import io.baton.node.data.Evictor;
 import io.baton.node.data.Holds;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.data.Propagation;
@@ -61,6 +62,12 @@ public final class Router {
       role.countRedirect();
     }
     return route == Run.HERE ? writeCheck.check(demand) : route;
+  }
+
+  /** Whether this many more bytes of a write that is arriving may come. Evicts for those before. */
+  public boolean makesRoomFor(long bytes) {
+    Evictor evictor = writeCheck.evictor();
+    return evictor.couldMakeRoomFor(bytes) && evictor.makeRoom();
   }
 
   /** Whether a route says that the call's keys are not all this node's. */

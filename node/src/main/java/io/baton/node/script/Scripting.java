@@ -9,6 +9,7 @@ import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.resp.ProtocolException;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -90,15 +91,14 @@ public final class Scripting {
     toReplicas.skip();
   }
 
-  /** Takes the argument of a PING in the primary's stream, and says whether it held scripts. */
-  public boolean replay(Slice argument) throws ProtocolException {
-    byte[] bytes = argument.array();
-    int start = argument.offset();
-    int headerEnd = start + Math.min(RECORD.length, argument.length());
-    if (!Arrays.equals(bytes, start, headerEnd, RECORD, 0, RECORD.length)) {
+  /** Takes the argument of a PING in a primary's stream, and says whether it was for scripts. */
+  public boolean replay(Bytes argument) throws ProtocolException {
+    byte[] header = new byte[Math.min(RECORD.length, argument.length())];
+    argument.copyTo(0, header, 0, header.length);
+    if (!Arrays.equals(header, RECORD)) {
       return false;
     }
-    receive(bytes, headerEnd, argument.length() - RECORD.length);
+    receive(argument.toArray(), RECORD.length, argument.length() - RECORD.length);
     return true;
   }
 
@@ -108,7 +108,7 @@ public final class Scripting {
     }
     while (toReplicas.hasNext()) {
       byte[] entries = toReplicas.next();
-      stream.writeRecord(RECORD, entries, 0, entries.length);
+      stream.writeRecord(RECORD, Slice.of(entries));
     }
   }
 }

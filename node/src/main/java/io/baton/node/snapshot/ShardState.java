@@ -4,7 +4,7 @@ import io.baton.cluster.model.OpenSlot;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.call.Call;
 import io.baton.protocol.resp.ProtocolException;
-import io.baton.store.bytes.Slice;
+import io.baton.store.bytes.Bytes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +25,10 @@ public interface ShardState {
   void install(Ledger ledger, List<OpenSlot> openSlots);
 
   /** Takes the argument of a PING in the append-only file. */
-  void restoreRecord(Slice argument) throws ProtocolException;
+  void restoreRecord(Bytes argument) throws ProtocolException;
 
   /** Takes the argument of a PING in the primary's stream. */
-  void replayRecord(Slice argument) throws ProtocolException;
+  void replayRecord(Bytes argument) throws ProtocolException;
 
   /** Takes a CLUSTER SETSLOT in the primary's stream. */
   void replaySetSlot(Call call);

@@ -193,6 +193,7 @@ public final class Snapshot {
       }
     }
     views.clear();
+    writer.close();
     if (fields != null) {
       fields.close();
     }

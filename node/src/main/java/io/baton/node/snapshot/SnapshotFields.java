@@ -14,9 +14,10 @@ import io.baton.protocol.KeySlot;
 import io.baton.runtime.Clock;
 import io.baton.store.FrozenSlot;
 import io.baton.store.Keyspace;
-import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 import io.baton.store.rdb.PieceWriter;
 import io.baton.store.rdb.RdbAux;
+import io.baton.store.shared.Rope;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -53,7 +54,7 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
 
   private final Deque<RdbAux> texts = new ArrayDeque<>();
   private final Deque<FrozenSlot> hidden = new ArrayDeque<>();
-  private final ByteSink pieces = new ByteSink();
+  private final Rope pieces = new Rope();
   private final ScriptFeed scripts;
   private final long takenMillis;
   private @Nullable PieceWriter writer;
@@ -103,7 +104,7 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
       return texts.remove();
     }
     if (scripts.hasNext()) {
-      return new RdbAux(SCRIPTS, scripts.next());
+      return new RdbAux(SCRIPTS, Slice.of(scripts.next()));
     }
     if (writer == null) {
       writer = new PieceWriter(hidden.element());
@@ -113,7 +114,7 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
       hidden.remove().close();
       writer = null;
     }
-    return new RdbAux(HIDDEN, pieces.toArray());
+    return new RdbAux(HIDDEN, pieces.slice());
   }
 
   long takenMillis() {
@@ -128,9 +129,10 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   public void close() {
     hidden.forEach(FrozenSlot::close);
     hidden.clear();
+    pieces.clear();
   }
 
   private void add(String name, Object value) {
-    texts.add(new RdbAux(name, value.toString().getBytes(UTF_8)));
+    texts.add(new RdbAux(name, Slice.of(value.toString().getBytes(UTF_8))));
   }
 }

@@ -15,6 +15,8 @@ import io.baton.node.stream.Position;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.Keyspace;
+import io.baton.store.Store;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
@@ -73,6 +75,7 @@ public final class SnapshotLoad implements RdbReader.Target {
   }
 
   public void discard() {
+    reader.close();
     keyspaces.forEach(Keyspace::clear);
     hidden.clear();
   }
@@ -101,20 +104,25 @@ public final class SnapshotLoad implements RdbReader.Target {
   }
 
   @Override
-  public void aux(String name, byte[] value) throws RdbException {
+  public void aux(String name, Bytes value) throws RdbException {
     if (name.equals(SnapshotFields.HIDDEN)) {
-      pieces.apply(value, 0, value.length, hidden);
+      pieces.apply(value, hidden);
       return;
     }
     try {
       if (name.equals(SnapshotFields.SCRIPTS)) {
-        ScriptFeed.apply(ByteBuffer.wrap(value), scripts);
+        ScriptFeed.apply(ByteBuffer.wrap(value.toArray()), scripts);
       } else {
-        readField(name, new String(value, UTF_8));
+        readField(name, new String(value.toArray(), UTF_8));
       }
     } catch (IllegalArgumentException | ProtocolException e) {
       throw new RdbException("its field " + name + " is damaged");
     }
+  }
+
+  @Override
+  public Store store() {
+    return dataset.store();
   }
 
   @Override

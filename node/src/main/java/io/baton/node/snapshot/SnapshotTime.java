@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.runtime.Disk;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
 import java.io.IOException;
@@ -35,11 +36,11 @@ public final class SnapshotTime implements RdbReader.Target {
   }
 
   @Override
-  public void aux(String name, byte[] value) {
+  public void aux(String name, Bytes value) {
     if (name.equals(SnapshotFields.MILLIS)) {
-      millis = Long.parseLong(new String(value, US_ASCII));
+      millis = Long.parseLong(new String(value.toArray(), US_ASCII));
     } else if (name.equals(SnapshotFields.SECONDS)) {
-      seconds = Long.parseLong(new String(value, US_ASCII));
+      seconds = Long.parseLong(new String(value.toArray(), US_ASCII));
     }
   }
 

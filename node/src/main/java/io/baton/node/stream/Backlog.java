@@ -3,28 +3,56 @@ package io.baton.node.stream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.baton.protocol.resp.RespWriter;
+import io.baton.store.shared.RopeSink;
+import io.baton.store.shared.SharedString;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The latest part of the replication stream. All replicas read this one copy, each at its pace. It
- * lives off the heap, where the collector would have to copy it while clients wait.
+ * lives off the heap, where the collector would have to copy it while clients wait, and it shares
+ * the pages of long strings.
  */
-public final class Backlog implements AutoCloseable {
+public final class Backlog implements RopeSink, AutoCloseable {
   private static final int BLOCK_BYTES = 32 * 1024;
   private static final int MAX_SPARE_BLOCKS = 128;
 
-  private final List<Block> blocks = new ArrayList<>();
+  /** Each ends where the next begins. */
+  private final List<Part> parts = new ArrayList<>();
+
   private final Deque<Block> spare = new ArrayDeque<>();
   private final byte[] outgoing = new byte[BLOCK_BYTES];
+
+  /** The last part, if that is a block. */
+  private @Nullable Block open;
+
   private long start;
   private long end;
+  private long blockBytes;
 
-  private record Block(Arena arena, MemorySegment memory) {}
+  private sealed interface Part {
+    long offset();
+  }
+
+  private record Shared(long offset, SharedString string) implements Part {}
+
+  private static final class Block implements Part {
+    @SuppressWarnings("MustBeClosedChecker") // Closed when the block is released.
+    final Arena arena = Arena.ofConfined();
+
+    final MemorySegment memory = arena.allocate(BLOCK_BYTES);
+    long offset;
+
+    @Override
+    public long offset() {
+      return offset;
+    }
+  }
 
   /** The oldest offset that can be read. */
   public long start() {
@@ -36,42 +64,61 @@ public final class Backlog implements AutoCloseable {
     return end;
   }
 
+  /** Its memory outside the store. */
+  public long blockBytes() {
+    return blockBytes;
+  }
+
   public void restartAt(long offset) {
-    release(blocks);
+    release(parts);
     start = offset;
     end = offset;
   }
 
-  public void append(byte[] bytes, int offset, int length) {
+  @Override
+  public void write(byte[] bytes, int offset, int length) {
     int done = 0;
     while (done < length) {
-      int used = (int) ((end - start) % BLOCK_BYTES);
-      if (used == 0) {
-        blocks.add(spare.isEmpty() ? newBlock() : spare.pop());
-      }
-      int part = Math.min(length - done, BLOCK_BYTES - used);
-      MemorySegment.copy(bytes, offset + done, blocks.getLast().memory, JAVA_BYTE, used, part);
-      done += part;
-      end += part;
+      Block block = open == null || end - open.offset == BLOCK_BYTES ? openBlock() : open;
+      int used = (int) (end - block.offset);
+      int count = Math.min(length - done, BLOCK_BYTES - used);
+      MemorySegment.copy(bytes, offset + done, block.memory, JAVA_BYTE, used, count);
+      done += count;
+      end += count;
     }
+  }
+
+  @Override
+  public void write(SharedString string) {
+    parts.add(new Shared(end, string.share()));
+    open = null;
+    end += string.length();
   }
 
   /** Passes on some bytes from an offset below {@link #end}, and returns the offset after them. */
   public long read(long from, RespWriter.Sink sink) {
-    Block block = blocks.get((int) ((from - start) / BLOCK_BYTES));
-    int within = (int) ((from - start) % BLOCK_BYTES);
-    int length = (int) Math.min(BLOCK_BYTES - within, end - from);
-    MemorySegment.copy(block.memory, JAVA_BYTE, within, outgoing, 0, length);
+    int index = indexOf(from);
+    Part part = parts.get(index);
+    int within = (int) (from - part.offset());
+    long partEnd = index + 1 < parts.size() ? parts.get(index + 1).offset() : end;
+    int length = (int) Math.min(outgoing.length, partEnd - from);
+    switch (part) {
+      case Block block -> MemorySegment.copy(block.memory, JAVA_BYTE, within, outgoing, 0, length);
+      case Shared shared -> shared.string.copyTo(within, outgoing, 0, length);
+    }
     sink.write(outgoing, 0, length);
     return from + length;
   }
 
-  /** Drops the whole blocks that lie before an offset. */
+  /** Drops the whole blocks and pages that lie before an offset. */
   public void trimTo(long offset) {
     if (offset - start >= BLOCK_BYTES) {
-      int count = (int) ((offset - start) / BLOCK_BYTES);
-      release(blocks.subList(0, count));
-      start += (long) count * BLOCK_BYTES;
+      release(parts.subList(0, indexOf(offset)));
+      start = parts.getFirst().offset();
+      if (parts.getFirst() instanceof Shared(long begin, SharedString string)) {
+        string.releaseBefore((int) (offset - begin));
+        start = offset;
+      }
     }
   }
 
@@ -82,20 +129,47 @@ public final class Backlog implements AutoCloseable {
     spare.clear();
   }
 
-  @SuppressWarnings("MustBeClosedChecker") // Closed when the block is released.
-  private static Block newBlock() {
-    Arena arena = Arena.ofConfined();
-    return new Block(arena, arena.allocate(BLOCK_BYTES));
+  private Block openBlock() {
+    Block block = spare.isEmpty() ? new Block() : spare.pop();
+    block.offset = end;
+    parts.add(block);
+    blockBytes += BLOCK_BYTES;
+    open = block;
+    return block;
   }
 
-  private void release(List<Block> unused) {
-    for (Block block : unused) {
-      if (spare.size() < MAX_SPARE_BLOCKS) {
-        spare.push(block);
+  /** The index of the last part that begins at or before an offset. */
+  private int indexOf(long offset) {
+    int low = 0;
+    int high = parts.size() - 1;
+    while (low < high) {
+      int middle = (low + high + 1) >>> 1;
+      if (parts.get(middle).offset() <= offset) {
+        low = middle;
       } else {
-        block.arena.close();
+        high = middle - 1;
+      }
+    }
+    return low;
+  }
+
+  private void release(List<Part> unused) {
+    for (Part part : unused) {
+      switch (part) {
+        case Shared shared -> shared.string.release();
+        case Block block -> release(block);
       }
     }
     unused.clear();
+  }
+
+  private void release(Block block) {
+    open = block.equals(open) ? null : open;
+    blockBytes -= BLOCK_BYTES;
+    if (spare.size() < MAX_SPARE_BLOCKS) {
+      spare.push(block);
+    } else {
+      block.arena.close();
+    }
   }
 }

@@ -1,8 +1,14 @@
 package io.baton.node.stream;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.baton.node.data.Propagation;
 import io.baton.node.host.Environment;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.shared.Rope;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.Splices;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,15 +16,18 @@ import org.jspecify.annotations.Nullable;
  * so that offsets mean the same on both and a replica can feed others or be promoted.
  */
 public final class ReplicationStream implements Propagation.Reader {
-  private static final byte[] MULTI = RespWriter.encode("MULTI");
-  private static final byte[] EXEC = RespWriter.encode("EXEC");
+  private static final RopeSlice MULTI = RopeSlice.of(RespWriter.encode("MULTI"));
+  private static final RopeSlice EXEC = RopeSlice.of(RespWriter.encode("EXEC"));
+
+  private static final byte[] CRLF = {'\r', '\n'};
 
   private final Environment environment;
   private final Propagation propagation;
   private final CommitBarrier commitBarrier;
   private final Backlog backlog = new Backlog();
+  private final RopeSlice plain = new RopeSlice();
   private final RespWriter selections = new RespWriter(this::append);
-  private final RespWriter records = new RespWriter(this::record);
+  private final Rope record = new Rope();
   private @Nullable Log log;
   private @Nullable Feed feed;
   private ReplicationId id;
@@ -31,13 +40,13 @@ public final class ReplicationStream implements Propagation.Reader {
   private boolean inTransaction;
   private boolean halfApplied;
 
-  /** The append-only file. It gets the commands that change data, in arrays lent for the call. */
+  /** The append-only file. It gets the commands that change data, lent for the call. */
   public interface Log {
     /** Takes commands that are about to be added to the stream. */
-    void append(int database, byte[] commands, int from, int length);
+    void append(int database, RopeSlice commands);
 
     /** Takes a command that stays out of the stream. */
-    void appendAside(int database, byte[] command, int from, int length);
+    void appendAside(int database, RopeSlice command);
   }
 
   /** What sends the backlog to replicas. */
@@ -151,12 +160,16 @@ public final class ReplicationStream implements Propagation.Reader {
   }
 
   /** Writes a record of Baton's own as PING's argument, which a Valkey replica passes over. */
-  public void writeRecord(byte[] header, byte[] content, int offset, int length) {
+  public void writeRecord(byte[] header, Bytes content) {
     if (active && !following) {
-      records.array(2);
-      records.bulk("PING");
-      records.bulk(header, content, offset, length);
-      records.flush();
+      record.put(
+          ("*2\r\n$4\r\nPING\r\n$" + (header.length + content.length()) + "\r\n")
+              .getBytes(US_ASCII));
+      record.put(header);
+      record.put(content, 0, content.length());
+      record.put(CRLF);
+      record(record.slice());
+      record.clear();
     }
   }
 
@@ -168,68 +181,72 @@ public final class ReplicationStream implements Propagation.Reader {
   }
 
   /** Adds commands that change data, which the append-only file needs too. */
-  public void record(byte[] bytes, int offset, int length) {
+  public void record(RopeSlice commands) {
     if (log != null) {
-      log.append(database, bytes, offset, length);
+      log.append(database, commands);
     }
-    append(bytes, offset, length);
+    append(commands);
   }
 
   /** Adds commands that the append-only file does not need. */
-  public void append(byte[] bytes, int offset, int length) {
-    backlog.append(bytes, offset, length);
+  public void append(RopeSlice commands) {
+    commands.writeTo(backlog);
     commitBarrier.raise();
     if (feed != null) {
       feed.appended();
     }
   }
 
+  public void append(byte[] bytes, int offset, int length) {
+    append(plain.set(bytes, offset, offset + length, Splices.NONE));
+  }
+
   /** A writable replica's own writes stay out of the stream, which is its primary's. */
   @Override
-  public void read(int writeDatabase, int slot, byte[] bytes, int offset, int length) {
+  public void read(int writeDatabase, int slot, RopeSlice command) {
     if (following) {
-      logAside(writeDatabase, bytes, offset, length);
+      logAside(writeDatabase, command);
     } else {
       select(writeDatabase);
-      record(bytes, offset, length);
+      record(command);
     }
   }
 
   @Override
   public void readRestricted(
-      Propagation.Reach reach, int writeDatabase, int slot, byte[] bytes, int offset, int length) {
+      Propagation.Reach reach, int writeDatabase, int slot, RopeSlice command) {
     switch (reach) {
-      case LOG -> logAside(writeDatabase, bytes, offset, length);
-      case REPLICAS -> readMessage(writeDatabase, slot, bytes, offset, length);
+      case LOG -> logAside(writeDatabase, command);
+      case REPLICAS -> readMessage(writeDatabase, slot, command);
       case NEITHER -> {}
     }
   }
 
   @Override
-  public void readMessage(int writeDatabase, int slot, byte[] bytes, int offset, int length) {
+  public void readMessage(int writeDatabase, int slot, RopeSlice command) {
     if (!following) {
       select(writeDatabase);
-      append(bytes, offset, length);
+      append(command);
     }
   }
 
   @Override
   public void atomicBegan() {
     inTransaction = true;
-    read(database, Propagation.NO_SLOT, MULTI, 0, MULTI.length);
+    read(database, Propagation.NO_SLOT, MULTI);
   }
 
   @Override
   public void atomicEnded() {
     if (inTransaction) {
       inTransaction = false;
-      read(database, Propagation.NO_SLOT, EXEC, 0, EXEC.length);
+      read(database, Propagation.NO_SLOT, EXEC);
     }
   }
 
-  private void logAside(int writeDatabase, byte[] bytes, int offset, int length) {
+  private void logAside(int writeDatabase, RopeSlice command) {
     if (log != null) {
-      log.appendAside(writeDatabase, bytes, offset, length);
+      log.appendAside(writeDatabase, command);
     }
   }
 

@@ -7,9 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Clock;
+import io.baton.store.Store;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
+import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.Splices;
+import io.baton.store.shared.Spool;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,7 +27,7 @@ class IncrementFormatTest {
   private static final String HISTORY = "a".repeat(40);
 
   private final ByteSink file = new ByteSink();
-  private final AofEncoder transcript = new AofEncoder(new StoppedClock());
+  private final AofEncoder transcript = new AofEncoder(new StoppedClock(), new Store(1, 2));
   private long offset;
 
   @ParameterizedTest
@@ -116,14 +120,14 @@ class IncrementFormatTest {
 
   private void add(String... command) {
     byte[] bytes = RespWriter.encode(command);
-    transcript.streamed(HISTORY, offset, 0, bytes, 0, bytes.length);
+    transcript.streamed(HISTORY, offset, 0, RopeSlice.of(bytes));
     offset += bytes.length;
   }
 
   private void write() {
-    int length = transcript.seal();
-    file.put(transcript.array(), 0, length);
-    transcript.dropSealed();
+    Spool sealed = transcript.seal();
+    sealed.writeTo(file::put);
+    sealed.clear();
   }
 
   /** The commands that a node would replay. */
@@ -141,7 +145,8 @@ class IncrementFormatTest {
               public void snapshotEnded() {}
 
               @Override
-              public void commands(byte[] commands, int from, int to, long fileOffset) {
+              public void commands(
+                  byte[] commands, int from, int to, Splices splices, long fileOffset) {
                 passedOn.add(new String(commands, from, to - from, ISO_8859_1));
               }
             });

@@ -1,6 +1,9 @@
 package io.baton.node.sim;
 
+import io.baton.node.data.Database;
 import io.baton.simulator.ClientMachine;
+import io.baton.store.Store;
+import io.baton.store.digest.Digest;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -19,6 +22,32 @@ abstract class Scenario {
         }
         sim.close();
       };
+
+  /** Differs between nodes whose keys do. */
+  static long digestOf(SimNode node) {
+    Digest digest = new Digest(0);
+    for (Database database : node.latestNode().dataset().databases()) {
+      long cursor = 0;
+      do {
+        cursor =
+            database.keyspace().scan(cursor, 1000, entry -> digest.add(database.index(), entry));
+      } while (cursor != 0);
+    }
+    return digest.value();
+  }
+
+  static Store storeOf(SimNode node) {
+    return node.latestNode().dataset().store();
+  }
+
+  /** Text in which every part differs from every other. */
+  static String distinctText(int length) {
+    StringBuilder text = new StringBuilder();
+    for (int i = 0; text.length() < length; i++) {
+      text.append(i).append(',');
+    }
+    return text.substring(0, length);
+  }
 
   /** Sets the keys prefix0, prefix1 and so on to values of this size. */
   static void fill(SimNode node, String prefix, int keys, int valueBytes) {

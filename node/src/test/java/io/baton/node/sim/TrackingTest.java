@@ -63,10 +63,10 @@ class TrackingTest extends Scenario {
 
   @Test
   void aKeyEvictedBeforeACommandIsReportedBeforeItsReply() {
-    node.run("CONFIG SET maxmemory 100kb maxmemory-policy volatile-random");
+    node.run("CONFIG SET maxmemory 50kb maxmemory-policy volatile-random");
     send("HELLO 3", "CLIENT TRACKING ON", "SETEX volatile 1000 x", "GET volatile");
 
-    client.queue("SET big", "b".repeat(200_000));
+    client.queue("SETRANGE big 0", "b".repeat(60_000));
     assertThat(client.call("EXISTS big")).isEqualTo("1");
     assertThat(heard).containsExactly("[invalidate, [volatile]]");
   }

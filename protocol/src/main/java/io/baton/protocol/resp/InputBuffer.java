@@ -47,6 +47,17 @@ public final class InputBuffer {
     end += length;
   }
 
+  /** The length of the new array that appending this many bytes would take, or 0. */
+  public long growthFor(int length) {
+    long wanted = (size() + (long) length) * 3 / 2;
+    return length <= array.length - end || wanted <= array.length ? 0 : wanted;
+  }
+
+  /** Drops the bytes from this offset in {@link #array} on. */
+  public void truncate(int offset) {
+    end = offset;
+  }
+
   /** Drops the bytes before this offset in {@link #array}. */
   public void consumeTo(int offset) {
     start = offset;

@@ -32,6 +32,11 @@ public final class Request {
     return array;
   }
 
+  @SuppressWarnings("ReferenceEquality")
+  public boolean isIn(byte[] buffer) {
+    return array == buffer;
+  }
+
   public int offset(int argument) {
     return spans[2 * argument];
   }
@@ -75,11 +80,15 @@ public final class Request {
 
   /** Makes this a view of a request with these arguments, in a new buffer. */
   public Request set(List<byte[]> arguments) {
-    byte[] encoded = RespWriter.encode(arguments);
+    return set(RespWriter.encode(arguments));
+  }
+
+  /** Makes this a view of an array that holds one well-formed request. */
+  public Request set(byte[] encoded) {
     try {
       new RequestParser(Integer.MAX_VALUE).parse(encoded, 0, encoded.length, this);
     } catch (ProtocolException e) {
-      throw new AssertionError("the writer and the parser disagree", e);
+      throw new IllegalArgumentException("the request is malformed", e);
     }
     return this;
   }

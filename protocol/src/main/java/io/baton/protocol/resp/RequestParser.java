@@ -2,6 +2,7 @@ package io.baton.protocol.resp;
 
 import io.baton.protocol.Numbers;
 import io.baton.protocol.Words;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,10 @@ public final class RequestParser {
   private static final int MAX_UNAUTHENTICATED_BULK_BYTES = 16 * 1024;
   private static final int MAX_PLAIN_DIGITS = 9;
 
+  /** A shorter argument is always in the buffer. */
+  private static final int MIN_ELIDED_BYTES = 1024;
+
+  private IntPredicate elided = _ -> false;
   private long maxBulkBytes;
   private int maxArguments = Integer.MAX_VALUE;
   private String limitsOf = "invalid";
@@ -63,6 +68,28 @@ public final class RequestParser {
     limitsOf = "unauthenticated";
   }
 
+  /**
+   * Says which long arguments are kept elsewhere, by the offset at which their content would begin.
+   * The buffer has only their length and their CRLF, and the request has them as empty.
+   */
+  public void elide(IntPredicate offsets) {
+    elided = offsets;
+  }
+
+  /** The argument in whose content the last, incomplete parse of a request at an offset ended. */
+  public @Nullable Unfinished unfinished(byte[] bytes, int from, int to) throws ProtocolException {
+    if (checkedBytes == 0 || from + checkedBytes == to) {
+      return null;
+    }
+    int content = readBulkHeader(bytes, from + checkedBytes, to);
+    return content == INCOMPLETE || to - content >= length
+        ? null
+        : new Unfinished(content, (int) length, argumentsLeft - 1);
+  }
+
+  /** An argument that has begun to arrive. */
+  public record Unfinished(int offset, int length, int laterArguments) {}
+
   /** Forgets the incomplete request, so that parsing may start again from an earlier one. */
   public void reset() {
     checkedBytes = 0;
@@ -71,9 +98,11 @@ public final class RequestParser {
 
   /**
    * Reads the request at {@code from} and returns the offset after it, or {@link #INCOMPLETE}. The
-   * call after that must present the same request again, with more bytes.
+   * call after that must present the same request again, with more bytes. Without a request to
+   * fill, it only finds the end.
    */
-  public int parse(byte[] bytes, int from, int to, Request request) throws ProtocolException {
+  public int parse(byte[] bytes, int from, int to, @Nullable Request request)
+      throws ProtocolException {
     if (from == to) {
       return INCOMPLETE;
     }
@@ -90,6 +119,9 @@ public final class RequestParser {
     }
     if (length > maxArguments) {
       throw new ProtocolException(limitsOf + " multibulk length");
+    }
+    if (request == null) {
+      return readArguments(bytes, from, first, to, (int) Math.max(length, 0), null);
     }
     request.begin(bytes, from);
     int end = readArguments(bytes, from, first, to, (int) Math.max(length, 0), request);
@@ -125,6 +157,9 @@ public final class RequestParser {
     int content = readLength(bytes, at + 1, to, "bulk", "invalid bulk length");
     if (content != INCOMPLETE && (length < 0 || length > maxBulkBytes)) {
       throw new ProtocolException((length < 0 ? "invalid" : limitsOf) + " bulk length");
+    }
+    if (length >= MIN_ELIDED_BYTES && content != INCOMPLETE && elided.test(content)) {
+      length = 0;
     }
     return content;
   }
@@ -163,7 +198,7 @@ public final class RequestParser {
     return end + 2;
   }
 
-  private int parseInline(byte[] bytes, int from, int to, Request request)
+  private int parseInline(byte[] bytes, int from, int to, @Nullable Request request)
       throws ProtocolException {
     int newline = findLineEnd('\n', bytes, from, to);
     if (newline == INCOMPLETE) {
@@ -173,7 +208,9 @@ public final class RequestParser {
       return INCOMPLETE;
     }
     try {
-      request.set(Words.split(bytes, from, newline));
+      if (request != null) {
+        request.set(Words.split(bytes, from, newline));
+      }
     } catch (IllegalArgumentException e) {
       throw new ProtocolException("unbalanced quotes in request");
     }

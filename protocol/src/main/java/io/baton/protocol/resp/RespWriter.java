@@ -184,8 +184,7 @@ public class RespWriter {
   /** Bytes that are RESP already. */
   public final void raw(byte[] bytes, int offset, int length) {
     if (length > MAX_BUFFER_BYTES) {
-      flush();
-      flushedBytes += length;
+      bypass(length);
       sink.write(bytes, offset, length);
     } else {
       int at = reserve(length);
@@ -206,6 +205,12 @@ public class RespWriter {
       flushedBytes += length;
       sink.write(buffer, 0, length);
     }
+  }
+
+  /** Flushes, and counts bytes that are about to reach the sink in another way. */
+  protected final void bypass(long length) {
+    flush();
+    flushedBytes += length;
   }
 
   protected final void header(char type, long value) {

@@ -4,9 +4,9 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /** A growable, reusable heap buffer. */
-public final class ByteSink {
+public class ByteSink {
   /** The longest array that every JVM allows. */
-  private static final int MAX_SIZE = Integer.MAX_VALUE - 8;
+  public static final int MAX_SIZE = Integer.MAX_VALUE - 8;
 
   private byte[] array = new byte[64];
   private int size;
@@ -17,6 +17,11 @@ public final class ByteSink {
   }
 
   public int size() {
+    return size;
+  }
+
+  /** All that was put. That is more than {@link #size} in a sink that shares long strings. */
+  public long totalBytes() {
     return size;
   }
 

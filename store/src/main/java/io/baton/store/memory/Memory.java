@@ -101,9 +101,12 @@ public final class Memory {
     } else if (source instanceof NativeBytes bytes) {
       copy(bytes.address() + from, address, count);
     } else {
-      byte[] copy = new byte[count];
-      source.copyTo(from, copy, 0, count);
-      MemorySegment.copy(copy, 0, ALL, JAVA_BYTE, address, count);
+      byte[] part = new byte[Math.min(count, SizeClasses.LARGEST)];
+      for (int done = 0; done < count; done += part.length) {
+        int length = Math.min(count - done, part.length);
+        source.copyTo(from + done, part, 0, length);
+        MemorySegment.copy(part, 0, ALL, JAVA_BYTE, address + done, length);
+      }
     }
   }
 

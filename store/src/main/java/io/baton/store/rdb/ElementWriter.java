@@ -24,14 +24,14 @@ final class ElementWriter implements CollectionFormat.Writer {
 
   @Override
   public boolean step(ByteSink out, int budgetBytes) {
-    long end = (long) out.size() + budgetBytes;
+    long end = out.totalBytes() + budgetBytes;
     if (owesCount) {
       Rdb.putLength(out, left);
       owesCount = false;
     }
     do {
       putElement.accept(out, requireNonNull(walk.next()));
-    } while (--left > 0 && out.size() < end);
+    } while (--left > 0 && out.totalBytes() < end);
     return left == 0;
   }
 }

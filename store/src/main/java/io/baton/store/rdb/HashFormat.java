@@ -6,10 +6,12 @@ import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.hash.Element;
 import io.baton.store.hash.HashValue;
 import io.baton.store.rdb.HashLoader.Deadlines;
+import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,17 +77,17 @@ final class HashFormat implements CollectionFormat {
       throw in.error("a part of a hash has the unknown type " + type);
     }
     Slice field = new Slice();
-    Slice value = new Slice();
+    Slice shortValue = new Slice();
     try (HashValue hash = HashValue.edit(keyspace, key)) {
       while (in.remaining() > 0) {
         in.readPlainString(field);
-        in.readPlainString(value);
+        Bytes value = in.readPlainValue(shortValue);
         add(hash, field, value, type == TIMED ? in.readLittleEndian(Long.BYTES) : NO_DEADLINE, in);
       }
     }
   }
 
-  static void add(HashValue hash, Slice field, Slice value, long deadline, RdbInput source)
+  static void add(HashValue hash, Slice field, Bytes value, long deadline, RdbInput source)
       throws RdbException {
     if (deadline < NO_DEADLINE) {
       throw source.error("a field has the impossible deadline " + deadline);

@@ -4,6 +4,7 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
 
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.hash.HashValue;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +34,12 @@ final class HashLoader implements CollectionFormat.Loader {
 
   private final Deadlines deadlines;
   private final StringReader fields = new StringReader();
-  private final StringReader values = new StringReader();
+  private final ValueReader values = new ValueReader();
   private Expecting expecting;
   private long earliest = 1;
   private long left;
   private @Nullable Slice field;
-  private @Nullable Slice value;
+  private @Nullable Bytes value;
   private long deadline = NO_DEADLINE;
 
   HashLoader(Deadlines deadlines) {

@@ -22,7 +22,7 @@ public final class LibraryDump {
 
   /** The code of each library in a payload. */
   public static List<byte[]> parse(byte[] array, int offset, int length) throws RdbException {
-    if (!Dump.hasValidFooter(array, offset, length)) {
+    if (!Dump.hasValidFooter(new Slice().set(array, offset, length))) {
       throw new RdbException("the payload's version or checksum is wrong");
     }
     RdbInput in = new RdbInput().reset(array, offset, length - Dump.FOOTER_BYTES, 0);

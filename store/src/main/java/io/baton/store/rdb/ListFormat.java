@@ -3,8 +3,10 @@ package io.baton.store.rdb;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.list.ListValue;
+import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +58,7 @@ final class ListFormat implements CollectionFormat {
     Slice element = new Slice();
     try (ListValue list = ListValue.edit(keyspace, key)) {
       while (in.remaining() > 0) {
-        list.insert(list.size(), in.readPlainString(element));
+        list.insert(list.size(), in.readPlainValue(element));
       }
     }
   }
@@ -64,6 +66,7 @@ final class ListFormat implements CollectionFormat {
   private static final class ListLoader implements Loader {
     private final int type;
     private final StringReader strings = new StringReader();
+    private final ValueReader elements = new ValueReader();
     private long stringsLeft;
     private @Nullable Content content;
 
@@ -79,15 +82,15 @@ final class ListFormat implements CollectionFormat {
       } else if (content == null) {
         content = nextContent(in);
       } else {
-        Slice string = strings.advance(in);
+        Bytes string = content == Content.ELEMENT ? elements.advance(in) : strings.advance(in);
         if (string == null) {
           return false;
         }
         try (ListValue list = ListValue.edit(keyspace, key)) {
           switch (content) {
             case ELEMENT -> list.insert(list.size(), string);
-            case ZIPLIST -> appendAll(list, new ZiplistReader(string, in));
-            case LISTPACK -> appendAll(list, new ListpackReader(string, in));
+            case ZIPLIST -> appendAll(list, new ZiplistReader((Slice) string, in));
+            case LISTPACK -> appendAll(list, new ListpackReader((Slice) string, in));
           }
         }
         content = null;

@@ -42,8 +42,8 @@ final class NestedWriter implements CollectionFormat.Writer {
 
   @Override
   public boolean step(ByteSink out, int budgetBytes) {
-    long end = (long) out.size() + Math.max(budgetBytes, 1);
-    while (!loops.isEmpty() && out.size() < end) {
+    long end = out.totalBytes() + Math.max(budgetBytes, 1);
+    while (!loops.isEmpty() && out.totalBytes() < end) {
       Loop loop = loops.element();
       if (++loop.done == loop.turns) {
         loops.pop();

@@ -6,6 +6,7 @@ import io.baton.store.Keyspace;
 import io.baton.store.Prefetcher;
 import io.baton.store.SlotFunction;
 import io.baton.store.ValueType;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ public final class PieceReader {
 
   private final SlotFunction slots;
   private final RdbInput in = new RdbInput();
+  private final RdbInput part = new RdbInput();
   private final Parsed[] batch = new Parsed[BATCH];
   private @Nullable Prefetcher prefetcher;
 
@@ -28,34 +30,37 @@ public final class PieceReader {
   }
 
   /** Applies whole records. If one is damaged, some of those before it may have been applied. */
-  public void apply(byte[] bytes, int offset, int length, Keyspace target) throws RdbException {
+  public void apply(Bytes pieces, Keyspace target) throws RdbException {
     if (prefetcher == null) {
       prefetcher = target.store().newPrefetcher();
     }
-    in.reset(bytes, offset, length, 0);
+    in.reset(pieces, 0, pieces.length()).use(target.store());
+    part.use(target.store());
     while (in.remaining() > 0) {
       int count = 0;
       while (count < BATCH && in.remaining() > 0) {
-        parse(batch[count++]);
+        parse(batch[count++], pieces.length());
       }
       for (int i = 0; i < count; i++) {
         prefetcher.add(target, batch[i].key);
       }
       prefetcher.run();
       for (int i = 0; i < count; i++) {
-        batch[i].applyTo(target);
+        try (part) {
+          batch[i].applyTo(target, part.reset(pieces, batch[i].start, batch[i].length));
+        }
       }
     }
   }
 
-  private void parse(Parsed piece) throws RdbException {
+  private void parse(Parsed piece, int totalBytes) throws RdbException {
     piece.kind = in.readByte();
     if (piece.kind < Piece.STRING || piece.kind > Piece.COLLECTION_PART) {
       throw in.error("unknown kind of piece " + piece.kind);
     }
-    byte[] bytes = in.array();
     int keyLength = in.readStringLength();
     int keyStart = in.take(keyLength);
+    byte[] bytes = in.array();
     piece.key.set(bytes, keyStart, keyLength, slots.slotOf(bytes, keyStart, keyLength));
     piece.deadline =
         piece.kind == Piece.EXPIRING_STRING || piece.kind == Piece.EXPIRING_COLLECTION
@@ -63,11 +68,16 @@ public final class PieceReader {
             : Keyspace.NO_DEADLINE;
     piece.offset = piece.kind == Piece.STRING_PART ? in.readStringLength() : 0;
     piece.collection = piece.kind >= Piece.COLLECTION ? readType() : null;
-    int length = in.readStringLength();
-    if (length > Keyspace.MAX_STRING_BYTES - piece.offset) {
+    // A collection's part has a few bytes more than its element, which may be as long as a string.
+    long length = in.readLength();
+    if (length < 0
+        || length > Integer.MAX_VALUE
+        || (piece.collection == null && length > Keyspace.MAX_STRING_BYTES - piece.offset)) {
       throw in.error("a piece makes a string exceed 512 MB");
     }
-    piece.value.set(bytes, in.take(length), length);
+    piece.start = totalBytes - in.remaining();
+    piece.length = (int) length;
+    in.skip(piece.length);
   }
 
   private Formats.Known readType() throws RdbException {
@@ -85,37 +95,39 @@ public final class PieceReader {
     int kind;
     long deadline;
     int offset;
+    int start;
+    int length;
     Formats.@Nullable Known collection;
 
-    void applyTo(Keyspace target) throws RdbException {
+    void applyTo(Keyspace target, RdbInput content) throws RdbException {
       if (collection != null) {
-        applyCollection(collection, target);
+        applyCollection(collection, target, content);
       } else if (kind == Piece.STRING_PART) {
-        continueString(target);
+        continueString(target, content.takeValue(length, value));
       } else {
-        target.setString(key, value, deadline);
+        target.setString(key, content.takeValue(length, value), deadline);
       }
     }
 
-    private void continueString(Keyspace target) throws RdbException {
-      Entry start = target.find(key);
-      if (start == null || start.type() != ValueType.STRING || start.string().length() != offset) {
+    private void continueString(Keyspace target, Bytes more) throws RdbException {
+      Entry begun = target.find(key);
+      if (begun == null || begun.type() != ValueType.STRING || begun.string().length() != offset) {
         throw new RdbException("a piece continues a string of " + offset + " bytes that is absent");
       }
-      target.writeString(key, offset, value);
+      target.writeString(key, offset, more);
     }
 
-    private void applyCollection(Formats.Known known, Keyspace target) throws RdbException {
+    private void applyCollection(Formats.Known known, Keyspace target, RdbInput content)
+        throws RdbException {
       if (kind == Piece.COLLECTION_PART) {
-        Entry start = target.find(key);
-        if (start == null || start.type() != known.type()) {
+        Entry begun = target.find(key);
+        if (begun == null || begun.type() != known.type()) {
           throw new RdbException("a piece continues a " + known.type().label() + " that is absent");
         }
       } else {
         target.delete(key);
       }
-      RdbInput part = new RdbInput().reset(value.array(), value.offset(), value.length(), 0);
-      known.format().applyPart(part, target, key);
+      known.format().applyPart(content, target, key);
       if (kind == Piece.EXPIRING_COLLECTION) {
         target.setDeadline(key, deadline);
       }

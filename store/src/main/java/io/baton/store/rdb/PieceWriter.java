@@ -6,6 +6,7 @@ import io.baton.store.Keyspace;
 import io.baton.store.ValueType;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.Bytes;
+import io.baton.store.shared.Rope;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ public final class PieceWriter {
   private static final int MIN_PART_BYTES = 1024;
 
   private final FrozenSlot slot;
-  private final ByteSink part = new ByteSink();
+  private final Rope part = new Rope();
   private @Nullable Entry unfinished;
   private int valueBytesWritten;
   private CollectionFormat.@Nullable Writer collection;
@@ -29,15 +30,19 @@ public final class PieceWriter {
     this.slot = slot;
   }
 
-  /** Appends about {@code budgetBytes}, and returns whether the slot is finished. */
+  /**
+   * Appends about {@code budgetBytes}, and returns whether the slot is finished. An element is
+   * never cut, so only a {@link Rope} takes a long one without copying it.
+   */
   public boolean step(ByteSink out, int budgetBytes) {
-    long end = (long) out.size() + Math.max(budgetBytes, 1);
-    while (out.size() < end) {
+    long end = out.totalBytes() + Math.max(budgetBytes, 1);
+    while (out.totalBytes() < end) {
       Entry entry = unfinished != null ? unfinished : slot.next();
       if (entry == null) {
         return true;
       }
-      int room = Math.max((int) (end - out.size()), Math.max(MIN_PART_BYTES, entry.key().length()));
+      int room =
+          Math.max((int) (end - out.totalBytes()), Math.max(MIN_PART_BYTES, entry.key().length()));
       boolean complete =
           entry.type() == ValueType.STRING
               ? putString(out, entry, room)
@@ -74,11 +79,11 @@ public final class PieceWriter {
       out.putByte(Piece.COLLECTION_PART);
       Rdb.putString(out, entry.key());
     }
-    part.clear();
+
     boolean complete = writer.step(part, budgetBytes);
     out.putByte(known.code());
-    Rdb.putLength(out, part.size());
-    out.put(part.array(), 0, part.size());
+    Rdb.putString(out, part.slice());
+    part.clear();
     collection = complete ? null : writer;
     return complete;
   }

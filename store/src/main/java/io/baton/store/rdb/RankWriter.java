@@ -26,8 +26,8 @@ final class RankWriter implements CollectionFormat.Writer {
 
   @Override
   public boolean step(ByteSink out, int budgetBytes) {
-    long end = (long) out.size() + Math.max(budgetBytes, 1);
-    while (rank < size && out.size() < end) {
+    long end = out.totalBytes() + Math.max(budgetBytes, 1);
+    while (rank < size && out.totalBytes() < end) {
       element.accept(out, rank++);
     }
     return rank == size;

@@ -1,5 +1,6 @@
 package io.baton.store.rdb;
 
+import io.baton.store.bytes.Bytes;
+
 /** A named value that an RDB file carries beside the data. The array is shared, not copied. */
-@SuppressWarnings("ArrayRecordComponent")
-public record RdbAux(String name, byte[] value) {}
+public record RdbAux(String name, Bytes value) {}

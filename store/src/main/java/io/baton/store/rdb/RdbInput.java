@@ -1,11 +1,25 @@
 package io.baton.store.rdb;
 
-import io.baton.store.Keyspace;
-import io.baton.store.bytes.Slice;
-import java.util.Objects;
+import static java.util.Objects.requireNonNull;
 
-/** A reading position in an array, which knows its offset in the whole file for error messages. */
-final class RdbInput {
+import io.baton.store.Keyspace;
+import io.baton.store.Store;
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
+import io.baton.store.shared.Shareable;
+import io.baton.store.shared.SharedString;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reading position, which knows its offset in the whole file for error messages. It reads an
+ * array in place, and anything else through windows that it copies to the heap.
+ */
+final class RdbInput implements AutoCloseable {
+  private static final int WINDOW_BYTES = 64 * 1024;
+
   /** The array ended too soon. To a push parser that only means "wait for more". */
   static final class Truncated extends RdbException {
     private Truncated(long offset) {
@@ -23,15 +37,76 @@ final class RdbInput {
   private int limit;
   private long offsetOfArray;
 
+  /** Null if the array is all of the input. Otherwise the array has these positions of it. */
+  private @Nullable Bytes source;
+
+  private int windowStart;
+  private int windowEnd;
+
+  /** Null until it is known where the values go. */
+  private @Nullable Store store;
+
+  /** The latest long value. */
+  private @Nullable SharedString held;
+
   /** Starts on new bytes, the first of which has this offset in the file. */
   RdbInput reset(byte[] bytes, int start, int length, long fileOffset) {
     position = Objects.checkFromIndexSize(start, length, bytes.length);
     array = bytes;
     limit = start + length;
     offsetOfArray = fileOffset - start;
+    source = null;
+    windowStart = 0;
+    windowEnd = limit;
     return this;
   }
 
+  /** Starts on a part of some bytes, as if it were a file of its own. */
+  RdbInput reset(Bytes bytes, int start, int length) {
+    if (bytes instanceof ArrayBytes whole) {
+      return reset(whole.array(), whole.offset() + start, length, 0);
+    }
+    position = Objects.checkFromIndexSize(start, length, bytes.length());
+    limit = start + length;
+    offsetOfArray = -start;
+    source = bytes;
+    windowStart = start;
+    windowEnd = start;
+    return this;
+  }
+
+  /** Says which store takes the long values. */
+  void use(@Nullable Store target) {
+    store = target;
+  }
+
+  void requireHeap(long bytes) {
+    if (store != null) {
+      store.requireHeap(bytes);
+    }
+  }
+
+  /** Pages for a long value, valid until the next one. Null if there is no store. */
+  @Nullable SharedString newLongValue(int length) {
+    return store == null ? null : hold(store.newSharedString(length));
+  }
+
+  /** The next bytes as a long value, valid until the next one. Null if they must be copied. */
+  @Nullable SharedString share(int count) throws Truncated {
+    return count >= Shareable.MIN_BYTES && source instanceof Shareable pages
+        ? hold(pages.share(skip(count), count))
+        : null;
+  }
+
+  @Override
+  public void close() {
+    if (held != null) {
+      held.release();
+      held = null;
+    }
+  }
+
+  /** The array of the latest {@link #take}. Earlier ones stay as they are. */
   byte[] array() {
     return array;
   }
@@ -46,6 +121,26 @@ final class RdbInput {
 
   /** Passes over bytes, and returns the index of the first in {@link #array}. */
   int take(int count) throws Truncated {
+    int start = skip(count);
+    if (position > windowEnd) {
+      moveWindow(start, Math.clamp(limit - start, count, Math.max(count, WINDOW_BYTES)));
+    }
+    return start - windowStart;
+  }
+
+  /** Points {@code target} at the next bytes. */
+  Slice take(int count, Slice target) throws Truncated {
+    int start = take(count);
+    return target.set(array, start, count);
+  }
+
+  void copy(int count, ByteSink out) throws Truncated {
+    int start = take(count);
+    out.put(array, start, count);
+  }
+
+  /** Passes over bytes without reading them, and returns the position of the first. */
+  int skip(int count) throws Truncated {
     if (count > remaining()) {
       throw new Truncated(offsetOfArray + limit);
     }
@@ -60,12 +155,14 @@ final class RdbInput {
   }
 
   int readByte() throws Truncated {
-    return array[take(1)] & 0xff;
+    int at = take(1);
+    return array[at] & 0xff;
   }
 
   /** Reads a signed number of {@code width} bytes, least significant first. */
   long readLittleEndian(int width) throws Truncated {
-    return littleEndian(array, take(width), width);
+    int start = take(width);
+    return littleEndian(array, start, width);
   }
 
   static long littleEndian(byte[] bytes, int start, int width) {
@@ -112,12 +209,37 @@ final class RdbInput {
 
   /** Points {@code target} at a string that {@link Rdb#putString} wrote and that is here whole. */
   Slice readPlainString(Slice target) throws RdbException {
-    int length = readStringLength();
-    return target.set(array, take(length), length);
+    return take(readStringLength(), target);
+  }
+
+  /** The same, but a long one may stay in its pages. */
+  Bytes readPlainValue(Slice target) throws RdbException {
+    return takeValue(readStringLength(), target);
+  }
+
+  Bytes takeValue(int count, Slice target) throws Truncated {
+    SharedString shared = share(count);
+    return shared != null ? shared : take(count, target);
   }
 
   /** An error in what was read last. */
   RdbException error(String cause) {
     return new RdbException(cause + " at byte " + (offsetOfArray + position - 1));
+  }
+
+  private SharedString hold(SharedString value) {
+    close();
+    held = value;
+    return value;
+  }
+
+  private void moveWindow(int start, int length) {
+    if (length > WINDOW_BYTES) {
+      requireHeap(length);
+    }
+    array = new byte[length];
+    requireNonNull(source).copyTo(start, array, 0, length);
+    windowStart = start;
+    windowEnd = start + length;
   }
 }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,8 @@ final class RdbParser {
   private final StringDecoder decoder = new StringDecoder();
   private final ValueLoader loader = new ValueLoader();
   private final ByteSink name = new ByteSink();
-  private final ByteSink auxValue = new ByteSink();
+  private final ByteSink code = new ByteSink();
+  private final ValueReader auxValues = new ValueReader();
   private final Key key = new Key();
   private Expecting expecting = Expecting.HEADER;
   private int version;
@@ -66,11 +68,14 @@ final class RdbParser {
           case OPCODE -> opcode(in);
           case KEY -> key(in);
           case VALUE -> value(in);
-          case AUX_NAME -> decoder.advance(in, name) ? Expecting.AUX_VALUE : Expecting.AUX_NAME;
+          case AUX_NAME ->
+              decoder.advanceOnHeap(in, name) ? Expecting.AUX_VALUE : Expecting.AUX_NAME;
           case AUX_VALUE -> auxValue(in);
           case LIBRARY -> library(in);
           case IMPORT_NAME ->
-              decoder.advance(in, name) ? Expecting.IMPORT_RANGE_COUNT : Expecting.IMPORT_NAME;
+              decoder.advanceOnHeap(in, name)
+                  ? Expecting.IMPORT_RANGE_COUNT
+                  : Expecting.IMPORT_NAME;
           case IMPORT_RANGE_COUNT -> importRanges(in.readLength());
           case IMPORT_RANGE -> {
             skipLengths(in, 2);
@@ -98,7 +103,6 @@ final class RdbParser {
     switch (opcode) {
       case Rdb.AUX -> {
         name.clear();
-        auxValue.clear();
         return Expecting.AUX_NAME;
       }
       case Rdb.EOF -> {
@@ -113,7 +117,7 @@ final class RdbParser {
       case Rdb.IDLE -> skipLengths(in, 1);
       case Rdb.FREQUENCY -> in.take(1);
       case Rdb.FUNCTION -> {
-        auxValue.clear();
+        code.clear();
         return Expecting.LIBRARY;
       }
       case Rdb.VALKEY_SLOT_IMPORT -> {
@@ -165,7 +169,7 @@ final class RdbParser {
   }
 
   private Expecting key(RdbInput in) throws RdbException {
-    if (!decoder.advance(in, name)) {
+    if (!decoder.advanceOnHeap(in, name)) {
       return Expecting.KEY;
     }
     key.set(name.array(), 0, name.size(), target.slotOf(name.array(), 0, name.size()));
@@ -182,18 +186,19 @@ final class RdbParser {
   }
 
   private Expecting library(RdbInput in) throws RdbException {
-    if (!decoder.advance(in, auxValue)) {
+    if (!decoder.advanceOnHeap(in, code)) {
       return Expecting.LIBRARY;
     }
-    target.library(auxValue.toArray());
+    target.library(code.toArray());
     return Expecting.OPCODE;
   }
 
   private Expecting auxValue(RdbInput in) throws RdbException {
-    if (!decoder.advance(in, auxValue)) {
+    Bytes value = auxValues.advance(in);
+    if (value == null) {
       return Expecting.AUX_VALUE;
     }
-    target.aux(new String(name.array(), 0, name.size(), UTF_8), auxValue.toArray());
+    target.aux(new String(name.array(), 0, name.size(), UTF_8), value);
     return Expecting.OPCODE;
   }
 }

@@ -3,8 +3,11 @@ package io.baton.store.rdb;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.SlotFunction;
+import io.baton.store.Store;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.memory.StoreFullException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads an RDB file from chunks that may be cut anywhere, with work in proportion to each chunk.
@@ -17,7 +20,13 @@ public final class RdbReader {
   public interface Target extends SlotFunction {
     Keyspace database(int index) throws RdbException;
 
-    void aux(String name, byte[] value) throws RdbException;
+    /** The value is lent for the call only. */
+    void aux(String name, Bytes value) throws RdbException;
+
+    /** Where a long auxiliary field is held, if not on the heap. */
+    default @Nullable Store store() {
+      return null;
+    }
 
     /** Says that a key's value is whole. An empty collection has left no key. */
     default void loaded(Key key) throws RdbException {}
@@ -44,6 +53,7 @@ public final class RdbReader {
 
   public RdbReader(Target target) {
     parser = new RdbParser(target);
+    in.use(target.store());
   }
 
   /** Returns how many bytes it consumed: all, unless the file ended inside the chunk. */
@@ -58,7 +68,15 @@ public final class RdbReader {
     while (at < end && !finished()) {
       extendChecksum(bytes[at++]);
     }
+    if (finished()) {
+      close();
+    }
     return at - offset;
+  }
+
+  /** Frees what it has of a long value. Only a reader that has not finished needs this. */
+  public void close() {
+    in.close();
   }
 
   /** Whether the whole file has been read and verified. */

@@ -10,6 +10,7 @@ import io.baton.store.ValueType;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
+import io.baton.store.shared.Rope;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,11 @@ public final class RdbWriter {
   private final List<@Nullable FrozenKeyspace> databases;
   private final Iterator<RdbAux> aux;
   private final Iterator<byte[]> libraries;
+
+  /** What is yet to be copied out of the last field or elements, which may be long. */
+  private final Rope unwritten = new Rope();
+
+  private int unwrittenFrom;
   private boolean started;
   private boolean finished;
   private int nextDatabase;
@@ -52,10 +58,14 @@ public final class RdbWriter {
   public boolean step(ByteSink out, int budgetBytes) {
     long end = (long) out.size() + Math.max(budgetBytes, 1);
     while (!finished && out.size() < end) {
-      if (entry != null) {
-        continueValue(out, entry.string(), (int) (end - out.size()));
+      int room = (int) (end - out.size());
+      if (unwritten.totalBytes() > 0) {
+        continueUnwritten(out, room);
+      } else if (entry != null) {
+        continueValue(out, entry.string(), room);
       } else if (collection != null) {
-        collection = collection.step(out, (int) (end - out.size())) ? null : collection;
+        collection = collection.step(unwritten, room) ? null : collection;
+
       } else if (database != null) {
         startEntry(out, database.next());
       } else if (!started) {
@@ -65,7 +75,7 @@ public final class RdbWriter {
                 : HEADER);
         started = true;
       } else if (nextDatabase == 0 && aux.hasNext()) {
-        putAux(out, aux.next());
+        putAux(unwritten, aux.next());
       } else if (libraries.hasNext()) {
         LibraryDump.put(out, libraries.next());
       } else if (nextDatabase < databases.size()) {
@@ -78,10 +88,29 @@ public final class RdbWriter {
     return finished;
   }
 
+  /** Lets go of a long element. Only a writer that has not finished needs this. */
+  public void close() {
+    unwritten.clear();
+  }
+
+  private void continueUnwritten(ByteSink out, int budgetBytes) {
+    int count = (int) Math.min(unwritten.totalBytes() - unwrittenFrom, budgetBytes);
+    if (unwritten.splices().isEmpty()) {
+      out.put(unwritten.array(), unwrittenFrom, count);
+    } else {
+      out.put(unwritten.slice(), unwrittenFrom, count);
+    }
+    unwrittenFrom += count;
+    if (unwrittenFrom == unwritten.totalBytes()) {
+      unwritten.clear();
+      unwrittenFrom = 0;
+    }
+  }
+
   private static void putAux(ByteSink out, RdbAux field) {
     out.putByte(Rdb.AUX);
     Rdb.putString(out, Slice.of(field.name().getBytes(UTF_8)));
-    Rdb.putString(out, Slice.of(field.value()));
+    Rdb.putString(out, field.value());
   }
 
   private void startDatabase(ByteSink out, int index) {

@@ -8,6 +8,7 @@ import io.baton.store.Keyspace;
 import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.sortedset.SortedSetValue;
+import java.io.Writer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -102,7 +103,7 @@ final class SortedSetFormat implements CollectionFormat {
       case NOT_A_NUMBER -> Double.NaN;
       case PLUS_INFINITY -> Double.POSITIVE_INFINITY;
       case MINUS_INFINITY -> Double.NEGATIVE_INFINITY;
-      default -> parse(new Slice().set(in.array(), in.take(length), length));
+      default -> parse(in.take(length, new Slice()));
     };
   }
 

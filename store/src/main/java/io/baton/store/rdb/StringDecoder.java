@@ -3,6 +3,8 @@ package io.baton.store.rdb;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.shared.SharedString;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes RDB strings a little at a time. A compressed string is a single LZF block of up to 512
@@ -33,12 +35,34 @@ final class StringDecoder {
       decodeToken(in, out);
     } else if (bytesLeft > 0) {
       int count = Math.min(bytesLeft, Math.clamp(in.remaining(), 1, MAX_ADVANCE_BYTES));
-      out.put(in.array(), in.take(count), count);
+      in.copy(count, out);
       bytesLeft -= count;
     } else {
       decodeHeader(in, out);
     }
     return bytesLeft == 0;
+  }
+
+  /** Like {@link #advance}, for a string that is to be whole on the heap, and so must fit there. */
+  boolean advanceOnHeap(RdbInput in, ByteSink out) throws RdbException {
+    int capacity = out.array().length;
+    boolean complete = advance(in, out);
+    if (out.array().length > capacity && bytesLeft > out.array().length - out.size()) {
+      in.requireHeap(2L * out.array().length);
+    }
+    return complete;
+  }
+
+  /** How much of the present string is still to come. */
+  int bytesLeft() {
+    return bytesLeft;
+  }
+
+  /** Ends a string that has just begun, if the input can share it. */
+  @Nullable SharedString shareRest(RdbInput in) throws RdbException {
+    SharedString rest = compressedLeft > 0 ? null : in.share(bytesLeft);
+    bytesLeft = rest == null ? bytesLeft : 0;
+    return rest;
   }
 
   private void decodeHeader(RdbInput in, ByteSink out) throws RdbException {
@@ -64,7 +88,7 @@ final class StringDecoder {
     int count;
     if (control < LZF_MATCH) {
       count = control + 1;
-      out.put(in.array(), in.take(count), count);
+      in.copy(count, out);
     } else {
       int code = control / LZF_MATCH;
       count = 2 + code + (code == LZF_LONG_MATCH ? in.readByte() : 0);

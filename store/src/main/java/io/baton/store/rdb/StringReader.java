@@ -16,7 +16,7 @@ final class StringReader {
    * @return null until a string is complete, and then that string, valid until the next call
    */
   @Nullable Slice advance(RdbInput in) throws RdbException {
-    if (!decoder.advance(in, decoded)) {
+    if (!decoder.advanceOnHeap(in, decoded)) {
       return null;
     }
     whole.set(decoded.array(), 0, decoded.size());

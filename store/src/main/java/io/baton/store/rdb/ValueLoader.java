@@ -2,11 +2,12 @@ package io.baton.store.rdb;
 
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes values of any type, one after another, each in the place of whatever its key holds. */
 final class ValueLoader {
-  private final StringLoader strings = new StringLoader();
+  private final ValueReader strings = new ValueReader();
   private CollectionFormat.@Nullable Loader collection;
   private boolean keyCleared;
 
@@ -20,8 +21,13 @@ final class ValueLoader {
 
   /** Like {@link CollectionFormat.Loader#advance}. */
   boolean advance(RdbInput in, Keyspace keyspace, Key key, long deadline) throws RdbException {
+    in.use(keyspace.store());
     if (collection == null) {
-      return strings.advance(in, keyspace, key, deadline);
+      Bytes value = strings.advance(in);
+      if (value != null) {
+        keyspace.setString(key, value, deadline);
+      }
+      return value != null;
     }
     if (!keyCleared) {
       keyspace.delete(key);

@@ -12,6 +12,7 @@ import io.baton.store.Fixtures.Value;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
@@ -55,9 +56,9 @@ class DumpTest {
   void anyFlippedBitOrLostByteSpoilsTheFooter() {
     byte[] payload = dump("value");
     for (int i = 0; i < payload.length; i++) {
-      assertThat(Dump.hasValidFooter(payload, 0, i)).isFalse();
+      assertThat(Dump.hasValidFooter(new Slice().set(payload, 0, i))).isFalse();
       payload[i] ^= 4;
-      assertThat(Dump.hasValidFooter(payload, 0, payload.length)).isFalse();
+      assertThat(Dump.hasValidFooter(Slice.of(payload))).isFalse();
       payload[i] ^= 4;
     }
   }
@@ -88,6 +89,6 @@ class DumpTest {
   }
 
   private void restore(byte[] payload, String name) throws RdbException {
-    Dump.restore(payload, 0, payload.length, keyspace, key(name), 9);
+    Dump.restore(Slice.of(payload), keyspace, key(name), 9);
   }
 }

@@ -15,6 +15,8 @@ import io.baton.store.FrozenSlot;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import io.baton.store.hash.HashValue;
 import io.baton.store.hash.SetValue;
 import java.util.Collections;
@@ -66,7 +68,8 @@ class HashAndSetFormatTest implements RdbReader.Target {
           ByteSink chunk = new ByteSink();
           finished = writer.step(chunk, 2000);
           assertThat(chunk.size()).isLessThan(3200);
-          new PieceReader(Fixtures::slotOf).apply(chunk.array(), 0, chunk.size(), target);
+          new PieceReader(Fixtures::slotOf)
+              .apply(new Slice().set(chunk.array(), 0, chunk.size()), target);
         }
       }
     }
@@ -133,7 +136,7 @@ class HashAndSetFormatTest implements RdbReader.Target {
   }
 
   @Override
-  public void aux(String name, byte[] value) {
+  public void aux(String name, Bytes value) {
     throw new AssertionError("the files here have no aux field " + name);
   }
 
@@ -165,17 +168,16 @@ class HashAndSetFormatTest implements RdbReader.Target {
 
   private void restore(byte[] body, int version) throws RdbException {
     byte[] payload = Payloads.of(body, version);
-    Dump.restore(payload, 0, payload.length, target, key("k"), NO_DEADLINE);
+    Dump.restore(Slice.of(payload), target, key("k"), NO_DEADLINE);
   }
 
   private static String describe(Map<String, Value> elements) {
     StringBuilder text = new StringBuilder();
     new TreeMap<>(elements)
-        .forEach(
-            (name, value) -> {
-              text.append(' ').append(name).append('=').append(value.text());
-              text.append(value.deadline() == NO_DEADLINE ? "" : "@" + value.deadline());
-            });
+        .forEach((name, value) -> {
+          text.append(' ').append(name).append('=').append(value.text());
+          text.append(value.deadline() == NO_DEADLINE ? "" : "@" + value.deadline());
+        });
     return text.substring(1);
   }
 }

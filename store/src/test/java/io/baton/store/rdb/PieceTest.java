@@ -12,6 +12,7 @@ import io.baton.store.FrozenSlot;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -94,6 +95,6 @@ class PieceTest {
   }
 
   private void apply(byte[] pieces) throws RdbException {
-    new PieceReader(Fixtures::slotOf).apply(pieces, 0, pieces.length, target);
+    new PieceReader(Fixtures::slotOf).apply(Slice.of(pieces), target);
   }
 }

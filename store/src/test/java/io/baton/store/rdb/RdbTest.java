@@ -14,6 +14,7 @@ import io.baton.store.FrozenKeyspace;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -177,7 +178,7 @@ class RdbTest {
   private byte[] save(int budgetBytes) {
     ByteSink out = new ByteSink();
     try (FrozenKeyspace view = source.freeze()) {
-      RdbAux aux = new RdbAux("name", "value".getBytes(US_ASCII));
+      RdbAux aux = new RdbAux("name", Slice.of("value".getBytes(US_ASCII)));
       RdbWriter writer = new RdbWriter(Arrays.asList(null, view), List.of(aux).iterator());
       boolean finished;
       do {
@@ -220,8 +221,8 @@ class RdbTest {
     }
 
     @Override
-    public void aux(String name, byte[] value) {
-      aux.put(name, text(Slice.of(value)));
+    public void aux(String name, Bytes value) {
+      aux.put(name, text(value));
     }
 
     @Override

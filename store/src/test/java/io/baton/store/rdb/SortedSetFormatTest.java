@@ -8,6 +8,7 @@ import io.baton.store.Fixtures;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
+import io.baton.store.bytes.Slice;
 import io.baton.store.sortedset.SortedSetValue;
 import java.util.HexFormat;
 import java.util.StringJoiner;
@@ -68,7 +69,7 @@ class SortedSetFormatTest {
 
   private void restore(byte[] body) throws RdbException {
     byte[] payload = Payloads.of(body, Rdb.VERSION);
-    Dump.restore(payload, 0, payload.length, keyspace, KEY, Keyspace.NO_DEADLINE);
+    Dump.restore(Slice.of(payload), keyspace, KEY, Keyspace.NO_DEADLINE);
   }
 
   private String contents() {

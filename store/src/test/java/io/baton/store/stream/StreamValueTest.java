@@ -13,6 +13,7 @@ import io.baton.store.Keyspace;
 import io.baton.store.Store;
 import io.baton.store.Threshold;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.rdb.Crc64;
 import io.baton.store.rdb.Dump;
@@ -96,7 +97,7 @@ class StreamValueTest {
         payload[end + i] = (byte) (crc.value() >>> (Byte.SIZE * i));
       }
       try {
-        Dump.restore(payload, 0, payload.length, keyspace, OTHER, Keyspace.NO_DEADLINE);
+        Dump.restore(Slice.of(payload), keyspace, OTHER, Keyspace.NO_DEADLINE);
         StreamModel restored = StreamModel.of(keyspace.find(OTHER));
         assertThat(restored.entries.tailMap(restored.lastId, false)).isEmpty();
       } catch (RdbException _) {
@@ -244,7 +245,7 @@ class StreamValueTest {
     Entry entry = keyspace.find(KEY);
     if (entry != null && throughDump) {
       byte[] payload = Dump.serialize(entry);
-      Dump.restore(payload, 0, payload.length, keyspace, OTHER, Keyspace.NO_DEADLINE);
+      Dump.restore(Slice.of(payload), keyspace, OTHER, Keyspace.NO_DEADLINE);
     } else {
       keyspace.copy(KEY, keyspace, OTHER);
     }
@@ -261,7 +262,7 @@ class StreamValueTest {
     int largest = 0;
     for (boolean done = false; !done; pieces.clear()) {
       done = writer.step(pieces, 2000);
-      reader.apply(pieces.array(), 0, pieces.size(), target);
+      reader.apply(new Slice().set(pieces.array(), 0, pieces.size()), target);
       largest = Math.max(largest, pieces.size());
     }
     view.slot().close();

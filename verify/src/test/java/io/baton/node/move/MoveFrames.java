@@ -9,6 +9,8 @@ import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.shared.RopeSlice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +40,7 @@ public final class MoveFrames implements MoveLink.Receiver, Link, Clock, Schedul
     source.sent.put("+OK\r\n".getBytes(ISO_8859_1));
     for (int length = 0; length < 3; length++) {
       for (FrameType type : FrameType.values()) {
-        source.link.write(type, new byte[length], length);
+        source.link.write(type, RopeSlice.of(new byte[length]));
       }
     }
     source.link.send(new MoveMessage.Closed());
@@ -63,8 +65,8 @@ public final class MoveFrames implements MoveLink.Receiver, Link, Clock, Schedul
   }
 
   @Override
-  public void data(FrameType type, byte[] bytes, int offset, int length) {
-    events.add(type + " " + new String(bytes, offset, length, ISO_8859_1));
+  public void data(FrameType type, Bytes content) {
+    events.add(type + " " + new String(content.toArray(), ISO_8859_1));
   }
 
   @Override

@@ -115,12 +115,13 @@ class LimitsTest {
   }
 
   @Test
-  void aRequestThatExhaustsTheHeapCostsOnlyItsConnection() throws Exception {
-    try (var node = NodeProcess.start(ServerProgram.baton("-Xmx64m"), dir)) {
-      node.require("SET", "key", "value");
-      assertThatThrownBy(() -> node.require("SET", "key", MEGABYTE.repeat(70)))
-          .isInstanceOf(IOException.class);
-      assertThat(node.require("GET", "key").asText()).isEqualTo("value");
+  void aValueMayExceedTheHeapAndAKeyThatWouldIsRefused() throws Exception {
+    try (var node =
+        NodeProcess.start(ServerProgram.baton("-Xmx64m", "-XX:MaxDirectMemorySize=64m"), dir)) {
+      String large = MEGABYTE.repeat(70);
+      node.require("SET", "key", large);
+      assertThatThrownBy(() -> node.require("SET", large, "value")).hasMessageContaining("OOM");
+      assertThat(node.require("GET", "key").asText().equals(large)).isTrue();
     }
   }
 

@@ -26,6 +26,7 @@ import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.server.Configuration;
 import io.baton.server.ServerException;
+import io.baton.store.bytes.Slice;
 import io.baton.store.rdb.Crc64;
 import io.baton.store.rdb.PieceReader;
 import io.baton.store.rdb.RdbException;
@@ -137,7 +138,7 @@ public enum Parser {
         MoveMessage.parse(new String(input, UTF_8));
       } catch (IllegalArgumentException refused) {
         try (var data = new Scratch()) {
-          new PieceReader(data).apply(input, 0, input.length, data.database(0));
+          new PieceReader(data).apply(Slice.of(input), data.database(0));
         }
       }
     }

@@ -4,9 +4,12 @@ import io.baton.node.aof.LogParser;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
+import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import io.baton.store.rdb.Dump;
 import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
+import io.baton.store.shared.Splices;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,7 +21,7 @@ final class Scratch implements RdbReader.Target, LogParser.Contents, AutoCloseab
   private final Keyspace keys = store.newKeyspace(1);
 
   void restore(byte[] payload) throws RdbException {
-    Dump.restore(payload, 0, payload.length, keys, KEY, Keyspace.NO_DEADLINE);
+    Dump.restore(Slice.of(payload), keys, KEY, Keyspace.NO_DEADLINE);
   }
 
   /** Whatever was accepted must be fit to write, and to read again. */
@@ -45,7 +48,7 @@ final class Scratch implements RdbReader.Target, LogParser.Contents, AutoCloseab
   }
 
   @Override
-  public void aux(String name, byte[] value) {}
+  public void aux(String name, Bytes value) {}
 
   @Override
   public void library(byte[] code) {}
@@ -59,7 +62,7 @@ final class Scratch implements RdbReader.Target, LogParser.Contents, AutoCloseab
   public void snapshotEnded() {}
 
   @Override
-  public void commands(byte[] bytes, int from, int to, long fileOffset) {}
+  public void commands(byte[] bytes, int from, int to, Splices splices, long fileOffset) {}
 
   @Override
   public void close() {

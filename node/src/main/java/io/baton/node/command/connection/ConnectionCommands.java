@@ -14,6 +14,7 @@ import io.baton.node.config.Settings;
 import io.baton.node.dispatch.AclCheck;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.Version;
+import io.baton.store.bytes.Slice;
 
 /** Greeting the server, and choosing how a connection behaves. */
 public final class ConnectionCommands {
@@ -33,7 +34,7 @@ public final class ConnectionCommands {
   public void addTo(Handlers handlers) {
     handlers
         .add("ping", ConnectionCommands::ping)
-        .add("echo", call -> call.reply().bulk(call.arg(1)))
+        .add("echo", call -> call.reply().bulk(call.value(1)))
         .add("select", ConnectionCommands::select)
         .add("hello", this::hello)
         .add("auth", this::auth)
@@ -50,9 +51,9 @@ public final class ConnectionCommands {
     if (Connection.of(call).onlyListens()) {
       call.reply().array(2);
       call.reply().bulk("pong");
-      call.reply().bulk(call.count() == 2 ? call.arg(1).toArray() : new byte[0]);
+      call.reply().bulk(call.count() == 2 ? call.value(1) : Slice.EMPTY);
     } else if (call.count() == 2) {
-      call.reply().bulk(call.arg(1));
+      call.reply().bulk(call.value(1));
     } else {
       call.reply().status("PONG");
     }

@@ -3,7 +3,6 @@ package io.baton.node.command.element;
 import io.baton.node.call.Call;
 import io.baton.node.call.Replies;
 import io.baton.node.data.Event;
-import io.baton.node.data.Propagation;
 import io.baton.store.Key;
 import io.baton.store.hash.UnorderedValue;
 import io.baton.store.memory.StoreFullException;
@@ -30,7 +29,7 @@ public final class ElementWrites {
       }
     } finally {
       if (changes > 0) {
-        replicateUpTo(call, at);
+        call.replicateUpTo(at);
         changed(call, call.key(1), value, event);
       }
     }
@@ -48,17 +47,5 @@ public final class ElementWrites {
   /** Stands in for one element of a reply that has begun, and so can no longer fail as a whole. */
   public static void replyFull(Replies reply, StoreFullException e) {
     reply.error("OOM " + e.getMessage());
-  }
-
-  private static void replicateUpTo(Call call, int end) {
-    if (end == call.count()) {
-      call.replicate();
-      return;
-    }
-    Propagation.Builder effect = call.replicateAs(call.text(0));
-    for (int at = 1; at < end; at++) {
-      effect.add(call.arg(at));
-    }
-    effect.emit();
   }
 }

@@ -13,9 +13,10 @@ import io.baton.node.data.Usage;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
-import io.baton.store.bytes.Slice;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.rdb.Dump;
 import io.baton.store.rdb.RdbException;
+import io.baton.store.shared.Spool;
 
 /** DUMP and RESTORE, which carry a value from one server to another. */
 public final class DumpCommands {
@@ -34,7 +35,17 @@ public final class DumpCommands {
 
   private static void dump(Call call) {
     Entry entry = call.database().read(call.key(1));
-    call.reply().bulkOrNil(entry == null ? null : Slice.of(Dump.serialize(entry)));
+    if (entry == null) {
+      call.reply().nil();
+      return;
+    }
+    Spool payload = call.database().keyspace().store().newSpool();
+    try {
+      Dump.serialize(entry, payload);
+      call.reply().bulk(payload);
+    } finally {
+      payload.clear();
+    }
   }
 
   private void restore(Call call) {
@@ -84,17 +95,18 @@ public final class DumpCommands {
 
   private static void write(Call call, long deadline) {
     Key key = call.key(1);
-    Slice payload = call.isReplayed() ? Dump.sealed(call.arg(3)) : call.arg(3);
-    if (!Dump.hasValidFooter(payload.array(), payload.offset(), payload.length())) {
+    Keyspace keyspace = call.database().keyspace();
+    Bytes payload =
+        call.isReplayed() ? Dump.sealed(call.value(3), keyspace.store()) : call.value(3);
+    if (!Dump.hasValidFooter(payload)) {
       throw new CommandException("ERR DUMP payload version or checksum are wrong");
     }
     if (deadline != NO_DEADLINE && call.database().isPast(deadline)) {
       KeyWrites.delete(call, key);
       return;
     }
-    Keyspace keyspace = call.database().keyspace();
     try {
-      Dump.restore(payload.array(), payload.offset(), payload.length(), keyspace, key, deadline);
+      Dump.restore(payload, keyspace, key, deadline);
     } catch (RdbException e) {
       throw new CommandException("ERR Bad data format: " + e.getMessage());
     }

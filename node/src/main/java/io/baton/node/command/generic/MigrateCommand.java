@@ -73,7 +73,7 @@ public final class MigrateCommand {
         });
   }
 
-  /** A value travels whole, in one request, and is built on the heap first. */
+  /** A value travels whole, in one request. */
   private void requireSendable(Call call, KeyName key) {
     Entry entry = call.database().keyspace().find(key.key());
     if (entry != null && entry.memoryBytes() > settings.get(CLIENT_QUERY_BUFFER_LIMIT)) {

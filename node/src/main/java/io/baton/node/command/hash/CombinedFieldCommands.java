@@ -11,6 +11,7 @@ import io.baton.store.ValueType;
 import io.baton.store.bytes.Slice;
 import io.baton.store.hash.Element;
 import io.baton.store.hash.HashValue;
+import io.baton.store.shared.Kept;
 
 /** Reading or writing fields, and deleting them or changing their deadlines, in one command. */
 public final class CombinedFieldCommands {
@@ -43,13 +44,13 @@ public final class CombinedFieldCommands {
 
   private static void getAnd(Call call, FieldWrite write) {
     try (write) {
-      write.answerEach(
-          at -> {
-            Element field = write.find(at);
-            Slice value = field == null ? null : Slice.of(field.value().toArray());
-            write.apply(at);
-            call.reply().bulkOrNil(value);
-          });
+      write.answerEach(at -> {
+        Element field = write.find(at);
+        try (Kept old = Kept.of(field == null ? null : field.value())) {
+          write.apply(at);
+          call.reply().bulkOrNil(old.value());
+        }
+      });
     }
   }
 
@@ -100,7 +101,7 @@ public final class CombinedFieldCommands {
     try (hash) {
       for (; at < fields.end(); at += 2) {
         Slice field = call.arg(at);
-        hash.put(field, call.arg(at + 1), keep ? Hashes.deadlineOf(hash.find(field)) : deadline);
+        hash.put(field, call.value(at + 1), keep ? Hashes.deadlineOf(hash.find(field)) : deadline);
       }
     } finally {
       if (at > fields.first()) {
@@ -119,7 +120,7 @@ public final class CombinedFieldCommands {
                 .add(written.count())
             : Hashes.replicateSet(call, deadline, written.count());
     for (int at = written.first(); at < written.end(); at++) {
-      effect.add(call.arg(at));
+      effect.add(call.value(at));
     }
     effect.emit();
     call.changed(call.key(1), HashCommands.SET);

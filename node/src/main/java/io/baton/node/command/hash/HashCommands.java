@@ -78,7 +78,7 @@ public final class HashCommands {
 
   /** Always counts as a change, even if the field had this value. */
   private static boolean put(Call call, HashValue hash, int position) {
-    hash.put(call.arg(position), call.arg(position + 1), NO_DEADLINE);
+    hash.put(call.arg(position), call.value(position + 1), NO_DEADLINE);
     return true;
   }
 

@@ -3,7 +3,7 @@ package io.baton.node.command.list;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.data.Event;
-import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.list.ListValue;
 
 /** The head or the tail of a list. An event has the name of the command that causes it. */
@@ -34,7 +34,7 @@ enum End {
     return this == LEFT ? distance : list.size() - 1 - distance;
   }
 
-  void push(ListValue list, ArrayBytes element) {
+  void push(ListValue list, Bytes element) {
     list.insert(this == LEFT ? 0 : list.size(), element);
   }
 }

@@ -36,7 +36,7 @@ public final class ListCommands {
     long size;
     try (ListValue list = Lists.edit(call, 1)) {
       for (; position < call.count(); position++) {
-        end.push(list, call.arg(position));
+        end.push(list, call.value(position));
       }
       size = list.size();
     } finally {
@@ -91,7 +91,7 @@ public final class ListCommands {
       if (index < 0) {
         throw new CommandException("ERR index out of range");
       }
-      list.set(index, call.arg(3));
+      list.set(index, call.value(3));
     }
     call.replicate();
     call.changed(call.key(1), SET);

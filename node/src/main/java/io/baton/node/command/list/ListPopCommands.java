@@ -1,6 +1,7 @@
 package io.baton.node.command.list;
 
 import static io.baton.store.ValueType.LIST;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
@@ -12,9 +13,10 @@ import io.baton.node.command.MultiPop;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Propagation;
 import io.baton.store.Entry;
-import io.baton.store.bytes.Slice;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.list.ListValue;
 import io.baton.store.memory.StoreFullException;
+import io.baton.store.shared.Kept;
 import java.util.function.LongConsumer;
 
 /** Taking elements from the ends of lists, at once or when there are some. */
@@ -127,14 +129,20 @@ public final class ListPopCommands {
     }
   }
 
-  /** It pushes before it pops, so that running out of memory cannot lose the element. */
   private static boolean tryMove(Call call, End from, End to) {
     Entry entry = Typed.findToWrite(call, 1, LIST);
     if (entry == null) {
       return false;
     }
     ListValue peeked = ListValue.of(entry);
-    Slice element = Slice.of(peeked.get(from.index(peeked, 0)).toArray());
+    try (Kept element = Kept.of(peeked.get(from.index(peeked, 0)))) {
+      move(call, from, to, requireNonNull(element.value()));
+    }
+    return true;
+  }
+
+  /** It pushes before it pops, so that running out of memory cannot lose the element. */
+  private static void move(Call call, End from, End to, Bytes element) {
     try (ListValue destination = Lists.edit(call, 2)) {
       to.push(destination, element);
     }
@@ -156,6 +164,5 @@ public final class ListPopCommands {
         .emit();
     KeyWrites.shrank(call, call.key(1), from.popped(), left);
     call.reply().bulk(element);
-    return true;
   }
 }

@@ -37,7 +37,7 @@ public final class ListSearchCommands {
         call.reply().integer(list.size() == 0 ? 0 : -1);
         return;
       }
-      list.insert(after ? pivot + 1 : pivot, call.arg(4));
+      list.insert(after ? pivot + 1 : pivot, call.value(4));
       size = list.size();
     }
     call.replicate();

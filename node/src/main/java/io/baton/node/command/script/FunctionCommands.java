@@ -99,7 +99,7 @@ public final class FunctionCommands {
   }
 
   private static List<String> readDump(Slice payload) {
-    if (!Dump.hasValidFooter(payload.array(), payload.offset(), payload.length())) {
+    if (!Dump.hasValidFooter(payload)) {
       throw new CommandException("ERR DUMP payload version or checksum are wrong");
     }
     try {

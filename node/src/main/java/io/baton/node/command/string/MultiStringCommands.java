@@ -94,7 +94,7 @@ public final class MultiStringCommands {
         for (; at < end; at += 2) {
           Key key = call.key(at);
           long own = keepDeadlines ? Strings.deadlineOf(database.find(key)) : deadline;
-          database.keyspace().setString(key, call.arg(at + 1), own);
+          database.keyspace().setString(key, call.value(at + 1), own);
           Strings.changed(call, key, deadline);
         }
       } finally {
@@ -110,7 +110,7 @@ public final class MultiStringCommands {
               ? call.replicateAs("MSETEX").add((end - start) / 2)
               : call.replicateAs("MSET");
       for (int at = start; at < end; at++) {
-        effect.add(call.arg(at));
+        effect.add(call.value(at));
       }
       if (keepDeadlines) {
         effect.add("KEEPTTL");

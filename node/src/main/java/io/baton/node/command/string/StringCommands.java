@@ -11,6 +11,7 @@ import io.baton.node.data.Propagation;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.bytes.Bytes;
+import io.baton.store.shared.Kept;
 
 /** Reading and writing one whole string. */
 public final class StringCommands {
@@ -35,28 +36,31 @@ public final class StringCommands {
   }
 
   private static void getAndDelete(Call call) {
-    Bytes value = Strings.copyOf(call.database().read(call.key(1)));
-    if (value != null) {
-      KeyWrites.delete(call, call.key(1));
+    try (Kept old = Strings.keep(call.database().read(call.key(1)))) {
+      if (old.value() != null) {
+        KeyWrites.delete(call, call.key(1));
+      }
+      call.reply().bulkOrNil(old.value());
     }
-    call.reply().bulkOrNil(value);
   }
 
   private static void getAndExpire(Call call) {
     SetOptions options = SetOptions.ofGetex(call);
-    Bytes value = Strings.copyOf(call.database().read(call.key(1)));
-    if (options.removesDeadline()) {
-      KeyWrites.persist(call, call.key(1));
-    } else if (value != null && options.deadline() != NO_DEADLINE) {
-      KeyWrites.expireAt(call, call.key(1), options.deadline());
+    try (Kept old = Strings.keep(call.database().read(call.key(1)))) {
+      if (options.removesDeadline()) {
+        KeyWrites.persist(call, call.key(1));
+      } else if (old.value() != null && options.deadline() != NO_DEADLINE) {
+        KeyWrites.expireAt(call, call.key(1), options.deadline());
+      }
+      call.reply().bulkOrNil(old.value());
     }
-    call.reply().bulkOrNil(value);
   }
 
   private static void getAndSet(Call call) {
-    Bytes old = Strings.copyOf(call.database().read(call.key(1)));
-    write(call, call.arg(2), NO_DEADLINE);
-    call.reply().bulkOrNil(old);
+    try (Kept old = Strings.keep(call.database().read(call.key(1)))) {
+      write(call, call.value(2), NO_DEADLINE);
+      call.reply().bulkOrNil(old.value());
+    }
   }
 
   private static void set(Call call) {
@@ -64,7 +68,7 @@ public final class StringCommands {
       setWith(call, SetOptions.ofSet(call));
       return;
     }
-    call.database().keyspace().setString(call.key(1), call.arg(2), NO_DEADLINE);
+    call.database().keyspace().setString(call.key(1), call.value(2), NO_DEADLINE);
     call.replicate();
     Strings.changed(call, call.key(1), NO_DEADLINE);
     call.reply().ok();
@@ -73,29 +77,30 @@ public final class StringCommands {
   private static void setWith(Call call, SetOptions options) {
     Database database = call.database();
     Entry entry = options.wantsOldValue() ? database.read(call.key(1)) : database.find(call.key(1));
-    Bytes old = options.wantsOldValue() ? Strings.copyOf(entry) : null;
-    boolean allowed = options.allows(entry);
-    if (allowed) {
-      long deadline = options.keepsDeadline() ? Strings.deadlineOf(entry) : options.deadline();
-      write(call, call.arg(2), deadline, !options.keepsDeadline());
-    }
-    if (allowed && !options.wantsOldValue()) {
-      call.reply().ok();
-    } else {
-      call.reply().bulkOrNil(old);
+    try (Kept old = Strings.keep(options.wantsOldValue() ? entry : null)) {
+      boolean allowed = options.allows(entry);
+      if (allowed) {
+        long deadline = options.keepsDeadline() ? Strings.deadlineOf(entry) : options.deadline();
+        write(call, call.value(2), deadline, !options.keepsDeadline());
+      }
+      if (allowed && !options.wantsOldValue()) {
+        call.reply().ok();
+      } else {
+        call.reply().bulkOrNil(old.value());
+      }
     }
   }
 
   private static void setIfAbsent(Call call) {
     boolean absent = call.database().find(call.key(1)) == null;
     if (absent) {
-      write(call, call.arg(2), NO_DEADLINE);
+      write(call, call.value(2), NO_DEADLINE);
     }
     call.reply().integer(absent ? 1 : 0);
   }
 
   private static void setExpiring(Call call, TimeForm form) {
-    write(call, call.arg(3), form.readPositive(call, 2));
+    write(call, call.value(3), form.readPositive(call, 2));
     call.reply().ok();
   }
 

@@ -10,6 +10,7 @@ import io.baton.store.Key;
 import io.baton.store.ValueType;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
+import io.baton.store.shared.Kept;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -30,9 +31,9 @@ final class Strings {
     return entry == null ? EMPTY : of(entry);
   }
 
-  /** A copy that outlives a change to the key, or null if the key is absent. */
-  static @Nullable Bytes copyOf(@Nullable Entry entry) {
-    return entry == null ? null : Slice.of(of(entry).toArray());
+  /** The value as it is now, or nothing if the key is absent. */
+  static Kept keep(@Nullable Entry entry) {
+    return Kept.of(entry == null ? null : of(entry));
   }
 
   static boolean holds(@Nullable Entry entry, Bytes expected) {

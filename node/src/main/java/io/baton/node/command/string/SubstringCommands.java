@@ -53,7 +53,7 @@ public final class SubstringCommands {
 
   private void append(Call call) {
     Entry entry = call.database().find(call.key(1));
-    call.reply().integer(write(call, entry, Strings.orEmpty(entry).length(), call.arg(2)));
+    call.reply().integer(write(call, entry, Strings.orEmpty(entry).length(), call.value(2)));
     call.changed(call.key(1), Event.string("append"));
   }
 
@@ -64,8 +64,8 @@ public final class SubstringCommands {
     }
     Entry entry = call.database().find(call.key(1));
     int length = Strings.orEmpty(entry).length();
-    if (call.arg(3).length() > 0) {
-      length = Math.max(length, write(call, entry, offset, call.arg(3)));
+    if (call.value(3).length() > 0) {
+      length = Math.max(length, write(call, entry, offset, call.value(3)));
       call.changed(call.key(1), Event.string("setrange"));
     }
     call.reply().integer(length);

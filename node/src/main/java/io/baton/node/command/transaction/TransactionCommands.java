@@ -52,15 +52,16 @@ public final class TransactionCommands {
   private void execute(Call call) {
     Connection connection = Connection.of(call);
     Transaction transaction = requireTransaction(call, "EXEC");
-    boolean watchedKeyChanged = watches.hasChanged(connection);
-    connection.endTransaction();
     if (transaction.isDoomed()) {
+      connection.endTransaction();
       throw new CommandException("EXECABORT Transaction discarded because of previous errors.");
     }
-    if (watchedKeyChanged) {
+    if (watches.hasChanged(connection)) {
+      connection.endTransaction();
       call.reply().nilArray();
       return;
     }
+    connection.takeTransaction();
     call.reply().array(transaction.size());
     call.session().propagation().beginAtomic();
     connection.output().withholdPushes();
@@ -85,6 +86,7 @@ public final class TransactionCommands {
       }
     } finally {
       if (!busyScript.isOn()) {
+        transaction.requests().clear();
         connection.session().propagation().endAtomic();
         connection.output().releasePushes();
         if (whenResumedAndOver != null) {

@@ -1,0 +1,26 @@
+package io.baton.node.call;
+
+import io.baton.protocol.command.CommandSpec;
+
+/**
+ * Says which arguments a handler reads with {@link Call#value}, so that a long one can stay in its
+ * pages. Any other long argument is copied to the heap before its command is routed.
+ */
+final class ValueArguments {
+  private ValueArguments() {}
+
+  static boolean include(CommandSpec spec, int position, int count) {
+    return switch (spec.name()) {
+      case "ping", "echo" -> position == 1;
+      case "set", "setnx", "getset", "append" -> position == 2;
+      case "setex", "psetex", "setrange", "hsetnx", "lset", "restore", "restore-asking" ->
+          position == 3;
+      case "linsert" -> position == 4;
+      case "lpush", "rpush", "lpushx", "rpushx" -> position >= 2;
+      case "mset", "msetnx" -> position >= 2 && position % 2 == 0;
+      case "msetex", "hset", "hmset" -> position >= 3 && position % 2 == 1;
+      case "hsetex" -> position >= 5 && (count - position) % 2 == 1;
+      default -> false;
+    };
+  }
+}

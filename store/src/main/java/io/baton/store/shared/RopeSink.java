@@ -1,0 +1,46 @@
+package io.baton.store.shared;
+
+import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.bytes.Bytes;
+
+/** Takes bytes in order, from arrays and from long strings. Both are lent for the call only. */
+@FunctionalInterface
+public interface RopeSink {
+  void write(byte[] bytes, int offset, int length);
+
+  /** A sink that keeps its bytes shares the string. By default it is copied. */
+  default void write(SharedString string) {
+    copy(string, string.length(), this);
+  }
+
+  /** Takes bytes of any kind, without copying them if it can. */
+  default void writeAll(Bytes bytes) {
+    switch (bytes) {
+      case RopeSlice slice -> slice.writeTo(this);
+      case SharedString string when string.length() >= Shareable.MIN_BYTES -> write(string);
+      case Shareable pages when pages.length() >= Shareable.MIN_BYTES -> {
+        SharedString string = pages.share();
+        try {
+          write(string);
+        } finally {
+          string.release();
+        }
+      }
+      default -> copy(bytes, bytes.length(), this);
+    }
+  }
+
+  /** Gives a sink the first of some bytes in arrays, a part at a time. */
+  static void copy(Bytes bytes, int length, RopeSink sink) {
+    if (bytes instanceof ArrayBytes whole) {
+      sink.write(whole.array(), whole.offset(), length);
+      return;
+    }
+    byte[] part = new byte[Math.min(length, Shareable.MIN_BYTES)];
+    for (int done = 0; done < length; done += part.length) {
+      int count = Math.min(length - done, part.length);
+      bytes.copyTo(done, part, 0, count);
+      sink.write(part, 0, count);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.baton.store.shared;
+
+import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Slice;
+import io.baton.store.memory.Internal;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Bytes that wait to be passed on, however many they become. It shares long strings, and moves
+ * other bytes to pages once they are many, so little of it is ever on the heap.
+ */
+public final class Spool implements RopeSink {
+  private static final int MAX_HEAP_BYTES = 512 * 1024;
+
+  private final SharedPages pages;
+  private final List<SharedString> strings = new ArrayList<>(0);
+  private ByteSink tail = new ByteSink();
+  private final Slice part = new Slice();
+  private long bytes;
+
+  @Internal
+  public Spool(SharedPages pages) {
+    this.pages = pages;
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  /**
+   * @throws StoreFullException having taken none of the bytes
+   */
+  @Override
+  public void write(byte[] source, int offset, int length) {
+    if (tail.size() + (long) length > MAX_HEAP_BYTES) {
+      spillTail();
+    }
+    if (length > MAX_HEAP_BYTES) {
+      spill(part.set(source, offset, length));
+    } else {
+      tail.put(source, offset, length);
+    }
+    bytes += length;
+  }
+
+  /**
+   * @throws StoreFullException having taken none of the bytes
+   */
+  @Override
+  public void write(SharedString string) {
+    spillTail();
+    strings.add(string.share());
+    bytes += string.length();
+  }
+
+  public void writeTo(RopeSink sink) {
+    for (int i = 0; i < strings.size(); i++) {
+      sink.write(strings.get(i));
+    }
+    if (tail.size() > 0) {
+      sink.write(tail.array(), 0, tail.size());
+    }
+  }
+
+  /** For a spool that is to wait among many others. */
+  public void moveOffHeap() {
+    spillTail();
+    tail = new ByteSink();
+  }
+
+  public void clear() {
+    strings.forEach(SharedString::release);
+    strings.clear();
+    tail.clear();
+    bytes = 0;
+  }
+
+  private void spillTail() {
+    if (tail.size() > 0) {
+      spill(part.set(tail.array(), 0, tail.size()));
+      tail.clear();
+    }
+  }
+
+  /** The copy is borrowed, since no eviction can free it. */
+  private void spill(Slice source) {
+    SharedString copy = SharedString.toFill(pages, source.length());
+    try {
+      copy.fill(source, 0, source.length());
+      strings.add(copy.share());
+    } finally {
+      copy.release();
+      part.set(Slice.EMPTY.array(), 0, 0);
+    }
+  }
+}
