@@ -2,6 +2,7 @@ package io.baton.transfer;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.baton.node.aof.MoveMarker;
 import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.move.Moves;
 import io.baton.protocol.command.CommandFlag;
@@ -76,7 +77,9 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
     if (kind == StreamRecord.ANNOTATION) {
       return;
     }
-    if (PeerSlotRecords.marksAnImport(request) || PeerSlotRecords.emptiesSlots(request)) {
+    if (MoveMarker.matches(request)
+        || PeerSlotRecords.marksAnImport(request)
+        || PeerSlotRecords.emptiesSlots(request)) {
       movesSlots = true;
       return;
     }

@@ -23,6 +23,8 @@ import io.baton.node.stream.ReplicationStream;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Worker;
 import io.baton.store.shared.RopeSlice;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +69,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   private final Worker baseWorker;
   private final LogFiles files;
   private final SyncWaiters waiters = new SyncWaiters();
+  private final Queue<Runnable> afterRewrite = new ArrayDeque<>();
   private State state = State.OFF;
   private @Nullable LogWriter writer;
   private @Nullable LogRewrite rewrite;
@@ -157,6 +160,22 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   /** Says that a record which only Baton understands has changed which keys there are. */
   public void slotsMoved() {
     calmAtMillis = clock.millis() + CALM_AFTER_MOVES_MILLIS;
+    appendAside(0, MoveMarker.command());
+  }
+
+  /**
+   * Rewrites the files if they have such records, so that other servers can load them, and runs an
+   * action once that has succeeded or failed. It would not help while a move is open.
+   */
+  public void rewriteIfSlotsMoved(Runnable then) {
+    if (state != State.LIVE || calmAtMillis == Long.MAX_VALUE || shard.hasOpenJob()) {
+      then.run();
+      return;
+    }
+    afterRewrite.add(then);
+    if (rewrite == null || calmAtMillis != calmBeforeRewrite) {
+      requestRewrite();
+    }
   }
 
   /** Hands the kernel the writes so far. */
@@ -233,6 +252,9 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
       writer.tick();
     }
     rewriteIfDue();
+    while (!afterRewrite.isEmpty() && !isRewriting()) {
+      afterRewrite.remove().run();
+    }
   }
 
   public void close() {
@@ -309,7 +331,13 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
       writer.add(increment);
     }
     bytesBeforeRewrite = writer == null ? 0 : writer.totalBytes();
-    calmBeforeRewrite = calmAtMillis;
+    if (shard.hasOpenJob()) {
+      // The base hides the move's keys from other servers, so another rewrite must follow.
+      slotsMoved();
+      calmBeforeRewrite = Long.MAX_VALUE;
+    } else {
+      calmBeforeRewrite = calmAtMillis;
+    }
     return true;
   }
 

@@ -276,6 +276,8 @@ public final class LogLoader {
         replayer.session().select(call.integer(1));
       } else if (call.is(0, "PING") && call.count() == 2) {
         shard.restoreRecord(call.value(1));
+      } else if (MoveMarker.matches(call.request())) {
+        appendOnlyFile.slotsMoved();
       } else if (!call.is(0, "SCRIPT")
           && !call.text(0).startsWith("#")
           && !PeerSlotRecords.marksAnImport(call.request())) {

@@ -1,5 +1,6 @@
 package io.baton.node.role;
 
+import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.BusyScript;
@@ -155,7 +156,13 @@ public final class Shutdown {
     }
 
     private void finishLog() {
-      persistence.appendOnlyFile().finish(this::stop, this::finishFailed);
+      AppendOnlyFile log = persistence.appendOnlyFile();
+      Runnable finish = () -> log.finish(this::stop, this::finishFailed);
+      if (options.now) {
+        finish.run();
+      } else {
+        log.rewriteIfSlotsMoved(finish);
+      }
     }
 
     private void saveFailed(String cause) {

@@ -84,6 +84,37 @@ class PeerReshardingTest {
   }
 
   @Test
+  void valkeyRefusesALogWithBatonsMoveUntilBatonHasShutDownOnIt() throws Exception {
+    List<Endpoint> shards = servers.cluster("baton", 2, "--appendonly", "yes");
+    RespClient source = servers.connect(shards.getFirst());
+    RespClient target = servers.connect(shards.getLast());
+    source.require("SET", "{b}moved", "v");
+    move(VALKEY, source, target);
+    eventually(() -> assertThat(target.require("CLUSTER", "SLOTSTATUS").asList()).isEmpty());
+    String files = directoryOf(shards.getLast());
+    servers.kill(shards.getLast());
+
+    List<String> command = new ArrayList<>(Programs.server(VALKEY).command());
+    command.addAll(
+        List.of(
+            "--port", "" + Servers.freeEndpoint().port(), "--dir", files, "--appendonly", "yes"));
+    Path output = directory.resolve("refusal");
+    Process refusing = new ProcessBuilder(command).redirectOutput(output.toFile()).start();
+    try {
+      eventually(() -> assertThat(refusing.isAlive()).isFalse());
+    } finally {
+      refusing.destroyForcibly();
+    }
+    assertThat(output).content().contains("unknown command 'BATON-MOVED-SLOTS'");
+
+    Endpoint again =
+        servers.baton("--dir", files, "--appendonly", "yes", "--cluster-enabled", "yes");
+    assertThatIOException().isThrownBy(() -> servers.connect(again).call("SHUTDOWN"));
+    Endpoint valkey = servers.valkey("--dir", files, "--appendonly", "yes");
+    assertThat(servers.connect(valkey).require("GET", "{b}moved").asText()).isEqualTo("v");
+  }
+
+  @Test
   void aReplicaThatJoinsDuringValkeysImportFollowsItsFailureItsRepetitionAndAFlush()
       throws Exception {
     List<Endpoint> shards = servers.cluster(VALKEY, 2);
