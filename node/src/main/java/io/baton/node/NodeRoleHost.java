@@ -1,5 +1,6 @@
 package io.baton.node;
 
+import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.Claim;
 import io.baton.cluster.model.NodeId;
@@ -10,6 +11,8 @@ import io.baton.node.role.RoleHost;
 import io.baton.node.role.Shutdown;
 import io.baton.node.role.SlotMoves;
 import io.baton.runtime.Dialer;
+import java.util.List;
+import java.util.function.Predicate;
 
 /** Gives the role what it needs from the layers above it. */
 final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
@@ -58,19 +61,16 @@ final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
 
   @Override
   public void inherit(boolean wasInSync) {
+    parts.replication.electedWithout(
+        shardMembers(member -> member.isFailing() && !member.isPrimary()));
     parts.moves().inherit(wasInSync);
     parts.routesChanged();
   }
 
   @Override
   public void resume() {
-    Topology topology = parts.cluster().topology();
-    NodeId shard = topology.shardOf(topology.myself());
-    parts.replication.resumed(
-        topology.members().stream()
-            .filter(member -> topology.shardOf(member).equals(shard))
-            .map(member -> member.id().hex())
-            .toList());
+    parts.replication.resumed(shardMembers(_ -> true));
+
     parts.moves().resume();
   }
 
@@ -102,5 +102,14 @@ final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
       parts.standalone.switchovers().abort("the node is shutting down");
       parts.standalone.group().whenSaved(action);
     }
+  }
+
+  private List<String> shardMembers(Predicate<Member> wanted) {
+    Topology topology = parts.cluster().topology();
+    NodeId shard = topology.shardOf(topology.myself());
+    return topology.members().stream()
+        .filter(member -> topology.shardOf(member).equals(shard) && wanted.test(member))
+        .map(member -> member.id().hex())
+        .toList();
   }
 }

@@ -7,7 +7,8 @@ import java.util.Map;
 
 /**
  * The nodes of a shard whose primary has restarted and leads on with what it loaded. One that was
- * silent then, or could not take over, may hold the only copy of writes that the primary lost.
+ * silent then, or could not take over, may hold the only copy of writes that the primary lost. It
+ * still may after a failover that it had no part in.
  */
 final class LateReplicas {
   private static final String NOT_YET_ASKED = "";

@@ -199,6 +199,14 @@ public final class Replication implements ReplicationStream.Feed {
     lateReplicas.expect(nodeIds, offset());
   }
 
+  /**
+   * Says that this node was promoted while these replicas were silent. Its predecessor may have
+   * lost their writes, but that is too uncertain to refuse one for.
+   */
+  public void electedWithout(Collection<String> nodeIds) {
+    lateReplicas.expect(nodeIds, Long.MAX_VALUE);
+  }
+
   /** Answers SYNC. */
   public void sync(ReplicaConnection connection) {
     requireFeedable(/* givesDataBack= */ false);

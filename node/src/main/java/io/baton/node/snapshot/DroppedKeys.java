@@ -77,7 +77,7 @@ public final class DroppedKeys {
       taken.add(dataset.newKeyspace());
       dataset.transfer(database.keyspace(), taken.getLast());
     }
-    add(new Dropped(taken, "from before the primary's restart"));
+    add(new Dropped(taken, "that the primary may lack"));
   }
 
   /** Runs one of two actions: at once, unless keys are yet to be saved. */

@@ -66,6 +66,37 @@ class LateReplicaTest extends FailoverScenario {
   }
 
   @Test
+  void aSuccessorOfTheRestartedPrimaryProtectsItToo() {
+    otherReplica.pause();
+    restartPrimary();
+    sibling.run("CLUSTER REPLICATE", cluster.id(otherPrimary));
+    sim.pollUntil("it is in step", () -> sibling.isInStepWith(otherPrimary));
+    sim.runFor(2 * NODE_TIMEOUT_MILLIS);
+    otherPrimary.crash();
+    awaitPromotion(sibling);
+
+    otherReplica.resume();
+
+    otherReplica.whenLogs("Kept 1 keys").await();
+  }
+
+  @Test
+  void aReplacedPrimaryDoesNotKeepTheWritesThatItNeverPassedOn() {
+    otherPrimary.blockTo(otherReplica);
+    otherPrimary.run("SET", OTHER_KEY, "never passed on");
+    otherPrimary.pause();
+    awaitPromotion(otherReplica);
+    sim.heal();
+    otherPrimary.cutFrom(otherReplica);
+    otherPrimary.resume();
+    sim.pollUntil("it is in step", () -> otherPrimary.isInStepWith(otherReplica));
+    sim.runFor(100);
+
+    assertThat(otherReplica.info("sync_full")).isEqualTo("1");
+    assertThat(otherPrimary.disk().names()).noneMatch(name -> name.contains(".dropped-"));
+  }
+
+  @Test
   void oneThatIsOnlyBehindKeepsNothing() {
     otherReplica.run("SAVE");
     otherReplica.crash();
