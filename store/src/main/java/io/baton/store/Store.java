@@ -5,6 +5,7 @@ import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.RecordWriter;
 import io.baton.store.memory.Allocator;
 import io.baton.store.memory.Budget;
+import io.baton.store.memory.Faults;
 import io.baton.store.memory.Garbage;
 import io.baton.store.memory.Internal;
 import io.baton.store.memory.Memory;
@@ -92,14 +93,32 @@ public final class Store implements AutoCloseable {
     }
   }
 
+  /**
+   * For a job of several changes, before the first: throws {@link StoreFullException} unless about
+   * this much more is within its allowance. From then on only the system can refuse it memory.
+   */
+  public void reserve(long bytes) {
+    allocator.reserve(bytes);
+  }
+
+  public void inject(Faults faults) {
+    allocator.inject(faults);
+  }
+
   /** A string to be filled. It takes memory only as its bytes arrive. */
   public SharedString newSharedString(int length) {
     checkOpen();
     return SharedString.toFill(sharedPages, length);
   }
 
+  /** A spool that throws {@link StoreFullException} when it gets no pages. */
   public Spool newSpool() {
-    return new Spool(sharedPages);
+    return new Spool(sharedPages, /* mayRefuse= */ true);
+  }
+
+  /** A spool for what must not be lost. When it gets no pages, it uses the heap. */
+  public Spool newEssentialSpool() {
+    return new Spool(sharedPages, /* mayRefuse= */ false);
   }
 
   /** Whether {@link #reclaim} has work. What open views hold does not count. */

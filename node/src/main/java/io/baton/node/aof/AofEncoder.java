@@ -56,6 +56,9 @@ final class AofEncoder {
   private boolean inTransaction;
   private boolean unsealed;
 
+  /** Adding has failed in the middle of a command. */
+  private boolean torn;
+
   private boolean timeNoted;
 
   /** What a reader has made of the bytes so far. */
@@ -65,8 +68,8 @@ final class AofEncoder {
   private int database = -1;
 
   AofEncoder(Clock clock, Store store) {
-    this.ready = store.newSpool();
-    this.transaction = store.newSpool();
+    this.ready = store.newEssentialSpool();
+    this.transaction = store.newEssentialSpool();
     this.clock = clock;
   }
 
@@ -74,7 +77,9 @@ final class AofEncoder {
   void setInTransaction(boolean open) {
     inTransaction = open;
     if (!open && transaction.bytes() > 0) {
+      torn = true;
       transaction.writeTo(sink);
+      torn = false;
       transaction.clear();
     }
   }
@@ -89,7 +94,7 @@ final class AofEncoder {
   /** Adds commands that stand at this place in the replication stream. */
   void streamed(String history, long offset, int database, RopeSlice commands) {
     mark(history, offset, database);
-    commands.writeTo(sink);
+    add(commands);
     this.offset += commands.totalBytes();
   }
 
@@ -99,7 +104,7 @@ final class AofEncoder {
       offset = ASIDE;
       note(AofPosition.ASIDE, database);
     }
-    command.writeTo(sink);
+    add(command);
   }
 
   /** Notes a place in the stream, unless a reader would have arrived there anyway. */
@@ -128,6 +133,9 @@ final class AofEncoder {
 
   /** Puts a checksum after all but an open transaction, and gives all up to its end. */
   Spool seal() {
+    if (torn) {
+      clear();
+    }
     if (unsealed) {
       byte[] note = Checksums.sumNote(crc);
       ready.write(note, 0, note.length);
@@ -155,6 +163,12 @@ final class AofEncoder {
       writer.bulk(selected);
       writer.flush();
     }
+  }
+
+  private void add(RopeSlice commands) {
+    torn = true;
+    commands.writeTo(sink);
+    torn = false;
   }
 
   private void put(byte[] bytes) {

@@ -148,6 +148,13 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     }
   }
 
+  @Override
+  public void effectLost() {
+    // Replies to earlier writes may be waiting at the commit barrier.
+    write();
+    dataReplaced();
+  }
+
   /** Says that a full sync has replaced the data. The files stay until new ones are whole. */
   public void dataReplaced() {
     if (state != State.OFF) {

@@ -8,6 +8,7 @@ import io.baton.node.data.Event;
 import io.baton.node.data.KeyName;
 import io.baton.node.data.Propagation;
 import io.baton.protocol.Numbers;
+import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.Request;
@@ -40,6 +41,9 @@ public final class Call {
   /** Views of this many arguments are reused; later ones are allocated. */
   private static final int POOLED = Long.SIZE;
 
+  /** About what storing an argument takes, beside its bytes. */
+  private static final int ELEMENT_BYTES = 32;
+
   private final Dataset dataset;
   private final Request request = new Request();
   private final KeyPositions keyPositions = new KeyPositions();
@@ -54,6 +58,7 @@ public final class Call {
   private Splices splices = Splices.NONE;
 
   private boolean tooLarge;
+  private boolean mustFinish;
   private @Nullable Session session;
   private @Nullable Caller caller;
   private @Nullable Command command;
@@ -224,6 +229,30 @@ public final class Call {
     return dataset.expiry().now();
   }
 
+  /**
+   * For a write of several steps, before the first: refuses it unless there is room for its
+   * arguments, and then lets no limit stop it. Should the system itself refuse memory, the handler
+   * must replicate the steps that it has taken.
+   */
+  public void reserveMemory() {
+    if (caller != null) {
+      boolean adds = requireNonNull(command).spec().has(CommandFlag.DENYOOM);
+      long bytes = request.end() - request.start() + (long) ELEMENT_BYTES * count();
+      dataset.store().reserve(adds ? bytes : 0);
+    }
+  }
+
+  /** The same, for a handler that cannot say how far it got. Every copy then needs a full sync. */
+  public void reserveMemoryToFinish() {
+    reserveMemory();
+    mustFinish = true;
+  }
+
+  /** Whether running out of memory may have left a change that was not replicated. */
+  public boolean mustFinish() {
+    return mustFinish;
+  }
+
   /** Says that a key of the selected database has just changed. Every write does, for each key. */
   public void changed(Key key, Event event) {
     database().changed(key, event);
@@ -343,6 +372,7 @@ public final class Call {
     slot = Propagation.ALL_SLOTS;
     crossesSlots = false;
     command = count() == 0 ? null : table.find(request);
+    mustFinish = false;
     splices = longArguments;
     tooLarge = !longArguments.isEmpty() && !keepOnlyValuesInPages(table);
     if (command == null || tooLarge || !command.spec().accepts(count())) {

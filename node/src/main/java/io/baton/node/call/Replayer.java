@@ -63,7 +63,10 @@ public final class Replayer {
     undoLog = new UndoLog(dataset);
   }
 
-  /** Whether a failure has left part of a transaction in the data, beyond {@link #applied}. */
+  /**
+   * Whether a failure has left part of a transaction or a write in the data, beyond {@link
+   * #applied}.
+   */
   public boolean isHalfApplied() {
     return halfApplied;
   }
@@ -74,6 +77,13 @@ public final class Replayer {
       action.run();
     } else {
       onCommit.add(action);
+    }
+  }
+
+  /** Frees what it keeps for undoing. */
+  public void close() {
+    if (undoLog != null) {
+      undoLog.close();
     }
   }
 
@@ -189,9 +199,10 @@ public final class Replayer {
       transactionStart = NONE;
       onCommit.clear();
       // Undoing can fail too.
+      boolean remains = halfApplied || !wasComplete;
       halfApplied = true;
       undo.undo();
-      halfApplied = !wasComplete;
+      halfApplied = remains;
       throw e;
     }
   }
@@ -201,8 +212,7 @@ public final class Replayer {
       if (call.isTooLarge()) {
         throw tooLarge();
       } else if (isWrite(call)) {
-        requireNonNull(call.command()).handler().run(call);
-        dataset.countReplayedChange();
+        write(call);
       } else if (PeerSlotRecords.emptiesSlots(call.request())) {
         emptySlots(call);
       } else if (call.count() > 0 && !call.is(0, "MULTI") && !call.is(0, "EXEC")) {
@@ -211,6 +221,26 @@ public final class Replayer {
     } catch (CommandException | StoreFullException e) {
       throw new ProtocolException("cannot apply " + call.text(0) + ": " + e.getMessage());
     }
+  }
+
+  /** A write that stops midway must not be applied again, nor its result be read. */
+  private void write(Call call) throws ProtocolException {
+    long effects = session.propagation().count();
+    long incomplete = session.replies().incompleteCount();
+    try {
+      requireNonNull(call.command()).handler().run(call);
+    } catch (StoreFullException e) {
+      halfApplied |= call.mustFinish() || session.propagation().count() != effects;
+      throw e;
+    } catch (OutOfMemoryError e) {
+      halfApplied = true;
+      throw tooLarge();
+    }
+    if (session.replies().incompleteCount() != incomplete) {
+      halfApplied = true;
+      throw tooLarge();
+    }
+    dataset.countReplayedChange();
   }
 
   private void emptySlots(Call call) throws ProtocolException {

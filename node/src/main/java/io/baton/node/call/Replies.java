@@ -1,7 +1,9 @@
 package io.baton.node.call;
 
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.store.bytes.Bytes;
+import io.baton.store.memory.StoreFullException;
 import io.baton.store.shared.RopeSink;
 import io.baton.store.shared.Shareable;
 import io.baton.store.shared.SharedString;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Replies extends RespWriter {
   private final RopeSink sink;
+  private long incompleteCount;
 
   public Replies(RopeSink sink) {
     super(sink::write);
@@ -30,6 +33,17 @@ public final class Replies extends RespWriter {
     } else {
       bulk(value);
     }
+  }
+
+  /** Stands in for one element of a reply that has begun, and so can no longer fail as a whole. */
+  public void outOfMemory(StoreFullException cause) {
+    incompleteCount++;
+    error(ErrorCode.OOM.message(String.valueOf(cause.getMessage())));
+  }
+
+  /** How often {@link #outOfMemory} has been written. */
+  long incompleteCount() {
+    return incompleteCount;
   }
 
   /** One name and value of a map. */

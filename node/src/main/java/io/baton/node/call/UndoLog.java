@@ -67,13 +67,22 @@ final class UndoLog {
   }
 
   void clear() {
-    for (int i = 0; i < changes.size(); i++) {
-      if (changes.get(i).existed) {
-        copies.delete(name(i));
+    try {
+      for (int i = 0; i < changes.size(); i++) {
+        if (changes.get(i).existed) {
+          copies.delete(name(i));
+        }
       }
+    } catch (StoreFullException e) {
+      close();
     }
     changes.clear();
     complete = true;
+  }
+
+  /** Frees the copies, and the table that held them. */
+  void close() {
+    copies.clear();
   }
 
   private static boolean reachesAnotherDatabase(CommandSpec spec) {

@@ -81,6 +81,10 @@ final class Pipeline implements Link.Listener {
       environment.log().warn("Closed {}: its input does not fit in memory", connection.remote());
       connection.session().replies().error(ErrorCode.OOM.message(Call.TOO_LARGE));
       connection.close();
+    } catch (OutOfMemoryError e) {
+      // The command may have run in part, and so may its reply.
+      environment.log().warn("Closed {}: its command ran out of memory", connection.remote());
+      connection.close();
     }
     connection.flush();
   }

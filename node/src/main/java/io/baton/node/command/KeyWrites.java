@@ -100,6 +100,7 @@ public final class KeyWrites {
    * existed. If memory runs out midway, the deletes made until then are still replicated.
    */
   public static int deleteAll(Call call, int from, int to, int step) {
+    call.reserveMemory();
     int deleted = 0;
     int at = from;
     try {

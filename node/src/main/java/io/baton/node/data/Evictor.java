@@ -9,6 +9,7 @@ import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import io.baton.store.Key;
 import io.baton.store.Store;
+import io.baton.store.memory.StoreFullException;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -185,7 +186,12 @@ public final class Evictor {
     if (victim != null) {
       Database database = victim.database();
       Key key = victim.key();
-      database.keyspace().delete(key);
+      try {
+        database.keyspace().delete(key);
+      } catch (StoreFullException e) {
+        // Under a view, even deleting takes memory.
+        return false;
+      }
       stats.count(Stats.Counter.EVICTED_KEYS);
       dataset.propagation().begin(database.index(), key.slot(), "UNLINK").add(key).emit();
       database.changed(key, EVICTED);

@@ -1,6 +1,7 @@
 package io.baton.node.data;
 
 import io.baton.runtime.Scheduler;
+import io.baton.store.memory.StoreFullException;
 
 /** Deletes expired keys and frees dropped data in short steps, with clients served in between. */
 public final class Housekeeper {
@@ -22,10 +23,16 @@ public final class Housekeeper {
   private void step() {
     dataset.expiry().readClock();
     busy = false;
-    for (Database database : dataset.databases()) {
-      busy |= dataset.expiry().sweep(database);
+    try {
+      for (Database database : dataset.databases()) {
+        busy |= dataset.expiry().sweep(database);
+      }
+      busy |= dataset.expiry().sweepFields();
+    } catch (StoreFullException e) {
+      // Under a view, even deleting takes memory. What has expired stays hidden until the next
+      // tick.
+      busy = false;
     }
-    busy |= dataset.expiry().sweepFields();
     if (dataset.store().hasGarbage()) {
       dataset.store().reclaim();
       busy |= dataset.store().hasGarbage();

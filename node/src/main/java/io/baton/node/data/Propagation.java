@@ -50,6 +50,11 @@ public final class Propagation {
     default void atomicBegan() {}
 
     default void atomicEnded() {}
+
+    /**
+     * The data may have changed in a way that no effect tells, so no copy of it can be continued.
+     */
+    default void effectLost() {}
   }
 
   public void subscribe(Reader reader) {
@@ -114,6 +119,19 @@ public final class Propagation {
     for (Reader reader : readers) {
       reader.readRestricted(reach, database, slot, command);
     }
+  }
+
+  /** Says that a write has failed at an unknown point. */
+  public void effectLost() {
+    count++;
+    for (Reader reader : readers) {
+      reader.effectLost();
+    }
+  }
+
+  /** Whether effects are built at all. */
+  public boolean hasReaders() {
+    return readers.length > 0;
   }
 
   /** How many of the effects were writes. */

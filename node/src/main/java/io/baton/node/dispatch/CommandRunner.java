@@ -20,6 +20,7 @@ import io.baton.protocol.command.CommandSpec;
 import io.baton.runtime.Clock;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.scratch.Allowance;
+import io.baton.store.shared.Shareable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
@@ -156,11 +157,20 @@ public final class CommandRunner {
     dataset.usage().setIgnoring(client.labels().leavesKeysUntouched && !call.is(0, "TOUCH"));
     allowance.begin(Math.max(dataset.memory().roomBytes(), MIN_ALLOWANCE_BYTES));
     try {
+      requireRoomForEffect(call, command);
       command.handler().run(call);
     } catch (CommandException e) {
       accounting.fail(call.reply(), command, e);
     } catch (StoreFullException e) {
       accounting.fail(call.reply(), command, new CommandException("OOM " + e.getMessage()));
+      if (call.mustFinish()) {
+        effectLost(client);
+      }
+    } catch (RuntimeException | Error e) {
+      if (command.spec().has(CommandFlag.WRITE)) {
+        effectLost(client);
+      }
+      throw e;
     } finally {
       allowance.end();
       dataset.usage().setIgnoring(false);
@@ -172,5 +182,20 @@ public final class CommandRunner {
     if (call.session().propagation().count() != effectsBefore) {
       client.wroteUpTo(stream.offset());
     }
+  }
+
+  /** An effect is built on the heap once the data has changed, when it is too late to refuse. */
+  private void requireRoomForEffect(Call call, Command command) {
+    int bytes = call.request().end() - call.request().start();
+    if (bytes >= Shareable.MIN_BYTES
+        && command.spec().has(CommandFlag.WRITE)
+        && dataset.propagation().hasReaders()) {
+      dataset.store().requireHeap(2L * bytes);
+    }
+  }
+
+  private void effectLost(Connection client) {
+    dataset.propagation().effectLost();
+    client.wroteUpTo(stream.offset());
   }
 }

@@ -152,6 +152,11 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     }
   }
 
+  @Override
+  public void effectLost() {
+    onFailure.accept("a write failed midway on the source");
+  }
+
   /** The message follows every write so far and, after the copy, every script and library. */
   @Override
   public void send(MoveMessage message) {

@@ -191,6 +191,8 @@ public final class PrimaryLink implements Link.Listener {
     }
     if (stage instanceof SnapshotTransfer transfer) {
       transfer.discard();
+    } else if (stage instanceof StreamApplier following) {
+      following.close();
     }
     if (link != null) {
       link.close();

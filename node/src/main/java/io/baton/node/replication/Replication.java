@@ -275,7 +275,8 @@ public final class Replication implements ReplicationStream.Feed {
   }
 
   /** Starts over from a snapshot. Whoever was fed the old stream must sync again. */
-  void restartAt(Position position) {
+  @Override
+  public void restartAt(Position position) {
     forgetReplicas();
     stream.restartAt(position);
   }

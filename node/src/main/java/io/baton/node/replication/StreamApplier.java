@@ -62,6 +62,10 @@ final class StreamApplier implements SyncStage {
     return this;
   }
 
+  void close() {
+    replayer.close();
+  }
+
   void tick() {
     if (clock.millis() - ackedMillis >= ACK_PERIOD_MILLIS) {
       acknowledge();

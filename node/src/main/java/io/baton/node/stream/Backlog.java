@@ -3,6 +3,7 @@ package io.baton.node.stream;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.baton.protocol.resp.RespWriter;
+import io.baton.store.memory.Faults;
 import io.baton.store.shared.RopeSink;
 import io.baton.store.shared.SharedString;
 import java.lang.foreign.Arena;
@@ -31,6 +32,7 @@ public final class Backlog implements RopeSink, AutoCloseable {
   /** The last part, if that is a block. */
   private @Nullable Block open;
 
+  private @Nullable Faults faults;
   private long start;
   private long end;
   private long blockBytes;
@@ -42,11 +44,25 @@ public final class Backlog implements RopeSink, AutoCloseable {
   private record Shared(long offset, SharedString string) implements Part {}
 
   private static final class Block implements Part {
-    @SuppressWarnings("MustBeClosedChecker") // Closed when the block is released.
-    final Arena arena = Arena.ofConfined();
+    /** Null for a block on the heap. */
+    final @Nullable Arena arena;
 
-    final MemorySegment memory = arena.allocate(BLOCK_BYTES);
+    final MemorySegment memory;
     long offset;
+
+    Block(@Nullable Arena arena) {
+      this.arena = arena;
+      this.memory =
+          arena == null
+              ? MemorySegment.ofArray(new byte[BLOCK_BYTES])
+              : arena.allocate(BLOCK_BYTES);
+    }
+
+    void free() {
+      if (arena != null) {
+        arena.close();
+      }
+    }
 
     @Override
     public long offset() {
@@ -67,6 +83,10 @@ public final class Backlog implements RopeSink, AutoCloseable {
   /** Its memory outside the store. */
   public long blockBytes() {
     return blockBytes;
+  }
+
+  public void inject(Faults injected) {
+    faults = injected;
   }
 
   public void restartAt(long offset) {
@@ -125,17 +145,27 @@ public final class Backlog implements RopeSink, AutoCloseable {
   @Override
   public void close() {
     restartAt(end);
-    spare.forEach(block -> block.arena.close());
+    spare.forEach(Block::free);
     spare.clear();
   }
 
   private Block openBlock() {
-    Block block = spare.isEmpty() ? new Block() : spare.pop();
+    Block block = spare.isEmpty() ? newBlock() : spare.pop();
     block.offset = end;
     parts.add(block);
     blockBytes += BLOCK_BYTES;
     open = block;
     return block;
+  }
+
+  /** A write that has been made must get into the stream, so the heap stands in for the system. */
+  @SuppressWarnings("MustBeClosedChecker") // Closed when the block is released.
+  private Block newBlock() {
+    try {
+      return new Block(faults != null && faults.systemRefuses() ? null : Arena.ofConfined());
+    } catch (OutOfMemoryError e) {
+      return new Block(null);
+    }
   }
 
   /** The index of the last part that begins at or before an offset. */
@@ -166,10 +196,10 @@ public final class Backlog implements RopeSink, AutoCloseable {
   private void release(Block block) {
     open = block.equals(open) ? null : open;
     blockBytes -= BLOCK_BYTES;
-    if (spare.size() < MAX_SPARE_BLOCKS) {
+    if (spare.size() < MAX_SPARE_BLOCKS && block.arena != null) {
       spare.push(block);
     } else {
-      block.arena.close();
+      block.free();
     }
   }
 }

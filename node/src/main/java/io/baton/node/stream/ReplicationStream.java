@@ -47,6 +47,9 @@ public final class ReplicationStream implements Propagation.Reader {
 
     /** Takes a command that stays out of the stream. */
     void appendAside(int database, RopeSlice command);
+
+    /** Says that only a new base can bring it up to date. */
+    void effectLost();
   }
 
   /** What sends the backlog to replicas. */
@@ -58,6 +61,9 @@ public final class ReplicationStream implements Propagation.Reader {
 
     /** Whether any replica is being sent the writes as they happen. */
     boolean hasLiveReplica();
+
+    /** Starts the stream over, so that each replica needs a full sync. */
+    void restartAt(Position position);
   }
 
   public ReplicationStream(
@@ -241,6 +247,20 @@ public final class ReplicationStream implements Propagation.Reader {
     if (inTransaction) {
       inTransaction = false;
       read(database, Propagation.NO_SLOT, EXEC);
+    }
+  }
+
+  @Override
+  public void effectLost() {
+    environment
+        .log()
+        .warn(
+            "A write failed midway: rewriting any append-only file, and syncing replicas in full");
+    if (log != null) {
+      log.effectLost();
+    }
+    if (feed != null && !following) {
+      feed.restartAt(new Position(environment.newId(), offset(), database));
     }
   }
 

@@ -2,6 +2,8 @@ package io.baton.store.memory;
 
 import static io.baton.store.memory.Memory.NULL;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Hands out blocks aligned to 8 bytes. A slab holds blocks of one size class, and the slabs of a
  * class that have room form a list. Blocks have no header, so a caller gives the size back too.
@@ -39,6 +41,8 @@ public final class Allocator {
   private long usedBytes;
   private long limitBytes = Long.MAX_VALUE;
   private long reservedLimitBytes = Long.MAX_VALUE;
+  private @Nullable Faults faults;
+  private boolean limitWaived;
   private long emptiedSlabs;
 
   public Allocator(SlabPool pool) {
@@ -48,7 +52,7 @@ public final class Allocator {
   /** Returns {@link SizeClasses#round} bytes with arbitrary contents. */
   public long allocate(int size) {
     int rounded = SizeClasses.round(size);
-    if (rounded > limitBytes - usedBytes) {
+    if (!fits(rounded)) {
       throw new StoreFullException(rounded);
     }
     long block = rounded <= SizeClasses.LARGEST ? takeFromSlab(rounded) : takeOversize(rounded);
@@ -119,6 +123,19 @@ public final class Allocator {
   /** Makes allocations beyond this total fail as if the system had refused them. */
   public void limitTo(long bytes) {
     limitBytes = bytes;
+    limitWaived = false;
+  }
+
+  /** Fails unless this much more is within the limit, and then waives that until it is set anew. */
+  public void reserve(long bytes) {
+    if (!limitWaived && isOverLimit(bytes)) {
+      throw new StoreFullException(bytes);
+    }
+    limitWaived = true;
+  }
+
+  public void inject(Faults injected) {
+    faults = injected;
   }
 
   /** The same for {@link #reservedBytes}. Room in the slabs that it has can still be used. */
@@ -145,6 +162,14 @@ public final class Allocator {
     reserve.clear();
 
     usedBytes = 0;
+  }
+
+  private boolean fits(int bytes) {
+    return (limitWaived || !isOverLimit(bytes)) && (faults == null || !faults.systemRefuses());
+  }
+
+  private boolean isOverLimit(long bytes) {
+    return bytes > limitBytes - usedBytes || (faults != null && faults.limitIsReached());
   }
 
   private long takeOversize(int size) {

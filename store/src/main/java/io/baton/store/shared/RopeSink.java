@@ -13,23 +13,6 @@ public interface RopeSink {
     copy(string, string.length(), this);
   }
 
-  /** Takes bytes of any kind, without copying them if it can. */
-  default void writeAll(Bytes bytes) {
-    switch (bytes) {
-      case RopeSlice slice -> slice.writeTo(this);
-      case SharedString string when string.length() >= Shareable.MIN_BYTES -> write(string);
-      case Shareable pages when pages.length() >= Shareable.MIN_BYTES -> {
-        SharedString string = pages.share();
-        try {
-          write(string);
-        } finally {
-          string.release();
-        }
-      }
-      default -> copy(bytes, bytes.length(), this);
-    }
-  }
-
   /** Gives a sink the first of some bytes in arrays, a part at a time. */
   static void copy(Bytes bytes, int length, RopeSink sink) {
     if (bytes instanceof ArrayBytes whole) {

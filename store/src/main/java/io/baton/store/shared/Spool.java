@@ -1,8 +1,10 @@
 package io.baton.store.shared;
 
 import io.baton.store.bytes.ByteSink;
+import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.memory.Internal;
+import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,13 +16,15 @@ public final class Spool implements RopeSink {
   private static final int MAX_HEAP_BYTES = 512 * 1024;
 
   private final SharedPages pages;
-  private final List<SharedString> strings = new ArrayList<>(0);
+  private final boolean mayRefuse;
+  private final List<Bytes> parts = new ArrayList<>(0);
   private ByteSink tail = new ByteSink();
   private final Slice part = new Slice();
   private long bytes;
 
   @Internal
-  public Spool(SharedPages pages) {
+  public Spool(SharedPages pages, boolean mayRefuse) {
+    this.mayRefuse = mayRefuse;
     this.pages = pages;
   }
 
@@ -28,9 +32,6 @@ public final class Spool implements RopeSink {
     return bytes;
   }
 
-  /**
-   * @throws StoreFullException having taken none of the bytes
-   */
   @Override
   public void write(byte[] source, int offset, int length) {
     if (tail.size() + (long) length > MAX_HEAP_BYTES) {
@@ -44,19 +45,21 @@ public final class Spool implements RopeSink {
     bytes += length;
   }
 
-  /**
-   * @throws StoreFullException having taken none of the bytes
-   */
   @Override
   public void write(SharedString string) {
     spillTail();
-    strings.add(string.share());
+    parts.add(string.share());
     bytes += string.length();
   }
 
   public void writeTo(RopeSink sink) {
-    for (int i = 0; i < strings.size(); i++) {
-      sink.write(strings.get(i));
+    for (int i = 0; i < parts.size(); i++) {
+      Bytes next = parts.get(i);
+      if (next instanceof SharedString string) {
+        sink.write(string);
+      } else {
+        RopeSink.copy(next, next.length(), sink);
+      }
     }
     if (tail.size() > 0) {
       sink.write(tail.array(), 0, tail.size());
@@ -70,8 +73,12 @@ public final class Spool implements RopeSink {
   }
 
   public void clear() {
-    strings.forEach(SharedString::release);
-    strings.clear();
+    for (int i = 0; i < parts.size(); i++) {
+      if (parts.get(i) instanceof SharedString string) {
+        string.release();
+      }
+    }
+    parts.clear();
     tail.clear();
     bytes = 0;
   }
@@ -88,7 +95,12 @@ public final class Spool implements RopeSink {
     SharedString copy = SharedString.toFill(pages, source.length());
     try {
       copy.fill(source, 0, source.length());
-      strings.add(copy.share());
+      parts.add(copy.share());
+    } catch (StoreFullException e) {
+      if (mayRefuse) {
+        throw e;
+      }
+      parts.add(Slice.of(source.toArray()));
     } finally {
       copy.release();
       part.set(Slice.EMPTY.array(), 0, 0);

@@ -71,6 +71,7 @@ final class BitField {
       throw new CommandException("ERR BITFIELD_RO only supports the GET subcommand");
     } else {
       Bits.checkOffset(8 * bytesWritten - 1, maxBytes);
+      call.reserveMemoryToFinish();
       growTo((int) bytesWritten);
     }
     List<OptionalLong> results = steps.stream().map(this::apply).toList();

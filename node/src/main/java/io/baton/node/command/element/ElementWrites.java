@@ -1,11 +1,9 @@
 package io.baton.node.command.element;
 
 import io.baton.node.call.Call;
-import io.baton.node.call.Replies;
 import io.baton.node.data.Event;
 import io.baton.store.Key;
 import io.baton.store.hash.UnorderedValue;
-import io.baton.store.memory.StoreFullException;
 import java.util.function.IntPredicate;
 
 /** Changes to a hash or set, each with its effect and its events. */
@@ -42,10 +40,5 @@ public final class ElementWrites {
     if (value.size() == 0) {
       call.changed(key, Event.DEL);
     }
-  }
-
-  /** Stands in for one element of a reply that has begun, and so can no longer fail as a whole. */
-  public static void replyFull(Replies reply, StoreFullException e) {
-    reply.error("OOM " + e.getMessage());
   }
 }

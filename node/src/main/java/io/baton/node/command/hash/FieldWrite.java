@@ -93,7 +93,7 @@ final class FieldWrite implements AutoCloseable {
       try {
         action.accept(at);
       } catch (StoreFullException e) {
-        ElementWrites.replyFull(call.reply(), e);
+        call.reply().outOfMemory(e);
       }
     }
   }

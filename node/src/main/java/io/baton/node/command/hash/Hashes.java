@@ -33,6 +33,7 @@ final class Hashes {
   static HashValue edit(Call call, Fields fields) {
     Database database = call.database();
     Entry entry = Typed.findToWrite(call, 1, HASH);
+    call.reserveMemory();
     if (entry != null && entry.hasFieldDeadlines()) {
       HashValue hash = HashValue.of(entry);
       List<Slice> expired = new ArrayList<>();

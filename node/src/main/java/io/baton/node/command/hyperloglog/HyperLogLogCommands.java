@@ -36,6 +36,7 @@ public final class HyperLogLogCommands {
   private void add(Call call) {
     Entry entry = Typed.findToWrite(call, 1, ValueType.STRING);
     byte[] header = entry == null ? Encoding.newHeader() : Encoding.headerOf(entry.string());
+    call.reserveMemoryToFinish();
     boolean changed =
         Encoding.isDense(header) ? addInPlace(call, header) : addAndRewrite(call, entry);
     if (changed) {

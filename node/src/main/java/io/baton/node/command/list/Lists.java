@@ -25,6 +25,7 @@ final class Lists {
 
   /** For a key that {@link Typed#findToWrite} has looked up already. */
   static ListValue editFound(Call call, int position) {
+    call.reserveMemory();
     return ListValue.edit(call.database().keyspace(), call.key(position));
   }
 }

@@ -124,7 +124,7 @@ public final class RandomMemberCommands {
           bytes += taken.getLast().length();
           call.reply().bulk(taken.getLast());
         } catch (StoreFullException e) {
-          ElementWrites.replyFull(call.reply(), e);
+          call.reply().outOfMemory(e);
         }
       }
     }

@@ -18,6 +18,7 @@ final class Sets {
 
   static SetValue edit(Call call, int position) {
     Typed.findToWrite(call, position, SET);
+    call.reserveMemory();
     return SetValue.edit(call.database().keyspace(), call.key(position));
   }
 

@@ -10,7 +10,6 @@ import io.baton.node.command.KeyWrites;
 import io.baton.node.command.MultiPop;
 import io.baton.node.command.Options;
 import io.baton.node.command.Typed;
-import io.baton.node.command.element.ElementWrites;
 import io.baton.node.data.Event;
 import io.baton.node.data.Propagation;
 import io.baton.store.bytes.ArrayBytes;
@@ -126,7 +125,7 @@ public final class ScorePopCommands {
         throw e;
       }
       for (long owed = layout.length(count - taken); owed > 0; owed--) {
-        ElementWrites.replyFull(call.reply(), e);
+        call.reply().outOfMemory(e);
       }
     }
     Propagation.Builder effect =

@@ -59,6 +59,7 @@ public final class SortedSets {
 
   /** For a key that {@link Typed#findToWrite} has looked up already. */
   static SortedSetValue editFound(Call call, int position) {
+    call.reserveMemory();
     return SortedSetValue.edit(call.database().keyspace(), call.key(position));
   }
 }

@@ -29,6 +29,7 @@ final class Streams {
   }
 
   static StreamValue edit(Call call, int position) {
+    call.reserveMemoryToFinish();
     return StreamValue.edit(call.database().keyspace(), call.key(position));
   }
 

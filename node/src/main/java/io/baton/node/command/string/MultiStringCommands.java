@@ -89,6 +89,7 @@ public final class MultiStringCommands {
         KeyWrites.deleteAll(call, start, end, 2);
         return;
       }
+      call.reserveMemory();
       int at = start;
       try {
         for (; at < end; at += 2) {
