@@ -2,6 +2,7 @@ package io.baton.node.aof;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.node.call.LongTransaction;
 import io.baton.node.call.Replayer;
 import io.baton.node.call.RequestBuffer;
 import io.baton.node.data.Dataset;
@@ -26,6 +27,10 @@ public final class LogParser {
 
   private final Contents contents;
   private final RequestBuffer input;
+
+  /** Null if all stays on the heap. */
+  private final @Nullable LongTransaction waiting;
+
   private final RopeSlice item = new RopeSlice();
   private final RequestParser parser = new RequestParser(Integer.MAX_VALUE);
   private final Request request = new Request();
@@ -55,15 +60,16 @@ public final class LogParser {
 
   /** A parser that passes on every argument in the array. */
   public LogParser(Contents contents) {
-    this(contents, RequestBuffer.onHeap(RETAINED_BYTES));
+    this(contents, RequestBuffer.onHeap(RETAINED_BYTES), null);
   }
 
   /** A parser that reads long arguments into a node's pages. */
   LogParser(Contents contents, Dataset dataset) {
-    this(contents, RequestBuffer.forReplay(dataset, RETAINED_BYTES));
+    this(contents, RequestBuffer.forReplay(dataset, RETAINED_BYTES), new LongTransaction(dataset));
   }
 
-  private LogParser(Contents contents, RequestBuffer input) {
+  private LogParser(Contents contents, RequestBuffer input, @Nullable LongTransaction waiting) {
+    this.waiting = waiting;
     this.contents = contents;
     this.input = input;
     parser.elide(input.splices().positions());
@@ -110,6 +116,9 @@ public final class LogParser {
       throw located(e);
     } finally {
       input.clear();
+      if (waiting != null) {
+        waiting.clear();
+      }
     }
     return fileBytes - wholeBytes;
   }
@@ -147,16 +156,28 @@ public final class LogParser {
       throw located(Replayer.tooLarge());
     }
     if (whole > 0) {
+      if (waiting != null) {
+        waiting.drainTo(this::passOn);
+      }
       contents.commands(
           input.array(), input.start(), input.start() + whole, input.splices(), wholeBytes);
       wholeBytes += fileBytesOf(whole);
       input.consumeTo(input.start() + whole);
       scannedBytes -= whole;
     }
+    if (waiting != null && scannedBytes > LongTransaction.MAX_HEAP_BYTES) {
+      waiting.take(input, scannedBytes);
+      scannedBytes = 0;
+    }
     input.pageLongArgument(Integer.MAX_VALUE);
     if (input.takeDropped()) {
       throw located(Replayer.tooLarge());
     }
+  }
+
+  private void passOn(byte[] commands, Splices splices) throws ProtocolException {
+    contents.commands(commands, 0, commands.length, splices, wholeBytes);
+    wholeBytes += commands.length + splices.bytes();
   }
 
   /** How much of the file the first bytes of the input stand for. */
@@ -165,8 +186,8 @@ public final class LogParser {
   }
 
   private ProtocolException located(ProtocolException cause) {
-    return new ProtocolException(
-        cause.getMessage() + " at byte " + (wholeBytes + fileBytesOf(scannedBytes)));
+    long offset = wholeBytes + (waiting == null ? 0 : waiting.bytes()) + fileBytesOf(scannedBytes);
+    return new ProtocolException(cause.getMessage() + " at byte " + offset);
   }
 
   /** Returns false if the item is not all here. */

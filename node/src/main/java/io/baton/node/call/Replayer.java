@@ -39,6 +39,10 @@ public final class Replayer {
   private int lastCommandBytes;
 
   private int transactionStart = NONE;
+
+  /** A transaction is being applied in parts, and cannot be taken back. */
+  private boolean inParts;
+
   private boolean halfApplied;
   private int applied;
   private int applying;
@@ -68,7 +72,7 @@ public final class Replayer {
    * #applied}.
    */
   public boolean isHalfApplied() {
-    return halfApplied;
+    return halfApplied || inParts;
   }
 
   /** Runs what cannot be taken back: at once, or when the present transaction has gone through. */
@@ -93,12 +97,21 @@ public final class Replayer {
 
   /** Applies every complete command. {@link #applied} then says how far it got, even on failure. */
   public void apply(byte[] bytes, int from, int to, Splices splices) throws ProtocolException {
+    apply(bytes, from, to, splices, /* waitsForExec= */ true);
+  }
+
+  private void apply(byte[] bytes, int from, int to, Splices splices, boolean waitsForExec)
+      throws ProtocolException {
     applied = from;
     scout.elide(splices.positions());
     while (batch.fill(parser, bytes, applied, to, splices, session, null)) {
       for (int i = 0; i < batch.size(); i++) {
         Call call = batch.call(i);
-        if (call.count() == 1 && call.is(0, "MULTI")) {
+        if (inParts) {
+          inParts = call.count() != 1 || !call.is(0, "EXEC");
+        } else if (call.count() == 1 && call.is(0, "MULTI") && !waitsForExec) {
+          inParts = true;
+        } else if (call.count() == 1 && call.is(0, "MULTI")) {
           if (!hasWholeTransaction(bytes, to)) {
             parser.reset();
             return;
@@ -119,13 +132,30 @@ public final class Replayer {
     }
   }
 
-  /** Applies bytes that hold whole commands and do not continue earlier ones. */
+  /** Applies bytes that hold whole commands. The caller sees to it that a transaction ends. */
   public void applyWhole(byte[] bytes, int from, int to, Splices splices) throws ProtocolException {
     parser.reset();
-    apply(bytes, from, to, splices);
+    apply(bytes, from, to, splices, /* waitsForExec= */ false);
     if (applied < to) {
       throw new ProtocolException("a command is cut short");
     }
+  }
+
+  /** How many bytes after {@link #applied} are whole commands that wait for their EXEC. */
+  public int waitingBytes() {
+    return scoutedBytes;
+  }
+
+  /** Says that the waiting commands have been taken out of the input. */
+  public void forgetWaiting() {
+    scoutedBytes = 0;
+  }
+
+  /** Whether the input, which goes on from the commands that were taken out, has their EXEC. */
+  public boolean findsExec(RequestBuffer input) throws ProtocolException {
+    applied = input.start();
+    scout.elide(input.splices().positions());
+    return hasWholeTransaction(input.array(), input.end());
   }
 
   /** The offset after the last command that was applied. */

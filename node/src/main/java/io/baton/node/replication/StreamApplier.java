@@ -1,6 +1,7 @@
 package io.baton.node.replication;
 
 import io.baton.node.call.Call;
+import io.baton.node.call.LongTransaction;
 import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.call.Replayer;
 import io.baton.node.call.RequestBuffer;
@@ -9,7 +10,9 @@ import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Link;
+import io.baton.store.bytes.Slice;
 import io.baton.store.shared.RopeSlice;
+import io.baton.store.shared.Splices;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
@@ -25,6 +28,7 @@ final class StreamApplier implements SyncStage {
   private final RespWriter writer;
   private final Replayer replayer;
   private final RopeSlice applied = new RopeSlice();
+  private final LongTransaction waiting;
   private boolean ackOwed = true;
   private long ackedMillis;
 
@@ -41,6 +45,7 @@ final class StreamApplier implements SyncStage {
     this.writer = new RespWriter(link::write);
     this.stream = replication.stream();
     this.loader = replication.loader();
+    this.waiting = new LongTransaction(loader.dataset());
     this.replayer = loader.newReplayer(this::control);
     replayer.session().select(database);
   }
@@ -48,13 +53,20 @@ final class StreamApplier implements SyncStage {
   @Override
   public SyncStage read(RequestBuffer input) throws ProtocolException {
     try {
-      replayer.apply(input.array(), input.start(), input.end(), input.splices());
+      if (waiting.isEmpty() || replayer.findsExec(input)) {
+        waiting.drainTo(this::applyPart);
+        applyInput(input);
+      }
     } finally {
-      copyApplied(input);
       if (replayer.isHalfApplied()) {
         replication.diverged();
       }
     }
+    if (replayer.waitingBytes() > LongTransaction.MAX_HEAP_BYTES) {
+      waiting.take(input, replayer.waitingBytes());
+      replayer.forgetWaiting();
+    }
+
     input.pageLongArgument(Integer.MAX_VALUE);
     if (ackOwed) {
       acknowledge();
@@ -64,6 +76,7 @@ final class StreamApplier implements SyncStage {
 
   void close() {
     replayer.close();
+    waiting.clear();
   }
 
   void tick() {
@@ -81,23 +94,38 @@ final class StreamApplier implements SyncStage {
     }
   }
 
-  /** Adds what was applied to this node's own stream. A transaction that was undone stays out. */
-  private void copyApplied(RequestBuffer input) {
-    int at = input.start();
-    while (!unlogged.isEmpty() && unlogged.element().to <= replayer.applied()) {
-      Unlogged command = unlogged.remove();
-      record(input, at, command.from);
-      stream.selected(command.database);
-      stream.append(applied.set(input.array(), command.from, command.to, input.splices()));
-      at = command.to;
-    }
-    record(input, at, replayer.applied());
-    input.consumeTo(replayer.applied());
+  private void applyPart(byte[] commands, Splices splices) throws ProtocolException {
+    replayer.applyWhole(commands, 0, commands.length, splices);
+    copyApplied(commands, 0, splices);
   }
 
-  private void record(RequestBuffer input, int from, int to) {
-    if (to > from) {
-      stream.record(applied.set(input.array(), from, to, input.splices()));
+  private void applyInput(RequestBuffer input) throws ProtocolException {
+    try {
+      replayer.apply(input.array(), input.start(), input.end(), input.splices());
+    } finally {
+      copyApplied(input.array(), input.start(), input.splices());
+      input.consumeTo(replayer.applied());
+    }
+  }
+
+  /** Adds what was applied to this node's own stream. A transaction that was undone stays out. */
+  private void copyApplied(byte[] bytes, int from, Splices splices) {
+    int at = from;
+    while (!unlogged.isEmpty() && unlogged.element().to <= replayer.applied()) {
+      Unlogged command = unlogged.remove();
+      record(applied.set(bytes, at, command.from, splices));
+      stream.selected(command.database);
+      stream.append(applied.set(bytes, command.from, command.to, splices));
+      at = command.to;
+    }
+    record(applied.set(bytes, at, replayer.applied(), splices));
+    // The array may be large.
+    applied.set(Slice.EMPTY.array(), 0, 0, Splices.NONE);
+  }
+
+  private void record(RopeSlice commands) {
+    if (commands.heapBytes() > 0) {
+      stream.record(commands);
     }
   }
 

@@ -90,6 +90,29 @@ class LongValuesTest extends Scenario {
   }
 
   @Test
+  void aLongTransactionWaitsForItsEndInPagesAndIsAppliedAsOne() {
+    SimNode replica = replica();
+    node.run(
+        "EVAL \"for i = 1, 4000 do redis.call('SELECT', i % 2) redis.call('SET', i, string.rep('x',"
+            + " i % 1000 == 0 and 200000 or 1000)) end\" 0");
+    long pagedBytes = 0;
+    while (replica.call("DBSIZE").equals("0")) {
+      pagedBytes = storeOf(replica).usedBytes();
+      sim.runFor(1);
+    }
+
+    assertThat(pagedBytes).isGreaterThan(3 << 20);
+    assertThat(replica.call("DBSIZE")).isEqualTo("2000");
+    awaitEqual(replica);
+    assertThat(node.info("sync_full")).isEqualTo("1");
+    long digest = digestOf(node);
+    node.crash();
+    assertThat(digestOf(node.start())).isEqualTo(digest);
+    awaitEqual(replica);
+    assertThatAllIsFreed(node, replica);
+  }
+
+  @Test
   void aReplyIsOfTheValueAsItWas() {
     node.run("CONFIG SET appendfsync always");
     node.run("SET k", VALUE);

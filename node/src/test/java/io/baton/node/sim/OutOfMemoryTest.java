@@ -46,6 +46,7 @@ class OutOfMemoryTest extends Scenario {
   private int refusals;
 
   OutOfMemoryTest() {
+    sim.pollUntil("the log has a base", () -> primary.info("aof_rewrites").equals("1"));
     awaitEqual();
   }
 
