@@ -330,6 +330,13 @@ public final class Call {
     return encoded.set(request.array(), request.start(), request.end(), splices);
   }
 
+  /** The request's length, for statistics. */
+  public int requestBytes() {
+    return splices.isEmpty()
+        ? request.end() - request.start()
+        : (int) Math.min(encoded().totalBytes(), Integer.MAX_VALUE);
+  }
+
   /** Whether an argument did not fit in memory. The call must then be refused, unread. */
   public boolean isTooLarge() {
     return tooLarge;

@@ -96,7 +96,7 @@ public final class CommandRunner {
   /** Runs a client's own call, and charges it to its slot and its keys. */
   void runCharged(Call call, Command command) {
     long writtenBefore = call.reply().writtenBytes();
-    int requestBytes = (int) Math.min(call.encoded().totalBytes(), Integer.MAX_VALUE);
+    int requestBytes = call.requestBytes();
     long nanos = run(call, command, /* fromScript= */ false);
     accounting.charge(
         call, command, nanos, requestBytes, call.reply().writtenBytes() - writtenBefore);

@@ -116,8 +116,9 @@ final class Replicas {
       Replica replica = all.get(i);
       if (replica.state() != State.AWAITING_SNAPSHOT) {
         replica.feed(backlog);
-        // What the backlog keeps anyway is not held against it.
+        // What the backlog keeps anyway is not held against it, nor is one long value.
         long behind = backlog.end() - replica.sentOffset();
+        behind -= behind > backlogSize ? backlog.restOfNextString(replica.sentOffset()) : 0;
         if (replica.lag().breaks(limit, behind > backlogSize ? behind : 0)) {
           stats.count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
           drop(replica, "it fell further behind than client-output-buffer-limit");

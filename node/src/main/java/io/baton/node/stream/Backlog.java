@@ -26,6 +26,9 @@ public final class Backlog implements RopeSink, AutoCloseable {
   /** Each ends where the next begins. */
   private final List<Part> parts = new ArrayList<>();
 
+  /** Those of the parts that are long strings. */
+  private final Deque<Shared> strings = new ArrayDeque<>();
+
   private final Deque<Block> spare = new ArrayDeque<>();
   private final byte[] outgoing = new byte[BLOCK_BYTES];
 
@@ -110,7 +113,8 @@ public final class Backlog implements RopeSink, AutoCloseable {
 
   @Override
   public void write(SharedString string) {
-    parts.add(new Shared(end, string.share()));
+    strings.add(new Shared(end, string.share()));
+    parts.add(strings.getLast());
     open = null;
     end += string.length();
   }
@@ -128,6 +132,19 @@ public final class Backlog implements RopeSink, AutoCloseable {
     }
     sink.write(outgoing, 0, length);
     return from + length;
+  }
+
+  /** How much is left, from an offset on, of the first long string that ends after it. */
+  public long restOfNextString(long from) {
+    if (!strings.isEmpty()) {
+      for (Shared shared : strings) {
+        long rest = shared.offset + shared.string.length() - Math.max(from, shared.offset);
+        if (rest > 0) {
+          return rest;
+        }
+      }
+    }
+    return 0;
   }
 
   /** Drops the whole blocks and pages that lie before an offset. */
@@ -186,7 +203,7 @@ public final class Backlog implements RopeSink, AutoCloseable {
   private void release(List<Part> unused) {
     for (Part part : unused) {
       switch (part) {
-        case Shared shared -> shared.string.release();
+        case Shared _ -> strings.removeFirst().string.release();
         case Block block -> release(block);
       }
     }

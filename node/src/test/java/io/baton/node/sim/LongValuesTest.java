@@ -43,7 +43,7 @@ class LongValuesTest extends Scenario {
   void eachNodeHasOneCopyAndGivesItBack(String write, String read) {
     SimNode replica = replica();
 
-    node.run(write, VALUE);
+    sendOverNetwork(node, write, VALUE);
     assertThat(storeOf(node).usedBytes()).isBetween((long) LENGTH, LENGTH * 11L / 10);
     awaitEqual(replica);
     assertThat(storeOf(replica).reservedBytes()).isLessThan(2 * LENGTH);
@@ -57,9 +57,19 @@ class LongValuesTest extends Scenario {
   }
 
   @Test
+  void aValueBeyondAReplicasOutputLimitDoesNotCostItItsLink() {
+    SimNode replica = replica();
+    node.run("CONFIG SET client-output-buffer-limit", "replica 256kb 0 0");
+    sendOverNetwork(node, "SET k", VALUE);
+
+    awaitEqual(replica);
+    assertThat(node.info("sync_full")).isEqualTo("1");
+  }
+
+  @Test
   void aSnapshotCarriesLongElements() {
-    node.run("HSET h a", VALUE, "b", VALUE + "!");
-    node.run("RPUSH l", VALUE, "short", VALUE + "?");
+    sendOverNetwork(node, "HSET h a", VALUE, "b", VALUE + "!");
+    sendOverNetwork(node, "RPUSH l", VALUE, "short", VALUE + "?");
     SimNode replica = replica();
     awaitEqual(replica);
     assertThatAllIsFreed(node, replica);
@@ -115,7 +125,7 @@ class LongValuesTest extends Scenario {
   @Test
   void aReplyIsOfTheValueAsItWas() {
     node.run("CONFIG SET appendfsync always");
-    node.run("SET k", VALUE);
+    sendOverNetwork(node, "SET k", VALUE);
     SimClient client = app.connect(node);
     client.queue("SET other 1");
     Answer before = client.queue("GET k");
@@ -162,7 +172,7 @@ class LongValuesTest extends Scenario {
     sim.runFor(2000);
     long before = storeOf(node).reservedBytes();
 
-    node.run("SET k", VALUE);
+    sendOverNetwork(node, "SET k", VALUE);
 
     assertThat(node.call("STRLEN k")).isEqualTo("" + LENGTH);
     assertThat(storeOf(node).usedBytes()).isLessThan(before + LENGTH / 2);
@@ -170,8 +180,8 @@ class LongValuesTest extends Scenario {
 
   @Test
   void aLogThatEndsInALongValueIsCutBeforeIt() {
-    node.run("SET a", VALUE);
-    node.run("SET b", VALUE);
+    sendOverNetwork(node, "SET a", VALUE);
+    sendOverNetwork(node, "SET b", VALUE);
     node.crash();
     String file =
         node.disk().names().stream()

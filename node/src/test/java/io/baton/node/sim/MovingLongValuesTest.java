@@ -19,7 +19,7 @@ class MovingLongValuesTest extends MoveScenario {
   })
   void anElementBeyondTheBufferLimitMovesWhileItsKeyIsWritten(
       String write, String read, String change) {
-    source.run(write, VALUE);
+    sendOverNetwork(source, write, VALUE);
     source.run("CONFIG SET slot-migration-buffer-limit 4mb");
     Writer writer = new Writer(change, 1);
     startMove();
@@ -36,7 +36,7 @@ class MovingLongValuesTest extends MoveScenario {
   @Test
   void aLongWriteFollowsItsSlot() {
     startSlowMove();
-    source.run("SET", KEY, VALUE, "EX", 1000);
+    sendOverNetwork(source, "SET", KEY, VALUE, "EX", 1000);
     awaitSuccess();
 
     assertThat(target.call("GET", KEY).equals(VALUE)).isTrue();
@@ -48,9 +48,9 @@ class MovingLongValuesTest extends MoveScenario {
   void aKeyMovesByItselfAsOnePayload() {
     SimNode from = sim.node("from", "save ''").start();
     SimNode to = sim.node("to", "save ''").start();
-    from.run("SET s", VALUE);
-    from.run("HSET h a b f", VALUE, "c", "d");
-    from.run("SADD m", VALUE.substring(0, 100_000));
+    sendOverNetwork(from, "SET s", VALUE);
+    sendOverNetwork(from, "HSET h a b f", VALUE, "c", "d");
+    sendOverNetwork(from, "SADD m", VALUE.substring(0, 100_000));
     from.run("EVAL \"for i = 1, 50000 do redis.call('ZADD', 'z', i, 'member' .. i) end\" 0");
     long digest = digestOf(from);
 

@@ -39,6 +39,7 @@ class OutOfMemoryTest extends Scenario {
   private final SimNode primary = sim.node("primary", SETTINGS).configure("appendonly yes").start();
   private final SimNode replica =
       sim.node("replica", SETTINGS).configure("replicaof " + primary.address() + " 6379").start();
+  private final SimClient client = app.connect(primary);
   private final RandomGenerator random = sim.random();
   private final RandomWrites writes = new RandomWrites(random);
   private final List<FrozenKeyspace> views = new ArrayList<>();
@@ -136,7 +137,6 @@ class OutOfMemoryTest extends Scenario {
       String reply =
           switch (random.nextInt(20)) {
             case 0 -> {
-              SimClient client = app.connect(primary);
               client.queue("MULTI");
               for (List<String> each : List.of(write, writes.next(), writes.next())) {
                 client.queue("", each.toArray());
@@ -155,7 +155,7 @@ class OutOfMemoryTest extends Scenario {
   }
 
   private String call(List<String> words) {
-    return primary.call("", words.toArray());
+    return client.call("", words.toArray());
   }
 
   /** A later write or a full sync could hide a difference. No sync gets through many failures. */

@@ -1,6 +1,9 @@
 package io.baton.node.sim;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.baton.node.data.Database;
+import io.baton.simulator.Answer;
 import io.baton.simulator.ClientMachine;
 import io.baton.store.Store;
 import io.baton.store.digest.Digest;
@@ -34,6 +37,13 @@ abstract class Scenario {
       } while (cursor != 0);
     }
     return digest.value();
+  }
+
+  /** Runs a command that arrives in parts, as a long one does on a real network. */
+  void sendOverNetwork(SimNode node, String line, Object... arguments) {
+    assertThat(app.connect(node).call(line, arguments))
+        .doesNotStartWith("-")
+        .isNotEqualTo(Answer.CLOSED);
   }
 
   static Store storeOf(SimNode node) {
