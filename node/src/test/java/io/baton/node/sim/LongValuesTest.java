@@ -123,6 +123,15 @@ class LongValuesTest extends Scenario {
   }
 
   @Test
+  void aLongConditionIsComparedToItsLastByte() {
+    sendOverNetwork(node, "SET k", VALUE);
+    SimClient client = app.connect(node);
+
+    assertThat(client.call("DELIFEQ k", VALUE.substring(0, LENGTH - 1) + "!")).isEqualTo("0");
+    assertThat(client.call("SET k new IFEQ", VALUE)).isEqualTo("OK");
+  }
+
+  @Test
   void aReplyIsOfTheValueAsItWas() {
     node.run("CONFIG SET appendfsync always");
     sendOverNetwork(node, "SET k", VALUE);

@@ -11,6 +11,7 @@ import io.baton.store.ValueType;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.shared.Kept;
+import io.baton.store.shared.Shareable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +37,22 @@ final class Strings {
     return Kept.of(entry == null ? null : of(entry));
   }
 
-  static boolean holds(@Nullable Entry entry, Bytes expected) {
-    return entry != null
-        && of(entry).length() == expected.length()
-        && Arrays.equals(of(entry).toArray(), expected.toArray());
+  /** The value is read in parts, since it may be long. */
+  static boolean holds(@Nullable Entry entry, Slice expected) {
+    if (entry == null || of(entry).length() != expected.length()) {
+      return false;
+    }
+    Bytes value = of(entry);
+    byte[] part = new byte[Math.min(value.length(), Shareable.MIN_BYTES)];
+    for (int done = 0; done < value.length(); done += part.length) {
+      int count = Math.min(value.length() - done, part.length);
+      int from = expected.offset() + done;
+      value.copyTo(done, part, 0, count);
+      if (!Arrays.equals(part, 0, count, expected.array(), from, from + count)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Says that a key was set, and that it was given this deadline, if it is one. */
