@@ -2,6 +2,8 @@ package io.baton.lua;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -57,6 +59,38 @@ class LimitsTest {
   void scriptThatKeepsTooMuchIsEnded(String source) {
     assertThat(lua.run(source)).isEqualTo("error: not enough memory");
     assertThat(lua.run("return #('x'):rep(1e6)")).isEqualTo("1000000");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"kept .. 'x'", "('y'):rep(6e6)", "cjson.decode(json)"})
+  void oneStepCannotTakeTheLimitAgain(String making) {
+    String source =
+        "local kept, json = ('k'):rep(6e6), '[' .. ('{},'):rep(4e4) .. '1]' local t = " + making;
+    assertThat(lua.run(source)).isEqualTo("error: not enough memory");
+    assertThat(lua.machine.heap().used()).isLessThan(Sandbox.MEMORY_BYTES / 8 * 9);
+  }
+
+  @Test
+  void aHostWithoutRoomEndsOnlyAScriptThatKeepsMuch() {
+    lua.machine.heap().askForRoom(_ -> false);
+    assertThat(lua.run("for i = 1, 100 do local s = ('x'):rep(1e6) end return 1")).isEqualTo("1");
+    assertThat(lua.run("local t = {} for i = 1, 6 do t[i] = ('x'):rep(1e6) end"))
+        .isEqualTo("error: not enough memory");
+  }
+
+  @Test
+  void aLongStringIsJoinedInOrder() {
+    String source =
+        """
+        local parts = {}
+        for i = 1, 30000 do parts[i] = i % 10000 == 0 and ('x'):rep(1e5) or i end
+        return (table.concat(parts, ','):gsub(',29999,', ';'))
+        """;
+    String expected =
+        IntStream.rangeClosed(1, 30_000)
+            .mapToObj(i -> i % 10_000 == 0 ? "x".repeat(100_000) : Integer.toString(i))
+            .collect(Collectors.joining(","));
+    assertThat(lua.run(source)).isEqualTo(expected.replace(",29999,", ";"));
   }
 
   @Test

@@ -39,6 +39,8 @@ public final class Compiler {
    * @throws LuaError if it is not Lua, or too large for the heap
    */
   public static Closure compile(Heap heap, String source, String chunk) {
+    // A long literal is copied several times before it is charged as a token.
+    heap.checkRoomForCopy(4L * source.length());
     Expression.Definition main = new Parser(new Tokens(new Lexer(source, chunk), heap)).chunk();
     Compiler compiler = new Compiler(new Code(heap.string(chunk), main));
     return new Closure(heap, compiler.function(main, List.of()));

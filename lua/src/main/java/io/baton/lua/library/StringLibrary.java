@@ -20,8 +20,7 @@ final class StringLibrary {
     library.define("lower", call -> flipCase(call, 'A', 'Z'));
     library.define("upper", call -> flipCase(call, 'a', 'z'));
     library.define("rep", StringLibrary::repeat);
-    library.define(
-        "reverse", call -> call.result(new StringBuilder(call.string(1)).reverse().toString()));
+    library.define("reverse", StringLibrary::reverse);
     library.define("format", Format::format);
     library.define("find", call -> Searches.first(call, true));
     library.define("match", call -> Searches.first(call, false));
@@ -41,6 +40,7 @@ final class StringLibrary {
     String text = call.string(1);
     long first = Math.max(1, absolute(call.integer(2), text));
     long last = Math.min(text.length(), absolute(call.integer(3, -1), text));
+    call.heap().checkRoomForCopy(last - first);
     call.result(first > last ? "" : text.substring((int) first - 1, (int) last));
   }
 
@@ -69,6 +69,7 @@ final class StringLibrary {
 
   /** Only ASCII letters have a case. */
   private static void flipCase(Invocation call, char from, char to) {
+    call.heap().checkRoomForCopy(2L * call.string(1).length());
     byte[] bytes = call.string(1).getBytes(ISO_8859_1);
     for (int i = 0; i < bytes.length; i++) {
       if (bytes[i] >= from && bytes[i] <= to) {
@@ -76,6 +77,11 @@ final class StringLibrary {
       }
     }
     call.result(new String(bytes, ISO_8859_1));
+  }
+
+  private static void reverse(Invocation call) {
+    call.heap().checkRoomForCopy(2L * call.string(1).length());
+    call.result(new StringBuilder(call.string(1)).reverse().toString());
   }
 
   private static void repeat(Invocation call) {

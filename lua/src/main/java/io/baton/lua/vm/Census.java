@@ -12,12 +12,16 @@ public final class Census {
   /** Shorter strings are counted wherever they occur, which is cheaper than remembering them. */
   private static final int SHARED_STRING_BYTES = 64;
 
+  /** Whether dead stack slots are cleared. In the middle of a step they may still be needed. */
+  final boolean tidies;
+
   private final int number;
   private final Deque<Reference> waiting = new ArrayDeque<>();
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private long bytes;
 
-  Census(int number) {
+  Census(int number, boolean tidies) {
+    this.tidies = tidies;
     this.number = number;
   }
 

@@ -135,8 +135,10 @@ public final class Coroutine extends Reference {
       live = Math.max(live, frames[i].end);
     }
     census.reach(stack, live);
-    // What is not counted must not be kept either.
-    Arrays.fill(stack, live, stack.length, NIL);
+    if (census.tidies) {
+      // What is not counted must not be kept either.
+      Arrays.fill(stack, live, stack.length, NIL);
+    }
   }
 
   private void bindParameters(Frame frame, Prototype.Shape shape) {

@@ -34,7 +34,7 @@ public final class LuaError extends RuntimeException {
     return new LuaError(new Str(message), Kind.FAULT);
   }
 
-  static LuaError outOfMemory() {
+  public static LuaError outOfMemory() {
     return new LuaError(new Str("not enough memory"), Kind.FATAL);
   }
 

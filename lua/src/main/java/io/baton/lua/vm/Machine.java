@@ -20,7 +20,7 @@ public final class Machine {
   private Coroutine current;
 
   public Machine(long memoryLimitBytes) {
-    heap = new Heap(memoryLimitBytes);
+    heap = new Heap(memoryLimitBytes, this::reachableBytes);
     registry = new Table(heap);
     stringMetatable = new Table(heap);
     globals = new Table(heap);
@@ -104,15 +104,24 @@ public final class Machine {
     if (heap.needsMeasuring()) {
       measure();
     }
+    heap.beginJavaStep();
   }
 
   /** As {@link #measureIfDue}, due or not. */
   public void measure() {
-    Census census = heap.newCensus();
+    heap.measured(count(heap.newCensus(/* tidies= */ true)));
+  }
+
+  /** Counts what is in use, and changes nothing. */
+  public long reachableBytes() {
+    return count(heap.newCensus(/* tidies= */ false));
+  }
+
+  private long count(Census census) {
     census.reach(registry);
     census.reach(globals);
     census.reach(current);
-    heap.measured(census.total());
+    return census.total();
   }
 
   /** Switches to a suspended coroutine, and gives it the current one's values from a slot on. */
@@ -150,6 +159,7 @@ public final class Machine {
     }
     Frame frame = current.frame();
     if (frame.closure != null) {
+      heap.beginLuaStep();
       interpreter.execute(current, frame, frame.closure, globals);
     } else {
       invocation.step(current, frame);

@@ -173,7 +173,10 @@ final class Operators {
     }
     Value left = call.get(last);
     if (left.isText() && right.isText()) {
-      fold(call, last - 1, heap.string(left.text() + right.text()));
+      Buffer joined = new Buffer(heap);
+      joined.add(left.text());
+      joined.add(right.text());
+      fold(call, last - 1, joined.finish());
       return;
     }
     Value handler = eitherHandler(left, right, Metamethod.CONCAT);

@@ -147,6 +147,16 @@ public final class Call {
     };
   }
 
+  /**
+   * For a handler that keeps an object for each argument: refuses a client's command unless the
+   * heap has room for them.
+   */
+  public void requireHeapPerArgument(int bytes) {
+    if (!isReplayed()) {
+      dataset.store().requireHeap((long) bytes * count());
+    }
+  }
+
   public long integer(int position) {
     return integer(position, CommandException.NOT_AN_INTEGER);
   }

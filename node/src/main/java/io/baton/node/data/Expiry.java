@@ -13,6 +13,12 @@ import java.util.List;
  * everywhere else it is merely hidden until the primary's delete arrives, so all copies agree.
  */
 public final class Expiry {
+  /**
+   * A step copies the names of its keys to the heap. Past so many bytes, it leaves keys to a later
+   * one.
+   */
+  static final int STEP_NAME_BYTES = 1 << 20;
+
   private final Clock clock;
   private final Holds holds;
   private final Propagation propagation;
@@ -69,6 +75,7 @@ public final class Expiry {
       return false;
     }
     List<Key> due = new ArrayList<>();
+    long[] dueBytes = {0};
     boolean more =
         database
             .keyspace()
@@ -76,10 +83,11 @@ public final class Expiry {
                 now,
                 this::mayDelete,
                 entry -> {
-                  if (isDue(entry)) {
-                    due.add(Key.of(entry.key().toArray(), entry.slot()));
-                  } else {
+                  if (!isDue(entry)) {
                     fields.expect(database, entry);
+                  } else if (dueBytes[0] < STEP_NAME_BYTES) {
+                    due.add(Key.of(entry.key().toArray(), entry.slot()));
+                    dueBytes[0] += due.getLast().length();
                   }
                 });
     due.forEach(key -> expire(database, key));

@@ -32,6 +32,8 @@ final class FieldExpiry {
   private final Stats stats;
   private final SequencedSet<Due> waiting = new LinkedHashSet<>();
 
+  private long waitingBytes;
+
   FieldExpiry(Propagation propagation, Stats stats) {
     this.propagation = propagation;
     this.stats = stats;
@@ -39,8 +41,8 @@ final class FieldExpiry {
 
   /** Takes note of a hash in which a field may have expired. */
   void expect(Database database, Entry hash) {
-    if (waiting.size() < MAX_WAITING) {
-      waiting.add(new Due(database, hash.slot(), ByteBuffer.wrap(hash.key().toArray())));
+    if (waiting.size() < MAX_WAITING && waitingBytes < Expiry.STEP_NAME_BYTES) {
+      enqueue(new Due(database, hash.slot(), ByteBuffer.wrap(hash.key().toArray())));
     }
   }
 
@@ -48,6 +50,7 @@ final class FieldExpiry {
   boolean step(long now, IntPredicate slotAllowed) {
     for (long work = 0; work < STEP_FIELDS && !waiting.isEmpty(); work += FIELDS_PER_VISIT) {
       Due due = waiting.removeFirst();
+      waitingBytes -= due.name().capacity();
       Key key = Key.of(due.name().array(), due.slot());
       Entry entry = due.database().keyspace().find(key);
       if (entry != null && entry.hasFieldDeadlines() && slotAllowed.test(due.slot())) {
@@ -55,7 +58,7 @@ final class FieldExpiry {
         work += hash.size();
         List<Slice> expired = new ArrayList<>();
         if (hash.collectExpired(now, field -> expired.add(Slice.of(field.name().toArray())))) {
-          waiting.add(due);
+          enqueue(due);
         }
         delete(due.database(), key, expired);
       }
@@ -81,6 +84,10 @@ final class FieldExpiry {
         announce(database, key, deleted, hash.size() == 0);
       }
     }
+  }
+
+  private void enqueue(Due due) {
+    waitingBytes += waiting.add(due) ? due.name().capacity() : 0;
   }
 
   private void announce(Database database, Key key, List<ArrayBytes> fields, boolean emptied) {

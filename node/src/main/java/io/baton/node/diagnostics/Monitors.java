@@ -1,8 +1,11 @@
 package io.baton.node.diagnostics;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.baton.node.call.Call;
 import io.baton.node.pubsub.Subscriber;
 import io.baton.protocol.Words;
+import io.baton.protocol.resp.RespWriter;
 import io.baton.store.bytes.Bytes;
 import java.util.LinkedHashSet;
 import java.util.Locale;
@@ -12,6 +15,9 @@ import java.util.Set;
 public final class Monitors {
   /** A command is shown up to about this many bytes, since escaping may take four for each. */
   private static final int MAX_SHOWN_BYTES = 16 << 20;
+
+  /** An argument is escaped so many bytes at a time, so that a line is never whole on the heap. */
+  private static final int PIECE_BYTES = 8 * 1024;
 
   private final Set<Subscriber> clients = new LinkedHashSet<>();
 
@@ -32,24 +38,44 @@ public final class Monitors {
   }
 
   public void show(Call call, boolean fromScript) {
-    StringBuilder line =
-        new StringBuilder(
-            String.format(
-                Locale.ROOT,
-                "%d.%03d000 [%d %s]",
-                call.now() / 1000,
-                call.now() % 1000,
-                call.database().index(),
-                fromScript ? "lua" : Addresses.shown(call.caller().remote())));
+    String start =
+        String.format(
+            Locale.ROOT,
+            "+%d.%03d000 [%d %s]",
+            call.now() / 1000,
+            call.now() % 1000,
+            call.database().index(),
+            fromScript ? "lua" : Addresses.shown(call.caller().remote()));
+    clients.forEach(client -> client.push(out -> writeLine(out, start, call)));
+  }
+
+  private static void writeLine(RespWriter out, String start, Call call) {
+    long before = out.writtenBytes();
+    write(out, start);
     for (int position = 0; position < call.count(); position++) {
       Bytes argument = Secrets.shown(call, position);
-      if (line.length() + (long) argument.length() > MAX_SHOWN_BYTES) {
-        line.append(" ...");
+      if (out.writtenBytes() - before + argument.length() > MAX_SHOWN_BYTES) {
+        write(out, " ...");
         break;
       }
-      line.append(' ').append(Words.quote(argument.toArray()));
+      writeQuoted(out, argument);
     }
-    String text = line.toString();
-    clients.forEach(client -> client.push(out -> out.status(text)));
+    write(out, "\r\n");
+  }
+
+  private static void writeQuoted(RespWriter out, Bytes argument) {
+    write(out, " \"");
+    for (int done = 0; done < argument.length(); done += PIECE_BYTES) {
+      byte[] piece = new byte[Math.min(PIECE_BYTES, argument.length() - done)];
+      argument.copyTo(done, piece, 0, piece.length);
+      String quoted = Words.quote(piece);
+      write(out, quoted.substring(1, quoted.length() - 1));
+    }
+    write(out, "\"");
+  }
+
+  private static void write(RespWriter out, String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    out.raw(bytes, 0, bytes.length);
   }
 }

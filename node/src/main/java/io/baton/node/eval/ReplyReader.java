@@ -1,7 +1,6 @@
 package io.baton.node.eval;
 
 import static io.baton.lua.vm.Nil.NIL;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.baton.lua.vm.Bool;
 import io.baton.lua.vm.Heap;
@@ -9,10 +8,11 @@ import io.baton.lua.vm.Num;
 import io.baton.lua.vm.Str;
 import io.baton.lua.vm.Table;
 import io.baton.lua.vm.Value;
+import io.baton.node.script.LuaText;
 import io.baton.node.script.Tables;
 import io.baton.protocol.Doubles;
 import io.baton.protocol.Numbers;
-import io.baton.store.bytes.ByteSink;
+import io.baton.store.scratch.ScratchBytes;
 import java.util.function.Supplier;
 
 /** Turns the reply of a command into the value that a script gets. */
@@ -20,35 +20,35 @@ final class ReplyReader {
   private static final int VERBATIM_FORMAT_BYTES = 3;
 
   private final Heap heap;
-  private final byte[] bytes;
-  private int at;
+  private final ScratchBytes bytes;
+  private long at;
 
-  private ReplyReader(Heap heap, byte[] bytes) {
+  private ReplyReader(Heap heap, ScratchBytes bytes) {
     this.heap = heap;
     this.bytes = bytes;
   }
 
-  static Value read(Heap heap, ByteSink reply) {
-    return reply.size() == 0 ? Bool.FALSE : new ReplyReader(heap, reply.array()).next();
+  static Value read(Heap heap, ScratchBytes reply) {
+    return reply.size() == 0 ? Bool.FALSE : new ReplyReader(heap, reply).next();
   }
 
   private Value next() {
-    byte type = bytes[at++];
-    int start = at;
-    while (bytes[at] != '\r') {
+    byte type = bytes.byteAt(at++);
+    long start = at;
+    while (bytes.byteAt(at) != '\r') {
       at++;
     }
-    int length = at - start;
+    int length = (int) (at - start);
     at += 2;
     return switch (type) {
       case '+' -> Tables.table(heap, Tables.STATUS, string(start, length));
       case '-' -> error(string(start, length));
-      case ':' -> new Num((double) Numbers.parseLong(bytes, start, length));
+      case ':' -> new Num((double) integer(start, length));
       case '_' -> NIL;
-      case '#' -> Bool.of(bytes[start] == 't');
+      case '#' -> Bool.of(bytes.byteAt(start) == 't');
       case ',' -> Tables.table(heap, Tables.DOUBLE, new Num(decimal(start, length)));
       case '(' -> Tables.table(heap, Tables.BIG_NUMBER, string(start, length));
-      default -> sized(type, (int) Numbers.parseLong(bytes, start, length));
+      default -> sized(type, (int) integer(start, length));
     };
   }
 
@@ -87,24 +87,37 @@ final class ReplyReader {
     return error;
   }
 
-  private Table verbatim(int start, int size) {
+  private Table verbatim(long start, int size) {
     int skipped = VERBATIM_FORMAT_BYTES + 1;
     Table parts = Tables.table(heap, Tables.STRING, string(start + skipped, size - skipped));
     parts.put(Tables.FORMAT, string(start, VERBATIM_FORMAT_BYTES));
     return Tables.table(heap, Tables.VERBATIM, parts);
   }
 
-  private double decimal(int start, int length) {
-    return bytes[start + length - 1] == 'n' ? Double.NaN : Doubles.parse(bytes, start, length);
+  private long integer(long start, int length) {
+    return Numbers.parseLong(copy(start, length), 0, length);
   }
 
-  private int takeBulk(int size) {
-    int start = at;
-    at += size + 2;
+  private double decimal(long start, int length) {
+    return bytes.byteAt(start + length - 1) == 'n'
+        ? Double.NaN
+        : Doubles.parse(copy(start, length), 0, length);
+  }
+
+  private long takeBulk(int size) {
+    long start = at;
+    at += size + 2L;
     return start;
   }
 
-  private Str string(int start, int length) {
-    return heap.string(new String(bytes, start, length, ISO_8859_1));
+  private Str string(long start, int length) {
+    heap.checkRoomForCopy(2L * length);
+    return heap.string(LuaText.of(copy(start, length)));
+  }
+
+  private byte[] copy(long start, int length) {
+    byte[] copy = new byte[length];
+    bytes.copyTo(start, copy, 0, length);
+    return copy;
   }
 }

@@ -1,23 +1,31 @@
 package io.baton.node.eval;
 
-import io.baton.lua.vm.Heap;
+import io.baton.lua.vm.LuaError;
 import io.baton.node.call.Replies;
-import io.baton.store.bytes.ByteSink;
+import io.baton.node.data.Dataset;
+import io.baton.node.data.MemoryBudget;
+import io.baton.node.script.ScriptMemory;
+import io.baton.store.memory.StoreFullException;
+import io.baton.store.scratch.ScratchBytes;
 
-/** Holds RESP on its way into or out of a script, up to the memory that the script may have. */
+/**
+ * Holds RESP on its way into or out of a script, off the heap, and up to the memory that the script
+ * may have.
+ */
 final class RespBuffer {
-  private static final int RETAINED_BYTES = 64 * 1024;
+  /** So much is taken even in a full process. */
+  private static final long GRANTED_BYTES = 1 << 20;
 
+  private final ScriptMemory memory;
+  private final MemoryBudget budget;
+  private final ScratchBytes bytes;
   private final Replies writer = new Replies(this::append);
-  private ByteSink bytes = new ByteSink();
-  private long limitBytes;
-  private long writtenBytes;
+  private boolean overflowed;
 
-  /** Empties the buffer, and gives the writer that fills it. */
-  Replies begin(long limit) {
-    clear();
-    limitBytes = limit;
-    return writer;
+  RespBuffer(ScriptMemory memory, Dataset dataset) {
+    this.memory = memory;
+    this.budget = dataset.memory();
+    this.bytes = new ScratchBytes(dataset.store());
   }
 
   Replies writer() {
@@ -25,35 +33,41 @@ final class RespBuffer {
   }
 
   /**
-   * All that was written.
+   * All that was written since it was cleared.
    *
-   * @throws LuaError if that is too much for this heap
+   * @throws LuaError if that is too much
    */
-  ByteSink end(Heap heap) {
+  ScratchBytes end() {
     writer.flush();
-    checkFits(heap);
+    checkFits();
     return bytes;
   }
 
-  void checkFits(Heap heap) {
-    heap.checkFits(writtenBytes);
+  void checkFits() {
+    if (overflowed) {
+      throw LuaError.outOfMemory();
+    }
   }
 
   void clear() {
     writer.flush();
-    writtenBytes = 0;
-    if (bytes.size() > RETAINED_BYTES) {
-      bytes = new ByteSink();
-    } else {
-      bytes.clear();
-    }
+    bytes.close();
+    overflowed = false;
   }
 
   /** Drops what does not fit: a command must not be interrupted halfway through its reply. */
   private void append(byte[] array, int offset, int length) {
-    writtenBytes += length;
-    if (writtenBytes <= limitBytes) {
-      bytes.put(array, offset, length);
+    long size = bytes.size() + length;
+    overflowed =
+        overflowed
+            || (size > GRANTED_BYTES
+                && (size > memory.limitBytes() || !budget.fitsOffHeap(length)));
+    try {
+      if (!overflowed) {
+        bytes.append(array, offset, length);
+      }
+    } catch (StoreFullException e) {
+      overflowed = true;
     }
   }
 }

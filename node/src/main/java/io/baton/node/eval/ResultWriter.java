@@ -54,9 +54,9 @@ final class ResultWriter {
 
   private void write(Value value, boolean tooDeep) {
     // A few tables that share their parts can stand for a reply of any size.
-    buffer.checkFits(heap);
+    buffer.checkFits();
     switch (value) {
-      case Str string -> out.bulk(LuaText.bytes(string.text()));
+      case Str string -> out.bulk(LuaText.view(string.text()));
       case Num number -> out.integer(number.toLong());
       case Bool _ -> truth(value.isTrue());
       case Table _ when tooDeep -> out.error("ERR reached lua stack limit");
@@ -128,7 +128,7 @@ final class ResultWriter {
     if (out.isResp3()) {
       raw("(" + digits);
     } else {
-      out.bulk(LuaText.bytes(digits));
+      out.bulk(LuaText.view(digits));
     }
   }
 
@@ -138,7 +138,7 @@ final class ResultWriter {
       raw("=" + content.length());
       raw(content);
     } else {
-      out.bulk(LuaText.bytes(text));
+      out.bulk(LuaText.view(text));
     }
   }
 

@@ -1,6 +1,5 @@
 package io.baton.node.eval;
 
-import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.lua.vm.Heap;
@@ -13,7 +12,6 @@ import io.baton.node.call.Command;
 import io.baton.node.call.Replies;
 import io.baton.node.call.Session;
 import io.baton.node.client.Connection;
-import io.baton.node.config.Settings;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Propagation;
@@ -21,9 +19,11 @@ import io.baton.node.dispatch.AclCheck;
 import io.baton.node.dispatch.Dispatcher;
 import io.baton.node.script.LuaText;
 import io.baton.node.script.ScriptCaller;
+import io.baton.node.script.ScriptMemory;
 import io.baton.node.script.Tables;
 import io.baton.protocol.Doubles;
 import io.baton.protocol.command.CommandTable;
+import io.baton.store.scratch.ScratchBytes;
 import io.baton.store.shared.RopeSlice;
 import org.jspecify.annotations.Nullable;
 
@@ -35,13 +35,12 @@ final class ScriptClient implements ScriptCaller {
   /** Whole numbers up to this size become arguments without an exponent. */
   private static final double MAX_PLAIN_NUMBER = 0x1p62;
 
-  private final Settings settings;
   private final Dataset dataset;
   private final AclCheck aclCheck;
   private final Dispatcher dispatcher;
   private final Batch batch;
-  private final RespBuffer request = new RespBuffer();
-  private final RespBuffer reply = new RespBuffer();
+  private final RespBuffer request;
+  private final RespBuffer reply;
   private final Session replicated;
 
   /** After set_repl. Its effects are its own, so that expiry still reaches everyone. */
@@ -53,12 +52,13 @@ final class ScriptClient implements ScriptCaller {
   private @Nullable ScriptGuard guard;
 
   ScriptClient(
-      Settings settings,
+      ScriptMemory memory,
       Dataset dataset,
       CommandTable<Command> commands,
       AclCheck aclCheck,
       Dispatcher dispatcher) {
-    this.settings = settings;
+    this.request = new RespBuffer(memory, dataset);
+    this.reply = new RespBuffer(memory, dataset);
     this.dataset = dataset;
     this.aclCheck = aclCheck;
     this.dispatcher = dispatcher;
@@ -112,11 +112,15 @@ final class ScriptClient implements ScriptCaller {
       return Tables.error(heap, "ERR " + complaint);
     }
     Call call = parse(arguments);
-    reply.begin(settings.get(LUA_MEMORY_LIMIT));
+
     dispatcher.runNested(call, requireNonNull(guard));
     batch.finishedWith(call.request().array());
     heap.spend(COMMAND_FUEL + call.request().end() / Long.SIZE);
-    return ReplyReader.read(heap, reply.end(heap));
+    try {
+      return ReplyReader.read(heap, reply.end());
+    } finally {
+      reply.clear();
+    }
   }
 
   @Override
@@ -145,17 +149,21 @@ final class ScriptClient implements ScriptCaller {
   }
 
   private Call parse(Invocation arguments) {
-    Replies out = request.begin(settings.get(LUA_MEMORY_LIMIT));
+    Replies out = request.writer();
     out.array(arguments.count());
     for (int position = 1; position <= arguments.count(); position++) {
       if (arguments.get(position) instanceof Num number) {
         writeNumber(out, number.value());
       } else {
-        out.bulk(LuaText.bytes(arguments.get(position).text()));
+        out.bulk(LuaText.view(arguments.get(position).text()));
       }
-      request.checkFits(arguments.heap());
+      request.checkFits();
     }
-    return batch.single(request.end(arguments.heap()), session, requireNonNull(guard).connection());
+    ScratchBytes encoded = request.end();
+    arguments.heap().checkRoomForCopy(encoded.size());
+    byte[] bytes = encoded.part(0, (int) encoded.size()).toArray();
+    request.clear();
+    return batch.single(bytes, session, requireNonNull(guard).connection());
   }
 
   /** Lua's own fourteen digits would lose some of the number. */

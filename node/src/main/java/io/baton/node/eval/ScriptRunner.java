@@ -1,7 +1,6 @@
 package io.baton.node.eval;
 
 import static io.baton.node.config.Directives.BUSY_REPLY_THRESHOLD;
-import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.lua.vm.LuaError;
@@ -25,13 +24,13 @@ import io.baton.node.routing.Route;
 import io.baton.node.script.Engine;
 import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
+import io.baton.node.script.ScriptMemory;
 import io.baton.node.script.Tables;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
-import io.baton.store.bytes.ByteSink;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +45,7 @@ public final class ScriptRunner {
 
   private final Settings settings;
   private final Dataset dataset;
+  private final ScriptMemory memory;
   private final BusyScript busyScript;
   private final Dispatcher dispatcher;
   private final Clock clock;
@@ -54,7 +54,7 @@ public final class ScriptRunner {
   private final Scheduler scheduler;
 
   private final Holds holds;
-  private final RespBuffer result = new RespBuffer();
+  private final RespBuffer result;
   private final ScriptClient client;
   private final Logger log;
   private @Nullable Suspended suspended;
@@ -73,15 +73,16 @@ public final class ScriptRunner {
       Dispatcher dispatcher) {
     this.settings = settings;
     this.dataset = dataset;
+    this.memory = new ScriptMemory(settings, world.host().memory(), dataset.memory());
     this.busyScript = busyScript;
     this.dispatcher = dispatcher;
     this.clock = world.clock();
     this.scheduler = world.scheduler();
     this.log = world.log();
     this.holds = new Holds(scheduler, clock);
+    this.result = new RespBuffer(memory, dataset);
     this.client =
-        new ScriptClient(
-            settings, dataset, dispatcher.commands(), dispatcher.aclCheck(), dispatcher);
+        new ScriptClient(memory, dataset, dispatcher.commands(), dispatcher.aclCheck(), dispatcher);
   }
 
   /** Runs a program with the keys and arguments from a position on, and replies now or later. */
@@ -177,10 +178,9 @@ public final class ScriptRunner {
       throw new CommandException(
           LuaText.decode(ResultWriter.oneLine(error.text())), Tables.isCounted(table));
     }
-    result.begin(settings.get(LUA_MEMORY_LIMIT)).useResp3(replies.isResp3());
+    result.writer().useResp3(replies.isResp3());
     new ResultWriter(machine.heap(), result, client.usesResp3()).write(machine.result());
-    ByteSink bytes = result.end(machine.heap());
-    replies.raw(bytes.array(), 0, bytes.size());
+    result.end().writeTo((bytes, length) -> replies.raw(bytes, 0, length));
   }
 
   private void finish(Program program) {
@@ -190,7 +190,11 @@ public final class ScriptRunner {
     dataset.propagation().endAtomic();
   }
 
-  private static CommandException failure(LuaError error) {
+  private CommandException failure(LuaError error) {
+    if (error.isFatal()) {
+      // By then the script has been dropped.
+      scheduler.schedule(0, memory::collectGarbage);
+    }
     Site site = error.site();
     String place = site == null ? "" : " script: on " + site.chunk() + ":" + site.line() + ".";
     return new CommandException(Tables.describe(error) + place, Tables.isCounted(error.value()));

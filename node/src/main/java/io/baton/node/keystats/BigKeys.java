@@ -139,7 +139,7 @@ public final class BigKeys {
 
   private void consider(int database, Entry entry) {
     long bytes = entry.memoryBytes();
-    if (bytes <= floorBytes) {
+    if (bytes <= floorBytes || entry.key().length() > KeyStats.MAX_NAME_BYTES) {
       return;
     }
     kept.put(new KeyName(database, Key.of(entry.key().toArray(), entry.slot())), bytes);

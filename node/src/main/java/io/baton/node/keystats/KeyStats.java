@@ -18,6 +18,11 @@ import java.util.function.Consumer;
  * Watches clients' commands for the keys that are used most, or answered at the greatest length.
  */
 public final class KeyStats {
+  /**
+   * A key with a longer name is not listed as big or for its replies, since the name would be kept.
+   */
+  static final int MAX_NAME_BYTES = 64 * 1024;
+
   private static final int LARGE_BYTES = 64 * 1024;
   private static final int MAX_LARGE_REPLIES = 32;
   private static final long LARGE_REPLY_MILLIS = 60_000;
@@ -85,7 +90,7 @@ public final class KeyStats {
     if (writes) {
       big.look(call.database(), call.firstKey());
     }
-    if (replyBytes >= LARGE_BYTES) {
+    if (replyBytes >= LARGE_BYTES && call.firstKey().length() <= MAX_NAME_BYTES) {
       Use use = new Use(new KeyName(call.database().index(), call.firstKey()), spec.name());
       LargeReplies earlier = largeReplies.remove(use);
       long count = earlier == null ? 1 : earlier.count + 1;

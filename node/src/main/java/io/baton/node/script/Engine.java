@@ -1,7 +1,6 @@
 package io.baton.node.script;
 
 import static io.baton.lua.vm.Nil.NIL;
-import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
 
 import io.baton.lua.compiler.Compiler;
 import io.baton.lua.library.Libraries;
@@ -11,7 +10,6 @@ import io.baton.lua.vm.Machine;
 import io.baton.lua.vm.Str;
 import io.baton.lua.vm.Table;
 import io.baton.node.call.Call;
-import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.runtime.Clock;
 
@@ -24,15 +22,24 @@ public final class Engine {
   private static final Str ARGV = new Str("ARGV");
   private static final double NANOS_PER_SECOND = 1e9;
 
-  private final Settings settings;
+  private final ScriptMemory memory;
   private final Machine machine;
   private final ServerApi api;
+  private final Program.Kind kind;
   private long limitBytes;
 
-  Engine(Settings settings, Environment environment, Program.Kind kind) {
-    this.settings = settings;
-    this.limitBytes = settings.get(LUA_MEMORY_LIMIT);
+  /**
+   * What has loaded on a primary must load on its replica, so a library is not refused for want of
+   * room.
+   */
+  private boolean loadingLibrary;
+
+  Engine(ScriptMemory memory, Environment environment, Program.Kind kind) {
+    this.memory = memory;
+    this.kind = kind;
+    this.limitBytes = memory.limitBytes();
     this.machine = new Machine(limitBytes);
+    machine.heap().askForRoom(bytes -> loadingLibrary || memory.hasRoom(bytes));
     Clock clock = environment.clock();
     long startNanos = clock.nanos();
     Libraries.install(machine, () -> (clock.nanos() - startNanos) / NANOS_PER_SECOND);
@@ -49,12 +56,14 @@ public final class Engine {
 
   /** Compiles a script or a library. */
   Closure compile(String source, String chunk) {
+    loadingLibrary = kind == Program.Kind.FUNCTION;
     prepare();
     return Compiler.compile(machine.heap(), Shebang.strip(source), chunk);
   }
 
   /** Begins a program, with the keys and arguments that follow their count in a call. */
   public void start(Program program, Call call, int firstKey, int keyCount, ScriptCaller caller) {
+    loadingLibrary = false;
     api.setCaller(caller);
     prepare();
     Table keys = list(call, firstKey, firstKey + keyCount);
@@ -88,7 +97,7 @@ public final class Engine {
   }
 
   private void prepare() {
-    long limit = settings.get(LUA_MEMORY_LIMIT);
+    long limit = memory.limitBytes();
     if (limit != limitBytes) {
       limitBytes = limit;
       machine.heap().limit(limit);
@@ -101,6 +110,7 @@ public final class Engine {
     Table list = new Table(heap, to - from, 0);
     for (int position = from; position < to; position++) {
       heap.checkFits(call.request().length(position));
+      heap.checkRoomForCopy(call.request().length(position));
       list.set(position - from + 1, heap.string(LuaText.of(call, position)));
     }
     return list;

@@ -3,7 +3,6 @@ package io.baton.node.script;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.call.CommandException;
-import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A set of libraries. They share one machine, and so one limit of memory. */
 public final class Functions {
-  private final Settings settings;
+  private final ScriptMemory memory;
   private final Environment environment;
   private final Map<String, Library> libraries = new TreeMap<>();
   private final Map<String, Program> programs = new HashMap<>();
   private @Nullable LibraryLoader loader;
 
-  Functions(Settings settings, Environment environment) {
-    this.settings = settings;
+  Functions(ScriptMemory memory, Environment environment) {
+    this.memory = memory;
     this.environment = environment;
   }
 
@@ -49,6 +48,10 @@ public final class Functions {
     return loader == null ? 0 : loader.usedBytes();
   }
 
+  long keptBytes() {
+    return loader == null ? 0 : loader.keptBytes();
+  }
+
   public @Nullable Library library(String name) {
     return libraries.get(name);
   }
@@ -60,7 +63,7 @@ public final class Functions {
   /** Adds all of these libraries, or none. */
   public void load(List<String> codes, boolean replace) {
     if (loader == null) {
-      loader = new LibraryLoader(settings, environment);
+      loader = new LibraryLoader(memory, environment);
     }
     Map<String, Library> loaded = new LinkedHashMap<>();
     try {

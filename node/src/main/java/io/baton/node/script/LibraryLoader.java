@@ -13,7 +13,6 @@ import io.baton.lua.vm.Num;
 import io.baton.lua.vm.Table;
 import io.baton.lua.vm.Value;
 import io.baton.node.call.CommandException;
-import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -32,6 +31,8 @@ final class LibraryLoader {
    */
   private static final int MAX_SLICES = 500;
 
+  private static final long RECOUNT_BYTES = 1 << 20;
+
   private static final Pattern NAME = Pattern.compile("\\w+");
   private static final String BAD_NAME =
       " names can only contain letters, numbers, or underscores(_) and must be at least one"
@@ -47,8 +48,13 @@ final class LibraryLoader {
 
   private int loads;
 
-  LibraryLoader(Settings settings, Environment environment) {
-    engine = new Engine(settings, environment, Program.Kind.FUNCTION);
+  // The last count of what is in use, and what the machine's account said then.
+  private long keptBytes;
+  private long usedWhenCounted;
+  private boolean librariesChanged;
+
+  LibraryLoader(ScriptMemory memory, Environment environment) {
+    engine = new Engine(memory, environment, Program.Kind.FUNCTION);
     Heap heap = engine.machine().heap();
     Table api = new ServerApi(environment.log()).forLoading(heap);
     api.define("register_function", this::register);
@@ -92,6 +98,20 @@ final class LibraryLoader {
     return engine.usedBytes(false);
   }
 
+  /**
+   * About what the libraries keep. Counting costs no more than what has been allocated since the
+   * last time.
+   */
+  long keptBytes() {
+    if (librariesChanged
+        || Math.abs(usedBytes() - usedWhenCounted) > Math.max(keptBytes, RECOUNT_BYTES)) {
+      keptBytes = engine.machine().reachableBytes();
+      usedWhenCounted = usedBytes();
+      librariesChanged = false;
+    }
+    return keptBytes;
+  }
+
   /** The library's memory counts against the limit until it is {@linkplain #release released}. */
   Library load(String name, String code) {
     Map<String, Library.Registration> functions = new LinkedHashMap<>();
@@ -99,6 +119,7 @@ final class LibraryLoader {
     Machine machine = engine.machine();
     Table usualGlobals = machine.globals();
     int serial = ++loads;
+    librariesChanged = true;
     Library library = null;
     registered = functions;
     machine.globals(globals);
@@ -125,6 +146,7 @@ final class LibraryLoader {
   }
 
   void release(Library library) {
+    librariesChanged = true;
     engine.machine().registry().put(new Num(library.serial()), NIL);
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.call.Call;
 import io.baton.protocol.resp.Request;
+import io.baton.store.bytes.Bytes;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -26,6 +27,22 @@ public final class LuaText {
 
   public static byte[] bytes(String text) {
     return text.getBytes(ISO_8859_1);
+  }
+
+  /** The same bytes, without a copy. */
+  public static Bytes view(String text) {
+    return new Bytes() {
+      @Override
+      public int length() {
+        return text.length();
+      }
+
+      @Override
+      @SuppressWarnings("deprecation") // Each character's low byte is just what is wanted.
+      public void copyTo(int from, byte[] target, int offset, int count) {
+        text.getBytes(from, from + count, target, offset);
+      }
+    };
   }
 
   /** As ordinary text, for an error or the log. */

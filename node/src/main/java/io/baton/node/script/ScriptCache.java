@@ -1,11 +1,9 @@
 package io.baton.node.script;
 
-import static io.baton.node.config.Directives.LUA_MEMORY_LIMIT;
-
 import io.baton.lua.vm.Closure;
 import io.baton.lua.vm.LuaError;
 import io.baton.node.call.CommandException;
-import io.baton.node.config.Settings;
+import io.baton.node.data.MemoryBudget;
 import io.baton.node.data.Propagation;
 import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
@@ -26,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class ScriptCache {
   private static final int MAX_EVICTABLE = 500;
 
-  private final Settings settings;
+  private final ScriptMemory memory;
   private final Environment environment;
   private final Stats stats;
   private final Propagation propagation;
@@ -44,8 +42,8 @@ public final class ScriptCache {
   private long sourceBytes;
   private long compiledBytes;
 
-  ScriptCache(Settings settings, Environment environment, Stats stats, Propagation propagation) {
-    this.settings = settings;
+  ScriptCache(ScriptMemory memory, Environment environment, Stats stats, Propagation propagation) {
+    this.memory = memory;
     this.environment = environment;
     this.stats = stats;
     this.propagation = propagation;
@@ -74,6 +72,10 @@ public final class ScriptCache {
   public Script load(String source, boolean pin) {
     Script script = bySource.get(source);
     if (script == null) {
+      // Those that only EVAL brings are few, and must run even in a full process.
+      if (pin && !memory.hasRoom(source.length())) {
+        throw new CommandException("OOM " + MemoryBudget.REFUSAL);
+      }
       script = new Script(source);
       Program program = compile(script);
       if (!add(script, pin)) {
@@ -159,7 +161,7 @@ public final class ScriptCache {
   }
 
   private boolean add(Script script, boolean pin) {
-    long room = settings.get(LUA_MEMORY_LIMIT) - script.bytes();
+    long room = memory.limitBytes() - script.bytes();
     int kept = pin ? MAX_EVICTABLE : MAX_EVICTABLE - 1;
     while (!evictable.isEmpty() && (evictable.size() > kept || sourceBytes > room)) {
       evict(evictable.removeFirst());
@@ -203,7 +205,7 @@ public final class ScriptCache {
 
   private Program compile(Script script) {
     if (engine == null) {
-      engine = new Engine(settings, environment, Program.Kind.SCRIPT);
+      engine = new Engine(memory, environment, Program.Kind.SCRIPT);
     }
     try {
       long usedBefore = engine.usedBytes(false);
@@ -217,7 +219,7 @@ public final class ScriptCache {
   }
 
   private Program keep(Script script, Program program) {
-    if (compiledBytes + script.compiledBytes > settings.get(LUA_MEMORY_LIMIT)) {
+    if (compiledBytes + script.compiledBytes > memory.limitBytes()) {
       bySha.values().forEach(other -> other.program = null);
       compiledBytes = 0;
     }

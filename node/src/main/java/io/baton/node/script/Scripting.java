@@ -19,7 +19,7 @@ public final class Scripting {
   /** Begins the record that carries scripts to replicas. */
   private static final byte[] RECORD = "baton1S".getBytes(US_ASCII);
 
-  private final Settings settings;
+  private final ScriptMemory memory;
   private final Environment environment;
   private final Stats stats;
   private final Dataset dataset;
@@ -35,7 +35,7 @@ public final class Scripting {
       Stats stats,
       Dataset dataset,
       ReplicationStream stream) {
-    this.settings = settings;
+    this.memory = new ScriptMemory(settings, environment.host().memory(), dataset.memory());
     this.environment = environment;
     this.stats = stats;
     this.dataset = dataset;
@@ -47,14 +47,18 @@ public final class Scripting {
 
   /** An empty cache, to be filled and then {@linkplain #install installed}. */
   public ScriptCache newCache() {
-    return new ScriptCache(settings, environment, stats, dataset.propagation());
+    return new ScriptCache(memory, environment, stats, dataset.propagation());
   }
 
   /**
    * An empty set of libraries, which may then {@linkplain #replaceFunctions replace} the node's.
    */
   public Functions newFunctions() {
-    return new Functions(settings, environment);
+    return new Functions(memory, environment);
+  }
+
+  public ScriptMemory memory() {
+    return memory;
   }
 
   public ScriptCache cache() {

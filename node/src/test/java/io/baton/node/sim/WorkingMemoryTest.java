@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.protocol.resp.Reply;
+import io.baton.simulator.SimClient;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -116,12 +117,58 @@ class WorkingMemoryTest extends Scenario {
   }
 
   @Test
+  void aCommandWithVeryManyInputsIsRefusedInAFullProcess() {
+    Object[] keys = IntStream.range(0, 1000).boxed().toArray();
+    node.run("CONFIG SET memory-guard-percent 1");
+    assertThat(node.call("SUNION", keys)).startsWith("-OOM");
+    assertThat(node.call("ZINTER 1000", keys)).startsWith("-OOM");
+    assertThat(node.call("SUNION a b")).isEqualTo("[]");
+  }
+
+  @Test
+  void aLongTransactionRunsInOrderAroundASuspendedScript() {
+    SimClient client = app.connect(node);
+    client.queue("MULTI");
+    for (int i = 0; i < 3000; i++) {
+      client.queue("RPUSH list", i + " ".repeat(i % 1000 == 500 ? 200_000 : 200));
+      if (i == 1200) {
+        client.queue("EVAL", "for i = 1, 5e5 do end", 0);
+      }
+    }
+    assertThat(client.send("EXEC").success().asList()).hasSize(3001);
+    assertThat(texts("LRANGE list 0 -1"))
+        .map(String::strip)
+        .isEqualTo(IntStream.range(0, 3000).mapToObj(Integer::toString).toList());
+  }
+
+  @Test
+  void aMonitorIsShownALongArgumentWhole() {
+    SimClient monitor = app.connect(node);
+    monitor.call("MONITOR");
+    List<String> lines = monitor.listen();
+    node.run("SET key", "a\n".repeat(20_000));
+    sim.runUntil("the line has come", () -> !lines.isEmpty());
+    assertThat(lines.getFirst()).endsWith("] \"SET\" \"key\" \"" + "a\\n".repeat(20_000) + "\"");
+  }
+
+  @Test
   void aScriptsCommandsLeaveNoPileOfGarbage() {
     add("SADD set", SIZE, Stream::of);
     String script =
         "for i = 1, 30 do redis.call('ZUNIONSTORE', 'to', 1, 'set') end return redis.call('INFO',"
             + " 'memory'):match('used_memory_dataset:(%d+)')";
     assertThat(Long.parseLong(node.call("EVAL", script, 0))).isLessThan(4 << 20);
+  }
+
+  @Test
+  void keysWithVeryLongNamesExpireInSeveralStepsAndAreNotListed() {
+    for (int i = 0; i < 40; i++) {
+      String name = i + "n".repeat(100_000);
+      node.run("SET", name, 1, "PX", 1000);
+      node.run("HSETEX", name + "h", "PX", 1000, "FIELDS", 1, "f", 1);
+    }
+    assertThat(node.call("KEYSTATS").length()).isLessThan(100_000);
+    sim.runUntil("all have expired", () -> node.call("DBSIZE").equals("0"));
   }
 
   /** Each entry's ID, owner and count of deliveries. */

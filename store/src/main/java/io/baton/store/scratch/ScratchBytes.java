@@ -11,6 +11,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.ObjIntConsumer;
 
 /** Bytes that grow at their end. An append that fails adds nothing. */
 public final class ScratchBytes implements AutoCloseable {
@@ -18,8 +19,8 @@ public final class ScratchBytes implements AutoCloseable {
   private static final int PAGE_BYTES = SizeClasses.LARGEST & -Long.BYTES;
 
   private static final byte[] NOTHING = {};
-  private static final byte[] PADDING = new byte[Long.BYTES];
-  private static final int FIRST_BYTES = 128;
+
+  private static final int FIRST_BYTES = 512;
 
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -27,7 +28,7 @@ public final class ScratchBytes implements AutoCloseable {
   private final Store store;
   private final Slice appended = new Slice();
 
-  /** Page 0. */
+  /** Page 0, or as much of it as is needed, in whole words. */
   private byte[] head = NOTHING;
 
   /** The addresses of page 1 and those after it. */
@@ -87,6 +88,19 @@ public final class ScratchBytes implements AutoCloseable {
     }
   }
 
+  /** Hands all the bytes to a sink, as the first so many of one array after another. */
+  public void writeTo(ObjIntConsumer<byte[]> sink) {
+    sink.accept(head, (int) Math.min(size, PAGE_BYTES));
+    if (size > PAGE_BYTES) {
+      byte[] page = new byte[PAGE_BYTES];
+      for (long at = PAGE_BYTES; at < size; at += PAGE_BYTES) {
+        int length = (int) Math.min(size - at, PAGE_BYTES);
+        copyTo(at, page, 0, length);
+        sink.accept(page, length);
+      }
+    }
+  }
+
   /** A view of some of the bytes. */
   public Bytes part(long position, int length) {
     return new Bytes() {
@@ -114,7 +128,12 @@ public final class ScratchBytes implements AutoCloseable {
 
   /** Appends zeros up to a whole number of words. */
   void pad() {
-    append(PADDING, 0, (int) -size & (Long.BYTES - 1));
+    int filled = (int) size & (Long.BYTES - 1);
+    if (filled > 0) {
+      long last = size - filled;
+      size = last + Long.BYTES;
+      setWord(last, wordAt(last) & ((1L << (filled * Byte.SIZE)) - 1));
+    }
   }
 
   /** The size must be a whole number of words. */
@@ -143,7 +162,7 @@ public final class ScratchBytes implements AutoCloseable {
 
   private void reserve(long bytes) {
     if (bytes > head.length && head.length < PAGE_BYTES) {
-      head = Arrays.copyOf(head, Math.clamp(2 * bytes, FIRST_BYTES, PAGE_BYTES));
+      head = Arrays.copyOf(head, Math.clamp(2 * bytes, FIRST_BYTES, PAGE_BYTES) & -Long.BYTES);
     }
     while (bytes > PAGE_BYTES + storeBytes()) {
       pages.push(store.allocator().allocate(PAGE_BYTES));

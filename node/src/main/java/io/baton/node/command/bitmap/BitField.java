@@ -18,6 +18,9 @@ import java.util.regex.Pattern;
 final class BitField {
   private static final Pattern TYPE = Pattern.compile("([iu])([1-9]\\d?)");
 
+  /** A step and its result take about three times this. */
+  private static final int BYTES_PER_ARGUMENT = 32;
+
   private final Call call;
   private final long maxBytes;
   private final List<Step> steps = new ArrayList<>();
@@ -84,6 +87,7 @@ final class BitField {
   }
 
   private void parse() {
+    call.requireHeapPerArgument(BYTES_PER_ARGUMENT);
     Options options = new Options(call, 2);
     Overflow overflow = Overflow.WRAP;
     while (options.hasNext()) {

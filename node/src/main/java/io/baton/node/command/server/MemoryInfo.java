@@ -39,6 +39,7 @@ public record MemoryInfo(
         .add("used_memory_lua", scripts.engineBytes())
         .add("used_memory_scripts", scripts.bytes())
         .add("used_memory_vm_functions", functions.engineBytes())
+        .add("lua_memory_limit", scripting.memory().limitBytes())
         .add("number_of_cached_scripts", scripts.size())
         .add("number_of_functions", functions.functionCount())
         .add("number_of_libraries", functions.libraries().size())

@@ -16,6 +16,8 @@ import java.util.stream.IntStream;
 
 /** Intersections, unions and differences, answered or stored. */
 public final class SetAlgebraCommands {
+  private static final int OPEN_SET_BYTES = 256;
+
   private SetAlgebraCommands() {}
 
   public static void addTo(Handlers handlers) {
@@ -93,6 +95,7 @@ public final class SetAlgebraCommands {
   }
 
   private static List<SetValue> read(Call call, int from, int to) {
+    call.requireHeapPerArgument(OPEN_SET_BYTES);
     return IntStream.range(from, to).mapToObj(position -> Sets.read(call, position)).toList();
   }
 

@@ -15,6 +15,8 @@ import java.util.Locale;
 
 /** Unions, intersections and differences, answered or stored. */
 public final class CombinationCommands {
+  private static final int INPUT_BYTES = 320;
+
   private enum Operation {
     UNION,
     INTER,
@@ -81,11 +83,10 @@ public final class CombinationCommands {
     Options options = new Options(call, position + 1 + inputs.size());
     while (options.hasNext()) {
       if (operation != Operation.DIFF && options.take("WEIGHTS", inputs.size())) {
-        inputs.replaceAll(
-            input ->
-                new Input(
-                    input.source(),
-                    SortedSets.number(call, options.next(), "ERR weight value is not a float")));
+        inputs.replaceAll(input ->
+            new Input(
+                input.source(),
+                SortedSets.number(call, options.next(), "ERR weight value is not a float")));
       } else if (operation != Operation.DIFF && options.take("AGGREGATE", 1)) {
         aggregate = takeAggregate(options);
       } else if (!stores && options.take("WITHSCORES")) {
@@ -109,6 +110,7 @@ public final class CombinationCommands {
     if (count >= call.count() - position) {
       throw CommandException.syntax();
     }
+    call.requireHeapPerArgument(INPUT_BYTES);
     List<Input> inputs = new ArrayList<>();
     for (int i = 1; i <= count; i++) {
       inputs.add(new Input(Source.read(call, position + i), 1));

@@ -18,6 +18,7 @@ import java.util.List;
 /** Passing pending entries from one consumer to another. */
 public final class ClaimCommands {
   private static final int CONSUMER = 3;
+  private static final int BYTES_PER_ID = 56;
   private static final long DEFAULT_COUNT = 100;
   private static final long MAX_COUNT = Long.MAX_VALUE / 16;
 
@@ -54,6 +55,7 @@ public final class ClaimCommands {
     try (StreamValue stream = Streams.edit(call, 1)) {
       Group group = Streams.groupAfterKey(call, stream);
       Terms terms = new Terms(call, "XCLAIM");
+      call.requireHeapPerArgument(BYTES_PER_ID);
       List<StreamId> ids = leadingIds(call, 5);
       readOptions(call, new Options(call, 5 + ids.size()), terms);
       List<Long> claimed = new ArrayList<>();

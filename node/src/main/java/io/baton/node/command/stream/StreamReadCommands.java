@@ -21,6 +21,9 @@ public final class StreamReadCommands {
   /** Stands for {@code >}, as it does in Valkey. */
   private static final StreamId UNDELIVERED = StreamId.MAX;
 
+  /** For a stream's start and its batch. */
+  private static final int BYTES_PER_ARGUMENT = 48;
+
   private StreamReadCommands() {}
 
   /** What one stream has for the reader. The reply starts with how many streams have something. */
@@ -40,6 +43,7 @@ public final class StreamReadCommands {
   }
 
   private static void read(Call call) {
+    call.requireHeapPerArgument(BYTES_PER_ARGUMENT);
     ReadOptions options = ReadOptions.parse(call, false);
     List<Batch> batches = new ArrayList<>();
     List<StreamId> starts = new ArrayList<>();
@@ -78,6 +82,7 @@ public final class StreamReadCommands {
   }
 
   private static void readInGroup(Call call) {
+    call.requireHeapPerArgument(BYTES_PER_ARGUMENT);
     ReadOptions options = ReadOptions.parse(call, true);
     List<StreamId> starts = new ArrayList<>();
     for (int key = options.firstKey(); key < options.endOfKeys(); key++) {

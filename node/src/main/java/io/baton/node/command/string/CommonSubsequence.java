@@ -26,6 +26,7 @@ final class CommonSubsequence implements AutoCloseable {
 
   private final byte[] window;
   private int windowStart = -1;
+  private long unfinishedWord;
   private int length;
 
   CommonSubsequence(Store store, byte[] shorter, Bytes longer, boolean shorterIsFirst) {
@@ -39,24 +40,10 @@ final class CommonSubsequence implements AutoCloseable {
   /** Comes before the other methods. */
   void fillTable() {
     int[] row = new int[across.length + 1];
-    long cell = 0;
-    long bits = 0;
     for (int line = 0; line < down.length() && across.length > 0; line++) {
-      byte current = downAt(line);
-      int diagonal = 0;
-      for (int column = 0; column < across.length; column++) {
-        int above = row[column + 1];
-        int left = row[column];
-        row[column + 1] = current == across[column] ? diagonal + 1 : Math.max(above, left);
-        bits |= (rowSpansFirst ? left > above : above > left) ? 1L << cell : 0;
-        diagonal = above;
-        if (++cell % Long.SIZE == 0) {
-          shortensFirst.add(bits);
-          bits = 0;
-        }
-      }
+      fillRow(row, downAt(line), (long) line * across.length);
     }
-    shortensFirst.add(bits);
+    shortensFirst.add(unfinishedWord);
     length = row[across.length];
   }
 
@@ -102,6 +89,31 @@ final class CommonSubsequence implements AutoCloseable {
   @Override
   public void close() {
     shortensFirst.close();
+  }
+
+  /** Turns one row of lengths into the next, a word of the table at a time. */
+  private void fillRow(int[] row, byte current, long firstCell) {
+    int diagonal = 0;
+    int left = 0;
+    for (int column = 0; column < across.length; ) {
+      int bit = (int) ((firstCell + column) % Long.SIZE);
+      long word = unfinishedWord;
+      for (int end = Math.min(across.length, column + Long.SIZE - bit);
+          column < end;
+          column++, bit++) {
+        int above = row[column + 1];
+        if (rowSpansFirst ? left > above : above > left) {
+          word |= 1L << bit;
+        }
+        left = current == across[column] ? diagonal + 1 : Math.max(above, left);
+        row[column + 1] = left;
+        diagonal = above;
+      }
+      if (bit == Long.SIZE) {
+        shortensFirst.add(word);
+      }
+      unfinishedWord = bit == Long.SIZE ? 0 : word;
+    }
   }
 
   private boolean shortensFirst(int line, int column) {
