@@ -90,7 +90,7 @@ final class DevCommand implements Callable<Integer> {
         var group = LocalGroup.start(ServerProgram.baton(), dir, layout.ports(), _ -> directives)) {
       try (var controller =
           LocalController.start(dir.resolve("controller"), ControllerOptions.DEFAULT_PORT)) {
-        NodeProcess primary = group.awaitPrimary();
+        NodeProcess primary = group.awaitSettled();
         if (!layout.formed()) {
           controller.require(
               new Request.Adopt(primary.endpoint().toString()),

@@ -204,7 +204,7 @@ final class CommandFamilies {
     Connections connections = parts.connections;
     return new InfoCommands(
         settings,
-        new ProcessInfo(settings, parts.environment, parts.runId),
+        new ProcessInfo(settings, parts.environment, parts.readiness, parts.runId),
         new ClientsInfo(connections, parts.acceptor, parts.dispatcher.blocking(), parts.pause),
         new MemoryInfo(
             settings,

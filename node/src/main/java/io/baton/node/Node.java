@@ -24,6 +24,7 @@ import io.baton.node.host.Host;
 import io.baton.node.move.Moves;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.Group;
+import io.baton.node.role.Readiness;
 import io.baton.node.role.Shutdown;
 import io.baton.node.role.Standalone;
 import io.baton.node.role.Switchovers;
@@ -59,7 +60,7 @@ public final class Node implements AutoCloseable {
     this.host = environment.host();
   }
 
-  /** Reads the node's other files, and then tells the host that it is ready or has failed. */
+  /** Reads the node's other files, and then tells the host that it serves or has failed. */
   public void start() {
     try {
       parts.users.loadAtStart();
@@ -123,6 +124,10 @@ public final class Node implements AutoCloseable {
 
   public boolean isLoading() {
     return parts.dataset.isLoading();
+  }
+
+  public Readiness readiness() {
+    return parts.readiness;
   }
 
   public boolean isClustered() {
@@ -209,7 +214,7 @@ public final class Node implements AutoCloseable {
     }
     parts.dataset.finishLoading();
     tick();
-    host.ready();
+    host.serving();
   }
 
   private void tick() {

@@ -45,6 +45,7 @@ import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.BusElector;
 import io.baton.node.role.Elector;
+import io.baton.node.role.Readiness;
 import io.baton.node.role.Role;
 import io.baton.node.role.RoleState;
 import io.baton.node.role.Shutdown;
@@ -116,6 +117,7 @@ final class Parts {
   final RoleState roleState;
   final Standalone standalone;
   final Role role;
+  final Readiness readiness;
   final Shutdown shutdown;
 
   final Transfers transfers;
@@ -197,6 +199,15 @@ final class Parts {
     Elector elector =
         cluster == null ? standalone.elector() : new BusElector(cluster.failover(), settings);
     role = new Role(elector, environment, dataset, replication, roleHost);
+    readiness =
+        new Readiness(
+            settings,
+            environment.host(),
+            dataset,
+            replication,
+            roleState,
+            role.lease(),
+            cluster == null ? null : cluster.topology());
     shutdown =
         new Shutdown(environment, dataset, busyScript, replication, persistence, role, roleHost);
 

@@ -74,6 +74,7 @@ public final class BatonServer implements AutoCloseable {
   private final List<CompletableFuture<Void>> waitingToStop = new ArrayList<>();
   private @Nullable Node node;
   private boolean ending;
+  private volatile boolean warm = true;
   private volatile @Nullable ServerException failure;
 
   private BatonServer(Settings settings) {
@@ -332,7 +333,12 @@ public final class BatonServer implements AutoCloseable {
   /** What the node and the loop tell the server, all on the loop's thread. */
   private final class Events implements Host, EventLoop.Owner {
     @Override
-    public void ready() {
+    public boolean isWarm() {
+      return warm;
+    }
+
+    @Override
+    public void serving() {
       if (!settings.get(PIDFILE).isEmpty()) {
         writePidFile(settings.get(DIR).resolve(settings.get(PIDFILE)));
       }

@@ -5,6 +5,7 @@ import static io.baton.node.config.Directives.PROTECTED_MODE;
 import io.baton.net.HttpEndpoints.Page;
 import io.baton.node.Node;
 import io.baton.node.replication.PrimaryLink;
+import io.baton.node.role.Readiness;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Map;
@@ -26,10 +27,16 @@ record HealthPages(Supplier<@Nullable Node> node) {
 
   Map<String, Supplier<Page>> all() {
     return Map.of(
-        "/health", () -> page(EnumSet.complementOf(EnumSet.of(State.LOADING))),
-        "/metrics", this::metrics,
-        "/primary", () -> page(EnumSet.of(State.PRIMARY)),
-        "/replica", () -> page(EnumSet.of(State.REPLICA)));
+        "/health",
+        () -> page(EnumSet.complementOf(EnumSet.of(State.LOADING))),
+        "/metrics",
+        this::metrics,
+        "/ready",
+        this::ready,
+        "/primary",
+        () -> page(EnumSet.of(State.PRIMARY)),
+        "/replica",
+        () -> page(EnumSet.of(State.REPLICA)));
   }
 
   /** Whether the node turns clients of other machines away. */
@@ -38,6 +45,12 @@ record HealthPages(Supplier<@Nullable Node> node) {
     return running != null
         && running.settings().get(PROTECTED_MODE)
         && running.users().defaultUser().needsNoPassword();
+  }
+
+  private Page ready() {
+    Node running = node.get();
+    Readiness.State state = running == null ? Readiness.State.LOADING : running.readiness().state();
+    return new Page(state == Readiness.State.READY, state.label());
   }
 
   private Page metrics() {

@@ -27,6 +27,8 @@ final class NodeMetrics {
 
   static Metrics of(Node node) {
     var scrape = new NodeMetrics(node);
+    scrape.metrics.gauge(
+        "ready", "Whether the node is ready, as /ready says.", node.readiness().isReady() ? 1 : 0);
     scrape.commands();
     scrape.data();
     scrape.replication();

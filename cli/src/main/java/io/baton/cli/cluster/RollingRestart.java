@@ -110,7 +110,10 @@ final class RollingRestart {
     }
   }
 
-  /** Waits until the node has reached the offset that its primary had at the previous poll. */
+  /**
+   * Waits until the node is ready, and has reached the offset that its primary had at the previous
+   * poll.
+   */
   private void awaitReturn(Status.Node before, long deadline)
       throws IOException, InterruptedException {
     long wanted = Long.MAX_VALUE;
@@ -118,7 +121,10 @@ final class RollingRestart {
       Status status = client.status();
       Status.Node now = find(status, before);
       boolean restarted = !now.runId().equals(before.runId());
-      if (restarted && now.health() == Status.Health.OK && now.offset() >= wanted) {
+      if (restarted
+          && now.health() == Status.Health.OK
+          && !now.starting()
+          && now.offset() >= wanted) {
         return;
       }
       if (System.nanoTime() > deadline) {

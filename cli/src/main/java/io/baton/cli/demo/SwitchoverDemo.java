@@ -45,7 +45,7 @@ public final class SwitchoverDemo {
                 GatewayOptions.of(address, List.of(group.awaitPrimary().endpoint())),
                 NOPLogger.NOP_LOGGER)) {
       var progress = new PrintWriter(out, true, UTF_8);
-      controller.require(new Request.Adopt(group.awaitPrimary().endpoint().toString()), progress);
+      controller.require(new Request.Adopt(group.awaitSettled().endpoint().toString()), progress);
       LoadReport.Change switchovers =
           () -> {
             for (int i = 1; i <= SWITCHOVERS; i++) {

@@ -1,6 +1,7 @@
 package io.baton.cli.local;
 
 import io.baton.net.Ports;
+import io.baton.remote.admin.Convergence;
 import io.baton.remote.admin.Waiting;
 import io.baton.remote.topology.ReplicationRole;
 import java.io.IOException;
@@ -79,6 +80,13 @@ public final class LocalGroup implements AutoCloseable {
           return Optional.of("no node has all the others as its replicas");
         });
     return found.getFirst();
+  }
+
+  /** Like {@link #awaitPrimary}, and then waits until the nodes are ready. */
+  public NodeProcess awaitSettled() throws IOException, InterruptedException {
+    NodeProcess primary = awaitPrimary();
+    Waiting.until(SETTLE_LIMIT, new Convergence(nodes)::started);
+    return primary;
   }
 
   /** Has the primary hand over to a replica, waits for that, and gives the new primary. */

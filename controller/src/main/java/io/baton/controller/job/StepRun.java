@@ -12,9 +12,13 @@ import io.baton.controller.model.Step;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.NodeClient;
 import io.baton.controller.survey.RetryableException;
+import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
 import io.baton.remote.topology.TopologyView;
 import io.baton.runtime.Clock;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,6 +98,15 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
   final CompletableFuture<Long> end(Phase phase, String message) {
     ended = true;
     return log(progress.in(phase, message)).thenRun(onEnd).thenApply(_ -> 0L);
+  }
+
+  /** The nodes that have not failed in the shards of these. */
+  static List<NodeRef> runningMembers(TopologyView view, NodeView... ofShards) {
+    return view.members().stream()
+        .filter(node -> !node.failed())
+        .filter(node -> Stream.of(ofShards).anyMatch(other -> other.shard().equals(node.shard())))
+        .map(NodeView::ref)
+        .toList();
   }
 
   private void takeTurn() {

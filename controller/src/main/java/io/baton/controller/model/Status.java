@@ -34,6 +34,7 @@ public record Status(
    *
    * @param runId changes when its process restarts
    * @param offset how much of its shard's replication stream it has
+   * @param starting whether it has just started and is not ready yet
    */
   public record Node(
       String id,
@@ -46,7 +47,8 @@ public record Status(
       long usedBytes,
       List<OpenMove> moves,
       String runId,
-      long offset) {}
+      long offset,
+      boolean starting) {}
 
   public enum Role {
     PRIMARY,

@@ -71,7 +71,8 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
         usedBytes(),
         moves,
         info.text("run_id"),
-        info.number("master_repl_offset"));
+        info.number("master_repl_offset"),
+        info.isStarting());
   }
 
   public boolean isBaton() {

@@ -5,7 +5,10 @@ import io.baton.runtime.FaultPoints;
 /** Whatever runs a node. */
 public interface Host extends FaultPoints {
   /** The node has loaded its data and serves. */
-  void ready();
+  void serving();
+
+  /** Whether the process has loaded and compiled the code of moves and failovers, or never will. */
+  boolean isWarm();
 
   /** The node cannot start. The cause is one line. */
   void failed(String cause);

@@ -93,7 +93,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
             bandwidth.limitedTo(bytesPerSecond),
             this::fail);
     source.attach(sender);
-    source.open(sender::start);
+    source.open(() -> whenWarm(this::startCopy));
   }
 
   /** Why no handover may begin now, or empty. */
@@ -272,6 +272,12 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
         sending ? sender.unreplicatedBytes() : 0,
         holdMicros,
         attempts);
+  }
+
+  private void startCopy() {
+    if (isOpen() && sender != null && source.state() == State.COPYING) {
+      sender.start();
+    }
   }
 
   private void slotReplAnswered(Reply reply) {

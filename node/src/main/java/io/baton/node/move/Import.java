@@ -58,7 +58,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
   }
 
   void start() {
-    target.open(this::connect);
+    target.open(() -> whenWarm(this::connect));
   }
 
   @Override
@@ -231,6 +231,9 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
   }
 
   private void connect() {
+    if (!isOpen() || target.state() != State.RECEIVING) {
+      return;
+    }
     Move move = move();
     Member source = shard.cluster().topology().member(move.source());
     if (source == null) {

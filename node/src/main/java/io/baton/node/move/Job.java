@@ -7,11 +7,17 @@ import java.util.Locale;
 
 /** A move as it runs on this node: one side's state machine, joined with its link and its data. */
 abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
+  /** The other side waits two node timeouts for a link, so a shorter timeout shortens this too. */
+  private static final long MAX_WARM_UP_WAIT_MILLIS = 10_000;
+
+  private static final long WARM_UP_POLL_MILLIS = 10;
+
   final NodeMoveHost shard;
   private final long createdMillis;
   private long updatedMillis;
   private long heardMillis;
   private String reportedState = "";
+  private boolean awaitingWarmUp;
 
   Job(NodeMoveHost shard) {
     this.shard = shard;
@@ -48,6 +54,24 @@ abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
     party().abort(Outcome.failure(reason));
   }
 
+  /**
+   * Runs an action once the process is warm, or has been waited for long enough. Cold code would
+   * make each step of the copy, and the hold, many times longer.
+   */
+  final void whenWarm(Runnable action) {
+    long limitMillis = Math.min(MAX_WARM_UP_WAIT_MILLIS, shard.nodeTimeoutMillis());
+    awaitWarmUp(action, shard.clock().millis() + limitMillis);
+  }
+
+  private void awaitWarmUp(Runnable action, long untilMillis) {
+    awaitingWarmUp = !shard.environment().host().isWarm() && shard.clock().millis() < untilMillis;
+    if (awaitingWarmUp) {
+      shard.scheduler().schedule(WARM_UP_POLL_MILLIS, () -> awaitWarmUp(action, untilMillis));
+    } else {
+      action.run();
+    }
+  }
+
   final void heard() {
     heardMillis = shard.clock().wallMillis();
   }
@@ -59,7 +83,8 @@ abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
       reportedState = state;
       updatedMillis = shard.clock().wallMillis();
     }
-    String message = outcome == null ? waitReason() : outcome.reason();
+    String waitReason = awaitingWarmUp ? "this node is warming up" : waitReason();
+    String message = outcome == null ? waitReason : outcome.reason();
     return new JobReport(
         move(), side(), createdMillis, updatedMillis, heardMillis, state, message, figures());
   }

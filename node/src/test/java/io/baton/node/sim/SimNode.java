@@ -45,6 +45,7 @@ public final class SimNode extends Machine {
   private final SimDisk disk;
   private final List<String> configuration = new ArrayList<>(List.of("protected-mode no"));
   private final List<Consumer<String>> logReaders = new ArrayList<>();
+  private boolean warm = true;
   private long availableBytes = TOTAL_BYTES;
   private long containerBytes = TOTAL_BYTES;
   private final List<Consumer<Node>> observers = new ArrayList<>();
@@ -69,6 +70,11 @@ public final class SimNode extends Machine {
 
   public void setAvailableBytes(long bytes) {
     availableBytes = bytes;
+  }
+
+  /** Simulated processes are warm from the start, unless told otherwise. */
+  public void setWarm(boolean isWarm) {
+    warm = isWarm;
   }
 
   /**
@@ -300,8 +306,13 @@ public final class SimNode extends Machine {
     }
 
     @Override
-    public void ready() {
+    public void serving() {
       ready = true;
+    }
+
+    @Override
+    public boolean isWarm() {
+      return warm;
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 
 /** The fields of an INFO reply. One that is missing counts as empty, or as 0. */
 public record InfoFields(Map<String, String> fields) {
+  private static final long MAX_STARTING_SECONDS = 30;
   private static final Pattern NUMBER = Pattern.compile("(?:keys=)?(\\d{1,18})");
 
   public static InfoFields parse(String text) {
@@ -43,5 +44,13 @@ public record InfoFields(Map<String, String> fields) {
   /** Whether a replica has its primary's data and follows its stream. */
   public boolean isFollowing() {
     return text("master_link_status").equals("up");
+  }
+
+  /**
+   * Whether a node is not ready and so new that it is worth waiting for. Only Baton says whether it
+   * is ready. The bound keeps a node that stays unready from holding up the changes that mend it.
+   */
+  public boolean isStarting() {
+    return text("ready").equals("0") && number("uptime_in_seconds") < MAX_STARTING_SECONDS;
   }
 }

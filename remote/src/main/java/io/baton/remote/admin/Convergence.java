@@ -30,8 +30,8 @@ public final class Convergence {
   }
 
   /**
-   * The nodes agree, also on members that are not asked. No node is being met, no slot is open, and
-   * the replicas have caught up.
+   * The nodes agree, also on members that are not asked. No node is being met, no slot is open, the
+   * replicas have caught up, and no node is still {@linkplain #started starting}.
    */
   public Optional<String> settled() throws IOException {
     List<TopologyView> views = views();
@@ -47,7 +47,19 @@ public final class Convergence {
         return Optional.of(view.myself() + " is moving a slot key by key");
       }
     }
-    return caughtUp(views);
+    missing = caughtUp(views);
+    return missing.isPresent() ? missing : started();
+  }
+
+  /** Each node is ready, or has been waited for long enough. Standalone nodes can be asked too. */
+  public Optional<String> started() throws IOException {
+    for (NodeHandle node : nodes) {
+      InfoFields info = node.fields("INFO", "server");
+      if (info.isStarting()) {
+        return Optional.of(node.endpoint() + " is not ready: " + info.text("readiness"));
+      }
+    }
+    return Optional.empty();
   }
 
   private List<TopologyView> views() throws IOException {

@@ -164,7 +164,12 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
   public void createDirectory(Path directory) {}
 
   @Override
-  public void ready() {}
+  public void serving() {}
+
+  @Override
+  public boolean isWarm() {
+    return true;
+  }
 
   @Override
   public void failed(String cause) {

@@ -6,6 +6,7 @@ import static io.baton.node.config.Directives.PORT;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.ProcessFacts;
+import io.baton.node.role.Readiness;
 import io.baton.protocol.Version;
 import io.baton.runtime.Clock;
 import java.math.BigDecimal;
@@ -18,11 +19,14 @@ public final class ProcessInfo {
 
   private final Settings settings;
   private final Environment environment;
+  private final Readiness readiness;
   private final String runId;
   private final Clock clock;
   private final long startedMillis;
 
-  public ProcessInfo(Settings settings, Environment environment, String runId) {
+  public ProcessInfo(
+      Settings settings, Environment environment, Readiness readiness, String runId) {
+    this.readiness = readiness;
     this.settings = settings;
     this.environment = environment;
     this.runId = runId;
@@ -48,7 +52,9 @@ public final class ProcessInfo {
         .add("uptime_in_seconds", uptime.toSeconds())
         .add("uptime_in_days", uptime.toDays())
         .add("config_file", Objects.toString(settings.file(), ""))
-        .add("availability_zone", settings.get(AVAILABILITY_ZONE));
+        .add("availability_zone", settings.get(AVAILABILITY_ZONE))
+        .add("ready", readiness.isReady() ? 1 : 0)
+        .add("readiness", readiness.state().label());
   }
 
   void cpu(InfoText text) {
