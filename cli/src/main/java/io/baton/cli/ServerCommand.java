@@ -2,6 +2,7 @@ package io.baton.cli;
 
 import io.baton.cli.local.ServerProgram;
 import io.baton.cli.signal.Signals;
+import io.baton.node.config.Settings;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
 import io.baton.server.ServerException;
@@ -44,13 +45,15 @@ final class ServerCommand {
     Signals.on(supervised ? () -> {} : stop, "INT");
     Signals.on(() -> {}, "HUP");
     try {
-      BatonServer server = BatonServer.start(Configuration.fromArguments(arguments));
+      Settings settings = Configuration.fromArguments(arguments);
+      boolean warmsUp = !Boolean.getBoolean("baton.skipWarmUp");
+      BatonServer server = warmsUp ? BatonServer.startCold(settings) : BatonServer.start(settings);
       started.complete(server);
       if (supervised) {
         Thread.ofPlatform().daemon().name("baton-supervisor").start(() -> stopWithInput(server));
       }
       server.awaitReady();
-      if (!Boolean.getBoolean("baton.skipWarmUp")) {
+      if (warmsUp) {
         server.warmUp();
       }
       server.await();

@@ -61,6 +61,11 @@ public final class ServerPort {
     return bound;
   }
 
+  /** The port's number, which the system has chosen if it was asked for 0. */
+  public int number() {
+    return ((InetSocketAddress) sockets.getFirst().localAddress()).getPort();
+  }
+
   /** Gives each link the TLS that is supplied when it is accepted, if any is. */
   public ServerPort secured(Supplier<@Nullable Tls> current) {
     tls = current;

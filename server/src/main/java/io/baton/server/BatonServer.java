@@ -8,7 +8,6 @@ import static io.baton.node.config.Directives.PIDFILE;
 import static io.baton.node.config.Directives.PORT;
 import static io.baton.node.config.SecurityDirectives.TLS_PORT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.net.EventLoop;
 import io.baton.net.HttpEndpoints;
@@ -24,13 +23,9 @@ import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.ProcessFacts;
 import io.baton.node.stats.Stats;
 import io.baton.runtime.Endpoint;
-import io.baton.server.warmup.Rehearsal;
-import io.baton.server.warmup.SwitchoverRehearsal;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -58,6 +53,7 @@ public final class BatonServer implements AutoCloseable {
   private static final int IDLE_COMMANDS = 1000;
 
   private final Settings settings;
+  private final boolean clustered;
   private final NodeLog log;
   private final Events events = new Events();
   private final NodeTls tls = new NodeTls();
@@ -74,11 +70,13 @@ public final class BatonServer implements AutoCloseable {
   private final List<CompletableFuture<Void>> waitingToStop = new ArrayList<>();
   private @Nullable Node node;
   private boolean ending;
-  private volatile boolean warm = true;
+  private volatile boolean warm;
   private volatile @Nullable ServerException failure;
 
-  private BatonServer(Settings settings) {
+  private BatonServer(Settings settings, boolean warm) {
+    this.warm = warm;
     this.settings = settings;
+    clustered = settings.get(CLUSTER_ENABLED);
     log = new NodeLog(settings);
     loop = new EventLoop("baton-node-" + settings.peerPort(), events);
     workers = new Workers(loop);
@@ -90,8 +88,17 @@ public final class BatonServer implements AutoCloseable {
    * @throws ServerException if the settings cannot work, or a port or the cluster file is in use
    */
   public static BatonServer start(Settings settings) throws ServerException {
+    return start(settings, true);
+  }
+
+  /** Like {@link #start}, for a caller that will {@link #warmUp}. Until then it is not ready. */
+  public static BatonServer startCold(Settings settings) throws ServerException {
+    return start(settings, false);
+  }
+
+  private static BatonServer start(Settings settings, boolean warm) throws ServerException {
     prepare(settings);
-    var server = new BatonServer(settings);
+    var server = new BatonServer(settings, warm);
     try {
       server.open();
       return server;
@@ -119,7 +126,6 @@ public final class BatonServer implements AutoCloseable {
   }
 
   private void open() throws ServerException {
-    boolean clustered = settings.get(CLUSTER_ENABLED);
     tls.follow(settings);
     List<ServerPort> clients = new ArrayList<>();
     if (settings.get(PORT) != 0) {
@@ -252,31 +258,39 @@ public final class BatonServer implements AutoCloseable {
    * off without.
    */
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
+  /**
+   * Prepares this JVM for slot moves and failovers, on the caller's thread and while the node
+   * serves. The node is not ready meanwhile. It takes a few seconds of processor time, so a
+   * short-lived embedded server is better off without.
+   */
   public void warmUp() {
-    Thread.currentThread().setPriority(Thread.MIN_PRIORITY);
+    warm = false;
     long start = System.nanoTime();
-    // A hold writes to the log too.
-    var unread =
-        new NodeLog(new Settings(), new PrintStream(OutputStream.nullOutputStream(), true, UTF_8));
     try {
-      if (settings.get(CLUSTER_ENABLED)) {
-        Rehearsal.run(unread, () -> !ended.isDone());
-      } else {
-        SwitchoverRehearsal.run(unread, () -> !ended.isDone());
-      }
+      new WarmUp(this::commandsServed, () -> !ended.isDone()).run(clustered);
       long millis = (System.nanoTime() - start) / 1_000_000;
       loop.execute(() -> log.debug("Warmed up in {} ms", millis));
-      loop.execute(this::collectGarbageIfIdle);
-    } catch (RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       loop.execute(() -> log.warn("The warm-up failed, so the first change will be slower", e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      loop.execute(this::endWarmUp);
     }
   }
 
-  /** The rehearsal leaves some 25 MB, which take longer to collect than a client should wait. */
-  private void collectGarbageIfIdle() {
-    if (node != null && node.stats().get(Stats.Counter.TOTAL_COMMANDS_PROCESSED) < IDLE_COMMANDS) {
+  /** For another thread, to which a count that is slightly out of date does no harm. */
+  private long commandsServed() {
+    Node running = node;
+    return running == null ? 0 : running.stats().get(Stats.Counter.TOTAL_COMMANDS_PROCESSED);
+  }
+
+  /** The rehearsal's garbage takes longer to collect than a client should wait. */
+  private void endWarmUp() {
+    if (commandsServed() < IDLE_COMMANDS) {
       System.gc();
     }
+    warm = true;
   }
 
   /** Stops without saving, unless the server has stopped already. */

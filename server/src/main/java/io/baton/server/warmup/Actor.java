@@ -1,97 +1,91 @@
 package io.baton.server.warmup;
 
+import io.baton.net.Ports;
+import io.baton.net.ServerPort;
 import io.baton.node.Node;
-import io.baton.node.StartupException;
 import io.baton.node.config.Directives;
+import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.resp.RespWriter;
-import io.baton.remote.Question;
 import io.baton.remote.admin.NodeHandle;
-import io.baton.remote.blocking.ErrorReplyException;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.runtime.Link;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 
-/** A node on the stage, with a client that sends it commands and ignores the replies. */
-final class Actor implements NodeHandle, Link.Listener, AutoCloseable {
-  private static final long REPLY_MILLIS = 5000;
+/** A node on the stage, with a connection for the rehearsal's orders and one that keeps it busy. */
+final class Actor implements NodeHandle, AutoCloseable {
+  /** A rehearsal may have to wait long for a core, and must not take that for a failure. */
+  private static final long TIMEOUT_MILLIS = 600_000;
 
-  private final Stage stage;
+  private static final int PIPELINE = 64;
+
   private final Node node;
-  private final int port;
-  private final Link client;
+  private final RespClient client;
 
-  Actor(Stage stage, int port, boolean clustered) {
+  Actor(Stage stage, boolean clustered) throws IOException, InterruptedException {
+    ServerPort port = stage.bind();
+    ServerPort bus = clustered ? stage.bind() : null;
     Settings settings = new Settings();
-    settings.set(Directives.PORT, port);
+    settings.set(Directives.PORT, port.number());
     settings.set(Directives.CLUSTER_ENABLED, clustered);
+    if (bus != null) {
+      settings.set(Directives.CLUSTER_PORT, bus.number());
+    }
+    settings.set(SecurityDirectives.REQUIREPASS, stage.credentials().password());
+    settings.set(SecurityDirectives.PRIMARYAUTH, stage.credentials().password());
     settings.set(Directives.SAVE, List.of());
     settings.set(Directives.REPL_DISKLESS_SYNC_DELAY, 0);
     settings.set(Directives.REPL_BACKLOG_SIZE, 64L * 1024);
-    this.stage = stage;
-    this.port = port;
-    try {
-      node = new Node(settings, stage.environment());
-    } catch (StartupException e) {
-      throw new IllegalStateException("a rehearsal has no files", e);
-    }
-    node.start();
-    stage.listen(port, node::acceptClient);
-    stage.listen(settings.busPort(), node::acceptBus);
-    stage.runUntil(() -> !node.isLoading());
-    client = stage.dial(new Endpoint(Stage.HOST, port), this);
+    settings.set(Directives.REPL_TIMEOUT, (int) (TIMEOUT_MILLIS / 1000));
+    settings.set(Directives.CLUSTER_NODE_TIMEOUT, TIMEOUT_MILLIS);
+    settings.set(Directives.CLUSTER_MANUAL_FAILOVER_TIMEOUT, TIMEOUT_MILLIS);
+    settings.set(Directives.SLOT_MIGRATION_MAX_HOLD, 10_000L);
+    node =
+        stage.ask(() -> {
+          Node started = stage.start(settings);
+          port.accept(started::acceptClient);
+          if (bus != null) {
+            bus.accept(started::acceptBus);
+          }
+          return started;
+        });
+    stage.await("a node serves", () -> !node.isLoading());
+    var endpoint = new Endpoint(Ports.HOST, port.number());
+    client = RespClient.connect(endpoint, Stage.LIMIT, stage::credentials);
   }
 
+  /** Only for the stage's loop. */
   Node node() {
     return node;
   }
 
-  String id() {
-    return node.cluster().topology().myself().id().hex();
-  }
-
-  String port() {
-    return Integer.toString(port);
-  }
-
   @Override
   public Endpoint endpoint() {
-    return new Endpoint(Stage.HOST, port);
+    return client.endpoint();
   }
 
-  /** Runs the stage until the reply has come, on a connection of its own. */
   @Override
   public Reply require(String... words) throws IOException {
-    List<Reply> replies = new ArrayList<>();
-    var _ =
-        new Question(
-            stage, stage, endpoint(), REPLY_MILLIS, RespWriter.encode(words), replies::add);
-    stage.runUntil(() -> !replies.isEmpty());
-    if (replies.getFirst() instanceof Reply.Failure error) {
-      throw new ErrorReplyException(endpoint(), words[0], error);
+    return client.require(words);
+  }
+
+  /** Sends commands in pipelines, and ignores their replies. */
+  void send(List<String[]> commands) throws IOException {
+    for (int first = 0; first < commands.size(); first += PIPELINE) {
+      List<String[]> pipeline =
+          commands.subList(first, Math.min(first + PIPELINE, commands.size()));
+      for (String[] command : pipeline) {
+        client.send(command);
+      }
+      for (int i = 0; i < pipeline.size(); i++) {
+        client.receive();
+      }
     }
-    return replies.getFirst();
-  }
-
-  void send(String... words) {
-    send(RespWriter.encode(words));
-  }
-
-  void send(byte[] requests) {
-    client.send(requests);
   }
 
   @Override
-  public void received(byte[] bytes, int offset, int length) {}
-
-  @Override
-  public void closed(String reason) {}
-
-  @Override
-  public void close() {
-    node.close();
+  public void close() throws IOException {
+    client.close();
   }
 }

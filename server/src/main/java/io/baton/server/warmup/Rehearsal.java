@@ -1,150 +1,127 @@
 package io.baton.server.warmup;
 
 import io.baton.cluster.membership.Member;
+import io.baton.node.Node;
 import io.baton.node.move.JobReport;
-import io.baton.protocol.resp.RespWriter;
+import io.baton.node.move.Moves;
 import io.baton.remote.admin.ClusterFormation;
-import java.io.ByteArrayOutputStream;
+import io.baton.remote.admin.Waiter;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 
 /**
- * Moves slots to and fro between two shards, and switches a primary, while a client writes. Run
- * cold, a handover spends tens of milliseconds loading classes and interpreting, with clients held
- * all the while.
+ * Syncs a replica, moves slots to and fro between two shards, and switches a primary, while clients
+ * write. Run cold, a handover spends tens of milliseconds loading classes and interpreting, with
+ * clients held all the while.
  */
 public final class Rehearsal {
-  /** The JVM compiles a method after 200 calls. Most moves are small, which makes them cheap. */
-  private static final int ROUND_TRIPS = 130;
+  private static final int ROUND_TRIPS = Integer.getInteger("trips", 30);
 
-  private static final int ROUND_TRIPS_PER_LARGE_ONE = 16;
+  /** Most moves are small, which makes them cheap. */
+  private static final int ROUND_TRIPS_PER_LARGE_ONE = 10;
 
-  private static final int KEYS = 2000;
-  private static final int ELEMENTS = 5000;
-  private static final int KEYS_WRITTEN_IN_A_HOLD = 20;
-  private static final int MANY_SLOTS = 8000;
+  private static final int KEYS = Integer.getInteger("keys", 8000);
+  private static final int ELEMENTS = 1000;
+  private static final int MANY_SLOTS = 4000;
   private static final int FEW_SLOTS = 8;
-
-  /** A node may meet its first script only when a move brings it. */
-  private static final String SCRIPT =
-      "if redis.call('EXISTS', KEYS[1]) == 1 then return {redis.call('SET', KEYS[1], ARGV[1])} end";
 
   private static final String LIBRARY =
       "#!lua name=rehearsal\nredis.register_function('f', function() end)";
-  private static final int KEYS_PER_SCRIPT = 10;
 
   private final Stage stage;
+  private final Director director;
 
-  private Rehearsal(Logger log) {
-    stage = new Stage(log);
+  private Rehearsal(Stage stage, Director director) {
+    this.stage = stage;
+    this.director = director;
   }
 
-  /** Runs on the caller's thread, touching no socket or file, until done or no longer wanted. */
-  public static void run(Logger log, BooleanSupplier wanted) {
-    new Rehearsal(log).perform(wanted);
-  }
-
-  private void perform(BooleanSupplier wanted) {
-    try (Actor first = new Actor(stage, 1, true);
-        Actor second = new Actor(stage, 2, true);
-        Actor replica = new Actor(stage, 3, true)) {
-      formCluster(first, second, replica);
-      first.send("FUNCTION", "LOAD", LIBRARY);
-      first.send(traffic(KEYS));
-      byte[] traffic = traffic(KEYS_WRITTEN_IN_A_HOLD);
-      for (int trip = 0; trip < ROUND_TRIPS && wanted.getAsBoolean(); trip++) {
-        boolean large = trip % ROUND_TRIPS_PER_LARGE_ONE == 0;
-        move(first, second, large ? MANY_SLOTS : FEW_SLOTS, traffic);
-        failOver(second, replica, traffic);
-        failOver(replica, second, traffic);
-        move(second, first, large ? MANY_SLOTS : FEW_SLOTS, traffic);
-        if (trip == 0) {
-          moveCollections(first, second);
-        }
-      }
+  /** Runs until it is done, or the director ends it. */
+  public static void run(Logger log, Director director) throws IOException, InterruptedException {
+    try (var stage = new Stage(log);
+        var first = new Actor(stage, true);
+        var second = new Actor(stage, true);
+        var replica = new Actor(stage, true)) {
+      new Rehearsal(stage, director).perform(first, second, replica);
     }
   }
 
-  /** Each type has code of its own, which a target may never have run. */
-  private void moveCollections(Actor first, Actor second) {
-    first.send(collections(0, ELEMENTS));
-    move(first, second, MANY_SLOTS, collections(ELEMENTS, 1));
-    move(second, first, MANY_SLOTS, collections(ELEMENTS + 1, 1));
-    first.send("UNLINK", "{b}hash", "{b}list", "{b}set", "{b}zset", "{b}stream");
-  }
-
-  private void formCluster(Actor first, Actor second, Actor replica) {
-    var formation = new ClusterFormation(stage::pollUntil);
-    List<Actor> all = List.of(first, second, replica);
-    try {
-      formation.form(List.of(first), 1);
-      formation.introduce(all);
-      stage.runUntil(() -> all.stream().allMatch(actor -> knowsBatonNodes(actor, all.size())));
-      formation.replicate(replica, second);
-    } catch (IOException | InterruptedException e) {
-      throw new IllegalStateException("the rehearsal's cluster did not form", e);
+  private void perform(Actor first, Actor second, Actor replica)
+      throws IOException, InterruptedException {
+    var formation = new ClusterFormation(Waiter.sleeping(Stage.LIMIT));
+    formation.form(List.of(first), 1);
+    formation.introduce(List.of(first, second, replica));
+    for (Actor actor : List.of(first, second, replica)) {
+      stage.await("the nodes know each other", () -> knowsBatonNodes(actor.node(), 3));
     }
-    stage.runUntil(() -> !second.node().moves().ledger().inSyncReplicas().isEmpty());
+    first.require("FUNCTION", "LOAD", LIBRARY);
+    first.send(data());
+    move(first, second, MANY_SLOTS);
+    formation.replicate(replica, second);
+    stage.await("the replica is in sync", () -> hasReplicaInSync(second));
+    List.of(first, second, replica).forEach(actor -> Audience.attend(stage, actor));
+    move(second, first, MANY_SLOTS);
+    for (int trip = 1; trip <= ROUND_TRIPS && director.goOn(); trip++) {
+      int slots = trip % ROUND_TRIPS_PER_LARGE_ONE == 0 ? MANY_SLOTS : FEW_SLOTS;
+      move(first, second, slots);
+      failOver(second, replica);
+      failOver(replica, second);
+      move(second, first, slots);
+    }
   }
 
-  private static boolean knowsBatonNodes(Actor actor, int count) {
-    var topology = actor.node().cluster().topology();
+  private void move(Actor source, Actor target, int slots)
+      throws IOException, InterruptedException {
+    String id = target.require("CLUSTER", "MYID").asText();
+    source.require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "0", "" + (slots - 1), "NODE", id);
+    if (slots == MANY_SLOTS) {
+      source.require("CLUSTER", "GETSLOTMIGRATIONS");
+      source.require("CLUSTER", "SLOTS");
+    }
+    Moves moves = source.node().moves();
+    stage.await("a move ends", () -> !moves.hasOpenJob() && !target.node().moves().hasOpenJob());
+    JobReport report = stage.ask(() -> moves.reports().getFirst());
+    if (!report.state().equals("success")) {
+      throw new IOException("a rehearsed move failed: " + report.message());
+    }
+  }
+
+  private void failOver(Actor primary, Actor replica) throws IOException, InterruptedException {
+    stage.await("the replica is in sync", () -> hasReplicaInSync(primary));
+    replica.require("CLUSTER", "FAILOVER");
+    stage.await("a failover ends", primary.node().replication()::hasPrimarysData);
+  }
+
+  private static boolean hasReplicaInSync(Actor primary) {
+    return !primary.node().moves().ledger().inSyncReplicas().isEmpty();
+  }
+
+  private static boolean knowsBatonNodes(Node node, int count) {
+    var topology = node.cluster().topology();
     return topology.isFullyCovered()
         && topology.members().stream().filter(Member::isBaton).count() == count;
   }
 
-  private void move(Actor source, Actor target, int slots, byte[] traffic) {
-    source.send(
-        "CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "0", "" + (slots - 1), "NODE", target.id());
-    source.send(traffic);
-    stage.runUntil(source.node().moves()::isHandingOver);
-    source.send(traffic);
-    if (slots == MANY_SLOTS) {
-      source.send("CLUSTER", "GETSLOTMIGRATIONS");
-      source.send("CLUSTER", "SLOTS");
+  /**
+   * Keys all over the slots, enough in one slot to split its table, and a collection of each type,
+   * since each has code of its own that a target may never have run.
+   */
+  static List<String[]> data() {
+    List<String[]> commands = new ArrayList<>();
+    for (int i = 0; i < KEYS; i++) {
+      String key = i % 4 == 0 ? "{b}" + i : Audience.key(i);
+      commands.add(new String[] {"SET", key, Audience.VALUE});
     }
-    stage.runUntil(
-        () -> !source.node().moves().hasOpenJob() && !target.node().moves().hasOpenJob());
-    JobReport report = source.node().moves().reports().getFirst();
-    if (!report.state().equals("success")) {
-      throw new IllegalStateException("a rehearsed move failed: " + report.message());
-    }
-  }
-
-  private void failOver(Actor primary, Actor replica, byte[] traffic) {
-    replica.send("CLUSTER", "FAILOVER");
-    stage.runUntil(primary.node().cluster().failover()::isSealed);
-    primary.send(traffic);
-    stage.runUntil(primary.node().replication()::hasPrimarysData);
-  }
-
-  /** Writes and reads keys all over the slots. */
-  private static byte[] traffic(int keys) {
-    ByteArrayOutputStream requests = new ByteArrayOutputStream();
-    String value = "v".repeat(100);
-    for (int i = 0; i < keys; i++) {
-      requests.writeBytes(RespWriter.encode("SET", "key:" + i, value));
-      requests.writeBytes(RespWriter.encode("GET", "key:" + i));
-      if (i % KEYS_PER_SCRIPT == 0) {
-        requests.writeBytes(RespWriter.encode("EVAL", SCRIPT, "1", "key:" + i, value));
-      }
-    }
-    return requests.toByteArray();
-  }
-
-  /** Adds to a collection of each type, all in a slot that moves. */
-  private static byte[] collections(int first, int count) {
-    ByteArrayOutputStream requests = new ByteArrayOutputStream();
-    for (int i = first; i < first + count; i++) {
+    for (int i = 0; i < ELEMENTS; i++) {
       String element = "element:" + i;
-      requests.writeBytes(RespWriter.encode("HSET", "{b}hash", element, element));
-      requests.writeBytes(RespWriter.encode("RPUSH", "{b}list", element));
-      requests.writeBytes(RespWriter.encode("SADD", "{b}set", element));
-      requests.writeBytes(RespWriter.encode("ZADD", "{b}zset", Integer.toString(i), element));
-      requests.writeBytes(RespWriter.encode("XADD", "{b}stream", "*", "field", element));
+      commands.add(new String[] {"HSET", "{b}hash", element, element});
+      commands.add(new String[] {"RPUSH", "{b}list", element});
+      commands.add(new String[] {"SADD", "{b}set", element});
+      commands.add(new String[] {"ZADD", "{b}zset", Integer.toString(i), element});
+      commands.add(new String[] {"XADD", "{b}stream", "*", "field", element});
     }
-    return requests.toByteArray();
+    return commands;
   }
 }

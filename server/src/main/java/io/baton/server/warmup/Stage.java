@@ -1,167 +1,146 @@
 package io.baton.server.warmup;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.baton.net.EventLoop;
+import io.baton.net.Ports;
+import io.baton.net.ServerPort;
+import io.baton.net.SystemClock;
+import io.baton.node.Node;
+import io.baton.node.StartupException;
+import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
 import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.ProcessFacts;
-import io.baton.remote.admin.Waiting;
-import io.baton.runtime.Clock;
-import io.baton.runtime.Dialer;
-import io.baton.runtime.Disk;
+import io.baton.protocol.peer.Credentials;
 import io.baton.runtime.Endpoint;
-import io.baton.runtime.Link;
-import io.baton.runtime.Scheduler;
 import io.baton.runtime.Worker;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
-/** A world in which time passes at once, links are queues, and files are thrown away. */
-final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
-  static final String HOST = "127.0.0.1";
+/**
+ * Where a rehearsal's nodes run: on a real loop and real sockets, so that the JVM compiles the code
+ * that clients will meet. Its time runs fast, its ports are on loopback behind a random password,
+ * and it has no files.
+ */
+final class Stage implements Host, EventLoop.Owner, Worker, AutoCloseable {
+  /** The nodes tick, and so get through the steps that wait for a tick, this much faster. */
+  static final int SPEED = 20;
 
   /** Anything in a rehearsal that takes longer than this has gone wrong. */
-  private static final long MAX_WAIT_MILLIS = 10_000;
+  static final Duration LIMIT = Duration.ofSeconds(20);
 
-  private static final long POLL_MILLIS = 100;
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(1);
 
-  private final PriorityQueue<Task> tasks =
-      new PriorityQueue<>(
-          Comparator.comparingLong(Task::dueMillis).thenComparingLong(Task::number));
-  private final Map<Integer, Function<Link, Link.Listener>> ports = new HashMap<>();
+  private final EventLoop loop = new EventLoop("baton-warm-up", this);
+  private final SecureRandom secrets = new SecureRandom();
+  private final Credentials credentials =
+      new Credentials("", HexFormat.of().formatHex(unguessableBytes(20)));
   private final SplittableRandom random = new SplittableRandom(1);
-  private long nowMillis = 1;
-  private long taskCount;
+  private final List<Node> nodes = new ArrayList<>();
   private final Logger log;
-
-  private record Task(long dueMillis, long number, Runnable action) {}
+  private volatile @Nullable Throwable failure;
 
   Stage(Logger log) {
     this.log = log;
+    loop.speedUp(SPEED);
   }
 
-  Environment environment() {
-    return new Environment(this, this, this, this, () -> this, random.split(), log, this);
+  EventLoop loop() {
+    return loop;
   }
 
-  void listen(int port, Function<Link, Link.Listener> acceptor) {
-    ports.put(port, acceptor);
+  Credentials credentials() {
+    return credentials;
   }
 
-  void runUntil(BooleanSupplier condition) {
-    long deadline = nowMillis + MAX_WAIT_MILLIS;
-    while (!condition.getAsBoolean()) {
-      Task task = tasks.remove();
-      nowMillis = task.dueMillis;
-      if (nowMillis > deadline) {
-        throw new IllegalStateException("the rehearsal is stuck");
-      }
-      task.action.run();
+  ServerPort bind() throws IOException {
+    return ServerPort.bind(loop, List.of(Ports.HOST), 0);
+  }
+
+  /** Starts a node, whose ports are then to be accepted on the loop. */
+  Node start(Settings settings) {
+    var environment =
+        new Environment(
+            new SystemClock(SPEED),
+            loop,
+            loop.dialer(),
+            new NoDisk(),
+            () -> this,
+            random.split(),
+            log,
+            this);
+    try {
+      nodes.add(new Node(settings, environment));
+    } catch (StartupException e) {
+      throw new IllegalStateException("a rehearsal has no files", e);
+    }
+    nodes.getLast().start();
+    return nodes.getLast();
+  }
+
+  /** Asks the loop, from the rehearsal's own thread. */
+  <T> T ask(Supplier<T> question) throws IOException, InterruptedException {
+    try {
+      return CompletableFuture.supplyAsync(question, loop).get(LIMIT.toSeconds(), SECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      throw new IOException("the rehearsal's loop failed", e);
     }
   }
 
-  /** Like {@link #runUntil}, for a condition that runs the stage itself to ask the nodes. */
-  void pollUntil(Waiting.Condition condition) throws IOException {
-    long deadline = nowMillis + MAX_WAIT_MILLIS;
-    for (var unmet = condition.unmet(); unmet.isPresent(); unmet = condition.unmet()) {
-      if (nowMillis > deadline) {
-        throw new IOException(unmet.get());
+  /** Waits for a condition that is tested on the loop. */
+  void await(String what, BooleanSupplier condition) throws IOException, InterruptedException {
+    long deadline = System.nanoTime() + LIMIT.toNanos();
+    while (!ask(condition::getAsBoolean)) {
+      if (failure != null || System.nanoTime() > deadline) {
+        throw new IOException("the rehearsal did not get as far as this: " + what, failure);
       }
-      long next = nowMillis + POLL_MILLIS;
-      runUntil(() -> nowMillis >= next);
+      Thread.sleep(POLL_INTERVAL);
     }
   }
 
   @Override
-  public long wallMillis() {
-    return nowMillis;
-  }
-
-  @Override
-  public long nanos() {
-    return nowMillis * 1_000_000;
-  }
-
-  @Override
-  public void endOfTurn(Runnable task) {
-    schedule(0, task);
-  }
-
-  @Override
-  public Timer schedule(long delayMillis, Runnable action) {
-    Task task = new Task(nowMillis + delayMillis, taskCount++, action);
-    tasks.add(task);
-    return () -> tasks.remove(task);
-  }
-
-  @Override
-  public Link dial(Endpoint endpoint, Link.Listener listener) {
-    return MemoryLink.connect(
-        this, endpoint, listener, Objects.requireNonNull(ports.get(endpoint.port())));
+  public void close() {
+    loop.execute(() -> {
+      nodes.forEach(Node::close);
+      loop.halt();
+    });
+    loop.close();
   }
 
   @Override
   public void submit(Work work, Runnable onSuccess, Consumer<IOException> onFailure) {
     try {
       work.run();
-      endOfTurn(onSuccess);
+      loop.execute(onSuccess);
     } catch (IOException e) {
-      endOfTurn(() -> onFailure.accept(e));
+      loop.execute(() -> onFailure.accept(e));
     }
   }
 
   @Override
-  public Optional<InputStream> open(Path file) {
-    return Optional.empty();
+  public void linkFailed(Endpoint remote, Throwable cause) {
+    failure = cause;
   }
 
   @Override
-  public List<String> list(Path directory) {
-    return List.of();
+  public void taskFailed(Throwable cause) {
+    failure = cause;
   }
-
-  @Override
-  public long modifiedMillis(Path file) throws IOException {
-    throw new NoSuchFileException(file.toString());
-  }
-
-  @Override
-  public Replacement replace(Path file) {
-    return new Replacement() {
-      @Override
-      public void write(byte[] bytes, int offset, int length) {}
-
-      @Override
-      public void commit() {}
-
-      @Override
-      public void discard() {}
-    };
-  }
-
-  @Override
-  public Appender append(Path file) throws IOException {
-    throw new IOException("a rehearsal keeps no append-only file");
-  }
-
-  @Override
-  public void delete(Path file) {}
-
-  @Override
-  public void createDirectory(Path directory) {}
 
   @Override
   public void serving() {}
@@ -173,7 +152,7 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
 
   @Override
   public void failed(String cause) {
-    throw new IllegalStateException(cause);
+    failure = new IllegalStateException(cause);
   }
 
   @Override
@@ -182,7 +161,7 @@ final class Stage implements Clock, Scheduler, Dialer, Worker, Disk, Host {
   @Override
   public byte[] unguessableBytes(int count) {
     byte[] bytes = new byte[count];
-    random.nextBytes(bytes);
+    secrets.nextBytes(bytes);
     return bytes;
   }
 

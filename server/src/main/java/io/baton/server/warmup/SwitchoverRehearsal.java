@@ -1,44 +1,43 @@
 package io.baton.server.warmup;
 
+import io.baton.net.Ports;
 import io.baton.node.replication.Replication;
-import io.baton.protocol.resp.RespWriter;
-import java.util.function.BooleanSupplier;
+import java.io.IOException;
 import org.slf4j.Logger;
 
 /**
- * Swaps the roles of a standalone pair while clients write, so that a real hold meets no cold code.
+ * Syncs a standalone pair and swaps its roles while clients write, so that a real hold meets no
+ * cold code.
  */
 public final class SwitchoverRehearsal {
-  /** The JVM compiles a method after 200 calls. */
-  private static final int ROUND_TRIPS = 130;
-
-  private static final byte[] WRITE = RespWriter.encode("SET", "key", "value");
+  private static final int ROUND_TRIPS = Integer.getInteger("trips", 30);
 
   private SwitchoverRehearsal() {}
 
-  /** Runs on the caller's thread, touching no socket or file, until done or no longer wanted. */
-  public static void run(Logger log, BooleanSupplier wanted) {
-    var stage = new Stage(log);
-    try (Actor first = new Actor(stage, 1, false);
-        Actor second = new Actor(stage, 2, false)) {
-      first.send("CLIENT", "CAPA", "redirect");
-      second.send("CLIENT", "CAPA", "redirect");
-      second.send("REPLICAOF", Stage.HOST, first.port());
-      for (int trip = 0; trip < ROUND_TRIPS && wanted.getAsBoolean(); trip++) {
+  /** Runs until it is done, or the director ends it. */
+  public static void run(Logger log, Director director) throws IOException, InterruptedException {
+    try (var stage = new Stage(log);
+        var first = new Actor(stage, false);
+        var second = new Actor(stage, false)) {
+      first.send(Rehearsal.data());
+      second.require("REPLICAOF", Ports.HOST, "" + first.endpoint().port());
+      Audience.attend(stage, first);
+      Audience.attend(stage, second);
+      for (int trip = 0; trip < ROUND_TRIPS && director.goOn(); trip++) {
         switchOver(stage, first);
         switchOver(stage, second);
       }
     }
   }
 
-  private static void switchOver(Stage stage, Actor primary) {
+  private static void switchOver(Stage stage, Actor primary)
+      throws IOException, InterruptedException {
     Replication replication = primary.node().replication();
-    stage.runUntil(() -> replication.replicas().stream().anyMatch(replica -> replica.has(0)));
-    primary.send(WRITE);
-    primary.send("FAILOVER");
-    stage.runUntil(primary.node().switchovers()::isSealed);
-    primary.send(WRITE);
-    primary.send("ROLE");
-    stage.runUntil(replication::hasPrimarysData);
+    stage.await(
+        "the replica is in step",
+        () -> replication.replicas().stream().anyMatch(replica -> replica.has(0)));
+    primary.require("FAILOVER");
+    primary.require("ROLE");
+    stage.await("a switchover ends", replication::hasPrimarysData);
   }
 }

@@ -9,7 +9,7 @@ import org.slf4j.helpers.NOPLogger;
 class RehearsalTest {
   /** A move that fails or hangs makes the rehearsal throw. */
   @Test
-  void movesSlotsOutAndBackUntilItIsNoLongerWanted() {
+  void movesSlotsOutAndBackUntilItIsNoLongerWanted() throws Exception {
     var asked = new AtomicInteger();
 
     Rehearsal.run(NOPLogger.NOP_LOGGER, () -> asked.incrementAndGet() <= 4);
@@ -18,7 +18,7 @@ class RehearsalTest {
   }
 
   @Test
-  void switchesAPrimaryOverAndBackUntilItIsNoLongerWanted() {
+  void switchesAPrimaryOverAndBackUntilItIsNoLongerWanted() throws Exception {
     var asked = new AtomicInteger();
 
     SwitchoverRehearsal.run(NOPLogger.NOP_LOGGER, () -> asked.incrementAndGet() <= 4);
