@@ -67,7 +67,6 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   private final ArrayDeque<Runnable> endOfTurnTasks = new ArrayDeque<>();
   private final Set<SocketLink> links = new HashSet<>();
   private final Runnable endTurn = this::endTurn;
-  private long nanosPerMilli = TimeUnit.MILLISECONDS.toNanos(1);
   private boolean halted;
   private long nextTlsReportNanos = System.nanoTime();
 
@@ -119,20 +118,8 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   @Override
   public Timer schedule(long delayMillis, Runnable task) {
     // Netty collects due timers once a turn, after polling the sockets.
-    var future =
-        thread.schedule(
-            () -> run(task),
-            Math.min(delayMillis, Long.MAX_VALUE / nanosPerMilli) * nanosPerMilli,
-            TimeUnit.NANOSECONDS);
+    var future = thread.schedule(() -> run(task), delayMillis, TimeUnit.MILLISECONDS);
     return () -> future.cancel(false);
-  }
-
-  /**
-   * Makes timers run so many times sooner. A warm-up uses this very class, and not a stand-in,
-   * since the JVM discards compiled code that meets a class which it has not seen.
-   */
-  public void speedUp(int speed) {
-    nanosPerMilli /= speed;
   }
 
   /** Runs a task on the loop, from any thread. It is dropped if the loop has halted. */

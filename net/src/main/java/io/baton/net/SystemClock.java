@@ -4,17 +4,6 @@ import io.baton.runtime.Clock;
 
 /** The machine's clocks. */
 public final class SystemClock implements Clock {
-  private final int speed;
-
-  public SystemClock() {
-    this(1);
-  }
-
-  /** Time spans look so many times longer, as on a {@linkplain EventLoop#speedUp fast loop}. */
-  public SystemClock(int speed) {
-    this.speed = speed;
-  }
-
   @Override
   public long wallMillis() {
     return System.currentTimeMillis();
@@ -22,6 +11,6 @@ public final class SystemClock implements Clock {
 
   @Override
   public long nanos() {
-    return System.nanoTime() * speed;
+    return System.nanoTime();
   }
 }

@@ -20,10 +20,13 @@ final class Actor implements NodeHandle, AutoCloseable {
 
   private static final int PIPELINE = 64;
 
+  private final Stage stage;
   private final Node node;
+  private final Audience audience;
   private final RespClient client;
 
   Actor(Stage stage, boolean clustered) throws IOException, InterruptedException {
+    this.stage = stage;
     ServerPort port = stage.bind();
     ServerPort bus = clustered ? stage.bind() : null;
     Settings settings = new Settings();
@@ -53,6 +56,12 @@ final class Actor implements NodeHandle, AutoCloseable {
     stage.await("a node serves", () -> !node.isLoading());
     var endpoint = new Endpoint(Ports.HOST, port.number());
     client = RespClient.connect(endpoint, Stage.LIMIT, stage::credentials);
+    audience = stage.ask(() -> new Audience(stage, endpoint));
+  }
+
+  /** Has clients send commands during the next few milliseconds. */
+  void drawAudience() {
+    stage.loop().execute(audience::attend);
   }
 
   /** Only for the stage's loop. */

@@ -5,42 +5,47 @@ import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 
 /**
- * A client that keeps sending a node commands, singly and in pipelines, so that some are held or
- * redirected whenever slots or the lead change hands. It ignores the replies, and runs on the loop.
+ * A client that sends a node commands, singly and in pipelines, so that some are held or redirected
+ * when slots or the lead change hands. It runs on the loop, and does not look at the replies.
  */
 final class Audience implements Link.Listener {
+  static final String VALUE = "v".repeat(100);
+
   private static final int KEYS = 64;
   private static final int PIPELINE_EVERY = 8;
+
+  /** A count, and not a time, so that a rehearsal which waits for a core does no more work. */
+  private static final int TURNS_IN_A_SCENE = 48;
 
   /** A node may meet its first script only when a move brings it. */
   private static final String SCRIPT =
       "if redis.call('EXISTS', KEYS[1]) == 1 then return {redis.call('SET', KEYS[1], ARGV[1])} end";
 
-  static final String VALUE = "v".repeat(100);
-
-  private final Stage stage;
   private final Link link;
   private int turn;
+  private int lastTurn;
 
-  private Audience(Stage stage, Endpoint node) {
-    this.stage = stage;
+  Audience(Stage stage, Endpoint node) {
     link = stage.credentials().presentedBy(stage.loop().dialer()).dial(node, this);
     link.send(RespWriter.encode("CLIENT", "CAPA", "redirect"));
-  }
-
-  static void attend(Stage stage, Actor actor) {
-    stage.loop().execute(() -> new Audience(stage, actor.endpoint()).send());
   }
 
   static String key(int number) {
     return "key:" + number;
   }
 
+  /** Sends for a while, each time that replies arrive. */
+  void attend() {
+    lastTurn = turn + TURNS_IN_A_SCENE;
+    send();
+  }
+
   private void send() {
-    String key = key(turn++ % KEYS);
+    // Half of the keys are in a slot that every rehearsed move takes.
+    String key = turn++ % 4 < 2 ? key(turn % KEYS) : Rehearsal.MOVING_TAG + turn % KEYS;
     if (turn % PIPELINE_EVERY == 0) {
       write("SET", key, VALUE, "EX", "1000");
-      write("INCR", "counter:" + key);
+      write("INCR", key + ":counter");
       write("EVAL", SCRIPT, "1", key, VALUE);
       write("PING");
     }
@@ -50,7 +55,6 @@ final class Audience implements Link.Listener {
       write("SET", key, VALUE);
     }
     link.flush();
-    stage.loop().schedule(Stage.SPEED, this::send);
   }
 
   private void write(String... words) {
@@ -59,7 +63,11 @@ final class Audience implements Link.Listener {
   }
 
   @Override
-  public void received(byte[] bytes, int offset, int length) {}
+  public void received(byte[] bytes, int offset, int length) {
+    if (turn < lastTurn) {
+      send();
+    }
+  }
 
   @Override
   public void closed(String reason) {}

@@ -27,6 +27,9 @@ public final class Rehearsal {
   private static final int MANY_SLOTS = 4000;
   private static final int FEW_SLOTS = 8;
 
+  /** Of slot 1. */
+  static final String MOVING_TAG = "{Qi}";
+
   private static final String LIBRARY =
       "#!lua name=rehearsal\nredis.register_function('f', function() end)";
 
@@ -61,7 +64,7 @@ public final class Rehearsal {
     move(first, second, MANY_SLOTS);
     formation.replicate(replica, second);
     stage.await("the replica is in sync", () -> hasReplicaInSync(second));
-    List.of(first, second, replica).forEach(actor -> Audience.attend(stage, actor));
+
     move(second, first, MANY_SLOTS);
     for (int trip = 1; trip <= ROUND_TRIPS && director.goOn(); trip++) {
       int slots = trip % ROUND_TRIPS_PER_LARGE_ONE == 0 ? MANY_SLOTS : FEW_SLOTS;
@@ -75,6 +78,7 @@ public final class Rehearsal {
   private void move(Actor source, Actor target, int slots)
       throws IOException, InterruptedException {
     String id = target.require("CLUSTER", "MYID").asText();
+    source.drawAudience();
     source.require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "0", "" + (slots - 1), "NODE", id);
     if (slots == MANY_SLOTS) {
       source.require("CLUSTER", "GETSLOTMIGRATIONS");
@@ -90,6 +94,7 @@ public final class Rehearsal {
 
   private void failOver(Actor primary, Actor replica) throws IOException, InterruptedException {
     stage.await("the replica is in sync", () -> hasReplicaInSync(primary));
+    primary.drawAudience();
     replica.require("CLUSTER", "FAILOVER");
     stage.await("a failover ends", primary.node().replication()::hasPrimarysData);
   }

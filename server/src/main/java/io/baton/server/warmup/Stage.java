@@ -34,17 +34,15 @@ import org.slf4j.Logger;
 
 /**
  * Where a rehearsal's nodes run: on a real loop and real sockets, so that the JVM compiles the code
- * that clients will meet. Its time runs fast, its ports are on loopback behind a random password,
- * and it has no files.
+ * that clients will meet. It would discard code that had seen only stand-ins. The ports are on
+ * loopback behind a random password, and there are no files.
  */
 final class Stage implements Host, EventLoop.Owner, Worker, AutoCloseable {
-  /** The nodes tick, and so get through the steps that wait for a tick, this much faster. */
-  static final int SPEED = 20;
 
   /** Anything in a rehearsal that takes longer than this has gone wrong. */
   static final Duration LIMIT = Duration.ofSeconds(20);
 
-  private static final Duration POLL_INTERVAL = Duration.ofMillis(1);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(4);
 
   private final EventLoop loop = new EventLoop("baton-warm-up", this);
   private final SecureRandom secrets = new SecureRandom();
@@ -57,7 +55,6 @@ final class Stage implements Host, EventLoop.Owner, Worker, AutoCloseable {
 
   Stage(Logger log) {
     this.log = log;
-    loop.speedUp(SPEED);
   }
 
   EventLoop loop() {
@@ -76,7 +73,7 @@ final class Stage implements Host, EventLoop.Owner, Worker, AutoCloseable {
   Node start(Settings settings) {
     var environment =
         new Environment(
-            new SystemClock(SPEED),
+            new SystemClock(),
             loop,
             loop.dialer(),
             new NoDisk(),

@@ -21,8 +21,7 @@ public final class SwitchoverRehearsal {
         var second = new Actor(stage, false)) {
       first.send(Rehearsal.data());
       second.require("REPLICAOF", Ports.HOST, "" + first.endpoint().port());
-      Audience.attend(stage, first);
-      Audience.attend(stage, second);
+
       for (int trip = 0; trip < ROUND_TRIPS && director.goOn(); trip++) {
         switchOver(stage, first);
         switchOver(stage, second);
@@ -36,6 +35,7 @@ public final class SwitchoverRehearsal {
     stage.await(
         "the replica is in step",
         () -> replication.replicas().stream().anyMatch(replica -> replica.has(0)));
+    primary.drawAudience();
     primary.require("FAILOVER");
     primary.require("ROLE");
     stage.await("a switchover ends", replication::hasPrimarysData);
