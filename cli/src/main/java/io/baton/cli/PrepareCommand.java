@@ -1,7 +1,10 @@
 package io.baton.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.baton.cli.local.AotCache;
 import io.baton.cli.local.ServerProgram;
 import io.baton.cli.signal.Signals;
 import io.baton.net.Ports;
@@ -11,6 +14,7 @@ import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
 import io.baton.server.ServerException;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,12 +34,17 @@ import picocli.CommandLine.Spec;
       "Make this installation start and warm up sooner.",
       "",
       "It runs a node once, and keeps what the JVM learned in a file beside the jar.",
-      "Run it again after upgrading Baton or the JDK: until then the file is not used.",
+      "A node does this by itself if it may write there and has memory to spare.",
       ""
     })
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class PrepareCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
+
+  @Option(
+      names = "--if-missing",
+      description = "Do nothing if the file is up to date, or being made.")
+  boolean ifMissing;
 
   @Option(names = "--train-in", hidden = true)
   @Nullable Path trainingDirectory;
@@ -47,9 +56,24 @@ final class PrepareCommand implements Callable<Integer> {
       return 0;
     }
     Path cache =
-        ServerProgram.aotCache()
-            .orElseThrow(() -> new IOException("Baton is not run from its jar"));
-    Files.deleteIfExists(cache);
+        AotCache.file().orElseThrow(() -> new IOException("Baton is not run from its jar"));
+    try (var lockFile = FileChannel.open(cache.resolveSibling("aot.lock"), CREATE, WRITE);
+        var lock = ifMissing ? lockFile.tryLock() : lockFile.lock()) {
+      if (lock != null && (!ifMissing || AotCache.current().isEmpty())) {
+        make(cache);
+        spec.commandLine().getOut().println("Wrote " + cache + ".");
+      }
+    }
+    return 0;
+  }
+
+  private static void make(Path cache) throws IOException, InterruptedException {
+    try (var outdated = Files.newDirectoryStream(cache.getParent(), "baton*.aot")) {
+      for (Path file : outdated) {
+        Files.delete(file);
+      }
+    }
+
     Path dir = Files.createTempDirectory(cache.getParent(), "training");
     try {
       // A running node has the old file mapped, and a starting one must not find half of the new.
@@ -67,11 +91,9 @@ final class PrepareCommand implements Callable<Integer> {
         files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
       }
     }
-    spec.commandLine().getOut().println("Wrote " + cache + ".");
-    return 0;
   }
 
-  private static void train(Path dir) throws IOException, ServerException {
+  private static void train(Path dir) throws IOException, InterruptedException, ServerException {
     var address = new Endpoint(Ports.HOST, Ports.free(1).getFirst().client());
     List<String> directives =
         List.of(
@@ -92,7 +114,7 @@ final class PrepareCommand implements Callable<Integer> {
           client.call(line.split(" ", -1));
         }
       }
-      server.warmUp();
+      server.train();
     }
   }
 }

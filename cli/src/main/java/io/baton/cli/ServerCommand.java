@@ -1,5 +1,6 @@
 package io.baton.cli;
 
+import io.baton.cli.local.AotCache;
 import io.baton.cli.local.ServerProgram;
 import io.baton.cli.signal.Signals;
 import io.baton.node.config.Settings;
@@ -55,12 +56,24 @@ final class ServerCommand {
       server.awaitReady();
       if (warmsUp) {
         server.warmUp();
+        if (!supervised) {
+          makeAotCache(server);
+        }
       }
       server.await();
       return 0;
     } catch (ServerException e) {
       System.err.println("baton: " + e.getMessage());
       return 1;
+    }
+  }
+
+  private static void makeAotCache(BatonServer server) {
+    try {
+      AotCache.makeIfMissing(server.availableMemoryBytes());
+    } catch (IOException e) {
+      System.err.println(
+          "baton: cannot run `baton prepare`, so starts stay slower: " + e.getMessage());
     }
   }
 

@@ -23,6 +23,7 @@ import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.ProcessFacts;
 import io.baton.node.stats.Stats;
 import io.baton.runtime.Endpoint;
+import io.baton.server.warmup.Programme;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -267,7 +268,7 @@ public final class BatonServer implements AutoCloseable {
     warm = false;
     long start = System.nanoTime();
     try {
-      new WarmUp(this::commandsServed, () -> !ended.isDone()).run(clustered);
+      new WarmUp(this::commandsServed, () -> !ended.isDone()).run(clustered, Programme.SHORT);
       long millis = (System.nanoTime() - start) / 1_000_000;
       loop.execute(() -> log.debug("Warmed up in {} ms", millis));
     } catch (IOException | RuntimeException e) {
@@ -277,6 +278,18 @@ public final class BatonServer implements AutoCloseable {
     } finally {
       loop.execute(this::endWarmUp);
     }
+  }
+
+  /** Rehearses everything at length, for a JVM that records an ahead-of-time cache. */
+  public void train() throws IOException, InterruptedException {
+    var unhurried = new WarmUp(() -> 0, () -> true);
+    unhurried.run(/* clustered= */ true, Programme.TRAINING);
+    unhurried.run(/* clustered= */ false, Programme.SHORT);
+  }
+
+  /** How much memory the machine or container has left. */
+  public long availableMemoryBytes() {
+    return probe.read().availableBytes();
   }
 
   /** For another thread, to which a count that is slightly out of date does no harm. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.config.Settings;
 import io.baton.server.warmup.Director;
+import io.baton.server.warmup.Programme;
 import io.baton.server.warmup.Rehearsal;
 import io.baton.server.warmup.SwitchoverRehearsal;
 import java.io.IOException;
@@ -35,14 +36,14 @@ final class WarmUp implements Director {
     this.wanted = wanted;
   }
 
-  void run(boolean clustered) throws IOException, InterruptedException {
+  void run(boolean clustered, Programme programme) throws IOException, InterruptedException {
     // A hold writes to the log too.
     var unread =
         new NodeLog(new Settings(), new PrintStream(OutputStream.nullOutputStream(), true, UTF_8));
     if (clustered) {
-      Rehearsal.run(unread, this);
+      Rehearsal.run(unread, programme, this);
     } else {
-      SwitchoverRehearsal.run(unread, this);
+      SwitchoverRehearsal.run(unread, programme, this);
     }
   }
 

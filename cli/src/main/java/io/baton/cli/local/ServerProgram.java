@@ -7,7 +7,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URL;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +32,7 @@ public record ServerProgram(List<String> command) {
     if (List.of("amd64", "x86_64").contains(System.getProperty("os.arch"))) {
       command.add("-XX:UseAVX=2");
     }
-    aotCache().filter(Files::exists).ifPresent(cache -> command.add("-XX:AOTCache=" + cache));
+    AotCache.current().ifPresent(cache -> command.add("-XX:AOTCache=" + cache));
     Stream.of(System.getenv().getOrDefault("BATON_JAVA_OPTS", "").split("\\s+", -1))
         .filter(option -> !option.isEmpty())
         .forEach(command::add);
@@ -53,17 +52,12 @@ public record ServerProgram(List<String> command) {
     return command;
   }
 
-  /** Where {@code baton prepare} leaves its file, if Baton runs from its jar. */
-  public static Optional<Path> aotCache() {
-    return jar().map(jar -> jar.resolveSibling("baton.aot"));
-  }
-
   /** This program run by one that replaces itself with it, such as {@code taskset -c 0}. */
   public ServerProgram under(String... wrapper) {
     return new ServerProgram(Stream.concat(Stream.of(wrapper), command.stream()).toList());
   }
 
-  private static Optional<Path> jar() {
+  static Optional<Path> jar() {
     URL source = ServerProgram.class.getProtectionDomain().getCodeSource().getLocation();
     return Optional.of(Path.of(URI.create(source.toString())))
         .filter(path -> path.endsWith("baton.jar"));

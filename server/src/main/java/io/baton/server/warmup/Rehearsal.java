@@ -17,13 +17,11 @@ import org.slf4j.Logger;
  * clients held all the while.
  */
 public final class Rehearsal {
-  private static final int ROUND_TRIPS = Integer.getInteger("trips", 30);
 
   /** Most moves are small, which makes them cheap. */
   private static final int ROUND_TRIPS_PER_LARGE_ONE = 10;
 
-  private static final int KEYS = Integer.getInteger("keys", 8000);
-  private static final int ELEMENTS = 1000;
+  private static final int KEYS_PER_ELEMENT = 8;
   private static final int MANY_SLOTS = 4000;
   private static final int FEW_SLOTS = 8;
 
@@ -34,20 +32,23 @@ public final class Rehearsal {
       "#!lua name=rehearsal\nredis.register_function('f', function() end)";
 
   private final Stage stage;
+  private final Programme programme;
   private final Director director;
 
-  private Rehearsal(Stage stage, Director director) {
+  private Rehearsal(Stage stage, Programme programme, Director director) {
+    this.programme = programme;
     this.stage = stage;
     this.director = director;
   }
 
   /** Runs until it is done, or the director ends it. */
-  public static void run(Logger log, Director director) throws IOException, InterruptedException {
+  public static void run(Logger log, Programme programme, Director director)
+      throws IOException, InterruptedException {
     try (var stage = new Stage(log);
         var first = new Actor(stage, true);
         var second = new Actor(stage, true);
         var replica = new Actor(stage, true)) {
-      new Rehearsal(stage, director).perform(first, second, replica);
+      new Rehearsal(stage, programme, director).perform(first, second, replica);
     }
   }
 
@@ -60,13 +61,13 @@ public final class Rehearsal {
       stage.await("the nodes know each other", () -> knowsBatonNodes(actor.node(), 3));
     }
     first.require("FUNCTION", "LOAD", LIBRARY);
-    first.send(data());
+    first.send(data(programme.keys()));
     move(first, second, MANY_SLOTS);
     formation.replicate(replica, second);
     stage.await("the replica is in sync", () -> hasReplicaInSync(second));
 
     move(second, first, MANY_SLOTS);
-    for (int trip = 1; trip <= ROUND_TRIPS && director.goOn(); trip++) {
+    for (int trip = 1; trip <= programme.roundTrips() && director.goOn(); trip++) {
       int slots = trip % ROUND_TRIPS_PER_LARGE_ONE == 0 ? MANY_SLOTS : FEW_SLOTS;
       move(first, second, slots);
       failOver(second, replica);
@@ -110,16 +111,16 @@ public final class Rehearsal {
   }
 
   /**
-   * Keys all over the slots, enough in one slot to split its table, and a collection of each type,
-   * since each has code of its own that a target may never have run.
+   * Keys all over the slots, a quarter of them in one, and a collection of each type, since each
+   * has code of its own that a target may never have run.
    */
-  static List<String[]> data() {
+  static List<String[]> data(int keys) {
     List<String[]> commands = new ArrayList<>();
-    for (int i = 0; i < KEYS; i++) {
+    for (int i = 0; i < keys; i++) {
       String key = i % 4 == 0 ? "{b}" + i : Audience.key(i);
       commands.add(new String[] {"SET", key, Audience.VALUE});
     }
-    for (int i = 0; i < ELEMENTS; i++) {
+    for (int i = 0; i < keys / KEYS_PER_ELEMENT; i++) {
       String element = "element:" + i;
       commands.add(new String[] {"HSET", "{b}hash", element, element});
       commands.add(new String[] {"RPUSH", "{b}list", element});

@@ -10,19 +10,19 @@ import org.slf4j.Logger;
  * cold code.
  */
 public final class SwitchoverRehearsal {
-  private static final int ROUND_TRIPS = Integer.getInteger("trips", 30);
 
   private SwitchoverRehearsal() {}
 
   /** Runs until it is done, or the director ends it. */
-  public static void run(Logger log, Director director) throws IOException, InterruptedException {
+  public static void run(Logger log, Programme programme, Director director)
+      throws IOException, InterruptedException {
     try (var stage = new Stage(log);
         var first = new Actor(stage, false);
         var second = new Actor(stage, false)) {
-      first.send(Rehearsal.data());
+      first.send(Rehearsal.data(programme.keys()));
       second.require("REPLICAOF", Ports.HOST, "" + first.endpoint().port());
 
-      for (int trip = 0; trip < ROUND_TRIPS && director.goOn(); trip++) {
+      for (int trip = 0; trip < programme.roundTrips() && director.goOn(); trip++) {
         switchOver(stage, first);
         switchOver(stage, second);
       }

@@ -12,17 +12,18 @@ class RehearsalTest {
   void movesSlotsOutAndBackUntilItIsNoLongerWanted() throws Exception {
     var asked = new AtomicInteger();
 
-    Rehearsal.run(NOPLogger.NOP_LOGGER, () -> asked.incrementAndGet() <= 4);
+    Rehearsal.run(NOPLogger.NOP_LOGGER, Programme.SHORT, () -> asked.incrementAndGet() <= 2);
 
-    assertThat(asked).hasValue(5);
+    assertThat(asked).hasValue(3);
   }
 
   @Test
   void switchesAPrimaryOverAndBackUntilItIsNoLongerWanted() throws Exception {
     var asked = new AtomicInteger();
 
-    SwitchoverRehearsal.run(NOPLogger.NOP_LOGGER, () -> asked.incrementAndGet() <= 4);
+    SwitchoverRehearsal.run(
+        NOPLogger.NOP_LOGGER, Programme.SHORT, () -> asked.incrementAndGet() <= 2);
 
-    assertThat(asked).hasValue(5);
+    assertThat(asked).hasValue(3);
   }
 }
