@@ -28,6 +28,8 @@ public final class Benchmark implements Callable<Integer> {
   /** The scenarios, by the names that the command line takes. */
   enum Choice {
     MOVE(1_000_000, (keys, _) -> new MoveScenario(keys)),
+    SCALE_OUT(1_000_000, (keys, _) -> new ScaleOutScenario(keys)),
+    RESTART(1_000_000, (keys, _) -> new RestartScenario(keys)),
     PLAN(1_000_000_000, (keys, _) -> new PlanScenario(keys)),
     FAILOVER(100_000, (keys, _) -> new FailoverScenario(keys)),
     SWITCHOVER(100_000, (keys, _) -> new SwitchoverScenario(keys)),

@@ -32,7 +32,7 @@ record BigKeysScenario(int elements, Set<DataType> types) implements Scenario {
   @Override
   public void run(Contender contender, Path dir, Results results)
       throws IOException, InterruptedException {
-    try (var cluster = new LocalCluster(contender.program(), dir, Contender.DIRECTIVES)) {
+    try (var cluster = new LocalCluster(contender.program(dir), dir, Contender.DIRECTIVES)) {
       cluster.form(cluster.startNodes(Ports.free(2)), 2);
       Proc.awaitIdle(cluster.nodes());
       Duration warmUp = FIRST_WARM_UP;
@@ -63,6 +63,7 @@ record BigKeysScenario(int elements, Set<DataType> types) implements Scenario {
     var migration = new Migration(source, target, slotOf(key), slotOf(key));
     try (var load = new Load(writers)) {
       long errors = load.quietFor(warmUp).errors();
+      results.add(contender, Metric.CLIENT_ERRORS, (double) errors);
       Load.Window<Migration.Outcome> window = migration.runUnder(load, contender);
       errors += window.errors();
       long arrived = type.elementsOf(key, target);
@@ -70,7 +71,6 @@ record BigKeysScenario(int elements, Set<DataType> types) implements Scenario {
         throw new IOException(target + " has " + arrived + " elements instead of " + size);
       }
       record(results, contender, type, window);
-      results.add(contender, Metric.CLIENT_ERRORS, (double) errors);
     }
     target.require("UNLINK", key);
     cluster.awaitSettled();
@@ -81,7 +81,7 @@ record BigKeysScenario(int elements, Set<DataType> types) implements Scenario {
     String row = type.label() + ": ";
     List<Double> stalls = window.stallsMillis();
     results.add(contender, Metric.cost(row + "time, s", 2), window.result().time().toNanos() / 1e9);
-    results.add(contender, Metric.cost(row + "worst stall, ms", 1), window.worstStallMillis());
+    window.addTo(results, contender, type.label());
     results.add(contender, Metric.cost(row + "on the source, ms", 1), stalls.get(0));
     results.add(contender, Metric.cost(row + "on the target, ms", 1), stalls.get(1));
   }

@@ -3,6 +3,7 @@ package io.baton.verify.bench;
 import io.baton.cli.local.ServerProgram;
 import io.baton.protocol.Version;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -34,6 +35,11 @@ enum Contender {
       case VALKEY -> ServerProgram.of("valkey-server");
       case REDIS -> ServerProgram.of("redis-server");
     };
+  }
+
+  /** The same, for nodes in this directory whose stalls are to be attributed. */
+  ServerProgram program(Path dir) {
+    return this == BATON ? ServerProgram.baton(Safepoints.option(dir)) : program();
   }
 
   /** The name and version. Throws if the program is another, as Valkey's redis-server is. */

@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.SplittableRandom;
 
 /**
  * One shard of three has a replica. Its two nodes swap roles on request, and then one is killed.
@@ -51,9 +50,8 @@ final class FailoverScenario implements Scenario {
   @Override
   public void run(Contender contender, Path dir, Results results)
       throws IOException, InterruptedException {
-    List<String> directives = new ArrayList<>(Contender.DIRECTIVES);
-    directives.addAll(List.of("--cluster-node-timeout", "" + NODE_TIMEOUT.toMillis()));
-    try (var cluster = new LocalCluster(contender.program(), dir, directives)) {
+
+    try (var cluster = new LocalCluster(contender.program(dir), dir, directives())) {
       List<NodeProcess> nodes = cluster.startNodes(Ports.free(SHARDS + 1));
       cluster.form(nodes, SHARDS);
       List<NodeProcess> pair = List.of(nodes.getFirst(), nodes.getLast());
@@ -61,8 +59,7 @@ final class FailoverScenario implements Scenario {
       cluster.awaitSettled();
       Proc.awaitIdle(nodes);
 
-      var random = new SplittableRandom(0);
-      var writer = new Writer(pair.getFirst(), pair.getLast(), () -> set(keys.pick(random)));
+      var writer = Writer.of(keys, pair.getFirst(), pair.getLast());
       try (var load = new Load(List.of(writer))) {
         load.quietFor(WARM_UP);
         for (int failover = 0; failover <= LATER_FAILOVERS; failover++) {
@@ -72,7 +69,7 @@ final class FailoverScenario implements Scenario {
           results.addTimeline(contender, window);
           cluster.awaitSettled();
         }
-        load.quietFor(WINDOW).addTo(results, contender, "No failover");
+        load.quietFor(WINDOW).addQuiet(results, contender, "No failover");
       }
       Duration outage = crash(pair.getFirst(), pair.getLast());
       results.add(
@@ -80,7 +77,13 @@ final class FailoverScenario implements Scenario {
     }
   }
 
-  private static Load.Window<?> promote(NodeProcess replica, Load load)
+  static List<String> directives() {
+    List<String> directives = new ArrayList<>(Contender.DIRECTIVES);
+    directives.addAll(List.of("--cluster-node-timeout", "" + NODE_TIMEOUT.toMillis()));
+    return directives;
+  }
+
+  static Load.Window<?> promote(NodeProcess replica, Load load)
       throws IOException, InterruptedException {
     Load.Window<?> window = load.after(replica, WINDOW, "CLUSTER", "FAILOVER");
     if (replica.self().isReplica()) {

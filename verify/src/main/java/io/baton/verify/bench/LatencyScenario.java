@@ -37,10 +37,12 @@ record LatencyScenario(int keys) implements Scenario {
         add(results, contender, "Just started", client.play(PHASE, anyKey));
       }
     }
-    try (var lone = LoneNode.start(contender, dir)) {
+    try (var lone = LoneNode.launch(contender, dir)) {
+      lone.takeSlots();
+      lone.cluster().awaitSettled();
       NodeProcess node = lone.node();
       try (var client = new Metronome(node.endpoint())) {
-        add(results, contender, "First client after the warm-up", client.play(PHASE, anyKey));
+        add(results, contender, "Just ready", client.play(PHASE, anyKey));
         Hammer hammer = lone.fill(keys);
         Proc.awaitIdle(node.process());
         client.play(PHASE.dividedBy(2), anyKey);

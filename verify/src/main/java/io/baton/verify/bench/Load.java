@@ -10,7 +10,10 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -33,14 +36,23 @@ final class Load implements Closeable {
       Duration length,
       List<Double> stallsMillis,
       List<Writer.Sample> samples,
+      List<StallCause> causes,
       long errors) {
     double worstStallMillis() {
       return Collections.max(stallsMillis);
     }
 
-    void addTo(Results results, Contender contender, String which) {
+    /** For a period beside the change, whose stalls are not attributed. */
+    void addQuiet(Results results, Contender contender, String which) {
       results.add(contender, Metric.CLIENT_ERRORS, (double) errors);
       results.add(contender, Metric.cost(which + ": worst stall, ms", 1), worstStallMillis());
+    }
+
+    void addTo(Results results, Contender contender, String which) {
+      addQuiet(results, contender, which);
+      for (StallCause cause : StallCause.values()) {
+        results.add(contender, cause.metric(), Collections.frequency(causes, cause));
+      }
     }
   }
 
@@ -55,24 +67,22 @@ final class Load implements Closeable {
 
   /** Writes while nothing else happens. */
   Window<Duration> quietFor(Duration length) throws IOException, InterruptedException {
-    return during(
-        () -> {
-          Thread.sleep(length);
-          return length;
-        });
+    return during(() -> {
+      Thread.sleep(length);
+      return length;
+    });
   }
 
   /** Writes for a while after a command, which is sent once the writers are under way. */
   Window<Reply> after(NodeProcess node, Duration length, String... command)
       throws IOException, InterruptedException {
     try (RespClient operator = node.connect()) {
-      return during(
-          () -> {
-            Thread.sleep(LEAD_IN);
-            Reply reply = operator.require(command);
-            Thread.sleep(length);
-            return reply;
-          });
+      return during(() -> {
+        Thread.sleep(LEAD_IN);
+        Reply reply = operator.require(command);
+        Thread.sleep(length);
+        return reply;
+      });
     }
   }
 
@@ -100,6 +110,7 @@ final class Load implements Closeable {
         length,
         sights.stream().map(sight -> sight.worstStallNanos() / 1e6).toList(),
         sights.stream().flatMap(sight -> sight.samples().stream()).toList(),
+        causesOf(sights),
         sights.stream().mapToLong(Writer.Sight::errors).sum());
   }
 
@@ -114,6 +125,26 @@ final class Load implements Closeable {
       }
     }
     return sights;
+  }
+
+  private static List<StallCause> causesOf(List<Writer.Sight> sights) throws IOException {
+    Map<NodeProcess, Safepoints> pauses = new HashMap<>();
+    List<StallCause> causes = new ArrayList<>();
+    for (Writer.Stall stall : sights.stream().flatMap(sight -> sight.stalls().stream()).toList()) {
+      Map<StallCause, Long> explained = new EnumMap<>(stall.explained());
+      for (NodeProcess node : stall.asked()) {
+        if (!pauses.containsKey(node)) {
+          pauses.put(node, Safepoints.of(node));
+        }
+        for (StallCause cause : List.of(StallCause.SAFEPOINT, StallCause.COLLECTION)) {
+          long nanos = pauses.get(node).nanosWithin(cause, stall.fromNanos(), stall.toNanos());
+          explained.merge(cause, nanos, Long::sum);
+        }
+      }
+      long nanos = stall.toNanos() - stall.fromNanos();
+      causes.add(StallCause.of(nanos, stall.asked().size() > 1, explained));
+    }
+    return causes;
   }
 
   private static long collections() {

@@ -3,9 +3,13 @@ package io.baton.verify.bench;
 import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
 import io.baton.net.Ports;
+import io.baton.protocol.KeySlot;
+import io.baton.remote.admin.Convergence;
+import io.baton.remote.admin.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -28,13 +32,16 @@ record LoneNode(LocalCluster cluster) implements AutoCloseable {
       throws IOException, InterruptedException {
     LoneNode lone = launch(contender, dir, directives);
     lone.takeSlots();
+    lone.cluster.awaitSettled();
     Proc.awaitIdle(lone.node().process());
     return lone;
   }
 
+  /** Returns as soon as the node serves, which may be before it is ready. */
   void takeSlots() throws IOException, InterruptedException {
     node().awaitReady();
-    cluster.form(List.of(node()), 1);
+    node().require("CLUSTER", "ADDSLOTSRANGE", "0", "" + (KeySlot.COUNT - 1));
+    Waiting.until(Duration.ofMinutes(1), new Convergence(List.of(node()))::agreed);
   }
 
   /** Starts another node on the client's core. It joins no cluster yet. */

@@ -5,6 +5,7 @@ import io.baton.remote.admin.SlotMove;
 import io.baton.remote.admin.Waiting;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -27,12 +28,28 @@ record Migration(NodeProcess source, NodeProcess target, int first, int last) {
   /** The window outlasts the job, because a source may stall when it frees what it gave away. */
   Load.Window<Outcome> runUnder(Load load, Contender contender)
       throws IOException, InterruptedException {
-    return load.during(
-        () -> {
-          Outcome outcome = run(contender);
-          Thread.sleep(AFTERMATH);
-          return outcome;
-        });
+    return load.during(() -> {
+      Outcome outcome = run(contender);
+      Thread.sleep(AFTERMATH);
+      return outcome;
+    });
+  }
+
+  /** Runs it under load, and adds its rows. The processor time is that of these nodes together. */
+  Load.Window<?> measure(
+      Load load, List<NodeProcess> nodes, Contender contender, Results results, String which)
+      throws IOException, InterruptedException {
+    Duration cpuBefore = Proc.cpuTime(nodes);
+    Load.Window<Outcome> window = runUnder(load, contender);
+    Duration cpu = Proc.cpuTime(nodes).minus(cpuBefore);
+    Outcome outcome = window.result();
+    results.add(contender, Metric.cost(which + ": time, s", 2), outcome.time().toNanos() / 1e9);
+    results.add(contender, Metric.cost(which + ": CPU, s", 2), cpu.toNanos() / 1e9);
+    outcome
+        .holdMillis()
+        .ifPresent(hold -> results.add(contender, Metric.cost(which + ": hold, ms", 2), hold));
+    window.addTo(results, contender, which);
+    return window;
   }
 
   /** Runs until the job reports success. */

@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.SplittableRandom;
 
 /**
  * The middle half of the slots moves back and forth between two shards, each of which keeps a
@@ -50,17 +49,21 @@ final class MoveScenario implements Scenario {
   @Override
   public void run(Contender contender, Path dir, Results results)
       throws IOException, InterruptedException {
-    try (var cluster = new LocalCluster(contender.program(), dir, Contender.DIRECTIVES)) {
+    try (var cluster = new LocalCluster(contender.program(dir), dir, Contender.DIRECTIVES)) {
       Migration migration = formAndFill(cluster);
       NodeProcess left = migration.source();
       NodeProcess right = migration.target();
       List<Writer> writers =
-          List.of(writer(low, left, right), writer(moving, left, right), writer(high, right, left));
+          List.of(
+              Writer.of(low, left, right),
+              Writer.of(moving, left, right),
+              Writer.of(high, right, left));
       try (var load = new Load(writers)) {
         load.quietFor(WARM_UP);
         for (int move = 0; move <= LATER_MOVES; move++) {
-          Load.Window<Migration.Outcome> window = migration.runUnder(load, contender);
-          record(results, contender, move == 0 ? "First move" : "Later moves", window);
+          String which = move == 0 ? "First move" : "Later moves";
+          Load.Window<?> window =
+              migration.measure(load, cluster.nodes(), contender, results, which);
           results.addTimeline(contender, window);
 
           boolean onLeft = migration.target() == left;
@@ -68,11 +71,9 @@ final class MoveScenario implements Scenario {
           awaitKeys(cluster, 1, high.count() + (onLeft ? 0 : moving.count()));
           cluster.awaitSettled();
           if (move == LATER_MOVES) {
-            Load.Window<?> quiet = load.quietFor(window.length());
-            results.add(
-                contender, Metric.cost("No move: worst stall, ms", 1), quiet.worstStallMillis());
-            results.add(contender, Metric.CLIENT_ERRORS, (double) quiet.errors());
+            load.quietFor(window.length()).addQuiet(results, contender, "No move");
           }
+
           migration = migration.reversed();
         }
       }
@@ -93,22 +94,6 @@ final class MoveScenario implements Scenario {
     cluster.awaitSettled();
     Proc.awaitIdle(nodes);
     return new Migration(left, right, FIRST_MOVING, LAST_MOVING);
-  }
-
-  private static Writer writer(Keys keys, NodeProcess owner, NodeProcess other) throws IOException {
-    var random = new SplittableRandom(0);
-    return new Writer(owner, other, () -> new String[] {"SET", keys.pick(random), Keys.VALUE});
-  }
-
-  private static void record(
-      Results results, Contender contender, String which, Load.Window<Migration.Outcome> window) {
-    Migration.Outcome outcome = window.result();
-    results.add(contender, Metric.CLIENT_ERRORS, (double) window.errors());
-    results.add(contender, Metric.cost(which + ": time, s", 2), outcome.time().toNanos() / 1e9);
-    results.add(contender, Metric.cost(which + ": worst stall, ms", 1), window.worstStallMillis());
-    outcome
-        .holdMillis()
-        .ifPresent(hold -> results.add(contender, Metric.cost(which + ": hold, ms", 2), hold));
   }
 
   /** Checks a shard's primary and replica, so that a move which lost keys yields no figures. */

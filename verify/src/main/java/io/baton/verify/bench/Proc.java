@@ -23,6 +23,20 @@ final class Proc {
         .orElseThrow(() -> new IOException("cannot read the CPU time of " + process));
   }
 
+  /** The same for several servers, with the children that they have forked and reaped. */
+  static Duration cpuTime(List<NodeProcess> nodes) throws IOException {
+    Duration total = Duration.ZERO;
+    for (NodeProcess node : nodes) {
+      String stat = Files.readString(Path.of("/proc", "" + node.pid(), "stat"));
+      // From the third field on. The 14th to 17th are its own and its children's, in 10 ms.
+      String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+      for (int field = 14; field <= 17; field++) {
+        total = total.plusMillis(10 * Long.parseLong(fields[field - 3]));
+      }
+    }
+    return total;
+  }
+
   /** Waits until the processes use under a tenth of a core each, and so have finished starting. */
   static void awaitIdle(List<NodeProcess> nodes) throws IOException, InterruptedException {
     for (NodeProcess node : nodes) {

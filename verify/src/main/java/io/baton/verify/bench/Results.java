@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
 
-/** A scenario's samples, and their table. Rows keep the order of their first samples. */
+/**
+ * A scenario's samples, and their table. Rows keep the order of their first samples, with counts of
+ * faults last.
+ */
 final class Results {
   private static final String ABSENT = "-";
 
@@ -39,22 +42,20 @@ final class Results {
   /** For each server, the period whose worst stall is the median. */
   Map<Contender, List<Writer.Sample>> timelines() {
     Map<Contender, List<Writer.Sample>> typical = new EnumMap<>(Contender.class);
-    windows.forEach(
-        (contender, all) -> {
-          all.sort(Comparator.comparingDouble(Load.Window::worstStallMillis));
-          typical.put(contender, all.get(all.size() / 2).samples());
-        });
+    windows.forEach((contender, all) -> {
+      all.sort(Comparator.comparingDouble(Load.Window::worstStallMillis));
+      typical.put(contender, all.get(all.size() / 2).samples());
+    });
     return typical;
   }
 
   /** Baton's figure over the better peer's, for each row in which less is better. */
   Map<String, Double> costRatios() {
     Map<String, Double> ratios = new LinkedHashMap<>();
-    rows.forEach(
-        (metric, samples) ->
-            ratio(metric, samples)
-                .filter(_ -> metric.kind() == Metric.Kind.COST)
-                .ifPresent(ratio -> ratios.put(metric.label(), ratio)));
+    rows.forEach((metric, samples) ->
+        ratio(metric, samples)
+            .filter(_ -> metric.kind() == Metric.Kind.COST)
+            .ifPresent(ratio -> ratios.put(metric.label(), ratio)));
     return ratios;
   }
 
@@ -62,8 +63,11 @@ final class Results {
     var table = new StringBuilder("| |");
     contenders.forEach(contender -> table.append(' ').append(contender.label()).append(" |"));
     table.append(" Baton / better peer |\n|---|").append("--:|".repeat(contenders.size() + 1));
-    rows.forEach(
-        (metric, samples) -> {
+    rows.entrySet().stream()
+        .sorted(Comparator.comparing(row -> row.getKey().kind() == Metric.Kind.FAULTS))
+        .forEach(row -> {
+          Metric metric = row.getKey();
+          Map<Contender, List<Double>> samples = row.getValue();
           table.append("\n| ").append(metric.label());
           for (Contender contender : contenders) {
             table.append(" | ").append(cell(metric, samples.getOrDefault(contender, List.of())));
@@ -97,7 +101,7 @@ final class Results {
             .mapToDouble(entry -> metric.figure(entry.getValue()));
     double better = (metric.kind() == Metric.Kind.RATE ? peers.max() : peers.min()).orElse(0);
     List<Double> baton = samples.get(Contender.BATON);
-    return baton == null || better == 0
+    return baton == null || better == 0 || metric.kind() == Metric.Kind.FAULTS
         ? Optional.empty()
         : Optional.of(metric.figure(baton) / better);
   }

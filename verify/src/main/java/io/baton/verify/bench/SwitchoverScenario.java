@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.SplittableRandom;
 
 /**
  * A standalone primary and its replica swap roles with FAILOVER. Redis has no REDIRECT to follow.
@@ -45,22 +44,17 @@ final class SwitchoverScenario implements Scenario {
       return;
     }
     try (var group =
-        LocalGroup.start(contender.program(), dir, Ports.free(2), _ -> Contender.DIRECTIVES)) {
-      keys.loadInto(group.awaitPrimary());
-      Proc.awaitIdle(group.nodes());
-      var random = new SplittableRandom(0);
-      var writer =
-          new Writer(
-              group.nodes().getFirst(),
-              group.nodes().getLast(),
-              () -> new String[] {"SET", keys.pick(random), Keys.VALUE});
+        LocalGroup.start(contender.program(dir), dir, Ports.free(2), _ -> Contender.DIRECTIVES)) {
+      keys.loadInto(group.awaitSettled());
+      var writer = Writer.of(keys, group.nodes().getFirst(), group.nodes().getLast());
+
       try (var load = new Load(List.of(writer))) {
         load.quietFor(WARM_UP);
         for (int i = 0; i <= LATER_SWITCHOVERS; i++) {
           switchOver(group, load)
               .addTo(results, contender, i == 0 ? "First switchover" : "Later switchovers");
         }
-        load.quietFor(WINDOW).addTo(results, contender, "No switchover");
+        load.quietFor(WINDOW).addQuiet(results, contender, "No switchover");
       }
     }
   }
