@@ -5,6 +5,7 @@ import io.baton.cli.signal.Signals;
 import io.baton.net.Ports;
 import io.baton.proxy.gateway.Gateway;
 import io.baton.proxy.gateway.GatewayOptions;
+import io.baton.proxy.warmup.Rehearsal;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
@@ -87,6 +88,7 @@ final class GatewayCommand implements Callable<Integer> {
                 sides.nodes(),
                 sides.listening()),
             log)) {
+      WarmUps.begin(Rehearsal::ofGateway, log, gateway::markWarm);
       gateway.await();
     } catch (InterruptedException e) {
       log.info("Stopped");

@@ -8,6 +8,7 @@ import io.baton.cli.local.AotCache;
 import io.baton.cli.local.ServerProgram;
 import io.baton.cli.signal.Signals;
 import io.baton.net.Ports;
+import io.baton.proxy.warmup.Rehearsal;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.BatonServer;
@@ -116,5 +117,7 @@ final class PrepareCommand implements Callable<Integer> {
       }
       server.train();
     }
+    Rehearsal.ofProxy();
+    Rehearsal.ofGateway();
   }
 }

@@ -11,6 +11,7 @@ import io.baton.proxy.ProxyOptions;
 import io.baton.proxy.ProxyServer;
 import io.baton.proxy.backend.BackendOptions;
 import io.baton.proxy.backend.BackendOptions.ReadFrom;
+import io.baton.proxy.warmup.Rehearsal;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
@@ -70,7 +71,7 @@ final class ProxyCommand implements Callable<Integer> {
       description = "How long connections get to finish after SIGTERM (default: 25s).")
   Duration drainTimeout = ProxyOptions.DEFAULT_DRAIN_TIMEOUT;
 
-  @Option(names = "--http-port", paramLabel = "PORT", description = "Serves /health.")
+  @Option(names = "--http-port", paramLabel = "PORT", description = "Serves /health and /ready.")
   int httpPort;
 
   @Option(
@@ -105,6 +106,7 @@ final class ProxyCommand implements Callable<Integer> {
                 backend,
                 sides.listening()),
             log)) {
+      WarmUps.begin(Rehearsal::ofProxy, log, proxy::markWarm);
       try {
         proxy.await();
       } catch (InterruptedException e) {

@@ -47,7 +47,7 @@ final class ServerCommand {
     Signals.on(() -> {}, "HUP");
     try {
       Settings settings = Configuration.fromArguments(arguments);
-      boolean warmsUp = !Boolean.getBoolean("baton.skipWarmUp");
+      boolean warmsUp = WarmUps.areWanted();
       BatonServer server = warmsUp ? BatonServer.startCold(settings) : BatonServer.start(settings);
       started.complete(server);
       if (supervised) {

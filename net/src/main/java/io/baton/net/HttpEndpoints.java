@@ -32,6 +32,8 @@ public final class HttpEndpoints {
 
   /** Plain text, with the status 200 or 503. */
   public record Page(boolean healthy, String type, Supplier<String> text) {
+    public static final Page WARMING_UP = new Page(false, "warming_up");
+
     public Page(boolean healthy, String line) {
       this(healthy, PLAIN_TEXT, () -> line + "\n");
     }
@@ -78,12 +80,11 @@ public final class HttpEndpoints {
       return CompletableFuture.supplyAsync(ifAllowed, loop)
           .get(ANSWER_SECONDS, TimeUnit.SECONDS)
           .map(HttpEndpoints::render)
-          .orElseGet(
-              () ->
-                  Response.text(
-                      403,
-                      "Baton is in protected mode and answers only its own machine. Give the"
-                          + " default user a password, or set protected-mode to no."));
+          .orElseGet(() ->
+              Response.text(
+                  403,
+                  "Baton is in protected mode and answers only its own machine. Give the"
+                      + " default user a password, or set protected-mode to no."));
     } catch (ExecutionException | TimeoutException | InterruptedException e) {
       return Response.text(503, "not answering");
     }

@@ -35,6 +35,7 @@ public final class ServerPort {
   private final List<Channel> sockets = new ArrayList<>();
   private @Nullable Consumer<Channel> receiver;
   private Supplier<@Nullable Tls> tls = () -> null;
+  private int number;
   private int turn;
 
   /** A loop that serves accepted links, and what gives each its listener there. */
@@ -63,7 +64,7 @@ public final class ServerPort {
 
   /** The port's number, which the system has chosen if it was asked for 0. */
   public int number() {
-    return ((InetSocketAddress) sockets.getFirst().localAddress()).getPort();
+    return number;
   }
 
   /** Gives each link the TLS that is supplied when it is accepted, if any is. */
@@ -170,6 +171,7 @@ public final class ServerPort {
       failure.initCause(binding.cause());
       throw failure;
     }
+    number = ((InetSocketAddress) binding.channel().localAddress()).getPort();
     sockets.add(binding.channel());
     loop.addListening(binding.channel());
   }

@@ -7,12 +7,14 @@ import io.baton.net.HttpEndpoints;
 import io.baton.net.HttpEndpoints.Page;
 import io.baton.net.HttpPort;
 import io.baton.net.Metrics;
+import io.baton.net.Ports;
 import io.baton.net.ServerPort;
 import io.baton.protocol.Version;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.Frames;
 import io.baton.proxy.session.CommandBindings;
 import io.baton.proxy.session.ProxySessions;
+import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,6 +27,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
+import org.slf4j.helpers.NOPLogger;
 
 /** A proxy, running in this JVM on threads of its own. */
 public final class ProxyServer implements AutoCloseable {
@@ -43,6 +46,7 @@ public final class ProxyServer implements AutoCloseable {
   private @Nullable ServerPort port;
   private @Nullable HttpPort http;
   private volatile boolean draining;
+  private volatile boolean warm;
 
   private record Worker(Backend backend, ProxySessions sessions) {}
 
@@ -61,6 +65,15 @@ public final class ProxyServer implements AutoCloseable {
   /** Takes the ports, and asks the nodes once. They need not be up yet. */
   public static ProxyServer start(ProxyOptions options, Logger log) throws IOException {
     options.check();
+    return open(options, log);
+  }
+
+  /** A silent proxy on loopback, for a warm-up. */
+  public static ProxyServer startOnAnyPort(Endpoint seed) throws IOException {
+    return open(ProxyOptions.of(new Endpoint(Ports.HOST, 0), List.of(seed)), NOPLogger.NOP_LOGGER);
+  }
+
+  private static ProxyServer open(ProxyOptions options, Logger log) throws IOException {
     var proxy = new ProxyServer(options, log);
     try {
       proxy.open();
@@ -72,7 +85,12 @@ public final class ProxyServer implements AutoCloseable {
   }
 
   public int port() {
-    return options.port();
+    return requireNonNull(port).number();
+  }
+
+  /** From now on {@code /ready} answers as {@code /health} does. */
+  public void markWarm() {
+    warm = true;
   }
 
   /** Waits for ever, unless the proxy meets a fault. */
@@ -113,7 +131,13 @@ public final class ProxyServer implements AutoCloseable {
       http =
           new HttpEndpoints(
                   first.loop(),
-                  Map.of("/health", () -> health(first), "/metrics", () -> metrics(first)))
+                  Map.of(
+                      "/health",
+                      () -> health(first),
+                      "/ready",
+                      () -> warm ? health(first) : Page.WARMING_UP,
+                      "/metrics",
+                      () -> metrics(first)))
               .serve(List.of(options.bind()), options.httpPort());
     }
     List<CompletableFuture<String>> errors =

@@ -7,6 +7,7 @@ import io.baton.net.HttpEndpoints;
 import io.baton.net.HttpEndpoints.Page;
 import io.baton.net.HttpPort;
 import io.baton.net.Metrics;
+import io.baton.net.Ports;
 import io.baton.net.ServerPort;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.LoopFaults;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
+import org.slf4j.helpers.NOPLogger;
 
 /** A gateway, running in this JVM on a thread of its own. */
 public final class Gateway implements AutoCloseable {
@@ -43,6 +45,8 @@ public final class Gateway implements AutoCloseable {
   private int arriving;
   private long loggedDraining;
   private long switches;
+  private int port;
+  private volatile boolean warm;
 
   private Gateway(GatewayOptions options, Logger log) {
     this.options = options;
@@ -55,6 +59,16 @@ public final class Gateway implements AutoCloseable {
   /** Takes the ports. The group need not be up yet. */
   public static Gateway start(GatewayOptions options, Logger log) throws IOException {
     options.check();
+    return open(options, log);
+  }
+
+  /** A silent gateway on loopback, for a warm-up. */
+  public static Gateway startOnAnyPort(Endpoint seed) throws IOException {
+    return open(
+        GatewayOptions.of(new Endpoint(Ports.HOST, 0), List.of(seed)), NOPLogger.NOP_LOGGER);
+  }
+
+  private static Gateway open(GatewayOptions options, Logger log) throws IOException {
     var gateway = new Gateway(options, log);
     try {
       gateway.open();
@@ -63,6 +77,15 @@ public final class Gateway implements AutoCloseable {
       gateway.close();
       throw e;
     }
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** From now on {@code /ready} answers as {@code /health} does. */
+  public void markWarm() {
+    warm = true;
   }
 
   /** Waits for ever, unless the gateway meets a fault. */
@@ -81,16 +104,24 @@ public final class Gateway implements AutoCloseable {
   private void open() throws IOException {
     ServerPort clients =
         ServerPort.bind(loop, List.of(options.bind()), options.port()).secured(options::listening);
+    port = clients.number();
     if (options.httpPort() != 0) {
       http =
-          new HttpEndpoints(loop, Map.of("/health", this::health, "/metrics", this::metrics))
+          new HttpEndpoints(
+                  loop,
+                  Map.of(
+                      "/health",
+                      this::health,
+                      "/ready",
+                      () -> warm ? health() : Page.WARMING_UP,
+                      "/metrics",
+                      this::metrics))
               .serve(List.of(options.bind()), options.httpPort());
     }
-    loop.execute(
-        () -> {
-          clients.accept(this::admit);
-          watch();
-        });
+    loop.execute(() -> {
+      clients.accept(this::admit);
+      watch();
+    });
     log.info("Listening on {}:{}", options.bind(), options.port());
   }
 
