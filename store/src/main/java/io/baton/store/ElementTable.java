@@ -38,6 +38,22 @@ public final class ElementTable extends PagedTable implements ExpirySweep.Tables
     return find(store.hashOf(name), name);
   }
 
+  /** Loads the buckets of names that are about to be added, so that the cache misses overlap. */
+  public void prefetch(ElementRun run) {
+    long root = root();
+    if (Branch.isBranch(root)) {
+      EntryBatch batch = run.addresses;
+      batch.clear();
+      for (int i = 0; i < run.size(); i++) {
+        batch.add(Branch.pageAt(root, store.hash(run.name(i))));
+      }
+      for (int i = 0; i < run.size(); i++) {
+        batch.set(i, Page.homeAddress(batch.get(i), store.hash(run.name(i))));
+      }
+      batch.touchHeads();
+    }
+  }
+
   /** Returns whether the name is new. The value may be that of the element which it replaces. */
   public boolean put(ArrayBytes name, Bytes value, long deadline) {
     long hash = store.hashOf(name);
@@ -149,7 +165,8 @@ public final class ElementTable extends PagedTable implements ExpirySweep.Tables
       unowned.push(Bucket.of(Bucket.tag(bucket), element, Bucket.isTimed(bucket)));
       admitted(element);
     }
-    long copy = Page.create(store, Page.start(page), Page.depth(page), unowned, 0, unowned.size());
+    long copy =
+        Page.create(store, Page.start(page), Page.depth(page), unowned, 0, unowned.size(), 0);
     Page.setEarliestDeadline(copy, Page.earliestDeadline(page));
     unowned.clear();
     return copy;

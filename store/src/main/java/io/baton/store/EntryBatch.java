@@ -35,6 +35,10 @@ public final class EntryBatch {
     entries.push(entry);
   }
 
+  void set(int index, long entry) {
+    entries.set(index, entry);
+  }
+
   public void clear() {
     entries.clear();
   }

@@ -20,6 +20,7 @@ public final class FrozenKeyspace implements AutoCloseable {
   private final BitSet captured = new BitSet();
   private final @Nullable Snapshot[] unread;
   private int nextSlot;
+  private @Nullable SlotSize slotBegun;
   private boolean closed;
 
   FrozenKeyspace(Store store, Slots slots) {
@@ -51,15 +52,28 @@ public final class FrozenKeyspace implements AutoCloseable {
     return view.retainedBytes();
   }
 
+  /** The counts of one slot's keys. */
+  public record SlotSize(int slot, long keys, long keysWithDeadline) {}
+
+  /** The size of the last entry's slot, if that was its first and there are several slots. */
+  public @Nullable SlotSize slotBegun() {
+    return slotBegun;
+  }
+
   /** The next entry, or null after the last. Writes to the keyspace do not invalidate it. */
   public @Nullable Entry next() {
     if (closed) {
       throw new IllegalStateException("the view is closed");
     }
+    slotBegun = null;
     Entry entry = reader.next();
     while (entry == null && nextSlot < unread.length) {
       capture(nextSlot);
-      reader.open(unread[nextSlot]);
+      Snapshot next = unread[nextSlot];
+      if (next != null && unread.length > 1) {
+        slotBegun = new SlotSize(next.slot(), next.size(), next.sizeWithDeadline());
+      }
+      reader.open(next);
       unread[nextSlot++] = null;
       entry = reader.next();
     }

@@ -68,6 +68,15 @@ public final class Keyspace {
     strings.write(key, offset, part);
   }
 
+  /** Says how many keys a slot that is being loaded will have, which makes that faster. */
+  public void expect(int slot, long keys) {
+    slots.tableToChange(slot).expect(keys);
+  }
+
+  public int slotCount() {
+    return slots.count();
+  }
+
   /** Sets or removes a key's deadline, and returns whether the key exists. */
   public boolean setDeadline(Key key, long deadline) {
     long entry = slots.find(key);

@@ -197,13 +197,25 @@ public final class Packed {
   }
 
   public static int sizeAt(long item) {
-    int first = Memory.getByte(item) & 0xff;
+    byte first = Memory.getByte(item);
+    return first >= 0
+        ? 1 + first
+        : sizeOf(first, isLongString(first) ? Memory.getByte(item + 1) : 0);
+  }
+
+  /** The size of an item that begins with these bytes. Only a long string's second one counts. */
+  static int sizeOf(byte firstByte, byte second) {
+    int first = firstByte & 0xff;
     if (first < LONG_STRING) {
       return 1 + first;
     }
-    if (first < SMALL_INTEGER) {
-      return 2 + ((first - LONG_STRING) << Byte.SIZE | (Memory.getByte(item + 1) & 0xff));
+    if (isLongString(firstByte)) {
+      return 2 + ((first - LONG_STRING) << Byte.SIZE | (second & 0xff));
     }
     return first < INTEGER ? 1 : 2 + first - INTEGER;
+  }
+
+  private static boolean isLongString(byte first) {
+    return first < (byte) SMALL_INTEGER;
   }
 }

@@ -94,8 +94,20 @@ public final class PackedItems {
     return this;
   }
 
-  int count() {
+  public int count() {
     return count;
+  }
+
+  /** The size that every item has, or else 0. */
+  public int itemBytes() {
+    int size = encoded.size() / count;
+    for (int at = 0; at < encoded.size(); at += size) {
+      if (Packed.sizeOf(encoded.array()[at], encoded.array()[Math.min(at + 1, encoded.size() - 1)])
+          != size) {
+        return 0;
+      }
+    }
+    return size * count == encoded.size() ? size : 0;
   }
 
   boolean isTooLong() {

@@ -41,10 +41,12 @@ final class Page {
 
   private Page() {}
 
-  /** Makes a page of the buckets {@code sorted[from, to)}, with room for more. */
-  static long create(Store store, long start, int depth, LongStack sorted, int from, int to) {
+  /** Makes a page of the buckets {@code sorted[from, to)}, sized for at least {@code room}. */
+  static long create(
+      Store store, long start, int depth, LongStack sorted, int from, int to, int room) {
     int count = to - from;
-    int wanted = Math.min(MIN_BUCKETS + count * 100 / INITIAL_LOAD_PERCENT, MAX_BUCKETS);
+    int wanted =
+        Math.min(MIN_BUCKETS + Math.max(count, room) * 100 / INITIAL_LOAD_PERCENT, MAX_BUCKETS);
     int bytes = SizeClasses.round(HEADER_BYTES + wanted * Long.BYTES);
     long buckets = ((long) bytes - HEADER_BYTES) / Long.BYTES;
     long homes = buckets - 1 - (int) Math.sqrt((double) buckets) / 2;

@@ -17,15 +17,18 @@ final class PageMaker {
     this.store = store;
   }
 
-  long empty() {
-    return Page.create(store, 0, 0, buckets, 0, 0);
+  long empty(int room) {
+    return Page.create(store, 0, 0, buckets, 0, 0, room);
   }
 
-  /** A copy whose size suits the number of entries. */
-  long resize(long page) {
+  /** A copy whose size suits the number of entries, or {@code room} if that is more. */
+  long resize(long page, int room) {
     buckets.clear();
     takeBuckets(page);
-    return make(Page.start(page), Page.depth(page), 0, buckets.size(), Page.earliestDeadline(page));
+    long resized =
+        Page.create(store, Page.start(page), Page.depth(page), buckets, 0, buckets.size(), room);
+    Page.setEarliestDeadline(resized, Page.earliestDeadline(page));
+    return resized;
   }
 
   long merge(long low, long high) {
@@ -86,7 +89,7 @@ final class PageMaker {
   }
 
   private long make(long start, int depth, int from, int to, long earliestDeadline) {
-    long page = Page.create(store, start, depth, buckets, from, to);
+    long page = Page.create(store, start, depth, buckets, from, to, 0);
     Page.setEarliestDeadline(page, earliestDeadline);
     return page;
   }

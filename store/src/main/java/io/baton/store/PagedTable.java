@@ -23,8 +23,12 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
 
   private static final int MERGE_COUNT = SPLIT_COUNT / 2;
 
+  /** A page that is known to have to split does so at this count, while it has little to rehash. */
+  private static final int EARLY_SPLIT_COUNT = 16;
+
   public final Store store;
   private final Pins pins;
+  private long expectedSize;
 
   PagedTable(Store store, Pins pins) {
     this.store = store;
@@ -69,6 +73,14 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
     return pins;
   }
 
+  /**
+   * Says how many entries a table that is being loaded will have. Its pages then get their final
+   * depth and size as entries reach them, so no step is long and no entry is copied twice.
+   */
+  public final void expect(long entries) {
+    expectedSize = entries;
+  }
+
   /** Only for a table that has pages. */
   final long pageAt(long hash) {
     return Branch.pageAt(root(), hash);
@@ -110,7 +122,7 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
   /** Adds the entry of a key that is absent. */
   final void insert(long hash, long entry) {
     if (root() == NULL) {
-      install(store.pageMaker().empty());
+      install(store.pageMaker().empty(roomAt(0)));
     }
     long page = privatePageAt(hash);
     while (!Page.tryInsert(page, hash, entry, isTimed(entry))) {
@@ -145,7 +157,7 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
     if (Bucket.isTimed(Page.replace(page, hash, entry, entry, isTimed(entry)))) {
       addToSizes(0, -1);
     }
-    expect(page, entry);
+    noteDeadline(page, entry);
   }
 
   /** See {@code Movable}. A position is a hash. */
@@ -207,11 +219,11 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
 
   private void admit(long page, long entry) {
     addToSizes(1, 0);
-    expect(page, entry);
+    noteDeadline(page, entry);
     admitted(entry);
   }
 
-  private void expect(long page, long entry) {
+  private void noteDeadline(long page, long entry) {
     if (isTimed(entry)) {
       addToSizes(0, 1);
       Page.expectDeadline(page, dueTime(entry));
@@ -224,7 +236,8 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
   }
 
   private void grow(long page) {
-    if (Page.count(page) < SPLIT_COUNT) {
+    int depth = Page.depth(page);
+    if (Page.count(page) < (expectedAt(depth) > SPLIT_COUNT ? EARLY_SPLIT_COUNT : SPLIT_COUNT)) {
       resize(page);
     } else {
       PageMaker.Halves halves = store.pageMaker().split(page, this);
@@ -234,7 +247,18 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
     }
   }
 
+  private long expectedAt(int depth) {
+    return size() < expectedSize ? expectedSize >>> depth : 0;
+  }
+
+  /** A little less than is expected, which leaves a page as full as one that has grown. */
+  private int roomAt(int depth) {
+    long expected = expectedAt(depth);
+    return expected > SPLIT_COUNT ? 0 : (int) (expected - expected / 12);
+  }
+
   private void tryShrink(long sparse) {
+    expectedSize = 0;
     try {
       int depth = Page.depth(sparse);
       long page = mergeUpwards(sparse);
@@ -267,7 +291,7 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
   }
 
   private long resize(long page) {
-    long resized = store.pageMaker().resize(page);
+    long resized = store.pageMaker().resize(page, roomAt(Page.depth(page)));
     install(resized);
     uninstall(page);
     return resized;

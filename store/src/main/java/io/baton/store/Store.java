@@ -215,7 +215,9 @@ public final class Store implements AutoCloseable {
 
   @Internal
   public long hashOf(ArrayBytes bytes) {
-    return hasher.hash(bytes.array(), bytes.offset(), bytes.length());
+    return bytes instanceof Key key
+        ? hash(key)
+        : hasher.hash(bytes.array(), bytes.offset(), bytes.length());
   }
 
   long hashAt(long address, int length) {

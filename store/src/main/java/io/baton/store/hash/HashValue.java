@@ -69,6 +69,11 @@ public final class HashValue extends UnorderedValue {
   }
 
   @Override
+  long mostPacked() {
+    return threshold(Threshold.HASH_ENTRIES);
+  }
+
+  @Override
   ElementForm packedForm() {
     return new PackedElements(open.packed(), STRIDE);
   }

@@ -1,6 +1,7 @@
 package io.baton.store.hash;
 
 import io.baton.store.ElementBlock;
+import io.baton.store.ElementRun;
 import io.baton.store.ElementTable;
 import io.baton.store.EntryBatch;
 import io.baton.store.ExpirySweep;
@@ -57,6 +58,11 @@ final class LargeElements extends LargeValue implements ElementForm {
       sweep.saveTo(root() + SWEEP);
     }
     return added;
+  }
+
+  void prepareFor(ElementRun run) {
+    table.expect(run.expected());
+    table.prefetch(run);
   }
 
   /** Only for a private root. */

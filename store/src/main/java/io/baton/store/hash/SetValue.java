@@ -55,6 +55,11 @@ public final class SetValue extends UnorderedValue {
   }
 
   @Override
+  long mostPacked() {
+    return Math.max(threshold(Threshold.SET_INTEGERS), threshold(Threshold.SET_ENTRIES));
+  }
+
+  @Override
   ElementForm packedForm() {
     return !open.exists() || Packed.isIntegerSet(open.address())
         ? new PackedIntegers(open)

@@ -2,11 +2,14 @@ package io.baton.store.hash;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
+import io.baton.store.EditedValue;
+import io.baton.store.ElementRun;
 import io.baton.store.EntryBatch;
 import io.baton.store.OpenValue;
 import io.baton.store.Threshold;
 import io.baton.store.ValueType;
 import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.memory.Internal;
 import io.baton.store.memory.StoreFullException;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * the only way in which its key is used until it is closed, which deletes the key if it is empty.
  * An edit may throw {@link StoreFullException}, and has then changed no element.
  */
-public abstract sealed class UnorderedValue implements AutoCloseable permits HashValue, SetValue {
+public abstract sealed class UnorderedValue implements EditedValue permits HashValue, SetValue {
   /** A time at which no deadline has passed. */
   public static final long BEFORE_ALL = Long.MIN_VALUE;
 
@@ -71,6 +74,17 @@ public abstract sealed class UnorderedValue implements AutoCloseable permits Has
     }
     return true;
   }
+
+  /** Makes it faster to add these elements next. */
+  @Internal
+  public final void prepareFor(ElementRun run) {
+    if (open.large() != null || run.expected() > mostPacked()) {
+      promoted().prepareFor(run);
+    }
+  }
+
+  /** No packed value has more elements than this. */
+  abstract long mostPacked();
 
   public final Walk walk() {
     return new Walk();

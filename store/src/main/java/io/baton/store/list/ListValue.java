@@ -1,5 +1,7 @@
 package io.baton.store.list;
 
+import io.baton.store.EditedValue;
+import io.baton.store.ElementRun;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
@@ -11,6 +13,7 @@ import io.baton.store.ValueType;
 import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
+import io.baton.store.memory.Internal;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.tree.CountedTree;
 import io.baton.store.tree.TreeCursor;
@@ -21,7 +24,7 @@ import java.util.function.Consumer;
  * A key's list, opened for reading or for writing as {@link OpenValue} describes. A write that
  * throws {@link StoreFullException} has changed nothing.
  */
-public final class ListValue implements AutoCloseable {
+public final class ListValue implements EditedValue {
   /** Finding the last packed element passes over all the others, so they must be few. */
   private static final int MAX_PACKED_ELEMENTS = 256;
 
@@ -74,6 +77,25 @@ public final class ListValue implements AutoCloseable {
   /** Adds an element before the one at this index, or at the tail if the index is the size. */
   public void insert(long index, Bytes element) {
     put(Objects.checkIndex(index, size() + 1), 0, element);
+  }
+
+  /** Adds the values of a run at the tail. If memory runs out, the first few may be there. */
+  @Internal
+  public void appendAll(ElementRun run) {
+    int next = 0;
+    if (value.large() != null) {
+      PackedItems items = packed.items();
+      while (next < run.size() && run.value(next).length() <= CountedTree.MAX_RUN_ITEM_BYTES) {
+        items.add(run.value(next++).onHeap());
+      }
+      if (next > 0) {
+        treeToChange().append(items);
+        rewind();
+      }
+    }
+    while (next < run.size()) {
+      insert(size(), run.value(next++));
+    }
   }
 
   public void set(long index, Bytes element) {

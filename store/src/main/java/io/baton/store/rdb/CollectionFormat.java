@@ -20,9 +20,9 @@ interface CollectionFormat {
   /** Builds one value from its RDB form. If it has no elements, the key stays absent. */
   interface Loader {
     /**
-     * Takes one number, or one {@link StringReader#advance}, from the input. If that is {@link
-     * RdbInput.Truncated} nothing has changed, and the same bytes are offered again. Damage and
-     * duplicates are refused with {@link RdbInput#error}.
+     * Takes one number, one {@link StringReader#advance} or some whole elements from the input. If
+     * that is {@link RdbInput.Truncated} nothing has changed, and the same bytes are offered again.
+     * Damage and duplicates are refused with {@link RdbInput#error}.
      *
      * @return whether the value is complete
      */
@@ -37,6 +37,11 @@ interface CollectionFormat {
 
   /** Returns null if the RDB type is not one of this collection's. */
   @Nullable Loader loader(int rdbType, Rdb.Dialect dialect);
+
+  /** How many entries the value's table has, or 0 if its type has none. */
+  default long tableSize(Entry entry) {
+    return 0;
+  }
 
   /** Each step writes one part, which {@link #applyPart} can apply knowing no other. */
   Writer partWriter(Entry entry);

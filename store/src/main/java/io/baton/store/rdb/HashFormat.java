@@ -2,9 +2,11 @@ package io.baton.store.rdb;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
+import io.baton.store.ElementRun;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
@@ -30,6 +32,13 @@ final class HashFormat implements CollectionFormat {
   private static final int REDIS_EARLY_TIMED_LISTPACK = 23;
   private static final int REDIS_TIMED = 24;
   private static final int REDIS_TIMED_LISTPACK = 25;
+
+  static final PlainElements<HashValue> FIELDS =
+      new PlainElements<>(
+          /* named= */ true, /* valued= */ true, /* numbered= */ false, HashFormat::addAll);
+  static final PlainElements<HashValue> TIMED_FIELDS =
+      new PlainElements<>(
+          /* named= */ true, /* valued= */ true, /* numbered= */ true, HashFormat::addAll);
 
   @Override
   public int rdbType(Entry entry) {
@@ -71,23 +80,29 @@ final class HashFormat implements CollectionFormat {
   }
 
   @Override
+  public long tableSize(Entry entry) {
+    return HashValue.of(entry).size();
+  }
+
+  @Override
   public void applyPart(RdbInput in, Keyspace keyspace, Key key) throws RdbException {
     int type = in.readByte();
     if (type != PLAIN && type != TIMED) {
       throw in.error("a part of a hash has the unknown type " + type);
     }
-    Slice field = new Slice();
-    Slice shortValue = new Slice();
     try (HashValue hash = HashValue.edit(keyspace, key)) {
-      while (in.remaining() > 0) {
-        in.readPlainString(field);
-        Bytes value = in.readPlainValue(shortValue);
-        add(hash, field, value, type == TIMED ? in.readLittleEndian(Long.BYTES) : NO_DEADLINE, in);
-      }
+      (type == TIMED ? TIMED_FIELDS : FIELDS).applyPart(in, hash);
     }
   }
 
-  static void add(HashValue hash, Slice field, Bytes value, long deadline, RdbInput source)
+  private static void addAll(HashValue hash, ElementRun run, RdbInput source) throws RdbException {
+    hash.prepareFor(run);
+    for (int i = 0; i < run.size(); i++) {
+      add(hash, run.name(i), run.value(i), run.number(i), source);
+    }
+  }
+
+  static void add(HashValue hash, ArrayBytes field, Bytes value, long deadline, RdbInput source)
       throws RdbException {
     if (deadline < NO_DEADLINE) {
       throw source.error("a field has the impossible deadline " + deadline);

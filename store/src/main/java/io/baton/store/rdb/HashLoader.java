@@ -49,6 +49,9 @@ final class HashLoader implements CollectionFormat.Loader {
 
   @Override
   public boolean advance(RdbInput in, Keyspace keyspace, Key key) throws RdbException {
+    if (advanceByRun(in, keyspace, key)) {
+      return expecting == Expecting.NOTHING;
+    }
     expecting = read(in);
     if (expecting == Expecting.NOTHING && field != null && value != null) {
       try (HashValue hash = HashValue.edit(keyspace, key)) {
@@ -60,6 +63,19 @@ final class HashLoader implements CollectionFormat.Loader {
     return expecting == Expecting.NOTHING;
   }
 
+  private boolean advanceByRun(RdbInput in, Keyspace keyspace, Key key) throws RdbException {
+    if (expecting != Expecting.FIELD
+        || fields.hasBegun()
+        || (deadlines != Deadlines.NONE && deadlines != Deadlines.AFTER)) {
+      return false;
+    }
+    var plain = deadlines == Deadlines.NONE ? HashFormat.FIELDS : HashFormat.TIMED_FIELDS;
+    int added = plain.load(in, left, () -> HashValue.edit(keyspace, key));
+    left -= added;
+    expecting = startOfField();
+    return added > 0;
+  }
+
   /** Returns what comes next, which is nothing at the end of each field. */
   private Expecting read(RdbInput in) throws RdbException {
     return switch (expecting) {
@@ -69,6 +85,7 @@ final class HashLoader implements CollectionFormat.Loader {
       }
       case COUNT -> {
         left = in.readLength();
+        in.run().setExpected(left);
         yield startOfField();
       }
       case DEADLINE_BEFORE -> {

@@ -23,6 +23,13 @@ final class ListFormat implements CollectionFormat {
   private static final int NODE_ELEMENT = 1;
   private static final int NODE_LISTPACK = 2;
 
+  private static final PlainElements<ListValue> ELEMENTS =
+      new PlainElements<>(
+          /* named= */ false,
+          /* valued= */ true,
+          /* numbered= */ false,
+          (list, run, _) -> list.appendAll(run));
+
   private enum Content {
     ELEMENT,
     ZIPLIST,
@@ -55,11 +62,8 @@ final class ListFormat implements CollectionFormat {
 
   @Override
   public void applyPart(RdbInput in, Keyspace keyspace, Key key) throws RdbException {
-    Slice element = new Slice();
     try (ListValue list = ListValue.edit(keyspace, key)) {
-      while (in.remaining() > 0) {
-        list.insert(list.size(), in.readPlainValue(element));
-      }
+      ELEMENTS.applyPart(in, list);
     }
   }
 
@@ -80,6 +84,9 @@ final class ListFormat implements CollectionFormat {
       if (stringsLeft < 0) {
         stringsLeft = in.readCount();
       } else if (content == null) {
+        if (type == PLAIN) {
+          stringsLeft -= ELEMENTS.load(in, stringsLeft, () -> ListValue.edit(keyspace, key));
+        }
         content = nextContent(in);
       } else {
         Bytes string = content == Content.ELEMENT ? elements.advance(in) : strings.advance(in);

@@ -1,5 +1,7 @@
 package io.baton.store.rdb;
 
+import io.baton.store.ValueType;
+
 /**
  * The kinds of record in which a slot travels. Lengths and offsets are encoded as in RDB.
  *
@@ -26,6 +28,15 @@ final class Piece {
 
   /** More of a collection that the receiver must have already. */
   static final int COLLECTION_PART = 6;
+
+  // A size hint is an EXPIRING_COLLECTION without elements, with a count in place of the deadline.
+  // It creates nothing, so a release that knows no hints passes over it. Its type says what it
+  // counts: the keys of its key's slot, or the elements of its key.
+  static final ValueType KEYS_HINT = ValueType.LIST;
+  static final ValueType ELEMENTS_HINT = ValueType.SET;
+
+  /** A smaller table is cheaper to grow than to announce. */
+  static final int MIN_HINT = 16;
 
   private Piece() {}
 }

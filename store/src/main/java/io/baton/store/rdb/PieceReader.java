@@ -12,8 +12,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies what a {@link PieceWriter} wrote to the keyspaces of one store. It remembers nothing of
- * earlier chunks: a value that has half arrived is simply a shorter value.
+ * Applies what a {@link PieceWriter} wrote to the keyspaces of one store. Besides the last size
+ * hint, it remembers nothing of earlier chunks: a value that has half arrived is simply a shorter
+ * value.
  */
 public final class PieceReader {
   private static final int BATCH = 32;
@@ -23,6 +24,8 @@ public final class PieceReader {
   private final RdbInput part = new RdbInput();
   private final Parsed[] batch = new Parsed[BATCH];
   private @Nullable Prefetcher prefetcher;
+  private Slice hintedKey = Slice.EMPTY;
+  private long hintedElements;
 
   public PieceReader(SlotFunction slots) {
     this.slots = slots;
@@ -46,9 +49,23 @@ public final class PieceReader {
       }
       prefetcher.run();
       for (int i = 0; i < count; i++) {
-        try (part) {
-          batch[i].applyTo(target, part.reset(pieces, batch[i].start, batch[i].length));
-        }
+        apply(batch[i], pieces, target);
+      }
+    }
+  }
+
+  private void apply(Parsed piece, Bytes pieces, Keyspace target) throws RdbException {
+    if (piece.isHint(Piece.KEYS_HINT)) {
+      target.expect(piece.key.slot(), piece.deadline);
+    } else if (piece.isHint(Piece.ELEMENTS_HINT)) {
+      hintedKey = Slice.of(piece.key.toArray());
+      hintedElements = piece.deadline;
+    } else {
+      if (piece.collection != null) {
+        part.run().setExpected(hintedKey.compareBytes(piece.key) == 0 ? hintedElements : 0);
+      }
+      try (part) {
+        piece.applyTo(target, part.reset(pieces, piece.start, piece.length));
       }
     }
   }
@@ -98,6 +115,13 @@ public final class PieceReader {
     int start;
     int length;
     Formats.@Nullable Known collection;
+
+    boolean isHint(ValueType counted) {
+      return kind == Piece.EXPIRING_COLLECTION
+          && length == 0
+          && collection != null
+          && collection.type() == counted;
+    }
 
     void applyTo(Keyspace target, RdbInput content) throws RdbException {
       if (collection != null) {

@@ -23,6 +23,7 @@ public final class PieceWriter {
   private final FrozenSlot slot;
   private final Rope part = new Rope();
   private @Nullable Entry unfinished;
+  private boolean begun;
   private int valueBytesWritten;
   private CollectionFormat.@Nullable Writer collection;
 
@@ -41,6 +42,10 @@ public final class PieceWriter {
       if (entry == null) {
         return true;
       }
+      if (!begun && slot.size() >= Piece.MIN_HINT) {
+        putHint(out, entry, Piece.KEYS_HINT, slot.size());
+      }
+      begun = true;
       int room =
           Math.max((int) (end - out.totalBytes()), Math.max(MIN_PART_BYTES, entry.key().length()));
       boolean complete =
@@ -73,6 +78,10 @@ public final class PieceWriter {
     Formats.Known known = Formats.of(entry.type());
     CollectionFormat.Writer writer = collection;
     if (writer == null) {
+      long elements = known.format().tableSize(entry);
+      if (elements >= Piece.MIN_HINT) {
+        putHint(out, entry, Piece.ELEMENTS_HINT, elements);
+      }
       putStart(out, entry, Piece.COLLECTION, Piece.EXPIRING_COLLECTION);
       writer = known.format().partWriter(entry);
     } else {
@@ -86,6 +95,14 @@ public final class PieceWriter {
     part.clear();
     collection = complete ? null : writer;
     return complete;
+  }
+
+  private static void putHint(ByteSink out, Entry entry, ValueType counted, long count) {
+    out.putByte(Piece.EXPIRING_COLLECTION);
+    Rdb.putString(out, entry.key());
+    out.putLittleEndian(count, Long.BYTES);
+    out.putByte(Formats.of(counted).code());
+    Rdb.putLength(out, 0);
   }
 
   private static void putStart(ByteSink out, Entry entry, int kind, int expiringKind) {

@@ -49,6 +49,9 @@ final class Rdb {
   static final int STRING_INT_32 = 0xc2;
   static final int STRING_LZF = 0xc3;
 
+  /** Valkey's auxiliary field before a slot's keys: the slot, its keys, and those that expire. */
+  static final String SLOT_INFO_FIELD = "slot-info";
+
   private Rdb() {}
 
   static boolean isKnownVersion(int version) {

@@ -2,6 +2,7 @@ package io.baton.store.rdb;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.store.ElementRun;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
 import io.baton.store.bytes.ArrayBytes;
@@ -48,6 +49,9 @@ final class RdbInput implements AutoCloseable {
 
   /** The latest long value. */
   private @Nullable SharedString held;
+
+  private final Slice name = new Slice();
+  private @Nullable ElementRun run;
 
   /** Starts on new bytes, the first of which has this offset in the file. */
   RdbInput reset(byte[] bytes, int start, int length, long fileOffset) {
@@ -220,6 +224,36 @@ final class RdbInput implements AutoCloseable {
   Bytes takeValue(int count, Slice target) throws Truncated {
     SharedString shared = share(count);
     return shared != null ? shared : take(count, target);
+  }
+
+  /**
+   * Looks at a string that begins so far ahead, and returns how far ahead it ends, or -1 unless it
+   * is short, not encoded, and here whole.
+   */
+  int plainStringEnd(int ahead) {
+    int at = position + ahead;
+    if (source != null || at + 2 > limit || (array[at] & 0xff) >= Rdb.LENGTH_32) {
+      return -1;
+    }
+    int first = array[at];
+    int end =
+        first < Rdb.LENGTH_14
+            ? ahead + 1 + first
+            : ahead + 2 + ((first - Rdb.LENGTH_14) << Byte.SIZE | (array[at + 1] & 0xff));
+    return end <= remaining() ? end : -1;
+  }
+
+  /** A view to read a name into, for the moment. */
+  Slice name() {
+    return name;
+  }
+
+  /** The run for the collection that is being read. */
+  ElementRun run() {
+    if (run == null) {
+      run = new ElementRun();
+    }
+    return run;
   }
 
   /** An error in what was read last. */

@@ -8,6 +8,7 @@ import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.Slice;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ final class RdbParser {
 
   private static final int HEADER_BYTES = 9;
   private static final Pattern HEADER = Pattern.compile("(?:REDIS|VALKEY)([0-9]+)");
+  private static final Pattern SLOT_INFO = Pattern.compile("([0-9]{1,5}),([0-9]{1,18}),");
   private static final int FIRST_VERSION_WITH_CHECKSUM = 5;
 
   private final RdbReader.Target target;
@@ -112,8 +114,19 @@ final class RdbParser {
       case Rdb.DEADLINE_MILLIS -> deadline = in.readLittleEndian(Long.BYTES);
       case Rdb.DEADLINE_SECONDS -> deadline = 1000 * in.readLittleEndian(Integer.BYTES);
       // Hints for sizing tables and for eviction.
-      case Rdb.SLOT_INFO -> skipLengths(in, 3);
-      case Rdb.RESIZE_DATABASE -> skipLengths(in, 2);
+      case Rdb.SLOT_INFO -> {
+        long slot = in.readLength();
+        long keys = in.readLength();
+        skipLengths(in, 1);
+        expectInSlot(slot, keys);
+      }
+      case Rdb.RESIZE_DATABASE -> {
+        long keys = in.readLength();
+        skipLengths(in, 1);
+        if (database != null && database.slotCount() == 1) {
+          database.expect(0, keys);
+        }
+      }
       case Rdb.IDLE -> skipLengths(in, 1);
       case Rdb.FREQUENCY -> in.take(1);
       case Rdb.FUNCTION -> {
@@ -157,6 +170,12 @@ final class RdbParser {
     database = target.database((int) index);
   }
 
+  private void expectInSlot(long slot, long keys) {
+    if (database != null && database.slotCount() > 1 && slot >= 0 && slot < database.slotCount()) {
+      database.expect((int) slot, keys);
+    }
+  }
+
   private Expecting importRanges(long left) {
     importRangesLeft = left;
     return left == 0 ? Expecting.OPCODE : Expecting.IMPORT_RANGE;
@@ -198,7 +217,16 @@ final class RdbParser {
     if (value == null) {
       return Expecting.AUX_VALUE;
     }
-    target.aux(new String(name.array(), 0, name.size(), UTF_8), value);
+    String field = new String(name.array(), 0, name.size(), UTF_8);
+    if (!field.equals(Rdb.SLOT_INFO_FIELD)) {
+      target.aux(field, value);
+    } else if (value instanceof Slice text) {
+      Matcher info =
+          SLOT_INFO.matcher(new String(text.array(), text.offset(), text.length(), UTF_8));
+      if (info.lookingAt()) {
+        expectInSlot(Long.parseLong(info.group(1)), Long.parseLong(info.group(2)));
+      }
+    }
     return Expecting.OPCODE;
   }
 }

@@ -67,7 +67,9 @@ public final class RdbWriter {
         collection = collection.step(unwritten, room) ? null : collection;
 
       } else if (database != null) {
-        startEntry(out, database.next());
+        Entry next = database.next();
+        announceSlot(out, database.slotBegun());
+        startEntry(out, next);
       } else if (!started) {
         out.put(
             databases.stream().anyMatch(view -> view != null && view.hasFieldDeadlines())
@@ -122,6 +124,14 @@ public final class RdbWriter {
       Rdb.putLength(out, next.size());
       Rdb.putLength(out, next.sizeWithDeadline());
       database = next;
+    }
+  }
+
+  /** Lets a reader make the slot's table at its final size. */
+  private static void announceSlot(ByteSink out, FrozenKeyspace.@Nullable SlotSize slot) {
+    if (slot != null && slot.keys() >= Piece.MIN_HINT) {
+      String counts = slot.slot() + "," + slot.keys() + "," + slot.keysWithDeadline();
+      putAux(out, new RdbAux(Rdb.SLOT_INFO_FIELD, Slice.of(counts.getBytes(UTF_8))));
     }
   }
 

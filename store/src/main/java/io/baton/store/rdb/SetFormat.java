@@ -1,12 +1,15 @@
 package io.baton.store.rdb;
 
+import io.baton.store.ElementRun;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.Slice;
 import io.baton.store.hash.Element;
 import io.baton.store.hash.SetValue;
+import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /** Sets. They are written as plain members, and so is a part. */
@@ -14,6 +17,10 @@ final class SetFormat implements CollectionFormat {
   private static final int PLAIN = 2;
   private static final int INTSET = 11;
   private static final int LISTPACK = 20;
+
+  private static final PlainElements<SetValue> MEMBERS =
+      new PlainElements<>(
+          /* named= */ true, /* valued= */ false, /* numbered= */ false, SetFormat::addAll);
 
   @Override
   public int rdbType(Entry entry) {
@@ -41,12 +48,21 @@ final class SetFormat implements CollectionFormat {
   }
 
   @Override
+  public long tableSize(Entry entry) {
+    return SetValue.of(entry).size();
+  }
+
+  @Override
   public void applyPart(RdbInput in, Keyspace keyspace, Key key) throws RdbException {
-    Slice member = new Slice();
     try (SetValue set = SetValue.edit(keyspace, key)) {
-      while (in.remaining() > 0) {
-        add(set, in.readPlainString(member), in);
-      }
+      MEMBERS.applyPart(in, set);
+    }
+  }
+
+  private static void addAll(SetValue set, ElementRun run, RdbInput source) throws RdbException {
+    set.prepareFor(run);
+    for (int i = 0; i < run.size(); i++) {
+      add(set, run.name(i), source);
     }
   }
 
@@ -89,7 +105,7 @@ final class SetFormat implements CollectionFormat {
     }
   }
 
-  private static void add(SetValue set, Slice member, RdbInput source) throws RdbException {
+  private static void add(SetValue set, ArrayBytes member, RdbInput source) throws RdbException {
     if (!set.add(member)) {
       throw source.error("a set has a member twice");
     }
@@ -104,7 +120,14 @@ final class SetFormat implements CollectionFormat {
     public boolean advance(RdbInput in, Keyspace keyspace, Key key) throws RdbException {
       if (!counted) {
         left = in.readLength();
+        in.run().setExpected(left);
         counted = true;
+        return left == 0;
+      }
+      int added =
+          strings.hasBegun() ? 0 : MEMBERS.load(in, left, () -> SetValue.edit(keyspace, key));
+      if (added > 0) {
+        left -= added;
         return left == 0;
       }
       Slice member = strings.advance(in);

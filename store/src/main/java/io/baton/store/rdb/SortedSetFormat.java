@@ -2,6 +2,7 @@ package io.baton.store.rdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.baton.store.ElementRun;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
@@ -26,6 +27,10 @@ final class SortedSetFormat implements CollectionFormat {
 
   private static final Pattern DECIMAL =
       Pattern.compile("[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
+
+  private static final PlainElements<SortedSetValue> MEMBERS =
+      new PlainElements<>(
+          /* named= */ true, /* valued= */ false, /* numbered= */ true, SortedSetFormat::addRun);
 
   @Override
   public int rdbType(Entry entry) {
@@ -65,12 +70,21 @@ final class SortedSetFormat implements CollectionFormat {
   }
 
   @Override
+  public long tableSize(Entry entry) {
+    return SortedSetValue.of(entry).size();
+  }
+
+  @Override
   public void applyPart(RdbInput in, Keyspace keyspace, Key key) throws RdbException {
-    Slice member = new Slice();
     try (SortedSetValue set = SortedSetValue.edit(keyspace, key)) {
-      while (in.remaining() > 0) {
-        add(set, in.readPlainString(member), readBinaryScore(in), in);
-      }
+      MEMBERS.applyPart(in, set);
+    }
+  }
+
+  private static void addRun(SortedSetValue set, ElementRun run, RdbInput source)
+      throws RdbException {
+    for (int i = set.appendInOrder(run); i < run.size(); i++) {
+      add(set, run.name(i), Double.longBitsToDouble(run.number(i)), source);
     }
   }
 
@@ -132,7 +146,16 @@ final class SortedSetFormat implements CollectionFormat {
     public boolean advance(RdbInput in, Keyspace keyspace, Key key) throws RdbException {
       if (left < 0) {
         left = in.readCount();
+        in.run().setExpected(left);
       } else if (member == null) {
+        int added =
+            !binary || strings.hasBegun()
+                ? 0
+                : MEMBERS.load(in, left, () -> SortedSetValue.edit(keyspace, key));
+        if (added > 0) {
+          left -= added;
+          return left == 0;
+        }
         Slice string = strings.advance(in);
         member = string == null ? null : Slice.of(string.toArray());
       } else {

@@ -23,4 +23,9 @@ final class StringReader {
     decoded.clear();
     return whole;
   }
+
+  /** Whether it has read a part of a string. */
+  boolean hasBegun() {
+    return decoder.bytesLeft() > 0;
+  }
 }

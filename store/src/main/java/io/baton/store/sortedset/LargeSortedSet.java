@@ -4,7 +4,9 @@ import static io.baton.store.memory.Memory.NULL;
 import static io.baton.store.sortedset.SortedSetValue.NO_SCORE;
 
 import io.baton.store.ElementBlock;
+import io.baton.store.ElementRun;
 import io.baton.store.ElementTable;
+import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.LargeValue;
 import io.baton.store.Store;
@@ -14,6 +16,7 @@ import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.Slice;
 import io.baton.store.memory.Budget;
 import io.baton.store.memory.Item;
+import io.baton.store.memory.LongStack;
 import io.baton.store.memory.Movable;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.tree.CountedTree;
@@ -84,6 +87,54 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
     link(rank, hash, member, old, score);
     long stale = rank <= oldRank ? oldRank + 1 : oldRank;
     index.remove(stale, stale + 1);
+  }
+
+  /**
+   * Adds the first elements of a run for as long as each is new and comes after all others, as it
+   * does in what Baton writes. Returns how many it added.
+   */
+  int appendInOrder(ElementRun run) {
+    table.expect(run.expected());
+    table.prefetch(run);
+    LongStack added = new LongStack();
+    long last = size() == 0 ? NULL : index.elementAt(size() - 1);
+    try {
+      while (added.size() < run.size()) {
+        Key member = run.name(added.size());
+        double score = Double.longBitsToDouble(run.number(added.size()));
+        if (!comesAfter(last, member, score) || table.find(member) != NULL) {
+          break;
+        }
+        last = newElement(member, score);
+        table.link(store.hashOf(member), NULL, last);
+        added.push(last);
+      }
+      if (!added.isEmpty()) {
+        index.append(added);
+      }
+    } catch (StoreFullException e) {
+      // Linking has made their pages private, so this needs no memory.
+      while (!added.isEmpty()) {
+        long element = added.pop();
+        table.delete(table.hashOf(element), element);
+      }
+      throw e;
+    }
+    return added.size();
+  }
+
+  private static boolean comesAfter(long element, ArrayBytes member, double score) {
+    return element == NULL
+        ? !Double.isNaN(score)
+        : score > scoreIn(element)
+            || (score == scoreIn(element) && ElementBlock.compareName(element, member) < 0);
+  }
+
+  private long newElement(ArrayBytes member, double score) {
+    ByteSink bits = store.scratch();
+    bits.putLittleEndian(Double.doubleToRawLongBits(score), Long.BYTES);
+    Slice value = new Slice().set(bits.array(), 0, bits.size());
+    return ElementBlock.create(store, member, value, Keyspace.NO_DEADLINE);
   }
 
   void remove(long rank, long hash, long element) {
@@ -183,10 +234,7 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
 
   /** Makes an element, puts it at a rank, and lets it take the old one's place in the table. */
   private void link(long rank, long hash, ArrayBytes member, long old, double score) {
-    ByteSink bits = store.scratch();
-    bits.putLittleEndian(Double.doubleToRawLongBits(score), Long.BYTES);
-    Slice value = new Slice().set(bits.array(), 0, bits.size());
-    long element = ElementBlock.create(store, member, value, Keyspace.NO_DEADLINE);
+    long element = newElement(member, score);
     try {
       index.insert(rank, score, element);
     } catch (StoreFullException e) {

@@ -1,10 +1,12 @@
 package io.baton.store.sortedset;
 
 import io.baton.store.ElementBlock;
+import io.baton.store.PackedItems;
 import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.Slice;
 import io.baton.store.memory.Budget;
+import io.baton.store.memory.LongStack;
 import io.baton.store.memory.Memory;
 import io.baton.store.tree.CountedTree;
 import io.baton.store.tree.LeafFinder;
@@ -22,6 +24,7 @@ final class ScoreIndex {
   private static final int ADDRESS_BYTES = Long.BYTES - 1;
 
   private final CountedTree tree;
+  private final Slice view = new Slice();
 
   /** The leaf that was read last. */
   private final LeafFinder leaf = new LeafFinder();
@@ -87,12 +90,26 @@ final class ScoreIndex {
   }
 
   void insert(long rank, double score, long element) {
-    // The address ends in a zero byte, so the tree never takes the item for a number's digits.
+    leaf.forget();
+    tree.insert(rank, item(score, element));
+  }
+
+  /** Adds elements that are in order, and after all others. */
+  void append(LongStack elements) {
+    PackedItems run = tree.store().packedItems().clear();
+    for (int i = 0; i < elements.size(); i++) {
+      run.add(item(LargeSortedSet.scoreIn(elements.get(i)), elements.get(i)));
+    }
+    leaf.forget();
+    tree.append(run);
+  }
+
+  /** The address ends in a zero byte, so the tree never takes the item for a number's digits. */
+  private Slice item(double score, long element) {
     ByteSink item = tree.store().scratch();
     item.putLittleEndian(element, ADDRESS_BYTES);
     item.putLittleEndian(Double.doubleToRawLongBits(score), Long.BYTES);
-    leaf.forget();
-    tree.insert(rank, new Slice().set(item.array(), 0, item.size()));
+    return view.set(item.array(), 0, item.size());
   }
 
   /** See {@link CountedTree#prepareRemoval}. */

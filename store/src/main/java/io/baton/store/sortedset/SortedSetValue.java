@@ -3,14 +3,18 @@ package io.baton.store.sortedset;
 import static io.baton.store.ValueType.SORTED_SET;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.store.EditedValue;
 import io.baton.store.ElementBlock;
+import io.baton.store.ElementRun;
 import io.baton.store.Entry;
 import io.baton.store.EntryBatch;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.OpenValue;
 import io.baton.store.Store;
+import io.baton.store.Threshold;
 import io.baton.store.bytes.ArrayBytes;
+import io.baton.store.memory.Internal;
 import io.baton.store.memory.Item;
 import io.baton.store.memory.Memory;
 import java.util.Objects;
@@ -26,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Unless a method says otherwise, a write that throws {@code StoreFullException} has changed
  * nothing.
  */
-public final class SortedSetValue implements AutoCloseable {
+public final class SortedSetValue implements EditedValue {
   /** Stands for the score of an absent member. It is NaN, which no member can have. */
   public static final double NO_SCORE = Double.NaN;
 
@@ -194,6 +198,15 @@ public final class SortedSetValue implements AutoCloseable {
     } else {
       value.largeToChange().remove(from, to);
     }
+  }
+
+  /** Adds the first elements of a run if that can be done in bulk, and returns how many. */
+  @Internal
+  public int appendInOrder(ElementRun run) {
+    if (run.expected() > value.store().threshold(Threshold.SORTED_SET_ENTRIES)) {
+      unpack();
+    }
+    return isPacked() ? 0 : value.largeToChange().appendInOrder(run);
   }
 
   /** Takes the large form whatever the size. It is the faster to fill. */

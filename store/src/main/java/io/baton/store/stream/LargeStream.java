@@ -34,6 +34,8 @@ final class LargeStream extends LargeValue {
   /** The records of {@link StreamGroups}. */
   final CountedTree groups;
 
+  private @Nullable Slice tailNames;
+
   private LargeStream(Store store, long root) {
     super(store, root);
     entries = new CountedTree(this, ENTRIES);
@@ -67,7 +69,10 @@ final class LargeStream extends LargeValue {
 
   /** The last node's field names, which every new entry is compared with. */
   Slice tailNames() {
-    return StreamEntries.namesIn(new TreeCursor().open(nodes).get(nodes.size() - 1));
+    if (tailNames == null) {
+      tailNames = StreamEntries.namesIn(new TreeCursor().open(nodes).get(nodes.size() - 1));
+    }
+    return tailNames;
   }
 
   /** The entries in the first node, which a capped stream asks for with every new entry. */
@@ -85,6 +90,7 @@ final class LargeStream extends LargeValue {
   void append(@Nullable Slice node, Slice entry) {
     if (node != null) {
       nodes.insert(nodes.size(), node);
+      tailNames = null;
     }
     try {
       entries.insert(entries.size(), entry);
@@ -99,6 +105,7 @@ final class LargeStream extends LargeValue {
     nodes.prepareRemoval(fromNode, toNode);
     entries.remove(from, to);
     nodes.remove(fromNode, toNode);
+    tailNames = null;
     long first = Memory.getLong(root() + FIRST_NODE_SIZE);
     Memory.putLong(root() + FIRST_NODE_SIZE, to < first ? first - (to - from) : 0);
   }

@@ -3,6 +3,7 @@ package io.baton.store.tree;
 import static io.baton.store.memory.Memory.NULL;
 
 import io.baton.store.LargeValue;
+import io.baton.store.PackedItems;
 import io.baton.store.Store;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.memory.Budget;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class CountedTree {
   public static final int BYTES = Long.BYTES;
+  public static final int MAX_RUN_ITEM_BYTES = 240;
 
   private final LargeValue owner;
   private final Store store;
@@ -57,11 +59,19 @@ public final class CountedTree {
 
   /** Adds an item before the one at this rank, or at the end if the rank is the size. */
   public void insert(long rank, Bytes item) {
-    put(Objects.checkIndex(rank, size() + 1), item, /* replace= */ false);
+    put(
+        Objects.checkIndex(rank, size() + 1),
+        TreeLeaf.NewItem.of(store, item),
+        /* replace= */ false);
+  }
+
+  /** Adds up to 32 items of up to {@link #MAX_RUN_ITEM_BYTES} each at the end, in one descent. */
+  public void append(PackedItems run) {
+    put(size(), TreeLeaf.NewItem.of(run), /* replace= */ false);
   }
 
   public void set(long rank, Bytes item) {
-    put(Objects.checkIndex(rank, size()), item, /* replace= */ true);
+    put(Objects.checkIndex(rank, size()), TreeLeaf.NewItem.of(store, item), /* replace= */ true);
   }
 
   /** Removes the ranks {@code [from, to)}, in time that does not depend on how many they are. */
@@ -134,8 +144,7 @@ public final class CountedTree {
     }
   }
 
-  private void put(long rank, Bytes bytes, boolean replace) {
-    TreeLeaf.NewItem item = TreeLeaf.NewItem.of(store, bytes);
+  private void put(long rank, TreeLeaf.NewItem item, boolean replace) {
     try {
       boolean atEnd = !replace && (rank == 0 || rank == size());
       TreeNode top =

@@ -141,7 +141,7 @@ final class TreeBranch extends TreeNode {
     long bytesBefore = child.bytes();
     TreeNode sibling = child.put(rank - startOf(pointer, index), item, replace, atEnd);
     if (sibling == null) {
-      childChanged(index, child, replace ? 0 : 1, bytesBefore);
+      childChanged(index, child, replace ? 0 : item.count(), bytesBefore);
       return null;
     }
     splice(index, index + 1, bytesBefore, List.of(child, sibling));

@@ -39,8 +39,21 @@ final class TreeLeaf extends TreeNode {
   private static final int MAX_BYTES = SizeClasses.round(8000) - HEADER_BYTES;
   private static final int MAX_ITEMS = 128;
 
-  /** An item on its way in. */
-  record NewItem(Slice encoded, @Nullable PagedString outOfLine) {
+  /**
+   * An item on its way in, or a run of short ones for the end of the tree.
+   *
+   * @param itemBytes the size that each has, or else 0
+   */
+  record NewItem(Slice encoded, int count, int itemBytes, @Nullable PagedString outOfLine) {
+    NewItem(Slice encoded, @Nullable PagedString outOfLine) {
+      this(encoded, 1, encoded.length(), outOfLine);
+    }
+
+    static NewItem of(PackedItems run) {
+      assert run.count() <= MAX_ITEMS && run.encoded().length() <= MAX_BYTES : "too long a run";
+      return new NewItem(run.encoded(), run.count(), run.itemBytes(), null);
+    }
+
     static NewItem of(Store store, Bytes bytes) {
       PackedItems items = store.packedItems().clear();
       if (bytes.length() <= MAX_INLINE_BYTES) {
@@ -147,8 +160,8 @@ final class TreeLeaf extends TreeNode {
     PagedString replaced = replace ? longItemAt(store, start() + offset) : null;
     splice(offset, replace ? Packed.sizeAt(start() + offset) : 0, added);
     Memory.write(start() + offset, item.encoded(), 0, added);
-    expectItemsOf(added);
-    count += replace ? 0 : 1;
+    expectItemsOf(item.itemBytes());
+    count += replace ? 0 : item.count();
     save();
     countLongItem(item.outOfLine(), 1);
     countLongItem(replaced, -1);
