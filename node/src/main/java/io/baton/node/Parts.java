@@ -147,8 +147,9 @@ final class Parts {
 
     // Data
     dataset = new Dataset(settings, environment, stats);
-    housekeeper = new Housekeeper(dataset, scheduler);
-    defragmentation = new Defragmentation(settings, scheduler, dataset, this::isReceivingValues);
+    housekeeper = new Housekeeper(dataset, dataset.pacing());
+    defragmentation =
+        new Defragmentation(settings, dataset.pacing(), dataset, this::isReceivingValues);
     evictor = new Evictor(settings, environment, stats, dataset, this::dropAnImport);
     keyStats = new KeyStats(environment, stats, dataset);
     new KeyspaceEvents(settings, dataset.changes(), pubSub).follow();

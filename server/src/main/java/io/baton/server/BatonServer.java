@@ -21,7 +21,6 @@ import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
 import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.ProcessFacts;
-import io.baton.node.stats.Stats;
 import io.baton.runtime.Endpoint;
 import io.baton.server.warmup.Programme;
 import java.io.Closeable;
@@ -295,7 +294,7 @@ public final class BatonServer implements AutoCloseable {
   /** For another thread, to which a count that is slightly out of date does no harm. */
   private long commandsServed() {
     Node running = node;
-    return running == null ? 0 : running.stats().get(Stats.Counter.TOTAL_COMMANDS_PROCESSED);
+    return running == null ? 0 : running.stats().dataCommands();
   }
 
   /** The rehearsal's garbage takes longer to collect than a client should wait. */

@@ -23,9 +23,6 @@ final class WarmUp implements Director {
   /** While clients are served, it rests for this many times as long as it works. */
   private static final int REST_FACTOR = 3;
 
-  /** Health checks and a controller's polls stay below this many commands in a scene. */
-  private static final int IDLE_COMMANDS = 20;
-
   private final LongSupplier commandsServed;
   private final BooleanSupplier wanted;
   private long commandsBefore;
@@ -49,7 +46,7 @@ final class WarmUp implements Director {
 
   @Override
   public boolean goOn() throws InterruptedException {
-    if (commandsServed.getAsLong() - commandsBefore > IDLE_COMMANDS) {
+    if (commandsServed.getAsLong() != commandsBefore) {
       Thread.sleep(Duration.ofNanos(REST_FACTOR * (System.nanoTime() - sceneBeganNanos)));
     }
     commandsBefore = commandsServed.getAsLong();

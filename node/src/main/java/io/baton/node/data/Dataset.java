@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 /** All of a node's data. */
 public final class Dataset implements SlotFunction, AutoCloseable {
   private final Store store;
+  private final Pacing pacing;
   private final MemoryBudget memory;
   private final int slotCount;
   private final Propagation propagation = new Propagation();
@@ -52,6 +53,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
         databases.stream()
             .map(d -> new Database(d.index(), d.keyspace(), null, changes, stats))
             .toList();
+    pacing = new Pacing(environment.clock(), environment.scheduler(), stats::dataCommands);
     hidden = new Database(0, store.newKeyspace(slotCount), null, new Changes(), stats);
   }
 
@@ -127,6 +129,10 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   public void countReplayedChange() {
     replayedChanges++;
+  }
+
+  public Pacing pacing() {
+    return pacing;
   }
 
   public Keyspace newKeyspace() {

@@ -57,6 +57,9 @@ public final class Accounting {
   void countCall(Command command) {
     command.stats().countCall();
     stats.count(Stats.Counter.TOTAL_COMMANDS_PROCESSED);
+    if (command.spec().usesData()) {
+      stats.countDataCommand();
+    }
   }
 
   /** Takes the time of a call that has run in one piece. */

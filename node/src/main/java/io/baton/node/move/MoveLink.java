@@ -38,6 +38,9 @@ final class MoveLink implements Link.Listener {
 
   private static final String ONE_WAY = "data flows only to the target";
 
+  /** The source paces a move. Rests here would only keep an end mark waiting, and so a hold. */
+  private static final long READ_NANOS = 250_000;
+
   private final Link link;
   private final Clock clock;
   private final Scheduler scheduler;
@@ -162,7 +165,7 @@ final class MoveLink implements Link.Listener {
 
   private void read() {
     readScheduled = false;
-    var slice = new TimeSlice(clock);
+    var slice = new TimeSlice(clock, READ_NANOS);
     try {
       if (awaitingReply) {
         readReply();

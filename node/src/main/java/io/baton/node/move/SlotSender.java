@@ -21,6 +21,9 @@ import java.util.function.Consumer;
 final class SlotSender implements Party.Channel, Propagation.Reader {
   private static final int FRAME_BYTES = 8 * 1024;
 
+  /** Enough to spread the cost of a frame, and little enough to apply in a short step. */
+  private static final int PIECES_BYTES = 32 * 1024;
+
   /** The copy waits while more than this is on its way to the target's in-sync replicas. */
   private static final long WINDOW_BYTES = 2L << 20;
 
@@ -201,7 +204,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   private void scheduleStep(long delayMillis) {
     if (copying && !stepScheduled && (!copy.isFinished() || backlog.count() > 0)) {
       stepScheduled = true;
-      shard.scheduler().schedule(delayMillis, this::step);
+      shard.dataset().pacing().schedule(delayMillis, this::step);
     }
   }
 
@@ -228,16 +231,19 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   }
 
   private void sendPieces() {
-    var slice = new TimeSlice(shard.clock());
+    var slice = new TimeSlice(shard.clock(), shard.dataset().pacing().stepNanos());
     int length;
     do {
-      copy.step(pieces, FRAME_BYTES);
+      copy.step(pieces, PIECES_BYTES);
       length = pieces.slice().length();
       piecesBytes += length;
       bandwidth.spend(length);
       link.write(FrameType.PIECES, pieces.slice());
       pieces.clear();
-    } while (!copy.isFinished() && length < WINDOW_BYTES && slice.mayGoOn());
+    } while (!copy.isFinished()
+        && length < WINDOW_BYTES
+        && slice.mayGoOn()
+        && bandwidth.delayMillis() == 0);
     if (length >= WINDOW_BYTES) {
       longPieceBytes = length;
       longPieceEndBytes = link.sentBytes();

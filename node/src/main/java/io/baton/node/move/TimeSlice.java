@@ -8,19 +8,18 @@ import io.baton.runtime.Clock;
  */
 final class TimeSlice {
   private static final int MAX_FRAMES = 8;
-  private static final long MAX_NANOS = 1_000_000;
 
   private final Clock clock;
-  private final long begunNanos;
+  private final long endNanos;
   private int frames;
 
-  TimeSlice(Clock clock) {
+  TimeSlice(Clock clock, long nanos) {
     this.clock = clock;
-    this.begunNanos = clock.nanos();
+    this.endNanos = clock.nanos() + nanos;
   }
 
   /** Counts a frame as done. */
   boolean mayGoOn() {
-    return ++frames < MAX_FRAMES && clock.nanos() - begunNanos < MAX_NANOS;
+    return ++frames < MAX_FRAMES && clock.nanos() - endNanos < 0;
   }
 }

@@ -47,8 +47,7 @@ public final class Snapshots {
             stream.isHalfApplied()
                 ? "the data has part of a transaction, until the next full sync"
                 : null);
-    return new Snapshot(
-        settings, environment.scheduler(), dataset.store(), content, worker, destination);
+    return new Snapshot(settings, dataset.pacing(), dataset.store(), content, worker, destination);
   }
 
   public SnapshotLoad beginLoad() {
@@ -67,7 +66,6 @@ public final class Snapshots {
   /** A snapshot of some keys alone, by database. */
   Snapshot takeKeys(List<Keyspace> keys, Worker worker, Snapshot.Destination destination) {
     var content = new Snapshot.Content(keys, null, List.of(), null);
-    return new Snapshot(
-        settings, environment.scheduler(), dataset.store(), content, worker, destination);
+    return new Snapshot(settings, dataset.pacing(), dataset.store(), content, worker, destination);
   }
 }

@@ -57,6 +57,7 @@ public final class Stats {
               Counter.TOTAL_NET_OUTPUT_BYTES,
               new Rate()));
   private long peakMemoryBytes;
+  private long dataCommands;
 
   public void count(Counter counter) {
     add(counter, 1);
@@ -70,6 +71,15 @@ public final class Stats {
   @SuppressWarnings("EnumOrdinal")
   public long get(Counter counter) {
     return totals[counter.ordinal()];
+  }
+
+  public void countDataCommand() {
+    dataCommands++;
+  }
+
+  /** How many commands of clients have read or written data. It is never reset. */
+  public long dataCommands() {
+    return dataCommands;
   }
 
   public void countError(String reply) {
