@@ -254,12 +254,6 @@ public final class BatonServer implements AutoCloseable {
 
   /**
    * Prepares this JVM for slot moves and failovers, on the caller's thread and while the node
-   * serves. It takes a few seconds of processor time, so a short-lived embedded server is better
-   * off without.
-   */
-  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
-  /**
-   * Prepares this JVM for slot moves and failovers, on the caller's thread and while the node
    * serves. The node is not ready meanwhile. It takes a few seconds of processor time, so a
    * short-lived embedded server is better off without.
    */

@@ -41,11 +41,15 @@ abstract sealed class ItemReader permits ListpackReader, ZiplistReader, ZipmapRe
   /** The next item, a number being spelled out. It is valid for as long as the blob. */
   final Slice next() throws RdbException {
     check(hasNext(), "lacks an item");
-    count++;
+    countItem();
     return decode();
   }
 
-  final long nextInteger() throws RdbException {
+  final void countItem() {
+    count++;
+  }
+
+  long nextInteger() throws RdbException {
     Slice item = next();
     check(Integers.isInteger(item), "has text in place of a number");
     return Integers.parse(item);
@@ -96,7 +100,7 @@ abstract sealed class ItemReader permits ListpackReader, ZiplistReader, ZipmapRe
     return source.error("a " + name + " " + what);
   }
 
-  private int peek() throws RdbException {
+  final int peek() throws RdbException {
     int next = unsignedByte();
     position--;
     return next;

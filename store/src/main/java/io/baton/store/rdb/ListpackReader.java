@@ -13,34 +13,60 @@ final class ListpackReader extends ItemReader {
   @Override
   Slice decode() throws RdbException {
     int start = position();
-    Slice item = decodeItem(unsignedByte());
-    int size = position() - start;
-    for (int i = 0; i < Listpack.backLinkBytes(size); i++) {
-      check(unsignedByte() == Listpack.backLinkByte(size, i), "has a wrong back link");
-    }
+    int first = unsignedByte();
+    Slice item = isInteger(first) ? spell(decodeInteger(first)) : decodeString(first);
+    skipBackLink(start);
     return item;
   }
 
-  private Slice decodeItem(int first) throws RdbException {
-    if (first < Listpack.STRING_6) {
-      return spell(first);
+  /** Spares a number, of which a stream has four in each entry, the way through its digits. */
+  @Override
+  long nextInteger() throws RdbException {
+    if (!hasNext() || !isInteger(peek())) {
+      return super.nextInteger();
     }
+    int start = position();
+    long number = decodeInteger(unsignedByte());
+    skipBackLink(start);
+    countItem();
+    return number;
+  }
+
+  private void skipBackLink(int itemStart) throws RdbException {
+    int size = position() - itemStart;
+    for (int i = 0; i < Listpack.backLinkBytes(size); i++) {
+      check(unsignedByte() == Listpack.backLinkByte(size, i), "has a wrong back link");
+    }
+  }
+
+  private static boolean isInteger(int first) {
+    return first < Listpack.STRING_6
+        || (first >= Listpack.INTEGER_13 && first < Listpack.STRING_12)
+        || first > Listpack.STRING_32;
+  }
+
+  private Slice decodeString(int first) throws RdbException {
     if (first < Listpack.INTEGER_13) {
       return string(first - Listpack.STRING_6);
     }
+    return first < Listpack.STRING_32
+        ? string((first - Listpack.STRING_12) << Byte.SIZE | unsignedByte())
+        : string(signed(Integer.BYTES));
+  }
+
+  private long decodeInteger(int first) throws RdbException {
+    if (first < Listpack.STRING_6) {
+      return first;
+    }
     if (first < Listpack.STRING_12) {
       int bits = (first - Listpack.INTEGER_13) << Byte.SIZE | unsignedByte();
-      return spell(bits < 1 << 12 ? bits : bits - (1 << 13));
-    }
-    if (first < Listpack.STRING_32) {
-      return string((first - Listpack.STRING_12) << Byte.SIZE | unsignedByte());
+      return bits < 1 << 12 ? bits : bits - (1 << 13);
     }
     return switch (first) {
-      case Listpack.STRING_32 -> string(signed(Integer.BYTES));
-      case Listpack.INTEGER_16 -> spell(signed(2));
-      case Listpack.INTEGER_24 -> spell(signed(3));
-      case Listpack.INTEGER_32 -> spell(signed(4));
-      case Listpack.INTEGER_64 -> spell(signed(8));
+      case Listpack.INTEGER_16 -> signed(2);
+      case Listpack.INTEGER_24 -> signed(3);
+      case Listpack.INTEGER_32 -> signed(4);
+      case Listpack.INTEGER_64 -> signed(8);
       default -> throw damage("has the unknown encoding " + first);
     };
   }

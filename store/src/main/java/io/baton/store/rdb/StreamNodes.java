@@ -8,6 +8,7 @@ import io.baton.store.stream.StreamId;
 import io.baton.store.stream.StreamValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /**
  * A stream's node as RDB has it: a string with an ID, and a listpack of entries relative to that.
@@ -85,6 +86,8 @@ final class StreamNodes {
     }
     items.check(items.nextInteger() == 0, "does not end a stream's field names");
     List<Slice> strings = new ArrayList<>();
+    IntFunction<Slice> stringAt = strings::get;
+    stream.beginRun();
     while (items.hasNext()) {
       long flags = items.nextInteger();
       StreamId id =
@@ -94,10 +97,11 @@ final class StreamNodes {
         deleted--;
       } else {
         items.check(id.isAfter(stream.lastId()), "has stream entries out of order");
-        stream.append(id, strings.size() / 2, strings::get);
+        stream.append(id, strings.size() / 2, stringAt);
         live--;
       }
     }
+    stream.endRun();
     items.check(live == 0 && deleted == 0, "miscounts its stream entries");
   }
 

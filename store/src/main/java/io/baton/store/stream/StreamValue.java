@@ -10,6 +10,7 @@ import io.baton.store.Threshold;
 import io.baton.store.ValueType;
 import io.baton.store.bytes.RecordWriter;
 import io.baton.store.bytes.Slice;
+import io.baton.store.memory.Internal;
 import io.baton.store.memory.Item;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.tree.CountedTree;
@@ -45,6 +46,9 @@ public final class StreamValue implements AutoCloseable {
   private StreamHeader header;
   private @Nullable StreamEntries entries;
   private @Nullable StreamGroups groups;
+
+  /** Appended entries that are not in the tree yet. Null outside a run. */
+  private @Nullable PackedItems run;
 
   private StreamValue(OpenValue<LargeStream> value) {
     this.value = value;
@@ -148,6 +152,21 @@ public final class StreamValue implements AutoCloseable {
     save(new StreamHeader(id, maxDeletedId(), entriesAdded() + 1, base, tailEntries, tailBytes));
   }
 
+  /**
+   * Until {@link #endRun}, only {@link #append} may be called, and entries reach the tree several
+   * at a time. If memory runs out meanwhile, the stream is fit only to be deleted.
+   */
+  @Internal
+  public void beginRun() {
+    run = new PackedItems();
+  }
+
+  @Internal
+  public void endRun() {
+    flushRun();
+    run = null;
+  }
+
   /** Returns whether there was such an entry. */
   public boolean delete(StreamId id) {
     StreamEntries all = entries();
@@ -249,7 +268,24 @@ public final class StreamValue implements AutoCloseable {
   }
 
   private void appendLarge(@Nullable Slice node, Slice entry) {
-    changeLarge(large -> large.append(node, entry));
+    if (run != null
+        && node == null
+        && value.large() != null
+        && entry.length() <= CountedTree.MAX_RUN_ITEM_BYTES) {
+      if (run.add(entry).count() == CountedTree.MAX_RUN_ITEMS) {
+        flushRun();
+      }
+    } else {
+      flushRun();
+      changeLarge(large -> large.append(node, entry));
+    }
+  }
+
+  private void flushRun() {
+    if (run != null && run.count() > 0) {
+      value.largeToChange().entries.append(run);
+      run.clear();
+    }
   }
 
   private void remove(long from, long to, long fromNode, long toNode) {

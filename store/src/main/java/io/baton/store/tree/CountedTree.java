@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class CountedTree {
   public static final int BYTES = Long.BYTES;
+  // A run within both fits in a leaf.
+  public static final int MAX_RUN_ITEMS = 32;
   public static final int MAX_RUN_ITEM_BYTES = 240;
 
   private final LargeValue owner;
@@ -65,7 +67,7 @@ public final class CountedTree {
         /* replace= */ false);
   }
 
-  /** Adds up to 32 items of up to {@link #MAX_RUN_ITEM_BYTES} each at the end, in one descent. */
+  /** Adds a run of short items at the end, in one descent. */
   public void append(PackedItems run) {
     put(size(), TreeLeaf.NewItem.of(run), /* replace= */ false);
   }
