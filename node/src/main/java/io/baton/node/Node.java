@@ -230,7 +230,7 @@ public final class Node implements AutoCloseable {
     parts.replication.tick();
     parts.saver.tick();
     parts.appendOnlyFile.tick();
-    parts.scripting.replicateCache();
+    parts.scripting.tick();
     parts.role.lease().check();
     if (isClustered()) {
       parts.moves().tick();

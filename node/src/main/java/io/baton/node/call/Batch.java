@@ -6,11 +6,9 @@ import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.store.Prefetcher;
-import io.baton.store.bytes.ByteSink;
 import io.baton.store.shared.Rope;
 import io.baton.store.shared.Splices;
 import java.util.Arrays;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -98,25 +96,10 @@ public final class Batch {
     return calls[0];
   }
 
-  /** The same, for a request that fills a buffer. */
-  public Call single(ByteSink request, Session session, Caller caller) {
-    fillTrusted(request.array(), 0, request.size(), Splices.NONE, session, caller);
-    return calls[0];
-  }
-
-  /** Passes on each of some requests that are known to be whole and well formed. */
-  public void forEach(Rope requests, Caller caller, Consumer<Call> action) {
-    forEachWhile(
-        requests,
-        0,
-        caller,
-        call -> {
-          action.accept(call);
-          return true;
-        });
-  }
-
-  /** The same, from an offset on and until the action answers false. Returns where it stopped. */
+  /**
+   * Passes on some requests that are known to be whole and well formed, from an offset on and until
+   * the action answers false. Returns where it stopped.
+   */
   public int forEachWhile(Rope requests, int from, Caller caller, Predicate<Call> action) {
     int at = from;
     boolean goOn = true;

@@ -16,7 +16,7 @@ public record ClientLine(Connection client) {
     Command last = client.lastCommand();
     ClientLabels labels = client.labels();
     Transaction transaction = client.transaction();
-    long queuedBytes = transaction == null ? 0 : transaction.requests().size();
+    long queuedBytes = transaction == null ? 0 : transaction.bytes();
     long unsentBytes = client.output().unsentBytes();
     return new StringJoiner(" ", "", "\n")
         .add("id=" + client.id())

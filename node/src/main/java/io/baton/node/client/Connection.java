@@ -154,7 +154,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
    * take up.
    */
   public long memoryBytes() {
-    long queued = transaction == null ? 0 : transaction.requests().totalBytes();
+    long queued = transaction == null ? 0 : transaction.bytes();
     return inputBytes() + queued + output.unsentBytes() + rememberedBytes;
   }
 
@@ -174,7 +174,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
 
   /** The part of {@link #memoryBytes} that is long strings in the store's pages. */
   long pagedBytes() {
-    long queued = transaction == null ? 0 : transaction.requests().splices().bytes();
+    long queued = transaction == null ? 0 : transaction.pagedBytes();
     return pipeline.pagedBytes() + queued + output.pagedBytes();
   }
 
@@ -326,7 +326,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   /** Drops what is queued, and stops watching. */
   public void endTransaction() {
     if (transaction != null) {
-      transaction.requests().clear();
+      transaction.clear();
     }
     takeTransaction();
   }

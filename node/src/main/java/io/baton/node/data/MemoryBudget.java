@@ -37,12 +37,11 @@ public final class MemoryBudget {
 
   /** What memory is for. Each is in {@code used_memory}, and has a field in {@code INFO memory}. */
   public enum Kind {
-    /** What a command needs while it runs. */
-    COMMANDS("mem_commands", true, true),
 
     /** The table of keys that clients have cached. */
     TRACKING("mem_tracking", false, true),
-    SCRIPTS("mem_scripts", true, true),
+    /** Cached scripts and libraries. */
+    SCRIPTS("mem_scripts", true, false),
     /** Each connection's input, transaction and output. A slow reader must not empty a cache. */
     CLIENTS("mem_clients_normal", true, false),
 

@@ -234,7 +234,7 @@ public final class Dispatcher implements Dispatch {
     } else if (command.spec().has(CommandFlag.NO_QUEUE)) {
       runner.run(call, command, /* fromScript= */ false);
     } else {
-      transaction.queue(call, command.spec(), settings.get(CLIENT_QUERY_BUFFER_LIMIT));
+      transaction.queue(call, command.spec(), settings.get(CLIENT_QUERY_BUFFER_LIMIT), memory);
       call.reply().status("QUEUED");
     }
   }

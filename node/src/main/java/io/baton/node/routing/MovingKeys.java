@@ -88,8 +88,7 @@ public final class MovingKeys {
       if (queued == null) {
         queued = new Batch(commands, dataset);
       }
-      queued.forEach(
-          transaction.requests(), Connection.of(call), each -> keys.addAll(ownKeysOf(each)));
+      transaction.forEach(queued, Connection.of(call), each -> keys.addAll(ownKeysOf(each)));
     }
     return keys;
   }

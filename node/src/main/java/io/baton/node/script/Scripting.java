@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
+import io.baton.node.data.MemoryBudget;
 import io.baton.node.data.Propagation;
 import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
@@ -59,6 +60,11 @@ public final class Scripting {
 
   public ScriptMemory memory() {
     return memory;
+  }
+
+  public void tick() {
+    dataset.memory().recount(MemoryBudget.Kind.SCRIPTS, cache.bytes() + functions.keptBytes());
+    replicateCache();
   }
 
   public ScriptCache cache() {

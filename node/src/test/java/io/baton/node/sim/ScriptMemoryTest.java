@@ -42,6 +42,27 @@ class ScriptMemoryTest extends Scenario {
     sim.runUntil("all is freed", () -> node.info("used_memory_dataset").equals(before));
   }
 
+  @Test
+  void cachedScriptsAndLibrariesAreCountedUntilTheyAreFlushed() {
+    node.run("SCRIPT LOAD", "return 1 --" + "x".repeat(1_000_000));
+    assertThat(countedBytes()).isBetween(1_000_000L, 2_100_000L);
+    node.run("SCRIPT FLUSH");
+    node.run(
+        "FUNCTION LOAD",
+        "#!lua name=lib\n"
+            + "local kept redis.register_function('keep', function() kept = ('x'):rep(5e6) end)");
+    assertThat(countedBytes()).isBetween(1L, 200_000L);
+    node.run("FCALL keep 0");
+    assertThat(countedBytes()).isBetween(5_000_000L, 5_200_000L);
+    node.run("FUNCTION FLUSH");
+    assertThat(countedBytes()).isZero();
+  }
+
+  private long countedBytes() {
+    sim.runFor(200);
+    return Long.parseLong(node.info("mem_scripts"));
+  }
+
   private String eval(String source) {
     return node.call("EVAL", source, 0);
   }

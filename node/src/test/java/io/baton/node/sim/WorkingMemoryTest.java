@@ -142,6 +142,18 @@ class WorkingMemoryTest extends Scenario {
   }
 
   @Test
+  void aTransactionThatOutgrowsTheProcessIsDroppedAtOnce() {
+    SimClient client = app.connect(node);
+    node.run("CONFIG SET memory-guard-percent 1");
+    client.call("MULTI");
+    String name = "n".repeat(1000);
+    List<String> answers = Stream.generate(() -> client.call("GET", name)).limit(300).toList();
+    assertThat(answers).filteredOn(answer -> answer.startsWith("-OOM")).hasSize(1);
+    assertThat(node.call("CLIENT LIST")).doesNotContainPattern("multi-mem=[1-9]");
+    assertThat(client.call("EXEC")).startsWith("-EXECABORT");
+  }
+
+  @Test
   void aMonitorIsShownALongArgumentWhole() {
     SimClient monitor = app.connect(node);
     monitor.call("MONITOR");

@@ -65,7 +65,7 @@ public final class TransactionCommands {
     call.reply().array(transaction.size());
     call.session().propagation().beginAtomic();
     connection.output().withholdPushes();
-    runFrom(0, transaction, connection);
+    runRest(transaction, connection);
     if (busyScript.isOn()) {
 
       LongConsumer overtime = dispatcher.runner().overtimeOf(call);
@@ -75,18 +75,18 @@ public final class TransactionCommands {
   }
 
   /** A script that is suspended takes the rest of its transaction with it. */
-  private void runFrom(int offset, Transaction transaction, Connection connection) {
+  private void runRest(Transaction transaction, Connection connection) {
     if (batch == null) {
       batch = new Batch(dispatcher.commands(), dataset);
     }
     try {
-      int rest = batch.forEachWhile(transaction.requests(), offset, connection, this::runQueued);
+      transaction.run(batch, connection, this::runQueued);
       if (busyScript.isOn()) {
-        busyScript.resumeWith(() -> runFrom(rest, transaction, connection));
+        busyScript.resumeWith(() -> runRest(transaction, connection));
       }
     } finally {
       if (!busyScript.isOn()) {
-        transaction.requests().clear();
+        transaction.clear();
         connection.session().propagation().endAtomic();
         connection.output().releasePushes();
         if (whenResumedAndOver != null) {
