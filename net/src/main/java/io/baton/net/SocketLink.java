@@ -197,6 +197,12 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     }
   }
 
+  @Override
+  public void abort() {
+    release();
+    close();
+  }
+
   /** Closes at once, and tells the listener why. */
   void fail(String reason) {
     if (state != State.CLOSED) {

@@ -12,6 +12,7 @@ import io.baton.net.ServerPort;
 import io.baton.protocol.Version;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.Frames;
+import io.baton.proxy.memory.BufferBudget;
 import io.baton.proxy.session.CommandBindings;
 import io.baton.proxy.session.ProxySessions;
 import io.baton.runtime.Endpoint;
@@ -54,9 +55,11 @@ public final class ProxyServer implements AutoCloseable {
     this.options = options;
     this.log = log;
     this.faults = new LoopFaults(log);
+    BufferBudget budget = BufferBudget.ofThisProcess();
     var commands = new CommandBindings(this::info);
     for (int i = 1; i <= options.threads(); i++) {
-      var backend = new Backend(new EventLoop("baton-proxy-" + i, faults), options.backend());
+      var backend =
+          new Backend(new EventLoop("baton-proxy-" + i, faults), options.backend(), budget);
       workers.add(
           new Worker(backend, new ProxySessions(backend, commands, log, clients::decrementAndGet)));
     }

@@ -1,5 +1,7 @@
 package io.baton.remote;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.FrameScanner;
 import io.baton.protocol.resp.InputBuffer;
@@ -27,6 +29,8 @@ public final class Connection {
   private static final int MAX_REPLY_BYTES = 1 << 30;
   private static final String RESP_TYPES = "+-:$*_,#(=!~%>|";
   private static final String NOT_RESP = "it does not speak RESP";
+  private static final byte[] TOO_LARGE =
+      "-ERR the command has run, but its reply does not fit in memory\r\n".getBytes(US_ASCII);
 
   /** Hears what is no request's reply. */
   public interface Listener {
@@ -42,6 +46,7 @@ public final class Connection {
   private final Scheduler scheduler;
   private final Endpoint node;
   private final Listener listener;
+  private final ReplyMemory memory;
   private final Link link;
   private final int optionalReplies;
   private final ArrayDeque<Exchange> outstanding = new ArrayDeque<>();
@@ -49,6 +54,8 @@ public final class Connection {
   private final InputBuffer partial = new InputBuffer(RETAINED_BYTES);
   private final Runnable flush = this::flush;
   private int handshakeRepliesOwed;
+  private long heldBytes;
+  private boolean passingOver;
   private boolean flushScheduled;
   private boolean closed;
   private long silentMillis;
@@ -56,6 +63,17 @@ public final class Connection {
   /** Starts connecting. Requests may be sent at once. */
   public Connection(
       Dialer dialer, Scheduler scheduler, Endpoint node, Handshake handshake, Listener listener) {
+    this(dialer, scheduler, node, handshake, listener, ReplyMemory.UNLIMITED);
+  }
+
+  public Connection(
+      Dialer dialer,
+      Scheduler scheduler,
+      Endpoint node,
+      Handshake handshake,
+      Listener listener,
+      ReplyMemory memory) {
+    this.memory = memory;
     this.scheduler = scheduler;
     this.node = node;
     this.listener = listener;
@@ -115,6 +133,7 @@ public final class Connection {
   public void close() {
     closed = true;
     outstanding.clear();
+    releaseMemory();
     link.close();
   }
 
@@ -200,13 +219,32 @@ public final class Connection {
   }
 
   private void keepPartial(byte[] bytes, int offset, int length) {
+    if (passingOver) {
+      return;
+    }
     if (partial.isEmpty() && RESP_TYPES.indexOf(bytes[offset]) < 0) {
       abort(NOT_RESP);
     } else if (partial.size() > MAX_REPLY_BYTES - length) {
       abort("its reply is longer than " + MAX_REPLY_BYTES + " bytes");
-    } else {
+    } else if (memory.grow(heldBytes, length)) {
+      heldBytes += length;
       partial.append(bytes, offset, length);
+    } else if (frames.isPush()) {
+      abort("its message does not fit in memory");
+    } else {
+      passingOver = true;
+      dropPartial();
     }
+  }
+
+  private void dropPartial() {
+    partial.consumeTo(partial.end());
+    releaseMemory();
+  }
+
+  private void releaseMemory() {
+    memory.release(heldBytes);
+    heldBytes = 0;
   }
 
   private final class Input implements Link.Listener {
@@ -220,12 +258,15 @@ public final class Connection {
           keepPartial(bytes, at, end - at);
           return;
         }
-        if (partial.isEmpty()) {
+        if (passingOver) {
+          passingOver = false;
+          deliver(TOO_LARGE, 0, TOO_LARGE.length);
+        } else if (partial.isEmpty()) {
           deliver(bytes, at, next - at);
         } else {
           partial.append(bytes, at, next - at);
           deliver(partial.array(), partial.start(), partial.size());
-          partial.consumeTo(partial.end());
+          dropPartial();
         }
         at = next;
       }

@@ -63,6 +63,36 @@ class ConnectionTest implements Connection.Listener {
   }
 
   @Test
+  void aReplyThatDoesNotFitFailsOnlyItsOwnRequest() {
+    var memory =
+        new ReplyMemory() {
+          long totalBytes;
+
+          @Override
+          public boolean grow(long heldBytes, long moreBytes) {
+            boolean fits = totalBytes + moreBytes <= 10;
+            totalBytes += fits ? moreBytes : 0;
+            return fits;
+          }
+
+          @Override
+          public void release(long heldBytes) {
+            totalBytes -= heldBytes;
+          }
+        };
+    var connection = new Connection(network, network, NODE, Handshake.NONE, this, memory);
+    connection.send(exchange("a", 1));
+    connection.send(exchange("b", 1));
+
+    List.of("$12\r\nabc", "defghi", "j", "kl\r\n+O", "K\r\n").forEach(peer()::answer);
+
+    assertThat(events)
+        .containsExactly(
+            "a -ERR the command has run, but its reply does not fit in memory\r\n", "b +OK\r\n");
+    assertThat(memory.totalBytes).isZero();
+  }
+
+  @Test
   void theRequestsOfOneTurnLeaveTogether() {
     Connection connection = connect(Handshake.NONE);
     connection.send(exchange("a", 1));

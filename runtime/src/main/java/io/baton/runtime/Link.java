@@ -52,6 +52,11 @@ public interface Link {
   /** Closes after a bounded attempt to send what is queued. The listener hears nothing more. */
   void close();
 
+  /** Closes without sending what is queued, whose memory is free at once. It may follow a close. */
+  default void abort() {
+    close();
+  }
+
   /** This end's address. A dialled link has one only after {@link Listener#connected}. */
   Endpoint local();
 

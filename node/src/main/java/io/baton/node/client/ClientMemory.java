@@ -153,7 +153,7 @@ final class ClientMemory {
               "Closed the connection from {}: over maxmemory-clients, or what memory allows",
               victim.remote());
       stats.count(Stats.Counter.EVICTED_CLIENTS);
-      victim.close();
+      victim.abort();
     }
     evictionScheduled = false;
   }

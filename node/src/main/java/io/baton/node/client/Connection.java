@@ -368,6 +368,12 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     }
   }
 
+  /** Closes the link without what it has yet to send, for a client that takes too much memory. */
+  void abort() {
+    close();
+    link.abort();
+  }
+
   /** Like {@link #close}, but a command that the client is running is answered first. */
   public void dismiss() {
     dismissed = true;

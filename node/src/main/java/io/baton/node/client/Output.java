@@ -354,7 +354,7 @@ public final class Output implements DelayableOutput {
     stats.count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
     overrun = true;
     stop();
-    scheduler.endOfTurn(connection::close);
+    scheduler.endOfTurn(connection::abort);
   }
 
   private final class UnlessMuted implements RopeSink {

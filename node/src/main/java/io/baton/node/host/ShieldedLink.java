@@ -70,6 +70,12 @@ final class ShieldedLink implements Link {
   }
 
   @Override
+  public void abort() {
+    listener = null;
+    link.abort();
+  }
+
+  @Override
   public Endpoint local() {
     return link.local();
   }

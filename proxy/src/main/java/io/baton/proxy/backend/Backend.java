@@ -3,6 +3,7 @@ package io.baton.proxy.backend;
 import io.baton.net.EventLoop;
 import io.baton.net.SystemClock;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.proxy.memory.BufferBudget;
 import io.baton.remote.Connection;
 import io.baton.remote.Handshake;
 import io.baton.remote.topology.SlotMap;
@@ -36,6 +37,7 @@ public final class Backend {
   private final SingleWriterRecorder latencies =
       new SingleWriterRecorder(/* numberOfSignificantValueDigits= */ 2);
   private final EventLoop loop;
+  private final BufferBudget.Share memory;
   private final Dialer dialer;
   private final Clock clock = new SystemClock();
   private final long timeoutMillis;
@@ -56,7 +58,8 @@ public final class Backend {
     default void rerouted() {}
   }
 
-  public Backend(EventLoop loop, BackendOptions options) {
+  public Backend(EventLoop loop, BackendOptions options, BufferBudget budget) {
+    this.memory = budget.shareFor(loop);
     this.loop = loop;
     this.dialer = loop.dialer(options::tls);
     this.timeoutMillis = options.timeoutMillis();
@@ -76,6 +79,10 @@ public final class Backend {
     return loop;
   }
 
+  public BufferBudget.Share memory() {
+    return memory;
+  }
+
   /** Opens a connection for commands, on which a standalone replica answers REDIRECT. */
   public Connection connect(Endpoint node, ConnectionProfile profile) {
     return connect(
@@ -83,7 +90,7 @@ public final class Backend {
   }
 
   public Connection connect(Endpoint node, Handshake handshake, Connection.Listener listener) {
-    return new Connection(dialer, loop, node, handshake, listener);
+    return new Connection(dialer, loop, node, handshake, listener, memory);
   }
 
   public long millis() {

@@ -11,6 +11,7 @@ import io.baton.net.Ports;
 import io.baton.net.ServerPort;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.LoopFaults;
+import io.baton.proxy.memory.BufferBudget;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import java.io.ByteArrayOutputStream;
@@ -37,6 +38,7 @@ public final class Gateway implements AutoCloseable {
   private final Logger log;
   private final LoopFaults faults;
   private final EventLoop loop;
+  private final BufferBudget.Share memory;
   private final KnownNodes knownNodes;
   private final Set<Tunnel> tunnels = new HashSet<>();
   private @Nullable HttpPort http;
@@ -53,6 +55,7 @@ public final class Gateway implements AutoCloseable {
     this.log = log;
     this.faults = new LoopFaults(log);
     this.loop = new EventLoop("baton-gateway", faults);
+    this.memory = BufferBudget.ofThisProcess().shareFor(loop);
     this.knownNodes = new KnownNodes(options, this::switchTo);
   }
 
@@ -237,7 +240,7 @@ public final class Gateway implements AutoCloseable {
     @Override
     public void found(Endpoint leader, Link server) {
       arriving--;
-      var tunnel = new Tunnel(loop, leader, client, server, tunnels::remove);
+      var tunnel = new Tunnel(loop, leader, client, server, memory, tunnels::remove);
       tunnels.add(tunnel);
       tunnel.open(early.toByteArray());
     }

@@ -2,6 +2,7 @@ package io.baton.proxy.gateway;
 
 import io.baton.net.EventLoop;
 import io.baton.protocol.resp.FrameScanner;
+import io.baton.proxy.memory.BufferBudget;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
@@ -25,13 +26,21 @@ final class Tunnel {
   private final Link client;
   private final Link server;
   private final Consumer<Tunnel> onEnd;
+  private final BufferBudget.Share.Account account;
   private final FrameScanner requests = new FrameScanner();
   private final FrameScanner replies = new FrameScanner();
   private Scheduler.@Nullable Timer drainTimer;
   private long repliesOwed;
   private boolean closing;
 
-  Tunnel(Scheduler scheduler, Endpoint node, Link client, Link server, Consumer<Tunnel> onEnd) {
+  Tunnel(
+      Scheduler scheduler,
+      Endpoint node,
+      Link client,
+      Link server,
+      BufferBudget.Share memory,
+      Consumer<Tunnel> onEnd) {
+    this.account = memory.open(() -> client.unsentBytes() + server.unsentBytes(), this::evict);
     this.scheduler = scheduler;
     this.node = node;
     this.client = client;
@@ -74,7 +83,14 @@ final class Tunnel {
     }
   }
 
+  private void evict() {
+    client.abort();
+    server.abort();
+    close();
+  }
+
   private void close() {
+    account.close();
     if (drainTimer != null) {
       drainTimer.cancel();
     }
@@ -83,9 +99,10 @@ final class Tunnel {
     onEnd.accept(this);
   }
 
-  private static void pass(byte[] bytes, int offset, int length, Link from, Link to) {
+  private void pass(byte[] bytes, int offset, int length, Link from, Link to) {
     to.write(bytes, offset, length);
     to.flush();
+    account.recount();
     if (to.unsentBytes() > MAX_UNSENT_BYTES) {
       EventLoop.setReading(from, false);
     }

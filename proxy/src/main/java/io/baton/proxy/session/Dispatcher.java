@@ -63,6 +63,10 @@ final class Dispatcher {
     return profile;
   }
 
+  long bytesUnderWay() {
+    return bytesUnderWay;
+  }
+
   /** Only while nothing is under way. */
   void setProfile(ConnectionProfile next) {
     profile = next;

@@ -8,6 +8,7 @@ import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
 import io.baton.proxy.backend.ConnectionProfile;
+import io.baton.proxy.memory.BufferBudget;
 import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.proxy.session.ReplyQueue.Recipient;
 import io.baton.runtime.Link;
@@ -27,6 +28,7 @@ public final class ProxySession implements Link.Listener {
   private final ReplyQueue replies;
   private final Dispatcher dispatcher;
   private final Identity identity;
+  private final BufferBudget.Share.Account account;
   private final RequestParser parser = RequestParser.forClient(MAX_ARGUMENT_BYTES);
   private final InputBuffer input = new InputBuffer(0);
   private final Runnable proceed = this::proceed;
@@ -57,6 +59,7 @@ public final class ProxySession implements Link.Listener {
     this.replies = new ReplyQueue(link, this::wake);
     this.dispatcher = new Dispatcher(owner.backend(), this::wake);
     this.identity = new Identity(id);
+    this.account = owner.backend().memory().open(this::bufferedBytes, this::evict);
   }
 
   @Override
@@ -168,11 +171,27 @@ public final class ProxySession implements Link.Listener {
   void close() {
     if (!closed) {
       closed = true;
+      account.close();
       dispatcher.close();
       leaveAllModes();
       link.close();
       owner.ended(this);
     }
+  }
+
+  private long bufferedBytes() {
+    return input.size()
+        + replies.bytes()
+        + dispatcher.bytesUnderWay()
+        + (transaction == null ? 0 : transaction.queuedBytes())
+        + (subscriptions == null ? 0 : subscriptions.bytes());
+  }
+
+  private void evict() {
+    owner.log().warn("Closing the connection with {}: the proxy is out of memory", link.remote());
+    link.abort();
+    input.consumeTo(input.end());
+    close();
   }
 
   private void wake() {
@@ -193,6 +212,7 @@ public final class ProxySession implements Link.Listener {
       return;
     }
     input.consumeTo(startRequests(input.array(), input.start(), input.end()));
+    account.recount();
     boolean finished =
         ending || (draining && input.isEmpty() && (transaction == null || !transaction.isOpen()));
     if (finished && replies.owed() == 0) {

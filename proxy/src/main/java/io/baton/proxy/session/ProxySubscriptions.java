@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class ProxySubscriptions implements SubscriberConnection.Listener, Backend.Watcher {
   private static final int MAX_TOPICS = 1_000_000;
 
+  /** What a subscription adds to the buffers' count, beside its name. */
+  private static final int TOPIC_BYTES = 100;
+
   /** How long both nodes are listened to when a subscription changes node. */
   private static final long OVERLAP_MILLIS = 300;
 
@@ -45,6 +48,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
   private final Map<Topic, Subscription> all = new LinkedHashMap<>();
   private final Map<Endpoint, SubscriberConnection> connections = new HashMap<>();
   private int sharded;
+  private long bytes;
   private boolean refreshing;
   private boolean closed;
 
@@ -71,6 +75,10 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
 
   boolean isEmpty() {
     return all.isEmpty();
+  }
+
+  long bytes() {
+    return bytes;
   }
 
   void close() {
@@ -187,6 +195,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
     subscription.settleOn(source);
     all.put(topic, subscription);
     sharded += topic.isSharded() ? 1 : 0;
+    bytes += TOPIC_BYTES + topic.name().length();
     follow(subscription);
   }
 
@@ -202,6 +211,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
       Subscription subscription = all.remove(topic);
       if (subscription != null) {
         sharded -= topic.isSharded() ? 1 : 0;
+        bytes -= TOPIC_BYTES + topic.name().length();
         Stream.of(subscription.source, subscription.next)
             .filter(Objects::nonNull)
             .forEach(source -> source.unsubscribe(topic));
@@ -312,17 +322,16 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
   }
 
   private void confirm(String word, @Nullable Topic topic, boolean ofShard) {
-    push(
-        out -> {
-          out.push(3);
-          out.bulk(word);
-          if (topic == null) {
-            out.nil();
-          } else {
-            out.bulk(topic.nameBytes());
-          }
-          out.integer(ofShard ? sharded : all.size() - sharded);
-        });
+    push(out -> {
+      out.push(3);
+      out.bulk(word);
+      if (topic == null) {
+        out.nil();
+      } else {
+        out.bulk(topic.nameBytes());
+      }
+      out.integer(ofShard ? sharded : all.size() - sharded);
+    });
   }
 
   private void push(Consumer<RespWriter> content) {

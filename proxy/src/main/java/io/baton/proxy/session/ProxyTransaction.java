@@ -119,6 +119,10 @@ final class ProxyTransaction {
     return KnownError.abortedBy(new Reply.Failure(error)).message();
   }
 
+  long queuedBytes() {
+    return queued == null ? 0 : queued.size();
+  }
+
   void end() {
     queued = null;
     queuedCount = 0;
@@ -223,10 +227,8 @@ final class ProxyTransaction {
               .backend()
               .topology()
               .refresh()
-              .thenRun(
-                  () ->
-                      recipient.take(
-                          Frames.of(dispatcher.profile().resp3(), RespWriter::nilArray)));
+              .thenRun(() ->
+                  recipient.take(Frames.of(dispatcher.profile().resp3(), RespWriter::nilArray)));
     }
   }
 }

@@ -7,6 +7,8 @@ import io.baton.cli.local.ServerProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,14 @@ final class Container implements AutoCloseable {
     // The JVM finds its limit by the table of mounts, which a pretended group is not in.
     return confine(
         group == null ? ServerProgram.baton("-XX:MaxRAM=" + limitBytes) : ServerProgram.baton());
+  }
+
+  /** Another of Baton's subcommands in this container. */
+  List<String> command(String... arguments) {
+    var command = new ArrayList<>(baton().command());
+    command.removeLast();
+    command.addAll(List.of(arguments));
+    return command;
   }
 
   /** The most that a process has had resident. */

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.ServerProgram;
+import io.baton.net.Ports;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.admin.Waiting;
 import io.baton.remote.blocking.RespClient;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.file.Path;
@@ -47,6 +49,10 @@ class ContainerTest {
   private final Container container = new Container(LIMIT_BYTES);
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
   private NodeProcess node;
+
+  // What runs in the container: that node, a proxy or a gateway.
+  private Process process;
+  private Endpoint endpoint;
   private String outcome = "success";
 
   ContainerTest(@TempDir Path dir, TestInfo test) throws IOException, InterruptedException {
@@ -58,11 +64,14 @@ class ContainerTest {
   @AfterEach
   void stayedWithinTheLimit() throws Exception {
     try {
-      assertThat(node.process().isAlive()).withFailMessage(node::describeExit).isTrue();
-      long peakBytes = Container.peakBytes(node.process());
+      assertThat(process.isAlive())
+          .withFailMessage(() -> "it exited with code " + process.exitValue())
+          .isTrue();
+      long peakBytes = Container.peakBytes(process);
       System.out.printf("| %s | %s | peak %d MB |%n", name, outcome, peakBytes / MB);
       assertThat(peakBytes).isLessThan(LIMIT_BYTES);
-      assertThat(node.require("GET", "kept").asText()).isEqualTo("safe");
+      assertThat(open(RespClient.connect(endpoint, PATIENCE)).require("GET", "kept").asText())
+          .isEqualTo("safe");
     } finally {
       for (AutoCloseable resource : opened) {
         resource.close();
@@ -214,9 +223,46 @@ class ContainerTest {
     outcome = "closed connections";
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"proxy", "gateway"})
+  void proxyOrGatewayWithLargeValuesAndClientsThatDoNotRead(String program) throws Exception {
+    NodeProcess primary = startPrimaryWith(1);
+    primary.require("SET", "large", MEGABYTE.repeat(300));
+    var address = new Endpoint(Ports.HOST, Ports.free(1).getFirst().client());
+    process =
+        new ProcessBuilder(
+                container.command(
+                    program,
+                    "--port",
+                    "" + address.port(),
+                    "--seed",
+                    primary.endpoint().toString()))
+            .redirectErrorStream(true)
+            .redirectOutput(dir.resolve("log").toFile())
+            .start();
+    opened.push(() -> process.destroyForcibly().waitFor());
+    endpoint = address;
+    await("it serves", () -> attempt("PING"));
+
+    attempt("GET", "large");
+    attempt("SET", "other", MEGABYTE.repeat(400));
+    for (int i = 0; i < 500; i++) {
+      RespClient client = open(RespClient.connect(address, PATIENCE));
+      for (int request = 0; request < 8; request++) {
+        client.send("GET", "key0");
+      }
+      client.flush();
+    }
+
+    await(
+        "every reply is made",
+        () -> primary.info("commandstats").get("cmdstat_get").matches("calls=4\\d{3},.*"));
+  }
+
   private void start(String... directives) throws IOException, InterruptedException {
-    ServerProgram program = container.baton();
-    node = open(NodeProcess.start(program, dir.resolve("node"), directives));
+    node = open(NodeProcess.start(container.baton(), dir.resolve("node"), directives));
+    process = node.process();
+    endpoint = node.endpoint();
     node.require("CONFIG", "SET", "save", "");
     node.require("SET", "kept", "safe");
   }
@@ -266,7 +312,7 @@ class ContainerTest {
 
   /** Returns false if the command was refused, or its connection closed. */
   private boolean attempt(String... words) throws IOException {
-    try (RespClient client = RespClient.connect(node.endpoint(), PATIENCE)) {
+    try (RespClient client = RespClient.connect(endpoint, PATIENCE)) {
       return isSuccess(client.call(words));
     } catch (IOException e) {
       assertThat(e.getCause()).isNotInstanceOf(SocketTimeoutException.class);
