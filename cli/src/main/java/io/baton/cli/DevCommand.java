@@ -46,6 +46,8 @@ import picocli.CommandLine.Option;
       ""
     })
 final class DevCommand implements Callable<Integer> {
+  private static final int NODES_MEMORY_PERCENT = 90;
+
   private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
 
   @Option(names = "--shards", paramLabel = "N", description = "Shards (default: 3).")
@@ -85,7 +87,12 @@ final class DevCommand implements Callable<Integer> {
         (layout.formed() ? "Resuming" : "Creating") + " the group in " + dir + "...");
     List<Endpoint> seeds =
         layout.ports().stream().map(ports -> new Endpoint(Ports.HOST, ports.client())).toList();
-    List<String> directives = List.of("--redirect-announce-address", layout.gateway().toString());
+    List<String> directives =
+        List.of(
+            "--redirect-announce-address",
+            layout.gateway().toString(),
+            "--memory-guard-percent",
+            memoryShare(layout));
     try (var _ = Gateway.start(GatewayOptions.of(layout.gateway(), seeds), NOPLogger.NOP_LOGGER);
         var group = LocalGroup.start(ServerProgram.baton(), dir, layout.ports(), _ -> directives)) {
       try (var controller =
@@ -124,7 +131,14 @@ final class DevCommand implements Callable<Integer> {
 
   private int runCluster(DevLayout layout) throws IOException {
     try (var cluster =
-        new LocalCluster(ServerProgram.baton(), dir, List.of("--repl-diskless-sync-delay", "0"))) {
+        new LocalCluster(
+            ServerProgram.baton(),
+            dir,
+            List.of(
+                "--repl-diskless-sync-delay",
+                "0",
+                "--memory-guard-percent",
+                memoryShare(layout)))) {
       System.out.println(
           (layout.formed() ? "Resuming" : "Creating") + " the cluster in " + dir + "...");
       List<NodeProcess> nodes = cluster.launchNodes(layout.ports());
@@ -142,6 +156,11 @@ final class DevCommand implements Callable<Integer> {
         return stop(nodes);
       }
     }
+  }
+
+  /** The nodes share one machine, and each one's guard sees only its own process. */
+  private static String memoryShare(DevLayout layout) {
+    return "" + Math.max(1, NODES_MEMORY_PERCENT / layout.ports().size());
   }
 
   /** On the usual port if that is free, and otherwise on any. */

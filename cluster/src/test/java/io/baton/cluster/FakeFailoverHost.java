@@ -22,6 +22,11 @@ public record FakeFailoverHost(boolean automatic) implements FailoverHost {
   }
 
   @Override
+  public Data data() {
+    return Data.WHOLE;
+  }
+
+  @Override
   public boolean isStopping() {
     return false;
   }

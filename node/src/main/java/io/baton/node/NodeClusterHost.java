@@ -10,6 +10,7 @@ import io.baton.cluster.model.SafetyRule;
 import io.baton.node.access.BusAccess;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.Topic;
+import io.baton.node.replication.PrimaryLink;
 import io.baton.node.role.NodeFailoverHost;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Endpoint;
@@ -61,7 +62,10 @@ final class NodeClusterHost implements ClusterHost {
   /** Zero tells the cluster not to offer this replica to clients yet. */
   @Override
   public long replicationOffset() {
-    boolean syncing = parts.replication.isReplica() && !parts.replication.hasPrimarysData();
+    PrimaryLink link = parts.replication.primary();
+    // A primary that restarts must see what a replica is about to have.
+    boolean reloading = link != null && link.hasSynced() && parts.replication.isLoadingFromDisk();
+    boolean syncing = link != null && !parts.replication.hasPrimarysData() && !reloading;
     return syncing || parts.cluster().failover().isRecovering() ? 0 : parts.replication.offset();
   }
 
@@ -80,12 +84,11 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    parts.busyScript.runOrPostpone(
-        () -> {
-          parts.slotStates().slotsLost(slots);
-          parts.moves().slotsLost(slots);
-          parts.routesChanged();
-        });
+    parts.busyScript.runOrPostpone(() -> {
+      parts.slotStates().slotsLost(slots);
+      parts.moves().slotsLost(slots);
+      parts.routesChanged();
+    });
   }
 
   @Override

@@ -323,7 +323,9 @@ final class Parts {
 
   private boolean isReceivingValues() {
     PrimaryLink primary = replication.primary();
-    return (primary != null && primary.isReceivingSnapshot()) || shardState.hasOpenJob();
+    return dataset.isLoading()
+        || (primary != null && primary.isReceivingSnapshot())
+        || shardState.hasOpenJob();
   }
 
   private boolean dropAnImport() {

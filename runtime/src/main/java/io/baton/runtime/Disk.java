@@ -9,7 +9,8 @@ import java.util.Optional;
 
 /**
  * Files. Every method may block, so a node that is serving calls them through a {@link Worker}. The
- * exception is writing to an {@link Appender}, which only hands bytes to the kernel.
+ * exceptions are writing to an {@link Appender}, and making and writing a {@link Scratch}, which
+ * only hand bytes to the kernel.
  */
 public interface Disk {
   /** Opens a file for reading, or gives nothing if it does not exist. */
@@ -38,6 +39,9 @@ public interface Disk {
   /** Opens a file to add to it, and keeps others from doing so. A new file's name is durable. */
   Appender append(Path file) throws IOException;
 
+  /** Makes a file without a name in a directory, so that not even a crash leaves it behind. */
+  Scratch scratch(Path directory) throws IOException;
+
   /** Does nothing if there is no such file. */
   void delete(Path file) throws IOException;
 
@@ -64,6 +68,13 @@ public interface Disk {
     void truncate(long size) throws IOException;
 
     void sync() throws IOException;
+  }
+
+  /** A file that is written, read once, and gone when it is closed. */
+  interface Scratch extends Closeable {
+    void write(byte[] bytes, int offset, int length) throws IOException;
+
+    InputStream content() throws IOException;
   }
 
   /** A file being written. Until it is committed, a crash leaves the old file as it was. */

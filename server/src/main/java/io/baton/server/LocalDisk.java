@@ -1,6 +1,7 @@
 package io.baton.server;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 
@@ -10,6 +11,7 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
@@ -86,6 +88,16 @@ final class LocalDisk implements Disk {
     } catch (IOException e) {
       growing.close();
       throw e;
+    }
+  }
+
+  @Override
+  public Scratch scratch(Path directory) throws IOException {
+    Path file = Files.createTempFile(directory.toAbsolutePath(), "scratch", ".tmp", OWNERS_FILE);
+    try {
+      return new NamelessFile(FileChannel.open(file, READ, WRITE));
+    } finally {
+      Files.delete(file);
     }
   }
 
@@ -190,6 +202,23 @@ final class LocalDisk implements Disk {
       try (out) {
         Files.deleteIfExists(path);
       }
+    }
+  }
+
+  private record NamelessFile(FileChannel channel) implements Scratch {
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      Channels.newOutputStream(channel).write(bytes, offset, length);
+    }
+
+    @Override
+    public InputStream content() throws IOException {
+      return Channels.newInputStream(channel.position(0));
+    }
+
+    @Override
+    public void close() throws IOException {
+      channel.close();
     }
   }
 

@@ -130,6 +130,28 @@ public final class SimDisk implements Disk {
   }
 
   @Override
+  public Scratch scratch(Path directory) {
+    var content = new ByteArrayOutputStream();
+    return new Scratch() {
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        requireSpace();
+        content.write(bytes, offset, length);
+      }
+
+      @Override
+      public InputStream content() {
+        return new ByteArrayInputStream(content.toByteArray());
+      }
+
+      @Override
+      public void close() {
+        content.reset();
+      }
+    };
+  }
+
+  @Override
   public void delete(Path file) throws IOException {
     requireProcess();
     remove(nameOf(file));

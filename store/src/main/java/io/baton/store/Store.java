@@ -165,6 +165,11 @@ public final class Store implements AutoCloseable {
     return allocator.reclaimableBytes();
   }
 
+  /** Has a write fail if it would take {@link #reservedBytes} past this. */
+  public void limitReservedTo(long bytes) {
+    allocator.limitReservedTo(bytes);
+  }
+
   /** Frees everything. Keyspaces and views refuse to be used from now on, except for closing. */
   @Override
   public void close() {

@@ -105,7 +105,11 @@ final class Eligibility {
   private Set<Signal> signals() {
     Set<Signal> signals = EnumSet.noneOf(Signal.class);
     FailoverHost.Policy policy = host.policy();
-    if (!myself.isPrimary() && hasData && policy.automatic() && !host.isStopping()) {
+    if (!myself.isPrimary()
+        && hasData
+        && host.data() != FailoverHost.Data.INCOMPLETE
+        && policy.automatic()
+        && !host.isStopping()) {
       signals.add(Signal.HAS_DATA);
       if (isInSync() || !host.keeps(SafetyRule.ONLY_IN_SYNC_REPLICAS_STAND)) {
         signals.add(Signal.ELECTABLE);

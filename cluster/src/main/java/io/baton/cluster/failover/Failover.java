@@ -237,6 +237,10 @@ public final class Failover {
   }
 
   private void advanceAsReplica() {
+    if (!hasDataFor(election)) {
+      election = null;
+      return;
+    }
     Member primary = topology.primaryOf(myself);
     boolean due = primary.isFailed() && RankDelay.mayStand(myself);
     if (election != null && election.isOverdue()) {
@@ -257,6 +261,15 @@ public final class Failover {
     }
   }
 
+  /** Only an operator may put incomplete data in charge. */
+  private boolean hasDataFor(@Nullable Election running) {
+    return switch (host.data()) {
+      case WHOLE -> true;
+      case LOADING -> false;
+      case INCOMPLETE -> running != null && running.kind == Kind.FORCED;
+    };
+  }
+
   private boolean isStillRight(Election running, Member primary, boolean electionDue) {
     return running.primary.equals(primary)
         && !host.isStopping()
@@ -272,7 +285,9 @@ public final class Failover {
   }
 
   private void won(Election winner, long epoch) {
-    if (winner.equals(election) && winner.primary.id().equals(myself.primaryId())) {
+    if (winner.equals(election)
+        && hasDataFor(winner)
+        && winner.primary.id().equals(myself.primaryId())) {
       promote(epoch);
     }
   }

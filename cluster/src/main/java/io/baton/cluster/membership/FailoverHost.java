@@ -28,7 +28,18 @@ public interface FailoverHost {
     public static final StreamState NONE = new StreamState(null, SlotSet.EMPTY);
   }
 
+  /** The state of this replica's data. */
+  enum Data {
+    WHOLE,
+    /** It will be whole once a snapshot has been read from disk, whatever the primary does. */
+    LOADING,
+    /** Only a primary can make it whole. */
+    INCOMPLETE
+  }
+
   Policy policy();
+
+  Data data();
 
   boolean keeps(SafetyRule rule);
 

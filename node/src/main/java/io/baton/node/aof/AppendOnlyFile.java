@@ -242,7 +242,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   /** Makes all durable before the node stops, with the place from which it can resync. */
   public void finish(Runnable onSynced, Consumer<String> onFailed) {
     Position here = stream.position();
-    if (writer != null && here != null) {
+    if (writer != null && here != null && !stream.isEmptied()) {
       writer.edit().mark(here.replicationId(), here.offset(), here.database());
     }
     await(onSynced, onFailed);
@@ -450,7 +450,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   }
 
   private void rewriteIfDue() {
-    if (rewrite != null || dataset.isLoading() || dataset.propagation().isInAtomic()) {
+    if (rewrite != null || snapshots.defect() != null || dataset.propagation().isInAtomic()) {
       return;
     }
     if (rewriteWanted || (clock.millis() >= retryAtMillis && needsRewrite())) {

@@ -85,6 +85,13 @@ final class ClientMemory {
     }
   }
 
+  /** Whether a client's output may grow. One command's reply is not reviewed until it is whole. */
+  boolean hasRoom(long unsentBytes, int moreBytes) {
+    return unsentBytes <= MIN_BYTES
+        || unsentBytes + budget.charged(Kind.CLIENTS) <= ASSURED_BYTES
+        || budget.fitsOffHeap(moreBytes);
+  }
+
   void countRemembered(long change) {
     rememberedBytes += change;
   }

@@ -203,6 +203,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     return pipeline.bufferedBytes();
   }
 
+  @Override
   public long receivedBytes() {
     return pipeline.receivedBytes();
   }
@@ -412,6 +413,10 @@ public final class Connection implements TrackingClient, ReplicaConnection {
 
   public void wroteUpTo(long offset) {
     writtenOffset = offset;
+  }
+
+  boolean hasRoomForOutput(int bytes) {
+    return connections.memory().hasRoom(output.unsentBytes(), bytes);
   }
 
   void reviewMemory() {

@@ -367,6 +367,9 @@ public final class Output implements DelayableOutput {
           delayed.write(bytes, offset, length);
         }
         wrote(length);
+        if (!stopped && !connection.hasRoomForOutput(length)) {
+          overrun("its output does not fit in memory");
+        }
       }
     }
 

@@ -269,6 +269,9 @@ public final class Directives {
   public static final Directive<Integer> REPL_DISKLESS_SYNC_DELAY =
       define("repl-diskless-sync-delay", MUTABLE, integer(0, Integer.MAX_VALUE), 5);
 
+  public static final Directive<DisklessLoad> REPL_DISKLESS_LOAD =
+      define("repl-diskless-load", MUTABLE, oneOf(DisklessLoad.values()), DisklessLoad.AUTO);
+
   public static final Directive<Long> REPL_BACKLOG_SIZE =
       define("repl-backlog-size", MUTABLE, bytes(1, Long.MAX_VALUE), 10 * MB);
 

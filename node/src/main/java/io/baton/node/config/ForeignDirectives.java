@@ -40,7 +40,7 @@ final class ForeignDirectives {
           propagation-error-behavior rdb-del-sync-files rdb-key-save-delay
           rdb-save-incremental-fsync rdb-version-check rdbchecksum rdbcompression rdma-bind
           rdma-completion-vector rdma-rx-size repl-backlog-ttl repl-disable-tcp-nodelay
-          repl-diskless-load repl-diskless-sync repl-diskless-sync-max-replicas repl-mptcp
+          repl-diskless-sync repl-diskless-sync-max-replicas repl-mptcp
           repl-rdb-channel replica-announced replica-full-sync-buffer-limit
           replica-ignore-disk-write-errors replica-ignore-maxmemory replica-lazy-flush
           sanitize-dump-payload server-cpulist server_cpulist set-proc-title shutdown-timeout
@@ -87,10 +87,9 @@ final class ForeignDirectives {
       }
     }
     return HARMLESS.stream()
-        .anyMatch(
-            known ->
-                known.endsWith("*")
-                    ? name.startsWith(known.substring(0, known.length() - 1))
-                    : name.equals(known));
+        .anyMatch(known ->
+            known.endsWith("*")
+                ? name.startsWith(known.substring(0, known.length() - 1))
+                : name.equals(known));
   }
 }

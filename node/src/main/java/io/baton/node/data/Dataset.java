@@ -28,6 +28,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private final Database hidden;
   private long replayedChanges;
   private boolean loading = true;
+  private boolean reloading;
 
   public Dataset(Settings settings, Environment environment, Stats stats) {
     boolean clustered = settings.get(Directives.CLUSTER_ENABLED);
@@ -57,9 +58,14 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     hidden = new Database(0, store.newKeyspace(slotCount), null, new Changes(), stats);
   }
 
-  /** Whether the node has yet to finish reading its files. */
+  /** Whether the node has yet to finish reading its files, or a snapshot that replaces its data. */
   public boolean isLoading() {
-    return loading;
+    return loading || reloading;
+  }
+
+  /** Says whether a full sync is loading, with the old data gone. */
+  public void setReloading(boolean now) {
+    reloading = now;
   }
 
   public void finishLoading() {

@@ -1,6 +1,7 @@
 package io.baton.node.data;
 
 import static io.baton.node.config.Directives.MEMORY_GUARD_PERCENT;
+import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 
 import io.baton.node.config.Settings;
 import io.baton.node.host.MemoryGauge;
@@ -28,6 +29,12 @@ public final class MemoryBudget {
 
   /** Data leaves this much of the process's memory to the requests that read and delete it. */
   private static final long WORKING_BYTES = 32 << 20;
+
+  /** What a full replica keeps, to talk to its primary and its clients. */
+  private static final long REPLICA_WORKING_BYTES = 8 << 20;
+
+  /** The store may always grow by this much between measurements, so that deleting never fails. */
+  private static final long ASSURED_STORE_BYTES = 2 << 20;
 
   /** The process is measured again whenever this much has been asked for. */
   private static final long MEASURE_EVERY_BYTES = 1 << 20;
@@ -147,6 +154,16 @@ public final class MemoryBudget {
     return limitBytes - store.reservedBytes() - besideStore;
   }
 
+  /** Whether the process is so full that writes are refused, or soon will be. */
+  public boolean isShort() {
+    return roomBytes() < WORKING_BYTES;
+  }
+
+  /** Whether this much more of a primary's data fits. A replica takes more than a primary would. */
+  public boolean fitsOnReplica(long bytes) {
+    return bytes <= roomBytes() - REPLICA_WORKING_BYTES;
+  }
+
   /** How much the store may hold from the system before writes are refused. */
   long dataLimitBytes() {
     return roomBytes() + store.reservedBytes() - WORKING_BYTES;
@@ -154,16 +171,20 @@ public final class MemoryBudget {
 
   /** Like {@link #dataLimitBytes}, but it shrinks only so far for what requests have taken. */
   long cacheLimitBytes() {
-    long usualBytes = JVM_BYTES + JVM_GROWTH_BYTES + evictingBytes + charged(Kind.BACKLOG);
+    long usualBytes =
+        JVM_BYTES
+            + JVM_GROWTH_BYTES
+            + evictingBytes
+            + Math.min(charged(Kind.BACKLOG), settings.get(REPL_BACKLOG_SIZE));
     return Math.max(dataLimitBytes(), limitBytes - usualBytes - WORKING_BYTES);
   }
 
   /** Measures the process, and collects garbage if that alone keeps writes out. */
   public void tick() {
     measure();
-    long shortBytes = WORKING_BYTES - roomBytes();
+
     long unusualBytes = residentBesideStoreBytes - chargedBytes - JVM_BYTES - JVM_GROWTH_BYTES;
-    if (shortBytes > 0 && unusualBytes > 0 && gauge.collectGarbage()) {
+    if (isShort() && unusualBytes > 0 && gauge.collectGarbage()) {
       measure();
     }
   }
@@ -201,5 +222,6 @@ public final class MemoryBudget {
     residentBesideStoreBytes = gauge.residentBytes() - store.reservedBytes();
     heapUsedBytes = gauge.heapUsedBytes();
     askedBytes = 0;
+    store.limitReservedTo(store.reservedBytes() + Math.max(roomBytes(), ASSURED_STORE_BYTES));
   }
 }

@@ -19,6 +19,9 @@ public enum NodePoint implements FaultPoint {
   COMPARING_FILES,
   /** A primary has accepted a replica that needs a full sync. */
   FULL_SYNC_QUEUED,
+  /** A replica has dropped its old data for a full sync. */
+  OLD_DATA_DROPPED,
+
   /** A replica has lost or could not open its link, for a new reason. */
   PRIMARY_LINK_FAILED,
   /** A move's source takes writes again after a failed handover. */

@@ -114,6 +114,7 @@ public final class PrimaryLink implements Link.Listener {
       input.append(bytes, offset, offset + length);
       requireNothingDropped();
       while (stage != null) {
+        requireMemory();
         SyncStage next = stage.read(input);
         if (next.equals(stage)) {
           break;
@@ -157,9 +158,16 @@ public final class PrimaryLink implements Link.Listener {
     redialDelayMillis = Math.clamp(2 * redialDelayMillis, MIN_REDIAL_MILLIS, MAX_REDIAL_MILLIS);
   }
 
+  /** Goes on after a load from disk has ended. */
+  void resume() {
+    if (stage instanceof SnapshotTransfer) {
+      received(new byte[0], 0, 0);
+    }
+  }
+
   void connect() {
     heardMillis = clock.millis();
-    if (!endpoint.equals(NOBODY)) {
+    if (!endpoint.equals(NOBODY) && !replication.isLoadingFromDisk()) {
       link = new PeerDialer(settings, environment.dialer()).dial(endpoint, this);
       stage = new Handshake(settings, clock, replication, link, promotion);
     }
@@ -170,6 +178,8 @@ public final class PrimaryLink implements Link.Listener {
       if (clock.millis() - lostMillis >= redialDelayMillis) {
         connect();
       }
+    } else if (stage instanceof SnapshotTransfer transfer && transfer.isReceived()) {
+      transfer.keepAlive();
     } else if (silenceMillis() > settings.get(REPL_TIMEOUT) * 1000L) {
       closed("it was silent for longer than repl-timeout");
     } else if (stage instanceof StreamApplier following) {
@@ -210,6 +220,14 @@ public final class PrimaryLink implements Link.Listener {
   private void requireNothingDropped() throws ProtocolException {
     if (input.takeDropped()) {
       throw Replayer.tooLarge();
+    }
+  }
+
+  /** A replica can neither refuse a write nor evict, so it stops following until there is room. */
+  private void requireMemory() throws ProtocolException {
+    if (stage instanceof StreamApplier
+        && !replication.loader().dataset().memory().fitsOnReplica(0)) {
+      throw new ProtocolException("its writes do not fit in this node's memory");
     }
   }
 

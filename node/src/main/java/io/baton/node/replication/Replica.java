@@ -28,6 +28,7 @@ public final class Replica implements ReplicationLink {
   private long ackedOffset;
   private long syncedOffset = -1;
   private long heardMillis;
+  private long heardBytes;
 
   /** A partial resync starts at the last of these, a full one goes through all in order. */
   public enum State {
@@ -142,6 +143,14 @@ public final class Replica implements ReplicationLink {
 
   boolean hasRoom() {
     return link.unsentBytes() < MAX_UNSENT_BYTES;
+  }
+
+  /** While it loads, it acknowledges nothing and sends empty lines instead. */
+  void noteInput() {
+    if (state == State.LOADING_SNAPSHOT && connection.receivedBytes() > heardBytes) {
+      heardMillis = clock.millis();
+    }
+    heardBytes = connection.receivedBytes();
   }
 
   void keepAlive() {

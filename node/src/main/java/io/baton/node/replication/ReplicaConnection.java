@@ -9,6 +9,8 @@ public interface ReplicaConnection {
 
   ReplicaLabels replicaLabels();
 
+  long receivedBytes();
+
   /** Gives the output away. Commands still run, but their replies are dropped. */
   Link streamTo(ReplicationLink stream);
 

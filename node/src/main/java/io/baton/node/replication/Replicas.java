@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.node.config.OutputLimits.ClientClass;
 import io.baton.node.config.OutputLimits.Limit;
 import io.baton.node.config.Settings;
+import io.baton.node.data.MemoryBudget;
 import io.baton.node.host.Environment;
 import io.baton.node.host.NodePoint;
 import io.baton.node.replication.Replica.State;
@@ -26,10 +27,14 @@ import org.jspecify.annotations.Nullable;
 final class Replicas {
   private static final long KEEP_ALIVE_MILLIS = 1000;
 
+  /** A replica may be this far behind the backlog even while memory is short. */
+  private static final long ASSURED_LAG_BYTES = 8 << 20;
+
   private final Settings settings;
   private final Environment environment;
   private final Stats stats;
   private final Snapshots snapshots;
+  private final MemoryBudget memory;
   private final ReplicationStream stream;
   private final Backlog backlog;
   private final Acks acks;
@@ -44,14 +49,15 @@ final class Replicas {
       Settings settings,
       Environment environment,
       Stats stats,
-      Snapshots snapshots,
+      Loader loader,
       ReplicationStream stream,
       Acks acks,
       SyncAdmission admission) {
     this.settings = settings;
     this.environment = environment;
     this.stats = stats;
-    this.snapshots = snapshots;
+    this.snapshots = loader.snapshots();
+    this.memory = loader.dataset().memory();
     this.stream = stream;
     this.admission = admission;
     this.backlog = stream.backlog();
@@ -122,6 +128,8 @@ final class Replicas {
         if (replica.lag().breaks(limit, behind > backlogSize ? behind : 0)) {
           stats.count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS);
           drop(replica, "it fell further behind than client-output-buffer-limit");
+        } else if (behind > backlogSize + ASSURED_LAG_BYTES && memory.isShort()) {
+          drop(replica, "it fell further behind than this node has memory for");
         } else {
           keepFrom = Math.min(keepFrom, replica.sentOffset());
         }
@@ -134,6 +142,7 @@ final class Replicas {
     long timeoutMillis = settings.get(REPL_TIMEOUT) * 1000L;
     admission.tick(backlog.end());
     for (Replica replica : all()) {
+      replica.noteInput();
       String refusal = refusalOf(replica);
       if (refusal != null) {
         drop(replica, refusal);

@@ -42,6 +42,7 @@ public final class Replication implements ReplicationStream.Feed {
   private final Runnable flush = this::flush;
   private final SyncAdmission admission;
   private final Replicas replicas;
+  private final SyncLoader syncLoader;
   private final LateReplicas lateReplicas = new LateReplicas();
   private @Nullable PrimaryLink primary;
   private boolean flushScheduled;
@@ -64,9 +65,9 @@ public final class Replication implements ReplicationStream.Feed {
     this.commitBarrier = commitBarrier;
     this.loader = loader;
     this.host = host;
+    this.syncLoader = new SyncLoader(settings, environment, this, loader);
     this.admission = new SyncAdmission(loader.dataset(), loader.shard(), host);
-    this.replicas =
-        new Replicas(settings, environment, stats, loader.snapshots(), stream, acks, admission);
+    this.replicas = new Replicas(settings, environment, stats, loader, stream, acks, admission);
   }
 
   /** Starts as a primary or a replica, from where the data file left off. */
@@ -93,12 +94,17 @@ public final class Replication implements ReplicationStream.Feed {
   }
 
   public boolean hasPrimarysData() {
-    return primary != null && primary.hasSynced() && !stream.isHalfApplied();
+    return primary != null && primary.hasSynced() && !stream.isIncomplete();
   }
 
-  /** Whether this replica's data has part of a transaction, which no client may see. */
-  public boolean isHalfApplied() {
-    return stream.isHalfApplied();
+  /** Whether this replica's data has part of a transaction, or was dropped for a full sync. */
+  public boolean isIncomplete() {
+    return stream.isIncomplete();
+  }
+
+  /** Whether the data is incomplete only until a whole snapshot has been read from disk. */
+  public boolean isLoadingFromDisk() {
+    return syncLoader.isLoadingFromDisk();
   }
 
   public List<Replica> replicas() {
@@ -177,7 +183,7 @@ public final class Replication implements ReplicationStream.Feed {
   public void psync(ReplicaConnection connection, String replicationId, long offset) {
     boolean hasMore =
         position() != null
-            && !isHalfApplied()
+            && !isIncomplete()
             && (offset() > offset || !id().current().equals(replicationId));
     requireFeedable(connection.replicaLabels().recovers && hasMore);
     protectLostWrites(connection.replicaLabels(), replicationId, offset);
@@ -245,6 +251,7 @@ public final class Replication implements ReplicationStream.Feed {
   /** Frees the backlog. */
   public void close() {
     stopFollowing();
+    syncLoader.close();
     stream.backlog().close();
   }
 
@@ -270,6 +277,10 @@ public final class Replication implements ReplicationStream.Feed {
     return loader;
   }
 
+  SyncLoader syncLoader() {
+    return syncLoader;
+  }
+
   ReplicationHost host() {
     return host;
   }
@@ -285,6 +296,11 @@ public final class Replication implements ReplicationStream.Feed {
   void diverged() {
     forgetReplicas();
     stream.diverge();
+  }
+
+  void emptiedFor(long offset) {
+    forgetReplicas();
+    stream.emptiedFor(offset);
   }
 
   /** Replicas learn a new ID only by asking again, and then continue where they were. */
@@ -330,11 +346,15 @@ public final class Replication implements ReplicationStream.Feed {
   }
 
   private void lead() {
+    boolean emptied = stream.isEmptied();
     stream.setFollowing(false);
     stopFollowing();
     loader.dataset().expiry().setDeleting(true);
     if (position() != null) {
       rename(environment.newId());
+    }
+    if (emptied) {
+      loader.persistence().dataReplaced();
     }
   }
 

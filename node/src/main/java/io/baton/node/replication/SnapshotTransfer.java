@@ -1,17 +1,22 @@
 package io.baton.node.replication;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.node.call.RequestBuffer;
 import io.baton.node.snapshot.SnapshotLoad;
-import io.baton.node.stream.Position;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Link;
 import io.baton.store.rdb.RdbException;
+import org.jspecify.annotations.Nullable;
 
-/** A replica loads its primary's snapshot as it arrives, and serves its old data until the end. */
+/** A replica receives its primary's snapshot. The first bytes decide how it is loaded. */
 final class SnapshotTransfer implements SyncStage {
-  private static final String END_MARKED = "$EOF:";
+  /** Enough for the fields that say what follows. */
+  private static final int HEAD_BYTES = 1024;
+
+  private static final long KEEP_ALIVE_MILLIS = 500;
 
   private final Clock clock;
   private final Replication replication;
@@ -19,10 +24,9 @@ final class SnapshotTransfer implements SyncStage {
   private final String replicationId;
   private final long offset;
   private final boolean keepsOldData;
-  private final SnapshotLoad load;
-
-  /** The length of the mark that follows the snapshot, or -1 until the header has told. */
-  private int endMarkBytes = -1;
+  private @Nullable SnapshotFrame frame;
+  private @Nullable Intake intake;
+  private long keptAliveMillis;
 
   SnapshotTransfer(
       Clock clock,
@@ -37,48 +41,61 @@ final class SnapshotTransfer implements SyncStage {
     this.replicationId = replicationId;
     this.offset = offset;
     this.keepsOldData = keepsOldData;
-    this.load = replication.loader().snapshots().beginLoad();
   }
 
   @Override
   public SyncStage read(RequestBuffer buffer) throws ProtocolException, RdbException {
     InputBuffer input = buffer.plain();
-    if (endMarkBytes < 0 && !readHeader(input)) {
-      return this;
+    if (frame == null) {
+      String header = input.takeLine();
+      if (header == null) {
+        return this;
+      }
+      frame = SnapshotFrame.parse(header);
     }
-    if (!load.reader().finished()) {
-      input.consumeTo(
-          input.start() + load.reader().feed(input.array(), input.start(), input.size()));
+    if (intake == null) {
+      intake = chooseIntake(input, frame);
     }
-    if (!load.reader().finished() || input.size() < endMarkBytes) {
-      return this;
+    return intake != null && intake.read(input)
+        ? new StreamApplier(
+            clock, replication, link, requireNonNull(replication.position()).database())
+        : this;
+  }
+
+  /** Whether the primary has sent everything, and waits for this node. */
+  boolean isReceived() {
+    return intake instanceof DiskIntake fromDisk && fromDisk.isReceived();
+  }
+
+  /** Keeps a waiting primary from taking this node for dead. */
+  void keepAlive() {
+    if (clock.millis() - keptAliveMillis >= KEEP_ALIVE_MILLIS) {
+      keptAliveMillis = clock.millis();
+      link.send(new byte[] {'\n'});
     }
-    input.consumeTo(input.start() + endMarkBytes);
-    Loader loader = replication.loader();
-    if (keepsOldData) {
-      loader.persistence().droppedKeys().takeAll();
-    }
-    load.install();
-    loader.dataset().countReplayedChange();
-    replication.restartAt(new Position(replicationId, offset, load.streamDatabase()));
-    loader.persistence().dataReplaced();
-    return new StreamApplier(clock, replication, link, load.streamDatabase());
   }
 
   void discard() {
-    load.discard();
+    if (intake != null) {
+      intake.linkClosed();
+    }
   }
 
-  /** The header gives a length or an end mark. Neither is needed: RDB ends in its own checksum. */
-  private boolean readHeader(InputBuffer input) throws ProtocolException {
-    String header = input.takeLine();
-    if (header == null) {
-      return false;
+  /** Consumes nothing, and gives null until enough has arrived. */
+  private @Nullable Intake chooseIntake(InputBuffer input, SnapshotFrame bounds)
+      throws RdbException {
+    int length = (int) Math.min(HEAD_BYTES, bounds.length());
+    if (input.size() < length && !bounds.isEndedBy(input)) {
+      return null;
     }
-    if (!header.startsWith("$")) {
-      throw new ProtocolException("instead of a snapshot it sent " + header);
+    SnapshotLoad head = replication.loader().snapshots().beginLoad();
+    try {
+      head.reader().feed(input.array(), input.start(), Math.min(input.size(), length));
+    } finally {
+      head.discard();
     }
-    endMarkBytes = header.startsWith(END_MARKED) ? header.length() - END_MARKED.length() : 0;
-    return true;
+    return replication
+        .syncLoader()
+        .begin(new SyncLoader.Offer(replicationId, offset, keepsOldData, bounds), head);
   }
 }

@@ -97,7 +97,7 @@ public final class Group {
         role() == Role.LEADING ? 0 : lease.leaderSilenceMillis(),
         dataEpoch(),
         membership.streams(),
-        replication.offset() >= catchUpOffset && !replication.isHalfApplied(),
+        replication.offset() >= catchUpOffset && !replication.isIncomplete(),
         membership.adopted(),
         lease.timeoutMillis(),
         lease.offer(),
@@ -373,7 +373,7 @@ public final class Group {
     Membership membership = file.get();
     // Under release 0.1, which noted no streams, a member could save data without a position.
     boolean empty = replication.position() == null && !membership.streams().isEmpty();
-    if (empty || replication.isHalfApplied()) {
+    if (empty || replication.isIncomplete()) {
       return 0;
     }
     long noted = membership.epochOf(replication.id().current(), replication.offset());

@@ -208,6 +208,7 @@ final class GroupMonitor {
     all.add(mine);
     if (followsOutsider(mates.keySet())
         || host.isStopping()
+        || replication.isLoadingFromDisk()
         || discovery.hasMoreToAsk(mates.values())
         || discovery.isUnknownTo(mates.values())
         || all.stream().anyMatch(member -> member.role() == Role.LEADING)) {

@@ -62,6 +62,14 @@ public final class NodeFailoverHost implements FailoverHost {
   }
 
   @Override
+  public Data data() {
+    if (replication.isLoadingFromDisk()) {
+      return Data.LOADING;
+    }
+    return replication.isIncomplete() ? Data.INCOMPLETE : Data.WHOLE;
+  }
+
+  @Override
   public boolean isStopping() {
     return host.isStopping();
   }

@@ -129,12 +129,12 @@ final class PairRecovery {
   private void copy(long offset) {
     PrimaryLink link = requireNonNull(replication.primary());
     boolean done = replication.hasPrimarysData() && replication.offset() >= offset;
-    if (!done && link.failure().isEmpty()) {
+    if (!done && (link.failure().isEmpty() || replication.isLoadingFromDisk())) {
       replication.tick();
       environment.scheduler().schedule(POLL_MILLIS, () -> copy(offset));
       return;
     }
-    copied |= link.hasSynced();
+    copied |= link.hasSynced() || replication.offset() >= offset;
     state.setPrimary(PrimaryLink.NOBODY);
     if (done) {
       progressMillis = environment.clock().millis();

@@ -147,7 +147,7 @@ public final class Shutdown {
         return;
       }
       waiting = false;
-      if (options.save && !replication.isHalfApplied()) {
+      if (options.save && !replication.isIncomplete()) {
         persistence.saver().saveAtOnce(this::finishLog, this::saveFailed);
       } else {
         persistence.saver().cancel();

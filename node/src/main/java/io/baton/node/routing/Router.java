@@ -44,10 +44,10 @@ public final class Router {
   }
 
   public Route route(Call call, Demand demand) {
-    if (demand.needsData() && dataset.isLoading()) {
+    if ((demand.needsData() && dataset.isLoading()) || (demand.usesData() && stream.isEmptied())) {
       return new Refuse(ErrorCode.LOADING, "Baton is loading the dataset in memory");
     }
-    if (demand.usesData() && stream.isHalfApplied()) {
+    if (demand.usesData() && stream.isIncomplete()) {
       return new Refuse(
           ErrorCode.MASTERDOWN,
           "This replica could not finish a transaction, and waits for a full sync");

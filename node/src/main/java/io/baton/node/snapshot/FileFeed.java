@@ -6,28 +6,32 @@ import io.baton.node.host.Environment;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Worker;
 import io.baton.store.rdb.RdbException;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings a file to the node's thread at start-up, a chunk at a time, so that clients can be told to
- * wait. The worker reads ahead. Any failure stops the node.
+ * Brings a file to the node's thread a chunk at a time, so that clients can be told to wait. The
+ * worker reads ahead.
  */
 public final class FileFeed {
   private static final int CHUNK_BYTES = 256 * 1024;
   private static final int CHUNKS_IN_FLIGHT = 4;
 
-  private final Environment environment;
   private final Worker worker;
-  private final Path file;
+  private final Source source;
   private final Reader reader;
+  private final Consumer<String> onFailed;
 
   /** Written by the worker, and read here only once it has reported. */
   private @Nullable InputStream input;
 
   private boolean ended;
+  private boolean failed;
 
   /** Takes a file's bytes, and throws to refuse them. */
   public interface Reader {
@@ -36,16 +40,30 @@ public final class FileFeed {
     void ended() throws ProtocolException;
   }
 
+  /** Opens the file on the worker's thread, or gives nothing if it does not exist. */
+  public interface Source {
+    Optional<InputStream> open() throws IOException;
+  }
+
+  /** For a file that the node cannot start without. */
   public FileFeed(Environment environment, Worker worker, Path file, Reader reader) {
-    this.environment = environment;
+    this(
+        worker,
+        () -> environment.disk().open(file),
+        reader,
+        cause -> environment.host().failed("cannot load " + file + ": " + cause));
+  }
+
+  public FileFeed(Worker worker, Source source, Reader reader, Consumer<String> onFailed) {
     this.worker = worker;
-    this.file = file;
+    this.source = source;
     this.reader = reader;
+    this.onFailed = onFailed;
   }
 
   public void start(Runnable ifMissing) {
     submit(
-        () -> input = environment.disk().open(file).orElse(null),
+        () -> input = source.open().orElse(null),
         () -> {
           if (input == null) {
             ifMissing.run();
@@ -74,7 +92,11 @@ public final class FileFeed {
 
   private void fail(@Nullable String cause) {
     ended = true;
-    environment.host().failed("cannot load " + file + ": " + cause);
+    // The chunks that were read ahead may fail too.
+    if (!failed) {
+      failed = true;
+      onFailed.accept(String.valueOf(cause));
+    }
   }
 
   private final class Chunk {

@@ -173,7 +173,7 @@ public final class Saver {
       take(retrying).forEach(waiter -> waiter.onSaved.run());
     }
     boolean resting = (failing || !retrying.isEmpty()) && now - attemptedAtMillis < RETRY_MILLIS;
-    if (running != null || resting) {
+    if (running != null || resting || snapshots.defect() != null) {
       return;
     }
     for (SavePoint point : settings.get(SAVE)) {

@@ -39,6 +39,9 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
 
   static final String MILLIS = "baton-time";
 
+  /** Valkey's field. Baton's has only the data, so it tells what loading will take. */
+  static final String USED_MEMORY = "used-mem";
+
   static final String LEDGER = "baton-ledger";
   static final String HIDDEN = "baton-hidden";
   static final String SCRIPTS = "baton-scripts";
@@ -71,6 +74,7 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
     takenMillis = clock.wallMillis();
     add(SECONDS, takenMillis / 1000);
     add(MILLIS, takenMillis);
+    add(USED_MEMORY, Math.max(0, dataset.store().usedBytes() - dataset.store().retainedBytes()));
     Position position = stream.position();
     if (position != null) {
       add(STREAM_DATABASE, position.database());

@@ -44,6 +44,8 @@ public final class SnapshotLoad implements RdbReader.Target {
   private @Nullable String replicationId;
   private long offset;
   private int streamDatabase;
+  private boolean fromBaton;
+  private long usedBytes;
 
   SnapshotLoad(Dataset dataset, Scripting scripting, ShardState shard) {
     this.shard = shard;
@@ -83,6 +85,15 @@ public final class SnapshotLoad implements RdbReader.Target {
   /** Where in a replication stream the snapshot was taken, if its node had one. */
   public @Nullable Position position() {
     return replicationId == null ? null : new Position(replicationId, offset, streamDatabase);
+  }
+
+  /** The memory that the data took where the snapshot was made, or 0 if that is not said. */
+  public long usedBytes() {
+    return usedBytes;
+  }
+
+  public boolean isFromBaton() {
+    return fromBaton;
   }
 
   public int streamDatabase() {
@@ -137,7 +148,9 @@ public final class SnapshotLoad implements RdbReader.Target {
 
   private void readField(String name, String text) throws RdbException {
     switch (name) {
+      case SnapshotFields.USED_MEMORY -> usedBytes = Long.parseLong(text);
       case SnapshotFields.FORMAT -> {
+        fromBaton = true;
         if (Integer.parseInt(text) > SnapshotFields.VERSION) {
           throw new RdbException("a newer Baton wrote it, in format " + text);
         }

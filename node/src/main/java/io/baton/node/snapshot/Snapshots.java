@@ -44,10 +44,18 @@ public final class Snapshots {
             dataset.databases().stream().map(Database::keyspace).toList(),
             new SnapshotFields(environment.clock(), dataset, stream, scripting, shard),
             scripting.functions().codes(),
-            stream.isHalfApplied()
-                ? "the data has part of a transaction, until the next full sync"
-                : null);
+            defect());
     return new Snapshot(settings, dataset.pacing(), dataset.store(), content, worker, destination);
+  }
+
+  /** Why the data must not take the place of the node's files just now, or null if it may. */
+  public @Nullable String defect() {
+    if (dataset.isLoading() || stream.isEmptied()) {
+      return "the data was dropped for a full sync";
+    }
+    return stream.isIncomplete()
+        ? "the data has part of a transaction, until the next full sync"
+        : null;
   }
 
   public SnapshotLoad beginLoad() {

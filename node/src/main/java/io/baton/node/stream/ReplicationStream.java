@@ -38,7 +38,8 @@ public final class ReplicationStream implements Propagation.Reader {
   private boolean following;
   private int database;
   private boolean inTransaction;
-  private boolean halfApplied;
+  private boolean incomplete;
+  private boolean emptied;
 
   /** The append-only file. It gets the commands that change data, lent for the call. */
   public interface Log {
@@ -101,9 +102,17 @@ public final class ReplicationStream implements Propagation.Reader {
     return following;
   }
 
-  /** Whether this replica's data has part of a transaction, which no client may see. */
-  public boolean isHalfApplied() {
-    return halfApplied;
+  /**
+   * Whether this replica's data is that of no place in the stream, so that no client may see it: it
+   * has part of a transaction, or was dropped for a full sync.
+   */
+  public boolean isIncomplete() {
+    return incomplete;
+  }
+
+  /** Whether the latter is why. */
+  public boolean isEmptied() {
+    return incomplete && emptied;
   }
 
   public boolean hasLiveReplica() {
@@ -130,7 +139,7 @@ public final class ReplicationStream implements Propagation.Reader {
   public void setFollowing(boolean follows) {
     atomicEnded();
     following = follows;
-    halfApplied &= follows;
+    incomplete &= follows;
   }
 
   /** Goes on under another ID. Replicas that have the earlier one can still continue. */
@@ -140,7 +149,8 @@ public final class ReplicationStream implements Propagation.Reader {
 
   /** Starts over from a snapshot. */
   public void restartAt(Position position) {
-    halfApplied = false;
+    incomplete = false;
+    emptied = false;
     id = ReplicationId.of(position.replicationId());
     backlog.restartAt(position.offset());
     database = position.database();
@@ -150,7 +160,14 @@ public final class ReplicationStream implements Propagation.Reader {
   /** Says that the data is that of no place in the stream, so that only a full sync helps. */
   public void diverge() {
     restartAt(new Position(environment.newId(), offset(), database));
-    halfApplied = true;
+    incomplete = true;
+  }
+
+  /** Says that the data was dropped for a snapshot that was taken at this offset. */
+  public void emptiedFor(long offset) {
+    restartAt(new Position(environment.newId(), offset, database));
+    incomplete = true;
+    emptied = true;
   }
 
   /** Says that the primary's stream has selected a database. */

@@ -45,6 +45,11 @@ final class NoDisk implements Disk {
   }
 
   @Override
+  public Scratch scratch(Path directory) throws IOException {
+    throw new IOException("a rehearsal loads nothing from disk");
+  }
+
+  @Override
   public void delete(Path file) {}
 
   @Override

@@ -10,11 +10,15 @@ import io.baton.remote.admin.Waiting;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -219,7 +223,11 @@ class ContainerTest {
       client.flush();
     }
 
-    await("a client is closed", () -> node.fields("INFO", "stats").number("evicted_clients") > 0);
+    await(
+        "a client is closed",
+        () ->
+            Files.readString(node.dir().resolve(NodeProcess.LOG_FILE))
+                .contains("Closed the connection"));
     outcome = "closed connections";
   }
 
@@ -246,17 +254,23 @@ class ContainerTest {
 
     attempt("GET", "large");
     attempt("SET", "other", MEGABYTE.repeat(400));
+    List<RespClient> clients = new ArrayList<>();
     for (int i = 0; i < 500; i++) {
-      RespClient client = open(RespClient.connect(address, PATIENCE));
+      clients.add(open(RespClient.connect(address, PATIENCE)));
       for (int request = 0; request < 8; request++) {
-        client.send("GET", "key0");
+        clients.getLast().send("GET", "key0");
       }
-      client.flush();
+      clients.getLast().flush();
     }
 
-    await(
-        "every reply is made",
-        () -> primary.info("commandstats").get("cmdstat_get").matches("calls=4\\d{3},.*"));
+    for (RespClient client : clients) {
+      try {
+        // Its first reply has come, unless it was closed.
+        assertThat(client.socket().getInputStream().read()).isIn((int) '$', (int) '-', -1);
+      } catch (SocketException e) {
+        outcome = "closed connections";
+      }
+    }
   }
 
   private void start(String... directives) throws IOException, InterruptedException {
@@ -315,7 +329,9 @@ class ContainerTest {
     try (RespClient client = RespClient.connect(endpoint, PATIENCE)) {
       return isSuccess(client.call(words));
     } catch (IOException e) {
-      assertThat(e.getCause()).isNotInstanceOf(SocketTimeoutException.class);
+      if (e.getCause() instanceof SocketTimeoutException) {
+        throw e;
+      }
       outcome = "closed connection";
       return false;
     }
