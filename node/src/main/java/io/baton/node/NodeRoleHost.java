@@ -6,7 +6,6 @@ import io.baton.cluster.model.Claim;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.Ledger;
-import io.baton.node.replication.PeerDialer;
 import io.baton.node.role.RoleHost;
 import io.baton.node.role.Shutdown;
 import io.baton.node.role.SlotMoves;
@@ -29,7 +28,7 @@ final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
 
   @Override
   public Dialer peerDialer() {
-    return new PeerDialer(parts.settings, parts.environment.dialer());
+    return parts.replication.peerDialer();
   }
 
   @Override

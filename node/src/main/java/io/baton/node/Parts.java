@@ -278,6 +278,7 @@ final class Parts {
         new NodeMoveHost(
             settings,
             environment,
+            replication.peerDialer(),
             dataset,
             restored,
             persistence,

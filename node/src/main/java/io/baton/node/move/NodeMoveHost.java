@@ -11,7 +11,6 @@ import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
 import io.baton.node.persistence.Persistence;
-import io.baton.node.replication.PeerDialer;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
@@ -22,6 +21,7 @@ import java.util.Set;
 public record NodeMoveHost(
     Settings settings,
     Environment environment,
+    Dialer dialer,
     Dataset dataset,
     Cluster cluster,
     Persistence persistence,
@@ -40,11 +40,6 @@ public record NodeMoveHost(
   @Override
   public Scheduler scheduler() {
     return environment.scheduler();
-  }
-
-  @Override
-  public Dialer dialer() {
-    return new PeerDialer(settings, environment.dialer());
   }
 
   @Override

@@ -9,7 +9,7 @@ import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 
 /** Dials another node's client port, and logs in there as primaryauth says. */
-public record PeerDialer(Settings settings, Dialer network) implements Dialer {
+record PeerDialer(Settings settings, Dialer network) implements Dialer {
   @Override
   public Link dial(Endpoint endpoint, Link.Listener listener) {
     String user = settings.get(SecurityDirectives.PRIMARYUSER);

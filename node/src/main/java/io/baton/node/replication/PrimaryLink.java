@@ -168,7 +168,7 @@ public final class PrimaryLink implements Link.Listener {
   void connect() {
     heardMillis = clock.millis();
     if (!endpoint.equals(NOBODY) && !replication.isLoadingFromDisk()) {
-      link = new PeerDialer(settings, environment.dialer()).dial(endpoint, this);
+      link = replication.peerDialer().dial(endpoint, this);
       stage = new Handshake(settings, clock, replication, link, promotion);
     }
   }

@@ -18,6 +18,7 @@ import io.baton.node.stream.Position;
 import io.baton.node.stream.ReplicationId;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
 import java.util.Collection;
 import java.util.List;
@@ -42,6 +43,7 @@ public final class Replication implements ReplicationStream.Feed {
   private final Runnable flush = this::flush;
   private final SyncAdmission admission;
   private final Replicas replicas;
+  private final Dialer peerDialer;
   private final SyncLoader syncLoader;
   private final LateReplicas lateReplicas = new LateReplicas();
   private @Nullable PrimaryLink primary;
@@ -65,6 +67,7 @@ public final class Replication implements ReplicationStream.Feed {
     this.commitBarrier = commitBarrier;
     this.loader = loader;
     this.host = host;
+    this.peerDialer = new PeerDialer(settings, environment.dialer());
     this.syncLoader = new SyncLoader(settings, environment, this, loader);
     this.admission = new SyncAdmission(loader.dataset(), loader.shard(), host);
     this.replicas = new Replicas(settings, environment, stats, loader, stream, acks, admission);
@@ -114,6 +117,11 @@ public final class Replication implements ReplicationStream.Feed {
   /** Hands the kernel as much of the stream as each replica's link will take. */
   public void send() {
     replicas.send();
+  }
+
+  /** Dials another node's client port, and logs in there. */
+  public Dialer peerDialer() {
+    return peerDialer;
   }
 
   public Acks acks() {
