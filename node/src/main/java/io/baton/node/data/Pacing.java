@@ -20,8 +20,8 @@ public final class Pacing implements Scheduler {
   private static final long LONG_WAIT_NANOS = MILLI;
 
   // How long a rest is, as a multiple of the step before it.
-  private static final int USUAL_REST = Integer.getInteger("rest1", 1);
-  private static final int LONG_REST = Integer.getInteger("rest2", 3);
+  private static final int USUAL_REST = 1;
+  private static final int LONG_REST = 3;
 
   /** One slow step, as through a collection, must not stop the work for long. */
   private static final long MAX_REST_NANOS = 10 * MILLI;

@@ -29,6 +29,16 @@ class ConvergenceTest {
   }
 
   @Test
+  void aNodeThatIsNotReadyIsWaitedForOnlyWhileItIsNew() throws IOException {
+    replica.server = "ready:0\nreadiness:warming_up\nuptime_in_seconds:29";
+    assertThat(both.settled())
+        .hasValueSatisfying(unmet -> assertThat(unmet).endsWith("warming_up"));
+
+    replica.server = replica.server.replace("29", "30");
+    assertThat(both.settled()).isEmpty();
+  }
+
+  @Test
   void aSuspectedNodeIsNotConnected() throws IOException {
     primary.nodes = primary.nodes.replace("slave", "slave,fail?");
 
@@ -63,6 +73,7 @@ class ConvergenceTest {
   private static final class CannedNode implements NodeHandle {
     final List<String> changes = new ArrayList<>();
     String nodes;
+    String server = "ready:1";
     long offset;
 
     CannedNode(String nodes) {
@@ -80,6 +91,7 @@ class ConvergenceTest {
       return new Reply.Status(
           switch (command) {
             case "CLUSTER NODES" -> nodes;
+            case "INFO server" -> server;
             case "CLUSTER INFO" -> "cluster_state:ok";
             case "INFO replication" -> "master_link_status:up\nmaster_repl_offset:" + offset;
             default -> {

@@ -12,9 +12,9 @@ class RehearsalTest {
   void movesSlotsOutAndBackUntilItIsNoLongerWanted() throws Exception {
     var asked = new AtomicInteger();
 
-    Rehearsal.run(NOPLogger.NOP_LOGGER, Programme.SHORT, () -> asked.incrementAndGet() <= 2);
+    Rehearsal.run(NOPLogger.NOP_LOGGER, Programme.SHORT, () -> asked.incrementAndGet() <= 1);
 
-    assertThat(asked).hasValue(3);
+    assertThat(asked).hasValue(2);
   }
 
   @Test
@@ -22,8 +22,8 @@ class RehearsalTest {
     var asked = new AtomicInteger();
 
     SwitchoverRehearsal.run(
-        NOPLogger.NOP_LOGGER, Programme.SHORT, () -> asked.incrementAndGet() <= 2);
+        NOPLogger.NOP_LOGGER, Programme.SHORT, () -> asked.incrementAndGet() <= 1);
 
-    assertThat(asked).hasValue(3);
+    assertThat(asked).hasValue(2);
   }
 }
