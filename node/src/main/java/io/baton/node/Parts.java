@@ -81,7 +81,7 @@ import org.slf4j.Logger;
 final class Parts {
   final Settings settings;
   final Set<SafetyRule> waivedRules;
-  final BusyScript busyScript = new BusyScript();
+  final BusyScript busyScript;
 
   /**
    * Its events wait while a script is suspended. Only the bus and the script use the world as it
@@ -138,6 +138,7 @@ final class Parts {
   Parts(Settings settings, Environment world, Set<SafetyRule> waivedRules) throws StartupException {
     this.settings = settings;
     this.waivedRules = waivedRules;
+    busyScript = new BusyScript(world.host().memory());
     environment = busyScript.shield(world);
     runId = environment.newId();
     slotStats = new SlotStats(settings.isClustered());

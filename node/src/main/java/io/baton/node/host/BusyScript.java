@@ -13,8 +13,20 @@ import java.util.Deque;
  * if the process had been paused.
  */
 public final class BusyScript {
+  private static final long MAX_POSTPONED_BYTES = 256L << 20;
+
+  private final long maxPostponedBytes;
   private final Deque<Runnable> postponed = new ArrayDeque<>();
   private boolean on;
+
+  public BusyScript(MemoryGauge memory) {
+    maxPostponedBytes = Math.min(MAX_POSTPONED_BYTES, memory.heapLimitBytes() / 8);
+  }
+
+  /** Past this much input waiting on the heap, a link is given up. */
+  long maxPostponedBytes() {
+    return maxPostponedBytes;
+  }
 
   public boolean isOn() {
     return on;

@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A link whose events wait for the end of a busy script. */
 final class ShieldedLink implements Link {
-  /** Past this much waiting input, the link is given up. */
-  private static final long MAX_POSTPONED_BYTES = 256L << 20;
 
   private final BusyScript busyScript;
   private final Listener events = new Events();
@@ -103,7 +101,7 @@ final class ShieldedLink implements Link {
     public void received(byte[] bytes, int offset, int length) {
       if (!busyScript.isOn()) {
         tell(current -> current.received(bytes, offset, length));
-      } else if (postponedBytes + length > MAX_POSTPONED_BYTES) {
+      } else if (postponedBytes + length > busyScript.maxPostponedBytes()) {
         link.close();
         closed("too much arrived while a script was busy");
       } else {
