@@ -113,7 +113,9 @@ public final class SlotSet {
   public SlotSet filter(IntPredicate keep) {
     BitSet result = new BitSet();
     for (int slot = next(0); slot >= 0; slot = next(slot + 1)) {
-      if (keep.test(slot)) { result.set(slot); }
+      if (keep.test(slot)) {
+        result.set(slot);
+      }
     }
     return new SlotSet(result);
   }

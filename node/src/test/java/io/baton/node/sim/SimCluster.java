@@ -1,7 +1,5 @@
 package io.baton.node.sim;
 
-import java.util.HashMap;
-
 import static java.util.Objects.requireNonNull;
 
 import io.baton.cluster.membership.Member;
@@ -12,6 +10,7 @@ import io.baton.protocol.resp.Reply;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,7 @@ public final class SimCluster {
   private final Simulation simulation;
   private final List<Shard> shards = new ArrayList<>();
   private final Map<SimNode, List<SimNode>> machinesByMember = new HashMap<>();
- private final Map<SimNode, String> ids = new LinkedHashMap<>();
+  private final Map<SimNode, String> ids = new LinkedHashMap<>();
 
   /** A primary and its replicas. */
   public record Shard(SimNode primary, List<SimNode> replicas) {
@@ -62,7 +61,9 @@ public final class SimCluster {
   public SimCluster(Simulation simulation, List<Shard> shards, int... firstSlots) {
     this.simulation = simulation;
     this.shards.addAll(shards);
- for (Shard shard : shards) { shard.nodes().forEach(node -> machinesByMember.put(node, shard.nodes())); }
+    for (Shard shard : shards) {
+      shard.nodes().forEach(node -> machinesByMember.put(node, shard.nodes()));
+    }
     shards.stream().flatMap(shard -> shard.nodes().stream()).forEach(this::start);
     for (int i = 0; i < shards.size(); i++) {
       int first = firstSlots[i];
@@ -92,9 +93,10 @@ public final class SimCluster {
 
   /** The nodes that began in one shard with this one, always in the same order. */
   public List<SimNode> machinesOf(SimNode member) {
-    return requireNonNull(machinesByMember.get(member)); }
+    return requireNonNull(machinesByMember.get(member));
+  }
 
-public List<SimNode> nodes() {
+  public List<SimNode> nodes() {
     return List.copyOf(ids.keySet());
   }
 
