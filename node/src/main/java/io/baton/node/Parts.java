@@ -14,6 +14,7 @@ import io.baton.node.client.Acceptor;
 import io.baton.node.client.Connections;
 import io.baton.node.client.Outputs;
 import io.baton.node.config.BusSettings;
+import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Defragmentation;
@@ -149,12 +150,13 @@ final class Parts {
     // Data
     dataset = new Dataset(settings, environment, stats);
     housekeeper = new Housekeeper(dataset, dataset.pacing());
-    defragmentation =
-        new Defragmentation(settings, dataset.pacing(), dataset, this::isReceivingValues);
+    defragmentation = new Defragmentation(settings, scheduler, dataset, this::isReceivingValues);
     evictor = new Evictor(settings, environment, stats, dataset, this::dropAnImport);
     keyStats = new KeyStats(environment, stats, dataset);
     new KeyspaceEvents(settings, dataset.changes(), pubSub).follow();
-    var commitBarrier = new CommitBarrier(world.scheduler(), this::passWritesOn);
+    var commitBarrier =
+        new CommitBarrier(
+            world.scheduler(), this::passWritesOn, () -> settings.get(Directives.APPENDONLY));
     stream = new ReplicationStream(environment, dataset.propagation(), commitBarrier);
     scripting = new Scripting(settings, environment, stats, dataset, stream);
 

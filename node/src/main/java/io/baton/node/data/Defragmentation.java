@@ -90,7 +90,12 @@ public final class Defragmentation {
       busy = takeStep();
     }
     if (busy) {
-      scheduler.schedule(owedSteps > 0 ? 0 : REST_MILLIS, this::step);
+      if (owedSteps > 0) {
+        // Steps that writes owe are not paced, or memory would grow while they rest.
+        scheduler.schedule(0, this::step);
+      } else {
+        dataset.pacing().schedule(REST_MILLIS, this::step);
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package io.baton.node.stream;
 import io.baton.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.BooleanSupplier;
 
 /**
  * Keeps replies back until the writes that they may tell of are in the append-only file and on the
@@ -13,8 +14,12 @@ public final class CommitBarrier {
   /** More clients would share a write, but sit idle until the last of them has run. */
   private static final int MAX_WAITING = 8;
 
+  /** A write to the append-only file costs more than a send, so more clients share one. */
+  private static final int MAX_WAITING_FOR_LOG = 64;
+
   private final Scheduler scheduler;
   private final Runnable passOn;
+  private final BooleanSupplier writesLog;
   private final Runnable endTurn = this::endTurn;
   private final Queue<Runnable> waiting = new ArrayDeque<>();
   private boolean raised;
@@ -24,7 +29,8 @@ public final class CommitBarrier {
    * @param scheduler one that goes on during a busy script, since earlier replies must still leave
    * @param passOn hands all writes so far to the kernel
    */
-  public CommitBarrier(Scheduler scheduler, Runnable passOn) {
+  public CommitBarrier(Scheduler scheduler, Runnable passOn, BooleanSupplier writesLog) {
+    this.writesLog = writesLog;
     this.scheduler = scheduler;
     this.passOn = passOn;
   }
@@ -53,7 +59,7 @@ public final class CommitBarrier {
       scheduler.endOfTurn(endTurn);
     }
     waiting.add(send);
-    if (waiting.size() == MAX_WAITING) {
+    if (waiting.size() >= (writesLog.getAsBoolean() ? MAX_WAITING_FOR_LOG : MAX_WAITING)) {
       release();
     }
   }

@@ -3,7 +3,6 @@ package io.baton.verify.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.ServerProgram;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import java.io.IOException;
@@ -35,6 +34,11 @@ class ChurnTest {
   private static final long MAXMEMORY = Long.getLong("churn.megabytes", 50) << 20;
   private static final Pattern CHOSEN = Pattern.compile(System.getProperty("churn.cases", ""));
   private static final long BOUND_BYTES = MAXMEMORY * 115 / 100 + (150 << 20);
+
+  private static final String BY_TURNS = "string, large and small by turns";
+
+  /** While values change size, slabs of both sizes are partly used. */
+  private static final long CHANGE_OF_SIZE_BYTES = 10 << 20;
 
   /** In each round, every cache is sent about this much. */
   private static final long ROUND_BYTES = MAXMEMORY / 500;
@@ -94,7 +98,10 @@ class ChurnTest {
     }
     assertThat(caches)
         .isNotEmpty()
-        .allSatisfy(cache -> assertThat(cache.peakBytes()).isLessThanOrEqualTo(BOUND_BYTES));
+        .allSatisfy(cache ->
+            assertThat(cache.peakBytes())
+                .isLessThanOrEqualTo(
+                    BOUND_BYTES + (cache.name.equals(BY_TURNS) ? CHANGE_OF_SIZE_BYTES : 0)));
   }
 
   private static Map<String, Shape> shapes() {
@@ -140,7 +147,7 @@ class ChurnTest {
                       i -> List.of("f" + i, VALUE))));
     }
     shapes.put(
-        "string, large and small by turns",
+        BY_TURNS,
         (key, written) ->
             List.of(List.of("SET", key, written / MAXMEMORY % 2 == 0 ? LONG_VALUE : VALUE)));
     return shapes;
@@ -168,7 +175,7 @@ class ChurnTest {
       this.shape = shape;
       this.node =
           NodeProcess.start(
-              ServerProgram.baton("-da"),
+              Container.AS_USERS_RUN_IT,
               dir,
               "--maxmemory",
               "" + MAXMEMORY,

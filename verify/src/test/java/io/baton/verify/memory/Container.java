@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * namespace in which the limit's file only says so. Without either, the test is skipped.
  */
 final class Container implements AutoCloseable {
+  /** Other tests leave out the warm-up and the optimising compiler, which take memory. */
+  static final ServerProgram AS_USERS_RUN_IT =
+      ServerProgram.baton("-da", "-Dbaton.skipWarmUp=false", "-XX:TieredStopAtLevel=4");
+
   private static final Path GROUPS = Path.of("/sys/fs/cgroup");
 
   /** Shows the limit at the top of both versions' hierarchies. */

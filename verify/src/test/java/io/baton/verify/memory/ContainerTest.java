@@ -3,7 +3,6 @@ package io.baton.verify.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cli.local.NodeProcess;
-import io.baton.cli.local.ServerProgram;
 import io.baton.net.Ports;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.admin.Waiting;
@@ -285,7 +284,7 @@ class ContainerTest {
     NodeProcess primary =
         open(
             NodeProcess.start(
-                ServerProgram.baton(),
+                Container.AS_USERS_RUN_IT,
                 dir.resolve("primary"),
                 "--save",
                 "",
