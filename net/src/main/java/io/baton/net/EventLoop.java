@@ -183,11 +183,12 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     var _ =
         thread
             .register(channel)
-            .addListener(result -> {
-              if (result.isSuccess() && channel.isActive()) {
-                run(then);
-              }
-            });
+            .addListener(
+                result -> {
+                  if (result.isSuccess() && channel.isActive()) {
+                    run(then);
+                  }
+                });
   }
 
   void configure(Channel channel, @Nullable SSLEngine engine) {

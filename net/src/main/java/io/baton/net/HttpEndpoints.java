@@ -80,11 +80,12 @@ public final class HttpEndpoints {
       return CompletableFuture.supplyAsync(ifAllowed, loop)
           .get(ANSWER_SECONDS, TimeUnit.SECONDS)
           .map(HttpEndpoints::render)
-          .orElseGet(() ->
-              Response.text(
-                  403,
-                  "Baton is in protected mode and answers only its own machine. Give the"
-                      + " default user a password, or set protected-mode to no."));
+          .orElseGet(
+              () ->
+                  Response.text(
+                      403,
+                      "Baton is in protected mode and answers only its own machine. Give the"
+                          + " default user a password, or set protected-mode to no."));
     } catch (ExecutionException | TimeoutException | InterruptedException e) {
       return Response.text(503, "not answering");
     }

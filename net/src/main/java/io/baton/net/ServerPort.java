@@ -84,10 +84,11 @@ public final class ServerPort {
 
   /** Like {@link #accept}, for several loops that take turns. */
   public void deal(List<Taker> inTurn) {
-    acceptSockets(channel -> {
-      turn = (turn + 1) % inTurn.size();
-      give(channel, inTurn.get(turn));
-    });
+    acceptSockets(
+        channel -> {
+          turn = (turn + 1) % inTurn.size();
+          give(channel, inTurn.get(turn));
+        });
   }
 
   /** Starts giving away each new socket as it is, for a protocol that Netty has a codec for. */

@@ -84,11 +84,12 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    parts.busyScript.runOrPostpone(() -> {
-      parts.slotStates().slotsLost(slots);
-      parts.moves().slotsLost(slots);
-      parts.routesChanged();
-    });
+    parts.busyScript.runOrPostpone(
+        () -> {
+          parts.slotStates().slotsLost(slots);
+          parts.moves().slotsLost(slots);
+          parts.routesChanged();
+        });
   }
 
   @Override

@@ -84,11 +84,12 @@ class SharedStringTest {
             Fixtures.reclaimAll(store);
           }
         }
-        model.forEach((each, content) ->
-            assertThat(
-                    Arrays.equals(
-                        requireNonNull(keyspace.find(key(each))).string().toArray(), content))
-                .isTrue());
+        model.forEach(
+            (each, content) ->
+                assertThat(
+                        Arrays.equals(
+                            requireNonNull(keyspace.find(key(each))).string().toArray(), content))
+                    .isTrue());
       }
       view.close();
       keyspace.clear();

@@ -145,11 +145,14 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
       out.println("Snapshot by " + writer() + takenAt());
       out.printf("  %s, %,d with a deadline%n", Wording.count(keys, "key"), withDeadline);
     }
-    keysByType.forEach((index, types) ->
-        out.println(
-            types.entrySet().stream()
-                .map(type -> String.format(Locale.ROOT, "%s %,d", type.getKey(), type.getValue()))
-                .collect(Collectors.joining(", ", "  database " + index + ": ", ""))));
+    keysByType.forEach(
+        (index, types) ->
+            out.println(
+                types.entrySet().stream()
+                    .map(
+                        type ->
+                            String.format(Locale.ROOT, "%s %,d", type.getKey(), type.getValue()))
+                    .collect(Collectors.joining(", ", "  database " + index + ": ", ""))));
     if (libraries > 0) {
       out.println("  libraries of functions: " + libraries);
     }

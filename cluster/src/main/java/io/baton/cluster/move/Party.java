@@ -157,10 +157,11 @@ public abstract sealed class Party permits SourceSide, TargetSide {
    */
   final void forget(Runnable next) {
     removeNote();
-    whenFileSaved(() -> {
-      write(job.in(Phase.FORGOTTEN));
-      next.run();
-    });
+    whenFileSaved(
+        () -> {
+          write(job.in(Phase.FORGOTTEN));
+          next.run();
+        });
   }
 
   final void end(Outcome how) {

@@ -56,17 +56,18 @@ public final class Coordinator {
   public CompletableFuture<Plan> plan(Request request) {
     return planner
         .plan(request, journal.state())
-        .thenApply(proposal -> {
-          Plan plan = proposal.plan();
-          requireNoConflict(
-              plan, request instanceof Request.Rebalance || request instanceof Request.Move);
-          proposals.put(plan.id(), proposal);
-          if (proposals.size() > MAX_PROPOSALS) {
-            proposals.pollFirstEntry();
-          }
-          session.later(PROPOSAL_MILLIS, () -> proposals.remove(plan.id()));
-          return plan;
-        });
+        .thenApply(
+            proposal -> {
+              Plan plan = proposal.plan();
+              requireNoConflict(
+                  plan, request instanceof Request.Rebalance || request instanceof Request.Move);
+              proposals.put(plan.id(), proposal);
+              if (proposals.size() > MAX_PROPOSALS) {
+                proposals.pollFirstEntry();
+              }
+              session.later(PROPOSAL_MILLIS, () -> proposals.remove(plan.id()));
+              return plan;
+            });
   }
 
   /** Starting a plan again gives the job that it became, so a client may safely repeat this. */
@@ -87,10 +88,11 @@ public final class Coordinator {
         journal
             .state()
             .job(id)
-            .orElseThrow(() ->
-                new Refusal(
-                    Refusal.Code.NOT_FOUND,
-                    "there is no job " + id + "; `baton cluster jobs` lists them")));
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        Refusal.Code.NOT_FOUND,
+                        "there is no job " + id + "; `baton cluster jobs` lists them")));
   }
 
   public List<Job.Summary> jobs() {
@@ -104,26 +106,30 @@ public final class Coordinator {
     }
     return journal
         .append(new Entry.Cancelled(id))
-        .thenApply(_ -> {
-          if (job(id).state() == Job.Phase.RUNNING) {
-            throw new Refusal(
-                Refusal.Code.CONFLICT,
-                "job " + id + " is taking nodes out of the cluster, and will finish");
-          }
-          Optional.ofNullable(runs.get(id)).ifPresent(JobRun::advance);
-          return job(id);
-        });
+        .thenApply(
+            _ -> {
+              if (job(id).state() == Job.Phase.RUNNING) {
+                throw new Refusal(
+                    Refusal.Code.CONFLICT,
+                    "job " + id + " is taking nodes out of the cluster, and will finish");
+              }
+              Optional.ofNullable(runs.get(id)).ifPresent(JobRun::advance);
+              return job(id);
+            });
   }
 
   private CompletableFuture<Job> accept(Planner.Proposal proposal, Pace pace) {
     CompletableFuture<Job> accepted =
-        accepting.thenCompose(_ ->
-            journal
-                .state()
-                .jobOfPlan(proposal.plan().id())
-                .map(CompletableFuture::completedFuture)
-                .orElseGet(() ->
-                    check(proposal).thenCompose(nodes -> append(proposal.plan(), pace, nodes))));
+        accepting.thenCompose(
+            _ ->
+                journal
+                    .state()
+                    .jobOfPlan(proposal.plan().id())
+                    .map(CompletableFuture::completedFuture)
+                    .orElseGet(
+                        () ->
+                            check(proposal)
+                                .thenCompose(nodes -> append(proposal.plan(), pace, nodes))));
     accepting = accepted.handle((_, _) -> true);
     return accepted;
   }
@@ -143,12 +149,13 @@ public final class Coordinator {
     return RetryableException.recover(
             session.nodes().anyView(state.nodes()),
             failure -> failedFuture(stale(failure.reason())))
-        .thenApply(view -> {
-          if (!proposal.suits(view)) {
-            throw stale("roles or slots have changed since");
-          }
-          return view.refs();
-        })
+        .thenApply(
+            view -> {
+              if (!proposal.suits(view)) {
+                throw stale("roles or slots have changed since");
+              }
+              return view.refs();
+            })
         .thenCompose(nodes -> requireSilent(proposal.plan().givenUp()).thenApply(_ -> nodes));
   }
 
@@ -156,13 +163,14 @@ public final class Coordinator {
   private CompletableFuture<?> requireSilent(List<NodeRef> lost) {
     return ControllerSession.forEach(
             lost, node -> RetryableException.tolerate(session.nodes().view(node)))
-        .thenAccept(views -> {
-          for (int i = 0; i < lost.size(); i++) {
-            if (views.get(i).isPresent()) {
-              throw stale(lost.get(i) + " answers again, so its shard is not lost");
-            }
-          }
-        });
+        .thenAccept(
+            views -> {
+              for (int i = 0; i < lost.size(); i++) {
+                if (views.get(i).isPresent()) {
+                  throw stale(lost.get(i) + " answers again, so its shard is not lost");
+                }
+              }
+            });
   }
 
   /**
@@ -174,13 +182,14 @@ public final class Coordinator {
         .append(new Entry.Seen(nodes))
         .thenCompose(
             _ -> journal.append(new Entry.Accepted(plan, pace, session.clock().wallMillis())))
-        .thenApply(state -> {
-          Job job = state.jobOfPlan(plan.id()).orElseThrow();
-          session.log().info("Job {} begins: {}", job.id(), plan.summary());
-          proposals.remove(plan.id());
-          run(job);
-          return job;
-        });
+        .thenApply(
+            state -> {
+              Job job = state.jobOfPlan(plan.id()).orElseThrow();
+              session.log().info("Job {} begins: {}", job.id(), plan.summary());
+              proposals.remove(plan.id());
+              run(job);
+              return job;
+            });
   }
 
   /**

@@ -108,8 +108,11 @@ final class LeaseRenewal {
     // The entry also keeps any later controller from renewing an earlier primary.
     return journal
         .append(new Entry.Led(status.epoch()))
-        .thenCompose(_ ->
-            isReplaced(status) ? completedFuture(false) : renew(node, status, status.leaseOffer()));
+        .thenCompose(
+            _ ->
+                isReplaced(status)
+                    ? completedFuture(false)
+                    : renew(node, status, status.leaseOffer()));
   }
 
   private boolean isReplaced(GroupStatus primary) {

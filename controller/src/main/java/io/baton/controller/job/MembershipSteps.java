@@ -40,18 +40,21 @@ final class MembershipSteps {
   CompletableFuture<?> join(List<NodeRef> newcomers) {
     return context
         .cluster()
-        .thenCompose(cluster -> {
-          Map<String, NodeRef> all = new LinkedHashMap<>();
-          Stream.concat(cluster.refs().stream(), newcomers.stream())
-              .forEach(node -> all.putIfAbsent(node.id(), node));
-          List<NodeRef> wanted =
-              all.values().stream()
-                  .filter(node -> !cluster.member(node.id()).map(NodeView::failed).orElse(false))
-                  .toList();
-          return ControllerSession.forEach(
-              unsettled(newcomers),
-              node -> nodes.view(node).thenCompose(view -> introduce(view, wanted, all.keySet())));
-        });
+        .thenCompose(
+            cluster -> {
+              Map<String, NodeRef> all = new LinkedHashMap<>();
+              Stream.concat(cluster.refs().stream(), newcomers.stream())
+                  .forEach(node -> all.putIfAbsent(node.id(), node));
+              List<NodeRef> wanted =
+                  all.values().stream()
+                      .filter(
+                          node -> !cluster.member(node.id()).map(NodeView::failed).orElse(false))
+                      .toList();
+              return ControllerSession.forEach(
+                  unsettled(newcomers),
+                  node ->
+                      nodes.view(node).thenCompose(view -> introduce(view, wanted, all.keySet())));
+            });
   }
 
   private CompletableFuture<Boolean> introduce(
@@ -82,14 +85,15 @@ final class MembershipSteps {
                     other.address().host(),
                     "" + other.address().port(),
                     "" + other.busPort()))
-        .thenCompose(_ ->
-            failedFuture(
-                new RetryableException(
-                    node
-                        + " has not met "
-                        + unmet.getFirst()
-                        + " on its bus port "
-                        + unmet.getFirst().busPort())));
+        .thenCompose(
+            _ ->
+                failedFuture(
+                    new RetryableException(
+                        node
+                            + " has not met "
+                            + unmet.getFirst()
+                            + " on its bus port "
+                            + unmet.getFirst().busPort())));
   }
 
   CompletableFuture<?> agree(List<NodeRef> subjects, boolean serving) {
@@ -98,9 +102,10 @@ final class MembershipSteps {
             node -> RetryableException.tolerate(nodes.view(node).thenApply(TopologyView::myself)))
         .thenApply(selves -> selves.stream().flatMap(Optional::stream).toList())
         .thenCompose(selves -> onEveryNode(view -> completedFuture(requireRoles(view, selves))))
-        .thenCompose(_ ->
-            ControllerSession.forEach(
-                serving ? subjects : List.<NodeRef>of(), this::requireServing))
+        .thenCompose(
+            _ ->
+                ControllerSession.forEach(
+                    serving ? subjects : List.<NodeRef>of(), this::requireServing))
         .thenCompose(_ -> nodes.requireStarted(serving ? subjects : List.of()));
   }
 
@@ -115,18 +120,20 @@ final class MembershipSteps {
   private CompletableFuture<Void> requireServing(NodeRef node) {
     return nodes
         .info(node.address(), "CLUSTER", "INFO")
-        .thenAccept(info ->
-            RetryableException.unless(
-                info.text("cluster_state").equals("ok"),
-                node + " reports that the cluster is down"));
+        .thenAccept(
+            info ->
+                RetryableException.unless(
+                    info.text("cluster_state").equals("ok"),
+                    node + " reports that the cluster is down"));
   }
 
   CompletableFuture<?> forget(List<NodeRef> leaving) {
     leaving.forEach(node -> settled.add(node.id()));
-    return onEveryNode(view ->
-        ControllerSession.forEach(
-            leaving.stream().filter(node -> view.member(node.id()).isPresent()).toList(),
-            node -> nodes.call(view.myself().address(), "CLUSTER", "FORGET", node.id())));
+    return onEveryNode(
+        view ->
+            ControllerSession.forEach(
+                leaving.stream().filter(node -> view.member(node.id()).isPresent()).toList(),
+                node -> nodes.call(view.myself().address(), "CLUSTER", "FORGET", node.id())));
   }
 
   /**
@@ -135,11 +142,12 @@ final class MembershipSteps {
    */
   CompletableFuture<?> reset(NodeRef node) {
     return RetryableException.tolerate(nodes.ask(node.address(), Reply::asText, "CLUSTER", "MYID"))
-        .thenCompose(id ->
-            id.filter(node.id()::equals).isPresent()
-                ? requireOtherCopy(node)
-                    .thenCompose(_ -> nodes.call(node.address(), "CLUSTER", "RESET", "HARD"))
-                : completedFuture(new Reply.Nil()));
+        .thenCompose(
+            id ->
+                id.filter(node.id()::equals).isPresent()
+                    ? requireOtherCopy(node)
+                        .thenCompose(_ -> nodes.call(node.address(), "CLUSTER", "RESET", "HARD"))
+                    : completedFuture(new Reply.Nil()));
   }
 
   /**
@@ -150,10 +158,11 @@ final class MembershipSteps {
     return nodes
         .view(node)
         .thenApply(own -> own.shardOf(own.myself()).slots())
-        .thenCompose(slots ->
-            slots.isEmpty()
-                ? completedFuture(List.<TopologyView>of())
-                : context.cluster().thenCompose(cluster -> askOwners(cluster, slots, node)));
+        .thenCompose(
+            slots ->
+                slots.isEmpty()
+                    ? completedFuture(List.<TopologyView>of())
+                    : context.cluster().thenCompose(cluster -> askOwners(cluster, slots, node)));
   }
 
   private CompletableFuture<List<TopologyView>> askOwners(
@@ -174,15 +183,17 @@ final class MembershipSteps {
   private CompletableFuture<?> onEveryNode(Function<TopologyView, CompletableFuture<?>> action) {
     return context
         .cluster()
-        .thenCompose(cluster ->
-            ControllerSession.forEach(
-                unsettled(cluster.refs()),
-                node ->
-                    RetryableException.tolerate(nodes.view(node))
-                        .thenCompose(view ->
-                            view.map(action)
-                                .orElseGet(() -> completedFuture(true))
-                                .thenApply(_ -> settled.add(node.id())))));
+        .thenCompose(
+            cluster ->
+                ControllerSession.forEach(
+                    unsettled(cluster.refs()),
+                    node ->
+                        RetryableException.tolerate(nodes.view(node))
+                            .thenCompose(
+                                view ->
+                                    view.map(action)
+                                        .orElseGet(() -> completedFuture(true))
+                                        .thenApply(_ -> settled.add(node.id())))));
   }
 
   private List<NodeRef> unsettled(List<NodeRef> candidates) {

@@ -82,29 +82,32 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
     Attempt attempt = attempt();
     return context
         .cluster()
-        .thenCompose(view -> {
-          NodeRef source =
-              view.shard(attempt.sourceShard())
-                  .map(shard -> shard.primary().ref())
-                  .orElse(attempt.source());
-          if (!source.equals(attempt.source())) {
-            progress =
-                progress.trying(
-                    new Attempt(
-                        attempt.name(),
-                        source,
-                        attempt.sourceShard(),
-                        attempt.target(),
-                        attempt.slots()));
-            return report(source);
-          }
-          return report(target(view).ref())
-              .thenApply(report -> {
-                RetryableException.unless(
-                    report.filter(MoveReport::isOpen).isEmpty(), silence.reason() + ifLost());
-                return Optional.empty();
-              });
-        });
+        .thenCompose(
+            view -> {
+              NodeRef source =
+                  view.shard(attempt.sourceShard())
+                      .map(shard -> shard.primary().ref())
+                      .orElse(attempt.source());
+              if (!source.equals(attempt.source())) {
+                progress =
+                    progress.trying(
+                        new Attempt(
+                            attempt.name(),
+                            source,
+                            attempt.sourceShard(),
+                            attempt.target(),
+                            attempt.slots()));
+                return report(source);
+              }
+              return report(target(view).ref())
+                  .thenApply(
+                      report -> {
+                        RetryableException.unless(
+                            report.filter(MoveReport::isOpen).isEmpty(),
+                            silence.reason() + ifLost());
+                        return Optional.empty();
+                      });
+            });
   }
 
   private String ifLost() {
@@ -129,29 +132,30 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
     return context
         .cluster()
         .thenCompose(view -> nodes.view(target(view).ref()))
-        .thenCompose(view -> {
-          SlotSet missing = step.slots().minus(view.myself().slots());
-          if (missing.isEmpty()) {
-            return done();
-          }
-          RetryableException.unless(
-              view.myself().isPrimary(), view.myself() + " is no longer a primary");
-          NodeView source =
-              view.owner(missing.next(0))
-                  .orElseThrow(
-                      () -> new RetryableException("no shard serves slot " + missing.next(0)));
-          String name = context.job().plan().movePrefix() + context.session().newName();
-          var attempt =
-              new Attempt(
-                  name,
-                  source.ref(),
-                  source.shard(),
-                  view.myself().ref(),
-                  missing.intersection(source.slots()));
-          return nodes
-              .requireStarted(runningMembers(view, source, view.myself()))
-              .thenCompose(_ -> open(attempt));
-        });
+        .thenCompose(
+            view -> {
+              SlotSet missing = step.slots().minus(view.myself().slots());
+              if (missing.isEmpty()) {
+                return done();
+              }
+              RetryableException.unless(
+                  view.myself().isPrimary(), view.myself() + " is no longer a primary");
+              NodeView source =
+                  view.owner(missing.next(0))
+                      .orElseThrow(
+                          () -> new RetryableException("no shard serves slot " + missing.next(0)));
+              String name = context.job().plan().movePrefix() + context.session().newName();
+              var attempt =
+                  new Attempt(
+                      name,
+                      source.ref(),
+                      source.shard(),
+                      view.myself().ref(),
+                      missing.intersection(source.slots()));
+              return nodes
+                  .requireStarted(runningMembers(view, source, view.myself()))
+                  .thenCompose(_ -> open(attempt));
+            });
   }
 
   private CompletableFuture<Long> open(Attempt attempt) {
@@ -159,8 +163,10 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
     targetWasTold = false;
     String bandwidth = Long.toString(context.job().pace().bytesPerSecond());
     return log(progress.trying(attempt))
-        .thenCompose(_ ->
-            toSource("SLOTEXPORT", attempt.target().id(), attempt.slots().toString(), bandwidth))
+        .thenCompose(
+            _ ->
+                toSource(
+                    "SLOTEXPORT", attempt.target().id(), attempt.slots().toString(), bandwidth))
         .thenApply(_ -> 0L);
   }
 
@@ -261,14 +267,15 @@ final class MoveRun extends StepRun implements MoveDriver.Orders {
     order =
         nodes
             .send(attempt().source().address(), "CLUSTER", "SLOTREPLWAIT", attempt().name())
-            .thenCompose(reply -> {
-              order = completedFuture(true);
-              if (reply instanceof Reply.Failure(String message)) {
-                // Any other error means that no handover began, which is not the job's fault.
-                driver.rolledBack(message, !KnownError.HANDOVER_ROLLED_BACK.matches(reply));
-              }
-              return order.thenApply(_ -> true);
-            });
+            .thenCompose(
+                reply -> {
+                  order = completedFuture(true);
+                  if (reply instanceof Reply.Failure(String message)) {
+                    // Any other error means that no handover began, which is not the job's fault.
+                    driver.rolledBack(message, !KnownError.HANDOVER_ROLLED_BACK.matches(reply));
+                  }
+                  return order.thenApply(_ -> true);
+                });
   }
 
   @Override

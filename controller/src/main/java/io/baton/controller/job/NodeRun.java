@@ -87,67 +87,73 @@ final class NodeRun extends StepRun {
     Endpoint node = step.node().address();
     return nodes
         .view(step.node())
-        .thenCompose(view -> {
-          List<String> command = new ArrayList<>(List.of("CLUSTER", "ADDSLOTSRANGE"));
-          List<SlotSet.Range> missing = step.slots().minus(view.myself().slots()).ranges();
-          missing.forEach(range -> command.addAll(List.of("" + range.first(), "" + range.last())));
-          return missing.isEmpty()
-              ? nodes.call(node, "PING")
-              : nodes.call(node, command.toArray(String[]::new));
-        })
-        .thenCompose(ok ->
-            step.epoch() == 0
-                ? completedFuture(ok)
-                : nodes.send(node, "CLUSTER", "SET-CONFIG-EPOCH", "" + step.epoch()));
+        .thenCompose(
+            view -> {
+              List<String> command = new ArrayList<>(List.of("CLUSTER", "ADDSLOTSRANGE"));
+              List<SlotSet.Range> missing = step.slots().minus(view.myself().slots()).ranges();
+              missing.forEach(
+                  range -> command.addAll(List.of("" + range.first(), "" + range.last())));
+              return missing.isEmpty()
+                  ? nodes.call(node, "PING")
+                  : nodes.call(node, command.toArray(String[]::new));
+            })
+        .thenCompose(
+            ok ->
+                step.epoch() == 0
+                    ? completedFuture(ok)
+                    : nodes.send(node, "CLUSTER", "SET-CONFIG-EPOCH", "" + step.epoch()));
   }
 
   /** A full sync may take any time, so it counts as progress. */
   private CompletableFuture<Long> replicate(NodeRef node, NodeRef primary) {
     return nodes
         .view(node)
-        .thenCompose(view -> {
-          NodeView self = view.myself();
-          boolean inShard =
-              view.member(primary.id())
-                  .filter(other -> other.shard().equals(self.shard()))
-                  .isPresent();
-          RetryableException.unless(
-              !inShard || !self.isPrimary(), node + " has not stepped down yet");
-          return inShard
-              ? completedFuture(new Reply.Nil())
-              : nodes.call(node.address(), "CLUSTER", "REPLICATE", primary.id());
-        })
+        .thenCompose(
+            view -> {
+              NodeView self = view.myself();
+              boolean inShard =
+                  view.member(primary.id())
+                      .filter(other -> other.shard().equals(self.shard()))
+                      .isPresent();
+              RetryableException.unless(
+                  !inShard || !self.isPrimary(), node + " has not stepped down yet");
+              return inShard
+                  ? completedFuture(new Reply.Nil())
+                  : nodes.call(node.address(), "CLUSTER", "REPLICATE", primary.id());
+            })
         .thenCompose(_ -> nodes.info(node.address(), "INFO", "replication", "persistence"))
-        .thenCompose(info -> {
-          if (info.isFollowing()) {
-            return end(Phase.DONE, "");
-          }
-          RetryableException.unless(
-              info.number("master_sync_in_progress") + info.number("loading") > 0,
-              node + " is waiting for a copy of its primary's data");
-          progress = progress.in(Phase.RUNNING, node + " is copying its primary's data");
-          return completedFuture(SYNC_POLL_MILLIS);
-        });
+        .thenCompose(
+            info -> {
+              if (info.isFollowing()) {
+                return end(Phase.DONE, "");
+              }
+              RetryableException.unless(
+                  info.number("master_sync_in_progress") + info.number("loading") > 0,
+                  node + " is waiting for a copy of its primary's data");
+              progress = progress.in(Phase.RUNNING, node + " is copying its primary's data");
+              return completedFuture(SYNC_POLL_MILLIS);
+            });
   }
 
   private CompletableFuture<?> promote(NodeRef node) {
     return nodes
         .view(node)
-        .thenCompose(view -> {
-          if (view.myself().isPrimary()) {
-            return completedFuture(true);
-          }
-          CompletableFuture<?> asked = completedFuture(true);
-          if (clock.millis() >= failoverDueMillis) {
-            asked =
-                nodes
-                    .requireStarted(runningMembers(view, view.myself()))
-                    .thenCompose(_ -> nodes.call(node.address(), "CLUSTER", "FAILOVER"))
-                    .thenRun(() -> failoverDueMillis = clock.millis() + FAILOVER_MILLIS);
-          }
-          return asked.thenCompose(
-              _ -> failedFuture(new RetryableException(node + " has not won its election")));
-        });
+        .thenCompose(
+            view -> {
+              if (view.myself().isPrimary()) {
+                return completedFuture(true);
+              }
+              CompletableFuture<?> asked = completedFuture(true);
+              if (clock.millis() >= failoverDueMillis) {
+                asked =
+                    nodes
+                        .requireStarted(runningMembers(view, view.myself()))
+                        .thenCompose(_ -> nodes.call(node.address(), "CLUSTER", "FAILOVER"))
+                        .thenRun(() -> failoverDueMillis = clock.millis() + FAILOVER_MILLIS);
+              }
+              return asked.thenCompose(
+                  _ -> failedFuture(new RetryableException(node + " has not won its election")));
+            });
   }
 
   /**
@@ -156,18 +162,20 @@ final class NodeRun extends StepRun {
    */
   private CompletableFuture<Long> linger(List<NodeRef> leaving) {
     return visits(leaving)
-        .thenCompose(before ->
-            context
-                .session()
-                .sleep(QUIET_MILLIS)
-                .thenCompose(_ -> visits(leaving))
-                .thenApply(before::equals))
-        .thenCompose(quiet -> {
-          progress = progress.in(Phase.RUNNING, "clients are still coming");
-          return quiet || clock.millis() - startedMillis > MAX_LINGER_MILLIS
-              ? end(Phase.DONE, "")
-              : completedFuture(0L);
-        });
+        .thenCompose(
+            before ->
+                context
+                    .session()
+                    .sleep(QUIET_MILLIS)
+                    .thenCompose(_ -> visits(leaving))
+                    .thenApply(before::equals))
+        .thenCompose(
+            quiet -> {
+              progress = progress.in(Phase.RUNNING, "clients are still coming");
+              return quiet || clock.millis() - startedMillis > MAX_LINGER_MILLIS
+                  ? end(Phase.DONE, "")
+                  : completedFuture(0L);
+            });
   }
 
   private CompletableFuture<List<Optional<Long>>> visits(List<NodeRef> leaving) {
@@ -178,7 +186,8 @@ final class NodeRun extends StepRun {
   private CompletableFuture<?> keep(Step.Keep step) {
     return nodes
         .ask(step.node().address(), Reply::asLong, "CLUSTER", "SLOTKEEP", step.move())
-        .thenAccept(open ->
-            RetryableException.unless(open == 0, step.node() + " has not ended the move yet"));
+        .thenAccept(
+            open ->
+                RetryableException.unless(open == 0, step.node() + " has not ended the move yet"));
   }
 }

@@ -45,8 +45,9 @@ public record Plan(
   public List<NodeRef> givenUp() {
     return steps.stream().anyMatch(Step.Assign.class::isInstance)
         ? steps.stream()
-            .flatMap(step ->
-                step instanceof Step.Forget forget ? forget.nodes().stream() : Stream.empty())
+            .flatMap(
+                step ->
+                    step instanceof Step.Forget forget ? forget.nodes().stream() : Stream.empty())
             .toList()
         : List.of();
   }

@@ -48,11 +48,12 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
     return nodes
         .ask(at, reply -> !reply.asList().getLast().asText().isEmpty(), "CONFIG", "GET", "save")
         .thenApply(saves -> saves || info.number("aof_enabled") == 1)
-        .thenCompose(persistent ->
-            nodes
-                .ask(at, MoveReport::listOf, "CLUSTER", "SLOTSTATUS")
-                .thenApply(moves -> moves.stream().map(MoveReport::move).toList())
-                .thenApply(moves -> new Facts("", info, persistent, moves)));
+        .thenCompose(
+            persistent ->
+                nodes
+                    .ask(at, MoveReport::listOf, "CLUSTER", "SLOTSTATUS")
+                    .thenApply(moves -> moves.stream().map(MoveReport::move).toList())
+                    .thenApply(moves -> new Facts("", info, persistent, moves)));
   }
 
   private static boolean isBaton(InfoFields info) {

@@ -251,17 +251,18 @@ public final class Settings {
   /** Stores every value before any observer runs, so that none sees half of a change. */
   private void assign(Map<Directive<?>, Object> changes) {
     var changed = new ArrayList<Directive<?>>();
-    changes.forEach((directive, given) -> {
-      Object value =
-          given instanceof OutputLimits some
-              ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
-              : given;
-      assigned.set(directive.index);
-      if (!value.equals(values[directive.index])) {
-        values[directive.index] = value;
-        changed.add(directive);
-      }
-    });
+    changes.forEach(
+        (directive, given) -> {
+          Object value =
+              given instanceof OutputLimits some
+                  ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
+                  : given;
+          assigned.set(directive.index);
+          if (!value.equals(values[directive.index])) {
+            values[directive.index] = value;
+            changed.add(directive);
+          }
+        });
     for (Observer observer : List.copyOf(observers)) {
       if (changed.contains(observer.directive())) {
         observer.action().run();

@@ -137,10 +137,11 @@ public final class NodeFailoverHost implements FailoverHost {
 
   @Override
   public void recover(long limitMillis) {
-    busyScript.runOrPostpone(() ->
-        state.recover(
-            new TimedHold.Terms(
-                /* includesReads= */ true, limitMillis, ErrorCode.CLUSTERDOWN, UNSETTLED)));
+    busyScript.runOrPostpone(
+        () ->
+            state.recover(
+                new TimedHold.Terms(
+                    /* includesReads= */ true, limitMillis, ErrorCode.CLUSTERDOWN, UNSETTLED)));
   }
 
   @Override

@@ -80,15 +80,16 @@ final class Broadcasts {
     Map<Batch, Set<String>> batches = unsent;
     unsentBytes = 0;
     unsent = new LinkedHashMap<>();
-    batches.forEach((batch, keys) -> {
-      List<String> listed = List.copyOf(keys);
-      for (Tracker tracker : audiences.of(batch.prefix)) {
-        List<String> readable =
-            tracker.hearsOfWriteBy(batch.writer) ? tracker.readable(listed) : List.of();
-        if (!readable.isEmpty()) {
-          tracker.invalidate(readable);
-        }
-      }
-    });
+    batches.forEach(
+        (batch, keys) -> {
+          List<String> listed = List.copyOf(keys);
+          for (Tracker tracker : audiences.of(batch.prefix)) {
+            List<String> readable =
+                tracker.hearsOfWriteBy(batch.writer) ? tracker.readable(listed) : List.of();
+            if (!readable.isEmpty()) {
+              tracker.invalidate(readable);
+            }
+          }
+        });
   }
 }

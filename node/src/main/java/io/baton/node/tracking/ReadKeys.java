@@ -57,15 +57,16 @@ final class ReadKeys implements AutoCloseable {
   /** Passes on a copy of each key in these slots, which may be taken meanwhile. */
   void forEachIn(SlotSet slots, Consumer<Key> visitor) {
     among(slots)
-        .forEach(slot -> {
-          List<Key> batch = new ArrayList<>();
-          long cursor = 0;
-          do {
-            batch.clear();
-            cursor = keys.scanSlot(slot, cursor, 1, entry -> batch.add(copyOfKey(entry)));
-            batch.forEach(visitor);
-          } while (cursor != 0);
-        });
+        .forEach(
+            slot -> {
+              List<Key> batch = new ArrayList<>();
+              long cursor = 0;
+              do {
+                batch.clear();
+                cursor = keys.scanSlot(slot, cursor, 1, entry -> batch.add(copyOfKey(entry)));
+                batch.forEach(visitor);
+              } while (cursor != 0);
+            });
   }
 
   /** There must be one. */
@@ -125,10 +126,11 @@ final class ReadKeys implements AutoCloseable {
 
   private static List<Long> idsIn(SetValue readers) {
     List<Long> ids = new ArrayList<>();
-    readers.forEach(reader -> {
-      ArrayBytes digits = reader.name();
-      ids.add(Numbers.parseLong(digits.array(), digits.offset(), digits.length()));
-    });
+    readers.forEach(
+        reader -> {
+          ArrayBytes digits = reader.name();
+          ids.add(Numbers.parseLong(digits.array(), digits.offset(), digits.length()));
+        });
     return ids;
   }
 }

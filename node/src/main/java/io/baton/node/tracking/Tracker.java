@@ -114,11 +114,12 @@ public final class Tracker {
   private void reportBrokenRedirect() {
     redirectBroken = true;
     if (client.session().replies().isResp3()) {
-      client.push(out -> {
-        out.push(2);
-        out.bulk("tracking-redir-broken");
-        out.integer(choices.redirect);
-      });
+      client.push(
+          out -> {
+            out.push(2);
+            out.bulk("tracking-redir-broken");
+            out.integer(choices.redirect);
+          });
     }
   }
 

@@ -180,10 +180,11 @@ class CommitBarrierTest extends Scenario {
     var requests = new ByteArrayOutputStream();
     List.of(pipeline).forEach(line -> requests.writeBytes(Conversation.request(line)));
     node.process()
-        .runNow(() ->
-            node.latestNode()
-                .acceptClient(new Tripwire())
-                .received(requests.toByteArray(), 0, requests.size()));
+        .runNow(
+            () ->
+                node.latestNode()
+                    .acceptClient(new Tripwire())
+                    .received(requests.toByteArray(), 0, requests.size()));
     sim.runUntil("it has replied", () -> !node.isUp());
     sim.runFor(1);
   }

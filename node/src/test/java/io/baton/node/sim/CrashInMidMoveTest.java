@@ -83,8 +83,9 @@ class CrashInMidMoveTest extends MoveScenario {
 
   static Stream<Arguments> everyStepAndVictim() {
     return STEPS.stream()
-        .flatMap(step ->
-            Stream.of("source", "target", "source|target").map(who -> Arguments.of(step, who)));
+        .flatMap(
+            step ->
+                Stream.of("source", "target", "source|target").map(who -> Arguments.of(step, who)));
   }
 
   @ParameterizedTest(name = "{1} at {0}")

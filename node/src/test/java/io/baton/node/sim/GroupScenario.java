@@ -48,9 +48,10 @@ abstract class GroupScenario extends Scenario {
         () ->
             nodes.stream()
                 .filter(node -> node.isUp() && !node.equals(leader))
-                .allMatch(node ->
-                    node.isInStepWith(leader)
-                        && node.info("master_host").equals(leader.endpoint().host())));
+                .allMatch(
+                    node ->
+                        node.isInStepWith(leader)
+                            && node.info("master_host").equals(leader.endpoint().host())));
     sim.runFor(10);
   }
 

@@ -141,11 +141,12 @@ class LateReplicaTest extends FailoverScenario {
     sim.runFor(100);
     return otherReplica.disk().names().stream()
         .filter(name -> name.startsWith("dump.rdb.dropped-"))
-        .map(name -> {
-          SimNode reader = sim.node("reader");
-          reader.disk().write("dump.rdb", otherReplica.disk().read(name).orElseThrow());
-          return reader.start().call("GET", OTHER_KEY);
-        })
+        .map(
+            name -> {
+              SimNode reader = sim.node("reader");
+              reader.disk().write("dump.rdb", otherReplica.disk().read(name).orElseThrow());
+              return reader.start().call("GET", OTHER_KEY);
+            })
         .toList();
   }
 }

@@ -212,11 +212,12 @@ public final class SimNode extends Machine {
 
   /** Shows a reader every later step of a move, as the node writes its record. */
   public void readRecords(Consumer<JobState> reader) {
-    watch(point -> {
-      if (point instanceof JobState step) {
-        reader.accept(step);
-      }
-    });
+    watch(
+        point -> {
+          if (point instanceof JobState step) {
+            reader.accept(step);
+          }
+        });
   }
 
   void free() {

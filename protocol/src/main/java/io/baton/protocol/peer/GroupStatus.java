@@ -123,11 +123,12 @@ public record GroupStatus(
   public long dataEpochAmong(Collection<GroupStatus> members) {
     List<StreamEpoch> known = members.stream().flatMap(member -> member.streams.stream()).toList();
     return StreamEpoch.epochAt(history, offset, known)
-        .orElseGet(() ->
-            members.stream()
-                .filter(member -> member.history.equals(history))
-                .mapToLong(GroupStatus::dataEpoch)
-                .reduce(dataEpoch, Math::max));
+        .orElseGet(
+            () ->
+                members.stream()
+                    .filter(member -> member.history.equals(history))
+                    .mapToLong(GroupStatus::dataEpoch)
+                    .reduce(dataEpoch, Math::max));
   }
 
   /** The stream that a primary writes. One of release 0.1 does not say where that began. */

@@ -121,10 +121,11 @@ public final class Gateway implements AutoCloseable {
                       this::metrics))
               .serve(List.of(options.bind()), options.httpPort());
     }
-    loop.execute(() -> {
-      clients.accept(this::admit);
-      watch();
-    });
+    loop.execute(
+        () -> {
+          clients.accept(this::admit);
+          watch();
+        });
     log.info("Listening on {}:{}", options.bind(), options.port());
   }
 

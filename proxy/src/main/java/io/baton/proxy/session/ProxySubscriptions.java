@@ -322,16 +322,17 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
   }
 
   private void confirm(String word, @Nullable Topic topic, boolean ofShard) {
-    push(out -> {
-      out.push(3);
-      out.bulk(word);
-      if (topic == null) {
-        out.nil();
-      } else {
-        out.bulk(topic.nameBytes());
-      }
-      out.integer(ofShard ? sharded : all.size() - sharded);
-    });
+    push(
+        out -> {
+          out.push(3);
+          out.bulk(word);
+          if (topic == null) {
+            out.nil();
+          } else {
+            out.bulk(topic.nameBytes());
+          }
+          out.integer(ofShard ? sharded : all.size() - sharded);
+        });
   }
 
   private void push(Consumer<RespWriter> content) {

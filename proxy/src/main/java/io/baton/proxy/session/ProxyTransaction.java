@@ -227,8 +227,10 @@ final class ProxyTransaction {
               .backend()
               .topology()
               .refresh()
-              .thenRun(() ->
-                  recipient.take(Frames.of(dispatcher.profile().resp3(), RespWriter::nilArray)));
+              .thenRun(
+                  () ->
+                      recipient.take(
+                          Frames.of(dispatcher.profile().resp3(), RespWriter::nilArray)));
     }
   }
 }

@@ -158,10 +158,11 @@ public abstract sealed class UnorderedValue implements EditedValue permits HashV
       ElementForm form = form();
       Consumer<LargeElements> fill =
           large ->
-              forEach(element -> {
-                own.moveTo(form, element.handle());
-                large.put(own.name(), own.value(), NO_DEADLINE);
-              });
+              forEach(
+                  element -> {
+                    own.moveTo(form, element.handle());
+                    large.put(own.name(), own.value(), NO_DEADLINE);
+                  });
       open.promote(LargeElements.create(open.store(), type, fill));
     }
 

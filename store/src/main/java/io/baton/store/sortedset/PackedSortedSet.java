@@ -121,14 +121,15 @@ final class PackedSortedSet implements SortedForm {
 
   @Override
   public long countBefore(double score, @Nullable ArrayBytes member, boolean orEqual) {
-    return walk.search(rank -> {
-      double found = scoreAt(rank);
-      if (found < score || found > score) {
-        return found < score;
-      }
-      int order = member == null ? 0 : memberAt(rank, scratch()).compareBytes(member);
-      return order < 0 || (order == 0 && orEqual);
-    });
+    return walk.search(
+        rank -> {
+          double found = scoreAt(rank);
+          if (found < score || found > score) {
+            return found < score;
+          }
+          int order = member == null ? 0 : memberAt(rank, scratch()).compareBytes(member);
+          return order < 0 || (order == 0 && orEqual);
+        });
   }
 
   private int positionOf(long rank) {

@@ -70,13 +70,14 @@ final class SortedRecords {
   /** Like {@link #put}, for a caller that has looked the key up. */
   void putAt(long rank, boolean replace, RecordWriter key, RecordWriter value) {
     Slice record = item.clear().number(key.size()).raw(key.bytes()).raw(value.bytes()).bytes();
-    change(tree -> {
-      if (replace) {
-        tree.set(rank, record);
-      } else {
-        tree.insert(rank, record);
-      }
-    });
+    change(
+        tree -> {
+          if (replace) {
+            tree.set(rank, record);
+          } else {
+            tree.insert(rank, record);
+          }
+        });
   }
 
   /** Adds a record and then makes another change, or does neither. */

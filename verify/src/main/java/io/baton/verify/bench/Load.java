@@ -67,22 +67,24 @@ final class Load implements Closeable {
 
   /** Writes while nothing else happens. */
   Window<Duration> quietFor(Duration length) throws IOException, InterruptedException {
-    return during(() -> {
-      Thread.sleep(length);
-      return length;
-    });
+    return during(
+        () -> {
+          Thread.sleep(length);
+          return length;
+        });
   }
 
   /** Writes for a while after a command, which is sent once the writers are under way. */
   Window<Reply> after(NodeProcess node, Duration length, String... command)
       throws IOException, InterruptedException {
     try (RespClient operator = node.connect()) {
-      return during(() -> {
-        Thread.sleep(LEAD_IN);
-        Reply reply = operator.require(command);
-        Thread.sleep(length);
-        return reply;
-      });
+      return during(
+          () -> {
+            Thread.sleep(LEAD_IN);
+            Reply reply = operator.require(command);
+            Thread.sleep(length);
+            return reply;
+          });
     }
   }
 

@@ -28,11 +28,12 @@ record Migration(NodeProcess source, NodeProcess target, int first, int last) {
   /** The window outlasts the job, because a source may stall when it frees what it gave away. */
   Load.Window<Outcome> runUnder(Load load, Contender contender)
       throws IOException, InterruptedException {
-    return load.during(() -> {
-      Outcome outcome = run(contender);
-      Thread.sleep(AFTERMATH);
-      return outcome;
-    });
+    return load.during(
+        () -> {
+          Outcome outcome = run(contender);
+          Thread.sleep(AFTERMATH);
+          return outcome;
+        });
   }
 
   /** Runs it under load, and adds its rows. The processor time is that of these nodes together. */

@@ -42,20 +42,22 @@ final class Results {
   /** For each server, the period whose worst stall is the median. */
   Map<Contender, List<Writer.Sample>> timelines() {
     Map<Contender, List<Writer.Sample>> typical = new EnumMap<>(Contender.class);
-    windows.forEach((contender, all) -> {
-      all.sort(Comparator.comparingDouble(Load.Window::worstStallMillis));
-      typical.put(contender, all.get(all.size() / 2).samples());
-    });
+    windows.forEach(
+        (contender, all) -> {
+          all.sort(Comparator.comparingDouble(Load.Window::worstStallMillis));
+          typical.put(contender, all.get(all.size() / 2).samples());
+        });
     return typical;
   }
 
   /** Baton's figure over the better peer's, for each row in which less is better. */
   Map<String, Double> costRatios() {
     Map<String, Double> ratios = new LinkedHashMap<>();
-    rows.forEach((metric, samples) ->
-        ratio(metric, samples)
-            .filter(_ -> metric.kind() == Metric.Kind.COST)
-            .ifPresent(ratio -> ratios.put(metric.label(), ratio)));
+    rows.forEach(
+        (metric, samples) ->
+            ratio(metric, samples)
+                .filter(_ -> metric.kind() == Metric.Kind.COST)
+                .ifPresent(ratio -> ratios.put(metric.label(), ratio)));
     return ratios;
   }
 
@@ -65,17 +67,22 @@ final class Results {
     table.append(" Baton / better peer |\n|---|").append("--:|".repeat(contenders.size() + 1));
     rows.entrySet().stream()
         .sorted(Comparator.comparing(row -> row.getKey().kind() == Metric.Kind.FAULTS))
-        .forEach(row -> {
-          Metric metric = row.getKey();
-          Map<Contender, List<Double>> samples = row.getValue();
-          table.append("\n| ").append(metric.label());
-          for (Contender contender : contenders) {
-            table.append(" | ").append(cell(metric, samples.getOrDefault(contender, List.of())));
-          }
-          String ratio =
-              ratio(metric, samples).map(r -> String.format(Locale.ROOT, "%.2f", r)).orElse(ABSENT);
-          table.append(" | ").append(ratio).append(" |");
-        });
+        .forEach(
+            row -> {
+              Metric metric = row.getKey();
+              Map<Contender, List<Double>> samples = row.getValue();
+              table.append("\n| ").append(metric.label());
+              for (Contender contender : contenders) {
+                table
+                    .append(" | ")
+                    .append(cell(metric, samples.getOrDefault(contender, List.of())));
+              }
+              String ratio =
+                  ratio(metric, samples)
+                      .map(r -> String.format(Locale.ROOT, "%.2f", r))
+                      .orElse(ABSENT);
+              table.append(" | ").append(ratio).append(" |");
+            });
     return table.append('\n').toString();
   }
 

@@ -145,10 +145,11 @@ class PeerReshardingTest {
     assertThat(info(target)).containsEntry("sync_full", "1").containsEntry("sync_partial_ok", "0");
 
     Map<String, List<Object>> written = contents(shards.getLast());
-    eventually(() -> {
-      replica.call("CLUSTER", "FAILOVER");
-      assertThat(info(replica)).containsEntry("role", "master");
-    });
+    eventually(
+        () -> {
+          replica.call("CLUSTER", "FAILOVER");
+          assertThat(info(replica)).containsEntry("role", "master");
+        });
     Contents.compare("promoted", contents(successor), written);
   }
 
@@ -183,18 +184,20 @@ class PeerReshardingTest {
   private static void move(String peer, RespClient from, RespClient to) throws IOException {
     long keys = keysIn(MOVING, from);
     // Either peer refuses while it clears up after the last move.
-    eventually(() -> {
-      if (peer.equals(VALKEY)) {
-        from.require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", MOVING, MOVING, "NODE", id(to));
-      } else {
-        to.require("CLUSTER", "MIGRATION", "IMPORT", MOVING, MOVING);
-      }
-    });
-    eventually(() -> {
-      assertThat(keysIn(MOVING, from)).isZero();
-      assertThat(keysIn(MOVING, to)).isEqualTo(keys);
-      to.require("EXISTS", "{b}");
-    });
+    eventually(
+        () -> {
+          if (peer.equals(VALKEY)) {
+            from.require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", MOVING, MOVING, "NODE", id(to));
+          } else {
+            to.require("CLUSTER", "MIGRATION", "IMPORT", MOVING, MOVING);
+          }
+        });
+    eventually(
+        () -> {
+          assertThat(keysIn(MOVING, from)).isZero();
+          assertThat(keysIn(MOVING, to)).isEqualTo(keys);
+          to.require("EXISTS", "{b}");
+        });
   }
 
   private static long keysIn(String slot, RespClient node) throws IOException {

@@ -167,18 +167,20 @@ class UpgradeTest {
 
     assertThat(ids(nodes)).isEqualTo(ids);
     for (NodeProcess node : nodes) {
-      eventually(() ->
-          assertThat(call(node, "CLUSTER INFO").asText())
-              .contains("cluster_state:ok", "cluster_nodes_unauthenticated:0"));
+      eventually(
+          () ->
+              assertThat(call(node, "CLUSTER INFO").asText())
+                  .contains("cluster_state:ok", "cluster_nodes_unauthenticated:0"));
       assertThat(contentOf(node, NodeProcess.LOG_FILE)).doesNotContain("Refused the bus link");
     }
     NodeProcess outsider =
         start(
             release, Ports.free(1).getFirst(), "cluster-enabled yes", "cluster-node-timeout 1000");
     call(outsider, "CLUSTER MEET " + seed.host() + " " + seed.port());
-    eventually(() ->
-        assertThat(contentOf(nodes.getFirst(), NodeProcess.LOG_FILE))
-            .contains("it asked to join, and did not prove the password"));
+    eventually(
+        () ->
+            assertThat(contentOf(nodes.getFirst(), NodeProcess.LOG_FILE))
+                .contains("it asked to join, and did not prove the password"));
     assertThat(call(nodes.getFirst(), "CLUSTER NODES").asText().lines()).hasSameSizeAs(nodes);
   }
 
@@ -283,10 +285,11 @@ class UpgradeTest {
     var program = new ServerProgram(command(baton, "server", configuration(ports)));
     var node = NodeProcess.launch(program, dir.resolve("" + ports.client()), ports, List.of());
     processes.add(node.process());
-    eventually(() -> {
-      assertThat(node.process().isAlive()).withFailMessage(node::describeExit).isTrue();
-      assertThat(info(node)).contains("\nloading:0");
-    });
+    eventually(
+        () -> {
+          assertThat(node.process().isAlive()).withFailMessage(node::describeExit).isTrue();
+          assertThat(info(node)).contains("\nloading:0");
+        });
     return node;
   }
 

@@ -68,10 +68,11 @@ final class TokenAuditor implements Audit {
   void followSlots(SimCluster cluster) {
     cluster
         .ownersSeenBy(cluster.primaries().getFirst())
-        .forEach((owner, slots) ->
-            Key.SLOTS.stream()
-                .filter(slots::contains)
-                .forEach(slot -> holders.put(slot, new HashSet<>(Set.of(shard(owner))))));
+        .forEach(
+            (owner, slots) ->
+                Key.SLOTS.stream()
+                    .filter(slots::contains)
+                    .forEach(slot -> holders.put(slot, new HashSet<>(Set.of(shard(owner))))));
     cluster.nodes().forEach(machine -> machine.readRecords(record -> recorded(machine, record)));
   }
 
@@ -191,17 +192,18 @@ final class TokenAuditor implements Audit {
   private void watch(SimNode machine, Node node) {
     node.dataset()
         .propagation()
-        .subscribe((_, _, command) -> {
-          Matcher token = TOKEN.matcher(new String(command.toArray(), UTF_8));
-          if (token.find()) {
-            lineage.observe(node.replication());
-            if (!node.replication().isReplica() && !node.isLoading()) {
-              writeListeners.forEach(listener -> listener.accept(machine));
-            }
-            Place place = Place.of(node.replication());
-            writes.put(token.group(), new Write(machine, place, clock.wallMillis()));
-          }
-        });
+        .subscribe(
+            (_, _, command) -> {
+              Matcher token = TOKEN.matcher(new String(command.toArray(), UTF_8));
+              if (token.find()) {
+                lineage.observe(node.replication());
+                if (!node.replication().isReplica() && !node.isLoading()) {
+                  writeListeners.forEach(listener -> listener.accept(machine));
+                }
+                Place place = Place.of(node.replication());
+                writes.put(token.group(), new Write(machine, place, clock.wallMillis()));
+              }
+            });
   }
 
   /** A node logs something between any two of its streams. */
@@ -222,24 +224,26 @@ final class TokenAuditor implements Audit {
       takingOverAsPlanned.remove(machine);
     } else if (point == FailoverPoint.RESUMED_AFTER_RESTART
         || point == FailoverPoint.PROMOTING_OUT_OF_SYNC) {
-      holders.forEach((slot, holding) -> {
-        if (holding.contains(shard(machine))) {
-          lostMillis.put(slot, clock.wallMillis());
-        }
-      });
+      holders.forEach(
+          (slot, holding) -> {
+            if (holding.contains(shard(machine))) {
+              lostMillis.put(slot, clock.wallMillis());
+            }
+          });
     }
   }
 
   private void recorded(SimNode machine, JobState record) {
-    holders.forEach((slot, holding) -> {
-      if (record.move().slots().contains(slot)) {
-        switch (record.phase()) {
-          case PREPARED, OWNED, RELEASED -> holding.add(shard(machine));
-          case DONE -> holding.remove(shard(machine));
-          default -> {}
-        }
-      }
-    });
+    holders.forEach(
+        (slot, holding) -> {
+          if (record.move().slots().contains(slot)) {
+            switch (record.phase()) {
+              case PREPARED, OWNED, RELEASED -> holding.add(shard(machine));
+              case DONE -> holding.remove(shard(machine));
+              default -> {}
+            }
+          }
+        });
   }
 
   private List<SimNode> shard(SimNode machine) {

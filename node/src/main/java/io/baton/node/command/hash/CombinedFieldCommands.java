@@ -44,13 +44,14 @@ public final class CombinedFieldCommands {
 
   private static void getAnd(Call call, FieldWrite write) {
     try (write) {
-      write.answerEach(at -> {
-        Element field = write.find(at);
-        try (Kept old = Kept.of(field == null ? null : field.value())) {
-          write.apply(at);
-          call.reply().bulkOrNil(old.value());
-        }
-      });
+      write.answerEach(
+          at -> {
+            Element field = write.find(at);
+            try (Kept old = Kept.of(field == null ? null : field.value())) {
+              write.apply(at);
+              call.reply().bulkOrNil(old.value());
+            }
+          });
     }
   }
 

@@ -37,8 +37,10 @@ public final class DriverCommands {
   private void export(Call call) {
     NodeId myself = cluster.topology().myself().id();
     Move move =
-        MoveCommands.parse(() ->
-            new Move(call.text(2), myself, new NodeId(call.text(3)), SlotSet.parse(call.text(4))));
+        MoveCommands.parse(
+            () ->
+                new Move(
+                    call.text(2), myself, new NodeId(call.text(3)), SlotSet.parse(call.text(4))));
     long bytesPerSecond = call.integer(5, 0, Long.MAX_VALUE, "ERR Invalid bandwidth");
     moves.expectTarget(move, bytesPerSecond);
     call.reply().ok();

@@ -59,11 +59,12 @@ record Subset(SetValue source, List<SetValue> others, boolean inOthers) {
   }
 
   void addTo(SetValue result) {
-    source.forEach(member -> {
-      ArrayBytes name = member.name();
-      if (keeps(name)) {
-        result.add(name);
-      }
-    });
+    source.forEach(
+        member -> {
+          ArrayBytes name = member.name();
+          if (keeps(name)) {
+            result.add(name);
+          }
+        });
   }
 }

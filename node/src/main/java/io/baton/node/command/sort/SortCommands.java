@@ -75,10 +75,11 @@ public final class SortCommands {
 
   private static void forEachValue(
       Call call, Sorter elements, SortOptions options, Consumer<@Nullable Bytes> visitor) {
-    elements.forEach(element -> {
-      for (KeyPattern pattern : options.gets()) {
-        visitor.accept(pattern.lookUp(call, element));
-      }
-    });
+    elements.forEach(
+        element -> {
+          for (KeyPattern pattern : options.gets()) {
+            visitor.accept(pattern.lookUp(call, element));
+          }
+        });
   }
 }

@@ -83,10 +83,11 @@ public final class CombinationCommands {
     Options options = new Options(call, position + 1 + inputs.size());
     while (options.hasNext()) {
       if (operation != Operation.DIFF && options.take("WEIGHTS", inputs.size())) {
-        inputs.replaceAll(input ->
-            new Input(
-                input.source(),
-                SortedSets.number(call, options.next(), "ERR weight value is not a float")));
+        inputs.replaceAll(
+            input ->
+                new Input(
+                    input.source(),
+                    SortedSets.number(call, options.next(), "ERR weight value is not a float")));
       } else if (operation != Operation.DIFF && options.take("AGGREGATE", 1)) {
         aggregate = takeAggregate(options);
       } else if (!stores && options.take("WITHSCORES")) {

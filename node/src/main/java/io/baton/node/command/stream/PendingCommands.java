@@ -121,12 +121,13 @@ public final class PendingCommands {
     reply.array(found.get().count());
     found
         .get()
-        .forEach(entry -> {
-          reply.array(4);
-          Streams.writeId(reply, entry.id());
-          reply.bulk(consumers.nameOf(entry.owner()));
-          reply.integer(entry.idleMillis(call.now()));
-          reply.integer(entry.deliveries());
-        });
+        .forEach(
+            entry -> {
+              reply.array(4);
+              Streams.writeId(reply, entry.id());
+              reply.bulk(consumers.nameOf(entry.owner()));
+              reply.integer(entry.idleMillis(call.now()));
+              reply.integer(entry.deliveries());
+            });
   }
 }
