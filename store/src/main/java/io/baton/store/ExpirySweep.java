@@ -57,6 +57,11 @@ public final class ExpirySweep {
     return sweep;
   }
 
+  /** The {@link #earliest} of a sweep that {@link #saveTo} has written. */
+  public static long earliestAt(long address) {
+    return Memory.getLong(address);
+  }
+
   public void saveTo(long address) {
     Memory.putLong(address, earliest);
     Memory.putLong(address + Long.BYTES, earliestSwept);

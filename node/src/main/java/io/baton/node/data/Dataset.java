@@ -14,6 +14,8 @@ import java.util.stream.IntStream;
 
 /** All of a node's data. */
 public final class Dataset implements SlotFunction, AutoCloseable {
+  private static final int RECLAIM_STEPS_PER_READ = 16;
+
   private final Store store;
   private final Pacing pacing;
   private final MemoryBudget memory;
@@ -70,6 +72,17 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   public void finishLoading() {
     loading = false;
+  }
+
+  /**
+   * Frees far more garbage than one read from a link can make, for a loader that must not outrun
+   * the housekeeper. Returns whether any is left.
+   */
+  public boolean reclaimAhead() {
+    for (int i = 0; i < RECLAIM_STEPS_PER_READ && store.hasGarbage(); i++) {
+      store.reclaim();
+    }
+    return store.hasGarbage();
   }
 
   public Store store() {

@@ -6,6 +6,7 @@ import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 import io.baton.node.config.Settings;
 import io.baton.node.host.MemoryGauge;
 import io.baton.store.Store;
+import io.baton.store.rdb.RdbException;
 
 /**
  * Says whether more memory fits in the process, and counts the memory that is not data.
@@ -20,6 +21,9 @@ public final class MemoryBudget {
   /** What to tell a client, after {@code OOM}, whose request does not fit. */
   public static final String REFUSAL =
       "command not allowed when the machine's memory is nearly used up (memory-guard-percent).";
+
+  /** Why a replica refuses a full sync. */
+  public static final String TOO_MUCH_DATA = "its data does not fit in this node's memory";
 
   /** About what the process takes when it is empty. */
   private static final long JVM_BYTES = 96 << 20;
@@ -162,6 +166,13 @@ public final class MemoryBudget {
   /** Whether this much more of a primary's data fits. A replica takes more than a primary would. */
   public boolean fitsOnReplica(long bytes) {
     return bytes <= roomBytes() - REPLICA_WORKING_BYTES;
+  }
+
+  /** Refuses a primary's data of this size if it would not fit even once the store is empty. */
+  public void requireRoomInPlaceOfData(long bytes) throws RdbException {
+    if (!fitsOnReplica(bytes - store.reservedBytes())) {
+      throw new RdbException(TOO_MUCH_DATA);
+    }
   }
 
   /** How much the store may hold from the system before writes are refused. */

@@ -1,9 +1,11 @@
 package io.baton.node.replication;
 
+import io.baton.node.data.MemoryBudget;
 import io.baton.node.host.Environment;
 import io.baton.node.persistence.Persistence;
 import io.baton.node.snapshot.FileFeed;
 import io.baton.node.snapshot.SnapshotLoad;
+import io.baton.node.snapshot.SnapshotTrial;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Disk;
@@ -15,9 +17,9 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Writes a snapshot to a scratch file while the old data is served. Only once the file is whole and
- * matches its checksum is the old data dropped. From then on the load needs no primary, and goes on
- * if the link closes.
+ * Writes a snapshot to a scratch file while the old data is served. Only once the file is whole,
+ * matches its checksum and has passed a {@link SnapshotTrial} is the old data dropped. From then on
+ * the load needs no primary, and goes on if the link closes.
  *
  * <p>The node's thread writes the file, so a slow disk slows the primary instead of filling memory.
  */
@@ -39,6 +41,7 @@ final class DiskIntake implements Intake, FileFeed.Reader {
   private final Worker worker;
   private final Disk.Scratch file;
   private final SnapshotLoad load;
+  private final SnapshotTrial trial;
   private final Crc64 checksum = new Crc64();
   private State state = State.RECEIVING;
   private long fileBytes;
@@ -59,6 +62,7 @@ final class DiskIntake implements Intake, FileFeed.Reader {
     this.worker = worker;
     this.file = file;
     this.load = loader.snapshots().beginLoad();
+    this.trial = loader.snapshots().beginTrial();
   }
 
   @Override
@@ -68,6 +72,7 @@ final class DiskIntake implements Intake, FileFeed.Reader {
       if (checksum.value() != 0 && lastEightBytes != 0) {
         throw new RdbException("the data does not match its checksum");
       }
+      trial.close();
       state = State.RECEIVED;
       dropOldData();
     }
@@ -80,6 +85,7 @@ final class DiskIntake implements Intake, FileFeed.Reader {
   @Override
   public void linkClosed() {
     if (state == State.RECEIVING || state == State.RECEIVED) {
+      trial.close();
       end(State.FAILED);
     }
   }
@@ -87,7 +93,7 @@ final class DiskIntake implements Intake, FileFeed.Reader {
   @Override
   public void read(byte[] chunk, int length) throws RdbException {
     if (!loader.dataset().memory().fitsOnReplica(length)) {
-      throw new RdbException("its data does not fit in this node's memory");
+      throw new RdbException(MemoryBudget.TOO_MUCH_DATA);
     }
     if (!load.reader().finished()) {
       load.reader().feed(chunk, 0, length);
@@ -133,6 +139,7 @@ final class DiskIntake implements Intake, FileFeed.Reader {
     } catch (IOException e) {
       throw owner.diskFailed(e);
     }
+    trial.feed(input.array(), input.start(), count);
     checksum.update(input.array(), input.start(), count);
     for (int i = Math.max(0, count - Long.BYTES); i < count; i++) {
       lastEightBytes =

@@ -1,14 +1,13 @@
 package io.baton.node.replication;
 
 import io.baton.node.data.Dataset;
+import io.baton.node.data.MemoryBudget;
 import io.baton.node.snapshot.SnapshotLoad;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.store.rdb.RdbException;
 
 /** Loads a snapshot as it arrives: beside the old data, or after that was dropped. */
 final class SocketIntake implements Intake {
-  /** Frees far more than one read from the link brings. */
-  private static final int RECLAIM_STEPS = 16;
 
   private final SyncLoader owner;
   private final SyncLoader.Offer offer;
@@ -54,12 +53,9 @@ final class SocketIntake implements Intake {
   }
 
   private void makeRoom() throws RdbException {
-    for (int i = 0; i < RECLAIM_STEPS && dataset.store().hasGarbage(); i++) {
-      dataset.store().reclaim();
-    }
-    if (!dataset.store().hasGarbage()
+    if (!dataset.reclaimAhead()
         && (dataset.store().usedBytes() > limitBytes || !dataset.memory().fitsOnReplica(0))) {
-      throw new RdbException("its data does not fit in this node's memory");
+      throw new RdbException(MemoryBudget.TOO_MUCH_DATA);
     }
   }
 

@@ -56,10 +56,10 @@ final class SyncLoader {
    */
   Intake begin(Offer offer, SnapshotLoad head) throws RdbException {
     // Other servers count memory in their own way, and may need more than Baton does.
-    if (head.isFromBaton()
-        && !dataset.memory().fitsOnReplica(head.usedBytes() - dataset.store().reservedBytes())) {
-      throw new RdbException("its data does not fit in this node's memory");
+    if (head.isFromBaton()) {
+      dataset.memory().requireRoomInPlaceOfData(head.usedBytes());
     }
+
     return switch (settings.get(REPL_DISKLESS_LOAD)) {
       case AUTO -> whicheverFits(offer, head.usedBytes());
       case DISABLED -> fromDisk(offer);

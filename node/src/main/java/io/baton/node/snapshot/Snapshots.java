@@ -62,6 +62,10 @@ public final class Snapshots {
     return new SnapshotLoad(dataset, scripting, shard);
   }
 
+  public SnapshotTrial beginTrial() {
+    return new SnapshotTrial(dataset, beginLoad());
+  }
+
   /**
    * Loads the data file, if there is one. Calls back with its place in the stream, or fails the
    * host.

@@ -6,6 +6,7 @@ import io.baton.node.host.NodePoint;
 import io.baton.simulator.Moment;
 import java.util.HashSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -154,13 +155,42 @@ class FullSyncTest extends Scenario {
   @Test
   void snapshotThatCannotFitIsRefusedAndTheOldDataStays() {
     fill(primary, "more", 50, 1_000_000);
-    SimNode replica = sim.node("replica", "save ''").inContainerOf(SMALL_CONTAINER_BYTES).start();
-    fill(replica, "old", KEYS, VALUE_BYTES);
+    SimNode replica = inSmallContainer();
 
     follow(replica);
 
     awaitLinkError(replica, "its data does not fit");
     assertHasOldData(replica);
+  }
+
+  @Test
+  void snapshotThatTakesMoreRoomHereThanItSaysIsRefusedAndTheOldDataStays() {
+    // Each number takes 2 bytes in the primary's sets, and over 20 in the replica's.
+    primary.run("CONFIG SET set-max-intset-entries 30000");
+    primary.run("EVAL", "for i = 1, 30000 do redis.call('SADD', KEYS[1], i) end", 1, "set");
+    IntStream.range(0, 80).forEach(i -> primary.run("COPY", "set", "set" + i));
+    SimNode replica = inSmallContainer("repl-diskless-load disabled");
+    follow(replica);
+    awaitLinkError(replica, "its data does not fit");
+    assertHasOldData(replica);
+  }
+
+  @Test
+  void snapshotThatCannotBeLoadedIsRefusedAndTheOldDataStays() {
+    primary.run("MOVE new0 3");
+    SimNode replica = withOldData("repl-diskless-load disabled", "databases 2");
+    follow(replica);
+    awaitLinkError(replica, "it uses database 3");
+    assertHasOldData(replica);
+  }
+
+  @Test
+  void keyThatFitsOnlyWithoutTheOldDataIsLoaded() {
+    primary.run("SETRANGE", "long", 27_000_000, "end");
+    SimNode replica = inSmallContainer();
+    replica.run("SETRANGE", "oldLong", 6_000_000, "end");
+    follow(replica);
+    assertFollows(replica);
   }
 
   @Test
@@ -186,6 +216,16 @@ class FullSyncTest extends Scenario {
     SimNode replica = sim.node("replica", "save ''", "repl-timeout 3").configure(settings).start();
     fill(replica, "old", KEYS, VALUE_BYTES);
     sim.runFor(2500);
+    return replica;
+  }
+
+  private SimNode inSmallContainer(String... settings) {
+    SimNode replica =
+        sim.node("replica", "save ''")
+            .configure(settings)
+            .inContainerOf(SMALL_CONTAINER_BYTES)
+            .start();
+    fill(replica, "old", KEYS, VALUE_BYTES);
     return replica;
   }
 

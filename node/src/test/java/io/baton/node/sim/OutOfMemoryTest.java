@@ -115,20 +115,33 @@ class OutOfMemoryTest extends Scenario {
 
   @Test
   void aWriteThatExhaustsTheHeapAfterItsChangeReachesEveryCopy() {
+    exhaustTheHeapInAWrite();
+    assertThatAllAreEqualAndNothingLeaks();
+  }
+
+  @Test
+  void aWriteAcknowledgedAfterThatOutlivesACrash() {
+    replica.crash();
+    primary.disk().setDelay(500);
+    exhaustTheHeapInAWrite();
+    assertThat(client.call("SET later 1")).isEqualTo("OK");
+    primary.crash();
+    assertThat(primary.start().call("MGET k later")).isEqualTo("[v, 1]");
+  }
+
+  private void exhaustTheHeapInAWrite() {
     dataset(primary)
         .databases()
         .getFirst()
         .keyspace()
-        .whenKeyIsAdded(
-            key -> {
-              if (key.length() == 1) {
-                throw new OutOfMemoryError("as if the heap were full");
-              }
-            });
+        .whenKeyIsAdded(key -> {
+          if (key.length() == 1) {
+            throw new OutOfMemoryError("as if the heap were full");
+          }
+        });
     assertThat(app.connect(primary).call("SET k v EX 1000")).isEqualTo(Answer.CLOSED);
 
     assertThat(primary.call("GET k")).isEqualTo("v");
-    assertThatAllAreEqualAndNothingLeaks();
   }
 
   private void writeAlsoInTransactionsAndScripts() {

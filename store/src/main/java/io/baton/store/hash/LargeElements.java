@@ -129,7 +129,7 @@ final class LargeElements extends LargeValue implements ElementForm {
 
   @Override
   protected long earliestFieldDeadline() {
-    return sweep().earliest();
+    return hasFieldDeadlines() ? ExpirySweep.earliestAt(root() + SWEEP) : Long.MAX_VALUE;
   }
 
   @Override

@@ -113,7 +113,9 @@ public final class RdbReader {
     } catch (RdbInput.Truncated _) {
       return false;
     } catch (StoreFullException e) {
-      throw in.error("the data does not fit: " + e.getMessage());
+      RdbException refusal = in.error("the data does not fit: " + e.getMessage());
+      refusal.initCause(e);
+      throw refusal;
     }
     parsedBytes += in.position() - start;
     return true;
