@@ -400,7 +400,7 @@ public final class Directives {
       define("activedefrag", MUTABLE, yesOrNo(), true);
 
   public static final Directive<Long> ACTIVE_DEFRAG_IGNORE_BYTES =
-      define("active-defrag-ignore-bytes", MUTABLE, bytes(0, Long.MAX_VALUE), 32L << 20);
+      define("active-defrag-ignore-bytes", MUTABLE, bytes(0, Long.MAX_VALUE), 8L << 20);
 
   public static final Directive<Integer> ACTIVE_DEFRAG_THRESHOLD_LOWER =
       define("active-defrag-threshold-lower", MUTABLE, integer(0, 1000), 10);

@@ -35,11 +35,6 @@ class ChurnTest {
   private static final Pattern CHOSEN = Pattern.compile(System.getProperty("churn.cases", ""));
   private static final long BOUND_BYTES = MAXMEMORY * 115 / 100 + (150 << 20);
 
-  private static final String BY_TURNS = "string, large and small by turns";
-
-  /** While values change size, slabs of both sizes are partly used. */
-  private static final long CHANGE_OF_SIZE_BYTES = 10 << 20;
-
   /** In each round, every cache is sent about this much. */
   private static final long ROUND_BYTES = MAXMEMORY / 500;
 
@@ -98,11 +93,7 @@ class ChurnTest {
     }
     assertThat(caches)
         .isNotEmpty()
-        .allSatisfy(
-            cache ->
-                assertThat(cache.peakBytes())
-                    .isLessThanOrEqualTo(
-                        BOUND_BYTES + (cache.name.equals(BY_TURNS) ? CHANGE_OF_SIZE_BYTES : 0)));
+        .allSatisfy(cache -> assertThat(cache.peakBytes()).isLessThanOrEqualTo(BOUND_BYTES));
   }
 
   private static Map<String, Shape> shapes() {
@@ -129,15 +120,14 @@ class ChurnTest {
           (key, _) -> Collections.nCopies(count, List.of("XADD", key, "*", "f", VALUE)));
     }
     new LinkedHashMap<>(shapes)
-        .forEach(
-            (name, shape) ->
-                shapes.put(
-                    name + ", deadline",
-                    (key, written) ->
-                        Stream.concat(
-                                shape.commands(key, written).stream(),
-                                Stream.of(List.of("EXPIRE", key, AN_HOUR)))
-                            .toList()));
+        .forEach((name, shape) ->
+            shapes.put(
+                name + ", deadline",
+                (key, written) ->
+                    Stream.concat(
+                            shape.commands(key, written).stream(),
+                            Stream.of(List.of("EXPIRE", key, AN_HOUR)))
+                        .toList()));
     for (int count : List.of(1, LARGE_ELEMENTS)) {
       shapes.put(
           "hash, " + (count == 1 ? "small" : "large") + ", field deadlines",
@@ -149,7 +139,7 @@ class ChurnTest {
                       i -> List.of("f" + i, VALUE))));
     }
     shapes.put(
-        BY_TURNS,
+        "string, large and small by turns",
         (key, written) ->
             List.of(List.of("SET", key, written / MAXMEMORY % 2 == 0 ? LONG_VALUE : VALUE)));
     return shapes;
