@@ -10,7 +10,7 @@ import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
  * peer cannot keep the others waiting, and an idle link holds no memory.
  */
 final class ReadBuffer extends DefaultMaxMessagesRecvByteBufAllocator {
-  private static final int CAPACITY = 64 * 1024;
+  private static final int CAPACITY = 256 * 1024;
 
   private final ByteBuf direct = Unpooled.directBuffer(CAPACITY, CAPACITY);
   private final byte[] heap = new byte[CAPACITY];

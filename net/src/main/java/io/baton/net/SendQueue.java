@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.unix.Socket;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,8 +59,12 @@ final class SendQueue {
     unreadBytes += length;
   }
 
-  /** Sends until the kernel takes no more, or for one step. Returns whether everything has gone. */
-  boolean sendTo(Channel channel, byte[] scratch) throws IOException {
+  /**
+   * Sends until the kernel takes no more, or for one step. Returns whether everything has gone.
+   *
+   * @param plain the channel's socket, if bytes may go to it as they are
+   */
+  boolean sendTo(Channel channel, @Nullable Socket plain, byte[] scratch) throws IOException {
     int streamedBytes = 0;
     while (channel.isActive() && channel.isWritable() && streamedBytes < STEP_BYTES) {
       releaseStalled();
@@ -72,6 +77,9 @@ final class SendQueue {
         streamedBytes += chunk.readableBytes();
       }
       queuedBytes -= chunk.readableBytes();
+      if (plain != null && sendDirectly(plain, chunk)) {
+        continue;
+      }
       // Retained first: TLS releases a chunk once it is encrypted, even if the kernel took nothing.
       var _ = channel.writeAndFlush(chunk.retain(), channel.voidPromise());
       if (channel.isActive() && !channel.isWritable()) {
@@ -106,6 +114,23 @@ final class SendQueue {
       content.close();
     } catch (IOException _) {
       // Nothing more is wanted from it.
+    }
+  }
+
+  /** Spares a reply the channel's own queue and events. Releases the chunk unless some is left. */
+  private static boolean sendDirectly(Socket socket, ByteBuf chunk) throws IOException {
+    boolean sent = true;
+    try {
+      int count =
+          chunk.hasMemoryAddress()
+              ? socket.sendAddress(chunk.memoryAddress(), chunk.readerIndex(), chunk.writerIndex())
+              : 0;
+      sent = !chunk.skipBytes(count).isReadable();
+      return sent;
+    } finally {
+      if (sent) {
+        chunk.release();
+      }
     }
   }
 

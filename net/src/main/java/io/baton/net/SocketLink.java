@@ -8,6 +8,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.unix.Socket;
+import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -41,6 +43,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private Endpoint remote;
   private @Nullable Endpoint local;
   private @Nullable Channel channel;
+  private @Nullable Socket plainSocket;
   private Scheduler.@Nullable Timer closeDeadline;
   private boolean flushIncomplete;
   private boolean stepScheduled;
@@ -80,6 +83,10 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   void attach(Channel socket) {
     channel = socket;
+    plainSocket =
+        engine == null && socket instanceof UnixChannel unix && unix.fd() instanceof Socket fd
+            ? fd
+            : null;
     loop.configure(socket, engine);
     socket.pipeline().addLast(this);
     if (state == State.CLOSED) {
@@ -134,7 +141,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
       return false;
     }
     try {
-      if (unsent.sendTo(channel, loop.sendScratch())) {
+      if (unsent.sendTo(channel, plainSocket, loop.sendScratch())) {
         return true;
       }
     } catch (IOException | OutOfMemoryError e) {
@@ -238,10 +245,11 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     }
   }
 
-  private void guard(Runnable callback) {
+  @Override
+  public void guard(Runnable work) {
     try {
-      callback.run();
-    } catch (RuntimeException e) {
+      work.run();
+    } catch (RuntimeException | Error e) {
       failOn(e);
     }
   }

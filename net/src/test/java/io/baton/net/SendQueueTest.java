@@ -30,9 +30,9 @@ class SendQueueTest {
     var queue = new SendQueue();
     queue.add(new byte[10], 0, 10);
 
-    assertThat(queue.sendTo(channel, new byte[1])).isFalse();
+    assertThat(queue.sendTo(channel, null, new byte[1])).isFalse();
     channel.unsafe().outboundBuffer().setUserDefinedWritability(1, true);
-    assertThat(queue.sendTo(channel, new byte[1])).isTrue();
+    assertThat(queue.sendTo(channel, null, new byte[1])).isTrue();
     assertThat(written).singleElement().extracting(ByteBuf::refCnt).isEqualTo(0);
   }
 }

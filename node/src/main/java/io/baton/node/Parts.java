@@ -8,9 +8,11 @@ import io.baton.cluster.model.SafetyRule;
 import io.baton.node.access.BusSecret;
 import io.baton.node.access.Users;
 import io.baton.node.aof.AppendOnlyFile;
+import io.baton.node.call.Batch;
 import io.baton.node.call.Command;
 import io.baton.node.call.Handlers;
 import io.baton.node.client.Acceptor;
+import io.baton.node.client.Arrivals;
 import io.baton.node.client.Connections;
 import io.baton.node.client.Outputs;
 import io.baton.node.config.BusSettings;
@@ -222,7 +224,9 @@ final class Parts {
 
     // Clients
     var outputs = new Outputs(settings, environment, stats, commitBarrier, appendOnlyFile);
-    connections = new Connections(settings, environment, stats, dataset, users, pubSub, outputs);
+    var arrivals = new Arrivals(world.scheduler(), new Batch(commands, dataset));
+    connections =
+        new Connections(settings, environment, stats, dataset, users, pubSub, arrivals, outputs);
     pause = new Pause(environment, dataset.holds());
     dispatcher = newDispatcher(newRouter());
     acceptor = new Acceptor(settings, world.host(), stats, users, cluster, connections, dispatcher);

@@ -46,6 +46,13 @@ public interface Link {
     return 0;
   }
 
+  /**
+   * Runs work on its input that the listener put off. If that throws, it is as if the listener had.
+   */
+  default void guard(Runnable work) {
+    work.run();
+  }
+
   /** Directs all later events to another listener, as when a connection changes protocol. */
   void handOver(Listener listener);
 

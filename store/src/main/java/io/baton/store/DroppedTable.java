@@ -11,24 +11,28 @@ final class DroppedTable implements Garbage {
 
   private final Store store;
   private final long root;
+  private final EntryBatch batch;
   private final EntryFreer entries;
   private long position;
 
-  private DroppedTable(Store store, long root, EntryFreer entries) {
+  private DroppedTable(Store store, long root, EntryBatch batch, EntryFreer entries) {
+    this.batch = batch;
     this.store = store;
     this.root = root;
     this.entries = entries;
   }
 
-  static DroppedTable ofKeys(Store store, long root) {
-    long droppedAt = store.epoch();
+  static DroppedTable ofKeys(Store store, long root, long droppedAt) {
     return new DroppedTable(
-        store, root, (entry, budget) -> freeKey(store, entry, droppedAt, budget));
+        store, root, store.keyBatch(), (entry, budget) -> freeKey(store, entry, droppedAt, budget));
   }
 
   static DroppedTable ofElements(Store store, long root) {
     return new DroppedTable(
-        store, root, (element, budget) -> ElementBlock.freeWithValue(store, element, budget));
+        store,
+        root,
+        store.elementBatch(),
+        (element, budget) -> ElementBlock.freeWithValue(store, element, budget));
   }
 
   /** Zero, since any view of the table sees some of its blocks. */
@@ -39,7 +43,7 @@ final class DroppedTable implements Garbage {
 
   @Override
   public boolean free(Budget budget) {
-    EntryBatch batch = new EntryBatch();
+
     while (budget.remains()) {
       long page = Branch.pageAt(root, position);
       position = Page.collect(page, position, EntryBatch.GOOD_SIZE, /* onlyTimed= */ false, batch);

@@ -28,10 +28,23 @@ public final class ElementTable extends PagedTable implements ExpirySweep.Tables
   private final long state;
   private @Nullable DroppedTable unfreed;
 
-  public ElementTable(LargeValue owner, int offsetInRoot) {
+  /** The table comes first among the fields of its owner. */
+  public ElementTable(LargeValue owner) {
     super(owner.store, owner.store.allPins());
     this.owner = owner;
-    state = owner.root() + offsetInRoot;
+    state = owner.root() + LargeValue.FIELDS;
+  }
+
+  /** The top node of the table of a key's value, or NULL if it has none. */
+  static long rootOf(long entry) {
+    if (entry == NULL || !EntryBlock.isLarge(entry)) {
+      return NULL;
+    }
+    return switch (EntryBlock.type(entry)) {
+      case HASH, SET, SORTED_SET ->
+          Memory.getLong(EntryBlock.root(entry) + LargeValue.FIELDS + ROOT);
+      default -> NULL;
+    };
   }
 
   public long find(ArrayBytes name) {

@@ -55,6 +55,11 @@ public final class EntryBatch {
   /** Brings each entry's key and value into the cache. */
   void touchWhole() {
     touchHeads();
+    touchTails();
+  }
+
+  /** The same, once their first lines are there. */
+  void touchTails() {
     long sum = loaded;
     for (int i = 0; i < entries.size(); i++) {
       long entry = entries.get(i);

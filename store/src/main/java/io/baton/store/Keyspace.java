@@ -186,6 +186,24 @@ public final class Keyspace {
     return scanner.scanSlot(slot, cursor, count, visitor);
   }
 
+  /** Visits every entry of a slot in one step. The visitor must change nothing. */
+  public void forEachIn(int slot, EntryVisitor visitor) {
+    if (size(slot) == 0) {
+      return;
+    }
+    long root = requireNonNull(slots.table(slot)).root();
+    EntryBatch batch = store.keyBatch();
+    long position = 0;
+    do {
+      long page = Branch.pageAt(root, position);
+      position = Page.collect(page, position, EntryBatch.GOOD_SIZE, /* onlyTimed= */ false, batch);
+      batch.touchWhole();
+      for (int i = 0; i < batch.size(); i++) {
+        visitor.visit(cursor.moveTo(batch.get(i), slot));
+      }
+    } while (position != 0);
+  }
+
   /** Returns null if the keyspace is empty. */
   public @Nullable Entry random(RandomGenerator random) {
     if (slots.size() == 0) {
@@ -213,13 +231,20 @@ public final class Keyspace {
     drop(slots.swap(slot, null));
   }
 
-  /** Empties every slot at once. {@link Store#reclaim} frees their memory. */
-  public void clear() {
-    for (int slot = 0; slot < slots.count(); slot++) {
-      if (slots.table(slot) != null) {
+  /** Empties a range of slots, both ends included, far faster than one by one. */
+  public void dropSlots(int first, int last) {
+    for (int slot = first; slot <= last; ) {
+      int dropped = slots.dropGroup(slot, last);
+      if (dropped == 0 && slots.table(slot) != null) {
         dropSlot(slot);
       }
+      slot += Math.max(dropped, 1);
     }
+  }
+
+  /** Empties every slot at once. {@link Store#reclaim} frees their memory. */
+  public void clear() {
+    dropSlots(0, slots.count() - 1);
   }
 
   /** Hands a slot's keys to another keyspace in constant time, and drops those it had there. */
@@ -273,7 +298,12 @@ public final class Keyspace {
 
   private void drop(@Nullable KeyTable table) {
     if (table != null && table.root() != NULL) {
-      table.pins().retire(DroppedTable.ofKeys(store, table.root()), table.bytes(), store.epoch());
+      table
+          .pins()
+          .retire(
+              DroppedTable.ofKeys(store, table.root(), store.epoch()),
+              table.bytes(),
+              store.epoch());
     }
   }
 

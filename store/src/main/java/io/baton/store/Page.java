@@ -239,7 +239,8 @@ final class Page {
 
   /** Like {@link #collect}, but lets the table move each entry. Only while no view is open. */
   static long relocateEntries(long page, long from, PagedTable table, Budget budget) {
-    EntryBatch batch = new EntryBatch();
+    EntryBatch batch =
+        table instanceof KeyTable ? table.store.keyBatch() : table.store.elementBatch();
     long next = collect(page, from, EntryBatch.GOOD_SIZE, /* onlyTimed= */ false, batch);
     batch.touchHeads();
     long at = seek(page, shape(page), tagOf(shape(page), from));

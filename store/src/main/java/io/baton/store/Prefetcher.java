@@ -1,11 +1,18 @@
 package io.baton.store;
 
+import static io.baton.store.memory.Memory.NULL;
+
+import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Brings what a batch of commands will look up into the cache. A look-up is a chain of cache
  * misses, so each link is loaded for all the keys together before the next.
+ *
+ * <p>Java has no prefetch instruction, and a load keeps the processor from running more than a few
+ * hundred instructions ahead. So the loops that load are short. Hashing overlaps only the load of a
+ * slot's table, which is seldom far away: mixed with the others, it made them twice as slow.
  */
 public final class Prefetcher {
   public static final int CAPACITY = 128;
@@ -14,11 +21,13 @@ public final class Prefetcher {
   private final Key[] keys = new Key[CAPACITY];
   private final Keyspace[] keyspaces = new Keyspace[CAPACITY];
   private final @Nullable KeyTable[] tables = new KeyTable[CAPACITY];
-  private final long[] nodes = new long[CAPACITY];
-  private final long[] pages = new long[CAPACITY];
-  private final long[] hashes = new long[CAPACITY];
-  private final EntryBatch batch = new EntryBatch();
-  private int count;
+  private final ArrayBytes[] members = new ArrayBytes[CAPACITY];
+  private final int[] keyOfMember = new int[CAPACITY];
+  private final Chains toKeys = new Chains();
+  private final Chains toMembers = new Chains();
+  private final EntryBatch entries = new EntryBatch();
+  private int keyCount;
+  private int memberCount;
 
   Prefetcher(Store store) {
     this.store = store;
@@ -26,60 +35,111 @@ public final class Prefetcher {
 
   /** Adds a key, which must not be set again before {@link #run}. A full batch ignores it. */
   public void add(Keyspace keyspace, Key key) {
-    if (count < CAPACITY) {
-      keys[count] = key;
-      keyspaces[count++] = keyspace;
+    if (keyCount < CAPACITY) {
+      keys[keyCount] = key;
+      keyspaces[keyCount++] = keyspace;
     }
+  }
+
+  /** Adds a field or member of the last key. Returns false if the batch is full. */
+  public boolean addMember(ArrayBytes name) {
+    if (memberCount == CAPACITY || keyCount == CAPACITY) {
+      return false;
+    }
+    keyOfMember[memberCount] = keyCount - 1;
+    members[memberCount++] = name;
+    return true;
   }
 
   /** Loads the batch's buckets and entries, and starts a new batch. */
   public void run() {
     store.checkOpen();
-    int found = findPages();
-    count = 0;
-    batch.clear();
-    for (int i = 0; i < found; i++) {
-      batch.add(Page.homeAddress(pages[i], hashes[i]));
+    if (keyCount > 0) {
+      loadKeys();
     }
-    batch.touchHeads();
-    batch.clear();
-    for (int i = 0; i < found; i++) {
-      long entry = Page.candidate(pages[i], hashes[i]);
-      if (entry != Memory.NULL) {
-        batch.add(entry);
-      }
+    if (memberCount > 0) {
+      loadMembers();
     }
-    batch.touchWhole();
+    keyCount = 0;
+    memberCount = 0;
   }
 
-  /** The loops stay apart and short, so that the processor runs far ahead in each. */
-  private int findPages() {
-    for (int i = 0; i < count; i++) {
+  private void loadKeys() {
+    for (int i = 0; i < keyCount; i++) {
       tables[i] = keyspaces[i].table(keys[i].slot());
+      toKeys.hashes[i] = store.hash(keys[i]);
     }
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < keyCount; i++) {
       KeyTable table = tables[i];
-      nodes[i] = table == null ? Memory.NULL : table.root();
+      // The object may lie across two cache lines, and a look-up reads both.
+      toKeys.at[i] = table == null || table.store != store ? NULL : table.root();
     }
-    for (int i = 0; i < count; i++) {
-      hashes[i] = store.hash(keys[i]);
+    toKeys.follow(keyCount);
+    entries.clear();
+    for (int i = 0; i < keyCount; i++) {
+      if (toKeys.at[i] != NULL) {
+        entries.add(toKeys.at[i]);
+      }
     }
-    for (boolean deeper = true; deeper; ) {
-      deeper = false;
+    entries.touchTails();
+  }
+
+  private void loadMembers() {
+    for (int i = 0; i < memberCount; i++) {
+      toMembers.at[i] = ElementTable.rootOf(toKeys.at[keyOfMember[i]]);
+    }
+    for (int i = 0; i < memberCount; i++) {
+      if (toMembers.at[i] != NULL) {
+        toMembers.hashes[i] = store.hashOf(members[i]);
+      }
+    }
+    toMembers.follow(memberCount);
+  }
+
+  /** Look-ups on their way from the top of a table to an entry. One that has ended is at NULL. */
+  private static final class Chains {
+    final long[] at = new long[CAPACITY];
+    final long[] hashes = new long[CAPACITY];
+    private final long[] homes = new long[CAPACITY];
+
+    /** What was loaded goes here, or the compiler would drop the loads. */
+    @SuppressWarnings("UnusedVariable")
+    private long loaded;
+
+    /** Leaves each at the entry that a search would compare first. */
+    void follow(int count) {
+      descend(count);
+      touch(at, count);
       for (int i = 0; i < count; i++) {
-        if (Branch.isBranch(nodes[i])) {
-          nodes[i] = Branch.childAt(nodes[i], hashes[i]);
-          deeper = true;
+        homes[i] = at[i] == NULL ? NULL : Page.homeAddress(at[i], hashes[i]);
+      }
+      touch(homes, count);
+      for (int i = 0; i < count; i++) {
+        at[i] = at[i] == NULL ? NULL : Page.candidate(at[i], hashes[i]);
+      }
+      touch(at, count);
+    }
+
+    private void descend(int count) {
+      for (boolean deeper = true; deeper; ) {
+        deeper = false;
+        for (int i = 0; i < count; i++) {
+          if (Branch.isBranch(at[i])) {
+            at[i] = Branch.childAt(at[i], hashes[i]);
+            deeper = true;
+          }
         }
       }
     }
-    int found = 0;
-    for (int i = 0; i < count; i++) {
-      if (nodes[i] != Memory.NULL) {
-        pages[found] = nodes[i];
-        hashes[found++] = hashes[i];
+
+    private void touch(long[] addresses, int count) {
+      long sum = 0;
+      for (int i = 0; i < count; i++) {
+        if (addresses[i] != NULL) {
+          sum += Memory.getByte(addresses[i]);
+        }
       }
+      loaded += sum;
     }
-    return found;
   }
 }

@@ -14,6 +14,8 @@ final class Slots implements ExpirySweep.Tables {
   /** Keys are also counted by groups of slots, to skip empty slots and to pick a key fairly. */
   private static final int GROUP = 128;
 
+  private static final @Nullable KeyTable[] NO_TABLES = new KeyTable[GROUP];
+
   private final Store store;
   private final @Nullable KeyTable[] tables;
   private final long[] groupSizes;
@@ -168,11 +170,11 @@ final class Slots implements ExpirySweep.Tables {
    */
   int moveGroup(int first, int last, Slots target) {
     int group = first / GROUP;
-    if (first % GROUP != 0
-        || last - first < GROUP - 1
+    if (!isGroupWithin(first, last)
         || target.groupSizes[group] != 0
         || !views.isEmpty()
         || !target.views.isEmpty()) {
+
       return 0;
     }
     // The target's empty tables come here, so that none is lost unfreed.
@@ -184,11 +186,22 @@ final class Slots implements ExpirySweep.Tables {
         groupSizes[group],
         groupSizesWithDeadline[group],
         groupSizesWithFieldDeadlines[group]);
-    countGroup(
-        group,
-        -groupSizes[group],
-        -groupSizesWithDeadline[group],
-        -groupSizesWithFieldDeadlines[group]);
+    uncountGroup(group);
+    return GROUP;
+  }
+
+  /** Like {@link #moveGroup}, but queues the group as garbage, and only if no view is open. */
+  int dropGroup(int first, int last) {
+    store.checkOpen();
+    if (!isGroupWithin(first, last) || store.allPins().sees(0) || !views.isEmpty()) {
+      return 0;
+    }
+    @Nullable KeyTable[] dropped = Arrays.copyOfRange(tables, first, first + GROUP);
+    if (!Arrays.equals(dropped, NO_TABLES)) {
+      System.arraycopy(NO_TABLES, 0, tables, first, GROUP);
+      uncountGroup(first / GROUP);
+      store.discard(new DroppedSlots(store, dropped));
+    }
     return GROUP;
   }
 
@@ -224,6 +237,18 @@ final class Slots implements ExpirySweep.Tables {
 
   void forget(FrozenKeyspace view) {
     views.remove(view);
+  }
+
+  private static boolean isGroupWithin(int first, int last) {
+    return first % GROUP == 0 && last - first >= GROUP - 1;
+  }
+
+  private void uncountGroup(int group) {
+    countGroup(
+        group,
+        -groupSizes[group],
+        -groupSizesWithDeadline[group],
+        -groupSizesWithFieldDeadlines[group]);
   }
 
   private void captureInViews(int slot) {

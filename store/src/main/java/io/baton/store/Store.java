@@ -44,6 +44,8 @@ public final class Store implements AutoCloseable {
 
   private final byte[] shortName = new byte[256];
   private final ByteSink scratch = new ByteSink();
+  private final EntryBatch keyBatch = new EntryBatch();
+  private final EntryBatch elementBatch = new EntryBatch();
   private final PackedItems packedItems = new PackedItems();
   private final RecordWriter recordWriter = new RecordWriter();
   private final Map<Threshold, Long> thresholds = new EnumMap<>(Threshold.class);
@@ -264,6 +266,16 @@ public final class Store implements AutoCloseable {
   @Internal
   public RecordWriter recordWriter() {
     return recordWriter;
+  }
+
+  /** For one step of a walk through keys, which no other such walk interrupts. */
+  EntryBatch keyBatch() {
+    return keyBatch;
+  }
+
+  /** The same for a value's elements. */
+  EntryBatch elementBatch() {
+    return elementBatch;
   }
 
   PageMaker pageMaker() {

@@ -96,11 +96,11 @@ public abstract class RankedModel<E> {
 
   private void moveAndCheck(Frozen<E> view) throws RdbException {
     Keyspace target = store.newKeyspace(1);
-    PieceWriter writer = new PieceWriter(view.slot());
+    PieceWriter writer = new PieceWriter();
     PieceReader reader = new PieceReader((_, _, _) -> 0);
     ByteSink pieces = new ByteSink();
     for (boolean done = false; !done; pieces.clear()) {
-      done = writer.step(pieces, 2000);
+      done = writer.step(view.slot(), pieces, 2000);
       reader.apply(new Slice().set(pieces.array(), 0, pieces.size()), target);
     }
     view.slot().close();

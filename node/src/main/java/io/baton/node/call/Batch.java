@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class Batch {
   private static final int CAPACITY = 64;
 
-  /** Calls that have viewed a larger buffer than this are replaced, so that it can be collected. */
-  private static final int RETAINED_BUFFER_BYTES = 1024 * 1024;
+  /** Calls let go of a buffer that is larger than this, so that it can be collected. */
+  private static final int RETAINED_BUFFER_BYTES = 2 << 20;
 
   private final CommandTable<Command> table;
   private final Dataset dataset;
@@ -52,15 +52,38 @@ public final class Batch {
       Session session,
       @Nullable Caller caller)
       throws ProtocolException {
-    parser.elide(splices.positions());
+    clear();
+    add(parser, bytes, from, to, splices, session, caller);
+    prepareToRun();
+    return size > 0;
+  }
+
+  public void clear() {
     size = 0;
+  }
+
+  public boolean hasRoomFor(int requests) {
+    return size + requests <= CAPACITY;
+  }
+
+  /** Like {@link #fill}, but keeps the requests that it has. {@link #prepareToRun} must follow. */
+  public void add(
+      RequestParser parser,
+      byte[] bytes,
+      int from,
+      int to,
+      Splices splices,
+      Session session,
+      @Nullable Caller caller)
+      throws ProtocolException {
+    parser.elide(splices.positions());
     int at = from;
     while (size < CAPACITY && at < to) {
       Call call = calls[size];
       try {
         at = parser.parse(bytes, at, to, call.request());
       } catch (ProtocolException e) {
-        if (size == 0) {
+        if (at == from) {
           throw e;
         }
         parser.reset();
@@ -81,13 +104,16 @@ public final class Batch {
         break;
       }
     }
+  }
+
+  /** Touches the memory of the keys, and reads the time that the commands will go by. */
+  public void prepareToRun() {
     if (size > 0) {
       prefetcher.run();
       if (!dataset.propagation().isInAtomic()) {
         dataset.expiry().readClock();
       }
     }
-    return size > 0;
   }
 
   /** Replaces the batch with one request that is known to be whole and well formed. */
@@ -132,7 +158,9 @@ public final class Batch {
   public void finishedWith(byte[] buffer) {
     if (buffer.length > RETAINED_BUFFER_BYTES || holdsCopy) {
       holdsCopy = false;
-      Arrays.setAll(calls, _ -> new Call(dataset));
+      for (Call call : calls) {
+        call.release();
+      }
     }
   }
 

@@ -404,6 +404,28 @@ public final class Call {
       crossesSlots |= key.slot() != slot;
       prefetcher.add(session.database().keyspace(), key);
     }
+    MemberArguments members = command.members();
+    int end = splices.isEmpty() ? Math.min(count(), POOLED) : 0;
+    for (int at = members.first(); at < end && prefetcher.addMember(arg(at)); ) {
+      at += members.step();
+    }
+  }
+
+  /** Lets go of the request's buffer. The views are emptied, since the prefetcher has some. */
+  void release() {
+    request.clear();
+    encoded.set(request.array(), 0, 0, Splices.NONE);
+    splices = Splices.NONE;
+    for (int i = 0; i < POOLED; i++) {
+      Slice slice = slices[i];
+      Key key = keys[i];
+      if (slice != null) {
+        slice.set(request.array(), 0, 0);
+      }
+      if (key != null) {
+        key.set(request.array(), 0, 0, 0);
+      }
+    }
   }
 
   private @Nullable SharedString pagedValue(int position) {

@@ -41,6 +41,13 @@ public final class Demand {
     return this;
   }
 
+  /** For another call of the same plain command, which differs only in its keys. */
+  public Demand withKeysOf(Call call) {
+    slot = call.slot();
+    crossesSlots = call.crossesSlots();
+    return this;
+  }
+
   /**
    * Says that a script makes the call.
    *

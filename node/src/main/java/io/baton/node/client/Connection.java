@@ -82,7 +82,14 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     this.openedMillis = environment.clock().wallMillis();
     this.pipeline =
         new Pipeline(
-            connections.settings(), environment, connections.stats(), dataset, dispatch, this);
+            connections.settings(),
+            environment,
+            connections.stats(),
+            dataset,
+            dispatch,
+            connections.arrivals(),
+            this,
+            link);
   }
 
   /** The client that sent a call. */
@@ -510,12 +517,11 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     }
 
     public void fail(String error) {
-      reply(
-          replies -> {
-            connections.stats().countError(error);
-            requireNonNull(lastCommand).stats().countFailure();
-            replies.error(error);
-          });
+      reply(replies -> {
+        connections.stats().countError(error);
+        requireNonNull(lastCommand).stats().countFailure();
+        replies.error(error);
+      });
     }
 
     private void over() {

@@ -27,6 +27,7 @@ public final class Connections {
   private final Dataset dataset;
   private final Users users;
   private final PubSub pubSub;
+  private final Arrivals arrivals;
   private final Outputs outputs;
   private final Map<Long, Connection> open = new LinkedHashMap<>();
   private final Monitors monitors = new Monitors();
@@ -44,7 +45,9 @@ public final class Connections {
       Dataset dataset,
       Users users,
       PubSub pubSub,
+      Arrivals arrivals,
       Outputs outputs) {
+    this.arrivals = arrivals;
     this.settings = settings;
     this.environment = environment;
     this.stats = stats;
@@ -110,6 +113,10 @@ public final class Connections {
 
   Dataset dataset() {
     return dataset;
+  }
+
+  Arrivals arrivals() {
+    return arrivals;
   }
 
   Outputs outputs() {

@@ -108,11 +108,10 @@ public final class Output implements DelayableOutput {
     tell(message);
     if (!flushScheduled) {
       flushScheduled = true;
-      scheduler.endOfTurn(
-          () -> {
-            flushScheduled = false;
-            flush();
-          });
+      scheduler.endOfTurn(() -> {
+        flushScheduled = false;
+        flush();
+      });
     }
   }
 
@@ -218,11 +217,9 @@ public final class Output implements DelayableOutput {
     }
   }
 
-  /** Sends what was written: at once or, if there are writes to pass on first, after this turn. */
+  /** Sends what was written, together with other clients' replies and after any writes. */
   void flush() {
-    if (!commitBarrier.isRaised()) {
-      flushNow();
-    } else if (!stopped) {
+    if (!stopped) {
       replies.flush();
       if (!atBarrier) {
         atBarrier = true;

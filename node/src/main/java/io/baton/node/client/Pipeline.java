@@ -40,9 +40,18 @@ final class Pipeline implements Link.Listener {
   private final Stats stats;
   private final Dataset dataset;
   private final Dispatch dispatch;
+  private final Arrivals arrivals;
+  private final Link link;
   private final RequestParser parser;
   private final RequestBuffer backlog;
   private final Runnable retry = this::retry;
+  private final Runnable runRest = this::runRest;
+
+  /** A batch whose calls from one index to another are the backlog's first requests. */
+  private @Nullable Batch parsedInto;
+
+  private int parsedFrom;
+  private int parsedTo;
   private @Nullable Hold heldBy;
   private boolean awaitingRetry;
   private long activeMillis;
@@ -54,7 +63,11 @@ final class Pipeline implements Link.Listener {
       Stats stats,
       Dataset dataset,
       Dispatch dispatch,
-      Connection connection) {
+      Arrivals arrivals,
+      Connection connection,
+      Link link) {
+    this.arrivals = arrivals;
+    this.link = link;
     this.settings = settings;
     this.environment = environment;
     this.stats = stats;
@@ -76,15 +89,14 @@ final class Pipeline implements Link.Listener {
       return;
     }
     try {
+      if (length <= Arrivals.MAX_BYTES && backlog.isEmpty() && mayRun()) {
+        backlog.append(bytes, offset, offset + length);
+        arrivals.add(this);
+        return;
+      }
       take(bytes, offset, offset + length);
-    } catch (StoreFullException e) {
-      environment.log().warn("Closed {}: its input does not fit in memory", connection.remote());
-      connection.session().replies().error(ErrorCode.OOM.message(Call.TOO_LARGE));
-      connection.close();
-    } catch (OutOfMemoryError e) {
-      // The command may have run in part, and so may its reply.
-      environment.log().warn("Closed {}: its command ran out of memory", connection.remote());
-      connection.close();
+    } catch (StoreFullException | OutOfMemoryError e) {
+      closeForMemory(e);
     }
     connection.flush();
   }
@@ -97,6 +109,8 @@ final class Pipeline implements Link.Listener {
 
   @Override
   public void closed(String reason) {
+    // Its last requests may have come in this turn.
+    resume();
     connection.end();
   }
 
@@ -124,11 +138,70 @@ final class Pipeline implements Link.Listener {
     activeMillis = dataset.expiry().now();
   }
 
+  /** Runs what it can of the requests that have arrived. */
   void resume() {
-    if (!connection.isClosed()) {
-      runBacklog();
-      connection.flush();
+    link.guard(runRest);
+  }
+
+  /** Adds the requests that have arrived to a batch, and returns how many they are. */
+  int parseInto(Batch batch) {
+    parsedInto = batch;
+    parsedFrom = batch.size();
+    try {
+      if (mayRun()) {
+        batch.add(
+            limitedParser(),
+            backlog.array(),
+            backlog.start(),
+            backlog.end(),
+            backlog.splices(),
+            connection.session(),
+            connection);
+      }
+    } catch (ProtocolException e) {
+      // It is refused when it is parsed again.
+      parser.reset();
     }
+    parsedTo = batch.size();
+    return parsedTo - parsedFrom;
+  }
+
+  private void runRest() {
+    if (connection.isClosed()) {
+      return;
+    }
+    try {
+      runParsed();
+      if (!backlog.isEmpty()) {
+        runBacklog();
+        pageLongArgument();
+      }
+    } catch (StoreFullException | OutOfMemoryError e) {
+      closeForMemory(e);
+    }
+    connection.flush();
+  }
+
+  private void runParsed() {
+    Batch batch = parsedInto;
+    parsedInto = null;
+    if (batch != null && parsedFrom < parsedTo) {
+      dispatch.beginBatch();
+      int rest = runBatch(batch, parsedFrom, parsedTo, backlog.start());
+      markActive();
+      consumeTo(rest);
+    }
+  }
+
+  private void closeForMemory(Throwable cause) {
+    if (cause instanceof StoreFullException) {
+      environment.log().warn("Closed {}: its input does not fit in memory", connection.remote());
+      connection.session().replies().error(ErrorCode.OOM.message(Call.TOO_LARGE));
+    } else {
+      // The command may have run in part, and so may its reply.
+      environment.log().warn("Closed {}: its command ran out of memory", connection.remote());
+    }
+    connection.close();
   }
 
   void abandon() {
@@ -154,6 +227,10 @@ final class Pipeline implements Link.Listener {
     if (rest < to && !connection.isClosed()) {
       backlog.append(bytes, rest, to);
     }
+    pageLongArgument();
+  }
+
+  private void pageLongArgument() {
     if (!backlog.isEmpty() && connection.login().isAdmitted()) {
       backlog.pageLongArgument(settings.get(PROTO_MAX_BULK_LEN));
       answerIfDropped();
@@ -169,7 +246,10 @@ final class Pipeline implements Link.Listener {
   }
 
   private void runBacklog() {
-    int rest = run(backlog.array(), backlog.start(), backlog.end(), backlog.splices());
+    consumeTo(run(backlog.array(), backlog.start(), backlog.end(), backlog.splices()));
+  }
+
+  private void consumeTo(int rest) {
     if (!connection.isClosed()) {
       backlog.consumeTo(rest);
     }
@@ -203,7 +283,7 @@ final class Pipeline implements Link.Listener {
           && batch.fill(
               limitedParser(), bytes, at, to, splices, connection.session(), connection)) {
         dispatch.beginBatch();
-        at = runBatch(batch, at);
+        at = runBatch(batch, 0, batch.size(), at);
         if (at - from > TURN_BYTES && at < to && mayRun()) {
           awaitingRetry = true;
           environment.scheduler().schedule(0, retry);
@@ -219,10 +299,10 @@ final class Pipeline implements Link.Listener {
     return at;
   }
 
-  private int runBatch(Batch batch, int from) {
-
-    int at = from;
-    for (int i = 0; i < batch.size(); i++) {
+  /** Runs some of a batch's calls, and returns the offset of the first request that did not run. */
+  private int runBatch(Batch batch, int first, int end, int offset) {
+    int at = offset;
+    for (int i = first; i < end && mayRun(); i++) {
       Hold hold = dispatch.dispatch(batch.call(i));
       if (hold == null) {
         at = batch.end(i);
@@ -231,10 +311,9 @@ final class Pipeline implements Link.Listener {
         awaitingRetry = true;
         hold.await(retry);
       }
-      if (!mayRun()) {
-        parser.reset();
-        break;
-      }
+    }
+    if (!mayRun()) {
+      parser.reset();
     }
     return at;
   }

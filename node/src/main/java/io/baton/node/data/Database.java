@@ -78,7 +78,7 @@ public final class Database {
   }
 
   public void dropSlots(SlotSet slots) {
-    slots.forEach(keyspace::dropSlot);
+    slots.ranges().forEach(range -> keyspace.dropSlots(range.first(), range.last()));
     replaced(slots);
   }
 

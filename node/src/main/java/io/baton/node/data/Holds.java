@@ -40,6 +40,10 @@ public final class Holds {
     return hold;
   }
 
+  public boolean isEmpty() {
+    return holds.isEmpty();
+  }
+
   /** A hold that {@link #find} never gives. Its maker says whom it stops. */
   public Hold unplaced() {
     return new Hold(SlotSet.EMPTY);

@@ -40,6 +40,9 @@ public final class Dispatcher implements Dispatch {
   private final Blocking blocking;
   private final Demand demand = new Demand();
 
+  /** The command that has just run in this batch, if it is {@linkplain Command#isPlain plain}. */
+  private @Nullable Command cleared;
+
   /** Set while a script is suspended. */
   private @Nullable BusyCheck busyCheck;
 
@@ -103,6 +106,7 @@ public final class Dispatcher implements Dispatch {
 
   @Override
   public void beginBatch() {
+    cleared = null;
     runner.startClock();
   }
 
@@ -161,8 +165,10 @@ public final class Dispatcher implements Dispatch {
 
   /** The same, for a blocked client's command. */
   @Nullable Hold dispatchAgain(Call call) {
-    runner.startClock();
-    return answer(call);
+    beginBatch();
+    Hold hold = answer(call);
+    cleared = null;
+    return hold;
   }
 
   /**
@@ -170,6 +176,7 @@ public final class Dispatcher implements Dispatch {
    * any, until whose end that cannot be known.
    */
   @Nullable Hold refuseIfMisrouted(Call call, Connection.Deferred deferred) {
+    cleared = null;
     Route route = router.route(call, demand.of(call, requireNonNull(call.command()).spec()));
     if (route instanceof Route.Rejection rejection) {
       switch (rejection.code()) {
@@ -183,11 +190,15 @@ public final class Dispatcher implements Dispatch {
 
   private @Nullable Hold answer(Call call) {
     Transaction transaction = Connection.of(call).transaction();
+    boolean repeats = repeatsCleared(call);
+    cleared = null;
     try {
-      Command command = admit(call);
-      Route route = route(call, command.spec(), transaction);
+      Command command = repeats ? requireNonNull(call.command()) : admit(call);
+      Route route =
+          repeats ? routeRepeated(call, command) : route(call, command.spec(), transaction);
       if (route == Route.Run.HERE) {
         runOrQueue(call, command, transaction);
+        cleared = transaction == null && command.isPlain() && demand.hasKeys() ? command : null;
       } else if (route instanceof Route.Rejection rejection) {
         refuse(call, transaction, rejection.error(), passesThroughExec(rejection));
       }
@@ -196,6 +207,20 @@ public final class Dispatcher implements Dispatch {
       refuse(call, transaction, e.reply(), /* asItIs= */ false);
       return null;
     }
+  }
+
+  private boolean repeatsCleared(Call call) {
+    return cleared != null
+        && cleared.equals(call.command())
+        && cleared.spec().accepts(call.count())
+        && call.slot() >= 0
+        && !call.isTooLarge();
+  }
+
+  /** The client's login and modes are as they were, but its rights may depend on the keys. */
+  private Route routeRepeated(Call call, Command command) {
+    aclCheck.admit(call, command.spec());
+    return router.routeRepeated(call, demand.withKeysOf(call));
   }
 
   private Command admit(Call call) {

@@ -11,6 +11,7 @@ import io.baton.node.replication.Replication;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -86,9 +87,7 @@ public final class InSyncReplicas {
   String describeLate() {
     String late =
         journal.ledger().inSyncReplicas().stream()
-            .filter(
-                id ->
-                    links(id).stream().noneMatch(r -> r.has(0) && r.silenceMillis() < LATE_MILLIS))
+            .filter(id -> !anyLink(id, r -> r.has(0) && r.silenceMillis() < LATE_MILLIS))
             .map(NodeId::hex)
             .collect(Collectors.joining(", "));
     return late.isEmpty()
@@ -148,16 +147,22 @@ public final class InSyncReplicas {
 
   private boolean allHave(long offset) {
     for (NodeId id : journal.ledger().inSyncReplicas()) {
-      if (!id.equals(topology.myself().id())
-          && links(id).stream().noneMatch(replica -> replica.has(offset))) {
+      if (!id.equals(topology.myself().id()) && !anyLink(id, replica -> replica.has(offset))) {
         return false;
       }
     }
     return true;
   }
 
-  /** Usually one, but a replica may connect again before its old link is seen to be dead. */
-  private List<Replica> links(NodeId id) {
-    return replication.replicas().stream().filter(r -> r.nodeId().equals(id.hex())).toList();
+  /**
+   * There is usually one, but a replica may connect again before its old link is seen to be dead.
+   */
+  private boolean anyLink(NodeId id, Predicate<Replica> test) {
+    for (Replica replica : replication.replicas()) {
+      if (replica.nodeId().equals(id.hex()) && test.test(replica)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

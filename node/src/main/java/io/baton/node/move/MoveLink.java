@@ -34,7 +34,8 @@ final class MoveLink implements Link.Listener {
   /** A frame holds whole commands, and the largest of those is a whole query buffer. */
   private static final int MAX_PAYLOAD_BYTES = 1280 << 20;
 
-  private static final int RETAINED_INPUT_BYTES = 512 * 1024;
+  /** Room for all that a source may have in flight. */
+  private static final int RETAINED_INPUT_BYTES = 2 << 20;
 
   private static final String ONE_WAY = "data flows only to the target";
 

@@ -269,6 +269,6 @@ public final class ShardJournal {
   }
 
   private static void drop(SlotSet slots, Keyspace keyspace) {
-    slots.forEach(keyspace::dropSlot);
+    slots.ranges().forEach(range -> keyspace.dropSlots(range.first(), range.last()));
   }
 }

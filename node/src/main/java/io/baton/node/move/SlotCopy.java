@@ -10,13 +10,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a job's slots in ascending order, freezing each one only when its turn comes. */
 final class SlotCopy implements AutoCloseable {
+  /** A slot up to this size is read in one step, and so need not be frozen. */
+  private static final int SMALL_SLOT_BYTES = 16 * 1024;
+
+  private final PieceWriter writer = new PieceWriter();
   private final Keyspace keyspace;
   private final SlotSet slots;
   private int slot;
   private @Nullable Reading reading;
   private long finishedBytes;
 
-  private record Reading(FrozenSlot view, PieceWriter writer, long bytes) {}
+  private record Reading(FrozenSlot view, long bytes) {}
 
   SlotCopy(Keyspace keyspace, SlotSet slots) {
     this.keyspace = keyspace;
@@ -49,11 +53,11 @@ final class SlotCopy implements AutoCloseable {
   void step(ByteSink out, int budgetBytes) {
     while (!isFinished() && out.totalBytes() < budgetBytes) {
       if (reading == null && keyspace.size(slot) > 0) {
-        FrozenSlot view = keyspace.freeze(slot);
-        reading = new Reading(view, new PieceWriter(view), keyspace.bytes(slot));
+        begin(out);
       }
+
       if (reading != null) {
-        if (!reading.writer.step(out, (int) (budgetBytes - out.totalBytes()))) {
+        if (!writer.step(reading.view, out, (int) (budgetBytes - out.totalBytes()))) {
           return;
         }
         finishedBytes += reading.bytes;
@@ -69,6 +73,16 @@ final class SlotCopy implements AutoCloseable {
     if (reading != null) {
       reading.view.close();
       reading = null;
+    }
+  }
+
+  private void begin(ByteSink out) {
+    long bytes = keyspace.bytes(slot);
+    if (bytes <= SMALL_SLOT_BYTES) {
+      writer.writeWhole(keyspace, slot, out);
+      finishedBytes += bytes;
+    } else {
+      reading = new Reading(keyspace.freeze(slot), bytes);
     }
   }
 }

@@ -25,7 +25,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   private static final int PIECES_BYTES = 32 * 1024;
 
   /** The copy waits while more than this is on its way to the target's in-sync replicas. */
-  private static final long WINDOW_BYTES = 2L << 20;
+  private static final long WINDOW_BYTES = 1L << 20;
 
   /** The longest sleep for the bandwidth limit, so that a new limit is soon noticed. */
   private static final long MAX_SLEEP_MILLIS = 100;
@@ -82,7 +82,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     this.writesToSlotInFlight = new WriteFrames(shard.dataset().store(), FRAME_BYTES);
     this.backlog = new WriteFrames(shard.dataset().store(), FRAME_BYTES);
     this.flow = new Flow(shard.clock());
-    this.pacer = new Pacer(shard, slots, 2 * WINDOW_BYTES);
+    this.pacer = new Pacer(shard, slots, 4 * WINDOW_BYTES);
   }
 
   void start() {

@@ -16,6 +16,9 @@ public sealed interface Placement permits SlotRouter, ReplicaRouter {
 
   Route route(Call call, Demand demand);
 
+  /** Whether the keys are plainly this node's, as their primary. */
+  boolean isOwn(Demand demand);
+
   /** Whether a slot is being moved key by key. */
   default boolean isOpen(int slot) {
     return false;

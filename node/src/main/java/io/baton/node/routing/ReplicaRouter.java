@@ -43,6 +43,11 @@ public record ReplicaRouter(
         ErrorCode.REDIRECT, settings.get(REDIRECT_ANNOUNCE_ADDRESS).orElse(primary).toString());
   }
 
+  @Override
+  public boolean isOwn(Demand demand) {
+    return !replication.isReplica();
+  }
+
   private boolean concerns(Demand demand) {
     return demand.usesData() && replication.isReplica();
   }

@@ -64,6 +64,17 @@ public final class Router {
     return route == Run.HERE ? writeCheck.check(demand) : route;
   }
 
+  /**
+   * Like {@link #route}, for a call that directly follows a plain one of the same command and
+   * client which ran here. That cannot have changed the node's state or role, so only the slot and
+   * the memory are looked at.
+   */
+  public Route routeRepeated(Call call, Demand demand) {
+    boolean usual =
+        dataset.holds().isEmpty() && !movingKeys.anyIsMigrating() && placement.isOwn(demand);
+    return usual ? writeCheck.checkMemory(demand) : route(call, demand);
+  }
+
   /** Whether this many more bytes of a write that is arriving may come. Evicts for those before. */
   public boolean makesRoomFor(long bytes) {
     Evictor evictor = writeCheck.evictor();

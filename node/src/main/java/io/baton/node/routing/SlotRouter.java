@@ -85,6 +85,13 @@ public final class SlotRouter implements Placement {
   }
 
   @Override
+  public boolean isOwn(Demand demand) {
+    return !demand.crossesSlots()
+        && topology.slotsOf(topology.myself()).contains(demand.slot())
+        && !isOpen(demand.slot());
+  }
+
+  @Override
   public boolean isOpen(int slot) {
     return topology.openSlots().get(slot) != null;
   }

@@ -16,9 +16,13 @@ public record WriteCheck(
     Settings settings, Replication replication, Persistence persistence, Evictor evictor) {
   Route check(Demand demand) {
     Route route = demand.writes() ? checkWritable() : Run.HERE;
-    return route == Run.HERE && !evictor.makeRoom() && demand.needsMemory()
+    return route == Run.HERE ? checkMemory(demand) : route;
+  }
+
+  Route checkMemory(Demand demand) {
+    return !evictor.makeRoom() && demand.needsMemory()
         ? new Refuse(ErrorCode.OOM, evictor.refusal())
-        : route;
+        : Run.HERE;
   }
 
   private Route checkWritable() {

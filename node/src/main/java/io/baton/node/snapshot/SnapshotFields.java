@@ -22,7 +22,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a snapshot holds besides the keys, as RDB's auxiliary fields. Other servers pass over fields
@@ -60,7 +59,7 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   private final Rope pieces = new Rope();
   private final ScriptFeed scripts;
   private final long takenMillis;
-  private @Nullable PieceWriter writer;
+  private final PieceWriter writer = new PieceWriter();
 
   SnapshotFields(
       Clock clock,
@@ -110,13 +109,10 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
     if (scripts.hasNext()) {
       return new RdbAux(SCRIPTS, Slice.of(scripts.next()));
     }
-    if (writer == null) {
-      writer = new PieceWriter(hidden.element());
-    }
+
     pieces.clear();
-    if (writer.step(pieces, PIECE_BYTES)) {
+    if (writer.step(hidden.element(), pieces, PIECE_BYTES)) {
       hidden.remove().close();
-      writer = null;
     }
     return new RdbAux(HIDDEN, pieces.slice());
   }

@@ -9,10 +9,11 @@ import java.util.function.BooleanSupplier;
  * Keeps replies back until the writes that they may tell of are in the append-only file and on the
  * replicas' links. A killed process has then handed the kernel all that it acknowledged. Replies
  * wait for the end of the turn, so that several clients share one write to each destination.
+ * Replies that leave together also wake their reader once, which is much of what a send costs.
  */
 public final class CommitBarrier {
   /** More clients would share a write, but sit idle until the last of them has run. */
-  private static final int MAX_WAITING = 8;
+  private static final int MAX_WAITING = 16;
 
   /** A write to the append-only file costs more than a send, so more clients share one. */
   private static final int MAX_WAITING_FOR_LOG = 64;
@@ -46,10 +47,6 @@ public final class CommitBarrier {
       raised = false;
       passOn.run();
     }
-  }
-
-  public boolean isRaised() {
-    return raised;
   }
 
   /** Runs an action that sends replies, at the end of the turn or once enough others wait. */

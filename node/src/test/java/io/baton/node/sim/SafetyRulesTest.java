@@ -170,9 +170,8 @@ class SafetyRulesTest {
               story
                   .sourceReplica
                   .at(FailoverPoint.PROMOTED)
-                  .then(
-                      () ->
-                          story.forOthersThan(story.source, other -> other.blockTo(story.source)));
+                  .then(() ->
+                      story.forOthersThan(story.source, other -> other.blockTo(story.source)));
           story.sourceReplica.run("CLUSTER FAILOVER");
           promotion.await();
           story.sendIncrement(story.source);
@@ -198,6 +197,8 @@ class SafetyRulesTest {
         story -> {
           story.source.pause();
           Answer waiting = story.sendIncrement(story.source);
+          // Otherwise the news would be read in the same turn as the write, and before it runs.
+          story.forOthersThan(story.source, story.source::partitionFrom);
           story.awaitPromotion(story.sourceReplica);
           story.source.resume();
           waiting.text();

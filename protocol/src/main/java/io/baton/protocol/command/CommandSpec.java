@@ -25,6 +25,10 @@ public final class CommandSpec {
   private final List<String> tips;
   private final ProxyPolicy proxy;
   private final boolean usesData;
+  private final long flagBits;
+
+  /** The position of the key of a command that always has exactly one, or else 0. */
+  private final int onlyKey;
 
   private CommandSpec(Builder builder, String group, ProxyPolicy keyless) {
     this.name = builder.name;
@@ -33,9 +37,14 @@ public final class CommandSpec {
     this.syntax = builder.syntax;
     this.summary = builder.summary;
     this.flags = builder.flags.clone();
+    this.flagBits = flags.stream().mapToLong(CommandSpec::bitOf).sum();
     this.categories = builder.categories.clone();
     this.keys = builder.keys.clone();
     this.keyFinder = builder.keyFinder;
+    this.onlyKey =
+        keyFinder == null && keys.length == 1 && keys[0].isAlwaysAtFirst(Math.abs(arity))
+            ? keys[0].first()
+            : 0;
     this.tips = builder.tips;
     this.proxy = requireNonNullElse(builder.proxy, keys.length > 0 ? ProxyPolicy.BY_KEY : keyless);
     this.usesData =
@@ -107,7 +116,7 @@ public final class CommandSpec {
   }
 
   public boolean has(CommandFlag flag) {
-    return flags.contains(flag);
+    return (flagBits & bitOf(flag)) != 0;
   }
 
   /** Whether it reads, writes or watches keys, or runs a script that may. */
@@ -139,6 +148,10 @@ public final class CommandSpec {
   /** Finds the keys of a request whose number of arguments this command accepts. */
   public void findKeys(Request request, KeyPositions positions) {
     positions.clear();
+    if (onlyKey > 0) {
+      positions.add(onlyKey);
+      return;
+    }
     for (KeySpec run : runsIn(request)) {
       int last = run.lastPosition(request);
       for (int position = run.firstPosition(request); position <= last; position += run.step()) {
@@ -150,6 +163,11 @@ public final class CommandSpec {
   /** The runs of keys that apply to a request. */
   public List<KeySpec> keysOf(Request request) {
     return List.of(runsIn(request));
+  }
+
+  @SuppressWarnings("EnumOrdinal") // Every request tests several flags.
+  private static long bitOf(CommandFlag flag) {
+    return 1L << flag.ordinal();
   }
 
   private KeySpec[] runsIn(Request request) {

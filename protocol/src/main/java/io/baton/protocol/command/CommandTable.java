@@ -1,5 +1,7 @@
 package io.baton.protocol.command;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.baton.protocol.resp.Request;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +23,11 @@ public final class CommandTable<T> {
   private final @Nullable Row<T>[] buckets;
 
   private record Row<T>(
-      String word, T value, @Nullable CommandTable<T> subcommands, @Nullable Row<T> next) {}
+      String word,
+      long tail,
+      T value,
+      @Nullable CommandTable<T> subcommands,
+      @Nullable Row<T> next) {}
 
   /** Makes a table of these commands, asking once for each one's value. */
   public static <T> CommandTable<T> of(List<CommandSpec> specs, Function<CommandSpec, T> valueOf) {
@@ -47,12 +53,9 @@ public final class CommandTable<T> {
         subcommands = new CommandTable<>(children, parent, valueOf);
         values.addAll(subcommands.values);
       }
-      int hash = 0;
-      for (int i = 0; i < word.length(); i++) {
-        hash = mix(hash, word.charAt(i));
-      }
-      int bucket = hash & (buckets.length - 1);
-      buckets[bucket] = new Row<>(word, value, subcommands, buckets[bucket]);
+      long tail = tailOf(word.getBytes(US_ASCII), 0, word.length());
+      int bucket = bucketOf(tail);
+      buckets[bucket] = new Row<>(word, tail, value, subcommands, buckets[bucket]);
     }
   }
 
@@ -76,21 +79,29 @@ public final class CommandTable<T> {
   }
 
   private @Nullable Row<T> row(Request request, int argument) {
-    byte[] array = request.array();
-    int start = request.offset(argument);
-    int hash = 0;
-    for (int at = start; at < start + request.length(argument); at++) {
-      hash = mix(hash, array[at]);
+    int length = request.length(argument);
+    long tail = tailOf(request.array(), request.offset(argument), length);
+    for (Row<T> row = buckets[bucketOf(tail)]; row != null; row = row.next) {
+      if (row.tail == tail
+          && row.word.length() == length
+          && (length <= Long.BYTES || request.is(argument, row.word))) {
+        return row;
+      }
     }
-    Row<T> row = buckets[hash & (buckets.length - 1)];
-    while (row != null && !request.is(argument, row.word)) {
-      row = row.next;
-    }
-    return row;
+    return null;
   }
 
-  /** Setting bit 5 makes the two cases of a letter hash alike. */
-  private static int mix(int hash, int character) {
-    return 31 * hash + (character | 0x20);
+  /** The last eight bytes of a word in lower case. Most names are no longer than that. */
+  private static long tailOf(byte[] bytes, int offset, int length) {
+    long tail = 0;
+    for (int at = offset + Math.max(0, length - Long.BYTES); at < offset + length; at++) {
+      int letter = bytes[at] & 0xff;
+      tail = tail << Byte.SIZE | (letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
+    }
+    return tail;
+  }
+
+  private int bucketOf(long tail) {
+    return (int) (tail * 0x9e3779b97f4a7c15L >>> 48) & (buckets.length - 1);
   }
 }

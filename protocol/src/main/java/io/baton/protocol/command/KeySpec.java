@@ -94,6 +94,11 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
     return isCounted() || isIrregular() || !keyword.isEmpty();
   }
 
+  /** Whether every request of so many arguments or more has exactly one key, at {@link #first}. */
+  boolean isAlwaysAtFirst(int arguments) {
+    return last == 0 && keyword.isEmpty() && first < arguments;
+  }
+
   /** The position of a request's first key. It is past the end if the keyword is missing. */
   public int firstPosition(Request request) {
     if (isIrregular()) {

@@ -22,10 +22,9 @@ import java.util.random.RandomGenerator;
 
 /** The root of a large hash or set. An element's handle is its address. */
 final class LargeElements extends LargeValue implements ElementForm {
-  private static final int TABLE = FIELDS;
 
   /** A hash's {@link ExpirySweep}, valid while a field has a deadline. It changes under views. */
-  private static final int SWEEP = TABLE + ElementTable.BYTES;
+  private static final int SWEEP = FIELDS + ElementTable.BYTES;
 
   private static final Kind<LargeElements> SET =
       new Kind<>(ValueType.SET, SWEEP, (store, root) -> new LargeElements(store, root, false));
@@ -41,7 +40,7 @@ final class LargeElements extends LargeValue implements ElementForm {
   private LargeElements(Store store, long root, boolean isHash) {
     super(store, root);
     this.isHash = isHash;
-    table = new ElementTable(this, TABLE);
+    table = new ElementTable(this);
   }
 
   /** A new value, which is freed again if filling it fails. */

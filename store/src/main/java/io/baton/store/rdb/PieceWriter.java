@@ -10,8 +10,8 @@ import io.baton.store.shared.Rope;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a frozen slot as pieces for a {@link PieceReader}. Each step's output is whole records, so
- * the outputs of several steps and slots may be joined. The caller closes the view.
+ * Writes slots, one after another, as pieces for a {@link PieceReader}. Each step's output is whole
+ * records, so the outputs of several steps and slots may be joined. The caller closes the view.
  */
 public final class PieceWriter {
   /** The version of the format, which the link that carries the pieces must state. */
@@ -20,41 +20,59 @@ public final class PieceWriter {
   /** A value is not cut smaller than this, nor than its key, which every part repeats. */
   private static final int MIN_PART_BYTES = 1024;
 
-  private final FrozenSlot slot;
+  private static final int WHOLE_PART_BYTES = 32 * 1024;
+
   private final Rope part = new Rope();
   private @Nullable Entry unfinished;
+
+  /** Whether a slot has been begun and not finished. */
   private boolean begun;
+
   private int valueBytesWritten;
   private CollectionFormat.@Nullable Writer collection;
 
-  public PieceWriter(FrozenSlot slot) {
-    this.slot = slot;
-  }
-
   /**
-   * Appends about {@code budgetBytes}, and returns whether the slot is finished. An element is
-   * never cut, so only a {@link Rope} takes a long one without copying it.
+   * Appends about {@code budgetBytes} of a slot, and returns whether it is finished. Until then
+   * every call must bring the same view. An element is never cut, so only a {@link Rope} takes a
+   * long one without copying it.
    */
-  public boolean step(ByteSink out, int budgetBytes) {
+  public boolean step(FrozenSlot slot, ByteSink out, int budgetBytes) {
     long end = out.totalBytes() + Math.max(budgetBytes, 1);
     while (out.totalBytes() < end) {
       Entry entry = unfinished != null ? unfinished : slot.next();
       if (entry == null) {
+        begun = false;
         return true;
       }
-      if (!begun && slot.size() >= Piece.MIN_HINT) {
-        putHint(out, entry, Piece.KEYS_HINT, slot.size());
-      }
-      begun = true;
       int room =
           Math.max((int) (end - out.totalBytes()), Math.max(MIN_PART_BYTES, entry.key().length()));
-      boolean complete =
-          entry.type() == ValueType.STRING
-              ? putString(out, entry, room)
-              : putCollection(out, entry, room);
-      unfinished = complete ? null : entry;
+      unfinished = put(out, entry, slot.size(), room) ? null : entry;
     }
     return false;
+  }
+
+  /** Appends all of a small slot as it is now, which needs no view. */
+  public void writeWhole(Keyspace keyspace, int slot, ByteSink out) {
+    long keys = keyspace.size(slot);
+    keyspace.forEachIn(
+        slot,
+        entry -> {
+          for (boolean complete = false; !complete; ) {
+            complete = put(out, entry, keys, WHOLE_PART_BYTES);
+          }
+        });
+    begun = false;
+  }
+
+  /** Returns whether the entry is complete. */
+  private boolean put(ByteSink out, Entry entry, long keysInSlot, int budgetBytes) {
+    if (!begun && keysInSlot >= Piece.MIN_HINT) {
+      putHint(out, entry, Piece.KEYS_HINT, keysInSlot);
+    }
+    begun = true;
+    return entry.type() == ValueType.STRING
+        ? putString(out, entry, budgetBytes)
+        : putCollection(out, entry, budgetBytes);
   }
 
   private boolean putString(ByteSink out, Entry entry, int budgetBytes) {

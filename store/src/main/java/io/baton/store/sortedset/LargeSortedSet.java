@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Only a private root may be changed. A change that runs out of memory leaves both as they were.
  */
 final class LargeSortedSet extends LargeValue implements SortedForm {
-  private static final int TABLE = FIELDS;
-  private static final int INDEX = TABLE + ElementTable.BYTES;
+
+  private static final int INDEX = FIELDS + ElementTable.BYTES;
   private static final Kind<LargeSortedSet> KIND =
       new Kind<>(ValueType.SORTED_SET, INDEX + CountedTree.BYTES, LargeSortedSet::new);
 
@@ -41,7 +41,7 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
 
   private LargeSortedSet(Store store, long root) {
     super(store, root);
-    table = new ElementTable(this, TABLE);
+    table = new ElementTable(this);
     index = new ScoreIndex(new CountedTree(this, INDEX));
   }
 

@@ -123,10 +123,10 @@ class BulkLoadTest {
   private List<Slice> frames() {
     List<Slice> frames = new ArrayList<>();
     try (FrozenSlot slot = source.freeze(0)) {
-      var writer = new PieceWriter(slot);
+      var writer = new PieceWriter();
       for (boolean done = false; !done; ) {
         ByteSink out = new ByteSink();
-        done = writer.step(out, 32 * 1024);
+        done = writer.step(slot, out, 32 * 1024);
         frames.add(Slice.of(out.toArray()));
       }
     }

@@ -63,10 +63,10 @@ class HashAndSetFormatTest implements RdbReader.Target {
     fill(true);
     for (int slot = 0; slot < Fixtures.SLOTS; slot++) {
       try (FrozenSlot view = source.freeze(slot)) {
-        PieceWriter writer = new PieceWriter(view);
+        PieceWriter writer = new PieceWriter();
         for (boolean finished = false; !finished; ) {
           ByteSink chunk = new ByteSink();
-          finished = writer.step(chunk, 2000);
+          finished = writer.step(view, chunk, 2000);
           assertThat(chunk.size()).isLessThan(3200);
           new PieceReader(Fixtures::slotOf)
               .apply(new Slice().set(chunk.array(), 0, chunk.size()), target);
@@ -174,11 +174,10 @@ class HashAndSetFormatTest implements RdbReader.Target {
   private static String describe(Map<String, Value> elements) {
     StringBuilder text = new StringBuilder();
     new TreeMap<>(elements)
-        .forEach(
-            (name, value) -> {
-              text.append(' ').append(name).append('=').append(value.text());
-              text.append(value.deadline() == NO_DEADLINE ? "" : "@" + value.deadline());
-            });
+        .forEach((name, value) -> {
+          text.append(' ').append(name).append('=').append(value.text());
+          text.append(value.deadline() == NO_DEADLINE ? "" : "@" + value.deadline());
+        });
     return text.substring(1);
   }
 }

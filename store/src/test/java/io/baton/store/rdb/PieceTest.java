@@ -83,11 +83,11 @@ class PieceTest {
   private List<byte[]> steps(int slot, int budgetBytes) {
     List<byte[]> steps = new ArrayList<>();
     try (FrozenSlot view = source.freeze(slot)) {
-      PieceWriter writer = new PieceWriter(view);
+      PieceWriter writer = new PieceWriter();
       boolean finished;
       do {
         ByteSink out = new ByteSink();
-        finished = writer.step(out, budgetBytes);
+        finished = writer.step(view, out, budgetBytes);
         steps.add(out.toArray());
       } while (!finished);
     }

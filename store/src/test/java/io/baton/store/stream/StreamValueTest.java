@@ -256,12 +256,12 @@ class StreamValueTest {
   /** Returns the size of the largest step. */
   private int moveAndCheck(Frozen view) throws RdbException {
     Keyspace target = store.newKeyspace(1);
-    PieceWriter writer = new PieceWriter(view.slot());
+    PieceWriter writer = new PieceWriter();
     PieceReader reader = new PieceReader((_, _, _) -> 0);
     ByteSink pieces = new ByteSink();
     int largest = 0;
     for (boolean done = false; !done; pieces.clear()) {
-      done = writer.step(pieces, 2000);
+      done = writer.step(view.slot(), pieces, 2000);
       reader.apply(new Slice().set(pieces.array(), 0, pieces.size()), target);
       largest = Math.max(largest, pieces.size());
     }

@@ -164,9 +164,9 @@ public final class Seeds {
     try (var data = new Scratch()) {
       data.restore(payload);
       try (FrozenSlot slot = data.database(0).freeze(0)) {
-        var writer = new PieceWriter(slot);
+        var writer = new PieceWriter();
         for (boolean finished = false; !finished; ) {
-          finished = writer.step(pieces, 16);
+          finished = writer.step(slot, pieces, 16);
         }
       }
     } catch (RdbException e) {

@@ -8,8 +8,16 @@ import io.baton.store.list.ListValue;
 
 /** The head or the tail of a list. An event has the name of the command that causes it. */
 enum End {
-  LEFT,
-  RIGHT;
+  LEFT("lpush", "lpop"),
+  RIGHT("rpush", "rpop");
+
+  private final Event pushed;
+  private final Event popped;
+
+  End(String push, String pop) {
+    pushed = Event.list(push);
+    popped = Event.list(pop);
+  }
 
   static End at(Call call, int position) {
     if (call.is(position, "LEFT")) {
@@ -22,11 +30,11 @@ enum End {
   }
 
   Event pushed() {
-    return Event.list(this == LEFT ? "lpush" : "rpush");
+    return pushed;
   }
 
   Event popped() {
-    return Event.list(this == LEFT ? "lpop" : "rpop");
+    return popped;
   }
 
   /** The index of the element that lies so far from this end. */
