@@ -63,11 +63,15 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().name("baton-tls").factory());
 
   private final ReadBuffer readBuffer = new ReadBuffer();
-  private final byte[] sendScratch = new byte[32 * 1024];
+
   private final ArrayDeque<Runnable> endOfTurnTasks = new ArrayDeque<>();
   private final Set<SocketLink> links = new HashSet<>();
   private final Runnable endTurn = this::endTurn;
   private boolean halted;
+
+  /** Whether its sockets may move to another loop, and so cannot read into its buffer. */
+  private boolean relays;
+
   private long nextTlsReportNanos = System.nanoTime();
 
   public EventLoop(String threadName, Owner owner) {
@@ -81,6 +85,12 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     this.group = transport.newLoop(threadName);
     this.thread = group.next();
     this.listening = new DefaultChannelGroup(thread);
+  }
+
+  static EventLoop forRelays(String threadName, Owner owner) {
+    var loop = new EventLoop(threadName, owner);
+    loop.relays = true;
+    return loop;
   }
 
   public Dialer dialer() {
@@ -179,24 +189,21 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   }
 
   /** Takes over a socket that another loop has let go of, and then runs an action on this loop. */
-  void adopt(Channel channel, Runnable then) {
+  void adopt(Channel channel, Runnable then, Runnable ifClosed) {
     var _ =
         thread
             .register(channel)
-            .addListener(
-                result -> {
-                  if (result.isSuccess() && channel.isActive()) {
-                    run(then);
-                  }
-                });
+            .addListener(result -> run(result.isSuccess() && channel.isActive() ? then : ifClosed));
   }
 
   void configure(Channel channel, @Nullable SSLEngine engine) {
-    if (engine == null) {
-      transport.configure(channel, readBuffer);
-    } else {
-      // TLS keeps part of a record until the next read, so it cannot read into the shared buffer.
-      transport.configure(channel, new AdaptiveRecvByteBufAllocator().maxMessagesPerRead(1));
+    // TLS keeps part of a record until the next read, so it cannot read into the shared buffer.
+    transport.configure(
+        channel,
+        engine == null && !relays
+            ? readBuffer
+            : new AdaptiveRecvByteBufAllocator().maxMessagesPerRead(1));
+    if (engine != null) {
       channel.pipeline().addLast(new SslHandler(engine, handshakes));
     }
   }
@@ -204,11 +211,6 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   /** Those that are not closed. */
   Set<SocketLink> links() {
     return links;
-  }
-
-  /** For copying from a link's streams. */
-  byte[] sendScratch() {
-    return sendScratch;
   }
 
   ReadBuffer readBuffer() {

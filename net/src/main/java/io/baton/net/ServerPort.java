@@ -84,11 +84,15 @@ public final class ServerPort {
 
   /** Like {@link #accept}, for several loops that take turns. */
   public void deal(List<Taker> inTurn) {
-    acceptSockets(
-        channel -> {
-          turn = (turn + 1) % inTurn.size();
-          give(channel, inTurn.get(turn));
-        });
+    deal(() -> {
+      turn = (turn + 1) % inTurn.size();
+      return inTurn.get(turn);
+    });
+  }
+
+  /** Like {@link #accept}, where each link goes to the loop that is supplied for it. */
+  public void deal(Supplier<Taker> next) {
+    acceptSockets(channel -> give(channel, next.get()));
   }
 
   /** Starts giving away each new socket as it is, for a protocol that Netty has a codec for. */
@@ -178,18 +182,19 @@ public final class ServerPort {
   }
 
   private void give(Channel channel, Taker taker) {
+    Tls security = tls.get();
     if (taker.loop.equals(loop)) {
-      SocketLink.accept(loop, channel, tls.get(), taker.acceptor);
+      SocketLink.accept(loop, channel, security, taker.acceptor);
       return;
     }
     // Nothing may be read before the link exists.
     channel.config().setAutoRead(false);
     Runnable serve =
         () -> {
-          SocketLink.accept(taker.loop, channel, tls.get(), taker.acceptor);
+          SocketLink.accept(taker.loop, channel, security, taker.acceptor);
           channel.config().setAutoRead(true);
         };
-    var _ = channel.deregister().addListener(_ -> taker.loop.adopt(channel, serve));
+    var _ = channel.deregister().addListener(_ -> taker.loop.adopt(channel, serve, () -> {}));
   }
 
   /** The first handler of each accepted socket, which gives way to its link. */

@@ -8,15 +8,15 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.channel.unix.Socket;
-import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.NetUtil;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ReadableByteChannel;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
@@ -42,8 +42,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private State state = State.OPEN;
   private Endpoint remote;
   private @Nullable Endpoint local;
-  private @Nullable Channel channel;
-  private @Nullable Socket plainSocket;
+  private @Nullable Outlet outlet;
   private Scheduler.@Nullable Timer closeDeadline;
   private boolean flushIncomplete;
   private boolean stepScheduled;
@@ -56,7 +55,6 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     this.engine = engine;
     this.loop = loop;
     this.remote = remote;
-    loop.links().add(this);
   }
 
   /** A link that waits for {@link #attach} or {@link #fail}. */
@@ -64,6 +62,15 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
       EventLoop loop, Endpoint remote, @Nullable Tls tls, Listener listener) {
     var link = new SocketLink(loop, remote, tls == null ? null : tls.clientEngine(remote));
     link.listener = listener;
+    loop.links().add(link);
+    return link;
+  }
+
+  /** A link whose socket an I/O thread has. That thread makes it, and {@link #offerTo} follows. */
+  static SocketLink relayed(EventLoop loop, Endpoint local, Endpoint remote, Relay relay) {
+    var link = new SocketLink(loop, remote, null);
+    link.local = local;
+    link.outlet = relay;
     return link;
   }
 
@@ -73,30 +80,64 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
         new SocketLink(
             loop, endpoint(channel.remoteAddress()), tls == null ? null : tls.serverEngine());
     link.local = endpoint(channel.localAddress());
-    try {
-      link.attach(channel);
-      link.handOver(acceptor.apply(link));
-    } catch (RuntimeException e) {
-      link.failOn(e);
+    link.guard(() -> link.attach(channel));
+    link.offerTo(acceptor);
+  }
+
+  void offerTo(Function<Link, Listener> acceptor) {
+    if (state == State.OPEN && !loop.isHalted()) {
+      loop.links().add(this);
+      guard(() -> handOver(acceptor.apply(this)));
     }
   }
 
   void attach(Channel socket) {
-    channel = socket;
-    plainSocket =
-        engine == null && socket instanceof UnixChannel unix && unix.fd() instanceof Socket fd
-            ? fd
-            : null;
     loop.configure(socket, engine);
+    use(socket);
+  }
+
+  /** Takes over the socket that an I/O thread has given up. */
+  void adopt(Channel socket) {
+    loop.adopt(
+        socket,
+        () -> {
+          use(socket);
+          setReading(true);
+          resumeSending();
+        },
+        () -> fail(CLOSED_BY_PEER));
+  }
+
+  /** Gives the socket away, unless that has closed. Nothing may be unsent. */
+  void surrender(Consumer<Channel> taker) {
+    if (state == State.OPEN && outlet instanceof ChannelOutlet sending) {
+      setReading(false);
+      outlet = null;
+      release();
+      Channel socket = sending.channel();
+      socket.pipeline().remove(this);
+      var _ = socket.deregister().addListener(_ -> taker.accept(socket));
+    }
+  }
+
+  private void use(Channel socket) {
+    outlet = new ChannelOutlet(socket);
     socket.pipeline().addLast(this);
     if (state == State.CLOSED) {
       release();
     }
   }
 
+  @Override
+  public void leaveIoThread() {
+    if (outlet instanceof Relay relay) {
+      relay.leave();
+    }
+  }
+
   void setReading(boolean reading) {
-    if (channel != null) {
-      channel.config().setAutoRead(reading);
+    if (outlet != null) {
+      outlet.setReading(reading);
     }
   }
 
@@ -117,7 +158,26 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   @Override
-  public void write(InputStream content, int length) {
+  public void write(ByteBuffer bytes) {
+    if (state == State.OPEN) {
+      try {
+        unsent.add(bytes);
+      } catch (OutOfMemoryError e) {
+        failOn(e);
+      }
+    }
+  }
+
+  void write(ByteBuf chunk) {
+    if (state == State.OPEN) {
+      unsent.add(chunk);
+    } else {
+      chunk.release();
+    }
+  }
+
+  @Override
+  public void write(ReadableByteChannel content, int length) {
     if (state == State.OPEN && length > 0) {
       unsent.add(content, length);
     } else {
@@ -127,7 +187,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   @Override
   public void flush() {
-    if (state == State.OPEN && unsent.size() > 0 && !send()) {
+    if (state == State.OPEN && unsentBytes() > 0 && !send()) {
       flushIncomplete = true;
     }
   }
@@ -137,17 +197,18 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   private boolean send() {
-    if (channel == null) {
+    Outlet open = outlet;
+    if (open == null) {
       return false;
     }
     try {
-      if (unsent.sendTo(channel, plainSocket, loop.sendScratch())) {
+      if (unsent.sendTo(open)) {
         return true;
       }
     } catch (IOException | OutOfMemoryError e) {
       failOn(e);
     }
-    if (channel.isActive() && channel.isWritable() && !stepScheduled) {
+    if (state != State.CLOSED && open.takesMore() && !stepScheduled) {
       stepScheduled = true;
       loop.schedule(0, this::step);
     }
@@ -159,13 +220,13 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     resumeSending();
   }
 
-  private void resumeSending() {
+  void resumeSending() {
     if (state == State.CLOSED || !flushIncomplete || !send()) {
       return;
     }
     flushIncomplete = false;
     if (state == State.CLOSING) {
-      release();
+      release(true);
     } else if (listener != null) {
       guard(listener::drained);
     }
@@ -173,7 +234,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   @Override
   public long unsentBytes() {
-    return unsent.size();
+    return unsent.size() + (outlet == null ? 0 : outlet.heldBytes());
   }
 
   @Override
@@ -195,8 +256,8 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     if (state != State.OPEN) {
       return;
     }
-    if (unsent.size() == 0 || send()) {
-      release();
+    if (unsentBytes() == 0 || send()) {
+      release(true);
     } else if (state == State.OPEN) {
       state = State.CLOSING;
       flushIncomplete = true;
@@ -255,14 +316,18 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   private void release() {
+    release(false);
+  }
+
+  private void release(boolean sendsRest) {
     state = State.CLOSED;
     loop.links().remove(this);
     dropUnsent();
     if (closeDeadline != null) {
       closeDeadline.cancel();
     }
-    if (channel != null) {
-      var _ = channel.close();
+    if (outlet != null) {
+      outlet.close(sendsRest);
     }
   }
 
@@ -301,10 +366,25 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   public void channelRead(ChannelHandlerContext context, Object message) {
     var read = (ByteBuf) message;
     int length = read.readableBytes();
-    byte[] bytes = loop.readBuffer().take(read);
+    deliver(loop.readBuffer().take(read), length);
+  }
+
+  void deliver(byte[] bytes, int length) {
     if (listener != null && state == State.OPEN && !loop.isHalted()) {
       listener.received(bytes, 0, length);
     }
+  }
+
+  /** A peer that has stopped sending may still read, so this turn's replies go out first. */
+  void endInput() {
+    loop.schedule(
+        0,
+        () ->
+            guard(() -> {
+              if (listener == null || !listener.inputEnded()) {
+                closeAndTell(CLOSED_BY_PEER);
+              }
+            }));
   }
 
   @Override
@@ -317,8 +397,8 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     if (event instanceof ChannelInputShutdownEvent) {
-      // A peer that has stopped sending may still read, so this turn's replies go out first.
-      loop.schedule(0, () -> closeAndTell(CLOSED_BY_PEER));
+      endInput();
+
     } else if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
       failOn(handshake.cause());
     }

@@ -27,12 +27,13 @@ class SendQueueTest {
                 context.channel().unsafe().outboundBuffer().setUserDefinedWritability(1, false);
               }
             });
+    var outlet = new ChannelOutlet(channel);
     var queue = new SendQueue();
     queue.add(new byte[10], 0, 10);
 
-    assertThat(queue.sendTo(channel, null, new byte[1])).isFalse();
+    assertThat(queue.sendTo(outlet)).isFalse();
     channel.unsafe().outboundBuffer().setUserDefinedWritability(1, true);
-    assertThat(queue.sendTo(channel, null, new byte[1])).isTrue();
+    assertThat(queue.sendTo(outlet)).isTrue();
     assertThat(written).singleElement().extracting(ByteBuf::refCnt).isEqualTo(0);
   }
 }

@@ -1,9 +1,14 @@
 package io.baton.protocol;
 
+import java.util.stream.LongStream;
+
 /** Integers as commands write them: plain decimal, with no plus sign, spaces or leading zeros. */
 public final class Numbers {
   /** The length of the longest long, its sign included. */
   public static final int MAX_LONG_LENGTH = 20;
+
+  private static final long[] POWERS_OF_TEN =
+      LongStream.iterate(1, power -> 10 * power).limit(MAX_LONG_LENGTH - 1).toArray();
 
   private Numbers() {}
 
@@ -39,11 +44,12 @@ public final class Numbers {
 
   /** How many bytes {@link #format} writes for this value. */
   public static int length(long value) {
-    int length = value < 0 ? 2 : 1;
-    for (long rest = value / 10; rest != 0; rest /= 10) {
-      length++;
+    if (value < 0) {
+      return value == Long.MIN_VALUE ? MAX_LONG_LENGTH : 1 + length(-value);
     }
-    return length;
+    // 1233 / 4096 is just under the decimal logarithm of 2.
+    int fewest = (Long.SIZE - Long.numberOfLeadingZeros(value)) * 1233 >>> 12;
+    return (value | 1) < POWERS_OF_TEN[fewest] ? fewest : fewest + 1;
   }
 
   /** Writes a value and returns the offset after it. */

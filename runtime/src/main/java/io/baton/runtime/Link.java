@@ -1,7 +1,8 @@
 package io.baton.runtime;
 
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.ReadableByteChannel;
 
 /**
  * One end of a byte stream. No method blocks, throws for a network failure or calls the listener
@@ -14,15 +15,22 @@ public interface Link {
   /** Queues a copy of the bytes. They may stay queued until {@link #flush}. */
   void write(byte[] bytes, int offset, int length);
 
+  /** The same for all that remains in a buffer, which a link on a socket copies only once. */
+  default void write(ByteBuffer bytes) {
+    byte[] copy = new byte[bytes.remaining()];
+    bytes.get(copy);
+    write(copy, 0, copy.length);
+  }
+
   /**
    * Queues all of a stream of this length, and closes it in the end. A link on a socket reads it
    * only as fast as the peer takes the bytes, and fails if the stream does.
    */
-  default void write(InputStream content, int length) {
-    byte[] part = new byte[Math.min(length, 64 * 1024)];
+  default void write(ReadableByteChannel content, int length) {
+    ByteBuffer part = ByteBuffer.allocate(Math.min(length, 64 * 1024));
     try (content) {
-      for (int count; (count = content.readNBytes(part, 0, part.length)) > 0; ) {
-        write(part, 0, count);
+      while (content.read(part.clear()) > 0) {
+        write(part.array(), 0, part.position());
       }
     } catch (IOException e) {
       close();
@@ -53,6 +61,12 @@ public interface Link {
     work.run();
   }
 
+  /**
+   * Has {@link #flush} hand bytes to the kernel before it returns, from a moment later on. That is
+   * so from the start, unless an I/O thread serves the link.
+   */
+  default void leaveIoThread() {}
+
   /** Directs all later events to another listener, as when a connection changes protocol. */
   void handOver(Listener listener);
 
@@ -80,6 +94,14 @@ public interface Link {
 
     /** A flush had left bytes unsent, and they have now all gone. */
     default void drained() {}
+
+    /**
+     * The peer has stopped sending, and may still read. Returns true if the listener will close the
+     * link once it has answered. Otherwise the link closes after this turn.
+     */
+    default boolean inputEnded() {
+      return false;
+    }
 
     /** The peer closed the link, it broke, or it could not be established. */
     void closed(String reason);

@@ -11,11 +11,13 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.net.EventLoop;
 import io.baton.net.HttpEndpoints;
+import io.baton.net.IoThreads;
 import io.baton.net.ServerPort;
 import io.baton.net.SystemClock;
 import io.baton.node.Node;
 import io.baton.node.StartupException;
 import io.baton.node.config.ConfigException;
+import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
@@ -60,6 +62,7 @@ public final class BatonServer implements AutoCloseable {
   private final SecureRandom secrets = new SecureRandom();
   private final EventLoop loop;
   private final Workers workers;
+  private final IoThreads ioThreads;
   private final ProcessProbe probe = new ProcessProbe(Path.of("/"));
   private final CompletableFuture<Void> ready = new CompletableFuture<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -80,6 +83,8 @@ public final class BatonServer implements AutoCloseable {
     log = new NodeLog(settings);
     loop = new EventLoop("baton-node-" + settings.peerPort(), events);
     workers = new Workers(loop);
+    ioThreads =
+        new IoThreads(loop, new IoFailures(), () -> settings.get(Directives.IO_THREADS) - 1);
   }
 
   /**
@@ -189,7 +194,7 @@ public final class BatonServer implements AutoCloseable {
     node = started;
     started.start();
     if (!ending) {
-      clients.forEach(port -> port.accept(started::acceptClient));
+      clients.forEach(port -> port.deal(() -> ioThreads.next(started::acceptClient)));
       if (bus != null) {
         bus.accept(started::acceptBus);
       }
@@ -236,14 +241,13 @@ public final class BatonServer implements AutoCloseable {
 
   private boolean stop(boolean handOver) {
     var refused = new CompletableFuture<Void>();
-    loop.execute(
-        () -> {
-          waitingToStop.add(refused);
-          // A second signal joins the shutdown under way, rather than starting its save again.
-          if (waitingToStop.size() == 1 && node != null && !ending) {
-            node.shutdown(handOver, _ -> refuseToStop());
-          }
-        });
+    loop.execute(() -> {
+      waitingToStop.add(refused);
+      // A second signal joins the shutdown under way, rather than starting its save again.
+      if (waitingToStop.size() == 1 && node != null && !ending) {
+        node.shutdown(handOver, _ -> refuseToStop());
+      }
+    });
     CompletableFuture.anyOf(refused, ended).join();
     return !refused.isDone();
   }
@@ -314,22 +318,23 @@ public final class BatonServer implements AutoCloseable {
     ending = true;
     failure = cause;
     // The node may be the caller, so it is closed only after it has returned.
-    loop.endOfTurn(
-        () -> {
-          try {
-            if (node != null) {
-              node.close();
-            }
-          } finally {
-            loop.halt();
-            Thread.ofPlatform().name("baton-stop").start(this::release);
-          }
-        });
+    loop.endOfTurn(() -> {
+      try {
+        if (node != null) {
+          node.close();
+        }
+      } finally {
+        ioThreads.flush();
+        loop.halt();
+        Thread.ofPlatform().name("baton-stop").start(this::release);
+      }
+    });
   }
 
   private void release() {
     try {
       loop.close();
+      ioThreads.close();
       workers.close();
       while (!markers.isEmpty()) {
         try {
@@ -416,6 +421,24 @@ public final class BatonServer implements AutoCloseable {
     public void taskFailed(Throwable cause) {
       end(new ServerException("internal error: " + cause, cause));
       log.error("Stopping after an internal error", cause);
+    }
+  }
+
+  /** Passes what an I/O thread reports on to the node's own, which has the log. */
+  private final class IoFailures implements EventLoop.Owner {
+    @Override
+    public void linkFailed(Endpoint remote, Throwable cause) {
+      loop.execute(() -> events.linkFailed(remote, cause));
+    }
+
+    @Override
+    public void tlsFailed(Endpoint remote, String reason) {
+      loop.execute(() -> events.tlsFailed(remote, reason));
+    }
+
+    @Override
+    public void taskFailed(Throwable cause) {
+      loop.execute(() -> events.taskFailed(cause));
     }
   }
 }

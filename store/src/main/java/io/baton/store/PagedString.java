@@ -13,8 +13,10 @@ import io.baton.store.memory.StoreFullException;
 import io.baton.store.shared.Shareable;
 import io.baton.store.shared.SharedPages;
 import io.baton.store.shared.SharedString;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,6 +125,17 @@ public final class PagedString extends LargeValue implements Shareable {
     return fork;
   }
 
+  /** Whether all its bytes are in pages that nobody else sees or holds. */
+  boolean isWritableAsItIs() {
+    boolean writable = !store.allPins().sees(birth());
+    for (int page = 0; writable && page < pagesFor(length()); page++) {
+      writable =
+          capacityOf(page) >= Math.min(skew() + length() - page * PAGE_BYTES, PAGE_BYTES)
+              && !SharedPages.isShared(addressOf(page));
+    }
+    return writable;
+  }
+
   /** Only for a private root. It gets all the memory first, so that a failure changes no byte. */
   void write(int offset, Bytes part) {
     int end = offset + part.length();
@@ -160,6 +173,19 @@ public final class PagedString extends LargeValue implements Shareable {
   }
 
   @Override
+  public void forEachPart(int from, int count, Consumer<ByteBuffer> reader) {
+    Objects.checkFromIndexSize(from, count, length());
+    for (int at = skew() + from, end = at + count; at < end; at += PAGE_BYTES - at % PAGE_BYTES) {
+      SharedPages.lend(
+          addressOf(at / PAGE_BYTES),
+          capacityOf(at / PAGE_BYTES),
+          at % PAGE_BYTES,
+          Math.min(end - at, PAGE_BYTES - at % PAGE_BYTES),
+          reader);
+    }
+  }
+
+  @Override
   public SharedString share(int from, int count) {
     Objects.checkFromIndexSize(from, count, length());
     int start = skew() + from;
@@ -177,11 +203,10 @@ public final class PagedString extends LargeValue implements Shareable {
 
   @Override
   protected List<Movable> parts() {
-    return List.of(
-        (_, budget) -> {
-          compactPages(budget);
-          return 0;
-        });
+    return List.of((_, budget) -> {
+      compactPages(budget);
+      return 0;
+    });
   }
 
   @Override

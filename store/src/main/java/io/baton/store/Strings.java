@@ -5,6 +5,7 @@ import static io.baton.store.Keyspace.NO_DEADLINE;
 import static io.baton.store.ValueType.STRING;
 import static io.baton.store.memory.Memory.NULL;
 
+import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.memory.Memory;
 import io.baton.store.memory.StoreFullException;
@@ -29,7 +30,9 @@ final class Strings {
       EntryBlock.touch(store, old);
     }
     boolean expires = deadline != NO_DEADLINE;
-    if (length > MAX_INLINE_VALUE) {
+    if (length > MAX_INLINE_VALUE && !expires && mayReusePages(table, old, value)) {
+      PagedString.at(store, EntryBlock.root(old)).write(0, value);
+    } else if (length > MAX_INLINE_VALUE) {
       slots.overwrite(key, old, PagedString.of(store, value), deadline);
     } else if (old != NULL
         && EntryBlock.hasDeadline(old) == expires
@@ -67,6 +70,17 @@ final class Strings {
       writeInline(entry, oldLength, offset, part);
       slots.link(key, old, entry);
     }
+  }
+
+  /** Whether a value from an array can be written over the old one without taking any memory. */
+  private boolean mayReusePages(KeyTable table, long old, Bytes value) {
+    return old != NULL
+        && value instanceof ArrayBytes
+        && !EntryBlock.hasDeadline(old)
+        && table.isPrivate(old)
+        && store.largeValues().of(old) instanceof PagedString string
+        && string.length() == value.length()
+        && string.isWritableAsItIs();
   }
 
   private static boolean tryResizeInPlace(KeyTable table, long entry, int length) {

@@ -89,9 +89,9 @@ final class JsonEncoder implements Routine {
 
   private void nextItem(Invocation call, Level level) {
     if (level.written == level.length) {
-      close("]");
+      close(']');
     } else {
-      out.add(level.written++ > 0 ? "," : "");
+      separate(level);
       write(call, level.table.get(level.written));
     }
   }
@@ -99,21 +99,27 @@ final class JsonEncoder implements Routine {
   private void nextField(Invocation call, Level level) {
     level.cursor = level.table.advance(level.cursor);
     if (level.cursor == Table.END) {
-      close("}");
+      close('}');
       return;
     }
-    out.add(level.written++ > 0 ? "," : "");
+    separate(level);
     Value key = level.table.keyAt(level.cursor);
     if (!key.isText()) {
       throw refusal(call, key, "table key must be a number or string");
     }
     quote(key instanceof Num number ? numeral(call, number) : key.text());
-    out.add(":");
+    out.addByte(':');
     write(call, level.table.valueAt(level.cursor));
   }
 
-  private void close(String bracket) {
-    out.add(bracket);
+  private void separate(Level level) {
+    if (level.written++ > 0) {
+      out.addByte(',');
+    }
+  }
+
+  private void close(char bracket) {
+    out.addByte(bracket);
     levels.pop();
   }
 
@@ -134,7 +140,7 @@ final class JsonEncoder implements Routine {
     }
     call.heap().charge(LEVEL_BYTES);
     levels.push(new Level(table, listLength(call, table)));
-    out.add(levels.getFirst().length > 0 ? "[" : "{");
+    out.addByte(levels.getFirst().length > 0 ? '[' : '{');
   }
 
   private int listLength(Invocation call, Table table) {
@@ -172,7 +178,7 @@ final class JsonEncoder implements Routine {
   }
 
   private void quote(String text) {
-    out.add("\"");
+    out.addByte('"');
     int from = 0;
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
@@ -184,7 +190,7 @@ final class JsonEncoder implements Routine {
       }
     }
     out.add(text, from, text.length());
-    out.add("\"");
+    out.addByte('"');
   }
 
   private static LuaError refusal(Invocation call, Value value, String reason) {

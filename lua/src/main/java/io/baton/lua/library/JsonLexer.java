@@ -56,12 +56,14 @@ final class JsonLexer {
   }
 
   Token next() {
-    while (" \t\r\n".indexOf(peek()) >= 0) {
+    char first = peek();
+    while (first == ' ' || first == '\t' || first == '\r' || first == '\n') {
       at++;
+      first = peek();
     }
     start = at;
     token =
-        switch (peek()) {
+        switch (first) {
           case '\0' -> Token.T_END;
           case '{' -> take(1, Token.T_OBJ_BEGIN, NIL);
           case '}' -> take(1, Token.T_OBJ_END, NIL);
@@ -76,24 +78,41 @@ final class JsonLexer {
   }
 
   private Token word() {
+    if (peek() >= '-' && peek() <= '9') {
+      return number();
+    }
     if (json.startsWith("true", at) || json.startsWith("false", at)) {
       Bool truth = Bool.of(peek() == 't');
       return take(truth.text().length(), Token.T_BOOLEAN, truth);
     }
+
     if (json.startsWith("null", at)) {
       return take("null".length(), Token.T_NULL, JsonNull.INSTANCE);
     }
+    return number();
+  }
+
+  private Token number() {
     int end = at;
-    while (end < json.length()
-        && (Character.isLetterOrDigit(json.charAt(end)) || "+-.".indexOf(json.charAt(end)) >= 0)) {
+    while (end < json.length() && mayBeInNumeral(json.charAt(end))) {
       end++;
     }
+    double plain =
+        lenientNumbers && peek() != '.' ? NumberText.parsePlain(json, at, end) : Double.NaN;
+    if (!Double.isNaN(plain)) {
+      return take(end - at, Token.T_NUMBER, new Num(plain));
+    }
     String numeral = json.substring(at, end);
+
     Num number = peek() == '.' ? null : NumberText.parse(numeral);
     if (number != null && (lenientNumbers || isStrict(numeral))) {
       return take(numeral.length(), Token.T_NUMBER, number);
     }
     return mistake(peek() == '-' || Character.isDigit(peek()) ? "invalid number" : "invalid token");
+  }
+
+  private static boolean mayBeInNumeral(char c) {
+    return c == '+' || c == '-' || c == '.' || Character.isLetterOrDigit(c);
   }
 
   /** No plus sign, leading zero, hexadecimal, infinity or NaN. */
@@ -102,8 +121,20 @@ final class JsonLexer {
   }
 
   private Token string() {
-    Buffer text = new Buffer(heap);
     int from = ++at;
+    int end = from;
+    for (char c; end < json.length() && (c = json.charAt(end)) != '"' && c != '\\' && c != '\0'; ) {
+      end++;
+    }
+    at = end;
+    return peek() == '"'
+        ? take(1, Token.T_STRING, heap.string(json.substring(from, end)))
+        : stringWithEscapes(from);
+  }
+
+  private Token stringWithEscapes(int begin) {
+    Buffer text = new Buffer(heap);
+    int from = begin;
     while (peek() != '"') {
       if (peek() == '\0') {
         return mistake("unexpected end of string");

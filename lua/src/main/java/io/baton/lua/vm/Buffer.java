@@ -1,6 +1,9 @@
 package io.baton.lua.vm;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,89 +12,115 @@ import org.jspecify.annotations.Nullable;
  * since an array that doubles would take three times its content.
  */
 public final class Buffer {
+  private static final int FIRST_BYTES = 64;
   private static final int PART_BYTES = 64 * 1024;
 
   private final Heap heap;
-  private final StringBuilder tail = new StringBuilder();
+  private byte[] tail = new byte[FIRST_BYTES];
+  private int tailBytes;
+
+  /** How much of the tail has been charged for. The rest is, when the array is full. */
+  private int chargedBytes;
 
   /** What comes before the tail, or null while that is all. */
   private @Nullable List<String> parts;
 
-  private int length;
+  private int partsBytes;
 
   public Buffer(Heap heap) {
     this.heap = heap;
   }
 
   public int length() {
-    return length;
+    return partsBytes + tailBytes;
   }
 
   /** Appends the lowest eight bits. */
   public void addByte(long bits) {
-    reserve(1);
-    tail.append((char) (bits & 0xff));
+    if (tailBytes == tail.length) {
+      makeRoom(1);
+    }
+    tail[tailBytes++] = (byte) bits;
   }
 
   public void add(String part) {
-    reserve(part.length());
-    append(part);
+    add(part, 0, part.length());
   }
 
+  @SuppressWarnings("deprecation") // Each character's low byte is just what is wanted.
   public void add(String source, int from, int to) {
-    reserve(to - from);
-    if (to - from < PART_BYTES) {
-      tail.append(source, from, to);
-    } else {
-      append(source.substring(from, to));
+    if (to - from >= PART_BYTES) {
+      charge(to - from);
+      addPart(source.substring(from, to));
+      return;
     }
+    if (to - from > tail.length - tailBytes) {
+      makeRoom(to - from);
+    }
+    source.getBytes(from, to, tail, tailBytes);
+    tailBytes += to - from;
   }
 
   public void repeat(String part, int times) {
-    if (times > 0) {
-      reserve((long) part.length() * times);
-      append(part.repeat(times));
+    long bytes = (long) part.length() * times;
+    if (bytes >= PART_BYTES) {
+      charge(bytes);
+      addPart(part.repeat(times));
+    } else if (bytes > 0) {
+      add(part.repeat(times));
     }
   }
 
   public Str finish() {
+    charge(0);
     heap.charge(Str.OVERHEAD_BYTES);
     if (parts == null) {
-      return new Str(tail.toString());
+      return new Str(tailText());
     }
     List<String> all = endTail();
     if (all.size() == 1) {
       return new Str(all.getFirst());
     }
-    heap.checkRoomForCopy(length);
+    heap.checkRoomForCopy(length());
     return new Str(String.join("", all));
   }
 
-  private void append(String part) {
-    if (part.length() < PART_BYTES) {
-      tail.append(part);
-    } else {
-      endTail().add(part);
+  /** Charges for the tail so far, and for bytes that will not go there. */
+  private void charge(long more) {
+    heap.checkFits(length() + more);
+    heap.charge(tailBytes - chargedBytes + more);
+    chargedBytes = tailBytes;
+  }
+
+  private void makeRoom(int bytes) {
+    charge(0);
+    if (tailBytes + bytes > PART_BYTES) {
+      endTail();
+    }
+    if (tailBytes + bytes > tail.length) {
+      tail = Arrays.copyOf(tail, Math.min(2 * (tailBytes + bytes), PART_BYTES));
     }
   }
 
-  private void reserve(long bytes) {
-    heap.checkFits(length + bytes);
-    heap.charge(bytes);
-    length += (int) bytes;
-    if (tail.length() >= PART_BYTES) {
-      endTail();
-    }
+  private void addPart(String part) {
+    endTail().add(part);
+    partsBytes += part.length();
   }
 
   private List<String> endTail() {
     if (parts == null) {
       parts = new ArrayList<>();
     }
-    if (!tail.isEmpty()) {
-      parts.add(tail.toString());
-      tail.setLength(0);
+    if (tailBytes > 0) {
+      parts.add(tailText());
+      partsBytes += tailBytes;
+      tailBytes = 0;
+      chargedBytes = 0;
     }
     return parts;
+  }
+
+  private String tailText() {
+    return new String(tail, 0, tailBytes, ISO_8859_1);
   }
 }

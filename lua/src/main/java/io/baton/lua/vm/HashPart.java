@@ -37,11 +37,28 @@ final class HashPart {
   }
 
   int find(Value key) {
-    int node = size() == 0 || key.isNil() ? ABSENT : key.home(size());
+    int node = size() == 0 || key.isNil() ? ABSENT : homeOf(key);
+    if (key instanceof Str name) {
+      // Most keys are strings, and this way the comparison is not a virtual call.
+      while (node != ABSENT && !name.sameAs(keys[node])) {
+        node = links[node];
+      }
+      return node;
+    }
     while (node != ABSENT && !key.sameAs(keys[node])) {
       node = links[node];
     }
     return node;
+  }
+
+  /** Whether every node holds a value under a string. */
+  boolean hasOnlyStringKeys() {
+    for (int node = 0; node < size(); node++) {
+      if (!(keys[node] instanceof Str) || values[node].isNil()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   Value get(Value key) {
@@ -53,7 +70,7 @@ final class HashPart {
   boolean put(Value key, Value value) {
     int node = find(key);
     if (node == ABSENT && size() > 0) {
-      node = makeRoom(key.home(size()));
+      node = makeRoom(homeOf(key));
     }
     if (node == ABSENT) {
       return false;
@@ -61,6 +78,10 @@ final class HashPart {
     keys[node] = key;
     values[node] = value;
     return true;
+  }
+
+  private int homeOf(Value key) {
+    return key instanceof Str name ? name.home(size()) : key.home(size());
   }
 
   private int makeRoom(int home) {
@@ -71,7 +92,7 @@ final class HashPart {
     if (spare == ABSENT) {
       return ABSENT;
     }
-    int previous = keys[home].home(size());
+    int previous = homeOf(keys[home]);
     if (previous == home) {
       links[spare] = links[home];
       links[home] = spare;

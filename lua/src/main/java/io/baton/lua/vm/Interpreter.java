@@ -9,10 +9,12 @@ final class Interpreter {
 
   private final Heap heap;
   private final Operators operators;
+  private final NumericLoop numericLoop;
 
   Interpreter(Heap heap, Operators operators) {
     this.heap = heap;
     this.operators = operators;
+    this.numericLoop = new NumericLoop(heap);
   }
 
   /** Returns when the fuel is spent, or when the frame or the stack may have changed. */
@@ -96,7 +98,7 @@ final class Interpreter {
           operators.concatenate(thread, a, b);
           return;
         }
-        case JUMP -> frame.pc = b;
+        case JUMP -> jump(frame, closure.prototype, stack, b);
         case JUMP_IF, JUMP_UNLESS -> {
           boolean condition = operand(instruction.a(), stack, base, constants).isTrue();
           if (condition == (instruction.op() == Op.JUMP_IF)) {
@@ -122,7 +124,7 @@ final class Interpreter {
         }
         case FOR_LOOP -> {
           if (stepLoop(stack, a)) {
-            frame.pc = b;
+            jump(frame, closure.prototype, stack, b);
           }
         }
         case ITERATE -> {
@@ -147,7 +149,15 @@ final class Interpreter {
     }
   }
 
-  private static Value operand(int operand, Value[] stack, int base, Value[] constants) {
+  private void jump(Frame frame, Prototype prototype, Value[] stack, int target) {
+    boolean numeric = prototype.endsNumericLoop.get(frame.pc - 1);
+    frame.pc = target;
+    if (numeric) {
+      numericLoop.run(frame, prototype, stack);
+    }
+  }
+
+  static Value operand(int operand, Value[] stack, int base, Value[] constants) {
     return operand < 0 ? constants[~operand] : stack[base + operand];
   }
 
@@ -203,12 +213,16 @@ final class Interpreter {
     double step = ((Num) stack[counter + 2]).value();
     double limit = ((Num) stack[counter + 1]).value();
     double next = ((Num) stack[counter]).value() + step;
-    boolean within = step > 0 ? next <= limit : next >= limit;
+    boolean within = isWithin(next, limit, step);
     if (within) {
       stack[counter] = new Num(next);
       stack[counter + 3] = stack[counter];
     }
     return within;
+  }
+
+  static boolean isWithin(double counter, double limit, double step) {
+    return step > 0 ? counter <= limit : counter >= limit;
   }
 
   private Closure instantiate(Closure outer, Prototype prototype, Value[] stack, int base) {

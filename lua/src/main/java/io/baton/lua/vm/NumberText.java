@@ -6,6 +6,7 @@ import java.math.RoundingMode;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers as C prints and reads them. Java's own formatter rounds twice, so it cannot be used. */
@@ -24,6 +25,10 @@ public final class NumberText {
           """,
           Pattern.CASE_INSENSITIVE | Pattern.COMMENTS);
 
+  /** Those that a double and a long both hold exactly. */
+  private static final double[] POWERS_OF_TEN =
+      DoubleStream.iterate(1, power -> 10 * power).limit(19).toArray();
+
   private NumberText() {}
 
   /** As Lua prints it, which is {@code %.14g}. */
@@ -37,11 +42,15 @@ public final class NumberText {
       return special(value);
     }
     long whole = (long) value;
-    if ((double) whole == value && whole != 0 && !keepZeros) {
+    if ((double) whole == value && Double.compare(value, -0.0) != 0 && !keepZeros) {
       String plain = Long.toString(whole);
       if (plain.length() <= Math.min(digits, EXACT_DIGITS)) {
         return plain;
       }
+    }
+    String fraction = keepZeros ? null : plainFraction(value, digits);
+    if (fraction != null) {
+      return fraction;
     }
     BigDecimal rounded = round(value, digits);
     int exponent = exponent(rounded);
@@ -75,8 +84,9 @@ public final class NumberText {
 
   /** Reads what {@code strtod} reads, with white space around it and nothing else. */
   public static @Nullable Num parse(String text) {
-    if (isShortInteger(text)) {
-      return new Num((double) Long.parseLong(text));
+    double plain = parsePlain(text, 0, text.length());
+    if (!Double.isNaN(plain)) {
+      return new Num(plain);
     }
     Matcher numeral = NUMERAL.matcher(text);
     if (!numeral.matches()) {
@@ -96,16 +106,61 @@ public final class NumberText {
     return numeral.group("infinity") != null ? Double.POSITIVE_INFINITY : Double.NaN;
   }
 
-  private static boolean isShortInteger(String text) {
-    if (text.isEmpty() || text.length() > EXACT_DIGITS) {
-      return false;
-    }
-    for (int i = 0; i < text.length(); i++) {
-      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
-        return false;
+  /**
+   * Reads a few digits, with perhaps a minus sign and a point, and otherwise gives NaN. Both the
+   * digits and their divisor are exact, so the quotient is rounded once.
+   */
+  public static double parsePlain(String text, int from, int to) {
+    boolean negative = from < to && text.charAt(from) == '-';
+    long number = 0;
+    int digits = 0;
+    int point = -1;
+    for (int at = negative ? from + 1 : from; at < to; at++) {
+      char next = text.charAt(at);
+      if (next == '.' && point < 0) {
+        point = digits;
+      } else if (next >= '0' && next <= '9' && ++digits <= EXACT_DIGITS) {
+        number = 10 * number + (next - '0');
+      } else {
+        return Double.NaN;
       }
     }
-    return true;
+    double size = digits == 0 ? Double.NaN : number / POWERS_OF_TEN[point < 0 ? 0 : digits - point];
+    return negative ? -size : size;
+  }
+
+  /** {@code %g} of a number that needs no exponent and few digits, and otherwise null. */
+  private static @Nullable String plainFraction(double value, int digits) {
+    double size = Math.abs(value);
+    if (digits > EXACT_DIGITS || digits < 1) {
+      return null;
+    }
+    int decimals = 0;
+    while (decimals < digits + 3 && size * POWERS_OF_TEN[decimals] < POWERS_OF_TEN[digits - 1]) {
+      decimals++;
+    }
+    double scaled = size * POWERS_OF_TEN[decimals];
+    // What the product lost in rounding decides a seeming tie.
+    double lost = Math.fma(size, POWERS_OF_TEN[decimals], -scaled);
+    boolean seemsTied = scaled - Math.floor(scaled) == 0.5 && lost != 0;
+    double rounded = Math.rint(seemsTied ? scaled + Math.copySign(0.25, lost) : scaled);
+    if (scaled <= POWERS_OF_TEN[digits - 1] || rounded >= POWERS_OF_TEN[digits]) {
+      return null;
+    }
+    String shown = Long.toString((long) rounded);
+    int whole = digits - decimals;
+    int end = digits;
+    while (end > whole && shown.charAt(end - 1) == '0') {
+      end--;
+    }
+    var text = new StringBuilder(sign(value));
+    if (whole <= 0) {
+      return text.append("0.").repeat('0', -whole).append(shown, 0, end).toString();
+    }
+    return text.append(shown, 0, whole)
+        .append(end > whole ? "." : "")
+        .append(shown, whole, end)
+        .toString();
   }
 
   private static BigDecimal round(double value, int digits) {

@@ -91,7 +91,7 @@ final class Operators {
           case SUBTRACT -> x - y;
           case MULTIPLY -> x * y;
           case DIVIDE -> x / y;
-          case MODULO -> x - Math.floor(x / y) * y;
+          case MODULO -> Num.modulo(x, y);
           case POWER -> Num.power(x, y);
           default -> -x;
         });

@@ -1,5 +1,6 @@
 package io.baton.lua.vm;
 
+import java.util.BitSet;
 import java.util.List;
 
 /** A compiled function. It is immutable, and belongs to no machine. */
@@ -20,6 +21,9 @@ public final class Prototype {
   final Value[] constants;
   final Prototype[] inner;
 
+  /** The instructions that jump back over what a {@link NumericLoop} can run. */
+  final BitSet endsNumericLoop;
+
   /**
    * For each upvalue, a register x of the enclosing function, or its upvalue ~x if x is negative.
    */
@@ -38,6 +42,7 @@ public final class Prototype {
     this.constants = constants.toArray(Value[]::new);
     this.inner = inner.toArray(Prototype[]::new);
     this.captures = captures.stream().mapToInt(Integer::intValue).toArray();
+    endsNumericLoop = NumericLoop.endsIn(this.code, shape.registers());
   }
 
   void trace(Census census) {

@@ -35,7 +35,10 @@ public final class Str extends Value {
 
   @Override
   public boolean sameAs(Value other) {
-    return other instanceof Str string && text.equals(string.text);
+    // Keys of a table have their hashes, which tell most of them apart.
+    return other instanceof Str string
+        && (hash == string.hash || hash == 0 || string.hash == 0)
+        && text.equals(string.text);
   }
 
   @Override
@@ -56,19 +59,22 @@ public final class Str extends Value {
   private static int murmur3(String text) {
     int length = text.length();
     int mixed = length;
-    for (int start = 0; start < length; start += Integer.BYTES) {
-      int word = 0;
-      for (int i = Math.min(length, start + Integer.BYTES) - 1; i >= start; i--) {
-        word = word << Byte.SIZE | text.charAt(i);
-      }
-      mixed ^= Integer.rotateLeft(word * 0xcc9e2d51, 15) * 0x1b873593;
-      if (start + Integer.BYTES <= length) {
-        mixed = Integer.rotateLeft(mixed, 13) * 5 + 0xe6546b64;
+    int word = 0;
+    for (int i = 0; i < length; i++) {
+      // A shift counts only its lowest five bits.
+      word |= text.charAt(i) << (Byte.SIZE * i);
+      if (i % Integer.BYTES == Integer.BYTES - 1) {
+        mixed = Integer.rotateLeft(mixed ^ scramble(word), 13) * 5 + 0xe6546b64;
+        word = 0;
       }
     }
-    mixed ^= length;
+    mixed ^= scramble(word) ^ length;
     mixed = (mixed ^ (mixed >>> 16)) * 0x85ebca6b;
     mixed = (mixed ^ (mixed >>> 13)) * 0xc2b2ae35;
     return mixed ^ (mixed >>> 16);
+  }
+
+  private static int scramble(int word) {
+    return Integer.rotateLeft(word * 0xcc9e2d51, 15) * 0x1b873593;
   }
 }

@@ -227,6 +227,11 @@ public final class Table extends Reference {
   }
 
   private void rebalance(Value newKey) {
+    if (array.length == 0 && newKey instanceof Str && hash.hasOnlyStringKeys()) {
+      heap.spend(hash.size());
+      resize(0, hash.size() + 1);
+      return;
+    }
     int[] indexesByPower = new int[Integer.SIZE];
     int entries = 1;
     tally(indexesByPower, indexOf(newKey));

@@ -7,8 +7,8 @@ import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
 import java.io.ByteArrayOutputStream;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.ReadableByteChannel;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -103,7 +103,7 @@ final class ChallengedLink implements Link, Link.Listener {
   }
 
   @Override
-  public void write(InputStream content, int length) {
+  public void write(ReadableByteChannel content, int length) {
     if (proved) {
       link.write(content, length);
     } else {

@@ -3,6 +3,7 @@ package io.baton.node.call;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.StoredBytes;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.shared.RopeSink;
 import io.baton.store.shared.Shareable;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * a long one to its sink as it is.
  */
 public final class Replies extends RespWriter {
+  /** From here on, a further copy costs more than a further call on the sink. */
+  private static final int MIN_UNBUFFERED_BYTES = 4096;
+
   private final RopeSink sink;
   private long incompleteCount;
 
@@ -62,6 +66,12 @@ public final class Replies extends RespWriter {
     header('$', length);
     if (length >= Shareable.MIN_BYTES && value instanceof Shareable pages) {
       share(pages.share(from, length));
+      return;
+    }
+    if (length >= MIN_UNBUFFERED_BYTES && value instanceof StoredBytes stored) {
+      bypass(length);
+      stored.forEachPart(from, length, sink::write);
+      crlf();
       return;
     }
     for (int done = 0; done < length; done += MAX_BUFFER_BYTES) {

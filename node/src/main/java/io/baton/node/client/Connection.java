@@ -356,6 +356,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   public Link streamTo(ReplicationLink stream) {
     output.flushNow();
     output.stop();
+    link.leaveIoThread();
     this.stream = stream;
     return link;
   }
@@ -364,6 +365,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   public Link detach() {
     output.flushNow();
     end();
+    link.leaveIoThread();
     return link;
   }
 

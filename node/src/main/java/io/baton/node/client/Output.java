@@ -20,6 +20,7 @@ import io.baton.runtime.Scheduler;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.shared.RopeSink;
 import io.baton.store.shared.SharedString;
+import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,9 @@ public final class Output implements DelayableOutput {
   /** Past this many the client is disconnected, whatever is configured. */
   private static final long MAX_BYTES = 1L << 30;
 
+  /** More is sent at once, while it is still in the cache. */
+  private static final long MAX_GATHERED_BYTES = 32 << 10;
+
   private static final long LAG_REVIEW_MILLIS = 1000;
 
   /** What CLIENT REPLY has asked for. */
@@ -45,6 +49,7 @@ public final class Output implements DelayableOutput {
 
   private final Connection connection;
   private final Link link;
+  private final LinkSink toLink;
   private final Settings settings;
   private final Environment environment;
   private final Stats stats;
@@ -89,6 +94,7 @@ public final class Output implements DelayableOutput {
     this.appendOnlyFile = appendOnlyFile;
     this.connection = connection;
     this.link = link;
+    this.toLink = new LinkSink(link);
     this.scheduler = environment.scheduler();
     this.lag = new OutputLimitCheck(environment.clock());
   }
@@ -156,7 +162,7 @@ public final class Output implements DelayableOutput {
       if (!stopped || closing) {
         replies.flush();
         commitBarrier.commit();
-        delayed.release(stretch, new LinkSink(link));
+        delayed.release(stretch, toLink);
         send();
         closeIfSent();
       }
@@ -217,14 +223,17 @@ public final class Output implements DelayableOutput {
     }
   }
 
-  /** Sends what was written, together with other clients' replies and after any writes. */
+  /** Sends what was written, after any writes. Short replies wait to leave with other clients'. */
   void flush() {
-    if (!stopped) {
-      replies.flush();
-      if (!atBarrier) {
-        atBarrier = true;
-        commitBarrier.await(passBarrier);
-      }
+    if (stopped) {
+      return;
+    }
+    replies.flush();
+    if (!commitBarrier.isRaised() && link.unsentBytes() >= MAX_GATHERED_BYTES) {
+      flushNow();
+    } else if (!atBarrier) {
+      atBarrier = true;
+      commitBarrier.await(passBarrier);
     }
   }
 
@@ -364,17 +373,30 @@ public final class Output implements DelayableOutput {
         } else {
           delayed.write(bytes, offset, length);
         }
-        wrote(length);
-        if (!stopped && !connection.hasRoomForOutput(length)) {
-          overrun("its output does not fit in memory");
-        }
+        copied(length);
+      }
+    }
+
+    @Override
+    public void write(ByteBuffer bytes) {
+      if (prepareToWrite()) {
+        int length = bytes.remaining();
+        (delayed.isEmpty() ? toLink : delayed).write(bytes);
+        copied(length);
+      }
+    }
+
+    private void copied(int length) {
+      wrote(length);
+      if (!stopped && !connection.hasRoomForOutput(length)) {
+        overrun("its output does not fit in memory");
       }
     }
 
     @Override
     public void write(SharedString string) {
       if (prepareToWrite()) {
-        (delayed.isEmpty() ? new LinkSink(link) : delayed).write(string);
+        (delayed.isEmpty() ? toLink : delayed).write(string);
         wrote(string.length());
       }
     }

@@ -405,6 +405,9 @@ public final class Directives {
   public static final Directive<Integer> ACTIVE_DEFRAG_THRESHOLD_LOWER =
       define("active-defrag-threshold-lower", MUTABLE, integer(0, 1000), 10);
 
+  public static final Directive<Integer> IO_THREADS =
+      define("io-threads", MUTABLE, integer(1, 256), 1);
+
   public static final Directive<Integer> LFU_LOG_FACTOR =
       define("lfu-log-factor", MUTABLE, integer(0, Integer.MAX_VALUE), 10);
 

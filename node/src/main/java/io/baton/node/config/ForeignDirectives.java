@@ -29,7 +29,7 @@ final class ForeignDirectives {
           dual-channel-replication-enabled dynamic-hz enable-debug-assert enable-debug-command
           enable-module-command enable-protected-configs events-per-io-thread
           extended-redis-compatibility gopher-enabled hash-seed hide-user-data-from-log hz
-          ignore-warnings io-threads io-threads-* jemalloc-bg-thread key-load-delay
+          ignore-warnings io-threads-* jemalloc-bg-thread key-load-delay
           key-memory-histograms latency-monitor-threshold lazyexpire-nested-arbitrary-keys
           lazyfree-lazy-* list-compress-depth list-max-ziplist-entries list-max-ziplist-value
           loading-process-events-interval-bytes locale-collate log-format log-timestamp-format
@@ -87,10 +87,9 @@ final class ForeignDirectives {
       }
     }
     return HARMLESS.stream()
-        .anyMatch(
-            known ->
-                known.endsWith("*")
-                    ? name.startsWith(known.substring(0, known.length() - 1))
-                    : name.equals(known));
+        .anyMatch(known ->
+            known.endsWith("*")
+                ? name.startsWith(known.substring(0, known.length() - 1))
+                : name.equals(known));
   }
 }

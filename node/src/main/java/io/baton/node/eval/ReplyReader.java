@@ -1,6 +1,7 @@
 package io.baton.node.eval;
 
 import static io.baton.lua.vm.Nil.NIL;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.baton.lua.vm.Bool;
 import io.baton.lua.vm.Heap;
@@ -11,7 +12,6 @@ import io.baton.lua.vm.Value;
 import io.baton.node.script.LuaText;
 import io.baton.node.script.Tables;
 import io.baton.protocol.Doubles;
-import io.baton.protocol.Numbers;
 import io.baton.store.scratch.ScratchBytes;
 import java.util.function.Supplier;
 
@@ -19,8 +19,11 @@ import java.util.function.Supplier;
 final class ReplyReader {
   private static final int VERBATIM_FORMAT_BYTES = 3;
 
+  private static final int SHORT_BYTES = 128;
+
   private final Heap heap;
   private final ScratchBytes bytes;
+  private final byte[] shortText = new byte[SHORT_BYTES];
   private long at;
 
   private ReplyReader(Heap heap, ScratchBytes bytes) {
@@ -94,8 +97,14 @@ final class ReplyReader {
     return Tables.table(heap, Tables.VERBATIM, parts);
   }
 
+  /** A handler has written it, so it is well formed. */
   private long integer(long start, int length) {
-    return Numbers.parseLong(copy(start, length), 0, length);
+    boolean negative = bytes.byteAt(start) == '-';
+    long sum = 0;
+    for (int i = negative ? 1 : 0; i < length; i++) {
+      sum = 10 * sum + (bytes.byteAt(start + i) - '0');
+    }
+    return negative ? -sum : sum;
   }
 
   private double decimal(long start, int length) {
@@ -111,6 +120,10 @@ final class ReplyReader {
   }
 
   private Str string(long start, int length) {
+    if (length <= SHORT_BYTES) {
+      bytes.copyTo(start, shortText, 0, length);
+      return heap.string(new String(shortText, 0, length, ISO_8859_1));
+    }
     heap.checkRoomForCopy(2L * length);
     return heap.string(LuaText.of(copy(start, length)));
   }

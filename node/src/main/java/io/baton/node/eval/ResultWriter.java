@@ -9,6 +9,7 @@ import io.baton.lua.vm.Value;
 import io.baton.node.call.Replies;
 import io.baton.node.script.LuaText;
 import io.baton.node.script.Tables;
+import java.util.AbstractList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -103,13 +104,23 @@ final class ResultWriter {
     }
   }
 
-  private List<Value> items(Table list) {
-    List<Value> items = new ArrayList<>();
-    for (int index = 1; !list.get(index).isNil(); index++) {
-      items.add(list.get(index));
+  private static List<Value> items(Table list) {
+    int count = 0;
+    while (!list.get(count + 1).isNil()) {
+      count++;
     }
-    heap.charge((long) Integer.BYTES * items.size());
-    return items;
+    int size = count;
+    return new AbstractList<>() {
+      @Override
+      public Value get(int index) {
+        return list.get(index + 1);
+      }
+
+      @Override
+      public int size() {
+        return size;
+      }
+    };
   }
 
   private List<Value> entries(Table table, boolean withValues) {

@@ -3,7 +3,7 @@ package io.baton.node.host;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
-import java.io.InputStream;
+import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -36,7 +36,7 @@ final class ShieldedLink implements Link {
   }
 
   @Override
-  public void write(InputStream content, int length) {
+  public void write(ReadableByteChannel content, int length) {
     link.write(content, length);
   }
 
@@ -84,12 +84,11 @@ final class ShieldedLink implements Link {
   }
 
   private void tell(Consumer<Listener> event) {
-    busyScript.runOrPostpone(
-        () -> {
-          if (listener != null) {
-            event.accept(listener);
-          }
-        });
+    busyScript.runOrPostpone(() -> {
+      if (listener != null) {
+        event.accept(listener);
+      }
+    });
   }
 
   private final class Events implements Listener {
@@ -108,11 +107,10 @@ final class ShieldedLink implements Link {
       } else {
         byte[] copy = Arrays.copyOfRange(bytes, offset, offset + length);
         postponedBytes += length;
-        tell(
-            current -> {
-              postponedBytes -= length;
-              current.received(copy, 0, length);
-            });
+        tell(current -> {
+          postponedBytes -= length;
+          current.received(copy, 0, length);
+        });
       }
     }
 

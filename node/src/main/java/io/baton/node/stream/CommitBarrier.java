@@ -49,6 +49,10 @@ public final class CommitBarrier {
     }
   }
 
+  public boolean isRaised() {
+    return raised;
+  }
+
   /** Runs an action that sends replies, at the end of the turn or once enough others wait. */
   public void await(Runnable send) {
     if (!scheduled) {

@@ -10,6 +10,7 @@ import io.baton.store.bytes.Bytes;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Unchecked access to native memory by address. */
@@ -93,6 +94,11 @@ public final class Memory {
 
   public static void read(long address, byte[] target, int offset, int count) {
     MemorySegment.copy(ALL, JAVA_BYTE, address, target, offset, count);
+  }
+
+  /** A view, which is valid as long as the memory is. */
+  public static ByteBuffer view(long address, int count) {
+    return ALL.asSlice(address, count).asByteBuffer();
   }
 
   public static void write(long address, Bytes source, int from, int count) {

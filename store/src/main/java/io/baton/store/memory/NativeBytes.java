@@ -1,11 +1,13 @@
 package io.baton.store.memory;
 
-import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.StoredBytes;
+import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** A movable window onto part of a block. */
 @Internal
-public final class NativeBytes implements Bytes {
+public final class NativeBytes implements StoredBytes {
   private long address;
   private int length;
 
@@ -28,5 +30,11 @@ public final class NativeBytes implements Bytes {
   public void copyTo(int from, byte[] target, int offset, int count) {
     Objects.checkFromIndexSize(from, count, length);
     Memory.read(address + from, target, offset, count);
+  }
+
+  @Override
+  public void forEachPart(int from, int count, Consumer<ByteBuffer> reader) {
+    Objects.checkFromIndexSize(from, count, length);
+    reader.accept(Memory.view(address + from, count));
   }
 }

@@ -1,9 +1,9 @@
 package io.baton.store.shared;
 
-import io.baton.store.bytes.Bytes;
+import io.baton.store.bytes.StoredBytes;
 
 /** Bytes in pages that can be held on to without copying them. */
-public interface Shareable extends Bytes {
+public interface Shareable extends StoredBytes {
   /** Shorter strings are cheaper to copy. */
   int MIN_BYTES = 64 * 1024;
 

@@ -4,7 +4,9 @@ import io.baton.store.memory.Allocator;
 import io.baton.store.memory.Internal;
 import io.baton.store.memory.Memory;
 import io.baton.store.memory.SizeClasses;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /**
  * The pages of long strings. Each counts its holders, and is freed when the last lets go. An owner
@@ -19,6 +21,8 @@ public final class SharedPages {
 
   /** What a full page holds. */
   public static final int PAGE_BYTES = SizeClasses.LARGEST - HEADER_BYTES;
+
+  private static final ByteBuffer ZEROS = ByteBuffer.allocate(PAGE_BYTES).asReadOnlyBuffer();
 
   private final Allocator allocator;
   private long lentBytes;
@@ -47,6 +51,18 @@ public final class SharedPages {
     int stored = Math.clamp((long) capacity - from, 0, count);
     Memory.read(page + from, target, offset, stored);
     Arrays.fill(target, offset + stored, offset + count, (byte) 0);
+  }
+
+  /** Like {@link #read}, without a copy. */
+  public static void lend(
+      long page, int capacity, int from, int count, Consumer<ByteBuffer> reader) {
+    int stored = Math.clamp((long) capacity - from, 0, count);
+    if (stored > 0) {
+      reader.accept(Memory.view(page + from, stored));
+    }
+    if (stored < count) {
+      reader.accept(ZEROS.slice(0, count - stored));
+    }
   }
 
   /** A page with arbitrary contents and one owner. */

@@ -6,9 +6,11 @@ import io.baton.store.bytes.Bytes;
 import io.baton.store.memory.Internal;
 import io.baton.store.memory.Memory;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * An immutable long string that keeps its pages alive until it is released. Each holder has a
@@ -102,6 +104,19 @@ public final class SharedString implements Shareable {
   }
 
   @Override
+  public void forEachPart(int from, int count, Consumer<ByteBuffer> reader) {
+    checkReadable(from, count);
+    for (int at = skew + from, end = at + count; at < end; at += PAGE_BYTES - at % PAGE_BYTES) {
+      SharedPages.lend(
+          pages[at / PAGE_BYTES],
+          capacities[at / PAGE_BYTES],
+          at % PAGE_BYTES,
+          Math.min(end - at, PAGE_BYTES - at % PAGE_BYTES),
+          reader);
+    }
+  }
+
+  @Override
   public SharedString share(int from, int count) {
     checkReadable(from, count);
     int start = skew + from;
@@ -113,7 +128,7 @@ public final class SharedString implements Shareable {
   }
 
   /** Reads a share of the string, and lets go of what has been read. Closing releases the rest. */
-  public InputStream open() {
+  public ReadableByteChannel open() {
     return new Reader(share());
   }
 
@@ -176,7 +191,8 @@ public final class SharedString implements Shareable {
     }
   }
 
-  private static final class Reader extends InputStream {
+  private static final class Reader implements ReadableByteChannel {
+    private boolean closed;
     private final SharedString string;
     private int position;
 
@@ -185,25 +201,25 @@ public final class SharedString implements Shareable {
     }
 
     @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-    }
-
-    @Override
-    public int read(byte[] target, int offset, int wanted) throws IOException {
+    public int read(ByteBuffer target) throws IOException {
       if (string.store.isClosed()) {
         throw new IOException("the store is closed");
       }
-      int count = Math.min(wanted, string.length - position);
-      string.copyTo(position, target, offset, count);
+      int count = Math.min(target.remaining(), string.length - position);
+      string.forEachPart(position, count, target::put);
       position += count;
       string.releaseBefore(position);
-      return count == 0 && wanted > 0 ? -1 : count;
+      return count == 0 && position == string.length ? -1 : count;
+    }
+
+    @Override
+    public boolean isOpen() {
+      return !closed;
     }
 
     @Override
     public void close() {
+      closed = true;
       string.release();
     }
   }

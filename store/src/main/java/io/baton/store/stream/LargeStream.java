@@ -24,7 +24,12 @@ final class LargeStream extends LargeValue {
   /** Remembered only while a later node exists, and otherwise zero. It changes under views. */
   private static final int FIRST_NODE_SIZE = LAST_NUMBER + Long.BYTES;
 
-  private static final int HEADER = FIRST_NODE_SIZE + Long.BYTES;
+  /**
+   * Where in its leaf the last node begins, or zero if that is not known. It changes under views.
+   */
+  private static final int TAIL_OFFSET = FIRST_NODE_SIZE + Long.BYTES;
+
+  private static final int HEADER = TAIL_OFFSET + Long.BYTES;
   private static final Kind<LargeStream> KIND =
       new Kind<>(ValueType.STREAM, HEADER + StreamHeader.BYTES, LargeStream::new);
 
@@ -70,7 +75,9 @@ final class LargeStream extends LargeValue {
   /** The last node's field names, which every new entry is compared with. */
   Slice tailNames() {
     if (tailNames == null) {
-      tailNames = StreamEntries.namesIn(new TreeCursor().open(nodes).get(nodes.size() - 1));
+      TreeCursor cursor = new TreeCursor().open(nodes);
+      Memory.putLong(root() + TAIL_OFFSET, cursor.seekLast(Memory.getLong(root() + TAIL_OFFSET)));
+      tailNames = StreamEntries.namesIn(cursor.get(nodes.size() - 1));
     }
     return tailNames;
   }
@@ -90,7 +97,7 @@ final class LargeStream extends LargeValue {
   void append(@Nullable Slice node, Slice entry) {
     if (node != null) {
       nodes.insert(nodes.size(), node);
-      tailNames = null;
+      forgetTail();
     }
     try {
       entries.insert(entries.size(), entry);
@@ -105,9 +112,16 @@ final class LargeStream extends LargeValue {
     nodes.prepareRemoval(fromNode, toNode);
     entries.remove(from, to);
     nodes.remove(fromNode, toNode);
-    tailNames = null;
+    if (fromNode < toNode) {
+      forgetTail();
+    }
     long first = Memory.getLong(root() + FIRST_NODE_SIZE);
     Memory.putLong(root() + FIRST_NODE_SIZE, to < first ? first - (to - from) : 0);
+  }
+
+  private void forgetTail() {
+    tailNames = null;
+    Memory.putLong(root() + TAIL_OFFSET, 0);
   }
 
   @Override

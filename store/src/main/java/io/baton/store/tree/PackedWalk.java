@@ -39,6 +39,11 @@ public final class PackedWalk {
     offsets = null;
   }
 
+  void jumpTo(int known, long itsAddress) {
+    index = known;
+    address = itsAddress;
+  }
+
   /** The index may be the count, which gives the address after the last item. */
   public long addressOf(int wanted) {
     if (itemBytes > 0) {

@@ -1,5 +1,7 @@
 package io.baton.store.tree;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.store.Packed;
 import io.baton.store.PagedString;
 import io.baton.store.bytes.Bytes;
@@ -50,6 +52,21 @@ public final class TreeCursor {
       walkLeaf();
     }
     return itemAt(walk.addressOf((int) (rank - leaf.start())));
+  }
+
+  /**
+   * Goes to the last item of a tree, and returns its offset in its leaf.
+   *
+   * @param knownOffset what that was before, if the tree has not changed since, and otherwise 0
+   */
+  public long seekLast(long knownOffset) {
+    CountedTree opened = requireNonNull(tree);
+    leaf.findRank(opened, opened.size() - 1);
+    walkLeaf();
+    if (knownOffset > 0) {
+      walk.jumpTo(leaf.count() - 1, leaf.items() + knownOffset);
+    }
+    return walk.addressOf(leaf.count() - 1) - leaf.items();
   }
 
   /**

@@ -39,6 +39,8 @@ final class TreeLeaf extends TreeNode {
   private static final int MAX_BYTES = SizeClasses.round(8000) - HEADER_BYTES;
   private static final int MAX_ITEMS = 128;
 
+  private static final int MIN_GROWING_BYTES = 256;
+
   /**
    * An item on its way in, or a run of short ones for the end of the tree.
    *
@@ -158,6 +160,10 @@ final class TreeLeaf extends TreeNode {
     int offset = offsetOf(index);
     int added = item.encoded().length();
     PagedString replaced = replace ? longItemAt(store, start() + offset) : null;
+    if (atEnd && size >= MIN_GROWING_BYTES && size + added > capacity) {
+      // More will follow at this end, and each size class on the way would be a copy of the leaf.
+      tryResize(Math.max(size + added, Math.min(size + size / 2, MAX_BYTES)));
+    }
     splice(offset, replace ? Packed.sizeAt(start() + offset) : 0, added);
     Memory.write(start() + offset, item.encoded(), 0, added);
     expectItemsOf(item.itemBytes());
@@ -302,7 +308,7 @@ final class TreeLeaf extends TreeNode {
     }
     size = newSize;
     assert lead >= 0 && lead + size <= capacity : "the items overrun their block";
-    if (size < capacity - capacity / 4) {
+    if (removed > added && size < capacity - capacity / 4) {
       tryResize(size);
     }
   }
