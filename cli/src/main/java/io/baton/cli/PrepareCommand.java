@@ -40,6 +40,17 @@ import picocli.CommandLine.Spec;
     })
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class PrepareCommand implements Callable<Integer> {
+  /** Every node compiles what the training did, so that compiles only what is ten times as hot. */
+  private static final List<String> TRAINING_OPTIONS =
+      List.of(
+          "-XX:Tier3InvocationThreshold=2000",
+          "-XX:Tier3MinInvocationThreshold=1000",
+          "-XX:Tier3CompileThreshold=15000",
+          "-XX:Tier4InvocationThreshold=40000",
+          "-XX:Tier4MinInvocationThreshold=2000",
+          "-XX:Tier4CompileThreshold=100000",
+          "-XX:Tier4BackEdgeThreshold=400000");
+
   @Spec CommandSpec spec;
 
   @Option(
@@ -81,6 +92,7 @@ final class PrepareCommand implements Callable<Integer> {
       Path draft = dir.resolve("cache");
       List<String> command = ServerProgram.batonCommand(List.of("prepare", "--train-in", "" + dir));
       command.add(1, "-XX:AOTCacheOutput=" + draft);
+      command.addAll(1, TRAINING_OPTIONS);
       Process training = new ProcessBuilder(command).redirectErrorStream(true).start();
       String output = new String(training.getInputStream().readAllBytes(), UTF_8);
       if (training.waitFor() != 0 || Files.notExists(draft)) {

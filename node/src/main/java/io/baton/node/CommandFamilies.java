@@ -234,7 +234,7 @@ final class CommandFamilies {
         parts.slotStats,
         cluster,
         parts.replication,
-        parts.role.lease(),
+        parts.readiness,
         moves,
         parts.slotStates());
     new MigrationCommands(parts.environment, cluster, moves).addTo(handlers);

@@ -266,10 +266,12 @@ public final class BatonServer implements AutoCloseable {
     warm = false;
     long start = System.nanoTime();
     try {
-      new WarmUp(this::commandsServed, () -> !ended.isDone()).run(clustered, Programme.SHORT);
+      new WarmUp(this::commandsServed, probe::isCompiling, () -> !ended.isDone())
+          .run(clustered, Programme.SHORT);
       long millis = (System.nanoTime() - start) / 1_000_000;
       loop.execute(() -> log.debug("Warmed up in {} ms", millis));
     } catch (IOException | RuntimeException e) {
+      // If the node has stopped, so has its loop.
       loop.execute(() -> log.warn("The warm-up failed, so the first change will be slower", e));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -280,7 +282,7 @@ public final class BatonServer implements AutoCloseable {
 
   /** Rehearses everything at length, for a JVM that records an ahead-of-time cache. */
   public void train() throws IOException, InterruptedException {
-    var unhurried = new WarmUp(() -> 0, () -> true);
+    var unhurried = new WarmUp(() -> 0, probe::isCompiling, () -> true);
     unhurried.run(/* clustered= */ true, Programme.TRAINING);
     unhurried.run(/* clustered= */ false, Programme.SHORT);
   }

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.ToLongBiFunction;
+import java.util.stream.Stream;
 
 /**
  * Asks the operating system about this process. Linux is read directly, because the JDK counts the
@@ -65,6 +66,16 @@ final class ProcessProbe {
         numberAfter("Max open files", text(root.resolve("proc/self/limits")), Long.MAX_VALUE),
         Long.parseLong(fields[USER_TICKS_FIELD]) * MICROS_PER_TICK,
         Long.parseLong(fields[SYSTEM_TICKS_FIELD]) * MICROS_PER_TICK);
+  }
+
+  /** Whether one of the JVM's compilers has work. Only Linux tells. */
+  boolean isCompiling() {
+    try (Stream<Path> threads = Files.list(root.resolve("proc/self/task"))) {
+      // The name, cut to 15 letters, is followed by the state.
+      return threads.anyMatch(thread -> text(thread.resolve("stat")).contains(" CompilerThre) R"));
+    } catch (IOException e) {
+      return false;
+    }
   }
 
   /** The memory of the container, or else of the machine. */

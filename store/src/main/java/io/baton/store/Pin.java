@@ -4,6 +4,7 @@ import io.baton.store.memory.Budget;
 import io.baton.store.memory.Garbage;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One view's entry in a {@link Pins}, with the retired memory that is kept for it. A released pin
@@ -16,7 +17,7 @@ final class Pin implements Garbage {
   private final RetiredBlocks blocks;
 
   /** Detached tables and subtrees, which are few. */
-  private final Deque<Garbage> others = new ArrayDeque<>(0);
+  private @Nullable Deque<Garbage> others;
 
   private long chargedBytes;
 
@@ -45,6 +46,9 @@ final class Pin implements Garbage {
   }
 
   void hold(Garbage garbage) {
+    if (others == null) {
+      others = new ArrayDeque<>();
+    }
     others.add(garbage);
   }
 
@@ -81,7 +85,7 @@ final class Pin implements Garbage {
       blocks.pop(passOn);
     }
 
-    while (!others.isEmpty() && budget.remains()) {
+    while (others != null && !others.isEmpty() && budget.remains()) {
       pins.passOn(others.remove(), epoch());
       budget.spend(1);
     }
@@ -89,6 +93,6 @@ final class Pin implements Garbage {
   }
 
   private boolean isEmpty() {
-    return blocks.isEmpty() && others.isEmpty();
+    return blocks.isEmpty() && (others == null || others.isEmpty());
   }
 }

@@ -25,7 +25,10 @@ public final class Pins {
   private static final long NEVER = -1;
 
   private final Store store;
-  private final List<Pin> oldestFirst = new ArrayList<>();
+
+  /** Every slot has pins, and most never get one, so the list is made when it is needed. */
+  private List<Pin> oldestFirst = List.of();
+
   private long newestEpoch = NEVER;
 
   Pins(Store store) {
@@ -39,6 +42,9 @@ public final class Pins {
 
   Pin add(View view) {
     Pin pin = new Pin(store, this, view);
+    if (oldestFirst.isEmpty()) {
+      oldestFirst = new ArrayList<>(1);
+    }
     oldestFirst.add(countBefore(pin.epoch()), pin);
     newestEpoch = oldestFirst.getLast().epoch();
     return pin;
@@ -48,6 +54,7 @@ public final class Pins {
     Pin removed = oldestFirst.remove(countBefore(pin.epoch()));
     assert removed.equals(pin) : "a pin is released twice";
     newestEpoch = oldestFirst.isEmpty() ? NEVER : oldestFirst.getLast().epoch();
+    oldestFirst = oldestFirst.isEmpty() ? List.of() : oldestFirst;
   }
 
   long retainedByViews() {

@@ -71,7 +71,7 @@ final class Interpreter {
             operators.arithmetic(thread, instruction.op(), left, right, a);
             return;
           }
-          stack[a] = Operators.calculate(instruction.op(), x.value(), y.value());
+          stack[a] = new Num(Operators.calculate(instruction.op(), x.value(), y.value()));
         }
         case EQUAL -> {
           Value left = operand(b, stack, base, constants);

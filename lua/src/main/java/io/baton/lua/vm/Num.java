@@ -17,10 +17,6 @@ public final class Num extends Value {
     return value < 0x1p63 ? (long) value : Long.MIN_VALUE;
   }
 
-  static double modulo(double x, double y) {
-    return x - Math.floor(x / y) * y;
-  }
-
   /** As in C, and unlike in Java, one to any power is one. */
   public static double power(double base, double exponent) {
     return base == 1 ? 1 : StrictMath.pow(base, exponent);

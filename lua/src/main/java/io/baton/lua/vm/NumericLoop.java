@@ -4,18 +4,12 @@ import java.util.BitSet;
 
 /**
  * Runs a loop for as long as its instructions concern numbers alone. Results stay unboxed
- * meanwhile, so a round allocates nothing and stores no reference.
+ * meanwhile, so a round allocates nothing. NaN stands for every other value too, and an instruction
+ * that meets or makes one is left to the interpreter.
  */
 final class NumericLoop {
   private final Heap heap;
-  private final double[] numbers = new double[Long.SIZE];
-
-  /** A bit for each register whose value is in {@link #numbers}, and not on the stack. */
-  private long unboxed;
-
-  private Value[] stack = Frame.NO_VARARGS;
-  private Value[] constants = Frame.NO_VARARGS;
-  private int base;
+  private final double[] registers = new double[Long.SIZE];
 
   NumericLoop(Heap heap) {
     this.heap = heap;
@@ -26,116 +20,109 @@ final class NumericLoop {
     var ends = new BitSet();
     int firstNumeric = 0;
     for (int at = 0; registers <= Long.SIZE && at < code.length; at++) {
-      switch (code[at].op()) {
-        case JUMP, FOR_LOOP -> ends.set(at, firstNumeric <= code[at].b() && code[at].b() <= at);
-        case MOVE,
-            ADD,
-            SUBTRACT,
-            MULTIPLY,
-            DIVIDE,
-            MODULO,
-            NEGATE,
-            EQUAL,
-            LESS,
-            LESS_EQUAL,
-            JUMP_IF,
-            JUMP_UNLESS -> {}
-        default -> firstNumeric = at + 1;
+      Op op = code[at].op();
+      if (op == Op.JUMP || op == Op.FOR_LOOP) {
+        ends.set(at, firstNumeric <= code[at].b() && code[at].b() <= at);
+      } else if (!isArithmetic(op)
+          && !isComparison(op)
+          && op != Op.JUMP_IF
+          && op != Op.JUMP_UNLESS) {
+        firstNumeric = at + 1;
       }
     }
+
     return ends;
   }
 
+  static double unbox(Value value) {
+    return value instanceof Num number ? number.value() : Double.NaN;
+  }
+
   /** Leaves the frame at the first instruction that it does not run. */
-  void run(Frame frame, Prototype prototype, Value[] values) {
-    stack = values;
-    constants = prototype.constants;
-    base = frame.base;
+  void run(Frame frame, Prototype prototype, Value[] stack) {
+    for (int i = 0; i < prototype.shape.registers(); i++) {
+      registers[i] = unbox(stack[frame.base + i]);
+    }
+    for (long changed = compute(frame, prototype, stack); changed != 0; changed &= changed - 1) {
+      int register = Long.numberOfTrailingZeros(changed);
+      stack[frame.base + register] = new Num(registers[register]);
+    }
+  }
+
+  /** Returns a bit for each register whose number is not on the stack. */
+  private long compute(Frame frame, Prototype prototype, Value[] stack) {
+    double[] r = registers;
+    double[] k = prototype.numericConstants;
+    long changed = 0;
     int pc = frame.pc;
-    long fuel = heap.fuel;
-    for (int next; fuel > 0 && (next = step(prototype.code[pc], pc + 1)) >= 0; fuel--) {
-      pc = next;
+    int fuel = (int) Math.min(heap.fuel, Integer.MAX_VALUE);
+    int left = fuel;
+    for (; left > 0; left--) {
+      Instruction instruction = prototype.code[pc];
+      Op op = instruction.op();
+      int a = instruction.a();
+      int b = instruction.b();
+      if (isArithmetic(op)) {
+        double x = operand(b, r, k);
+        double result =
+            op == Op.MOVE ? x : Operators.calculate(op, x, operand(instruction.c(), r, k));
+        if (Double.isNaN(result)) {
+          break;
+        }
+        r[a] = result;
+        changed |= 1L << a;
+        pc++;
+      } else if (op == Op.FOR_LOOP) {
+        double next = r[a] + r[a + 2];
+        boolean within = Interpreter.isWithin(next, r[a + 1], r[a + 2]);
+        if (within) {
+          r[a] = next;
+          r[a + 3] = next;
+          changed |= 0b1001L << a;
+        }
+        pc = within ? b : pc + 1;
+      } else if (op == Op.JUMP) {
+        pc = b;
+      } else if (op == Op.JUMP_IF || op == Op.JUMP_UNLESS) {
+        boolean truth =
+            !Double.isNaN(operand(a, r, k))
+                || Interpreter.operand(a, stack, frame.base, prototype.constants).isTrue();
+        pc = truth == (op == Op.JUMP_IF) ? b : pc + 1;
+      } else if (isComparison(op)) {
+        double x = operand(b, r, k);
+        double y = operand(instruction.c(), r, k);
+        if (Double.isNaN(x) || Double.isNaN(y)) {
+          break;
+        }
+        stack[frame.base + a] = Bool.of(op == Op.EQUAL ? x == y : op == Op.LESS ? x < y : x <= y);
+        r[a] = Double.NaN;
+        changed &= ~(1L << a);
+        pc++;
+      } else {
+        break;
+      }
     }
-    heap.fuel = fuel;
+    heap.fuel -= fuel - left;
     frame.pc = pc;
-    for (; unboxed != 0; unboxed &= unboxed - 1) {
-      int register = Long.numberOfTrailingZeros(unboxed);
-      stack[base + register] = new Num(numbers[register]);
-    }
-    stack = Frame.NO_VARARGS;
-    constants = Frame.NO_VARARGS;
+    return changed;
   }
 
-  /** Returns where to go on, or -1 if it has left the instruction alone. */
-  private int step(Instruction instruction, int next) {
-    int a = instruction.a();
-    int b = instruction.b();
-    int c = instruction.c();
-    return switch (instruction.op()) {
-      case MOVE -> store(a, number(b), next);
-      case ADD -> store(a, number(b) + number(c), next);
-      case SUBTRACT -> store(a, number(b) - number(c), next);
-      case MULTIPLY -> store(a, number(b) * number(c), next);
-      case DIVIDE -> store(a, number(b) / number(c), next);
-      case MODULO -> store(a, Num.modulo(number(b), number(c)), next);
-      case NEGATE -> store(a, -number(b), next);
-      case EQUAL, LESS, LESS_EQUAL -> compare(instruction.op(), a, number(b), number(c), next);
-      case JUMP -> b;
-      case JUMP_IF -> isTrue(a) ? b : next;
-      case JUMP_UNLESS -> isTrue(a) ? next : b;
-      case FOR_LOOP -> stepLoop(a) ? b : next;
-      default -> -1;
-    };
+  private static double operand(int operand, double[] registers, double[] constants) {
+    return operand < 0 ? constants[~operand] : registers[operand];
   }
 
-  /** NaN stands for any other value too, and so leaves the instruction to the interpreter. */
-  private double number(int operand) {
-    if (isUnboxed(operand)) {
-      return numbers[operand];
-    }
-    return Interpreter.operand(operand, stack, base, constants) instanceof Num boxed
-        ? boxed.value()
-        : Double.NaN;
+  /** A power is left out, since it can make a number of NaN. */
+  private static boolean isArithmetic(Op op) {
+    return op == Op.ADD
+        || op == Op.SUBTRACT
+        || op == Op.MULTIPLY
+        || op == Op.DIVIDE
+        || op == Op.MODULO
+        || op == Op.NEGATE
+        || op == Op.MOVE;
   }
 
-  private boolean isTrue(int operand) {
-    return isUnboxed(operand) || Interpreter.operand(operand, stack, base, constants).isTrue();
-  }
-
-  private boolean isUnboxed(int operand) {
-    return operand >= 0 && (unboxed >>> operand & 1) != 0;
-  }
-
-  private int store(int register, double result, int next) {
-    if (Double.isNaN(result)) {
-      return -1;
-    }
-    set(register, result);
-    return next;
-  }
-
-  private void set(int register, double value) {
-    numbers[register] = value;
-    unboxed |= 1L << register;
-  }
-
-  private int compare(Op op, int register, double x, double y, int next) {
-    if (Double.isNaN(x) || Double.isNaN(y)) {
-      return -1;
-    }
-    unboxed &= ~(1L << register);
-    stack[base + register] = Bool.of(op == Op.EQUAL ? x == y : op == Op.LESS ? x < y : x <= y);
-    return next;
-  }
-
-  private boolean stepLoop(int counter) {
-    double step = number(counter + 2);
-    double next = number(counter) + step;
-    boolean within = Interpreter.isWithin(next, number(counter + 1), step);
-    if (within) {
-      set(counter, next);
-      set(counter + 3, next);
-    }
-    return within;
+  private static boolean isComparison(Op op) {
+    return op == Op.EQUAL || op == Op.LESS || op == Op.LESS_EQUAL;
   }
 }

@@ -84,17 +84,16 @@ final class Operators {
     throw LuaError.fault("loop in settable");
   }
 
-  static Num calculate(Op op, double x, double y) {
-    return new Num(
-        switch (op) {
-          case ADD -> x + y;
-          case SUBTRACT -> x - y;
-          case MULTIPLY -> x * y;
-          case DIVIDE -> x / y;
-          case MODULO -> Num.modulo(x, y);
-          case POWER -> Num.power(x, y);
-          default -> -x;
-        });
+  static double calculate(Op op, double x, double y) {
+    return switch (op) {
+      case ADD -> x + y;
+      case SUBTRACT -> x - y;
+      case MULTIPLY -> x * y;
+      case DIVIDE -> x / y;
+      case MODULO -> x - Math.floor(x / y) * y;
+      case POWER -> Num.power(x, y);
+      default -> -x;
+    };
   }
 
   void arithmetic(Coroutine thread, Op op, Value left, Value right, int destination) {
@@ -103,7 +102,7 @@ final class Operators {
     Num x = left.asNumber();
     Num y = right.asNumber();
     if (x != null && y != null) {
-      thread.stack[destination] = calculate(op, x.value(), y.value());
+      thread.stack[destination] = new Num(calculate(op, x.value(), y.value()));
       return;
     }
     Value handler = eitherHandler(left, right, metamethod(op));

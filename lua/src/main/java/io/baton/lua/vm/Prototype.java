@@ -19,6 +19,7 @@ public final class Prototype {
   final Shape shape;
   final Instruction[] code;
   final Value[] constants;
+  final double[] numericConstants;
   final Prototype[] inner;
 
   /** The instructions that jump back over what a {@link NumericLoop} can run. */
@@ -40,6 +41,7 @@ public final class Prototype {
     this.shape = shape;
     this.code = code.toArray(Instruction[]::new);
     this.constants = constants.toArray(Value[]::new);
+    this.numericConstants = constants.stream().mapToDouble(NumericLoop::unbox).toArray();
     this.inner = inner.toArray(Prototype[]::new);
     this.captures = captures.stream().mapToInt(Integer::intValue).toArray();
     endsNumericLoop = NumericLoop.endsIn(this.code, shape.registers());

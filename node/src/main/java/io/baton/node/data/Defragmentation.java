@@ -7,7 +7,9 @@ import static io.baton.node.config.Directives.ACTIVE_DEFRAG_THRESHOLD_LOWER;
 import io.baton.node.config.Settings;
 import io.baton.runtime.Scheduler;
 import io.baton.store.Defragmenter;
+import io.baton.store.Keyspace;
 import io.baton.store.Store;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -22,7 +24,7 @@ public final class Defragmentation {
    */
   private static final long GROWTH_BYTES_PER_STEP = 8 << 10;
 
-  private static final int MAX_STEPS_AT_ONCE = 32;
+  private static final int MAX_STEPS_AT_ONCE = 8;
 
   /** When writes are about to be refused, this much is worth a pass, or a hundredth of the data. */
   private static final long URGENT_BYTES = 4 << 20;
@@ -32,6 +34,7 @@ public final class Defragmentation {
   private final Dataset dataset;
   private final BooleanSupplier isReceivingValues;
   private final Store store;
+  private final List<Keyspace> keyspaces;
   private final Defragmenter defragmenter;
   private boolean busy;
 
@@ -51,6 +54,7 @@ public final class Defragmentation {
     this.dataset = dataset;
     this.isReceivingValues = isReceivingValues;
     this.store = dataset.store();
+    this.keyspaces = dataset.databases().stream().map(Database::keyspace).toList();
     this.defragmenter = new Defragmenter(store);
   }
 
@@ -84,11 +88,14 @@ public final class Defragmentation {
   private void step() {
     long grownBytes = Math.max(0, store.reservedBytes() - peakBytes);
     peakBytes += grownBytes;
-    owedSteps += grownBytes / GROWTH_BYTES_PER_STEP;
-    busy = isRunning() && !isReceivingValues.getAsBoolean() && takeStep();
+    // What a move or a sync brings lies in full slabs, so it owes nothing.
+    boolean paused = isReceivingValues.getAsBoolean();
+    owedSteps = paused ? 0 : owedSteps + grownBytes / GROWTH_BYTES_PER_STEP;
+    busy = isRunning() && !paused && takeStep();
     for (int i = 1; busy && owedSteps > 0 && i < MAX_STEPS_AT_ONCE; i++, owedSteps--) {
       busy = takeStep();
     }
+
     if (busy) {
       if (owedSteps > 0) {
         // Steps that writes owe are not paced, or memory would grow while they rest.
@@ -104,7 +111,6 @@ public final class Defragmentation {
     if (store.hasGarbage()) {
       store.reclaim();
     }
-    return defragmenter.step(dataset.databases().stream().map(Database::keyspace).toList())
-        || (isRunning() && store.hasGarbage());
+    return defragmenter.step(keyspaces) || (isRunning() && store.hasGarbage());
   }
 }

@@ -26,7 +26,9 @@ import java.util.Queue;
  */
 public final class BigKeys {
   private static final int KEPT = 32;
-  private static final int ENTRIES_PER_TICK = 1500;
+  private static final int ENTRIES_PER_STEP = 250;
+  private static final int STEPS_PER_TICK = 6;
+  private static final long REST_MILLIS = 5;
   private static final int TABLES_PER_ROUND = 256;
   private static final int TICKS_PER_ROUND = 20;
 
@@ -41,11 +43,16 @@ public final class BigKeys {
   private final long[] scannedBytes;
 
   private final Deque<Integer> due = new ArrayDeque<>();
+  private final Queue<Change> leastChangedFirst =
+      new PriorityQueue<>(Comparator.comparingLong(Change::bytes));
+  private int stepsLeft;
   private long floorBytes;
   private int scanning = -1;
   private long cursor;
   private int visited;
   private long ticks;
+
+  private record Change(int table, long bytes) {}
 
   /** A key and its size. */
   public record BigKey(KeyName name, ValueType type, long bytes) {}
@@ -86,29 +93,54 @@ public final class BigKeys {
     }
   }
 
+  /** The work is cut small and paced, since each entry and each table is a cache miss. */
   void tick() {
-    if (ticks++ % TICKS_PER_ROUND == 0) {
+    int phase = (int) (ticks++ % TICKS_PER_ROUND);
+    if (phase == 0) {
       var _ = list();
-      chooseTables();
+      beginRound();
     }
+    int share = Math.ceilDiv(scannedBytes.length, TICKS_PER_ROUND);
+    if (dataset.store().usedBytes() > 0) {
+      rankTables(phase * share, Math.min((phase + 1) * share, scannedBytes.length));
+    }
+    if (stepsLeft == 0) {
+      scheduleStep(STEPS_PER_TICK);
+    }
+  }
+
+  private void scheduleStep(int steps) {
+    stepsLeft = scanning >= 0 || !due.isEmpty() ? steps : 0;
+    if (stepsLeft > 0) {
+      dataset.pacing().schedule(REST_MILLIS, this::step);
+    }
+  }
+
+  private void step() {
     visited = 0;
-    while (visited < ENTRIES_PER_TICK && (scanning >= 0 || !due.isEmpty())) {
+    while (visited < ENTRIES_PER_STEP && (scanning >= 0 || !due.isEmpty())) {
       if (scanning < 0) {
         scanning = due.remove();
         scannedBytes[scanning] = bytesOf(scanning);
       }
       cursor =
           keyspaceOf(scanning)
-              .scanSlot(scanning % slots, cursor, ENTRIES_PER_TICK - visited, this::visit);
+              .scanSlot(scanning % slots, cursor, ENTRIES_PER_STEP - visited, this::visit);
       visited++;
       scanning = cursor == 0 ? -1 : scanning;
     }
+    scheduleStep(stepsLeft - 1);
   }
 
-  private void chooseTables() {
+  /** Scans the tables that the last round has ranked highest. */
+  private void beginRound() {
     due.clear();
-    if (dataset.databases().stream().allMatch(database -> database.keyspace().size() == 0)) {
-      return;
+    while (!leastChangedFirst.isEmpty()) {
+      Change change = leastChangedFirst.remove();
+      // It may have been scanned since it was ranked.
+      if (bytesOf(change.table) != scannedBytes[change.table]) {
+        due.addFirst(change.table);
+      }
     }
     long firstForgotten = ticks / TICKS_PER_ROUND * FORGOTTEN_PER_ROUND;
     for (int i = 0; i < FORGOTTEN_PER_ROUND; i++) {
@@ -117,18 +149,18 @@ public final class BigKeys {
         scannedBytes[table] = 0;
       }
     }
-    Queue<Integer> leastChangedFirst = new PriorityQueue<>(Comparator.comparingLong(this::change));
-    long least = 0;
-    for (int table = 0; table < scannedBytes.length; table++) {
-      if (change(table) > least && bytesOf(table) > floorBytes) {
-        leastChangedFirst.add(table);
-        if (leastChangedFirst.size() > TABLES_PER_ROUND) {
-          least = change(leastChangedFirst.remove());
+  }
+
+  private void rankTables(int from, int to) {
+    for (int table = from; table < to; table++) {
+      boolean full = leastChangedFirst.size() == TABLES_PER_ROUND;
+      long change = Math.abs(bytesOf(table) - scannedBytes[table]);
+      if (change > (full ? leastChangedFirst.element().bytes : 0) && bytesOf(table) > floorBytes) {
+        if (full) {
+          leastChangedFirst.remove();
         }
+        leastChangedFirst.add(new Change(table, change));
       }
-    }
-    while (!leastChangedFirst.isEmpty()) {
-      due.addFirst(leastChangedFirst.remove());
     }
   }
 
@@ -147,10 +179,6 @@ public final class BigKeys {
       kept.remove(Collections.min(kept.entrySet(), Map.Entry.comparingByValue()).getKey());
     }
     floorBytes = kept.size() < KEPT ? 0 : Collections.min(kept.values());
-  }
-
-  private long change(int table) {
-    return Math.abs(bytesOf(table) - scannedBytes[table]);
   }
 
   private long bytesOf(int table) {

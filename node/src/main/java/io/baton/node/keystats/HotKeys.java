@@ -13,12 +13,16 @@ public final class HotKeys {
   /** Above this rate, commands are passed over, so the cost is the same at any load. */
   private static final int SAMPLES_PER_SECOND = 4000;
 
+  /** The measured rate lags behind a burst, so sampling also thins out by itself. */
+  private static final int MAX_SAMPLES_AT_ONE_STRIDE = 400;
+
   private final RandomGenerator random;
   private final byte[] slotName = new byte[Short.BYTES];
   private Window filling = new Window();
   private Window last = new Window();
   private long lastMillis = WINDOW_MILLIS;
   private long beganMillis;
+  private int samplesSinceTick;
   private int stride = 1;
   private int untilSample = 1;
   private int weight = 1;
@@ -71,12 +75,16 @@ public final class HotKeys {
     slotName[1] = (byte) slot;
     filling.slots.add(0, slotName, 0, slotName.length, weight);
     filling.commands += weight;
+    if (++samplesSinceTick % MAX_SAMPLES_AT_ONE_STRIDE == 0) {
+      stride *= 2;
+    }
     weight = stride;
     untilSample = stride == 1 ? 1 : random.nextInt(1, 2 * stride);
   }
 
   void tick(long nowMillis, double commandsPerSecond) {
-    stride = 1 + (int) (commandsPerSecond / SAMPLES_PER_SECOND);
+    stride = Math.max(1 + (int) (commandsPerSecond / SAMPLES_PER_SECOND), stride / 2);
+    samplesSinceTick = 0;
     if (nowMillis - beganMillis >= WINDOW_MILLIS) {
       Window spare = last;
       last = filling;

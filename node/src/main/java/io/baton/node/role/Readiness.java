@@ -68,9 +68,13 @@ public final class Readiness {
     } else if (primary != null && !primary.isUp()) {
       return State.SYNCING;
     }
-    boolean clusterUp =
-        topology == null || topology.isUp(settings.get(CLUSTER_REQUIRE_FULL_COVERAGE));
-    return clusterUp && !lease.isLost() ? State.READY : State.DOWN;
+    return isUp() ? State.READY : State.DOWN;
+  }
+
+  /** Whether it has its lease, and any cluster of its serves: {@code cluster_state}. */
+  public boolean isUp() {
+    return !lease.isLost()
+        && (topology == null || topology.isUp(settings.get(CLUSTER_REQUIRE_FULL_COVERAGE)));
   }
 
   public boolean isReady() {

@@ -46,6 +46,11 @@ public record InfoFields(Map<String, String> fields) {
     return text("master_link_status").equals("up");
   }
 
+  /** What keeps a node that is not ready from being so, as a sentence about it. */
+  public String describeUnready(Object node) {
+    return node + " is not ready: " + text("readiness");
+  }
+
   /**
    * Whether a node is not ready and so new that it is worth waiting for. Only Baton says whether it
    * is ready. The bound keeps a node that stays unready from holding up the changes that mend it.

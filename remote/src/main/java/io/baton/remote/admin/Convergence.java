@@ -56,7 +56,7 @@ public final class Convergence {
     for (NodeHandle node : nodes) {
       InfoFields info = node.fields("INFO", "server");
       if (info.isStarting()) {
-        return Optional.of(node.endpoint() + " is not ready: " + info.text("readiness"));
+        return Optional.of(info.describeUnready(node.endpoint()));
       }
     }
     return Optional.empty();

@@ -19,11 +19,17 @@ final class Actor implements NodeHandle, AutoCloseable {
   private static final long TIMEOUT_MILLIS = 600_000;
 
   private static final int PIPELINE = 64;
+  private static final int KEYS_PER_TAGGED_ONE = 8;
+  private static final int REQUESTS_IN_A_SCENE = 250;
+
+  /** A count, and not a time, so that a rehearsal which waits for a core does no more work. */
+  private static final int REQUESTS_IN_A_CHANGE = 48;
 
   private final Stage stage;
   private final Node node;
   private final Audience audience;
   private final RespClient client;
+  private int owedReplies;
 
   Actor(Stage stage, boolean clustered) throws IOException, InterruptedException {
     this.stage = stage;
@@ -45,15 +51,14 @@ final class Actor implements NodeHandle, AutoCloseable {
     settings.set(Directives.CLUSTER_MANUAL_FAILOVER_TIMEOUT, TIMEOUT_MILLIS);
     settings.set(Directives.SLOT_MIGRATION_MAX_HOLD, 10_000L);
     node =
-        stage.ask(
-            () -> {
-              Node started = stage.start(settings);
-              port.accept(started::acceptClient);
-              if (bus != null) {
-                bus.accept(started::acceptBus);
-              }
-              return started;
-            });
+        stage.ask(() -> {
+          Node started = stage.start(settings);
+          port.accept(started::acceptClient);
+          if (bus != null) {
+            bus.accept(started::acceptBus);
+          }
+          return started;
+        });
     stage.await("a node serves", () -> !node.isLoading());
     var endpoint = new Endpoint(Ports.HOST, port.number());
     client = RespClient.connect(endpoint, Stage.LIMIT, stage::credentials);
@@ -62,7 +67,7 @@ final class Actor implements NodeHandle, AutoCloseable {
 
   /** Has clients send commands during the next few milliseconds. */
   void drawAudience() {
-    stage.loop().execute(audience::attend);
+    stage.loop().execute(() -> audience.attend(REQUESTS_IN_A_CHANGE));
   }
 
   /** Only for the stage's loop. */
@@ -80,17 +85,45 @@ final class Actor implements NodeHandle, AutoCloseable {
     return client.require(words);
   }
 
-  /** Sends commands in pipelines, and ignores their replies. */
-  void send(List<String[]> commands) throws IOException {
-    for (int first = 0; first < commands.size(); first += PIPELINE) {
-      List<String[]> pipeline =
-          commands.subList(first, Math.min(first + PIPELINE, commands.size()));
-      for (String[] command : pipeline) {
-        client.send(command);
-      }
-      for (int i = 0; i < pipeline.size(); i++) {
-        client.receive();
-      }
+  /**
+   * Sets keys all over the slots, some of them in one, and makes a collection of each type, since
+   * each has code of its own that a target may never have run.
+   */
+  void load(int keys, int elements) throws IOException, InterruptedException {
+    for (int i = 0; i < keys; i++) {
+      pipeline("SET", i % KEYS_PER_TAGGED_ONE == 0 ? "{b}" + i : Audience.key(i), Audience.VALUE);
+    }
+    for (int i = 0; i < elements; i++) {
+      String element = "element:" + i;
+      pipeline("HSET", "{b}hash", element, element);
+      pipeline("RPUSH", "{b}list", element + Audience.VALUE);
+      pipeline("SADD", "{b}set", element);
+      pipeline("ZADD", "{b}zset", Integer.toString(i), element);
+      pipeline("XADD", "{b}stream", "*", "field", element);
+    }
+    receiveAll();
+  }
+
+  /** Has a client send so many requests, each after the reply to the last. */
+  void serve(int requests) throws IOException, InterruptedException {
+    for (int sent = 0; sent < requests; sent += REQUESTS_IN_A_SCENE) {
+      stage.beginScene();
+      stage.loop().execute(() -> audience.attend(REQUESTS_IN_A_SCENE));
+      stage.await("a client has its replies", audience::isDone);
+    }
+  }
+
+  private void pipeline(String... command) throws IOException, InterruptedException {
+    client.send(command);
+    if (++owedReplies == PIPELINE) {
+      receiveAll();
+      stage.beginScene();
+    }
+  }
+
+  private void receiveAll() throws IOException {
+    for (; owedReplies > 0; owedReplies--) {
+      client.receive();
     }
   }
 

@@ -12,10 +12,7 @@ final class Audience implements Link.Listener {
   static final String VALUE = "v".repeat(100);
 
   private static final int KEYS = 64;
-  private static final int PIPELINE_EVERY = 8;
-
-  /** A count, and not a time, so that a rehearsal which waits for a core does no more work. */
-  private static final int TURNS_IN_A_SCENE = 48;
+  private static final int PIPELINE_EVERY = 24;
 
   /** A node may meet its first script only when a move brings it. */
   private static final String SCRIPT =
@@ -34,10 +31,14 @@ final class Audience implements Link.Listener {
     return "key:" + number;
   }
 
-  /** Sends for a while, each time that replies arrive. */
-  void attend() {
-    lastTurn = turn + TURNS_IN_A_SCENE;
+  /** Sends so many times, each time that replies arrive. */
+  void attend(int turns) {
+    lastTurn = turn + turns;
     send();
+  }
+
+  boolean isDone() {
+    return turn >= lastTurn;
   }
 
   private void send() {

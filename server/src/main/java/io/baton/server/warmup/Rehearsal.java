@@ -7,7 +7,6 @@ import io.baton.node.move.Moves;
 import io.baton.remote.admin.ClusterFormation;
 import io.baton.remote.admin.Waiter;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
 
@@ -21,8 +20,7 @@ public final class Rehearsal {
   /** Most moves are small, which makes them cheap. */
   private static final int ROUND_TRIPS_PER_LARGE_ONE = 10;
 
-  private static final int KEYS_PER_ELEMENT = 8;
-  private static final int MANY_SLOTS = 4000;
+  private static final int MANY_SLOTS = 12_000;
   private static final int FEW_SLOTS = 8;
 
   /** Of slot 1. */
@@ -33,22 +31,20 @@ public final class Rehearsal {
 
   private final Stage stage;
   private final Programme programme;
-  private final Director director;
 
-  private Rehearsal(Stage stage, Programme programme, Director director) {
+  private Rehearsal(Stage stage, Programme programme) {
     this.programme = programme;
     this.stage = stage;
-    this.director = director;
   }
 
   /** Runs until it is done, or the director ends it. */
   public static void run(Logger log, Programme programme, Director director)
       throws IOException, InterruptedException {
-    try (var stage = new Stage(log);
+    try (var stage = new Stage(log, director);
         var first = new Actor(stage, true);
         var second = new Actor(stage, true);
         var replica = new Actor(stage, true)) {
-      new Rehearsal(stage, programme, director).perform(first, second, replica);
+      new Rehearsal(stage, programme).perform(first, second, replica);
     }
   }
 
@@ -61,15 +57,19 @@ public final class Rehearsal {
       stage.await("the nodes know each other", () -> knowsBatonNodes(actor.node(), 3));
     }
     first.require("FUNCTION", "LOAD", LIBRARY);
-    first.send(data(programme.keys()));
+    first.load(programme.syncedKeys(), programme.elements());
     move(first, second, MANY_SLOTS);
+    stage.beginScene();
     formation.replicate(replica, second);
-    stage.await("the replica is in sync", () -> hasReplicaInSync(second));
-
+    failOver(second, replica);
+    failOver(replica, second);
+    stage.awaitCompilers();
     move(second, first, MANY_SLOTS);
-    for (int trip = 1; trip <= programme.roundTrips() && director.goOn(); trip++) {
+    first.load(programme.keys(), 0);
+    for (int trip = 0; trip < programme.roundTrips(); trip++) {
       int slots = trip % ROUND_TRIPS_PER_LARGE_ONE == 0 ? MANY_SLOTS : FEW_SLOTS;
       move(first, second, slots);
+      second.serve(trip == 0 ? programme.requests() : 0);
       failOver(second, replica);
       failOver(replica, second);
       move(second, first, slots);
@@ -78,6 +78,7 @@ public final class Rehearsal {
 
   private void move(Actor source, Actor target, int slots)
       throws IOException, InterruptedException {
+    stage.beginScene();
     String id = target.require("CLUSTER", "MYID").asText();
     source.drawAudience();
     source.require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "0", "" + (slots - 1), "NODE", id);
@@ -94,6 +95,7 @@ public final class Rehearsal {
   }
 
   private void failOver(Actor primary, Actor replica) throws IOException, InterruptedException {
+    stage.beginScene();
     stage.await("the replica is in sync", () -> hasReplicaInSync(primary));
     primary.drawAudience();
     replica.require("CLUSTER", "FAILOVER");
@@ -108,26 +110,5 @@ public final class Rehearsal {
     var topology = node.cluster().topology();
     return topology.isFullyCovered()
         && topology.members().stream().filter(Member::isBaton).count() == count;
-  }
-
-  /**
-   * Keys all over the slots, a quarter of them in one, and a collection of each type, since each
-   * has code of its own that a target may never have run.
-   */
-  static List<String[]> data(int keys) {
-    List<String[]> commands = new ArrayList<>();
-    for (int i = 0; i < keys; i++) {
-      String key = i % 4 == 0 ? "{b}" + i : Audience.key(i);
-      commands.add(new String[] {"SET", key, Audience.VALUE});
-    }
-    for (int i = 0; i < keys / KEYS_PER_ELEMENT; i++) {
-      String element = "element:" + i;
-      commands.add(new String[] {"HSET", "{b}hash", element, element});
-      commands.add(new String[] {"RPUSH", "{b}list", element});
-      commands.add(new String[] {"SADD", "{b}set", element});
-      commands.add(new String[] {"ZADD", "{b}zset", Integer.toString(i), element});
-      commands.add(new String[] {"XADD", "{b}stream", "*", "field", element});
-    }
-    return commands;
   }
 }

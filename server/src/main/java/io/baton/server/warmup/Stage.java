@@ -51,10 +51,20 @@ final class Stage implements Host, EventLoop.Owner, Worker, AutoCloseable {
   private final SplittableRandom random = new SplittableRandom(1);
   private final List<Node> nodes = new ArrayList<>();
   private final Logger log;
+  private final Director director;
   private volatile @Nullable Throwable failure;
 
-  Stage(Logger log) {
+  Stage(Logger log, Director director) {
     this.log = log;
+    this.director = director;
+  }
+
+  void beginScene() throws InterruptedException {
+    director.beforeScene();
+  }
+
+  void awaitCompilers() throws InterruptedException {
+    director.awaitCompilers();
   }
 
   EventLoop loop() {
@@ -112,11 +122,10 @@ final class Stage implements Host, EventLoop.Owner, Worker, AutoCloseable {
 
   @Override
   public void close() {
-    loop.execute(
-        () -> {
-          nodes.forEach(Node::close);
-          loop.halt();
-        });
+    loop.execute(() -> {
+      nodes.forEach(Node::close);
+      loop.halt();
+    });
     loop.close();
   }
 

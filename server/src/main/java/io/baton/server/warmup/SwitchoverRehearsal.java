@@ -1,7 +1,6 @@
 package io.baton.server.warmup;
 
 import io.baton.net.Ports;
-import io.baton.node.replication.Replication;
 import java.io.IOException;
 import org.slf4j.Logger;
 
@@ -16,13 +15,18 @@ public final class SwitchoverRehearsal {
   /** Runs until it is done, or the director ends it. */
   public static void run(Logger log, Programme programme, Director director)
       throws IOException, InterruptedException {
-    try (var stage = new Stage(log);
+    try (var stage = new Stage(log, director);
         var first = new Actor(stage, false);
         var second = new Actor(stage, false)) {
-      first.send(Rehearsal.data(programme.keys()));
+      first.load(programme.syncedKeys(), programme.elements());
       second.require("REPLICAOF", Ports.HOST, "" + first.endpoint().port());
 
-      for (int trip = 0; trip < programme.roundTrips() && director.goOn(); trip++) {
+      switchOver(stage, first);
+      switchOver(stage, second);
+      stage.awaitCompilers();
+      first.load(programme.keys(), 0);
+      first.serve(programme.requests());
+      for (int trip = 0; trip < programme.roundTrips(); trip++) {
         switchOver(stage, first);
         switchOver(stage, second);
       }
@@ -31,13 +35,14 @@ public final class SwitchoverRehearsal {
 
   private static void switchOver(Stage stage, Actor primary)
       throws IOException, InterruptedException {
-    Replication replication = primary.node().replication();
+    stage.beginScene();
     stage.await(
         "the replica is in step",
-        () -> replication.replicas().stream().anyMatch(replica -> replica.has(0)));
+        () -> primary.node().replication().replicas().stream().anyMatch(replica -> replica.has(0)));
+
     primary.drawAudience();
     primary.require("FAILOVER");
     primary.require("ROLE");
-    stage.await("a switchover ends", replication::hasPrimarysData);
+    stage.await("a switchover ends", primary.node().replication()::hasPrimarysData);
   }
 }

@@ -35,6 +35,8 @@ public final class Benchmark implements Callable<Integer> {
     SWITCHOVER(100_000, (keys, _) -> new SwitchoverScenario(keys)),
     THROUGHPUT(5_000_000, (keys, _) -> new ThroughputScenario(keys)),
     COMMANDS(5_000_000, (keys, _) -> new CommandsScenario(keys)),
+    SCRIPTS(10_000, (jobs, _) -> new ScriptsScenario(jobs)),
+    SOCKETS(1_000_000, (keys, _) -> new SocketsScenario(keys)),
     LATENCY(5_000_000, (keys, _) -> new LatencyScenario(keys)),
     FOOTPRINT(5_000_000, (keys, _) -> new FootprintScenario(keys)),
     SCALE(50_000_000, (keys, _) -> new ScaleScenario(keys)),

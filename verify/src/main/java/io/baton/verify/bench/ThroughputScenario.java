@@ -1,5 +1,7 @@
 package io.baton.verify.bench;
 
+import io.baton.net.Ports;
+import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,8 +29,7 @@ record ThroughputScenario(int keys) implements Scenario {
       Hammer hammer = lone.fill(keys);
       for (int pipeline : PIPELINES) {
         for (String command : List.of(Hammer.SET, Hammer.GET)) {
-          int requests = pipeline == 1 ? keys / 100 : keys / 5;
-          Hammer.Pass pass = hammer.measure(command, requests, "-P", "" + pipeline);
+          Hammer.Pass pass = hammer.measure(command, requests(pipeline), "-P", "" + pipeline);
           String work = command.substring(0, 3) + ", pipeline " + pipeline;
           results.add(contender, Metric.cost(work + ": CPU, µs", 2), pass.cpuMicrosEach());
           results.add(
@@ -36,5 +37,34 @@ record ThroughputScenario(int keys) implements Scenario {
         }
       }
     }
+    if (contender == Contender.BATON) {
+      measureLimit(dir, results);
+    }
+  }
+
+  /** Its rows are in Baton's column, and have no peer. */
+  private void measureLimit(Path dir, Results results) throws IOException, InterruptedException {
+    String program = dir.resolve("nothing").toString();
+    Tool.run(List.of("cc", "-O2", "-o", program, Tool.source("nothing.c").toString()));
+    var address = new Endpoint(Ports.HOST, Ports.free(1).getFirst().client());
+    Process server =
+        new ProcessBuilder("taskset", "-c", Hammer.SERVER_CORE, program, "" + address.port())
+            .start();
+    try {
+      Proc.awaitIdle(server);
+      for (int pipeline : PIPELINES) {
+        Hammer.Pass pass =
+            new Hammer(address, server, keys)
+                .drive(Hammer.SET, requests(pipeline), "-P", "" + pipeline);
+        String label = "The limit, pipeline " + pipeline + ": CPU, µs";
+        results.add(Contender.BATON, Metric.cost(label, 2), pass.cpuMicrosEach());
+      }
+    } finally {
+      server.destroyForcibly();
+    }
+  }
+
+  private int requests(int pipeline) {
+    return pipeline == 1 ? keys / 100 : keys / 5;
   }
 }

@@ -12,6 +12,11 @@ public final class Tool {
 
   private Tool() {}
 
+  /** One of the benchmark's programs in other languages. */
+  static Path source(String name) {
+    return Path.of(System.getProperty("baton.root"), "verify", "src", "main", "bench", name);
+  }
+
   /** Gives all that the program printed. Throws, quoting that, if it fails or takes too long. */
   public static String run(List<String> command) throws IOException, InterruptedException {
     Path output = Files.createTempFile("baton-tool-", ".txt");

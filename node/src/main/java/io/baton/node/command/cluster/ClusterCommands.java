@@ -14,7 +14,7 @@ import io.baton.node.data.Dataset;
 import io.baton.node.migrate.SlotStates;
 import io.baton.node.move.Moves;
 import io.baton.node.replication.Replication;
-import io.baton.node.role.Lease;
+import io.baton.node.role.Readiness;
 import io.baton.node.stats.SlotStats;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
@@ -32,12 +32,12 @@ public final class ClusterCommands {
       SlotStats slotStats,
       Cluster cluster,
       Replication replication,
-      Lease lease,
+      Readiness readiness,
       Moves moves,
       SlotStates slotStates) {
     FormingCommands forming = new FormingCommands(cluster, dataset, moves, slotStates);
     OwnershipCommands ownership = new OwnershipCommands(settings, cluster, moves, slotStates);
-    TopologyCommands topology = new TopologyCommands(settings, cluster, lease);
+    TopologyCommands topology = new TopologyCommands(settings, cluster, readiness);
     BusCommands bus = new BusCommands(cluster);
     handlers
         .addContainer("cluster")

@@ -1,7 +1,5 @@
 package io.baton.node.command.cluster;
 
-import static io.baton.node.config.Directives.CLUSTER_REQUIRE_FULL_COVERAGE;
-
 import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
@@ -12,7 +10,7 @@ import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
 import io.baton.node.config.EndpointType;
 import io.baton.node.config.Settings;
-import io.baton.node.role.Lease;
+import io.baton.node.role.Readiness;
 import io.baton.node.routing.ClientView;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
@@ -29,12 +27,12 @@ final class TopologyCommands {
 
   private final Settings settings;
   private final Cluster cluster;
-  private final Lease lease;
+  private final Readiness readiness;
 
-  TopologyCommands(Settings settings, Cluster cluster, Lease lease) {
+  TopologyCommands(Settings settings, Cluster cluster, Readiness readiness) {
     this.settings = settings;
     this.cluster = cluster;
-    this.lease = lease;
+    this.readiness = readiness;
   }
 
   void myId(Call call) {
@@ -123,25 +121,21 @@ final class TopologyCommands {
     Map<NodeId, List<Member>> shards = shards();
     Replies reply = call.reply();
     reply.array(shards.size());
-    shards.forEach(
-        (id, members) -> {
-          List<SlotSet.Range> ranges =
-              members.stream()
-                  .map(topology()::slotsOf)
-                  .reduce(SlotSet.EMPTY, SlotSet::union)
-                  .ranges();
-          reply.map(3);
-          reply.bulk("slots");
-          reply.array(2L * ranges.size());
-          for (SlotSet.Range range : ranges) {
-            reply.integer(range.first());
-            reply.integer(range.last());
-          }
-          reply.bulk("nodes");
-          reply.array(members.size());
-          members.forEach(member -> shardMember(call, member));
-          field(reply, "id", id.hex());
-        });
+    shards.forEach((id, members) -> {
+      List<SlotSet.Range> ranges =
+          members.stream().map(topology()::slotsOf).reduce(SlotSet.EMPTY, SlotSet::union).ranges();
+      reply.map(3);
+      reply.bulk("slots");
+      reply.array(2L * ranges.size());
+      for (SlotSet.Range range : ranges) {
+        reply.integer(range.first());
+        reply.integer(range.last());
+      }
+      reply.bulk("nodes");
+      reply.array(members.size());
+      members.forEach(member -> shardMember(call, member));
+      field(reply, "id", id.hex());
+    });
   }
 
   private void shardMember(Call call, Member member) {
@@ -173,7 +167,7 @@ final class TopologyCommands {
     Topology topology = topology();
     long size =
         topology.members().stream().filter(member -> !topology.slotsOf(member).isEmpty()).count();
-    boolean serving = topology.isUp(settings.get(CLUSTER_REQUIRE_FULL_COVERAGE));
+
     int suspectedSlots =
         topology.members().stream()
             .filter(Member::isSuspected)
@@ -182,7 +176,7 @@ final class TopologyCommands {
     String report =
         String.join(
             "\r\n",
-            "cluster_state:" + (serving && !lease.isLost() ? "ok" : "fail"),
+            "cluster_state:" + (readiness.isUp() ? "ok" : "fail"),
             "cluster_slots_assigned:" + topology.assignedSlots(),
             "cluster_slots_ok:"
                 + (topology.assignedSlots() - suspectedSlots - topology.failedSlots()),

@@ -36,6 +36,7 @@ public final class ProcessInfo {
 
   void server(InfoText text) {
     ProcessFacts process = process();
+    Readiness.State state = readiness.state();
     String mode = settings.isClustered() ? "cluster" : "standalone";
     Duration uptime = Duration.ofMillis(clock.millis() - startedMillis);
     text.add("redis_version", Version.REDIS)
@@ -53,8 +54,8 @@ public final class ProcessInfo {
         .add("uptime_in_days", uptime.toDays())
         .add("config_file", Objects.toString(settings.file(), ""))
         .add("availability_zone", settings.get(AVAILABILITY_ZONE))
-        .add("ready", readiness.isReady() ? 1 : 0)
-        .add("readiness", readiness.state().label());
+        .add("ready", state == Readiness.State.READY ? 1 : 0)
+        .add("readiness", state.label());
   }
 
   void cpu(InfoText text) {
