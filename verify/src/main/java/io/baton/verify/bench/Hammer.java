@@ -62,8 +62,10 @@ record Hammer(Endpoint address, Process measured, int keys) {
     Duration before = Proc.cpuTime(measured);
     String csv = Tool.run(line(command, requests, options));
     Duration cpu = Proc.cpuTime(measured).minus(before);
-    // The last line begins: "SET ...","512345.67",
-    String perSecond = csv.lines().toList().getLast().split("\"", -1)[3];
+    // The last line has the command, the rate, and six latencies.
+    String[] fields = csv.lines().toList().getLast().split(",", -1);
+    String perSecond = fields[fields.length - 7].replace("\"", "");
+
     return new Pass(cpu.toNanos() / 1e3 / requests, Double.parseDouble(perSecond));
   }
 
