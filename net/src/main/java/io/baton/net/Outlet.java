@@ -16,8 +16,6 @@ sealed interface Outlet permits ChannelOutlet, Relay {
 
   void setReading(boolean reading);
 
-  /**
-   * @param sendsRest whether what it has been given should still leave
-   */
+  /** With {@code sendsRest}, what it has been given still leaves. */
   void close(boolean sendsRest);
 }

@@ -48,7 +48,7 @@ public final class Numbers {
       return value == Long.MIN_VALUE ? MAX_LONG_LENGTH : 1 + length(-value);
     }
     // 1233 / 4096 is just under the decimal logarithm of 2.
-    int fewest = (Long.SIZE - Long.numberOfLeadingZeros(value)) * 1233 >>> 12;
+    int fewest = ((Long.SIZE - Long.numberOfLeadingZeros(value)) * 1233) >>> 12;
     return (value | 1) < POWERS_OF_TEN[fewest] ? fewest : fewest + 1;
   }
 

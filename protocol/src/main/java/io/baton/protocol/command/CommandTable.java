@@ -102,6 +102,6 @@ public final class CommandTable<T> {
   }
 
   private int bucketOf(long tail) {
-    return (int) (tail * 0x9e3779b97f4a7c15L >>> 48) & (buckets.length - 1);
+    return (int) ((tail * 0x9e3779b97f4a7c15L) >>> 48) & (buckets.length - 1);
   }
 }

@@ -7,6 +7,7 @@ import io.baton.store.bytes.Bytes;
 import io.baton.store.list.ListValue;
 
 /** The head or the tail of a list. An event has the name of the command that causes it. */
+@SuppressWarnings("ImmutableEnumChecker") // An event is a record of an enum and a string.
 enum End {
   LEFT("lpush", "lpop"),
   RIGHT("rpush", "rpop");
