@@ -75,10 +75,11 @@ final class Relay implements Outlet, Link.Listener {
   public void setReading(boolean reading) {
     thread
         .outbound()
-        .post(() -> {
-          readingWanted = reading;
-          reviewReading();
-        });
+        .post(
+            () -> {
+              readingWanted = reading;
+              reviewReading();
+            });
   }
 
   @Override
@@ -92,10 +93,11 @@ final class Relay implements Outlet, Link.Listener {
       leaving = true;
       thread
           .outbound()
-          .post(() -> {
-            surrendering = true;
-            drained();
-          });
+          .post(
+              () -> {
+                surrendering = true;
+                drained();
+              });
     }
   }
 

@@ -84,10 +84,11 @@ public final class ServerPort {
 
   /** Like {@link #accept}, for several loops that take turns. */
   public void deal(List<Taker> inTurn) {
-    deal(() -> {
-      turn = (turn + 1) % inTurn.size();
-      return inTurn.get(turn);
-    });
+    deal(
+        () -> {
+          turn = (turn + 1) % inTurn.size();
+          return inTurn.get(turn);
+        });
   }
 
   /** Like {@link #accept}, where each link goes to the loop that is supplied for it. */

@@ -380,11 +380,12 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     loop.schedule(
         0,
         () ->
-            guard(() -> {
-              if (listener == null || !listener.inputEnded()) {
-                closeAndTell(CLOSED_BY_PEER);
-              }
-            }));
+            guard(
+                () -> {
+                  if (listener == null || !listener.inputEnded()) {
+                    closeAndTell(CLOSED_BY_PEER);
+                  }
+                }));
   }
 
   @Override

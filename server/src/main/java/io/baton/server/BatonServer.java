@@ -241,13 +241,14 @@ public final class BatonServer implements AutoCloseable {
 
   private boolean stop(boolean handOver) {
     var refused = new CompletableFuture<Void>();
-    loop.execute(() -> {
-      waitingToStop.add(refused);
-      // A second signal joins the shutdown under way, rather than starting its save again.
-      if (waitingToStop.size() == 1 && node != null && !ending) {
-        node.shutdown(handOver, _ -> refuseToStop());
-      }
-    });
+    loop.execute(
+        () -> {
+          waitingToStop.add(refused);
+          // A second signal joins the shutdown under way, rather than starting its save again.
+          if (waitingToStop.size() == 1 && node != null && !ending) {
+            node.shutdown(handOver, _ -> refuseToStop());
+          }
+        });
     CompletableFuture.anyOf(refused, ended).join();
     return !refused.isDone();
   }
@@ -320,17 +321,18 @@ public final class BatonServer implements AutoCloseable {
     ending = true;
     failure = cause;
     // The node may be the caller, so it is closed only after it has returned.
-    loop.endOfTurn(() -> {
-      try {
-        if (node != null) {
-          node.close();
-        }
-      } finally {
-        ioThreads.flush();
-        loop.halt();
-        Thread.ofPlatform().name("baton-stop").start(this::release);
-      }
-    });
+    loop.endOfTurn(
+        () -> {
+          try {
+            if (node != null) {
+              node.close();
+            }
+          } finally {
+            ioThreads.flush();
+            loop.halt();
+            Thread.ofPlatform().name("baton-stop").start(this::release);
+          }
+        });
   }
 
   private void release() {

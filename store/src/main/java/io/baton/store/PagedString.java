@@ -203,10 +203,11 @@ public final class PagedString extends LargeValue implements Shareable {
 
   @Override
   protected List<Movable> parts() {
-    return List.of((_, budget) -> {
-      compactPages(budget);
-      return 0;
-    });
+    return List.of(
+        (_, budget) -> {
+          compactPages(budget);
+          return 0;
+        });
   }
 
   @Override

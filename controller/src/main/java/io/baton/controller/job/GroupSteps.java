@@ -55,18 +55,23 @@ final class GroupSteps {
 
   CompletableFuture<?> promote(NodeRef node) {
     return survey()
-        .thenCompose(survey -> {
-          Report leader =
-              survey.leader().orElseThrow(() -> new RetryableException("the group has no primary"));
-          if (leader.node().equals(node)) {
-            return completedFuture(true);
-          }
-          String lastFailure = leader.facts().info().text("master_failover_error");
-          var pending =
-              new RetryableException(
-                  node + " has not taken over" + (lastFailure.isEmpty() ? "" : ": " + lastFailure));
-          return order(leader, survey.report(node)).thenCompose(_ -> failedFuture(pending));
-        });
+        .thenCompose(
+            survey -> {
+              Report leader =
+                  survey
+                      .leader()
+                      .orElseThrow(() -> new RetryableException("the group has no primary"));
+              if (leader.node().equals(node)) {
+                return completedFuture(true);
+              }
+              String lastFailure = leader.facts().info().text("master_failover_error");
+              var pending =
+                  new RetryableException(
+                      node
+                          + " has not taken over"
+                          + (lastFailure.isEmpty() ? "" : ": " + lastFailure));
+              return order(leader, survey.report(node)).thenCompose(_ -> failedFuture(pending));
+            });
   }
 
   /** FAILOVER must name the replica as its primary knows it. */
@@ -105,33 +110,35 @@ final class GroupSteps {
     }
     return nodes
         .groupStatus(step.node())
-        .thenCompose(winner -> {
-          RetryableException.unless(
-              winner.knowsLeases()
-                  || winner.leaderSilenceMillis() >= winner.failoverTimeoutMillis(),
-              step.node() + " has heard from a primary again");
-          String order = winner.knowsLeases() ? "ELECT" : "LEAD";
-          return nodes.call(step.node().address(), "GROUP", order, "" + step.epoch());
-        })
+        .thenCompose(
+            winner -> {
+              RetryableException.unless(
+                  winner.knowsLeases()
+                      || winner.leaderSilenceMillis() >= winner.failoverTimeoutMillis(),
+                  step.node() + " has heard from a primary again");
+              String order = winner.knowsLeases() ? "ELECT" : "LEAD";
+              return nodes.call(step.node().address(), "GROUP", order, "" + step.epoch());
+            })
         .thenCompose(_ -> context.journal().append(new Entry.Led(step.epoch())));
   }
 
   /** Every node that answers follows the primary, and knows its epoch. */
   CompletableFuture<?> agree() {
     return survey()
-        .thenAccept(survey -> {
-          for (Report member : survey.members()) {
-            RetryableException.unless(
-                survey.health(member) == Status.Health.OK
-                    && member.said().epoch() == survey.highestEpoch(),
-                member.node() + " does not follow the primary yet");
-            RetryableException.unless(
-                member.said().adopted()
-                    || !member.said().knowsLeases()
-                    || survey.statuses().stream().filter(GroupStatus::knowsLeases).count() < 2,
-                member.node() + " has not been told of the controller yet");
-          }
-        });
+        .thenAccept(
+            survey -> {
+              for (Report member : survey.members()) {
+                RetryableException.unless(
+                    survey.health(member) == Status.Health.OK
+                        && member.said().epoch() == survey.highestEpoch(),
+                    member.node() + " does not follow the primary yet");
+                RetryableException.unless(
+                    member.said().adopted()
+                        || !member.said().knowsLeases()
+                        || survey.statuses().stream().filter(GroupStatus::knowsLeases).count() < 2,
+                    member.node() + " has not been told of the controller yet");
+              }
+            });
   }
 
   private CompletableFuture<GroupSurvey> survey() {

@@ -65,16 +65,17 @@ public final class NodeClient {
   public <T> CompletableFuture<T> ask(Endpoint node, Function<Reply, T> reader, String... command) {
     String name = name(command);
     return send(node, command)
-        .thenApply(reply -> {
-          if (reply instanceof Reply.Failure error) {
-            throw RetryableException.refused(node, name, error);
-          }
-          try {
-            return reader.apply(reply);
-          } catch (RuntimeException e) {
-            throw new RetryableException(node + " gave an unexpected reply to " + name);
-          }
-        });
+        .thenApply(
+            reply -> {
+              if (reply instanceof Reply.Failure error) {
+                throw RetryableException.refused(node, name, error);
+              }
+              try {
+                return reader.apply(reply);
+              } catch (RuntimeException e) {
+                throw new RetryableException(node + " gave an unexpected reply to " + name);
+              }
+            });
   }
 
   private static String name(String... command) {
@@ -96,28 +97,35 @@ public final class NodeClient {
         nodes,
         node ->
             RetryableException.tolerate(info(node.address(), "INFO", "server"))
-                .thenApply(info -> {
-                  if (info.isPresent() && info.get().isStarting()) {
-                    throw new RetryableException(info.get().describeUnready(node));
-                  }
-                  return true;
-                }));
+                .thenApply(
+                    info -> {
+                      if (info.isPresent() && info.get().isStarting()) {
+                        throw new RetryableException(info.get().describeUnready(node));
+                      }
+                      return true;
+                    }));
   }
 
   /** The cluster as whoever is at this address sees it. */
   public CompletableFuture<TopologyView> viewAt(Endpoint node) {
     return ask(node, TopologyView::shardIds, "CLUSTER", "SHARDS")
-        .thenCompose(ids ->
-            ask(node, lines -> TopologyView.parse(lines.asText(), ids, node), "CLUSTER", "NODES"));
+        .thenCompose(
+            ids ->
+                ask(
+                    node,
+                    lines -> TopologyView.parse(lines.asText(), ids, node),
+                    "CLUSTER",
+                    "NODES"));
   }
 
   /** The cluster as this node sees it. It fails if another node now has its address. */
   public CompletableFuture<TopologyView> view(NodeRef node) {
     return viewAt(node.address())
-        .thenApply(view -> {
-          requireIdentity(node, view.myself().id());
-          return view;
-        });
+        .thenApply(
+            view -> {
+              requireIdentity(node, view.myself().id());
+              return view;
+            });
   }
 
   static void requireIdentity(NodeRef expected, String id) {

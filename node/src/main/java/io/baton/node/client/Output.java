@@ -114,10 +114,11 @@ public final class Output implements DelayableOutput {
     tell(message);
     if (!flushScheduled) {
       flushScheduled = true;
-      scheduler.endOfTurn(() -> {
-        flushScheduled = false;
-        flush();
-      });
+      scheduler.endOfTurn(
+          () -> {
+            flushScheduled = false;
+            flush();
+          });
     }
   }
 

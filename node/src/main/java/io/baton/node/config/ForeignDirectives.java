@@ -87,9 +87,10 @@ final class ForeignDirectives {
       }
     }
     return HARMLESS.stream()
-        .anyMatch(known ->
-            known.endsWith("*")
-                ? name.startsWith(known.substring(0, known.length() - 1))
-                : name.equals(known));
+        .anyMatch(
+            known ->
+                known.endsWith("*")
+                    ? name.startsWith(known.substring(0, known.length() - 1))
+                    : name.equals(known));
   }
 }

@@ -134,11 +134,12 @@ class OutOfMemoryTest extends Scenario {
         .databases()
         .getFirst()
         .keyspace()
-        .whenKeyIsAdded(key -> {
-          if (key.length() == 1) {
-            throw new OutOfMemoryError("as if the heap were full");
-          }
-        });
+        .whenKeyIsAdded(
+            key -> {
+              if (key.length() == 1) {
+                throw new OutOfMemoryError("as if the heap were full");
+              }
+            });
     assertThat(app.connect(primary).call("SET k v EX 1000")).isEqualTo(Answer.CLOSED);
 
     assertThat(primary.call("GET k")).isEqualTo("v");

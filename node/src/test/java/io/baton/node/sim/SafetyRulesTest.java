@@ -170,8 +170,9 @@ class SafetyRulesTest {
               story
                   .sourceReplica
                   .at(FailoverPoint.PROMOTED)
-                  .then(() ->
-                      story.forOthersThan(story.source, other -> other.blockTo(story.source)));
+                  .then(
+                      () ->
+                          story.forOthersThan(story.source, other -> other.blockTo(story.source)));
           story.sourceReplica.run("CLUSTER FAILOVER");
           promotion.await();
           story.sendIncrement(story.source);

@@ -51,14 +51,15 @@ final class Actor implements NodeHandle, AutoCloseable {
     settings.set(Directives.CLUSTER_MANUAL_FAILOVER_TIMEOUT, TIMEOUT_MILLIS);
     settings.set(Directives.SLOT_MIGRATION_MAX_HOLD, 10_000L);
     node =
-        stage.ask(() -> {
-          Node started = stage.start(settings);
-          port.accept(started::acceptClient);
-          if (bus != null) {
-            bus.accept(started::acceptBus);
-          }
-          return started;
-        });
+        stage.ask(
+            () -> {
+              Node started = stage.start(settings);
+              port.accept(started::acceptClient);
+              if (bus != null) {
+                bus.accept(started::acceptBus);
+              }
+              return started;
+            });
     stage.await("a node serves", () -> !node.isLoading());
     var endpoint = new Endpoint(Ports.HOST, port.number());
     client = RespClient.connect(endpoint, Stage.LIMIT, stage::credentials);

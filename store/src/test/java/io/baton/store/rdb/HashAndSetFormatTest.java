@@ -174,10 +174,11 @@ class HashAndSetFormatTest implements RdbReader.Target {
   private static String describe(Map<String, Value> elements) {
     StringBuilder text = new StringBuilder();
     new TreeMap<>(elements)
-        .forEach((name, value) -> {
-          text.append(' ').append(name).append('=').append(value.text());
-          text.append(value.deadline() == NO_DEADLINE ? "" : "@" + value.deadline());
-        });
+        .forEach(
+            (name, value) -> {
+              text.append(' ').append(name).append('=').append(value.text());
+              text.append(value.deadline() == NO_DEADLINE ? "" : "@" + value.deadline());
+            });
     return text.substring(1);
   }
 }

@@ -169,8 +169,10 @@ class TlsTest {
     eventually(() -> owner.require("SET", "key", "value"));
 
     eventually(() -> assertThat(plain.call("DBSIZE")).isEqualTo(new Reply.Int(1)));
-    eventually(() ->
-        assertThat(plain.call("GET", "key").toString()).contains("MOVED 12539 " + primary.plain));
+    eventually(
+        () ->
+            assertThat(plain.call("GET", "key").toString())
+                .contains("MOVED 12539 " + primary.plain));
     assertThat(servers.connect(replica.tls, trusted).call("GET", "key").toString())
         .contains("MOVED 12539 " + primary.tls);
   }
@@ -180,7 +182,7 @@ class TlsTest {
   void aStandalonePrimaryHandsOverWithTlsAndPasswords(int ioThreads) throws Exception {
     String[] secured =
         ("--tls-replication yes --requirepass pw --primaryuser node --primaryauth other --user node"
-             + " on >other +psync +replconf +ping +group --io-threads "
+                + " on >other +psync +replconf +ping +group --io-threads "
                 + ioThreads)
             .split(" ", -1);
     var admin = new Access(new Credentials("", "pw"), trusted.tls());

@@ -120,14 +120,15 @@ class ChurnTest {
           (key, _) -> Collections.nCopies(count, List.of("XADD", key, "*", "f", VALUE)));
     }
     new LinkedHashMap<>(shapes)
-        .forEach((name, shape) ->
-            shapes.put(
-                name + ", deadline",
-                (key, written) ->
-                    Stream.concat(
-                            shape.commands(key, written).stream(),
-                            Stream.of(List.of("EXPIRE", key, AN_HOUR)))
-                        .toList()));
+        .forEach(
+            (name, shape) ->
+                shapes.put(
+                    name + ", deadline",
+                    (key, written) ->
+                        Stream.concat(
+                                shape.commands(key, written).stream(),
+                                Stream.of(List.of("EXPIRE", key, AN_HOUR)))
+                            .toList()));
     for (int count : List.of(1, LARGE_ELEMENTS)) {
       shapes.put(
           "hash, " + (count == 1 ? "small" : "large") + ", field deadlines",

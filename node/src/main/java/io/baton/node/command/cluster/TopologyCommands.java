@@ -121,21 +121,25 @@ final class TopologyCommands {
     Map<NodeId, List<Member>> shards = shards();
     Replies reply = call.reply();
     reply.array(shards.size());
-    shards.forEach((id, members) -> {
-      List<SlotSet.Range> ranges =
-          members.stream().map(topology()::slotsOf).reduce(SlotSet.EMPTY, SlotSet::union).ranges();
-      reply.map(3);
-      reply.bulk("slots");
-      reply.array(2L * ranges.size());
-      for (SlotSet.Range range : ranges) {
-        reply.integer(range.first());
-        reply.integer(range.last());
-      }
-      reply.bulk("nodes");
-      reply.array(members.size());
-      members.forEach(member -> shardMember(call, member));
-      field(reply, "id", id.hex());
-    });
+    shards.forEach(
+        (id, members) -> {
+          List<SlotSet.Range> ranges =
+              members.stream()
+                  .map(topology()::slotsOf)
+                  .reduce(SlotSet.EMPTY, SlotSet::union)
+                  .ranges();
+          reply.map(3);
+          reply.bulk("slots");
+          reply.array(2L * ranges.size());
+          for (SlotSet.Range range : ranges) {
+            reply.integer(range.first());
+            reply.integer(range.last());
+          }
+          reply.bulk("nodes");
+          reply.array(members.size());
+          members.forEach(member -> shardMember(call, member));
+          field(reply, "id", id.hex());
+        });
   }
 
   private void shardMember(Call call, Member member) {
