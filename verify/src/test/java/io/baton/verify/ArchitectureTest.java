@@ -18,6 +18,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.syntax.elements.ClassesShould;
 import io.baton.store.memory.Internal;
 import java.net.InetAddress;
+import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -123,7 +124,8 @@ class ArchitectureTest {
     simulatedCodeNever()
         .dependOnClassesThat(
             resideInAnyPackage("java.net..", "javax.net..", "java.nio.channels..", "io.netty..")
-                .and(not(belongToAnyOf(InetAddress.class))))
+                // An address and a source of bytes, neither of which opens anything.
+                .and(not(belongToAnyOf(InetAddress.class, ReadableByteChannel.class))))
         .check(CLASSES);
     simulatedCodeNeverUses("java.net.InetAddress.(get(All)?ByName|get.*Host(Name)?|isReachable)");
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>Each member follows the primary with the highest epoch, and renews its lease.
- *   <li>If all answer and none leads, the most advanced one does. While a member is silent, that
- *       takes the controller.
+ *   <li>If all answer twice and none leads, the most advanced one does. While a member is silent,
+ *       that takes the controller.
  * </ul>
  */
 final class GroupMonitor {
@@ -47,6 +48,9 @@ final class GroupMonitor {
 
   /** This node's replication ID at the last poll. A new one belongs to a new epoch. */
   private String polledId = "";
+
+  /** Each member's epoch by its run ID, at the last poll in which all answered and none led. */
+  private Map<String, Long> leaderlessEpochs = Map.of();
 
   GroupMonitor(
       Group group,
@@ -214,6 +218,9 @@ final class GroupMonitor {
         || all.stream().anyMatch(member -> member.role() == Role.LEADING)) {
       return;
     }
+    if (!isLeaderlessAgain(all)) {
+      return;
+    }
     Comparator<GroupStatus> byData = GroupStatus.mostDataFirst(all);
     GroupStatus first =
         all.stream()
@@ -239,6 +246,17 @@ final class GroupMonitor {
       }
       group.lead(all.stream().mapToLong(GroupStatus::epoch).max().orElseThrow() + 1);
     }
+  }
+
+  /**
+   * The answers of one poll are from different moments, so the lead may have passed from a late
+   * member to an early one. Whoever takes it raises its epoch, which a second poll would show.
+   */
+  private boolean isLeaderlessAgain(List<GroupStatus> all) {
+    Map<String, Long> before = leaderlessEpochs;
+    leaderlessEpochs =
+        all.stream().collect(Collectors.toMap(GroupStatus::runId, GroupStatus::epoch, Math::max));
+    return leaderlessEpochs.equals(before);
   }
 
   private void explain(String cause) {

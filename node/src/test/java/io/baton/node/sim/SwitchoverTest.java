@@ -29,6 +29,30 @@ class SwitchoverTest extends GroupScenario {
   }
 
   @Test
+  void aPollThatStraddlesASwitchoverPromotesNobody() {
+    switchOver(primary, sibling);
+    switchOver(sibling, replica);
+    switchOver(replica, primary);
+    sim.runFor(2000);
+    sibling.blockTo(replica);
+    beginSwitch(primary, replica, "");
+    sim.pollUntil("the lead has left", () -> primary.isInStepWith(replica));
+    // The sibling has asked both by now, and has not yet tried to reconnect.
+    sim.runFor(60);
+    beginSwitch(replica, primary, "");
+    sim.pollUntil("the lead is back", () -> replica.isInStepWith(primary));
+    replica.blockTo(primary);
+    primary.blockTo(replica);
+    primary.run("INCR counter");
+    sim.pollUntil("the sibling is ahead", () -> sibling.isInStepWith(primary));
+
+    sibling.unblockTo(replica);
+    sim.runFor(1000);
+
+    assertThat(nodes).map(node -> node.info("role")).containsExactly("master", "slave", "slave");
+  }
+
+  @Test
   void whileBothAreReplicasRequestsAreHeldAndNotBounced() {
     SimClient client = connect(primary);
     Moment asked = primary.at(NodePoint.ASKING_TO_TAKE_OVER).then(() -> primary.blockTo(replica));
