@@ -8,6 +8,7 @@ import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.DefaultChannelPromise;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
@@ -188,12 +189,16 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     listening.add(socket);
   }
 
-  /** Takes over a socket that another loop has let go of, and then runs an action on this loop. */
+  /**
+   * Takes a socket that no loop has, from any thread. The action runs on this loop before the
+   * socket is first polled: Netty reads to the end once a peer has stopped sending, even with no
+   * handler there to take the bytes.
+   */
   void adopt(Channel channel, Runnable then, Runnable ifClosed) {
-    var _ =
-        thread
-            .register(channel)
-            .addListener(result -> run(result.isSuccess() && channel.isActive() ? then : ifClosed));
+    var registered = new DefaultChannelPromise(channel, thread);
+    registered.addListener(
+        result -> run(result.isSuccess() && channel.isActive() ? then : ifClosed));
+    var _ = thread.register(registered);
   }
 
   void configure(Channel channel, @Nullable SSLEngine engine) {

@@ -93,11 +93,15 @@ public final class ServerPort {
 
   /** Like {@link #accept}, where each link goes to the loop that is supplied for it. */
   public void deal(Supplier<Taker> next) {
-    acceptSockets(channel -> give(channel, next.get()));
+    receive(channel -> give(channel, next.get()));
   }
 
   /** Starts giving away each new socket as it is, for a protocol that Netty has a codec for. */
   void acceptSockets(Consumer<Channel> taker) {
+    receive(channel -> loop.adopt(channel, () -> taker.accept(channel), () -> {}));
+  }
+
+  private void receive(Consumer<Channel> taker) {
     receiver = taker;
     sockets.forEach(socket -> socket.config().setAutoRead(true));
   }
@@ -164,7 +168,9 @@ public final class ServerPort {
     var binding =
         loop.server(family)
             .option(ChannelOption.AUTO_READ, false)
-            .childHandler(new Doorkeeper())
+            .handler(new Doorkeeper())
+            // Netty asks for one, though the doorkeeper passes it no socket.
+            .childHandler(new ChannelInboundHandlerAdapter())
             .bind(address, port)
             .awaitUninterruptibly();
     if (!binding.isSuccess()) {
@@ -184,34 +190,24 @@ public final class ServerPort {
 
   private void give(Channel channel, Taker taker) {
     Tls security = tls.get();
-    if (taker.loop.equals(loop)) {
-      SocketLink.accept(loop, channel, security, taker.acceptor);
-      return;
-    }
-    // Nothing may be read before the link exists.
-    channel.config().setAutoRead(false);
-    Runnable serve =
-        () -> {
-          SocketLink.accept(taker.loop, channel, security, taker.acceptor);
-          channel.config().setAutoRead(true);
-        };
-    var _ = channel.deregister().addListener(_ -> taker.loop.adopt(channel, serve, () -> {}));
+    taker.loop.adopt(
+        channel, () -> SocketLink.accept(taker.loop, channel, security, taker.acceptor), () -> {});
   }
 
   /** The first handler of each accepted socket, which gives way to its link. */
   @ChannelHandler.Sharable
+  /** Gives each accepted socket away before any loop has polled it. */
   private final class Doorkeeper extends ChannelInboundHandlerAdapter {
     @Override
-    public void channelActive(ChannelHandlerContext context) {
-      Channel channel = context.channel();
-      channel.pipeline().remove(this);
+    public void channelRead(ChannelHandlerContext context, Object accepted) {
+      var channel = (Channel) accepted;
       if (receiver != null
           && !loop.isHalted()
           && channel.localAddress() instanceof InetSocketAddress local
           && isWanted(local.getAddress())) {
         receiver.accept(channel);
       } else {
-        var _ = channel.close();
+        channel.unsafe().closeForcibly();
       }
     }
   }

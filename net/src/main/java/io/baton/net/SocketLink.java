@@ -113,10 +113,17 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     if (state == State.OPEN && outlet instanceof ChannelOutlet sending) {
       setReading(false);
       outlet = null;
-      release();
       Channel socket = sending.channel();
-      socket.pipeline().remove(this);
-      var _ = socket.deregister().addListener(_ -> taker.accept(socket));
+      var _ =
+          socket
+              .deregister()
+              .addListener(
+                  _ -> {
+                    // Only now, since Netty reads to the end once a peer has stopped sending.
+                    release();
+                    socket.pipeline().remove(this);
+                    taker.accept(socket);
+                  });
     }
   }
 

@@ -63,6 +63,16 @@ class IoThreadsTest implements EventLoop.Owner {
   }
 
   @Test
+  void aPeerThatStopsSendingBeforeItIsAcceptedIsAnswered() throws IOException {
+    for (int i = 0; i < 500; i++) {
+      try (Socket socket = connect()) {
+        writeAndEnd(socket, new byte[] {7});
+        assertThat(socket.getInputStream().readAllBytes()).containsExactly(7);
+      }
+    }
+  }
+
+  @Test
   void everyListenerRunsOnTheLoop() throws IOException {
     List<Socket> sockets = new ArrayList<>();
     for (int i = 0; i < 5; i++) {
