@@ -72,15 +72,20 @@ final class Branch {
     }
     long branch = writable(table, node, depth, Math.min(pageBits, MAX_BITS));
     int first = indexOf(branch, Page.start(page));
+    int end = first + (pageBits > MAX_BITS ? 1 : 1 << (bits(branch) - pageBits));
     if (pageBits > MAX_BITS) {
       setChild(branch, first, install(table, child(branch, first), depth + MAX_BITS, page));
     } else {
       retireIfBranch(table, child(branch, first));
-      for (int i = 0, places = 1 << (bits(branch) - pageBits); i < places; i++) {
-        setChild(branch, first + i, page);
+      for (int i = first; i < end; i++) {
+        setChild(branch, i, page);
       }
     }
-    countPages(branch);
+    if (branch == node) {
+      countPages(branch, first, end);
+    } else {
+      countPages(branch, 0, places(branch));
+    }
     return branch;
   }
 
@@ -136,16 +141,28 @@ final class Branch {
     }
   }
 
-  private static void countPages(long branch) {
+  /** Corrects the counts after the places from {@code first} until {@code end} have changed. */
+  private static void countPages(long branch, int first, int end) {
     int places = places(branch);
     long counts = placeOf(branch, places);
-    int pages = 0;
-    long previous = Memory.NULL;
-    for (int i = 0; i < places; i++) {
-      long child = child(branch, i);
+    int pages = first == 0 ? 0 : pagesThrough(branch, first - 1);
+    long previous = first == 0 ? Memory.NULL : child(branch, first - 1);
+    for (int place = first; place <= end && place < places; place++) {
+      long child = child(branch, place);
       pages += child == previous ? 0 : pages(child);
       previous = child;
-      Memory.putInt(counts + (long) i * Integer.BYTES, pages);
+      if (place == end) {
+        shiftCounts(counts, place, places, pages - pagesThrough(branch, place));
+      } else {
+        Memory.putInt(counts + (long) place * Integer.BYTES, pages);
+      }
+    }
+  }
+
+  private static void shiftCounts(long counts, int first, int end, int change) {
+    for (int place = first; change != 0 && place < end; place++) {
+      long count = counts + (long) place * Integer.BYTES;
+      Memory.putInt(count, Memory.getInt(count) + change);
     }
   }
 

@@ -23,8 +23,10 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
 
   private static final int MERGE_COUNT = SPLIT_COUNT / 2;
 
-  /** A page that is known to have to split does so at this count, while it has little to rehash. */
-  private static final int EARLY_SPLIT_COUNT = 16;
+  /** A page that is known to have to split does so early, while it has little to rehash. */
+  private static final int MIN_EARLY_SPLIT_COUNT = 16;
+
+  private static final int EARLY_SPLIT_SPREAD_BITS = 8;
 
   public final Store store;
   private final Pins pins;
@@ -122,7 +124,7 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
   /** Adds the entry of a key that is absent. */
   final void insert(long hash, long entry) {
     if (root() == NULL) {
-      install(store.pageMaker().empty(roomAt(0)));
+      install(store.pageMaker().empty(roomAt(0, 0)));
     }
     long page = privatePageAt(hash);
     while (!Page.tryInsert(page, hash, entry, isTimed(entry))) {
@@ -236,8 +238,8 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
   }
 
   private void grow(long page) {
-    int depth = Page.depth(page);
-    if (Page.count(page) < (expectedAt(depth) > SPLIT_COUNT ? EARLY_SPLIT_COUNT : SPLIT_COUNT)) {
+    boolean early = expectedAt(Page.depth(page)) > SPLIT_COUNT;
+    if (Page.count(page) < (early ? earlySplitCount(Page.start(page)) : SPLIT_COUNT)) {
       resize(page);
     } else {
       PageMaker.Halves halves = store.pageMaker().split(page, this);
@@ -252,9 +254,14 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
   }
 
   /** A little less than is expected, which leaves a page as full as one that has grown. */
-  private int roomAt(int depth) {
+  private int roomAt(long start, int depth) {
     long expected = expectedAt(depth);
-    return expected > SPLIT_COUNT ? 0 : (int) (expected - expected / 12);
+    return expected > SPLIT_COUNT ? earlySplitCount(start) : (int) (expected - expected / 12);
+  }
+
+  /** Pages fill evenly. With one count for all, they would all split in the same step. */
+  private static int earlySplitCount(long start) {
+    return MIN_EARLY_SPLIT_COUNT + (int) (start >>> (Long.SIZE - EARLY_SPLIT_SPREAD_BITS));
   }
 
   private void tryShrink(long sparse) {
@@ -291,7 +298,7 @@ public abstract sealed class PagedTable permits ElementTable, KeyTable {
   }
 
   private long resize(long page) {
-    long resized = store.pageMaker().resize(page, roomAt(Page.depth(page)));
+    long resized = store.pageMaker().resize(page, roomAt(Page.start(page), Page.depth(page)));
     install(resized);
     uninstall(page);
     return resized;
