@@ -1,7 +1,6 @@
 package io.baton.protocol;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.regex.Pattern.CASE_INSENSITIVE;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -22,16 +21,19 @@ public final class Doubles {
   private static final Pattern DECIMAL =
       Pattern.compile("[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
   private static final Pattern ZERO = Pattern.compile("[+-]?[0.]++([eE].*)?");
-  private static final Pattern INFINITY = Pattern.compile("[+-]?inf(inity)?", CASE_INSENSITIVE);
 
   private Doubles() {}
 
   /** Reads a decimal number or an infinity. The result is NaN if it is neither, or out of range. */
   public static double parse(byte[] bytes, int offset, int length) {
     double value = parseRounding(bytes, offset, length);
-    if (Double.isInfinite(value) || (value == 0 && length > 1)) {
+    if (Double.isInfinite(value)) {
+      // A number that has overflowed ends in a digit or a point.
+      return Character.isLetter(bytes[offset + length - 1]) ? value : Double.NaN;
+    }
+    if (value == 0 && length > 1) {
       String text = new String(bytes, offset, length, ISO_8859_1);
-      return (value == 0 ? ZERO : INFINITY).matcher(text).matches() ? value : Double.NaN;
+      return ZERO.matcher(text).matches() ? value : Double.NaN;
     }
     return value;
   }
@@ -43,10 +45,11 @@ public final class Doubles {
       return plain;
     }
     String text = new String(bytes, offset, length, ISO_8859_1);
-    if (INFINITY.matcher(text).matches()) {
-      return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
-    }
-    return DECIMAL.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
+      case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
+      default -> DECIMAL.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;
+    };
   }
 
   /** Whether {@link #format} gives the digits of the value as a long. */

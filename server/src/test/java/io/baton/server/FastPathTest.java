@@ -8,7 +8,9 @@ import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -37,6 +39,24 @@ class FastPathTest {
     setAndGet(client);
     assertThat(bytesAllocatedBy(endpoint) - before)
         .isLessThan(PIPELINES * PAIRS_PER_PIPELINE * BYTES_PER_PAIR);
+  }
+
+  @Test
+  void eachRepeatOfACommandIsRoutedAndChecked() throws IOException {
+    RespClient client = servers.connect(servers.cluster("baton", 2).getFirst());
+    client.require("ACL", "SETUSER", "some", "on", "nopass", "+@all", "~bar", "~foo");
+    client.require("AUTH", "some", "any");
+    // Of these, only foo is in the second shard.
+    List<String> keys = List.of("bar", "foo", "bar", "{bar}secret", "bar");
+    for (String key : keys) {
+      client.send("INCR", key);
+    }
+
+    assertThat(client.receive().asLong()).isEqualTo(1);
+    assertThat(client.receive().toString()).contains("MOVED");
+    assertThat(client.receive().asLong()).isEqualTo(2);
+    assertThat(client.receive().toString()).contains("NOPERM");
+    assertThat(client.receive().asLong()).isEqualTo(3);
   }
 
   private static void setAndGet(RespClient client) throws IOException {

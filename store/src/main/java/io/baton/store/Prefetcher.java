@@ -54,10 +54,9 @@ public final class Prefetcher {
   /** Loads the batch's buckets and entries, and starts a new batch. */
   public void run() {
     store.checkOpen();
-    if (keyCount > 0) {
+    // A lone look-up has no other to overlap with.
+    if (keyCount > 1 || memberCount > 1) {
       loadKeys();
-    }
-    if (memberCount > 0) {
       loadMembers();
     }
     keyCount = 0;

@@ -44,6 +44,24 @@ class MoveSlotsTest {
     }
   }
 
+  @Property(seed = "1", tries = 100)
+  void droppingARangeEqualsDroppingEachOfItsSlots(@ForAll long seed) {
+    Random random = new Random(seed);
+    int first = random.nextInt(SLOTS);
+    int last = random.nextInt(first, SLOTS);
+    try (Store store = new Store(1, 2)) {
+      Keyspace keyspace = filled(store, seed, 500);
+      Keyspace model = filled(store, seed, 500);
+
+      keyspace.dropSlots(first, last);
+      for (int slot = first; slot <= last; slot++) {
+        model.dropSlot(slot);
+      }
+
+      assertThat(describe(keyspace)).isEqualTo(describe(model));
+    }
+  }
+
   private static Keyspace filled(Store store, long seed, int keys) {
     Random random = new Random(seed);
     Keyspace keyspace = store.newKeyspace(SLOTS);

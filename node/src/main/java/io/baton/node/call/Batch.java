@@ -117,8 +117,8 @@ public final class Batch {
   }
 
   /** Replaces the batch with one request that is known to be whole and well formed. */
-  public Call single(byte[] request, Session session, Caller caller) {
-    fillTrusted(request, 0, request.length, Splices.NONE, session, caller);
+  public Call single(byte[] request, int length, Session session, Caller caller) {
+    fillTrusted(request, 0, length, Splices.NONE, session, caller);
     return calls[0];
   }
 

@@ -214,7 +214,8 @@ public final class Blocking implements Changes.Observer {
   }
 
   private Call parse(Waiter waiter) {
-    return batch.single(waiter.request, waiter.connection.session(), waiter.connection);
+    return batch.single(
+        waiter.request, waiter.request.length, waiter.connection.session(), waiter.connection);
   }
 
   private boolean isWaiting(Waiter waiter) {

@@ -19,20 +19,20 @@ import java.util.function.Supplier;
 final class ReplyReader {
   private static final int VERBATIM_FORMAT_BYTES = 3;
 
-  private static final int SHORT_BYTES = 128;
-
   private final Heap heap;
   private final ScratchBytes bytes;
-  private final byte[] shortText = new byte[SHORT_BYTES];
+  private final byte[] shortText;
   private long at;
 
-  private ReplyReader(Heap heap, ScratchBytes bytes) {
+  private ReplyReader(Heap heap, ScratchBytes bytes, byte[] shortText) {
+    this.shortText = shortText;
     this.heap = heap;
     this.bytes = bytes;
   }
 
-  static Value read(Heap heap, ScratchBytes reply) {
-    return reply.size() == 0 ? Bool.FALSE : new ReplyReader(heap, reply).next();
+  /** Strings that fit pass through {@code shortText}, which is overwritten. */
+  static Value read(Heap heap, ScratchBytes reply, byte[] shortText) {
+    return reply.size() == 0 ? Bool.FALSE : new ReplyReader(heap, reply, shortText).next();
   }
 
   private Value next() {
@@ -120,7 +120,7 @@ final class ReplyReader {
   }
 
   private Str string(long start, int length) {
-    if (length <= SHORT_BYTES) {
+    if (length <= shortText.length) {
       bytes.copyTo(start, shortText, 0, length);
       return heap.string(new String(shortText, 0, length, ISO_8859_1));
     }

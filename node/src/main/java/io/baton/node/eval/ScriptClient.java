@@ -35,12 +35,18 @@ final class ScriptClient implements ScriptCaller {
   /** Whole numbers up to this size become arguments without an exponent. */
   private static final double MAX_PLAIN_NUMBER = 0x1p62;
 
+  private static final int SHORT_BYTES = 4096;
+
   private final Dataset dataset;
   private final AclCheck aclCheck;
   private final Dispatcher dispatcher;
   private final Batch batch;
   private final RespBuffer request;
   private final RespBuffer reply;
+
+  /** Holds a request until it has run, and then each string of its reply. Most fit. */
+  private final byte[] shortText = new byte[SHORT_BYTES];
+
   private final Session replicated;
 
   /** After set_repl. Its effects are its own, so that expiry still reaches everyone. */
@@ -117,7 +123,7 @@ final class ScriptClient implements ScriptCaller {
     batch.finishedWith(call.request().array());
     heap.spend(COMMAND_FUEL + call.request().end() / Long.SIZE);
     try {
-      return ReplyReader.read(heap, reply.end());
+      return ReplyReader.read(heap, reply.end(), shortText);
     } finally {
       reply.clear();
     }
@@ -161,9 +167,11 @@ final class ScriptClient implements ScriptCaller {
     }
     ScratchBytes encoded = request.end();
     arguments.heap().checkRoomForCopy(encoded.size());
-    byte[] bytes = encoded.part(0, (int) encoded.size()).toArray();
+    int length = (int) encoded.size();
+    byte[] bytes = length <= SHORT_BYTES ? shortText : new byte[length];
+    encoded.copyTo(0, bytes, 0, length);
     request.clear();
-    return batch.single(bytes, session, requireNonNull(guard).connection());
+    return batch.single(bytes, length, session, requireNonNull(guard).connection());
   }
 
   /** Lua's own fourteen digits would lose some of the number. */
