@@ -132,18 +132,8 @@ final class NodePool extends ConnectionPool {
       if (stale) {
         throw new JedisConnectionException("the node has failed, or is no longer the primary");
       }
-      Connection connection =
-          new Connection(address, config) {
-            @Override
-            protected Object readProtocolWithCheckingBroken() {
-              try {
-                return super.readProtocolWithCheckingBroken();
-              } catch (JedisDataException e) {
-                notice(e);
-                throw e;
-              }
-            }
-          };
+      Connection connection = new NodeConnection(address, config, this::notice);
+
       if (readsOnly) {
         connection.executeCommand(Protocol.Command.READONLY);
       }

@@ -43,7 +43,7 @@ final class PendingCommand<T> extends Response<T> {
       return true;
     } catch (JedisDataException e) {
       failure = e;
-      return !NodePool.isTurnedAway(e);
+      return !NodePool.isTurnedAway(e) || ((NodeConnection) connection).isFromScript(name(), e);
     } finally {
       if (blocking && !connection.isBroken()) {
         connection.rollbackTimeout();

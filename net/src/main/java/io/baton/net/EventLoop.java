@@ -2,7 +2,6 @@ package io.baton.net;
 
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
-import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
@@ -101,11 +100,6 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   /** Each link has the TLS that is supplied when it is dialled, if any is. */
   public Dialer dialer(Supplier<@Nullable Tls> tls) {
     return (endpoint, listener) -> dialer.dial(endpoint, tls.get(), listener);
-  }
-
-  /** Stops or resumes reading from one of this loop's links, so that its peer has to wait. */
-  public static void setReading(Link link, boolean reading) {
-    ((SocketLink) link).setReading(reading);
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.baton.net;
 
 import io.baton.runtime.Link;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
@@ -194,8 +193,6 @@ public final class ServerPort {
         channel, () -> SocketLink.accept(taker.loop, channel, security, taker.acceptor), () -> {});
   }
 
-  /** The first handler of each accepted socket, which gives way to its link. */
-  @ChannelHandler.Sharable
   /** Gives each accepted socket away before any loop has polled it. */
   private final class Doorkeeper extends ChannelInboundHandlerAdapter {
     @Override

@@ -8,6 +8,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -47,6 +48,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private boolean flushIncomplete;
   private boolean stepScheduled;
   private boolean silenced;
+  private boolean outputEnding;
 
   /** Null until the acceptor has given one, and again once it is to hear nothing more. */
   private @Nullable Listener listener;
@@ -142,7 +144,15 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     }
   }
 
-  void setReading(boolean reading) {
+  @Override
+  public void endOutput() {
+    outputEnding = true;
+    flushIncomplete = true;
+    loop.schedule(0, this::resumeSending);
+  }
+
+  @Override
+  public void setReading(boolean reading) {
     if (outlet != null) {
       outlet.setReading(reading);
     }
@@ -234,6 +244,8 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     flushIncomplete = false;
     if (state == State.CLOSING) {
       release(true);
+    } else if (outputEnding && outlet instanceof ChannelOutlet sending) {
+      var _ = ((DuplexChannel) sending.channel()).shutdownOutput();
     } else if (listener != null) {
       guard(listener::drained);
     }

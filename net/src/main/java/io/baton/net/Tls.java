@@ -1,5 +1,7 @@
 package io.baton.net;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.runtime.ClientProof;
 import io.baton.runtime.Endpoint;
 import io.netty.handler.ssl.CipherSuiteConverter;
@@ -16,7 +18,9 @@ import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -25,11 +29,12 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509ExtendedTrustManager;
 import javax.net.ssl.X509KeyManager;
 import org.jspecify.annotations.Nullable;
 
-/** What one side needs for TLS: whom it trusts, and who it is. It does not change. */
+/** What one side needs for TLS: whom it trusts, and who it is. */
 public final class Tls {
   private static final char[] NO_PASSWORD = {};
   private static final String ALIAS = "own";
@@ -38,8 +43,8 @@ public final class Tls {
   private final TrustManager[] trust;
   private final SSLContext context;
 
-  /** For dialling nodes, if an authority is one of the system's. It then checks their names. */
-  private final @Nullable SSLContext checkingNames;
+  /** For dialling nodes. It checks their names, unless the operator's own authority vouches. */
+  private final SSLContext dialling;
 
   private final ClientProof clientProof;
   private final List<String> protocols;
@@ -54,18 +59,23 @@ public final class Tls {
     }
   }
 
+  private record Managers(
+      @Nullable X509ExtendedKeyManager keys,
+      X509ExtendedTrustManager trust,
+      X509ExtendedTrustManager trustInNodes) {}
+
   private Tls(
       KeyManager[] keys,
       TrustManager[] trust,
       SSLContext context,
-      @Nullable SSLContext checkingNames,
+      SSLContext dialling,
       ClientProof clientProof,
       List<String> protocols,
       List<String> ciphers) {
     this.keys = keys;
     this.trust = trust;
     this.context = context;
-    this.checkingNames = checkingNames;
+    this.dialling = dialling;
     this.clientProof = clientProof;
     this.protocols = protocols;
     this.ciphers = ciphers;
@@ -83,27 +93,58 @@ public final class Tls {
   static Tls load(
       @Nullable Identity identity, List<Path> authorities, Predicate<X509Certificate> isSystems)
       throws IOException {
+    return of(read(identity, authorities, isSystems));
+  }
+
+  /**
+   * Like {@link #load}, but each handshake uses the files as they are then.
+   *
+   * @param onUnsound hears why changed files cannot be used, and the earlier ones stay in use
+   */
+  public static Tls renewing(
+      @Nullable Identity identity, List<Path> authorities, Consumer<String> onUnsound)
+      throws IOException {
+    List<Path> files = new ArrayList<>(authorities);
+    files.addAll(identity == null ? List.of() : List.of(identity.certificate, identity.key));
+    var current =
+        new RenewedFiles<>(
+            files, () -> read(identity, authorities, SystemAuthorities::include), onUnsound);
+    return of(
+        new Managers(
+            identity == null ? null : new CurrentKeys(() -> requireNonNull(current.get().keys)),
+            new CurrentTrust(() -> current.get().trust),
+            new CurrentTrust(() -> current.get().trustInNodes)));
+  }
+
+  private static Managers read(
+      @Nullable Identity identity, List<Path> authorities, Predicate<X509Certificate> isSystems)
+      throws IOException {
     List<X509Certificate> all = new ArrayList<>();
     for (Path file : authorities) {
       all.addAll(Pem.certificates(file));
     }
     List<X509Certificate> own = all.stream().filter(isSystems.negate()).toList();
     try {
-      KeyManager[] keys = identity == null ? new KeyManager[0] : keysOf(identity);
-      TrustManager[] trust = {trustIn(all)};
-      SSLContext context = contextOf(keys, trust[0]);
-      SSLContext checkingNames = null;
-      if (own.isEmpty()) {
-        checkingNames = context;
-      } else if (own.size() < all.size()) {
-        checkingNames = contextOf(keys, new NodeTrust(trustIn(own), trustIn(all)));
-      }
+      X509ExtendedTrustManager trust = trustIn(all);
+      return new Managers(
+          identity == null ? null : keysOf(identity),
+          trust,
+          own.isEmpty() ? trust : new NodeTrust(trustIn(own), trust));
+    } catch (GeneralSecurityException e) {
+      throw new IOException("cannot set up TLS: " + e.getMessage(), e);
+    }
+  }
+
+  private static Tls of(Managers managers) throws IOException {
+    KeyManager[] keys = Stream.ofNullable(managers.keys).toArray(KeyManager[]::new);
+    try {
+      SSLContext context = contextOf(keys, managers.trust);
       SSLParameters usual = context.getDefaultSSLParameters();
       return new Tls(
           keys,
-          trust,
+          new TrustManager[] {managers.trust},
           context,
-          checkingNames,
+          contextOf(keys, managers.trustInNodes),
           ClientProof.YES,
           List.of(usual.getProtocols()),
           List.of(usual.getCipherSuites()));
@@ -113,7 +154,7 @@ public final class Tls {
   }
 
   public Tls asking(ClientProof proof) {
-    return new Tls(keys, trust, context, checkingNames, proof, protocols, ciphers);
+    return new Tls(keys, trust, context, dialling, proof, protocols, ciphers);
   }
 
   /**
@@ -133,7 +174,7 @@ public final class Tls {
             choose(suites, ciphers.stream().filter(c -> !c.contains("_WITH_")).toList()));
     chosen.addAll(choose(older, ciphers.stream().filter(c -> c.contains("_WITH_")).toList()));
     return new Tls(
-        keys, trust, context, checkingNames, clientProof, choose(versions, protocols), chosen);
+        keys, trust, context, dialling, clientProof, choose(versions, protocols), chosen);
   }
 
   public SSLContext context() {
@@ -181,7 +222,7 @@ public final class Tls {
 
   /** The node's name is checked unless an authority of the operator's own vouches for it. */
   SSLEngine clientEngine(Endpoint server) {
-    SSLEngine engine = diallingContext().createSSLEngine(server.host(), server.port());
+    SSLEngine engine = dialling.createSSLEngine(server.host(), server.port());
     engine.setUseClientMode(true);
     engine.setSSLParameters(diallingParameters());
     return engine;
@@ -191,23 +232,15 @@ public final class Tls {
   Socket secure(Socket plain, Endpoint server) throws IOException {
     var socket =
         (SSLSocket)
-            diallingContext()
-                .getSocketFactory()
-                .createSocket(plain, server.host(), server.port(), true);
+            dialling.getSocketFactory().createSocket(plain, server.host(), server.port(), true);
     socket.setSSLParameters(diallingParameters());
     socket.startHandshake();
     return socket;
   }
 
-  private SSLContext diallingContext() {
-    return Objects.requireNonNullElse(checkingNames, context);
-  }
-
   private SSLParameters diallingParameters() {
     SSLParameters parameters = parameters();
-    if (checkingNames != null) {
-      parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    }
+    parameters.setEndpointIdentificationAlgorithm("HTTPS");
     return parameters;
   }
 
@@ -231,7 +264,7 @@ public final class Tls {
     return chosen;
   }
 
-  private static KeyManager[] keysOf(Identity identity)
+  private static X509ExtendedKeyManager keysOf(Identity identity)
       throws IOException, GeneralSecurityException {
     List<X509Certificate> chain = Pem.certificates(identity.certificate);
     PrivateKey key = Pem.key(identity.key, identity.password);
@@ -241,13 +274,13 @@ public final class Tls {
     return keysOf(key, chain);
   }
 
-  static KeyManager[] keysOf(PrivateKey key, List<X509Certificate> chain)
+  static X509ExtendedKeyManager keysOf(PrivateKey key, List<X509Certificate> chain)
       throws IOException, GeneralSecurityException {
     KeyStore store = emptyStore();
     store.setKeyEntry(ALIAS, key, NO_PASSWORD, chain.toArray(X509Certificate[]::new));
     var factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
     factory.init(store, NO_PASSWORD);
-    return factory.getKeyManagers();
+    return (X509ExtendedKeyManager) factory.getKeyManagers()[0];
   }
 
   private static boolean belongTogether(PrivateKey key, X509Certificate certificate)

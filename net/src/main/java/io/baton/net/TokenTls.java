@@ -27,6 +27,7 @@ import javax.crypto.spec.SecretKeySpec;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509ExtendedTrustManager;
 import javax.security.auth.x500.X500Principal;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
@@ -51,8 +52,13 @@ public final class TokenTls {
   private static final int STRETCH_ROUNDS = 100_000;
 
   private final SecretKey secret;
-  private final KeyManager keys;
+  private final KeyPair fresh;
+  private final @Nullable Tls certificates;
   private final @Nullable X509ExtendedTrustManager authorities;
+  private Proved proved;
+
+  /** The operator's chain, and the keys that show it with its proof. */
+  private record Proved(List<X509Certificate> chain, X509ExtendedKeyManager keys) {}
 
   /**
    * Makes this side's proof.
@@ -72,13 +78,10 @@ public final class TokenTls {
               HMAC);
       KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
       generator.initialize(256);
-      KeyPair fresh = generator.generateKeyPair();
-      List<X509Certificate> chain =
-          new ArrayList<>(certificates == null ? List.of() : certificates.chain());
-      chain.add(
-          proofFor(chain.isEmpty() ? fresh.getPublic() : chain.getFirst().getPublicKey(), fresh));
-      PrivateKey key = certificates == null ? fresh.getPrivate() : certificates.privateKey();
-      keys = Tls.keysOf(key, chain)[0];
+      fresh = generator.generateKeyPair();
+      this.certificates = certificates;
+      proved = prove();
+
       authorities =
           certificates == null ? null : (X509ExtendedTrustManager) certificates.trustManager();
     } catch (GeneralSecurityException | OperatorCreationException e) {
@@ -87,7 +90,28 @@ public final class TokenTls {
   }
 
   public KeyManager keyManager() {
-    return keys;
+    return new CurrentKeys(this::currentKeys);
+  }
+
+  /** A renewed certificate has another key, and so needs another proof. */
+  private synchronized X509ExtendedKeyManager currentKeys() {
+    if (certificates != null && !certificates.chain().equals(proved.chain)) {
+      try {
+        proved = prove();
+      } catch (IOException | GeneralSecurityException | OperatorCreationException e) {
+        throw new IllegalStateException("cannot prove the token for a renewed certificate", e);
+      }
+    }
+    return proved.keys;
+  }
+
+  private Proved prove() throws IOException, GeneralSecurityException, OperatorCreationException {
+    List<X509Certificate> given = certificates == null ? List.of() : certificates.chain();
+    List<X509Certificate> chain = new ArrayList<>(given);
+    chain.add(
+        proofFor(given.isEmpty() ? fresh.getPublic() : given.getFirst().getPublicKey(), fresh));
+    PrivateKey key = certificates == null ? fresh.getPrivate() : certificates.privateKey();
+    return new Proved(given, Tls.keysOf(key, chain));
   }
 
   public TrustManager trustManager() {

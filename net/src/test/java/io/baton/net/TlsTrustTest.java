@@ -10,12 +10,14 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.stream.Stream;
@@ -92,6 +94,26 @@ class TlsTrustTest {
     assertThat(admits(member, chainOf(member))).isTrue();
     assertThat(admits(member, certified.chain().getFirst())).isFalse();
     assertThat(admits(member, chainOf(new TokenTls("token", "group", null)))).isFalse();
+  }
+
+  @Test
+  void aRenewedCertificateIsShownAndProvedButAnUnsoundOneIsNot() throws Exception {
+    Tls.Identity files = selfSigned("ours.test");
+    List<String> warnings = new ArrayList<>();
+    Tls tls = Tls.renewing(files, List.of(files.certificate()), warnings::add);
+    var member = new TokenTls("token", "group", tls);
+    X509Certificate[] old = chainOf(member);
+    Tls.Identity next = selfSigned("next.test");
+
+    Files.move(next.key(), files.key(), StandardCopyOption.REPLACE_EXISTING);
+    assertThat(chainOf(member)).isEqualTo(old);
+    assertThat(warnings).singleElement().asString().contains("is not the key of");
+
+    Files.move(next.certificate(), files.certificate(), StandardCopyOption.REPLACE_EXISTING);
+    assertThat(chainOf(member)[0].getSubjectX500Principal().getName()).isEqualTo("CN=next.test");
+    assertThat(admits(member, chainOf(member))).isTrue();
+    assertThat(admits(member, old)).isFalse();
+    assertThat(shakeHands(tls, "any.test", files)).isEqualTo("CN=next.test");
   }
 
   private static X509Certificate[] chainOf(TokenTls side) {

@@ -155,11 +155,12 @@ final class Parts {
     defragmentation = new Defragmentation(settings, scheduler, dataset, this::isReceivingValues);
     evictor = new Evictor(settings, environment, stats, dataset, this::dropAnImport);
     keyStats = new KeyStats(environment, stats, dataset);
-    new KeyspaceEvents(settings, dataset.changes(), pubSub).follow();
+
     var commitBarrier =
         new CommitBarrier(
             world.scheduler(), this::passWritesOn, () -> settings.get(Directives.APPENDONLY));
     stream = new ReplicationStream(environment, dataset.propagation(), commitBarrier);
+    new KeyspaceEvents(settings, dataset.changes(), pubSub, stream::isFollowing).follow();
     scripting = new Scripting(settings, environment, stats, dataset, stream);
 
     // Persistence and replication

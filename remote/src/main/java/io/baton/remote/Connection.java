@@ -2,6 +2,7 @@ package io.baton.remote;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.FrameScanner;
 import io.baton.protocol.resp.InputBuffer;
@@ -13,7 +14,9 @@ import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
 import java.util.ArrayDeque;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -48,7 +51,8 @@ public final class Connection {
   private final Listener listener;
   private final ReplyMemory memory;
   private final Link link;
-  private final int optionalReplies;
+  private final List<Handshake.Step> handshake;
+  private final Set<Capability> granted = EnumSet.noneOf(Capability.class);
   private final ArrayDeque<Exchange> outstanding = new ArrayDeque<>();
   private final FrameScanner frames = new FrameScanner();
   private final InputBuffer partial = new InputBuffer(RETAINED_BYTES);
@@ -58,6 +62,7 @@ public final class Connection {
   private boolean passingOver;
   private boolean flushScheduled;
   private boolean closed;
+  private boolean outputEnded;
   private long silentMillis;
 
   /** Starts connecting. Requests may be sent at once. */
@@ -77,15 +82,19 @@ public final class Connection {
     this.scheduler = scheduler;
     this.node = node;
     this.listener = listener;
-    this.optionalReplies = handshake.optional().size();
-    this.handshakeRepliesOwed = handshake.required().size() + optionalReplies;
+    this.handshake = handshake.steps();
+    this.handshakeRepliesOwed = handshake.steps().size();
     this.link = dialer.dial(node, new Input());
-    handshake.required().forEach(link::send);
-    handshake.optional().forEach(link::send);
+    handshake.steps().forEach(step -> link.send(step.request()));
   }
 
   public Endpoint node() {
     return node;
+  }
+
+  /** The node's address as the link has it, once that is established. */
+  public Endpoint remote() {
+    return link.remote();
   }
 
   public boolean isClosed() {
@@ -100,6 +109,24 @@ public final class Connection {
   /** Whether the node has accepted the handshake, if there is one. */
   public boolean isReady() {
     return handshakeRepliesOwed == 0;
+  }
+
+  /** Whether the node has granted this in the handshake. */
+  public boolean has(Capability capability) {
+    return granted.contains(capability);
+  }
+
+  /** Whether further requests may be sent. */
+  public boolean isUsable() {
+    return !closed && !outputEnded;
+  }
+
+  /** Tells the node that no request follows those queued. It answers all that do not block. */
+  public void endOutput() {
+    if (isUsable() && isReady()) {
+      link.endOutput();
+    }
+    outputEnded = true;
   }
 
   /** Queues a request. All that are queued in one turn of the loop leave together at its end. */
@@ -208,13 +235,21 @@ public final class Connection {
   /** A server that will not take a client says so in place of its first reply, whatever it is. */
   private void handshakeReplied(Reply reply) {
     if (reply instanceof Reply.Failure error
-        && (handshakeRepliesOwed > optionalReplies
+        && (handshake.get(handshake.size() - handshakeRepliesOwed).required()
             || error.code() == ErrorCode.DENIED
             || KnownError.TOO_MANY_CLIENTS.matches(error))) {
       fail(new ConnectionFailure.Rejected(node, error));
-    } else if (--handshakeRepliesOwed == 0) {
+      return;
+    }
+    if (reply instanceof Reply.Status(String text)) {
+      granted.addAll(Capability.among(List.of(text.split(" ", -1))));
+    }
+    if (--handshakeRepliesOwed == 0) {
       outstanding.forEach(this::write);
       flushAtEndOfTurn();
+      if (outputEnded) {
+        link.endOutput();
+      }
     }
   }
 

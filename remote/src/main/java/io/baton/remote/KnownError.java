@@ -2,6 +2,7 @@ package io.baton.remote;
 
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
+import java.util.regex.Pattern;
 
 /**
  * Errors that have no {@link ErrorCode} of their own on the wire. Redis, Valkey and released
@@ -24,6 +25,19 @@ public enum KnownError {
 
   private static final String DISCARDED = "Transaction discarded because of: ";
 
+  /** A replica refuses a script's first write, so READONLY may name the script. */
+  private static final Pattern REFUSAL =
+      Pattern.compile(
+          String.join(
+              "|",
+              "LOADING \\w+ is loading the dataset in memory",
+              "MASTERDOWN Link with MASTER is down and \\S+ is set to 'no'\\.",
+              "CLUSTERDOWN (Hash slot not served|The cluster is down( and only accepts read"
+                  + " commands)?)",
+              "TRYAGAIN Multiple keys request during rehashing of slot",
+              "READONLY (You can't write against|Can not run script with write flag on)"
+                  + " .*replica.*"));
+
   private final ErrorCode code;
   private final String text;
 
@@ -38,9 +52,12 @@ public enum KnownError {
         && error.detail().contains(text);
   }
 
-  /** Whether a script got the error for one of its commands, so that others may have run. */
-  public static boolean isFromScript(Reply.Failure error) {
-    return error.message().contains(" script");
+  /**
+   * Whether these are the very words in which servers turn a command away. That tells their errors
+   * from a script's on a node that does not {@linkplain ScriptErrors mark} those.
+   */
+  public static boolean isServersRefusal(Reply.Failure error) {
+    return REFUSAL.matcher(error.message()).matches();
   }
 
   /** The error for which a node refused EXEC, if this is such a refusal. Otherwise the same. */

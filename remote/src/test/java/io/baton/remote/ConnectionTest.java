@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ConnectionTest implements Connection.Listener {
   private static final Handshake LOGIN =
-      new Handshake(List.of(bytes("auth;")), List.of(bytes("capa;")));
+      Handshake.NONE.then(bytes("auth;")).thenTry(bytes("capa;"));
   private static final List<String> FRAMES =
       List.of(
           "+OK\r\n",

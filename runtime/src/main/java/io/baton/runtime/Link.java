@@ -67,6 +67,17 @@ public interface Link {
    */
   default void leaveIoThread() {}
 
+  /** Stops or resumes reading, so that the peer has to wait. A link in memory reads on. */
+  default void setReading(boolean reading) {}
+
+  /**
+   * Sends what is queued, and then tells the peer that nothing follows. It goes on reading. Only
+   * for a dialled link.
+   */
+  default void endOutput() {
+    throw new UnsupportedOperationException("this link cannot close one way");
+  }
+
   /** Directs all later events to another listener, as when a connection changes protocol. */
   void handOver(Listener listener);
 

@@ -68,7 +68,7 @@ final class NodeMetrics {
   }
 
   private void data() {
-    long keys = node.dataset().databases().stream().mapToLong(db -> db.keyspace().size()).sum();
+    long keys = node.dataset().bySlot().keyCount();
     boolean failing = node.saver().lastSaveFailed() || node.appendOnlyFile().failure() != null;
     metrics
         .gauge("keys", "Keys in all databases.", (double) keys)

@@ -40,6 +40,17 @@ public final class SimClient {
     link.flush();
   }
 
+  /** Stops sending, and goes on reading. */
+  public void endOutput() {
+    link.endOutput();
+  }
+
+  /** Leaves without the replies that it is owed. */
+  public void close() {
+    link.close();
+    conversation.closed("closed by the client");
+  }
+
   public Answer send(String line, Object... arguments) {
     Answer answer = queue(line, arguments);
     flush();

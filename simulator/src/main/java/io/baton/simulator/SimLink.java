@@ -3,7 +3,9 @@ package io.baton.simulator;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Queue;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,11 @@ final class SimLink implements Link {
   private boolean cut;
   private boolean flushIncomplete;
   private int unreadByPeer;
+  private boolean outputEnding;
+  private boolean reading = true;
+
+  /** What has arrived and is not yet read, the end of the input included. */
+  private final Queue<Runnable> arrivals = new ArrayDeque<>();
 
   private record Peer(SimLink link, Pipe pipe) {}
 
@@ -51,6 +58,25 @@ final class SimLink implements Link {
       transmit(machine.network.windowBytes() - unreadByPeer);
     }
     flushIncomplete |= !unsent.isEmpty();
+    if (outputEnding && established && unsent.isEmpty() && peer != null && !cut && !closed) {
+      outputEnding = false;
+      SimLink other = peer.link;
+      peer.pipe.send(0, () -> other.process.post(() -> other.arrive(other::endInput)));
+    }
+  }
+
+  @Override
+  public void endOutput() {
+    outputEnding = true;
+    flush();
+  }
+
+  @Override
+  public void setReading(boolean wanted) {
+    if (wanted && !reading) {
+      process.post(this::readArrivals);
+    }
+    reading = wanted;
   }
 
   @Override
@@ -180,7 +206,24 @@ final class SimLink implements Link {
     if (closed) {
       endPeer(RESET);
     } else {
-      process.post(() -> read(segment, sender));
+      process.post(() -> arrive(() -> read(segment, sender)));
+    }
+  }
+
+  private void arrive(Runnable event) {
+    arrivals.add(event);
+    readArrivals();
+  }
+
+  private void readArrivals() {
+    while (reading && !arrivals.isEmpty()) {
+      arrivals.remove().run();
+    }
+  }
+
+  private void endInput() {
+    if (!closed && !cut && listener != null && !listener.inputEnded()) {
+      process.postAfter(1, () -> process.endOfTurn(() -> end("closed by the peer")));
     }
   }
 
@@ -218,8 +261,16 @@ final class SimLink implements Link {
   private void endPeer(String reason) {
     if (peer != null && !peer.link.closed) {
       SimLink other = peer.link;
-      peer.pipe.send(0, () -> other.process.post(() -> other.end(reason)));
+      peer.pipe.send(0, () -> other.process.post(() -> other.endAfterArrivals(reason)));
     }
+  }
+
+  /** As with Netty, a peer's end has all of its bytes read, whether or not they are wanted. */
+  private void endAfterArrivals(String reason) {
+    while (!arrivals.isEmpty()) {
+      arrivals.remove().run();
+    }
+    end(reason);
   }
 
   private void end(String reason) {

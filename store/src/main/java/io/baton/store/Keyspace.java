@@ -233,7 +233,7 @@ public final class Keyspace {
 
   /** Empties a range of slots, both ends included, far faster than one by one. */
   public void dropSlots(int first, int last) {
-    for (int slot = first; slot <= last; ) {
+    for (int slot = first; slot <= last && slots.isWritten(); ) {
       int dropped = slots.dropGroup(slot, last);
       if (dropped == 0 && slots.table(slot) != null) {
         dropSlot(slot);
@@ -260,6 +260,10 @@ public final class Keyspace {
   /** Moves a range of slots, both ends included, far faster than one by one. */
   public void moveSlots(int first, int last, Keyspace target) {
     checkSameStore(target);
+    if (!slots.isWritten()) {
+      target.dropSlots(first, last);
+      return;
+    }
     for (int slot = first; slot <= last; ) {
       int moved = slots.moveGroup(slot, last, target.slots);
       if (moved == 0) {

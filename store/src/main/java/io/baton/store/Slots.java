@@ -6,6 +6,7 @@ import io.baton.store.memory.StoreFullException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +17,17 @@ final class Slots implements ExpirySweep.Tables {
 
   private static final @Nullable KeyTable[] NO_TABLES = new KeyTable[GROUP];
 
+  /** Most databases stay empty. Until its first write, a keyspace reads these. */
+  private static final @Nullable KeyTable[] UNWRITTEN_TABLES = new KeyTable[128 * GROUP];
+
+  private static final long[] UNWRITTEN_GROUPS = new long[UNWRITTEN_TABLES.length / GROUP];
+
   private final Store store;
-  private final @Nullable KeyTable[] tables;
-  private final long[] groupSizes;
-  private final long[] groupSizesWithDeadline;
-  private final long[] groupSizesWithFieldDeadlines;
+  private final int count;
+  private @Nullable KeyTable[] tables = UNWRITTEN_TABLES;
+  private long[] groupSizes = UNWRITTEN_GROUPS;
+  private long[] groupSizesWithDeadline = UNWRITTEN_GROUPS;
+  private long[] groupSizesWithFieldDeadlines = UNWRITTEN_GROUPS;
   private final List<FrozenKeyspace> views = new ArrayList<>();
   private Consumer<Key> whenAdded = _ -> {};
   private long size;
@@ -29,15 +36,18 @@ final class Slots implements ExpirySweep.Tables {
 
   Slots(Store store, int count) {
     this.store = store;
-    tables = new KeyTable[count];
-    groupSizes = new long[Math.ceilDiv(count, GROUP)];
-    groupSizesWithDeadline = new long[groupSizes.length];
-    groupSizesWithFieldDeadlines = new long[groupSizes.length];
+    this.count = Objects.checkIndex(count, UNWRITTEN_TABLES.length + 1);
+  }
+
+  /** Whether it has ever had a table. */
+  @SuppressWarnings("ReferenceEquality") // The array is shared until the first write.
+  boolean isWritten() {
+    return groupSizes != UNWRITTEN_GROUPS;
   }
 
   @Override
   public int count() {
-    return tables.length;
+    return count;
   }
 
   long size() {
@@ -74,6 +84,7 @@ final class Slots implements ExpirySweep.Tables {
     KeyTable table = table(slot);
     captureInViews(slot);
     if (table == null) {
+      prepareToWrite();
       table = new KeyTable(store, new Pins(store));
       tables[slot] = table;
     }
@@ -151,6 +162,10 @@ final class Slots implements ExpirySweep.Tables {
   /** Gives a slot another table, or none, and returns the one that it had. */
   @Nullable KeyTable swap(int slot, @Nullable KeyTable table) {
     KeyTable old = table(slot);
+    if (old == null && table == null) {
+      return null;
+    }
+    prepareToWrite();
     captureInViews(slot);
     tables[slot] = table;
     if (old != null) {
@@ -177,6 +192,8 @@ final class Slots implements ExpirySweep.Tables {
 
       return 0;
     }
+    prepareToWrite();
+    target.prepareToWrite();
     // The target's empty tables come here, so that none is lost unfreed.
     @Nullable KeyTable[] empty = Arrays.copyOfRange(target.tables, first, first + GROUP);
     System.arraycopy(tables, first, target.tables, first, GROUP);
@@ -209,10 +226,10 @@ final class Slots implements ExpirySweep.Tables {
   @Override
   public int nextOccupied(int from) {
     int slot = from;
-    while (slot < tables.length && size(slot) == 0) {
+    while (slot < count && size(slot) == 0) {
       slot = groupSizes[slot / GROUP] == 0 ? (slot / GROUP + 1) * GROUP : slot + 1;
     }
-    return Math.min(slot, tables.length);
+    return Math.min(slot, count);
   }
 
   /** The slot of the key with this rank, counting through the slots in order. */
@@ -237,6 +254,15 @@ final class Slots implements ExpirySweep.Tables {
 
   void forget(FrozenKeyspace view) {
     views.remove(view);
+  }
+
+  private void prepareToWrite() {
+    if (!isWritten()) {
+      tables = new KeyTable[count];
+      groupSizes = new long[Math.ceilDiv(count, GROUP)];
+      groupSizesWithDeadline = new long[groupSizes.length];
+      groupSizesWithFieldDeadlines = new long[groupSizes.length];
+    }
   }
 
   private static boolean isGroupWithin(int first, int last) {

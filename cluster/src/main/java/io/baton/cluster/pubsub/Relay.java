@@ -7,6 +7,7 @@ import io.baton.cluster.membership.Composer;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.wire.Buckets;
+import io.baton.cluster.wire.Capabilities;
 import io.baton.cluster.wire.Packet;
 import io.baton.cluster.wire.Packet.Publication;
 import io.baton.cluster.wire.PacketWriter;
@@ -54,17 +55,20 @@ public final class Relay {
   public void publish(Publication publication) {
     noticePause();
     boolean filtered = awakeAt >= unfilteredUntil;
-    byte[] channel = publication.channel();
-    int bucket = Buckets.ofChannel(channel);
+    int bucket = Buckets.ofChannel(publication.channel());
     Member myPrimary = topology.primaryOf(topology.myself());
     byte[] light = null;
     byte[] full = null;
     for (Member member : topology.members()) {
       BusLink link = member.contact().openLink();
-      if (link == null
-          || (publication.sharded()
-              ? !topology.primaryOf(member).equals(myPrimary)
-              : filtered && !wants(link, bucket, channel))) {
+      if (link == null) {
+        continue;
+      }
+      boolean wanted = !filtered || wants(link, bucket, publication);
+      if (publication.sharded()
+          ? !topology.primaryOf(member).equals(myPrimary)
+              && !(wanted && letsShardChannelsRoam(member))
+          : !wanted) {
         continue;
       }
       if (takesLightHeader(member, link)) {
@@ -81,7 +85,10 @@ public final class Relay {
   /** Takes a member's packet that is not a {@code Message}. */
   public void receive(BusLink link, Member sender, Packet packet) {
     if (packet instanceof Publication publication) {
-      if (!publication.sharded() && sender.contact().capabilities().version() > 0) {
+      if (publication.sharded()
+          ? !topology.primaryOf(sender).equals(topology.primaryOf(topology.myself()))
+              && letsShardChannelsRoam(sender)
+          : sender.contact().capabilities().version() > 0) {
         interests.publishedOn(link);
       }
       host.published(publication.sharded(), publication.channel(), publication.payload());
@@ -95,9 +102,18 @@ public final class Relay {
     }
   }
 
-  private static boolean wants(BusLink link, int bucket, byte[] channel) {
+  /**
+   * Whether a member sends shard messages to other shards that want them, and says which it wants.
+   */
+  public static boolean letsShardChannelsRoam(Member member) {
+    return member.contact().capabilities().version() >= Capabilities.ROAMING_SHARD_CHANNELS;
+  }
+
+  private static boolean wants(BusLink link, int bucket, Publication publication) {
     BitSet wanted = link.wanted();
-    return wanted == null || wanted.get(bucket) || Buckets.hasPatternFor(wanted, channel);
+    return wanted == null
+        || wanted.get(bucket)
+        || (!publication.sharded() && Buckets.hasPatternFor(wanted, publication.channel()));
   }
 
   /** Valkey closes a link that brings a light header before it knows whose link that is. */

@@ -11,7 +11,11 @@ package io.baton.cluster.wire;
  */
 public record Capabilities(
     boolean lightHeaders, int version, boolean compact, boolean repeatable, long rosterDigest) {
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
+
+  /** From this version on, a shard message also goes to nodes of other shards that want it. */
+  public static final int ROAMING_SHARD_CHANNELS = 2;
+
   public static final Capabilities NONE = classic(false);
 
   /** Those of a heartbeat without Baton's extension. */

@@ -1,6 +1,5 @@
 package io.baton.node.access;
 
-import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.resp.Request;
 import java.util.Set;
@@ -13,7 +12,8 @@ final class DatabaseUse {
 
   static @Nullable Denial check(
       CommandSpec spec, Request request, long selected, Set<Long> allowed) {
-    if (spec.name().equals("flushall") || (usesSelected(spec) && !allowed.contains(selected))) {
+    if (spec.name().equals("flushall")
+        || (spec.usesSelectedDatabase() && !allowed.contains(selected))) {
       return new Denial(Denial.Reason.DATABASE, spec.name());
     }
     return positionsOfOthers(spec, request)
@@ -22,11 +22,6 @@ final class DatabaseUse {
         .map(index -> new Denial(Denial.Reason.DATABASE, index))
         .findFirst()
         .orElse(null);
-  }
-
-  private static boolean usesSelected(CommandSpec spec) {
-    return (spec.usesData() || spec.categories().contains(AclCategory.KEYSPACE))
-        && !spec.name().equals("swapdb");
   }
 
   private static IntStream positionsOfOthers(CommandSpec spec, Request request) {

@@ -133,7 +133,7 @@ public final class Batch {
       fillTrusted(
           requests.array(), at, requests.size(), requests.splices(), caller.session(), caller);
       for (int i = 0; goOn && i < size; i++) {
-        goOn = action.test(calls[i]);
+        goOn = action.test(call(i));
         at = ends[i];
       }
     }
@@ -145,7 +145,9 @@ public final class Batch {
     return size;
   }
 
+  /** A call whose turn has come. */
   public Call call(int index) {
+    calls[index].followSelection();
     return calls[index];
   }
 

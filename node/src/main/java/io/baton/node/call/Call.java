@@ -9,12 +9,14 @@ import io.baton.node.data.KeyName;
 import io.baton.node.data.Propagation;
 import io.baton.protocol.Numbers;
 import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.store.Key;
 import io.baton.store.Prefetcher;
+import io.baton.store.SlotFunction;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
@@ -63,10 +65,16 @@ public final class Call {
   private @Nullable Caller caller;
   private @Nullable Command command;
   private int slot;
+
+  /** The database that was selected when its keys were given their slots. */
+  private @Nullable Database placedIn;
+
+  private SlotFunction slots;
   private boolean crossesSlots;
 
   Call(Dataset dataset) {
     this.dataset = dataset;
+    this.slots = dataset;
   }
 
   /** The number of arguments, the name included. */
@@ -104,6 +112,10 @@ public final class Call {
       view(key, position);
     }
     return key;
+  }
+
+  public boolean namesKeys() {
+    return slot >= 0 && keyPositions.count() > 0;
   }
 
   /** The first key of a command that has one. */
@@ -357,7 +369,7 @@ public final class Call {
     return command;
   }
 
-  /** The first key's slot, or {@link Propagation#ALL_SLOTS} if there is no key. */
+  /** The slot of its first key or of its whole database, or else {@link Propagation#ALL_SLOTS}. */
   public int slot() {
     return slot;
   }
@@ -385,30 +397,57 @@ public final class Call {
       Splices longArguments) {
     this.session = session;
     this.caller = caller;
-    readyKeys = 0;
-    slot = Propagation.ALL_SLOTS;
-    crossesSlots = false;
     command = count() == 0 ? null : table.find(request);
     mustFinish = false;
     splices = longArguments;
     tooLarge = !longArguments.isEmpty() && !keepOnlyValuesInPages(table);
-    if (command == null || tooLarge || !command.spec().accepts(count())) {
+    if (!placeKeys() || command == null) {
       return;
     }
-    command.spec().findKeys(request, keyPositions);
+    for (int i = 0; i < keyPositions.count(); i++) {
+      prefetcher.add(session.database().keyspace(), key(keyPositions.get(i)));
+    }
+
+    MemberArguments members = command.members();
+    int end = splices.isEmpty() ? Math.min(count(), POOLED) : 0;
+    for (int at = members.first(); at < end && prefetcher.addMember(arg(at)); ) {
+      at += members.step();
+    }
+  }
+
+  /** A SELECT earlier in its batch may have changed the slots of its keys. */
+  void followSelection() {
+    if (!database().equals(placedIn)) {
+      var _ = placeKeys();
+    }
+  }
+
+  /** Finds its keys and their slots. Returns false for a request that cannot run. */
+  private boolean placeKeys() {
+    Database database = database();
+    placedIn = database;
+    slots = database;
+    readyKeys = 0;
+    slot = Propagation.ALL_SLOTS;
+    crossesSlots = false;
+    if (command == null || tooLarge || !command.spec().accepts(count())) {
+      return false;
+    }
+    CommandSpec spec = command.spec();
+    if (database.isWhole() && spec.usesSelectedDatabase()) {
+      slot = database.slot();
+    } else if (database.isWhole()) {
+      slots = dataset;
+    }
+    spec.findKeys(request, keyPositions);
     for (int i = 0; i < keyPositions.count(); i++) {
       Key key = key(keyPositions.get(i));
       if (i == 0) {
         slot = key.slot();
       }
       crossesSlots |= key.slot() != slot;
-      prefetcher.add(session.database().keyspace(), key);
     }
-    MemberArguments members = command.members();
-    int end = splices.isEmpty() ? Math.min(count(), POOLED) : 0;
-    for (int at = members.first(); at < end && prefetcher.addMember(arg(at)); ) {
-      at += members.step();
-    }
+    return true;
   }
 
   /** Lets go of the request's buffer. The views are emptied, since the prefetcher has some. */
@@ -462,7 +501,6 @@ public final class Call {
   private Key view(Key key, int position) {
     int offset = request.offset(position);
     int length = request.length(position);
-    return key.set(
-        request.array(), offset, length, dataset.slotOf(request.array(), offset, length));
+    return key.set(request.array(), offset, length, slots.slotOf(request.array(), offset, length));
   }
 }

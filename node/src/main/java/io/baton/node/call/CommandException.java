@@ -8,6 +8,7 @@ public final class CommandException extends RuntimeException {
   public static final String NOT_AN_INTEGER = "ERR value is not an integer or out of range";
 
   private final boolean counted;
+  private final String sent;
 
   /** The reply starts with its code, such as {@code ERR}. */
   public CommandException(String reply) {
@@ -16,8 +17,22 @@ public final class CommandException extends RuntimeException {
 
   /** For a script, which may fail with the error of a command that it called. */
   public CommandException(String reply, boolean counted) {
+    this(reply, counted, reply);
+  }
+
+  private CommandException(String reply, boolean counted, String sent) {
     super(reply, null, false, false);
     this.counted = counted;
+    this.sent = sent;
+  }
+
+  /** The same error for the statistics, but with another text for the client. */
+  public CommandException sentAs(String text) {
+    return new CommandException(reply(), counted, text);
+  }
+
+  public String sent() {
+    return sent;
   }
 
   /** Whether the statistics have this error already. */

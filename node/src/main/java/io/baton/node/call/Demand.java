@@ -15,6 +15,7 @@ public final class Demand {
   private boolean writes;
   private boolean mayWrite;
   private boolean mayReplicate;
+  private boolean publishes;
   private boolean needsMemory;
   private boolean usesData;
   private boolean hasKeys;
@@ -36,6 +37,7 @@ public final class Demand {
     }
     usesData = spec.usesData();
     mayReplicate = mayWrite || spec.has(CommandFlag.MAY_REPLICATE);
+    publishes = mayReplicate && spec.has(CommandFlag.PUBSUB);
     hasKeys = slot != Propagation.ALL_SLOTS && !spec.has(CommandFlag.PUBSUB);
     mayWriteAnywhere = mayWrite && slot == Propagation.ALL_SLOTS;
     return this;
@@ -83,6 +85,10 @@ public final class Demand {
     return mayReplicate;
   }
 
+  public boolean publishes() {
+    return publishes;
+  }
+
   public boolean needsMemory() {
     return needsMemory;
   }
@@ -124,6 +130,7 @@ public final class Demand {
     writes |= other.writes;
     mayWrite |= other.mayWrite;
     mayReplicate |= other.mayReplicate;
+    publishes |= other.publishes;
     hasKeys |= other.hasKeys;
     needsMemory |= other.needsMemory;
     mayWriteAnywhere |= other.mayWriteAnywhere;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Propagation;
+import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
@@ -277,7 +278,8 @@ public final class Replayer {
     if (!dataset.hasSlots()) {
       throw new ProtocolException("a flush of slots, which only a cluster node can replay,");
     }
-    call.database().dropSlots(PeerSlotRecords.emptiedBy(call));
+    SlotSet slots = PeerSlotRecords.emptiedBy(call);
+    session.databases().forEach(database -> database.dropSlots(slots));
     dataset.countReplayedChange();
   }
 

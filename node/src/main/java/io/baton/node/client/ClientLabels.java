@@ -1,15 +1,20 @@
 package io.baton.node.client;
 
+import io.baton.protocol.peer.Capability;
+import java.util.EnumSet;
+import java.util.Set;
+
 /** What a client has said about itself. A text is empty until it is given. */
 public final class ClientLabels {
   public String name = "";
   public String libraryName = "";
   public String libraryVersion = "";
 
-  /** What it has asked for with CLIENT CAPA, NO-TOUCH and NO-EVICT. */
-  public boolean followsRedirects;
+  public final Set<Capability> capabilities = EnumSet.noneOf(Capability.class);
 
+  /** What it has asked for with CLIENT NO-TOUCH and NO-EVICT. */
   public boolean leavesKeysUntouched;
+
   public boolean exemptFromEviction;
 
   ClientLabels() {}

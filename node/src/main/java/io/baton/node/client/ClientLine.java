@@ -7,6 +7,7 @@ import io.baton.node.pubsub.Topic.Kind;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.tracking.Tracker;
+import io.baton.protocol.peer.Capability;
 import java.util.StringJoiner;
 
 /** A connection as CLIENT LIST shows it. */
@@ -73,6 +74,6 @@ public record ClientLine(Connection client) {
   }
 
   public String capabilities() {
-    return client.labels().followsRedirects ? "r" : "";
+    return client.has(Capability.REDIRECT) ? "r" : "";
   }
 }

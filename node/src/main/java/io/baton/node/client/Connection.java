@@ -20,6 +20,7 @@ import io.baton.node.replication.ReplicationLink;
 import io.baton.node.tracking.Tracker;
 import io.baton.node.tracking.TrackingClient;
 import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
@@ -183,6 +184,11 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   long pagedBytes() {
     long queued = transaction == null ? 0 : transaction.pagedBytes();
     return pipeline.pagedBytes() + queued + output.pagedBytes();
+  }
+
+  @Override
+  public boolean has(Capability capability) {
+    return labels.capabilities.contains(capability);
   }
 
   public ClientLabels labels() {

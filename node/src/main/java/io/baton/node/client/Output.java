@@ -14,6 +14,7 @@ import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
 import io.baton.node.stream.CommitBarrier;
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
@@ -334,6 +335,13 @@ public final class Output implements DelayableOutput {
     Limit limit = settings.get(CLIENT_OUTPUT_BUFFER_LIMIT).of(clientClass);
     long bytes = unsentBytes();
     long pauseBytes = connection.login().isAdmitted() ? PAUSE_BYTES : UNAUTHENTICATED_PAUSE_BYTES;
+    if (limit.hardBytes() > 0
+        && clientClass == ClientClass.NORMAL
+        && connection.has(Capability.RELAY)) {
+      // Closing it for one client's reply would fail the others' writes.
+      pauseBytes = Math.min(pauseBytes, limit.hardBytes());
+      limit = new Limit(0, limit.softBytes(), limit.softSeconds());
+    }
     if (bytes > pauseBytes
         || OutputLimitCheck.reaches(limit.hardBytes(), bytes)
         || OutputLimitCheck.reaches(limit.softBytes(), bytes)) {

@@ -31,6 +31,9 @@ final class Pipeline implements Link.Listener {
 
   private static final int RETAINED_INPUT_BYTES = 32 * 1024;
 
+  /** A client that has stopped sending may be gone, so its requests wait out only short holds. */
+  private static final long LAST_HOLD_MILLIS = 1000;
+
   private static final int TOP_UP_BYTES = 4 * 1024;
   private static final int UNAUTHENTICATED_BACKLOG_BYTES = 1024 * 1024;
 
@@ -54,6 +57,7 @@ final class Pipeline implements Link.Listener {
   private int parsedTo;
   private @Nullable Hold heldBy;
   private boolean awaitingRetry;
+  private boolean inputEnded;
   private long activeMillis;
   private long receivedBytes;
 
@@ -105,6 +109,37 @@ final class Pipeline implements Link.Listener {
   public void drained() {
     connection.drained();
     resume();
+  }
+
+  @Override
+  public boolean inputEnded() {
+    resume();
+    inputEnded = hasMoreToAnswer();
+    if (inputEnded) {
+      closeIfHeldLater();
+    }
+    return inputEnded;
+  }
+
+  /** A blocked client does not count: it might take an element that nobody reads. */
+  private boolean hasMoreToAnswer() {
+    Connection.Deferred deferred = connection.deferred();
+    return !connection.isClosed()
+        && (deferred == null ? !backlog.isEmpty() && !mayRun() : !deferred.isInterruptible());
+  }
+
+  private void closeIfHeldLater() {
+    environment
+        .scheduler()
+        .schedule(
+            LAST_HOLD_MILLIS,
+            () -> {
+              if (isHeld()) {
+                connection.close();
+              } else if (!connection.isClosed()) {
+                closeIfHeldLater();
+              }
+            });
   }
 
   @Override
@@ -180,6 +215,9 @@ final class Pipeline implements Link.Listener {
       closeForMemory(e);
     }
     connection.flush();
+    if (inputEnded && !hasMoreToAnswer()) {
+      connection.close();
+    }
   }
 
   private void runParsed() {

@@ -373,11 +373,7 @@ public final class Directives {
       define("cluster-compact-heartbeats", MUTABLE, yesOrNo(), true);
 
   public static final Directive<Integer> CLUSTER_DATABASES =
-      define(
-          "cluster-databases",
-          IMMUTABLE,
-          integer(1, Integer.MAX_VALUE).only(1, "a Baton cluster has exactly one database"),
-          1);
+      define("cluster-databases", IMMUTABLE, integer(1, 1024), 1);
 
   // Eviction
 

@@ -1,10 +1,12 @@
 package io.baton.node.data;
 
 import io.baton.node.stats.Stats;
+import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
+import io.baton.store.SlotFunction;
 import io.baton.store.bytes.Slice;
 import io.baton.store.hash.HashValue;
 import java.util.List;
@@ -14,14 +16,28 @@ import org.jspecify.annotations.Nullable;
  * A keyspace as commands see it. For clients, keys expire. For effects that are being replayed,
  * none does: the node that first ran the command has decided, and sends a delete of its own.
  */
-public final class Database {
+public final class Database implements SlotFunction {
+  /** The slot of a database whose keys each have their own. */
+  static final int SHARDED = -1;
+
   private final int index;
+  private final int slot;
+  private final boolean whole;
   private final Keyspace keyspace;
   private final @Nullable Expiry expiry;
   private final Changes changes;
   private final Stats stats;
 
-  Database(int index, Keyspace keyspace, @Nullable Expiry expiry, Changes changes, Stats stats) {
+  /** {@code slot} is that of all its keys, or {@link #SHARDED}. */
+  Database(
+      int index,
+      int slot,
+      Keyspace keyspace,
+      @Nullable Expiry expiry,
+      Changes changes,
+      Stats stats) {
+    this.slot = slot;
+    this.whole = slot != SHARDED && keyspace.slotCount() > 1;
     this.changes = changes;
     this.index = index;
     this.keyspace = keyspace;
@@ -31,6 +47,26 @@ public final class Database {
 
   public int index() {
     return index;
+  }
+
+  /** Whether a cluster keeps all of it in one slot. */
+  public boolean isWhole() {
+    return whole;
+  }
+
+  /** Only if it {@link #isWhole}. */
+  public int slot() {
+    return slot;
+  }
+
+  /** Whether a key has the same slot in both. */
+  public boolean sharesSlotsWith(Database other) {
+    return slot == other.slot;
+  }
+
+  @Override
+  public int slotOf(byte[] bytes, int offset, int length) {
+    return slot == SHARDED ? KeySlot.of(bytes, offset, length) : slot;
   }
 
   /** For changes and walks. It still has expired keys, so look a key up here before changing it. */
@@ -105,8 +141,8 @@ public final class Database {
   }
 
   /** Whether a read may also write: only on a primary, and not while the slot is held. */
-  public boolean mayChangeUnasked(int slot) {
-    return expiry != null && expiry.mayDelete(slot);
+  public boolean mayChangeUnasked(int keySlot) {
+    return expiry != null && expiry.mayDelete(keySlot);
   }
 
   private @Nullable Entry findLive(Key key) {

@@ -6,11 +6,15 @@ import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.store.Keyspace;
 import io.baton.store.SlotFunction;
 import io.baton.store.Store;
+import io.baton.store.rdb.RdbException;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** All of a node's data. */
 public final class Dataset implements SlotFunction, AutoCloseable {
@@ -27,7 +31,9 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private final Usage usage;
   private final List<Database> databases;
   private final List<Database> replayed;
-  private final Database hidden;
+  private final List<Database> hidden;
+  private final DatabaseLayout layout;
+  private final SlotDatabases bySlot;
   private long replayedChanges;
   private boolean loading = true;
   private boolean reloading;
@@ -44,20 +50,38 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     expiry.readClock();
     usage = new Usage(settings, expiry, environment.random());
     store.setUsageRule(usage);
-    databases =
-        IntStream.range(0, clustered ? 1 : settings.get(Directives.DATABASES))
-            .mapToObj(
-                index -> new Database(index, store.newKeyspace(slotCount), expiry, changes, stats))
-            .toList();
+    int sharded = clustered ? settings.get(Directives.CLUSTER_DATABASES) : 0;
+    int count = Math.max(sharded, settings.get(Directives.DATABASES));
+    layout = clustered ? new DatabaseLayout(sharded) : DatabaseLayout.NONE_WHOLE;
+    databases = newDatabases(count, _ -> newKeyspace(), expiry, changes, stats);
+    bySlot = new SlotDatabases(databases);
     for (Database database : databases) {
       database.keyspace().whenKeyIsAdded(key -> changes.noticed(database.index(), key, Event.NEW));
     }
-    replayed =
-        databases.stream()
-            .map(d -> new Database(d.index(), d.keyspace(), null, changes, stats))
-            .toList();
+    replayed = newDatabases(count, index -> databases.get(index).keyspace(), null, changes, stats);
     pacing = new Pacing(environment.clock(), environment.scheduler(), stats::dataCommands);
-    hidden = new Database(0, store.newKeyspace(slotCount), null, new Changes(), stats);
+    hidden = newDatabases(count, _ -> newKeyspace(), null, new Changes(), stats);
+  }
+
+  private List<Database> newDatabases(
+      int count,
+      IntFunction<Keyspace> keyspaces,
+      @Nullable Expiry expiring,
+      Changes told,
+      Stats stats) {
+    return IntStream.range(0, count)
+        .mapToObj(
+            index ->
+                new Database(
+                    index, slotOfAll(index), keyspaces.apply(index), expiring, told, stats))
+        .toList();
+  }
+
+  private int slotOfAll(int database) {
+    if (layout.isWhole(database)) {
+      return DatabaseLayout.slotOfWhole(database);
+    }
+    return hasSlots() ? Database.SHARDED : 0;
   }
 
   /** Whether the node has yet to finish reading its files, or a snapshot that replaces its data. */
@@ -118,6 +142,14 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     return databases;
   }
 
+  public DatabaseLayout layout() {
+    return layout;
+  }
+
+  public SlotDatabases bySlot() {
+    return bySlot;
+  }
+
   /** The same databases as a primary's stream sees them. */
   public List<Database> databasesForReplay() {
     return replayed;
@@ -125,10 +157,28 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   /**
    * The slots that no client may see: those staged for a move to this shard, and those released by
-   * a move from it that may yet come back.
+   * a move from it that may yet come back. Each database has its own.
    */
-  public Database hidden() {
+  public List<Database> hidden() {
     return hidden;
+  }
+
+  /**
+   * The index of a database whose keys come from elsewhere, where it was whole or not.
+   *
+   * @throws RdbException if this node lacks it, or would give its keys other slots
+   */
+  public int matching(long index, boolean whole) throws RdbException {
+    if (index < 0 || index >= databases.size()) {
+      throw new RdbException(
+          "it uses database " + index + ", and this node's last is " + (databases.size() - 1));
+    }
+    if (whole != layout.isWhole(index)) {
+      throw new RdbException(
+          "its database %d is %s, which does not fit this node's cluster-databases %d"
+              .formatted(index, whole ? "whole" : "sharded", layout.sharded()));
+    }
+    return (int) index;
   }
 
   /** A standalone node keeps each database in slot 0. */
@@ -136,6 +186,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     return slotCount > 1;
   }
 
+  /** The slot of a shard channel, or of a key in database 0. */
   @Override
   public int slotOf(byte[] bytes, int offset, int length) {
     return hasSlots() ? KeySlot.of(bytes, offset, length) : 0;
@@ -163,12 +214,10 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     from.moveSlots(0, slotCount - 1, to);
   }
 
-  /** Empties a database. Hidden slots belong to the first, and flushed data must never return. */
+  /** Empties a database, and its hidden slots, since flushed data must never return. */
   public void flush(Database database) {
     database.keyspace().clear();
-    if (database.index() == 0) {
-      hidden.keyspace().clear();
-    }
+    hidden.get(database.index()).keyspace().clear();
     database.replaced(SlotSet.ALL);
   }
 

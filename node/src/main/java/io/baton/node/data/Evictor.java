@@ -84,7 +84,7 @@ public final class Evictor {
     if (settings.get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION) {
       return 0;
     }
-    long stagedBytes = dataset.hidden().keyspace().bytes();
+    long stagedBytes = dataset.hidden().stream().mapToLong(each -> each.keyspace().bytes()).sum();
 
     return (long)
         ((store.usedBytes() - store.retainedBytes() - stagedBytes) * pool.qualifyingShare());

@@ -41,7 +41,7 @@ public final class Accounting {
     if (!error.isCounted()) {
       stats.countError(error.reply());
     }
-    replies.error(error.reply());
+    replies.error(error.sent());
   }
 
   /** Counts a call that did not get to run, and replies with the error. */

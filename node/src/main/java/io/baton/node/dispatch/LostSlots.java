@@ -1,7 +1,9 @@
 package io.baton.node.dispatch;
 
 import io.baton.cluster.Cluster;
+import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
+import io.baton.cluster.pubsub.Relay;
 import io.baton.node.client.Connections;
 import io.baton.node.pubsub.PubSub;
 import io.baton.protocol.SlotSet;
@@ -39,7 +41,12 @@ public final class LostSlots {
     shardSlots = shard;
     if (!leftNode.isEmpty()) {
       // A primary that has become a replica of its own shard still gets the shard's messages.
-      pubSub.dismiss(leftShard);
+      pubSub.dismiss(
+          leftShard,
+          slot -> {
+            Member owner = topology.owner(slot);
+            return owner != null && Relay.letsShardChannelsRoam(owner);
+          });
       connections.watches().breakAll(leftNode);
       connections.tracking().invalidate(leftNode);
       blocking.reroute();

@@ -14,10 +14,12 @@ import io.baton.node.routing.Route;
 import io.baton.node.routing.Router;
 import io.baton.node.script.ScriptFlag;
 import io.baton.node.script.Traits;
+import io.baton.protocol.ScriptErrors;
 import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.peer.Capability;
 
 /** Decides which commands one run of a script may call. */
 final class ScriptGuard implements Dispatcher.ScriptCheck {
@@ -29,12 +31,15 @@ final class ScriptGuard implements Dispatcher.ScriptCheck {
   private final Demand demand = new Demand();
   private final Traits traits;
   private final boolean readOnly;
+  private final boolean marksErrors;
 
   /** The slot for which the script as a whole was routed, if it has keys. */
   private final int declaredSlot;
 
   private int usedSlot;
   private boolean wrote;
+  private boolean hadEffect;
+  private boolean turnedAway;
 
   /** Refuses a script that may not run at all. */
   ScriptGuard(
@@ -49,7 +54,7 @@ final class ScriptGuard implements Dispatcher.ScriptCheck {
     this.aclCheck = aclCheck;
     this.router = router;
     boolean readOnlyCommand = requireNonNull(call.command()).spec().has(CommandFlag.READONLY);
-    if (clustered && traits.has(ScriptFlag.NO_CLUSTER)) {
+    if (clustered && !call.database().isWhole() && traits.has(ScriptFlag.NO_CLUSTER)) {
       throw new CommandException("ERR Can not run script on cluster, 'no-cluster' flag is set.");
     }
     if (readOnlyCommand && traits.declared() && !traits.has(ScriptFlag.NO_WRITES)) {
@@ -57,6 +62,7 @@ final class ScriptGuard implements Dispatcher.ScriptCheck {
           "ERR Can not execute a script with write flag using *_ro command.");
     }
     this.connection = Connection.of(call);
+    this.marksErrors = connection.has(Capability.SCRIPT_ERRORS) && call.mayBlock();
     this.traits = traits;
     this.readOnly = readOnlyCommand || traits.has(ScriptFlag.NO_WRITES);
     this.declaredSlot = call.slot();
@@ -69,6 +75,15 @@ final class ScriptGuard implements Dispatcher.ScriptCheck {
 
   boolean hasWritten() {
     return wrote;
+  }
+
+  /**
+   * The error as its client gets it. A script that was turned away before any effect may run again.
+   */
+  CommandException asOwn(CommandException error) {
+    return marksErrors && (hadEffect || !turnedAway)
+        ? error.sentAs(ScriptErrors.marked(error.reply()))
+        : error;
   }
 
   @Override
@@ -95,6 +110,7 @@ final class ScriptGuard implements Dispatcher.ScriptCheck {
       requireOneSlot(call.slot());
     }
     wrote |= writes;
+    hadEffect |= writes || spec.has(CommandFlag.MAY_REPLICATE);
   }
 
   private CommandSpec requireWellFormed(Call call) {
@@ -116,6 +132,7 @@ final class ScriptGuard implements Dispatcher.ScriptCheck {
     Route route =
         router.route(
             call, demand.of(call, requireNonNull(call.command()).spec()).inScript(hasMemory));
+    turnedAway |= route != Route.Run.HERE;
     switch (route) {
       case Route.Run _ -> {}
       case Route.Wait _ ->

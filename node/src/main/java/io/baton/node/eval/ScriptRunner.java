@@ -107,7 +107,9 @@ public final class ScriptRunner {
         over = false;
       }
     } catch (LuaError error) {
-      throw failure(error);
+      throw guard.asOwn(failure(error));
+    } catch (CommandException error) {
+      throw guard.asOwn(error);
     } finally {
       if (over) {
         finish(program);
@@ -253,7 +255,8 @@ public final class ScriptRunner {
     }
 
     private void fail(CommandException error) {
-      deferred.reply(replies -> dispatcher.runner().accounting().fail(replies, command, error));
+      deferred.reply(
+          replies -> dispatcher.runner().accounting().fail(replies, command, guard.asOwn(error)));
     }
 
     private boolean runSlice() {

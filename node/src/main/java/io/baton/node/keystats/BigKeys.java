@@ -6,7 +6,6 @@ import io.baton.node.data.KeyName;
 import io.baton.protocol.KeySlot;
 import io.baton.store.Entry;
 import io.baton.store.Key;
-import io.baton.store.Keyspace;
 import io.baton.store.ValueType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -39,8 +38,10 @@ public final class BigKeys {
   private final int slots;
   private final Map<KeyName, Long> kept = new HashMap<>();
 
-  /** For each slot of each database, its bytes when its last scan began. */
+  /** For each table, its bytes when its last scan began. A whole database has one table. */
   private final long[] scannedBytes;
+
+  private final int shardedTables;
 
   private final Deque<Integer> due = new ArrayDeque<>();
   private final Queue<Change> leastChangedFirst =
@@ -57,10 +58,12 @@ public final class BigKeys {
   /** A key and its size. */
   public record BigKey(KeyName name, ValueType type, long bytes) {}
 
-  BigKeys(Dataset dataset, boolean clustered) {
+  BigKeys(Dataset dataset) {
     this.dataset = dataset;
-    this.slots = clustered ? KeySlot.COUNT : 1;
-    this.scannedBytes = new long[slots * dataset.databases().size()];
+    this.slots = dataset.hasSlots() ? KeySlot.COUNT : 1;
+    int sharded = Math.min(dataset.layout().sharded(), dataset.databases().size());
+    this.shardedTables = slots * sharded;
+    this.scannedBytes = new long[shardedTables + dataset.databases().size() - sharded];
   }
 
   /** The biggest keys as they are now, biggest first. */
@@ -124,8 +127,9 @@ public final class BigKeys {
         scannedBytes[scanning] = bytesOf(scanning);
       }
       cursor =
-          keyspaceOf(scanning)
-              .scanSlot(scanning % slots, cursor, ENTRIES_PER_STEP - visited, this::visit);
+          databaseOf(scanning)
+              .keyspace()
+              .scanSlot(slotOf(scanning), cursor, ENTRIES_PER_STEP - visited, this::visit);
       visited++;
       scanning = cursor == 0 ? -1 : scanning;
     }
@@ -166,7 +170,7 @@ public final class BigKeys {
 
   private void visit(Entry entry) {
     visited++;
-    consider(scanning / slots, entry);
+    consider(databaseOf(scanning).index(), entry);
   }
 
   private void consider(int database, Entry entry) {
@@ -182,10 +186,16 @@ public final class BigKeys {
   }
 
   private long bytesOf(int table) {
-    return keyspaceOf(table).bytes(table % slots);
+    return databaseOf(table).keyspace().bytes(slotOf(table));
   }
 
-  private Keyspace keyspaceOf(int table) {
-    return dataset.databases().get(table / slots).keyspace();
+  private Database databaseOf(int table) {
+    return dataset
+        .databases()
+        .get(Math.min(table, shardedTables) / slots + Math.max(0, table - shardedTables));
+  }
+
+  private int slotOf(int table) {
+    return table < shardedTables ? table % slots : databaseOf(table).slot();
   }
 }

@@ -46,7 +46,7 @@ public final class KeyStats {
     this.environment = environment;
     this.stats = stats;
     this.hot = new HotKeys(environment.random());
-    this.big = new BigKeys(dataset, dataset.hasSlots());
+    this.big = new BigKeys(dataset);
   }
 
   public HotKeys hot() {
@@ -63,7 +63,7 @@ public final class KeyStats {
 
   /** Sees a command that has run. Most calls only count down. */
   public void ran(Call call, CommandSpec spec, int requestBytes, long replyBytes) {
-    if (call.slot() < 0 || !spec.usesData()) {
+    if (!call.namesKeys() || !spec.usesData()) {
       return;
     }
     boolean sampled = hot.isDue();

@@ -6,12 +6,12 @@ import io.baton.cluster.move.MoveMessage;
 import io.baton.cluster.move.RemoteCall;
 import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.SourceSide.State;
+import io.baton.node.data.SlotDatabases;
 import io.baton.node.host.NodePoint;
 import io.baton.node.script.Scripting;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.Reply;
 import io.baton.runtime.Link;
-import io.baton.store.Keyspace;
 import org.jspecify.annotations.Nullable;
 
 /** A job on its source. */
@@ -45,8 +45,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
     this.scriptRelay = scriptRelay;
     this.onSlotsLeft = onSlotsLeft;
     this.source = source;
-    this.totalBytes =
-        bytesIn(shard.dataset().databases().getFirst().keyspace(), source.move().slots());
+    this.totalBytes = bytesIn(shard.dataset().bySlot(), source.move().slots());
     this.awaitingSinceMillis = shard.clock().millis();
   }
 
@@ -286,10 +285,10 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
     }
   }
 
-  private static long bytesIn(Keyspace keyspace, SlotSet slots) {
+  private static long bytesIn(SlotDatabases data, SlotSet slots) {
     long bytes = 0;
     for (int slot = slots.next(0); slot >= 0; slot = slots.next(slot + 1)) {
-      bytes += keyspace.bytes(slot);
+      bytes += data.bytes(slot);
     }
     return bytes;
   }

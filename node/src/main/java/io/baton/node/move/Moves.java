@@ -16,13 +16,13 @@ import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.TargetSide;
 import io.baton.node.call.CommandException;
 import io.baton.node.data.Evictor;
+import io.baton.node.data.SlotDatabases;
 import io.baton.node.migrate.Transfers;
 import io.baton.node.replication.Acks;
 import io.baton.node.script.Scripting;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.runtime.Link;
-import io.baton.store.Keyspace;
 import io.baton.store.bytes.Bytes;
 import java.util.List;
 import java.util.function.Supplier;
@@ -348,13 +348,9 @@ public final class Moves {
     return job;
   }
 
-  private Keyspace keyspace() {
-    return shard.dataset().databases().getFirst().keyspace();
-  }
-
   private SlotSet occupied(SlotSet slots) {
-    Keyspace keyspace = keyspace();
-    return slots.filter(slot -> keyspace.size(slot) > 0 && !topology.openSlots().isImporting(slot));
+    SlotDatabases data = shard.dataset().bySlot();
+    return slots.filter(slot -> data.keyCount(slot) > 0 && !topology.openSlots().isImporting(slot));
   }
 
   private void drop(SlotSet slots) {

@@ -8,6 +8,7 @@ import io.baton.cluster.move.JobState;
 import io.baton.cluster.move.JobState.Phase;
 import io.baton.cluster.move.Ledger;
 import io.baton.cluster.move.ShardRecord;
+import io.baton.node.call.Call;
 import io.baton.node.call.Command;
 import io.baton.node.call.Replayer;
 import io.baton.node.call.RequestBuffer;
@@ -30,7 +31,6 @@ import io.baton.store.shared.Shareable;
 import io.baton.store.shared.SharedString;
 import io.baton.store.shared.Splices;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +47,7 @@ public final class ShardJournal {
   private final Cluster cluster;
   private final Replication replication;
   private final Persistence persistence;
-  private final Database database;
-  private final Keyspace served;
-  private final Keyspace hidden;
+  private final Dataset dataset;
   private final PieceReader pieces;
   private final Replayer writes;
   private final RequestBuffer longWrites;
@@ -67,19 +65,16 @@ public final class ShardJournal {
     this.replication = replication;
     this.persistence = persistence;
 
-    this.database = dataset.databases().getFirst();
-    this.served = database.keyspace();
-    this.hidden = dataset.hidden().keyspace();
+    this.dataset = dataset;
     this.longWrites = RequestBuffer.forReplay(dataset, 0);
-    this.pieces = new PieceReader(dataset);
-    this.writes =
-        new Replayer(
-            commands,
+    this.pieces =
+        new PieceReader(
             dataset,
-            List.of(dataset.hidden()),
-            call -> {
-              throw new ProtocolException(call.text(0) + " is not a write that this node knows");
+            (index, whole) -> {
+              Database staged = dataset.hidden().get(dataset.matching(index, whole));
+              return new PieceReader.Destination(staged.keyspace(), staged);
             });
+    this.writes = new Replayer(commands, dataset, dataset.hidden(), this::select);
   }
 
   Ledger ledger() {
@@ -181,7 +176,7 @@ public final class ShardJournal {
     switch (type) {
       case PIECES -> {
         try {
-          pieces.apply(content, hidden);
+          pieces.apply(content, dataset.hidden().getFirst().keyspace());
         } catch (RdbException | StoreFullException e) {
           throw new ProtocolException("cannot stage keys: " + e.getMessage());
         }
@@ -191,7 +186,20 @@ public final class ShardJournal {
     }
   }
 
+  /** Takes the one command among staged writes that is no write. */
+  private void select(Call call) throws ProtocolException {
+    if (call.count() != 3 || !call.is(0, "SELECT")) {
+      throw new ProtocolException(call.text(0) + " is not a write that this node knows");
+    }
+    try {
+      call.session().select(dataset.matching(call.integer(1), call.is(2, "whole")));
+    } catch (RdbException e) {
+      throw new ProtocolException("cannot stage a write: " + e.getMessage());
+    }
+  }
+
   private void applyWrites(Bytes commands) throws ProtocolException {
+    writes.session().select(0);
     if (commands instanceof ArrayBytes bytes) {
       writes.applyWhole(
           bytes.array(), bytes.offset(), bytes.offset() + bytes.length(), Splices.NONE);
@@ -219,7 +227,7 @@ public final class ShardJournal {
       cluster.failover().adoptEpoch(epoch);
     } else if (record instanceof ShardRecord.Dropped(SlotSet slots)) {
       keepAside(slots);
-      database.dropSlots(slots);
+      dataset.bySlot().in(slots).forEach(database -> database.dropSlots(slots));
     }
     ledger.apply(record);
     if (movesKeys(record)) {
@@ -232,12 +240,22 @@ public final class ShardJournal {
     if (before == now) {
       return;
     }
+    if (now == Phase.IMPORTING && before != Phase.PREPARED) {
+      keepAside(slots);
+    }
+    for (Database database : dataset.bySlot().in(slots)) {
+      moveData(database, slots, before, now);
+    }
+  }
+
+  private void moveData(Database database, SlotSet slots, Phase before, Phase now) {
+    Keyspace served = database.keyspace();
+    Keyspace hidden = dataset.hidden().get(database.index()).keyspace();
     switch (now) {
       case EXPORTING, PREPARED -> {}
       // Whatever an old data file had in these slots must not mix with what is coming.
       case IMPORTING -> {
         if (before != Phase.PREPARED) {
-          keepAside(slots);
           drop(slots, served);
         }
       }
@@ -260,7 +278,7 @@ public final class ShardJournal {
   /** A replica leaves this to its primary. A node that replays its log may have crashed first. */
   private void keepAside(SlotSet slots) {
     if (!replication.isReplica()) {
-      persistence.droppedKeys().take(served, slots);
+      persistence.droppedKeys().take(slots);
     }
   }
 

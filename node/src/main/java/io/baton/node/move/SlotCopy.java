@@ -1,29 +1,27 @@
 package io.baton.node.move;
 
+import io.baton.node.data.Database;
+import io.baton.node.data.SlotDatabases;
+import io.baton.node.snapshot.SlotPieces;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
-import io.baton.store.FrozenSlot;
-import io.baton.store.Keyspace;
 import io.baton.store.bytes.ByteSink;
-import io.baton.store.rdb.PieceWriter;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** Reads a job's slots in ascending order, freezing each one only when its turn comes. */
 final class SlotCopy implements AutoCloseable {
   /** A slot up to this size is read in one step, and so need not be frozen. */
   private static final int SMALL_SLOT_BYTES = 16 * 1024;
 
-  private final PieceWriter writer = new PieceWriter();
-  private final Keyspace keyspace;
+  private final SlotPieces pieces = new SlotPieces();
+  private final SlotDatabases data;
   private final SlotSet slots;
   private int slot;
-  private @Nullable Reading reading;
+  private long slotBytes;
   private long finishedBytes;
 
-  private record Reading(FrozenSlot view, long bytes) {}
-
-  SlotCopy(Keyspace keyspace, SlotSet slots) {
-    this.keyspace = keyspace;
+  SlotCopy(SlotDatabases data, SlotSet slots) {
+    this.data = data;
     this.slots = slots;
     this.slot = slots.next(0);
   }
@@ -37,7 +35,7 @@ final class SlotCopy implements AutoCloseable {
   }
 
   boolean isReading(int other) {
-    return other == slot && reading != null;
+    return other == slot && !pieces.isEmpty();
   }
 
   /** The memory that the slots read so far took up. */
@@ -46,43 +44,40 @@ final class SlotCopy implements AutoCloseable {
   }
 
   long retainedBytes() {
-    return reading == null ? 0 : reading.view.retainedBytes();
+    return pieces.retainedBytes();
   }
 
-  /** Appends pieces until the sink holds about this many bytes, or the last slot is finished. */
+  /** Fills a frame with about this many bytes of pieces, or until the last slot is finished. */
   void step(ByteSink out, int budgetBytes) {
+    pieces.beginChunk();
     while (!isFinished() && out.totalBytes() < budgetBytes) {
-      if (reading == null && keyspace.size(slot) > 0) {
+      if (pieces.isEmpty()) {
         begin(out);
       }
-
-      if (reading != null) {
-        if (!writer.step(reading.view, out, (int) (budgetBytes - out.totalBytes()))) {
-          return;
-        }
-        finishedBytes += reading.bytes;
-        close();
+      pieces.step(out, budgetBytes);
+      if (pieces.isEmpty()) {
+        finishedBytes += slotBytes;
+        int next = slots.next(slot + 1);
+        slot = next < 0 ? KeySlot.COUNT : next;
       }
-      int next = slots.next(slot + 1);
-      slot = next < 0 ? KeySlot.COUNT : next;
     }
   }
 
   @Override
   public void close() {
-    if (reading != null) {
-      reading.view.close();
-      reading = null;
-    }
+    pieces.close();
   }
 
+  /** Takes the slot of every database at one instant. */
   private void begin(ByteSink out) {
-    long bytes = keyspace.bytes(slot);
-    if (bytes <= SMALL_SLOT_BYTES) {
-      writer.writeWhole(keyspace, slot, out);
-      finishedBytes += bytes;
-    } else {
-      reading = new Reading(keyspace.freeze(slot), bytes);
+    slotBytes = data.bytes(slot);
+    List<Database> databases = data.in(slot);
+    for (int i = 0; i < databases.size(); i++) {
+      if (slotBytes <= SMALL_SLOT_BYTES) {
+        pieces.writeNow(databases.get(i), slot, out);
+      } else {
+        pieces.freeze(databases.get(i), slot);
+      }
     }
   }
 }

@@ -8,6 +8,7 @@ import io.baton.node.data.Propagation;
 import io.baton.node.script.Scripting;
 import io.baton.node.snapshot.Snapshot;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.resp.RespWriter;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.shared.Rope;
 import io.baton.store.shared.RopeSlice;
@@ -30,6 +31,8 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   /** The longest sleep for the bandwidth limit, so that a new limit is soon noticed. */
   private static final long MAX_SLEEP_MILLIS = 100;
 
+  private static final byte[] SELECT_FIRST = RespWriter.encode("SELECT", "0", "sharded");
+
   private final NodeMoveHost shard;
 
   private final SlotSet slots;
@@ -42,6 +45,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
   private final Pacer pacer;
   private final Rope pieces = new Rope();
   private final Rope writes = new Rope();
+  private final Rope selecting = new Rope();
   private final Runnable endOfTurn = this::endOfTurn;
   private final WriteFrames writesToSlotInFlight;
 
@@ -77,7 +81,7 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
     this.link = link;
     this.bandwidth = bandwidth;
     this.onFailure = onFailure;
-    this.copy = new SlotCopy(shard.dataset().databases().getFirst().keyspace(), slots);
+    this.copy = new SlotCopy(shard.dataset().bySlot(), slots);
     this.code = new CodeSender(scripting, (type, bytes) -> send(type, RopeSlice.of(bytes)));
     this.writesToSlotInFlight = new WriteFrames(shard.dataset().store(), FRAME_BYTES);
     this.backlog = new WriteFrames(shard.dataset().store(), FRAME_BYTES);
@@ -136,6 +140,20 @@ final class SlotSender implements Party.Channel, Propagation.Reader {
       onFailure.accept("the source was flushed");
       return;
     }
+    if (database == 0) {
+      pass(slot, command);
+    } else if (slots.contains(slot)) {
+      // Each write selects for itself, since frames are cut anywhere between two.
+      String kind = shard.dataset().layout().isWhole(database) ? "whole" : "sharded";
+      selecting.put(RespWriter.encode("SELECT", Integer.toString(database), kind));
+      command.writeTo(selecting);
+      selecting.put(SELECT_FIRST);
+      pass(slot, selecting.slice());
+      selecting.clear();
+    }
+  }
+
+  private void pass(int slot, RopeSlice command) {
     if (copy.isReading(slot)) {
       slotInFlight = slot;
       queue(writesToSlotInFlight, command);

@@ -9,8 +9,11 @@ import io.baton.node.data.Changes;
 import io.baton.node.data.Event;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.Capability;
 import io.baton.store.Key;
 import io.baton.store.bytes.ByteSink;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /** Publishes what happens to keys, to this node's subscribers only. */
 public final class KeyspaceEvents implements Changes.Observer {
@@ -18,7 +21,14 @@ public final class KeyspaceEvents implements Changes.Observer {
   private final Changes changes;
   private final PubSub pubSub;
 
-  public KeyspaceEvents(Settings settings, Changes changes, PubSub pubSub) {
+  private final Predicate<Subscriber> hears;
+
+  /** A relay listens on all nodes of a cluster, and hears of each change from where it was made. */
+  public KeyspaceEvents(
+      Settings settings, Changes changes, PubSub pubSub, BooleanSupplier isReplica) {
+    this.hears =
+        client ->
+            !(client.has(Capability.RELAY) && settings.isClustered() && isReplica.getAsBoolean());
     this.settings = settings;
     this.changes = changes;
     this.pubSub = pubSub;
@@ -52,10 +62,10 @@ public final class KeyspaceEvents implements Changes.Observer {
     byte[] keyName = key.toArray();
     byte[] eventName = event.name().getBytes(US_ASCII);
     if (selection.has('K')) {
-      pubSub.deliver(channel("keyspace", database, keyName), eventName);
+      pubSub.deliver(channel("keyspace", database, keyName), eventName, hears);
     }
     if (selection.has('E')) {
-      pubSub.deliver(channel("keyevent", database, eventName), keyName);
+      pubSub.deliver(channel("keyevent", database, eventName), keyName, hears);
     }
   }
 

@@ -7,12 +7,15 @@ import io.baton.node.data.Audiences;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.RespWriter;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Which of this node's clients listen to which topics. */
@@ -50,9 +53,8 @@ public final class PubSub {
   public void subscribe(Subscriber client, Topic topic) {
     if (client.subscriptions().add(topic)) {
       client.countRemembered(bytesFor(topic.name().length));
-      if (audiences(topic.kind()).add(topic, client)
-          && interests != null
-          && topic.kind() != Kind.SHARD_CHANNEL) {
+      boolean first = audiences(topic.kind()).add(topic, client);
+      if (interests != null && concernsBus(client, topic, first)) {
         interests.add(topic.name(), topic.kind() == Kind.PATTERN);
       }
     }
@@ -62,9 +64,8 @@ public final class PubSub {
   public void unsubscribe(Subscriber client, Topic topic) {
     if (client.subscriptions().remove(topic)) {
       client.countRemembered(-bytesFor(topic.name().length));
-      if (audiences(topic.kind()).remove(topic, client)
-          && interests != null
-          && topic.kind() != Kind.SHARD_CHANNEL) {
+      boolean last = audiences(topic.kind()).remove(topic, client);
+      if (interests != null && concernsBus(client, topic, last)) {
         interests.remove(topic.name(), topic.kind() == Kind.PATTERN);
       }
     }
@@ -76,13 +77,19 @@ public final class PubSub {
     }
   }
 
-  /** Ends the subscriptions to these slots' shard channels, so that clients seek the new owner. */
-  public void dismiss(SlotSet slots) {
+  /**
+   * Ends the subscriptions to these slots' shard channels, so that clients seek the new owner. A
+   * relay keeps those whose messages the new owner sends here, so that it misses none meanwhile.
+   */
+  public void dismiss(SlotSet slots, IntPredicate stillArrive) {
     for (Topic channel : List.copyOf(topics(Kind.SHARD_CHANNEL))) {
-      if (slots.contains(KeySlot.of(channel.name()))) {
+      int slot = KeySlot.of(channel.name());
+      if (slots.contains(slot)) {
         for (Subscriber client : List.copyOf(audience(channel))) {
-          unsubscribe(client, channel);
-          client.push(client.subscriptions().receipt("unsubscribe", channel.kind(), channel));
+          if (!client.has(Capability.RELAY) || !stillArrive.test(slot)) {
+            unsubscribe(client, channel);
+            client.push(client.subscriptions().receipt("unsubscribe", channel.kind(), channel));
+          }
         }
       }
     }
@@ -90,19 +97,33 @@ public final class PubSub {
 
   /** Gives a message to this node's subscribers only, and counts the copies. */
   public int deliver(Topic channel, byte[] message) {
-    int copies = send(audience(channel), null, channel, message);
+    return deliver(channel, message, _ -> true);
+  }
+
+  /** The same, to some of them. */
+  int deliver(Topic channel, byte[] message, Predicate<Subscriber> gets) {
+    int copies = send(audience(channel), gets, null, channel, message);
     if (channel.kind() == Kind.CHANNEL) {
       for (Topic pattern : topics(Kind.PATTERN)) {
         if (pattern.matches(channel)) {
-          copies += send(audience(pattern), pattern, channel, message);
+          copies += send(audience(pattern), gets, pattern, channel, message);
         }
       }
     }
     return copies;
   }
 
+  /** The bus counts each relay of a shard channel, and the other topics once. */
+  private static boolean concernsBus(Subscriber client, Topic topic, boolean alone) {
+    return topic.kind() == Kind.SHARD_CHANNEL ? client.has(Capability.RELAY) : alone;
+  }
+
   private static int send(
-      Set<Subscriber> audience, @Nullable Topic pattern, Topic channel, byte[] message) {
+      Set<Subscriber> audience,
+      Predicate<Subscriber> gets,
+      @Nullable Topic pattern,
+      Topic channel,
+      byte[] message) {
     if (audience.isEmpty()) {
       return 0;
     }
@@ -117,7 +138,11 @@ public final class PubSub {
           out.bulk(channel.name());
           out.bulk(message);
         };
-    audience.forEach(client -> client.push(push));
+    for (Subscriber client : audience) {
+      if (gets.test(client)) {
+        client.push(push);
+      }
+    }
     return audience.size();
   }
 

@@ -1,5 +1,6 @@
 package io.baton.node.replication;
 
+import static io.baton.node.config.Directives.CLUSTER_DATABASES;
 import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.REPLICAOF;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
@@ -60,6 +61,8 @@ final class Handshake implements SyncStage {
       offer("REPLCONF", "baton-epoch", Long.toString(promotion.epoch()));
     } else if (settings.get(CLUSTER_ENABLED)) {
       offer("REPLCONF", "capa", "baton-keep");
+      // This comes last, since its answer is noted.
+      offer("REPLCONF", "baton-sharded-databases", settings.get(CLUSTER_DATABASES).toString());
     } else if (settings.get(REPLICAOF).isEmpty()) {
       // A plain primary follows a node only to take its data back after a restart.
       offer("REPLCONF", "capa", "baton-recover");
@@ -76,6 +79,7 @@ final class Handshake implements SyncStage {
       // An older primary may refuse an option; whether it will feed us shows in PSYNC's answer.
       unansweredOptions--;
       if (unansweredOptions == 0) {
+        replication.setPrimaryHasWholeDatabases(line.equals("+OK"));
         sendPsync();
       }
     }

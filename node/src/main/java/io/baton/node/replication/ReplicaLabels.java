@@ -1,6 +1,7 @@
 package io.baton.node.replication;
 
 import io.baton.node.config.Directives;
+import io.baton.protocol.peer.DatabaseLayout;
 
 /**
  * What a replica announces with REPLCONF before it asks for the stream. A text is empty until it is
@@ -29,6 +30,9 @@ public final class ReplicaLabels {
 
   /** The primary's answer to that: it may have lost some. */
   boolean mustKeepData;
+
+  /** Only a Baton node of a cluster gives its own. */
+  public DatabaseLayout layout = DatabaseLayout.NONE_WHOLE;
 
   public boolean takesEndMarkedSnapshot;
   public boolean wantsSnapshotOnly;

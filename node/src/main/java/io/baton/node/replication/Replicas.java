@@ -165,6 +165,18 @@ final class Replicas {
     }
   }
 
+  void dropThoseThatMisplace(int database) {
+    if (all.stream().anyMatch(replica -> misplaces(replica, database))) {
+      all().stream()
+          .filter(replica -> misplaces(replica, database))
+          .forEach(replica -> drop(replica, admission.misplacement(database)));
+    }
+  }
+
+  private boolean misplaces(Replica replica, int database) {
+    return replica.keepsACopy() && admission.misplaces(replica.labels(), database);
+  }
+
   void acknowledged(Replica replica) {
     replica.feed(backlog);
     acks.recheck();

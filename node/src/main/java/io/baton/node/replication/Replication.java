@@ -47,10 +47,12 @@ public final class Replication implements ReplicationStream.Feed {
   private final SyncLoader syncLoader;
   private final LateReplicas lateReplicas = new LateReplicas();
   private @Nullable PrimaryLink primary;
+  private boolean primaryHasWholeDatabases;
   private boolean flushScheduled;
   private boolean acksWanted;
   private long pingedMillis;
   private long fedMillis;
+  private long demotedMillis = Long.MIN_VALUE / 2;
 
   public Replication(
       Settings settings,
@@ -89,6 +91,10 @@ public final class Replication implements ReplicationStream.Feed {
 
   public boolean isReplica() {
     return primary != null;
+  }
+
+  public long millisSinceDemotion() {
+    return environment.clock().millis() - demotedMillis;
   }
 
   /** Null on a primary. */
@@ -264,6 +270,22 @@ public final class Replication implements ReplicationStream.Feed {
   }
 
   @Override
+  public void writesTo(int database) {
+    if (admission.noteUse(database, offset())) {
+      replicas.dropThoseThatMisplace(database);
+    }
+  }
+
+  /** Otherwise every database of its cluster is sharded. */
+  boolean primaryHasWholeDatabases() {
+    return primaryHasWholeDatabases;
+  }
+
+  void setPrimaryHasWholeDatabases(boolean has) {
+    primaryHasWholeDatabases = has;
+  }
+
+  @Override
   public void appended() {
     scheduleFlush();
   }
@@ -339,6 +361,8 @@ public final class Replication implements ReplicationStream.Feed {
   private void follow(Endpoint endpoint, PrimaryLink.@Nullable Promotion promotion) {
     if (primary == null) {
       fedMillis = environment.clock().millis();
+      // A node that starts as a replica has had no clients.
+      demotedMillis = stats.dataCommands() > 0 ? fedMillis : demotedMillis;
     }
     lateReplicas.clear();
     stream.setFollowing(true);

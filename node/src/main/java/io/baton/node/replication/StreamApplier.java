@@ -144,12 +144,20 @@ final class StreamApplier implements SyncStage {
     } else if (call.is(0, "REPLCONF")) {
       ackOwed = true;
     } else if (call.is(0, "SELECT") && call.count() == 2) {
-      replayer.session().select(call.integer(1));
+      select(call.integer(1));
 
     } else if (!call.is(0, "SCRIPT") && !PeerSlotRecords.marksAnImport(call.request())) {
       // Redis 5 and 6 pass on SCRIPT, though they replicate the effects of scripts.
       throw Replayer.lacking(call.text(0));
     }
+  }
+
+  private void select(long index) throws ProtocolException {
+    if (replayer.session().database(index).isWhole() && !replication.primaryHasWholeDatabases()) {
+      throw new ProtocolException(
+          "its database " + index + " is sharded, so raise this node's cluster-databases");
+    }
+    replayer.session().select(index);
   }
 
   void acknowledge() {

@@ -3,6 +3,8 @@ package io.baton.node.replication;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.data.Dataset;
 import io.baton.node.snapshot.ShardState;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,9 @@ final class SyncAdmission {
 
   private long fieldDeadlinesOffset = -1;
 
+  /** The same for each of a cluster's databases. */
+  private final long[] usedOffsets;
+
   /** A deadline may come and go between two ticks, so the changes made beside one are counted. */
   private long countAtLastTick;
 
@@ -31,12 +36,19 @@ final class SyncAdmission {
     this.host = host;
     this.dataset = dataset;
     this.shard = shard;
+    this.usedOffsets = new long[dataset.hasSlots() ? dataset.databases().size() : 0];
+    reset();
   }
 
   /** Why a replica may not sync or follow the stream now, or null if it may. */
   @Nullable String refusal(ReplicaLabels replica) {
     if (!readsRecords(replica) && slotsAreMoving()) {
       return "slots are moving, which only a Baton node of this cluster can follow";
+    }
+    for (int database = 0; database < usedOffsets.length; database++) {
+      if (hasKeys(database) && misplaces(replica, database)) {
+        return misplacement(database);
+      }
     }
     return lacksFieldDeadlines(replica) && hasFieldDeadlines()
         ? "hash fields have deadlines, which only Baton and Valkey 9 or later can load"
@@ -46,7 +58,27 @@ final class SyncAdmission {
   /** Whether a replica that has got to an offset may have passed over something, or would. */
   boolean needsSnapshot(ReplicaLabels replica, long offset) {
     return (offset <= slotsMovedOffset && !readsRecords(replica))
-        || (offset <= fieldDeadlinesOffset && lacksFieldDeadlines(replica));
+        || (offset <= fieldDeadlinesOffset && lacksFieldDeadlines(replica))
+        || IntStream.range(0, usedOffsets.length)
+            .anyMatch(database -> offset <= usedOffsets[database] && misplaces(replica, database));
+  }
+
+  /** Whether a replica would give a database's keys other slots. */
+  boolean misplaces(ReplicaLabels replica, int database) {
+    return replica.layout.isWhole(database) != dataset.layout().isWhole(database);
+  }
+
+  String misplacement(int database) {
+    return "database %d is in use, which only a Baton node with cluster-databases %d keeps in the same slots"
+        .formatted(database, dataset.layout().sharded());
+  }
+
+  /** Returns whether that matters, as it does only in a cluster. */
+  boolean noteUse(int database, long offset) {
+    if (dataset.hasSlots()) {
+      usedOffsets[database] = offset;
+    }
+    return dataset.hasSlots();
   }
 
   boolean readsRecords(ReplicaLabels replica) {
@@ -63,12 +95,20 @@ final class SyncAdmission {
     if (hasFieldDeadlines()) {
       fieldDeadlinesOffset = offset;
     }
+    for (int database = 0; database < usedOffsets.length; database++) {
+      usedOffsets[database] = hasKeys(database) ? offset : usedOffsets[database];
+    }
   }
 
   /** Says that the offsets have started over. */
   void reset() {
     slotsMovedOffset = -1;
     fieldDeadlinesOffset = -1;
+    Arrays.fill(usedOffsets, -1);
+  }
+
+  private boolean hasKeys(int database) {
+    return dataset.databases().get(database).keyspace().size() > 0;
   }
 
   /** Redis names no version. It passes over the commands or, since 7.4, has another format. */

@@ -175,6 +175,6 @@ final class SyncLoader {
   }
 
   private boolean isEmpty() {
-    return dataset.databases().stream().allMatch(database -> database.keyspace().size() == 0);
+    return dataset.bySlot().keyCount() == 0;
   }
 }

@@ -50,7 +50,8 @@ public final class Departure {
   }
 
   public void begin() {
-    if (elector.awaitsConfirmation()) {
+    if (elector.awaitsConfirmation()
+        || (replication.isReplica() && replication.millisSinceDemotion() < QUIET_MILLIS)) {
       finish();
     } else if (replication.isReplica()) {
       then.run();

@@ -13,6 +13,7 @@ import io.baton.node.role.Group;
 import io.baton.node.role.Switchovers;
 import io.baton.node.routing.Route.Redirect;
 import io.baton.node.routing.Route.Run;
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ public record ReplicaRouter(
   /** Nobody is redirected until it is certain who leads. */
   @Override
   public @Nullable Hold holdFor(Call call, Demand demand) {
-    if (!concerns(demand)) {
+    if (!concerns(call, demand)) {
       return null;
     }
     Hold waiting = group.holdWhileWaiting();
@@ -35,7 +36,7 @@ public record ReplicaRouter(
 
   @Override
   public Route route(Call call, Demand demand) {
-    if (!concerns(demand) || !belongsOnPrimary(call, demand)) {
+    if (!concerns(call, demand) || !belongsOnPrimary(call, demand)) {
       return Run.HERE;
     }
     Endpoint primary = requireNonNull(replication.primary()).endpoint();
@@ -48,15 +49,20 @@ public record ReplicaRouter(
     return !replication.isReplica();
   }
 
-  private boolean concerns(Demand demand) {
-    return demand.usesData() && replication.isReplica();
+  private boolean concerns(Call call, Demand demand) {
+    return replication.isReplica() && (demand.usesData() || relaysMessage(call, demand));
+  }
+
+  /** What is published on a replica reaches none of the primary's subscribers. */
+  private static boolean relaysMessage(Call call, Demand demand) {
+    return demand.publishes() && Connection.of(call).has(Capability.RELAY);
   }
 
   /** A script that was let in cannot be sent elsewhere halfway: its writes are refused instead. */
   private static boolean belongsOnPrimary(Call call, Demand demand) {
     Connection client = Connection.of(call);
-    return client.labels().followsRedirects
+    return client.has(Capability.REDIRECT)
         && !demand.nested()
-        && (demand.writes() || !client.readsFromReplica());
+        && (demand.writes() || relaysMessage(call, demand) || !client.readsFromReplica());
   }
 }

@@ -16,6 +16,7 @@ import io.baton.node.replication.Replication;
 import io.baton.node.routing.Route.Redirect;
 import io.baton.node.routing.Route.Refuse;
 import io.baton.node.routing.Route.Run;
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.ErrorCode;
 
 /** Decides whether a cluster node serves a call's slot, and if not, who does. */
@@ -45,7 +46,7 @@ public final class SlotRouter implements Placement {
 
   @Override
   public Route route(Call call, Demand demand) {
-    if (demand.slot() == Propagation.ALL_SLOTS) {
+    if (demand.slot() == Propagation.ALL_SLOTS || (!demand.hasKeys() && endsRoaming(call))) {
       return Run.HERE;
     }
     Member owner = topology.owner(demand.slot());
@@ -71,6 +72,10 @@ public final class SlotRouter implements Placement {
       }
     }
     OpenSlot open = topology.openSlots().get(demand.slot());
+    if (open != null && demand.hasKeys() && call.database().isWhole()) {
+      // Tools that move keys one by one would leave these behind.
+      return new Refuse(ErrorCode.TRYAGAIN, "The slot of this whole database is moving key by key");
+    }
     if (owner.isMyself() || (readsCopy(call, demand) && hasCopyOf(demand.slot(), owner))) {
       Member target = open == null || open.isImporting() ? null : topology.member(open.peer());
       return target == null
@@ -99,6 +104,11 @@ public final class SlotRouter implements Placement {
   private Route redirect(ErrorCode code, Call call, Demand demand, Member to) {
     return new Redirect(
         code, demand.slot() + " " + ClientView.of(settings, Connection.of(call)).endpoint(to));
+  }
+
+  /** A relay keeps a shard channel here after its slot has left. */
+  private static boolean endsRoaming(Call call) {
+    return call.is(0, "SUNSUBSCRIBE") && Connection.of(call).has(Capability.RELAY);
   }
 
   private boolean readsCopy(Call call, Demand demand) {

@@ -51,17 +51,21 @@ public final class DroppedKeys {
   }
 
   /**
-   * Takes these slots out of a keyspace at once, and saves them in the background. A node that is
-   * told to keep nothing on disk leaves them to its caller.
+   * Takes these slots out of the databases at once, and saves them in the background. A node that
+   * is told to keep nothing on disk leaves them to its caller.
    */
-  public void take(Keyspace from, SlotSet slots) {
+  public void take(SlotSet slots) {
     boolean persists = !settings.get(SAVE).isEmpty() || settings.get(APPENDONLY);
-    if (!persists || slots.filter(slot -> from.size(slot) > 0).isEmpty()) {
+    if (!persists || slots.filter(slot -> dataset.bySlot().keyCount(slot) > 0).isEmpty()) {
       return;
     }
-    Keyspace taken = dataset.newKeyspace();
-    slots.ranges().forEach(range -> from.moveSlots(range.first(), range.last(), taken));
-    add(new Dropped(List.of(taken), "of other nodes' slots"));
+    List<Keyspace> taken = new ArrayList<>();
+    for (Database from : dataset.databases()) {
+      Keyspace to = dataset.newKeyspace();
+      slots.ranges().forEach(range -> from.keyspace().moveSlots(range.first(), range.last(), to));
+      taken.add(to);
+    }
+    add(new Dropped(taken, "of other nodes' slots"));
   }
 
   /**
@@ -69,7 +73,7 @@ public final class DroppedKeys {
    * without persistence too, where no other copy is left at all.
    */
   public void takeAll() {
-    if (dataset.databases().stream().allMatch(database -> database.keyspace().size() == 0)) {
+    if (dataset.bySlot().keyCount() == 0) {
       return;
     }
     List<Keyspace> taken = new ArrayList<>();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.baton.cluster.model.OpenSlot;
 import io.baton.cluster.move.Ledger;
+import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.script.ScriptFeed;
 import io.baton.node.script.Scripting;
@@ -12,10 +13,7 @@ import io.baton.node.stream.Position;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.KeySlot;
 import io.baton.runtime.Clock;
-import io.baton.store.FrozenSlot;
-import io.baton.store.Keyspace;
 import io.baton.store.bytes.Slice;
-import io.baton.store.rdb.PieceWriter;
 import io.baton.store.rdb.RdbAux;
 import io.baton.store.shared.Rope;
 import java.util.ArrayDeque;
@@ -27,7 +25,7 @@ import java.util.List;
  * What a snapshot holds besides the keys, as RDB's auxiliary fields. Other servers pass over fields
  * that they do not know, so hidden slots travel here and stay hidden from them too.
  */
-final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
+public final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   /** The version of the fields whose names start with {@code baton-}. It comes before them. */
   static final String FORMAT = "baton-format";
 
@@ -40,6 +38,9 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
 
   /** Valkey's field. Baton's has only the data, so it tells what loading will take. */
   static final String USED_MEMORY = "used-mem";
+
+  /** The value of {@code cluster-databases}, which gave the keys their slots. */
+  public static final String SHARDED_DATABASES = "baton-sharded-databases";
 
   static final String LEDGER = "baton-ledger";
   static final String HIDDEN = "baton-hidden";
@@ -55,11 +56,10 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   private static final int PIECE_BYTES = 64 * 1024;
 
   private final Deque<RdbAux> texts = new ArrayDeque<>();
-  private final Deque<FrozenSlot> hidden = new ArrayDeque<>();
+  private final SlotPieces hidden = new SlotPieces();
   private final Rope pieces = new Rope();
   private final ScriptFeed scripts;
   private final long takenMillis;
-  private final PieceWriter writer = new PieceWriter();
 
   SnapshotFields(
       Clock clock,
@@ -82,15 +82,15 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
     }
     Ledger ledger = shard.ledger();
     if (ledger != null) {
+      add(SHARDED_DATABASES, dataset.layout().sharded());
       add(LEDGER, ledger.text());
       List<OpenSlot> open = shard.openSlots();
       if (!open.isEmpty()) {
         add(OPEN_SLOTS, open.stream().map(OpenSlot::field).collect(joining(",", "", ",")));
       }
-      Keyspace keyspace = dataset.hidden().keyspace();
-      for (int slot = 0; slot < KeySlot.COUNT && keyspace.size() > 0; slot++) {
-        if (keyspace.size(slot) > 0) {
-          hidden.add(keyspace.freeze(slot));
+      for (Database database : dataset.hidden()) {
+        for (int slot = 0; slot < KeySlot.COUNT && database.keyspace().size() > 0; slot++) {
+          hidden.freeze(database, slot);
         }
       }
     }
@@ -111,9 +111,8 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
     }
 
     pieces.clear();
-    if (writer.step(hidden.element(), pieces, PIECE_BYTES)) {
-      hidden.remove().close();
-    }
+    hidden.beginChunk();
+    hidden.step(pieces, PIECE_BYTES);
     return new RdbAux(HIDDEN, pieces.slice());
   }
 
@@ -122,13 +121,12 @@ final class SnapshotFields implements Iterator<RdbAux>, AutoCloseable {
   }
 
   long retainedBytes() {
-    return hidden.stream().mapToLong(FrozenSlot::retainedBytes).sum();
+    return hidden.retainedBytes();
   }
 
   @Override
   public void close() {
-    hidden.forEach(FrozenSlot::close);
-    hidden.clear();
+    hidden.close();
     pieces.clear();
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.cluster.model.OpenSlot;
 import io.baton.cluster.move.Ledger;
 import io.baton.node.call.CommandException;
+import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.script.Functions;
 import io.baton.node.script.LuaText;
@@ -13,6 +14,7 @@ import io.baton.node.script.ScriptFeed;
 import io.baton.node.script.Scripting;
 import io.baton.node.stream.Position;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.store.Keyspace;
 import io.baton.store.Store;
@@ -36,9 +38,14 @@ public final class SnapshotLoad implements RdbReader.Target {
   private final Functions functions;
   private final ScriptCache scripts;
   private final List<Keyspace> keyspaces;
-  private final Keyspace hidden;
+  private final List<Keyspace> hidden;
   private final RdbReader reader;
   private final PieceReader pieces;
+  private Database reading;
+
+  /** Null unless the snapshot is of a Baton cluster's node. */
+  private @Nullable DatabaseLayout layout;
+
   private Ledger ledger = new Ledger();
   private List<OpenSlot> openSlots = List.of();
   private @Nullable String replicationId;
@@ -54,8 +61,9 @@ public final class SnapshotLoad implements RdbReader.Target {
     this.scripts = scripting.newCache();
     this.dataset = dataset;
     this.keyspaces = dataset.databases().stream().map(_ -> dataset.newKeyspace()).toList();
-    this.hidden = dataset.newKeyspace();
-    this.pieces = new PieceReader(dataset);
+    this.hidden = dataset.hidden().stream().map(_ -> dataset.newKeyspace()).toList();
+    this.reading = dataset.databases().getFirst();
+    this.pieces = new PieceReader(dataset, this::hiddenOf);
     this.reader = new RdbReader(this);
   }
 
@@ -68,9 +76,10 @@ public final class SnapshotLoad implements RdbReader.Target {
   public void install() {
     for (int index = 0; index < keyspaces.size(); index++) {
       dataset.transfer(keyspaces.get(index), dataset.databases().get(index).keyspace());
+      dataset.transfer(hidden.get(index), dataset.hidden().get(index).keyspace());
     }
     dataset.databases().forEach(database -> database.replaced(SlotSet.ALL));
-    dataset.transfer(hidden, dataset.hidden().keyspace());
+
     scripting.replaceFunctions(functions);
     scripting.install(scripts);
     shard.install(ledger, openSlots);
@@ -79,7 +88,7 @@ public final class SnapshotLoad implements RdbReader.Target {
   public void discard() {
     reader.close();
     keyspaces.forEach(Keyspace::clear);
-    hidden.clear();
+    hidden.forEach(Keyspace::clear);
   }
 
   /** Where in a replication stream the snapshot was taken, if its node had one. */
@@ -102,22 +111,29 @@ public final class SnapshotLoad implements RdbReader.Target {
 
   @Override
   public int slotOf(byte[] bytes, int from, int length) {
-    return dataset.slotOf(bytes, from, length);
+    return reading.slotOf(bytes, from, length);
   }
 
   @Override
   public Keyspace database(int index) throws RdbException {
-    if (index < 0 || index >= keyspaces.size()) {
-      throw new RdbException(
-          "it uses database " + index + ", and this node's last is " + (keyspaces.size() - 1));
-    }
+    // Only from cluster to cluster must the keys keep their slots.
+    DatabaseLayout written = layout != null && dataset.hasSlots() ? layout : dataset.layout();
+    reading = dataset.databases().get(dataset.matching(index, written.isWhole(index)));
     return keyspaces.get(index);
+  }
+
+  /** Valkey's clusters shard all their databases. */
+  @Override
+  public void slotBegins(int slot) throws RdbException {
+    if (!fromBaton) {
+      dataset.matching(reading.index(), /* whole= */ false);
+    }
   }
 
   @Override
   public void aux(String name, Bytes value) throws RdbException {
     if (name.equals(SnapshotFields.HIDDEN)) {
-      pieces.apply(value, hidden);
+      pieces.apply(value, hidden.getFirst());
       return;
     }
     try {
@@ -146,6 +162,12 @@ public final class SnapshotLoad implements RdbReader.Target {
     }
   }
 
+  private PieceReader.Destination hiddenOf(int index, boolean whole) throws RdbException {
+    // A standalone node serves none of this, but may well be started on a cluster node's file.
+    int found = dataset.matching(index, whole && dataset.hasSlots());
+    return new PieceReader.Destination(hidden.get(found), dataset.hidden().get(found));
+  }
+
   private void readField(String name, String text) throws RdbException {
     switch (name) {
       case SnapshotFields.USED_MEMORY -> usedBytes = Long.parseLong(text);
@@ -155,6 +177,7 @@ public final class SnapshotLoad implements RdbReader.Target {
           throw new RdbException("a newer Baton wrote it, in format " + text);
         }
       }
+      case SnapshotFields.SHARDED_DATABASES -> layout = new DatabaseLayout(Integer.parseInt(text));
       case SnapshotFields.LEDGER -> ledger = Ledger.parse(text);
       case SnapshotFields.OPEN_SLOTS ->
           openSlots =
@@ -166,7 +189,7 @@ public final class SnapshotLoad implements RdbReader.Target {
       case SnapshotFields.OFFSET -> offset = Long.parseLong(text);
       case SnapshotFields.STREAM_DATABASE -> {
         streamDatabase = Math.max(0, Integer.parseInt(text));
-        database(streamDatabase);
+        dataset.matching(streamDatabase, dataset.layout().isWhole(streamDatabase));
       }
       default -> {}
     }

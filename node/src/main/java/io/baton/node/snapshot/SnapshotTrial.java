@@ -69,6 +69,11 @@ public final class SnapshotTrial implements RdbReader.Target {
   }
 
   @Override
+  public void slotBegins(int slot) throws RdbException {
+    load.slotBegins(slot);
+  }
+
+  @Override
   public Keyspace database(int index) throws RdbException {
     database = load.database(index);
     return database;

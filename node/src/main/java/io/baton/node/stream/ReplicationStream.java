@@ -57,6 +57,9 @@ public final class ReplicationStream implements Propagation.Reader {
   public interface Feed {
     void appended();
 
+    /** Says that a write to this database, which is not the first, is about to be added. */
+    void writesTo(int database);
+
     /** Says that more of the stream is durable in the append-only file. */
     void synced();
 
@@ -288,6 +291,9 @@ public final class ReplicationStream implements Propagation.Reader {
   }
 
   private void select(int index) {
+    if (index != 0 && feed != null) {
+      feed.writesTo(index);
+    }
     if (index != database) {
       database = index;
       selections.array(2);

@@ -123,11 +123,16 @@ class ClusterPubSubTest extends Scenario {
     Shard owner = cluster.shards().getLast();
     List<String> heard = subscribe(owner.replicas().getFirst(), "SSUBSCRIBE foo");
 
+    // A node says which channels it wants once it has been sent a message.
+    owner.primary().run("SPUBLISH foo first");
+    sim.runFor(10);
+    long sent = stat(owner.primary(), "messages_publishshard_sent");
+
     owner.primary().run("SPUBLISH foo m");
     sim.runFor(10);
 
-    assertThat(heard).containsExactly("[smessage, foo, m]");
-    assertThat(stat(owner.primary(), "messages_publishshard_sent")).isOne();
+    assertThat(heard).containsExactly("[smessage, foo, first]", "[smessage, foo, m]");
+    assertThat(stat(owner.primary(), "messages_publishshard_sent")).isEqualTo(sent + 1);
   }
 
   @Test

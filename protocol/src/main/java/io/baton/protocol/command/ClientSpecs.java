@@ -7,6 +7,7 @@ import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.NO_MULTI;
 import static io.baton.protocol.command.CommandFlag.STALE;
+import static io.baton.protocol.command.ProxyPolicy.OWN_CONNECTION;
 import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_SHARING;
 
 import java.util.List;
@@ -42,13 +43,16 @@ final class ClientSpecs {
               .flags(ADMIN, ALLOW_BUSY),
           client("tracking", -3, "Asks to be told when keys that the client caches change.")
               .syntax(
-                  "ON | OFF [REDIRECT id] [BCAST | OPTIN | OPTOUT] [PREFIX prefix ...] [NOLOOP]"),
+                  "ON | OFF [REDIRECT id] [BCAST | OPTIN | OPTOUT] [PREFIX prefix ...] [NOLOOP]")
+              .proxy(OWN_CONNECTION),
           client("caching", 3, "Says whether the next command's keys are tracked.")
               .syntax("YES | NO")
-              .flags(ALLOW_BUSY),
+              .flags(ALLOW_BUSY)
+              .proxy(OWN_CONNECTION),
           client("getredir", 2, "Gives the ID of the client that gets this one's invalidations.")
-              .flags(ALLOW_BUSY),
-          client("trackinginfo", 2, "Describes the connection's tracking."));
+              .flags(ALLOW_BUSY)
+              .proxy(OWN_CONNECTION),
+          client("trackinginfo", 2, "Describes the connection's tracking.").proxy(OWN_CONNECTION));
 
   private ClientSpecs() {}
 

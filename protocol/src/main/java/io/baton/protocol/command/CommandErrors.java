@@ -6,6 +6,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The errors that a node and the proxy both give, in the words that clients know. */
 public final class CommandErrors {
+  public static final String CACHING_WITHOUT_TRACKING =
+      "ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or"
+          + " OPTOUT mode enabled";
+  public static final String HELLO_WITHOUT_LOGIN =
+      "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
+          + " <proto> AUTH <user> <pass> option can be used to authenticate the client and"
+          + " select the RESP protocol version at the same time";
+
   /** How much of a client's input an error quotes. */
   private static final int MAX_QUOTED = 128;
 
@@ -33,6 +41,11 @@ public final class CommandErrors {
 
   public static String wrongArity(String command) {
     return "ERR wrong number of arguments for '" + command + "' command";
+  }
+
+  public static String cachingInOtherMode(boolean yes) {
+    return "ERR CLIENT CACHING %s is only valid when tracking is enabled in %s mode."
+        .formatted(yes ? "YES" : "NO", yes ? "OPTIN" : "OPTOUT");
   }
 
   public static String notInTransaction(CommandSpec spec) {

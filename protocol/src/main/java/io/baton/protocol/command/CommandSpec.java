@@ -25,6 +25,7 @@ public final class CommandSpec {
   private final List<String> tips;
   private final ProxyPolicy proxy;
   private final boolean usesData;
+  private final boolean usesSelectedDatabase;
   private final long flagBits;
 
   /** The position of the key of a command that always has exactly one, or else 0. */
@@ -52,6 +53,12 @@ public final class CommandSpec {
             || has(CommandFlag.WRITE)
             || (keys.length > 0 && !has(CommandFlag.PUBSUB));
     addImpliedCategories(flags, categories);
+    this.usesSelectedDatabase =
+        keys.length > 0
+            ? !has(CommandFlag.PUBSUB)
+            : categories.contains(AclCategory.KEYSPACE)
+                && !name.equals("swapdb")
+                && !name.equals("flushall");
   }
 
   /**
@@ -122,6 +129,11 @@ public final class CommandSpec {
   /** Whether it reads, writes or watches keys, or runs a script that may. */
   public boolean usesData() {
     return usesData;
+  }
+
+  /** Whether it reads or writes the client's database, whether or not it names keys. */
+  public boolean usesSelectedDatabase() {
+    return usesSelectedDatabase;
   }
 
   public Set<CommandFlag> flags() {

@@ -13,7 +13,6 @@ import static io.baton.protocol.command.CommandFlag.NO_QUEUE;
 import static io.baton.protocol.command.CommandFlag.STALE;
 import static io.baton.protocol.command.CommandSpec.command;
 import static io.baton.protocol.command.ProxyPolicy.OWN_CONNECTION;
-import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_SHARING;
 import static io.baton.protocol.command.ProxyPolicy.STATELESS;
 
 import io.baton.protocol.command.ProxyPolicy.Emulated;
@@ -103,13 +102,13 @@ final class ConnectionSpecs {
               .flags(NOSCRIPT, LOADING, STALE)
               .categories(CONNECTION)
               .tips("nondeterministic_output")
-              .proxy(REFUSED_FOR_SHARING),
+              .proxy(OWN_CONNECTION),
           command("client|list", -2, "Describes the connections that pass every filter.")
               .syntax("[filter value ...]")
               .flags(ADMIN, NOSCRIPT, LOADING, STALE)
               .categories(CONNECTION)
               .tips("nondeterministic_output")
-              .proxy(REFUSED_FOR_SHARING),
+              .proxy(OWN_CONNECTION),
           command(
                   "client|kill",
                   -3,
@@ -117,7 +116,7 @@ final class ConnectionSpecs {
               .syntax("ip:port | filter value [filter value ...]")
               .flags(ADMIN, NOSCRIPT, LOADING, STALE)
               .categories(CONNECTION)
-              .proxy(REFUSED_FOR_SHARING));
+              .proxy(OWN_CONNECTION));
 
   private ConnectionSpecs() {}
 }

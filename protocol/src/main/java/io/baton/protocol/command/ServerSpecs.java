@@ -72,7 +72,8 @@ final class ServerSpecs {
           command("config|set", -4, "Changes settings, all or none.")
               .syntax("name value [name value ...]")
               .flags(ADMIN, NOSCRIPT, LOADING, STALE)
-              .tips("request_policy:all_nodes", "response_policy:all_succeeded"),
+              .tips("request_policy:all_nodes", "response_policy:all_succeeded")
+              .proxy(new Emulated(InMulti.NEVER)),
           command("monitor", 1, "Shows every command that the node runs.")
               .flags(ADMIN, NOSCRIPT, LOADING, STALE),
           command("keystats", 1, "Lists the hottest and the biggest keys, and the largest replies.")

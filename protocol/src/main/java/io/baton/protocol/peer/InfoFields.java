@@ -2,6 +2,7 @@ package io.baton.protocol.peer;
 
 import io.baton.runtime.Endpoint;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +29,19 @@ public record InfoFields(Map<String, String> fields) {
   public long number(String name) {
     Matcher number = NUMBER.matcher(text(name));
     return number.lookingAt() ? Long.parseLong(number.group(1)) : 0;
+  }
+
+  /** The databases that have keys, in their order. */
+  public List<Integer> databases() {
+    return fields.keySet().stream()
+        .filter(name -> name.matches("db[0-9]{1,5}"))
+        .map(name -> Integer.valueOf(name.substring(2)))
+        .toList();
+  }
+
+  /** How many keys all databases have. */
+  public long keys() {
+    return databases().stream().mapToLong(index -> number("db" + index)).sum();
   }
 
   /** The replicas that a primary lists, with their run IDs, which only Baton replicas give. */

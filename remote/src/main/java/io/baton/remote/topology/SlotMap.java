@@ -138,6 +138,11 @@ public final class SlotMap {
     return shard == null ? null : shard.primary;
   }
 
+  /** Whether a node is the primary of some slot. */
+  public boolean isPrimary(Endpoint node) {
+    return shards.stream().anyMatch(shard -> shard.primary.equals(node));
+  }
+
   /** The slots that have a primary. */
   public SlotSet served() {
     return shards.stream().map(Route::slots).reduce(SlotSet.EMPTY, SlotSet::union);

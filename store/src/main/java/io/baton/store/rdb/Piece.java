@@ -12,6 +12,7 @@ import io.baton.store.ValueType;
  * COLLECTION           key, type code, bytes
  * EXPIRING_COLLECTION  key, deadline, type code, bytes
  * COLLECTION_PART      key, type code, bytes
+ * DATABASE             index, 1 if it is whole and else 0
  * </pre>
  *
  * A collection's bytes are one part in its {@link CollectionFormat}.
@@ -28,6 +29,9 @@ final class Piece {
 
   /** More of a collection that the receiver must have already. */
   static final int COLLECTION_PART = 6;
+
+  /** Where the rest of a chunk belongs. Each chunk begins in database 0. */
+  static final int DATABASE = 7;
 
   // A size hint is an EXPIRING_COLLECTION without elements, with a count in place of the deadline.
   // It creates nothing, so a release that knows no hints passes over it. Its type says what it

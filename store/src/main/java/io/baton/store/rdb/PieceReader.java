@@ -20,6 +20,7 @@ public final class PieceReader {
   private static final int BATCH = 32;
 
   private final SlotFunction slots;
+  private final Databases databases;
   private final RdbInput in = new RdbInput();
   private final RdbInput part = new RdbInput();
   private final Parsed[] batch = new Parsed[BATCH];
@@ -27,7 +28,26 @@ public final class PieceReader {
   private Slice hintedKey = Slice.EMPTY;
   private long hintedElements;
 
+  /** A keyspace, and the slots that keys have in it. */
+  public record Destination(Keyspace keyspace, SlotFunction slots) {}
+
+  /** Finds the databases that pieces select. */
+  public interface Databases {
+    Destination select(int index, boolean whole) throws RdbException;
+  }
+
+  /** For pieces of one database. */
   public PieceReader(SlotFunction slots) {
+    this(
+        slots,
+        (index, _) -> {
+          throw new RdbException("a piece is of database " + index);
+        });
+  }
+
+  /** {@code slots} are those of database 0. */
+  public PieceReader(SlotFunction slots, Databases databases) {
+    this.databases = databases;
     this.slots = slots;
     Arrays.setAll(batch, _ -> new Parsed());
   }
@@ -39,19 +59,33 @@ public final class PieceReader {
     }
     in.reset(pieces, 0, pieces.length()).use(target.store());
     part.use(target.store());
-    while (in.remaining() > 0) {
+    for (var to = new Destination(target, slots); applyUntilSelection(pieces, to, prefetcher); ) {
+      to = databases.select(in.readStringLength(), in.readByte() != 0);
+    }
+  }
+
+  /** Returns whether the selection of a database comes next. */
+  private boolean applyUntilSelection(Bytes pieces, Destination to, Prefetcher keys)
+      throws RdbException {
+    boolean selects = false;
+    while (in.remaining() > 0 && !selects) {
       int count = 0;
-      while (count < BATCH && in.remaining() > 0) {
-        parse(batch[count++], pieces.length());
+      while (count < BATCH && in.remaining() > 0 && !selects) {
+        int kind = in.readByte();
+        selects = kind == Piece.DATABASE;
+        if (!selects) {
+          parse(batch[count++], kind, to.slots, pieces.length());
+        }
       }
       for (int i = 0; i < count; i++) {
-        prefetcher.add(target, batch[i].key);
+        keys.add(to.keyspace, batch[i].key);
       }
-      prefetcher.run();
+      keys.run();
       for (int i = 0; i < count; i++) {
-        apply(batch[i], pieces, target);
+        apply(batch[i], pieces, to.keyspace);
       }
     }
+    return selects;
   }
 
   private void apply(Parsed piece, Bytes pieces, Keyspace target) throws RdbException {
@@ -70,15 +104,16 @@ public final class PieceReader {
     }
   }
 
-  private void parse(Parsed piece, int totalBytes) throws RdbException {
-    piece.kind = in.readByte();
+  private void parse(Parsed piece, int kind, SlotFunction function, int totalBytes)
+      throws RdbException {
+    piece.kind = kind;
     if (piece.kind < Piece.STRING || piece.kind > Piece.COLLECTION_PART) {
       throw in.error("unknown kind of piece " + piece.kind);
     }
     int keyLength = in.readStringLength();
     int keyStart = in.take(keyLength);
     byte[] bytes = in.array();
-    piece.key.set(bytes, keyStart, keyLength, slots.slotOf(bytes, keyStart, keyLength));
+    piece.key.set(bytes, keyStart, keyLength, function.slotOf(bytes, keyStart, keyLength));
     piece.deadline =
         piece.kind == Piece.EXPIRING_STRING || piece.kind == Piece.EXPIRING_COLLECTION
             ? in.readLittleEndian(Long.BYTES)

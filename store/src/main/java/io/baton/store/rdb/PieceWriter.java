@@ -51,6 +51,13 @@ public final class PieceWriter {
     return false;
   }
 
+  /** Says that the rest of this chunk belongs in another database. */
+  public static void select(ByteSink out, int database, boolean whole) {
+    out.putByte(Piece.DATABASE);
+    Rdb.putLength(out, database);
+    out.putByte(whole ? 1 : 0);
+  }
+
   /** Appends all of a small slot as it is now, which needs no view. */
   public void writeWhole(Keyspace keyspace, int slot, ByteSink out) {
     long keys = keyspace.size(slot);

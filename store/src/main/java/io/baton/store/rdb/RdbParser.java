@@ -170,8 +170,9 @@ final class RdbParser {
     database = target.database((int) index);
   }
 
-  private void expectInSlot(long slot, long keys) {
+  private void expectInSlot(long slot, long keys) throws RdbException {
     if (database != null && database.slotCount() > 1 && slot >= 0 && slot < database.slotCount()) {
+      target.slotBegins((int) slot);
       database.expect((int) slot, keys);
     }
   }

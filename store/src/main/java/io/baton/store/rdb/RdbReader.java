@@ -31,6 +31,9 @@ public final class RdbReader {
     /** Says that a key's value is whole. An empty collection has left no key. */
     default void loaded(Key key) throws RdbException {}
 
+    /** Says that the keys which follow were in this slot of a cluster. */
+    default void slotBegins(int slot) throws RdbException {}
+
     /** Says that Valkey was importing slots, so the file has keys that were not yet its own. */
     default void importUnderWay() {}
 

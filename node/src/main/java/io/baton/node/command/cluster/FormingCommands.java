@@ -104,7 +104,7 @@ final class FormingCommands {
       throw CommandException.syntax();
     }
     requireNoOpenMove();
-    if (cluster.topology().myself().isPrimary() && call.database().keyspace().size() > 0) {
+    if (cluster.topology().myself().isPrimary() && dataset.bySlot().keyCount() > 0) {
       throw new CommandException(
           "ERR CLUSTER RESET can't be called with master nodes containing keys");
     }
@@ -122,11 +122,11 @@ final class FormingCommands {
   /** Drops what this node had of its former shard. */
   private void startEmpty(Call call) {
     slotStates.install(List.of());
-    dataset.flush(call.database());
+    dataset.databases().forEach(dataset::flush);
     call.replicateAs("FLUSHALL").emit();
   }
 
-  private static Member newPrimary(Topology topology, Call call) {
+  private Member newPrimary(Topology topology, Call call) {
     Member primary = member(topology, call, 2);
     if (primary.isMyself()) {
       throw new CommandException("ERR Can't replicate myself");
@@ -134,7 +134,7 @@ final class FormingCommands {
     if (!primary.isPrimary()) {
       throw new CommandException("ERR I can only replicate a master, not a replica.");
     }
-    boolean empty = topology.mySlots().isEmpty() && call.database().keyspace().size() == 0;
+    boolean empty = topology.mySlots().isEmpty() && dataset.bySlot().keyCount() == 0;
     if (topology.myself().isPrimary() && !empty) {
       throw new CommandException(
           "ERR To set a master the node must be empty and without assigned slots.");

@@ -49,7 +49,8 @@ final class OwnershipCommands {
 
   void flushSlots(Call call) {
     require(
-        call.database().keyspace().size() == 0, "DB must be empty to perform CLUSTER FLUSHSLOTS.");
+        call.session().databases().stream().allMatch(each -> each.keyspace().size() == 0),
+        "DB must be empty to perform CLUSTER FLUSHSLOTS.");
     unassign(call, topology().mySlots());
   }
 

@@ -15,6 +15,7 @@ import io.baton.node.call.Replies;
 import io.baton.node.call.Wait;
 import io.baton.node.client.Connection;
 import io.baton.node.command.Options;
+import io.baton.node.data.Database;
 import io.baton.node.migrate.SlotStates;
 import io.baton.node.move.Moves;
 import io.baton.node.replication.Acks;
@@ -22,6 +23,7 @@ import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ErrorCode;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * CLUSTER SETSLOT. It answers once the replicas have the change, so that a failover does not undo a
@@ -77,6 +79,11 @@ final class SetSlotCommand {
     boolean mine = topology().mySlots().contains(slot);
     if (call.count() > 4 && call.is(3, "MIGRATING")) {
       require(mine, "I'm not the owner of hash slot " + slot);
+      require(
+          withKeysIn(call, slot).noneMatch(Database::isWhole),
+          "Hash slot "
+              + slot
+              + " has a whole database, which moves only with CLUSTER MIGRATESLOTS");
       return opening(call, slot, Direction.MIGRATING);
     }
     if (call.count() > 4 && call.is(3, "IMPORTING")) {
@@ -89,7 +96,7 @@ final class SetSlotCommand {
     Member owner = ClusterCommands.member(topology(), call, 4);
     requirePrimary(owner);
     require(
-        !mine || owner.isMyself() || call.database().keyspace().size(slot) == 0,
+        !mine || owner.isMyself() || withKeysIn(call, slot).findAny().isEmpty(),
         "Can't assign hashslot "
             + slot
             + " to a different node while I still hold keys for this hash slot.");
@@ -108,6 +115,10 @@ final class SetSlotCommand {
       slotStates.open(new OpenSlot(slot, direction, peer.id()));
       cluster.save(then);
     };
+  }
+
+  private static Stream<Database> withKeysIn(Call call, int slot) {
+    return call.session().databases().stream().filter(each -> each.keyspace().size(slot) > 0);
   }
 
   private static void requirePrimary(Member member) {

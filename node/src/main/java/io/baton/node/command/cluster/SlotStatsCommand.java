@@ -11,7 +11,6 @@ import io.baton.node.data.Dataset;
 import io.baton.node.stats.SlotStats;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
-import io.baton.store.Keyspace;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,19 +21,19 @@ final class SlotStatsCommand {
   private record Metric(String name, IntToLongFunction ofSlot) {}
 
   private final Cluster cluster;
-  private final Dataset dataset;
+
   private final List<Metric> metrics;
 
   SlotStatsCommand(Cluster cluster, Dataset dataset, SlotStats slotStats) {
     this.cluster = cluster;
-    this.dataset = dataset;
+
     this.metrics =
         List.of(
-            new Metric("key-count", slot -> keyspace().size(slot)),
+            new Metric("key-count", slot -> dataset.bySlot().keyCount(slot)),
             new Metric("cpu-usec", slot -> slotStats.cpuMicros(slot)),
             new Metric("network-bytes-in", slot -> slotStats.bytesIn(slot)),
             new Metric("network-bytes-out", slot -> slotStats.bytesOut(slot)),
-            new Metric("memory-bytes", slot -> keyspace().bytes(slot)));
+            new Metric("memory-bytes", slot -> dataset.bySlot().bytes(slot)));
   }
 
   void run(Call call) {
@@ -110,9 +109,5 @@ final class SlotStatsCommand {
         reply.integer(metrics.get(i).ofSlot.applyAsLong(slot));
       }
     }
-  }
-
-  private Keyspace keyspace() {
-    return dataset.databases().getFirst().keyspace();
   }
 }

@@ -11,7 +11,9 @@ import io.baton.node.client.ClientLine;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.protocol.command.CommandErrors;
+import io.baton.protocol.peer.Capability;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** CLIENT: naming, describing and closing connections. */
@@ -78,9 +80,16 @@ public final class ClientCommands {
 
   /** The protocol has a server ignore the capabilities that it does not know. */
   private static void announce(Call call) {
-    Connection.of(call).labels().followsRedirects |=
-        call.texts(2).stream().anyMatch("redirect"::equalsIgnoreCase);
-    call.reply().ok();
+    Connection client = Connection.of(call);
+    Set<Capability> granted = Capability.among(call.texts(2));
+    if (client.isSubscriber()) {
+      // Its subscriptions were made as those of an ordinary client.
+      granted.remove(Capability.RELAY);
+    }
+    client.labels().capabilities.addAll(granted);
+    granted.remove(Capability.REDIRECT);
+    call.reply()
+        .status(granted.stream().map(each -> " " + each.word()).collect(joining("", "OK", "")));
   }
 
   private void list(Call call) {

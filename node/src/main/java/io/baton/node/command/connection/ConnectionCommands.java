@@ -11,9 +11,12 @@ import io.baton.node.client.Connection;
 import io.baton.node.client.Output.ReplyMode;
 import io.baton.node.command.Options;
 import io.baton.node.config.Settings;
+import io.baton.node.data.Database;
 import io.baton.node.dispatch.AclCheck;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.Version;
+import io.baton.protocol.command.CommandErrors;
+import io.baton.protocol.peer.Capability;
 import io.baton.store.bytes.Slice;
 
 /** Greeting the server, and choosing how a connection behaves. */
@@ -60,7 +63,18 @@ public final class ConnectionCommands {
   }
 
   private static void select(Call call) {
-    call.session().select(call.database(1).index());
+    Database wanted = call.database(1);
+    if (wanted.isWhole() && !Connection.of(call).has(Capability.DATABASES)) {
+      throw new CommandException(
+          "ERR DB index is out of range. Database "
+              + wanted.index()
+              + " is whole, so select it through baton proxy, or raise cluster-databases");
+    }
+    if (!call.mayBlock() && !wanted.sharesSlotsWith(call.database())) {
+      throw new CommandException(
+          "ERR A transaction or script cannot enter or leave a whole database");
+    }
+    call.session().select(wanted.index());
     call.reply().ok();
   }
 
@@ -110,10 +124,7 @@ public final class ConnectionCommands {
 
   private static void requireAdmitted(Call call) {
     if (!Connection.of(call).login().isAdmitted()) {
-      throw new CommandException(
-          "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO"
-              + " <proto> AUTH <user> <pass> option can be used to authenticate the client and"
-              + " select the RESP protocol version at the same time");
+      throw new CommandException(CommandErrors.HELLO_WITHOUT_LOGIN);
     }
   }
 

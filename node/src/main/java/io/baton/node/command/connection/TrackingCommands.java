@@ -12,6 +12,7 @@ import io.baton.node.command.Options;
 import io.baton.node.tracking.Tracker;
 import io.baton.node.tracking.Tracker.Choices;
 import io.baton.node.tracking.Tracker.Mode;
+import io.baton.protocol.command.CommandErrors;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -133,17 +134,14 @@ public final class TrackingCommands {
   private static void caching(Call call) {
     Tracker tracker = Connection.of(call).tracker();
     if (tracker == null) {
-      throw new CommandException(
-          "ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or"
-              + " OPTOUT mode enabled");
+      throw new CommandException(CommandErrors.CACHING_WITHOUT_TRACKING);
     }
     boolean yes = call.is(2, "YES");
     require(yes || call.is(2, "NO"), "syntax error");
-    Mode needed = yes ? Mode.OPTIN : Mode.OPTOUT;
-    require(
-        tracker.choices().mode() == needed,
-        "CLIENT CACHING %s is only valid when tracking is enabled in %s mode."
-            .formatted(yes ? "YES" : "NO", needed));
+    if (tracker.choices().mode() != (yes ? Mode.OPTIN : Mode.OPTOUT)) {
+      throw new CommandException(CommandErrors.cachingInOtherMode(yes));
+    }
+
     tracker.setException(true);
     call.reply().ok();
   }

@@ -91,7 +91,7 @@ public final class KeyCommands {
       if (options.take("REPLACE")) {
         replace = true;
       } else if (options.take("DB")) {
-        target = call.database(options.next());
+        target = otherDatabase(call, options.next());
       } else {
         throw CommandException.syntax();
       }
@@ -116,7 +116,7 @@ public final class KeyCommands {
 
   private static void move(Call call) {
     Database source = call.database();
-    Database target = call.database(2);
+    Database target = otherDatabase(call, 2);
     if (target.equals(source)) {
       throw sameObject();
     }
@@ -129,6 +129,15 @@ public final class KeyCommands {
       target.changed(key, Event.generic("move_to"));
     }
     call.reply().integer(possible ? 1 : 0);
+  }
+
+  private static Database otherDatabase(Call call, int position) {
+    Database other = call.database(position);
+    if (!other.sharesSlotsWith(call.database())) {
+      throw new CommandException(
+          "ERR A key cannot enter or leave a whole database, which may be on another shard");
+    }
+    return other;
   }
 
   private static CommandException sameObject() {

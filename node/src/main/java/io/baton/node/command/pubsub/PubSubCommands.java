@@ -9,6 +9,7 @@ import io.baton.node.pubsub.PubSub;
 import io.baton.node.pubsub.Topic;
 import io.baton.node.pubsub.Topic.Kind;
 import io.baton.protocol.Glob;
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.RespWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +64,9 @@ public final class PubSubCommands {
       pubSub().subscribe(client, topic);
       receipts.add(client.subscriptions().receipt("subscribe", kind, topic));
     }
-    if (kind != Kind.SHARD_CHANNEL && cluster != null && !cluster.interests().areKnown()) {
+    if ((kind != Kind.SHARD_CHANNEL || client.has(Capability.RELAY))
+        && cluster != null
+        && !cluster.interests().areKnown()) {
       // The receipt promises every later message, wherever that is published.
       cluster.interests().whenKnown(client.output().delay(kind));
     }

@@ -19,6 +19,7 @@ import io.baton.node.replication.Replication;
 import io.baton.node.role.Group;
 import io.baton.node.role.PairNotes;
 import io.baton.node.role.Switchovers;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Locale;
@@ -217,6 +218,9 @@ public final class ReplicationCommands {
         case "baton-run-id" -> labels.runId = host(call, i + 1);
         case "baton-priority" ->
             labels.priority = (int) call.integer(i + 1, 0, Integer.MAX_VALUE, OUT_OF_RANGE);
+        case "baton-sharded-databases" ->
+            labels.layout =
+                new DatabaseLayout((int) call.integer(i + 1, 1, Integer.MAX_VALUE, OUT_OF_RANGE));
         case "baton-epoch" ->
             labels.offeredEpoch =
                 call.integer(i + 1, 0, SwitchoverCommands.MAX_EPOCH, OUT_OF_RANGE);

@@ -2,7 +2,9 @@ package io.baton.node.command.server;
 
 import io.baton.node.call.Call;
 import io.baton.node.call.Handlers;
+import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
+import io.baton.protocol.peer.DatabaseLayout;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -37,8 +39,15 @@ public final class InfoCommands {
             new Section("Commandstats", commands::calls),
             new Section("Errorstats", commands::errors),
             new Section("Latencystats", commands::latencies),
-            new Section("Cluster", text -> text.add("cluster_enabled", settings.isClustered())),
+            new Section("Cluster", text -> describeCluster(settings, text)),
             new Section("Keyspace", activity::keyspace));
+  }
+
+  private static void describeCluster(Settings settings, InfoText text) {
+    text.add("cluster_enabled", settings.isClustered());
+    if (settings.isClustered()) {
+      text.add(DatabaseLayout.INFO_FIELD, settings.get(Directives.CLUSTER_DATABASES));
+    }
   }
 
   public void addTo(Handlers handlers) {

@@ -30,7 +30,8 @@ public final class SortCommands {
   }
 
   private void sort(Call call, boolean mayStore) {
-    SortOptions options = SortOptions.parse(call, mayStore, clustered);
+    SortOptions options =
+        SortOptions.parse(call, mayStore, clustered && !call.database().isWhole());
     try (Sorter elements = new Sorter(call, options)) {
       long size = elements.sort() * options.gets().size();
       if (options.destination() == 0) {
