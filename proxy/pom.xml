@@ -24,6 +24,17 @@
     </dependency>
     <dependency>
       <groupId>io.baton</groupId>
+      <artifactId>baton-simulator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
+      <artifactId>baton-node</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.baton</groupId>
       <artifactId>baton-testkit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

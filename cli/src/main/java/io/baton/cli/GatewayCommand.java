@@ -1,6 +1,7 @@
 package io.baton.cli;
 
 import io.baton.cli.access.ListenOptions;
+import io.baton.cli.access.ProtectedModeOption;
 import io.baton.cli.signal.Signals;
 import io.baton.net.Ports;
 import io.baton.proxy.gateway.Gateway;
@@ -68,6 +69,7 @@ final class GatewayCommand implements Callable<Integer> {
       description = "Further clients are refused (default: 10000).")
   int maxConnections = GatewayOptions.DEFAULT_MAX_CONNECTIONS;
 
+  @Mixin final ProtectedModeOption protectedMode = new ProtectedModeOption();
   @Mixin final ListenOptions access = new ListenOptions();
 
   @Override
@@ -86,7 +88,8 @@ final class GatewayCommand implements Callable<Integer> {
                 drainTimeout,
                 maxConnections,
                 sides.nodes(),
-                sides.listening()),
+                sides.listening(),
+                protectedMode.isOn()),
             log)) {
       WarmUps.begin(Rehearsal::ofGateway, log, gateway::markWarm);
       gateway.await();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.cli.access.ListenOptions;
+import io.baton.cli.access.ProtectedModeOption;
 import io.baton.cli.signal.Signals;
 import io.baton.net.Ports;
 import io.baton.protocol.peer.Credentials;
@@ -80,6 +81,7 @@ final class ProxyCommand implements Callable<Integer> {
       description = "Further clients are refused (default: 50000).")
   int maxClients = ProxyOptions.DEFAULT_MAX_CLIENTS;
 
+  @Mixin final ProtectedModeOption protectedMode = new ProtectedModeOption();
   @Mixin final ListenOptions access = new ListenOptions();
 
   @Override
@@ -104,7 +106,8 @@ final class ProxyCommand implements Callable<Integer> {
                 maxClients,
                 drainTimeout,
                 backend,
-                sides.listening()),
+                sides.listening(),
+                protectedMode.isOn()),
             log)) {
       WarmUps.begin(Rehearsal::ofProxy, log, proxy::markWarm);
       try {

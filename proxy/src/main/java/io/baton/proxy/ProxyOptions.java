@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param httpPort 0 for none
  * @param listening the TLS that clients must speak, if any
+ * @param protectedMode whether it refuses the clients that a node in protected mode would
  */
 public record ProxyOptions(
     String bind,
@@ -22,7 +23,8 @@ public record ProxyOptions(
     int maxClients,
     Duration drainTimeout,
     BackendOptions backend,
-    @Nullable Tls listening) {
+    @Nullable Tls listening,
+    boolean protectedMode) {
   public static final int DEFAULT_PORT = 6380;
   public static final int DEFAULT_MAX_CLIENTS = 50_000;
   public static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(25);
@@ -40,7 +42,16 @@ public record ProxyOptions(
       int maxClients,
       Duration drainTimeout,
       BackendOptions backend) {
-    this(bind, port, httpPort, threads, maxClients, drainTimeout, backend, null);
+    this(
+        bind,
+        port,
+        httpPort,
+        threads,
+        maxClients,
+        drainTimeout,
+        backend,
+        null,
+        /* protectedMode= */ true);
   }
 
   /** Each thread has connections of its own to every node, so more than a few are rarely better. */

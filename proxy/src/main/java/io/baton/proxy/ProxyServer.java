@@ -9,22 +9,23 @@ import io.baton.net.HttpPort;
 import io.baton.net.Metrics;
 import io.baton.net.Ports;
 import io.baton.net.ServerPort;
+import io.baton.net.SystemClock;
 import io.baton.protocol.Version;
+import io.baton.proxy.admission.DescriptorLimit;
 import io.baton.proxy.backend.Backend;
-import io.baton.proxy.backend.Frames;
+import io.baton.proxy.backend.ProxyEnvironment;
 import io.baton.proxy.memory.BufferBudget;
-import io.baton.proxy.session.CommandBindings;
+import io.baton.proxy.session.ProxyClients;
 import io.baton.proxy.session.ProxySessions;
 import io.baton.runtime.Endpoint;
-import io.baton.runtime.Link;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,8 +39,7 @@ public final class ProxyServer implements AutoCloseable {
   private final Logger log;
   private final LoopFaults faults;
   private final List<Worker> workers = new ArrayList<>();
-  private final AtomicInteger clients = new AtomicInteger();
-  private final AtomicLong lastClientId = new AtomicLong();
+  private final ProxyClients clients;
 
   /** All that the workers have recorded up to the last scrape. */
   private final Histogram latencies = new Histogram(/* numberOfSignificantValueDigits= */ 2);
@@ -49,19 +49,33 @@ public final class ProxyServer implements AutoCloseable {
   private volatile boolean draining;
   private volatile boolean warm;
 
-  private record Worker(Backend backend, ProxySessions sessions) {}
+  private record Worker(EventLoop loop, Backend backend, ProxySessions sessions) {}
 
   private ProxyServer(ProxyOptions options, Logger log) {
     this.options = options;
     this.log = log;
     this.faults = new LoopFaults(log);
     BufferBudget budget = BufferBudget.ofThisProcess();
-    var commands = new CommandBindings(this::info);
-    for (int i = 1; i <= options.threads(); i++) {
-      var backend =
-          new Backend(new EventLoop("baton-proxy-" + i, faults), options.backend(), budget);
-      workers.add(
-          new Worker(backend, new ProxySessions(backend, commands, log, clients::decrementAndGet)));
+    List<EventLoop> loops =
+        IntStream.rangeClosed(1, options.threads())
+            .mapToObj(i -> new EventLoop("baton-proxy-" + i, faults))
+            .toList();
+    clients =
+        new ProxyClients(
+            DescriptorLimit.maxClients(options.maxClients(), log),
+            options.protectedMode(),
+            this::info);
+    for (EventLoop loop : loops) {
+      var environment =
+          new ProxyEnvironment(
+              loop,
+              loop,
+              loop.dialer(options.backend()::tls),
+              new SystemClock(),
+              new SplittableRandom(),
+              log);
+      var backend = new Backend(environment, options.backend(), budget);
+      workers.add(new Worker(loop, backend, clients.addThread(backend)));
     }
   }
 
@@ -107,11 +121,11 @@ public final class ProxyServer implements AutoCloseable {
    */
   public void drain() throws InterruptedException {
     draining = true;
-    log.info("Draining {} connections", clients.get());
+    log.info("Draining {} connections", clients.count());
     requireNonNull(port).close();
     long deadline = System.nanoTime() + options.drainTimeout().toNanos();
-    while (clients.get() > 0 && System.nanoTime() < deadline) {
-      workers.forEach(worker -> worker.backend.loop().execute(worker.sessions::drain));
+    while (clients.count() > 0 && System.nanoTime() < deadline) {
+      workers.forEach(worker -> worker.loop.execute(worker.sessions::drain));
       Thread.sleep(DRAIN_POLL_MILLIS);
     }
   }
@@ -121,19 +135,20 @@ public final class ProxyServer implements AutoCloseable {
     if (http != null) {
       http.close();
     }
-    workers.forEach(worker -> worker.backend.loop().close());
+    workers.forEach(worker -> worker.loop.close());
   }
 
   private void open() throws IOException {
     Backend first = workers.getFirst().backend;
+    EventLoop firstLoop = workers.getFirst().loop;
     ServerPort bound =
-        ServerPort.bind(first.loop(), List.of(options.bind()), options.port())
+        ServerPort.bind(firstLoop, List.of(options.bind()), options.port())
             .secured(options::listening);
     port = bound;
     if (options.httpPort() != 0) {
       http =
           new HttpEndpoints(
-                  first.loop(),
+                  firstLoop,
                   Map.of(
                       "/health",
                       () -> health(first),
@@ -143,8 +158,7 @@ public final class ProxyServer implements AutoCloseable {
                       () -> metrics(first)))
               .serve(List.of(options.bind()), options.httpPort());
     }
-    List<CompletableFuture<String>> errors =
-        workers.stream().map(worker -> query(worker.backend)).toList();
+    List<CompletableFuture<String>> errors = workers.stream().map(ProxyServer::query).toList();
     errors.stream()
         .map(CompletableFuture::join)
         .filter(cause -> !cause.isEmpty())
@@ -152,33 +166,23 @@ public final class ProxyServer implements AutoCloseable {
         .forEach(cause -> log.warn("No node can be reached yet; the last try was {}", cause));
     List<ServerPort.Taker> takers =
         workers.stream()
-            .map(worker -> new ServerPort.Taker(worker.backend.loop(), link -> admit(worker, link)))
+            .map(worker -> new ServerPort.Taker(worker.loop, worker.sessions::admit))
             .toList();
-    first.loop().execute(() -> bound.deal(takers));
+    firstLoop.execute(() -> bound.deal(takers));
     log.info("Listening on {}:{} with {} threads", options.bind(), options.port(), workers.size());
   }
 
-  private static CompletableFuture<String> query(Backend backend) {
-    return CompletableFuture.completedFuture(backend)
-        .thenComposeAsync(Backend::start, backend.loop())
-        .thenApplyAsync(_ -> backend.topology().lastError(), backend.loop());
-  }
-
-  private Link.Listener admit(Worker worker, Link link) {
-    boolean full = clients.incrementAndGet() > options.maxClients();
-    Link.Listener session = worker.sessions.admit(link, lastClientId.incrementAndGet());
-    if (full) {
-      link.send(Frames.of(false, out -> out.error("ERR max number of clients reached")));
-      session.closed("there are too many clients");
-    }
-    return session;
+  private static CompletableFuture<String> query(Worker worker) {
+    return CompletableFuture.completedFuture(worker.backend)
+        .thenComposeAsync(Backend::start, worker.loop)
+        .thenApplyAsync(_ -> worker.backend.topology().lastError(), worker.loop);
   }
 
   private Page health(Backend backend) {
     String lastError = draining ? "draining" : backend.topology().lastError();
     return new Page(
         lastError.isEmpty(),
-        (lastError.isEmpty() ? "serving" : lastError) + "\nconnections " + clients.get());
+        (lastError.isEmpty() ? "serving" : lastError) + "\nconnections " + clients.count());
   }
 
   private Page metrics(Backend first) {
@@ -187,11 +191,11 @@ public final class ProxyServer implements AutoCloseable {
     return new Page(
         new Metrics()
             .gauge("proxy_up", "1 while it serves.", up ? 1 : 0)
-            .gauge("proxy_connections", "Open connections of clients.", clients.get())
+            .gauge("proxy_connections", "Open connections of clients.", clients.count())
             .gauge(
                 "proxy_draining_connections",
                 "Connections left since it was told to stop.",
-                draining ? clients.get() : 0)
+                draining ? clients.count() : 0)
             .durations(
                 "proxy_node_duration_seconds",
                 "How long nodes took to answer a sample of the requests.",
@@ -203,7 +207,7 @@ public final class ProxyServer implements AutoCloseable {
         .formatted(
             Version.BATON,
             workers.size(),
-            clients.get(),
+            clients.count(),
             options.backend().readFrom().name().toLowerCase(Locale.ROOT));
   }
 }

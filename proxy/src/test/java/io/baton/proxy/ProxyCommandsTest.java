@@ -87,14 +87,12 @@ class ProxyCommandsTest {
 
   @Test
   void aRefusalNamesTheCommandAndTheCause() throws IOException {
-    assertThat(proxy.call("CONFIG", "SET", "maxclients", "5"))
+    assertThat(proxy.call("CONFIG", "REWRITE"))
         .isEqualTo(
             new Reply.Failure(
-                "ERR 'config|set' does not work through the proxy: it is about one node, so send it"
-                    + " to that node"));
+                "ERR 'config|rewrite' does not work through the proxy: it is about one node, so"
+                    + " send it to that node"));
     assertThat(proxy.call("CLUSTER", "SLOTS").toString()).contains("cluster support disabled");
-    assertThat(proxy.call("SUBSCRIBE", "__keyevent@0__:set").toString())
-        .contains("subscribe on every primary");
   }
 
   @Test

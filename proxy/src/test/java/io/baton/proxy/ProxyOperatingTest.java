@@ -2,6 +2,7 @@ package io.baton.proxy;
 
 import static io.baton.server.Servers.eventually;
 import static io.baton.server.Servers.info;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -16,6 +17,8 @@ import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.Servers;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -31,6 +34,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.helpers.NOPLogger;
 
 /** The proxy's settings and limits, and what it does when nodes or clients misbehave. */
@@ -166,6 +170,65 @@ class ProxyOperatingTest {
     for (int i = 0; i < requests; i++) {
       assertThat(slow.receive().asText()).hasSameSizeAs(value);
     }
+  }
+
+  @Test
+  void aPipelineThatIsSentBeforeAnyReplyIsReadGoesThrough() throws IOException {
+    start(backend(servers.baton(), ReadFrom.PRIMARY, 5000), 10);
+    String value = "v".repeat(100);
+    servers.connect(address).require("SET", "key", value);
+    int requests = 500_000;
+
+    try (var socket = new Socket(address.host(), address.port())) {
+      socket
+          .getOutputStream()
+          .write("*2\r\n$3\r\nGET\r\n$3\r\nkey\r\n".repeat(requests).getBytes(US_ASCII));
+      socket.shutdownOutput();
+
+      assertThat(socket.getInputStream().transferTo(OutputStream.nullOutputStream()))
+          .isEqualTo(requests * (value.length() + 8L));
+    }
+  }
+
+  @Test
+  void aGatewayAnswersAClientThatHasStoppedSending() throws IOException {
+    Endpoint node = servers.baton();
+    try (var _ = Gateway.start(GatewayOptions.of(address, List.of(node)), NOPLogger.NOP_LOGGER);
+        var socket = new Socket(address.host(), address.port())) {
+      socket.getOutputStream().write("INCR n\r\n".repeat(1000).getBytes(US_ASCII));
+      socket.shutdownOutput();
+
+      assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
+          .hasLineCount(1000)
+          .endsWith(":1000\r\n");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"TRYAGAIN later", "LOADING mine", "MOVED 1 127.0.0.1:1", "READONLY mine"})
+  void aScriptsOwnErrorOnValkeyGoesToItsClient(String error) throws IOException {
+    start(backend(servers.valkey(), ReadFrom.PRIMARY, 5000), 10);
+    RespClient proxy = servers.connect(address);
+
+    assertThat(proxy.call("EVAL", "redis.call('INCR', 'n') return {err = ARGV[1]}", "0", error))
+        .isEqualTo(new Reply.Failure(error));
+    assertThat(proxy.require("GET", "n").asText()).isEqualTo("1");
+  }
+
+  @Test
+  void aReadThatValkeyKeepsClosingOnEndsWithAnError() throws IOException {
+    start(
+        backend(
+            servers.valkey("--client-output-buffer-limit", "normal 10kb 0 0"),
+            ReadFrom.PRIMARY,
+            60_000),
+        10);
+    RespClient proxy = servers.connect(address);
+    proxy.require("RPUSH", "list", "v".repeat(1_000_000));
+
+    assertThat(proxy.call("LRANGE", "list", "0", "-1").toString())
+        .contains("IOERR", "client-output-buffer-limit");
+    assertThat(proxy.require("LLEN", "list").asLong()).isEqualTo(1);
   }
 
   @Test

@@ -117,7 +117,7 @@ class ProxyServerTest {
     "CONFIG GET x, this needs them all",
     "SELECT 0, a connection that clients share",
     "SLOWLOG LEN, it is about one node",
-    "CLIENT LIST, clients share the proxy",
+    "CLIENT PAUSE 1, clients share the proxy",
     "CLUSTER NODES, cluster support disabled"
   })
   void aTransactionTakesWhatRunsOnOneSharedConnection(String command, String answer)

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -63,12 +64,17 @@ public final class TlsOptions {
       throw new IOException("TLS needs --cacert, to name whom it trusts");
     }
     if (certificate == null && key == null) {
-      return Tls.load(null, List.of(authorities));
+      return Tls.renewing(null, List.of(authorities), TlsOptions::warn);
     }
     if (certificate == null || key == null) {
       throw new IOException("--cert and --key go together");
     }
     String password = System.getenv().getOrDefault(KEY_PASSWORD_VARIABLE, "");
-    return Tls.load(new Tls.Identity(certificate, key, password), List.of(authorities));
+    return Tls.renewing(
+        new Tls.Identity(certificate, key, password), List.of(authorities), TlsOptions::warn);
+  }
+
+  private static void warn(String cause) {
+    LoggerFactory.getLogger("tls").warn("Keeping the certificates that were in use: {}", cause);
   }
 }

@@ -8,6 +8,7 @@ import io.baton.controller.model.Status;
 import io.baton.protocol.ByteSizes;
 import io.baton.protocol.SlotSet;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /** The state of the cluster and of the controller, for people. */
 final class StatusText {
@@ -87,6 +88,9 @@ final class StatusText {
             : ranges > MAX_RANGES_SHOWN ? " in " + ranges + " ranges" : " (" + slots + ")";
     return slots.size()
         + which
+        + shard.nodes().getFirst().wholeDatabases().stream()
+            .map(whole -> ", database " + whole.database())
+            .collect(Collectors.joining())
         + (shard.weight() == 1 ? "" : ", weight " + PlanText.weight(shard.weight()));
   }
 

@@ -1,15 +1,13 @@
 package io.baton.proxy.backend;
 
-import io.baton.net.EventLoop;
-import io.baton.net.SystemClock;
-import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.memory.BufferBudget;
 import io.baton.remote.Connection;
+import io.baton.remote.ConnectionFailure;
 import io.baton.remote.Handshake;
 import io.baton.remote.topology.SlotMap;
 import io.baton.runtime.Clock;
-import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
+import io.baton.runtime.Scheduler;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -18,8 +16,6 @@ import org.HdrHistogram.SingleWriterRecorder;
 
 /** The nodes as one thread knows them. Threads share nothing, so there are no locks. */
 public final class Backend {
-  /** Older servers refuse this, and answer READONLY instead of REDIRECT. */
-  private static final byte[] CAPA_REDIRECT = RespWriter.encode("CLIENT", "CAPA", "redirect");
 
   private static final long TICK_MILLIS = 100;
 
@@ -28,23 +24,18 @@ public final class Backend {
 
   private static final int TICKS_PER_REPLICA_POLL = 10;
 
-  /**
-   * A connection stays logged in after its password is revoked, so shared ones are replaced this
-   * often.
-   */
-  private static final int TICKS_PER_RENEWAL = 600;
-
   private final SingleWriterRecorder latencies =
       new SingleWriterRecorder(/* numberOfSignificantValueDigits= */ 2);
-  private final EventLoop loop;
+  private final ProxyEnvironment environment;
   private final BufferBudget.Share memory;
-  private final Dialer dialer;
-  private final Clock clock = new SystemClock();
+
+  private final Clock clock;
   private final long timeoutMillis;
   private final SharedConnections shared;
   private final ControlConnections control;
   private final TopologyRefresher topology;
   private final ReplicaSelector replicaSelector;
+  private final Tenures tenures = new Tenures(this);
   private final Set<Watcher> watchers = new LinkedHashSet<>();
   private long ticks;
   private long generation;
@@ -58,10 +49,10 @@ public final class Backend {
     default void rerouted() {}
   }
 
-  public Backend(EventLoop loop, BackendOptions options, BufferBudget budget) {
-    this.memory = budget.shareFor(loop);
-    this.loop = loop;
-    this.dialer = loop.dialer(options::tls);
+  public Backend(ProxyEnvironment environment, BackendOptions options, BufferBudget budget) {
+    this.environment = environment;
+    this.clock = environment.clock();
+    this.memory = budget.shareFor(environment.executor());
     this.timeoutMillis = options.timeoutMillis();
     this.shared = new SharedConnections(this, timeoutMillis);
     this.control = new ControlConnections(this, options.credentials());
@@ -71,26 +62,43 @@ public final class Backend {
 
   /** Completes when the nodes have been asked once, whatever came of that. */
   public CompletableFuture<SlotMap> start() {
-    loop.schedule(TICK_MILLIS, this::tick);
+    scheduler().schedule(TICK_MILLIS, this::tick);
     return topology.refresh();
   }
 
-  public EventLoop loop() {
-    return loop;
+  public ProxyEnvironment environment() {
+    return environment;
+  }
+
+  public Scheduler scheduler() {
+    return environment.scheduler();
   }
 
   public BufferBudget.Share memory() {
     return memory;
   }
 
-  /** Opens a connection for commands, on which a standalone replica answers REDIRECT. */
   public Connection connect(Endpoint node, ConnectionProfile profile) {
-    return connect(
-        node, new Handshake(profile.setUp(), List.of(CAPA_REDIRECT)), Connection.Listener.NONE);
+    return connect(node, profile.handshake(), Connection.Listener.NONE);
   }
 
   public Connection connect(Endpoint node, Handshake handshake, Connection.Listener listener) {
-    return new Connection(dialer, loop, node, handshake, listener, memory);
+    var watching =
+        new Connection.Listener() {
+          @Override
+          public void pushed(byte[] bytes, int offset, int length) {
+            listener.pushed(bytes, offset, length);
+          }
+
+          @Override
+          public void failed(ConnectionFailure failure) {
+            if (failure instanceof ConnectionFailure.Lost lost && lost.sent()) {
+              tenures.suspect(node);
+            }
+            listener.failed(failure);
+          }
+        };
+    return new Connection(environment.dialer(), scheduler(), node, handshake, watching, memory);
   }
 
   public long millis() {
@@ -124,6 +132,10 @@ public final class Backend {
 
   public TopologyRefresher topology() {
     return topology;
+  }
+
+  public Tenures tenures() {
+    return tenures;
   }
 
   public SharedConnections shared() {
@@ -162,27 +174,25 @@ public final class Backend {
       if (!old.shards().isEmpty()) {
         reroutedMillis = clock.millis();
       }
+      tenures.rerouted();
       List.copyOf(watchers).forEach(Watcher::rerouted);
     }
   }
 
   private void tick() {
-    loop.schedule(TICK_MILLIS, this::tick);
+    scheduler().schedule(TICK_MILLIS, this::tick);
     ticks++;
     shared.timePassed(TICK_MILLIS);
     control.connections().timePassed(TICK_MILLIS);
     List.copyOf(watchers).forEach(watcher -> watcher.timePassed(TICK_MILLIS));
     if (ticks % TICKS_PER_REFRESH == 0 && !topology.isRefreshing()) {
       var _ = topology.refresh();
+      topology.refreshLayout();
     }
     if (ticks % TICKS_PER_REPLICA_POLL == 1) {
       replicaSelector.poll(routes());
     }
-    if (ticks % TICKS_PER_RENEWAL == 0) {
-      generation++;
-      shared.renew();
-      control.connections().renew();
-    }
+    tenures.tick();
   }
 
   /** Takes nanoseconds on the loop, and may be read on any thread. */

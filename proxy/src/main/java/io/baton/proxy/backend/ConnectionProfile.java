@@ -2,7 +2,9 @@ package io.baton.proxy.backend;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.Handshake;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,6 +20,11 @@ public record ConnectionProfile(
     List<String> credentials, boolean resp3, long database, boolean readOnly) {
   public static final ConnectionProfile ANONYMOUS =
       new ConnectionProfile(List.of(), false, 0, false);
+
+  /**
+   * Older servers refuse this or pass over parts of it, and answer READONLY instead of REDIRECT.
+   */
+  private static final byte[] CAPABILITIES = Capability.request(Capability.values());
 
   public ConnectionProfile withCredentials(List<String> given) {
     return new ConnectionProfile(given, resp3, database, readOnly);
@@ -35,9 +42,23 @@ public record ConnectionProfile(
     return new ConnectionProfile(credentials, resp3, database, true);
   }
 
-  /** The requests that bring a new connection into this state. Each must succeed. */
-  public List<byte[]> setUp() {
-    return changesFrom(ANONYMOUS);
+  /** The requests that bring a new connection into this state. */
+  public Handshake handshake() {
+    ConnectionProfile loggedIn = ANONYMOUS.withCredentials(credentials);
+    Handshake handshake = Handshake.NONE;
+    for (byte[] request : loggedIn.changesFrom(ANONYMOUS)) {
+      handshake = handshake.then(request);
+    }
+    handshake = handshake.thenTry(CAPABILITIES);
+    for (byte[] request : changesFrom(loggedIn)) {
+      handshake = handshake.then(request);
+    }
+    return handshake;
+  }
+
+  /** The name of its user, with one byte in each character. */
+  public String user() {
+    return credentials.size() == 2 ? credentials.getFirst() : "default";
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.baton.proxy.backend;
 
+import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Endpoint;
@@ -11,28 +12,32 @@ public final class ControlConnections {
   private static final long TIMEOUT_MILLIS = 1500;
 
   private final SharedConnections connections;
-  private final ConnectionProfile profile;
+  private final SharedConnections.Pool pool;
 
   ControlConnections(Backend backend, List<String> credentials) {
     connections = new SharedConnections(backend, TIMEOUT_MILLIS);
-    profile = ConnectionProfile.ANONYMOUS.withCredentials(credentials);
+    pool = connections.of(ConnectionProfile.ANONYMOUS.withCredentials(credentials)).join();
   }
 
   /** Every failure arrives as an error reply. */
   public CompletableFuture<Reply> ask(Endpoint node, String... command) {
-    return Queries.ask(connections.to(node, profile), RespWriter.encode(command));
+    return Queries.ask(pool.to(node), RespWriter.encode(command));
+  }
+
+  /** Who a node is, and where it stands in its replication stream. Empty if it does not say. */
+  public CompletableFuture<InfoFields> replicationOf(Endpoint node) {
+    return ask(node, "INFO", "server", "replication").thenApply(Frames::info);
   }
 
   /** How much of the replication stream a node has, or -1 if it is not in step or does not say. */
-  public CompletableFuture<Long> offsetOf(Endpoint node) {
+  CompletableFuture<Long> offsetOf(Endpoint node) {
     return ask(node, "INFO", "replication")
-        .thenApply(Frames::infoFields)
+        .thenApply(Frames::info)
         .thenApply(
-            info -> {
-              String offset = info.getOrDefault("master_repl_offset", "");
-              boolean inStep = info.getOrDefault("master_link_status", "up").equals("up");
-              return inStep && offset.matches("\\d{1,18}") ? Long.parseLong(offset) : -1;
-            });
+            info ->
+                info.text("role").equals("master") || info.isFollowing()
+                    ? info.number("master_repl_offset")
+                    : -1);
   }
 
   SharedConnections connections() {

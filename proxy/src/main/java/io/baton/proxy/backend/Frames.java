@@ -7,7 +7,6 @@ import io.baton.protocol.resp.ReplyParser;
 import io.baton.protocol.resp.RespWriter;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** Turns whole frames into replies and back, off the fast path. */
@@ -53,8 +52,8 @@ public final class Frames {
   }
 
   /** The fields of INFO, or none for an error. */
-  public static Map<String, String> infoFields(Reply info) {
+  public static InfoFields info(Reply info) {
     boolean isText = info instanceof Reply.Bulk || info instanceof Reply.Scalar;
-    return InfoFields.parse(isText ? info.asText() : "").fields();
+    return InfoFields.parse(isText ? info.asText() : "");
   }
 }

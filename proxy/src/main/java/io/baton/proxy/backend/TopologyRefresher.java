@@ -2,11 +2,14 @@ package io.baton.proxy.backend;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.baton.protocol.peer.DatabaseLayout;
+import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.topology.ReplicationRole;
 import io.baton.remote.topology.SlotMap;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,6 +19,7 @@ import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Keeps the routes fresh. They come only from what nodes say of the topology, never from the text
@@ -35,6 +39,7 @@ public final class TopologyRefresher {
   private final SequencedMap<Endpoint, CompletableFuture<SlotMap>> wanted = new LinkedHashMap<>();
 
   private SlotMap routes = SlotMap.NONE;
+  private DatabaseLayout layout = DatabaseLayout.NONE_WHOLE;
   private Endpoint lastResponder;
   private String lastError = "no node has been asked yet";
   private boolean refreshing;
@@ -50,6 +55,35 @@ public final class TopologyRefresher {
 
   public SlotMap routes() {
     return routes;
+  }
+
+  public DatabaseLayout layout() {
+    return layout;
+  }
+
+  /** The nodes that are known or given, the likeliest to answer first. */
+  public List<Endpoint> candidates() {
+    return Stream.of(List.of(lastResponder), routes.nodes(), seeds)
+        .flatMap(Collection::stream)
+        .distinct()
+        .toList();
+  }
+
+  /** An upgrade or a restart may have changed it. */
+  void refreshLayout() {
+    if (routes.isClustered()) {
+      var _ =
+          control
+              .ask(lastResponder, "INFO", "cluster")
+              .thenApply(Frames::info)
+              .thenAccept(this::adoptLayout);
+    }
+  }
+
+  /** A node that is yet to be upgraded does not take the layout away. */
+  private void adoptLayout(InfoFields info) {
+    DatabaseLayout found = DatabaseLayout.of(info);
+    layout = found.hasWhole() ? found : layout;
   }
 
   /** Why the last refresh failed, or empty. */
@@ -88,9 +122,8 @@ public final class TopologyRefresher {
     }
     refreshing = true;
     Map.Entry<Endpoint, CompletableFuture<SlotMap>> next = wanted.pollFirstEntry();
-    Deque<Endpoint> untried = new ArrayDeque<>(List.of(next.getKey(), lastResponder));
-    untried.addAll(routes.nodes());
-    untried.addAll(seeds);
+    Deque<Endpoint> untried = new ArrayDeque<>(candidates());
+    untried.addFirst(next.getKey());
     query(
         untried,
         new HashSet<>(),
@@ -129,11 +162,14 @@ public final class TopologyRefresher {
       return routes.isClustered() ? describeCluster(node) : describeGroup(node, untried);
     }
     return answerOf(node, "INFO", "cluster")
+        .thenApply(Frames::info)
         .thenCompose(
-            info ->
-                "1".equals(Frames.infoFields(info).get("cluster_enabled"))
-                    ? describeCluster(node)
-                    : describeGroup(node, untried));
+            info -> {
+              adoptLayout(info);
+              return info.number("cluster_enabled") == 1
+                  ? describeCluster(node)
+                  : describeGroup(node, untried);
+            });
   }
 
   private CompletableFuture<SlotMap> describeCluster(Endpoint node) {

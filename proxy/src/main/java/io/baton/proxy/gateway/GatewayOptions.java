@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param proxies whether the seeds are proxies, which take new connections in turn
  * @param access for asking a node its role. Clients log in by themselves
  * @param listening the TLS that clients must speak, if any
+ * @param protectedMode whether it refuses the clients that a node in protected mode would
  */
 public record GatewayOptions(
     String bind,
@@ -26,7 +27,8 @@ public record GatewayOptions(
     Duration drainTimeout,
     int maxConnections,
     Access access,
-    @Nullable Tls listening) {
+    @Nullable Tls listening,
+    boolean protectedMode) {
   public static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(30);
   public static final int DEFAULT_MAX_CONNECTIONS = 10_000;
 
@@ -41,7 +43,17 @@ public record GatewayOptions(
       boolean proxies,
       Duration drainTimeout,
       int maxConnections) {
-    this(bind, port, httpPort, seeds, proxies, drainTimeout, maxConnections, Access.OPEN, null);
+    this(
+        bind,
+        port,
+        httpPort,
+        seeds,
+        proxies,
+        drainTimeout,
+        maxConnections,
+        Access.OPEN,
+        null,
+        /* protectedMode= */ true);
   }
 
   /** A gateway on its defaults. */

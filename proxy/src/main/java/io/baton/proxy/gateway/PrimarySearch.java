@@ -1,12 +1,13 @@
 package io.baton.proxy.gateway;
 
-import io.baton.net.Access;
-import io.baton.net.EventLoop;
+import io.baton.protocol.peer.Credentials;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.proxy.backend.ProxyEnvironment;
 import io.baton.remote.Connection;
 import io.baton.remote.Handshake;
 import io.baton.remote.topology.ReplicationRole;
+import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
@@ -38,8 +39,9 @@ final class PrimarySearch {
     void failed(String cause);
   }
 
-  private final EventLoop loop;
-  private final Access access;
+  private final Scheduler scheduler;
+  private final Dialer dialer;
+  private final Credentials credentials;
   private final KnownNodes knownNodes;
   private final Outcome outcome;
   private final Scheduler.Timer deadline;
@@ -52,12 +54,17 @@ final class PrimarySearch {
   private long pauseMillis;
 
   PrimarySearch(
-      EventLoop loop, Access access, KnownNodes knownNodes, long limitMillis, Outcome outcome) {
-    this.access = access;
-    this.loop = loop;
+      ProxyEnvironment environment,
+      Credentials credentials,
+      KnownNodes knownNodes,
+      long limitMillis,
+      Outcome outcome) {
+    this.scheduler = environment.scheduler();
+    this.dialer = credentials.presentedBy(environment.dialer());
+    this.credentials = credentials;
     this.knownNodes = knownNodes;
     this.outcome = outcome;
-    this.deadline = loop.schedule(limitMillis, this::giveUp);
+    this.deadline = scheduler.schedule(limitMillis, this::giveUp);
   }
 
   /** Asks every node in turn, and again until its time is up. */
@@ -79,15 +86,14 @@ final class PrimarySearch {
     if (node == null) {
       // In a switchover, both nodes are replicas for a moment.
       pauseMillis = Math.clamp(2 * pauseMillis, 1, MAX_PAUSE_MILLIS);
-      timer = loop.schedule(pauseMillis, this::begin);
+      timer = scheduler.schedule(pauseMillis, this::begin);
       return;
     }
     tried.add(node);
-    var asked =
-        new Connection(access.dialer(loop), loop, node, Handshake.NONE, Connection.Listener.NONE);
+    var asked = new Connection(dialer, scheduler, node, Handshake.NONE, Connection.Listener.NONE);
     connection = asked;
-    timer = loop.schedule(ANSWER_MILLIS, () -> skip(node, "it did not answer"));
-    if (access.credentials().isEmpty()) {
+    timer = scheduler.schedule(ANSWER_MILLIS, () -> skip(node, "it did not answer"));
+    if (credentials.isEmpty()) {
       require(asked, ROLE, role -> decide(asked, role));
     } else {
       // The link will be a client's, which must not inherit the gateway's rights.

@@ -1,6 +1,5 @@
 package io.baton.proxy.gateway;
 
-import io.baton.net.EventLoop;
 import io.baton.protocol.resp.FrameScanner;
 import io.baton.proxy.memory.BufferBudget;
 import io.baton.runtime.Endpoint;
@@ -49,12 +48,15 @@ final class Tunnel {
   }
 
   /** Takes over both links. {@code early} is what the client has sent so far. */
-  void open(byte[] early) {
+  void open(byte[] early, boolean inputEnded) {
     var fromClient = new FromClient();
     client.handOver(fromClient);
     server.handOver(new FromServer());
-    EventLoop.setReading(client, true);
+    client.setReading(true);
     fromClient.received(early, 0, early.length);
+    if (inputEnded) {
+      server.endOutput();
+    }
   }
 
   boolean isDraining() {
@@ -104,7 +106,7 @@ final class Tunnel {
     to.flush();
     account.recount();
     if (to.unsentBytes() > MAX_UNSENT_BYTES) {
-      EventLoop.setReading(from, false);
+      from.setReading(false);
     }
   }
 
@@ -122,9 +124,16 @@ final class Tunnel {
       pass(bytes, offset, at - offset, client, server);
     }
 
+    /** The node answers what it has got, and then closes. */
+    @Override
+    public boolean inputEnded() {
+      server.endOutput();
+      return true;
+    }
+
     @Override
     public void drained() {
-      EventLoop.setReading(server, true);
+      server.setReading(true);
     }
 
     @Override
@@ -152,7 +161,7 @@ final class Tunnel {
 
     @Override
     public void drained() {
-      EventLoop.setReading(client, true);
+      client.setReading(true);
     }
 
     @Override

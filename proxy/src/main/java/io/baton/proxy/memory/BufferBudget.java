@@ -2,8 +2,8 @@ package io.baton.proxy.memory;
 
 import io.baton.remote.ReplyMemory;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -49,7 +49,7 @@ public final class BufferBudget {
   /** One thread's connections. */
   public final class Share implements ReplyMemory {
     private final Executor thread;
-    private final Set<Account> accounts = new HashSet<>();
+    private final Set<Account> accounts = new LinkedHashSet<>();
     private final AtomicBoolean evictionScheduled = new AtomicBoolean();
     private long bytes;
     private long toldBytes;

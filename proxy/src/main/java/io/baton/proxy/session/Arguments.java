@@ -24,4 +24,11 @@ final class Arguments {
     return new String(
         request.array(), request.offset(position), request.length(position), ISO_8859_1);
   }
+
+  static boolean yesOrNo(Request request, int position) {
+    if (!request.is(position, "YES") && !request.is(position, "NO")) {
+      throw new CommandRefusal("ERR syntax error");
+    }
+    return request.is(position, "YES");
+  }
 }

@@ -9,9 +9,9 @@ import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
-import io.baton.proxy.backend.ConnectionProfile;
 import io.baton.proxy.session.RoutedRequest.Effect;
 import io.baton.remote.Connection;
+import io.baton.remote.ConnectionFailure;
 import io.baton.remote.KnownError;
 import io.baton.runtime.Endpoint;
 import java.math.BigDecimal;
@@ -120,9 +120,24 @@ final class BlockingCommands {
     }
 
     @Override
-    Connection connectionTo(Endpoint target, ConnectionProfile profile) {
+    Connection connectionTo(Endpoint target) {
       sentMillis = backend.roughMillis();
-      return session.blockingConnection().waitOn(target, profile, slot);
+      if (session.hasStoppedSending()) {
+        backend.scheduler().endOfTurn(session.blockingConnection()::endOutput);
+      }
+      return session
+          .blockingConnection()
+          .waitOn(target, session.dispatcher().profile(), slot, timeoutMillis());
+    }
+
+    /** A client that has stopped sending may be gone, so it must not wait for an element. */
+    @Override
+    void lost(ConnectionFailure.Lost lost) {
+      if (session.hasStoppedSending()) {
+        session.close();
+      } else {
+        super.lost(lost);
+      }
     }
 
     @Override

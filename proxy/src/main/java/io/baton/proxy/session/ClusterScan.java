@@ -21,8 +21,10 @@ import java.util.concurrent.CompletionException;
  * cursor also has a mark of the node, and a slot that has changed node is begun again.
  */
 final class ClusterScan {
-  private static final int MARK_SHIFT = 48;
-  private static final long MARK_MASK = 0x7fff;
+  private static final int MARK_SHIFT = 40;
+
+  /** Some clients keep a cursor in a double, so it has 53 bits. */
+  private static final long MARK_MASK = 0x1fff;
 
   /**
    * The node's mark replaces a cursor's high bits. They are the least significant in scan order, so
@@ -34,16 +36,16 @@ final class ClusterScan {
 
   private final ProxyCall call;
   private final List<byte[]> arguments;
-  private final boolean clustered;
+  private final boolean sharded;
   private final long cursor;
   private final int slot;
 
   private ClusterScan(ProxyCall call, long cursor) {
     this.call = call;
     this.arguments = call.arguments();
-    this.clustered = call.backend().routes().isClustered();
+    this.sharded = call.backend().routes().isClustered() && !call.staysInWholeDatabase();
     this.cursor = cursor;
-    this.slot = clustered ? (int) (cursor & (KeySlot.COUNT - 1)) : 0;
+    this.slot = sharded ? (int) (cursor & (KeySlot.COUNT - 1)) : call.slot();
   }
 
   static void run(ProxyCall call) {
@@ -96,12 +98,14 @@ final class ClusterScan {
   /** A node skips the slots of others, so what it found beyond its run is left for later. */
   private Reply clip(List<Reply> page, Endpoint node, int end) {
     long next = Long.parseUnsignedLong(page.getFirst().asText());
-    boolean inRun = next != 0 && (!clustered || (next & (KeySlot.COUNT - 1)) < end);
+    boolean inRun = next != 0 && (!sharded || (next & (KeySlot.COUNT - 1)) < end);
     long result =
-        inRun ? markOf(node) << MARK_SHIFT | (next & NODE_CURSOR_MASK) : end % KeySlot.COUNT;
+        inRun
+            ? markOf(node) << MARK_SHIFT | (next & NODE_CURSOR_MASK)
+            : sharded ? end % KeySlot.COUNT : 0;
     List<Reply> keys =
         page.getLast().asList().stream()
-            .filter(key -> !clustered || KeySlot.of(((Reply.Bulk) key).bytes()) < end)
+            .filter(key -> !sharded || KeySlot.of(((Reply.Bulk) key).bytes()) < end)
             .toList();
     return new Reply.Aggregate(
         '*',

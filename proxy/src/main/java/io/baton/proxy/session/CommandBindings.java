@@ -17,16 +17,19 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Gives each command the handler that its declared {@link ProxyPolicy} calls for. */
-public final class CommandBindings {
+final class CommandBindings {
   private final Map<String, CommandBinding> emulated = new HashMap<>();
   private final CommandTable<CommandBinding> table;
 
   /** {@code proxyInfo} gives the lines of INFO's section on the proxy. */
-  public CommandBindings(Supplier<String> proxyInfo) {
+  CommandBindings(Supplier<String> proxyInfo) {
     SessionCommands.addTo(this);
 
     ProxyTransaction.addTo(this);
     ProxySubscriptions.addTo(this);
+    ProxyClientCommands.addTo(this);
+    ProxyTrackingCommands.addTo(this);
+    add(Ordering.ALONE, ShardCommands::configure, "config|set");
     add(Ordering.ALONE, new MergedInfo(proxyInfo)::run, "info");
     add(Ordering.ALONE, ClusterScan::run, "scan");
     add(Ordering.ALONE, ReplicaWait::run, "wait");
@@ -58,8 +61,17 @@ public final class CommandBindings {
 
   private CommandBinding bind(CommandSpec spec) {
     return switch (spec.proxy()) {
-      case ProxyPolicy.ByKey _, ProxyPolicy.AnyNode _ ->
+      case ProxyPolicy.ByKey _ ->
           binding(spec, Ordering.PIPELINED, call -> call.forward(call.slot(), call.effect()));
+
+      case ProxyPolicy.AnyNode _ ->
+          binding(
+              spec,
+              Ordering.PIPELINED,
+              call ->
+                  call.forward(
+                      spec.has(CommandFlag.PUBSUB) ? call.channelSlot() : call.anySlot(),
+                      call.effect()));
       case ProxyPolicy.Split(var merge) ->
           binding(spec, Ordering.PIPELINED, call -> SplitCommands.run(call, merge));
       case ProxyPolicy.Blocking(var timeout) ->

@@ -2,19 +2,26 @@ package io.baton.proxy.session;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.backend.ConnectionProfile;
 import io.baton.proxy.backend.Frames;
+import io.baton.proxy.backend.SharedConnections;
 import io.baton.proxy.backend.TopologyRefresher;
 import io.baton.proxy.session.RoutedRequest.Effect;
+import io.baton.remote.Connection;
 import io.baton.remote.Redirect;
 import io.baton.remote.topology.SlotMap;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -30,10 +37,27 @@ final class Dispatcher {
   private static final long MAX_BYTES_UNDER_WAY = 1 << 20;
   private static final long MAX_PAUSE_MILLIS = 100;
 
+  /** Replies come whether or not their client reads, so it may ask for only about this much. */
+  private static final long MAX_EXPECTED_BYTES = 4 << 20;
+
+  private static final long FIRST_EXPECTED_REPLY_BYTES = MAX_EXPECTED_BYTES / 16;
+
   private final Backend backend;
-  private final Runnable onProgress;
+  private final Client client;
+  private final WriteTrail writes = new WriteTrail();
   private final List<RoutedRequest> parked = new ArrayList<>();
   private ConnectionProfile profile = ConnectionProfile.ANONYMOUS;
+  private SharedConnections.@Nullable Pool pool;
+  private @Nullable ClientTracking tracking;
+
+  /**
+   * Where one of its reads was lost, and the connection that it has there until all are answered.
+   */
+  private final Map<Endpoint, Optional<Connection>> quarantines = new LinkedHashMap<>(0);
+
+  private int slotOfDatabase = DatabaseLayout.slotOfWhole(0);
+  private long expectedReplyBytes = FIRST_EXPECTED_REPLY_BYTES;
+  private long gatheredBytes;
   private int underWay;
   private int onReplicas;
   private long bytesUnderWay;
@@ -50,9 +74,18 @@ final class Dispatcher {
 
   private boolean closed;
 
-  Dispatcher(Backend backend, Runnable onProgress) {
+  /** The client whose requests these are. */
+  interface Client {
+    /** More of its requests may be admitted now. */
+    void wake();
+
+    /** A node no longer takes its credentials. */
+    void loggedOut();
+  }
+
+  Dispatcher(Backend backend, Client client) {
     this.backend = backend;
-    this.onProgress = onProgress;
+    this.client = client;
   }
 
   Backend backend() {
@@ -63,13 +96,79 @@ final class Dispatcher {
     return profile;
   }
 
-  long bytesUnderWay() {
-    return bytesUnderWay;
+  Client client() {
+    return client;
+  }
+
+  WriteTrail writes() {
+    return writes;
+  }
+
+  /** The requests under way, and the replies that are kept to be merged. */
+  long bytes() {
+    return bytesUnderWay + gatheredBytes;
+  }
+
+  /** Says that all replies have been merged. */
+  void releaseGathered() {
+    gatheredBytes = 0;
+  }
+
+  /** The slot of the client's database, or {@link ProxyCall#NO_SLOT} unless that is whole. */
+  int wholeSlot() {
+    return backend.topology().layout().isWhole(profile.database())
+        ? slotOfDatabase
+        : ProxyCall.NO_SLOT;
   }
 
   /** Only while nothing is under way. */
   void setProfile(ConnectionProfile next) {
+    leavePool();
+    pool = closed ? null : backend.shared().of(next).join();
     profile = next;
+    slotOfDatabase = DatabaseLayout.slotOfWhole(next.database());
+  }
+
+  @Nullable ClientTracking tracking() {
+    return tracking;
+  }
+
+  /** Only while nothing is under way. */
+  void setTracking(@Nullable ClientTracking next) {
+    if (tracking != null) {
+      tracking.close();
+    }
+    tracking = next;
+  }
+
+  /** The connection that an ordinary request takes to a primary. */
+  Connection connectionTo(Endpoint node) {
+    if (tracking != null) {
+      return tracking.connectionTo(node);
+    }
+    if (quarantines.isEmpty() || !quarantines.containsKey(node)) {
+      return shared().to(node);
+    }
+    Connection own =
+        quarantines
+            .get(node)
+            .filter(Connection::isUsable)
+            .orElseGet(() -> backend.shared().single(node, profile));
+    quarantines.put(node, Optional.of(own));
+    return own;
+  }
+
+  /**
+   * A reply over a node's limit makes it close the connection. The read that is sent again must not
+   * do that to other clients a second time. Returns whether it was kept apart already.
+   */
+  boolean quarantine(Endpoint node, Connection lostOn) {
+    return tracking != null
+        || quarantines.computeIfAbsent(node, _ -> Optional.empty()).equals(Optional.of(lostOn));
+  }
+
+  SharedConnections.Pool shared() {
+    return pool == null ? backend.shared().of(profile) : pool;
   }
 
   /** Whether a request may leave now without overtaking one before it. */
@@ -81,12 +180,14 @@ final class Dispatcher {
         || (generation == backend.generation()
             && underWay < MAX_UNDER_WAY
             && bytesUnderWay < MAX_BYTES_UNDER_WAY
+            && underWay * expectedReplyBytes < MAX_EXPECTED_BYTES
             && (onReplicas == 0 || effect == Effect.READ));
   }
 
   void send(RoutedRequest request) {
     request.serial = ++lastSerial;
     request.deadlineMillis = backend.roughMillis() + backend.timeoutMillis();
+    request.caching = tracking == null ? null : tracking.caching();
     if (retries > 0 && underWay == 0) {
       parked.add(request);
     } else {
@@ -96,19 +197,32 @@ final class Dispatcher {
 
   /** Sends a request of the proxy's making, and gives its reply. */
   CompletableFuture<Reply> ask(byte[] request, int slot, Effect effect) {
-    var reply = new CompletableFuture<Reply>();
-    send(
-        new RoutedRequest(
-            this,
-            request,
-            slot,
-            effect,
-            (bytes, offset, length) -> reply.complete(Frames.parse(bytes, offset, length))));
+    return askForFrame(request, slot, effect)
+        .thenApply(frame -> Frames.parse(frame, 0, frame.length));
+  }
+
+  /** The same, without parsing it. */
+  CompletableFuture<byte[]> askForFrame(byte[] request, int slot, Effect effect) {
+    var reply = new CompletableFuture<byte[]>();
+    ReplyQueue.Recipient gatherer =
+        (bytes, offset, length) -> {
+          gatheredBytes += length;
+          client.wake();
+          reply.complete(Arrays.copyOfRange(bytes, offset, offset + length));
+        };
+    send(new RoutedRequest(this, request, slot, effect, gatherer));
     return reply;
   }
 
   void close() {
     closed = true;
+    leavePool();
+    setTracking(null);
+  }
+
+  /** The estimate follows a long reply at once, and forgets it within some dozens of short ones. */
+  void sawReply(int length) {
+    expectedReplyBytes = Math.max(length, expectedReplyBytes - expectedReplyBytes / 8);
   }
 
   boolean isClosed() {
@@ -118,13 +232,14 @@ final class Dispatcher {
   void ended(RoutedRequest request) {
     if (request.equals(timed)) {
       timed = null;
-      backend.latencies().recordValue(System.nanoTime() - timedNanos);
+      backend.latencies().recordValue(backend.environment().clock().nanos() - timedNanos);
     }
     underWay--;
     onReplicas -= request.onReplica ? 1 : 0;
     bytesUnderWay -= request.size();
     if (underWay == 0 && parked.isEmpty()) {
       retries = 0;
+      quarantines.clear();
     } else if (underWay == 0) {
       retryAfterPause();
     }
@@ -138,6 +253,21 @@ final class Dispatcher {
     }
     parked.add(request);
     ended(request);
+  }
+
+  private void leavePool() {
+    if (pool != null) {
+      pool.leave();
+      pool = null;
+    }
+  }
+
+  /** After a crash, every client with a lost read would otherwise dial the node for itself. */
+  private boolean isReady(Endpoint node) {
+    if (tracking != null) {
+      return tracking.isReady(node);
+    }
+    return quarantines.isEmpty() || !quarantines.containsKey(node) || shared().to(node).isReady();
   }
 
   private void dispatch(RoutedRequest request) {
@@ -154,7 +284,7 @@ final class Dispatcher {
     if (underWay++ == 0) {
       generation = backend.generation();
       timed = request;
-      timedNanos = System.nanoTime();
+      timedNanos = backend.environment().clock().nanos();
     }
     bytesUnderWay += request.size();
     request.onReplica = replica != null;
@@ -162,19 +292,23 @@ final class Dispatcher {
         replica != null
             ? replica
             : request.askedTo != null ? request.askedTo : backend.routes().primaryOf(request.slot);
-    if (request.node == null || !request.maySend() || isBehindAParkedOne(request)) {
+    if (request.node == null
+        || !request.maySend()
+        || isBehindAParkedOne(request)
+        || (!request.onReplica && !isReady(request.node))) {
       request.onReplica = false;
       // Park it now, so that later requests for its slot wait behind it. Count it as ended only
       // after this turn, so that the retry does not start in mid-batch.
-      request.lastError = RoutedRequest.SLOT_NOT_SERVED;
+      request.lastError = request.node == null ? RoutedRequest.SLOT_NOT_SERVED : request.lastError;
       request.redirect = null;
       parked.add(request);
-      backend.loop().endOfTurn(() -> ended(request));
+      backend.scheduler().endOfTurn(() -> ended(request));
     } else if (request.onReplica) {
       onReplicas++;
-      request.connectionTo(request.node, profile.forReplica()).send(request);
+      request.sendOn(backend.shared().of(profile.forReplica()).to(request.node));
     } else {
-      request.connectionTo(request.node, profile).send(request);
+      request.tenure = request.effect == Effect.WRITE ? backend.tenures().of(request.node) : null;
+      request.sendOn(request.connectionTo(request.node));
     }
   }
 
@@ -186,7 +320,7 @@ final class Dispatcher {
   private void retryAfterPause() {
     long pauseMillis = retries < 2 ? 0 : Math.min(1L << Math.min(retries, 16), MAX_PAUSE_MILLIS);
     retries++;
-    backend.loop().schedule(pauseMillis, this::refreshAndRetry);
+    backend.scheduler().schedule(pauseMillis, this::refreshAndRetry);
   }
 
   private void refreshAndRetry() {
@@ -197,7 +331,7 @@ final class Dispatcher {
       TopologyRefresher topology = backend.topology();
       var _ =
           (latest.node == null ? topology.refresh() : topology.refreshFrom(latest.node))
-              .thenRun(() -> backend.loop().endOfTurn(this::retry));
+              .thenRun(() -> backend.scheduler().endOfTurn(this::retry));
     }
   }
 
@@ -219,7 +353,7 @@ final class Dispatcher {
     }
     retries = underWay == 0 ? 0 : retries;
     overdue.forEach(request -> request.recipient.fail(finalError(request.lastError)));
-    onProgress.run();
+    client.wake();
   }
 
   /** A script can forge an ASK, so its target must be a member of the cluster. */

@@ -1,25 +1,52 @@
 package io.baton.proxy.session;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.protocol.resp.Reply;
+import io.baton.proxy.backend.Queries;
+import io.baton.proxy.session.RoutedRequest.Effect;
+import io.baton.remote.topology.SlotMap;
+import io.baton.runtime.Endpoint;
+import io.baton.runtime.Scheduler;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** INFO as one server would give it: the first shard's, with the counts of all added up. */
-record MergedInfo(Supplier<String> proxyInfo) {
+/**
+ * INFO as one server would give it: the first shard's, with the counts of all added up. Clients ask
+ * for it when they connect, so a shard that does not answer is left out.
+ */
+final class MergedInfo {
+  private static final long PATIENCE_MILLIS = 1000;
+  private static final String STATS = "# Stats";
+
+  /** The fields of that section which describe the present. The others count up. */
+  private static final Pattern GAUGE =
+      Pattern.compile(
+          "(instantaneous|pubsub|tracking|current|latest|migrate_cached|slave_expires).*");
+
   private static final Set<String> SUMMED_SECTIONS =
-      Set.of("# Clients", "# Memory", "# Stats", "# Keyspace");
+      Set.of("# Clients", "# Memory", STATS, "# Keyspace");
   private static final Set<String> SECTIONS_WITH_THE_PROXY =
       Set.of("proxy", "all", "everything", "default");
   private static final Pattern COUNT = Pattern.compile("\\d{1,18}");
+
+  private final Supplier<String> proxyInfo;
+  private final RunningTotals totals = new RunningTotals();
+
+  MergedInfo(Supplier<String> proxyInfo) {
+    this.proxyInfo = proxyInfo;
+  }
 
   void run(ProxyCall call) {
     boolean withProxy =
@@ -29,16 +56,80 @@ record MergedInfo(Supplier<String> proxyInfo) {
                     i ->
                         SECTIONS_WITH_THE_PROXY.contains(
                             call.request().text(i).toLowerCase(Locale.ROOT)));
+    byte[] request = call.bytes();
+    long mark = totals.mark();
+    totals.forgetAllBut(call.backend().routes().nodes());
+    List<Endpoint> primaries =
+        call.backend().routes().shards().stream().map(SlotMap.Route::primary).toList();
     call.reply(
-        ShardCommands.askAll(call, call.bytes())
-            .thenApply(
-                replies ->
-                    new Reply.Scalar('=', merge(replies, withProxy ? proxyInfo.get() : ""))));
+        Futures.all(primaries.stream().map(node -> ask(call, node, request)).toList())
+            .thenCompose(
+                replies -> {
+                  Map<Endpoint, String> texts = new LinkedHashMap<>();
+                  for (int i = 0; i < replies.size(); i++) {
+                    if (!(replies.get(i) instanceof Reply.Failure)) {
+                      texts.put(primaries.get(i), replies.get(i).asText());
+                    }
+                  }
+                  String own =
+                      withProxy
+                          ? proxyInfo.get()
+                              + "proxy_unreachable_shards:"
+                              + (replies.size() - texts.size())
+                              + "\r\n"
+                          : "";
+                  return texts.isEmpty()
+                      ? askWhoeverLeads(call, request).thenApply(text -> merge(text, mark, own))
+                      : completedFuture(merge(texts, mark, own));
+                }));
   }
 
-  private static String merge(List<Reply> replies, String proxySection) {
+  private static CompletableFuture<Reply> ask(ProxyCall call, Endpoint node, byte[] request) {
+    CompletableFuture<Reply> reply = Queries.ask(call.dispatcher().shared().to(node), request);
+    Scheduler.Timer patience =
+        call.backend()
+            .scheduler()
+            .schedule(PATIENCE_MILLIS, () -> reply.complete(RoutedRequest.SLOT_NOT_SERVED));
+    return reply.whenComplete((_, _) -> patience.cancel());
+  }
+
+  /** With no answer at all, it waits for a primary as any other command does. */
+  private static CompletableFuture<Map<Endpoint, String>> askWhoeverLeads(
+      ProxyCall call, byte[] request) {
+    int slot = call.anySlot();
+    return call.dispatcher()
+        .ask(request, slot, Effect.READ_OF_PRIMARY)
+        .thenApply(ProxyCall::success)
+        .thenApply(
+            reply ->
+                Map.of(requireNonNull(call.backend().routes().primaryOf(slot)), reply.asText()));
+  }
+
+  private Reply merge(Map<Endpoint, String> infos, long mark, String proxySection) {
     Map<String, Map<String, String>> sections = new LinkedHashMap<>();
-    replies.forEach(reply -> addTo(sections, reply.asText()));
+    infos.forEach(
+        (node, info) -> {
+          Map<String, Map<String, String>> own = new HashMap<>();
+          addTo(own, info);
+          addTo(sections, info);
+          totals.add(node, countersIn(own.getOrDefault(STATS, Map.of())), mark);
+        });
+    Map<String, String> stats = sections.getOrDefault(STATS, new HashMap<>());
+    countersIn(stats).keySet().forEach(name -> stats.put(name, Long.toString(totals.total(name))));
+    return new Reply.Scalar('=', textOf(sections, proxySection));
+  }
+
+  private static Map<String, Long> countersIn(Map<String, String> stats) {
+    return stats.entrySet().stream()
+        .filter(
+            field ->
+                COUNT.matcher(field.getValue()).matches()
+                    && !GAUGE.matcher(field.getKey()).matches())
+        .collect(Collectors.toMap(Map.Entry::getKey, field -> Long.parseLong(field.getValue())));
+  }
+
+  private static String textOf(Map<String, Map<String, String>> sections, String proxySection) {
+
     List<String> texts = new ArrayList<>();
     sections.forEach(
         (title, fields) -> {

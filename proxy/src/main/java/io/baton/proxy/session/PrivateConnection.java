@@ -8,20 +8,21 @@ import io.baton.remote.Connection;
 import io.baton.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
-/** A connection that one client has to itself, for what would hold up or confuse others. */
+/**
+ * A connection that one client has to itself, for what would hold up or confuse others. It is kept
+ * for the client's next such command, when its password may no longer open another.
+ */
 final class PrivateConnection implements Backend.Watcher {
   private static final byte[] UNWATCH = RespWriter.encode("UNWATCH");
-
-  /** A connection is kept this long for its client's next such command. */
-  private static final long MAX_IDLE_MILLIS = 10_000;
 
   private final Backend backend;
   private final boolean mayBlock;
   private @Nullable Connection connection;
   private @Nullable ConnectionProfile profile;
-  private long idleMillis;
+
   private boolean released;
   private int awaitedSlot;
+  private long blockMillis;
 
   PrivateConnection(Backend backend, boolean mayBlock) {
     this.backend = backend;
@@ -40,15 +41,16 @@ final class PrivateConnection implements Backend.Watcher {
     return connection;
   }
 
-  /** Like {@link #to}, for a command that blocks on a slot. */
-  Connection waitOn(Endpoint node, ConnectionProfile wanted, int slot) {
+  /** Like {@link #to}, for a command that blocks on a slot: for so long, or with 0 for ever. */
+  Connection waitOn(Endpoint node, ConnectionProfile wanted, int slot, long millis) {
     awaitedSlot = slot;
+    blockMillis = millis;
     return to(node, wanted);
   }
 
   boolean leadsTo(@Nullable Endpoint node, ConnectionProfile wanted) {
     return connection != null
-        && !connection.isClosed()
+        && connection.isUsable()
         && connection.node().equals(node)
         && wanted.equals(profile);
   }
@@ -72,12 +74,23 @@ final class PrivateConnection implements Backend.Watcher {
     profile = wanted;
   }
 
-  /** Drops the connection's watches, and keeps it a while for its client's next ones. */
+  /** Drops the connection's watches, and keeps it for its client's next ones. */
   void release() {
     if (connection != null && !connection.isClosed() && !released) {
       connection.call(UNWATCH, _ -> {}, _ -> {});
     }
     released = true;
+  }
+
+  /** Has the node answer the command under way if it can do so without blocking, and close. */
+  void endOutput() {
+    if (connection != null && !connection.isIdle()) {
+      connection.endOutput();
+    }
+  }
+
+  boolean isBusy() {
+    return connection != null && !connection.isIdle();
   }
 
   void close() {
@@ -94,16 +107,15 @@ final class PrivateConnection implements Backend.Watcher {
     if (watched == null) {
       return;
     }
-    idleMillis = watched.isIdle() ? idleMillis + millis : 0;
-    // A blocked command may be silent for ever, unless its node has lost the slot and should have
-    // redirected it.
+
+    // A blocked command may be silent until its time is up, unless its node has lost the slot and
+    // should have redirected it.
     if (!mayBlock
         || !watched.isReady()
         || (!watched.isIdle() && !watched.node().equals(backend.routes().primaryOf(awaitedSlot)))) {
       watched.timePassed(millis, backend.timeoutMillis());
-    }
-    if (idleMillis > MAX_IDLE_MILLIS && (mayBlock || released)) {
-      close();
+    } else if (blockMillis > 0) {
+      watched.timePassed(millis, Math.max(blockMillis, blockMillis + backend.timeoutMillis()));
     }
   }
 }

@@ -3,6 +3,7 @@ package io.baton.proxy.session;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
@@ -61,9 +62,31 @@ record ProxyCall(
 
   /** A standalone group has everything in slot 0. */
   int slotAt(int position) {
+    int whole = dispatcher().wholeSlot();
+    if (whole != NO_SLOT && spec().usesSelectedDatabase()) {
+      return whole;
+    }
     return backend().routes().isClustered()
         ? KeySlot.of(request.array(), request.offset(position), request.length(position))
         : 0;
+  }
+
+  /** Whether all that it reads or writes is in the client's database, and that is whole. */
+  boolean staysInWholeDatabase() {
+    return dispatcher().wholeSlot() != NO_SLOT && spec().usesSelectedDatabase();
+  }
+
+  /** For a command that any primary can answer: that of its whole database, or one that is up. */
+  int anySlot() {
+    return dispatcher().wholeSlot() == NO_SLOT ? backend().anySlot() : dispatcher().wholeSlot();
+  }
+
+  /**
+   * An application's plain channels all go through one node, so that its messages keep one order.
+   * That is the node of its whole database, where its transactions and scripts publish too.
+   */
+  int channelSlot() {
+    return Math.max(0, dispatcher().wholeSlot());
   }
 
   /** The positions of its keys, until the next call on this thread. */
@@ -73,19 +96,20 @@ record ProxyCall(
     return positions;
   }
 
-  /** The slot of all its keys, or 0 if it has none. */
+  /** The slot of all its keys. If it has none, that of its whole database, or else 0. */
   int slot() {
-    return Math.max(0, slotSharedWith(NO_SLOT));
+    int shared = slotSharedWith(NO_SLOT);
+    return shared == NO_SLOT ? Math.max(0, dispatcher().wholeSlot()) : shared;
   }
 
   /** The one slot that its keys and earlier ones are in. Refuses the request if there are more. */
   int slotSharedWith(int earlier) {
     KeyPositions keys = keys();
-    int shared = earlier;
+    int shared = earlier == NO_SLOT && staysInWholeDatabase() ? dispatcher().wholeSlot() : earlier;
     for (int i = 0; i < keys.count(); i++) {
       int next = slotAt(keys.get(i));
       if (shared != NO_SLOT && shared != next) {
-        throw new CommandRefusal("CROSSSLOT Keys in request don't hash to the same slot");
+        throw new CommandRefusal(crossSlot(backend().topology().layout()));
       }
       shared = next;
     }
@@ -94,7 +118,29 @@ record ProxyCall(
 
   /** Passes the request on as it is. */
   void forward(int slot, Effect effect) {
-    dispatcher().send(new RoutedRequest(dispatcher(), bytes(), slot, effect, recipient));
+    var routed = new RoutedRequest(dispatcher(), bytes(), slot, effect, recipient);
+    routed.runsScript = command.runsScript();
+    dispatcher().send(routed);
+  }
+
+  /**
+   * The nodes know the client's rights. Has one run a harmless form of the command, and then runs
+   * an action or replies with the error.
+   */
+  void ifPermitted(Runnable action, String... harmless) {
+    var _ =
+        dispatcher()
+            .ask(RespWriter.encode(harmless), anySlot(), Effect.READ_OF_PRIMARY)
+            .thenAccept(
+                reply -> {
+                  // A command that complains by name, as WAIT does on a replica, has been let in.
+                  if (reply instanceof Reply.Failure(String error)
+                      && !error.startsWith("ERR " + harmless[0] + " ")) {
+                    recipient.fail(error);
+                  } else {
+                    action.run();
+                  }
+                });
   }
 
   void reply(Consumer<RespWriter> content) {
@@ -103,25 +149,26 @@ record ProxyCall(
 
   /** Sends a reply once it is there. If making it fails, the client gets an error. */
   void reply(CompletableFuture<Reply> pending) {
+    finish(pending.thenAccept(reply -> reply(out -> Frames.write(out, reply))));
+  }
+
+  /** The same, for work that replies by itself unless it fails. */
+  void finish(CompletableFuture<Void> work) {
     var _ =
-        pending.whenComplete(
-            (reply, failure) -> {
-              if (failure == null) {
-                reply(out -> Frames.write(out, reply));
-              } else {
-                recipient.fail(
-                    failure.getCause() instanceof CommandRefusal refusal
-                        ? refusal.error()
-                        : "ERR a node gave an unexpected reply to '" + spec().name() + "'");
-              }
+        work.exceptionally(
+            failure -> {
+              recipient.fail(
+                  failure.getCause() instanceof CommandRefusal refusal
+                      ? refusal.error()
+                      : "ERR a node gave an unexpected reply to '" + spec().name() + "'");
+              return null;
             });
   }
 
   /** Gives every part's reply, or fails with the first that is an error. */
   static CompletableFuture<List<Reply>> allOf(List<CompletableFuture<Reply>> parts) {
-    return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
-        .thenApply(
-            _ -> parts.stream().map(CompletableFuture::resultNow).map(ProxyCall::success).toList());
+    return Futures.all(parts)
+        .thenApply(replies -> replies.stream().map(ProxyCall::success).toList());
   }
 
   static Reply success(Reply reply) {
@@ -129,5 +176,12 @@ record ProxyCall(
       throw new CommandRefusal(error);
     }
     return reply;
+  }
+
+  private static String crossSlot(DatabaseLayout layout) {
+    return "CROSSSLOT Keys in request don't hash to the same slot. Give them the same {hash tag}"
+        + (layout.hasWhole()
+            ? ", or connect to a whole database, such as redis://HOST:PORT/" + layout.sharded()
+            : ". A Baton cluster also has whole databases, which need none");
   }
 }

@@ -1,7 +1,7 @@
 package io.baton.proxy.session;
 
-import io.baton.net.EventLoop;
 import io.baton.protocol.command.CommandErrors;
+import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
@@ -12,15 +12,16 @@ import io.baton.proxy.memory.BufferBudget;
 import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.proxy.session.ReplyQueue.Recipient;
 import io.baton.runtime.Link;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One client's connection. It reads requests, and starts each as soon as their order allows. */
-public final class ProxySession implements Link.Listener {
+public final class ProxySession implements Link.Listener, Dispatcher.Client {
   private static final int MAX_ARGUMENT_BYTES = 512 << 20;
   private static final int MAX_REQUEST_BYTES = 1 << 30;
   private static final int MAX_OWED_REPLIES = 1024;
 
-  /** With this much unread by the client, or unstarted by the proxy, the other side has to wait. */
+  /** With this much unread by the client, its requests wait. With this much unstarted, it does. */
   private static final int MAX_BACKLOG_BYTES = 256 * 1024;
 
   private final ProxySessions owner;
@@ -28,6 +29,7 @@ public final class ProxySession implements Link.Listener {
   private final ReplyQueue replies;
   private final Dispatcher dispatcher;
   private final Identity identity;
+  private final ProxyLogin login;
   private final BufferBudget.Share.Account account;
   private final RequestParser parser = RequestParser.forClient(MAX_ARGUMENT_BYTES);
   private final InputBuffer input = new InputBuffer(0);
@@ -40,16 +42,24 @@ public final class ProxySession implements Link.Listener {
   private boolean alone;
   private boolean reading = true;
   private boolean ending;
+  private boolean inputEnded;
   private boolean draining;
   private boolean closed;
 
-  /** What a client has said about itself, and what it is called. */
+  /** What a client has said about itself, and when it was last heard of. */
   static final class Identity {
     final long id;
+    final long openedMillis;
     String name = "";
+    String libraryName = "";
+    String libraryVersion = "";
+    @Nullable CommandSpec lastCommand;
+    long activeMillis;
 
-    Identity(long id) {
+    Identity(long id, long nowMillis) {
       this.id = id;
+      this.openedMillis = nowMillis;
+      this.activeMillis = nowMillis;
     }
   }
 
@@ -57,9 +67,11 @@ public final class ProxySession implements Link.Listener {
     this.owner = owner;
     this.link = link;
     this.replies = new ReplyQueue(link, this::wake);
-    this.dispatcher = new Dispatcher(owner.backend(), this::wake);
-    this.identity = new Identity(id);
+    this.dispatcher = new Dispatcher(owner.backend(), this);
+    this.identity = new Identity(id, owner.backend().roughMillis());
     this.account = owner.backend().memory().open(this::bufferedBytes, this::evict);
+    this.login = new ProxyLogin(this, owner.probe(), owner.backend());
+    login.begin();
   }
 
   @Override
@@ -68,7 +80,7 @@ public final class ProxySession implements Link.Listener {
       int rest = startRequests(bytes, offset, offset + length);
       input.append(bytes, rest, offset + length - rest);
     } else if (input.size() > MAX_REQUEST_BYTES - length) {
-      endWith("ERR Protocol error: a request may have " + MAX_REQUEST_BYTES + " bytes");
+      endWith("ERR Protocol error: unprocessed input may have " + MAX_REQUEST_BYTES + " bytes");
     } else {
       input.append(bytes, offset, length);
     }
@@ -83,8 +95,73 @@ public final class ProxySession implements Link.Listener {
   }
 
   @Override
+  public boolean inputEnded() {
+    inputEnded = true;
+    if (blockingConnection != null) {
+      blockingConnection.endOutput();
+    }
+    wake();
+    return true;
+  }
+
+  @Override
   public void closed(String reason) {
     close();
+  }
+
+  /** As when its user is deleted on a node. It can log in again on a new connection. */
+  @Override
+  public void loggedOut() {
+    endAfterReplies();
+  }
+
+  @Override
+  public void wake() {
+    if (!proceedScheduled && !closed) {
+      proceedScheduled = true;
+      dispatcher.backend().scheduler().endOfTurn(proceed);
+    }
+  }
+
+  ProxySessions owner() {
+    return owner;
+  }
+
+  Link link() {
+    return link;
+  }
+
+  ProxyLogin login() {
+    return login;
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** A client that has left looks the same as one that still reads, so neither may block. */
+  boolean hasStoppedSending() {
+    return inputEnded || closed;
+  }
+
+  boolean isBlocked() {
+    return alone
+        && replies.owed() > 0
+        && ((identity.lastCommand != null && identity.lastCommand.name().equals("wait"))
+            || (blockingConnection != null && blockingConnection.isBusy()));
+  }
+
+  /** -1 outside MULTI. */
+  int queuedCount() {
+    return transaction == null ? -1 : transaction.queuedCount();
+  }
+
+  List<Topic> topics() {
+    return subscriptions == null ? List.of() : subscriptions.topics();
+  }
+
+  int inputBytes() {
+    return input.size();
   }
 
   Dispatcher dispatcher() {
@@ -126,14 +203,19 @@ public final class ProxySession implements Link.Listener {
 
   void changeProfile(ConnectionProfile profile) {
     dispatcher.setProfile(profile);
+    ClientTracking tracking = dispatcher.tracking();
+    if (tracking != null) {
+      tracking.reconnect();
+    }
     if (transaction != null) {
       transaction.profileChanged(profile);
     }
   }
 
-  /** During WATCH or MULTI, reads go to the primary, where the keys are watched. */
+  /** Keys are watched and tracked on the primary. */
   boolean mayReadReplicas() {
     return dispatcher.backend().replicaSelector().areUsed()
+        && dispatcher.tracking() == null
         && (transaction == null || !transaction.isOpen());
   }
 
@@ -142,8 +224,9 @@ public final class ProxySession implements Link.Listener {
     return subscriptions != null && !subscriptions.isEmpty() && !dispatcher.profile().resp3();
   }
 
-  /** Drops its transaction, subscriptions and private connections. */
+  /** Drops its transaction, subscriptions, tracking and private connections. */
   void leaveAllModes() {
+    dispatcher.setTracking(null);
     if (transaction != null) {
       transaction.close();
     }
@@ -182,7 +265,7 @@ public final class ProxySession implements Link.Listener {
   private long bufferedBytes() {
     return input.size()
         + replies.bytes()
-        + dispatcher.bytesUnderWay()
+        + dispatcher.bytes()
         + (transaction == null ? 0 : transaction.queuedBytes())
         + (subscriptions == null ? 0 : subscriptions.bytes());
   }
@@ -192,13 +275,6 @@ public final class ProxySession implements Link.Listener {
     link.abort();
     input.consumeTo(input.end());
     close();
-  }
-
-  private void wake() {
-    if (!proceedScheduled && !closed) {
-      proceedScheduled = true;
-      dispatcher.backend().loop().endOfTurn(proceed);
-    }
   }
 
   private void proceed() {
@@ -211,18 +287,27 @@ public final class ProxySession implements Link.Listener {
     if (closed) {
       return;
     }
+    if (replies.owed() == 0) {
+      dispatcher.releaseGathered();
+    }
     input.consumeTo(startRequests(input.array(), input.start(), input.end()));
     account.recount();
     boolean finished =
-        ending || (draining && input.isEmpty() && (transaction == null || !transaction.isOpen()));
+        ending
+            || (inputEnded && !stalled)
+            || (draining && input.isEmpty() && (transaction == null || !transaction.isOpen()));
     if (finished && replies.owed() == 0) {
       close();
     } else {
+      // Many clients read no reply until they have sent all of a pipeline, so those are read on.
       // A draining client that keeps sending would never come to an end.
-      boolean pauses = finished || (stalled && (draining || input.size() > MAX_BACKLOG_BYTES));
+      boolean awaitsNodes =
+          input.size() > MAX_BACKLOG_BYTES && replies.bytes() <= MAX_BACKLOG_BYTES;
+      boolean pauses = finished || (stalled && (draining || awaitsNodes));
+
       if (reading == pauses) {
         reading = !pauses;
-        EventLoop.setReading(link, reading);
+        link.setReading(reading);
       }
     }
   }
@@ -234,7 +319,7 @@ public final class ProxySession implements Link.Listener {
     stalled = false;
     try {
       while (!ending && !stalled) {
-        int next = parser.parse(bytes, at, to, request);
+        int next = limitedParser().parse(bytes, at, to, request);
         if (next == RequestParser.INCOMPLETE) {
           break;
         }
@@ -248,6 +333,15 @@ public final class ProxySession implements Link.Listener {
     return ending ? to : at;
   }
 
+  private RequestParser limitedParser() {
+    if (login.needsPassword() && replies.owed() == 0) {
+      parser.limitForUnauthenticated();
+    } else {
+      parser.limitBulkTo(MAX_ARGUMENT_BYTES);
+    }
+    return parser;
+  }
+
   private boolean start(Request request) {
     alone &= replies.owed() > 0;
     if (alone || replies.owed() >= MAX_OWED_REPLIES || replies.bytes() > MAX_BACKLOG_BYTES) {
@@ -257,7 +351,7 @@ public final class ProxySession implements Link.Listener {
     try {
       CommandBinding command = owner.commands().find(request);
       boolean queued = transaction != null && transaction.queues(command.spec());
-      if (!queued && !mayStart(command)) {
+      if (!login.isDecidedFor(command.spec()) || (!queued && !mayStart(command))) {
         return false;
       }
       recipient = replies.reserve();
@@ -278,6 +372,9 @@ public final class ProxySession implements Link.Listener {
   }
 
   private void run(ProxyCall call, CommandBinding command, boolean queued) {
+    identity.lastCommand = command.spec();
+    identity.activeMillis = dispatcher.backend().roughMillis();
+    login.admit(command.spec());
     if (isResp2Subscriber()) {
       CommandRefusal.unlessNull(CommandErrors.forSubscriber(command.spec()));
     }
@@ -292,6 +389,10 @@ public final class ProxySession implements Link.Listener {
       alone = command.ordering() == Ordering.ALONE;
       command.handler().accept(call);
     }
+    ClientTracking tracking = dispatcher.tracking();
+    if (tracking != null && queuedCount() < 0) {
+      tracking.started(command.spec());
+    }
   }
 
   private void refuse(Request request, String error, Recipient recipient) {
@@ -302,7 +403,8 @@ public final class ProxySession implements Link.Listener {
     recipient.fail(transaction().onRefusal(request, error));
   }
 
-  private void endWith(String error) {
+  /** Closes after the replies that are owed, and then this error. */
+  void endWith(String error) {
     replies.reserve().fail(error);
     endAfterReplies();
   }

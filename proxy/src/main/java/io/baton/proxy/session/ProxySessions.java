@@ -2,9 +2,10 @@ package io.baton.proxy.session;
 
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.resp.Request;
+import io.baton.proxy.admission.DefaultUserProbe;
 import io.baton.proxy.backend.Backend;
 import io.baton.runtime.Link;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -15,24 +16,30 @@ public final class ProxySessions {
   private static final long MAX_SUBSCRIBER_OUTPUT_BYTES = 32L << 20;
 
   private final Backend backend;
-  private final CommandBindings commands;
-  private final Logger log;
-  private final Runnable onEnd;
-  private final Set<ProxySession> open = new HashSet<>();
+  private final ProxyClients all;
+  private final DefaultUserProbe probe;
+  private final Set<ProxySession> open = new LinkedHashSet<>();
   private final Request request = new Request();
   private final KeyPositions keyPositions = new KeyPositions();
 
-  /** {@code onEnd} runs for each client that leaves. */
-  public ProxySessions(Backend backend, CommandBindings commands, Logger log, Runnable onEnd) {
+  ProxySessions(Backend backend, ProxyClients all, boolean protectedMode) {
     this.backend = backend;
-    this.commands = commands;
-    this.log = log;
-    this.onEnd = onEnd;
+    this.all = all;
+    this.probe =
+        new DefaultUserProbe(
+            backend.scheduler(),
+            backend.environment().dialer(),
+            backend.topology()::candidates,
+            protectedMode);
   }
 
-  public Link.Listener admit(Link link, long id) {
-    var session = new ProxySession(this, link, id);
+  public Link.Listener admit(Link link) {
+    boolean full = !all.enter();
+    var session = new ProxySession(this, link, all.nextId());
     open.add(session);
+    if (full) {
+      session.endWith("ERR max number of clients reached");
+    }
     return session;
   }
 
@@ -41,16 +48,28 @@ public final class ProxySessions {
     List.copyOf(open).forEach(ProxySession::drain);
   }
 
-  Backend backend() {
+  List<ProxySession> open() {
+    return List.copyOf(open);
+  }
+
+  ProxyClients all() {
+    return all;
+  }
+
+  DefaultUserProbe probe() {
+    return probe;
+  }
+
+  public Backend backend() {
     return backend;
   }
 
   CommandBindings commands() {
-    return commands;
+    return all.commands();
   }
 
   Logger log() {
-    return log;
+    return backend.environment().log();
   }
 
   Request request() {
@@ -71,6 +90,6 @@ public final class ProxySessions {
 
   void ended(ProxySession session) {
     open.remove(session);
-    onEnd.run();
+    all.leave();
   }
 }

@@ -12,7 +12,6 @@ import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A client's subscriptions, which follow their slots from node to node. */
+/**
+ * A client's subscriptions, which follow their slots from node to node. If messages may have been
+ * missed, the client is disconnected, as it would be by the fault itself without a proxy.
+ */
 final class ProxySubscriptions implements SubscriberConnection.Listener, Backend.Watcher {
   private static final int MAX_TOPICS = 1_000_000;
 
@@ -34,7 +36,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
   /** How long both nodes are listened to when a subscription changes node. */
   private static final long OVERLAP_MILLIS = 300;
 
-  /** How long SPUBLISH waits after slots have moved, for subscribers to follow them first. */
+  /** How long SPUBLISH waits after a move, where nodes send nothing on to the former owner. */
   private static final long HEAD_START_MILLIS = 200;
 
   private static final long RETRY_MILLIS = 20;
@@ -46,7 +48,8 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
   private final ProxySession session;
   private final Backend backend;
   private final Map<Topic, Subscription> all = new LinkedHashMap<>();
-  private final Map<Endpoint, SubscriberConnection> connections = new HashMap<>();
+  private final Map<Endpoint, SubscriberConnection> connections = new LinkedHashMap<>();
+  private final EventSubscriptions events;
   private int sharded;
   private long bytes;
   private boolean refreshing;
@@ -55,6 +58,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
   ProxySubscriptions(ProxySession session) {
     this.session = session;
     this.backend = session.dispatcher().backend();
+    this.events = new EventSubscriptions(session, this::event);
   }
 
   static void addTo(CommandBindings commands) {
@@ -69,7 +73,9 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
           prefix + "unsubscribe");
     }
     commands.add(
-        Ordering.PIPELINED, call -> call.forward(0, RoutedRequest.Effect.WRITE), "publish");
+        Ordering.PIPELINED,
+        call -> call.forward(call.channelSlot(), RoutedRequest.Effect.WRITE),
+        "publish");
     commands.add(Ordering.PIPELINED, ProxySubscriptions::publishToShard, "spublish");
   }
 
@@ -81,8 +87,23 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
     return bytes;
   }
 
+  List<Topic> topics() {
+    return List.copyOf(all.keySet());
+  }
+
+  void endForGap() {
+    if (!all.isEmpty()) {
+      session
+          .owner()
+          .log()
+          .info("Closing the subscriber {}: it may have missed messages", session.link().remote());
+      session.close();
+    }
+  }
+
   void close() {
     closed = true;
+    events.close();
     all.clear();
     connections.values().forEach(SubscriberConnection::close);
     backend.unwatch(this);
@@ -91,7 +112,9 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
   @Override
   public void message(SubscriberConnection source, Topic topic, List<Reply> push) {
     Subscription subscription = all.get(topic);
-    if (subscription != null && subscription.admits(source, push)) {
+    if (subscription != null
+        && !(hasEvents(topic) && Topic.isEvent(push))
+        && subscription.admits(source, push)) {
       push(out -> Frames.write(out, new Reply.Aggregate('>', push)));
     }
   }
@@ -100,7 +123,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
   public void unsubscribed(SubscriberConnection source, Topic topic) {
     Subscription subscription = all.get(topic);
     if (subscription != null) {
-      drop(subscription, source);
+      subscription.drop(source);
       refreshFrom(source.node(), 0);
     }
   }
@@ -108,17 +131,24 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
   @Override
   public void lost(SubscriberConnection source) {
     connections.remove(source.node(), source);
-    all.values().forEach(subscription -> drop(subscription, source));
+    if (all.values().stream().anyMatch(each -> each.dependsOn(source))) {
+      endForGap();
+    }
+    all.values().forEach(subscription -> subscription.drop(source));
     refreshFrom(null, RETRY_MILLIS);
   }
 
   @Override
   public void rerouted() {
+    if (events.rerouted()) {
+      endForGap();
+    }
     all.values().forEach(this::follow);
   }
 
   @Override
   public void timePassed(long millis) {
+    events.timePassed(millis);
     List.copyOf(connections.values())
         .forEach(source -> source.timePassed(millis, backend.timeoutMillis()));
   }
@@ -134,7 +164,9 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
                 call.recipient()) {
               @Override
               boolean maySend() {
-                return call.backend().millisSinceRerouted() >= HEAD_START_MILLIS;
+                // The release that brought whole databases also sends messages on.
+                return call.backend().topology().layout().hasWhole()
+                    || call.backend().millisSinceRerouted() >= HEAD_START_MILLIS;
               }
             });
   }
@@ -144,11 +176,13 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
     if (all.size() + topics.size() > MAX_TOPICS) {
       throw new CommandRefusal("ERR a client may have at most " + MAX_TOPICS + " subscriptions");
     }
-    if (backend.routes().isClustered()
-        && topics.stream().anyMatch(topic -> topic.name().startsWith("__key"))) {
-      throw CommandRefusal.ofProxy(
-          call.spec(),
-          "each node of a cluster announces only its own keys, so subscribe on every primary");
+
+    // Connections are kept, since Celery subscribes for each task and does not await the answer.
+    if (all.isEmpty()
+        && connections.values().stream()
+            .anyMatch(kept -> !kept.profile().equals(session.dispatcher().profile()))) {
+      connections.values().forEach(SubscriberConnection::close);
+      connections.clear();
     }
     backend.watch(this);
     subscribeInTurn(call, new ArrayDeque<>(topics), backend.millis() + backend.timeoutMillis());
@@ -167,31 +201,54 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
       call.recipient().take(new byte[0]);
       return;
     }
-    SubscriberConnection source = connectionFor(topic);
+    int slot = topic.slot(call);
+    SubscriberConnection source = connectionFor(slot);
     Consumer<Optional<Reply.Failure>> onAnswer =
         error -> {
           if (error.isEmpty()) {
-            add(topic, source);
+            add(new Subscription(topic, slot), source);
             subscribeInTurn(call, topics, deadlineMillis);
           } else if (TRANSIENT.contains(error.get().code()) && backend.millis() < deadlineMillis) {
             backend
-                .loop()
+                .scheduler()
                 .schedule(
                     RETRY_MILLIS,
                     () -> afterRefresh(null, () -> subscribeInTurn(call, topics, deadlineMillis)));
           } else {
+            events.unsubscribe(topic);
             call.recipient().fail(error.get().message());
           }
         };
     if (source == null) {
       onAnswer.accept(Optional.of(RoutedRequest.SLOT_NOT_SERVED));
+    } else if (hasEvents(topic)) {
+      events.subscribe(
+          topic,
+          error -> {
+            if (error.isEmpty() && !closed) {
+              source.subscribe(topic, onAnswer);
+            } else {
+              onAnswer.accept(error);
+            }
+          });
     } else {
       source.subscribe(topic, onAnswer);
     }
   }
 
-  private void add(Topic topic, @Nullable SubscriberConnection source) {
-    var subscription = new Subscription(topic);
+  /** In a standalone group, the primary has them all. */
+  private boolean hasEvents(Topic topic) {
+    return backend.routes().isClustered() && topic.mayGetEvents();
+  }
+
+  private void event(Topic topic, List<Reply> push) {
+    if (all.containsKey(topic)) {
+      push(out -> Frames.write(out, new Reply.Aggregate('>', push)));
+    }
+  }
+
+  private void add(Subscription subscription, @Nullable SubscriberConnection source) {
+    Topic topic = subscription.topic;
     subscription.settleOn(source);
     all.put(topic, subscription);
     sharded += topic.isSharded() ? 1 : 0;
@@ -212,47 +269,55 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
       if (subscription != null) {
         sharded -= topic.isSharded() ? 1 : 0;
         bytes -= TOPIC_BYTES + topic.name().length();
+        events.unsubscribe(topic);
         Stream.of(subscription.source, subscription.next)
             .filter(Objects::nonNull)
             .forEach(source -> source.unsubscribe(topic));
       }
       confirm("unsubscribe", topic);
     }
-    if (all.isEmpty()) {
-      connections.values().forEach(SubscriberConnection::close);
-      connections.clear();
-      backend.unwatch(this);
-    }
     call.recipient().take(new byte[0]);
   }
 
   /** Moves a subscription to its slot's primary, unless it is there or on its way. */
   private void follow(Subscription subscription) {
-    Endpoint primary = primaryOf(subscription.topic);
+    Endpoint primary = backend.routes().primaryOf(subscription.slot);
     if (primary == null
         || subscription.next != null
         || (subscription.source != null && subscription.source.node().equals(primary))) {
       return;
     }
-    SubscriberConnection next = requireNonNull(connectionFor(subscription.topic));
+    SubscriberConnection next = requireNonNull(connectionFor(subscription.slot));
     subscription.next = next;
     next.subscribe(
         subscription.topic,
         error -> {
           if (error.isEmpty()) {
-            backend
-                .loop()
-                .schedule(
-                    subscription.source == null ? 0 : OVERLAP_MILLIS,
-                    () -> afterRefresh(next.node(), () -> finishSwitch(subscription, next)));
+            overlap(subscription, next);
           } else if (UNAUTHORIZED.contains(error.get().code())) {
             // A server, too, disconnects a subscriber that has lost its rights.
             session.close();
           } else {
-            drop(subscription, next);
+            subscription.drop(next);
             refreshFrom(next.node(), RETRY_MILLIS);
           }
         });
+  }
+
+  /** An old node that has failed unnoticed never catches up, and its timeout tells the client. */
+  private void overlap(Subscription subscription, SubscriberConnection next) {
+    Runnable finish = () -> afterRefresh(next.node(), () -> finishSwitch(subscription, next));
+    if (subscription.source == null) {
+      finish.run();
+    } else {
+      subscription.source.whenCaughtUp(
+          () -> {
+            if (next.equals(subscription.next)) {
+              subscription.beginOverlap();
+            }
+            backend.scheduler().schedule(OVERLAP_MILLIS, finish);
+          });
+    }
   }
 
   private void finishSwitch(Subscription subscription, SubscriberConnection next) {
@@ -264,19 +329,11 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
       subscription.settleOn(next);
     } else {
       // After a switch back, the new node lags, and would repeat what the old one has delivered.
-      boolean wentBack = old.node().equals(primaryOf(subscription.topic));
+      boolean wentBack = old.node().equals(backend.routes().primaryOf(subscription.slot));
       (wentBack ? next : old).unsubscribe(subscription.topic);
       subscription.settleOn(wentBack ? old : next);
     }
     follow(subscription);
-  }
-
-  private static void drop(Subscription subscription, SubscriberConnection source) {
-    if (source.equals(subscription.next)) {
-      subscription.settleOn(subscription.source);
-    } else if (source.equals(subscription.source)) {
-      subscription.source = null;
-    }
   }
 
   private void refreshFrom(@Nullable Endpoint node, long delayMillis) {
@@ -287,7 +344,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
             refreshing = false;
             rerouted();
           };
-      backend.loop().schedule(delayMillis, () -> afterRefresh(node, renew));
+      backend.scheduler().schedule(delayMillis, () -> afterRefresh(node, renew));
     }
   }
 
@@ -295,20 +352,16 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
     TopologyRefresher topology = backend.topology();
     var _ =
         (node == null ? topology.refresh() : topology.refreshFrom(node))
-            .thenRun(() -> backend.loop().endOfTurn(action));
+            .thenRun(() -> backend.scheduler().endOfTurn(action));
   }
 
-  private @Nullable SubscriberConnection connectionFor(Topic topic) {
-    Endpoint primary = primaryOf(topic);
+  private @Nullable SubscriberConnection connectionFor(int slot) {
+    Endpoint primary = backend.routes().primaryOf(slot);
     return primary == null
         ? null
         : connections.computeIfAbsent(
             primary,
             _ -> new SubscriberConnection(backend, primary, session.dispatcher().profile(), this));
-  }
-
-  private @Nullable Endpoint primaryOf(Topic topic) {
-    return backend.routes().primaryOf(topic.slot(backend.routes()));
   }
 
   private static List<Topic> topics(ProxyCall call, String prefix) {

@@ -77,7 +77,9 @@ final class ProxyTransaction {
     switch (inMulti(spec)) {
       case ALWAYS -> {}
       case IF_STANDALONE -> {
-        if (call.backend().routes().isClustered()) {
+        if (call.backend().routes().isClustered()
+            && !call.staysInWholeDatabase()
+            && !asksAnyNodeOfWhole(call)) {
           throw CommandRefusal.ofProxy(
               spec, "a transaction runs on one shard, and this needs them all");
         }
@@ -99,6 +101,12 @@ final class ProxyTransaction {
     call.reply(out -> out.status("QUEUED"));
   }
 
+  private static boolean asksAnyNodeOfWhole(ProxyCall call) {
+    return call.dispatcher().wholeSlot() != ProxyCall.NO_SLOT
+        && call.spec().proxy() instanceof ProxyPolicy.AnyNode
+        && !call.spec().has(CommandFlag.PUBSUB);
+  }
+
   private static InMulti inMulti(CommandSpec spec) {
     return switch (spec.proxy()) {
       case ProxyPolicy.ByKey _, ProxyPolicy.Split _, ProxyPolicy.Blocking _ -> InMulti.ALWAYS;
@@ -117,6 +125,11 @@ final class ProxyTransaction {
     }
     end();
     return KnownError.abortedBy(new Reply.Failure(error)).message();
+  }
+
+  /** -1 outside MULTI. */
+  int queuedCount() {
+    return queued == null ? -1 : queuedCount;
   }
 
   long queuedBytes() {
@@ -166,7 +179,8 @@ final class ProxyTransaction {
             new RoutedRequest(
                 call.dispatcher(), call.bytes(), slot, Effect.READ_OF_PRIMARY, call.recipient()) {
               @Override
-              Connection connectionTo(Endpoint target, ConnectionProfile profile) {
+              Connection connectionTo(Endpoint target) {
+                ConnectionProfile profile = call.dispatcher().profile();
                 watchLost |= further && !watchConnection.leadsTo(target, profile);
                 return watchConnection.to(target, profile);
               }
@@ -179,7 +193,7 @@ final class ProxyTransaction {
       return;
     }
     Dispatcher dispatcher = call.dispatcher();
-    int target = Math.max(slot, 0);
+    int target = slot == ProxyCall.NO_SLOT ? call.anySlot() : slot;
     if (aborted) {
       end();
       call.recipient().fail("EXECABORT Transaction discarded because of previous errors.");
@@ -193,14 +207,22 @@ final class ProxyTransaction {
       queued.writeBytes(EXEC);
       ReplyQueue.Recipient result =
           (bytes, offset, length) -> {
+            boolean untracked = watching;
             end();
             call.recipient().take(bytes, offset, length);
+            ClientTracking tracking = dispatcher.tracking();
+            if (untracked && tracking != null) {
+              // It ran on the connection of the watches, where no node notes what is read.
+              tracking.invalidateAll();
+            }
           };
+      byte[] commands = queued.toByteArray();
+      queued = null;
       dispatcher.send(
           watching
-              ? new Watched(queued.toByteArray(), target, result)
+              ? new Watched(commands, target, result)
               : new RoutedRequest(
-                  dispatcher, queued.toByteArray(), 1 + queuedCount, target, Effect.WRITE, result));
+                  dispatcher, commands, 1 + queuedCount, target, Effect.WRITE, result));
     }
   }
 
@@ -214,8 +236,8 @@ final class ProxyTransaction {
     }
 
     @Override
-    Connection connectionTo(Endpoint target, ConnectionProfile profile) {
-      return watchConnection.to(target, profile);
+    Connection connectionTo(Endpoint target) {
+      return watchConnection.to(target, session.dispatcher().profile());
     }
 
     @Override

@@ -1,17 +1,23 @@
 package io.baton.proxy.session;
 
-import io.baton.protocol.resp.Reply;
-import io.baton.protocol.resp.RespWriter;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.baton.protocol.peer.InfoFields;
 import io.baton.proxy.backend.Backend;
+import io.baton.proxy.backend.Tenures.Tenure;
 import io.baton.remote.topology.SlotMap;
+import io.baton.runtime.Endpoint;
+import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * WAIT. A node's own would hold up a shared connection, so the proxy asks each primary how far its
- * stream is, and then watches the replicas. The answer is the count of the shard with the fewest.
+ * WAIT. A node's own would hold up a shared connection, so the proxy asks each primary that has the
+ * client's writes how far its stream is, and then watches the replicas. The answer is the count of
+ * the shard with the fewest, and 0 if a write may have been lost.
  */
 final class ReplicaWait {
   private static final long MAX_PAUSE_MILLIS = 100;
@@ -21,6 +27,9 @@ final class ReplicaWait {
   private final long wanted;
   private final long timeoutMillis;
   private final long begunMillis;
+
+  /** Each primary as it was when first asked. Later writes of other clients do not count. */
+  private final Map<Tenure, InfoFields> goals = new HashMap<>();
 
   private ReplicaWait(ProxyCall call) {
     this.call = call;
@@ -36,47 +45,86 @@ final class ReplicaWait {
     if (wait.timeoutMillis < 0) {
       throw new CommandRefusal("ERR timeout is negative");
     }
-    // The nodes decide whether this client may wait at all.
-    call.reply(
-        ShardCommands.askAll(call, RespWriter.encode("WAIT", "0", "0"))
-            .thenCompose(
-                _ ->
-                    ProxyCall.allOf(wait.backend.routes().shards().stream().map(wait::on).toList()))
-            .thenApply(counts -> Collections.min(counts, Comparator.comparingLong(Reply::asLong))));
+    call.ifPermitted(() -> wait.look(0), "WAIT", "0", "0");
   }
 
-  private CompletableFuture<Reply> on(SlotMap.Route shard) {
-    var count = new CompletableFuture<Reply>();
+  private void look(long pauseMillis) {
+    WriteTrail writes = call.dispatcher().writes();
+    List<Tenure> tenures =
+        writes.tenures().isEmpty()
+            ? backend.routes().shards().stream()
+                .map(shard -> backend.tenures().of(shard.primary()))
+                .toList()
+            : writes.tenures();
     var _ =
-        backend
-            .control()
-            .offsetOf(shard.primary())
+        Futures.all(tenures.stream().map(this::countReplicas).toList())
             .thenAccept(
-                offset ->
-                    look(shard.slots().next(0), offset < 0 ? Long.MAX_VALUE : offset, 0, count));
-    return count;
-  }
-
-  private void look(int slot, long offset, long pauseMillis, CompletableFuture<Reply> result) {
-    SlotMap.Route shard = backend.routes().shardOf(slot);
-    List<CompletableFuture<Long>> offsets =
-        shard == null
-            ? List.of()
-            : shard.replicas().stream().map(backend.control()::offsetOf).toList();
-    var _ =
-        CompletableFuture.allOf(offsets.toArray(CompletableFuture<?>[]::new))
-            .thenRun(
-                () -> {
-                  long count =
-                      offsets.stream().filter(replica -> replica.resultNow() >= offset).count();
+                counts -> {
+                  long count = Collections.min(counts);
+                  boolean settled =
+                      count >= wanted || writes.tenures().stream().anyMatch(this::isGone);
                   boolean late =
                       timeoutMillis > 0 && backend.millis() - begunMillis >= timeoutMillis;
-                  if (count >= wanted || late || call.dispatcher().isClosed()) {
-                    result.complete(new Reply.Int(count));
+                  if (settled && wanted > 0) {
+                    writes.settle();
+                  }
+                  if (settled || late || call.session().hasStoppedSending()) {
+                    call.reply(out -> out.integer(count));
                   } else {
-                    long next = Math.min(2 * pauseMillis + 1, MAX_PAUSE_MILLIS);
-                    backend.loop().schedule(pauseMillis, () -> look(slot, offset, next, result));
+                    backend
+                        .scheduler()
+                        .schedule(
+                            pauseMillis,
+                            () -> look(Math.min(2 * pauseMillis + 1, MAX_PAUSE_MILLIS)));
                   }
                 });
+  }
+
+  private boolean isGone(Tenure tenure) {
+    return tenure.isLost() || (tenure.isSilent() && !backend.routes().isPrimary(tenure.node()));
+  }
+
+  private CompletableFuture<Long> countReplicas(Tenure tenure) {
+    return tenure
+        .check()
+        .thenCompose(
+            primary -> {
+              if (primary.isEmpty()) {
+                return tenure.latest().equals(tenure)
+                    ? completedFuture(0L)
+                    : countReplicas(tenure.latest());
+              }
+              InfoFields goal =
+                  goals.merge(
+                      tenure,
+                      primary.get(),
+                      (first, now) -> hasHistoryOf(first, now) ? first : now);
+              return Futures.all(
+                      replicasOf(tenure.node(), primary.get()).stream()
+                          .map(backend.control()::replicationOf)
+                          .toList())
+                  .thenApply(
+                      replicas ->
+                          replicas.stream().filter(replica -> hasReached(replica, goal)).count());
+            });
+  }
+
+  /** A primary whose slots have all moved is in no route. */
+  private Collection<Endpoint> replicasOf(Endpoint node, InfoFields primary) {
+    return backend.routes().shards().stream()
+        .filter(shard -> shard.primary().equals(node))
+        .<Collection<Endpoint>>map(SlotMap.Route::replicas)
+        .findFirst()
+        .orElseGet(() -> primary.replicas().keySet());
+  }
+
+  private static boolean hasReached(InfoFields replica, InfoFields goal) {
+    return replica.isFollowing()
+        && hasHistoryOf(replica, goal)
+        && replica.number("master_repl_offset") >= goal.number("master_repl_offset");
+  }
+
+  private static boolean hasHistoryOf(InfoFields node, InfoFields other) {
+    return node.text("master_replid").equals(other.text("master_replid"));
   }
 }

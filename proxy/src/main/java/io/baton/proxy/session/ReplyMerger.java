@@ -4,19 +4,19 @@ import io.baton.protocol.command.ProxyPolicy.Merge;
 import io.baton.protocol.resp.Reply;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongBinaryOperator;
+import java.util.random.RandomGenerator;
 
 /** Makes one reply of several nodes' replies, none of which is an error. */
 final class ReplyMerger {
   private ReplyMerger() {}
 
-  static Reply merge(Merge merge, List<Reply> replies) {
+  static Reply merge(Merge merge, List<Reply> replies, RandomGenerator random) {
     return switch (merge) {
       case FIRST -> replies.getFirst();
       case SUM -> new Reply.Int(replies.stream().mapToLong(Reply::asLong).sum());
       case CONCATENATE -> concatenation(replies);
-      case RANDOM -> anyKey(replies);
+      case RANDOM -> anyKey(replies, random);
       case MIN_BY_ELEMENT -> byElement(replies, Math::min);
       case SUM_BY_ELEMENT -> byElement(replies, Long::sum);
     };
@@ -27,11 +27,9 @@ final class ReplyMerger {
         '*', replies.stream().flatMap(reply -> reply.asList().stream()).toList());
   }
 
-  private static Reply anyKey(List<Reply> replies) {
+  private static Reply anyKey(List<Reply> replies, RandomGenerator random) {
     List<Reply> keys = replies.stream().filter(reply -> !(reply instanceof Reply.Nil)).toList();
-    return keys.isEmpty()
-        ? new Reply.Nil()
-        : keys.get(ThreadLocalRandom.current().nextInt(keys.size()));
+    return keys.isEmpty() ? new Reply.Nil() : keys.get(random.nextInt(keys.size()));
   }
 
   /** Merges the integers of equally long lists. Their other elements are the same in all. */

@@ -41,7 +41,12 @@ final class ReplyQueue {
 
   /** Sends a message that is no request's reply, ahead of those that are still owed. */
   void push(byte[] frame) {
-    link.write(frame, 0, frame.length);
+    push(frame, 0);
+  }
+
+  /** The same, from an offset on. A command that runs alone may send its reply in such parts. */
+  void push(byte[] bytes, int from) {
+    link.write(bytes, from, bytes.length - from);
     onProgress.run();
   }
 

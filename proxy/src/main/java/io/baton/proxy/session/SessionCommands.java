@@ -100,13 +100,17 @@ final class SessionCommands {
     return name;
   }
 
-  /** Nothing lists the proxy's clients, so what they say of their library is only checked. */
   private static void setInfo(ProxyCall call) {
     Request request = call.request();
     if (!request.is(2, "LIB-NAME") && !request.is(2, "LIB-VER")) {
       throw new CommandRefusal("ERR Unrecognized option '" + request.text(2) + "'");
     }
     CommandRefusal.unlessNull(CommandErrors.forLabel(request.text(3), request.text(2)));
+    if (request.is(2, "LIB-NAME")) {
+      call.session().identity().libraryName = request.text(3);
+    } else {
+      call.session().identity().libraryVersion = request.text(3);
+    }
     call.reply(RespWriter::ok);
   }
 
@@ -119,6 +123,7 @@ final class SessionCommands {
     call.session().leaveAllModes();
     call.session().identity().name = "";
     call.dispatcher().setProfile(ConnectionProfile.ANONYMOUS);
+    call.session().login().begin();
     call.reply(out -> out.status("RESET"));
   }
 
@@ -160,6 +165,9 @@ final class SessionCommands {
       } else {
         throw new CommandRefusal("ERR Syntax error in HELLO option '" + request.text(at) + "'");
       }
+    }
+    if (!authenticates && !call.session().login().isLoggedIn()) {
+      throw new CommandRefusal(CommandErrors.HELLO_WITHOUT_LOGIN);
     }
     String chosenName = name;
     adopt(
@@ -204,6 +212,7 @@ final class SessionCommands {
               && !KnownError.PING_NOT_PERMITTED.matches(error)) {
             call.recipient().fail(error.message());
           } else {
+            call.session().login().succeeded();
             call.session().changeProfile(wanted);
             call.reply(success);
           }
@@ -218,8 +227,14 @@ final class SessionCommands {
                 RoutedRequest.Effect.READ_OF_PRIMARY,
                 onChecked) {
               @Override
-              Connection connectionTo(Endpoint target, ConnectionProfile present) {
-                return authenticates ? shared.single(target, wanted) : shared.to(target, wanted);
+              Connection connectionTo(Endpoint target) {
+                return authenticates ? shared.single(target, wanted) : shared.of(wanted).to(target);
+              }
+
+              // The client stays as it was.
+              @Override
+              void refused(Reply.Failure error) {
+                fail(error.message());
               }
             });
   }

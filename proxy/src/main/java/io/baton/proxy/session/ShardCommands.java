@@ -1,14 +1,18 @@
 package io.baton.proxy.session;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.baton.protocol.Numbers;
 import io.baton.protocol.command.ProxyPolicy.Merge;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
+import io.baton.proxy.backend.Frames;
 import io.baton.proxy.backend.Queries;
 import io.baton.proxy.session.RoutedRequest.Effect;
 import io.baton.remote.Connection;
 import io.baton.remote.topology.SlotMap;
+import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -37,36 +41,114 @@ final class ShardCommands {
             .topology()
             .refresh()
             .thenCompose(_ -> askAll(call, request))
-            .thenApply(replies -> ReplyMerger.merge(merge, replies)));
+            .thenApply(
+                replies ->
+                    ReplyMerger.merge(merge, replies, call.backend().environment().random())));
   }
 
   static void onAllKeys(ProxyCall call, Merge merge) {
-    if (call.backend().routes().isClustered()) {
-      call.reply(
-          untilUndisturbed(call, call.bytes(), MAX_REPEATS)
-              .thenApply(replies -> ReplyMerger.merge(merge, replies)));
-    } else {
-      call.forward(0, call.effect().onPrimary());
+    if (!call.backend().routes().isClustered() || call.staysInWholeDatabase()) {
+      call.forward(call.slot(), call.effect().onPrimary());
+      return;
     }
+    CompletableFuture<List<byte[]>> frames = untilUndisturbed(call, call.bytes(), MAX_REPEATS);
+    if (merge == Merge.CONCATENATE) {
+      call.finish(frames.thenAccept(lists -> sendJoined(call, lists)));
+    } else {
+      call.reply(
+          frames.thenApply(
+              each ->
+                  ReplyMerger.merge(
+                      merge,
+                      each.stream().map(ShardCommands::parse).toList(),
+                      call.backend().environment().random())));
+    }
+  }
+
+  /** CONFIG SET. A replica needs a setting too, since it may take over. */
+  static void configure(ProxyCall call) {
+    byte[] request = call.bytes();
+    call.reply(
+        call.backend()
+            .topology()
+            .refresh()
+            .thenCompose(
+                routes -> {
+                  List<Endpoint> nodes = List.copyOf(routes.nodes());
+                  return Futures.all(
+                          nodes.stream()
+                              .map(
+                                  node -> Queries.ask(call.dispatcher().shared().to(node), request))
+                              .toList())
+                      .thenApply(replies -> outcome(nodes, replies));
+                }));
+  }
+
+  private static Reply outcome(List<Endpoint> nodes, List<Reply> replies) {
+    long taken = replies.stream().filter(Reply.Status.class::isInstance).count();
+    for (int i = 0; taken > 0 && i < replies.size(); i++) {
+      if (replies.get(i) instanceof Reply.Failure(String error)) {
+        return new Reply.Failure(
+            "ERR Only %d of %d nodes have taken the change. %s has not: %s"
+                .formatted(taken, nodes.size(), nodes.get(i), error));
+      }
+    }
+    return replies.getFirst();
+  }
+
+  /** Parsed, a list of short keys would take ten times the memory. */
+  private static void sendJoined(ProxyCall call, List<byte[]> lists) {
+    long elements = 0;
+    for (byte[] list : lists) {
+      if (list[0] != '*') {
+        call.recipient().take(list);
+        return;
+      }
+      elements += Numbers.parseLong(list, 1, firstLineBytes(list) - 3);
+    }
+    ReplyQueue replies = call.session().replies();
+    replies.push(("*" + elements + "\r\n").getBytes(US_ASCII));
+    lists.forEach(list -> replies.push(list, firstLineBytes(list)));
+    call.recipient().take(new byte[0]);
+  }
+
+  private static int firstLineBytes(byte[] frame) {
+    int end = 0;
+    while (frame[end] != '\n') {
+      end++;
+    }
+    return end + 1;
+  }
+
+  private static Reply parse(byte[] frame) {
+    return ProxyCall.success(Frames.parse(frame, 0, frame.length));
   }
 
   /**
    * Repeats the command if slots moved while it ran, since their keys may have been missed or
    * counted twice.
    */
-  private static CompletableFuture<List<Reply>> untilUndisturbed(
+  private static CompletableFuture<List<byte[]>> untilUndisturbed(
       ProxyCall call, byte[] request, int repeatsLeft) {
     SlotMap before = call.backend().routes();
-    return askAll(call, request)
+    Dispatcher dispatcher = call.dispatcher();
+    Effect effect = call.effect().onPrimary();
+    dispatcher.releaseGathered();
+    return Futures.all(
+            before.shards().stream()
+                .map(shard -> dispatcher.askForFrame(request, shard.slots().next(0), effect))
+                .toList())
         .thenCompose(
-            replies ->
+            frames ->
                 call.backend()
                     .topology()
                     .refresh()
                     .thenCompose(
                         after ->
-                            repeatsLeft == 0 || after.hasPrimariesOf(before)
-                                ? completedFuture(replies)
+                            repeatsLeft == 0
+                                    || after.hasPrimariesOf(before)
+                                    || dispatcher.isClosed()
+                                ? completedFuture(frames)
                                 : untilUndisturbed(call, request, repeatsLeft - 1)));
   }
 
@@ -81,11 +163,10 @@ final class ShardCommands {
       parts.add(Queries.ask(connection, call.bytes()));
     }
     call.reply(
-        CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
+        Futures.all(parts)
             .thenApply(
-                _ ->
-                    parts.stream()
-                        .map(CompletableFuture::resultNow)
+                replies ->
+                    replies.stream()
                         .min(Comparator.comparing(reply -> reply.isError(ErrorCode.NOTBUSY)))
                         .orElseThrow()));
   }

@@ -46,7 +46,8 @@ final class SplitCommands {
                 replies ->
                     merge == Merge.CONCATENATE
                         ? inKeyOrder(bySlot.values(), replies)
-                        : ReplyMerger.merge(merge, replies)));
+                        : ReplyMerger.merge(
+                            merge, replies, call.backend().environment().random())));
   }
 
   private static Reply inKeyOrder(Collection<List<Integer>> parts, List<Reply> replies) {

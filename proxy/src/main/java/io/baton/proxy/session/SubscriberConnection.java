@@ -2,6 +2,7 @@ package io.baton.proxy.session;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.ReplyParser;
@@ -13,13 +14,15 @@ import io.baton.proxy.backend.Queries;
 import io.baton.remote.Connection;
 import io.baton.remote.ConnectionFailure;
 import io.baton.remote.Exchange;
-import io.baton.remote.Handshake;
 import io.baton.runtime.Endpoint;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** One subscriber's RESP3 connection to one node. */
@@ -44,18 +47,26 @@ final class SubscriberConnection implements Connection.Listener {
   /** The number of unanswered requests to unsubscribe from each topic. */
   private final Map<Topic, Integer> leaving = new HashMap<>();
 
+  private final Deque<Marked> unanswered = new ArrayDeque<>();
+  private final ConnectionProfile profile;
+
   SubscriberConnection(
       Backend backend,
       Endpoint node,
       ConnectionProfile profile,
       SubscriberConnection.Listener listener) {
     this.listener = listener;
+    this.profile = profile;
     this.connection =
-        backend.connect(node, new Handshake(profile.withResp3(true).setUp(), List.of()), this);
+        backend.connect(node, profile.withResp3(true).withDatabase(0).handshake(), this);
   }
 
   Endpoint node() {
     return connection.node();
+  }
+
+  ConnectionProfile profile() {
+    return profile;
   }
 
   /** {@code onAnswer} is given the error, if there is one. */
@@ -69,6 +80,21 @@ final class SubscriberConnection implements Connection.Listener {
         new Marked(
             topic.request("unsubscribe"),
             _ -> leaving.computeIfPresent(topic, (_, count) -> count == 1 ? null : count - 1)));
+  }
+
+  /** Runs an action once all that the node has sent so far is here, unless the link breaks. */
+  void whenCaughtUp(Runnable action) {
+    connection.call(MARK, _ -> action.run(), _ -> {});
+  }
+
+  /** Every failure arrives as an error reply. */
+  CompletableFuture<Reply> ask(String... command) {
+    return Queries.ask(connection, RespWriter.encode(command));
+  }
+
+  /** Whether the node knows that it serves a proxy. */
+  boolean isRelay() {
+    return connection.has(Capability.RELAY);
   }
 
   void timePassed(long millis, long limitMillis) {
@@ -101,7 +127,14 @@ final class SubscriberConnection implements Connection.Listener {
     if (push.get(1) instanceof Reply.Bulk name) {
       String text = new String(name.bytes(), ISO_8859_1);
       if (word.endsWith("message")) {
-        listener.message(this, new Topic(word.replace("message", ""), text), push);
+        var topic = new Topic(word.replace("message", ""), text);
+        // It may be old, and would pass for one of a later subscription.
+        if (!leaving.containsKey(topic)) {
+          listener.message(this, topic, push);
+        }
+      } else if (word.matches("[ps]?subscribe")) {
+        // A message may come before the mark does.
+        unanswered.element().answer();
       } else if (word.equals("sunsubscribe") && !leaving.containsKey(new Topic("s", text))) {
         listener.unsubscribed(this, new Topic("s", text));
       }
@@ -109,14 +142,23 @@ final class SubscriberConnection implements Connection.Listener {
   }
 
   /** A command followed by the mark. */
-  private static final class Marked implements Exchange {
+  private final class Marked implements Exchange {
     private final byte[] command;
     private final Consumer<Optional<Reply.Failure>> onAnswer;
     private Optional<Reply.Failure> error = Optional.empty();
+    private boolean answered;
 
     Marked(byte[] command, Consumer<Optional<Reply.Failure>> onAnswer) {
       this.command = command;
       this.onAnswer = onAnswer;
+      unanswered.add(this);
+    }
+
+    void answer() {
+      if (!answered) {
+        answered = true;
+        onAnswer.accept(error);
+      }
     }
 
     @Override
@@ -130,13 +172,15 @@ final class SubscriberConnection implements Connection.Listener {
         error = Optional.of(failure);
         return false;
       }
-      onAnswer.accept(error);
+      unanswered.remove();
+      answer();
       return true;
     }
 
     @Override
     public void failed(ConnectionFailure failure) {
-      onAnswer.accept(Optional.of(Queries.errorFor(failure)));
+      error = Optional.of(Queries.errorFor(failure));
+      answer();
     }
   }
 }

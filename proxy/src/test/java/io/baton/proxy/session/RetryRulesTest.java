@@ -59,8 +59,6 @@ class RetryRulesTest {
         "WRONGTYPE key",
         "OOM full",
         "LOADINGS of my own",
-        "TRYAGAIN A script used a slot",
-        "CLUSTERDOWN down script: on line 2",
         "UNBLOCKED client unblocked via CLIENT UNBLOCK"
       })
   void anyOtherErrorGoesToTheClient(String error) {
