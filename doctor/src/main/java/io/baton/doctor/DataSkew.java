@@ -81,22 +81,42 @@ record DataSkew(Examination exam, Consumer<Finding> findings) {
             (slot, keys) -> {
               if (keys >= Math.max(CROWDED_KEYS, 10 * usual)
                   && keys >= CROWDED_SHARE * node.keys()) {
-                String tag = node.hashTags().get(slot);
-                findings.accept(
-                    new Finding(
-                        Kind.CROWDED_SLOT,
-                        "Slot %d has %,d of the %,d keys on %s%s."
-                            .formatted(
-                                slot,
-                                keys,
-                                node.keys(),
-                                node.address(),
-                                tag == null ? "" : ", because of the hash tag " + tag),
-                        "A slot cannot be split, so use a tag with more values, such as one for"
-                            + " each user."
-                            + exam.remedy(" Meanwhile: baton cluster rebalance --by memory", "")));
+                node.wholeDatabaseIn(slot)
+                    .ifPresentOrElse(
+                        database -> wholeDatabase(node, database),
+                        () -> crowdedSlot(node, slot, keys));
               }
             });
+  }
+
+  /** Its keys share a slot on purpose, which matters only while its shard has more than others. */
+  private void wholeDatabase(NodeFacts node, int database) {
+    if (node.keys() > UNEVEN_FACTOR * exam.keys() / exam.primaries().size()) {
+      findings.accept(
+          new Finding(
+              Kind.CROWDED_SLOT,
+              "The whole database %d has %,d of the %,d keys on %s, which has more than its share."
+                  .formatted(
+                      database, node.info().number("db" + database), node.keys(), node.address()),
+              "A whole database stays on one shard, so move other slots away: baton cluster"
+                  + " rebalance --by memory"));
+    }
+  }
+
+  private void crowdedSlot(NodeFacts node, int slot, long keys) {
+    String tag = node.hashTags().get(slot);
+    findings.accept(
+        new Finding(
+            Kind.CROWDED_SLOT,
+            "Slot %d has %,d of the %,d keys on %s%s."
+                .formatted(
+                    slot,
+                    keys,
+                    node.keys(),
+                    node.address(),
+                    tag == null ? "" : ", because of the hash tag " + tag),
+            "A slot cannot be split, so use a tag with more values, such as one for each user."
+                + exam.remedy(" Meanwhile: baton cluster rebalance --by memory", "")));
   }
 
   private void bigKey(NodeFacts node, BigKey key) {

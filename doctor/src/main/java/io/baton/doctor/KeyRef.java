@@ -2,8 +2,8 @@ package io.baton.doctor;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.baton.protocol.KeySlot;
 import io.baton.protocol.Words;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.resp.Reply;
 import java.util.Arrays;
 import java.util.List;
@@ -18,8 +18,8 @@ record KeyRef(int database, Reply.Bulk name) {
     return new KeyRef((int) row.get(0).asLong(), (Reply.Bulk) row.get(1));
   }
 
-  int slot() {
-    return KeySlot.of(name.bytes());
+  int slotIn(DatabaseLayout layout) {
+    return layout.slotOf(database, name.bytes());
   }
 
   /** The part of the name that decides its slot, with its braces, if there is one. */

@@ -1,10 +1,12 @@
 package io.baton.doctor;
 
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.remote.topology.TopologyView;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,14 +48,18 @@ record NodeFacts(
   }
 
   long keys() {
-    return databases(info).stream().mapToLong(index -> info.number("db" + index)).sum();
+    return info.keys();
   }
 
-  static List<Integer> databases(InfoFields info) {
-    return info.fields().keySet().stream()
-        .filter(name -> name.matches("db[0-9]{1,5}"))
-        .map(name -> Integer.valueOf(name.substring(2)))
-        .toList();
+  DatabaseLayout layout() {
+    return DatabaseLayout.of(info);
+  }
+
+  /** A whole database that has keys in a slot. */
+  Optional<Integer> wholeDatabaseIn(int slot) {
+    return info.databases().stream()
+        .filter(index -> layout().isWhole(index) && DatabaseLayout.slotOfWhole(index) == slot)
+        .findFirst();
   }
 
   boolean has(String directive, String value) {

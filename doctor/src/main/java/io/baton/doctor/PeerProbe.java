@@ -9,6 +9,7 @@ import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
@@ -137,7 +138,7 @@ final class PeerProbe {
     (reading ? reads : writes).merge(key, 1L, Long::sum);
     if (isFirst) {
       commands++;
-      slots.merge(key.slot(), 1L, Long::sum);
+      slots.merge(key.slotIn(DatabaseLayout.NONE_WHOLE), 1L, Long::sum);
       if (WholeReads.readsAll(spec.name(), request)) {
         wholeReads.merge(new Use(key, spec.name()), 1L, Long::sum);
       }
@@ -159,7 +160,7 @@ final class PeerProbe {
 
   private void scan(long deadlineNanos) throws IOException, InterruptedException {
     long scanned = 0;
-    for (int database : NodeFacts.databases(info)) {
+    for (int database : info.databases()) {
       node.call("SELECT", "" + database);
       String cursor = "0";
       do {

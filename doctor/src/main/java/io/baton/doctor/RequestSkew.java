@@ -54,7 +54,7 @@ record RequestSkew(NodeFacts node, Consumer<Finding> findings) {
     rates.forEach(
         (key, rate) -> {
           if (isHot(rate)) {
-            bySlot.merge(key.slot(), rate, Long::sum);
+            bySlot.merge(key.slotIn(node.layout()), rate, Long::sum);
             add(
                 Kind.HOT_KEY,
                 "%s is %s %,d times a second, %s.".formatted(key, verb, rate, share(rate)),
@@ -64,6 +64,16 @@ record RequestSkew(NodeFacts node, Consumer<Finding> findings) {
   }
 
   private void hotSlot(int slot, long rate) {
+    Optional<Integer> whole = node.wholeDatabaseIn(slot);
+    if (whole.isPresent()) {
+      add(
+          Kind.HOT_SLOT,
+          "Slot %d, which has the whole database %d, gets %,d commands a second, %s."
+              .formatted(slot, whole.get(), rate, share(rate)),
+          "A whole database stays on one shard, so give it room: baton cluster rebalance --by"
+              + " load");
+      return;
+    }
     String tag = node.hashTags().get(slot);
     add(
         Kind.HOT_SLOT,

@@ -3,11 +3,11 @@ package io.baton.transfer;
 import static io.baton.transfer.PrimaryConnections.command;
 
 import io.baton.node.move.Moves;
-import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
@@ -25,6 +25,7 @@ final class Forwarder {
   private final SlotSet slots;
   private final TargetContents existing;
   private final KeyPositions positions = new KeyPositions();
+  private DatabaseLayout sourceLayout = DatabaseLayout.NONE_WHOLE;
   private int database;
 
   /** Forwards the stream of a shard that has these slots. */
@@ -36,6 +37,15 @@ final class Forwarder {
 
   void select(int index) {
     database = index;
+  }
+
+  void setSourceLayout(DatabaseLayout layout) {
+    sourceLayout = layout;
+  }
+
+  /** Whether the source's shard serves a key. */
+  boolean serves(int index, byte[] key) {
+    return slots.contains(sourceLayout.slotOf(index, key));
   }
 
   void forward(Request request) throws IOException, ProtocolException {
@@ -68,18 +78,18 @@ final class Forwarder {
           "the source was flushed or must be copied again, which would delete the keys that were"
               + " in the target before");
     }
-    if (index != 0 && target.isClustered()) {
+    if (!target.databases().contains(index)) {
       return;
     }
     if (slots.equals(SlotSet.ALL)) {
-      target.requireAll(index, command("FLUSHDB", "ASYNC"));
+      target.requireIn(index, command("FLUSHDB", "ASYNC"));
       return;
     }
     target.scan(
         index,
         keys -> {
           for (byte[] key : keys) {
-            if (slots.contains(KeySlot.of(key))) {
+            if (serves(index, key)) {
               target.send(index, key, command("UNLINK", key));
             }
           }
@@ -90,13 +100,13 @@ final class Forwarder {
   void loadLibrary(byte[] code) throws IOException {
     List<byte[]> load = command("FUNCTION", "LOAD", "REPLACE", code);
     existing.requireSpared(load);
-    target.requireAll(0, load);
+    target.requireAll(load);
   }
 
   /** Every shard of a cluster may tell of the same change. */
   private void forwardFunctions(List<byte[]> words) throws IOException {
     existing.requireSpared(words);
-    for (Reply reply : target.callAll(0, words)) {
+    for (Reply reply : target.callAll(words)) {
       if (reply instanceof Reply.Failure(String message)
           && !KnownError.FUNCTION_EXISTS.matches(reply)
           && !KnownError.LIBRARY_NOT_FOUND.matches(reply)) {
@@ -111,17 +121,29 @@ final class Forwarder {
       throw new IOException(
           "the source ran " + Wording.quote(words.getFirst()) + ", which Baton lacks");
     }
+    if (target.hasOnlyOneDatabase() && namesADatabase(request)) {
+      throw new IOException(
+          "the source ran "
+              + Wording.quote(words.getFirst())
+              + " on another database, and --database takes only one");
+    }
     positions.clear();
     spec.findKeys(request, positions);
     int[] keys = IntStream.range(0, positions.count()).map(positions::get).toArray();
     if (keys.length == 0) {
-      target.requireAll(database, words);
-    } else if (!target.isClustered()
-        || IntStream.of(keys).map(at -> KeySlot.of(words.get(at))).distinct().count() == 1) {
+      target.requireIn(database, words);
+    } else if (target.takesTogether(database, IntStream.of(keys).mapToObj(words::get))) {
       target.send(database, words.get(keys[0]), words);
     } else {
       new CrossSlotWrite(target, database, words, keys).apply(spec);
     }
+  }
+
+  private static boolean namesADatabase(Request request) {
+    return request.is(0, "MOVE")
+        || request.is(0, "SWAPDB")
+        || (request.is(0, "COPY")
+            && IntStream.range(3, request.count()).anyMatch(at -> request.is(at, "DB")));
   }
 
   private static List<byte[]> wordsOf(Request request) {

@@ -8,6 +8,7 @@ import io.baton.node.move.Moves;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.store.Entry;
@@ -29,6 +30,7 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
 
   private final Map<Integer, Map<String, Long>> keysByType = new TreeMap<>();
   private final Map<String, String> origin = new LinkedHashMap<>();
+  private DatabaseLayout layout = DatabaseLayout.NONE_WHOLE;
   private long keys;
   private long withDeadline;
   private long libraries;
@@ -56,6 +58,7 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
 
   @Override
   public void field(String name, byte[] value) {
+    layout = SnapshotScanner.layoutIn(name, value).orElse(layout);
     if (Set.of("redis-ver", "valkey-ver", "baton-format", "ctime").contains(name)) {
       origin.put(name, new String(value, ISO_8859_1).replaceAll("[^\\w.-]", "?"));
     }
@@ -129,6 +132,10 @@ final class Inventory implements SnapshotScanner.Visitor, DataFiles.Commands {
   /** Whether a logged write may renew a deadline that has passed since. */
   boolean mayRenewDeadlines() {
     return writes > 0 && hasDeadlines;
+  }
+
+  DatabaseLayout layout() {
+    return layout;
   }
 
   int highestDatabase() {

@@ -3,8 +3,6 @@ package io.baton.transfer;
 import static io.baton.transfer.PrimaryConnections.command;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.protocol.KeySlot;
-import io.baton.protocol.SlotSet;
 import io.baton.store.Entry;
 import io.baton.store.Keyspace;
 import io.baton.store.ValueType;
@@ -30,21 +28,21 @@ final class KeyCopier implements SnapshotScanner.Visitor {
 
   private final PrimaryConnections target;
   private final Forwarder stream;
-  private final SlotSet slots;
+
   private final LongAdder copied;
 
-  /** Keys outside the slots are left out: a shard does not serve them. */
-  KeyCopier(PrimaryConnections target, Forwarder stream, SlotSet slots, LongAdder copied) {
+  /** Keys that the source's shard does not serve are left out. */
+  KeyCopier(PrimaryConnections target, Forwarder stream, LongAdder copied) {
     this.stream = stream;
     this.target = target;
-    this.slots = slots;
+
     this.copied = copied;
   }
 
   @Override
   public void key(int database, Entry entry) throws IOException {
     byte[] key = entry.key().toArray();
-    if (!slots.contains(KeySlot.of(key))) {
+    if (!stream.serves(database, key)) {
       return;
     }
     long deadline = entry.deadline();
@@ -85,6 +83,7 @@ final class KeyCopier implements SnapshotScanner.Visitor {
     if (name.equals("repl-stream-db")) {
       stream.select(Math.max(0, Integer.parseInt(new String(value, US_ASCII))));
     }
+    SnapshotScanner.layoutIn(name, value).ifPresent(stream::setSourceLayout);
   }
 
   private void copyElements(int database, byte[] key, Entry entry) throws IOException {

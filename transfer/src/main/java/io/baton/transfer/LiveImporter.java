@@ -7,7 +7,6 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** Takes an import from a running source through its stages: copy, follow, catch up and verify. */
@@ -36,10 +35,8 @@ public final class LiveImporter {
       throw new IOException("the source and the target are the same");
     }
     Deployment to = target.inspect();
-    if (to.clustered() && !Set.of(0).containsAll(from.databases())) {
-      throw new IOException(
-          "the source uses the databases " + from.databases() + ", and a cluster has only 0");
-    }
+    to.requireDatabase(from.databases().stream().max(Integer::compare).orElse(0), target.node());
+
     return new LiveImporter(source, from, target, to);
   }
 

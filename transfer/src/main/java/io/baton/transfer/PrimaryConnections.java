@@ -3,6 +3,7 @@ package io.baton.transfer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.protocol.KeySlot;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.Redirect;
@@ -79,13 +80,20 @@ final class PrimaryConnections implements Closeable {
   /** Whether every primary leaves expiry to an import. Redis cannot, and Valkey must be told to. */
   static boolean canSuspendExpiry(Deployment deployment) throws IOException {
     try (PrimaryConnections probe = forImporting(deployment)) {
-      return probe.callAll(0, command("CLIENT", "IMPORT-SOURCE", "ON")).stream()
+      return probe.callAll(command("CLIENT", "IMPORT-SOURCE", "ON")).stream()
           .noneMatch(Reply.Failure.class::isInstance);
     }
   }
 
-  boolean isClustered() {
-    return deployment.clustered();
+  /** Whether one command may have all these keys. */
+  boolean takesTogether(int database, Stream<byte[]> keys) throws IOException {
+    return !deployment.clustered()
+        || isWhole(database)
+        || keys.map(KeySlot::of).distinct().count() == 1;
+  }
+
+  boolean hasOnlyOneDatabase() {
+    return deployment.only().isPresent();
   }
 
   Set<Integer> databases() throws IOException {
@@ -95,7 +103,9 @@ final class PrimaryConnections implements Closeable {
 
   /** Queues a command for the owner of a key. */
   void send(int database, byte[] key, List<byte[]> command, Receiver receiver) throws IOException {
-    queue(owners[KeySlot.of(key)], new Sent(database, command, receiver));
+    queue(
+        owners[deployment.layout().slotOf(deployment.numberOf(database), key)],
+        new Sent(database, command, receiver));
     if (queuedCommands >= MAX_QUEUED_COMMANDS || queuedBytes >= MAX_QUEUED_BYTES) {
       drain();
     }
@@ -106,27 +116,23 @@ final class PrimaryConnections implements Closeable {
   }
 
   /** Runs a command on every primary, after all that is queued. The replies may be errors. */
-  List<Reply> callAll(int database, List<byte[]> command) throws IOException {
-    drain();
-    List<Reply> replies = new ArrayList<>();
-    for (Endpoint node : primaries()) {
-      replies.add(pipe(node).call(database, command));
-    }
-    return replies;
+  List<Reply> callAll(List<byte[]> command) throws IOException {
+    return call(primaries(), 0, command);
   }
 
   /** The same, for a command that must succeed. */
-  void requireAll(int database, List<byte[]> command) throws IOException {
-    for (Reply reply : callAll(database, command)) {
-      if (reply instanceof Reply.Failure(String message)) {
-        throw new IOException("the target refused " + describe(command) + ": " + message);
-      }
-    }
+  void requireAll(List<byte[]> command) throws IOException {
+    require(callAll(command), command);
+  }
+
+  /** Runs a command without keys wherever a database is. It must succeed. */
+  void requireIn(int database, List<byte[]> command) throws IOException {
+    require(call(primariesOf(database), database, command), command);
   }
 
   /** Walks all keys of a database. One may come twice. */
   void scan(int database, KeyReceiver receiver) throws IOException {
-    for (Endpoint node : primaries()) {
+    for (Endpoint node : primariesOf(database)) {
       String cursor = "0";
       do {
         drain();
@@ -192,6 +198,33 @@ final class PrimaryConnections implements Closeable {
     }
   }
 
+  private List<Reply> call(Set<Endpoint> nodes, int database, List<byte[]> command)
+      throws IOException {
+    drain();
+    List<Reply> replies = new ArrayList<>();
+    for (Endpoint node : nodes) {
+      replies.add(pipe(node).call(database, command));
+    }
+    return replies;
+  }
+
+  private static void require(List<Reply> replies, List<byte[]> command) throws IOException {
+    for (Reply reply : replies) {
+      if (reply instanceof Reply.Failure(String message)) {
+        throw new IOException("the target refused " + describe(command) + ": " + message);
+      }
+    }
+  }
+
+  private boolean isWhole(int database) throws IOException {
+    return deployment.layout().isWhole(deployment.numberOf(database));
+  }
+
+  private Set<Endpoint> primariesOf(int database) throws IOException {
+    int slot = DatabaseLayout.slotOfWhole(deployment.numberOf(database));
+    return isWhole(database) ? Set.of(deployment.refreshed().primaryOf(slot)) : primaries();
+  }
+
   private Set<Endpoint> primaries() throws IOException {
     Set<Endpoint> now = new LinkedHashSet<>();
     deployment.refreshed().shards().forEach(shard -> now.add(shard.primary()));
@@ -226,8 +259,8 @@ final class PrimaryConnections implements Closeable {
     private final Endpoint node;
     private final RespClient client;
     private final Queue<Sent> unanswered = new ArrayDeque<>();
-    private int database;
-    private int highestDatabase;
+    private int selected;
+    private int highestSelected;
 
     Pipe(Endpoint node) throws IOException {
       this.node = node;
@@ -252,21 +285,16 @@ final class PrimaryConnections implements Closeable {
 
     /** A database is checked before it is used, or what follows would land in another. */
     void select(int wanted) throws IOException {
-      if (wanted == database) {
+      int number = deployment.numberOf(wanted);
+      if (number == selected) {
         return;
       }
-      List<byte[]> select = command("SELECT", wanted);
-      if (wanted > highestDatabase) {
-        try (RespClient probe = deployment.connect(node)) {
-          if (probe.call("SELECT", "" + wanted) instanceof Reply.Failure) {
-            throw new IOException(
-                "there are keys in database " + wanted + ", which " + node + " does not have");
-          }
-        }
-        highestDatabase = wanted;
+      if (number > highestSelected) {
+        deployment.requireDatabase(wanted, node);
+        highestSelected = number;
       }
-      database = wanted;
-      send(new Sent(wanted, select, Receiver.NOBODY));
+      selected = number;
+      send(new Sent(wanted, command("SELECT", number), Receiver.NOBODY));
     }
 
     void send(Sent sent) throws IOException {

@@ -2,7 +2,6 @@ package io.baton.transfer;
 
 import static io.baton.transfer.PrimaryConnections.command;
 
-import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
@@ -34,10 +33,8 @@ final class ShardFiles {
               + " has a move of slots; write it anew with BGREWRITEAOF or BGSAVE once no slot is"
               + " moving, or import the live node");
     }
-    if (target.clustered() && inventory.highestDatabase() > 0) {
-      throw new IOException(
-          file + " uses database " + inventory.highestDatabase() + ", and a cluster has only 0");
-    }
+    target.requireDatabase(inventory.highestDatabase(), target.primaryOf(0));
+
     if (inventory.mayRenewDeadlines() && !PrimaryConnections.canSuspendExpiry(target)) {
       throw new IOException(
           file
@@ -52,7 +49,7 @@ final class ShardFiles {
       throws IOException {
     Forwarder forwarder = new Forwarder(target, slots, existing);
     files.read(
-        new KeyCopier(target, forwarder, slots, copied),
+        new KeyCopier(target, forwarder, copied),
         new DataFiles.Commands() {
           @Override
           public void partBegins() {
@@ -84,7 +81,7 @@ final class ShardFiles {
       Differences differences)
       throws IOException {
     byte[] key = entry.key().toArray();
-    if (!slots.contains(KeySlot.of(key))) {
+    if (!slots.contains(inventory.layout().slotOf(database, key))) {
       return;
     }
     State saved = new State(fingerprint.of(entry), entry.deadline());

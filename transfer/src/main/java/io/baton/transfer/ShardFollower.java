@@ -144,7 +144,7 @@ final class ShardFollower implements Callable<Void> {
     }
     written = new Position(link.replicationId(), link.offset());
     forwarder.select(0);
-    try (var scanner = new SnapshotScanner(new KeyCopier(target, forwarder, slots, keys))) {
+    try (var scanner = new SnapshotScanner(new KeyCopier(target, forwarder, keys))) {
       link.readSnapshot(scanner.newReader(), OutputStream.nullOutputStream());
     } finally {
       linkedNanos = System.nanoTime();

@@ -1,5 +1,9 @@
 package io.baton.transfer;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.baton.node.snapshot.SnapshotFields;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.store.Entry;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
@@ -9,6 +13,7 @@ import io.baton.store.rdb.RdbReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
+import java.util.Optional;
 
 /** Shows each key of a snapshot in turn, and so needs memory only for the largest. */
 final class SnapshotScanner implements RdbReader.Target, AutoCloseable {
@@ -31,6 +36,13 @@ final class SnapshotScanner implements RdbReader.Target, AutoCloseable {
 
   SnapshotScanner(Visitor visitor) {
     this.visitor = visitor;
+  }
+
+  /** The layout of the cluster that a snapshot is from, if this field gives it. */
+  static Optional<DatabaseLayout> layoutIn(String field, byte[] value) {
+    return field.equals(SnapshotFields.SHARDED_DATABASES)
+        ? Optional.of(new DatabaseLayout(Integer.parseInt(new String(value, US_ASCII))))
+        : Optional.empty();
   }
 
   static Store newStore() {

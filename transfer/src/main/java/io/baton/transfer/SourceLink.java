@@ -3,6 +3,7 @@ package io.baton.transfer;
 import static java.util.Objects.requireNonNullElse;
 
 import io.baton.net.Access;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
@@ -168,6 +169,10 @@ final class SourceLink implements Closeable {
       client.call("REPLCONF", "baton-priority", "0");
       if (snapshotOnly) {
         client.call("REPLCONF", "rdb-only", "1");
+      }
+      DatabaseLayout layout = DatabaseLayout.of(client.fields("INFO", "cluster"));
+      if (layout.hasWhole()) {
+        client.call("REPLCONF", "baton-sharded-databases", Integer.toString(layout.sharded()));
       }
       socket.setSoTimeout(POLL_MILLIS);
     } catch (ErrorReplyException e) {

@@ -46,7 +46,7 @@ final class Verifier implements Closeable {
   /** With {@code merged}, keys that only the target has are no difference. */
   Differences run(boolean merged) throws IOException {
     exactDeadlines =
-        source.callAll(0, command("COMMAND", "INFO", "PEXPIRETIME")).stream()
+        source.callAll(command("COMMAND", "INFO", "PEXPIRETIME")).stream()
             .allMatch(info -> info.asList().getFirst() instanceof Reply.Aggregate);
     for (int database : source.databases()) {
       source.scan(database, keys -> compare(database, keys));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.baton.net.Access;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.testkit.Baton;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -55,6 +57,53 @@ class TransferTest {
 
     assertThat(output.toString()).contains("has caught up", "2 keys: no difference");
     assertThat(copyOf("a")).isEqualTo("1");
+  }
+
+  @Test
+  void databasesBecomeWholeOnesWhichABackupKeeps() throws Exception {
+    try (RespClient source = RespClient.connect(at(SOURCE), Duration.ofSeconds(30))) {
+      source.require("SELECT", "3");
+      source.require("MSET", "a", "3", "b", "3", "c", "3");
+    }
+    LiveImporter.prepare(at(SOURCE), Access.OPEN, target(true)).run(true, out);
+    BackupWriter.save(at(TARGET), Access.OPEN, dir, out);
+    TARGET.nodes().forEach(node -> node.call("FLUSHALL"));
+    FileImporter.restore(dir, target(true), out);
+    SOURCE.primary().call("FLUSHALL");
+    LiveImporter.prepare(
+            at(TARGET), Access.OPEN, new ImportTarget(at(SOURCE), Access.OPEN, false, true))
+        .run(true, out);
+
+    assertThat(TARGET.shardOf("3").primary().call("INFO", "keyspace").asText())
+        .contains("db3:keys=3");
+    assertThat(SOURCE.primary().call("INFO", "keyspace").asText())
+        .contains("db0:keys=2", "db3:keys=3");
+    assertThatIOException()
+        .isThrownBy(() -> LiveImporter.prepare(at(SOURCE), Access.OPEN, target(true).into(4)))
+        .withMessageContaining("uses only database 0");
+  }
+
+  @Test
+  void aChosenDatabaseTakesTheSourceAndTheOthersStay() throws IOException {
+    TARGET.shardOf("a").primary().call("SET", "a", "kept");
+    Path log = dir.resolve("writes.aof");
+    try (var file = Files.newOutputStream(log)) {
+      for (String line : List.of("SET x 1", "FLUSHALL", "SET a 1", "RENAME a b")) {
+        file.write(RespWriter.encode(line.split(" ", -1)));
+      }
+    }
+
+    LiveImporter.prepare(at(SOURCE), Access.OPEN, target(true).into(4)).run(true, out);
+    FileImporter.importFile(log, target(false).into(3), out);
+
+    assertThat(copyOf("a")).isEqualTo("kept");
+    assertThat(TARGET.shardOf("4").primary().call("INFO", "keyspace").asText())
+        .contains("db4:keys=2");
+    assertThat(TARGET.shardOf("3").primary().call("INFO", "keyspace").asText())
+        .contains("db3:keys=1");
+    assertThatIOException()
+        .isThrownBy(() -> FileImporter.importFile(log, target(false).into(3), out))
+        .withMessageContaining("database 3 of");
   }
 
   @Test

@@ -3,6 +3,8 @@ package io.baton.controller.model;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Endpoint;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cluster as its nodes describe it just now.
@@ -48,7 +50,17 @@ public record Status(
       List<OpenMove> moves,
       String runId,
       long offset,
-      boolean starting) {}
+      boolean starting,
+      @Nullable List<WholeDatabase> wholeDatabases) {
+    /** A controller that is yet to be upgraded lists none. */
+    @Override
+    public List<WholeDatabase> wholeDatabases() {
+      return Objects.requireNonNullElse(wholeDatabases, List.of());
+    }
+  }
+
+  /** One that has keys. */
+  public record WholeDatabase(int database, int slot, long keys) {}
 
   public enum Role {
     PRIMARY,

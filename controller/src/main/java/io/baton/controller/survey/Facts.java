@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.baton.controller.model.OpenMove;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.topology.NodeRef;
@@ -73,7 +74,8 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
         moves,
         info.text("run_id"),
         info.number("master_repl_offset"),
-        info.isStarting());
+        info.isStarting(),
+        wholeDatabases());
   }
 
   public boolean isBaton() {
@@ -89,10 +91,17 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
   }
 
   public long keys() {
-    return info.fields().keySet().stream()
-        .filter(name -> name.matches("db\\d+"))
-        .mapToLong(info::number)
-        .sum();
+    return info.keys();
+  }
+
+  private List<Status.WholeDatabase> wholeDatabases() {
+    return info.databases().stream()
+        .filter(DatabaseLayout.of(info)::isWhole)
+        .map(
+            index ->
+                new Status.WholeDatabase(
+                    index, DatabaseLayout.slotOfWhole(index), info.number("db" + index)))
+        .toList();
   }
 
   /** What counts against its maxmemory. */

@@ -17,13 +17,18 @@ function row(shard, index, node) {
   const answers = node.health !== "unreachable";
   const lag = Math.max(0, shard.nodes[0].offset - node.offset);
   return element("tr", { className: node.role },
-    cell(leads ? swatch(index) : "", node.address),
+    cell(leads ? swatch(index) : "", node.address, leads ? databases(node) : ""),
     element("td", { className: node.health }, `${node.role}, ${node.health}${node.drained ? ", drained" : ""}`),
     numberCell(leads ? count(slotCount(shard.slots)) : ""),
     numberCell(answers ? count(node.keys) : ""),
     numberCell(answers ? bytes(node.usedBytes) : ""),
     numberCell(!leads && node.health === "ok" ? bytes(lag) : ""),
     cell(!leads && node.health === "ok" ? promoteButton(node) : ""));
+}
+
+function databases(node) {
+  const numbers = node.wholeDatabases.map((whole) => whole.database);
+  return numbers.length ? ` · database${numbers.length > 1 ? "s" : ""} ${numbers.join(", ")}` : "";
 }
 
 function swatch(index) {

@@ -54,7 +54,9 @@ function describe(values, peak) {
   if (colouring() !== "owner" && !values) return measured.failure?.message ?? "Measuring…";
   if (chosen === null && !values) return "Point at a slot, or use the arrow keys.";
   const slot = chosen ?? values.indexOf(peak);
-  const owner = shards[owners[slot]]?.nodes[0].address ?? "no node";
+  const primary = shards[owners[slot]]?.nodes[0];
+  const whole = primary?.wholeDatabases.find((each) => each.slot === slot);
+  const owner = `${primary?.address ?? "no node"}${whole ? `, with database ${whole.database}` : ""}`;
   return `${chosen === null ? "Highest: slot" : "Slot"} ${slot} on ${owner}${values ? `, ${amount(values[slot])}` : ""}`;
 }
 
