@@ -246,7 +246,8 @@ class AccessTest {
             Duration.ZERO,
             10,
             as("gateway", "own"),
-            null);
+            null,
+            /* protectedMode= */ true);
     try (var _ = Gateway.start(options, NOPLogger.NOP_LOGGER)) {
       assertThat(servers.connect(address).call("DBSIZE").toString()).contains("NOAUTH");
       assertThat(servers.connect(address, as("", "pw")).require("DBSIZE").asLong()).isZero();

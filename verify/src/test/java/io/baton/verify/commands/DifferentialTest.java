@@ -96,7 +96,7 @@ class DifferentialTest {
   }
 
   @Test
-  void aClusterHasOneDatabase() throws IOException {
+  void aClusterHasOneShardedDatabase() throws IOException {
     RespClient valkey = servers.connect(servers.valkey("--cluster-enabled", "yes"));
     RespClient baton = servers.connect(servers.baton("--cluster-enabled", "yes"));
     for (RespClient server : List.of(valkey, baton)) {
@@ -107,17 +107,18 @@ class DifferentialTest {
     for (String line :
         List.of(
             "SELECT 0",
-            "SELECT 1",
+            "SELECT 16",
             "MOVE {a}1 0",
-            "MOVE {a}1 1",
             "COPY {a}1 {a}2 DB 0",
-            "COPY {a}1 {a}3 DB 1",
             "SWAPDB 0 0",
             "SWAPDB 0 1",
             "MSETEX 2 {a}1 b {a}2 c",
             "RENAME {a}1 b")) {
       String[] request = line.split(" ", -1);
       assertThat(baton.call(request)).as(line).isEqualTo(valkey.call(request));
+    }
+    for (String line : List.of("SELECT 1", "MOVE {a}1 1", "COPY {a}1 {a}3 DB 1")) {
+      assertThat(baton.call(line.split(" ", -1)).toString()).contains("ERR", " whole");
     }
     // Valkey 9.1.0 lets this one through.
     assertThat(baton.call("MSETEX", "2", "a", "1", "b", "2").toString()).contains("CROSSSLOT");

@@ -33,18 +33,7 @@ class ScriptingTest {
   void repliesAgree() throws IOException {
     RespClient baton = servers.connect(servers.baton());
     RespClient valkey = servers.connect(servers.valkey());
-    List<String> differences = new ArrayList<>();
-
-    for (String line : requests()) {
-      List<byte[]> request = Words.split(line.getBytes(UTF_8), 0, line.length());
-      Reply expected = ask(valkey, request);
-      Reply actual = ask(baton, request);
-      if (!actual.equals(expected) && !line.startsWith("hello")) {
-        differences.add(line + " gave " + actual + " instead of " + expected);
-      }
-    }
-
-    assertThat(differences).isEmpty();
+    assertThat(differences(requests(), baton, valkey)).isEmpty();
   }
 
   @Test
@@ -81,6 +70,20 @@ class ScriptingTest {
     assertThat(last.require("FCALL", "f", "0")).isEqualTo(first.require("FCALL", "f", "0"));
   }
 
+  static List<String> differences(List<String> lines, RespClient baton, RespClient valkey)
+      throws IOException {
+    List<String> differences = new ArrayList<>();
+    for (String line : lines) {
+      List<byte[]> request = Words.split(line.getBytes(UTF_8), 0, line.length());
+      Reply expected = ask(valkey, request);
+      Reply actual = ask(baton, request);
+      if (!actual.equals(expected) && !line.startsWith("hello")) {
+        differences.add(line + " gave " + actual + " instead of " + expected);
+      }
+    }
+    return differences;
+  }
+
   private static void restore(RespClient from, RespClient to) throws IOException {
     byte[] payload = ((Reply.Bulk) from.require("FUNCTION", "DUMP")).bytes();
     List<byte[]> request = List.of("FUNCTION".getBytes(UTF_8), "RESTORE".getBytes(UTF_8), payload);
@@ -93,7 +96,7 @@ class ScriptingTest {
     return client.receive();
   }
 
-  private static List<String> requests() throws IOException {
+  static List<String> requests() throws IOException {
     try (InputStream in = ScriptingTest.class.getResourceAsStream("scripting.txt")) {
       return new String(in.readAllBytes(), UTF_8)
           .lines()

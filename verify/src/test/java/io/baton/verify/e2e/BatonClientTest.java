@@ -21,6 +21,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
 class BatonClientTest {
@@ -113,6 +115,19 @@ class BatonClientTest {
         fresh.incr("n");
         assertThat(fresh.exec()).containsExactly(1L);
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"TRYAGAIN later", "LOADING own", "READONLY own", "REDIRECT 127.0.0.1:1"})
+  void aScriptThatReturnsAnErrorLikeANodesRunsOnce(String error) {
+    try (BatonClient client = builder().build()) {
+      assertThatThrownBy(
+              () -> client.eval("redis.call('INCR', 'n') return {err = ARGV[1]}", 0, error))
+          .isInstanceOf(JedisDataException.class)
+          .hasMessage(error);
+
+      assertThat(client.get("n")).isEqualTo("1");
     }
   }
 
