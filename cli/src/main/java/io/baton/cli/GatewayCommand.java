@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -48,8 +49,10 @@ final class GatewayCommand implements Callable<Integer> {
   @Option(
       names = "--drain-timeout",
       paramLabel = "DURATION",
-      description = "How long connections to a former primary stay open (default: 30s).")
-  Duration drainTimeout = GatewayOptions.DEFAULT_DRAIN_TIMEOUT;
+      description =
+          "How long connections to a former primary stay open (default: 30s, or as long as it"
+              + " forwards).")
+  @Nullable Duration drainTimeout;
 
   @Option(
       names = "--bind",

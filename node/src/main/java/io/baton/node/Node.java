@@ -238,6 +238,7 @@ public final class Node implements AutoCloseable {
       requireNonNull(parts.lostSlots).review();
     } else {
       parts.standalone.tick();
+      parts.forwarding.tick();
     }
   }
 }

@@ -103,6 +103,11 @@ final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
     }
   }
 
+  @Override
+  public void finishForwarding(Runnable action) {
+    parts.forwarding.finish(action);
+  }
+
   private List<String> shardMembers(Predicate<Member> wanted) {
     Topology topology = parts.cluster().topology();
     NodeId shard = topology.shardOf(topology.myself());

@@ -29,6 +29,7 @@ import io.baton.node.dispatch.DenialLog;
 import io.baton.node.dispatch.Dispatcher;
 import io.baton.node.dispatch.LostSlots;
 import io.baton.node.eval.ScriptRunner;
+import io.baton.node.forward.Forwarding;
 import io.baton.node.host.BusyScript;
 import io.baton.node.host.Environment;
 import io.baton.node.keystats.KeyStats;
@@ -126,6 +127,7 @@ final class Parts {
   final Transfers transfers;
   final Connections connections;
   final Pause pause;
+  final Forwarding forwarding;
   final Dispatcher dispatcher;
   final Acceptor acceptor;
   final ScriptRunner scriptRunner;
@@ -229,8 +231,20 @@ final class Parts {
     connections =
         new Connections(settings, environment, stats, dataset, users, pubSub, arrivals, outputs);
     pause = new Pause(environment, dataset.holds());
+    forwarding =
+        new Forwarding(
+            environment, stats, dataset, commands, connections, replication, standalone.group());
     dispatcher = newDispatcher(newRouter());
-    acceptor = new Acceptor(settings, world.host(), stats, users, cluster, connections, dispatcher);
+    acceptor =
+        new Acceptor(
+            settings,
+            world.host(),
+            stats,
+            users,
+            cluster,
+            connections,
+            dispatcher,
+            () -> !replication.isReplica() || standalone.switchovers().isRunning());
     scriptRunner = new ScriptRunner(settings, world, dataset, busyScript, dispatcher);
     lostSlots =
         cluster == null ? null : new LostSlots(cluster, pubSub, connections, dispatcher.blocking());
@@ -315,7 +329,8 @@ final class Parts {
     var aclCheck = new AclCheck(users, new DenialLog(settings, environment.clock(), stats));
     var accounting = new Accounting(settings, stats, slotStats, keyStats);
     var runner = new CommandRunner(environment.clock(), dataset, stream, connections, accounting);
-    return new Dispatcher(settings, environment, dataset, commands, aclCheck, router, runner);
+    return new Dispatcher(
+        settings, environment, dataset, commands, aclCheck, router, runner, forwarding);
   }
 
   private StartupException badClusterFile(Exception e) {

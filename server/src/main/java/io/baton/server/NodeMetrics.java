@@ -61,6 +61,10 @@ final class NodeMetrics {
             "waiting_connections",
             "Connections that are blocked or held.",
             (double) connections.stream().filter(Connection::isWaiting).count())
+        .gauge(
+            "forwarded_connections",
+            "Connections whose commands are passed on to the primary.",
+            (double) connections.stream().filter(client -> client.forwarded() != null).count())
         .durations(
             "hold_duration_seconds",
             "How long writes were held, as for a handover or a failover.",
@@ -99,14 +103,13 @@ final class NodeMetrics {
       long lag = node.replication().offset() - replica.ackedOffset();
       lags.merge(replica.endpoint().toString(), lag, Math::max);
     }
-    lags.forEach(
-        (replica, lag) ->
-            metrics.gauge(
-                "replication_lag_bytes",
-                "Bytes that a replica has not acknowledged.",
-                (double) lag,
-                "replica",
-                replica));
+    lags.forEach((replica, lag) ->
+        metrics.gauge(
+            "replication_lag_bytes",
+            "Bytes that a replica has not acknowledged.",
+            (double) lag,
+            "replica",
+            replica));
   }
 
   private void cluster() {

@@ -10,6 +10,7 @@ import io.baton.node.replication.ReplicationLink;
 import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
 import io.baton.runtime.Link;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Admits clients, up to a limit and unless protected mode shuts them out. */
@@ -23,6 +24,7 @@ public final class Acceptor {
   private final @Nullable Cluster cluster;
   private final Connections connections;
   private final Dispatch dispatch;
+  private final BooleanSupplier passesForPrimary;
   private final long maxOpenFiles;
 
   public Acceptor(
@@ -32,7 +34,9 @@ public final class Acceptor {
       Users users,
       @Nullable Cluster cluster,
       Connections connections,
-      Dispatch dispatch) {
+      Dispatch dispatch,
+      BooleanSupplier passesForPrimary) {
+    this.passesForPrimary = passesForPrimary;
     this.settings = settings;
     this.stats = stats;
     this.users = users;
@@ -53,6 +57,7 @@ public final class Acceptor {
               + " Give the default user a password or, if every host that can reach it is trusted,"
               + " set protected-mode to no.");
     } else {
+      connection.labels().cameToPrimary = passesForPrimary.getAsBoolean();
       connections.add(connection);
       stats.count(Counter.TOTAL_CONNECTIONS_RECEIVED);
     }

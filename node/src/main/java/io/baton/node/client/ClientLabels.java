@@ -4,7 +4,7 @@ import io.baton.protocol.peer.Capability;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** What a client has said about itself. A text is empty until it is given. */
+/** What a client has said about itself, or shown. A text is empty until it is given. */
 public final class ClientLabels {
   public String name = "";
   public String libraryName = "";
@@ -16,6 +16,9 @@ public final class ClientLabels {
   public boolean leavesKeysUntouched;
 
   public boolean exemptFromEviction;
+
+  /** Whether the node led, or was just handing over, when it connected. */
+  public boolean cameToPrimary;
 
   ClientLabels() {}
 }

@@ -53,6 +53,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
   private @Nullable Deferred deferred;
   private @Nullable Transaction transaction;
   private @Nullable Tracker tracker;
+  private @Nullable Forwarded forwarded;
   private long rememberedBytes;
   private long commandCount;
   private boolean readsFromReplica;
@@ -163,7 +164,8 @@ public final class Connection implements TrackingClient, ReplicaConnection {
    */
   public long memoryBytes() {
     long queued = transaction == null ? 0 : transaction.bytes();
-    return inputBytes() + queued + output.unsentBytes() + rememberedBytes;
+    long passedOn = forwarded == null ? 0 : forwarded.bytes();
+    return inputBytes() + queued + passedOn + output.unsentBytes() + rememberedBytes;
   }
 
   /**
@@ -305,7 +307,21 @@ public final class Connection implements TrackingClient, ReplicaConnection {
 
   /** Whether it is blocked, or its next command is held. */
   public boolean isWaiting() {
-    return isBlocked() || pipeline.isHeld();
+    return isBlocked() || pipeline.isHeld() || (forwarded != null && forwarded.isBlocked());
+  }
+
+  /** Null unless its commands are passed on to another node. */
+  public @Nullable Forwarded forwarded() {
+    return forwarded;
+  }
+
+  public void setForwarded(@Nullable Forwarded forwarded) {
+    this.forwarded = forwarded;
+  }
+
+  /** Lets it go on after a reply that came late. */
+  public void resumeSoon() {
+    environment.scheduler().endOfTurn(pipeline::resume);
   }
 
   public @Nullable ReplicationLink stream() {
@@ -465,6 +481,9 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     if (deferred != null) {
       deferred.over();
     }
+    if (forwarded != null) {
+      forwarded.close();
+    }
     leaveAllModes();
     if (stream != null) {
       stream.closed();
@@ -520,17 +539,16 @@ public final class Connection implements TrackingClient, ReplicaConnection {
         }
         reply.accept(session.replies());
         answered();
-        environment.scheduler().endOfTurn(pipeline::resume);
+        resumeSoon();
       }
     }
 
     public void fail(String error) {
-      reply(
-          replies -> {
-            connections.stats().countError(error);
-            requireNonNull(lastCommand).stats().countFailure();
-            replies.error(error);
-          });
+      reply(replies -> {
+        connections.stats().countError(error);
+        requireNonNull(lastCommand).stats().countFailure();
+        replies.error(error);
+      });
     }
 
     private void over() {

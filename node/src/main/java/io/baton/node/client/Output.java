@@ -113,13 +113,17 @@ public final class Output implements DelayableOutput {
       return;
     }
     tell(message);
+    flushSoon();
+  }
+
+  /** Sends at the end of the turn what was written outside the client's own turn. */
+  public void flushSoon() {
     if (!flushScheduled) {
       flushScheduled = true;
-      scheduler.endOfTurn(
-          () -> {
-            flushScheduled = false;
-            flush();
-          });
+      scheduler.endOfTurn(() -> {
+        flushScheduled = false;
+        flush();
+      });
     }
   }
 

@@ -125,7 +125,14 @@ final class Pipeline implements Link.Listener {
   private boolean hasMoreToAnswer() {
     Connection.Deferred deferred = connection.deferred();
     return !connection.isClosed()
-        && (deferred == null ? !backlog.isEmpty() && !mayRun() : !deferred.isInterruptible());
+        && (deferred == null
+            ? awaitsForwardedReply() || (!backlog.isEmpty() && !mayRun())
+            : !deferred.isInterruptible());
+  }
+
+  private boolean awaitsForwardedReply() {
+    Forwarded forwarded = connection.forwarded();
+    return forwarded != null && forwarded.isBusy() && !forwarded.isBlocked();
   }
 
   private void closeIfHeldLater() {
@@ -134,7 +141,7 @@ final class Pipeline implements Link.Listener {
         .schedule(
             LAST_HOLD_MILLIS,
             () -> {
-              if (isHeld()) {
+              if (connection.isWaiting() && !connection.isBlocked() && !awaitsForwardedReply()) {
                 connection.close();
               } else if (!connection.isClosed()) {
                 closeIfHeldLater();

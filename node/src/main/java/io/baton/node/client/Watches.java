@@ -62,7 +62,20 @@ public final class Watches implements Changes.Observer {
     }
   }
 
+  /** Makes its next transaction fail, as if a key had changed. */
+  public void breakFor(Connection connection) {
+    watchers.computeIfAbsent(connection, _ -> new Watcher()).broken = true;
+  }
+
+  public boolean includes(Connection connection) {
+    return watchers.containsKey(connection);
+  }
+
   public void unwatch(Connection connection) {
+    Forwarded forwarded = connection.forwarded();
+    if (forwarded != null) {
+      forwarded.unwatch();
+    }
     Watcher watcher = watchers.remove(connection);
     if (watcher != null) {
       watcher.keys.keySet().forEach(key -> index.remove(key, watcher));

@@ -38,7 +38,7 @@ public final class AclCheck {
       denials.add(new Denial(Denial.Reason.AUTH, "AUTH"), contextOf(client), name, client);
       throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
     }
-    client.login().prove(user);
+    client.login().prove(user, password);
   }
 
   /**

@@ -13,8 +13,12 @@ import io.baton.node.data.Event;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.data.KeyIndex;
 import io.baton.node.data.KeyName;
+import io.baton.node.forward.Forwarding;
+import io.baton.node.host.Environment;
+import io.baton.node.routing.Route;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandTable;
+import io.baton.runtime.Clock;
 import io.baton.runtime.Scheduler;
 import io.baton.store.Entry;
 import io.baton.store.Key;
@@ -42,6 +46,8 @@ public final class Blocking implements Changes.Observer {
   private final Dataset dataset;
   private final Dispatcher dispatcher;
   private final CommandRunner runner;
+  private final Forwarding forwarding;
+  private final Clock clock;
   private final Scheduler scheduler;
   private final Batch batch;
   private final KeyIndex<Waiter> index;
@@ -57,6 +63,7 @@ public final class Blocking implements Changes.Observer {
     final List<KeyName> keys;
     final byte[] request;
     final long bytes;
+    final long sinceMillis = clock.millis();
     final Runnable afterHold = () -> retryAfterHold(this);
 
     @Nullable Hold heldBy;
@@ -73,15 +80,18 @@ public final class Blocking implements Changes.Observer {
   }
 
   Blocking(
-      Scheduler scheduler,
+      Environment environment,
       Dataset dataset,
       CommandTable<Command> commands,
       Dispatcher dispatcher,
-      CommandRunner runner) {
+      CommandRunner runner,
+      Forwarding forwarding) {
+    this.forwarding = forwarding;
+    this.clock = environment.clock();
     this.dataset = dataset;
     this.dispatcher = dispatcher;
     this.runner = runner;
-    this.scheduler = scheduler;
+    this.scheduler = environment.scheduler();
     this.batch = new Batch(commands, dataset);
     this.index = new KeyIndex<>(dataset.changes(), this);
   }
@@ -120,16 +130,20 @@ public final class Blocking implements Changes.Observer {
     waiter.deferred.timeOutAfter(wait.timeoutMillis());
   }
 
-  /** Redirects or refuses the clients that this node can no longer serve. */
+  /** Redirects, forwards or refuses the clients that this node can no longer serve. */
   public void reroute() {
     List.copyOf(waiters.values()).forEach(this::reroute);
   }
 
   private void reroute(Waiter waiter) {
     if (waiter.heldBy == null && isWaiting(waiter)) {
-      waiter.heldBy = dispatcher.refuseIfMisrouted(parse(waiter), waiter.deferred);
-      if (waiter.heldBy != null) {
-        waiter.heldBy.await(waiter.afterHold);
+      Route route = dispatcher.refuseIfMisrouted(parse(waiter), waiter.deferred);
+      if (route instanceof Route.Wait(Hold hold)) {
+        waiter.heldBy = hold;
+        hold.await(waiter.afterHold);
+      } else if (route instanceof Route.Forward) {
+        forwarding.resume(waiter.connection, waiter.request, clock.millis() - waiter.sinceMillis);
+        waiter.deferred.reply(_ -> {});
       }
     }
   }

@@ -16,6 +16,7 @@ import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.data.MemoryBudget;
+import io.baton.node.forward.Forwarding;
 import io.baton.node.host.Environment;
 import io.baton.node.routing.Route;
 import io.baton.node.routing.Router;
@@ -25,6 +26,7 @@ import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Request;
+import io.baton.runtime.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a client's call through its checks to its handler, and turns refusals into replies. */
@@ -38,6 +40,7 @@ public final class Dispatcher implements Dispatch {
   private final MemoryBudget memory;
   private final Batch batch;
   private final Blocking blocking;
+  private final Forwarding forwarding;
   private final Demand demand = new Demand();
 
   /** The command that has just run in this batch, if it is {@linkplain Command#isPlain plain}. */
@@ -63,7 +66,10 @@ public final class Dispatcher implements Dispatch {
       CommandTable<Command> commands,
       AclCheck aclCheck,
       Router router,
-      CommandRunner runner) {
+      CommandRunner runner,
+      Forwarding forwarding) {
+    this.forwarding = forwarding;
+    forwarding.dispatchWith(this::dispatchAgain);
     this.settings = settings;
     this.environment = environment;
     this.commands = commands;
@@ -72,7 +78,7 @@ public final class Dispatcher implements Dispatch {
     this.runner = runner;
     this.memory = dataset.memory();
     this.batch = new Batch(commands, dataset);
-    this.blocking = new Blocking(environment.scheduler(), dataset, commands, this, runner);
+    this.blocking = new Blocking(environment, dataset, commands, this, runner, forwarding);
   }
 
   public CommandTable<Command> commands() {
@@ -150,7 +156,14 @@ public final class Dispatcher implements Dispatch {
     if (call.command() == null && passesOver(call)) {
       return null;
     }
-    Hold hold = answer(call);
+    Hold hold =
+        Connection.of(call).forwarded() == null
+            ? null
+            : forwarding.holdFor(call, () -> destinationOf(call));
+    if (hold != null) {
+      return hold;
+    }
+    hold = answer(call);
     if (hold == null && !Connection.of(call).isBlocked()) {
       Connection.of(call).answered();
     }
@@ -171,11 +184,8 @@ public final class Dispatcher implements Dispatch {
     return hold;
   }
 
-  /**
-   * Ends a blocked client's wait if this node no longer serves its command. Returns the hold, if
-   * any, until whose end that cannot be known.
-   */
-  @Nullable Hold refuseIfMisrouted(Call call, Connection.Deferred deferred) {
+  /** Routes a blocked client's command, and ends its wait if that is refused here. */
+  Route refuseIfMisrouted(Call call, Connection.Deferred deferred) {
     cleared = null;
     Route route = router.route(call, demand.of(call, requireNonNull(call.command()).spec()));
     if (route instanceof Route.Rejection rejection) {
@@ -185,7 +195,19 @@ public final class Dispatcher implements Dispatch {
         default -> deferred.fail(rejection.error());
       }
     }
-    return route instanceof Route.Wait(Hold hold) ? hold : null;
+    return route;
+  }
+
+  /** The node that a call would be passed on to, unless it gets an answer here. */
+  private @Nullable Endpoint destinationOf(Call call) {
+    Command command = call.command();
+    return command != null
+            && command.spec().accepts(call.count())
+            && !call.isTooLarge()
+            && aclCheck.check(call, command.spec()) == null
+            && route(call, command.spec(), null) instanceof Route.Forward(Endpoint primary)
+        ? primary
+        : null;
   }
 
   private @Nullable Hold answer(Call call) {
@@ -199,6 +221,11 @@ public final class Dispatcher implements Dispatch {
       if (route == Route.Run.HERE) {
         runOrQueue(call, command, transaction);
         cleared = transaction == null && command.isPlain() && demand.hasKeys() ? command : null;
+      } else if (route instanceof Route.Forward(Endpoint primary)) {
+        if (forwarding.takes(call)) {
+          return forwarding.forward(call, primary);
+        }
+        runOrQueue(call, command, transaction);
       } else if (route instanceof Route.Rejection rejection) {
         refuse(call, transaction, rejection.error(), passesThroughExec(rejection));
       }

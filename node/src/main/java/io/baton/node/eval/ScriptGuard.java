@@ -134,6 +134,7 @@ final class ScriptGuard implements Dispatcher.ScriptCheck {
             call, demand.of(call, requireNonNull(call.command()).spec()).inScript(hasMemory));
     turnedAway |= route != Route.Run.HERE;
     switch (route) {
+      case Route.Forward _ -> throw new IllegalStateException("only whole scripts are forwarded");
       case Route.Run _ -> {}
       case Route.Wait _ ->
           throw new CommandException("TRYAGAIN A script used a slot that is being held");

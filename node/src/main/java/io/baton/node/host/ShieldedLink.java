@@ -56,6 +56,11 @@ final class ShieldedLink implements Link {
   }
 
   @Override
+  public void endOutput() {
+    link.endOutput();
+  }
+
+  @Override
   public void handOver(Listener next) {
     listener = next;
     link.handOver(events);
@@ -84,12 +89,11 @@ final class ShieldedLink implements Link {
   }
 
   private void tell(Consumer<Listener> event) {
-    busyScript.runOrPostpone(
-        () -> {
-          if (listener != null) {
-            event.accept(listener);
-          }
-        });
+    busyScript.runOrPostpone(() -> {
+      if (listener != null) {
+        event.accept(listener);
+      }
+    });
   }
 
   private final class Events implements Listener {
@@ -108,11 +112,10 @@ final class ShieldedLink implements Link {
       } else {
         byte[] copy = Arrays.copyOfRange(bytes, offset, offset + length);
         postponedBytes += length;
-        tell(
-            current -> {
-              postponedBytes -= length;
-              current.received(copy, 0, length);
-            });
+        tell(current -> {
+          postponedBytes -= length;
+          current.received(copy, 0, length);
+        });
       }
     }
 

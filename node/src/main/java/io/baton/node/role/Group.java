@@ -60,6 +60,8 @@ public final class Group {
   /** The epoch of the last primary that answered, which may be above the file's. */
   private long heardEpoch;
 
+  private boolean hasHandedOver;
+
   /** How far a primary had got when this node, since it started, was first in step with one. */
   private long catchUpOffset = UNKNOWN;
 
@@ -140,8 +142,18 @@ public final class Group {
     renewers.retain(List.of());
     lease.liftFence();
     heardEpoch = 0;
+    hasHandedOver = false;
     catchUpOffset = UNKNOWN;
     setPrimary(primary);
+  }
+
+  /**
+   * The primary that this node's former clients belong on, if it has handed over and not led since.
+   * One that was replaced names none, since its clients should learn that writes may be lost.
+   */
+  public @Nullable Endpoint successor() {
+    PrimaryLink link = replication.primary();
+    return hasHandedOver && link != null ? link.endpoint() : null;
   }
 
   /** GROUP ADOPT. A primary's first lease is free: the controller counts it as a renewal. */
@@ -239,6 +251,7 @@ public final class Group {
       replication.stream().activate();
     }
     catchUpOffset = 0;
+    hasHandedOver = false;
     lease.tookOver();
     setPrimary(Optional.empty());
     if (isMember()) {
@@ -257,6 +270,7 @@ public final class Group {
 
   /** After a switchover. If it was forced, this node may still have a stream that has ended. */
   void handedOver(Endpoint target, long epoch) {
+    hasHandedOver = true;
     follow(target);
     PrimaryLink link = replication.primary();
     if (link != null && link.isUp()) {
@@ -268,6 +282,7 @@ public final class Group {
 
   /** After a switchover that may or may not have happened. This node has all that came before. */
   void recoverFromSwitchover(long epoch) {
+    hasHandedOver = true;
     noteEpoch(epoch);
     stepDown();
   }

@@ -43,6 +43,9 @@ public final class Shutdown {
 
     /** Gives up a switchover, and runs an action once the cluster or group file is durable. */
     void whenRoleIsSaved(Runnable action);
+
+    /** Closes the forwarded clients between two replies, and then runs an action. */
+    void finishForwarding(Runnable action);
   }
 
   public Shutdown(
@@ -138,7 +141,8 @@ public final class Shutdown {
         save();
       } else {
         long offset = replication.offset();
-        replication.acks().await(() -> replication.allHave(offset), this::save);
+        steps.finishForwarding(
+            () -> replication.acks().await(() -> replication.allHave(offset), this::save));
       }
     }
 

@@ -127,6 +127,11 @@ public final class Switchovers {
     };
   }
 
+  /** Whether this node passes on the commands of the clients that it had as a primary. */
+  public boolean forwards() {
+    return group.successor() != null;
+  }
+
   /** Why the latest switchover failed, or empty. */
   public String lastFailure() {
     return lastFailure;

@@ -14,6 +14,11 @@ public sealed interface Placement permits SlotRouter, ReplicaRouter {
     return null;
   }
 
+  /** Whether a call is passed on, and so needs none of this node's data. */
+  default boolean forwards(Call call, Demand demand) {
+    return false;
+  }
+
   Route route(Call call, Demand demand);
 
   /** Whether the keys are plainly this node's, as their primary. */

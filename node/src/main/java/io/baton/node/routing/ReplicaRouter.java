@@ -16,26 +16,40 @@ import io.baton.node.routing.Route.Run;
 import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.runtime.Endpoint;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which calls a standalone replica sends on to its primary. */
 public record ReplicaRouter(
     Settings settings, Replication replication, Group group, Switchovers switchovers)
     implements Placement {
-  /** Nobody is redirected until it is certain who leads. */
+  /** They use no data, but are of no use apart from the commands that do. */
+  private static final Set<String> WITH_THE_DATA =
+      Set.of("script|load", "script|exists", "script|flush", "wait", "waitaof");
+
+  /** Nobody is sent on until it is certain who leads. */
   @Override
   public @Nullable Hold holdFor(Call call, Demand demand) {
-    if (!concerns(call, demand)) {
+    boolean follows = replication.isReplica() && followsTheLead(call, demand);
+    if (!follows && !concerns(call, demand)) {
       return null;
     }
     Hold waiting = group.holdWhileWaiting();
-    return waiting == null && belongsOnPrimary(call, demand)
+    return waiting == null && (follows || belongsOnPrimary(call, demand))
         ? switchovers.holdAsReplica()
         : waiting;
   }
 
   @Override
+  public boolean forwards(Call call, Demand demand) {
+    return group.successor() != null && followsTheLead(call, demand);
+  }
+
+  @Override
   public Route route(Call call, Demand demand) {
+    if (forwards(call, demand)) {
+      return new Route.Forward(requireNonNull(group.successor()));
+    }
     if (!concerns(call, demand) || !belongsOnPrimary(call, demand)) {
       return Run.HERE;
     }
@@ -56,6 +70,21 @@ public record ReplicaRouter(
   /** What is published on a replica reaches none of the primary's subscribers. */
   private static boolean relaysMessage(Call call, Demand demand) {
     return demand.publishes() && Connection.of(call).has(Capability.RELAY);
+  }
+
+  /** Whether the client came for the primary, and would not find its successor by itself. */
+  private static boolean followsTheLead(Call call, Demand demand) {
+    Connection client = Connection.of(call);
+    if (demand.nested()
+        || client.has(Capability.REDIRECT)
+        || !(client.labels().cameToPrimary || client.writtenOffset() > 0)) {
+      return false;
+    }
+    return demand.mayWrite()
+        || demand.publishes()
+        || (demand.usesData() && !client.readsFromReplica())
+        || WITH_THE_DATA.contains(requireNonNull(call.command()).spec().name())
+        || (call.is(0, "EXEC") && client.forwarded() != null && client.forwarded().isWatching());
   }
 
   /** A script that was let in cannot be sent elsewhere halfway: its writes are refused instead. */

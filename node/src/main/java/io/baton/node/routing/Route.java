@@ -2,6 +2,7 @@ package io.baton.node.routing;
 
 import io.baton.node.data.Holds.Hold;
 import io.baton.protocol.resp.ErrorCode;
+import io.baton.runtime.Endpoint;
 
 /** What is to become of a call. */
 public sealed interface Route {
@@ -12,6 +13,9 @@ public sealed interface Route {
 
   /** It must wait, and then be routed afresh. */
   record Wait(Hold hold) implements Route {}
+
+  /** It is passed on to the primary that this node has handed over to. */
+  record Forward(Endpoint primary) implements Route {}
 
   /** It gets an error instead of running. */
   sealed interface Rejection extends Route {

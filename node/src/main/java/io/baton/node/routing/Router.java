@@ -44,13 +44,9 @@ public final class Router {
   }
 
   public Route route(Call call, Demand demand) {
-    if ((demand.needsData() && dataset.isLoading()) || (demand.usesData() && stream.isEmptied())) {
-      return new Refuse(ErrorCode.LOADING, "Baton is loading the dataset in memory");
-    }
-    if (demand.usesData() && stream.isIncomplete()) {
-      return new Refuse(
-          ErrorCode.MASTERDOWN,
-          "This replica could not finish a transaction, and waits for a full sync");
+    Route lack = checkData(demand);
+    if (lack != Run.HERE && !placement.forwards(call, demand)) {
+      return lack;
     }
     Hold hold = holdFor(call, demand);
     if (hold != null) {
@@ -58,7 +54,7 @@ public final class Router {
       return refusal == null ? new Route.Wait(hold) : new Refuse(refusal.code(), refusal.detail());
     }
     Route route = placement.route(call, demand);
-    if (route instanceof Redirect) {
+    if (route instanceof Redirect || route instanceof Route.Forward) {
       role.countRedirect();
     }
     return route == Run.HERE ? writeCheck.check(demand) : route;
@@ -91,6 +87,17 @@ public final class Router {
   /** Keys that move one by one have no common owner, even within a slot. */
   public boolean mayBeMigrating(int slot) {
     return movingKeys.anyIsMigrating() || placement.isOpen(slot);
+  }
+
+  private Route checkData(Demand demand) {
+    if ((demand.needsData() && dataset.isLoading()) || (demand.usesData() && stream.isEmptied())) {
+      return new Refuse(ErrorCode.LOADING, "Baton is loading the dataset in memory");
+    }
+    return demand.usesData() && stream.isIncomplete()
+        ? new Refuse(
+            ErrorCode.MASTERDOWN,
+            "This replica could not finish a transaction, and waits for a full sync")
+        : Run.HERE;
   }
 
   private @Nullable Hold holdFor(Call call, Demand demand) {

@@ -3,6 +3,7 @@ package io.baton.node.tracking;
 import static io.baton.node.config.Directives.MAXMEMORY;
 import static io.baton.node.config.Directives.TRACKING_TABLE_MAX_KEYS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.node.call.Call;
 import io.baton.node.call.Caller;
@@ -102,6 +103,16 @@ public final class Tracking implements Changes.Observer {
     if (spec.has(CommandFlag.READONLY)
         && tracker.cachesThisRead()
         && !spec.categories().contains(AclCategory.SCRIPTING)) {
+      call.forEachKey(key -> remember(key, tracker));
+      trim();
+    }
+  }
+
+  /** For a command that runs on another node. Of a script, only the declared keys are known. */
+  public void forwarded(Tracker tracker, Call call) {
+    CommandSpec spec = requireNonNull(call.command()).spec();
+    if (tracker.cachesThisRead()
+        && (spec.has(CommandFlag.READONLY) || spec.categories().contains(AclCategory.SCRIPTING))) {
       call.forEachKey(key -> remember(key, tracker));
       trim();
     }

@@ -1,5 +1,11 @@
 package io.baton.protocol.command;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.baton.protocol.Doubles;
+import io.baton.protocol.resp.Request;
+import java.math.BigDecimal;
+
 /**
  * What the proxy does with a command. A declaration that names no policy gets {@link #BY_KEY} if it
  * has keys, and is otherwise refused.
@@ -52,7 +58,45 @@ public sealed interface ProxyPolicy {
     /** Seconds, as the last argument. */
     LAST,
     /** Milliseconds, after the option BLOCK. Without that the command does not block. */
-    BLOCK_OPTION
+    BLOCK_OPTION;
+
+    /** The position of the timeout in a request, or -1 if it has none. */
+    public int position(Request request) {
+      return switch (this) {
+        case FIRST -> 1;
+        case LAST -> request.count() - 1;
+        case BLOCK_OPTION -> blockOption(request);
+      };
+    }
+
+    /** It is 0 or less for a timeout that is endless or malformed. */
+    public long millis(byte[] timeout) {
+      return (long) (Doubles.parseRounding(timeout, 0, timeout.length) * Math.pow(10, decimals()));
+    }
+
+    /** What is left of a timeout after some time. That is never 0, which would be for ever. */
+    public byte[] less(byte[] timeout, long waitedMillis) {
+      long millis = millis(timeout);
+      return millis <= 0
+          ? timeout
+          : BigDecimal.valueOf(Math.max(1, millis - waitedMillis), decimals())
+              .toPlainString()
+              .getBytes(US_ASCII);
+    }
+
+    private int decimals() {
+      return this == BLOCK_OPTION ? 0 : 3;
+    }
+
+    private static int blockOption(Request request) {
+      int found = -1;
+      for (int at = 1;
+          at < request.count() - 1 && !request.is(at, "STREAMS");
+          at += request.is(at, "GROUP") ? 3 : request.is(at, "NOACK") ? 1 : 2) {
+        found = request.is(at, "BLOCK") ? at + 1 : found;
+      }
+      return found;
+    }
   }
 
   /** Goes to the shard of its keys, which must share a slot. */

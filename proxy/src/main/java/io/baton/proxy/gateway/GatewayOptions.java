@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param httpPort 0 for none
  * @param seeds any nodes of the group, or all of the proxies
  * @param proxies whether the seeds are proxies, which take new connections in turn
+ * @param drainTimeout null for 30 seconds, or as long as a former primary forwards
  * @param access for asking a node its role. Clients log in by themselves
  * @param listening the TLS that clients must speak, if any
  * @param protectedMode whether it refuses the clients that a node in protected mode would
@@ -24,12 +25,11 @@ public record GatewayOptions(
     int httpPort,
     List<Endpoint> seeds,
     boolean proxies,
-    Duration drainTimeout,
+    @Nullable Duration drainTimeout,
     int maxConnections,
     Access access,
     @Nullable Tls listening,
     boolean protectedMode) {
-  public static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(30);
   public static final int DEFAULT_MAX_CONNECTIONS = 10_000;
 
   private static final int MAX_PORT = 65_535;
@@ -41,7 +41,7 @@ public record GatewayOptions(
       int httpPort,
       List<Endpoint> seeds,
       boolean proxies,
-      Duration drainTimeout,
+      @Nullable Duration drainTimeout,
       int maxConnections) {
     this(
         bind,
@@ -59,13 +59,7 @@ public record GatewayOptions(
   /** A gateway on its defaults. */
   public static GatewayOptions of(Endpoint address, List<Endpoint> seeds) {
     return new GatewayOptions(
-        address.host(),
-        address.port(),
-        0,
-        seeds,
-        false,
-        DEFAULT_DRAIN_TIMEOUT,
-        DEFAULT_MAX_CONNECTIONS);
+        address.host(), address.port(), 0, seeds, false, null, DEFAULT_MAX_CONNECTIONS);
   }
 
   void check() throws IOException {

@@ -13,8 +13,10 @@ import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -50,7 +52,11 @@ final class PrimarySearch {
 
   private Scheduler.Timer timer = () -> {};
   private @Nullable Connection connection;
-  private String lastError = "no node has answered";
+  private final Map<Endpoint, String> reasons = new HashMap<>();
+
+  /** The node that a replica last named as its primary, or else the likeliest one. */
+  private @Nullable Endpoint expected;
+
   private long pauseMillis;
 
   PrimarySearch(
@@ -90,6 +96,7 @@ final class PrimarySearch {
       return;
     }
     tried.add(node);
+    expected = expected == null ? node : expected;
     var asked = new Connection(dialer, scheduler, node, Handshake.NONE, Connection.Listener.NONE);
     connection = asked;
     timer = scheduler.schedule(ANSWER_MILLIS, () -> skip(node, "it did not answer"));
@@ -133,6 +140,7 @@ final class PrimarySearch {
       case ReplicationRole.Replica(Endpoint primary) -> {
         if (primary.port() > 0) {
           untried.addFirst(primary);
+          expected = primary;
         }
         skip(asked.node(), "it is a replica");
       }
@@ -147,13 +155,13 @@ final class PrimarySearch {
   }
 
   private void skip(Endpoint node, String reason) {
-    lastError = node + ": " + reason;
+    reasons.put(node, reason);
     askNext();
   }
 
   private void giveUp() {
     hangUp();
-    outcome.failed(lastError);
+    outcome.failed(expected + ": " + reasons.getOrDefault(expected, "it did not answer"));
   }
 
   private void hangUp() {

@@ -5,7 +5,7 @@ import io.baton.proxy.memory.BufferBudget;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
-import java.time.Duration;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -64,13 +64,34 @@ final class Tunnel {
   }
 
   /** Drains the connection if it leads elsewhere, and keeps it if its node is the primary again. */
-  void primaryIs(Endpoint primary, Duration drainTimeout) {
+  void primaryIs(Endpoint primary, DrainPolicy policy) {
     if (!primary.equals(node) && drainTimer == null) {
-      drainTimer = scheduler.schedule(drainTimeout.toMillis(), this::beginClosing);
+      drain(policy);
     } else if (primary.equals(node) && drainTimer != null && !closing) {
       drainTimer.cancel();
       drainTimer = null;
     }
+  }
+
+  private void drain(DrainPolicy policy) {
+    drainTimer = scheduler.schedule(policy.timeoutMillis(), () -> review(policy));
+  }
+
+  private void review(DrainPolicy policy) {
+    Scheduler.Timer expired = drainTimer;
+    var _ =
+        policy
+            .keeps(node)
+            .thenAccept(keeps -> {
+              if (!Objects.equals(expired, drainTimer)) {
+                return;
+              }
+              if (keeps) {
+                drain(policy);
+              } else {
+                beginClosing();
+              }
+            });
   }
 
   private void beginClosing() {
@@ -95,6 +116,7 @@ final class Tunnel {
     account.close();
     if (drainTimer != null) {
       drainTimer.cancel();
+      drainTimer = null;
     }
     client.close();
     server.close();

@@ -31,6 +31,7 @@ public final class Tunnels {
   private final int maxConnections;
   private final KnownNodes knownNodes;
   private final DefaultUserProbe probe;
+  private final DrainPolicy drainPolicy;
   private final Set<Tunnel> tunnels = new LinkedHashSet<>();
   private @Nullable Endpoint primary;
   private String lastError = "no node has been asked yet";
@@ -58,6 +59,7 @@ public final class Tunnels {
     this.memory = budget.shareFor(environment.executor());
     this.maxConnections = maxConnections;
     this.knownNodes = new KnownNodes(options, this::switchTo);
+    this.drainPolicy = new DrainPolicy(environment, options);
     this.probe =
         new DefaultUserProbe(
             scheduler, environment.dialer(), knownNodes::candidates, options.protectedMode());
@@ -75,7 +77,7 @@ public final class Tunnels {
     switches += primary == null ? 0 : 1;
     primary = leader;
     lastError = "";
-    tunnels.forEach(tunnel -> tunnel.primaryIs(leader, options.drainTimeout()));
+    tunnels.forEach(tunnel -> tunnel.primaryIs(leader, drainPolicy));
     loggedDraining = draining();
     log.info("The primary is {}; {} connections are draining", leader, loggedDraining);
   }
@@ -125,7 +127,7 @@ public final class Tunnels {
     @Override
     public void failed(String cause) {
       if (!cause.equals(lastError)) {
-        log.warn("No primary can be reached; the last try was {}", cause);
+        log.warn("No primary can be reached: {}", cause);
       }
       lastError = cause;
       watch();
@@ -158,7 +160,7 @@ public final class Tunnels {
       }
       switch (verdict) {
         case LOGGED_IN, NEEDS_PASSWORD -> search();
-        case UNKNOWN -> failed(lastError.isEmpty() ? "a node that did not answer" : lastError);
+        case UNKNOWN -> failed(lastError.isEmpty() ? "no node has answered" : lastError);
         case DENIED -> {
           arriving--;
           refuse(client, DefaultUserProbe.DENIED);
@@ -206,7 +208,7 @@ public final class Tunnels {
     @Override
     public void failed(String cause) {
       arriving--;
-      refuse(client, "MASTERDOWN The gateway cannot reach a primary; its last try was " + cause);
+      refuse(client, "MASTERDOWN The gateway cannot reach a primary: " + cause);
     }
   }
 }

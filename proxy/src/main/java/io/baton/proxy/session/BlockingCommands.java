@@ -1,12 +1,11 @@
 package io.baton.proxy.session;
 
+import static io.baton.protocol.command.ProxyPolicy.Timeout.BLOCK_OPTION;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.baton.protocol.Doubles;
 import io.baton.protocol.command.KeyPositions;
 import io.baton.protocol.command.ProxyPolicy;
 import io.baton.protocol.resp.Reply;
-import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.Backend;
 import io.baton.proxy.session.RoutedRequest.Effect;
@@ -14,7 +13,6 @@ import io.baton.remote.Connection;
 import io.baton.remote.ConnectionFailure;
 import io.baton.remote.KnownError;
 import io.baton.runtime.Endpoint;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,15 +26,14 @@ final class BlockingCommands {
   private BlockingCommands() {}
 
   static void run(ProxyCall call, ProxyPolicy.Timeout timeout) {
-    switch (timeout) {
-      case FIRST -> waitForSeconds(call, 1);
-      case LAST -> waitForSeconds(call, call.count() - 1);
-      case BLOCK_OPTION -> readStreams(call);
+    if (timeout == BLOCK_OPTION) {
+      readStreams(call);
+    } else {
+      call.dispatcher()
+          .send(
+              new Wait(
+                  call, call.slot(), call.arguments(), timeout, timeout.position(call.request())));
     }
-  }
-
-  private static void waitForSeconds(ProxyCall call, int position) {
-    call.dispatcher().send(new Wait(call, call.slot(), call.arguments(), position, 3));
   }
 
   /**
@@ -44,7 +41,7 @@ final class BlockingCommands {
    */
   private static void readStreams(ProxyCall call) {
     KeyPositions keys = call.keys();
-    int position = keys.count() == 0 ? -1 : timeoutPosition(call.request(), keys.get(0));
+    int position = keys.count() == 0 ? -1 : BLOCK_OPTION.position(call.request());
     int slot = call.slot();
     if (position < 0) {
       call.forward(slot, call.effect());
@@ -62,18 +59,8 @@ final class BlockingCommands {
     }
     var _ =
         CompletableFuture.allOf(lookups.toArray(CompletableFuture<?>[]::new))
-            .whenComplete(
-                (_, _) -> call.dispatcher().send(new Wait(call, slot, arguments, position, 0)));
-  }
-
-  private static int timeoutPosition(Request request, int firstKey) {
-    int found = -1;
-    for (int at = 1;
-        at < firstKey - 2;
-        at += request.is(at, "GROUP") ? 3 : request.is(at, "NOACK") ? 1 : 2) {
-      found = request.is(at, "BLOCK") ? at + 1 : found;
-    }
-    return found;
+            .whenComplete((_, _) ->
+                call.dispatcher().send(new Wait(call, slot, arguments, BLOCK_OPTION, position)));
   }
 
   /** Empty if the node refuses to say, in which case it will refuse the read too. */
@@ -81,12 +68,11 @@ final class BlockingCommands {
     byte[] request = RespWriter.encode(List.of(ascii("XINFO"), ascii("STREAM"), key));
     return call.dispatcher()
         .ask(request, slot, Effect.READ_OF_PRIMARY)
-        .thenApply(
-            reply ->
-                reply instanceof Reply.Failure
-                    ? Optional.of(ascii("0-0")).filter(_ -> KnownError.NO_SUCH_KEY.matches(reply))
-                    : Optional.ofNullable(reply.asMap().get("last-generated-id"))
-                        .map(id -> ascii(id.asText())));
+        .thenApply(reply ->
+            reply instanceof Reply.Failure
+                ? Optional.of(ascii("0-0")).filter(_ -> KnownError.NO_SUCH_KEY.matches(reply))
+                : Optional.ofNullable(reply.asMap().get("last-generated-id"))
+                    .map(id -> ascii(id.asText())));
   }
 
   private static byte[] ascii(String text) {
@@ -98,13 +84,17 @@ final class BlockingCommands {
     private final Backend backend;
     private final List<byte[]> arguments;
     private final int position;
-    private final int decimals;
+    private final ProxyPolicy.Timeout timeout;
     private final long begunMillis;
     private boolean sentBefore;
     private long sentMillis;
 
-    /** {@code decimals} is 3 for a timeout in seconds, and 0 for one in milliseconds. */
-    Wait(ProxyCall call, int slot, List<byte[]> arguments, int position, int decimals) {
+    Wait(
+        ProxyCall call,
+        int slot,
+        List<byte[]> arguments,
+        ProxyPolicy.Timeout timeout,
+        int position) {
       super(
           call.dispatcher(),
           RespWriter.encode(arguments),
@@ -115,7 +105,7 @@ final class BlockingCommands {
       this.backend = call.backend();
       this.arguments = arguments;
       this.position = position;
-      this.decimals = decimals;
+      this.timeout = timeout;
       this.begunMillis = backend.millis();
     }
 
@@ -127,7 +117,11 @@ final class BlockingCommands {
       }
       return session
           .blockingConnection()
-          .waitOn(target, session.dispatcher().profile(), slot, timeoutMillis());
+          .waitOn(
+              target,
+              session.dispatcher().profile(),
+              slot,
+              timeout.millis(arguments.get(position)));
     }
 
     /** A client that has stopped sending may be gone, so it must not wait for an element. */
@@ -142,15 +136,15 @@ final class BlockingCommands {
 
     @Override
     byte[] commands() {
-      long timeoutMillis = sentBefore ? timeoutMillis() : 0;
+      boolean first = !sentBefore;
       sentBefore = true;
       sentMillis = backend.roughMillis();
-      if (timeoutMillis <= 0) {
+      if (first) {
         return super.commands();
       }
-      long leftMillis = Math.max(1, timeoutMillis - (backend.millis() - begunMillis));
       List<byte[]> shortened = new ArrayList<>(arguments);
-      shortened.set(position, ascii(BigDecimal.valueOf(leftMillis, decimals).toPlainString()));
+      shortened.set(
+          position, timeout.less(arguments.get(position), backend.millis() - begunMillis));
       return RespWriter.encode(shortened);
     }
 
@@ -160,11 +154,6 @@ final class BlockingCommands {
       deadlineMillis += sentBefore ? backend.roughMillis() - sentMillis : 0;
       sentMillis = backend.roughMillis();
       super.retry(error);
-    }
-
-    private long timeoutMillis() {
-      byte[] text = arguments.get(position);
-      return (long) (Doubles.parseRounding(text, 0, text.length) * Math.pow(10, decimals));
     }
   }
 }

@@ -20,6 +20,8 @@ import io.baton.node.role.Group;
 import io.baton.node.role.PairNotes;
 import io.baton.node.role.Switchovers;
 import io.baton.protocol.peer.DatabaseLayout;
+import io.baton.protocol.peer.Capability;
+import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Locale;
@@ -131,9 +133,15 @@ public final class ReplicationCommands {
     }
     long wanted = call.integer(1);
     long timeoutMillis = Wait.millis(call, 2);
-    long offset = Connection.of(call).writtenOffset();
+    long offset = offsetToAwait(call);
     Consumer<Replies> count = reply -> reply.integer(replicasThatHave(offset).size());
     await(call, timeoutMillis, () -> replicasThatHave(offset).size() >= wanted, count);
+  }
+
+  /** A relay's client may have written before this connection was made. */
+  private long offsetToAwait(Call call) {
+    Connection client = Connection.of(call);
+    return client.has(Capability.RELAY) ? replication.offset() : client.writtenOffset();
   }
 
   private void waitForAppendOnlyFiles(Call call) {
@@ -153,7 +161,7 @@ public final class ReplicationCommands {
       throw new CommandException(
           "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
     }
-    long offset = Connection.of(call).writtenOffset();
+    long offset = offsetToAwait(call);
     LongSupplier here = () -> file.syncedOffset() >= offset ? 1 : 0;
     LongSupplier elsewhere =
         () -> replication.replicas().stream().filter(r -> r.hasSynced(offset)).count();

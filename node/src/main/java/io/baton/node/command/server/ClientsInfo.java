@@ -15,6 +15,7 @@ public record ClientsInfo(
     text.add("connected_clients", all.stream().filter(c -> c.stream() == null).count())
         .add("maxclients", acceptor.capacity())
         .add("blocked_clients", all.stream().filter(Connection::isWaiting).count())
+        .add("forwarded_clients", all.stream().filter(c -> c.forwarded() != null).count())
         .add("tracking_clients", connections.tracking().clientCount())
         .add("pubsub_clients", all.stream().filter(Connection::isSubscriber).count())
         .add("watching_clients", connections.watches().clientCount())

@@ -40,6 +40,9 @@ public final class ReplicationInfo {
       text.add("slave" + i, describe(replicas.get(i)));
     }
     text.add("master_failover_state", switchovers.state());
+    if (switchovers.forwards()) {
+      text.add("forwarding", 1);
+    }
     if (!switchovers.lastFailure().isEmpty()) {
       text.add("master_failover_error", switchovers.lastFailure());
     }
