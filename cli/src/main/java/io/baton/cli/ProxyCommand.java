@@ -17,7 +17,9 @@ import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -72,6 +74,12 @@ final class ProxyCommand implements Callable<Integer> {
       description = "How long connections get to finish after SIGTERM (default: 25s).")
   Duration drainTimeout = ProxyOptions.DEFAULT_DRAIN_TIMEOUT;
 
+  @Option(
+      names = "--announce-address",
+      paramLabel = "HOST:PORT",
+      description = "The address before all proxies, to which it sends its clients when it drains.")
+  @Nullable Endpoint announced;
+
   @Option(names = "--http-port", paramLabel = "PORT", description = "Serves /health and /ready.")
   int httpPort;
 
@@ -107,7 +115,8 @@ final class ProxyCommand implements Callable<Integer> {
                 drainTimeout,
                 backend,
                 sides.listening(),
-                protectedMode.isOn()),
+                protectedMode.isOn(),
+                Optional.ofNullable(announced)),
             log)) {
       WarmUps.begin(Rehearsal::ofProxy, log, proxy::markWarm);
       try {

@@ -234,6 +234,7 @@ public final class Node implements AutoCloseable {
     parts.role.lease().check();
     if (isClustered()) {
       parts.moves().tick();
+      parts.maintenance.reviewMoves();
       parts.slotStates().tick();
       requireNonNull(parts.lostSlots).review();
     } else {

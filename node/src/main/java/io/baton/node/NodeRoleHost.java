@@ -37,6 +37,13 @@ final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
   }
 
   @Override
+  public void draining() {
+    if (parts.standalone.switchovers().forwards()) {
+      parts.maintenance.tellAllToMove();
+    }
+  }
+
+  @Override
   public boolean keeps(SafetyRule rule) {
     return !parts.waivedRules.contains(rule);
   }

@@ -28,6 +28,7 @@ import io.baton.node.dispatch.CommandRunner;
 import io.baton.node.dispatch.DenialLog;
 import io.baton.node.dispatch.Dispatcher;
 import io.baton.node.dispatch.LostSlots;
+import io.baton.node.dispatch.MaintenanceNotices;
 import io.baton.node.eval.ScriptRunner;
 import io.baton.node.forward.Forwarding;
 import io.baton.node.host.BusyScript;
@@ -127,6 +128,7 @@ final class Parts {
   final Transfers transfers;
   final Connections connections;
   final Pause pause;
+  final MaintenanceNotices maintenance;
   final Forwarding forwarding;
   final Dispatcher dispatcher;
   final Acceptor acceptor;
@@ -231,9 +233,18 @@ final class Parts {
     connections =
         new Connections(settings, environment, stats, dataset, users, pubSub, arrivals, outputs);
     pause = new Pause(environment, dataset.holds());
+    maintenance = new MaintenanceNotices(settings, environment, connections, cluster, moves);
+    roleState.onHandover(maintenance::handingOver);
     forwarding =
         new Forwarding(
-            environment, stats, dataset, commands, connections, replication, standalone.group());
+            environment,
+            stats,
+            dataset,
+            commands,
+            connections,
+            replication,
+            standalone.group(),
+            maintenance::tellToMove);
     dispatcher = newDispatcher(newRouter());
     acceptor =
         new Acceptor(
@@ -360,6 +371,7 @@ final class Parts {
     if (lostSlots != null) {
       lostSlots.review();
     }
+    maintenance.reviewMoves();
     dispatcher.blocking().reroute();
   }
 }

@@ -6,6 +6,7 @@ import io.baton.runtime.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param httpPort 0 for none
  * @param listening the TLS that clients must speak, if any
  * @param protectedMode whether it refuses the clients that a node in protected mode would
+ * @param announced the stable address to which it sends its clients when it drains
  */
 public record ProxyOptions(
     String bind,
@@ -24,7 +26,8 @@ public record ProxyOptions(
     Duration drainTimeout,
     BackendOptions backend,
     @Nullable Tls listening,
-    boolean protectedMode) {
+    boolean protectedMode,
+    Optional<Endpoint> announced) {
   public static final int DEFAULT_PORT = 6380;
   public static final int DEFAULT_MAX_CLIENTS = 50_000;
   public static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(25);
@@ -51,7 +54,8 @@ public record ProxyOptions(
         drainTimeout,
         backend,
         null,
-        /* protectedMode= */ true);
+        /* protectedMode= */ true,
+        Optional.empty());
   }
 
   /** Each thread has connections of its own to every node, so more than a few are rarely better. */

@@ -125,7 +125,8 @@ public final class ProxyServer implements AutoCloseable {
     requireNonNull(port).close();
     long deadline = System.nanoTime() + options.drainTimeout().toNanos();
     while (clients.count() > 0 && System.nanoTime() < deadline) {
-      workers.forEach(worker -> worker.loop.execute(worker.sessions::drain));
+      workers.forEach(
+          worker -> worker.loop.execute(() -> worker.sessions.drain(options.announced())));
       Thread.sleep(DRAIN_POLL_MILLIS);
     }
   }

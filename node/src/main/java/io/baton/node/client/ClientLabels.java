@@ -1,6 +1,7 @@
 package io.baton.node.client;
 
 import io.baton.protocol.peer.Capability;
+import io.baton.protocol.peer.Maintenance;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -17,8 +18,11 @@ public final class ClientLabels {
 
   public boolean exemptFromEviction;
 
-  /** Whether the node led, or was just handing over, when it connected. */
+  /** Whether the node led, or was just handing over, when it connected or asked its ROLE. */
   public boolean cameToPrimary;
+
+  public Maintenance.Wish maintenance = Maintenance.Wish.NOTHING;
+  public boolean wasToldToMove;
 
   ClientLabels() {}
 }

@@ -310,6 +310,11 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     return isBlocked() || pipeline.isHeld() || (forwarded != null && forwarded.isBlocked());
   }
 
+  /** Whether it has come to this node, or written to it, as to a primary. */
+  public boolean isThereForPrimary() {
+    return labels.cameToPrimary || writtenOffset > 0;
+  }
+
   /** Null unless its commands are passed on to another node. */
   public @Nullable Forwarded forwarded() {
     return forwarded;

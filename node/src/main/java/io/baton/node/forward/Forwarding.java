@@ -18,6 +18,7 @@ import io.baton.runtime.Endpoint;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ public final class Forwarding {
   final Connections connections;
   final Replication replication;
   private final Group group;
+  private final Consumer<Connection> onNewClient;
   private final Map<Connection, Forwarder> forwarders = new LinkedHashMap<>();
   private final Batch batch;
   private final Batch transactionBatch;
@@ -48,7 +50,9 @@ public final class Forwarding {
       CommandTable<Command> commands,
       Connections connections,
       Replication replication,
-      Group group) {
+      Group group,
+      Consumer<Connection> onNewClient) {
+    this.onNewClient = onNewClient;
     this.environment = environment;
     this.stats = stats;
     this.dataset = dataset;
@@ -157,6 +161,7 @@ public final class Forwarding {
         _ -> {
           var forwarder = new Forwarder(this, client);
           client.setForwarded(forwarder);
+          onNewClient.accept(client);
           return forwarder;
         });
   }

@@ -33,7 +33,7 @@ import org.slf4j.Logger;
 public final class Moves {
   private final Scripting scripting;
   private final Evictor evictor;
-  private final Runnable onSlotsLeft;
+  private final Runnable onMoveChange;
   private final Cluster cluster;
   private final Logger log;
   private final Topology topology;
@@ -54,10 +54,10 @@ public final class Moves {
       Scripting scripting,
       Evictor evictor,
       Transfers transfers,
-      Runnable onSlotsLeft) {
+      Runnable onMoveChange) {
     this.scripting = scripting;
     this.evictor = evictor;
-    this.onSlotsLeft = onSlotsLeft;
+    this.onMoveChange = onMoveChange;
 
     this.cluster = shard.cluster();
     this.topology = cluster.topology();
@@ -335,7 +335,7 @@ public final class Moves {
   }
 
   private Export newExport(SourceSide source) {
-    return new Export(shard, source, scripting, scriptRelay, onSlotsLeft);
+    return new Export(shard, source, scripting, scriptRelay, onMoveChange);
   }
 
   private Import newImport(TargetSide target, long bytes) {
@@ -345,6 +345,7 @@ public final class Moves {
   private Export addExport(Move move) {
     Export job = newExport(new SourceSide(shard, move));
     jobs.add(job);
+    onMoveChange.run();
     return job;
   }
 

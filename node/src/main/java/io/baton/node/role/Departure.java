@@ -28,6 +28,7 @@ public final class Departure {
   private final Elector elector;
   private final Clock clock;
   private final LongSupplier redirects;
+  private final Runnable onDrain;
   private final Runnable then;
   private final CatchUp catchUp;
   private Scheduler.@Nullable Timer timer;
@@ -38,7 +39,9 @@ public final class Departure {
       Replication replication,
       Holds holds,
       LongSupplier redirects,
+      Runnable onDrain,
       Runnable then) {
+    this.onDrain = onDrain;
     this.environment = environment;
     this.replication = replication;
     this.elector = elector;
@@ -110,6 +113,7 @@ public final class Departure {
     }
     cancel();
     if (replication.isReplica()) {
+      onDrain.run();
       drain(clock.millis() + MAX_DRAIN_MILLIS);
     } else {
       then.run();

@@ -10,6 +10,7 @@ public final class Role {
   private final Dataset dataset;
   private final Replication replication;
   private final Elector elector;
+  private final RoleHost host;
   private final Lease lease;
   private long redirects;
 
@@ -20,6 +21,7 @@ public final class Role {
       Replication replication,
       RoleHost host) {
     this.elector = elector;
+    this.host = host;
     this.environment = environment;
     this.dataset = dataset;
     this.replication = replication;
@@ -42,6 +44,7 @@ public final class Role {
 
   /** Hands over before a stop. {@code then} runs whether or not a replica took over. */
   public Departure departure(Runnable then) {
-    return new Departure(elector, environment, replication, dataset.holds(), () -> redirects, then);
+    return new Departure(
+        elector, environment, replication, dataset.holds(), () -> redirects, host::draining, then);
   }
 }

@@ -13,5 +13,8 @@ public interface RoleHost {
 
   boolean isStopping();
 
+  /** Says that this node has handed over, and waits for its clients to leave before it stops. */
+  void draining();
+
   boolean keeps(SafetyRule rule);
 }

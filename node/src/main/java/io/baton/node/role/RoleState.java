@@ -7,6 +7,7 @@ import io.baton.node.replication.Replication;
 import io.baton.node.stream.Position;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Scheduler;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ public final class RoleState {
   private final Scheduler scheduler;
   private State state = State.STARTING;
   private @Nullable TimedHold hold;
+  private Consumer<Boolean> onHandover = _ -> {};
 
   /** Clients are held in HANDING_OVER and RECOVERING, and in no other state. */
   enum State {
@@ -52,6 +54,11 @@ public final class RoleState {
     this.replication = replication;
     this.holds = holds;
     this.scheduler = scheduler;
+  }
+
+  /** Tells a listener when a handover begins, and when it is over in whatever way. */
+  public void onHandover(Consumer<Boolean> listener) {
+    onHandover = listener;
   }
 
   /** Takes the first role, with the data that was loaded: a replica's if there is a primary. */
@@ -116,6 +123,10 @@ public final class RoleState {
       hold.end();
     }
     hold = terms == null ? null : new TimedHold(holds, scheduler, terms);
+    boolean changes = (state == State.HANDING_OVER) != (next == State.HANDING_OVER);
     state = next;
+    if (changes) {
+      onHandover.accept(next == State.HANDING_OVER);
+    }
   }
 }

@@ -75,9 +75,7 @@ public record ReplicaRouter(
   /** Whether the client came for the primary, and would not find its successor by itself. */
   private static boolean followsTheLead(Call call, Demand demand) {
     Connection client = Connection.of(call);
-    if (demand.nested()
-        || client.has(Capability.REDIRECT)
-        || !(client.labels().cameToPrimary || client.writtenOffset() > 0)) {
+    if (demand.nested() || client.has(Capability.REDIRECT) || !client.isThereForPrimary()) {
       return false;
     }
     return demand.mayWrite()

@@ -252,7 +252,7 @@ class ForwardingTest extends GroupScenario {
         .contains(replica.endpoint().toString());
 
     replica.start();
-    awaitFollowers(awaitLeader());
+    awaitLeader();
     assertThat(client.call("INCR counter")).isEqualTo("1");
   }
 

@@ -93,6 +93,7 @@ class RedirectTest extends GroupScenario {
     sim.heal();
 
     assertThat(follower.text()).isEqualTo(redirectTo(replica));
-    assertThat(other.text()).startsWith("-UNBLOCKED");
+    replica.run("RPUSH list element");
+    assertThat(other.text()).isEqualTo("[list, element]");
   }
 }

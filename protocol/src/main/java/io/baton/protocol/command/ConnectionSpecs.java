@@ -84,6 +84,14 @@ final class ConnectionSpecs {
               .flags(NOSCRIPT, LOADING, STALE, ALLOW_BUSY)
               .categories(CONNECTION)
               .proxy(OWN_CONNECTION),
+          command(
+                  "client|maint_notifications",
+                  -3,
+                  "Asks to be told of switches, slot moves and stops.")
+              .syntax("ON [moving-endpoint-type type] | OFF")
+              .flags(NOSCRIPT, LOADING, STALE, ALLOW_BUSY)
+              .categories(CONNECTION)
+              .proxy(OWN_CONNECTION),
           command("client|setinfo", 4, "Records which client library the connection uses.")
               .syntax("LIB-NAME name | LIB-VER version")
               .flags(NOSCRIPT, LOADING, STALE, ALLOW_BUSY)

@@ -3,16 +3,22 @@ package io.baton.proxy.session;
 import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.peer.Maintenance;
 import io.baton.protocol.resp.InputBuffer;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
+import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.ConnectionProfile;
+import io.baton.proxy.backend.Frames;
 import io.baton.proxy.memory.BufferBudget;
 import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.proxy.session.ReplyQueue.Recipient;
+import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One client's connection. It reads requests, and starts each as soon as their order allows. */
@@ -43,6 +49,7 @@ public final class ProxySession implements Link.Listener, Dispatcher.Client {
   private boolean reading = true;
   private boolean ending;
   private boolean inputEnded;
+  private boolean toldToMove;
   private boolean draining;
   private boolean closed;
 
@@ -53,6 +60,7 @@ public final class ProxySession implements Link.Listener, Dispatcher.Client {
     String name = "";
     String libraryName = "";
     String libraryVersion = "";
+    Maintenance.Wish maintenance = Maintenance.Wish.NOTHING;
     @Nullable CommandSpec lastCommand;
     long activeMillis;
 
@@ -246,7 +254,26 @@ public final class ProxySession implements Link.Listener, Dispatcher.Client {
   }
 
   /** Closes as soon as no request, reply or transaction is unfinished. */
-  void drain() {
+  /** A client that can be told to move is served on for a while, and leaves by itself. */
+  void drain(Maintenance notices, Optional<Endpoint> stable) {
+    if (toldToMove) {
+      return;
+    }
+    Maintenance.Wish wish =
+        dispatcher.profile().resp3() ? identity.maintenance : Maintenance.Wish.NOTHING;
+    notices.moving(wish, stable).ifPresentOrElse(this::tellToMove, this::closeBetweenReplies);
+  }
+
+  private void tellToMove(Consumer<RespWriter> notice) {
+    toldToMove = true;
+    replies.push(Frames.of(true, notice));
+    owner
+        .backend()
+        .scheduler()
+        .schedule(Maintenance.GRACE_SECONDS * 1000L, this::closeBetweenReplies);
+  }
+
+  private void closeBetweenReplies() {
     draining = true;
     wake();
   }

@@ -1,12 +1,15 @@
 package io.baton.proxy.session;
 
 import io.baton.protocol.command.KeyPositions;
+import io.baton.protocol.peer.Maintenance;
 import io.baton.protocol.resp.Request;
 import io.baton.proxy.admission.DefaultUserProbe;
 import io.baton.proxy.backend.Backend;
+import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 
@@ -43,9 +46,13 @@ public final class ProxySessions {
     return session;
   }
 
-  /** Closes each connection as soon as it has no unfinished request, reply or transaction. */
-  public void drain() {
-    List.copyOf(open).forEach(ProxySession::drain);
+  /**
+   * Tells each client to move to the stable address, or else closes it as soon as it has no
+   * unfinished request, reply or transaction.
+   */
+  public void drain(Optional<Endpoint> stable) {
+    var notices = new Maintenance(backend.environment().random());
+    List.copyOf(open).forEach(session -> session.drain(notices, stable));
   }
 
   List<ProxySession> open() {

@@ -2,6 +2,7 @@ package io.baton.proxy.session;
 
 import io.baton.protocol.Version;
 import io.baton.protocol.command.CommandErrors;
+import io.baton.protocol.peer.Maintenance;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RespWriter;
@@ -39,6 +40,7 @@ final class SessionCommands {
     commands.add(Ordering.LOCAL, SessionCommands::getName, "client|getname");
     commands.add(Ordering.LOCAL, SessionCommands::setName, "client|setname");
     commands.add(Ordering.LOCAL, SessionCommands::setInfo, "client|setinfo");
+    commands.add(Ordering.LOCAL, SessionCommands::chooseNotices, "client|maint_notifications");
     commands.add(Ordering.LOCAL, SessionCommands::quit, "quit");
     commands.add(Ordering.ALONE, SessionCommands::reset, "reset");
     commands.add(Ordering.ALONE, SessionCommands::auth, "auth");
@@ -56,18 +58,17 @@ final class SessionCommands {
       throw new CommandRefusal(CommandErrors.wrongArity("ping"));
     }
     byte[] message = call.count() == 2 ? call.request().bytes(1) : new byte[0];
-    call.reply(
-        out -> {
-          if (call.session().isResp2Subscriber()) {
-            out.array(2);
-            out.bulk("pong");
-            out.bulk(message);
-          } else if (call.count() == 2) {
-            out.bulk(message);
-          } else {
-            out.status("PONG");
-          }
-        });
+    call.reply(out -> {
+      if (call.session().isResp2Subscriber()) {
+        out.array(2);
+        out.bulk("pong");
+        out.bulk(message);
+      } else if (call.count() == 2) {
+        out.bulk(message);
+      } else {
+        out.status("PONG");
+      }
+    });
   }
 
   /** A gateway takes the proxy for a primary only while it can reach the nodes. */
@@ -76,13 +77,12 @@ final class SessionCommands {
     if (call.backend().routes().shards().isEmpty()) {
       throw new CommandRefusal("CLUSTERDOWN The proxy cannot reach " + lastError);
     }
-    call.reply(
-        out -> {
-          out.array(3);
-          out.bulk("master");
-          out.integer(0);
-          out.array(0);
-        });
+    call.reply(out -> {
+      out.array(3);
+      out.bulk("master");
+      out.integer(0);
+      out.array(0);
+    });
   }
 
   private static void getName(ProxyCall call) {
@@ -114,6 +114,16 @@ final class SessionCommands {
     call.reply(RespWriter::ok);
   }
 
+  private static void chooseNotices(ProxyCall call) {
+    try {
+      call.session().identity().maintenance =
+          Maintenance.Wish.of(call.request(), call.dispatcher().profile().resp3());
+    } catch (IllegalArgumentException e) {
+      throw new CommandRefusal(String.valueOf(e.getMessage()));
+    }
+    call.reply(RespWriter::ok);
+  }
+
   private static void quit(ProxyCall call) {
     call.reply(RespWriter::ok);
     call.session().endAfterReplies();
@@ -122,6 +132,7 @@ final class SessionCommands {
   private static void reset(ProxyCall call) {
     call.session().leaveAllModes();
     call.session().identity().name = "";
+    call.session().identity().maintenance = Maintenance.Wish.NOTHING;
     call.dispatcher().setProfile(ConnectionProfile.ANONYMOUS);
     call.session().login().begin();
     call.reply(out -> out.status("RESET"));

@@ -57,8 +57,8 @@ final class ProxyRun {
     var workload = new Workload(sim, app);
     var audience = new Audience(sim, app, proxies.getFirst(), proxies.getLast());
     for (int i = 0; i < 2; i++) {
-      proxies.forEach(proxy -> workload.addClient(proxy, /* mayBeTurnedAway= */ false));
-      workload.addClient(gateway, /* mayBeTurnedAway= */ cluster == null);
+      proxies.forEach(proxy -> workload.addClient(proxy));
+      workload.addClient(gateway);
     }
     sim.runFor(100);
     for (int step = random.nextInt(1, 5); step > 0; step--) {

@@ -62,10 +62,9 @@ final class Workload {
     this.random = sim.random();
   }
 
-  /** {@code mayBeTurnedAway} is for a gateway that leads straight to nodes. */
-  void addClient(Machine front, boolean mayBeTurnedAway) {
+  void addClient(Machine front) {
     busy++;
-    new Client(front, mayBeTurnedAway).next();
+    new Client(front).next();
   }
 
   void finish() {
@@ -98,16 +97,15 @@ final class Workload {
           .forEach((client, own) -> assertThat(own).as("the order of %s", client).isSorted());
       found.addAll(tokens);
     }
-    outcomes.forEach(
-        (token, outcome) -> {
-          if (outcome == Outcome.DID_NOT_RUN
-              || outcome == Outcome.REPLICATED
-              || (outcome == Outcome.RAN && !mayLose)) {
-            assertThat(found.contains(token))
-                .as("whether %s is there, which %s", token, outcome)
-                .isEqualTo(outcome != Outcome.DID_NOT_RUN);
-          }
-        });
+    outcomes.forEach((token, outcome) -> {
+      if (outcome == Outcome.DID_NOT_RUN
+          || outcome == Outcome.REPLICATED
+          || (outcome == Outcome.RAN && !mayLose)) {
+        assertThat(found.contains(token))
+            .as("whether %s is there, which %s", token, outcome)
+            .isEqualTo(outcome != Outcome.DID_NOT_RUN);
+      }
+    });
     assertThat(outcomes).containsValue(Outcome.RAN);
     if (!mayLose) {
       assertThat(taken).doesNotHaveDuplicates();
@@ -116,7 +114,6 @@ final class Workload {
 
   private final class Client {
     private final Machine front;
-    private final boolean mayBeTurnedAway;
     private SimClient connection;
     private Place place;
     private int name;
@@ -124,9 +121,8 @@ final class Workload {
     private boolean leaving = true;
     private int owed;
 
-    Client(Machine front, boolean mayBeTurnedAway) {
+    Client(Machine front) {
       this.front = front;
-      this.mayBeTurnedAway = mayBeTurnedAway;
     }
 
     void next() {
@@ -196,7 +192,7 @@ final class Workload {
           expect(
               connection.queue("WAIT 1 30"),
               count -> {
-                if (count.equals("1") && !mayBeTurnedAway) {
+                if (count.equals("1")) {
                   outcomes.replace(token, Outcome.RAN, Outcome.REPLICATED);
                 }
               });
@@ -232,19 +228,18 @@ final class Workload {
 
     private void expect(Answer answer, Consumer<String> onReply) {
       owed++;
-      answer.whenDone(
-          () -> {
-            String reply = answer.text();
-            boolean failed = reply.startsWith("-") && !OWN_ERRORS.contains(reply.substring(1));
-            if ((failed || (reply.equals(Answer.CLOSED) && !leaving)) && !mayBeTurnedAway) {
-              surprises.add(reply);
-            }
-            leaving |= failed;
-            onReply.accept(reply);
-            if (--owed == 0) {
-              sim.afterMicros(random.nextInt(4000, 40_000), this::next);
-            }
-          });
+      answer.whenDone(() -> {
+        String reply = answer.text();
+        boolean failed = reply.startsWith("-") && !OWN_ERRORS.contains(reply.substring(1));
+        if ((failed || (reply.equals(Answer.CLOSED) && !leaving))) {
+          surprises.add(reply);
+        }
+        leaving |= failed;
+        onReply.accept(reply);
+        if (--owed == 0) {
+          sim.afterMicros(random.nextInt(4000, 40_000), this::next);
+        }
+      });
     }
   }
 }

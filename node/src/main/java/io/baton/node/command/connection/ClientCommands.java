@@ -12,6 +12,7 @@ import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.peer.Capability;
+import io.baton.protocol.peer.Maintenance;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -34,6 +35,7 @@ public final class ClientCommands {
         .add("client|getname", ClientCommands::getName)
         .add("client|setinfo", ClientCommands::setInfo)
         .add("client|capa", ClientCommands::announce)
+        .add("client|maint_notifications", ClientCommands::chooseNotices)
         .add(
             "client|info", call -> call.reply().verbatim(describe(Connection.of(call), call.now())))
         .add("client|list", this::list)
@@ -74,6 +76,16 @@ public final class ClientCommands {
       labels.libraryVersion = checkedLabel(call.text(3), call.text(2));
     } else {
       throw new CommandException("ERR Unrecognized option '" + call.text(2) + "'");
+    }
+    call.reply().ok();
+  }
+
+  private static void chooseNotices(Call call) {
+    try {
+      Connection.of(call).labels().maintenance =
+          Maintenance.Wish.of(call.request(), call.reply().isResp3());
+    } catch (IllegalArgumentException e) {
+      throw new CommandException(String.valueOf(e.getMessage()));
     }
     call.reply().ok();
   }

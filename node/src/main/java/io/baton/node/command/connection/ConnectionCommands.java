@@ -17,6 +17,7 @@ import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.Version;
 import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.peer.Capability;
+import io.baton.protocol.peer.Maintenance;
 import io.baton.store.bytes.Slice;
 
 /** Greeting the server, and choosing how a connection behaves. */
@@ -159,6 +160,7 @@ public final class ConnectionCommands {
     }
     Connection.of(call).labels().leavesKeysUntouched = false;
     Connection.of(call).labels().exemptFromEviction = false;
+    Connection.of(call).labels().maintenance = Maintenance.Wish.NOTHING;
     call.session().select(0);
     Connection.of(call).setReadsFromReplica(false);
     Connection.of(call).labels().name = "";

@@ -19,7 +19,6 @@ import io.baton.node.replication.Replication;
 import io.baton.node.role.Group;
 import io.baton.node.role.PairNotes;
 import io.baton.node.role.Switchovers;
-import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.peer.Capability;
 import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.runtime.Endpoint;
@@ -103,6 +102,8 @@ public final class ReplicationCommands {
   private void role(Call call) {
     Replies reply = call.reply();
     PrimaryLink primary = replication.primary();
+    // A gateway may have connected a moment before this node took over.
+    Connection.of(call).labels().cameToPrimary |= primary == null;
     if (primary != null) {
       reply.array(5);
       reply.bulk("slave");
