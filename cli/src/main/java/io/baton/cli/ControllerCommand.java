@@ -1,5 +1,6 @@
 package io.baton.cli;
 
+import io.baton.cli.access.AccessOptions;
 import io.baton.cli.access.ListenOptions;
 import io.baton.cli.cluster.OwnerToken;
 import io.baton.cli.cluster.TokenOptions;
@@ -38,6 +39,8 @@ import picocli.CommandLine.Option;
       "      --peers 127.0.0.1:7380,127.0.0.1:7381,127.0.0.1:7382"
     })
 final class ControllerCommand implements Callable<Integer> {
+  private static final String SENTINEL_VARIABLE = "BATON_SENTINEL_PASSWORD";
+
   @Option(
       names = "--port",
       paramLabel = "PORT",
@@ -68,6 +71,22 @@ final class ControllerCommand implements Callable<Integer> {
       paramLabel = "HOST:PORT",
       description = "Become a further member of the controller that runs there.")
   @Nullable Endpoint join;
+
+  @Option(
+      names = "--sentinel-port",
+      paramLabel = "PORT",
+      description =
+          "Tells clients there where each standalone group's primary is, as Sentinel does.")
+  int sentinelPort;
+
+  @Option(
+      names = "--sentinel-password-file",
+      paramLabel = "FILE",
+      description =
+          "Holds what clients must give on that port (default: the variable "
+              + SENTINEL_VARIABLE
+              + ").")
+  @Nullable Path sentinelPasswordFile;
 
   @Mixin final TokenOptions token = new TokenOptions();
 
@@ -119,7 +138,10 @@ final class ControllerCommand implements Callable<Integer> {
             secret,
             ControllerOptions.ENTRIES_PER_SNAPSHOT,
             sides.nodes(),
-            sides.listening());
+            sides.listening(),
+            new ControllerOptions.SentinelOptions(
+                sentinelPort,
+                AccessOptions.credentials("", sentinelPasswordFile, SENTINEL_VARIABLE).password()));
     Signals.interruptThisServer();
     try (var server = ControllerServer.start(options, logger)) {
       server.await();

@@ -14,6 +14,7 @@ import io.baton.controller.ControllerOptions;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
+import io.baton.controller.model.State;
 import io.baton.net.Ports;
 import io.baton.proxy.ProxyOptions;
 import io.baton.proxy.ProxyServer;
@@ -29,6 +30,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,7 @@ import picocli.CommandLine.Option;
       ""
     })
 final class DevCommand implements Callable<Integer> {
+  private static final int SENTINEL_PORT = 26_379;
   private static final int NODES_MEMORY_PERCENT = 90;
 
   private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
@@ -96,7 +99,8 @@ final class DevCommand implements Callable<Integer> {
     try (var _ = Gateway.start(GatewayOptions.of(layout.gateway(), seeds), NOPLogger.NOP_LOGGER);
         var group = LocalGroup.start(ServerProgram.baton(), dir, layout.ports(), _ -> directives)) {
       try (var controller =
-          LocalController.start(dir.resolve("controller"), ControllerOptions.DEFAULT_PORT)) {
+          LocalController.start(
+              dir.resolve("controller"), ControllerOptions.DEFAULT_PORT, SENTINEL_PORT)) {
         NodeProcess primary = group.awaitSettled();
         if (!layout.formed()) {
           controller.require(
@@ -106,6 +110,12 @@ final class DevCommand implements Callable<Integer> {
         }
         System.out.println();
         group.nodes().forEach(node -> describe(node, node.equals(primary) ? "primary" : "replica"));
+        System.out.printf(
+            Locale.ROOT,
+            "  Sentinel clients find it at %s:%d, as %s%n",
+            Ports.HOST,
+            controller.client().sentinelPort(),
+            State.DEFAULT_NAME);
         try (var proxy = startProxy(group.nodes())) {
           sayReady(
               "valkey-cli -p %d   (the gateway, which leads to the primary)"

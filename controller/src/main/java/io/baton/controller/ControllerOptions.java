@@ -29,10 +29,26 @@ public record ControllerOptions(
     String token,
     int entriesPerSnapshot,
     Access nodes,
-    @Nullable Tls listening) {
+    @Nullable Tls listening,
+    SentinelOptions sentinel) {
   public static final String DEFAULT_BIND = "127.0.0.1";
   public static final int DEFAULT_PORT = 7380;
   public static final int ENTRIES_PER_SNAPSHOT = 1024;
+
+  /**
+   * Where the member speaks Sentinel's protocol.
+   *
+   * @param port 0 for nowhere
+   * @param password what clients must give there, or empty
+   */
+  public record SentinelOptions(int port, String password) {
+    public static final SentinelOptions NONE = new SentinelOptions(0, "");
+
+    @Override
+    public String toString() {
+      return "port " + port;
+    }
+  }
 
   /** Without a password or TLS. */
   public ControllerOptions(
@@ -43,13 +59,28 @@ public record ControllerOptions(
       @Nullable Endpoint join,
       String token,
       int entriesPerSnapshot) {
-    this(dir, bind, port, peers, join, token, entriesPerSnapshot, Access.OPEN, null);
+    this(
+        dir,
+        bind,
+        port,
+        peers,
+        join,
+        token,
+        entriesPerSnapshot,
+        Access.OPEN,
+        null,
+        SentinelOptions.NONE);
   }
 
   /** A lone controller on the loopback address. */
   public static ControllerOptions lone(Path dir, int port) {
     return new ControllerOptions(
         dir, DEFAULT_BIND, port, List.of(), null, "", ENTRIES_PER_SNAPSHOT);
+  }
+
+  public ControllerOptions with(SentinelOptions wanted) {
+    return new ControllerOptions(
+        dir, bind, port, peers, join, token, entriesPerSnapshot, nodes, listening, wanted);
   }
 
   boolean namesOthers() {
@@ -77,6 +108,9 @@ public record ControllerOptions(
   /** Checks the options, and gives the address to listen on. */
   InetAddress bindAddress() throws IOException {
     requirePort(port);
+    if (sentinel.port < 0 || sentinel.port > 65_535) {
+      throw new IOException("--sentinel-port must be between 1 and 65535");
+    }
     if (Files.exists(dir) && !Files.isDirectory(dir)) {
       throw new IOException(dir + " is not a directory");
     }

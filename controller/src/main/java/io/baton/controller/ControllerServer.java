@@ -129,9 +129,16 @@ public final class ControllerServer implements AutoCloseable {
     }
     requireSameAddress(log.group(), identity);
     identity.asAdmitted(options.namesOthers()).write(options.dir());
+    if (options.sentinel().port() != 0) {
+      own(new SentinelPort(options, address, identity.id(), log, logger));
+      logger.info("Answering as a sentinel on port {}", options.sentinel().port());
+    }
     api.serve(
         new ApiRoutes(
-            own(new Leadership(log, options.nodes(), logger, failure::complete)), log, reachable));
+            own(new Leadership(log, options.nodes(), logger, failure::complete)),
+            log,
+            reachable,
+            options.sentinel().port()));
     logger.info("Serving the API at {}, with the log in {}", address, options.dir());
   }
 

@@ -3,7 +3,7 @@ package io.baton.controller;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.controller.http.ApiBackend;
-import io.baton.controller.job.Coordinator;
+import io.baton.controller.job.Coordinators;
 import io.baton.controller.job.Journal;
 import io.baton.controller.model.Entry;
 import io.baton.controller.model.Job;
@@ -29,10 +29,11 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
-/** Runs a coordinator on an event loop for as long as this member leads. */
+/** Runs the coordinators on an event loop for as long as this member leads. */
 final class Leadership implements ApiBackend, AutoCloseable {
   private static final long WATCH_MILLIS = 25;
   private static final long ANSWER_SECONDS = 50;
@@ -56,7 +57,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
     this.logger = logger;
     this.onFailure = onFailure;
     this.loop = new EventLoop("baton-controller", new Faults());
-    this.observing = newSession();
+    this.observing = newSession(loop, nodes, logger);
     this.observer = new Planner(observing);
     loop.execute(this::watch);
   }
@@ -67,7 +68,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
   }
 
   @Override
-  public <T> T ask(Function<Coordinator, CompletableFuture<T>> question) {
+  public <T> T ask(Function<Coordinators, CompletableFuture<T>> question) {
     var answer = new CompletableFuture<T>();
     loop.execute(
         () -> {
@@ -78,7 +79,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
             Runnable giveUp = () -> answer.completeExceptionally(deposed());
             current.onEnd.add(giveUp);
             relay(
-                () -> question.apply(current.coordinator),
+                () -> question.apply(current.coordinators),
                 answer,
                 () -> current.onEnd.remove(giveUp));
           }
@@ -92,10 +93,19 @@ final class Leadership implements ApiBackend, AutoCloseable {
   }
 
   @Override
-  public Status status() {
-    var answer = new CompletableFuture<Status>();
-    State state = log.state();
-    loop.execute(() -> relay(() -> observer.status(state), answer, () -> {}));
+  public List<Status> status(List<State> states) {
+    List<CompletableFuture<Status>> answers = new ArrayList<>();
+    for (State state : states) {
+      var answer = new CompletableFuture<Status>();
+      loop.execute(() -> relay(() -> observer.status(state), answer, () -> {}));
+      answers.add(answer);
+    }
+    return IntStream.range(0, states.size())
+        .mapToObj(i -> awaitStatus(answers.get(i), states.get(i)))
+        .toList();
+  }
+
+  private static Status awaitStatus(CompletableFuture<Status> answer, State state) {
     try {
       return await(answer);
     } catch (Refusal e) {
@@ -165,7 +175,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
     loop.schedule(WATCH_MILLIS, this::watch);
   }
 
-  private ControllerSession newSession() {
+  static ControllerSession newSession(EventLoop loop, Access nodes, Logger logger) {
     return new ControllerSession(
         new SystemClock(),
         loop,
@@ -183,14 +193,21 @@ final class Leadership implements ApiBackend, AutoCloseable {
   /** One term as the leader. */
   private final class Term implements Journal {
     private final long number;
-    private final ControllerSession session = newSession();
+
     private final List<Runnable> onEnd = new ArrayList<>();
-    private final Coordinator coordinator;
+    private final Coordinators coordinators;
     private boolean ended;
 
     Term(long number) {
       this.number = number;
-      this.coordinator = new Coordinator(session, this);
+      this.coordinators =
+          new Coordinators(
+              name ->
+                  newSession(
+                      loop,
+                      nodes,
+                      name.equals(State.UNNAMED) ? logger : new GroupLog(logger, name)),
+              this);
     }
 
     @Override
@@ -225,7 +242,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
         logger.info("This member no longer leads");
         ended = true;
         term = null;
-        session.close();
+        coordinators.close();
         onEnd.forEach(Runnable::run);
       }
     }

@@ -96,7 +96,16 @@ class ControllerServerTest {
     var nodes = new Access(new Credentials("", "password"), null);
     var options =
         new ControllerOptions(
-            dir, HOST, peers.getFirst().port(), List.of(), null, "", 8, nodes, null);
+            dir,
+            HOST,
+            peers.getFirst().port(),
+            List.of(),
+            null,
+            "",
+            8,
+            nodes,
+            null,
+            ControllerOptions.SentinelOptions.NONE);
 
     assertThatThrownBy(() -> ControllerServer.start(options, NOPLogger.NOP_LOGGER).close())
         .hasMessageContaining("needs a token");

@@ -24,7 +24,7 @@ class NodeLayersTest {
           "replication persistence aof snapshot stream script",
           "role",
           "move migrate",
-          "client dispatch routing eval pubsub tracking diagnostics keystats",
+          "client dispatch forward routing eval pubsub tracking diagnostics keystats",
           "command");
 
   static IntStream layers() {

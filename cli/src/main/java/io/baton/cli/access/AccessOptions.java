@@ -34,7 +34,7 @@ public final class AccessOptions {
     return new Access(credentials(user, passwordFile, variable), tls.forDialling());
   }
 
-  static Credentials credentials(String user, @Nullable Path file, String variable)
+  public static Credentials credentials(String user, @Nullable Path file, String variable)
       throws IOException {
     String password =
         file == null ? System.getenv().getOrDefault(variable, "") : Secret.inFile(file);

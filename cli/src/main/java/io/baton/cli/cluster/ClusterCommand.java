@@ -43,6 +43,13 @@ public final class ClusterCommand {
   @Nullable List<Endpoint> controllers;
 
   @Option(
+      names = "--group",
+      paramLabel = "NAME",
+      scope = ScopeType.INHERIT,
+      description = "Which standalone group, if the controller manages several.")
+  @Nullable String group;
+
+  @Option(
       names = "--json",
       scope = ScopeType.INHERIT,
       description = "Print one JSON document, as the API gives it.")
@@ -73,7 +80,15 @@ public final class ClusterCommand {
   }
 
   @Command(name = "adopt", description = "Manage the cluster or standalone group that NODE is in.")
-  int adopt(@Parameters(paramLabel = "NODE") String node, @Mixin ChangeOptions options) {
+  int adopt(
+      @Parameters(paramLabel = "NODE") String node,
+      @Option(
+              names = "--name",
+              paramLabel = "NAME",
+              description = "What a standalone group is called, by Sentinel clients too.")
+          @Nullable String name,
+      @Mixin ChangeOptions options) {
+    group = name == null ? group : name;
     return change(options, () -> new Request.Adopt(node));
   }
 
@@ -246,6 +261,16 @@ public final class ClusterCommand {
     return converse(dialogue -> dialogue.controllers(remove));
   }
 
+  @Command(name = "groups", description = "List the standalone groups.")
+  int groups(
+      @Option(
+              names = "--release",
+              paramLabel = "NAME",
+              description = "First stop looking after this one. It serves on, without failover.")
+          @Nullable String release) {
+    return converse(dialogue -> dialogue.groups(release));
+  }
+
   private int change(ChangeOptions options, Supplier<Request> request) {
     return converse(dialogue -> dialogue.change(request.get(), options));
   }
@@ -253,6 +278,6 @@ public final class ClusterCommand {
   private int converse(Dialogue.Part part) {
     CommandLine command = requireNonNull(spec).commandLine();
     return Dialogue.hold(
-        new Screen(command.getOut(), command.getErr(), json), controllers, token, tls, part);
+        new Screen(command.getOut(), command.getErr(), json), controllers, group, token, tls, part);
   }
 }

@@ -9,11 +9,13 @@ import io.baton.cli.signal.Signals;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.http.ControllerClient;
 import io.baton.controller.model.ControllerGroup;
+import io.baton.controller.model.GroupList;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
+import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.runtime.Endpoint;
 import java.io.BufferedReader;
@@ -58,6 +60,7 @@ final class Dialogue {
   static int hold(
       Screen screen,
       @Nullable List<Endpoint> controllers,
+      @Nullable String group,
       TokenOptions token,
       TlsOptions tls,
       Part part) {
@@ -73,7 +76,10 @@ final class Dialogue {
             token.forMembers(),
             tls.forDialling(),
             PATIENCE)) {
-      return part.run(new Dialogue(screen, client, option));
+      return part.run(
+          group == null
+              ? new Dialogue(screen, client, option)
+              : new Dialogue(screen, client.forGroup(group), option + " --group " + group));
     } catch (Refusal e) {
       screen.refuse(e);
     } catch (IOException e) {
@@ -207,6 +213,18 @@ final class Dialogue {
   int status() throws IOException, InterruptedException {
     Status status = client.status();
     screen.result(status, StatusText.of(status, client.group()));
+    return 0;
+  }
+
+  int groups(@Nullable String release) throws IOException, InterruptedException {
+    if (release != null) {
+      if (client.groups().groups().stream().noneMatch(each -> each.name().equals(release))) {
+        throw State.noSuchGroup(release);
+      }
+      client.release(release);
+    }
+    GroupList all = client.groups();
+    screen.result(all, StatusText.groups(all));
     return 0;
   }
 

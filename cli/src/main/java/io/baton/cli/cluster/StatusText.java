@@ -3,6 +3,7 @@ package io.baton.cli.cluster;
 import static java.util.stream.Collectors.joining;
 
 import io.baton.controller.model.ControllerGroup;
+import io.baton.controller.model.GroupList;
 import io.baton.controller.model.OpenMove;
 import io.baton.controller.model.Status;
 import io.baton.protocol.ByteSizes;
@@ -41,6 +42,21 @@ final class StatusText {
       text.append("Automatic rebalancing: ").append(status.autoRebalance()).append(".\n");
     }
     return text.append(controllers(group)).toString();
+  }
+
+  static String groups(GroupList all) {
+    if (all.groups().isEmpty()) {
+      return "There are no groups; adopt one with `baton cluster adopt NODE --name NAME`.\n";
+    }
+    var table = new TextTable("GROUP", "PRIMARY", "NODES", "PROBLEMS");
+    for (GroupList.Group group : all.groups()) {
+      table.row(
+          group.name(),
+          group.primary() == null ? "none" : group.primary(),
+          group.nodes(),
+          String.join("; ", group.problems()));
+    }
+    return table.toString();
   }
 
   static String controllers(ControllerGroup group) {

@@ -34,17 +34,33 @@ public final class LocalController implements AutoCloseable {
   /** Takes the preferred port if it can, and otherwise any that is free. */
   public static LocalController start(Path dir, int preferredPort)
       throws IOException, InterruptedException {
+    return start(dir, preferredPort, 0);
+  }
+
+  /** The same, with a Sentinel port unless that is 0. */
+  public static LocalController start(Path dir, int preferredPort, int preferredSentinelPort)
+      throws IOException, InterruptedException {
+    int sentinelPort = preferredSentinelPort;
     Logger logger = LoggerFactory.getLogger(LocalController.class);
     int port = preferredPort;
     for (int tries = 1; ; tries++) {
       try {
         return new LocalController(
-            ControllerServer.start(ControllerOptions.lone(dir, port), logger));
+            ControllerServer.start(
+                ControllerOptions.lone(dir, port)
+                    .with(new ControllerOptions.SentinelOptions(sentinelPort, "")),
+                logger));
       } catch (BindException e) {
         if (tries == MAX_PORTS_TRIED) {
           throw e;
         }
-        port = Ports.free(1).getFirst().client();
+        int free = Ports.free(1).getFirst().client();
+        // Only the one that is taken changes, so that the other is where users expect it.
+        if (sentinelPort != 0 && String.valueOf(e.getMessage()).contains(":" + sentinelPort)) {
+          sentinelPort = free;
+        } else {
+          port = free;
+        }
       }
     }
   }

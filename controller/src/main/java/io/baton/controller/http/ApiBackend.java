@@ -1,9 +1,11 @@
 package io.baton.controller.http;
 
-import io.baton.controller.job.Coordinator;
+import io.baton.controller.job.Coordinators;
+import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.net.Access;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -14,11 +16,11 @@ public interface ApiBackend {
   /** How it reaches the nodes. */
   Access nodes();
 
-  /** Puts a question to the coordinator, on its thread. */
-  <T> T ask(Function<Coordinator, CompletableFuture<T>> question);
+  /** Puts a question to the coordinators, on their thread. */
+  <T> T ask(Function<Coordinators, CompletableFuture<T>> question);
 
   /** Needs no leader, but may then lack the latest of the controller's own state. */
-  Status status();
+  List<Status> status(List<State> states);
 
   /** Puts a question to the nodes, whoever leads. */
   <T> T observe(Function<ControllerSession, CompletableFuture<T>> question);

@@ -3,6 +3,7 @@ package io.baton.controller.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.baton.controller.model.ControllerGroup;
+import io.baton.controller.model.GroupList;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Json;
 import io.baton.controller.model.Pace;
@@ -10,6 +11,7 @@ import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.Start;
+import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.net.Tls;
 import io.baton.runtime.Endpoint;
@@ -29,12 +31,16 @@ import org.jspecify.annotations.Nullable;
  * controller's {@link Refusal}, or an {@link IOException} if no member answers.
  */
 public final class ControllerClient implements AutoCloseable {
+  private static final String GROUPS = "/v1/groups";
   private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
 
   private final List<Endpoint> members;
   private final Function<Endpoint, String> tokens;
   private final HttpSender transport;
   private final Duration patience;
+  private String base = "/v1";
+
+  private record SentinelPort(int port) {}
 
   private record JobList(List<Job.Summary> jobs) {}
 
@@ -61,32 +67,52 @@ public final class ControllerClient implements AutoCloseable {
     this.patience = patience;
   }
 
+  /** Makes all later calls about a named group. */
+  public ControllerClient forGroup(String name) {
+    State.requireName(name);
+    base = GROUPS + "/" + name;
+    return this;
+  }
+
+  public GroupList groups() throws IOException, InterruptedException {
+    return call("GET", GROUPS, null, GroupList.class);
+  }
+
+  public void release(String name) throws IOException, InterruptedException {
+    State.requireName(name);
+    call("DELETE", GROUPS + "/" + name, null, Object.class);
+  }
+
+  public int sentinelPort() throws IOException, InterruptedException {
+    return call("GET", "/v1/sentinel", null, SentinelPort.class).port();
+  }
+
   public Status status() throws IOException, InterruptedException {
-    return call("GET", "/v1/cluster", null, Status.class);
+    return call("GET", base + "/cluster", null, Status.class);
   }
 
   public Plan plan(Request request) throws IOException, InterruptedException {
-    return call("POST", "/v1/plans", request, Plan.class);
+    return call("POST", base + "/plans", request, Plan.class);
   }
 
   public Job start(Plan plan, Pace pace) throws IOException, InterruptedException {
     return call(
         "POST",
-        "/v1/jobs",
+        base + "/jobs",
         new Start(plan.id(), pace.parallel(), pace.bytesPerSecond()),
         Job.class);
   }
 
   public List<Job.Summary> jobs() throws IOException, InterruptedException {
-    return call("GET", "/v1/jobs", null, JobList.class).jobs();
+    return call("GET", base + "/jobs", null, JobList.class).jobs();
   }
 
   public Job job(long id) throws IOException, InterruptedException {
-    return call("GET", "/v1/jobs/" + id, null, Job.class);
+    return call("GET", base + "/jobs/" + id, null, Job.class);
   }
 
   public Job cancel(long id) throws IOException, InterruptedException {
-    return call("POST", "/v1/jobs/" + id + "/cancel", null, Job.class);
+    return call("POST", base + "/jobs/" + id + "/cancel", null, Job.class);
   }
 
   /** The client also learns from this which other members it can turn to. */

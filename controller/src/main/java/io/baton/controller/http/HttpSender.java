@@ -43,7 +43,8 @@ final class HttpSender implements AutoCloseable {
      * that only read its log.
      */
     private Duration limit() {
-      return Duration.ofSeconds(method.equals("GET") && !path.equals("/v1/cluster") ? 15 : 60);
+      return Duration.ofSeconds(
+          method.equals("GET") && !path.matches(".*/(cluster|groups)") ? 15 : 60);
     }
   }
 

@@ -83,6 +83,10 @@ public final class Coordinator {
     return accept(proposal, pace);
   }
 
+  Optional<Plan> proposed(String planId) {
+    return Optional.ofNullable(proposals.get(planId)).map(Planner.Proposal::plan);
+  }
+
   public Job job(long id) {
     return live(
         journal

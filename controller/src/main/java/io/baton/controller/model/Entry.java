@@ -16,6 +16,13 @@ public sealed interface Entry {
   @JsonTypeName("led")
   record Led(long epoch) implements Entry {}
 
+  /** An entry about a named group. */
+  @JsonTypeName("in-group")
+  record InGroup(String name, Entry change) implements Entry {}
+
+  @JsonTypeName("released")
+  record Released(String name) implements Entry {}
+
   @JsonTypeName("accepted")
   record Accepted(Plan plan, Pace pace, long millis) implements Entry {}
 

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads and writes this package's records. A component that is not nullable must be present. */
 public final class Json {
   /** Of log entries, snapshots and the member file. */
-  public static final int STORED_VERSION = 1;
+  public static final int STORED_VERSION = 2;
 
   private record Stored(int version, Object content) {}
 
@@ -93,8 +93,13 @@ public final class Json {
         .readValue(json, type);
   }
 
+  /** Only what speaks of named groups has version 2, so that members can be upgraded in turn. */
   public static byte[] writeStored(Object value) {
-    return write(new Stored(STORED_VERSION, MAPPER.valueToTree(value)));
+    boolean named =
+        value instanceof Entry.InGroup
+            || value instanceof Entry.Released
+            || (value instanceof State state && !state.groups().isEmpty());
+    return write(new Stored(named ? STORED_VERSION : 1, MAPPER.valueToTree(value)));
   }
 
   public static <T> T readStored(byte[] json, Class<T> type) throws IOException {

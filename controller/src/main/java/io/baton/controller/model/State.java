@@ -1,5 +1,9 @@
 package io.baton.controller.model;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.baton.remote.topology.NodeRef;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -7,9 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param weights by shard ID, where they are not 1
  * @param jobs the open ones and the latest that ended, oldest first
  * @param group present if the nodes are standalone
+ * @param groups all of the above for each standalone group that has a name
  */
 public record State(
     List<NodeRef> nodes,
@@ -29,11 +36,95 @@ public record State(
     Policy policy,
     long lastJob,
     List<Job> jobs,
-    @Nullable StandaloneGroup group) {
+    @Nullable StandaloneGroup group,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable Map<String, State> groups) {
+  /** Stands for the cluster or group that has no name. */
+  public static final String UNNAMED = "";
+
+  /** What a group without a name is called where one is needed, as is usual with Sentinel. */
+  public static final String DEFAULT_NAME = "mymaster";
+
+  private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,63}");
   public static final State EMPTY =
       new State(List.of(), List.of(), Map.of(), Policy.OFF, 0, List.of(), null);
 
   private static final int MAX_ENDED_JOBS = 100;
+
+  public State(
+      List<NodeRef> nodes,
+      List<String> drained,
+      Map<String, Double> weights,
+      Policy policy,
+      long lastJob,
+      List<Job> jobs,
+      @Nullable StandaloneGroup group) {
+    this(nodes, drained, weights, policy, lastJob, jobs, group, Map.of());
+  }
+
+  public State {
+    groups = requireNonNullElse(groups, Map.of());
+  }
+
+  @Override
+  public Map<String, State> groups() {
+    return requireNonNull(groups);
+  }
+
+  public static Refusal noSuchGroup(String name) {
+    return new Refusal(
+        Refusal.Code.NOT_FOUND,
+        "there is no group " + name + "; `baton cluster groups` lists them");
+  }
+
+  /** The name that is meant by one which was given, or was left empty. It need not exist yet. */
+  public String resolve(String given) {
+    if (given.isEmpty()) {
+      if (groups().size() > 1 && !managesAny()) {
+        throw Refusal.invalid(
+            "this controller manages %d groups; name one with --group. `baton cluster groups` lists"
+                + " them",
+            groups().size());
+      }
+      return managesAny() || groups().isEmpty() ? UNNAMED : groups().keySet().iterator().next();
+    }
+    requireName(given);
+    return given.equals(DEFAULT_NAME) && group != null ? UNNAMED : given;
+  }
+
+  public static void requireName(String name) {
+    Refusal.require(
+        NAME.matcher(name).matches(),
+        "a group's name is 1 to 64 letters, digits and _ . -, and begins with neither of the last"
+            + " two");
+  }
+
+  /** The state under a name that has been resolved. */
+  public State of(String name) {
+    return name.equals(UNNAMED) ? this : groups().getOrDefault(name, EMPTY);
+  }
+
+  /** The state that a given name means. */
+  public State existing(String given) {
+    String name = resolve(given);
+    if (!name.equals(UNNAMED) && !groups().containsKey(name)) {
+      throw noSuchGroup(given);
+    }
+    return of(name);
+  }
+
+  /** Those that have been adopted, named or not. */
+  public SortedMap<String, State> standaloneGroups() {
+    SortedMap<String, State> all = new TreeMap<>(groups());
+    all.values().removeIf(each -> each.group == null);
+    if (group != null) {
+      all.put(DEFAULT_NAME, this);
+    }
+    return all;
+  }
+
+  private boolean managesAny() {
+    return !nodes.isEmpty() || !openJobs().isEmpty();
+  }
 
   public double weight(String shard) {
     return weights.getOrDefault(shard, 1.0);
@@ -53,7 +144,27 @@ public record State(
 
   /** The state after an entry. One about a job that has ended changes nothing. */
   public State apply(Entry entry) {
+    SortedMap<String, State> named = new TreeMap<>(groups());
+    State own = this;
+    switch (entry) {
+      case Entry.InGroup(String name, Entry inner) -> named.put(name, of(name).apply(inner));
+      case Entry.Released(String name) -> named.remove(name);
+      default -> own = applyToOwn(entry);
+    }
+    return new State(
+        own.nodes,
+        own.drained,
+        own.weights,
+        own.policy,
+        own.lastJob,
+        own.jobs,
+        own.group,
+        Collections.unmodifiableMap(named));
+  }
+
+  private State applyToOwn(Entry entry) {
     return switch (entry) {
+      case Entry.InGroup _, Entry.Released _ -> this;
       case Entry.Seen seen ->
           new State(seen.nodes(), drained, weights, policy, lastJob, jobs, group);
       case Entry.Led(long epoch) -> led(epoch);

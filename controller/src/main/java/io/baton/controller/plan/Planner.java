@@ -145,7 +145,7 @@ public final class Planner {
                     survey.members().isEmpty(),
                     "this controller already manages the group of "
                         + state.nodes().getFirst()
-                        + "; start another controller with its own --dir and --port"));
+                        + "; adopt this one with a --name of its own"));
   }
 
   private CompletableFuture<Proposal> found(Request request, State state) {

@@ -96,6 +96,10 @@ public final class ControllerSession {
         .thenApply(_ -> results.stream().map(CompletableFuture::resultNow).toList());
   }
 
+  public boolean isClosed() {
+    return closed;
+  }
+
   public void close() {
     closed = true;
     nodes.close();

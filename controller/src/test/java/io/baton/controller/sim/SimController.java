@@ -3,6 +3,7 @@ package io.baton.controller.sim;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.controller.job.Coordinator;
+import io.baton.controller.job.Coordinators;
 import io.baton.controller.job.Journal;
 import io.baton.controller.model.Entry;
 import io.baton.controller.model.Json;
@@ -99,8 +100,12 @@ public final class SimController extends Machine {
 
   /** Runs the simulation until the coordinator has answered, and throws its refusal. */
   public <T> T ask(Function<Coordinator, CompletableFuture<T>> question) {
-    Coordinator coordinator = requireNonNull(life).coordinator;
-    var asked = new CompletableFuture<Coordinator>();
+    return askAll(all -> question.apply(all.of(State.UNNAMED)));
+  }
+
+  public <T> T askAll(Function<Coordinators, CompletableFuture<T>> question) {
+    Coordinators coordinator = requireNonNull(life).coordinators;
+    var asked = new CompletableFuture<Coordinators>();
     CompletableFuture<T> answer = asked.thenCompose(question);
     process().runNow(() -> asked.complete(coordinator));
     timeline.runUntil("the controller answers", answer::isDone);
@@ -112,21 +117,23 @@ public final class SimController extends Machine {
 
   private final class Life implements Journal, FaultPoints {
     private final SimProcess process = process();
-    private final Coordinator coordinator;
+    private final Coordinators coordinators;
     private State state = State.EMPTY;
     private long lastAppendNanos;
 
     Life() {
       durable.forEach(this::apply);
-      var session =
-          new ControllerSession(
-              clock(),
-              process,
-              SimController.this::dial,
-              timeline.random().split(),
-              new SimLog(this::log),
+      coordinators =
+          new Coordinators(
+              _ ->
+                  new ControllerSession(
+                      clock(),
+                      process,
+                      SimController.this::dial,
+                      timeline.random().split(),
+                      new SimLog(this::log),
+                      this),
               this);
-      coordinator = new Coordinator(session, this);
     }
 
     @Override

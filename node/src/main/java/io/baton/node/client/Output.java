@@ -120,10 +120,11 @@ public final class Output implements DelayableOutput {
   public void flushSoon() {
     if (!flushScheduled) {
       flushScheduled = true;
-      scheduler.endOfTurn(() -> {
-        flushScheduled = false;
-        flush();
-      });
+      scheduler.endOfTurn(
+          () -> {
+            flushScheduled = false;
+            flush();
+          });
     }
   }
 

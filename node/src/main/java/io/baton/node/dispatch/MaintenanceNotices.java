@@ -64,10 +64,11 @@ public final class MaintenanceNotices {
     if (listens(client) && !client.labels().wasToldToMove) {
       notices
           .moving(client.labels().maintenance, settings.get(REDIRECT_ANNOUNCE_ADDRESS))
-          .ifPresent(notice -> {
-            client.labels().wasToldToMove = true;
-            client.push(notice);
-          });
+          .ifPresent(
+              notice -> {
+                client.labels().wasToldToMove = true;
+                client.push(notice);
+              });
     }
   }
 

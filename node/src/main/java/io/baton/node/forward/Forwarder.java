@@ -11,8 +11,8 @@ import io.baton.node.client.Transaction;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.stats.Stats;
 import io.baton.node.tracking.Tracker;
-import io.baton.protocol.peer.Capability;
 import io.baton.protocol.ScriptErrors;
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
@@ -366,10 +366,11 @@ final class Forwarder implements Forwarded {
       if (!errand.isMuted) {
         client
             .output()
-            .tell(out -> {
-              out.raw(bytes, offset, Math.min(1, skipped));
-              out.raw(bytes, offset + skipped, length - skipped);
-            });
+            .tell(
+                out -> {
+                  out.raw(bytes, offset, Math.min(1, skipped));
+                  out.raw(bytes, offset + skipped, length - skipped);
+                });
       }
       watching |= errand.watches && error.isEmpty();
       if (errand.isTransaction) {

@@ -94,15 +94,16 @@ public final class Maintenance {
   /** A move that has failed ends with no handover. */
   public Consumer<RespWriter> slotsMigrated(List<Handover> handovers) {
     return notice("SMIGRATED", 1)
-        .andThen(out -> {
-          out.array(handovers.size());
-          for (Handover handover : handovers) {
-            out.array(3);
-            out.bulk(handover.source.toString());
-            out.bulk(handover.target.toString());
-            out.bulk(handover.slots.toString());
-          }
-        });
+        .andThen(
+            out -> {
+              out.array(handovers.size());
+              for (Handover handover : handovers) {
+                out.array(3);
+                out.bulk(handover.source.toString());
+                out.bulk(handover.target.toString());
+                out.bulk(handover.slots.toString());
+              }
+            });
   }
 
   private Consumer<RespWriter> notice(String word, int furtherElements) {

@@ -82,16 +82,17 @@ final class Tunnel {
     var _ =
         policy
             .keeps(node)
-            .thenAccept(keeps -> {
-              if (!Objects.equals(expired, drainTimer)) {
-                return;
-              }
-              if (keeps) {
-                drain(policy);
-              } else {
-                beginClosing();
-              }
-            });
+            .thenAccept(
+                keeps -> {
+                  if (!Objects.equals(expired, drainTimer)) {
+                    return;
+                  }
+                  if (keeps) {
+                    drain(policy);
+                  } else {
+                    beginClosing();
+                  }
+                });
   }
 
   private void beginClosing() {

@@ -59,8 +59,10 @@ final class BlockingCommands {
     }
     var _ =
         CompletableFuture.allOf(lookups.toArray(CompletableFuture<?>[]::new))
-            .whenComplete((_, _) ->
-                call.dispatcher().send(new Wait(call, slot, arguments, BLOCK_OPTION, position)));
+            .whenComplete(
+                (_, _) ->
+                    call.dispatcher()
+                        .send(new Wait(call, slot, arguments, BLOCK_OPTION, position)));
   }
 
   /** Empty if the node refuses to say, in which case it will refuse the read too. */
@@ -68,11 +70,12 @@ final class BlockingCommands {
     byte[] request = RespWriter.encode(List.of(ascii("XINFO"), ascii("STREAM"), key));
     return call.dispatcher()
         .ask(request, slot, Effect.READ_OF_PRIMARY)
-        .thenApply(reply ->
-            reply instanceof Reply.Failure
-                ? Optional.of(ascii("0-0")).filter(_ -> KnownError.NO_SUCH_KEY.matches(reply))
-                : Optional.ofNullable(reply.asMap().get("last-generated-id"))
-                    .map(id -> ascii(id.asText())));
+        .thenApply(
+            reply ->
+                reply instanceof Reply.Failure
+                    ? Optional.of(ascii("0-0")).filter(_ -> KnownError.NO_SUCH_KEY.matches(reply))
+                    : Optional.ofNullable(reply.asMap().get("last-generated-id"))
+                        .map(id -> ascii(id.asText())));
   }
 
   private static byte[] ascii(String text) {

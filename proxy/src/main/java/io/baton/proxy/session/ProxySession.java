@@ -253,7 +253,6 @@ public final class ProxySession implements Link.Listener, Dispatcher.Client {
     wake();
   }
 
-  /** Closes as soon as no request, reply or transaction is unfinished. */
   /** A client that can be told to move is served on for a while, and leaves by itself. */
   void drain(Maintenance notices, Optional<Endpoint> stable) {
     if (toldToMove) {
@@ -273,6 +272,7 @@ public final class ProxySession implements Link.Listener, Dispatcher.Client {
         .schedule(Maintenance.GRACE_SECONDS * 1000L, this::closeBetweenReplies);
   }
 
+  /** Closes as soon as no request, reply or transaction is unfinished. */
   private void closeBetweenReplies() {
     draining = true;
     wake();

@@ -58,17 +58,18 @@ final class SessionCommands {
       throw new CommandRefusal(CommandErrors.wrongArity("ping"));
     }
     byte[] message = call.count() == 2 ? call.request().bytes(1) : new byte[0];
-    call.reply(out -> {
-      if (call.session().isResp2Subscriber()) {
-        out.array(2);
-        out.bulk("pong");
-        out.bulk(message);
-      } else if (call.count() == 2) {
-        out.bulk(message);
-      } else {
-        out.status("PONG");
-      }
-    });
+    call.reply(
+        out -> {
+          if (call.session().isResp2Subscriber()) {
+            out.array(2);
+            out.bulk("pong");
+            out.bulk(message);
+          } else if (call.count() == 2) {
+            out.bulk(message);
+          } else {
+            out.status("PONG");
+          }
+        });
   }
 
   /** A gateway takes the proxy for a primary only while it can reach the nodes. */
@@ -77,12 +78,13 @@ final class SessionCommands {
     if (call.backend().routes().shards().isEmpty()) {
       throw new CommandRefusal("CLUSTERDOWN The proxy cannot reach " + lastError);
     }
-    call.reply(out -> {
-      out.array(3);
-      out.bulk("master");
-      out.integer(0);
-      out.array(0);
-    });
+    call.reply(
+        out -> {
+          out.array(3);
+          out.bulk("master");
+          out.integer(0);
+          out.array(0);
+        });
   }
 
   private static void getName(ProxyCall call) {

@@ -48,7 +48,9 @@ final class ProxyRun {
             .map(name -> SimFront.proxy(name, sim, List.of(any(nodes), any(nodes))))
             .toList();
     this.gateway =
-        clustered ? SimFront.gateway(sim, proxies, true) : SimFront.gateway(sim, nodes, false);
+        clustered
+            ? SimFront.gateway(sim, proxies, true)
+            : SimFront.gateway(sim, nodes, false, null);
     this.withFaults = random.nextBoolean();
     sim.runFor(200);
   }

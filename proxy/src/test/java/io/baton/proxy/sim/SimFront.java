@@ -13,6 +13,7 @@ import io.baton.simulator.SimLog;
 import io.baton.simulator.World;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A machine that runs a production proxy or gateway, on one thread. */
 final class SimFront extends Machine {
@@ -34,16 +35,18 @@ final class SimFront extends Machine {
   }
 
   static SimFront gateway(World world, List<? extends Machine> seeds, boolean proxies) {
+    return gateway(world, seeds, proxies, Duration.ofSeconds(1));
+  }
+
+  static SimFront gateway(
+      World world,
+      List<? extends Machine> seeds,
+      boolean proxies,
+      @Nullable Duration drainTimeout) {
     var front = new SimFront("gateway", world);
     var options =
         new GatewayOptions(
-            front.address(),
-            PORT,
-            0,
-            endpoints(seeds),
-            proxies,
-            Duration.ofSeconds(1),
-            MAX_CLIENTS);
+            front.address(), PORT, 0, endpoints(seeds), proxies, drainTimeout, MAX_CLIENTS);
     front.process().runNow(() -> front.runGateway(options));
     return front;
   }

@@ -97,15 +97,16 @@ final class Workload {
           .forEach((client, own) -> assertThat(own).as("the order of %s", client).isSorted());
       found.addAll(tokens);
     }
-    outcomes.forEach((token, outcome) -> {
-      if (outcome == Outcome.DID_NOT_RUN
-          || outcome == Outcome.REPLICATED
-          || (outcome == Outcome.RAN && !mayLose)) {
-        assertThat(found.contains(token))
-            .as("whether %s is there, which %s", token, outcome)
-            .isEqualTo(outcome != Outcome.DID_NOT_RUN);
-      }
-    });
+    outcomes.forEach(
+        (token, outcome) -> {
+          if (outcome == Outcome.DID_NOT_RUN
+              || outcome == Outcome.REPLICATED
+              || (outcome == Outcome.RAN && !mayLose)) {
+            assertThat(found.contains(token))
+                .as("whether %s is there, which %s", token, outcome)
+                .isEqualTo(outcome != Outcome.DID_NOT_RUN);
+          }
+        });
     assertThat(outcomes).containsValue(Outcome.RAN);
     if (!mayLose) {
       assertThat(taken).doesNotHaveDuplicates();
@@ -228,18 +229,19 @@ final class Workload {
 
     private void expect(Answer answer, Consumer<String> onReply) {
       owed++;
-      answer.whenDone(() -> {
-        String reply = answer.text();
-        boolean failed = reply.startsWith("-") && !OWN_ERRORS.contains(reply.substring(1));
-        if ((failed || (reply.equals(Answer.CLOSED) && !leaving))) {
-          surprises.add(reply);
-        }
-        leaving |= failed;
-        onReply.accept(reply);
-        if (--owed == 0) {
-          sim.afterMicros(random.nextInt(4000, 40_000), this::next);
-        }
-      });
+      answer.whenDone(
+          () -> {
+            String reply = answer.text();
+            boolean failed = reply.startsWith("-") && !OWN_ERRORS.contains(reply.substring(1));
+            if ((failed || (reply.equals(Answer.CLOSED) && !leaving))) {
+              surprises.add(reply);
+            }
+            leaving |= failed;
+            onReply.accept(reply);
+            if (--owed == 0) {
+              sim.afterMicros(random.nextInt(4000, 40_000), this::next);
+            }
+          });
     }
   }
 }

@@ -80,12 +80,13 @@ final class Counters implements AutoCloseable {
   void awaitProgress(ToLongFunction<String> read) {
     Map<String, Long> before = new HashMap<>();
     endings.keySet().forEach(client -> before.put(client, read.applyAsLong(client)));
-    before.forEach((client, count) ->
-        await(client)
-            .pollDelay(Duration.ZERO)
-            .pollInterval(Duration.ofMillis(10))
-            .atMost(Duration.ofMinutes(2))
-            .until(() -> read.applyAsLong(client) > count + 5));
+    before.forEach(
+        (client, count) ->
+            await(client)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofMinutes(2))
+                .until(() -> read.applyAsLong(client) > count + 5));
   }
 
   Map<String, Tally> finish() throws Exception {
@@ -100,6 +101,14 @@ final class Counters implements AutoCloseable {
   /** No client has had an error, and each counter equals its acknowledgements. */
   void finishUnharmed(ToLongFunction<String> read) throws Exception {
     Map<String, Tally> tallies = finish();
+    if (mode == Mode.SENTINEL) {
+      // It closes its own connections to a former primary, whatever is in flight on them.
+      Tally redisson = tallies.remove("redisson");
+      assertThat(redisson.errors)
+          .allMatch(error -> error.contains("RedisResponseTimeoutException"));
+      assertThat(read.applyAsLong("redisson") - redisson.acknowledged)
+          .isBetween(0L, (long) redisson.errors.size());
+    }
     Map<String, Tally> expected = new LinkedHashMap<>();
     tallies
         .keySet()

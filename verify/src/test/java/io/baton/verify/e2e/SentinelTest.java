@@ -1,182 +1,188 @@
 package io.baton.verify.e2e;
 
-import static io.baton.server.Servers.eventually;
-import static io.baton.verify.e2e.EmbeddedPair.call;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
-import io.baton.protocol.peer.InfoFields;
+import io.baton.cli.local.LocalGroup;
+import io.baton.cli.local.ServerProgram;
+import io.baton.controller.ControllerOptions;
+import io.baton.controller.ControllerOptions.SentinelOptions;
+import io.baton.controller.ControllerServer;
+import io.baton.controller.http.ControllerClient;
+import io.baton.controller.model.Pace;
+import io.baton.controller.model.Request;
+import io.baton.net.Ports;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import io.baton.server.BatonServer;
-import io.baton.server.Configuration;
-import io.baton.server.Peers;
-import io.baton.server.Servers;
+import io.baton.verify.e2e.Counters.Mode;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.ToLongFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.helpers.NOPLogger;
 
-/** A plain pair of Baton nodes under Valkey's own Sentinel. */
-@Timeout(120)
+/** Clients that find their primary through Sentinel, with a controller in its place. */
+@Timeout(900)
 class SentinelTest {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final List<ControllerServer> members = new ArrayList<>();
+  private final List<Endpoint> sentinels = new ArrayList<>();
+  private LocalGroup pair;
   @TempDir Path dir;
-  private final Map<Endpoint, BatonServer> running = new HashMap<>();
-  private Endpoint first;
-  private Endpoint second;
-  private Endpoint sentinel;
-  private Process sentinelProcess;
 
   @BeforeEach
-  void startAll() throws Exception {
-    Path valkey = Peers.executable("valkey-server");
-    first = configure("");
-    start(first);
-    second = configure("replicaof " + first.host() + " " + first.port());
-    start(second);
-    call(first, "SET", "counter", "1");
-    awaitFollows(second, first);
-
-    sentinel = Servers.freeEndpoint();
-    Path file =
-        Files.write(
-            dir.resolve("sentinel.conf"),
-            List.of(
-                "bind " + sentinel.host(),
-                "port " + sentinel.port(),
-                "dir " + dir,
-                "logfile sentinel.log",
-                "sentinel monitor pair " + first.host() + " " + first.port() + " 1",
-                "sentinel down-after-milliseconds pair 60000"));
-    sentinelProcess = new ProcessBuilder(valkey.toString(), file.toString(), "--sentinel").start();
-    // Its waits are multiples of these periods, which are seconds by default.
-    eventually(() -> ask("DEBUG", "info-period", "300", "publish-period", "300"));
-    eventually(
-        () ->
-            assertThat(ask("REPLICAS", "pair").asList())
-                .singleElement()
-                .matches(known -> known.asMap().get("master-link-status").asText().equals("ok")));
+  void startPair() throws Exception {
+    pair = LocalGroup.start(ServerProgram.baton(), dir, Ports.free(2), _ -> List.of("--save="));
   }
 
   @AfterEach
-  void stopAll() throws InterruptedException {
-    running.values().forEach(BatonServer::close);
-    if (sentinelProcess != null) {
-      sentinelProcess.destroyForcibly().waitFor();
+  void stop() {
+    members.forEach(ControllerServer::close);
+    pair.close();
+  }
+
+  @Test
+  void everyMemberDescribesTheGroupAndStartsASwitch() throws Exception {
+    startController(2, "secret");
+    for (Endpoint sentinel : sentinels) {
+      Endpoint old = pair.awaitPrimary().endpoint();
+      try (RespClient client = RespClient.connect(sentinel, PATIENCE);
+          RespClient subscriber = RespClient.connect(sentinel, PATIENCE)) {
+        assertThat(client.call("SENTINEL", "MASTERS").toString()).contains("NOAUTH");
+        assertThat(client.call("AUTH", "wrong").toString()).contains("WRONGPASS");
+        client.require("HELLO", "3", "AUTH", "default", "secret");
+        subscriber.require("AUTH", "secret");
+
+        await()
+            .atMost(PATIENCE)
+            .until(() -> client.require("SENTINEL", "SENTINELS", "main").asList().size() == 1);
+        assertThat(client.require("INFO").asText())
+            .contains("redis_mode:sentinel", "address=" + old);
+        assertThat(client.require("SENTINEL", "GET-MASTER-ADDR-BY-NAME", "none"))
+            .isEqualTo(new Reply.Nil());
+        subscriber.require("PSUBSCRIBE", "+s*");
+
+        await()
+            .atMost(PATIENCE)
+            .until(() -> !(client.call("SENTINEL", "FAILOVER", "main") instanceof Reply.Failure));
+
+        String event = awaitEvent(subscriber, "+switch-master");
+        Endpoint now = pair.awaitPrimary().endpoint();
+        assertThat(event)
+            .isEqualTo(
+                "main %s %d %s %d".formatted(old.host(), old.port(), now.host(), now.port()));
+        assertThat(awaitEvent(subscriber, "+slave")).startsWith("slave " + old);
+        assertThat(client.require("SENTINEL", "MASTER", "main").asMap().get("port").asText())
+            .isEqualTo("" + now.port());
+        assertThat(
+                client
+                    .require("SENTINEL", "REPLICAS", "main")
+                    .asList()
+                    .getFirst()
+                    .asMap()
+                    .get("name")
+                    .asText())
+            .isEqualTo(old.toString());
+      }
     }
   }
 
   @Test
-  void aPrimaryThatGetsSigtermIsStillThePrimaryWhenItReturns() throws Exception {
-    assertThat(running.get(first).stop()).isTrue();
-    assertThat(role(second)).isEqualTo("slave");
-    start(first);
-
-    assertThat(call(first, "INCR", "counter").asLong()).isEqualTo(2);
-    awaitFollows(second, first);
-    assertThat(named()).isEqualTo(first);
+  void javasClientsFollowASwitchover() throws Exception {
+    switchAndCrash(Counters.JAVA, 2, false);
   }
 
   @Test
-  void aDeadPrimaryIsReplacedAndComesBackAsAReplica() throws Exception {
-    running.get(first).close();
-    ask("SET", "pair", "down-after-milliseconds", "1000");
-    eventually(() -> assertThat(named()).isEqualTo(second));
-    ask("SET", "pair", "down-after-milliseconds", "60000");
-    assertThat(call(second, "INCR", "counter").asLong()).isEqualTo(2);
-
-    start(first);
-    awaitFollows(first, second);
-    assertThat(call(first, "GET", "counter").asText()).isEqualTo("2");
+  @Tag("long")
+  void allSixFollowSwitchoversAndRecoverFromACrash() throws Exception {
+    switchAndCrash(Counters.ALL, 10, true);
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void theRolesOfAFailoverOutlastRestarts(boolean coordinated) throws Exception {
-    if (coordinated) {
-      ask("FAILOVER", "pair", "COORDINATED");
-    } else {
-      ask("FAILOVER", "pair");
+  private void switchAndCrash(List<String> clients, int switchovers, boolean crashes)
+      throws Exception {
+    startController(2, "");
+    ToLongFunction<String> read =
+        key ->
+            pair.nodes().stream()
+                .mapToLong(node -> StockClientsTest.read(node.endpoint(), key))
+                .max()
+                .orElseThrow();
+    try (RespClient sentinel = RespClient.connect(sentinels.getFirst(), PATIENCE)) {
+      await()
+          .atMost(PATIENCE)
+          .until(() -> sentinel.require("SENTINEL", "SENTINELS", "main").asList().size() == 1);
     }
-    eventually(() -> assertThat(named()).isEqualTo(second));
-    awaitFollows(first, second);
-    eventually(() -> assertThat(file(first)).content().contains("replicaof " + second.host()));
-    eventually(() -> assertThat(file(second)).content().contains("replicaof no one"));
-    sentinelProcess.destroyForcibly().waitFor();
-
-    for (Endpoint node : List.of(first, second)) {
-      call(node, "SAVE");
-      running.get(node).close();
+    try (var counters = new Counters(dir.resolve("planned"), clients, Mode.SENTINEL, sentinels)) {
+      for (int i = 0; i < switchovers; i++) {
+        counters.awaitProgress(read);
+        pair.switchOver();
+        // Those that move do so within a few seconds.
+        for (int more = 0; more < (crashes ? 20 : 1); more++) {
+          counters.awaitProgress(read);
+        }
+      }
+      counters.finishUnharmed(read);
     }
-    start(first);
-    start(second);
-
-    awaitFollows(first, second);
-    assertThat(call(second, "INCR", "counter").asLong()).isEqualTo(2);
-  }
-
-  private Endpoint configure(String line) throws IOException {
-    Endpoint node = Servers.freeEndpoint();
-    Files.createDirectory(file(node).getParent());
-    Files.write(
-        file(node),
-        List.of(
-            "bind " + node.host(),
-            "port " + node.port(),
-            "dir " + file(node).getParent(),
-            "save \"\"",
-            "repl-diskless-sync-delay 0",
-            "loglevel nothing",
-            line));
-    return node;
-  }
-
-  private Path file(Endpoint node) {
-    return dir.resolve("" + node.port()).resolve("baton.conf");
-  }
-
-  private void start(Endpoint node) throws Exception {
-    BatonServer server = BatonServer.start(Configuration.fromArguments(List.of("" + file(node))));
-    BatonServer earlier = running.put(node, server);
-    if (earlier != null) {
-      earlier.close();
+    if (crashes) {
+      try (var counters = new Counters(dir.resolve("crash"), clients, Mode.SENTINEL, sentinels)) {
+        counters.awaitProgress(read);
+        pair.awaitPrimary().kill();
+        pair.awaitPrimary();
+        counters.awaitProgress(read);
+        assertThat(counters.finish()).hasSameSizeAs(clients);
+      }
     }
-    server.awaitReady();
   }
 
-  private Reply ask(String... words) throws IOException {
-    return call(
-        sentinel, Stream.concat(Stream.of("SENTINEL"), Stream.of(words)).toArray(String[]::new));
+  private void startController(int count, String password) throws Exception {
+    List<Ports> ports = Ports.free(2 * count);
+    List<Endpoint> apis =
+        ports.stream().limit(count).map(each -> new Endpoint(Ports.HOST, each.client())).toList();
+    for (int i = 0; i < count; i++) {
+      sentinels.add(new Endpoint(Ports.HOST, ports.get(count + i).client()));
+      var options =
+          new ControllerOptions(
+                  dir.resolve("member" + i), Ports.HOST, apis.get(i).port(), apis, null, "", 1024)
+              .with(new SentinelOptions(sentinels.getLast().port(), password));
+      members.add(ControllerServer.start(options, NOPLogger.NOP_LOGGER));
+    }
+    try (ControllerClient client =
+        new ControllerClient(apis, "", PATIENCE).forGroup(Counters.GROUP)) {
+      var adoption = new Request.Adopt(pair.awaitSettled().endpoint().toString());
+      long job = client.start(client.plan(adoption), Pace.DEFAULT).id();
+      await().atMost(PATIENCE).until(() -> !client.job(job).isOpen());
+      assertThat(client.groups().groups())
+          .singleElement()
+          .matches(group -> group.problems().isEmpty());
+    }
+    for (Endpoint sentinel : sentinels) {
+      await().atMost(PATIENCE).ignoreExceptions().until(() -> knowsGroup(sentinel, password));
+    }
   }
 
-  private Endpoint named() throws IOException {
-    List<Reply> address = ask("GET-MASTER-ADDR-BY-NAME", "pair").asList();
-    return new Endpoint(address.getFirst().asText(), Integer.parseInt(address.getLast().asText()));
+  private static boolean knowsGroup(Endpoint sentinel, String password) throws IOException {
+    try (RespClient client = RespClient.connect(sentinel, PATIENCE)) {
+      client.require("AUTH", "default", password);
+      return !client.require("SENTINEL", "MASTERS").asList().isEmpty();
+    }
   }
 
-  private static String role(Endpoint node) throws IOException {
-    return info(node).get("role");
-  }
-
-  private static void awaitFollows(Endpoint replica, Endpoint primary) {
-    eventually(
-        () ->
-            assertThat(info(replica))
-                .containsEntry("master_port", "" + primary.port())
-                .containsEntry("master_link_status", "up")
-                .containsEntry("slave_repl_offset", info(primary).get("master_repl_offset")));
-  }
-
-  private static Map<String, String> info(Endpoint node) throws IOException {
-    return InfoFields.parse(call(node, "INFO", "replication").asText()).fields();
+  private static String awaitEvent(RespClient subscriber, String channel) throws IOException {
+    while (true) {
+      List<Reply> message = subscriber.receive().asList();
+      if (message.get(2).asText().equals(channel)) {
+        return message.getLast().asText();
+      }
+    }
   }
 }

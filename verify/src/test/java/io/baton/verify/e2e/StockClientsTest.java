@@ -175,9 +175,10 @@ class StockClientsTest {
   }
 
   private Process startProxy(Endpoint address, Endpoint node) throws Exception {
-    String arguments = "proxy --port %d --seed %s --announce-address %s";
+    String arguments =
+        "proxy --port %d --seed %s --announce-address %s".formatted(address.port(), node, stable);
     Process proxy =
-        new ProcessBuilder(Programs.baton(arguments.formatted(address.port(), node, stable)))
+        new ProcessBuilder(Programs.baton(arguments))
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .start();

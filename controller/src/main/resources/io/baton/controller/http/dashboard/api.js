@@ -10,8 +10,14 @@ export class Refusal extends Error {
 
 export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
 
-/** Gets a resource or, given a body, posts to it. */
-export async function request(path, body) {
+/** The standalone group that the page shows, if its address names one. */
+export const group = new URLSearchParams(location.search).get("group");
+
+/** Gets a resource of the cluster or group or, given a body, posts to it. */
+export const request = (path, body) =>
+  requestRoot(group ? `groups/${encodeURIComponent(group)}/${path}` : path, body);
+
+export async function requestRoot(path, body) {
   const token = sessionStorage.getItem(TOKEN);
   const response = await fetch(`v1/${path}`, {
     method: body ? "POST" : "GET",

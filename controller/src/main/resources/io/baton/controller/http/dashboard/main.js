@@ -2,6 +2,7 @@ import "./actions.js";
 import { Refusal, every, request, setToken } from "./api.js";
 import { showActivity } from "./charts.js";
 import { byId, element, text, update } from "./dom.js";
+import { chooseGroup, refreshGroups } from "./groups.js";
 import { refreshJobs } from "./jobs.js";
 import { showShards } from "./shards.js";
 import { showSlots } from "./slots.js";
@@ -18,6 +19,7 @@ async function refreshOverview() {
 }
 
 function showConnection(failure) {
+  if (failure?.code === "invalid") chooseGroup().catch(() => {});
   const needsToken = failure?.code === "unauthorized";
   const cause = failure instanceof Refusal ? failure.message : "No connection to the controller";
   const age = heardAt ? ` What you see is from ${heardAt.toLocaleTimeString()}.` : "";
@@ -48,3 +50,4 @@ byId("login").addEventListener("submit", (event) => {
 every(1000, refreshOverview, showConnection);
 every(500, refreshJobs, showRefusalIn("running"));
 every(3000, refreshFindings, showRefusalIn("findings"));
+every(3000, refreshGroups, () => {});
