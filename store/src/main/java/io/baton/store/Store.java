@@ -216,6 +216,11 @@ public final class Store implements AutoCloseable {
     garbage.add(unseen);
   }
 
+  /** Differs between stores that scan in different orders. */
+  public long orderId() {
+    return hasher.hash(shortName, 0, 0);
+  }
+
   long hash(Key key) {
     return key.hash(hasher);
   }

@@ -17,14 +17,6 @@ public record ScanOptions(
     int count, @Nullable Glob pattern, @Nullable ValueType type, boolean namesOnly) {
   public static final ScanOptions DEFAULT = new ScanOptions(10, null, null, false);
 
-  public static long cursor(Call call, int position) {
-    try {
-      return Long.parseUnsignedLong(call.text(position));
-    } catch (NumberFormatException e) {
-      throw new CommandException("ERR invalid cursor");
-    }
-  }
-
   /** Reads the options for a collection of this type, or with null for the keyspace. */
   public static ScanOptions parse(Options options, Call call, @Nullable ValueType scanned) {
     int count = DEFAULT.count;

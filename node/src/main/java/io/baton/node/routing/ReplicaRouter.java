@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 public record ReplicaRouter(
     Settings settings, Replication replication, Group group, Switchovers switchovers)
     implements Placement {
-  /** They use no data, but are of no use apart from the commands that do. */
+  /** They are of no use apart from the writes, also to a client that reads a replica. */
   private static final Set<String> WITH_THE_DATA =
-      Set.of("script|load", "script|exists", "script|flush", "wait", "waitaof");
+      Set.of("script|load", "script|exists", "script|flush", "wait", "waitaof", "watch");
 
   /** Nobody is sent on until it is certain who leads. */
   @Override
@@ -75,14 +75,18 @@ public record ReplicaRouter(
   /** Whether the client came for the primary, and would not find its successor by itself. */
   private static boolean followsTheLead(Call call, Demand demand) {
     Connection client = Connection.of(call);
-    if (demand.nested() || client.has(Capability.REDIRECT) || !client.isThereForPrimary()) {
+    if (demand.nested()
+        || client.has(Capability.REDIRECT)
+        || client.isImporting()
+        || !client.isThereForPrimary()) {
       return false;
     }
+    boolean watches = client.forwarded() != null && client.forwarded().isWatching();
     return demand.mayWrite()
         || demand.publishes()
-        || (demand.usesData() && !client.readsFromReplica())
+        || (demand.usesData() && (watches || !client.readsFromReplica()))
         || WITH_THE_DATA.contains(requireNonNull(call.command()).spec().name())
-        || (call.is(0, "EXEC") && client.forwarded() != null && client.forwarded().isWatching());
+        || (watches && call.is(0, "EXEC"));
   }
 
   /** A script that was let in cannot be sent elsewhere halfway: its writes are refused instead. */

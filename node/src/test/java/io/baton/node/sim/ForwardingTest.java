@@ -2,11 +2,15 @@ package io.baton.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.protocol.resp.Reply;
 import io.baton.simulator.Answer;
 import io.baton.simulator.SimClient;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -156,6 +160,47 @@ class ForwardingTest extends GroupScenario {
 
     assertThat(waiting.text()).isEqualTo("(nil)");
     assertThat(sim.clock().millis() - begun).isBetween(2990L, 3050L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"SCAN", "HSCAN hash", "SSCAN set", "ZSCAN sorted"})
+  void aScanThatChangesNodeMissesNothing(String command) {
+    List<String> names = IntStream.range(0, 600).mapToObj(i -> "name" + i).toList();
+    for (String name : names) {
+      Stream.of("SET %s 1", "HSET hash %s 1", "SADD set %s", "ZADD sorted 1 %s")
+          .forEach(write -> client.queue(write.formatted(name)));
+    }
+    client.call("PING");
+
+    Set<String> found = new HashSet<>();
+    String cursor = "0";
+    int pages = 0;
+    do {
+      List<Reply> page = client.send(command, cursor, "COUNT", 100).success().asList();
+      page.getLast().asList().forEach(name -> found.add(name.asText()));
+      cursor = page.getFirst().asText();
+      assertThat(Long.parseLong(cursor)).isLessThan(1L << 53);
+      if (++pages == 2) {
+        switchOver(primary, replica);
+      }
+    } while (!cursor.equals("0"));
+
+    assertThat(pages).isGreaterThan(2);
+    String foreign = client.send(command, 0).success().asList().getFirst().asText();
+    assertThat(app.connect(sibling).call(command, foreign)).startsWith("-ERR invalid cursor");
+    assertThat(found).containsAll(names);
+  }
+
+  @Test
+  void aReaderOfTheReplicaCanStillWatch() {
+    client.call("READONLY");
+    switchOver(primary, replica);
+
+    client.call("WATCH counter");
+    client.call("GET counter");
+
+    assertThat(primary.info("forwarded_commands")).isEqualTo("2");
+    assertThat(increment()).isEqualTo("[1]");
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.baton.proxy.backend.TopologyRefresher;
 import io.baton.proxy.session.RoutedRequest.Effect;
 import io.baton.remote.topology.SlotMap;
 import io.baton.runtime.Endpoint;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -68,22 +69,34 @@ final class ClusterScan {
                   "CLUSTERDOWN The proxy cannot tell which node has the next keys")));
     }
     long start = cursor >>> MARK_SHIFT == markOf(node) ? cursor & NODE_CURSOR_MASK : slot;
-    arguments.set(1, Long.toString(start).getBytes(US_ASCII));
     TopologyRefresher topology = call.backend().topology();
+    return ask(start, new ArrayList<>())
+        .thenCompose(reply ->
+            topology
+                .refreshFrom(node)
+                .thenCompose(after -> {
+                  int end = Math.min(endOfRun(before, node), endOfRun(after, node));
+                  return topology.cameFrom(node) && end > slot
+                      ? completedFuture(clip(reply.asList(), node, end))
+                      : page(triesLeft - 1);
+                }));
+  }
+
+  /** Goes on until the bits that are kept of the cursor change, or a scan would never end. */
+  private CompletableFuture<Reply> ask(long from, List<Reply> keys) {
+    arguments.set(1, Long.toUnsignedString(from).getBytes(US_ASCII));
     return call.dispatcher()
         .ask(RespWriter.encode(arguments), slot, Effect.READ_OF_PRIMARY)
-        .thenApply(ProxyCall::success)
-        .thenCompose(
-            reply ->
-                topology
-                    .refreshFrom(node)
-                    .thenCompose(
-                        after -> {
-                          int end = Math.min(endOfRun(before, node), endOfRun(after, node));
-                          return topology.cameFrom(node) && end > slot
-                              ? completedFuture(clip(reply.asList(), node, end))
-                              : page(triesLeft - 1);
-                        }));
+        .thenApply(reply -> ProxyCall.success(reply).asList())
+        .thenCompose(page -> {
+          long next = Long.parseUnsignedLong(page.getFirst().asText());
+          keys.addAll(page.getLast().asList());
+          return next != 0 && ((next ^ from) & NODE_CURSOR_MASK) == 0
+              ? ask(next, keys)
+              : completedFuture(
+                  new Reply.Aggregate(
+                      '*', List.of(page.getFirst(), new Reply.Aggregate('*', keys))));
+        });
   }
 
   /** The first slot from this one on that the node does not have. */

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -156,6 +157,22 @@ class OutcomesTest extends ProxyScenario {
         }
       } while (cursor != 0);
       assertThat(keys).hasSize(500);
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aScanByOneEndsThoughKeysShareTheBitsThatTheCursorKeeps() {
+    client.call("SELECT 3");
+    for (int from = 0; from < 1_200_000; from += 10_000) {
+      client.call(
+          "EVAL", "for i = ARGV[1], ARGV[1] + 9999 do redis.call('SET', i, 1) end", 0, from);
+    }
+    Set<String> cursors = new HashSet<>();
+    String cursor = "0";
+    for (int page = 0; page < 20_000; page++) {
+      cursor = client.send("SCAN", cursor, "COUNT", 1).success().asList().getFirst().asText();
+      assertThat(cursors.add(cursor)).as("page %d gets further", page).isTrue();
     }
   }
 

@@ -4,6 +4,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
+import io.baton.node.command.ScanCursors;
 import io.baton.node.command.ScanOptions;
 import io.baton.store.ValueType;
 import io.baton.store.hash.Element;
@@ -36,7 +37,7 @@ public final class ElementReplies {
       boolean withValues = type == ValueType.HASH && !options.namesOnly();
       Replies reply = call.reply();
       reply.array(2);
-      reply.bulk(Long.toUnsignedString(next));
+      reply.bulk(ScanCursors.show(call, next));
       reply.array((withValues ? 2 : 1) * matches.count());
       if (matches.count() > 0) {
         value.scan(

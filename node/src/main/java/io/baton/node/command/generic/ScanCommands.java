@@ -4,6 +4,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
+import io.baton.node.command.ScanCursors;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.data.Database;
 import io.baton.node.routing.ForeignSlots;
@@ -45,7 +46,8 @@ public final class ScanCommands {
   }
 
   private void scan(Call call) {
-    long cursor = ScanOptions.cursor(call, 1);
+    boolean marked = call.database().keyspace().slotCount() == 1;
+    long cursor = marked ? ScanCursors.read(call, 1) : ScanCursors.readUnmarked(call, 1);
     ScanOptions options = ScanOptions.parse(new Options(call, 2), call, null);
     Predicate<Entry> wanted =
         entry ->
@@ -53,7 +55,11 @@ public final class ScanCommands {
                 && options.matches(entry.key());
     Page page = new Page(call.database(), cursor, options.count(), wanted);
     call.reply().array(2);
-    call.reply().bulk(Long.toUnsignedString(page.nextCursor));
+    call.reply()
+        .bulk(
+            marked
+                ? ScanCursors.show(call, page.nextCursor)
+                : Long.toUnsignedString(page.nextCursor));
     page.writeKeys(call.reply());
   }
 

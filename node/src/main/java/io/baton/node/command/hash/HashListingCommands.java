@@ -4,7 +4,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.command.Options;
-import io.baton.node.command.ScanOptions;
+import io.baton.node.command.ScanCursors;
 import io.baton.node.command.element.ElementReplies;
 import io.baton.store.ValueType;
 import io.baton.store.bytes.Bytes;
@@ -43,7 +43,7 @@ public final class HashListingCommands {
   }
 
   private static void scan(Call call) {
-    ElementReplies.scan(call, ScanOptions.cursor(call, 2), Hashes.read(call), ValueType.HASH);
+    ElementReplies.scan(call, ScanCursors.read(call, 2), Hashes.read(call), ValueType.HASH);
   }
 
   private void draw(Call call) {

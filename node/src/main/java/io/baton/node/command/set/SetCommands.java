@@ -4,7 +4,7 @@ import static io.baton.store.ValueType.SET;
 
 import io.baton.node.call.Call;
 import io.baton.node.call.Handlers;
-import io.baton.node.command.ScanOptions;
+import io.baton.node.command.ScanCursors;
 import io.baton.node.command.Typed;
 import io.baton.node.command.element.ElementReplies;
 import io.baton.node.command.element.ElementWrites;
@@ -91,6 +91,6 @@ public final class SetCommands {
   }
 
   private static void scan(Call call) {
-    ElementReplies.scan(call, ScanOptions.cursor(call, 2), Sets.read(call, 1), SET);
+    ElementReplies.scan(call, ScanCursors.read(call, 2), Sets.read(call, 1), SET);
   }
 }

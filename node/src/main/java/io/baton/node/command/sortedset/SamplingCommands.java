@@ -8,6 +8,7 @@ import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
 import io.baton.node.command.Ranks;
+import io.baton.node.command.ScanCursors;
 import io.baton.node.command.ScanOptions;
 import io.baton.node.command.element.ElementReplies;
 import io.baton.protocol.Doubles;
@@ -41,7 +42,7 @@ public final class SamplingCommands {
 
   /** It scans twice, to count and to write, so that it keeps nothing however large COUNT is. */
   private static void scan(Call call) {
-    long cursor = ScanOptions.cursor(call, 2);
+    long cursor = ScanCursors.read(call, 2);
     SortedSetValue set = SortedSets.read(call, 1);
     ScanOptions options =
         set.size() == 0
@@ -53,7 +54,7 @@ public final class SamplingCommands {
             cursor, options.count(), (member, _) -> found[0] += options.matches(member) ? 1 : 0);
     Replies reply = call.reply();
     reply.array(2);
-    reply.bulk(Long.toUnsignedString(next));
+    reply.bulk(ScanCursors.show(call, next));
     reply.array(options.namesOnly() ? found[0] : 2 * found[0]);
     set.scan(
         cursor,
