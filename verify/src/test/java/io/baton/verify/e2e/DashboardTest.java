@@ -72,6 +72,28 @@ class DashboardTest {
     }
   }
 
+  @Test
+  void anOperatorGoesFromGroupToGroup() throws Exception {
+    Endpoint cache = servers.baton();
+    Endpoint jobs = servers.baton();
+    try (var browser = new Browser(dir.resolve("profile"));
+        var controller =
+            LocalController.start(dir.resolve("controller"), Servers.freeEndpoint().port())) {
+      controller.client().forGroup("cache");
+      controller.require(new Request.Adopt(cache.toString()), SILENT);
+      controller.client().forGroup("jobs");
+      controller.require(new Request.Adopt(jobs.toString()), SILENT);
+
+      browser.open("http://" + controller.address() + "/");
+      browser.awaitText("#nodes", cache.toString());
+      browser.press("#groups a:last-child", Keys.ENTER);
+
+      browser.awaitText("#nodes", jobs.toString());
+      browser.awaitText("#groups [aria-current]", "jobs");
+      browser.screenshot("groups");
+    }
+  }
+
   private static void fill(Endpoint node) {
     try (StockClient client = StockClient.connect(StockClient.Library.JEDIS, node)) {
       client.mset().accept(Map.of(SCRIPT_KEY, "v".repeat(9 << 20)));

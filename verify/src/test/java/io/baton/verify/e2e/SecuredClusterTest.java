@@ -65,12 +65,22 @@ class SecuredClusterTest {
     List<Endpoint> nodes = List.of(startNode(), startNode(), startNode(), startNode());
     List<Endpoint> members = List.of(Servers.freeEndpoint(), Servers.freeEndpoint());
     String peers = members.stream().map(Endpoint::toString).collect(joining(","));
+    List<Endpoint> sentinels = new ArrayList<>();
     for (Endpoint member : members) {
+      sentinels.add(Servers.freeEndpoint());
       asAdmin(
-          "controller --listen-tls --port %d --peers %s --dir %s"
-              .formatted(member.port(), peers, dir.resolve("c" + member.port())));
+          "controller --listen-tls --port %d --sentinel-port %d --peers %s --dir %s"
+              .formatted(
+                  member.port(),
+                  sentinels.getLast().port(),
+                  peers,
+                  dir.resolve("c" + member.port())));
     }
-    running.forEach(member -> member.awaitOutput("Serving the API"));
+    running.forEach(member -> member.awaitOutput("Answering as a sentinel"));
+    RespClient sentinel =
+        servers.connect(sentinels.getFirst(), new Access(Credentials.NONE, admin.tls()));
+    assertThat(sentinel.require("INFO").asText()).contains("redis_mode:sentinel");
+    assertThat(sentinel.call("SENTINEL", "FAILOVER", "any").toString()).contains("NOPERM");
     String viaController = " --yes --controller " + peers;
     withTls(
             "cluster create %s %s --replicas 1".formatted(nodes.get(0), nodes.get(1))
@@ -87,10 +97,9 @@ class SecuredClusterTest {
       withTls("cluster switchover %s".formatted(nodes.get(2)) + viaController).end(0);
       jedis.awaitFullLap();
     }
-    eventually(
-        () ->
-            assertThat(servers.connect(nodes.get(3), admin).require("DBSIZE").asLong())
-                .isBetween(1L, CheckedTraffic.KEYS - 1L));
+    eventually(() ->
+        assertThat(servers.connect(nodes.get(3), admin).require("DBSIZE").asLong())
+            .isBetween(1L, CheckedTraffic.KEYS - 1L));
 
     Endpoint proxy = Servers.freeEndpoint();
     withTls(
@@ -127,11 +136,8 @@ class SecuredClusterTest {
                   .filter(Files::isRegularFile)
                   .filter(
                       file -> !dir.equals(file.getParent()) || file.toString().endsWith(".txt")))
-          .allSatisfy(
-              file ->
-                  assertThat(Files.readString(file, ISO_8859_1))
-                      .as("" + file)
-                      .doesNotContain("-hush"));
+          .allSatisfy(file ->
+              assertThat(Files.readString(file, ISO_8859_1)).as("" + file).doesNotContain("-hush"));
     }
   }
 
