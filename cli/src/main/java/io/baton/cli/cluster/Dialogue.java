@@ -15,7 +15,6 @@ import io.baton.controller.model.Pace;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
-import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.runtime.Endpoint;
 import java.io.BufferedReader;
@@ -125,11 +124,10 @@ final class Dialogue {
     var result = new RollingRestart.Result(order.stream().map(Status.Node::address).toList());
     String plan =
         order.stream()
-            .map(
-                node ->
-                    "  "
-                        + node.address()
-                        + (node.role() == Status.Role.PRIMARY ? ", after a switchover\n" : "\n"))
+            .map(node ->
+                "  "
+                    + node.address()
+                    + (node.role() == Status.Role.PRIMARY ? ", after a switchover\n" : "\n"))
             .collect(joining("", "Plan: restart these nodes, one at a time\n\n", ""));
     if (consent.dryRun) {
       screen.result(result, plan);
@@ -218,9 +216,8 @@ final class Dialogue {
 
   int groups(@Nullable String release) throws IOException, InterruptedException {
     if (release != null) {
-      if (client.groups().groups().stream().noneMatch(each -> each.name().equals(release))) {
-        throw State.noSuchGroup(release);
-      }
+      // This refuses a name that is unknown, which a release passes over.
+      client.forGroup(release).status();
       client.release(release);
     }
     GroupList all = client.groups();

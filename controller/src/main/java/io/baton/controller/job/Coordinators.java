@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One coordinator for each named group, and one for the cluster or group that has no name. */
@@ -28,7 +29,7 @@ public final class Coordinators {
   private final Journal journal;
   private final Map<String, Running> running = new TreeMap<>();
 
-  /** Adoptions are accepted one at a time, so that no node gets two electors. */
+  /** Adoptions and releases happen one at a time, so that no node gets two electors. */
   private CompletableFuture<?> adopting = completedFuture(true);
 
   private record Running(Coordinator coordinator, ControllerSession session) {}
@@ -52,47 +53,45 @@ public final class Coordinators {
 
   public CompletableFuture<Plan> plan(String given, Request request) {
     String name = journal.state().resolve(given);
-    if (request instanceof Request.Adopt && !running.containsKey(name)) {
+    if (!(request instanceof Request.Adopt)) {
+      var _ = journal.state().existing(given);
+    } else if (!running.containsKey(name)) {
       makeRoom();
       open(name);
-    } else if (!(request instanceof Request.Adopt)) {
-      var _ = journal.state().existing(given);
     }
-    return of(given).plan(request).thenApply(plan -> requireOwnNodes(name, plan));
+    return of(given).plan(request).thenApply(plan -> requireOwnNodes(given, plan));
   }
 
   public CompletableFuture<Job> start(String given, String planId, Pace pace) {
-    String name = journal.state().resolve(given);
-    Coordinator coordinator = of(given);
-    Plan plan = coordinator.proposed(planId).filter(Plan::founds).orElse(null);
-    if (plan == null) {
-      return coordinator.start(planId, pace);
-    }
-    CompletableFuture<Job> started =
-        adopting.thenCompose(_ -> coordinator.start(requireOwnNodes(name, plan).id(), pace));
-    adopting = started.handle((_, _) -> true);
-    return started;
+    Plan plan = of(given).proposed(planId).filter(Plan::founds).orElse(null);
+    return plan == null
+        ? of(given).start(planId, pace)
+        : inTurn(() -> of(given).start(requireOwnNodes(given, plan).id(), pace));
   }
 
   /** Stops looking after a named group. Its nodes serve on. It may safely be repeated. */
   public CompletableFuture<State> release(String given) {
-    String name = journal.state().resolve(given);
-    if (name.equals(State.UNNAMED)) {
-      throw Refusal.because("only a group that was adopted with a name can be released");
-    }
-    if (!journal.state().of(name).openJobs().isEmpty()) {
-      throw new Refusal(
-          Refusal.Code.CONFLICT, name + " has a job running; wait for it, or cancel it");
-    }
-    // An adoption that is being accepted would never end, and hold up all others.
-    CompletableFuture<State> released =
-        adopting.thenCompose(
-            _ -> {
-              close(name);
-              return journal.append(new Entry.Released(name));
-            });
-    adopting = released.handle((_, _) -> true);
-    return released;
+    return inTurn(() -> {
+      State state = journal.state();
+      String name = state.resolve(given);
+      if (name.equals(State.UNNAMED)) {
+        throw Refusal.because("only a group that was adopted with a name can be released");
+      }
+      if (!state.of(name).openJobs().isEmpty()) {
+        throw new Refusal(
+            Refusal.Code.CONFLICT, name + " has a job running; wait for it, or cancel it");
+      }
+      close(name);
+      return state.groups().containsKey(name)
+          ? journal.append(new Entry.Released(name))
+          : completedFuture(state);
+    });
+  }
+
+  private <T> CompletableFuture<T> inTurn(Supplier<CompletableFuture<T>> change) {
+    CompletableFuture<T> result = adopting.thenCompose(_ -> change.get());
+    adopting = result.handle((_, _) -> true);
+    return result;
   }
 
   public void close() {
@@ -122,11 +121,17 @@ public final class Coordinators {
     }
   }
 
-  private Plan requireOwnNodes(String name, Plan plan) {
+  private Plan requireOwnNodes(String given, Plan plan) {
+    String name = journal.state().resolve(given);
     for (Step.Manage wanted : managedBy(plan).toList()) {
       if (wanted.group() == null && !name.equals(State.UNNAMED)) {
         throw Refusal.because(
             "only a standalone group can have a name; give a cluster a controller of its own");
+      }
+      if (given.isEmpty()
+          && !name.equals(State.UNNAMED)
+          && claims(journal.state().of(name)).noneMatch(held -> overlap(held, wanted))) {
+        throw Refusal.because("these are not the nodes of %s; adopt them with a --name", name);
       }
       for (String other : running.keySet()) {
         if (!other.equals(name)

@@ -79,13 +79,15 @@ public record State(
   /** The name that is meant by one which was given, or was left empty. It need not exist yet. */
   public String resolve(String given) {
     if (given.isEmpty()) {
-      if (groups().size() > 1 && !managesAny()) {
+      List<String> names =
+          groups().keySet().stream().filter(name -> of(name).managesAny()).toList();
+      if (names.size() > 1 && !managesAny()) {
         throw Refusal.invalid(
             "this controller manages %d groups; name one with --group. `baton cluster groups` lists"
                 + " them",
-            groups().size());
+            names.size());
       }
-      return managesAny() || groups().isEmpty() ? UNNAMED : groups().keySet().iterator().next();
+      return managesAny() || names.isEmpty() ? UNNAMED : names.getFirst();
     }
     requireName(given);
     return given.equals(DEFAULT_NAME) && group != null ? UNNAMED : given;

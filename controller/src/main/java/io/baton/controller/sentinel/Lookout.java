@@ -10,9 +10,12 @@ import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -34,6 +37,7 @@ final class Lookout {
   private final BiConsumer<String, String> publish;
   private final Map<NodeRef, InfoFields> lastInfo = new HashMap<>();
   private final Map<NodeRef, Long> silentSince = new HashMap<>();
+  private final Set<NodeRef> unanswered = new HashSet<>();
   private @Nullable GroupView view;
   private CompletableFuture<?> looking = completedFuture(true);
   private @Nullable CompletableFuture<GroupView> next;
@@ -57,31 +61,26 @@ final class Lookout {
     var _ =
         earlier
             .handle((_, _) -> true)
-            .thenCompose(
-                _ -> {
-                  next = null;
-                  return survey(state, MAX_TRIES);
-                })
+            .thenCompose(_ -> {
+              next = null;
+              return survey(state, MAX_TRIES);
+            })
             .thenApply(this::adopt)
-            .whenComplete(
-                (found, failure) -> {
-                  var _ =
-                      failure == null
-                          ? result.complete(found)
-                          : result.completeExceptionally(failure);
-                });
+            .whenComplete((found, failure) -> {
+              var _ =
+                  failure == null ? result.complete(found) : result.completeExceptionally(failure);
+            });
     return result;
   }
 
   private CompletableFuture<GroupSurvey> survey(State state, int triesLeft) {
-    return GroupSurvey.within(session, state, ANSWER_MILLIS)
-        .thenCompose(
-            survey ->
-                survey.leader().isEmpty()
-                        && triesLeft > 1
-                        && survey.members().size() == survey.reports().size()
-                    ? session.sleep(RETRY_MILLIS).thenCompose(_ -> survey(state, triesLeft - 1))
-                    : completedFuture(survey));
+    return GroupSurvey.within(session, state, ANSWER_MILLIS, unanswered)
+        .thenCompose(survey ->
+            survey.leader().isEmpty()
+                    && triesLeft > 1
+                    && survey.members().size() == survey.reports().size()
+                ? session.sleep(RETRY_MILLIS).thenCompose(_ -> survey(state, triesLeft - 1))
+                : completedFuture(survey));
   }
 
   private GroupView adopt(GroupSurvey survey) {
@@ -94,6 +93,7 @@ final class Lookout {
     List<Member> replicas =
         survey.reports().stream()
             .filter(report -> !report.equals(primary))
+            .filter(report -> !survey.outsiders().contains(report) || survey.isInStep(report))
             .map(report -> describe(report, report.status() != null, timeoutMillis))
             .toList();
     boolean leads = survey.leader().filter(primary::equals).isPresent();
@@ -120,24 +120,25 @@ final class Lookout {
         .orElse(known);
   }
 
-  /** Without a leader it is the one known before, or else the one that a replica follows. */
+  /**
+   * A leader that does not answer is the one that a member follows, or else the one known before.
+   */
   private Report primaryIn(GroupSurvey survey) {
     GroupView old = view;
     Stream<Endpoint> followed =
         survey.members().stream()
+            .filter(member -> old == null || member.said().epoch() > old.epoch())
+            .sorted(Comparator.comparingLong(member -> -member.said().epoch()))
             .map(member -> member.facts().info())
             .map(info -> new Endpoint(info.text("master_host"), (int) info.number("master_port")));
     return survey
         .leader()
-        .or(
-            () ->
-                Stream.concat(
-                        Stream.ofNullable(old).map(each -> each.primary().address()), followed)
-                    .flatMap(
-                        address ->
-                            survey.reports().stream()
-                                .filter(report -> report.node().address().equals(address)))
-                    .findFirst())
+        .or(() ->
+            Stream.concat(followed, Stream.ofNullable(old).map(each -> each.primary().address()))
+                .flatMap(address ->
+                    survey.reports().stream()
+                        .filter(report -> report.node().address().equals(address)))
+                .findFirst())
         .orElse(survey.reports().getFirst());
   }
 

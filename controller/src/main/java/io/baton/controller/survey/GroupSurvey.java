@@ -14,8 +14,10 @@ import io.baton.protocol.peer.GroupStatus.Role;
 import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -44,13 +46,25 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
   /** The same, but a node that takes longer than this counts as silent. */
   public static CompletableFuture<GroupSurvey> within(
       ControllerSession session, State state, long millis) {
+    return within(session, state, millis, new HashSet<>());
+  }
+
+  /**
+   * The same, but so does, at once, a node that has yet to answer an earlier survey with this set.
+   */
+  public static CompletableFuture<GroupSurvey> within(
+      ControllerSession session, State state, long millis, Set<NodeRef> unanswered) {
     StandaloneGroup group = requireNonNull(state.group());
     CompletableFuture<Long> limit = session.sleep(millis);
     return ControllerSession.forEach(
             state.nodes(),
             node -> {
               Facts late = Facts.ofSilent(new RetryableException(node + " does not answer"));
+              if (!unanswered.add(node)) {
+                return completedFuture(new Report(node, late, null, false));
+              }
               return ask(session.nodes(), node)
+                  .whenComplete((_, _) -> unanswered.remove(node))
                   .applyToEither(limit.thenApply(_ -> new Report(node, late, null, false)), r -> r);
             })
         .thenApply(reports -> new GroupSurvey(group, reports));
@@ -66,14 +80,11 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
     CompletableFuture<Report> report =
         nodes
             .groupStatus(node)
-            .thenCompose(
-                status ->
-                    nodes
-                        .info(node.address(), "INFO", "server", "memory", "replication", "keyspace")
-                        .thenApply(
-                            info ->
-                                new Report(
-                                    node, new Facts("", info, false, List.of()), status, false)));
+            .thenCompose(status ->
+                nodes
+                    .info(node.address(), "INFO", "server", "memory", "replication", "keyspace")
+                    .thenApply(info ->
+                        new Report(node, new Facts("", info, false, List.of()), status, false)));
     return RetryableException.recover(
         report,
         silence ->
@@ -96,9 +107,8 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
   /** The primary, unless it is known to have been replaced. */
   public Optional<Report> leader() {
     return members().stream()
-        .filter(
-            member ->
-                member.said().role() == Role.LEADING && member.said().epoch() >= highestEpoch())
+        .filter(member ->
+            member.said().role() == Role.LEADING && member.said().epoch() >= highestEpoch())
         .findFirst();
   }
 

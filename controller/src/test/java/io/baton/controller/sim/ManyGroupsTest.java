@@ -97,6 +97,26 @@ class ManyGroupsTest extends OnStage {
   }
 
   @Test
+  void aGroupThatIsDownIsNotReplacedUnasked() {
+    adopt("cache");
+    groups.get("cache").forEach(SimNode::crash);
+    startPair("other");
+
+    assertThatThrownBy(() -> plan("", adoptionOf("other")))
+        .hasMessageContaining("not the nodes of cache");
+  }
+
+  @Test
+  void releasingAnUnknownNameLogsNothing() {
+    List<String> lines = new ArrayList<>();
+    stage.controller.readLog(lines::add);
+
+    stage.controller.askAll(all -> all.release("typo"));
+
+    assertThat(lines).isEmpty();
+  }
+
+  @Test
   void noNodeGetsTwoElectors() {
     startPair("cache");
     Plan late = plan("twin", adoptionOf("cache"));
@@ -127,7 +147,9 @@ class ManyGroupsTest extends OnStage {
   void onlyAStateWithNamesIsStoredInTheNewerVersion() throws IOException {
     startPair("first");
     stage.succeed(adoptionOf("first"));
-    assertThat(Json.writeStored(stage.controller.state()))
+    State before = stage.controller.state();
+    assertThat(Json.readStored(Json.writeStored(before), State.class)).isEqualTo(before);
+    assertThat(Json.writeStored(before))
         .asString()
         .startsWith("{\"version\":1,")
         .doesNotContain("groups");
