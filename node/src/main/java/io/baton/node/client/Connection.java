@@ -326,6 +326,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
 
   /** Lets it go on after a reply that came late. */
   public void resumeSoon() {
+    pipeline.markActive();
     environment.scheduler().endOfTurn(pipeline::resume);
   }
 
@@ -537,7 +538,6 @@ public final class Connection implements TrackingClient, ReplicaConnection {
       if (equals(deferred) && !closed) {
         deferred = null;
         asking = false;
-        pipeline.markActive();
         over();
         if (requireNonNull(lastCommand).spec().has(CommandFlag.WRITE)) {
           output.awaitDisk(/* writes= */ true);
@@ -549,12 +549,11 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     }
 
     public void fail(String error) {
-      reply(
-          replies -> {
-            connections.stats().countError(error);
-            requireNonNull(lastCommand).stats().countFailure();
-            replies.error(error);
-          });
+      reply(replies -> {
+        connections.stats().countError(error);
+        requireNonNull(lastCommand).stats().countFailure();
+        replies.error(error);
+      });
     }
 
     private void over() {

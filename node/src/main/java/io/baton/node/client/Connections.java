@@ -153,7 +153,9 @@ public final class Connections {
   }
 
   private static boolean isListening(Connection client) {
+    Forwarded forwarded = client.forwarded();
     return client.isWaiting()
+        || (forwarded != null && forwarded.isBusy())
         || client.isSubscriber()
         || client.stream() != null
         || client.isMonitor();

@@ -8,6 +8,9 @@ public interface Forwarded {
   /** Whether that command may wait there for long. */
   boolean isBlocked();
 
+  /** Says that the client sends no more, so that it is answered but waits for nothing. */
+  void endInput();
+
   boolean isWatching();
 
   void unwatch();

@@ -115,6 +115,7 @@ final class Pipeline implements Link.Listener {
   public boolean inputEnded() {
     resume();
     inputEnded = hasMoreToAnswer();
+    endForwardedInput();
     if (inputEnded) {
       closeIfHeldLater();
     }
@@ -132,7 +133,14 @@ final class Pipeline implements Link.Listener {
 
   private boolean awaitsForwardedReply() {
     Forwarded forwarded = connection.forwarded();
-    return forwarded != null && forwarded.isBusy() && !forwarded.isBlocked();
+    return forwarded != null && forwarded.isBusy();
+  }
+
+  private void endForwardedInput() {
+    Forwarded forwarded = connection.forwarded();
+    if (inputEnded && forwarded != null) {
+      forwarded.endInput();
+    }
   }
 
   private void closeIfHeldLater() {
@@ -141,7 +149,7 @@ final class Pipeline implements Link.Listener {
         .schedule(
             LAST_HOLD_MILLIS,
             () -> {
-              if (connection.isWaiting() && !connection.isBlocked() && !awaitsForwardedReply()) {
+              if (isHeld() && !awaitsForwardedReply()) {
                 connection.close();
               } else if (!connection.isClosed()) {
                 closeIfHeldLater();
@@ -222,6 +230,7 @@ final class Pipeline implements Link.Listener {
       closeForMemory(e);
     }
     connection.flush();
+    endForwardedInput();
     if (inputEnded && !hasMoreToAnswer()) {
       connection.close();
     }
@@ -241,12 +250,12 @@ final class Pipeline implements Link.Listener {
   private void closeForMemory(Throwable cause) {
     if (cause instanceof StoreFullException) {
       environment.log().warn("Closed {}: its input does not fit in memory", connection.remote());
-      connection.session().replies().error(ErrorCode.OOM.message(Call.TOO_LARGE));
+      closeWith(ErrorCode.OOM.message(Call.TOO_LARGE));
     } else {
       // The command may have run in part, and so may its reply.
       environment.log().warn("Closed {}: its command ran out of memory", connection.remote());
+      connection.close();
     }
-    connection.close();
   }
 
   void abandon() {
@@ -335,7 +344,12 @@ final class Pipeline implements Link.Listener {
         }
       }
     } catch (ProtocolException e) {
-      refuse(e.getMessage());
+      if (awaitsForwardedReply()) {
+        // It is refused when it is parsed again, after the replies that come before.
+        parser.reset();
+      } else {
+        refuse(e.getMessage());
+      }
     }
     if (at > from) {
       markActive();
@@ -384,7 +398,14 @@ final class Pipeline implements Link.Listener {
   }
 
   private void refuse(@Nullable String cause) {
-    connection.session().replies().error("ERR Protocol error: " + cause);
+    closeWith("ERR Protocol error: " + cause);
+  }
+
+  /** The error must not pass for the reply of a command that has been forwarded. */
+  private void closeWith(String error) {
+    if (!awaitsForwardedReply()) {
+      connection.session().replies().error(error);
+    }
     connection.close();
   }
 }

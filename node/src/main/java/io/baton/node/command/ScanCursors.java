@@ -49,6 +49,6 @@ public final class ScanCursors {
   }
 
   private static long markOf(Call call) {
-    return 1 + Math.floorMod(call.database().keyspace().store().orderId(), MARKS);
+    return 1L + Math.floorMod(call.database().keyspace().store().orderId(), MARKS);
   }
 }

@@ -201,11 +201,16 @@ public final class Dispatcher implements Dispatch {
   /** The node that a call would be passed on to, unless it gets an answer here. */
   private @Nullable Endpoint destinationOf(Call call) {
     Command command = call.command();
-    return command != null
-            && command.spec().accepts(call.count())
-            && !call.isTooLarge()
-            && aclCheck.check(call, command.spec()) == null
-            && route(call, command.spec(), null) instanceof Route.Forward(Endpoint primary)
+    if (command == null
+        || isExec(call)
+        || !command.spec().accepts(call.count())
+        || call.isTooLarge()
+        || busyCheck != null
+        || aclCheck.check(call, command.spec()) != null) {
+      return null;
+    }
+    return router.route(call, demand.of(call, command.spec()))
+            instanceof Route.Forward(Endpoint primary)
         ? primary
         : null;
   }

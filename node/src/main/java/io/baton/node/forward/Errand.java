@@ -33,8 +33,6 @@ final class Errand {
   private static final Pattern SESSION_COMMANDS =
       Pattern.compile("auth|hello|monitor|readonly|readwrite|[ps]?(un)?subscribe|client\\|.*");
 
-  private static final byte[] MULTI = RespWriter.encode("MULTI");
-
   /** The client's own request. Of a transaction, that is EXEC. */
   final byte[] request;
 
@@ -64,7 +62,7 @@ final class Errand {
     watches = spec.name().equals("watch");
     runsScript = spec.categories().contains(AclCategory.SCRIPTING);
     isMuted = client.output().replyMode() != Output.ReplyMode.ON;
-    commands = transaction == null ? request : enclose(transaction, client, node);
+    commands = transaction == null ? request : body(transaction, client, node);
   }
 
   static boolean blocks(Call call) {
@@ -98,9 +96,9 @@ final class Errand {
     return --repliesOwed == 0;
   }
 
-  private byte[] enclose(Transaction transaction, Connection client, Forwarding node) {
+  private byte[] body(Transaction transaction, Connection client, Forwarding node) {
     var all = new ByteArrayOutputStream();
-    all.writeBytes(MULTI);
+
     transaction.forEach(
         node.transactionBatch(),
         client,
@@ -112,13 +110,18 @@ final class Errand {
                     + name
                     + "' in a transaction");
           }
+          int database = selects < 0 ? client.session().database().index() : selects;
+          if (client.user().check(specOf(queued), queued.request(), database) != null) {
+            throw new CommandException(
+                "NOPERM the rights for '" + name + "' were taken away after it was queued");
+          }
           if (name.equals("select")) {
             selects = queued.database(1).index();
           }
           queued.encoded().writeTo(all::write);
         });
     all.writeBytes(request);
-    repliesOwed += 1 + transaction.size();
+    repliesOwed += transaction.size();
     return all.toByteArray();
   }
 

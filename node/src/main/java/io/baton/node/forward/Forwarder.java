@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Forwarded;
 import io.baton.node.client.Output.ReplyMode;
@@ -39,6 +40,7 @@ final class Forwarder implements Forwarded {
   private static final long MAX_SEARCH_MILLIS = 10_000;
 
   private static final long RETRY_MILLIS = 2;
+  private static final byte[] MULTI = RespWriter.encode("MULTI");
 
   private final Forwarding node;
   private final Connection client;
@@ -56,6 +58,7 @@ final class Forwarder implements Forwarded {
   private long searchDeadline = Long.MAX_VALUE;
   private boolean changing;
   private boolean watching;
+  private boolean inputEnded;
   private boolean leaving;
   private boolean dismissed;
   private boolean closed;
@@ -77,6 +80,14 @@ final class Forwarder implements Forwarded {
   @Override
   public boolean isBlocked() {
     return alone != null && alone.blocks;
+  }
+
+  @Override
+  public void endInput() {
+    inputEnded = true;
+    if (isBlocked() && link != null) {
+      link.connection().endOutput();
+    }
   }
 
   @Override
@@ -137,7 +148,15 @@ final class Forwarder implements Forwarded {
           .call(change, reply -> changed(!(reply instanceof Reply.Failure)), _ -> changed(false));
       return hold;
     }
-    var errand = new Errand(call, node);
+    Errand errand;
+    try {
+      errand = new Errand(call, node);
+    } catch (CommandException refusal) {
+      if (inFlight > 0) {
+        return hold;
+      }
+      throw refusal;
+    }
     boolean tracks = track(call) && !errand.blocks;
     if (errand.isTransaction || errand.blocks || errand.watches || tracks) {
       alone = errand;
@@ -150,7 +169,10 @@ final class Forwarder implements Forwarded {
     keptBytes += errand.commands().length;
     node.stats.count(Stats.Counter.FORWARDED_COMMANDS);
     client.starting(requireNonNull(call.command()));
-    link.connection().send(new Sent(errand, link, tracks));
+    new Sent(errand, link, tracks).begin();
+    if (inputEnded) {
+      endInput();
+    }
     return null;
   }
 
@@ -250,6 +272,10 @@ final class Forwarder implements Forwarded {
   /** One at a time, since each may run here, wait or be sent on. */
   private void routeAgain() {
     while (!closed && inFlight == 0 && !changing && !unrouted.isEmpty()) {
+      if (client.isBlocked()) {
+        node.environment.scheduler().schedule(RETRY_MILLIS, routeAgain);
+        return;
+      }
       Hold waitingFor = route(unrouted.getFirst());
       if (waitingFor != null) {
         if (!waitingFor.equals(hold)) {
@@ -292,6 +318,33 @@ final class Forwarder implements Forwarded {
       this.withholdsPushes = withholdsPushes;
     }
 
+    /** Were MULTI refused, the commands of a transaction would run one by one. */
+    void begin() {
+      if (errand.isTransaction) {
+        by.connection().call(MULTI, this::opened, this::failedToOpen);
+      } else {
+        by.connection().send(this);
+      }
+    }
+
+    private void opened(Reply reply) {
+      if (reply instanceof Reply.Failure(String error)) {
+        fail(ErrorCode.EXECABORT.message("Transaction discarded because of: " + error));
+        end();
+      } else if (by.connection().isUsable()) {
+        by.connection().send(this);
+      } else {
+        failed(new ConnectionFailure.Lost(by.primary(), "it is stopping", /* sent= */ false));
+      }
+    }
+
+    private void failedToOpen(ConnectionFailure failure) {
+      failed(
+          failure instanceof ConnectionFailure.Lost
+              ? new ConnectionFailure.Lost(failure.node(), failure.reason(), /* sent= */ false)
+              : failure);
+    }
+
     @Override
     public byte[] request() {
       return errand.commands();
@@ -328,7 +381,7 @@ final class Forwarder implements Forwarded {
       boolean unknown = failure instanceof ConnectionFailure.Lost lost && lost.sent();
       // A later command could overtake this one, and a login that is refused stays so.
       dismissed |= unknown || failure instanceof ConnectionFailure.Rejected;
-      if (!(leaving && errand.blocks)) {
+      if (!(errand.blocks && (leaving || inputEnded))) {
         fail(
             unknown
                 ? ErrorCode.IOERR.message(
@@ -366,11 +419,10 @@ final class Forwarder implements Forwarded {
       if (!errand.isMuted) {
         client
             .output()
-            .tell(
-                out -> {
-                  out.raw(bytes, offset, Math.min(1, skipped));
-                  out.raw(bytes, offset + skipped, length - skipped);
-                });
+            .tell(out -> {
+              out.raw(bytes, offset, Math.min(1, skipped));
+              out.raw(bytes, offset + skipped, length - skipped);
+            });
       }
       watching |= errand.watches && error.isEmpty();
       if (errand.isTransaction) {

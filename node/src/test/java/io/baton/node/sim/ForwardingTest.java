@@ -288,6 +288,56 @@ class ForwardingTest extends GroupScenario {
   }
 
   @Test
+  void suchAClientGetsAnElementThatIsThereAndWaitsForNoOther() {
+    switchOver(primary, replica);
+    replica.run("RPUSH jobs one");
+    Answer first = client.queue("BLPOP jobs 0");
+    Answer second = client.queue("BLPOP jobs 0");
+    client.flush();
+    client.endOutput();
+
+    assertThat(first.text()).isEqualTo("[jobs, one]");
+    assertThat(second.text()).isEqualTo(Answer.CLOSED);
+    assertThat(replica.info("blocked_clients")).isEqualTo("0");
+  }
+
+  @Test
+  void anErrorOfThisNodesKeepsItsPlace() {
+    switchOver(primary, replica);
+    client.call("WATCH counter");
+    Answer read = client.queue("GET counter");
+    Answer stray = client.send("EXEC");
+
+    assertThat(read.text()).isEqualTo("0");
+    assertThat(stray.text()).isEqualTo("-ERR EXEC without MULTI");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTransactionThatEitherNodeForbidsRunsNothing(boolean here) {
+    nodes.forEach(node -> node.run("ACL SETUSER app on >secret ~* +@all"));
+    client.call("AUTH app secret");
+    switchOver(primary, replica);
+    client.call("MULTI");
+    client.call("INCR counter");
+    (here ? primary : replica).run("ACL SETUSER app " + (here ? "-incr" : "-multi"));
+
+    assertThat(client.call("EXEC")).startsWith("-EXECABORT").contains("NOPERM");
+    assertThat(client.call("GET counter")).isEqualTo("0");
+  }
+
+  @Test
+  void waitingAtThePrimaryIsNotBeingIdle() {
+    switchOver(primary, replica);
+    primary.run("CONFIG SET timeout 5");
+    replica.run("CLIENT PAUSE 12000 WRITE");
+
+    assertThat(client.call("INCR counter")).isEqualTo("1");
+    sim.runFor(3000);
+    assertThat(client.isOpen()).isTrue();
+  }
+
+  @Test
   void aPrimaryThatIsDownIsNamedAndTheClientGoesOnLater() {
     switchOver(primary, replica);
     replica.crash();
