@@ -124,10 +124,11 @@ final class Dialogue {
     var result = new RollingRestart.Result(order.stream().map(Status.Node::address).toList());
     String plan =
         order.stream()
-            .map(node ->
-                "  "
-                    + node.address()
-                    + (node.role() == Status.Role.PRIMARY ? ", after a switchover\n" : "\n"))
+            .map(
+                node ->
+                    "  "
+                        + node.address()
+                        + (node.role() == Status.Role.PRIMARY ? ", after a switchover\n" : "\n"))
             .collect(joining("", "Plan: restart these nodes, one at a time\n\n", ""));
     if (consent.dryRun) {
       screen.result(result, plan);

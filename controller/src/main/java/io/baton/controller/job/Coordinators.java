@@ -71,21 +71,22 @@ public final class Coordinators {
 
   /** Stops looking after a named group. Its nodes serve on. It may safely be repeated. */
   public CompletableFuture<State> release(String given) {
-    return inTurn(() -> {
-      State state = journal.state();
-      String name = state.resolve(given);
-      if (name.equals(State.UNNAMED)) {
-        throw Refusal.because("only a group that was adopted with a name can be released");
-      }
-      if (!state.of(name).openJobs().isEmpty()) {
-        throw new Refusal(
-            Refusal.Code.CONFLICT, name + " has a job running; wait for it, or cancel it");
-      }
-      close(name);
-      return state.groups().containsKey(name)
-          ? journal.append(new Entry.Released(name))
-          : completedFuture(state);
-    });
+    return inTurn(
+        () -> {
+          State state = journal.state();
+          String name = state.resolve(given);
+          if (name.equals(State.UNNAMED)) {
+            throw Refusal.because("only a group that was adopted with a name can be released");
+          }
+          if (!state.of(name).openJobs().isEmpty()) {
+            throw new Refusal(
+                Refusal.Code.CONFLICT, name + " has a job running; wait for it, or cancel it");
+          }
+          close(name);
+          return state.groups().containsKey(name)
+              ? journal.append(new Entry.Released(name))
+              : completedFuture(state);
+        });
   }
 
   private <T> CompletableFuture<T> inTurn(Supplier<CompletableFuture<T>> change) {

@@ -61,26 +61,31 @@ final class Lookout {
     var _ =
         earlier
             .handle((_, _) -> true)
-            .thenCompose(_ -> {
-              next = null;
-              return survey(state, MAX_TRIES);
-            })
+            .thenCompose(
+                _ -> {
+                  next = null;
+                  return survey(state, MAX_TRIES);
+                })
             .thenApply(this::adopt)
-            .whenComplete((found, failure) -> {
-              var _ =
-                  failure == null ? result.complete(found) : result.completeExceptionally(failure);
-            });
+            .whenComplete(
+                (found, failure) -> {
+                  var _ =
+                      failure == null
+                          ? result.complete(found)
+                          : result.completeExceptionally(failure);
+                });
     return result;
   }
 
   private CompletableFuture<GroupSurvey> survey(State state, int triesLeft) {
     return GroupSurvey.within(session, state, ANSWER_MILLIS, unanswered)
-        .thenCompose(survey ->
-            survey.leader().isEmpty()
-                    && triesLeft > 1
-                    && survey.members().size() == survey.reports().size()
-                ? session.sleep(RETRY_MILLIS).thenCompose(_ -> survey(state, triesLeft - 1))
-                : completedFuture(survey));
+        .thenCompose(
+            survey ->
+                survey.leader().isEmpty()
+                        && triesLeft > 1
+                        && survey.members().size() == survey.reports().size()
+                    ? session.sleep(RETRY_MILLIS).thenCompose(_ -> survey(state, triesLeft - 1))
+                    : completedFuture(survey));
   }
 
   private GroupView adopt(GroupSurvey survey) {
@@ -133,12 +138,15 @@ final class Lookout {
             .map(info -> new Endpoint(info.text("master_host"), (int) info.number("master_port")));
     return survey
         .leader()
-        .or(() ->
-            Stream.concat(followed, Stream.ofNullable(old).map(each -> each.primary().address()))
-                .flatMap(address ->
-                    survey.reports().stream()
-                        .filter(report -> report.node().address().equals(address)))
-                .findFirst())
+        .or(
+            () ->
+                Stream.concat(
+                        followed, Stream.ofNullable(old).map(each -> each.primary().address()))
+                    .flatMap(
+                        address ->
+                            survey.reports().stream()
+                                .filter(report -> report.node().address().equals(address)))
+                    .findFirst())
         .orElse(survey.reports().getFirst());
   }
 

@@ -549,11 +549,12 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     }
 
     public void fail(String error) {
-      reply(replies -> {
-        connections.stats().countError(error);
-        requireNonNull(lastCommand).stats().countFailure();
-        replies.error(error);
-      });
+      reply(
+          replies -> {
+            connections.stats().countError(error);
+            requireNonNull(lastCommand).stats().countFailure();
+            replies.error(error);
+          });
     }
 
     private void over() {

@@ -71,15 +71,17 @@ final class ClusterScan {
     long start = cursor >>> MARK_SHIFT == markOf(node) ? cursor & NODE_CURSOR_MASK : slot;
     TopologyRefresher topology = call.backend().topology();
     return ask(start, new ArrayList<>())
-        .thenCompose(reply ->
-            topology
-                .refreshFrom(node)
-                .thenCompose(after -> {
-                  int end = Math.min(endOfRun(before, node), endOfRun(after, node));
-                  return topology.cameFrom(node) && end > slot
-                      ? completedFuture(clip(reply.asList(), node, end))
-                      : page(triesLeft - 1);
-                }));
+        .thenCompose(
+            reply ->
+                topology
+                    .refreshFrom(node)
+                    .thenCompose(
+                        after -> {
+                          int end = Math.min(endOfRun(before, node), endOfRun(after, node));
+                          return topology.cameFrom(node) && end > slot
+                              ? completedFuture(clip(reply.asList(), node, end))
+                              : page(triesLeft - 1);
+                        }));
   }
 
   /** Goes on until the bits that are kept of the cursor change, or a scan would never end. */
@@ -88,15 +90,16 @@ final class ClusterScan {
     return call.dispatcher()
         .ask(RespWriter.encode(arguments), slot, Effect.READ_OF_PRIMARY)
         .thenApply(reply -> ProxyCall.success(reply).asList())
-        .thenCompose(page -> {
-          long next = Long.parseUnsignedLong(page.getFirst().asText());
-          keys.addAll(page.getLast().asList());
-          return next != 0 && ((next ^ from) & NODE_CURSOR_MASK) == 0
-              ? ask(next, keys)
-              : completedFuture(
-                  new Reply.Aggregate(
-                      '*', List.of(page.getFirst(), new Reply.Aggregate('*', keys))));
-        });
+        .thenCompose(
+            page -> {
+              long next = Long.parseUnsignedLong(page.getFirst().asText());
+              keys.addAll(page.getLast().asList());
+              return next != 0 && ((next ^ from) & NODE_CURSOR_MASK) == 0
+                  ? ask(next, keys)
+                  : completedFuture(
+                      new Reply.Aggregate(
+                          '*', List.of(page.getFirst(), new Reply.Aggregate('*', keys))));
+            });
   }
 
   /** The first slot from this one on that the node does not have. */

@@ -97,9 +97,10 @@ class SecuredClusterTest {
       withTls("cluster switchover %s".formatted(nodes.get(2)) + viaController).end(0);
       jedis.awaitFullLap();
     }
-    eventually(() ->
-        assertThat(servers.connect(nodes.get(3), admin).require("DBSIZE").asLong())
-            .isBetween(1L, CheckedTraffic.KEYS - 1L));
+    eventually(
+        () ->
+            assertThat(servers.connect(nodes.get(3), admin).require("DBSIZE").asLong())
+                .isBetween(1L, CheckedTraffic.KEYS - 1L));
 
     Endpoint proxy = Servers.freeEndpoint();
     withTls(
@@ -136,8 +137,11 @@ class SecuredClusterTest {
                   .filter(Files::isRegularFile)
                   .filter(
                       file -> !dir.equals(file.getParent()) || file.toString().endsWith(".txt")))
-          .allSatisfy(file ->
-              assertThat(Files.readString(file, ISO_8859_1)).as("" + file).doesNotContain("-hush"));
+          .allSatisfy(
+              file ->
+                  assertThat(Files.readString(file, ISO_8859_1))
+                      .as("" + file)
+                      .doesNotContain("-hush"));
     }
   }
 
