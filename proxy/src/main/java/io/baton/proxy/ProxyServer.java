@@ -62,7 +62,7 @@ public final class ProxyServer implements AutoCloseable {
             .toList();
     clients =
         new ProxyClients(
-            DescriptorLimit.maxClients(options.maxClients(), log),
+            DescriptorLimit.ofProxy(options.maxClients(), log),
             options.protectedMode(),
             this::info);
     for (EventLoop loop : loops) {

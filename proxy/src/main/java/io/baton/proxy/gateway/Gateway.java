@@ -51,7 +51,7 @@ public final class Gateway implements AutoCloseable {
             environment,
             options,
             BufferBudget.ofThisProcess(),
-            DescriptorLimit.maxClients(options.maxConnections(), log));
+            DescriptorLimit.ofGateway(options.maxConnections(), log));
   }
 
   /** Takes the ports. The group need not be up yet. */
