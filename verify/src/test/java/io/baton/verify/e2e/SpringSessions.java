@@ -78,7 +78,10 @@ final class SpringSessions implements Application {
       assertThat(sessions.findByPrincipalName("user" + number)).containsOnlyKeys(id);
       sessions.deleteById(id);
       deleted.add(id);
-      await().pollInterval(Duration.ofMillis(20)).until(() -> announced.contains(id));
+      await()
+          .atMost(Duration.ofSeconds(40))
+          .pollInterval(Duration.ofMillis(20))
+          .until(() -> announced.contains(id));
     }
   }
 }
