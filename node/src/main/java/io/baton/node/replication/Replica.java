@@ -30,11 +30,13 @@ public final class Replica implements ReplicationLink {
   private long heardMillis;
   private long heardBytes;
 
-  /** A partial resync starts at the last of these, a full one goes through all in order. */
+  /** A partial resync starts at the last of these, a full one goes through them in order. */
   public enum State {
     AWAITING_SNAPSHOT,
+    /** Its snapshot is going to a scratch file, since it must be told the length first. */
+    AWAITING_LENGTH,
     RECEIVING_SNAPSHOT,
-    /** The replica finds the snapshot's end by its last bytes, so none may follow until it acks. */
+    /** If it finds the snapshot's end by its last bytes, none may follow until it acks. */
     LOADING_SNAPSHOT,
     STREAMING
   }
@@ -129,7 +131,12 @@ public final class Replica implements ReplicationLink {
 
   /** False for a tool that only stores the snapshot, or prints the stream. */
   boolean keepsACopy() {
-    return !silent && !connection.replicaLabels().wantsSnapshotOnly;
+    return !silent && labels().wantsACopy();
+  }
+
+  /** Whether it has been sent nothing of its snapshot yet. */
+  boolean isWaiting() {
+    return state == State.AWAITING_SNAPSHOT || state == State.AWAITING_LENGTH;
   }
 
   boolean isSilent() {
@@ -162,17 +169,21 @@ public final class Replica implements ReplicationLink {
     state = State.STREAMING;
     sentOffset = offset;
     ackedOffset = offset;
-    sendText("+CONTINUE " + replicationId + "\r\n");
+    sendText("+CONTINUE" + (labels().takesNewId ? " " + replicationId : "") + "\r\n");
   }
 
-  void beginSnapshot(Position position, String endMark) {
-    state = State.RECEIVING_SNAPSHOT;
+  void beginSync(Position position) {
+    state = State.AWAITING_LENGTH;
     sentOffset = position.offset();
     if (!silent) {
       String place = position.replicationId() + " " + position.offset();
       sendText("+FULLRESYNC " + place + (labels().mustKeepData ? " KEEP" : "") + "\r\n");
     }
-    sendText("$EOF:" + endMark + "\r\n");
+  }
+
+  void beginSnapshot(String header) {
+    state = State.RECEIVING_SNAPSHOT;
+    sendText(header + "\r\n");
   }
 
   void sendSnapshot(byte[] bytes, int length) {
@@ -181,17 +192,20 @@ public final class Replica implements ReplicationLink {
     link.flush();
   }
 
+  /** The mark is empty if the length was given. */
   void endSnapshot(String endMark) {
-    state = State.LOADING_SNAPSHOT;
+    state = silent && endMark.isEmpty() ? State.STREAMING : State.LOADING_SNAPSHOT;
     sendText(endMark);
-    if (connection.replicaLabels().wantsSnapshotOnly) {
+    if (labels().wantsSnapshotOnly) {
       close();
+    } else {
+      replicas.drained(this);
     }
   }
 
   /** Sends as much of the stream as the link will take. */
   void feed(Backlog backlog) {
-    while (state == State.STREAMING && sentOffset < backlog.end() && hasRoom()) {
+    while (takesStream() && sentOffset < backlog.end() && hasRoom()) {
       do {
         sentOffset = backlog.read(sentOffset, link::write);
       } while (sentOffset < backlog.end() && hasRoom());
@@ -201,6 +215,11 @@ public final class Replica implements ReplicationLink {
 
   void close() {
     connection.close();
+  }
+
+  private boolean takesStream() {
+    return state == State.STREAMING
+        || (state == State.LOADING_SNAPSHOT && !labels().takesEndMarkedSnapshot);
   }
 
   private void sendText(String text) {

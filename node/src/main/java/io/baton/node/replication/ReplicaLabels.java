@@ -1,6 +1,7 @@
 package io.baton.node.replication;
 
 import io.baton.node.config.Directives;
+import io.baton.node.snapshot.Snapshots;
 import io.baton.protocol.peer.DatabaseLayout;
 
 /**
@@ -36,4 +37,17 @@ public final class ReplicaLabels {
 
   public boolean takesEndMarkedSnapshot;
   public boolean wantsSnapshotOnly;
+  public Snapshots.Scope scope = Snapshots.Scope.EVERYTHING;
+
+  /** It can go on under another replication ID than it asked for. */
+  public boolean takesNewId;
+
+  /** False for a tool that stores the snapshot, or wants only part of it. */
+  boolean wantsACopy() {
+    return !wantsSnapshotOnly && scope == Snapshots.Scope.EVERYTHING;
+  }
+
+  SnapshotForm form() {
+    return new SnapshotForm(scope, takesEndMarkedSnapshot);
+  }
 }

@@ -1,6 +1,7 @@
 package io.baton.node.replication;
 
 import static io.baton.node.config.Directives.CLIENT_OUTPUT_BUFFER_LIMIT;
+import static io.baton.node.config.Directives.DIR;
 import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 import static io.baton.node.config.Directives.REPL_DISKLESS_SYNC_DELAY;
 import static io.baton.node.config.Directives.REPL_TIMEOUT;
@@ -146,7 +147,7 @@ final class Replicas {
       String refusal = refusalOf(replica);
       if (refusal != null) {
         drop(replica, refusal);
-      } else if (replica.state() == State.AWAITING_SNAPSHOT) {
+      } else if (replica.isWaiting()) {
         if (replica.silenceMillis() >= KEEP_ALIVE_MILLIS) {
           replica.keepAlive();
         }
@@ -230,11 +231,29 @@ final class Replicas {
     }
     long waitedMillis = environment.clock().millis() - waitingSinceMillis;
     boolean due = waitedMillis >= settings.get(REPL_DISKLESS_SYNC_DELAY) * 1000L;
-    if (fullSync == null
-        && waiting().stream().anyMatch(replica -> due || replica.labels().recovers)) {
-      fullSync =
-          new FullSync(
-              environment, snapshots, worker, requireNonNull(stream.position()), waiting());
+    if (fullSync == null) {
+      waiting().stream()
+          .map(Replica::labels)
+          .filter(labels -> due || labels.recovers || !labels.takesEndMarkedSnapshot)
+          .findFirst()
+          .ifPresent(labels -> startFullSync(labels.form()));
     }
+  }
+
+  private void startFullSync(SnapshotForm form) {
+    List<Replica> receivers =
+        waiting().stream().filter(replica -> replica.labels().form().equals(form)).toList();
+    if (!form.endMarked() || receivers.stream().anyMatch(Replica::isSilent)) {
+      // A tool does not look in the snapshot for the database that the stream has selected.
+      stream.selectAgain();
+    }
+    fullSync =
+        new FullSync(
+            environment,
+            settings.get(DIR),
+            snapshots,
+            worker,
+            requireNonNull(stream.position()),
+            receivers);
   }
 }

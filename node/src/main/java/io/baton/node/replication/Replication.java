@@ -427,10 +427,7 @@ public final class Replication implements ReplicationStream.Feed {
   }
 
   private void fullSync(ReplicaConnection connection, boolean silent) {
-    if (!connection.replicaLabels().takesEndMarkedSnapshot) {
-      throw new CommandException("ERR a full sync is diskless: send REPLCONF capa eof first");
-    }
-    if (!silent && !connection.replicaLabels().wantsSnapshotOnly) {
+    if (!silent && connection.replicaLabels().wantsACopy()) {
       refuseIf(admission.refusal(connection.replicaLabels()));
     }
     stream.activate();

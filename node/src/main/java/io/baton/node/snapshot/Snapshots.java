@@ -22,6 +22,13 @@ public final class Snapshots {
   private final Scripting scripting;
   private final ShardState shard;
 
+  /** What a snapshot holds. */
+  public enum Scope {
+    EVERYTHING,
+    FUNCTIONS,
+    NOTHING
+  }
+
   public Snapshots(
       Settings settings,
       Environment environment,
@@ -45,6 +52,16 @@ public final class Snapshots {
             new SnapshotFields(environment.clock(), dataset, stream, scripting, shard),
             scripting.functions().codes(),
             defect());
+    return new Snapshot(settings, dataset.pacing(), dataset.store(), content, worker, destination);
+  }
+
+  /** The same for a part, which is that of no place in the stream and so has none of the fields. */
+  public Snapshot take(Scope scope, Worker worker, Snapshot.Destination destination) {
+    if (scope == Scope.EVERYTHING) {
+      return take(worker, destination);
+    }
+    List<byte[]> libraries = scope == Scope.FUNCTIONS ? scripting.functions().codes() : List.of();
+    var content = new Snapshot.Content(List.of(), null, libraries, defect());
     return new Snapshot(settings, dataset.pacing(), dataset.store(), content, worker, destination);
   }
 

@@ -37,6 +37,7 @@ public final class ReplicationStream implements Propagation.Reader {
 
   private boolean following;
   private int database;
+  private boolean mustSelect;
   private boolean inTransaction;
   private boolean incomplete;
   private boolean emptied;
@@ -178,6 +179,11 @@ public final class ReplicationStream implements Propagation.Reader {
     database = index;
   }
 
+  /** Has the next write name its database, even if that is selected. */
+  public void selectAgain() {
+    mustSelect = !following;
+  }
+
   /** Says that more of the stream is durable in the append-only file. */
   public void synced() {
     if (feed != null) {
@@ -294,7 +300,8 @@ public final class ReplicationStream implements Propagation.Reader {
     if (index != 0 && feed != null) {
       feed.writesTo(index);
     }
-    if (index != database) {
+    if (index != database || mustSelect) {
+      mustSelect = false;
       database = index;
       selections.array(2);
       selections.bulk("SELECT");

@@ -19,6 +19,7 @@ import io.baton.node.replication.Replication;
 import io.baton.node.role.Group;
 import io.baton.node.role.PairNotes;
 import io.baton.node.role.Switchovers;
+import io.baton.node.snapshot.Snapshots;
 import io.baton.protocol.peer.Capability;
 import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.runtime.Endpoint;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -235,10 +237,12 @@ public final class ReplicationCommands {
                 call.integer(i + 1, 0, SwitchoverCommands.MAX_EPOCH, OUT_OF_RANGE);
         case "capa" -> {
           labels.takesEndMarkedSnapshot |= call.is(i + 1, "eof");
+          labels.takesNewId |= call.is(i + 1, "psync2");
           labels.recovers |= call.is(i + 1, "baton-recover");
           labels.canKeepData |= call.is(i + 1, "baton-keep");
         }
         case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
+        case "rdb-filter-only" -> labels.scope = scope(call.text(i + 1));
         case "version" -> labels.majorVersion = majorVersion(call, i + 1);
         default -> throw new CommandException("ERR Unrecognized REPLCONF option: " + call.text(i));
       }
@@ -275,6 +279,18 @@ public final class ReplicationCommands {
     if (Connection.of(call).stream() == null) {
       replication.sync(Connection.of(call));
     }
+  }
+
+  /** A filter lists what to include, and functions are all that it can name. */
+  private static Snapshots.Scope scope(String filter) {
+    List<String> parts =
+        Pattern.compile("\\S+").matcher(filter).results().map(MatchResult::group).toList();
+    for (String part : parts) {
+      if (!part.equalsIgnoreCase("functions")) {
+        throw new CommandException("ERR Unsupported rdb-filter-only option: " + part);
+      }
+    }
+    return parts.isEmpty() ? Snapshots.Scope.NOTHING : Snapshots.Scope.FUNCTIONS;
   }
 
   private static int majorVersion(Call call, int position) {

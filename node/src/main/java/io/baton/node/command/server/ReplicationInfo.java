@@ -82,7 +82,7 @@ public final class ReplicationInfo {
   private static String describe(Replica replica) {
     String state =
         switch (replica.state()) {
-          case AWAITING_SNAPSHOT -> "wait_bgsave";
+          case AWAITING_SNAPSHOT, AWAITING_LENGTH -> "wait_bgsave";
           case RECEIVING_SNAPSHOT, LOADING_SNAPSHOT -> "send_bulk";
           case STREAMING -> "online";
         };
