@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.baton.node.config.SecurityDirectives;
+import io.baton.server.Option;
 import java.io.IOException;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -51,17 +52,10 @@ final class ProcessTitle {
 
   /** The names of secret directives stay, and their values go. */
   static List<String> withoutSecrets(List<String> words) {
-    List<String> kept = new ArrayList<>();
-    boolean inSecret = false;
-    for (String word : words) {
-      if (word.startsWith("--")) {
-        // The value may be in the same word, after an equals sign or a space.
-        String option = word.replace('=', ' ').split(" ", 2)[0];
-        inSecret = isSecret(option.substring(2));
-        kept.add(inSecret ? option : word);
-      } else if (!inSecret) {
-        kept.add(word);
-      }
+    int start = words.indexOf("server") + 1;
+    List<String> kept = new ArrayList<>(words.subList(0, start));
+    for (Option option : Option.allIn(words.subList(start, words.size()))) {
+      kept.addAll(isSecret(option.name()) ? List.of("--" + option.name()) : option.arguments());
     }
     return kept;
   }

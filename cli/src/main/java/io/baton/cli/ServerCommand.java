@@ -63,7 +63,7 @@ final class ServerCommand {
       server.await();
       return 0;
     } catch (ServerException e) {
-      System.err.println("baton: " + e.getMessage());
+      String.valueOf(e.getMessage()).lines().forEach(line -> System.err.println("baton: " + line));
       return 1;
     }
   }

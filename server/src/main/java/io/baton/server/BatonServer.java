@@ -16,7 +16,6 @@ import io.baton.net.ServerPort;
 import io.baton.net.SystemClock;
 import io.baton.node.Node;
 import io.baton.node.StartupException;
-import io.baton.node.config.ConfigException;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
@@ -114,11 +113,10 @@ public final class BatonServer implements AutoCloseable {
   }
 
   private static void prepare(Settings settings) throws ServerException {
-    try {
-      settings.validate();
-    } catch (ConfigException e) {
-      throw new ServerException(String.valueOf(e.getMessage()), e);
+    if (!settings.conflicts().isEmpty()) {
+      throw new ServerException(settings.conflicts());
     }
+
     Path dir = settings.get(DIR).toAbsolutePath();
     try {
       settings.set(DIR, dir.toRealPath());
@@ -241,14 +239,13 @@ public final class BatonServer implements AutoCloseable {
 
   private boolean stop(boolean handOver) {
     var refused = new CompletableFuture<Void>();
-    loop.execute(
-        () -> {
-          waitingToStop.add(refused);
-          // A second signal joins the shutdown under way, rather than starting its save again.
-          if (waitingToStop.size() == 1 && node != null && !ending) {
-            node.shutdown(handOver, _ -> refuseToStop());
-          }
-        });
+    loop.execute(() -> {
+      waitingToStop.add(refused);
+      // A second signal joins the shutdown under way, rather than starting its save again.
+      if (waitingToStop.size() == 1 && node != null && !ending) {
+        node.shutdown(handOver, _ -> refuseToStop());
+      }
+    });
     CompletableFuture.anyOf(refused, ended).join();
     return !refused.isDone();
   }
@@ -321,18 +318,17 @@ public final class BatonServer implements AutoCloseable {
     ending = true;
     failure = cause;
     // The node may be the caller, so it is closed only after it has returned.
-    loop.endOfTurn(
-        () -> {
-          try {
-            if (node != null) {
-              node.close();
-            }
-          } finally {
-            ioThreads.flush();
-            loop.halt();
-            Thread.ofPlatform().name("baton-stop").start(this::release);
-          }
-        });
+    loop.endOfTurn(() -> {
+      try {
+        if (node != null) {
+          node.close();
+        }
+      } finally {
+        ioThreads.flush();
+        loop.halt();
+        Thread.ofPlatform().name("baton-stop").start(this::release);
+      }
+    });
   }
 
   private void release() {

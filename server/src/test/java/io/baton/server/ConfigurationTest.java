@@ -16,6 +16,7 @@ import io.baton.node.config.SavePoint;
 import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
 import io.baton.runtime.Endpoint;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,28 +76,75 @@ class ConfigurationTest {
   }
 
   @Test
-  void harmlessDirectivesOfOtherServersArePassedOver() throws Exception {
-    String text =
-        "HZ 100\nhz 10\ndaemonize yes\nrequirepass \"\"\nlazyfree-lazy-expire yes\nport 2";
-
-    Settings settings = read(write("a.conf", text));
-
-    assertThat(settings.ignored()).containsExactly("daemonize", "hz", "lazyfree-lazy-expire");
-    assertThat(settings.get(PORT)).isEqualTo(2);
+  void argumentsAreSplitAsValkeySplitsThem() throws Exception {
+    for (List<String> noSaves :
+        List.of(
+            List.of("--save \"\""),
+            List.of("--save ''"),
+            List.of("--save", "\"\""),
+            List.of("--save"))) {
+      assertThat(Configuration.fromArguments(noSaves).get(SAVE)).isEmpty();
+    }
+    Settings settings =
+        read(
+            "--requirepass",
+            "--dashes",
+            "--dbfilename 'a b'",
+            "--replicaof host",
+            "4",
+            "--masterauth=x 'y");
+    assertThat(settings.get(SecurityDirectives.REQUIREPASS)).isEqualTo("--dashes");
+    assertThat(settings.get(DBFILENAME)).isEqualTo("a b");
+    assertThat(settings.get(REPLICAOF)).contains(new Endpoint("host", 4));
+    assertThat(settings.get(SecurityDirectives.PRIMARYAUTH)).isEqualTo("x 'y");
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "rename-command FLUSHALL secret",
-        "tls-auth-clients-user CN",
-        "loadmodule bloom.so",
-        "shutdown-on-sigint save"
-      })
-  void dangerousOnesAreRefusedWithoutShowingASecret(String line) {
-    assertThatThrownBy(() -> read(write("a.conf", line)))
-        .hasMessageContaining("will not ignore this")
-        .hasMessageNotContaining("secret");
+  @Test
+  void standardInputComesBetweenTheFileAndTheArguments() throws Exception {
+    var input = new ByteArrayInputStream("port 2\nmaxclients 2".getBytes(ISO_8859_1));
+    Settings settings =
+        Configuration.fromArguments(
+            List.of(write("a.conf", "port 1"), "--maxclients", "3", "-"), input);
+    assertThat(settings.get(PORT)).isEqualTo(2);
+    assertThat(settings.get(MAXCLIENTS)).isEqualTo(3);
+  }
+
+  @Test
+  void wildcardsMayMatchNothingAndPassOverHiddenFiles() throws Exception {
+    Files.createDirectories(dir.resolve("one/sub.conf"));
+    write("one/port.conf", "port 2");
+    write("one/.port.conf", "damaged");
+    write("near.conf", "maxclients 3");
+    String text = "include @/absent/*.conf\ninclude @/o*/*.conf\ndir @\ninclude near.conf";
+    Settings settings = read(write("a.conf", text.replace("@", dir.toString())));
+    assertThat(settings.get(PORT)).isEqualTo(2);
+    assertThat(settings.get(MAXCLIENTS)).isEqualTo(3);
+  }
+
+  @Test
+  void allProblemsAreReportedAtOnce() throws Exception {
+    String file =
+        write(
+            "a.conf",
+"""
+prot 1
+loadmodule bloom.so
+user app +gett
+include absent.conf
+cluster-enabled yes
+replicaof a 1
+""");
+    assertThat(catchThrowable(() -> read(file, "--hz", "x")).getMessage().replace(file, "").lines())
+        .satisfiesExactly(
+            line -> assertThat(line).isEqualTo(":1: 'prot 1': unknown directive"),
+            line -> assertThat(line).isEqualTo(":2: 'loadmodule bloom.so': Baton has no modules"),
+            line ->
+                assertThat(line)
+                    .startsWith(":3: 'user ...': user app: ")
+                    .contains("Unknown command"),
+            line -> assertThat(line).startsWith(":4: 'include absent.conf': cannot read"),
+            line -> assertThat(line).startsWith("'--hz x': "),
+            line -> assertThat(line).startsWith("replicaof is not allowed in cluster mode"));
   }
 
   @ParameterizedTest
@@ -156,13 +204,13 @@ class ConfigurationTest {
   }
 
   @Property(seed = "1", tries = 500)
-  void anyFileIsReadOrRefusedInOneLine(@ForAll("files") String text) throws IOException {
+  void anyFileIsReadOrRefusedInPrintableLines(@ForAll("files") String text) throws IOException {
     Path file = Files.writeString(Files.createTempFile("baton", ".conf"), text);
     Throwable refusal = catchThrowable(() -> read(file.toString()));
     Files.delete(file);
 
     if (refusal != null) {
-      assertThat(refusal).isInstanceOf(ServerException.class).hasMessageMatching("\\P{Cntrl}+");
+      assertThat(refusal).isInstanceOf(ServerException.class).hasMessageMatching("[\\P{Cntrl}\n]+");
     }
   }
 

@@ -73,6 +73,16 @@ public final class Users {
     replaceAll(declared);
   }
 
+  /**
+   * Tries the words of a {@code user} line, which follow that word.
+   *
+   * @throws RuleException if a rule is wrong
+   */
+  public static void check(List<String> words) {
+    List<String> rules = words.stream().skip(1).map(ByteText::of).toList();
+    var _ = new User(ByteText.of(words.getFirst()), false).with(rules, false);
+  }
+
   /** The ACL file, if there is one. */
   public @Nullable Path file() {
     String name = settings.get(ACLFILE);
@@ -164,13 +174,12 @@ public final class Users {
     if (!defaultHasRules) {
       wanted.remove(User.DEFAULT_NAME);
     }
-    included.forEach(
-        (name, asIncluded) -> {
-          User now = wanted.computeIfAbsent(name, _ -> new User(name, false));
-          if (now.line().equals(asIncluded.line())) {
-            wanted.remove(name);
-          }
-        });
+    included.forEach((name, asIncluded) -> {
+      User now = wanted.computeIfAbsent(name, _ -> new User(name, false));
+      if (now.line().equals(asIncluded.line())) {
+        wanted.remove(name);
+      }
+    });
     return wanted.values().stream().map(User::line).toList();
   }
 

@@ -1,8 +1,5 @@
 package io.baton.node.client;
 
-import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
-import static io.baton.node.config.Directives.PROTO_MAX_BULK_LEN;
-
 import io.baton.node.call.Batch;
 import io.baton.node.call.Call;
 import io.baton.node.call.RequestBuffer;
@@ -79,7 +76,7 @@ final class Pipeline implements Link.Listener {
     this.dispatch = dispatch;
     this.connection = connection;
     this.backlog = new RequestBuffer(dataset.store(), dispatch::admits, RETAINED_INPUT_BYTES);
-    this.parser = new RequestParser(settings.get(PROTO_MAX_BULK_LEN));
+    this.parser = new RequestParser(settings.maxBulkBytes());
   }
 
   @Override
@@ -286,7 +283,7 @@ final class Pipeline implements Link.Listener {
 
   private void pageLongArgument() {
     if (!backlog.isEmpty() && connection.login().isAdmitted()) {
-      backlog.pageLongArgument(settings.get(PROTO_MAX_BULK_LEN));
+      backlog.pageLongArgument(settings.maxBulkBytes());
       answerIfDropped();
     }
   }
@@ -380,7 +377,7 @@ final class Pipeline implements Link.Listener {
   /** Any batch may have changed whether the client is logged in. */
   private RequestParser limitedParser() {
     if (connection.login().isAdmitted()) {
-      parser.limitBulkTo(settings.get(PROTO_MAX_BULK_LEN));
+      parser.limitBulkTo(settings.maxBulkBytes());
     } else {
       parser.limitForUnauthenticated();
     }
@@ -389,7 +386,7 @@ final class Pipeline implements Link.Listener {
 
   private long backlogLimit() {
     return connection.login().isAdmitted()
-        ? settings.get(CLIENT_QUERY_BUFFER_LIMIT)
+        ? settings.maxQueryBytes()
         : UNAUTHENTICATED_BACKLOG_BYTES;
   }
 

@@ -1,5 +1,6 @@
 package io.baton.node.config;
 
+import java.util.Collections;
 import java.util.List;
 
 /** One setting: its names, its default, and how its value is written. See {@link Directives}. */
@@ -32,6 +33,8 @@ public final class Directive<T> {
       List<Directive<?>> all, String names, Access access, Syntax<T> syntax, T defaultValue) {
     var directive =
         new Directive<>(all.size(), List.of(names.split(" ", -1)), access, syntax, defaultValue);
+    assert all.stream().allMatch(other -> Collections.disjoint(other.names, directive.names))
+        : names + " is defined twice; see InertDirectives";
     all.add(directive);
     return directive;
   }

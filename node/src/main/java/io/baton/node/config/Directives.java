@@ -43,7 +43,7 @@ public final class Directives {
       define("protected-mode", MUTABLE, yesOrNo(), true);
 
   public static final Directive<Integer> MAXCLIENTS =
-      define("maxclients", MUTABLE, integer(1, Integer.MAX_VALUE), 10_000);
+      define("maxclients", MUTABLE, Syntax.unsignedInteger(1), 10_000);
 
   /** Seconds after which an idle client is closed; 0 is never. */
   public static final Directive<Integer> TIMEOUT =
@@ -53,11 +53,13 @@ public final class Directives {
   public static final Directive<Long> MAXMEMORY_CLIENTS =
       define("maxmemory-clients", MUTABLE, Syntax.bytesOrPercent(), 0L);
 
+  /** See {@link Settings#maxBulkBytes}. */
   public static final Directive<Long> PROTO_MAX_BULK_LEN =
-      define("proto-max-bulk-len", MUTABLE, bytes(MB, 512 * MB), 512 * MB);
+      define("proto-max-bulk-len", MUTABLE, bytes(MB, Long.MAX_VALUE), 512 * MB);
 
+  /** See {@link Settings#maxQueryBytes}. */
   public static final Directive<Long> CLIENT_QUERY_BUFFER_LIMIT =
-      define("client-query-buffer-limit", MUTABLE, bytes(MB, GB), GB);
+      define("client-query-buffer-limit", MUTABLE, bytes(MB, Long.MAX_VALUE), GB);
 
   public static final Directive<OutputLimits> CLIENT_OUTPUT_BUFFER_LIMIT =
       define("client-output-buffer-limit", MUTABLE, OutputLimits.syntax(), OutputLimits.DEFAULT);
@@ -112,13 +114,6 @@ public final class Directives {
   public static final Directive<String> PIDFILE =
       define("pidfile", IMMUTABLE, Syntaxes.optionalFile(), "");
 
-  public static final Directive<Boolean> DAEMONIZE =
-      define(
-          "daemonize",
-          IMMUTABLE,
-          yesOrNo().only(false, "Baton runs in the foreground; start it from a service manager"),
-          false);
-
   // Sizes up to which a collection stays packed
 
   public static final Directive<Long> HASH_MAX_LISTPACK_ENTRIES =
@@ -143,13 +138,6 @@ public final class Directives {
           integer(Integer.MIN_VALUE, Integer.MAX_VALUE),
           (int) Threshold.LIST_SIZE.initial());
 
-  public static final Directive<Integer> LIST_COMPRESS_DEPTH =
-      define(
-          "list-compress-depth",
-          MUTABLE,
-          integer(0, Integer.MAX_VALUE).only(0, "Baton does not compress lists"),
-          0);
-
   public static final Directive<Long> ZSET_MAX_LISTPACK_ENTRIES =
       define(
           "zset-max-listpack-entries zset-max-ziplist-entries",
@@ -171,7 +159,11 @@ public final class Directives {
       define("set-max-listpack-entries", MUTABLE, count(), Threshold.SET_ENTRIES.initial());
 
   public static final Directive<Long> SET_MAX_LISTPACK_VALUE =
-      define("set-max-listpack-value", MUTABLE, count(), Threshold.SET_VALUE_BYTES.initial());
+      define(
+          "set-max-listpack-value",
+          MUTABLE,
+          bytes(0, Long.MAX_VALUE),
+          Threshold.SET_VALUE_BYTES.initial());
 
   public static final Directive<Long> STREAM_NODE_MAX_ENTRIES =
       define("stream-node-max-entries", MUTABLE, count(), Threshold.STREAM_NODE_ENTRIES.initial());
@@ -310,7 +302,7 @@ public final class Directives {
 
   /** In milliseconds. */
   public static final Directive<Long> CLUSTER_NODE_TIMEOUT =
-      define("cluster-node-timeout", MUTABLE, millis(1), 15_000L);
+      define("cluster-node-timeout", MUTABLE, Syntax.longMillis(1), 15_000L);
 
   /** In milliseconds. */
   public static final Directive<Long> CLUSTER_MANUAL_FAILOVER_TIMEOUT =
@@ -420,7 +412,7 @@ public final class Directives {
 
   /** Milliseconds after which a running script makes other clients get BUSY; 0 is never. */
   public static final Directive<Long> BUSY_REPLY_THRESHOLD =
-      define("busy-reply-threshold lua-time-limit", MUTABLE, millis(0), 5000L);
+      define("busy-reply-threshold lua-time-limit", MUTABLE, Syntax.longMillis(0), 5000L);
 
   public static final Directive<Long> LUA_MEMORY_LIMIT =
       define("lua-memory-limit", MUTABLE, bytes(1L << 20, 1L << 30), 256L << 20);
@@ -438,6 +430,9 @@ public final class Directives {
   /** Bytes of writes that a target has not yet taken. */
   public static final Directive<Long> SLOT_MIGRATION_BUFFER_LIMIT =
       define("slot-migration-buffer-limit", MUTABLE, bytes(1, Long.MAX_VALUE), 256 * MB);
+
+  /** Those that nothing reads. They come last. */
+  static final List<Directive<?>> INERT = InertDirectives.addTo(ALL);
 
   private Directives() {}
 

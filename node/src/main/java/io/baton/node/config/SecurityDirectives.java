@@ -84,7 +84,7 @@ public final class SecurityDirectives {
   }
 
   private static Directive<String> text(String names) {
-    return define(names, MUTABLE, Syntax.word(text -> text, text -> text), "");
+    return define(names, MUTABLE, Syntax.text(), "");
   }
 
   private static Directive<String> file(String name) {

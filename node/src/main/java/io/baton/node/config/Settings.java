@@ -13,16 +13,15 @@ import static io.baton.node.config.SecurityDirectives.TLS_PORT;
 import static io.baton.node.config.SecurityDirectives.TLS_REPLICATION;
 import static io.baton.node.config.Syntax.require;
 
+import io.baton.store.Keyspace;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -31,13 +30,14 @@ import org.jspecify.annotations.Nullable;
 /** One node's value for every directive. Once the node runs, only its thread may use them. */
 public final class Settings {
   private static final int BUS_PORT_OFFSET = 10_000;
+  private static final long MAX_QUERY_BYTES = 1L << 30;
 
   private record Observer(Directive<?> directive, Runnable action) {}
 
   private final Object[] values = Directives.all().stream().map(Directive::defaultValue).toArray();
   private final List<Observer> observers = new ArrayList<>();
   private final BitSet assigned = new BitSet();
-  private final Set<String> ignored = new TreeSet<>();
+
   private final List<UserLine> users = new ArrayList<>();
   private BiConsumer<Settings, Set<Directive<?>>> trial = (_, _) -> {};
   private @Nullable Path file;
@@ -91,9 +91,23 @@ public final class Settings {
     return assigned.get(directive.index);
   }
 
-  /** The directives of other servers that were given, and mean nothing here. */
-  public Set<String> ignored() {
-    return Collections.unmodifiableSet(ignored);
+  /** The directives that have been moved from their defaults, and have no effect. */
+  public List<String> ignored() {
+    return Directives.INERT.stream()
+        .filter(directive -> !get(directive).equals(directive.defaultValue()))
+        .map(Directive::name)
+        .sorted()
+        .toList();
+  }
+
+  /** The longest argument or string: proto-max-bulk-len, up to what the store can hold. */
+  public long maxBulkBytes() {
+    return Math.min(get(Directives.PROTO_MAX_BULK_LEN), Keyspace.MAX_STRING_BYTES);
+  }
+
+  /** The most unprocessed input: client-query-buffer-limit, up to what a buffer can hold. */
+  public long maxQueryBytes() {
+    return Math.min(get(Directives.CLIENT_QUERY_BUFFER_LIMIT), MAX_QUERY_BYTES);
   }
 
   /** Whether the node dials other nodes with TLS. */
@@ -141,10 +155,10 @@ public final class Settings {
    */
   public void load(String name, List<String> arguments, String source, boolean included) {
     String lowerCase = name.toLowerCase(Locale.ROOT);
-    if (ForeignDirectives.passesOver(lowerCase, arguments)) {
-      ignored.add(lowerCase);
-      return;
-    }
+    require(!lowerCase.equals("loadmodule"), "Baton has no modules");
+    require(
+        !lowerCase.equals("sentinel"), "Baton is no sentinel; its controller watches over groups");
+
     if (lowerCase.equals("user")) {
       require(!arguments.isEmpty(), "wrong number of arguments");
       users.add(new UserLine(List.copyOf(arguments), source, included));
@@ -171,34 +185,39 @@ public final class Settings {
     saveLineSeen = true;
   }
 
-  /**
-   * Checks the rules that span directives.
-   *
-   * @throws ConfigException if two values contradict each other
-   */
-  public void validate() {
-    require(get(PORT) != 0 || get(TLS_PORT) != 0, "port is 0, and there is no tls-port");
-    require(!get(PORT).equals(get(TLS_PORT)), "port and tls-port must differ");
-    require(
+  /** How the values contradict each other, if they do. */
+  public List<String> conflicts() {
+    List<String> found = new ArrayList<>();
+    BiConsumer<Boolean, String> rule =
+        (holds, conflict) -> {
+          if (!holds) {
+            found.add(conflict);
+          }
+        };
+    rule.accept(get(PORT) != 0 || get(TLS_PORT) != 0, "port is 0, and there is no tls-port");
+    rule.accept(
+        get(PORT) == 0 || !get(PORT).equals(get(TLS_PORT)), "port and tls-port must differ");
+    rule.accept(
         users.isEmpty() || get(ACLFILE).isEmpty(),
         "users are defined by user lines or in an aclfile, not both");
     if (get(CLUSTER_ENABLED)) {
-      require(
+      rule.accept(
           get(TLS_CLUSTER).equals(get(TLS_REPLICATION)),
           "in a cluster, tls-cluster and tls-replication must be the same");
-      require(
+      rule.accept(
           get(get(TLS_CLUSTER) ? TLS_PORT : PORT) != 0,
           get(TLS_CLUSTER) ? "tls-cluster needs a tls-port" : "port 0 needs tls-cluster yes");
-      require(
+      rule.accept(
           get(REPLICAOF).isEmpty(),
           "replicaof is not allowed in cluster mode; use CLUSTER REPLICATE");
-      require(
+      rule.accept(
           busPort() <= Syntaxes.MAX_PORT,
           "the cluster bus would need port " + busPort() + "; lower port or set cluster-port");
-      require(
+      rule.accept(
           busPort() != get(PORT) && busPort() != get(TLS_PORT),
           "port and cluster-port must differ");
     }
+    return found;
   }
 
   /** CONFIG GET: the value under each current or old name that is wanted. Names are lower case. */
@@ -251,18 +270,17 @@ public final class Settings {
   /** Stores every value before any observer runs, so that none sees half of a change. */
   private void assign(Map<Directive<?>, Object> changes) {
     var changed = new ArrayList<Directive<?>>();
-    changes.forEach(
-        (directive, given) -> {
-          Object value =
-              given instanceof OutputLimits some
-                  ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
-                  : given;
-          assigned.set(directive.index);
-          if (!value.equals(values[directive.index])) {
-            values[directive.index] = value;
-            changed.add(directive);
-          }
-        });
+    changes.forEach((directive, given) -> {
+      Object value =
+          given instanceof OutputLimits some
+              ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
+              : given;
+      assigned.set(directive.index);
+      if (!value.equals(values[directive.index])) {
+        values[directive.index] = value;
+        changed.add(directive);
+      }
+    });
     for (Observer observer : List.copyOf(observers)) {
       if (changed.contains(observer.directive())) {
         observer.action().run();

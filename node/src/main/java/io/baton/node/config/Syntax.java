@@ -1,9 +1,11 @@
 package io.baton.node.config;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -18,11 +20,11 @@ record Syntax<T>(
     Function<List<String>, T> parser, Function<T, String> formatter, boolean manyWords) {
 
   T parse(List<String> arguments) {
-    if (manyWords && arguments.size() == 1) {
-      String words = arguments.getFirst().strip();
-      return parser.apply(words.isEmpty() ? List.of() : List.of(words.split("\\s+", -1)));
-    }
     require(!arguments.isEmpty(), "wrong number of arguments");
+    if (manyWords && arguments.size() == 1) {
+      List<String> words = ConfigLine.split(arguments.getFirst().getBytes(UTF_8));
+      return parser.apply(words.equals(List.of("")) ? List.of() : words);
+    }
     return parser.apply(arguments);
   }
 
@@ -30,7 +32,12 @@ record Syntax<T>(
     return formatter.apply(value);
   }
 
-  /** This syntax, for a directive that exists only so that tools can read it. */
+  /** This syntax, with each value adjusted as it is read. */
+  Syntax<T> map(UnaryOperator<T> adjustment) {
+    return new Syntax<>(parser.andThen(adjustment), formatter, manyWords);
+  }
+
+  /** This syntax, for a directive whose other values would promise what Baton lacks. */
   Syntax<T> only(T supported, String refusal) {
     return new Syntax<>(
         arguments -> {
@@ -61,18 +68,30 @@ record Syntax<T>(
         value -> value ? "yes" : "no");
   }
 
+  static Syntax<String> text() {
+    return word(text -> text, text -> text);
+  }
+
   static <E extends Enum<E>> Syntax<E> oneOf(E[] choices) {
-    Function<E, String> name = choice -> choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return oneOf(
+        List.of(choices), choice -> choice.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+  }
+
+  static Syntax<String> choice(String... choices) {
+    return oneOf(List.of(choices), choice -> choice);
+  }
+
+  static <T> Syntax<T> oneOf(List<T> choices, Function<T, String> name) {
     return word(
         text -> {
-          for (E choice : choices) {
+          for (T choice : choices) {
             if (name.apply(choice).equalsIgnoreCase(text)) {
               return choice;
             }
           }
           throw new ConfigException(
               "argument(s) must be one of the following: "
-                  + Arrays.stream(choices).map(name).collect(Collectors.joining(", ")));
+                  + choices.stream().map(name).collect(Collectors.joining(", ")));
         },
         name);
   }
@@ -91,6 +110,23 @@ record Syntax<T>(
 
   static Syntax<Long> millis(long min) {
     return word(text -> within(parseInteger(text), min, Integer.MAX_VALUE), String::valueOf);
+  }
+
+  /** Takes any longer time for 24 days, which sums and multiples cannot overflow. */
+  static Syntax<Long> longMillis(long min) {
+    return atLeast(min).map(millis -> Math.min(millis, Integer.MAX_VALUE));
+  }
+
+  /** For a limit that nothing can reach in the upper half of its range. */
+  static Syntax<Integer> unsignedInteger(int min) {
+    return word(
+        text -> (int) Math.min(within(parseInteger(text), min, 0xffff_ffffL), Integer.MAX_VALUE),
+        String::valueOf);
+  }
+
+  /** A size, or -1. */
+  static Syntax<Long> bytesOrNone() {
+    return word(text -> text.equals("-1") ? -1 : parseBytes(text), String::valueOf);
   }
 
   static Syntax<Long> bytes(long min, long max) {

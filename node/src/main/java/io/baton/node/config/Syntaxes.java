@@ -59,7 +59,6 @@ final class Syntaxes {
   static Syntax<List<String>> addresses() {
     return new Syntax<>(
         words -> {
-          require(!words.isEmpty(), "at least one address is needed");
           require(words.size() <= MAX_BIND_ADDRESSES, "Too many bind addresses specified.");
           return List.copyOf(words);
         },

@@ -1,6 +1,5 @@
 package io.baton.node.dispatch;
 
-import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.node.call.Batch;
@@ -291,7 +290,7 @@ public final class Dispatcher implements Dispatch {
     } else if (command.spec().has(CommandFlag.NO_QUEUE)) {
       runner.run(call, command, /* fromScript= */ false);
     } else {
-      transaction.queue(call, command.spec(), settings.get(CLIENT_QUERY_BUFFER_LIMIT), memory);
+      transaction.queue(call, command.spec(), settings.maxQueryBytes(), memory);
       call.reply().status("QUEUED");
     }
   }

@@ -43,7 +43,8 @@ class SettingsTest {
           repl-timeout       | 0             | argument must be between 1 and 2147483647 inclusive
           repl-backlog-size  | -1            | argument must be a memory value
           repl-backlog-size  | 99999999999gb | argument must be a memory value
-          proto-max-bulk-len | 513mb         | argument must be between 1048576 and 536870912 inclusive
+          proto-max-bulk-len | 1kb           | argument must be between 1048576 and 9223372036854775807 inclusive
+          hz                 | -1            | argument must be between 0 and 2147483647 inclusive
           protected-mode     | maybe         | argument must be 'yes' or 'no'
           save               | 1             | Invalid save parameters
           save               | 0 1           | Invalid save parameters
@@ -56,6 +57,21 @@ class SettingsTest {
     assertThatThrownBy(() -> settings.configSet(List.of("maxclients", "5", name, value)))
         .hasMessage("CONFIG SET failed (possibly related to argument '%s') - %s", name, refusal);
     assertThat(settings.configGet(_ -> true)).isEqualTo(new Settings().configGet(_ -> true));
+  }
+
+  @Test
+  void ceilingsAboveBatonsOwnAreKeptAsGiven() {
+    settings.configSet(List.of("proto-max-bulk-len", "1gb", "client-query-buffer-limit", "4gb"));
+    assertThat(settings.configGet("proto-max-bulk-len"::equals)).containsValue("1073741824");
+    assertThat(settings.maxBulkBytes()).isEqualTo(512 << 20);
+    assertThat(settings.maxQueryBytes()).isEqualTo(1 << 30);
+  }
+
+  @Test
+  void directivesWithoutEffectAreKeptAndNamedOnceTheyAreChanged() {
+    settings.configSet(List.of("hz", "9999", "dynamic-hz", "yes", "slave-lazy-flush", "no"));
+    assertThat(settings.configGet("hz"::equals)).containsValue("500");
+    assertThat(settings.ignored()).containsExactly("hz", "replica-lazy-flush");
   }
 
   @Test
@@ -93,12 +109,12 @@ class SettingsTest {
   @Test
   void clusterModeNeedsARealBusPort() {
     settings.set(PORT, 60_000);
-    settings.validate();
+    assertThat(settings.conflicts()).isEmpty();
     settings.set(CLUSTER_ENABLED, true);
-    assertThatThrownBy(settings::validate).hasMessageContaining("port 70000");
+    assertThat(settings.conflicts()).singleElement().asString().contains("port 70000");
 
     settings.set(CLUSTER_PORT, 6000);
-    settings.validate();
+    assertThat(settings.conflicts()).isEmpty();
     assertThat(settings.busPort()).isEqualTo(6000);
   }
 
@@ -107,7 +123,10 @@ class SettingsTest {
     settings.load("slaveof", List.of("primary", "6379"));
     settings.set(CLUSTER_ENABLED, true);
 
-    assertThatThrownBy(settings::validate).hasMessageContaining("not allowed in cluster mode");
+    assertThat(settings.conflicts())
+        .singleElement()
+        .asString()
+        .contains("not allowed in cluster mode");
   }
 
   @Property(seed = "1", tries = 300)

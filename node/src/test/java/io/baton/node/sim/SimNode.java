@@ -2,6 +2,7 @@ package io.baton.node.sim;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.JobState;
@@ -212,12 +213,11 @@ public final class SimNode extends Machine {
 
   /** Shows a reader every later step of a move, as the node writes its record. */
   public void readRecords(Consumer<JobState> reader) {
-    watch(
-        point -> {
-          if (point instanceof JobState step) {
-            reader.accept(step);
-          }
-        });
+    watch(point -> {
+      if (point instanceof JobState step) {
+        reader.accept(step);
+      }
+    });
   }
 
   void free() {
@@ -267,7 +267,7 @@ public final class SimNode extends Machine {
           Words.split(bytes, 0, bytes.length).stream().map(w -> new String(w, UTF_8)).toList();
       settings.load(words.getFirst(), words.subList(1, words.size()));
     }
-    settings.validate();
+    assertThat(settings.conflicts()).isEmpty();
     return settings;
   }
 

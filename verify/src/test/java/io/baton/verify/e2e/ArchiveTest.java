@@ -46,10 +46,8 @@ class ArchiveTest {
             .orElseThrow();
     String[] command =
         Stream.of(start.replace("ExecStart=", "env --chdir=/ ").split(" ", -1))
-            .map(
-                word ->
-                    word.replace("/opt/baton", "" + home)
-                        .replace("/etc/baton/%i", home + "/etc/baton"))
+            .map(word ->
+                word.replace("/opt/baton", "" + home).replace("/etc/baton/%i", home + "/etc/baton"))
             .toArray(String[]::new);
     try (var node = NodeProcess.start(ServerProgram.of(command), dir.resolve("data"))) {
       node.require("SET", "key", "value");
@@ -67,7 +65,7 @@ class ArchiveTest {
             .replace("/etc/baton/password", secret.toString());
     Path file = Files.writeString(dir.resolve("all.conf"), uncommented);
     Settings settings = Configuration.fromArguments(List.of(file.toString()));
-    settings.validate();
+    assertThat(settings.conflicts()).isEmpty();
     assertThat(settings.ignored()).isEmpty();
     assertThat(settings.encryptsPeers()).isTrue();
   }

@@ -1,7 +1,5 @@
 package io.baton.node.command.bitmap;
 
-import static io.baton.node.config.Directives.PROTO_MAX_BULK_LEN;
-
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
@@ -77,6 +75,6 @@ public final class BitmapCommands {
 
   /** A replica must take what its primary took, whatever its own setting. */
   private long maxBytes(Call call) {
-    return call.isReplayed() ? Keyspace.MAX_STRING_BYTES : settings.get(PROTO_MAX_BULK_LEN);
+    return call.isReplayed() ? Keyspace.MAX_STRING_BYTES : settings.maxBulkBytes();
   }
 }

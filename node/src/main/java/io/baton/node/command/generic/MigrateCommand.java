@@ -1,7 +1,5 @@
 package io.baton.node.command.generic;
 
-import static io.baton.node.config.Directives.CLIENT_QUERY_BUFFER_LIMIT;
-
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
@@ -76,7 +74,7 @@ public final class MigrateCommand {
   /** A value travels whole, in one request. */
   private void requireSendable(Call call, KeyName key) {
     Entry entry = call.database().keyspace().find(key.key());
-    if (entry != null && entry.memoryBytes() > settings.get(CLIENT_QUERY_BUFFER_LIMIT)) {
+    if (entry != null && entry.memoryBytes() > settings.maxQueryBytes()) {
       throw new CommandException(
           "ERR A value of "
               + entry.memoryBytes()

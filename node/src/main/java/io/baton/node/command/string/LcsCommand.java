@@ -1,7 +1,5 @@
 package io.baton.node.command.string;
 
-import static io.baton.node.config.Directives.PROTO_MAX_BULK_LEN;
-
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
@@ -75,7 +73,7 @@ public final class LcsCommand {
   /** The limit is Valkey's, whose table has an int in each cell. Here it bounds the time. */
   private CommonSubsequence open(Call call, long rows, long columns) {
     Database database = call.database();
-    if (rows * columns * Integer.BYTES > settings.get(PROTO_MAX_BULK_LEN)) {
+    if (rows * columns * Integer.BYTES > settings.maxBulkBytes()) {
       throw new CommandException(
           "ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
     }

@@ -1,7 +1,5 @@
 package io.baton.node.command.string;
 
-import static io.baton.node.config.Directives.PROTO_MAX_BULK_LEN;
-
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
@@ -74,7 +72,7 @@ public final class SubstringCommands {
   /** Returns the offset after the part. */
   private int write(Call call, @Nullable Entry entry, long offset, Bytes part) {
     // A replica must take what its primary took, whatever its own setting.
-    long limit = call.isReplayed() ? Keyspace.MAX_STRING_BYTES : settings.get(PROTO_MAX_BULK_LEN);
+    long limit = call.isReplayed() ? Keyspace.MAX_STRING_BYTES : settings.maxBulkBytes();
     if (offset > limit - part.length()) {
       throw new CommandException("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
     }

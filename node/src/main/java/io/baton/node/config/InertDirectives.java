@@ -1,0 +1,226 @@
+package io.baton.node.config;
+
+import static io.baton.node.config.Directive.Access.IMMUTABLE;
+import static io.baton.node.config.Directive.Access.MUTABLE;
+import static io.baton.node.config.Syntax.atLeast;
+import static io.baton.node.config.Syntax.bytes;
+import static io.baton.node.config.Syntax.count;
+import static io.baton.node.config.Syntax.integer;
+import static io.baton.node.config.Syntax.text;
+import static io.baton.node.config.Syntax.yesOrNo;
+
+import java.util.List;
+
+/**
+ * The directives of Valkey and Redis that tune machinery which Baton lacks. They are checked, kept
+ * and shown like any other, and nothing reads them.
+ */
+final class InertDirectives {
+  private static final int MAX = Integer.MAX_VALUE;
+  private static final Syntax<Long> SIZE = bytes(0, Long.MAX_VALUE);
+
+  private final List<Directive<?>> all;
+
+  private InertDirectives(List<Directive<?>> all) {
+    this.all = all;
+  }
+
+  /** Appends them to the other directives, and returns those that it added. */
+  static List<Directive<?>> addTo(List<Directive<?>> all) {
+    int first = all.size();
+    var inert = new InertDirectives(all);
+    inert.backgroundWork();
+    inert.forks();
+    inert.files();
+    inert.replicationAndCluster();
+    inert.network();
+    inert.typesAndScripts();
+    inert.debugging();
+    inert.pending();
+    return List.copyOf(all.subList(first, all.size()));
+  }
+
+  private void backgroundWork() {
+    live("hz", integer(0, MAX).map(hz -> Math.clamp(hz, 1, 500)), 10);
+    live("dynamic-hz", yesOrNo(), true);
+    live("activerehashing", yesOrNo(), true);
+    live("active-expire-effort", integer(1, 10), 1);
+    live("maxmemory-eviction-tenacity", integer(0, 100), 10);
+    live("active-defrag-cycle-min", integer(1, 99), 1);
+    live("active-defrag-cycle-max", integer(1, 99), 25);
+    live("active-defrag-cycle-us", integer(0, 100_000), 500);
+    live("active-defrag-max-scan-fields", atLeast(1), 1000L);
+    live("active-defrag-threshold-upper", integer(0, 1000), 100);
+    live("jemalloc-bg-thread", yesOrNo(), true);
+    live("lazyfree-lazy-eviction", yesOrNo(), true);
+    live("lazyfree-lazy-expire", yesOrNo(), true);
+    live("lazyfree-lazy-server-del", yesOrNo(), true);
+    live("lazyfree-lazy-user-del", yesOrNo(), true);
+    live("lazyfree-lazy-user-flush", yesOrNo(), true);
+    live("replica-lazy-flush slave-lazy-flush", yesOrNo(), true);
+    live("lazyexpire-nested-arbitrary-keys", yesOrNo(), true);
+    live("loading-process-events-interval-bytes", bytes(1024, MAX), 2L << 20);
+  }
+
+  private void forks() {
+    fixed("disable-thp", yesOrNo(), true);
+    fixed("bgsave-cpulist bgsave_cpulist", text(), "");
+    fixed("aof-rewrite-cpulist aof_rewrite_cpulist", text(), "");
+    live("aof-rewrite-incremental-fsync", yesOrNo(), true);
+    live("rdb-save-incremental-fsync", yesOrNo(), true);
+    live("no-appendfsync-on-rewrite", yesOrNo(), false);
+  }
+
+  private void files() {
+    live("rdbcompression", yesOrNo(), true);
+    fixed("rdbchecksum", yesOrNo(), true);
+    live("sanitize-dump-payload", Syntax.choice("no", "yes", "clients"), "no");
+    live("aof-use-rdb-preamble", yesOrNo(), true);
+    live("rdb-del-sync-files", yesOrNo(), false);
+  }
+
+  private void replicationAndCluster() {
+    live("dual-channel-replication-enabled", yesOrNo(), false);
+    live("repl-rdb-channel", yesOrNo(), true);
+    live("replica-full-sync-buffer-limit", SIZE, 0L);
+    live(
+        "propagation-error-behavior",
+        Syntax.choice("ignore", "panic", "panic-on-replicas"),
+        "ignore");
+    live("replica-ignore-disk-write-errors", yesOrNo(), false);
+    live("cluster-config-save-behavior", Syntax.choice("sync", "best-effort"), "sync");
+    live("slot-migration-max-failover-repl-bytes", Syntax.bytesOrNone(), 0L);
+    live("cluster-slot-migration-handoff-max-lag-bytes", SIZE, 1L << 20);
+    live("cluster-slot-migration-write-pause-timeout", count(), 10_000L);
+    live("cluster-slot-migration-sync-buffer-drain-timeout", count(), 60_000L);
+    live("cluster-slot-migration-max-archived-tasks", integer(1, MAX), 32);
+    live("cluster-compatibility-sample-ratio", integer(0, 100), 0);
+  }
+
+  private void network() {
+    live("io-threads-do-reads", yesOrNo(), false);
+    live("io-threads-always-active", yesOrNo(), false);
+    live("events-per-io-thread", integer(0, MAX), 2);
+    live("min-io-threads-avoid-copy-reply", integer(0, MAX), 7);
+    live("min-string-size-avoid-copy-reply", bytes(0, MAX), 16_384L);
+    live("min-string-size-avoid-copy-reply-threaded", bytes(0, MAX), 65_536L);
+    live("prefetch-batch-max-size", integer(0, 128), 16);
+    live("lookahead", integer(1, MAX), 16);
+    live("max-new-connections-per-cycle", integer(1, 1000), 10);
+    live("max-new-tls-connections-per-cycle", integer(1, 1000), 1);
+    live("tls-dh-params-file", text(), "");
+    fixed("mptcp", yesOrNo(), false);
+    fixed("repl-mptcp", yesOrNo(), false);
+    live("gopher-enabled", yesOrNo(), false);
+    live("rdma-port", integer(0, Syntaxes.MAX_PORT).only(0, "Baton has no RDMA"), 0);
+    fixed("rdma-bind", Syntaxes.addresses(), List.of());
+    fixed("rdma-completion-vector", integer(-1, 1024), -1);
+    fixed("rdma-rx-size", SIZE, 1L << 20);
+  }
+
+  private void typesAndScripts() {
+    live("list-compress-depth", integer(0, MAX), 0);
+    live("list-max-ziplist-entries", count(), 512L);
+    live("list-max-ziplist-value", SIZE, 64L);
+    live("array-slice-size", integer(256, 65_536), 4096);
+    live("array-sparse-kmax", integer(0, 256), 10);
+    live("array-sparse-kmin", integer(0, 256), 5);
+    live("vset-force-single-threaded-execution", yesOrNo(), false);
+    live("key-memory-histograms", yesOrNo(), false);
+    live("locale-collate", text(), "");
+    live("lua-replicate-commands", yesOrNo(), true);
+    live("lua-enable-insecure-api lua-enable-deprecated-api", yesOrNo(), false);
+    fixed("enable-module-command", Syntax.choice("no", "yes", "local"), "no");
+  }
+
+  private void debugging() {
+    fixed("always-show-logo", yesOrNo(), false);
+    live("ignore-warnings", text(), "");
+    live("hide-user-data-from-log", yesOrNo(), true);
+    live("crash-log-enabled", yesOrNo(), true);
+    live("crash-memcheck-enabled", yesOrNo(), true);
+    live("use-exit-on-panic", yesOrNo(), false);
+    live("watchdog-period", integer(0, MAX), 0);
+    fixed("enable-debug-command", Syntax.choice("no", "yes", "local"), "no");
+    fixed("enable-debug-assert", yesOrNo(), false);
+    live("debug-context", text(), "");
+    live("key-load-delay", integer(Integer.MIN_VALUE, MAX), 0);
+    live("rdb-key-save-delay", integer(Integer.MIN_VALUE, MAX), 0);
+    live("aof-disable-auto-gc", yesOrNo(), false);
+    live("cluster-ping-interval", count(), 0L);
+    live("cluster-message-gossip-perc", integer(1, 100), 10);
+  }
+
+  /** Each of these moves to {@link Directives} with the code that reads it. */
+  private void pending() {
+    live("latency-monitor-threshold", count(), 0L);
+    live("commandlog-request-larger-than", atLeast(-1), 1L << 20);
+    live("commandlog-reply-larger-than", atLeast(-1), 1L << 20);
+    live("commandlog-large-request-max-len", count(), 128L);
+    live("commandlog-large-reply-max-len", count(), 128L);
+    live("slowlog-entry-max-argc", integer(2, MAX), 32);
+    live("slowlog-entry-max-string-len", atLeast(1), 128L);
+
+    live("stream-idmp-duration", integer(1, 86_400), 100);
+    live("stream-idmp-maxsize", integer(1, 10_000), 100);
+
+    live("aof-load-corrupt-tail-max-size", count(), 0L);
+    live("aof-timestamp-enabled", yesOrNo(), false);
+    live("rdb-version-check", Syntax.choice("strict", "relaxed"), "strict");
+    live("cluster-allow-pubsubshard-when-down", yesOrNo(), true);
+    live("cluster-blacklist-ttl", count(), 60L);
+    live("cluster-link-sendbuf-limit", SIZE, 0L);
+    live("cluster-slot-migration-log-max-len", count(), 1000L);
+    live("cluster-slot-stats-enabled", yesOrNo(), false);
+    live("extended-redis-compatibility", yesOrNo(), false);
+    fixed("hash-seed", text(), "");
+    live("repl-backlog-ttl", count(), 3600L);
+    live("repl-disable-tcp-nodelay", yesOrNo(), false);
+    live("repl-diskless-sync", yesOrNo(), true);
+    live("repl-diskless-sync-max-replicas", integer(0, MAX), 0);
+    live("replica-announced", yesOrNo(), true);
+    live("replica-ignore-maxmemory slave-ignore-maxmemory", yesOrNo(), true);
+    live(
+        "replica-serve-stale-data slave-serve-stale-data",
+        yesOrNo().only(true, "not supported"),
+        true);
+    live("import-mode", yesOrNo().only(false, "not supported"), false);
+    live("shutdown-on-sigint", Syntax.choice("default"), "default");
+    live("shutdown-timeout", integer(0, MAX), 10);
+    fixed("enable-protected-configs", Syntax.choice("no", "yes", "local"), "no");
+    fixed("daemonize", yesOrNo(), false);
+    fixed("supervised", text(), "no");
+    fixed("set-proc-title", yesOrNo(), true);
+    live("proc-title-template", text(), "{title} {listen-addr} {server-mode}");
+    live("oom-score-adj", text(), "no");
+    live("oom-score-adj-values", Syntaxes.addresses(), List.of("0", "200", "800"));
+    fixed("server-cpulist server_cpulist", text(), "");
+    fixed("bio-cpulist bio_cpulist", text(), "");
+    live("log-format", text(), "legacy");
+    live("log-timestamp-format", text(), "legacy");
+    fixed("syslog-enabled", yesOrNo(), false);
+    fixed("syslog-facility", text(), "local0");
+    fixed("syslog-ident", text(), "valkey");
+    fixed("tcp-backlog", integer(0, MAX), 511);
+    live("tcp-keepalive", integer(0, MAX), 300);
+    live("bind-source-addr", text().only("", "not supported"), "");
+    fixed("socket-mark-id", count().only(0L, "not supported"), 0L);
+    fixed("unixsocket", text().only("", "not supported"), "");
+    fixed("unixsocketgroup", text(), "");
+    fixed("unixsocketperm", text(), "0");
+    live("tls-auth-clients-user", Syntax.choice("off"), "off");
+    live("tls-auto-reload-interval", integer(0, 0), 0);
+    live("tls-prefer-server-ciphers", yesOrNo(), false);
+    live("tls-session-cache-size", integer(0, MAX), 20_480);
+    live("tls-session-cache-timeout", integer(0, MAX), 300);
+    live("tls-session-caching", yesOrNo(), true);
+  }
+
+  private <T> void live(String names, Syntax<T> syntax, T defaultValue) {
+    var _ = Directive.addTo(all, names, MUTABLE, syntax, defaultValue);
+  }
+
+  private <T> void fixed(String names, Syntax<T> syntax, T defaultValue) {
+    var _ = Directive.addTo(all, names, IMMUTABLE, syntax, defaultValue);
+  }
+}
