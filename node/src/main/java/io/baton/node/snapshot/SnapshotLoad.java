@@ -24,14 +24,19 @@ import io.baton.store.rdb.RdbException;
 import io.baton.store.rdb.RdbReader;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 
 /**
  * A snapshot on its way in. It is built beside the node's data and takes its place only when whole,
  * so a damaged file or a broken transfer changes nothing.
  */
 public final class SnapshotLoad implements RdbReader.Target {
+  private static final int MAX_NAMED_MODULES = 32;
+
   private final ShardState shard;
   private final Dataset dataset;
   private final Scripting scripting;
@@ -41,6 +46,8 @@ public final class SnapshotLoad implements RdbReader.Target {
   private final List<Keyspace> hidden;
   private final RdbReader reader;
   private final PieceReader pieces;
+  private final Logger log;
+  private final Set<String> skippedModules = new TreeSet<>();
   private Database reading;
 
   /** Null unless the snapshot is of a Baton cluster's node. */
@@ -54,7 +61,8 @@ public final class SnapshotLoad implements RdbReader.Target {
   private boolean fromBaton;
   private long usedBytes;
 
-  SnapshotLoad(Dataset dataset, Scripting scripting, ShardState shard) {
+  SnapshotLoad(Dataset dataset, Scripting scripting, ShardState shard, Logger log) {
+    this.log = log;
     this.shard = shard;
     this.scripting = scripting;
     this.functions = scripting.newFunctions();
@@ -83,6 +91,12 @@ public final class SnapshotLoad implements RdbReader.Target {
     scripting.replaceFunctions(functions);
     scripting.install(scripts);
     shard.install(ledger, openSlots);
+    if (!skippedModules.isEmpty()) {
+      log.warn(
+          "The snapshot has no keys of the modules {}. Their own state, such as definitions of"
+              + " indexes, is left out",
+          skippedModules);
+    }
   }
 
   public void discard() {
@@ -144,6 +158,13 @@ public final class SnapshotLoad implements RdbReader.Target {
       }
     } catch (IllegalArgumentException | ProtocolException e) {
       throw new RdbException("its field " + name + " is damaged");
+    }
+  }
+
+  @Override
+  public void moduleSkipped(String module) {
+    if (skippedModules.size() < MAX_NAMED_MODULES) {
+      skippedModules.add(module);
     }
   }
 

@@ -76,7 +76,7 @@ public final class Snapshots {
   }
 
   public SnapshotLoad beginLoad() {
-    return new SnapshotLoad(dataset, scripting, shard);
+    return new SnapshotLoad(dataset, scripting, shard, environment.log());
   }
 
   public SnapshotTrial beginTrial() {

@@ -23,6 +23,9 @@ final class RdbParser {
     AUX_NAME,
     AUX_VALUE,
     LIBRARY,
+    MODULE_RECORD,
+    MODULE_KEY,
+    MODULE_VALUE,
     IMPORT_NAME,
     IMPORT_RANGE_COUNT,
     IMPORT_RANGE,
@@ -30,6 +33,7 @@ final class RdbParser {
   }
 
   private static final int HEADER_BYTES = 9;
+
   private static final Pattern HEADER = Pattern.compile("(?:REDIS|VALKEY)([0-9]+)");
   private static final Pattern SLOT_INFO = Pattern.compile("([0-9]{1,5}),([0-9]{1,18}),");
   private static final int FIRST_VERSION_WITH_CHECKSUM = 5;
@@ -46,6 +50,7 @@ final class RdbParser {
   private @Nullable Keyspace database;
   private long deadline = Keyspace.NO_DEADLINE;
   private long importRangesLeft;
+  private @Nullable ModuleRecord moduleRecord;
 
   RdbParser(RdbReader.Target target) {
     this.target = target;
@@ -74,6 +79,12 @@ final class RdbParser {
               decoder.advanceOnHeap(in, name) ? Expecting.AUX_VALUE : Expecting.AUX_NAME;
           case AUX_VALUE -> auxValue(in);
           case LIBRARY -> library(in);
+          case MODULE_RECORD ->
+              requireNonNull(moduleRecord).advance(in) ? Expecting.OPCODE : Expecting.MODULE_RECORD;
+          case MODULE_KEY ->
+              decoder.advanceOnHeap(in, name) ? Expecting.MODULE_VALUE : Expecting.MODULE_KEY;
+          case MODULE_VALUE ->
+              throw in.error("unsupported data of the module " + ModuleRecord.readName(in));
           case IMPORT_NAME ->
               decoder.advanceOnHeap(in, name)
                   ? Expecting.IMPORT_RANGE_COUNT
@@ -141,7 +152,15 @@ final class RdbParser {
         name.clear();
         return Expecting.IMPORT_NAME;
       }
-      case Rdb.MODULE_AUX -> throw in.error("unsupported module data");
+      case Rdb.MODULE_AUX -> {
+        moduleRecord = new ModuleRecord(in);
+        target.moduleSkipped(moduleRecord.module());
+        return Expecting.MODULE_RECORD;
+      }
+      case Rdb.TYPE_EARLY_MODULE, Rdb.TYPE_MODULE -> {
+        name.clear();
+        return Expecting.MODULE_KEY;
+      }
       default -> {
         return startKey(in, opcode);
       }
@@ -151,9 +170,7 @@ final class RdbParser {
 
   private Expecting startKey(RdbInput in, int type) throws RdbException {
     if (!loader.start(type, version)) {
-      boolean ofModule = type == Rdb.TYPE_EARLY_MODULE || type == Rdb.TYPE_MODULE;
-      throw in.error(
-          ofModule ? "a value of a module's type" : "unsupported value type or opcode " + type);
+      throw in.error("unsupported value type or opcode " + type);
     }
     if (database == null) {
       database = target.database(0);

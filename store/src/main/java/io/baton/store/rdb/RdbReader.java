@@ -37,6 +37,9 @@ public final class RdbReader {
     /** Says that Valkey was importing slots, so the file has keys that were not yet its own. */
     default void importUnderWay() {}
 
+    /** Says that what a module saved beside its keys, if it has any, is left out. */
+    default void moduleSkipped(String module) {}
+
     /** Takes the code of a library of functions. */
     default void library(byte[] code) throws RdbException {
       throw new RdbException("unsupported function library");

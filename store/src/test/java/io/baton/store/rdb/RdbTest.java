@@ -16,6 +16,7 @@ import io.baton.store.Store;
 import io.baton.store.bytes.ByteSink;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -158,7 +159,7 @@ class RdbTest {
     "REDIS0099, '', unsupported RDB version 99 at byte 8",
     "REDIS0011, 63, unsupported value type or opcode 99 at byte 9",
     "REDIS0014, f3, unsupported value type or opcode 243 at byte 9",
-    "REDIS0011, f7, unsupported module data at byte 9",
+    "REDIS0011, f7 81 7edfe29dd7b1d002 06, a damaged record of the module ft_index0 at byte 19",
     "REDIS0011, 00 82, unknown length encoding 130 at byte 10",
     "REDIS0011, 00 80 20000001, a string of 536870913 bytes exceeds 512 MB at byte 14",
     "REDIS0011, fe 81 ffffffffffffffff, impossible database number 18446744073709551615 at byte 18",
@@ -172,6 +173,36 @@ class RdbTest {
           .isThrownBy(() -> load(file(header, body), longestChunk))
           .withMessage(message);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 7, 100_000})
+  void aModulesRecordIsPassedOver(int longestChunk) throws RdbException {
+    String numbers = "02 02 01 05 03 00000000 04 0000000000000000";
+    String strings = "05 00 05 c0 07 05 c3 04 04 0078 2000 05 80 00008000" + "ff".repeat(0x8000);
+    Loaded loaded =
+        load(
+            file(
+                "REDIS0012",
+                "f7 81 7edfe29dd7b1d002",
+                numbers,
+                strings,
+                "00",
+                "00 01 61 01 62",
+                END_WITHOUT_CHECKSUM),
+            longestChunk);
+
+    assertThat(loaded.reader.finished()).isTrue();
+    assertThat(loaded.modules).containsExactly("ft_index0");
+    assertThat(loaded.databases.get(0).size()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 100})
+  void aModulesKeyIsRefusedWithTheModulesName(int longestChunk) {
+    assertThatExceptionOfType(RdbException.class)
+        .isThrownBy(() -> load(file("REDIS0012", "07 01 61 81 45e25238df912c03"), longestChunk))
+        .withMessage("unsupported data of the module ReJSON-RL at byte 20");
   }
 
   /** Saves {@link #source} as database 1. */
@@ -213,7 +244,13 @@ class RdbTest {
   private final class Loaded implements RdbReader.Target {
     final Map<Integer, Keyspace> databases = new HashMap<>();
     final Map<String, String> aux = new HashMap<>();
+    final List<String> modules = new ArrayList<>();
     final RdbReader reader = new RdbReader(this);
+
+    @Override
+    public void moduleSkipped(String module) {
+      modules.add(module);
+    }
 
     @Override
     public Keyspace database(int index) {
