@@ -1,8 +1,10 @@
 package io.baton.protocol;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Locale;
+import java.util.OptionalInt;
 
 /**
  * A pattern over bytes: {@code *} for any run, {@code ?} for any one, {@code [a-cx]} and {@code
@@ -58,6 +60,20 @@ public final class Glob {
       at++;
     }
     return at == pattern.length;
+  }
+
+  /** The slot of every key that matches, if a hash tag or the whole key is spelled out. */
+  public OptionalInt slot() {
+    int literal = 0;
+    while (literal < pattern.length && "*?[\\".indexOf(pattern[literal]) < 0) {
+      literal++;
+    }
+    String prefix = new String(pattern, 0, literal, ISO_8859_1);
+    int open = prefix.indexOf('{');
+    boolean hasTag = open >= 0 && prefix.indexOf('}', open) > open + 1;
+    return hasTag || literal == pattern.length
+        ? OptionalInt.of(KeySlot.of(pattern, 0, literal))
+        : OptionalInt.empty();
   }
 
   /** Returns where the pattern goes on, if the element at an offset takes this byte. */

@@ -77,4 +77,14 @@ class GlobTest {
   private static Glob glob(String pattern) {
     return new Glob(pattern.getBytes(UTF_8));
   }
+
+  @Test
+  void onlyATagOrKeyThatIsSpelledOutFixesTheSlot() {
+    for (String fixed : List.of("b", "{b}*", "x{b}[yz]{c}")) {
+      assertThat(new Glob(fixed.getBytes(UTF_8)).slot()).as(fixed).hasValue(3300);
+    }
+    for (String open : List.of("b*", "*{b}", "{b*}", "{}{b}*", "?{b}", "\\{b}*", "{b\\}*")) {
+      assertThat(new Glob(open.getBytes(UTF_8)).slot()).as(open).isEmpty();
+    }
+  }
 }

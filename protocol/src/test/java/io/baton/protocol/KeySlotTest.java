@@ -42,4 +42,12 @@ class KeySlotTest {
     }
     return crc & 16383;
   }
+
+  @Test
+  void everySlotHasATag() {
+    for (int slot = 0; slot < KeySlot.COUNT; slot++) {
+      assertThat(KeySlot.of(("-{" + SlotTags.of(slot) + "}-").getBytes(UTF_8))).isEqualTo(slot);
+    }
+    assertThat(SlotTags.of(0)).isEqualTo("06S");
+  }
 }

@@ -2,6 +2,7 @@ package io.baton.transfer;
 
 import static io.baton.transfer.PrimaryConnections.command;
 
+import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.move.Moves;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandSpec;
@@ -117,7 +118,7 @@ final class Forwarder {
 
   private void forwardWrite(Request request, List<byte[]> words) throws IOException {
     CommandSpec spec = CommandTable.SPECS.find(request);
-    if (spec == null || !spec.accepts(request.count())) {
+    if (spec == null || !spec.accepts(request.count()) || PeerSlotRecords.emptiesSlots(request)) {
       throw new IOException(
           "the source ran " + Wording.quote(words.getFirst()) + ", which Baton lacks");
     }

@@ -25,8 +25,8 @@ final class CommandRules {
   /** Redis's and Valkey's. A rule on one is kept, so that their ACL files load. */
   private static final Pattern ABSENT_COMMANDS =
       Pattern.compile(
-          "(clusterscan|commandlog|debug|latency|lolwut|memory|module|pfdebug|pfselftest)(\\|[a-z-]+)?"
-              + "|cluster\\|(flushslot|syncslots)");
+          "(commandlog|debug|latency|lolwut|memory|module|pfdebug|pfselftest)(\\|[a-z-]+)?"
+              + "|cluster\\|syncslots");
 
   private static final Map<CommandSpec, Integer> INDEXES =
       IntStream.range(0, CommandSpecs.ALL.size())

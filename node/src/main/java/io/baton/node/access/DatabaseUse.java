@@ -13,6 +13,7 @@ final class DatabaseUse {
   static @Nullable Denial check(
       CommandSpec spec, Request request, long selected, Set<Long> allowed) {
     if (spec.name().equals("flushall")
+        || spec.name().equals("cluster|flushslot")
         || (spec.usesSelectedDatabase() && !allowed.contains(selected))) {
       return new Denial(Denial.Reason.DATABASE, spec.name());
     }

@@ -90,7 +90,7 @@ public final class Selector {
     if (spec.has(CommandFlag.PUBSUB)) {
       return channels.allowsAll() ? null : checkChannels(spec, request);
     }
-    return keys.allowsAll() ? null : checkKeys(spec, request);
+    return keys.allowsAll() || !spec.namesKeys() ? null : checkKeys(spec, request);
   }
 
   boolean hasCommand(CommandSpec spec, Request request) {

@@ -447,6 +447,9 @@ public final class Call {
       }
       crossesSlots |= key.slot() != slot;
     }
+    if (!spec.namesKeys()) {
+      keyPositions.clear();
+    }
     return true;
   }
 

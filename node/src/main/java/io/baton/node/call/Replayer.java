@@ -287,6 +287,7 @@ public final class Replayer {
   private static boolean isWrite(Call call) {
     Command command = call.command();
     return command != null
+        && !PeerSlotRecords.emptiesSlots(call.request())
         && (command.spec().has(CommandFlag.WRITE) || command.spec().name().equals("pfcount"))
         && command.spec().accepts(call.count());
   }

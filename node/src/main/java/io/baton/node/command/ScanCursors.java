@@ -3,6 +3,7 @@ package io.baton.node.command;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.client.Connection;
+import io.baton.protocol.ScanMark;
 import io.baton.protocol.peer.Capability;
 
 /**
@@ -11,21 +12,17 @@ import io.baton.protocol.peer.Capability;
  * again.
  */
 public final class ScanCursors {
-  /** No table's cursor needs more bits, and with the mark they still fit in a double. */
-  private static final int MARK_SHIFT = 40;
-
-  private static final int MARKS = 0x1fff;
 
   private ScanCursors() {}
 
   public static long read(Call call, int position) {
     long given = readUnmarked(call, position);
-    long mark = given >>> MARK_SHIFT;
+    long mark = ScanMark.in(given);
     if (mark == 0 || mark == markOf(call)) {
-      return given & ((1L << MARK_SHIFT) - 1);
+      return ScanMark.position(given);
     }
     // One that spreads its reads over the nodes would start again for ever.
-    if (mark <= MARKS
+    if (ScanMark.isPossible(mark)
         && call.caller() instanceof Connection client
         && !client.has(Capability.RELAY)
         && (client.readsFromReplica() || !client.isThereForPrimary())) {
@@ -36,7 +33,7 @@ public final class ScanCursors {
   }
 
   public static String show(Call call, long cursor) {
-    return Long.toString(cursor == 0 ? 0 : markOf(call) << MARK_SHIFT | cursor);
+    return Long.toString(cursor == 0 ? 0 : ScanMark.cursor(markOf(call), cursor));
   }
 
   /** For SCAN in a cluster, whose cursor has a slot in place of the mark. */
@@ -49,6 +46,6 @@ public final class ScanCursors {
   }
 
   private static long markOf(Call call) {
-    return 1L + Math.floorMod(call.database().keyspace().store().orderId(), MARKS);
+    return ScanMark.of(call.database().keyspace().store().orderId());
   }
 }

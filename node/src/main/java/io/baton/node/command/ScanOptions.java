@@ -3,8 +3,10 @@ package io.baton.node.command;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.protocol.Glob;
+import io.baton.store.Entry;
 import io.baton.store.ValueType;
 import io.baton.store.bytes.Bytes;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,12 @@ public record ScanOptions(
 
   /** Reads the options for a collection of this type, or with null for the keyspace. */
   public static ScanOptions parse(Options options, Call call, @Nullable ValueType scanned) {
+    return parse(options, call, scanned, () -> false);
+  }
+
+  /** The same, for a command with more options. {@code takeOther} says whether it took one. */
+  public static ScanOptions parse(
+      Options options, Call call, @Nullable ValueType scanned, BooleanSupplier takeOther) {
     int count = DEFAULT.count;
     Glob pattern = null;
     ValueType type = null;
@@ -39,7 +47,7 @@ public record ScanOptions(
       } else if (options.take("NOSCORES")) {
         require(scanned == ValueType.SORTED_SET, "ERR NOSCORES option can only be used in ZSCAN");
         namesOnly = true;
-      } else {
+      } else if (!takeOther.getAsBoolean()) {
         throw CommandException.syntax();
       }
     }
@@ -48,6 +56,10 @@ public record ScanOptions(
 
   public boolean matches(Bytes name) {
     return pattern == null || pattern.matches(name.toArray());
+  }
+
+  public boolean selects(Entry entry) {
+    return (type == null || entry.type() == type) && matches(entry.key());
   }
 
   private static ValueType typeNamed(String name) {

@@ -81,21 +81,16 @@ public final class MovingKeys {
   private List<KeyName> keysOf(Call call) {
     Transaction transaction = Connection.of(call).transaction();
     if (transaction == null) {
-      return ownKeysOf(call);
+      return call.keyNames();
     }
     List<KeyName> keys = new ArrayList<>();
     if (call.is(0, "EXEC")) {
       if (queued == null) {
         queued = new Batch(commands, dataset);
       }
-      transaction.forEach(queued, Connection.of(call), each -> keys.addAll(ownKeysOf(each)));
+      transaction.forEach(queued, Connection.of(call), each -> keys.addAll(each.keyNames()));
     }
     return keys;
-  }
-
-  /** A shard channel is routed like a key, but is never missing. */
-  private static List<KeyName> ownKeysOf(Call call) {
-    return has(call, CommandFlag.PUBSUB) ? List.of() : call.keyNames();
   }
 
   private static boolean has(Call call, CommandFlag flag) {

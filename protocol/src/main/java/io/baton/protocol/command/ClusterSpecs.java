@@ -1,11 +1,15 @@
 package io.baton.protocol.command;
 
+import static io.baton.protocol.command.AclCategory.KEYSPACE;
 import static io.baton.protocol.command.CommandFlag.ADMIN;
 import static io.baton.protocol.command.CommandFlag.LOADING;
 import static io.baton.protocol.command.CommandFlag.NOSCRIPT;
 import static io.baton.protocol.command.CommandFlag.NO_ASYNC_LOADING;
+import static io.baton.protocol.command.CommandFlag.READONLY;
 import static io.baton.protocol.command.CommandFlag.STALE;
+import static io.baton.protocol.command.CommandFlag.WRITE;
 import static io.baton.protocol.command.CommandSpec.command;
+import static io.baton.protocol.command.KeySpec.Use.NOT_KEY;
 import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_CLUSTER;
 
 import java.util.List;
@@ -37,6 +41,10 @@ final class ClusterSpecs {
                   "Leaves ranges of slots without an owner, in this node's view.")
               .syntax("first last [first last ...]")
               .flags(ADMIN, STALE, NO_ASYNC_LOADING),
+          command("cluster|flushslot", -3, "Deletes this node's keys in a slot, in all databases.")
+              .syntax("slot [ASYNC | SYNC]")
+              .flags(WRITE, ADMIN, NO_ASYNC_LOADING)
+              .categories(KEYSPACE),
           command("cluster|flushslots", 2, "Gives up all slots of a node that has no keys.")
               .flags(ADMIN, STALE, NO_ASYNC_LOADING),
           command("cluster|bumpepoch", 2, "Gives this primary the highest epoch, with no election.")
@@ -110,6 +118,18 @@ final class ClusterSpecs {
           command("cluster|countkeysinslot", 3, "Counts this node's keys in a slot.")
               .syntax("slot")
               .flags(STALE),
+          command(
+                  "clusterscan",
+                  -2,
+                  "Walks the keys of the whole cluster. Its cursor is routed like a key.")
+              .syntax("cursor [MATCH pattern] [COUNT count] [TYPE type] [SLOT slot]")
+              .flags(READONLY)
+              .categories(KEYSPACE)
+              .keys(KeySpec.at(1, NOT_KEY))
+              // Any node can begin a scan.
+              .keysFoundBy(request -> KeySpec.at(request.is(1, "0") ? request.count() : 1, NOT_KEY))
+              .tips(NONDETERMINISTIC, "request_policy:special", "response_policy:special")
+              .proxy(REFUSED_FOR_CLUSTER),
           command("cluster|getkeysinslot", 4, "Lists some of this node's keys in a slot.")
               .syntax("slot count")
               .flags(STALE)

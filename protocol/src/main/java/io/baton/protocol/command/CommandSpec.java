@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The declaration of a command, or of a subcommand such as {@code config|get}. */
@@ -24,6 +25,7 @@ public final class CommandSpec {
   private final @Nullable Function<Request, KeySpec> keyFinder;
   private final List<String> tips;
   private final ProxyPolicy proxy;
+  private final boolean namesKeys;
   private final boolean usesData;
   private final boolean usesSelectedDatabase;
   private final long flagBits;
@@ -48,6 +50,7 @@ public final class CommandSpec {
             : 0;
     this.tips = builder.tips;
     this.proxy = requireNonNullElse(builder.proxy, keys.length > 0 ? ProxyPolicy.BY_KEY : keyless);
+    this.namesKeys = Stream.of(keys).anyMatch(run -> !run.uses().contains(KeySpec.Use.NOT_KEY));
     this.usesData =
         has(CommandFlag.READONLY)
             || has(CommandFlag.WRITE)
@@ -58,7 +61,8 @@ public final class CommandSpec {
             ? !has(CommandFlag.PUBSUB)
             : categories.contains(AclCategory.KEYSPACE)
                 && !name.equals("swapdb")
-                && !name.equals("flushall");
+                && !name.equals("flushall")
+                && !name.equals("cluster|flushslot");
   }
 
   /**
@@ -124,6 +128,11 @@ public final class CommandSpec {
 
   public boolean has(CommandFlag flag) {
     return (flagBits & bitOf(flag)) != 0;
+  }
+
+  /** False too if it has only what is routed like a key: a shard channel, or a cursor. */
+  public boolean namesKeys() {
+    return namesKeys;
   }
 
   /** Whether it reads, writes or watches keys, or runs a script that may. */

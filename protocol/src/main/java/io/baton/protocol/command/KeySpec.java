@@ -40,7 +40,7 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
     UPDATE,
     INSERT,
     DELETE,
-    /** A shard channel, which has a slot but no value. */
+    /** A shard channel or a cursor, which has a slot but no value. */
     NOT_KEY,
     INCOMPLETE,
     VARIABLE_FLAGS

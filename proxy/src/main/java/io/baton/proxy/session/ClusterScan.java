@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.protocol.KeySlot;
+import io.baton.protocol.ScanMark;
 import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.proxy.backend.TopologyRefresher;
@@ -22,16 +23,6 @@ import java.util.concurrent.CompletionException;
  * cursor also has a mark of the node, and a slot that has changed node is begun again.
  */
 final class ClusterScan {
-  private static final int MARK_SHIFT = 40;
-
-  /** Some clients keep a cursor in a double, so it has 53 bits. */
-  private static final long MARK_MASK = 0x1fff;
-
-  /**
-   * The node's mark replaces a cursor's high bits. They are the least significant in scan order, so
-   * losing them only repeats a few keys.
-   */
-  private static final long NODE_CURSOR_MASK = (1L << MARK_SHIFT) - 1;
 
   private static final int MAX_TRIES = 10;
 
@@ -68,7 +59,7 @@ final class ClusterScan {
               new CommandRefusal(
                   "CLUSTERDOWN The proxy cannot tell which node has the next keys")));
     }
-    long start = cursor >>> MARK_SHIFT == markOf(node) ? cursor & NODE_CURSOR_MASK : slot;
+    long start = ScanMark.in(cursor) == markOf(node) ? ScanMark.position(cursor) : slot;
     TopologyRefresher topology = call.backend().topology();
     return ask(start, new ArrayList<>())
         .thenCompose(
@@ -94,7 +85,7 @@ final class ClusterScan {
             page -> {
               long next = Long.parseUnsignedLong(page.getFirst().asText());
               keys.addAll(page.getLast().asList());
-              return next != 0 && ((next ^ from) & NODE_CURSOR_MASK) == 0
+              return next != 0 && ScanMark.position(next) == ScanMark.position(from)
                   ? ask(next, keys)
                   : completedFuture(
                       new Reply.Aggregate(
@@ -115,10 +106,7 @@ final class ClusterScan {
   private Reply clip(List<Reply> page, Endpoint node, int end) {
     long next = Long.parseUnsignedLong(page.getFirst().asText());
     boolean inRun = next != 0 && (!sharded || (next & (KeySlot.COUNT - 1)) < end);
-    long result =
-        inRun
-            ? markOf(node) << MARK_SHIFT | (next & NODE_CURSOR_MASK)
-            : sharded ? end % KeySlot.COUNT : 0;
+    long result = inRun ? ScanMark.cursor(markOf(node), next) : sharded ? end % KeySlot.COUNT : 0;
     List<Reply> keys =
         page.getLast().asList().stream()
             .filter(key -> !sharded || KeySlot.of(((Reply.Bulk) key).bytes()) < end)
@@ -130,8 +118,8 @@ final class ClusterScan {
             new Reply.Aggregate('*', keys)));
   }
 
-  /** The same on every proxy, so that any can go on with a scan. It is never 0. */
+  /** The same on every proxy, so that any can go on with a scan. */
   private static long markOf(Endpoint node) {
-    return 1 + Math.floorMod(node.toString().hashCode(), MARK_MASK);
+    return ScanMark.of(node.toString().hashCode());
   }
 }

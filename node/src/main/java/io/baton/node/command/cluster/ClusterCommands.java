@@ -47,6 +47,10 @@ public final class ClusterCommands {
         .add("cluster|delslots", ownership::delSlots)
         .add("cluster|delslotsrange", ownership::delSlotsRange)
         .add("cluster|flushslots", ownership::flushSlots)
+        .add("cluster|flushslot", new FlushSlotCommand(cluster, moves, replication))
+        .add(
+            "clusterscan",
+            new ClusterScanCommand(settings, cluster.topology(), dataset.holds(), moves))
         .add("cluster|bumpepoch", ownership::bumpEpoch)
         .add(
             "cluster|setslot", new SetSlotCommand(cluster, replication, moves, slotStates)::setSlot)
@@ -83,6 +87,7 @@ public final class ClusterCommands {
         .addContainer("cluster")
         .add("cluster|keyslot", SlotCommands::keySlot)
         .add("asking", refusal)
+        .add("clusterscan", refusal)
         .addRest("cluster", refusal);
   }
 

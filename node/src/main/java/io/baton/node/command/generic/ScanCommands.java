@@ -3,6 +3,7 @@ package io.baton.node.command.generic;
 import io.baton.node.call.Call;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.node.command.KeyPage;
 import io.baton.node.command.Options;
 import io.baton.node.command.ScanCursors;
 import io.baton.node.command.ScanOptions;
@@ -18,10 +19,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
-/**
- * Listing keys. A reply starts with its length, so the keys are walked twice, to count and then to
- * write them: however many there are, none is gathered on the heap.
- */
+/** Listing keys. */
 public final class ScanCommands {
 
   /** After drawing this many expired keys in a row, RANDOMKEY searches instead. */
@@ -42,24 +40,21 @@ public final class ScanCommands {
   }
 
   private void keys(Call call) {
-    new Page(call.database(), 0, Integer.MAX_VALUE, matching(call.arg(1))).writeKeys(call.reply());
+    page(call, 0, Integer.MAX_VALUE, matching(call.arg(1))).writeKeys(call.reply());
   }
 
   private void scan(Call call) {
     boolean marked = call.database().keyspace().slotCount() == 1;
     long cursor = marked ? ScanCursors.read(call, 1) : ScanCursors.readUnmarked(call, 1);
     ScanOptions options = ScanOptions.parse(new Options(call, 2), call, null);
-    Predicate<Entry> wanted =
-        entry ->
-            (options.type() == null || entry.type() == options.type())
-                && options.matches(entry.key());
-    Page page = new Page(call.database(), cursor, options.count(), wanted);
+    KeyPage page = page(call, cursor, options.count(), options::selects);
+
     call.reply().array(2);
     call.reply()
         .bulk(
             marked
-                ? ScanCursors.show(call, page.nextCursor)
-                : Long.toUnsignedString(page.nextCursor));
+                ? ScanCursors.show(call, page.nextCursor())
+                : Long.toUnsignedString(page.nextCursor()));
     page.writeKeys(call.reply());
   }
 
@@ -107,38 +102,11 @@ public final class ScanCommands {
     return entry -> glob.matches(entry.key().toArray());
   }
 
-  /** The wanted keys among some that follow a cursor. */
-  private final class Page {
-    private final Database database;
-    private final long cursor;
-    private final int count;
-    private final Predicate<Entry> wanted;
-    private final long nextCursor;
-    private int size;
-
-    Page(Database database, long cursor, int count, Predicate<Entry> wanted) {
-      this.database = database;
-      this.cursor = cursor;
-      this.count = count;
-      this.wanted = wanted;
-      this.nextCursor = walk(_ -> size++);
-    }
-
-    void writeKeys(Replies reply) {
-      reply.array(size);
-      if (size > 0) {
-        walk(entry -> reply.bulk(entry.key()));
-      }
-    }
-
-    private long walk(EntryVisitor visitor) {
-      EntryVisitor filter =
-          entry -> {
-            if (isListed(database, entry) && wanted.test(entry)) {
-              visitor.visit(entry);
-            }
-          };
-      return database.keyspace().scan(cursor, count, filter);
-    }
+  private KeyPage page(Call call, long cursor, int count, Predicate<Entry> wanted) {
+    return new KeyPage(
+        call.database(),
+        cursor,
+        count,
+        entry -> !foreignSlots.contains(entry.slot()) && wanted.test(entry));
   }
 }

@@ -88,7 +88,7 @@ public final class CatalogCommands {
     if (spec == null) {
       throw new CommandException("ERR Invalid command specified");
     }
-    if (spec.keys().stream().allMatch(run -> run.uses().contains(KeySpec.Use.NOT_KEY))) {
+    if (!spec.namesKeys()) {
       throw new CommandException("ERR The command has no key arguments");
     }
     if (!spec.accepts(request.count())) {
