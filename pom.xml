@@ -184,6 +184,11 @@
         <artifactId>HdrHistogram</artifactId>
         <version>2.2.2</version>
       </dependency>
+      <dependency>
+        <groupId>com.dynatrace.hash4j</groupId>
+        <artifactId>hash4j</artifactId>
+        <version>0.30.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -43,6 +43,10 @@
       <artifactId>HdrHistogram</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.dynatrace.hash4j</groupId>
+      <artifactId>hash4j</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.baton</groupId>
       <artifactId>baton-simulator</artifactId>
       <scope>test</scope>

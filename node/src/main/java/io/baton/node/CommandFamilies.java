@@ -58,7 +58,9 @@ import io.baton.node.command.sortedset.RangeCommands;
 import io.baton.node.command.sortedset.SamplingCommands;
 import io.baton.node.command.sortedset.ScorePopCommands;
 import io.baton.node.command.stream.ClaimCommands;
+import io.baton.node.command.stream.DeletionCommands;
 import io.baton.node.command.stream.GroupCommands;
+import io.baton.node.command.stream.IdempotenceCommands;
 import io.baton.node.command.stream.PendingCommands;
 import io.baton.node.command.stream.StreamCommands;
 import io.baton.node.command.stream.StreamInfoCommands;
@@ -127,6 +129,8 @@ final class CommandFamilies {
     new SortCommands(settings.isClustered()).addTo(handlers);
 
     ClaimCommands.addTo(handlers);
+    DeletionCommands.addTo(handlers);
+    IdempotenceCommands.addTo(handlers);
     GroupCommands.addTo(handlers);
     PendingCommands.addTo(handlers);
     StreamCommands.addTo(handlers);

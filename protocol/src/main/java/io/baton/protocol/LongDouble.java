@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * C's {@code long double} on x86, which has 64 significant bits. Valkey adds floats in it, so the
  * digits that clients expect are its digits: 0.1 plus 0.2 is 0.3, which it is not in a double.
  */
-public final class LongDouble {
+public final class LongDouble implements Comparable<LongDouble> {
   /** The longest text that is read. The largest number takes 4,933 digits. */
   public static final int MAX_TEXT_LENGTH = 5119;
 
@@ -25,6 +25,13 @@ public final class LongDouble {
   private static final BigInteger MAX_WRITTEN_EXPONENT = BigInteger.valueOf(40_000);
 
   private static final LongDouble INFINITE = new LongDouble(BigInteger.ONE, MAX_MAGNITUDE_BITS);
+
+  /** The greatest finite number. */
+  public static final LongDouble MAX =
+      new LongDouble(
+          BigInteger.ONE.shiftLeft(PRECISION_BITS).subtract(BigInteger.ONE),
+          MAX_MAGNITUDE_BITS - PRECISION_BITS);
+
   private static final Pattern INFINITY = Pattern.compile("(?i)[+-]?inf(inity)?");
   private static final Pattern DECIMAL =
       Pattern.compile("(?i)([+-]?)(\\d*+)\\.?(\\d*+)(?:e([+-]?\\d++))?");
@@ -48,7 +55,7 @@ public final class LongDouble {
    */
   public static LongDouble parse(String text) {
     if (INFINITY.matcher(text).matches()) {
-      return INFINITE;
+      return text.startsWith("-") ? INFINITE.negated() : INFINITE;
     }
     boolean hexadecimal = text.contains("x") || text.contains("X");
     Matcher parts = (hexadecimal ? HEXADECIMAL : DECIMAL).matcher(text);
@@ -89,6 +96,19 @@ public final class LongDouble {
             .shiftLeft(exponent - common)
             .add(other.significand.shiftLeft(other.exponent - common));
     return sum.signum() == 0 ? ZERO : nearest(sum, common);
+  }
+
+  public LongDouble negated() {
+    return new LongDouble(significand.negate(), exponent);
+  }
+
+  /** Two infinities of one sign are in no particular order. */
+  @Override
+  public int compareTo(LongDouble other) {
+    int common = Math.min(exponent, other.exponent);
+    return significand
+        .shiftLeft(exponent - common)
+        .compareTo(other.significand.shiftLeft(other.exponent - common));
   }
 
   /** A finite number to 17 decimals, with no exponent and no zeros at the end of its fraction. */

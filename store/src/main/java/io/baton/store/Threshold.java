@@ -17,7 +17,10 @@ public enum Threshold {
   /** The entries after which a stream starts a new node, or 0 for no limit. */
   STREAM_NODE_ENTRIES(100),
   /** The same in bytes. */
-  STREAM_NODE_BYTES(4096);
+  STREAM_NODE_BYTES(4096),
+  /** The limits that a stream gets with its first idempotent ID. */
+  STREAM_IDEMPOTENCE_SECONDS(100),
+  STREAM_IDS_PER_PRODUCER(100);
 
   private final long initial;
 

@@ -125,6 +125,10 @@ final class Fingerprint implements AutoCloseable {
     StreamGroups groups = stream.groups();
     for (long i = 0; i < groups.count(); i++) {
       Group group = groups.at(i);
+      // Each server forgets idempotent IDs by its own clock.
+      if (group.isReserved()) {
+        continue;
+      }
       add(group.name());
       add(group.lastId());
       PendingEntries.Run pending = groups.pending(group).all();

@@ -486,7 +486,7 @@ public final class Call {
       }
       onlyValues &=
           paged == null
-              || (command != null && ValueArguments.include(command.spec(), position, count()));
+              || (command != null && ValueArguments.include(command.spec(), position, request));
     }
     if (onlyValues) {
       return true;

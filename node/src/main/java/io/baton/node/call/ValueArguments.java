@@ -1,6 +1,7 @@
 package io.baton.node.call;
 
 import io.baton.protocol.command.CommandSpec;
+import io.baton.protocol.resp.Request;
 
 /**
  * Says which arguments a handler reads with {@link Call#value}, so that a long one can stay in its
@@ -9,7 +10,7 @@ import io.baton.protocol.command.CommandSpec;
 final class ValueArguments {
   private ValueArguments() {}
 
-  static boolean include(CommandSpec spec, int position, int count) {
+  static boolean include(CommandSpec spec, int position, Request request) {
     return switch (spec.name()) {
       case "ping", "echo" -> position == 1;
       case "set", "setnx", "getset", "append" -> position == 2;
@@ -19,8 +20,16 @@ final class ValueArguments {
       case "lpush", "rpush", "lpushx", "rpushx" -> position >= 2;
       case "mset", "msetnx" -> position >= 2 && position % 2 == 0;
       case "msetex", "hset", "hmset" -> position >= 3 && position % 2 == 1;
-      case "hsetex" -> position >= 5 && (count - position) % 2 == 1;
+      case "hsetex" -> isFieldValue(position, request);
       default -> false;
     };
+  }
+
+  private static boolean isFieldValue(int position, Request request) {
+    int keyword = 2;
+    while (keyword < position && !request.is(keyword, "FIELDS")) {
+      keyword++;
+    }
+    return position >= keyword + 3 && (position - keyword) % 2 == 1;
   }
 }

@@ -10,14 +10,20 @@ import java.util.regex.Pattern;
  *
  * @param timeoutMillis 0 waits for ever
  * @param endsWithKey whether to run the command again also when a key is removed or changes type
+ * @param retryMillis after how long to run it again though no key has changed, or 0
  */
 public record Wait(
-    ValueType type, int firstKey, int keyCount, long timeoutMillis, boolean endsWithKey) {
+    ValueType type,
+    int firstKey,
+    int keyCount,
+    long timeoutMillis,
+    boolean endsWithKey,
+    long retryMillis) {
 
   private static final Pattern HEXADECIMAL = Pattern.compile("[+-]?0[xX]\\p{XDigit}++");
 
   public static Wait forKeys(ValueType type, int firstKey, int keyCount, long timeoutMillis) {
-    return new Wait(type, firstKey, keyCount, timeoutMillis, false);
+    return new Wait(type, firstKey, keyCount, timeoutMillis, false, 0);
   }
 
   /** Reads a timeout in whole milliseconds. */

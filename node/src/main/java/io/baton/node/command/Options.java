@@ -11,6 +11,8 @@ public final class Options {
   private final Call call;
   private final int end;
   private int position;
+  private int gapStart = -1;
+  private int gapEnd;
 
   public Options(Call call, int firstPosition) {
     this(call, firstPosition, call.count());
@@ -21,6 +23,14 @@ public final class Options {
     this.call = call;
     this.end = end;
     this.position = firstPosition;
+  }
+
+  /** Leaves out the arguments from one position up to another, which are no options. */
+  public Options around(int from, int to) {
+    gapStart = from;
+    gapEnd = to;
+    position = position == from ? to : position;
+    return this;
   }
 
   public boolean hasNext() {
@@ -41,7 +51,7 @@ public final class Options {
   public boolean take(String word, int values) {
     boolean found = position + values < end && call.is(position, word);
     if (found) {
-      position++;
+      next();
     }
     return found;
   }
@@ -51,7 +61,20 @@ public final class Options {
     if (!hasNext()) {
       throw CommandException.syntax();
     }
-    return position++;
+    int passed = position++;
+    if (position == gapStart) {
+      position = gapEnd;
+    }
+    return passed;
+  }
+
+  /** Passes so many arguments, which must be there, and returns the position of the first. */
+  public int next(int count) {
+    int first = position;
+    for (int i = 0; i < count; i++) {
+      next();
+    }
+    return first;
   }
 
   public String nextText() {

@@ -14,6 +14,7 @@ import static io.baton.node.config.Syntaxes.MAX_PORT;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.runtime.Endpoint;
 import io.baton.store.Threshold;
+import io.baton.store.stream.IdempotentIds;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -174,6 +175,20 @@ public final class Directives {
           MUTABLE,
           bytes(0, Long.MAX_VALUE),
           Threshold.STREAM_NODE_BYTES.initial());
+
+  public static final Directive<Integer> STREAM_IDMP_DURATION =
+      define(
+          "stream-idmp-duration",
+          MUTABLE,
+          integer(1, IdempotentIds.Limits.MAX_SECONDS),
+          (int) Threshold.STREAM_IDEMPOTENCE_SECONDS.initial());
+
+  public static final Directive<Integer> STREAM_IDMP_MAXSIZE =
+      define(
+          "stream-idmp-maxsize",
+          MUTABLE,
+          integer(1, IdempotentIds.Limits.MAX_PER_PRODUCER),
+          (int) Threshold.STREAM_IDS_PER_PRODUCER.initial());
 
   // Persistence
 

@@ -161,9 +161,6 @@ final class InertDirectives {
     live("slowlog-entry-max-argc", integer(2, MAX), 32);
     live("slowlog-entry-max-string-len", atLeast(1), 128L);
 
-    live("stream-idmp-duration", integer(1, 86_400), 100);
-    live("stream-idmp-maxsize", integer(1, 10_000), 100);
-
     live("aof-load-corrupt-tail-max-size", count(), 0L);
     live("aof-timestamp-enabled", yesOrNo(), false);
     live("rdb-version-check", Syntax.choice("strict", "relaxed"), "strict");

@@ -19,6 +19,9 @@ public final class Changes {
     /** An event that is no change by itself: a read found nothing, or a write adds the key. */
     default void noticed(int database, Key key, Event event) {}
 
+    /** The key may have something for a blocked client, after a change that has no event. */
+    default void readied(int database, Key key) {}
+
     /** These slots were flushed, swapped, reloaded or released, with no word about each key. */
     void replaced(int database, SlotSet slots);
   }
@@ -52,6 +55,12 @@ public final class Changes {
   void noticed(int database, Key key, Event event) {
     for (Observer observer : observers) {
       observer.noticed(database, key, event);
+    }
+  }
+
+  void readied(int database, Key key) {
+    for (Observer observer : observers) {
+      observer.readied(database, key);
     }
   }
 

@@ -102,6 +102,11 @@ public final class Database implements SlotFunction {
     changes.changed(index, key, event);
   }
 
+  /** Has the clients that are blocked on a key look at it again. */
+  public void readied(Key key) {
+    changes.readied(index, key);
+  }
+
   /** Counts and reports a key that has just been removed because its time was up. */
   public void expired(Key key) {
     stats.count(Stats.Counter.EXPIRED_KEYS);

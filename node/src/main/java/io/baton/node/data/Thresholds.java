@@ -27,6 +27,8 @@ final class Thresholds {
     follow(Directives.SET_MAX_LISTPACK_VALUE, Threshold.SET_VALUE_BYTES);
     follow(Directives.STREAM_NODE_MAX_ENTRIES, Threshold.STREAM_NODE_ENTRIES);
     follow(Directives.STREAM_NODE_MAX_BYTES, Threshold.STREAM_NODE_BYTES);
+    follow(Directives.STREAM_IDMP_DURATION, Threshold.STREAM_IDEMPOTENCE_SECONDS);
+    follow(Directives.STREAM_IDMP_MAXSIZE, Threshold.STREAM_IDS_PER_PRODUCER);
   }
 
   private void follow(Directive<? extends Number> directive, Threshold threshold) {

@@ -67,6 +67,7 @@ public final class Blocking implements Changes.Observer {
     final Runnable afterHold = () -> retryAfterHold(this);
 
     @Nullable Hold heldBy;
+    Scheduler.@Nullable Timer retry;
     boolean foundNothing;
 
     Waiter(Call call, Wait wait, byte[] request, long bytes) {
@@ -114,6 +115,7 @@ public final class Blocking implements Changes.Observer {
     Waiter known = waiters.get(Connection.of(call));
     if (known != null) {
       known.foundNothing = true;
+      retryAfter(known, wait.retryMillis());
       return;
     }
     long bytes =
@@ -128,6 +130,16 @@ public final class Blocking implements Changes.Observer {
     waiter.deferred.whenOver(() -> remove(waiter));
     waiter.deferred.interruptibleBy(Replies::nilArray);
     waiter.deferred.timeOutAfter(wait.timeoutMillis());
+    retryAfter(waiter, wait.retryMillis());
+  }
+
+  /** Replaces any earlier timer. With 0 there is none. */
+  private void retryAfter(Waiter waiter, long millis) {
+    if (waiter.retry != null) {
+      waiter.retry.cancel();
+    }
+    waiter.retry =
+        millis == 0 ? null : scheduler.schedule(millis, () -> waiter.keys.forEach(this::markReady));
   }
 
   /** Redirects, forwards or refuses the clients that this node can no longer serve. */
@@ -150,6 +162,11 @@ public final class Blocking implements Changes.Observer {
 
   @Override
   public void changed(int database, Key key, Event event) {
+    readied(database, key);
+  }
+
+  @Override
+  public void readied(int database, Key key) {
     KeyName name = new KeyName(database, key);
     if (!index.get(name).isEmpty()) {
       markReady(name);
@@ -238,6 +255,7 @@ public final class Blocking implements Changes.Observer {
 
   private void remove(Waiter waiter) {
     waiters.remove(waiter.connection);
+    retryAfter(waiter, 0);
     waiter.connection.countRemembered(-waiter.bytes);
     runner.unblocked(waiter.connection);
     waitersOnRemoval -= waiter.wait.endsWithKey() ? 1 : 0;

@@ -41,7 +41,8 @@ final class BitmapSpecs {
               .categories(BITMAP)
               .keys(KeySpec.at(1, RO, ACCESS)),
           command("bitop", -4, "Combines strings bit by bit, and stores the result.")
-              .syntax("<AND | OR | XOR | NOT> destination key [key ...]")
+              .syntax(
+                  "<AND | OR | XOR | NOT | DIFF | DIFF1 | ANDOR | ONE> destination key [key ...]")
               .flags(WRITE, DENYOOM)
               .categories(BITMAP)
               .keys(KeySpec.at(2, OW, UPDATE), KeySpec.from(3, 1, RO, ACCESS)),

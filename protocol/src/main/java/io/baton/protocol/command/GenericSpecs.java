@@ -159,7 +159,7 @@ final class GenericSpecs {
                   "restore",
                   -4,
                   "Creates a key from what DUMP gave. With 0 milliseconds it never expires.")
-              .syntax("key milliseconds payload [REPLACE] [ABSTTL]")
+              .syntax("key milliseconds payload [REPLACE] [ABSTTL] [IDLETIME seconds | FREQ count]")
               .flags(WRITE, DENYOOM)
               .categories(KEYSPACE, DANGEROUS)
               .keys(KeySpec.at(1, OW, UPDATE)));

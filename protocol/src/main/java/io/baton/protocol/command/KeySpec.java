@@ -24,6 +24,8 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
 
   private static final Set<Use> READ_ONLY = setOf(Use.RO, Use.ACCESS);
   private static final Set<Use> READ_AND_CHANGED = setOf(Use.RW, Use.ACCESS, Use.UPDATE);
+  private static final Set<Use> REMOVED = setOf(Use.RM, Use.DELETE);
+  private static final Set<Use> COMPARED_AND_REMOVED = setOf(Use.RW, Use.DELETE);
   private static final Set<Use> OVERWRITTEN = setOf(Use.OW, Use.UPDATE);
 
   /** What happens to a key: one of the first four, then any of the rest. */
@@ -131,10 +133,16 @@ public record KeySpec(int first, int last, int step, String keyword, Set<Use> us
     return keyword.isEmpty() ? request.count() + last : start + (request.count() - start) / 2 - 1;
   }
 
-  /** SET reads its key only when given GET, and BITFIELD writes it only when told to. */
+  /**
+   * SET reads its key only when given GET, DELEX only to compare it, and BITFIELD writes it only
+   * when told to.
+   */
   public Set<Use> usesIn(Request request) {
     if (!uses.contains(Use.VARIABLE_FLAGS)) {
       return uses;
+    }
+    if (request.is(0, "DELEX")) {
+      return request.count() > 2 ? COMPARED_AND_REMOVED : REMOVED;
     }
     if (request.is(0, "BITFIELD")) {
       return mentions(request, 2, "SET") || mentions(request, 2, "INCRBY")

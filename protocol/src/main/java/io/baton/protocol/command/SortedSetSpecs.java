@@ -30,7 +30,7 @@ final class SortedSetSpecs {
   private static final KeySpec STORED_SOURCES = KeySpec.counted(2, 1, RO, ACCESS);
 
   private static final String WEIGHTED =
-      "numkeys key [key ...] [WEIGHTS weight [weight ...]] [AGGREGATE (SUM | MIN | MAX)]";
+      "numkeys key [key ...] [WEIGHTS weight [weight ...]] [AGGREGATE (SUM | MIN | MAX | COUNT)]";
 
   static final List<CommandSpec> ALL =
       CommandSpec.group(

@@ -24,18 +24,25 @@ import java.util.List;
 final class StreamSpecs {
   private static final String VARIES = "nondeterministic_output";
   private static final String TRIMMING = "<MAXLEN | MINID> [= | ~] threshold [LIMIT count]";
+  private static final String REFERENCES = "[KEEPREF | DELREF | ACKED]";
+  private static final String IDS = "IDS count id [id ...]";
   private static final String STREAMS = "STREAMS key [key ...] id [id ...]";
 
   static final List<CommandSpec> ALL =
       CommandSpec.group(
           "stream",
           command("xadd", -5, "Adds an entry to a stream, and may trim it.")
-              .syntax("key [NOMKSTREAM] [" + TRIMMING + "] <* | id> field value [field value ...]")
+              .syntax(
+                  "key [NOMKSTREAM] "
+                      + REFERENCES
+                      + " [IDMPAUTO producer | IDMP producer idempotent-id] ["
+                      + TRIMMING
+                      + "] <* | id> field value [field value ...]")
               .flags(WRITE, DENYOOM, FAST)
               .keys(KeySpec.at(1, RW, UPDATE))
               .tips(VARIES),
           command("xtrim", -4, "Removes a stream's oldest entries; with ~, only whole nodes.")
-              .syntax("key " + TRIMMING)
+              .syntax("key " + TRIMMING + " " + REFERENCES)
               .flags(WRITE)
               .keys(KeySpec.at(1, RW, DELETE))
               .tips(VARIES),
@@ -43,6 +50,18 @@ final class StreamSpecs {
               .syntax("key id [id ...]")
               .flags(WRITE, FAST)
               .keys(KeySpec.at(1, RW, DELETE)),
+          command("xdelex", -5, "Removes entries, with a say in what groups still hold of them.")
+              .syntax("key " + REFERENCES + " " + IDS)
+              .flags(WRITE, FAST)
+              .keys(KeySpec.at(1, RW, DELETE)),
+          command("xcfgset", -2, "Sets how long and how many idempotent IDs a stream remembers.")
+              .syntax("key [IDMP-DURATION seconds] [IDMP-MAXSIZE count]")
+              .flags(WRITE, FAST)
+              .keys(KeySpec.at(1, RW, UPDATE)),
+          command("xidmprecord", 5, "Gives an existing entry an idempotent ID.")
+              .syntax("key producer idempotent-id id")
+              .flags(WRITE, DENYOOM, FAST)
+              .keys(KeySpec.at(1, RW, UPDATE)),
           command("xsetid", -3, "Sets a stream's last ID and its counters.")
               .syntax("key last-id [ENTRIESADDED entries-added] [MAXDELETEDID max-deleted-id]")
               .flags(WRITE, DENYOOM, FAST)
@@ -65,12 +84,26 @@ final class StreamSpecs {
               .keys(KeySpec.halfAfter("STREAMS", 1, RO, ACCESS))
               .proxy(new Blocking(Timeout.BLOCK_OPTION)),
           command("xreadgroup", -7, "Gives a consumer new entries, or its pending ones again.")
-              .syntax("GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] " + STREAMS)
+              .syntax(
+                  "GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time]"
+                      + " [NOACK] "
+                      + STREAMS)
               .flags(WRITE, BLOCKING)
               .keys(KeySpec.halfAfter("STREAMS", 4, RO, ACCESS))
               .proxy(new Blocking(Timeout.BLOCK_OPTION)),
           command("xack", -4, "Acknowledges entries, which are then no longer pending.")
               .syntax("key group id [id ...]")
+              .flags(WRITE, FAST)
+              .keys(KeySpec.at(1, RW, UPDATE)),
+          command("xackdel", -6, "Acknowledges entries and removes them from the stream.")
+              .syntax("key group " + REFERENCES + " " + IDS)
+              .flags(WRITE, FAST)
+              .keys(KeySpec.at(1, RW, UPDATE, DELETE)),
+          command(
+                  "xnack",
+                  -7,
+                  "Releases pending entries, so that any consumer can claim them at once.")
+              .syntax("key group <SILENT | FAIL | FATAL> " + IDS + " [RETRYCOUNT count] [FORCE]")
               .flags(WRITE, FAST)
               .keys(KeySpec.at(1, RW, UPDATE)),
           command("xpending", -3, "Sums up or lists a group's pending entries.")

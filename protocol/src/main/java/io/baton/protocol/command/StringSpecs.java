@@ -24,6 +24,8 @@ import java.util.List;
 /** Commands on strings. */
 final class StringSpecs {
 
+  private static final String COMPARISON = "IFEQ value | IFNE value | IFDEQ digest | IFDNE digest";
+
   static final List<CommandSpec> ALL =
       CommandSpec.group(
           "string",
@@ -53,8 +55,10 @@ final class StringSpecs {
               .proxy(new Split(CONCATENATE)),
           command("set", -3, "Writes a string over whatever the key holds.")
               .syntax(
-                  "key value [NX | XX | IFEQ expected] [GET] [EX seconds | PX milliseconds | EXAT"
-                      + " unix-seconds | PXAT unix-milliseconds | KEEPTTL]")
+                  "key value [NX | XX | "
+                      + COMPARISON
+                      + "] [GET] [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT"
+                      + " unix-milliseconds | KEEPTTL]")
               .flags(WRITE, DENYOOM)
               .categories(STRING)
               .keys(KeySpec.at(1, RW, ACCESS, UPDATE, VARIABLE_FLAGS)),
@@ -83,6 +87,16 @@ final class StringSpecs {
               .flags(WRITE, FAST)
               .categories(STRING)
               .keys(KeySpec.at(1, RM, DELETE)),
+          command("delex", -2, "Removes a key, or only a string that passes a comparison.")
+              .syntax("key [" + COMPARISON + "]")
+              .flags(WRITE, FAST)
+              .categories(STRING)
+              .keys(KeySpec.at(1, RW, DELETE, VARIABLE_FLAGS)),
+          command("digest", 2, "Gives a string's XXH3 hash, for IFDEQ and IFDNE.")
+              .syntax("key")
+              .flags(READONLY, FAST)
+              .categories(STRING)
+              .keys(KeySpec.at(1, RO, ACCESS)),
           command("mset", -3, "Writes several strings at once.")
               .syntax("key value [key value ...]")
               .flags(WRITE, DENYOOM)
@@ -125,6 +139,14 @@ final class StringSpecs {
               .keys(KeySpec.at(1, RW, ACCESS, UPDATE)),
           command("incrbyfloat", 3, "Adds to a floating-point number.")
               .syntax("key amount")
+              .flags(WRITE, DENYOOM, FAST)
+              .categories(STRING)
+              .keys(KeySpec.at(1, RW, ACCESS, UPDATE)),
+          command("increx", -2, "Adds to a number within bounds, and may change its deadline.")
+              .syntax(
+                  "key [BYINT amount | BYFLOAT amount] [SATURATE] [LBOUND least] [UBOUND greatest]"
+                      + " [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT"
+                      + " unix-milliseconds | PERSIST] [ENX]")
               .flags(WRITE, DENYOOM, FAST)
               .categories(STRING)
               .keys(KeySpec.at(1, RW, ACCESS, UPDATE)),

@@ -102,7 +102,7 @@ public final class Dump {
     int type = in.readByte();
     ValueLoader loader = new ValueLoader();
     if (!loader.start(type, version(payload))) {
-      throw in.error("unsupported value type " + type);
+      throw in.error("unsupported value type " + Rdb.describeType(type, version(payload)));
     }
     // Damage may show only at the value's end.
     try (in;

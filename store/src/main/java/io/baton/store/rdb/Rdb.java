@@ -25,6 +25,7 @@ final class Rdb {
 
   static final int TYPE_EARLY_MODULE = 6;
   static final int TYPE_MODULE = 7;
+  private static final int REDIS_TYPE_ARRAY = 28;
   static final int VALKEY_SLOT_IMPORT = 243;
   static final int SLOT_INFO = 244;
   static final int FUNCTION = 245;
@@ -56,6 +57,12 @@ final class Rdb {
 
   static boolean isKnownVersion(int version) {
     return (version >= 1 && version <= NEWEST_REDIS_VERSION) || version == VALKEY_VERSION;
+  }
+
+  /** The number of a type that Baton lacks, with its name if that is known. */
+  static String describeType(int type, int version) {
+    return type
+        + (type == REDIS_TYPE_ARRAY && Dialect.of(version) == Dialect.REDIS ? " (an array)" : "");
   }
 
   /** The length is unsigned. */

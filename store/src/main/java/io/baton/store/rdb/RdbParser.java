@@ -170,7 +170,7 @@ final class RdbParser {
 
   private Expecting startKey(RdbInput in, int type) throws RdbException {
     if (!loader.start(type, version)) {
-      throw in.error("unsupported value type or opcode " + type);
+      throw in.error("unsupported value type or opcode " + Rdb.describeType(type, version));
     }
     if (database == null) {
       database = target.database(0);

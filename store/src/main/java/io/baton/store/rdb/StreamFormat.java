@@ -15,6 +15,7 @@ import io.baton.store.stream.StreamGroups;
 import io.baton.store.stream.StreamGroups.Group;
 import io.baton.store.stream.StreamId;
 import io.baton.store.stream.StreamValue;
+import java.io.Writer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +24,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * stream    nodes, size, last ID, [19: first ID, greatest deleted ID, entries added], groups,
- *           [27: idempotent producers]
+ *           [27: seconds, IDs per producer, producers, IDs added, duplicates]
  * group     name, last ID, [19: entries read], pending entries, consumers, [27: released IDs]
  * pending   ID, delivery time, deliveries
+ * producer  name, pairs of an idempotent ID and an entry's ID
  * consumer  name, seen time, [21: active time], IDs of its pending entries
  * </pre>
  */

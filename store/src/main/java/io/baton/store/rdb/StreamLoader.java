@@ -9,6 +9,9 @@ import static io.baton.store.stream.PendingEntries.NOBODY;
 import io.baton.store.Key;
 import io.baton.store.Keyspace;
 import io.baton.store.bytes.Slice;
+import io.baton.store.stream.IdempotentIds;
+import io.baton.store.stream.IdempotentIds.Limits;
+import io.baton.store.stream.IdempotentIds.Memo;
 import io.baton.store.stream.PendingEntries;
 import io.baton.store.stream.PendingEntries.Pending;
 import io.baton.store.stream.StreamConsumers;
@@ -29,6 +32,9 @@ final class StreamLoader implements CollectionFormat.Loader {
   /** The pending entries of the present group that no consumer has named yet. */
   private long unowned;
 
+  private long lastTurn;
+  private Limits limits = Limits.DEFAULT;
+
   /** Reads a few bytes, and only then changes anything. */
   private interface Step {
     void take(RdbInput in, StreamValue stream) throws RdbException;
@@ -41,7 +47,7 @@ final class StreamLoader implements CollectionFormat.Loader {
   StreamLoader(int type) {
     this.type = type;
     if (type == REDIS_8_8) {
-      expect(StreamLoader::producers);
+      expect(this::limits, list(string(this::producer)), this::idempotenceCounts);
     }
     expect(list(string(this::node)), this::size, list(string(this::group)));
   }
@@ -113,7 +119,11 @@ final class StreamLoader implements CollectionFormat.Loader {
           long read =
               type >= WITH_COUNTERS ? in.readLength() : StreamProgress.of(stream).addedUpTo(lastId);
           Group group = addGroup(in, stream, name, lastId, read);
-          expect(list(pending(group)), list(consumer(group)), this::endOfGroup);
+          expect(this::endOfGroup);
+          if (type == REDIS_8_8) {
+            expect(list(released(group)));
+          }
+          expect(list(pending(group)), list(consumer(group)));
         });
   }
 
@@ -144,34 +154,79 @@ final class StreamLoader implements CollectionFormat.Loader {
   private Step owned(Group group, Consumer owner) {
     return (in, stream) -> {
       PendingEntries pending = stream.groups().pending(group);
-      Pending entry = pending.find(StreamNodes.readId(in));
-      if (entry == null || entry.owner() != NOBODY) {
-        throw in.error("a consumer has an entry that is not pending, or is another's");
-      }
+      Pending entry = takeUnowned(in, pending);
       pending.put(
           new Pending(entry.id(), owner.number(), entry.deliveryTime(), entry.deliveries()));
-      unowned--;
     };
   }
 
-  private void endOfGroup(RdbInput in, StreamValue unused) throws RdbException {
-    if (type == REDIS_8_8 && in.readLength() != 0) {
-      throw in.error("unsupported pending entries that XNACK has released");
+  /** They come in the order in which they were released. */
+  private Step released(Group group) {
+    return (in, stream) -> {
+      PendingEntries pending = stream.groups().pending(group);
+      Pending entry = takeUnowned(in, pending);
+      StreamConsumers consumers = stream.groups().consumers(group);
+      Consumer holder = consumers.find(StreamConsumers.RELEASED);
+      if (holder == null) {
+        holder = consumers.create(StreamConsumers.RELEASED, 0, StreamConsumers.NEVER);
+      }
+      pending.put(new Pending(entry.id(), holder.number(), ++lastTurn, entry.deliveries()));
+    };
+  }
+
+  private Pending takeUnowned(RdbInput in, PendingEntries pending) throws RdbException {
+    Pending entry = pending.find(StreamNodes.readId(in));
+    if (entry == null || entry.owner() != NOBODY) {
+      throw in.error("a consumer has an entry that is not pending, or is another's");
     }
+    unowned--;
+    return entry;
+  }
+
+  private void endOfGroup(RdbInput in, StreamValue unused) throws RdbException {
+
     if (unowned != 0) {
       throw in.error("a group has pending entries without a consumer");
     }
   }
 
-  /** Two settings, the producers, and two statistics. Only the producers are data. */
-  private static void producers(RdbInput in, StreamValue unused) throws RdbException {
-    in.readLength();
-    in.readLength();
-    if (in.readLength() != 0) {
-      throw in.error("unsupported idempotent producers of a stream");
+  /** Redis writes limits for every stream. One that has the default ones need not keep them. */
+  private void limits(RdbInput in, StreamValue stream) throws RdbException {
+    limits = new Limits(in.readLength(), in.readLength());
+    if (limits.seconds() < 1
+        || limits.seconds() > Limits.MAX_SECONDS
+        || limits.perProducer() < 1
+        || limits.perProducer() > Limits.MAX_PER_PRODUCER) {
+      throw in.error("a stream has impossible limits for its idempotent IDs");
     }
-    in.readLength();
-    in.readLength();
+    if (!limits.equals(Limits.DEFAULT)) {
+      var _ = idempotentIds(stream);
+    }
+  }
+
+  private void producer(Slice name, RdbInput source, StreamValue unused) {
+    Slice producer = Slice.of(name.toArray());
+    expect(list(string((id, _, _) -> expect(memo(producer, id)))));
+  }
+
+  private Step memo(Slice producer, Slice idempotentId) {
+    return (in, stream) -> {
+      Memo memo = new Memo(producer, idempotentId, readShortId(in));
+      idempotentIds(stream).add(memo);
+    };
+  }
+
+  private void idempotenceCounts(RdbInput in, StreamValue stream) throws RdbException {
+    long added = in.readLength();
+    long duplicates = in.readLength();
+    if (added != 0) {
+      idempotentIds(stream).addToCounts(added, duplicates);
+    }
+  }
+
+  private IdempotentIds idempotentIds(StreamValue stream) {
+    IdempotentIds known = stream.groups().idempotentIds();
+    return known != null ? known : stream.groups().resetIdempotentIds(limits);
   }
 
   private Step list(Step element) {

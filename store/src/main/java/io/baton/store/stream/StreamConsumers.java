@@ -2,6 +2,7 @@ package io.baton.store.stream;
 
 import static io.baton.store.stream.StreamGroups.CONSUMER;
 import static io.baton.store.stream.StreamGroups.NAME;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.store.bytes.ArrayBytes;
@@ -17,6 +18,12 @@ public final class StreamConsumers {
   /** The active time of a consumer that has been given nothing. */
   public static final long NEVER = -1;
 
+  /**
+   * The consumer that holds the entries which XNACK has released. RDB 11 and older servers know no
+   * entry without one.
+   */
+  public static final Slice RELEASED = Slice.of("__baton:released__".getBytes(US_ASCII));
+
   private final SortedRecords records;
   private final Group group;
 
@@ -26,11 +33,19 @@ public final class StreamConsumers {
    * @param seenTime when it last asked for entries
    * @param activeTime when it last got some
    */
-  public record Consumer(long number, Slice name, long seenTime, long activeTime) {}
+  public record Consumer(long number, Slice name, long seenTime, long activeTime) {
+    public boolean isReserved() {
+      return StreamConsumers.isReserved(name);
+    }
+  }
 
   StreamConsumers(SortedRecords records, Group group) {
     this.records = records;
     this.group = group;
+  }
+
+  public static boolean isReserved(ArrayBytes name) {
+    return RELEASED.compareBytes(name) == 0;
   }
 
   /** A view in the order of their names, valid until the stream's groups change. */
@@ -69,6 +84,9 @@ public final class StreamConsumers {
         new RecordWriter().raw(name),
         () -> records.put(keyOf(name), valueOf(consumer)));
     records.useNumber();
+    if (group.isReserved()) {
+      new IdempotentIds(records, group).index(consumer.name());
+    }
     return consumer;
   }
 
@@ -88,7 +106,15 @@ public final class StreamConsumers {
     }
     long pending = new PendingEntries(records, group).removeAllOf(consumer);
     keys.forEach(records::remove);
+    if (group.isReserved()) {
+      new IdempotentIds(records, group).unindex(consumer.name());
+    }
     return pending;
+  }
+
+  /** How many consumers have a name below this one. */
+  long countBefore(ArrayBytes name) {
+    return records.countBefore(keyOf(name)) - records.countBefore(group.key(CONSUMER));
   }
 
   private Consumer at(long rank) {

@@ -1,5 +1,7 @@
 package io.baton.store.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.store.bytes.ArrayBytes;
 import io.baton.store.bytes.RecordWriter;
 import io.baton.store.bytes.Slice;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * group, PENDING, ID           consumer, delivery time, deliveries
  * group, OWNED, consumer, ID
  * </pre>
+ *
+ * <p>{@link PendingEntries} and {@link IdempotentIds} add indexes, which are never saved.
  */
 public final class StreamGroups {
   /** In place of a number of entries that cannot be known. */
@@ -27,6 +31,10 @@ public final class StreamGroups {
   static final int NAME = 1;
   static final int PENDING = 2;
   static final int OWNED = 3;
+  static final int BY_TIME = 4;
+  static final int BY_IDEMPOTENT_ID = 5;
+  static final int BY_PRODUCER = 6;
+  private static final int KINDS = 7;
 
   private static final int GROUPS = 0;
 
@@ -39,6 +47,11 @@ public final class StreamGroups {
    * @param entriesRead how many entries the stream had been given up to that one
    */
   public record Group(long number, Slice name, StreamId lastId, long entriesRead) {
+    /** Whether it is no consumer group, but the form of the stream's {@link IdempotentIds}. */
+    public boolean isReserved() {
+      return StreamGroups.isReserved(name);
+    }
+
     RecordWriter key(int kind) {
       return new RecordWriter().number(number).number(kind);
     }
@@ -48,6 +61,29 @@ public final class StreamGroups {
     this.records = records;
   }
 
+  public static boolean isReserved(ArrayBytes name) {
+    return IdempotentIds.GROUP.compareBytes(name) == 0;
+  }
+
+  /** Null if the stream has had neither an idempotent producer nor limits of its own. */
+  public @Nullable IdempotentIds idempotentIds() {
+    Group group = find(IdempotentIds.GROUP);
+    return group == null ? null : new IdempotentIds(records, group);
+  }
+
+  /** Forgets any idempotent IDs, and starts afresh with these limits. */
+  public IdempotentIds resetIdempotentIds(IdempotentIds.Limits limits) {
+    Group old = find(IdempotentIds.GROUP);
+    if (old != null) {
+      destroy(old);
+    }
+    // Having read everything, the group keeps no entry from being deleted.
+    Group group = requireNonNull(create(IdempotentIds.GROUP, StreamId.MAX, UNKNOWN));
+    consumers(group).create(limits.spell(), 0, 0);
+    return new IdempotentIds(records, group);
+  }
+
+  /** The reserved group counts too. */
   public long count() {
     return records.countBefore(new RecordWriter().number(GROUPS + 1));
   }
@@ -84,8 +120,7 @@ public final class StreamGroups {
   public void destroy(Group group) {
     long index = records.rankOf(keyOf(group.name()));
     records.prepareRemoval(index, index + 1);
-    records.remove(
-        records.countBefore(group.key(CONSUMER)), records.countBefore(group.key(OWNED + 1)));
+    records.remove(records.countBefore(group.key(CONSUMER)), records.countBefore(group.key(KINDS)));
     records.remove(index, index + 1);
   }
 

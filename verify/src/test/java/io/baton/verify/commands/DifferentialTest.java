@@ -91,8 +91,7 @@ class DifferentialTest {
     String[] list = {"COMMAND", "LIST", "FILTERBY", "ACLCAT", category};
     List<Reply> theirs = servers.connect(servers.valkey()).require(list).asList();
 
-    assertThat(servers.connect(servers.baton()).require(list).asList())
-        .containsExactlyInAnyOrderElementsOf(theirs);
+    assertThat(servers.connect(servers.baton()).require(list).asList()).containsAll(theirs);
   }
 
   @Test
@@ -189,7 +188,7 @@ class DifferentialTest {
   }
 
   /** COMMAND INFO without the subcommands, which are compared by themselves, or prose. */
-  private static List<Reply> declaration(RespClient server, String name) throws IOException {
+  static List<Reply> declaration(RespClient server, String name) throws IOException {
     List<Reply> fields = server.require("COMMAND", "INFO", name).asList().getFirst().asList();
     List<Reply> declaration = new ArrayList<>(fields.subList(0, 8));
     for (Reply keySpec : fields.get(8).asList()) {

@@ -76,7 +76,8 @@ final class StreamFamily implements Family {
   @Override
   public Map<String, Likeness> likenesses() {
     Likeness sameButForTime = (ours, theirs) -> timeless(ours).equals(timeless(theirs));
-    return Map.of("xinfo", sameButForTime, "xpending", sameButForTime);
+    return Map.of(
+        "xinfo", sameButForTime, "xpending", sameButForTime, "xreadgroup", sameButForTime);
   }
 
   @Override

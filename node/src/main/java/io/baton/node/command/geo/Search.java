@@ -1,16 +1,12 @@
 package io.baton.node.command.geo;
 
-import static java.util.Objects.requireNonNull;
-
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handler;
 import io.baton.node.call.Replies;
-import io.baton.node.command.KeyWrites;
 import io.baton.node.command.Options;
 import io.baton.node.command.Ranks;
 import io.baton.node.command.sortedset.SortedSets;
-import io.baton.protocol.Doubles;
 import io.baton.store.Key;
 import io.baton.store.sortedset.SortedSetValue;
 
@@ -197,17 +193,7 @@ final class Search {
         key,
         form == Form.BY_OPTIONS ? "geosearchstore" : "georadiusstore",
         result -> found.forEach(rank -> result.put(set.memberAt(rank), scoreToStore(area, rank))),
-        () -> {
-          SortedSetValue stored =
-              SortedSetValue.of(requireNonNull(call.database().keyspace().find(key)));
-          KeyWrites.replicateContents(
-              call,
-              key,
-              "ZADD",
-              stored.size(),
-              (effect, rank) ->
-                  effect.add(Doubles.format(stored.scoreAt(rank))).add(stored.memberAt(rank)));
-        });
+        () -> SortedSets.replicateContents(call, key));
   }
 
   private double scoreToStore(Area area, long rank) {

@@ -34,7 +34,7 @@ public final class FieldExpiryCommands {
   }
 
   private static void expire(Call call, TimeForm form) {
-    DeadlineConditions conditions = DeadlineConditions.parse(Fields.optionsBefore(call, 3));
+    DeadlineConditions conditions = DeadlineConditions.parse(Fields.options(call, 3, 1));
     Fields fields = Fields.afterOptions(call, 3, 1);
     long deadline = form.readNonNegative(call, 2);
     try (FieldWrite write = FieldWrite.expiring(call, fields, deadline)) {

@@ -26,9 +26,9 @@ final class FieldOptions {
   private @Nullable TimeForm form;
   private int timePosition;
 
-  private FieldOptions(Call call, List<List<String>> groups) {
+  private FieldOptions(Call call, List<List<String>> groups, int step) {
     this.call = call;
-    Options options = Fields.optionsBefore(call, 2);
+    Options options = Fields.options(call, 2, step);
     while (options.hasNext()) {
       String word = take(options, groups);
       given.add(word);
@@ -42,11 +42,11 @@ final class FieldOptions {
   }
 
   static FieldOptions ofGet(Call call) {
-    return new FieldOptions(call, OF_GET);
+    return new FieldOptions(call, OF_GET, 1);
   }
 
   static FieldOptions ofSet(Call call) {
-    return new FieldOptions(call, OF_SET);
+    return new FieldOptions(call, OF_SET, 2);
   }
 
   boolean has(String word) {

@@ -21,14 +21,27 @@ record Fields(int first, int end, int step) {
     return countedAt(call, 3, 1, error);
   }
 
-  /** The options in {@code option ... FIELDS count field ...}. */
-  static Options optionsBefore(Call call, int firstOption) {
-    return new Options(call, firstOption, keywordFrom(call, firstOption));
+  /**
+   * The options in {@code option ... FIELDS count field ...}. Redis also takes options after the
+   * fields, and passes them on there.
+   */
+  static Options options(Call call, int firstOption, int step) {
+    int keyword = keywordFrom(call, firstOption);
+    return call.isReplayed()
+        ? new Options(call, firstOption)
+            .around(keyword, afterOptions(call, firstOption, step).end())
+        : new Options(call, firstOption, keyword);
   }
 
   /** The fields in the same. */
   static Fields afterOptions(Call call, int firstOption, int step) {
-    return countedAt(call, keywordFrom(call, firstOption) + 1, step, WRONG_COUNT);
+    int position = keywordFrom(call, firstOption) + 1;
+    if (call.isReplayed()) {
+      int count =
+          (int) call.integer(position, 1, (call.count() - position - 1) / step, WRONG_COUNT);
+      return new Fields(position + 1, position + 1 + count * step, step);
+    }
+    return countedAt(call, position, step, WRONG_COUNT);
   }
 
   int count() {

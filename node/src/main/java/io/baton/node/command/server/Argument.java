@@ -11,11 +11,12 @@ import java.util.regex.Pattern;
 
 /**
  * A part of a command's syntax line. There, a word in capitals is typed as it stands, brackets hold
- * what is optional, parentheses group, a bar divides choices, and dots repeat their group.
+ * what is optional, parentheses or angle brackets group, a bar divides choices, and dots repeat
+ * their group.
  */
 record Argument(String name, Type type, boolean optional, boolean multiple, List<Argument> parts) {
-  private static final Pattern SYMBOL = Pattern.compile("[\\[\\]()|]|[^\\[\\]()|\\s]+");
-  private static final Set<String> ENDS_CHOICE = Set.of("]", ")", "|");
+  private static final Pattern SYMBOL = Pattern.compile("[\\[\\]()<>|]|[^\\[\\]()<>|\\s]+");
+  private static final Set<String> ENDS_CHOICE = Set.of("]", ")", ">", "|");
 
   enum Type {
     PURE_TOKEN,
@@ -50,7 +51,7 @@ record Argument(String name, Type type, boolean optional, boolean multiple, List
       String symbol = symbols.remove();
       switch (symbol) {
         case "..." -> repeats = true;
-        case "(" -> parts.add(group(symbols));
+        case "(", "<" -> parts.add(group(symbols));
         case "[" -> addOptional(parts, group(symbols));
         default -> parts.add(word(symbol));
       }

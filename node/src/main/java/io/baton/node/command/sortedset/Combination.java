@@ -22,22 +22,19 @@ final class Combination {
   /** Up to so many sources, a union asks each of them for each member. */
   private static final int FEW_SOURCES = 4;
 
-  record Input(Source source, double weight) {
-    /** Zero times infinity counts as zero. */
-    double weigh(double score) {
-      return zeroIfNaN(weight * score);
-    }
-  }
+  record Input(Source source, double weight) {}
 
   /** What becomes of two scores of one member. */
   enum Aggregate {
     SUM,
     MIN,
-    MAX;
+    MAX,
+    /** A sum in which every score counts as 1. */
+    COUNT;
 
     double of(double first, double second) {
       return switch (this) {
-        case SUM -> zeroIfNaN(first + second);
+        case SUM, COUNT -> zeroIfNaN(first + second);
         case MIN -> second < first ? second : first;
         case MAX -> second > first ? second : first;
       };
@@ -60,6 +57,10 @@ final class Combination {
         inputs.stream().sorted(Comparator.comparingLong(input -> input.source().size())).toList();
   }
 
+  Aggregate aggregate() {
+    return aggregate;
+  }
+
   void union(SortedSetValue result) {
     if (inputs.size() > FEW_SOURCES) {
       unionThroughHash(result);
@@ -76,7 +77,7 @@ final class Combination {
                       member,
                       old ->
                           Double.isNaN(old)
-                              ? withAnyOf(later, member, input.weigh(score))
+                              ? withAnyOf(later, member, weigh(input, score))
                               : NO_SCORE));
     }
   }
@@ -162,7 +163,7 @@ final class Combination {
 
   private void forEachWeighted(ObjDoubleConsumer<ArrayBytes> visitor) {
     for (Input input : smallestFirst) {
-      input.source().forEach((member, score) -> visitor.accept(member, input.weigh(score)));
+      input.source().forEach((member, score) -> visitor.accept(member, weigh(input, score)));
     }
   }
 
@@ -170,14 +171,14 @@ final class Combination {
     double score = weighed;
     for (Input other : others) {
       double found = other.source().scoreOf(member);
-      score = Double.isNaN(found) ? score : aggregate.of(score, other.weigh(found));
+      score = Double.isNaN(found) ? score : aggregate.of(score, weigh(other, found));
     }
     return score;
   }
 
   /** The aggregate for a member of the smallest source, or no score if another lacks it. */
   private double scoreInAll(ArrayBytes member, double scoreInSmallest) {
-    double score = smallestFirst.getFirst().weigh(scoreInSmallest);
+    double score = weigh(smallestFirst.getFirst(), scoreInSmallest);
     for (int i = 1; i < smallestFirst.size(); i++) {
       Input input = smallestFirst.get(i);
       double found = input.source().scoreOf(member);
@@ -185,9 +186,18 @@ final class Combination {
         return NO_SCORE;
       }
       // Unlike a union, Valkey's intersection lets a NaN reach the aggregate.
-      score = aggregate.of(score, input.weight() * found);
+      score = aggregate.of(score, product(input, found));
     }
     return score;
+  }
+
+  /** Zero times infinity counts as zero. */
+  private double weigh(Input input, double score) {
+    return zeroIfNaN(product(input, score));
+  }
+
+  private double product(Input input, double score) {
+    return aggregate == Aggregate.COUNT ? input.weight() : input.weight() * score;
   }
 
   private static double zeroIfNaN(double score) {

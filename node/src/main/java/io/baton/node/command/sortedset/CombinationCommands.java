@@ -58,8 +58,13 @@ public final class CombinationCommands {
 
   private static void store(Call call, Operation operation, String event) {
     Combination combination = parse(call, operation, true).combination();
+    // Valkey lacks COUNT.
+    Runnable replicate =
+        combination.aggregate() == Aggregate.COUNT
+            ? () -> SortedSets.replicateContents(call, call.key(1))
+            : call::replicate;
     SortedSets.store(
-        call, call.key(1), event, result -> operation.fill(combination, result), call::replicate);
+        call, call.key(1), event, result -> operation.fill(combination, result), replicate);
   }
 
   private static void countIntersection(Call call) {

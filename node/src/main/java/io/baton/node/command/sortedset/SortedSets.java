@@ -1,6 +1,7 @@
 package io.baton.node.command.sortedset;
 
 import static io.baton.store.ValueType.SORTED_SET;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
@@ -55,6 +56,20 @@ public final class SortedSets {
       KeyWrites.replace(call, key, draft, Event.sortedSet(event), replicate);
       call.reply().integer(size);
     }
+  }
+
+  /**
+   * Replicates a stored result by its members, where another server might not work it out alike.
+   */
+  public static void replicateContents(Call call, Key key) {
+    SortedSetValue stored = SortedSetValue.of(requireNonNull(call.database().keyspace().find(key)));
+    KeyWrites.replicateContents(
+        call,
+        key,
+        "ZADD",
+        stored.size(),
+        (effect, rank) ->
+            effect.add(Doubles.format(stored.scoreAt(rank))).add(stored.memberAt(rank)));
   }
 
   /** For a key that {@link Typed#findToWrite} has looked up already. */

@@ -1,11 +1,16 @@
 package io.baton.node.command.stream;
 
+import com.dynatrace.hash4j.hashing.HashStream128;
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hashing;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.command.Options;
 import io.baton.node.data.Propagation;
+import io.baton.store.bytes.Slice;
 import io.baton.store.stream.StreamId;
 import io.baton.store.stream.StreamValue;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of XADD. */
@@ -20,6 +25,10 @@ final class Addition {
 
   private boolean sequenceIsOpen;
 
+  // Positions, or 0. With IDMPAUTO there is only the first.
+  private int producer;
+  private int idempotentId;
+
   Addition(Call call) {
     this.call = call;
     Options options = new Options(call, 2);
@@ -27,10 +36,18 @@ final class Addition {
     while (options.hasNext() && idPosition == call.count()) {
       if (options.take("NOMKSTREAM")) {
         createsStream = false;
+      } else if (options.take("IDMPAUTO", 1)) {
+        takeProducer(options, "IDMPAUTO");
+      } else if (options.take("IDMP", 2)) {
+        takeProducer(options, "IDMP");
+        idempotentId = nonEmpty(options.next(), "IDMP requires a non-empty idempotent ID");
       } else if (!trimming.take(call, options)) {
         idPosition = options.next();
         readId(idPosition);
       }
+    }
+    if (isIdempotent() && wanted != null && !call.isReplayed()) {
+      throw Trimming.syntax("IDMP/IDMPAUTO can be used only with auto-generated IDs");
     }
     trimming.check(call, false);
     firstName = idPosition + 1;
@@ -50,6 +67,41 @@ final class Addition {
     return trimming;
   }
 
+  boolean isIdempotent() {
+    return producer != 0;
+  }
+
+  boolean leavesIdOpen() {
+    return wanted == null;
+  }
+
+  Slice producer() {
+    return call.arg(producer);
+  }
+
+  /** The one that was given, or else a hash of the fields that does not depend on their order. */
+  Slice idempotentId() {
+    if (idempotentId != 0) {
+      return call.arg(idempotentId);
+    }
+    long high = 0;
+    long low = 0;
+    HashStream128 hash = Hashing.xxh3_128().hashStream();
+    for (int position = firstName; position < call.count(); position += 2) {
+      Slice name = call.arg(position);
+      Slice value = call.arg(position + 1);
+      HashValue128 field =
+          hash.reset()
+              .putInt(name.length())
+              .putBytes(name.array(), name.offset(), name.length())
+              .putBytes(value.array(), value.offset(), value.length())
+              .get();
+      high += field.getMostSignificantBits();
+      low += field.getLeastSignificantBits();
+    }
+    return Slice.of(ByteBuffer.allocate(2 * Long.BYTES).putLong(high).putLong(low).array());
+  }
+
   /** Returns the new entry's ID. */
   StreamId appendTo(StreamValue stream) {
     StreamId id = idAfter(stream.lastId());
@@ -66,6 +118,20 @@ final class Addition {
       effect.add(call.arg(position));
     }
     return effect;
+  }
+
+  private void takeProducer(Options options, String option) {
+    if (isIdempotent()) {
+      throw Trimming.syntax("IDMP/IDMPAUTO specified multiple times");
+    }
+    producer = nonEmpty(options.next(), option + " requires a non-empty producer ID");
+  }
+
+  private int nonEmpty(int position, String refusal) {
+    if (call.arg(position).length() == 0) {
+      throw Trimming.syntax(refusal);
+    }
+    return position;
   }
 
   private void readId(int position) {

@@ -41,8 +41,8 @@ public final class ClaimCommands {
       time = call.now();
     }
 
-    long deliveriesAfter(long before) {
-      return deliveries >= 0 ? deliveries : justIds ? before : before + 1;
+    long deliveriesAfter(Pending before) {
+      return deliveries >= 0 ? deliveries : justIds ? before.deliveries() : before.nextDeliveries();
     }
   }
 
@@ -59,23 +59,31 @@ public final class ClaimCommands {
       List<StreamId> ids = leadingIds(call, 5);
       readOptions(call, new Options(call, 5 + ids.size()), terms);
       List<Long> claimed = new ArrayList<>();
-      try (Delivery delivery = new Delivery(call, 1, stream, group, CONSUMER)) {
+      try (Delivery delivery =
+          new Delivery(call, 1, stream, group, Streams.consumerName(call, CONSUMER))) {
         if (terms.lastId.isAfter(group.lastId())) {
           delivery.moveGroup(terms.lastId, group.entriesRead());
         }
         for (StreamId id : ids) {
           long rank = stream.entries().rankOf(id);
           Pending entry = delivery.pending().find(id);
-          if (rank < 0 && entry != null) {
+          // A replicated XNACK also releases an entry that the stream no longer has.
+          if (rank < 0 && delivery.consumer().isReserved() && entry != null) {
+            delivery.assign(id, terms.time, terms.deliveriesAfter(entry));
+          } else if (rank < 0 && entry != null) {
             delivery.forget(id);
-          } else if (rank >= 0 && (entry == null ? terms.force : isIdle(call, entry, terms))) {
-            long before = entry == null ? 1 : entry.deliveries();
+          } else if (rank >= 0
+              && (entry == null ? terms.force : isIdle(call, delivery.pending(), entry, terms))) {
+            Pending before = entry == null ? new Pending(id, PendingEntries.NOBODY, 0, 1) : entry;
             delivery.assign(id, terms.time, terms.deliveriesAfter(before));
             claimed.add(rank);
           }
         }
+
         delivery.finish(!claimed.isEmpty());
       }
+      // An entry may now be idle sooner than a blocked XREADGROUP CLAIM expects.
+      call.database().readied(call.key(1));
       call.reply().array(claimed.size());
       claimed.forEach(rank -> writeClaimed(call.reply(), stream.entries(), rank, terms));
     }
@@ -139,7 +147,8 @@ public final class ClaimCommands {
         Sweep sweep = new Sweep(call, stream, terms)) {
       Group group = Streams.groupAfterKey(call, stream);
       StreamId next = sweep.plan(group, start, count);
-      try (Delivery delivery = new Delivery(call, 1, stream, group, CONSUMER)) {
+      try (Delivery delivery =
+          new Delivery(call, 1, stream, group, Streams.consumerName(call, CONSUMER))) {
         sweep.carryOut(delivery);
       }
       call.reply().array(3);
@@ -154,7 +163,7 @@ public final class ClaimCommands {
     private final StreamValue stream;
     private final Terms terms;
 
-    // For each idle entry, its rank in the stream and how often it has been delivered.
+    // For each idle entry, its rank in the stream and its new count of deliveries.
     private final ScratchLongs ranks;
     private final ScratchLongs deliveries;
     private final IdList deleted;
@@ -170,7 +179,8 @@ public final class ClaimCommands {
 
     /** Returns where to go on, or zero at the end. */
     StreamId plan(Group group, StreamId start, long count) {
-      PendingEntries.Run run = stream.groups().pending(group).from(start);
+      PendingEntries pending = stream.groups().pending(group);
+      PendingEntries.Run run = pending.from(start);
       long end = Math.min(run.size(), LOOKS_PER_ENTRY * count);
       long at = 0;
       for (; at < end && ranks.size() + deleted.size() < count; at++) {
@@ -178,9 +188,9 @@ public final class ClaimCommands {
         long rank = stream.entries().rankOf(entry.id());
         if (rank < 0) {
           deleted.add(entry.id());
-        } else if (isIdle(call, entry, terms)) {
+        } else if (isIdle(call, pending, entry, terms)) {
           ranks.add(rank);
-          deliveries.add(entry.deliveries());
+          deliveries.add(terms.deliveriesAfter(entry));
         }
       }
       return at < run.size() ? run.idAt(at) : StreamId.ZERO;
@@ -191,10 +201,7 @@ public final class ClaimCommands {
         delivery.forget(deleted.get(i));
       }
       for (long i = 0; i < ranks.size(); i++) {
-        delivery.assign(
-            stream.entries().idAt(ranks.get(i)),
-            terms.time,
-            terms.deliveriesAfter(deliveries.get(i)));
+        delivery.assign(stream.entries().idAt(ranks.get(i)), terms.time, deliveries.get(i));
       }
       delivery.finish(ranks.size() > 0);
     }
@@ -218,8 +225,8 @@ public final class ClaimCommands {
     }
   }
 
-  private static boolean isIdle(Call call, Pending entry, Terms terms) {
-    return entry.idleMillis(call.now()) >= terms.minIdle;
+  private static boolean isIdle(Call call, PendingEntries pending, Pending entry, Terms terms) {
+    return pending.isIdle(entry, terms.minIdle, call.now());
   }
 
   private static void writeClaimed(Replies reply, StreamEntries entries, long rank, Terms terms) {

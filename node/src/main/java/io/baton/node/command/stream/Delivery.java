@@ -25,7 +25,7 @@ final class Delivery implements AutoCloseable {
   static final Event CONSUMER_CREATED = Event.stream("xgroup-createconsumer");
 
   /** Keeps one effect far below any limit on a request's size. */
-  private static final int MAX_IDS_PER_EFFECT = 1000;
+  static final int MAX_IDS_PER_EFFECT = 1000;
 
   private final Call call;
   private final Key key;
@@ -39,19 +39,16 @@ final class Delivery implements AutoCloseable {
   /** Entries that differ only in their IDs, and have yet to be replicated. */
   private final List<Pending> assigned = new ArrayList<>();
 
-  Delivery(Call call, int keyPosition, StreamValue stream, Group group, int consumerPosition) {
+  Delivery(Call call, int keyPosition, StreamValue stream, Group group, Slice name) {
     this.call = call;
     this.group = group;
     key = call.key(keyPosition);
     groups = stream.groups();
     pending = groups.pending(group);
     StreamConsumers consumers = groups.consumers(group);
-    Consumer known = consumers.find(call.arg(consumerPosition));
+    Consumer known = consumers.find(name);
     consumerIsNew = known == null;
-    consumer =
-        known != null
-            ? known
-            : consumers.create(call.arg(consumerPosition), call.now(), StreamConsumers.NEVER);
+    consumer = known != null ? known : consumers.create(name, call.now(), StreamConsumers.NEVER);
     call.session().propagation().beginAtomic();
     if (consumerIsNew) {
       groupEffect("CREATECONSUMER").add(consumer.name()).emit();
@@ -107,7 +104,7 @@ final class Delivery implements AutoCloseable {
       groupEffect("SETID").add(lastId).add("ENTRIESREAD").add(group.entriesRead()).emit();
     }
     call.session().propagation().endAtomic();
-    if (consumerIsNew) {
+    if (consumerIsNew && !consumer.isReserved()) {
       call.changed(key, CONSUMER_CREATED);
     }
   }

@@ -1,5 +1,7 @@
 package io.baton.node.command.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
@@ -52,6 +54,7 @@ public final class GroupCommands {
 
   private static void create(Call call) {
     Start start = Start.parse(call, true);
+    Streams.refuseIfReserved(call, StreamGroups.isReserved(call.arg(GROUP)));
     try (StreamValue stream = edit(call, start.createsStream())) {
       refuseRepeatedOptions(call, 3);
       StreamId lastId = call.is(4, "$") ? stream.lastId() : StreamIds.exact(call, 4);
@@ -78,7 +81,7 @@ public final class GroupCommands {
   private static void destroy(Call call) {
     Group group;
     try (StreamValue stream = edit(call, false)) {
-      group = stream.groups().find(call.arg(GROUP));
+      group = Streams.findGroup(call, stream, GROUP);
       if (group != null) {
         stream.groups().destroy(group);
       }
@@ -93,9 +96,13 @@ public final class GroupCommands {
     boolean isNew;
     try (StreamValue stream = edit(call, false)) {
       StreamConsumers consumers = consumers(call, stream);
-      isNew = consumers.find(call.arg(4)) == null;
+      isNew = consumers.find(Streams.consumerName(call, 4)) == null;
       if (isNew) {
-        consumers.create(call.arg(4), call.now(), StreamConsumers.NEVER);
+        if (StreamGroups.isReserved(call.arg(GROUP))) {
+          requireNonNull(stream.groups().idempotentIds()).replay(call.arg(4));
+        } else {
+          consumers.create(call.arg(4), call.now(), StreamConsumers.NEVER);
+        }
       }
     }
     if (isNew) {
@@ -109,7 +116,7 @@ public final class GroupCommands {
     long pending;
     try (StreamValue stream = edit(call, false)) {
       StreamConsumers consumers = consumers(call, stream);
-      consumer = consumers.find(call.arg(4));
+      consumer = consumers.find(Streams.consumerName(call, 4));
       pending = consumer == null ? 0 : consumers.delete(consumer);
     }
     if (consumer != null) {
@@ -139,6 +146,8 @@ public final class GroupCommands {
 
   private static void changed(Call call, Event event) {
     call.replicate();
-    call.changed(call.key(KEY), event);
+    if (!StreamGroups.isReserved(call.arg(GROUP))) {
+      call.changed(call.key(KEY), event);
+    }
   }
 }

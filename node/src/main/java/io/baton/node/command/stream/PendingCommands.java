@@ -6,6 +6,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.store.bytes.Slice;
 import io.baton.store.stream.PendingEntries;
 import io.baton.store.stream.PendingEntries.Pending;
 import io.baton.store.stream.StreamConsumers;
@@ -24,7 +25,10 @@ public final class PendingCommands {
   private PendingCommands() {}
 
   public static void addTo(Handlers handlers) {
-    handlers.add("xack", PendingCommands::acknowledge).add("xpending", PendingCommands::pending);
+    handlers
+        .add("xack", PendingCommands::acknowledge)
+        .add("xnack", Release::run)
+        .add("xpending", PendingCommands::pending);
   }
 
   private static void acknowledge(Call call) {
@@ -32,7 +36,7 @@ public final class PendingCommands {
     int done = 0;
     int acknowledged = 0;
     try (StreamValue stream = Streams.edit(call, 1)) {
-      Group group = stream.groups().find(call.arg(2));
+      Group group = Streams.findGroup(call, stream, 2);
       if (group != null) {
         PendingEntries pending = stream.groups().pending(group);
         for (List<StreamId> ids = StreamIds.exactFrom(call, 3); done < ids.size(); done++) {
@@ -82,10 +86,13 @@ public final class PendingCommands {
     Streams.writeId(reply, all.idAt(0));
     Streams.writeId(reply, all.idAt(all.size() - 1));
     List<Consumer> consumers = groups.consumers(group).all();
-    reply.array(consumers.stream().filter(consumer -> pending.allOf(consumer).size() > 0).count());
+    reply.array(
+        consumers.stream()
+            .filter(consumer -> !consumer.isReserved() && pending.allOf(consumer).size() > 0)
+            .count());
     for (Consumer consumer : consumers) {
       long owned = pending.allOf(consumer).size();
-      if (owned > 0) {
+      if (owned > 0 && !consumer.isReserved()) {
         reply.array(2);
         reply.bulk(consumer.name());
         reply.bulk(owned);
@@ -105,7 +112,7 @@ public final class PendingCommands {
     boolean ofOne = call.count() > range + 3;
     Consumer owner = ofOne ? consumers.find(call.arg(range + 3)) : null;
     Replies reply = call.reply();
-    if (ofOne && owner == null) {
+    if (ofOne && (owner == null || owner.isReserved())) {
       reply.array(0);
       return;
     }
@@ -116,7 +123,7 @@ public final class PendingCommands {
             LongStream.range(0, run.size())
                 .mapToObj(run::get)
                 .takeWhile(entry -> !entry.id().isAfter(end))
-                .filter(entry -> entry.idleMillis(call.now()) >= minIdle)
+                .filter(entry -> pending.isIdle(entry, minIdle, call.now()))
                 .limit(Math.max(count, 0));
     reply.array(found.get().count());
     found
@@ -125,8 +132,9 @@ public final class PendingCommands {
             entry -> {
               reply.array(4);
               Streams.writeId(reply, entry.id());
-              reply.bulk(consumers.nameOf(entry.owner()));
-              reply.integer(entry.idleMillis(call.now()));
+              boolean released = pending.isReleased(entry);
+              reply.bulk(released ? Slice.EMPTY : consumers.nameOf(entry.owner()));
+              reply.integer(released ? -1 : entry.idleMillis(call.now()));
               reply.integer(entry.deliveries());
             });
   }

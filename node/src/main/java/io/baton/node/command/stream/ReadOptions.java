@@ -11,9 +11,17 @@ import io.baton.store.ValueType;
  *
  * @param count the most entries to give from each stream, or 0 for all
  * @param groupPosition that of the group's name, which the consumer's follows; 0 for XREAD
+ * @param minIdle that of the pending entries which are to be claimed, if it {@link #claims}
  */
 record ReadOptions(
-    int firstKey, int keyCount, long count, long timeoutMillis, int groupPosition, boolean noAck) {
+    int firstKey,
+    int keyCount,
+    long count,
+    long timeoutMillis,
+    int groupPosition,
+    boolean noAck,
+    long minIdle) {
+  private static final long NO_CLAIM = -1;
   private static final long NO_WAIT = -1;
 
   static ReadOptions parse(Call call, boolean forGroup) {
@@ -21,6 +29,7 @@ record ReadOptions(
     long timeout = NO_WAIT;
     int group = 0;
     boolean noAck = false;
+    long minIdle = NO_CLAIM;
     Options options = new Options(call, 1);
     while (!options.take("STREAMS", 1)) {
       if (options.take("BLOCK", 1)) {
@@ -31,6 +40,13 @@ record ReadOptions(
         requireGroup(forGroup, "GROUP");
         group = options.next();
         options.next();
+      } else if (options.take("CLAIM", 1)) {
+        requireGroup(forGroup, "CLAIM");
+        minIdle =
+            call.integer(options.next(), "ERR min-idle-time is not an integer or out of range");
+        if (minIdle < 0) {
+          throw new CommandException("ERR min-idle-time must be a positive integer");
+        }
       } else if (options.take("NOACK")) {
         requireGroup(forGroup, "NOACK");
         noAck = true;
@@ -47,7 +63,8 @@ record ReadOptions(
     if (forGroup && group == 0) {
       throw new CommandException("ERR Missing GROUP option for XREADGROUP");
     }
-    return new ReadOptions(firstKey, (call.count() - firstKey) / 2, count, timeout, group, noAck);
+    return new ReadOptions(
+        firstKey, (call.count() - firstKey) / 2, count, timeout, group, noAck, minIdle);
   }
 
   int endOfKeys() {
@@ -58,13 +75,18 @@ record ReadOptions(
     return keyPosition + keyCount;
   }
 
+  boolean claims() {
+    return minIdle != NO_CLAIM;
+  }
+
   boolean waits() {
     return timeoutMillis != NO_WAIT;
   }
 
   /** A group's reader also wakes to learn that its stream is gone. */
-  Wait toWait() {
-    return new Wait(ValueType.STREAM, firstKey, keyCount, timeoutMillis, groupPosition != 0);
+  Wait toWait(long retryMillis) {
+    return new Wait(
+        ValueType.STREAM, firstKey, keyCount, timeoutMillis, groupPosition != 0, retryMillis);
   }
 
   private static void requireGroup(boolean forGroup, String option) {

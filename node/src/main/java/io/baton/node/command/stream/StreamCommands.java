@@ -7,8 +7,8 @@ import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
 import io.baton.node.data.Event;
 import io.baton.node.data.Propagation;
-import io.baton.store.Threshold;
 import io.baton.store.bytes.Slice;
+import io.baton.store.stream.IdempotentIds;
 import io.baton.store.stream.StreamEntries;
 import io.baton.store.stream.StreamId;
 import io.baton.store.stream.StreamValue;
@@ -18,7 +18,7 @@ import java.util.List;
 public final class StreamCommands {
   private static final Event ADDED = Event.stream("xadd");
   private static final Event TRIMMED = Event.stream("xtrim");
-  private static final Event DELETED = Event.stream("xdel");
+  static final Event DELETED = Event.stream("xdel");
   private static final Event ID_SET = Event.stream("xsetid");
 
   private StreamCommands() {}
@@ -40,26 +40,64 @@ public final class StreamCommands {
       call.reply().nil();
       return;
     }
-    Slice id;
-    long trimmed = 0;
-    try (StreamValue stream = Streams.edit(call, 1)) {
-      id = StreamIds.spell(addition.appendTo(stream));
-      try {
-        trimmed = addition.trimming().apply(stream, nodeEntries(call));
-      } finally {
-        // Another node's stream may have other nodes, so it is told the resulting length.
-        Propagation.Builder effect = call.replicateAs("XADD").add(call.key(1));
-        if (trimmed > 0) {
-          effect.add("MAXLEN").add(stream.size());
-        }
-        addition.addFieldsTo(effect.add(id)).emit();
-        call.changed(call.key(1), ADDED);
-      }
+    // Redis passes on an entry that it did not add again, with the ID left open.
+    if (addition.isIdempotent() && addition.leavesIdOpen() && call.isReplayed()) {
+      call.reply().nil();
+      return;
     }
-    if (trimmed > 0) {
+    StreamId id;
+    try (StreamValue stream = Streams.edit(call, 1)) {
+      id =
+          addition.isIdempotent() || addition.trimming().concernsGroups()
+              ? addInSteps(call, addition, stream)
+              : addAndTrim(call, addition, stream);
+    }
+    Streams.writeId(call.reply(), id);
+  }
+
+  private static StreamId addAndTrim(Call call, Addition addition, StreamValue stream) {
+    StreamId id = addition.appendTo(stream);
+    Trimming trimming = addition.trimming();
+    long trimmed = 0;
+    try {
+      trimmed = trimming.concernsGroups() ? 0 : trimming.apply(call, stream);
+    } finally {
+      // Another node's stream may have other nodes, so it is told the resulting length.
+      Propagation.Builder effect = call.replicateAs("XADD").add(call.key(1));
+      if (trimmed > 0) {
+        effect.add("MAXLEN").add(stream.size());
+      }
+      addition.addFieldsTo(effect.add(StreamIds.spell(id))).emit();
+      call.changed(call.key(1), ADDED);
+    }
+    if (trimmed > 0 || (trimming.concernsGroups() && trimming.applyWithGroups(call, stream) > 0)) {
       call.changed(call.key(1), TRIMMED);
     }
-    call.reply().bulk(id);
+    return id;
+  }
+
+  /** For an addition that is replicated as several commands. */
+  private static StreamId addInSteps(Call call, Addition addition, StreamValue stream) {
+    call.session().propagation().beginAtomic();
+    try {
+      if (!addition.isIdempotent()) {
+        return addAndTrim(call, addition, stream);
+      }
+      Idempotence idempotence = new Idempotence(call, stream);
+      Slice idempotentId = addition.idempotentId();
+      // Whether an entry is new is for the primary to say.
+      StreamId known =
+          call.isReplayed() ? null : idempotence.find(addition.producer(), idempotentId);
+      if (known != null) {
+        idempotence.countDuplicate();
+        return known;
+      }
+      StreamId id = addAndTrim(call, addition, stream);
+      idempotence.remember(new IdempotentIds.Memo(addition.producer(), idempotentId, id));
+      return id;
+    } finally {
+      call.session().propagation().endAtomic();
+    }
   }
 
   private static void trim(Call call) {
@@ -74,11 +112,16 @@ public final class StreamCommands {
     long trimmed;
     long left;
     try (StreamValue stream = Streams.edit(call, 1)) {
-      trimmed = trimming.apply(stream, nodeEntries(call));
+      trimmed =
+          trimming.concernsGroups()
+              ? trimming.applyWithGroups(call, stream)
+              : trimming.apply(call, stream);
       left = stream.size();
     }
     if (trimmed > 0) {
-      call.replicateAs("XTRIM").add(call.key(1)).add("MAXLEN").add(left).emit();
+      if (!trimming.concernsGroups()) {
+        call.replicateAs("XTRIM").add(call.key(1)).add("MAXLEN").add(left).emit();
+      }
       call.changed(call.key(1), TRIMMED);
     }
     call.reply().integer(trimmed);
@@ -120,7 +163,10 @@ public final class StreamCommands {
       throw Streams.noSuchKey();
     }
     try (StreamValue stream = Streams.edit(call, 1)) {
-      refuseIdBelow(stream.maxDeletedId(), id, "current max_deleted_entry_id");
+      // Redis does not count what it trims from the middle of a stream as deleted.
+      if (!call.isReplayed()) {
+        refuseIdBelow(stream.maxDeletedId(), id, "current max_deleted_entry_id");
+      }
       if (stream.size() > 0) {
         refuseIdBelow(stream.entries().idAt(stream.size() - 1), id, "the target stream top item");
       }
@@ -167,10 +213,6 @@ public final class StreamCommands {
         Streams.writeEntry(reply, entries, newestFirst ? to - 1 - i : from + i);
       }
     }
-  }
-
-  private static long nodeEntries(Call call) {
-    return call.database().keyspace().store().threshold(Threshold.STREAM_NODE_ENTRIES);
   }
 
   private static void refuseIdBelow(StreamId least, StreamId id, String what) {

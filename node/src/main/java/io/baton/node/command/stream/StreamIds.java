@@ -24,10 +24,15 @@ final class StreamIds {
 
   /** Every argument from a position to the end. All are checked before any is used. */
   static List<StreamId> exactFrom(Call call, int first) {
-    for (int at = first; at < call.count(); at++) {
+    return exactFrom(call, first, call.count() - first);
+  }
+
+  /** The same, for so many arguments. */
+  static List<StreamId> exactFrom(Call call, int first, int count) {
+    for (int at = first; at < first + count; at++) {
       var _ = exact(call, at);
     }
-    return call.parseEach(first, at -> exact(call, at));
+    return call.parseEach(first, at -> exact(call, at)).subList(0, count);
   }
 
   /** Like {@link #exact}, but null for anything that is no ID. */

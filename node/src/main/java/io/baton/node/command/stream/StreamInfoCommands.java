@@ -4,6 +4,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.store.bytes.Slice;
+import io.baton.store.stream.IdempotentIds;
 import io.baton.store.stream.PendingEntries;
 import io.baton.store.stream.PendingEntries.Pending;
 import io.baton.store.stream.StreamConsumers;
@@ -13,7 +14,7 @@ import io.baton.store.stream.StreamGroups.Group;
 import io.baton.store.stream.StreamId;
 import io.baton.store.stream.StreamProgress;
 import io.baton.store.stream.StreamValue;
-import java.util.List;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** XINFO, which describes a stream, its groups and their consumers. */
@@ -23,6 +24,8 @@ public final class StreamInfoCommands {
   private final Replies reply;
   private final StreamValue stream;
   private final StreamGroups groups;
+  private final @Nullable IdempotentIds idempotentIds;
+  private final long now;
 
   private StreamInfoCommands(Call call) {
     StreamValue found = Streams.read(call, 2);
@@ -32,6 +35,8 @@ public final class StreamInfoCommands {
     reply = call.reply();
     stream = found;
     groups = found.groups();
+    idempotentIds = groups.idempotentIds();
+    now = call.now();
   }
 
   public static void addTo(Handlers handlers) {
@@ -56,33 +61,53 @@ public final class StreamInfoCommands {
   }
 
   private void groups() {
-    long count = groups.count();
-    reply.array(count);
-    for (long i = 0; i < count; i++) {
-      Group group = groups.at(i);
-      beginNamed(6, group.name());
-      reply.field("consumers", groups.consumers(group).all().size());
-      reply.field("pending", groups.pending(group).all().size());
-      progress(group);
-    }
+    writeEachGroup(
+        group -> {
+          beginNamed(6, group.name());
+          reply.field("consumers", consumerCount(group));
+          reply.field("pending", groups.pending(group).all().size());
+          progress(group);
+        });
+  }
+
+  private long groupCount() {
+    return groups.count() - (idempotentIds == null ? 0 : 1);
+  }
+
+  private void writeEachGroup(java.util.function.Consumer<Group> writer) {
+    reply.array(groupCount());
+    LongStream.range(0, groups.count())
+        .mapToObj(groups::at)
+        .filter(group -> !group.isReserved())
+        .forEach(writer);
+  }
+
+  private long consumerCount(Group group) {
+    StreamConsumers consumers = groups.consumers(group);
+    return consumers.all().size() - (consumers.find(StreamConsumers.RELEASED) == null ? 0L : 1L);
+  }
+
+  private void writeEachConsumer(Group group, java.util.function.Consumer<Consumer> writer) {
+    reply.array(consumerCount(group));
+    groups.consumers(group).all().stream().filter(each -> !each.isReserved()).forEach(writer);
   }
 
   private void consumers(Call call) {
     Group group = Streams.groupOfSubcommand(call, stream);
-    List<Consumer> consumers = groups.consumers(group).all();
-    reply.array(consumers.size());
-    for (Consumer consumer : consumers) {
-      long active = consumer.activeTime();
-      beginNamed(4, consumer.name());
-      reply.field("pending", groups.pending(group).allOf(consumer).size());
-      reply.field("idle", Math.max(call.now() - consumer.seenTime(), 0));
-      reply.field("inactive", active == StreamConsumers.NEVER ? -1 : call.now() - active);
-    }
+    writeEachConsumer(
+        group,
+        consumer -> {
+          long active = consumer.activeTime();
+          beginNamed(4, consumer.name());
+          reply.field("pending", groups.pending(group).allOf(consumer).size());
+          reply.field("idle", Math.max(call.now() - consumer.seenTime(), 0));
+          reply.field("inactive", active == StreamConsumers.NEVER ? -1 : call.now() - active);
+        });
   }
 
   private void summary() {
     beginStream(10);
-    reply.field("groups", groups.count());
+    reply.field("groups", groupCount());
     entryOrNil("first-entry", 0);
     entryOrNil("last-entry", stream.size() - 1);
   }
@@ -92,52 +117,57 @@ public final class StreamInfoCommands {
     beginStream(9);
     reply.bulk("entries");
     Streams.writeEntries(reply, stream.entries(), 0, Streams.upTo(count, stream.size()));
-    long groupCount = groups.count();
     reply.bulk("groups");
-    reply.array(groupCount);
-    for (long i = 0; i < groupCount; i++) {
-      fullGroup(groups.at(i), count);
-    }
+    writeEachGroup(group -> fullGroup(group, count));
   }
 
   private void fullGroup(Group group, long count) {
     StreamConsumers consumers = groups.consumers(group);
     PendingEntries pending = groups.pending(group);
-    beginNamed(7, group.name());
+    Consumer holder = consumers.find(StreamConsumers.RELEASED);
+    long released = holder == null ? 0 : pending.allOf(holder).size();
+    beginNamed(released == 0 ? 7 : 8, group.name());
     progress(group);
-    pending(pending.all(), count, consumers);
-    List<Consumer> all = consumers.all();
-    reply.bulk("consumers");
-    reply.array(all.size());
-    for (Consumer consumer : all) {
-      beginNamed(5, consumer.name());
-      reply.field("seen-time", consumer.seenTime());
-      reply.field("active-time", consumer.activeTime());
-      pending(pending.allOf(consumer), count, null);
+    reply.field("pel-count", pending.all().size());
+    if (released > 0) {
+      reply.field("nacked-count", released);
     }
+    pending(pending, pending.all(), count, consumers);
+    reply.bulk("consumers");
+    writeEachConsumer(
+        group,
+        consumer -> {
+          beginNamed(5, consumer.name());
+          reply.field("seen-time", consumer.seenTime());
+          reply.field("active-time", consumer.activeTime());
+          reply.field("pel-count", pending.allOf(consumer).size());
+          pending(pending, pending.allOf(consumer), count, null);
+        });
   }
 
   /** With {@code owners}, each entry names its consumer. */
-  private void pending(PendingEntries.Run run, long count, @Nullable StreamConsumers owners) {
+  private void pending(
+      PendingEntries all, PendingEntries.Run run, long count, @Nullable StreamConsumers owners) {
     long shown = Streams.upTo(count, run.size());
-    reply.field("pel-count", run.size());
+
     reply.bulk("pending");
     reply.array(shown);
     for (long i = 0; i < shown; i++) {
       Pending entry = run.get(i);
+      boolean released = all.isReleased(entry);
       reply.array(owners == null ? 3 : 4);
       Streams.writeId(reply, entry.id());
       if (owners != null) {
-        reply.bulk(owners.nameOf(entry.owner()));
+        reply.bulk(released ? Slice.EMPTY : owners.nameOf(entry.owner()));
       }
-      reply.integer(entry.deliveryTime());
+      reply.integer(released ? 0 : entry.deliveryTime());
       reply.integer(entry.deliveries());
     }
   }
 
   private void beginStream(int fields) {
     long nodes = stream.entries().nodeCount();
-    reply.map(fields);
+    reply.map(fields + (idempotentIds == null ? 0 : 6));
     reply.field("length", stream.size());
     // There is no radix tree. These are the figures of one with a root above the stream's nodes.
     reply.field("radix-tree-keys", nodes);
@@ -146,6 +176,19 @@ public final class StreamInfoCommands {
     idField("max-deleted-entry-id", stream.maxDeletedId());
     reply.field("entries-added", stream.entriesAdded());
     idField("recorded-first-entry-id", stream.firstId());
+    if (idempotentIds != null) {
+      idempotence(idempotentIds);
+    }
+  }
+
+  private void idempotence(IdempotentIds ids) {
+    IdempotentIds.Limits limits = ids.limits();
+    reply.field("idmp-duration", limits.seconds());
+    reply.field("idmp-maxsize", limits.perProducer());
+    reply.field("pids-tracked", ids.producersFrom(limits.oldestAt(now)));
+    reply.field("iids-tracked", ids.countFrom(limits.oldestAt(now)));
+    reply.field("iids-added", ids.counts().added());
+    reply.field("iids-duplicates", ids.counts().duplicates());
   }
 
   private void beginNamed(int fields, Slice name) {

@@ -36,6 +36,10 @@ public final class StreamReadCommands {
   /** A part of the IDs that the command delivers again. */
   private record History(int keyPosition, IdList ids, long from, long to) implements Batch {}
 
+  /** A part of the entries that the command has claimed, and the new ones that follow them. */
+  private record Claimed(int keyPosition, IdleClaims claims, long from, long to, Ranks fresh)
+      implements Batch {}
+
   public static void addTo(Handlers handlers) {
     handlers
         .add("xread", StreamReadCommands::read)
@@ -66,7 +70,7 @@ public final class StreamReadCommands {
         arguments.set(options.endOfKeys() + i, StreamIds.spell(starts.get(i)).toArray());
       }
     }
-    call.block(options.toWait(), arguments);
+    call.block(options.toWait(0), arguments);
   }
 
   private static StreamId startOfRead(Call call, int position, StreamId last) {
@@ -87,7 +91,7 @@ public final class StreamReadCommands {
     List<StreamId> starts = new ArrayList<>();
     for (int key = options.firstKey(); key < options.endOfKeys(); key++) {
       StreamValue stream = Streams.read(call, key);
-      if (stream == null || stream.groups().find(call.arg(options.groupPosition())) == null) {
+      if (Streams.findGroup(call, stream, options.groupPosition()) == null) {
         throw new CommandException(
             Streams.noKeyOrGroup(call, key, options.groupPosition())
                 + " in XREADGROUP with GROUP option");
@@ -95,12 +99,13 @@ public final class StreamReadCommands {
       starts.add(startOfGroupRead(call, options.idPosition(key)));
     }
     List<Batch> batches = new ArrayList<>();
-    try (IdList again = new IdList(call)) {
+    try (IdList again = new IdList(call);
+        IdleClaims claims = new IdleClaims(call, options.minIdle())) {
       for (int i = 0; i < starts.size(); i++) {
-        deliver(call, options, options.firstKey() + i, starts.get(i), batches, again);
+        deliver(call, options, options.firstKey() + i, starts.get(i), batches, again, claims);
       }
       if (batches.isEmpty() && options.waits()) {
-        call.block(options.toWait());
+        call.block(options.toWait(claims.retryMillis()));
       } else {
         reply(call, batches);
       }
@@ -119,14 +124,35 @@ public final class StreamReadCommands {
   }
 
   private static void deliver(
-      Call call, ReadOptions options, int key, StreamId after, List<Batch> batches, IdList again) {
+      Call call,
+      ReadOptions options,
+      int key,
+      StreamId after,
+      List<Batch> batches,
+      IdList again,
+      IdleClaims claims) {
     try (StreamValue stream = Streams.edit(call, key)) {
       Group group = requireNonNull(stream.groups().find(call.arg(options.groupPosition())));
       try (Delivery delivery =
-          new Delivery(call, key, stream, group, options.groupPosition() + 1)) {
-        if (after.equals(UNDELIVERED)) {
+          new Delivery(
+              call, key, stream, group, Streams.consumerName(call, options.groupPosition() + 1))) {
+        if (after.equals(UNDELIVERED) && options.claims()) {
+          long most = Streams.upTo(options.count(), Long.MAX_VALUE);
+          long from = claims.size();
+          claims.claim(stream, delivery, most);
+          long claimed = claims.size() - from;
+          Ranks available = ranksAfter(group.lastId(), key, stream, options);
+          Ranks fresh =
+              new Ranks(key, available.first(), Math.min(available.count(), most - claimed));
+          deliverNew(call, stream, group, delivery, fresh, options.noAck());
+          delivery.finish(claimed > 0 || (fresh.count() > 0 && !options.noAck()));
+          if (claimed + fresh.count() > 0) {
+            batches.add(new Claimed(key, claims, from, claims.size(), fresh));
+          }
+        } else if (after.equals(UNDELIVERED)) {
           Ranks fresh = ranksAfter(group.lastId(), key, stream, options);
           deliverNew(call, stream, group, delivery, fresh, options.noAck());
+          delivery.finish(fresh.count() > 0 && !options.noAck());
           addIfAny(batches, fresh);
         } else {
           long from = again.size();
@@ -153,7 +179,6 @@ public final class StreamReadCommands {
       }
       delivery.moveGroup(last, read);
     }
-    delivery.finish(fresh.count() > 0 && !noAck);
   }
 
   private static void deliverAgain(
@@ -172,7 +197,7 @@ public final class StreamReadCommands {
       StreamId id = ids.get(i);
       if (stream.entries().rankOf(id) >= 0) {
         delivery.assign(
-            id, call.now(), requireNonNull(delivery.pending().find(id)).deliveries() + 1);
+            id, call.now(), requireNonNull(delivery.pending().find(id)).nextDeliveries());
       }
     }
     delivery.finish(false);
@@ -208,8 +233,19 @@ public final class StreamReadCommands {
           StreamValue.of(requireNonNull(call.database().keyspace().find(key))).entries();
       switch (batch) {
         case Ranks ranks -> Streams.writeEntries(reply, entries, ranks.first(), ranks.count());
+        case Claimed claimed -> writeClaimed(reply, entries, claimed);
         case History history -> writeHistory(reply, entries, history);
       }
+    }
+  }
+
+  private static void writeClaimed(Replies reply, StreamEntries entries, Claimed batch) {
+    reply.array(batch.to() - batch.from() + batch.fresh().count());
+    for (long i = batch.from(); i < batch.to(); i++) {
+      batch.claims().write(entries, i);
+    }
+    for (long i = 0; i < batch.fresh().count(); i++) {
+      batch.claims().writeNew(entries, batch.fresh().first() + i);
     }
   }
 

@@ -7,6 +7,8 @@ import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
 import io.baton.node.command.Typed;
 import io.baton.store.Entry;
+import io.baton.store.bytes.Slice;
+import io.baton.store.stream.StreamConsumers;
 import io.baton.store.stream.StreamEntries;
 import io.baton.store.stream.StreamEntries.Fields;
 import io.baton.store.stream.StreamGroups.Group;
@@ -33,9 +35,27 @@ final class Streams {
     return StreamValue.edit(call.database().keyspace(), call.key(position));
   }
 
+  /** Only another node's effects reach the reserved group. */
+  static @Nullable Group findGroup(Call call, @Nullable StreamValue stream, int position) {
+    Group group = stream == null ? null : stream.groups().find(call.arg(position));
+    return group == null || (group.isReserved() && !call.isReplayed()) ? null : group;
+  }
+
+  /** The name of a consumer, which for a client must not be the reserved one. */
+  static Slice consumerName(Call call, int position) {
+    refuseIfReserved(call, StreamConsumers.isReserved(call.arg(position)));
+    return call.arg(position);
+  }
+
+  static void refuseIfReserved(Call call, boolean reserved) {
+    if (reserved && !call.isReplayed()) {
+      throw new CommandException("ERR that name is reserved for the server's own use");
+    }
+  }
+
   /** The group that follows the key at position 1. */
   static Group groupAfterKey(Call call, @Nullable StreamValue stream) {
-    Group group = stream == null ? null : stream.groups().find(call.arg(2));
+    Group group = findGroup(call, stream, 2);
     if (group == null) {
       throw new CommandException(noKeyOrGroup(call, 1, 2));
     }
@@ -44,7 +64,7 @@ final class Streams {
 
   /** The group that follows the key of a subcommand. */
   static Group groupOfSubcommand(Call call, StreamValue stream) {
-    Group group = stream.groups().find(call.arg(3));
+    Group group = findGroup(call, stream, 3);
     if (group == null) {
       throw new CommandException(
           "NOGROUP No such consumer group '%s' for key name '%s'"
@@ -79,6 +99,10 @@ final class Streams {
 
   static void writeEntry(Replies reply, StreamEntries entries, long rank) {
     reply.array(2);
+    writeIdAndFields(reply, entries, rank);
+  }
+
+  static void writeIdAndFields(Replies reply, StreamEntries entries, long rank) {
     writeId(reply, entries.idAt(rank));
     Fields fields = entries.fieldsAt(rank);
     reply.array(2L * fields.count());

@@ -1,8 +1,11 @@
 package io.baton.node.command.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.command.Options;
+import io.baton.store.Threshold;
 import io.baton.store.stream.StreamId;
 import io.baton.store.stream.StreamValue;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,7 @@ final class Trimming {
   private @Nullable StreamId minId;
   private boolean approximate;
   private long limit = ABSENT;
+  private @Nullable References references;
 
   /** Takes the next option if it is about trimming, and says whether it was. */
   boolean take(Call call, Options options) {
@@ -30,6 +34,9 @@ final class Trimming {
       minId = StreamIds.exact(call, threshold(options));
     } else if (options.take("LIMIT", 1)) {
       limit = nonNegative(call, options.next(), "LIMIT");
+    } else if (references == null) {
+      references = References.take(options);
+      return references != null;
     } else {
       return false;
     }
@@ -50,18 +57,47 @@ final class Trimming {
     }
   }
 
+  /** Whether it concerns the groups, and so takes {@link #applyWithGroups}. */
+  boolean concernsGroups() {
+    return isAskedFor() && references != null && references != References.KEEPREF;
+  }
+
   /** Returns the number of entries removed. An approximate trim removes only whole nodes. */
-  long apply(StreamValue stream, long nodeEntries) {
-    long excess =
-        minId != null
-            ? stream.entries().countBefore(minId)
-            : maxLength == ABSENT ? 0 : Math.max(stream.size() - maxLength, 0);
+  long apply(Call call, StreamValue stream) {
+    long excess = excessOf(stream);
     if (approximate && excess > 0) {
-      long allowed = Streams.upTo(limit == ABSENT ? defaultLimit(nodeEntries) : limit, excess);
-      excess = stream.inWholeNodes(allowed);
+      excess = stream.inWholeNodes(allowed(call, excess));
     }
     stream.trim(excess);
     return excess;
+  }
+
+  /** The same, and replicates what it does. It goes entry by entry, so nodes do not matter. */
+  long applyWithGroups(Call call, StreamValue stream) {
+    long excess = excessOf(stream);
+    if (excess == 0) {
+      return 0;
+    }
+    long most = approximate ? allowed(call, excess) : excess;
+    try (Deletion deletion = new Deletion(call, stream, requireNonNull(references))) {
+      if (references == References.DELREF) {
+        deletion.trimWithReferences(most);
+      } else {
+        deletion.trimAcknowledged(minId != null ? excess : stream.size(), most);
+      }
+      return deletion.count();
+    }
+  }
+
+  private long excessOf(StreamValue stream) {
+    return minId != null
+        ? stream.entries().countBefore(minId)
+        : maxLength == ABSENT ? 0 : Math.max(stream.size() - maxLength, 0);
+  }
+
+  private long allowed(Call call, long excess) {
+    long nodeEntries = call.database().keyspace().store().threshold(Threshold.STREAM_NODE_ENTRIES);
+    return Streams.upTo(limit == ABSENT ? defaultLimit(nodeEntries) : limit, excess);
   }
 
   private static long defaultLimit(long nodeEntries) {
@@ -94,7 +130,7 @@ final class Trimming {
     return value;
   }
 
-  private static CommandException syntax(String detail) {
+  static CommandException syntax(String detail) {
     return new CommandException("ERR syntax error, " + detail);
   }
 }

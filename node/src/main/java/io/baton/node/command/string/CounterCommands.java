@@ -20,6 +20,7 @@ public final class CounterCommands {
         .add("decr", call -> add(call, -1))
         .add("incrby", call -> add(call, call.integer(2)))
         .add("decrby", this::subtract)
+        .add("increx", call -> BoundedIncrement.run(call, counters))
         .add("incrbyfloat", CounterCommands::addFloat);
   }
 

@@ -1,6 +1,7 @@
 package io.baton.node.command.string;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
@@ -18,12 +19,13 @@ final class SetOptions {
     NONE,
     ABSENT,
     PRESENT,
-    EQUAL
+    COMPARED
   }
 
   private final Call call;
   private final Options options;
   private Condition condition = Condition.NONE;
+  private @Nullable Comparison comparison;
   private int expectedPosition;
   private boolean wantsOldValue;
   private boolean keepsDeadline;
@@ -57,7 +59,7 @@ final class SetOptions {
       case NONE -> true;
       case ABSENT -> entry == null;
       case PRESENT -> entry != null;
-      case EQUAL -> Strings.holds(entry, call.arg(expectedPosition));
+      case COMPARED -> requireNonNull(comparison).holds(entry, call, expectedPosition);
     };
   }
 
@@ -113,9 +115,13 @@ final class SetOptions {
   }
 
   private boolean takeOldValueOption() {
-    if (options.take("IFEQ")) {
-      require(condition == Condition.NONE);
-      condition = Condition.EQUAL;
+    Comparison wanted = Comparison.take(options);
+    if (wanted != null) {
+      // Valkey refuses a second IFEQ, which Redis takes and passes on.
+      boolean mayRepeat = wanted != Comparison.IFEQ || call.isReplayed();
+      require(condition == Condition.NONE || (comparison == wanted && mayRepeat));
+      condition = Condition.COMPARED;
+      comparison = wanted;
       expectedPosition = options.next();
       return true;
     }

@@ -3,13 +3,16 @@ package io.baton.node.command.string;
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
 import io.baton.node.call.Call;
+import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.command.KeyWrites;
+import io.baton.node.command.Options;
 import io.baton.node.command.TimeForm;
 import io.baton.node.data.Database;
 import io.baton.node.data.Propagation;
 import io.baton.store.Entry;
 import io.baton.store.Key;
+import io.baton.store.ValueType;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.shared.Kept;
 
@@ -27,7 +30,9 @@ public final class StringCommands {
         .add("setnx", StringCommands::setIfAbsent)
         .add("setex", call -> setExpiring(call, TimeForm.EX))
         .add("psetex", call -> setExpiring(call, TimeForm.PX))
-        .add("delifeq", StringCommands::deleteIfEqual);
+        .add("delifeq", StringCommands::deleteIfEqual)
+        .add("delex", StringCommands::deleteIf)
+        .add("digest", StringCommands::digest);
   }
 
   private static void get(Call call) {
@@ -110,6 +115,38 @@ public final class StringCommands {
       KeyWrites.delete(call, call.key(1));
     }
     call.reply().integer(equal ? 1 : 0);
+  }
+
+  private static void deleteIf(Call call) {
+    if (call.count() != 2 && call.count() != 4) {
+      throw CommandException.wrongArity("delex");
+    }
+    Entry entry = call.database().find(call.key(1));
+    boolean deletes = entry != null && (call.count() == 2 || passesComparison(call, entry));
+    if (deletes) {
+      KeyWrites.delete(call, call.key(1));
+    }
+    call.reply().integer(deletes ? 1 : 0);
+  }
+
+  private static boolean passesComparison(Call call, Entry entry) {
+    if (entry.type() != ValueType.STRING) {
+      throw new CommandException("ERR Key should be of string type if conditions are specified");
+    }
+    Comparison comparison = Comparison.take(new Options(call, 2));
+    if (comparison == null) {
+      throw new CommandException("ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE");
+    }
+    return comparison.holds(entry, call, 3);
+  }
+
+  private static void digest(Call call) {
+    Entry entry = call.database().read(call.key(1));
+    if (entry == null) {
+      call.reply().nil();
+    } else {
+      call.reply().bulk(Strings.digest(Strings.of(entry)));
+    }
   }
 
   private static void write(Call call, Bytes value, long deadline) {

@@ -2,6 +2,8 @@ package io.baton.node.command.string;
 
 import static io.baton.store.Keyspace.NO_DEADLINE;
 
+import com.dynatrace.hash4j.hashing.HashStream64;
+import com.dynatrace.hash4j.hashing.Hashing;
 import io.baton.node.call.Call;
 import io.baton.node.command.Typed;
 import io.baton.node.data.Event;
@@ -11,8 +13,10 @@ import io.baton.store.ValueType;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 import io.baton.store.shared.Kept;
+import io.baton.store.shared.RopeSink;
 import io.baton.store.shared.Shareable;
 import java.util.Arrays;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a key's value as a string. */
@@ -53,6 +57,13 @@ final class Strings {
       }
     }
     return true;
+  }
+
+  /** The 64-bit XXH3 hash in hexadecimal, which clients also work out themselves. */
+  static String digest(Bytes value) {
+    HashStream64 hash = Hashing.xxh3_64().hashStream();
+    RopeSink.copy(value, value.length(), hash::putBytes);
+    return HexFormat.of().toHexDigits(hash.getAsLong());
   }
 
   /** Says that a key was set, and that it was given this deadline, if it is one. */
