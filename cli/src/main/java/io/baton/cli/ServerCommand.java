@@ -39,11 +39,11 @@ final class ServerCommand {
     // Signal handlers are installed before the server starts, so that no write is acknowledged
     // while a signal would still kill the process.
     var started = new CompletableFuture<BatonServer>();
-    Runnable stop = () -> started.join().stop();
+
     boolean supervised = Boolean.getBoolean(ServerProgram.SUPERVISED_PROPERTY);
-    Signals.on(stop, "TERM");
+    Signals.on(() -> started.join().stop(), "TERM");
     // Ctrl-C reaches the supervisor too, which decides when its nodes stop.
-    Signals.on(supervised ? () -> {} : stop, "INT");
+    Signals.on(supervised ? () -> {} : () -> started.join().interrupt(), "INT");
     Signals.on(() -> {}, "HUP");
     try {
       Settings settings = Configuration.fromArguments(arguments);

@@ -193,7 +193,7 @@ final class CommandFamilies {
             parts.dispatcher.runner().accounting().slowLog(), parts.connections.monitors())
         .addTo(handlers);
     new KeyStatsCommand(settings, parts.keyStats).addTo(handlers);
-    new CatalogCommands().addTo(handlers);
+    new CatalogCommands(parts.commands, settings.renamedCommands()).addTo(handlers);
     new ConfigCommands(
             settings, parts.environment, parts.stats, parts.slotStats, parts.commands, parts.users)
         .addTo(handlers);
@@ -241,7 +241,7 @@ final class CommandFamilies {
         parts.readiness,
         moves,
         parts.slotStates());
-    new MigrationCommands(parts.environment, cluster, moves).addTo(handlers);
+    new MigrationCommands(parts.settings, parts.environment, cluster, moves).addTo(handlers);
     new MoveCommands(cluster, moves, parts.busyScript).addTo(handlers);
     new DriverCommands(parts.settings, cluster, moves).addTo(handlers);
   }

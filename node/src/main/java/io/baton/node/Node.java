@@ -13,9 +13,10 @@ import io.baton.node.aof.LogLoader;
 import io.baton.node.call.Command;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
+import io.baton.node.config.Directive;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
-import io.baton.node.config.SigtermPolicy;
+import io.baton.node.config.ShutdownFlag;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.MemoryBudget;
 import io.baton.node.host.BusyScript;
@@ -25,7 +26,6 @@ import io.baton.node.move.Moves;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.Group;
 import io.baton.node.role.Readiness;
-import io.baton.node.role.Shutdown;
 import io.baton.node.role.Standalone;
 import io.baton.node.role.Switchovers;
 import io.baton.node.snapshot.Saver;
@@ -35,6 +35,7 @@ import io.baton.protocol.command.CommandTable;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -98,14 +99,21 @@ public final class Node implements AutoCloseable {
     return parts.busSecret.accept(link, cluster()::accept);
   }
 
-  /** Does what SIGTERM asks. If the data cannot be saved, the node stays up and says why. */
-  public void shutdown(boolean handOver, Consumer<String> onFailure) {
-    boolean wanted =
-        parts.role.hasElector()
-            || parts.settings.get(Directives.SHUTDOWN_ON_SIGTERM) == SigtermPolicy.FAILOVER;
-    parts.shutdown.begin(
-        new Shutdown.Options(parts.saver.hasSavePoints(), false, false, handOver && wanted),
-        onFailure);
+  /**
+   * Does what a signal asks. If the data cannot be saved, the node stays up and says why.
+   *
+   * @param signal the directive that has its options
+   */
+  public void shutdown(
+      Directive<Set<ShutdownFlag>> signal, boolean handOver, Consumer<String> onFailure) {
+    Set<ShutdownFlag> options = EnumSet.noneOf(ShutdownFlag.class);
+    options.addAll(parts.settings.get(signal));
+    if (!handOver) {
+      options.removeAll(Set.of(ShutdownFlag.FAILOVER, ShutdownFlag.SAFE));
+    } else if (parts.role.hasElector()) {
+      options.add(ShutdownFlag.FAILOVER);
+    }
+    parts.shutdown.begin(options, onFailure);
   }
 
   /** Frees the node's memory. The environment must run nothing of this node's afterwards. */
@@ -225,6 +233,7 @@ public final class Node implements AutoCloseable {
     parts.stats.sample(parts.environment.clock().millis(), memory.usedBytes());
     parts.connections.tick();
     parts.housekeeper.tick();
+    parts.evictor.tick();
     parts.defragmentation.tick();
     parts.keyStats.tick();
     parts.replication.tick();

@@ -8,6 +8,7 @@ import io.baton.cluster.membership.FailoverHost;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.node.access.BusAccess;
+import io.baton.node.config.Directives;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.Topic;
 import io.baton.node.replication.PrimaryLink;
@@ -61,6 +62,16 @@ final class NodeClusterHost implements ClusterHost {
 
   /** Zero tells the cluster not to offer this replica to clients yet. */
   @Override
+  public long banSeconds() {
+    return parts.settings.get(Directives.CLUSTER_BLACKLIST_TTL);
+  }
+
+  @Override
+  public long linkQueueBytes() {
+    return parts.settings.get(Directives.CLUSTER_LINK_SENDBUF_LIMIT);
+  }
+
+  @Override
   public long replicationOffset() {
     PrimaryLink link = parts.replication.primary();
     // A primary that restarts must see what a replica is about to have.
@@ -84,12 +95,11 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    parts.busyScript.runOrPostpone(
-        () -> {
-          parts.slotStates().slotsLost(slots);
-          parts.moves().slotsLost(slots);
-          parts.routesChanged();
-        });
+    parts.busyScript.runOrPostpone(() -> {
+      parts.slotStates().slotsLost(slots);
+      parts.moves().slotsLost(slots);
+      parts.routesChanged();
+    });
   }
 
   @Override

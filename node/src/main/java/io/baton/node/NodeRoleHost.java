@@ -1,5 +1,6 @@
 package io.baton.node;
 
+import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.Claim;
@@ -122,5 +123,11 @@ final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
         .filter(member -> topology.shardOf(member).equals(shard) && wanted.test(member))
         .map(member -> member.id().hex())
         .toList();
+  }
+
+  @Override
+  public boolean servesSlots() {
+    Cluster cluster = parts.cluster;
+    return cluster != null && !cluster.topology().slotsOf(cluster.topology().myself()).isEmpty();
   }
 }

@@ -100,8 +100,8 @@ final class Parts {
   final Users users;
   final BusSecret busSecret;
   final PubSub pubSub = new PubSub();
-  final Handlers handlers = new Handlers();
-  final CommandTable<Command> commands = handlers.table();
+  final Handlers handlers;
+  final CommandTable<Command> commands;
 
   final Dataset dataset;
   final Housekeeper housekeeper;
@@ -145,6 +145,8 @@ final class Parts {
   Parts(Settings settings, Environment world, Set<SafetyRule> waivedRules) throws StartupException {
     this.settings = settings;
     this.waivedRules = waivedRules;
+    handlers = new Handlers(settings.renamedCommands().newNames());
+    commands = handlers.table();
     busyScript = new BusyScript(world.host().memory());
     environment = busyScript.shield(world);
     runId = environment.newId();
@@ -220,7 +222,8 @@ final class Parts {
             role.lease(),
             cluster == null ? null : cluster.topology());
     shutdown =
-        new Shutdown(environment, dataset, busyScript, replication, persistence, role, roleHost);
+        new Shutdown(
+            settings, environment, dataset, busyScript, replication, persistence, role, roleHost);
 
     // Migration
     transfers = new Transfers(environment, dataset, stream);
@@ -317,7 +320,7 @@ final class Parts {
             persistence,
             journal,
             inSync,
-            new JobList(log),
+            new JobList(settings, log),
             waivedRules);
     try {
       return new Moves(host, scripting, evictor, transfers, this::routesChanged);

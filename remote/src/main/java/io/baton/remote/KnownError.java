@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
  */
 public enum KnownError {
   TOO_MANY_CLIENTS(ErrorCode.ERR, "max number of clients"),
+  UNKNOWN_COMMAND(ErrorCode.ERR, "unknown command"),
   NO_SUCH_KEY(ErrorCode.ERR, "no such key"),
   /** A function or its library is loaded already. */
   FUNCTION_EXISTS(ErrorCode.ERR, "already exists"),
@@ -58,6 +59,14 @@ public enum KnownError {
    */
   public static boolean isServersRefusal(Reply.Failure error) {
     return REFUSAL.matcher(error.message()).matches();
+  }
+
+  /** An error to one of Baton's own requests, as it is shown to an operator. */
+  public static String explain(Reply.Failure error) {
+    return UNKNOWN_COMMAND.matches(error)
+        ? error.message().replaceFirst(", with args.*", "")
+            + ". Baton needs that command: the server is too old for it, or rename-command hides it"
+        : error.message();
   }
 
   /** The error for which a node refused EXEC, if this is such a refusal. Otherwise the same. */

@@ -16,8 +16,10 @@ import io.baton.net.ServerPort;
 import io.baton.net.SystemClock;
 import io.baton.node.Node;
 import io.baton.node.StartupException;
+import io.baton.node.config.Directive;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
+import io.baton.node.config.ShutdownFlag;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
 import io.baton.node.host.MemoryGauge;
@@ -33,6 +35,7 @@ import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -150,6 +153,11 @@ public final class BatonServer implements AutoCloseable {
       log.warn(
           "These directives have no effect in Baton: {}", String.join(", ", settings.ignored()));
     }
+    if (!settings.renamedCommands().usedByBaton().isEmpty()) {
+      log.warn(
+          "rename-command hides commands that other nodes, the controller and the proxy need: {}",
+          String.join(", ", settings.renamedCommands().usedByBaton()));
+    }
     loop.execute(() -> startNode(clients, bus));
   }
 
@@ -229,21 +237,26 @@ public final class BatonServer implements AutoCloseable {
    * @return false if the server keeps running, because the save failed or a client aborted it
    */
   public boolean stop() {
-    return stop(true);
+    return stop(Directives.SHUTDOWN_ON_SIGTERM, true);
+  }
+
+  /** Like {@link #stop}, with the options of shutdown-on-sigint. */
+  public boolean interrupt() {
+    return stop(Directives.SHUTDOWN_ON_SIGINT, true);
   }
 
   /** Like {@link #stop}, for when the whole cluster stops and no replica should take over. */
   public boolean stopWithoutFailover() {
-    return stop(false);
+    return stop(Directives.SHUTDOWN_ON_SIGTERM, false);
   }
 
-  private boolean stop(boolean handOver) {
+  private boolean stop(Directive<Set<ShutdownFlag>> signal, boolean handOver) {
     var refused = new CompletableFuture<Void>();
     loop.execute(() -> {
       waitingToStop.add(refused);
       // A second signal joins the shutdown under way, rather than starting its save again.
       if (waitingToStop.size() == 1 && node != null && !ending) {
-        node.shutdown(handOver, _ -> refuseToStop());
+        node.shutdown(signal, handOver, _ -> refuseToStop());
       }
     });
     CompletableFuture.anyOf(refused, ended).join();

@@ -6,6 +6,7 @@ import io.baton.protocol.KeySlot;
 import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.KnownError;
 import io.baton.remote.Redirect;
 import io.baton.remote.blocking.ErrorReplyException;
 import io.baton.remote.blocking.RespClient;
@@ -210,8 +211,9 @@ final class PrimaryConnections implements Closeable {
 
   private static void require(List<Reply> replies, List<byte[]> command) throws IOException {
     for (Reply reply : replies) {
-      if (reply instanceof Reply.Failure(String message)) {
-        throw new IOException("the target refused " + describe(command) + ": " + message);
+      if (reply instanceof Reply.Failure error) {
+        throw new IOException(
+            "the target refused " + describe(command) + ": " + KnownError.explain(error));
       }
     }
   }

@@ -46,10 +46,12 @@ public record ClusterFile(
     throw new IllegalArgumentException(what + " is negative");
   }
 
-  /** The epochs come last, so that a file cut short is known by their absence. */
+  /**
+   * The format comes first and the epochs last, so that a file cut short is known by their absence.
+   */
   public String render() {
-    StringBuilder text = new StringBuilder(myself.forFile());
-    text.append(OpenSlot.words(openSlots)).append('\n');
+    StringBuilder text = new StringBuilder("vars batonFormat " + FORMAT + "\n");
+    text.append(myself.forFile()).append(OpenSlot.words(openSlots)).append('\n');
     for (NodeLine other : others) {
       text.append(other.forFile()).append('\n');
     }
@@ -66,6 +68,6 @@ public record ClusterFile(
     }
     text.append("vars currentEpoch ").append(currentEpoch);
     text.append(" lastVoteEpoch ").append(lastVoteEpoch);
-    return text.append(" batonFormat ").append(FORMAT).append('\n').toString();
+    return text.append('\n').toString();
   }
 }

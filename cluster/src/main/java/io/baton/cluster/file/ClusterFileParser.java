@@ -1,14 +1,17 @@
 package io.baton.cluster.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.OpenSlot;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.Words;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -17,30 +20,29 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a cluster file that Baton or Valkey wrote. */
+/**
+ * Reads a cluster file that Baton, Valkey or Redis wrote. It forgives in them what Valkey forgives.
+ */
 public final class ClusterFileParser {
-  private final List<NodeLine> others = new ArrayList<>();
+  private final Map<NodeId, NodeLine> nodes = new LinkedHashMap<>();
   private final List<OpenSlot> openSlots = new ArrayList<>();
-  private final Set<NodeId> ids = new HashSet<>();
+
   private final SortedMap<String, String> notes = new TreeMap<>();
   private final NavigableSet<NodeId> authenticated = new TreeSet<>();
-  private @Nullable NodeLine myself;
+  private @Nullable NodeId myId;
   private SlotSet othersSlots = SlotSet.EMPTY;
   private SlotSet suspended = SlotSet.EMPTY;
   private long currentEpoch = -1;
   private long lastVoteEpoch = -1;
   private int lineNumber;
-  private int myLineNumber;
+  private boolean byBaton;
 
   private ClusterFileParser() {}
 
   public static ClusterFile parse(String text) throws ClusterFileException {
     ClusterFileParser parser = new ClusterFileParser();
-    List<List<String>> lines =
-        text.replace("\uFEFF", "")
-            .lines()
-            .map(line -> List.of(line.strip().split("\\s+")))
-            .toList();
+    List<String> lines = text.replace("\uFEFF", "").lines().toList();
+
     try {
       // A later format may have changed anything else, so its number is looked for first.
       parser.read(lines, parser::checkFormat);
@@ -51,19 +53,28 @@ public final class ClusterFileParser {
     }
   }
 
-  private void read(List<List<String>> lines, Consumer<List<String>> action) {
+  private void read(List<String> lines, Consumer<List<String>> action) {
     lineNumber = 0;
-    for (List<String> words : lines) {
+    for (String line : lines) {
       lineNumber++;
-      if (!words.getFirst().isEmpty()) {
+      List<String> words = split(line);
+      if (!words.isEmpty()) {
         action.accept(words);
       }
     }
   }
 
+  private static List<String> split(String line) {
+    byte[] bytes = line.getBytes(UTF_8);
+    return Words.split(bytes, 0, bytes.length).stream()
+        .map(word -> new String(word, UTF_8))
+        .toList();
+  }
+
   private void checkFormat(List<String> words) {
     for (int i = 1; isVariables(words) && i + 1 < words.size(); i += 2) {
       if (words.get(i).equalsIgnoreCase("batonFormat")) {
+        byBaton = true;
         long format = ClusterFile.number("batonFormat", words.get(i + 1));
         require(
             format <= ClusterFile.FORMAT,
@@ -80,7 +91,11 @@ public final class ClusterFileParser {
       }
     } else {
       Predicate<String> isOpenSlot = word -> word.startsWith("[");
-      node(NodeLine.parse(words.stream().filter(isOpenSlot.negate()).toList()));
+      NodeLine node = NodeLine.parse(words.stream().filter(isOpenSlot.negate()).toList());
+      // A node that has not finished its handshake goes by a made-up ID.
+      if (node.myself() || !words.get(2).contains("handshake")) {
+        node(node);
+      }
       words.stream().filter(isOpenSlot).map(OpenSlot::parseWord).forEach(openSlots::add);
     }
   }
@@ -100,34 +115,51 @@ public final class ClusterFileParser {
     }
   }
 
+  /** A node's last line describes it, and a slot that two others list stays with the first. */
   private void node(NodeLine node) {
-    require(ids.add(node.id()), "node " + node.id() + " is listed twice");
-    SlotSet slots = node.claim().slots();
     if (node.myself()) {
-      require(myself == null, "a second node is flagged myself");
-      myself = node;
-      myLineNumber = lineNumber;
-    } else {
-      require(!othersSlots.intersects(slots), "an earlier line has some of the same slots");
-      othersSlots = othersSlots.union(slots);
-      others.add(node);
+      require(myId == null, "a second node is flagged myself");
+      myId = node.id();
     }
+    boolean mine = node.id().equals(myId);
+    SlotSet slots = node.claim().slots();
+    if (!mine && node.primary()) {
+      slots = slots.minus(othersSlots);
+      othersSlots = othersSlots.union(slots);
+    }
+    NodeLine earlier = nodes.get(node.id());
+    nodes.put(
+        node.id(), node.with(mine, earlier == null ? slots : slots.union(earlier.claim().slots())));
   }
 
   private ClusterFile finish() {
     require(
-        currentEpoch >= 0 && lastVoteEpoch >= 0,
+        !byBaton || (currentEpoch >= 0 && lastVoteEpoch >= 0),
         "the file is cut short: currentEpoch and lastVoteEpoch should end it");
+    long epoch =
+        Math.max(
+            currentEpoch,
+            nodes.values().stream().mapToLong(node -> node.claim().epoch()).max().orElse(0));
+    NodeLine myself = nodes.remove(myId);
     if (myself == null) {
       throw new IllegalArgumentException("the file ends, and no node is flagged myself");
     }
-    lineNumber = myLineNumber;
     NodeId primaryId = myself.primaryId();
-    require(
-        myself.primary() || others.stream().anyMatch(other -> other.id().equals(primaryId)),
-        "this node is a replica, but its primary is not listed");
+    if (primaryId == null || primaryId.equals(myId)) {
+      myself = myself.asPrimary();
+    } else {
+      nodes.putIfAbsent(primaryId, NodeLine.unlisted(primaryId, myself.shardId()));
+    }
+    // Without a record of its last vote, it may have voted in any epoch that it knows of.
     return new ClusterFile(
-        myself, others, currentEpoch, lastVoteEpoch, suspended, authenticated, openSlots, notes);
+        myself,
+        List.copyOf(nodes.values()),
+        epoch,
+        lastVoteEpoch < 0 ? epoch : lastVoteEpoch,
+        suspended,
+        authenticated,
+        openSlots,
+        notes);
   }
 
   private static boolean isVariables(List<String> words) {

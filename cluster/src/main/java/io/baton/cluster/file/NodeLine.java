@@ -24,7 +24,9 @@ public record NodeLine(
     @Nullable NodeId primaryId,
     Claim claim) {
   private static final int FIXED_FIELDS = 8;
-  private static final Pattern ADDRESS = Pattern.compile("([^,]*):(\\d{1,5})@(\\d{1,5})(,.*)?");
+  private static final int BUS_PORT_OFFSET = 10_000;
+  private static final Pattern ADDRESS =
+      Pattern.compile("([^,]*):(\\d{1,5})(?:@(\\d{1,5}))?(,.*)?");
   private static final Pattern SHARD_ID = Pattern.compile(",shard-id=([^,]*)");
   private static final Set<String> FLAGS =
       Set.of(
@@ -60,12 +62,15 @@ public record NodeLine(
       throw new IllegalArgumentException("an unknown flag");
     }
     boolean primary = !flags.contains("slave") && !flags.contains("replica");
+    int port = Integer.parseInt(address.group(2));
+    // Before Redis 4, the bus was always at the same distance.
+    int busPort =
+        address.group(3) == null
+            ? (port + BUS_PORT_OFFSET) & 0xffff
+            : Integer.parseInt(address.group(3));
     return new NodeLine(
         id,
-        new Address(
-            address.group(1),
-            Integer.parseInt(address.group(2)),
-            Integer.parseInt(address.group(3))),
+        new Address(address.group(1), port, busPort),
         Profile.parse(Objects.requireNonNullElse(address.group(4), "")),
         shardId.find() ? new NodeId(shardId.group(1)) : id,
         flags.contains("myself"),
@@ -74,6 +79,27 @@ public record NodeLine(
         new Claim(
             ClusterFile.number("the epoch", words.get(6)),
             slots(String.join(",", words.subList(FIXED_FIELDS, words.size())))));
+  }
+
+  /** A primary of which only the ID is known, until another node tells of it. */
+  static NodeLine unlisted(NodeId id, NodeId shardId) {
+    return new NodeLine(id, Address.UNKNOWN, Profile.NONE, shardId, false, true, null, Claim.NONE);
+  }
+
+  NodeLine with(boolean isMyself, SlotSet slots) {
+    return new NodeLine(
+        id,
+        address,
+        profile,
+        shardId,
+        isMyself,
+        primary,
+        primaryId,
+        new Claim(claim.epoch(), slots));
+  }
+
+  NodeLine asPrimary() {
+    return new NodeLine(id, address, profile, shardId, myself, true, null, claim);
   }
 
   static SlotSet slots(String list) {

@@ -288,8 +288,8 @@ public final class Links {
     }
 
     /** Queues a published message behind everything else, or drops it if too many wait. */
-    public void enqueue(byte[] packet) {
-      if (outbox.enqueue(packet)) {
+    public void enqueue(byte[] packet, long limitBytes) {
+      if (outbox.enqueue(packet, limitBytes)) {
         traffic.countSent(packet);
         return;
       }

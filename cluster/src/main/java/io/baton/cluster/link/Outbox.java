@@ -67,8 +67,8 @@ final class Outbox {
   }
 
   /** Takes a packet for the next {@link #pump}, unless the queue is full. It is not copied. */
-  boolean enqueue(byte[] packet) {
-    if (queuedBytes >= MAX_QUEUED_BYTES) {
+  boolean enqueue(byte[] packet, long limitBytes) {
+    if (queuedBytes >= (limitBytes == 0 ? MAX_QUEUED_BYTES : limitBytes)) {
       return false;
     }
     queued.add(packet);

@@ -13,6 +13,19 @@ public interface ClusterHost extends FaultPoints {
 
   long nodeTimeoutMillis();
 
+  /**
+   * How long a forgotten member is kept out, for every node to hear of it and stop gossiping about
+   * it.
+   */
+  default long banSeconds() {
+    return 60;
+  }
+
+  /** How many bytes of published messages may wait on a link, or 0 for the bus's own limit. */
+  default long linkQueueBytes() {
+    return 0;
+  }
+
   long replicationOffset();
 
   /** Whether the bus may raise this node's epoch now. What it must put off, it does later. */

@@ -19,9 +19,6 @@ import org.slf4j.Logger;
 /** Admits and forgets members, and follows their addresses and roles. */
 public final class Roster {
 
-  /** Long enough for every node to hear that a member is forgotten, and stop gossiping about it. */
-  private static final long BAN_SECONDS = 60;
-
   private final Topology topology;
   private final Member myself;
   private final Ownership ownership;
@@ -72,7 +69,7 @@ public final class Roster {
   }
 
   public void forget(Member member) {
-    forget(member, BAN_SECONDS);
+    forget(member, Math.min(host.banSeconds(), Integer.MAX_VALUE));
     pingEveryone();
   }
 

@@ -3,13 +3,16 @@ package io.baton.cluster.model;
 import java.util.HexFormat;
 import java.util.random.RandomGenerator;
 
-/** The name of a node or of a shard: 40 hex digits in lower case. */
+/**
+ * The name of a node or of a shard: 40 hex digits in lower case. Like Valkey, it takes any letter
+ * in one that was made by hand.
+ */
 public record NodeId(String hex) implements Comparable<NodeId> {
   public static final int LENGTH = 40;
 
   public NodeId {
     if (!isValid(hex)) {
-      throw new IllegalArgumentException("a node ID is 40 hex digits in lower case");
+      throw new IllegalArgumentException("a node ID is 40 digits or lower-case letters");
     }
   }
 
@@ -17,7 +20,7 @@ public record NodeId(String hex) implements Comparable<NodeId> {
     boolean valid = text.length() == LENGTH;
     for (int i = 0; valid && i < LENGTH; i++) {
       char digit = text.charAt(i);
-      valid = (digit >= '0' && digit <= '9') || (digit >= 'a' && digit <= 'f');
+      valid = (digit >= '0' && digit <= '9') || (digit >= 'a' && digit <= 'z');
     }
     return valid;
   }

@@ -128,7 +128,7 @@ public final class Relay {
       scheduler.endOfTurn(this::pump);
     }
     toPump.add(link);
-    link.enqueue(packet);
+    link.enqueue(packet, host.linkQueueBytes());
   }
 
   private void pump() {

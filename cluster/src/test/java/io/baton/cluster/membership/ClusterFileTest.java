@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.baton.cluster.Cluster;
 import io.baton.cluster.FakeNetwork;
 import io.baton.cluster.FakeNetwork.Node;
+import io.baton.cluster.file.ClusterFile;
 import io.baton.cluster.file.ClusterFileException;
 import io.baton.cluster.file.ClusterFileParser;
 import io.baton.protocol.SlotSet;
@@ -44,10 +45,11 @@ class ClusterFileTest {
     assertThat(node.file)
         .isEqualTo(
             """
+            vars batonFormat 1
             <A> 10.0.0.1:7000@17000,,tls-port=0,shard-id=<C> myself,master - 0 0 4 connected 0-100 200
             <B> 10.0.0.2:7000@17000,db2.example,tls-port=0,shard-id=<C> slave <A> 0 0 4 disconnected
             <C> ::1:7002@17002,,tls-port=0,shard-id=<B> master - 0 0 2 disconnected 300
-            vars currentEpoch 15 lastVoteEpoch 3 batonFormat 1
+            vars currentEpoch 15 lastVoteEpoch 3
             """
                 .replace("<A>", A)
                 .replace("<B>", B)
@@ -63,12 +65,50 @@ class ClusterFileTest {
   }
 
   @Test
-  void aFileCutAnywhereBeforeItsLastEpochIsRefused() {
-    for (int length = 1; length < FROM_VALKEY.length() - 1; length++) {
-      String cut = FROM_VALKEY.substring(0, length);
+  void batonsFileCutAnywhereBeforeItsLastEpochIsRefused() throws Exception {
+    String whole = ClusterFileParser.parse(FROM_VALKEY).render();
+    for (int length = 1; length < whole.length() - 1; length++) {
+      String cut = whole.substring(0, length);
       assertThatThrownBy(() -> ClusterFileParser.parse(cut))
           .isInstanceOf(ClusterFileException.class);
     }
+  }
+
+  @Test
+  void anOldFileHasNoBusPortsAndNoEpochs() throws Exception {
+    ClusterFile file =
+        ClusterFileParser.parse(A + " 10.0.0.1:7000 \"myself,master\" - 0 0 4 connected 0-9");
+    assertThat(file.myself().address().busPort()).isEqualTo(17_000);
+    assertThat(file.currentEpoch()).isEqualTo(4);
+    assertThat(file.lastVoteEpoch()).isEqualTo(4);
+  }
+
+  @Test
+  void repeatedNodesAndSlotsAreTakenAsValkeyTakesThem() throws Exception {
+    String byHand = "z".repeat(40);
+    ClusterFile file =
+        ClusterFileParser.parse(
+            FROM_VALKEY
+                + C
+                + " ::2:7002@17002 master - 0 0 2 connected 301\n"
+                + byHand
+                + " ::3:7003@17003 master - 0 0 1 connected 300-302\n"
+                + "d".repeat(40)
+                + " ::4:7004@17004 handshake - 0 0 0 connected\n");
+    assertThat(file.others())
+        .map(line -> line.address().ip() + " " + line.claim().slots())
+        .containsExactly("10.0.0.2 ", "::2 300-301", "::3 302");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"dddddddddddddddddddddddddddddddddddddddd,2", "-,1"})
+  void aReplicaStartsThoughItsPrimaryIsNotListed(String primary, int members) {
+    Node node = net.add();
+    node.file = A + " 10.0.0.1:7000@17000 myself,slave " + primary + " 0 0 0 connected\n";
+    node.restart();
+    net.run(1000);
+    assertThat(node.id().hex()).isEqualTo(A);
+    assertThat(node.topology().members()).hasSize(members);
   }
 
   @ParameterizedTest
@@ -79,13 +119,11 @@ class ClusterFileTest {
           0-100           | 0-16384         | line 2: slots are numbers or ranges from 0 to 16383
           0-100           | [5-a]           | line 2: an open slot needs a number, an arrow and a node
           :7002@          | :70002@         | line 3: a port is out of range
-          @17002          | ''              | line 3: the address is not ip:port@busport
+          @17002          | @bus            | line 3: the address is not ip:port@busport
           master,fail     | boss            | line 3: an unknown flag
           master,fail     | myself,master   | line 3: a second node is flagged myself
           0 2 disc        | 0 x disc        | line 3: the epoch is not a number
-          myself,master   | myself,slave    | line 2: this node is a replica, but its primary
           myself,master   | master          | line 4: the file ends, and no node is flagged myself
-          8 4 connected   | 8 4 x 300       | line 3: an earlier line has some of the same slots
           currentEpoch 15 | currentEpoch -1 | line 4: currentEpoch is negative
           currentEpoch 15 | batonFormat 2   | line 4: a newer Baton wrote format 2
           """)

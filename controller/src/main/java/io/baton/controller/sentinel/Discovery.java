@@ -28,7 +28,13 @@ record Discovery(Sentinel sentinel) {
           about(
               client,
               name,
-              group -> list(out, group.replicas().stream().map(group::describeReplica).toList()));
+              group ->
+                  list(
+                      out,
+                      group.replicas().stream()
+                          .filter(GroupView.Member::isAnnounced)
+                          .map(group::describeReplica)
+                          .toList()));
       case "sentinels 1" -> about(client, name, _ -> list(out, others()));
       case "myid 0" -> out.bulk(sentinel.host().id());
       case "failover 1" -> failOver(client, name);
@@ -59,9 +65,8 @@ record Discovery(Sentinel sentinel) {
       client.replyWith(
           sentinel
               .look(name)
-              .thenCompose(
-                  group ->
-                      sentinel.host().switchOver(name, group.orElseThrow().primary().address())),
+              .thenCompose(group ->
+                  sentinel.host().switchOver(name, group.orElseThrow().primary().address())),
           _ -> client.out.ok());
     }
   }
@@ -79,21 +84,20 @@ record Discovery(Sentinel sentinel) {
     sentinel
         .host()
         .otherSentinels()
-        .forEach(
-            (id, address) ->
-                all.add(
-                    new TreeMap<>(
-                        Map.of(
-                            "name",
-                            id,
-                            "runid",
-                            id,
-                            "ip",
-                            address.host(),
-                            "port",
-                            address.port(),
-                            "flags",
-                            "sentinel"))));
+        .forEach((id, address) ->
+            all.add(
+                new TreeMap<>(
+                    Map.of(
+                        "name",
+                        id,
+                        "runid",
+                        id,
+                        "ip",
+                        address.host(),
+                        "port",
+                        address.port(),
+                        "flags",
+                        "sentinel"))));
     return all;
   }
 
@@ -110,10 +114,9 @@ record Discovery(Sentinel sentinel) {
 
   private static void fields(RespWriter out, Map<String, Object> fields) {
     out.map(fields.size());
-    fields.forEach(
-        (name, value) -> {
-          out.bulk(name);
-          out.bulk(value.toString());
-        });
+    fields.forEach((name, value) -> {
+      out.bulk(name);
+      out.bulk(value.toString());
+    });
   }
 }

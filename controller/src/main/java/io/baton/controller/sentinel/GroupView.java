@@ -17,7 +17,11 @@ record GroupView(
    * @param info the last that it gave
    * @param down whether it has been silent for the failover timeout
    */
-  record Member(Endpoint address, InfoFields info, boolean down) {}
+  record Member(Endpoint address, InfoFields info, boolean down) {
+    boolean isAnnounced() {
+      return !info.text("replica_announced").equals("0");
+    }
+  }
 
   Map<String, Object> describePrimary(int otherSentinels) {
     Map<String, Object> fields = describe(name, primary, "master");

@@ -8,6 +8,7 @@ import io.baton.controller.model.Status;
 import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.KnownError;
 import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
 import java.util.List;
@@ -46,15 +47,24 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
     if (!isBaton(info)) {
       return completedFuture(new Facts("", info, false, List.of()));
     }
-    return nodes
-        .ask(at, reply -> !reply.asList().getLast().asText().isEmpty(), "CONFIG", "GET", "save")
+    return hasSavePoints(nodes, at)
         .thenApply(saves -> saves || info.number("aof_enabled") == 1)
-        .thenCompose(
-            persistent ->
-                nodes
-                    .ask(at, MoveReport::listOf, "CLUSTER", "SLOTSTATUS")
-                    .thenApply(moves -> moves.stream().map(MoveReport::move).toList())
-                    .thenApply(moves -> new Facts("", info, persistent, moves)));
+        .thenCompose(persistent ->
+            nodes
+                .ask(at, MoveReport::listOf, "CLUSTER", "SLOTSTATUS")
+                .thenApply(moves -> moves.stream().map(MoveReport::move).toList())
+                .thenApply(moves -> new Facts("", info, persistent, moves)));
+  }
+
+  /** Many configurations rename CONFIG. Such a node is taken to have save points, as by default. */
+  private static CompletableFuture<Boolean> hasSavePoints(NodeClient nodes, Endpoint at) {
+    return RetryableException.recover(
+        nodes.ask(
+            at, reply -> !reply.asList().getLast().asText().isEmpty(), "CONFIG", "GET", "save"),
+        failure ->
+            failure.is(KnownError.UNKNOWN_COMMAND)
+                ? completedFuture(true)
+                : CompletableFuture.failedFuture(failure));
   }
 
   private static boolean isBaton(InfoFields info) {
@@ -97,10 +107,9 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
   private List<Status.WholeDatabase> wholeDatabases() {
     return info.databases().stream()
         .filter(DatabaseLayout.of(info)::isWhole)
-        .map(
-            index ->
-                new Status.WholeDatabase(
-                    index, DatabaseLayout.slotOfWhole(index), info.number("db" + index)))
+        .map(index ->
+            new Status.WholeDatabase(
+                index, DatabaseLayout.slotOfWhole(index), info.number("db" + index)))
         .toList();
   }
 

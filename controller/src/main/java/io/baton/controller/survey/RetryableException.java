@@ -39,7 +39,7 @@ public final class RetryableException extends RuntimeException {
 
   static RetryableException refused(Endpoint node, String command, Reply.Failure error) {
     return new RetryableException(
-        node + " refused " + command + ": " + error.message(), false, error);
+        node + " refused " + command + ": " + KnownError.explain(error), false, error);
   }
 
   /** Whether a node's host has refused the connection, so that the node is down and not cut off. */
@@ -68,11 +68,10 @@ public final class RetryableException extends RuntimeException {
   /** Gives a future another result if it fails with this exception. Other failures pass. */
   public static <T> CompletableFuture<T> recover(
       CompletableFuture<T> future, Function<RetryableException, CompletableFuture<T>> instead) {
-    return future.exceptionallyCompose(
-        failure ->
-            unwrap(failure) instanceof RetryableException retryable
-                ? instead.apply(retryable)
-                : failedFuture(failure));
+    return future.exceptionallyCompose(failure ->
+        unwrap(failure) instanceof RetryableException retryable
+            ? instead.apply(retryable)
+            : failedFuture(failure));
   }
 
   /** Gives an empty result in place of this exception, for a node that may be skipped. */

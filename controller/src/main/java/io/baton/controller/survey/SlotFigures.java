@@ -62,7 +62,7 @@ public final class SlotFigures {
     for (Reply entry : reply.asList()) {
       int slot = (int) entry.asList().getFirst().asLong();
       Map<String, Reply> metrics = entry.asList().getLast().asMap();
-      long cpu = requireNonNull(metrics.get("cpu-usec")).asLong();
+      long cpu = metrics.containsKey("cpu-usec") ? metrics.get("cpu-usec").asLong() : 0;
       keys[slot] = requireNonNull(metrics.get("key-count")).asLong();
       bytes[slot] = keys[slot] == 0 ? 0 : requireNonNull(metrics.get("memory-bytes")).asLong();
       if (read.get(slot)) {

@@ -10,11 +10,11 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -22,11 +22,14 @@ import java.util.stream.IntStream;
 final class CommandRules {
   private static final String UNKNOWN = "Unknown command or category name in ACL";
 
-  /** Redis's and Valkey's. A rule on one is kept, so that their ACL files load. */
-  private static final Pattern ABSENT_COMMANDS =
-      Pattern.compile(
-          "(commandlog|debug|latency|lolwut|memory|module|pfdebug|pfselftest)(\\|[a-z-]+)?"
-              + "|cluster\\|syncslots");
+  /**
+   * Valkey moves slots with one subcommand. The right to it is the right to those that nodes use
+   * here.
+   */
+  private static final String SYNC_SLOTS = "cluster|syncslots";
+
+  private static final List<String> MOVE_COMMANDS =
+      List.of("cluster|slotrepl", "cluster|slotpsync", "cluster|slotsettle");
 
   private static final Map<CommandSpec, Integer> INDEXES =
       IntStream.range(0, CommandSpecs.ALL.size())
@@ -86,7 +89,9 @@ final class CommandRules {
     } else if (command.isPresent()) {
       set(command.get(), allow);
       CommandSpecs.subcommandsOf(command.get()).forEach(spec -> set(spec, allow));
-    } else if (!ABSENT_COMMANDS.matcher(subject).matches()) {
+    } else if (subject.equals(SYNC_SLOTS)) {
+      MOVE_COMMANDS.forEach(name -> set(CommandSpecs.named(name).orElseThrow(), allow));
+    } else if (!CommandSpecs.isOnlyInPeers(subject)) {
       require(allow && subject.contains("|"), UNKNOWN);
       allowFirstArgument(subject);
     }

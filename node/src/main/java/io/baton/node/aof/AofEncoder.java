@@ -60,6 +60,8 @@ final class AofEncoder {
   private boolean torn;
 
   private boolean timeNoted;
+  private long stampedSecond;
+  private boolean midTransaction;
 
   /** What a reader has made of the bytes so far. */
   private String history = "";
@@ -89,6 +91,17 @@ final class AofEncoder {
     seal();
     put(Checksums.timeNote(clock.wallMillis()));
     timeNoted = true;
+  }
+
+  /** Adds the note by which valkey-check-aof cuts a file at a time, once a second. */
+  void stamp() {
+    long second = clock.wallMillis() / 1000;
+    if (second != stampedSecond && !midTransaction) {
+      stampedSecond = second;
+      // A file that is cut here still has all its writes under a checksum.
+      seal();
+      put(("#TS:" + second + "\r\n").getBytes(US_ASCII));
+    }
   }
 
   /** Adds commands that stand at this place in the replication stream. */
@@ -122,6 +135,7 @@ final class AofEncoder {
   /** Says that what follows may begin a file, whose reader knows nothing yet. */
   void beginFile() {
     timeNoted = false;
+    stampedSecond = 0;
     history = "";
     offset = ASIDE;
     database = -1;
@@ -169,6 +183,7 @@ final class AofEncoder {
     torn = true;
     commands.writeTo(sink);
     torn = false;
+    midTransaction = inTransaction;
   }
 
   private void put(byte[] bytes) {

@@ -9,6 +9,7 @@ import static io.baton.node.config.Directives.AUTO_AOF_REWRITE_PERCENTAGE;
 import static io.baton.node.config.Directives.DIR;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.node.config.Directives;
 import io.baton.node.config.FsyncPolicy;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
@@ -137,14 +138,14 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   public void append(int database, RopeSlice commands) {
     if (writer != null) {
 
-      writer.edit().streamed(stream.id().current(), stream.offset(), database, commands);
+      stamped(writer).streamed(stream.id().current(), stream.offset(), database, commands);
     }
   }
 
   @Override
   public void appendAside(int database, RopeSlice command) {
     if (writer != null) {
-      writer.edit().aside(database, command);
+      stamped(writer).aside(database, command);
     }
   }
 
@@ -439,6 +440,14 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
       waiters.add(writer.openBatch(), onSynced, onFailed);
       writer.flushSoon();
     }
+  }
+
+  private AofEncoder stamped(LogWriter open) {
+    AofEncoder encoder = open.edit();
+    if (settings.get(Directives.AOF_TIMESTAMP_ENABLED)) {
+      encoder.stamp();
+    }
+    return encoder;
   }
 
   private LogWriter newWriter(Increment increment) {

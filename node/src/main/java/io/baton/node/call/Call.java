@@ -310,12 +310,16 @@ public final class Call {
 
   /** Says that the command changed data, and that running it again has the same effect. */
   public void replicate() {
-    session().propagation().emit(database().index(), slot, encoded());
+    replicateUpTo(count());
   }
 
   /** Passes the command on to replicas, though it changed no data. */
   public void replicateMessage() {
-    session().propagation().emitMessage(database().index(), slot, encoded());
+    if (!request.isRenamed()) {
+      session().propagation().emitMessage(database().index(), slot, encoded());
+    } else {
+      rebuiltUpTo(count()).emitAsMessage();
+    }
   }
 
   /** Like {@link #replicate}, for a change that concerns no key. */
@@ -327,15 +331,20 @@ public final class Call {
 
   /** Like {@link #replicate}, for a command that may have got only as far as this position. */
   public void replicateUpTo(int end) {
-    if (end == count()) {
-      replicate();
-      return;
+    if (end == count() && !request.isRenamed()) {
+      session().propagation().emit(database().index(), slot, encoded());
+    } else {
+      rebuiltUpTo(end).emit();
     }
+  }
+
+  /** Under its declared name, so that no replica or file depends on how this node renames it. */
+  private Propagation.Builder rebuiltUpTo(int end) {
     Propagation.Builder effect = replicateAs(text(0));
     for (int position = 1; position < end; position++) {
       effect.add(value(position));
     }
-    effect.emit();
+    return effect;
   }
 
   /** Says that the command changed data, and begins another command that has the same effect. */
@@ -397,7 +406,7 @@ public final class Call {
       Splices longArguments) {
     this.session = session;
     this.caller = caller;
-    command = count() == 0 ? null : table.find(request);
+    findCommand(table);
     mustFinish = false;
     splices = longArguments;
     tooLarge = !longArguments.isEmpty() && !keepOnlyValuesInPages(table);
@@ -413,6 +422,11 @@ public final class Call {
     for (int at = members.first(); at < end && prefetcher.addMember(arg(at)); ) {
       at += members.step();
     }
+  }
+
+  private void findCommand(CommandTable<Command> table) {
+    command =
+        count() == 0 ? null : caller == null ? table.findReplayed(request) : table.find(request);
   }
 
   /** A SELECT earlier in its batch may have changed the slots of its keys. */
@@ -497,7 +511,7 @@ public final class Call {
     }
     request.set(encoded().toArray());
     splices = Splices.NONE;
-    command = table.find(request);
+    findCommand(table);
     return true;
   }
 

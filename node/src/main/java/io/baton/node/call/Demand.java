@@ -12,6 +12,7 @@ public final class Demand {
   private int slot = Propagation.ALL_SLOTS;
   private boolean crossesSlots;
   private boolean needsData;
+  private boolean needsFreshData;
   private boolean writes;
   private boolean mayWrite;
   private boolean mayReplicate;
@@ -27,6 +28,7 @@ public final class Demand {
     slot = call.slot();
     crossesSlots = call.crossesSlots();
     needsData = !spec.has(CommandFlag.LOADING);
+    needsFreshData = !spec.has(CommandFlag.STALE);
     writes = spec.has(CommandFlag.WRITE);
     mayWrite = writes || spec.has(CommandFlag.MAY_WRITE);
     needsMemory = spec.has(CommandFlag.DENYOOM);
@@ -71,6 +73,11 @@ public final class Demand {
 
   public boolean needsData() {
     return needsData;
+  }
+
+  /** Whether replica-serve-stale-data applies to it. */
+  public boolean needsFreshData() {
+    return needsFreshData;
   }
 
   public boolean writes() {
@@ -126,6 +133,7 @@ public final class Demand {
     crossesSlots |=
         other.crossesSlots || (other.slot != Propagation.ALL_SLOTS && other.slot != slot);
     needsData |= other.needsData;
+    needsFreshData |= other.needsFreshData;
     usesData |= other.usesData;
     writes |= other.writes;
     mayWrite |= other.mayWrite;

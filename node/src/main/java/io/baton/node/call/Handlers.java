@@ -9,7 +9,12 @@ import java.util.Map;
 /** Collects each family's handlers, and checks them against the declarations. */
 public final class Handlers {
   private final Map<String, Command> byName = new HashMap<>();
-  private final CommandTable<Command> table = CommandTable.of(CommandSpecs.ALL, this::declare);
+  private final CommandTable<Command> table;
+
+  /** Takes the new names of renamed commands, by their declared ones. */
+  public Handlers(Map<String, String> newNames) {
+    table = CommandTable.of(CommandSpecs.ALL, this::declare).renamed(newNames);
+  }
 
   /** Every command. Each can run once it has been given its handler. */
   public CommandTable<Command> table() {
@@ -31,12 +36,11 @@ public final class Handlers {
 
   /** Gives one handler to all the subcommands of a container that have none yet. */
   public Handlers addRest(String container, Handler handler) {
-    byName.forEach(
-        (name, command) -> {
-          if (name.startsWith(container + "|") && !command.hasHandler()) {
-            command.setHandler(handler);
-          }
-        });
+    byName.forEach((name, command) -> {
+      if (name.startsWith(container + "|") && !command.hasHandler()) {
+        command.setHandler(handler);
+      }
+    });
     return this;
   }
 
@@ -50,12 +54,11 @@ public final class Handlers {
   }
 
   public void requireComplete() {
-    byName.forEach(
-        (name, command) -> {
-          if (!command.hasHandler()) {
-            throw new IllegalStateException("no handler for " + name);
-          }
-        });
+    byName.forEach((name, command) -> {
+      if (!command.hasHandler()) {
+        throw new IllegalStateException("no handler for " + name);
+      }
+    });
   }
 
   private Command declare(CommandSpec spec) {

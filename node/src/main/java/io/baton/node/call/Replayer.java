@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
+import io.baton.node.data.Event;
 import io.baton.node.data.Propagation;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.command.CommandFlag;
@@ -11,6 +12,7 @@ import io.baton.protocol.command.CommandTable;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Request;
 import io.baton.protocol.resp.RequestParser;
+import io.baton.store.Key;
 import io.baton.store.memory.StoreFullException;
 import io.baton.store.shared.Splices;
 import java.util.ArrayList;
@@ -201,7 +203,7 @@ public final class Replayer {
 
   private boolean isKnown(Request request) {
     return request.count() == 0
-        || table.find(request) != null
+        || table.findReplayed(request) != null
         || PeerSlotRecords.emptiesSlots(request)
         || PeerSlotRecords.marksAnImport(request);
   }
@@ -260,6 +262,13 @@ public final class Replayer {
     long incomplete = session.replies().incompleteCount();
     try {
       requireNonNull(call.command()).handler().run(call);
+    } catch (CommandException e) {
+      if (!dataset.hasEvictedAsReplica()) {
+        throw e;
+      }
+      // It may have failed for want of an evicted key. Its keys go too, since they would be out of
+      // date.
+      call.forEachKey(key -> evict(call, key));
     } catch (StoreFullException e) {
       halfApplied |= call.mustFinish() || session.propagation().count() != effects;
       throw e;
@@ -272,6 +281,12 @@ public final class Replayer {
       throw tooLarge();
     }
     dataset.countReplayedChange();
+  }
+
+  private static void evict(Call call, Key key) {
+    if (call.database().keyspace().delete(key)) {
+      call.changed(key, Event.EVICTED);
+    }
   }
 
   private void emptySlots(Call call) throws ProtocolException {

@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 
 /** Every directive. Where Valkey has the same one, its name and default are Valkey's. */
 public final class Directives {
@@ -70,6 +71,18 @@ public final class Directives {
 
   public static final Directive<Integer> DATABASES =
       define("databases", IMMUTABLE, integer(1, 65_536), 16);
+
+  /** No key expires or is evicted, while a tool copies another server here. */
+  public static final Directive<Boolean> IMPORT_MODE =
+      define("import-mode", MUTABLE, yesOrNo(), false);
+
+  /** The node calls itself Redis, for clients that insist. */
+  public static final Directive<Boolean> EXTENDED_REDIS_COMPATIBILITY =
+      define("extended-redis-compatibility", MUTABLE, yesOrNo(), false);
+
+  /** Nodes with the same one scan in the same order. Empty is a random one. */
+  public static final Directive<String> HASH_SEED =
+      define("hash-seed", IMMUTABLE, Syntax.text(), "");
 
   /** 0 is unlimited. */
   public static final Directive<Long> TRACKING_TABLE_MAX_KEYS =
@@ -224,6 +237,9 @@ public final class Directives {
   public static final Directive<Boolean> AOF_LOAD_TRUNCATED =
       define("aof-load-truncated", MUTABLE, yesOrNo(), true);
 
+  public static final Directive<Boolean> AOF_TIMESTAMP_ENABLED =
+      define("aof-timestamp-enabled", MUTABLE, yesOrNo(), false);
+
   /** Growth since the last rewrite that starts the next; 0 is never. */
   public static final Directive<Integer> AUTO_AOF_REWRITE_PERCENTAGE =
       define("auto-aof-rewrite-percentage", MUTABLE, integer(0, Integer.MAX_VALUE), 100);
@@ -262,8 +278,15 @@ public final class Directives {
           integer(1000, Integer.MAX_VALUE),
           (int) GroupStatus.DEFAULT_FAILOVER_TIMEOUT_MILLIS);
 
-  public static final Directive<SigtermPolicy> SHUTDOWN_ON_SIGTERM =
-      define("shutdown-on-sigterm", MUTABLE, oneOf(SigtermPolicy.values()), SigtermPolicy.DEFAULT);
+  public static final Directive<Set<ShutdownFlag>> SHUTDOWN_ON_SIGTERM =
+      define("shutdown-on-sigterm", MUTABLE, ShutdownFlag.syntax(), Set.of());
+
+  public static final Directive<Set<ShutdownFlag>> SHUTDOWN_ON_SIGINT =
+      define("shutdown-on-sigint", MUTABLE, ShutdownFlag.syntax(), Set.of());
+
+  /** Seconds for which a shutdown waits for replicas. */
+  public static final Directive<Integer> SHUTDOWN_TIMEOUT =
+      define("shutdown-timeout", MUTABLE, integer(0, Integer.MAX_VALUE), 10);
 
   /** The port of the health endpoints, or 0 for none. */
   public static final Directive<Integer> HTTP_PORT =
@@ -271,6 +294,24 @@ public final class Directives {
 
   public static final Directive<Boolean> REPLICA_READ_ONLY =
       define("replica-read-only slave-read-only", MUTABLE, yesOrNo(), true);
+
+  public static final Directive<Boolean> REPLICA_SERVE_STALE_DATA =
+      define("replica-serve-stale-data slave-serve-stale-data", MUTABLE, yesOrNo(), true);
+
+  public static final Directive<Boolean> REPLICA_IGNORE_MAXMEMORY =
+      define("replica-ignore-maxmemory slave-ignore-maxmemory", MUTABLE, yesOrNo(), true);
+
+  /** Whether sentinels tell their clients of this replica. */
+  public static final Directive<Boolean> REPLICA_ANNOUNCED =
+      define("replica-announced", MUTABLE, yesOrNo(), true);
+
+  /** Without it, a full sync waits for no more replicas. */
+  public static final Directive<Boolean> REPL_DISKLESS_SYNC =
+      define("repl-diskless-sync", MUTABLE, yesOrNo(), true);
+
+  /** A full sync starts early once so many wait; 0 is never. */
+  public static final Directive<Integer> REPL_DISKLESS_SYNC_MAX_REPLICAS =
+      define("repl-diskless-sync-max-replicas", MUTABLE, integer(0, Integer.MAX_VALUE), 0);
 
   /** In seconds. */
   public static final Directive<Integer> REPL_DISKLESS_SYNC_DELAY =
@@ -281,6 +322,10 @@ public final class Directives {
 
   public static final Directive<Long> REPL_BACKLOG_SIZE =
       define("repl-backlog-size", MUTABLE, bytes(1, Long.MAX_VALUE), 10 * MB);
+
+  /** Seconds without a replica after which a primary frees its backlog; 0 is never. */
+  public static final Directive<Long> REPL_BACKLOG_TTL =
+      define("repl-backlog-ttl", MUTABLE, count(), 3600L);
 
   /** In seconds. */
   public static final Directive<Integer> REPL_TIMEOUT =
@@ -344,6 +389,21 @@ public final class Directives {
       define("cluster-require-full-coverage", MUTABLE, yesOrNo(), true);
   public static final Directive<Boolean> CLUSTER_ALLOW_READS_WHEN_DOWN =
       define("cluster-allow-reads-when-down", MUTABLE, yesOrNo(), false);
+
+  public static final Directive<Boolean> CLUSTER_ALLOW_PUBSUBSHARD_WHEN_DOWN =
+      define("cluster-allow-pubsubshard-when-down", MUTABLE, yesOrNo(), true);
+
+  /** Seconds for which a forgotten node is kept out. */
+  public static final Directive<Long> CLUSTER_BLACKLIST_TTL =
+      define("cluster-blacklist-ttl", MUTABLE, count(), 60L);
+
+  /** Published messages that may wait on a link of the bus; 0 leaves it to the bus. */
+  public static final Directive<Long> CLUSTER_LINK_SENDBUF_LIMIT =
+      define("cluster-link-sendbuf-limit", MUTABLE, bytes(0, Long.MAX_VALUE), 0L);
+
+  /** On, unlike Valkey's: the controller balances load by them. */
+  public static final Directive<Boolean> CLUSTER_SLOT_STATS_ENABLED =
+      define("cluster-slot-stats-enabled", MUTABLE, yesOrNo(), true);
 
   public static final Directive<String> CLUSTER_ANNOUNCE_IP =
       define("cluster-announce-ip", MUTABLE, Syntaxes.announcedIp(), "");
@@ -445,6 +505,14 @@ public final class Directives {
   /** Bytes of writes that a target has not yet taken. */
   public static final Directive<Long> SLOT_MIGRATION_BUFFER_LIMIT =
       define("slot-migration-buffer-limit", MUTABLE, bytes(1, Long.MAX_VALUE), 256 * MB);
+
+  /** Ended moves that CLUSTER GETSLOTMIGRATIONS lists. */
+  public static final Directive<Long> CLUSTER_SLOT_MIGRATION_LOG_MAX_LEN =
+      define(
+          "cluster-slot-migration-log-max-len cluster-slot-migration-max-archived-tasks",
+          MUTABLE,
+          count(),
+          1000L);
 
   /** Those that nothing reads. They come last. */
   static final List<Directive<?>> INERT = InertDirectives.addTo(ALL);

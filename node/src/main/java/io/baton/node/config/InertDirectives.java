@@ -77,6 +77,8 @@ final class InertDirectives {
     live("sanitize-dump-payload", Syntax.choice("no", "yes", "clients"), "no");
     live("aof-use-rdb-preamble", yesOrNo(), true);
     live("rdb-del-sync-files", yesOrNo(), false);
+    live("rdb-version-check", Syntax.choice("strict", "relaxed"), "strict");
+    live("aof-load-corrupt-tail-max-size", count(), 0L);
   }
 
   private void replicationAndCluster() {
@@ -93,7 +95,6 @@ final class InertDirectives {
     live("cluster-slot-migration-handoff-max-lag-bytes", SIZE, 1L << 20);
     live("cluster-slot-migration-write-pause-timeout", count(), 10_000L);
     live("cluster-slot-migration-sync-buffer-drain-timeout", count(), 60_000L);
-    live("cluster-slot-migration-max-archived-tasks", integer(1, MAX), 32);
     live("cluster-compatibility-sample-ratio", integer(0, 100), 0);
   }
 
@@ -161,29 +162,7 @@ final class InertDirectives {
     live("slowlog-entry-max-argc", integer(2, MAX), 32);
     live("slowlog-entry-max-string-len", atLeast(1), 128L);
 
-    live("aof-load-corrupt-tail-max-size", count(), 0L);
-    live("aof-timestamp-enabled", yesOrNo(), false);
-    live("rdb-version-check", Syntax.choice("strict", "relaxed"), "strict");
-    live("cluster-allow-pubsubshard-when-down", yesOrNo(), true);
-    live("cluster-blacklist-ttl", count(), 60L);
-    live("cluster-link-sendbuf-limit", SIZE, 0L);
-    live("cluster-slot-migration-log-max-len", count(), 1000L);
-    live("cluster-slot-stats-enabled", yesOrNo(), false);
-    live("extended-redis-compatibility", yesOrNo(), false);
-    fixed("hash-seed", text(), "");
-    live("repl-backlog-ttl", count(), 3600L);
     live("repl-disable-tcp-nodelay", yesOrNo(), false);
-    live("repl-diskless-sync", yesOrNo(), true);
-    live("repl-diskless-sync-max-replicas", integer(0, MAX), 0);
-    live("replica-announced", yesOrNo(), true);
-    live("replica-ignore-maxmemory slave-ignore-maxmemory", yesOrNo(), true);
-    live(
-        "replica-serve-stale-data slave-serve-stale-data",
-        yesOrNo().only(true, "not supported"),
-        true);
-    live("import-mode", yesOrNo().only(false, "not supported"), false);
-    live("shutdown-on-sigint", Syntax.choice("default"), "default");
-    live("shutdown-timeout", integer(0, MAX), 10);
     fixed("enable-protected-configs", Syntax.choice("no", "yes", "local"), "no");
     fixed("daemonize", yesOrNo(), false);
     fixed("supervised", text(), "no");

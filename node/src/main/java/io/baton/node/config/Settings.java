@@ -39,6 +39,7 @@ public final class Settings {
   private final BitSet assigned = new BitSet();
 
   private final List<UserLine> users = new ArrayList<>();
+  private final RenamedCommands renamedCommands = new RenamedCommands();
   private BiConsumer<Settings, Set<Directive<?>>> trial = (_, _) -> {};
   private @Nullable Path file;
   private boolean saveLineSeen;
@@ -70,6 +71,10 @@ public final class Settings {
   /** The {@code user} lines, in the order in which they were read. */
   public List<UserLine> users() {
     return List.copyOf(users);
+  }
+
+  public RenamedCommands renamedCommands() {
+    return renamedCommands;
   }
 
   /** Runs an action whenever the directive has taken a different value. */
@@ -159,6 +164,11 @@ public final class Settings {
     require(
         !lowerCase.equals("sentinel"), "Baton is no sentinel; its controller watches over groups");
 
+    if (lowerCase.equals("rename-command")) {
+      require(arguments.size() == 2, "wrong number of arguments");
+      renamedCommands.rename(arguments.getFirst(), arguments.getLast());
+      return;
+    }
     if (lowerCase.equals("user")) {
       require(!arguments.isEmpty(), "wrong number of arguments");
       users.add(new UserLine(List.copyOf(arguments), source, included));

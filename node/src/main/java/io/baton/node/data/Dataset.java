@@ -1,5 +1,7 @@
 package io.baton.node.data;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
@@ -12,6 +14,7 @@ import io.baton.store.SlotFunction;
 import io.baton.store.Store;
 import io.baton.store.rdb.RdbException;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +40,15 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private long replayedChanges;
   private boolean loading = true;
   private boolean reloading;
+  private boolean evictedAsReplica;
 
   public Dataset(Settings settings, Environment environment, Stats stats) {
     boolean clustered = settings.get(Directives.CLUSTER_ENABLED);
-    store = new Store(environment.random().nextLong(), environment.random().nextLong());
+    String seed = settings.get(Directives.HASH_SEED);
+    store =
+        seed.isEmpty()
+            ? new Store(environment.random().nextLong(), environment.random().nextLong())
+            : seededStore(seed);
     memory = new MemoryBudget(settings, environment.host().memory(), store);
     store.setHeapCheck(memory::fitsOnHeap);
     new Thresholds(settings, store).follow();
@@ -48,6 +56,10 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     holds = new Holds(environment.scheduler(), environment.clock());
     expiry = new Expiry(environment.clock(), holds, propagation, stats);
     expiry.readClock();
+    expiry.countImporters(settings.get(Directives.IMPORT_MODE) ? 1 : 0);
+    settings.onChange(
+        Directives.IMPORT_MODE,
+        () -> expiry.countImporters(settings.get(Directives.IMPORT_MODE) ? 1 : -1));
     usage = new Usage(settings, expiry, environment.random());
     store.setUsageRule(usage);
     int sharded = clustered ? settings.get(Directives.CLUSTER_DATABASES) : 0;
@@ -70,10 +82,8 @@ public final class Dataset implements SlotFunction, AutoCloseable {
       Changes told,
       Stats stats) {
     return IntStream.range(0, count)
-        .mapToObj(
-            index ->
-                new Database(
-                    index, slotOfAll(index), keyspaces.apply(index), expiring, told, stats))
+        .mapToObj(index ->
+            new Database(index, slotOfAll(index), keyspaces.apply(index), expiring, told, stats))
         .toList();
   }
 
@@ -224,5 +234,21 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   @Override
   public void close() {
     store.close();
+  }
+
+  /**
+   * Whether it has evicted keys that a primary still has, and whose writes may therefore fail here.
+   */
+  public boolean hasEvictedAsReplica() {
+    return evictedAsReplica;
+  }
+
+  void noteEviction() {
+    evictedAsReplica |= !expiry.isDeleting();
+  }
+
+  private static Store seededStore(String seed) {
+    UUID digest = UUID.nameUUIDFromBytes(seed.getBytes(UTF_8));
+    return new Store(digest.getMostSignificantBits(), digest.getLeastSignificantBits());
   }
 }

@@ -6,6 +6,7 @@ public record Event(Category category, String name) {
   public static final Event EXPIRE = generic("expire");
   public static final Event EXPIRED = new Event(Category.EXPIRED, "expired");
   static final Event NEW = new Event(Category.NEW_KEY, "new");
+  public static final Event EVICTED = new Event(Category.EVICTED, "evicted");
   static final Event MISS = new Event(Category.KEY_MISS, "keymiss");
   public static final Event FIELDS_EXPIRED = hash("hexpired");
 

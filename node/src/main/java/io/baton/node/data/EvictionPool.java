@@ -106,7 +106,8 @@ final class EvictionPool {
   private boolean qualifies(Entry entry) {
     return (settings.get(MAXMEMORY_POLICY).takesAnyKey()
             || entry.deadline() != Keyspace.NO_DEADLINE)
-        && dataset.expiry().mayDelete(entry.slot());
+        // A replica gets here only with replica-ignore-maxmemory no.
+        && (dataset.expiry().mayDelete(entry.slot()) || !dataset.expiry().isDeleting());
   }
 
   private long score(Entry entry) {

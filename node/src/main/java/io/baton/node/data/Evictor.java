@@ -3,6 +3,7 @@ package io.baton.node.data;
 import static io.baton.node.config.Directives.MAXMEMORY;
 import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 
+import io.baton.node.config.Directives;
 import io.baton.node.config.EvictionPolicy;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
@@ -17,7 +18,6 @@ import java.util.function.BooleanSupplier;
  * keep alive does not count, since evicting under a view frees nothing and would empty the node.
  */
 public final class Evictor {
-  private static final Event EVICTED = new Event(Event.Category.EVICTED, "evicted");
 
   /** The work of one step, in evicted keys. Past it, the rest is done between commands. */
   private static final int STEP_KEYS = 128;
@@ -70,6 +70,7 @@ public final class Evictor {
     this.memory = dataset.memory();
     this.pool = new EvictionPool(settings, dataset, environment.random());
     settings.onChange(MAXMEMORY, this::scheduleStep);
+    settings.onChange(Directives.IMPORT_MODE, this::scheduleStep);
     settings.onChange(MAXMEMORY_POLICY, this::scheduleStep);
   }
 
@@ -81,7 +82,7 @@ public final class Evictor {
 
   /** About how many bytes the policy could free, if its keys are of average size. */
   public long evictableBytes() {
-    if (settings.get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION) {
+    if (neverEvicts()) {
       return 0;
     }
     long stagedBytes = dataset.hidden().stream().mapToLong(each -> each.keyspace().bytes()).sum();
@@ -96,7 +97,7 @@ public final class Evictor {
    */
   public boolean makeRoomForImport() {
     dataset.expiry().readClock();
-    return step(IMPORT_STEP_KEYS);
+    return keepsLimit() ? step(IMPORT_STEP_KEYS) : roomBytes() >= 0;
   }
 
   /** Whether this many more bytes fit, or would once the policy has evicted for them. */
@@ -122,8 +123,25 @@ public final class Evictor {
     if (dataset.propagation().isInAtomic()) {
       return !full || dataset.propagation().hasWrittenInAtomic();
     }
-    full = roomBytes() < 0 && dataset.expiry().isDeleting() && !evictOrDropImports();
+    full = roomBytes() < 0 && keepsLimit() && !evictOrDropImports();
     return !full;
+  }
+
+  /** A replica's writes come by its stream, which does not ask for room. */
+  public void tick() {
+    if (!settings.get(Directives.REPLICA_IGNORE_MAXMEMORY) && roomBytes() < 0) {
+      scheduleStep();
+    }
+  }
+
+  private boolean keepsLimit() {
+    return dataset.expiry().isDeleting()
+        || !(settings.get(Directives.REPLICA_IGNORE_MAXMEMORY) || dataset.isLoading());
+  }
+
+  private boolean neverEvicts() {
+    return settings.get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION
+        || settings.get(Directives.IMPORT_MODE);
   }
 
   private long maxmemoryRoomBytes() {
@@ -137,7 +155,7 @@ public final class Evictor {
    * Evicting frees blocks rather than slabs, so it must begin before the slabs reach their limit.
    */
   private long cacheRoomBytes() {
-    return settings.get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION
+    return neverEvicts()
         ? Long.MAX_VALUE
         : memory.cacheLimitBytes() / 100 * (100 - FRAGMENTATION_PERCENT) - store.usedBytes();
   }
@@ -179,7 +197,7 @@ public final class Evictor {
 
   /** Returns whether there is hope: a sample may find no key though there are some. */
   private boolean evictOne() {
-    if (settings.get(MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION || !pool.hasAnyToOffer()) {
+    if (neverEvicts() || !pool.hasAnyToOffer()) {
       return false;
     }
     EvictionPool.Candidate victim = pool.takeBest();
@@ -193,8 +211,9 @@ public final class Evictor {
         return false;
       }
       stats.count(Stats.Counter.EVICTED_KEYS);
+      dataset.noteEviction();
       dataset.propagation().begin(database.index(), key.slot(), "UNLINK").add(key).emit();
-      database.changed(key, EVICTED);
+      database.changed(key, Event.EVICTED);
     }
     return true;
   }

@@ -213,9 +213,22 @@ public final class Propagation {
     }
 
     public void emit() {
+      Propagation.this.emit(database, slot, finish());
+      release();
+    }
+
+    public void emitAsMessage() {
+      emitMessage(database, slot, finish());
+      release();
+    }
+
+    private RopeSlice finish() {
       int start = COUNT_ROOM - Numbers.length(arguments) - 3;
       line('*', arguments, start);
-      Propagation.this.emit(database, slot, command.set(buffer, start, size, splices));
+      return command.set(buffer, start, size, splices);
+    }
+
+    private void release() {
       splices.clear();
       if (buffer.length > RETAINED_BYTES) {
         buffer = new byte[RETAINED_BYTES];

@@ -327,7 +327,7 @@ public final class Dispatcher implements Dispatch {
   }
 
   private static boolean isExec(Call call) {
-    return call.is(0, "EXEC");
+    return call.command() != null && call.is(0, "EXEC");
   }
 
   private void reject(Call call, String error) {

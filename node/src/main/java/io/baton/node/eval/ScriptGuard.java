@@ -61,6 +61,9 @@ final class ScriptGuard implements Dispatcher.ScriptCheck {
       throw new CommandException(
           "ERR Can not execute a script with write flag using *_ro command.");
     }
+    if (router.isStale() && !traits.has(ScriptFlag.ALLOW_STALE)) {
+      throw new CommandException(Router.STALE.error());
+    }
     this.connection = Connection.of(call);
     this.marksErrors = connection.has(Capability.SCRIPT_ERRORS) && call.mayBlock();
     this.traits = traits;
@@ -92,6 +95,9 @@ final class ScriptGuard implements Dispatcher.ScriptCheck {
     boolean writes = spec.has(CommandFlag.WRITE);
     if (spec.has(CommandFlag.NOSCRIPT)) {
       throw new CommandException("ERR This Baton command is not allowed from script");
+    }
+    if (!spec.has(CommandFlag.STALE) && router.isStale()) {
+      throw new CommandException("ERR Can not execute the command on a stale replica");
     }
     aclCheck.admitFromScript(call, spec);
     if (readOnly

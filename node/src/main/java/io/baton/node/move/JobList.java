@@ -1,5 +1,7 @@
 package io.baton.node.move;
 
+import io.baton.node.config.Directives;
+import io.baton.node.config.Settings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -10,13 +12,19 @@ import org.slf4j.Logger;
 
 /** A node's open jobs, and the reports of its latest ended ones. */
 public final class JobList {
-  private static final int MAX_ENDED = 1000;
+  /**
+   * So many are kept even if fewer are listed, since a driver learns from them how its move ended.
+   */
+  private static final int MIN_KEPT = 1000;
+
+  private final Settings settings;
 
   private final Logger log;
   private final List<Job> jobs = new ArrayList<>();
   private final Deque<JobReport> ended = new ArrayDeque<>();
 
-  public JobList(Logger log) {
+  public JobList(Settings settings, Logger log) {
+    this.settings = settings;
     this.log = log;
   }
 
@@ -57,7 +65,8 @@ public final class JobList {
         ended.addFirst(report);
       }
     }
-    while (ended.size() > MAX_ENDED) {
+    while (ended.size()
+        > Math.max(MIN_KEPT, settings.get(Directives.CLUSTER_SLOT_MIGRATION_LOG_MAX_LEN))) {
       ended.removeLast();
     }
   }

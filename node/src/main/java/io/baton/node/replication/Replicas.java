@@ -7,6 +7,7 @@ import static io.baton.node.config.Directives.REPL_DISKLESS_SYNC_DELAY;
 import static io.baton.node.config.Directives.REPL_TIMEOUT;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.node.config.Directives;
 import io.baton.node.config.OutputLimits.ClientClass;
 import io.baton.node.config.OutputLimits.Limit;
 import io.baton.node.config.Settings;
@@ -45,6 +46,8 @@ final class Replicas {
   private final List<Replica> all = new ArrayList<>();
   private @Nullable FullSync fullSync;
   private long waitingSinceMillis;
+  private long backlogNeededMillis;
+  private boolean backlogExpired;
 
   Replicas(
       Settings settings,
@@ -63,6 +66,7 @@ final class Replicas {
     this.admission = admission;
     this.backlog = stream.backlog();
     this.acks = acks;
+    this.backlogNeededMillis = environment.clock().millis();
 
     this.worker = environment.workers().get();
   }
@@ -116,7 +120,7 @@ final class Replicas {
   /** Sends what is new, and trims the backlog to what is configured or still unsent. */
   void feed() {
     long backlogSize = settings.get(REPL_BACKLOG_SIZE);
-    long keepFrom = backlog.end() - backlogSize;
+    long keepFrom = backlog.end() - (backlogExpired && all.isEmpty() ? 0 : backlogSize);
     Limit limit = settings.get(CLIENT_OUTPUT_BUFFER_LIMIT).of(ClientClass.REPLICA);
     // Backwards, because dropping a replica removes it.
     for (int i = all.size() - 1; i >= 0; i--) {
@@ -142,6 +146,7 @@ final class Replicas {
   void tick() {
     long timeoutMillis = settings.get(REPL_TIMEOUT) * 1000L;
     admission.tick(backlog.end());
+    reviewBacklog();
     for (Replica replica : all()) {
       replica.noteInput();
       String refusal = refusalOf(replica);
@@ -156,6 +161,19 @@ final class Replicas {
       }
     }
     startFullSyncIfDue();
+  }
+
+  /** A replica keeps its backlog, for the others to continue from should it be promoted. */
+  private void reviewBacklog() {
+    long now = environment.clock().millis();
+    if (!all.isEmpty() || stream.isFollowing()) {
+      backlogNeededMillis = now;
+    }
+    long seconds = settings.get(Directives.REPL_BACKLOG_TTL);
+    backlogExpired = seconds > 0 && (now - backlogNeededMillis) / 1000 >= seconds;
+    if (backlogExpired) {
+      feed();
+    }
   }
 
   void dropThoseThatSkipRecords() {
@@ -230,7 +248,11 @@ final class Replicas {
       fullSync = null;
     }
     long waitedMillis = environment.clock().millis() - waitingSinceMillis;
-    boolean due = waitedMillis >= settings.get(REPL_DISKLESS_SYNC_DELAY) * 1000L;
+    int enough = settings.get(Directives.REPL_DISKLESS_SYNC_MAX_REPLICAS);
+    boolean due =
+        waitedMillis >= settings.get(REPL_DISKLESS_SYNC_DELAY) * 1000L
+            || !settings.get(Directives.REPL_DISKLESS_SYNC)
+            || (enough > 0 && waiting().size() >= enough);
     if (fullSync == null) {
       waiting().stream()
           .map(Replica::labels)

@@ -1,6 +1,9 @@
 package io.baton.node.role;
 
 import io.baton.node.aof.AppendOnlyFile;
+import io.baton.node.config.Directives;
+import io.baton.node.config.Settings;
+import io.baton.node.config.ShutdownFlag;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.BusyScript;
@@ -11,13 +14,16 @@ import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Stops a node without losing a write: holds writes, lets replicas catch up, saves, then stops. */
 public final class Shutdown {
-  private static final long MAX_WAIT_MILLIS = 10_000;
+  /** How long the cluster or group file may take, where shutdown-timeout sets no time. */
+  private static final long ROLE_WAIT_MILLIS = 10_000;
 
+  private final Settings settings;
   private final Environment environment;
   private final Dataset dataset;
   private final BusyScript busyScript;
@@ -26,15 +32,6 @@ public final class Shutdown {
   private final Role role;
   private final Steps steps;
   private @Nullable Attempt attempt;
-
-  /**
-   * How to stop.
-   *
-   * @param now without waiting for replicas
-   * @param force even if the save fails
-   * @param handOver after a replica has taken over, if this is a primary
-   */
-  public record Options(boolean save, boolean now, boolean force, boolean handOver) {}
 
   /** The steps of a shutdown that other parts take. */
   public interface Steps {
@@ -46,9 +43,12 @@ public final class Shutdown {
 
     /** Closes the forwarded clients between two replies, and then runs an action. */
     void finishForwarding(Runnable action);
+
+    boolean servesSlots();
   }
 
   public Shutdown(
+      Settings settings,
       Environment environment,
       Dataset dataset,
       BusyScript busyScript,
@@ -56,6 +56,7 @@ public final class Shutdown {
       Persistence persistence,
       Role role,
       Steps steps) {
+    this.settings = settings;
     this.environment = environment;
     this.dataset = dataset;
     this.busyScript = busyScript;
@@ -66,7 +67,7 @@ public final class Shutdown {
   }
 
   /** Replaces any shutdown under way. If the node stays up, {@code onFailure} hears why. */
-  public void begin(Options options, Consumer<String> onFailure) {
+  public void begin(Set<ShutdownFlag> options, Consumer<String> onFailure) {
     if (dataset.isLoading()) {
       environment.host().stopped();
       return;
@@ -100,20 +101,21 @@ public final class Shutdown {
   }
 
   private final class Attempt {
-    private final Options options;
+    private final Set<ShutdownFlag> options;
     private @Nullable Departure departure;
     private @Nullable Hold hold;
     private final List<Consumer<String>> onFailure = new ArrayList<>();
+    private final long waitMillis = settings.get(Directives.SHUTDOWN_TIMEOUT) * 1000L;
     private boolean waiting = true;
 
-    Attempt(Options options) {
+    Attempt(Set<ShutdownFlag> options) {
       this.options = options;
     }
 
     void start() {
       environment.log().info("Shutting down");
       environment.host().reached(NodePoint.SHUTTING_DOWN);
-      if (options.handOver && !options.now) {
+      if (options.contains(ShutdownFlag.FAILOVER) && !options.contains(ShutdownFlag.NOW)) {
         departure = role.departure(this::holdWrites);
         departure.begin();
       } else {
@@ -131,13 +133,19 @@ public final class Shutdown {
     }
 
     private void holdWrites() {
+      if (options.contains(ShutdownFlag.SAFE)
+          && !options.contains(ShutdownFlag.FORCE)
+          && steps.servesSlots()) {
+        fail("it is not safe while this node serves slots");
+        return;
+      }
       hold = dataset.holds().place(SlotSet.ALL);
-      environment.scheduler().schedule(MAX_WAIT_MILLIS, this::save);
+      environment.scheduler().schedule(waitMillis == 0 ? ROLE_WAIT_MILLIS : waitMillis, this::save);
       steps.whenRoleIsSaved(this::awaitReplicas);
     }
 
     private void awaitReplicas() {
-      if (options.now) {
+      if (options.contains(ShutdownFlag.NOW) || waitMillis == 0) {
         save();
       } else {
         long offset = replication.offset();
@@ -151,7 +159,10 @@ public final class Shutdown {
         return;
       }
       waiting = false;
-      if (options.save && !replication.isIncomplete()) {
+      boolean wanted =
+          options.contains(ShutdownFlag.SAVE)
+              || (persistence.saver().hasSavePoints() && !options.contains(ShutdownFlag.NOSAVE));
+      if (wanted && !replication.isIncomplete()) {
         persistence.saver().saveAtOnce(this::finishLog, this::saveFailed);
       } else {
         persistence.saver().cancel();
@@ -162,7 +173,7 @@ public final class Shutdown {
     private void finishLog() {
       AppendOnlyFile log = persistence.appendOnlyFile();
       Runnable finish = () -> log.finish(this::stop, this::finishFailed);
-      if (options.now) {
+      if (options.contains(ShutdownFlag.NOW)) {
         finish.run();
       } else {
         log.rewriteIfSlotsMoved(finish);
@@ -170,7 +181,7 @@ public final class Shutdown {
     }
 
     private void saveFailed(String cause) {
-      if (options.force) {
+      if (options.contains(ShutdownFlag.FORCE)) {
         finishLog();
       } else {
         fail(cause);
@@ -178,7 +189,7 @@ public final class Shutdown {
     }
 
     private void finishFailed(String cause) {
-      if (options.force) {
+      if (options.contains(ShutdownFlag.FORCE)) {
         stop();
       } else {
         fail(cause);

@@ -3,6 +3,7 @@ package io.baton.node.routing;
 import io.baton.node.call.Call;
 import io.baton.node.call.Demand;
 import io.baton.node.client.Connection;
+import io.baton.node.config.Directives;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.Evictor;
 import io.baton.node.data.Holds;
@@ -18,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides for every command whether it runs, waits or is sent elsewhere. */
 public final class Router {
+  public static final Refuse STALE =
+      new Refuse(
+          ErrorCode.MASTERDOWN,
+          "Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
   private final Dataset dataset;
   private final ReplicationStream stream;
   private final Role role;
@@ -77,6 +82,11 @@ public final class Router {
     return evictor.couldMakeRoomFor(bytes) && evictor.makeRoom();
   }
 
+  /** Whether this is a replica without a link, whose data is not to be read. */
+  public boolean isStale() {
+    return writeCheck.isStale();
+  }
+
   /** Whether a route says that the call's keys are not all this node's. */
   public static boolean isElsewhere(Route route) {
     return route instanceof Redirect
@@ -91,7 +101,10 @@ public final class Router {
 
   private Route checkData(Demand demand) {
     if ((demand.needsData() && dataset.isLoading()) || (demand.usesData() && stream.isEmptied())) {
-      return new Refuse(ErrorCode.LOADING, "Baton is loading the dataset in memory");
+      return new Refuse(
+          ErrorCode.LOADING,
+          (writeCheck.settings().get(Directives.EXTENDED_REDIS_COMPATIBILITY) ? "Redis" : "Baton")
+              + " is loading the dataset in memory");
     }
     return demand.usesData() && stream.isIncomplete()
         ? new Refuse(

@@ -9,6 +9,7 @@ import io.baton.cluster.model.OpenSlot;
 import io.baton.node.call.Call;
 import io.baton.node.call.Demand;
 import io.baton.node.client.Connection;
+import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Propagation;
 import io.baton.node.move.Moves;
@@ -55,6 +56,12 @@ public final class SlotRouter implements Placement {
     }
     if (demand.crossesSlots()) {
       return CROSS_SLOT;
+    }
+    if (!demand.hasKeys()
+        && !demand.mayWrite()
+        && !settings.get(Directives.CLUSTER_ALLOW_PUBSUBSHARD_WHEN_DOWN)
+        && !topology.isUp(settings.get(CLUSTER_REQUIRE_FULL_COVERAGE))) {
+      return new Refuse(ErrorCode.CLUSTERDOWN, "The cluster is down");
     }
     if (!demand.hasKeys()
         && !demand.mayWrite()

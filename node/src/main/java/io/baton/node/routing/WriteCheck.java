@@ -3,9 +3,11 @@ package io.baton.node.routing;
 import static io.baton.node.config.Directives.REPLICA_READ_ONLY;
 
 import io.baton.node.call.Demand;
+import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Evictor;
 import io.baton.node.persistence.Persistence;
+import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
 import io.baton.node.routing.Route.Refuse;
 import io.baton.node.routing.Route.Run;
@@ -16,7 +18,15 @@ public record WriteCheck(
     Settings settings, Replication replication, Persistence persistence, Evictor evictor) {
   Route check(Demand demand) {
     Route route = demand.writes() ? checkWritable() : Run.HERE;
+    if (route == Run.HERE && demand.needsFreshData() && isStale()) {
+      return Router.STALE;
+    }
     return route == Run.HERE ? checkMemory(demand) : route;
+  }
+
+  boolean isStale() {
+    PrimaryLink primary = replication.primary();
+    return primary != null && !primary.isUp() && !settings.get(Directives.REPLICA_SERVE_STALE_DATA);
   }
 
   Route checkMemory(Demand demand) {

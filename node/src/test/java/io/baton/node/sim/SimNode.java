@@ -125,7 +125,10 @@ public final class SimNode extends Machine {
     if (ending != null) {
       note("is told to stop");
       ending.stopping = true;
-      process().post(() -> ending.node.shutdown(true, _ -> ending.stopping = false));
+      process()
+          .post(() ->
+              ending.node.shutdown(
+                  Directives.SHUTDOWN_ON_SIGTERM, true, _ -> ending.stopping = false));
     }
   }
 

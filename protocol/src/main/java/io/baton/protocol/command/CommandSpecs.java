@@ -5,6 +5,7 @@ import static io.baton.protocol.command.CommandSpec.command;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -44,6 +45,12 @@ public final class CommandSpecs {
       ALL.stream()
           .collect(Collectors.groupingBy(CommandSpec::parentName, Collectors.toUnmodifiableList()));
 
+  private static final Pattern ONLY_IN_PEERS =
+      Pattern.compile(
+          "(clusterscan|commandlog|debug|latency|lolwut|memory|module|pfdebug|pfselftest)(\\|[a-z-]+)?"
+              + "|cluster\\|flushslot",
+          Pattern.CASE_INSENSITIVE);
+
   private CommandSpecs() {}
 
   public static List<CommandSpec> subcommandsOf(CommandSpec command) {
@@ -53,5 +60,13 @@ public final class CommandSpecs {
   /** The command or subcommand with this name, in any letter case. */
   public static Optional<CommandSpec> named(String name) {
     return ALL.stream().filter(spec -> spec.name().equalsIgnoreCase(name)).findFirst();
+  }
+
+  /**
+   * Whether Redis or Valkey has a command that Baton lacks. Their ACL and configuration files may
+   * name it.
+   */
+  public static boolean isOnlyInPeers(String name) {
+    return ONLY_IN_PEERS.matcher(name).matches();
   }
 }

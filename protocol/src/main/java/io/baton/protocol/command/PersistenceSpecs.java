@@ -33,7 +33,7 @@ final class PersistenceSpecs {
                   "shutdown",
                   -1,
                   "Lets replicas catch up, saves if save points are set, and stops the node.")
-              .syntax("[NOSAVE | SAVE] [NOW] [FORCE] [FAILOVER] [ABORT]")
+              .syntax("[NOSAVE | SAVE] [NOW] [FORCE] [SAFE] [FAILOVER] [ABORT]")
               .flags(ADMIN, NOSCRIPT, LOADING, STALE, NO_MULTI, ALLOW_BUSY));
 
   private PersistenceSpecs() {}

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A reusable view of one request in the buffer it was read into. The buffer always holds the
@@ -22,6 +23,9 @@ public final class Request {
   private int[] spans = new int[INITIAL_SPANS];
 
   private int count;
+
+  /** Null unless the request names its command by a new name. */
+  private @Nullable String declaredName;
 
   /** The number of arguments, the command's name included. It is zero for a blank request. */
   public int count() {
@@ -56,7 +60,9 @@ public final class Request {
   }
 
   public String text(int argument) {
-    return new String(array, offset(argument), length(argument), UTF_8);
+    return (argument == 0 && declaredName != null)
+        ? declaredName
+        : new String(array, offset(argument), length(argument), UTF_8);
   }
 
   /** A copy of an argument. */
@@ -66,12 +72,28 @@ public final class Request {
 
   /** Compares an argument with an ASCII word, ignoring case. */
   public boolean is(int argument, String word) {
+    return (argument == 0 && declaredName != null)
+        ? declaredName.equalsIgnoreCase(word)
+        : spells(argument, word);
+  }
+
+  /** Has {@link #is} and {@link #text} take a renamed command for what it was declared as. */
+  public void standFor(String name) {
+    declaredName = name;
+  }
+
+  public boolean isRenamed() {
+    return declaredName != null;
+  }
+
+  /** Like {@link #is}, for the bytes as they were sent. */
+  public boolean spells(int argument, String word) {
     int offset = offset(argument);
     if (length(argument) != word.length()) {
       return false;
     }
     for (int i = 0; i < word.length(); i++) {
-      if (lowerCase(array[offset + i]) != lowerCase(word.charAt(i))) {
+      if (lowerCase(array[offset + i] & 0xff) != lowerCase(word.charAt(i))) {
         return false;
       }
     }
@@ -106,6 +128,7 @@ public final class Request {
     this.start = start;
     this.end = start;
     count = 0;
+    declaredName = null;
   }
 
   void add(int offset, int length) {

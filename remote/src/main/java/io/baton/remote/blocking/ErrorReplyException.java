@@ -2,6 +2,7 @@ package io.baton.remote.blocking;
 
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Reply;
+import io.baton.remote.KnownError;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
 
@@ -11,7 +12,7 @@ public final class ErrorReplyException extends IOException {
 
   /** {@code command} is shown to the user, and so must not hold a password. */
   public ErrorReplyException(Endpoint node, String command, Reply.Failure error) {
-    super(node + " refused " + command + ": " + error.message());
+    super(node + " refused " + command + ": " + KnownError.explain(error));
     this.code = error.code();
   }
 

@@ -71,7 +71,7 @@ public final class ClusterCommands {
         .add("cluster|myshardid", topology::myShardId)
         .add("cluster|replicas", topology::replicas)
         .add("cluster|slaves", topology::replicas)
-        .add("cluster|slot-stats", new SlotStatsCommand(cluster, dataset, slotStats)::run)
+        .add("cluster|slot-stats", new SlotStatsCommand(settings, cluster, dataset, slotStats)::run)
         .add("cluster|keyslot", SlotCommands::keySlot)
         .add("cluster|countkeysinslot", SlotCommands::countKeysInSlot)
         .add("cluster|getkeysinslot", SlotCommands::getKeysInSlot);

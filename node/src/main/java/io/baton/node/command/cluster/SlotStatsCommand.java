@@ -7,6 +7,8 @@ import io.baton.cluster.membership.Topology;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
+import io.baton.node.config.Directives;
+import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.stats.SlotStats;
 import io.baton.protocol.KeySlot;
@@ -22,12 +24,14 @@ final class SlotStatsCommand {
 
   private final Cluster cluster;
 
-  private final List<Metric> metrics;
+  private final Settings settings;
+  private final List<Metric> all;
 
-  SlotStatsCommand(Cluster cluster, Dataset dataset, SlotStats slotStats) {
+  SlotStatsCommand(Settings settings, Cluster cluster, Dataset dataset, SlotStats slotStats) {
     this.cluster = cluster;
 
-    this.metrics =
+    this.settings = settings;
+    this.all =
         List.of(
             new Metric("key-count", slot -> dataset.bySlot().keyCount(slot)),
             new Metric("cpu-usec", slot -> slotStats.cpuMicros(slot)),
@@ -46,6 +50,13 @@ final class SlotStatsCommand {
     }
   }
 
+  /** What a slot holds is always shown, since moves are planned by it. */
+  private List<Metric> metrics() {
+    return settings.get(Directives.CLUSTER_SLOT_STATS_ENABLED)
+        ? all
+        : List.of(all.getFirst(), all.getLast());
+  }
+
   private static SlotSet range(Call call) {
     String invalid = "ERR Invalid or out of range slot";
     int first = (int) call.integer(3, 0, KeySlot.COUNT - 1, invalid);
@@ -60,7 +71,7 @@ final class SlotStatsCommand {
   /** Equal slots stay in the order of their numbers. */
   private List<Integer> ordered(Call call) {
     Metric metric =
-        metrics.stream()
+        metrics().stream()
             .filter(candidate -> call.is(3, candidate.name))
             .findAny()
             .orElseThrow(() -> new CommandException("ERR Unrecognized sort metric for ORDERBY."));
@@ -98,6 +109,7 @@ final class SlotStatsCommand {
   }
 
   private void describe(List<Integer> slots, Replies reply) {
+    List<Metric> metrics = metrics();
     List<byte[]> names = metrics.stream().map(metric -> metric.name.getBytes(US_ASCII)).toList();
     reply.array(slots.size());
     for (int slot : slots) {

@@ -10,6 +10,7 @@ import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Output.ReplyMode;
 import io.baton.node.command.Options;
+import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Database;
 import io.baton.node.dispatch.AclCheck;
@@ -92,7 +93,8 @@ public final class ConnectionCommands {
     }
     Replies reply = call.reply();
     reply.map(7);
-    reply.field("server", "baton");
+    reply.field(
+        "server", settings.get(Directives.EXTENDED_REDIS_COMPATIBILITY) ? "redis" : "baton");
     reply.field("version", Version.REDIS);
     reply.field("proto", reply.isResp3() ? 3 : 2);
     reply.field("id", Connection.of(call).id());

@@ -7,6 +7,8 @@ import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
+import io.baton.node.config.Directives;
+import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.move.JobReport;
 import io.baton.node.move.Moves;
@@ -18,11 +20,14 @@ import java.util.List;
 
 /** The operator's commands: CLUSTER MIGRATESLOTS, GETSLOTMIGRATIONS and CANCELSLOTMIGRATIONS. */
 public final class MigrationCommands {
+  private final Settings settings;
   private final Environment environment;
   private final Cluster cluster;
   private final Moves moves;
 
-  public MigrationCommands(Environment environment, Cluster cluster, Moves moves) {
+  public MigrationCommands(
+      Settings settings, Environment environment, Cluster cluster, Moves moves) {
+    this.settings = settings;
     this.environment = environment;
     this.cluster = cluster;
     this.moves = moves;
@@ -103,7 +108,10 @@ public final class MigrationCommands {
   }
 
   private void list(Call call) {
-    List<JobReport> reports = moves.reports();
+    long ended =
+        Math.min(settings.get(Directives.CLUSTER_SLOT_MIGRATION_LOG_MAX_LEN), Integer.MAX_VALUE);
+    List<JobReport> reports =
+        moves.reports().stream().limit(moves.openReports().size() + ended).toList();
     call.reply().array(reports.size());
     reports.forEach(report -> describe(report, call.reply()));
   }

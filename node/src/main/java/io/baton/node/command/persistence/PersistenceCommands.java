@@ -7,20 +7,19 @@ import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connection.Deferred;
+import io.baton.node.config.ShutdownFlag;
 import io.baton.node.eval.ScriptRunner;
 import io.baton.node.host.BusyScript;
 import io.baton.node.host.Environment;
 import io.baton.node.role.PairNotes;
 import io.baton.node.role.Shutdown;
 import io.baton.node.snapshot.Saver;
-import java.util.HashSet;
-import java.util.Locale;
+import java.util.EnumSet;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** SAVE, BGSAVE, BGREWRITEAOF, LASTSAVE and SHUTDOWN. */
 public final class PersistenceCommands {
-  private static final Set<String> SHUTDOWN_OPTIONS =
-      Set.of("SAVE", "NOSAVE", "NOW", "FORCE", "FAILOVER");
 
   private final Environment environment;
   private final Saver saver;
@@ -116,21 +115,21 @@ public final class PersistenceCommands {
       call.reply().ok();
       return;
     }
-    Set<String> words = new HashSet<>();
-    for (int i = 1; i < call.count(); i++) {
-      words.add(call.text(i).toUpperCase(Locale.ROOT));
+    Set<ShutdownFlag> options = EnumSet.noneOf(ShutdownFlag.class);
+    for (String word : call.texts(1)) {
+      options.add(
+          Stream.of(ShutdownFlag.values())
+              .filter(flag -> flag.name().equalsIgnoreCase(word))
+              .findAny()
+              .orElseThrow(CommandException::syntax));
     }
-    if (!SHUTDOWN_OPTIONS.containsAll(words) || words.containsAll(Set.of("SAVE", "NOSAVE"))) {
+    if (options.containsAll(Set.of(ShutdownFlag.SAVE, ShutdownFlag.NOSAVE))) {
       throw CommandException.syntax();
     }
-    boolean save = words.contains("SAVE") || (saver.hasSavePoints() && !words.contains("NOSAVE"));
     Deferred deferred = Connection.of(call).defer();
-    if (words.contains("NOSAVE")) {
+    if (options.contains(ShutdownFlag.NOSAVE)) {
       pairNotes.discard();
     }
-    shutdown.begin(
-        new Shutdown.Options(
-            save, words.contains("NOW"), words.contains("FORCE"), words.contains("FAILOVER")),
-        _ -> deferred.fail("ERR Errors trying to SHUTDOWN. Check logs."));
+    shutdown.begin(options, _ -> deferred.fail("ERR Errors trying to SHUTDOWN. Check logs."));
   }
 }

@@ -1,10 +1,12 @@
 package io.baton.node.command.server;
 
 import io.baton.node.call.Call;
+import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
+import io.baton.node.config.RenamedCommands;
 import io.baton.protocol.Glob;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
@@ -19,8 +21,20 @@ import java.util.stream.IntStream;
 
 /** COMMAND and every HELP, which answer from the declarations. */
 public final class CatalogCommands {
-  private final List<CommandSpec> topLevel =
-      CommandSpecs.ALL.stream().filter(spec -> !spec.isSubcommand()).toList();
+  private final CommandTable<Command> commands;
+  private final RenamedCommands renamed;
+
+  /** A renamed command is listed under its declared name, since its new one may be a secret. */
+  private final List<CommandSpec> enabled;
+
+  private final List<CommandSpec> topLevel;
+
+  public CatalogCommands(CommandTable<Command> commands, RenamedCommands renamed) {
+    this.commands = commands;
+    this.renamed = renamed;
+    enabled = CommandSpecs.ALL.stream().filter(spec -> !renamed.isDisabled(spec)).toList();
+    topLevel = enabled.stream().filter(spec -> !spec.isSubcommand()).toList();
+  }
 
   public void addTo(Handlers handlers) {
     handlers
@@ -28,10 +42,10 @@ public final class CatalogCommands {
         .add("command|count", call -> call.reply().integer(topLevel.size()))
         .add("command|info", this::info)
         .add("command|docs", this::docs)
-        .add("command|list", CatalogCommands::list)
+        .add("command|list", this::list)
         .add("command|getkeys", call -> keys(call, /* withUses= */ false))
         .add("command|getkeysandflags", call -> keys(call, /* withUses= */ true));
-    for (CommandSpec spec : topLevel) {
+    for (CommandSpec spec : CommandSpecs.ALL) {
       if (!CommandSpecs.subcommandsOf(spec).isEmpty()) {
         handlers.add(spec.name() + "|help", call -> help(call.reply(), spec));
       }
@@ -46,21 +60,21 @@ public final class CatalogCommands {
     }
     reply.array(call.count() - 2);
     for (String name : call.texts(2)) {
-      CommandSpecs.named(name).ifPresentOrElse(spec -> CommandInfo.write(reply, spec), reply::nil);
+      renamed.find(name).ifPresentOrElse(spec -> CommandInfo.write(reply, spec), reply::nil);
     }
   }
 
   private void docs(Call call) {
     List<CommandSpec> asked =
-        call.texts(2).stream().flatMap(name -> CommandSpecs.named(name).stream()).toList();
+        call.texts(2).stream().flatMap(name -> renamed.find(name).stream()).toList();
     CommandDocs.writeAll(call.reply(), call.count() == 2 ? topLevel : asked);
   }
 
-  private static void list(Call call) {
+  private void list(Call call) {
     Options options = new Options(call, 2);
     Predicate<CommandSpec> wanted = options.take("FILTERBY") ? filter(options) : _ -> true;
     options.end();
-    List<String> names = CommandSpecs.ALL.stream().filter(wanted).map(CommandSpec::name).toList();
+    List<String> names = enabled.stream().filter(wanted).map(CommandSpec::name).toList();
     call.reply().array(names.size());
     names.forEach(call.reply()::bulk);
   }
@@ -84,10 +98,11 @@ public final class CatalogCommands {
     Request request =
         new Request()
             .set(IntStream.range(2, call.count()).mapToObj(i -> call.arg(i).toArray()).toList());
-    CommandSpec spec = CommandTable.SPECS.find(request);
-    if (spec == null) {
+    Command command = commands.find(request);
+    if (command == null) {
       throw new CommandException("ERR Invalid command specified");
     }
+    CommandSpec spec = command.spec();
     if (!spec.namesKeys()) {
       throw new CommandException("ERR The command has no key arguments");
     }
