@@ -4,8 +4,12 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.node.config.Directives;
+import io.baton.node.config.ProcessDirectives;
 import io.baton.node.config.SecurityDirectives;
+import io.baton.node.config.Settings;
 import io.baton.server.Option;
 import java.io.IOException;
 import java.lang.foreign.FunctionDescriptor;
@@ -15,10 +19,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
- * Takes secrets out of the command line that {@code ps} shows to every user. The kernel reads that
- * line from the process's own memory, so it is overwritten there. The JVM has its own copy.
+ * Takes secrets out of the command line that {@code ps} shows to every user, or puts a title there.
+ * The kernel reads that line from the process's own memory, so it is overwritten there. The JVM has
+ * its own copy.
  */
 final class ProcessTitle {
   /** The places of arg_start and arg_end among the fields of /proc/self/stat after the name. */
@@ -36,8 +43,7 @@ final class ProcessTitle {
       return;
     }
     try {
-      MemorySegment line =
-          System.getProperty("os.name").startsWith("Mac") ? lineOnMac() : lineOnLinux();
+      MemorySegment line = line();
       String shown = new String(line.toArray(JAVA_BYTE), ISO_8859_1);
       byte[] hidden =
           String.join("\0", withoutSecrets(List.of(shown.split("\0", -1)))).getBytes(ISO_8859_1);
@@ -48,6 +54,54 @@ final class ProcessTitle {
               + " "
               + e.getMessage());
     }
+  }
+
+  /** With set-proc-title, shows proc-title-template from now on, as far as it fits. */
+  static void follow(Settings settings) {
+    if (!settings.get(ProcessDirectives.SET_PROC_TITLE)) {
+      return;
+    }
+    try {
+      MemorySegment line = line();
+      Runnable show =
+          () -> {
+            byte[] title = titleOf(settings).getBytes(UTF_8);
+            line.fill((byte) 0)
+                .copyFrom(
+                    MemorySegment.ofArray(title)
+                        .asSlice(0, Math.min(title.length, line.byteSize() - 1)));
+          };
+      show.run();
+      Stream.of(
+              ProcessDirectives.PROC_TITLE_TEMPLATE,
+              Directives.BIND,
+              Directives.PORT,
+              SecurityDirectives.TLS_PORT)
+          .forEach(directive -> settings.onChange(directive, show));
+    } catch (IOException e) {
+      System.err.println("baton: cannot set the process's title: " + e.getMessage());
+    }
+  }
+
+  static String titleOf(Settings settings) {
+    int port = settings.get(Directives.PORT);
+    int tlsPort = settings.get(SecurityDirectives.TLS_PORT);
+    String socket = settings.get(ProcessDirectives.UNIXSOCKET);
+    List<String> hosts = settings.get(Directives.BIND);
+    String address =
+        hosts.isEmpty() || port + tlsPort == 0
+            ? "unixsocket:" + socket
+            : hosts.getFirst() + ":" + (port == 0 ? tlsPort : port);
+    return settings
+        .get(ProcessDirectives.PROC_TITLE_TEMPLATE)
+        .replace("{title}", "baton-server")
+        .replace("{listen-addr}", address)
+        .replace("{server-mode}", settings.isClustered() ? "[cluster]" : "")
+        .replace("{port}", "" + port)
+        .replace("{tls-port}", "" + tlsPort)
+        .replace("{unixsocket}", socket)
+        .replace("{config-file}", Objects.toString(settings.file(), "-"))
+        .strip();
   }
 
   /** The names of secret directives stay, and their values go. */
@@ -65,6 +119,10 @@ final class ProcessTitle {
     return SecurityDirectives.secretNamed(directive).isPresent()
         || directive.equalsIgnoreCase("user")
         || directive.equalsIgnoreCase("rename-command");
+  }
+
+  private static MemorySegment line() throws IOException {
+    return System.getProperty("os.name").startsWith("Mac") ? lineOnMac() : lineOnLinux();
   }
 
   private static MemorySegment lineOnLinux() throws IOException {

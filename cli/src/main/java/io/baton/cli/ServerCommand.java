@@ -3,10 +3,13 @@ package io.baton.cli;
 import io.baton.cli.local.AotCache;
 import io.baton.cli.local.ServerProgram;
 import io.baton.cli.signal.Signals;
+import io.baton.node.config.ProcessDirectives;
 import io.baton.node.config.Settings;
 import io.baton.server.BatonServer;
 import io.baton.server.Configuration;
 import io.baton.server.ServerException;
+import io.baton.server.SystemCalls;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -36,36 +39,52 @@ final class ServerCommand {
   @Unmatched final List<String> directives = new ArrayList<>();
 
   static int run(List<String> arguments) {
+    try {
+      byte[] input = Configuration.readsInput(arguments) ? System.in.readAllBytes() : new byte[0];
+      Settings settings = Configuration.fromArguments(arguments, new ByteArrayInputStream(input));
+      var manager = ServiceManager.of(settings.get(ProcessDirectives.SUPERVISED));
+      if (Daemon.isThisProcess()) {
+        SystemCalls.leaveSession();
+      } else if (settings.get(ProcessDirectives.DAEMONIZE) && manager == ServiceManager.NONE) {
+        return Daemon.start(arguments, input);
+      }
+      ProcessTitle.follow(settings);
+      serve(settings, manager);
+      return 0;
+    } catch (ServerException | IOException e) {
+      String.valueOf(e.getMessage()).lines().forEach(line -> System.err.println("baton: " + line));
+      return 1;
+    }
+  }
+
+  private static void serve(Settings settings, ServiceManager manager) throws ServerException {
     // Signal handlers are installed before the server starts, so that no write is acknowledged
     // while a signal would still kill the process.
     var started = new CompletableFuture<BatonServer>();
-
     boolean supervised = Boolean.getBoolean(ServerProgram.SUPERVISED_PROPERTY);
     Signals.on(() -> started.join().stop(), "TERM");
     // Ctrl-C reaches the supervisor too, which decides when its nodes stop.
     Signals.on(supervised ? () -> {} : () -> started.join().interrupt(), "INT");
     Signals.on(() -> {}, "HUP");
-    try {
-      Settings settings = Configuration.fromArguments(arguments);
-      boolean warmsUp = WarmUps.areWanted();
-      BatonServer server = warmsUp ? BatonServer.startCold(settings) : BatonServer.start(settings);
-      started.complete(server);
-      if (supervised) {
-        Thread.ofPlatform().daemon().name("baton-supervisor").start(() -> stopWithInput(server));
-      }
-      server.awaitReady();
-      if (warmsUp) {
-        server.warmUp();
-        if (!supervised) {
-          makeAotCache(server);
-        }
-      }
-      server.await();
-      return 0;
-    } catch (ServerException e) {
-      String.valueOf(e.getMessage()).lines().forEach(line -> System.err.println("baton: " + line));
-      return 1;
+    boolean warmsUp = WarmUps.areWanted();
+    BatonServer server = warmsUp ? BatonServer.startCold(settings) : BatonServer.start(settings);
+    started.complete(server);
+    if (supervised) {
+      Thread.ofPlatform().daemon().name("baton-supervisor").start(() -> stopWithInput(server));
     }
+    server.awaitReady();
+    manager.ready();
+    if (Daemon.isThisProcess()) {
+      Daemon.ready();
+    }
+    if (warmsUp) {
+      server.warmUp();
+      if (!supervised) {
+        makeAotCache(server);
+      }
+    }
+    server.await();
+    manager.stopping();
   }
 
   private static void makeAotCache(BatonServer server) {

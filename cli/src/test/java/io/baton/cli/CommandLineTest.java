@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -95,6 +96,42 @@ class CommandLineTest {
   }
 
   @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "reads /proc")
+  void aDaemonServesOnceItsStarterHasEnded() throws Exception {
+    String[] arguments = {
+      "server",
+      "--bind",
+      Ports.HOST,
+      "--port=" + port,
+      "--daemonize yes",
+      "--pidfile pid",
+      "--set-proc-title yes",
+      "--server-cpulist 0",
+      "--save \"\""
+    };
+    assertThat(run(arguments).waitFor()).isZero();
+    ProcessHandle daemon =
+        ProcessHandle.of(Long.parseLong(Files.readString(dir.resolve("pid")).strip()))
+            .orElseThrow();
+    try {
+      assertThat(call("PING")).isEqualTo("PONG");
+      Path process = Path.of("/proc/" + daemon.pid());
+      assertThat(Files.readString(process.resolve("cmdline")))
+          .startsWith("baton-server 127.0.0.1:" + port + "\0");
+      try (Stream<Path> threads = Files.list(process.resolve("task"))) {
+        assertThat(threads)
+            .anySatisfy(thread ->
+                assertThat(thread.resolve("status"))
+                    .content()
+                    .contains("baton-node", "Cpus_allowed_list:\t0\n"));
+      }
+      assertThat(refusal(arguments)).contains("Address already in use");
+    } finally {
+      daemon.destroyForcibly();
+    }
+  }
+
+  @Test
   @EnabledOnOs(value = OS.LINUX, disabledReason = "uses 127.0.0.2")
   void aNameThatAppearsOrChangesIsFollowed() throws Exception {
     Path hosts = Files.writeString(dir.resolve("hosts"), "127.0.0.1 localhost\n");
@@ -112,11 +149,10 @@ class CommandLineTest {
           await()
               .atMost(Duration.ofSeconds(9))
               .ignoreException(SocketTimeoutException.class)
-              .untilAsserted(
-                  () -> {
-                    client.call(dial);
-                    peer.accept().close();
-                  });
+              .untilAsserted(() -> {
+                client.call(dial);
+                peer.accept().close();
+              });
         }
       }
     }
@@ -232,9 +268,14 @@ class CommandLineTest {
   private Process run(String... arguments) throws IOException {
     var command = new ArrayList<>(ServerProgram.baton().command());
     command.remove("server");
+    if (arguments[0].equals("server")) {
+      command.remove("-D" + ServerProgram.SUPERVISED_PROPERTY + "=true");
+      command.add(1, "-Dbaton.skipWarmUp=true");
+    }
     command.addAll(List.of(arguments));
     var builder = new ProcessBuilder(command).directory(dir.toFile());
     builder.environment().put("XDG_STATE_HOME", dir.resolve("state").toString());
+
     started.add(builder.start());
     return started.getLast();
   }

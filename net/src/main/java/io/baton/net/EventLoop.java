@@ -67,6 +67,7 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   private final ArrayDeque<Runnable> endOfTurnTasks = new ArrayDeque<>();
   private final Set<SocketLink> links = new HashSet<>();
   private final Runnable endTurn = this::endTurn;
+  private volatile SocketOptions options = SocketOptions.DEFAULT;
   private boolean halted;
 
   /** Whether its sockets may move to another loop, and so cannot read into its buffer. */
@@ -91,6 +92,19 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     var loop = new EventLoop(threadName, owner);
     loop.relays = true;
     return loop;
+  }
+
+  /** From any thread, for the sockets that come later. */
+  public void setOptions(SocketOptions next) {
+    options = next;
+  }
+
+  SocketOptions options() {
+    return options;
+  }
+
+  Transport transport() {
+    return transport;
   }
 
   public Dialer dialer() {
@@ -179,6 +193,10 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     return transport.server(family).group(group);
   }
 
+  ServerBootstrap unixServer() {
+    return transport.unixServer().group(group);
+  }
+
   void addListening(Channel socket) {
     listening.add(socket);
   }
@@ -201,7 +219,8 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
         channel,
         engine == null && !relays
             ? readBuffer
-            : new AdaptiveRecvByteBufAllocator().maxMessagesPerRead(1));
+            : new AdaptiveRecvByteBufAllocator().maxMessagesPerRead(1),
+        options);
     if (engine != null) {
       channel.pipeline().addLast(new SslHandler(engine, handshakes));
     }

@@ -111,6 +111,11 @@ public final class HttpPort implements AutoCloseable {
     loop.execute(() -> port.acceptSockets(socket -> admit(socket, handler)));
   }
 
+  /** Listens on other addresses, as {@link ServerPort#moveTo} does. */
+  public void moveTo(List<String> hosts) throws IOException {
+    port.moveTo(hosts, port.number());
+  }
+
   private void admit(Channel socket, Function<Request, Response> handler) {
     if (answering == limits.connections) {
       var _ = socket.close();
@@ -216,24 +221,22 @@ public final class HttpPort implements AutoCloseable {
       owesResponse = true;
       stopWaiting();
       answering++;
-      handlers.execute(
-          () -> {
-            Response response = Response.text(500, "internal error");
-            try {
-              response = handler.apply(request);
-            } finally {
-              answered(response);
-            }
-          });
+      handlers.execute(() -> {
+        Response response = Response.text(500, "internal error");
+        try {
+          response = handler.apply(request);
+        } finally {
+          answered(response);
+        }
+      });
     }
 
     private void answered(Response response) {
-      loop.execute(
-          () -> {
-            answering--;
-            startWaiting();
-            respond(response);
-          });
+      loop.execute(() -> {
+        answering--;
+        startWaiting();
+        respond(response);
+      });
     }
 
     private void respond(Response response) {
@@ -249,13 +252,12 @@ public final class HttpPort implements AutoCloseable {
       var _ =
           socket
               .writeAndFlush(message)
-              .addListener(
-                  sent -> {
-                    owesResponse = false;
-                    if (!sent.isSuccess() || !keepAlive) {
-                      close();
-                    }
-                  });
+              .addListener(sent -> {
+                owesResponse = false;
+                if (!sent.isSuccess() || !keepAlive) {
+                  close();
+                }
+              });
     }
 
     @Override

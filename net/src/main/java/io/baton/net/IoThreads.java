@@ -42,6 +42,7 @@ public final class IoThreads implements AutoCloseable {
       threads.add(new IoThread(home, loop, new Mailbox(home, loop), new Mailbox(loop, home)));
     }
     IoThread thread = threads.get(turn);
+    thread.loop.setOptions(home.options());
     return new ServerPort.Taker(thread.loop, far -> Relay.open(thread, (SocketLink) far, acceptor));
   }
 

@@ -40,7 +40,7 @@ final class Relay implements Outlet, Link.Listener {
   private Relay(IoThread thread, SocketLink far) {
     this.thread = thread;
     this.far = far;
-    this.near = SocketLink.relayed(thread.home(), far.local(), far.remote(), this);
+    this.near = SocketLink.relayed(thread.home(), far, this);
   }
 
   /** On the I/O thread. */
@@ -75,11 +75,10 @@ final class Relay implements Outlet, Link.Listener {
   public void setReading(boolean reading) {
     thread
         .outbound()
-        .post(
-            () -> {
-              readingWanted = reading;
-              reviewReading();
-            });
+        .post(() -> {
+          readingWanted = reading;
+          reviewReading();
+        });
   }
 
   @Override
@@ -93,11 +92,10 @@ final class Relay implements Outlet, Link.Listener {
       leaving = true;
       thread
           .outbound()
-          .post(
-              () -> {
-                surrendering = true;
-                drained();
-              });
+          .post(() -> {
+            surrendering = true;
+            drained();
+          });
     }
   }
 

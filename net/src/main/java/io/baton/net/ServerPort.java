@@ -1,10 +1,14 @@
 package io.baton.net;
 
 import io.baton.runtime.Link;
+import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -12,26 +16,31 @@ import java.net.BindException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
-import java.util.ArrayList;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A TCP port held on some of the machine's addresses, until its loop is closed. */
+/**
+ * A TCP port held on some of the machine's addresses, or a Unix socket, until its loop is closed.
+ */
 public final class ServerPort {
   private static final InetAddress ANY_IPV4 = InetAddress.ofLiteral("0.0.0.0");
   private static final InetAddress ANY_IPV6 = InetAddress.ofLiteral("::");
 
   private final EventLoop loop;
-  private final Set<InetAddress> addresses;
-  private final List<Channel> sockets = new ArrayList<>();
+  private final Map<SocketAddress, Channel> sockets = new HashMap<>();
+  private volatile Set<InetAddress> addresses = Set.of();
   private @Nullable Consumer<Channel> receiver;
   private Supplier<@Nullable Tls> tls = () -> null;
   private int number;
@@ -40,25 +49,53 @@ public final class ServerPort {
   /** A loop that serves accepted links, and what gives each its listener there. */
   public record Taker(EventLoop loop, Function<Link, Link.Listener> acceptor) {}
 
-  private ServerPort(EventLoop loop, Set<InetAddress> addresses) {
+  /** One that listens nowhere until it is {@linkplain #moveTo moved}. */
+  public ServerPort(EventLoop loop) {
     this.loop = loop;
-    this.addresses = addresses;
   }
 
   /**
-   * Takes the port. Connections wait until {@link #accept}. This blocks, so it is not for the
-   * loop's thread.
+   * Takes the port. Connections wait until {@link #accept}. This blocks while it looks names up.
    *
    * @param hosts names or addresses; {@code *} is all of IPv4, {@code ::*} is all of IPv6, and one
    *     that starts with {@code -} is skipped if the machine does not have it
    * @throws IOException with a message that names the address and the cause
    */
   public static ServerPort bind(EventLoop loop, List<String> hosts, int port) throws IOException {
-    var bound = new ServerPort(loop, resolve(hosts));
-    for (InetAddress address : bound.listeningAddresses()) {
-      bound.listen(address, port);
-    }
+    var bound = new ServerPort(loop);
+    bound.moveTo(hosts, port);
     return bound;
+  }
+
+  /** Makes a Unix socket at an absolute path where there is no file. Closing removes it. */
+  public static ServerPort bind(EventLoop loop, Path socket) throws IOException {
+    var bound = new ServerPort(loop);
+    bound.listen(loop.unixServer(), loop.transport().addressOf(socket), socket.toString());
+    return bound;
+  }
+
+  /**
+   * Listens there instead, or nowhere without hosts. Links stay open. After a failure it may listen
+   * in only some places.
+   */
+  public void moveTo(List<String> hosts, int port) throws IOException {
+    addresses = resolve(hosts);
+    List<InetSocketAddress> wanted =
+        addresses.stream()
+            .filter(address -> !isCoveredByWildcard(address))
+            .map(address -> new InetSocketAddress(address, port))
+            .toList();
+    sockets.forEach((address, socket) -> {
+      if (!wanted.contains(address)) {
+        socket.close().awaitUninterruptibly();
+      }
+    });
+    sockets.keySet().retainAll(wanted);
+    for (InetSocketAddress address : wanted) {
+      if (!sockets.containsKey(address)) {
+        listen(address);
+      }
+    }
   }
 
   /** The port's number, which the system has chosen if it was asked for 0. */
@@ -72,10 +109,6 @@ public final class ServerPort {
     return this;
   }
 
-  private List<InetAddress> listeningAddresses() {
-    return addresses.stream().filter(address -> !isCoveredByWildcard(address)).toList();
-  }
-
   /** Starts giving each new link to the acceptor, which answers with the link's listener. */
   public void accept(Function<Link, Link.Listener> acceptor) {
     deal(List.of(new Taker(loop, acceptor)));
@@ -83,11 +116,10 @@ public final class ServerPort {
 
   /** Like {@link #accept}, for several loops that take turns. */
   public void deal(List<Taker> inTurn) {
-    deal(
-        () -> {
-          turn = (turn + 1) % inTurn.size();
-          return inTurn.get(turn);
-        });
+    deal(() -> {
+      turn = (turn + 1) % inTurn.size();
+      return inTurn.get(turn);
+    });
   }
 
   /** Like {@link #accept}, where each link goes to the loop that is supplied for it. */
@@ -102,12 +134,12 @@ public final class ServerPort {
 
   private void receive(Consumer<Channel> taker) {
     receiver = taker;
-    sockets.forEach(socket -> socket.config().setAutoRead(true));
+    sockets.values().forEach(socket -> socket.config().setAutoRead(true));
   }
 
   /** Gives the port up. The links that it accepted stay open. */
   public void close() {
-    sockets.forEach(socket -> socket.close().awaitUninterruptibly());
+    sockets.values().forEach(socket -> socket.close().awaitUninterruptibly());
   }
 
   private static Set<InetAddress> resolve(List<String> hosts) throws IOException {
@@ -119,7 +151,7 @@ public final class ServerPort {
         addresses.add(resolve(host.substring(1)));
       }
     }
-    if (addresses.isEmpty()) {
+    if (addresses.isEmpty() && !hosts.isEmpty()) {
       throw new IOException("cannot listen: this machine has none of the addresses " + hosts);
     }
     return addresses;
@@ -161,30 +193,49 @@ public final class ServerPort {
         || addresses.contains(local instanceof Inet4Address ? ANY_IPV4 : ANY_IPV6);
   }
 
-  private void listen(InetAddress address, int port) throws IOException {
+  private void listen(InetSocketAddress address) throws IOException {
+    InetAddress ip = address.getAddress();
     var family =
-        address instanceof Inet4Address ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6;
-    var binding =
-        loop.server(family)
-            .option(ChannelOption.AUTO_READ, false)
+        ip instanceof Inet4Address ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6;
+    String where =
+        ip.isAnyLocalAddress()
+            ? "port " + address.getPort()
+            : NetUtil.toSocketAddressString(NetUtil.toAddressString(ip), address.getPort());
+    Channel socket = listen(loop.server(family), address, where);
+    number = ((InetSocketAddress) socket.localAddress()).getPort();
+    if (loop.options().mark() != 0) {
+      loop.transport().mark(socket, loop.options().mark());
+    }
+  }
+
+  private Channel listen(ServerBootstrap server, SocketAddress address, String where)
+      throws IOException {
+    // In two steps, since the bootstrap's own bind would make the loop's thread wait for itself.
+    ChannelFuture step =
+        server
+            .option(ChannelOption.AUTO_READ, receiver != null)
+            .option(ChannelOption.SO_BACKLOG, loop.options().backlog())
             .handler(new Doorkeeper())
             // Netty asks for one, though the doorkeeper passes it no socket.
             .childHandler(new ChannelInboundHandlerAdapter())
-            .bind(address, port)
+            .register()
             .awaitUninterruptibly();
-    if (!binding.isSuccess()) {
-      String where =
-          address.isAnyLocalAddress()
-              ? "port " + port
-              : NetUtil.toSocketAddressString(NetUtil.toAddressString(address), port);
+    if (step.isSuccess()) {
+      step =
+          step.channel()
+              .bind(address)
+              .addListener(ChannelFutureListener.CLOSE_ON_FAILURE)
+              .awaitUninterruptibly();
+    }
+    if (!step.isSuccess()) {
       var failure =
-          new BindException("cannot listen on " + where + ": " + Failures.reason(binding.cause()));
-      failure.initCause(binding.cause());
+          new BindException("cannot listen on " + where + ": " + Failures.reason(step.cause()));
+      failure.initCause(step.cause());
       throw failure;
     }
-    number = ((InetSocketAddress) binding.channel().localAddress()).getPort();
-    sockets.add(binding.channel());
-    loop.addListening(binding.channel());
+    sockets.put(address, step.channel());
+    loop.addListening(step.channel());
+    return step.channel();
   }
 
   private void give(Channel channel, Taker taker) {
@@ -200,8 +251,9 @@ public final class ServerPort {
       var channel = (Channel) accepted;
       if (receiver != null
           && !loop.isHalted()
-          && channel.localAddress() instanceof InetSocketAddress local
-          && isWanted(local.getAddress())) {
+          && (channel.localAddress() instanceof InetSocketAddress local
+              ? isWanted(local.getAddress())
+              : !(channel instanceof SocketChannel))) {
         receiver.accept(channel);
       } else {
         channel.unsafe().closeForcibly();

@@ -5,6 +5,7 @@ import io.baton.runtime.Link;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.netty.util.NetUtil;
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -76,15 +77,22 @@ final class SocketDialer {
             link.attach(channel);
           }
         };
-    var connecting = loop.client().handler(attach).connect(new InetSocketAddress(address, port));
+    InetAddress source = loop.options().source();
+    boolean bound =
+        source != null && (source instanceof Inet4Address) == (address instanceof Inet4Address);
+    var connecting =
+        loop.client()
+            .handler(attach)
+            .connect(
+                new InetSocketAddress(address, port),
+                bound ? new InetSocketAddress(source, 0) : null);
     var _ =
-        connecting.addListener(
-            result -> {
-              // A socket that could not even be created is reported on a thread of Netty's.
-              if (!result.isSuccess()) {
-                loop.execute(() -> link.fail(Failures.reason(result.cause())));
-              }
-            });
+        connecting.addListener(result -> {
+          // A socket that could not even be created is reported on a thread of Netty's.
+          if (!result.isSuccess()) {
+            loop.execute(() -> link.fail(Failures.reason(result.cause())));
+          }
+        });
   }
 
   void close() {

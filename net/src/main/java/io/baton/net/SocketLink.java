@@ -1,5 +1,6 @@
 package io.baton.net;
 
+import io.baton.runtime.CertifiedNames;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
@@ -7,6 +8,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
@@ -17,6 +19,7 @@ import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.net.ssl.SSLEngine;
@@ -24,8 +27,8 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link on a TCP socket. Netty reports failures and writability from inside the write that caused
- * them, so those events reach the listener through the scheduler.
+ * A link on a TCP or Unix socket. Netty reports failures and writability from inside the write that
+ * caused them, so those events reach the listener through the scheduler.
  */
 final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private static final String CLOSED_BY_PEER = "closed by the peer";
@@ -49,6 +52,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private boolean stepScheduled;
   private boolean silenced;
   private boolean outputEnding;
+  private boolean delayAllowed;
 
   /** Null until the acceptor has given one, and again once it is to hear nothing more. */
   private @Nullable Listener listener;
@@ -69,19 +73,24 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   /** A link whose socket an I/O thread has. That thread makes it, and {@link #offerTo} follows. */
-  static SocketLink relayed(EventLoop loop, Endpoint local, Endpoint remote, Relay relay) {
-    var link = new SocketLink(loop, remote, null);
-    link.local = local;
+  static SocketLink relayed(EventLoop loop, SocketLink far, Relay relay) {
+    var link = new SocketLink(loop, far.remote, far.engine);
+    link.local = far.local;
     link.outlet = relay;
     return link;
   }
 
   static void accept(
       EventLoop loop, Channel channel, @Nullable Tls tls, Function<Link, Listener> acceptor) {
+    boolean tcp = channel.localAddress() instanceof InetSocketAddress;
+    Endpoint local = endpoint(tcp ? channel.localAddress() : channel.parent().localAddress());
     var link =
         new SocketLink(
-            loop, endpoint(channel.remoteAddress()), tls == null ? null : tls.serverEngine());
-    link.local = endpoint(channel.localAddress());
+            loop,
+            tcp ? endpoint(channel.remoteAddress()) : local,
+            tls == null ? null : tls.serverEngine());
+    link.local = local;
+
     link.guard(() -> link.attach(channel));
     link.offerTo(acceptor);
   }
@@ -119,19 +128,21 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
       var _ =
           socket
               .deregister()
-              .addListener(
-                  _ -> {
-                    // Only now, since Netty reads to the end once a peer has stopped sending.
-                    release();
-                    socket.pipeline().remove(this);
-                    taker.accept(socket);
-                  });
+              .addListener(_ -> {
+                // Only now, since Netty reads to the end once a peer has stopped sending.
+                release();
+                socket.pipeline().remove(this);
+                taker.accept(socket);
+              });
     }
   }
 
   private void use(Channel socket) {
     outlet = new ChannelOutlet(socket);
     socket.pipeline().addLast(this);
+    if (delayAllowed) {
+      allowDelay();
+    }
     if (state == State.CLOSED) {
       release();
     }
@@ -142,6 +153,19 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     if (outlet instanceof Relay relay) {
       relay.leave();
     }
+  }
+
+  @Override
+  public void allowDelay() {
+    delayAllowed = true;
+    if (outlet instanceof ChannelOutlet sending && sending.channel().isOpen()) {
+      sending.channel().config().setOption(ChannelOption.TCP_NODELAY, false);
+    }
+  }
+
+  @Override
+  public Optional<CertifiedNames> certifiedNames() {
+    return engine == null ? Optional.empty() : PeerNames.of(engine.getSession());
   }
 
   @Override
@@ -361,8 +385,9 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   private static Endpoint endpoint(SocketAddress address) {
-    var socket = (InetSocketAddress) address;
-    return new Endpoint(NetUtil.toAddressString(socket.getAddress()), socket.getPort());
+    return address instanceof InetSocketAddress socket
+        ? new Endpoint(NetUtil.toAddressString(socket.getAddress()), socket.getPort())
+        : new Endpoint(address.toString(), 0);
   }
 
   @Override
@@ -399,12 +424,11 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     loop.schedule(
         0,
         () ->
-            guard(
-                () -> {
-                  if (listener == null || !listener.inputEnded()) {
-                    closeAndTell(CLOSED_BY_PEER);
-                  }
-                }));
+            guard(() -> {
+              if (listener == null || !listener.inputEnded()) {
+                closeAndTell(CLOSED_BY_PEER);
+              }
+            }));
   }
 
   @Override

@@ -49,6 +49,7 @@ public final class Tls {
   private final ClientProof clientProof;
   private final List<String> protocols;
   private final List<String> ciphers;
+  private final Serving serving;
 
   /** A certificate, followed by those that lead to its authority, and its key. */
   public record Identity(Path certificate, Path key, String password) {
@@ -58,6 +59,14 @@ public final class Tls {
       return certificate.toString();
     }
   }
+
+  /**
+   * What a server decides in a handshake.
+   *
+   * @param ownOrder whether its order of ciphers counts, and not the client's
+   * @param resumes whether a client may resume a session
+   */
+  private record Serving(boolean ownOrder, boolean resumes) {}
 
   private record Managers(
       @Nullable X509ExtendedKeyManager keys,
@@ -71,7 +80,9 @@ public final class Tls {
       SSLContext dialling,
       ClientProof clientProof,
       List<String> protocols,
-      List<String> ciphers) {
+      List<String> ciphers,
+      Serving serving) {
+    this.serving = serving;
     this.keys = keys;
     this.trust = trust;
     this.context = context;
@@ -147,14 +158,43 @@ public final class Tls {
           contextOf(keys, managers.trustInNodes),
           ClientProof.YES,
           List.of(usual.getProtocols()),
-          List.of(usual.getCipherSuites()));
+          List.of(usual.getCipherSuites()),
+          new Serving(false, true));
     } catch (GeneralSecurityException e) {
       throw new IOException("cannot set up TLS: " + e.getMessage(), e);
     }
   }
 
   public Tls asking(ClientProof proof) {
-    return new Tls(keys, trust, context, dialling, proof, protocols, ciphers);
+    return new Tls(keys, trust, context, dialling, proof, protocols, ciphers, serving);
+  }
+
+  /** Chooses a cipher by its own order, or else by the client's. */
+  public Tls preferringOwnCiphers(boolean own) {
+    return new Tls(
+        keys,
+        trust,
+        context,
+        dialling,
+        clientProof,
+        protocols,
+        ciphers,
+        new Serving(own, serving.resumes));
+  }
+
+  /** Lets clients resume sessions, so many and for so long, or not at all. A limit of 0 is none. */
+  public Tls resuming(boolean resumes, int sessions, int seconds) {
+    context.getServerSessionContext().setSessionCacheSize(sessions);
+    context.getServerSessionContext().setSessionTimeout(seconds);
+    return new Tls(
+        keys,
+        trust,
+        context,
+        dialling,
+        clientProof,
+        protocols,
+        ciphers,
+        new Serving(serving.ownOrder, resumes));
   }
 
   /**
@@ -174,7 +214,7 @@ public final class Tls {
             choose(suites, ciphers.stream().filter(c -> !c.contains("_WITH_")).toList()));
     chosen.addAll(choose(older, ciphers.stream().filter(c -> c.contains("_WITH_")).toList()));
     return new Tls(
-        keys, trust, context, dialling, clientProof, choose(versions, protocols), chosen);
+        keys, trust, context, dialling, clientProof, choose(versions, protocols), chosen, serving);
   }
 
   public SSLContext context() {
@@ -206,6 +246,7 @@ public final class Tls {
   private SSLParameters parameters() {
     var parameters =
         new SSLParameters(ciphers.toArray(String[]::new), protocols.toArray(String[]::new));
+    parameters.setUseCipherSuitesOrder(serving.ownOrder);
     parameters.setWantClientAuth(clientProof == ClientProof.OPTIONAL);
     if (clientProof == ClientProof.YES) {
       parameters.setNeedClientAuth(true);
@@ -214,10 +255,22 @@ public final class Tls {
   }
 
   SSLEngine serverEngine() {
-    SSLEngine engine = context.createSSLEngine();
+    SSLEngine engine = (serving.resumes ? context : unsharedContext()).createSSLEngine();
     engine.setUseClientMode(false);
     engine.setSSLParameters(parameters());
     return engine;
+  }
+
+  /**
+   * Sessions and the keys of their tickets belong to a context, so none of this one's can be
+   * resumed.
+   */
+  private SSLContext unsharedContext() {
+    try {
+      return contextOf(keys, trust[0]);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("these keys have made a context before", e);
+    }
   }
 
   /** The node's name is checked unless an authority of the operator's own vouches for it. */
@@ -251,17 +304,18 @@ public final class Tls {
     return context;
   }
 
+  /** In the order in which they are wanted. */
   private static List<String> choose(List<String> wanted, List<String> offered) throws IOException {
-    List<String> chosen =
-        offered.stream()
-            .filter(name -> wanted.isEmpty() || wanted.stream().anyMatch(name::equalsIgnoreCase))
-            .toList();
+    List<String> chosen = new ArrayList<>();
     for (String name : wanted) {
-      if (chosen.stream().noneMatch(name::equalsIgnoreCase)) {
-        throw new IOException("'" + name + "' is not among " + String.join(", ", offered));
-      }
+      chosen.add(
+          offered.stream()
+              .filter(name::equalsIgnoreCase)
+              .findAny()
+              .orElseThrow(() ->
+                  new IOException("'" + name + "' is not among " + String.join(", ", offered))));
     }
-    return chosen;
+    return wanted.isEmpty() ? offered : chosen;
   }
 
   private static X509ExtendedKeyManager keysOf(Identity identity)

@@ -13,8 +13,10 @@ import io.baton.node.aof.LogLoader;
 import io.baton.node.call.Command;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
+import io.baton.node.config.BusSettings;
 import io.baton.node.config.Directive;
 import io.baton.node.config.Directives;
+import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
 import io.baton.node.config.ShutdownFlag;
 import io.baton.node.data.Dataset;
@@ -38,6 +40,7 @@ import java.io.IOException;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node's life, from loading to closing. One thread makes every call. */
@@ -212,13 +215,22 @@ public final class Node implements AutoCloseable {
   private @Nullable Endpoint primaryInCluster() {
     Topology topology = cluster().topology();
     Member primary = topology.primaryOf(topology.myself());
-    return primary.isMyself() ? null : primary.clientEndpoint();
+    return primary.isMyself() ? null : BusSettings.replicationEndpoint(parts.settings, primary);
+  }
+
+  private void reachPrimaryAnew() {
+    Endpoint primary = primaryInCluster();
+    if (primary != null) {
+      parts.roleState.setPrimary(primary);
+    }
   }
 
   private void serve() {
     parts.appendOnlyFile.start();
     if (isClustered()) {
       cluster().start();
+      Stream.of(SecurityDirectives.TLS_REPLICATION, SecurityDirectives.TLS_CLUSTER, Directives.PORT)
+          .forEach(directive -> parts.settings.onChange(directive, this::reachPrimaryAnew));
     }
     parts.dataset.finishLoading();
     tick();

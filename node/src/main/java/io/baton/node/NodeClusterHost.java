@@ -8,6 +8,7 @@ import io.baton.cluster.membership.FailoverHost;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.node.access.BusAccess;
+import io.baton.node.config.BusSettings;
 import io.baton.node.config.Directives;
 import io.baton.node.persistence.StateFile;
 import io.baton.node.pubsub.Topic;
@@ -107,7 +108,8 @@ final class NodeClusterHost implements ClusterHost {
     if (primary != null && !parts.replication.isReplica()) {
       parts.moves().stepDown();
     }
-    Endpoint endpoint = primary == null ? null : primary.clientEndpoint();
+    Endpoint endpoint =
+        primary == null ? null : BusSettings.replicationEndpoint(parts.settings, primary);
     parts.busyScript.runOrPostpone(() -> parts.roleState.setPrimary(endpoint));
   }
 

@@ -18,6 +18,11 @@ public record Endpoint(String host, int port) {
         : Optional.empty();
   }
 
+  /** Both ends of a link on a Unix socket have its absolute path for a host. */
+  public boolean isUnixSocket() {
+    return host.startsWith("/");
+  }
+
   /** The form used in redirects, which leaves an IPv6 address without brackets. */
   @Override
   public String toString() {

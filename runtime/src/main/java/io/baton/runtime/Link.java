@@ -3,6 +3,7 @@ package io.baton.runtime;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
+import java.util.Optional;
 
 /**
  * One end of a byte stream. No method blocks, throws for a network failure or calls the listener
@@ -66,6 +67,14 @@ public interface Link {
    * so from the start, unless an I/O thread serves the link.
    */
   default void leaveIoThread() {}
+
+  /** Lets the system hold small writes back, to send fewer packets. */
+  default void allowDelay() {}
+
+  /** What the peer's certificate calls it. It is known once bytes have arrived. */
+  default Optional<CertifiedNames> certifiedNames() {
+    return Optional.empty();
+  }
 
   /** Stops or resumes reading, so that the peer has to wait. A link in memory reads on. */
   default void setReading(boolean reading) {}

@@ -1,23 +1,19 @@
 package io.baton.server;
 
-import static io.baton.node.config.Directives.BIND;
 import static io.baton.node.config.Directives.CLUSTER_ENABLED;
 import static io.baton.node.config.Directives.DIR;
-import static io.baton.node.config.Directives.HTTP_PORT;
 import static io.baton.node.config.Directives.PIDFILE;
-import static io.baton.node.config.Directives.PORT;
-import static io.baton.node.config.SecurityDirectives.TLS_PORT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.net.EventLoop;
 import io.baton.net.HttpEndpoints;
 import io.baton.net.IoThreads;
-import io.baton.net.ServerPort;
 import io.baton.net.SystemClock;
 import io.baton.node.Node;
 import io.baton.node.StartupException;
 import io.baton.node.config.Directive;
 import io.baton.node.config.Directives;
+import io.baton.node.config.ProcessDirectives;
 import io.baton.node.config.Settings;
 import io.baton.node.config.ShutdownFlag;
 import io.baton.node.host.Environment;
@@ -38,8 +34,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +54,8 @@ public final class BatonServer implements AutoCloseable {
   private final boolean clustered;
   private final NodeLog log;
   private final Events events = new Events();
-  private final NodeTls tls = new NodeTls();
+  private final NodeTls tls;
+  private final NodePorts ports;
   private final SecureRandom secrets = new SecureRandom();
   private final EventLoop loop;
   private final Workers workers;
@@ -84,7 +79,10 @@ public final class BatonServer implements AutoCloseable {
     clustered = settings.get(CLUSTER_ENABLED);
     log = new NodeLog(settings);
     loop = new EventLoop("baton-node-" + settings.peerPort(), events);
-    workers = new Workers(loop);
+    tls = new NodeTls(log);
+    ports = new NodePorts(loop, settings, tls);
+    List<Integer> workersCpus = settings.get(ProcessDirectives.BIO_CPULIST);
+    workers = new Workers(loop, () -> pinThread(workersCpus));
     ioThreads =
         new IoThreads(loop, new IoFailures(), () -> settings.get(Directives.IO_THREADS) - 1);
   }
@@ -132,22 +130,22 @@ public final class BatonServer implements AutoCloseable {
   }
 
   private void open() throws ServerException {
-    tls.follow(settings);
-    List<ServerPort> clients = new ArrayList<>();
-    if (settings.get(PORT) != 0) {
-      clients.add(bind(settings.get(PORT), ""));
+    try {
+      tls.use(tls.load(settings));
+    } catch (IOException e) {
+      throw new ServerException("cannot set up TLS: " + e.getMessage(), e);
     }
-    if (settings.get(TLS_PORT) != 0) {
-      clients.add(bind(settings.get(TLS_PORT), " (for TLS)").secured(tls::forClients));
+    markers.push(ports);
+    try {
+      var pages = new HealthPages(() -> ending ? null : node);
+      ports.open(settings, new HttpEndpoints(loop, pages.all(), pages::inProtectedMode));
+    } catch (IOException e) {
+      throw new ServerException(String.valueOf(e.getMessage()), e);
     }
-    ServerPort bus =
-        clustered ? bind(settings.busPort(), " (the cluster bus)").secured(tls::forBus) : null;
     if (clustered) {
       markers.push(ClusterFileLock.acquire(settings.clusterFile()));
     }
-    if (settings.get(HTTP_PORT) != 0) {
-      serveHttp();
-    }
+
     log.checkWritable();
     if (!settings.ignored().isEmpty()) {
       log.warn(
@@ -158,33 +156,34 @@ public final class BatonServer implements AutoCloseable {
           "rename-command hides commands that other nodes, the controller and the proxy need: {}",
           String.join(", ", settings.renamedCommands().usedByBaton()));
     }
-    loop.execute(() -> startNode(clients, bus));
+    if (settings.maxBulkBytes() < settings.get(Directives.PROTO_MAX_BULK_LEN)) {
+      log.warn("A string is at most 512mb, whatever proto-max-bulk-len allows");
+    }
+    if (settings.maxQueryBytes() < settings.get(Directives.CLIENT_QUERY_BUFFER_LIMIT)) {
+      log.warn(
+          "A client's unprocessed input is at most 1gb, whatever client-query-buffer-limit allows");
+    }
+    loop.execute(this::startNode);
   }
 
-  private void serveHttp() throws ServerException {
+  private void pinThread(List<Integer> cpus) {
     try {
-      var pages = new HealthPages(() -> ending ? null : node);
-      var endpoints = new HttpEndpoints(loop, pages.all(), pages::inProtectedMode);
-      markers.push(endpoints.serve(settings.get(BIND), settings.get(HTTP_PORT))::close);
+      if (!cpus.isEmpty()) {
+        SystemCalls.pinThread(cpus);
+      }
     } catch (IOException e) {
-      throw new ServerException(String.valueOf(e.getMessage()), e);
+      log.warn("Cannot keep a thread on the processors {}: {}", cpus, e.getMessage());
     }
   }
 
-  private ServerPort bind(int port, String purpose) throws ServerException {
-    try {
-      return ServerPort.bind(loop, settings.get(BIND), port);
-    } catch (IOException e) {
-      throw new ServerException(e.getMessage() + purpose, e);
-    }
-  }
-
-  private void startNode(List<ServerPort> clients, @Nullable ServerPort bus) {
+  private void startNode() {
+    pinThread(settings.get(ProcessDirectives.SERVER_CPULIST));
     var environment =
         new Environment(
             new SystemClock(),
             loop,
-            loop.dialer(tls::forDialling),
+            loop.dialer(() -> tls.current().forDialling()),
+            loop.dialer(() -> tls.current().forReplication()),
             new LocalDisk(),
             workers,
             new SplittableRandom(secrets.nextLong()),
@@ -198,12 +197,13 @@ public final class BatonServer implements AutoCloseable {
       return;
     }
     node = started;
+    settings.tryChangesWith(new LiveChanges(started, tls, ports, log)::apply);
+    new OomScore(
+            settings, Path.of("/proc/self/oom_score_adj"), log, started.replication()::isReplica)
+        .follow(loop);
     started.start();
     if (!ending) {
-      clients.forEach(port -> port.deal(() -> ioThreads.next(started::acceptClient)));
-      if (bus != null) {
-        bus.accept(started::acceptBus);
-      }
+      ports.accept(() -> ioThreads.next(started::acceptClient), started::acceptBus);
     }
   }
 
@@ -383,11 +383,8 @@ public final class BatonServer implements AutoCloseable {
         writePidFile(settings.get(DIR).resolve(settings.get(PIDFILE)));
       }
       log.info(
-          "Ready to accept connections on port {} (pid {}, dir {})",
-          Stream.of(settings.get(PORT), settings.get(TLS_PORT))
-              .filter(port -> port != 0)
-              .map(String::valueOf)
-              .collect(Collectors.joining(" and ")),
+          "Ready to accept connections on {} (pid {}, dir {})",
+          NodePorts.describe(settings),
           ProcessHandle.current().pid(),
           settings.get(DIR));
       ready.complete(null);

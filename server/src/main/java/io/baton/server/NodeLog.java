@@ -6,6 +6,7 @@ import static io.baton.node.config.Directives.LOGLEVEL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.node.config.LogLevel;
+import io.baton.node.config.ProcessDirectives;
 import io.baton.node.config.Settings;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -14,20 +15,21 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
 
 /** One node's log. Nodes that share a JVM each follow their own logfile and loglevel. */
 final class NodeLog extends PortableLogger {
-  private static final DateTimeFormatter TIME =
-      new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
+  private static final String SYSLOG = "/dev/log";
 
   private final @Nullable Path file;
   private final PrintStream console;
+  private final @Nullable Syslog syslog;
   private volatile LogLevel threshold;
+  private volatile LogStyle style;
 
   NodeLog(Settings settings) {
     this(settings, System.out);
@@ -38,6 +40,10 @@ final class NodeLog extends PortableLogger {
     this.console = console;
     String logfile = settings.get(LOGFILE);
     file = logfile.isEmpty() ? null : settings.get(DIR).resolve(logfile);
+    syslog = settings.get(ProcessDirectives.SYSLOG_ENABLED) ? Syslog.of(settings, SYSLOG) : null;
+    style = LogStyle.of(settings);
+    settings.onChange(ProcessDirectives.LOG_FORMAT, () -> style = LogStyle.of(settings));
+    settings.onChange(ProcessDirectives.LOG_TIMESTAMP_FORMAT, () -> style = LogStyle.of(settings));
     threshold = settings.get(LOGLEVEL);
     settings.onChange(LOGLEVEL, () -> threshold = settings.get(LOGLEVEL));
   }
@@ -52,18 +58,20 @@ final class NodeLog extends PortableLogger {
 
   @Override
   void write(Level level, String message, @Nullable Throwable cause) {
-    var entry = new StringBuilder(TIME.format(Instant.now()));
-    entry.append(' ').append(levelOf(level).name().toLowerCase(Locale.ROOT));
-    entry.append(' ').append(Printable.escape(message)).append('\n');
+    List<String> lines = new ArrayList<>(List.of(Printable.escape(message)));
     if (cause != null) {
       var trace = new StringWriter();
       cause.printStackTrace(new PrintWriter(trace));
-      for (String line : trace.toString().lines().toList()) {
-        entry.append("    ").append(Printable.escape(line.strip())).append('\n');
-      }
+      trace.toString().lines().forEach(line -> lines.add(Printable.escape(line.strip())));
     }
+    if (syslog != null) {
+      syslog.send(levelOf(level), lines.getFirst());
+    }
+    String entry =
+        style.entry(Instant.now(), levelOf(level).name().toLowerCase(Locale.ROOT), lines);
     try {
-      append(entry.toString());
+      append(entry);
+
     } catch (IOException e) {
       System.err.print(entry);
     }

@@ -1,6 +1,7 @@
 package io.baton.server;
 
 import static io.baton.node.config.SecurityDirectives.TLS_AUTH_CLIENTS;
+import static io.baton.node.config.SecurityDirectives.TLS_AUTO_RELOAD_INTERVAL;
 import static io.baton.node.config.SecurityDirectives.TLS_CA_CERT_DIR;
 import static io.baton.node.config.SecurityDirectives.TLS_CA_CERT_FILE;
 import static io.baton.node.config.SecurityDirectives.TLS_CERT_FILE;
@@ -13,10 +14,13 @@ import static io.baton.node.config.SecurityDirectives.TLS_CLUSTER;
 import static io.baton.node.config.SecurityDirectives.TLS_KEY_FILE;
 import static io.baton.node.config.SecurityDirectives.TLS_KEY_FILE_PASS;
 import static io.baton.node.config.SecurityDirectives.TLS_PORT;
+import static io.baton.node.config.SecurityDirectives.TLS_PREFER_SERVER_CIPHERS;
 import static io.baton.node.config.SecurityDirectives.TLS_PROTOCOLS;
+import static io.baton.node.config.SecurityDirectives.TLS_SESSION_CACHE_SIZE;
+import static io.baton.node.config.SecurityDirectives.TLS_SESSION_CACHE_TIMEOUT;
+import static io.baton.node.config.SecurityDirectives.TLS_SESSION_CACHING;
 
 import io.baton.net.Tls;
-import io.baton.node.config.ConfigException;
 import io.baton.node.config.Directive;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
@@ -27,56 +31,44 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 
 /** A node's TLS, as its directives have it now. Links that are open keep what they began with. */
 final class NodeTls {
-  private @Nullable Tls forClients;
-  private @Nullable Tls forBus;
-  private @Nullable Tls forDialling;
+  private final Logger log;
+  private Contexts current = Contexts.NONE;
 
-  /** Reads the files now, and again whenever CONFIG SET names a directive of TLS. */
-  void follow(Settings settings) throws ServerException {
-    try {
-      load(settings);
-    } catch (IOException e) {
-      throw new ServerException("cannot set up TLS: " + e.getMessage(), e);
-    }
-    settings.tryChangesWith(this::reload);
+  /** Each is null where TLS is not used. */
+  record Contexts(
+      @Nullable Tls forClients,
+      @Nullable Tls forBus,
+      @Nullable Tls forDialling,
+      @Nullable Tls forReplication) {
+    static final Contexts NONE = new Contexts(null, null, null, null);
   }
 
-  @Nullable Tls forClients() {
-    return forClients;
+  NodeTls(Logger log) {
+    this.log = log;
   }
 
-  @Nullable Tls forBus() {
-    return forBus;
+  Contexts current() {
+    return current;
   }
 
-  @Nullable Tls forDialling() {
-    return forDialling;
+  void use(Contexts contexts) {
+    current = contexts;
   }
 
-  private void reload(Settings changed, Set<Directive<?>> named) {
-    try {
-      if (named.stream().anyMatch(directive -> directive.name().startsWith("tls-"))) {
-        load(changed);
-      }
-    } catch (IOException e) {
-      throw new ConfigException(
-          "CONFIG SET failed - Unable to update TLS configuration: " + e.getMessage());
-    }
-  }
-
-  private void load(Settings settings) throws IOException {
-    if (settings.get(TLS_PORT) == 0 && !settings.encryptsPeers()) {
-      return;
+  /** Reads the files that these settings name, and changes nothing yet. */
+  Contexts load(Settings settings) throws IOException {
+    boolean dials = settings.encryptsPeers() || settings.encryptsReplication();
+    if (settings.get(TLS_PORT) == 0 && !dials) {
+      return Contexts.NONE;
     }
     List<Path> authorities = authorities(settings);
-    if (authorities.isEmpty()
-        && (settings.encryptsPeers() || settings.get(TLS_AUTH_CLIENTS) != ClientProof.NO)) {
+    if (authorities.isEmpty() && (dials || settings.get(TLS_AUTH_CLIENTS) != ClientProof.NO)) {
       throw new IOException("tls-ca-cert-file or tls-ca-cert-dir must name an authority");
     }
     Tls server = load(settings, TLS_CERT_FILE, TLS_KEY_FILE, TLS_KEY_FILE_PASS, authorities);
@@ -89,12 +81,14 @@ final class NodeTls {
                 TLS_CLIENT_KEY_FILE,
                 TLS_CLIENT_KEY_FILE_PASS,
                 authorities);
-    forClients = server.asking(settings.get(TLS_AUTH_CLIENTS));
-    forBus = settings.get(TLS_CLUSTER) ? server : null;
-    forDialling = settings.encryptsPeers() ? client : null;
+    return new Contexts(
+        server.asking(settings.get(TLS_AUTH_CLIENTS)),
+        settings.get(TLS_CLUSTER) ? server : null,
+        settings.encryptsPeers() ? client : null,
+        settings.encryptsReplication() ? client : null);
   }
 
-  private static Tls load(
+  private Tls load(
       Settings settings,
       Directive<String> certificate,
       Directive<String> key,
@@ -106,11 +100,22 @@ final class NodeTls {
     }
     var identity =
         new Tls.Identity(path(settings, certificate), path(settings, key), settings.get(password));
-    return Tls.load(identity, authorities)
-        .limitedTo(
+    Tls tls =
+        settings.get(TLS_AUTO_RELOAD_INTERVAL) == 0
+            ? Tls.load(identity, authorities)
+            : Tls.renewing(
+                identity,
+                authorities,
+                cause -> log.warn("Keeping the earlier certificates: {}", cause));
+    return tls.limitedTo(
             names(settings.get(TLS_PROTOCOLS)),
             names(settings.get(TLS_CIPHERS)),
-            names(settings.get(TLS_CIPHERSUITES)));
+            names(settings.get(TLS_CIPHERSUITES)))
+        .preferringOwnCiphers(settings.get(TLS_PREFER_SERVER_CIPHERS))
+        .resuming(
+            settings.get(TLS_SESSION_CACHING),
+            settings.get(TLS_SESSION_CACHE_SIZE),
+            settings.get(TLS_SESSION_CACHE_TIMEOUT));
   }
 
   private static List<Path> authorities(Settings settings) throws IOException {

@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** Makes workers that never wait for each other. One has a thread only while it has work. */
 final class Workers implements Supplier<Worker>, AutoCloseable {
   private final Executor callbacks;
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(Thread.ofPlatform().name("baton-worker-", 1).factory());
+  private final ExecutorService threads;
 
-  Workers(Executor callbacks) {
+  /** Each new thread first runs {@code onNewThread}. */
+  Workers(Executor callbacks, Runnable onNewThread) {
+    ThreadFactory named = Thread.ofPlatform().name("baton-worker-", 1).factory();
+    threads =
+        Executors.newCachedThreadPool(work ->
+            named.newThread(() -> {
+              onNewThread.run();
+              work.run();
+            }));
     this.callbacks = callbacks;
   }
 

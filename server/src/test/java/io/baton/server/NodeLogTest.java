@@ -2,12 +2,15 @@ package io.baton.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.config.LogLevel;
 import io.baton.node.config.Settings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class NodeLogTest {
@@ -52,5 +55,33 @@ class NodeLogTest {
     log.info("second");
 
     assertThat(Files.readAllLines(file)).singleElement().asString().endsWith("second");
+  }
+
+  @Test
+  void entriesTakeTheFormThatIsSet() throws Exception {
+    settings.configSet(List.of("log-format", "json", "log-timestamp-format", "milliseconds"));
+    log.warn("a \"b\"\n");
+    settings.configSet(List.of("log-format", "logfmt", "log-timestamp-format", "iso8601"));
+    log.info("c");
+
+    assertThat(Files.readAllLines(file))
+        .map(line -> line.replaceAll("\\d+", "0").replace("-0:0\"", "+0:0\""))
+        .containsExactly(
+            "{\"pid\":0,\"timestamp\":\"0\",\"level\":\"warning\",\"message\":\"a"
+                + " \\\"b\\\"\\\\x0a\"}",
+            "pid=0 timestamp=\"0-0-0T0:0:0.0+0:0\" level=notice message=\"c\"");
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "needs Unix datagrams")
+  void syslogGetsTheFacilityAndTheName() throws Exception {
+    Path socket = file.resolveSibling("s");
+    settings.load("syslog-facility", List.of("local3"));
+    settings.load("syslog-ident", List.of("cache"));
+    try (var sink = new DatagramSink(socket)) {
+      Syslog.of(settings, socket.toString()).send(LogLevel.WARNING, "full");
+
+      assertThat(sink.poll()).isEqualTo("<156>cache[" + ProcessHandle.current().pid() + "]: full");
+    }
   }
 }

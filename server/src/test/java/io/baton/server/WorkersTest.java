@@ -18,7 +18,7 @@ class WorkersTest {
 
   @Test
   void everyJobGetsOneCallbackInOrderWhateverItThrows() {
-    try (var workers = new Workers(callbacks::add)) {
+    try (var workers = new Workers(callbacks::add, () -> {})) {
       Worker worker = workers.get();
       submit(
           worker,
@@ -36,7 +36,7 @@ class WorkersTest {
   @Test
   void blockedWorkerDoesNotHoldUpAnother() {
     var gate = new CompletableFuture<Void>();
-    try (var workers = new Workers(callbacks::add)) {
+    try (var workers = new Workers(callbacks::add, () -> {})) {
       submit(workers.get(), gate::join);
       submit(workers.get(), () -> gate.complete(null));
     }

@@ -179,8 +179,12 @@ public final class Roster {
 
   void hearProfile(Member sender, Profile profile) {
     if (!profile.equals(sender.profile)) {
+      boolean moved = profile.otherPort() != sender.profile.otherPort();
       sender.profile = profile;
       topology.changed();
+      if (moved && sender.id().equals(myself.primaryId) && sender.address.isKnown()) {
+        host.primaryChanged(sender);
+      }
     }
   }
 

@@ -1,11 +1,13 @@
 package io.baton.cluster.move;
 
 import io.baton.cluster.Cluster;
+import io.baton.cluster.membership.Member;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
 import io.baton.runtime.Scheduler;
 
 /** What one side of a move needs from the primary that it runs on. */
@@ -17,6 +19,11 @@ public interface MoveHost {
   Scheduler scheduler();
 
   Dialer dialer();
+
+  /** Where that dialer reaches a member. */
+  default Endpoint endpointOf(Member member) {
+    return member.clientEndpoint();
+  }
 
   long maxHoldMillis();
 

@@ -23,7 +23,7 @@ public final class RemoteCall {
       Reply failure = new Reply.Failure("it is not in the cluster");
       cancel = host.scheduler().schedule(0, () -> onReply.accept(failure))::cancel;
     } else {
-      Endpoint server = member.clientEndpoint();
+      Endpoint server = host.endpointOf(member);
       long timeout = host.nodeTimeoutMillis();
       cancel =
           new Question(host.dialer(), host.scheduler(), server, timeout, request, onReply)::cancel;

@@ -60,6 +60,17 @@ public final class Login {
     proved = true;
   }
 
+  public void certify(User as) {
+    user = as;
+    proved = true;
+    proof = null;
+  }
+
+  /** Whether another node would take it for the same user, given its {@link #proof}. */
+  public boolean isTransferable() {
+    return proof != null || user.name().equals(User.DEFAULT_NAME);
+  }
+
   /** Takes the same user with other rules. */
   public void renew(User changed) {
     user = changed;

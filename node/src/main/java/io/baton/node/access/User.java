@@ -81,6 +81,10 @@ public final class User {
     return enabled && needsNoPassword;
   }
 
+  public boolean isEnabled() {
+    return enabled;
+  }
+
   public boolean needsNoPassword() {
     return needsNoPassword;
   }

@@ -133,7 +133,11 @@ public final class Users {
   public boolean isProtectedFrom(Endpoint caller) {
     return settings.get(Directives.PROTECTED_MODE)
         && defaultUser().needsNoPassword()
-        && !InetAddress.ofLiteral(caller.host()).isLoopbackAddress();
+        && !isLocal(caller);
+  }
+
+  public static boolean isLocal(Endpoint caller) {
+    return caller.isUnixSocket() || InetAddress.ofLiteral(caller.host()).isLoopbackAddress();
   }
 
   /** Runs an action whenever a user is added, changed or deleted. */

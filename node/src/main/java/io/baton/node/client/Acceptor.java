@@ -4,6 +4,7 @@ import static io.baton.node.config.Directives.MAXCLIENTS;
 
 import io.baton.cluster.Cluster;
 import io.baton.node.access.Users;
+import io.baton.node.config.SecurityDirectives;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Host;
 import io.baton.node.replication.ReplicationLink;
@@ -58,8 +59,15 @@ public final class Acceptor {
               + " set protected-mode to no.");
     } else {
       connection.labels().cameToPrimary = passesForPrimary.getAsBoolean();
+      connection.labels().encrypted =
+          !link.local().isUnixSocket()
+              && link.local().port() == settings.get(SecurityDirectives.TLS_PORT);
       connections.add(connection);
       stats.count(Counter.TOTAL_CONNECTIONS_RECEIVED);
+      SecurityDirectives.UserField field = settings.get(SecurityDirectives.TLS_AUTH_CLIENTS_USER);
+      if (connection.isEncrypted() && field != SecurityDirectives.UserField.OFF) {
+        return new CertificateLogin(users, field, link, connection);
+      }
     }
     return connection.listener();
   }

@@ -21,6 +21,9 @@ public final class ClientLabels {
   /** Whether the node led, or was just handing over, when it connected or asked its ROLE. */
   public boolean cameToPrimary;
 
+  /** Whether it came in on the TLS port. */
+  boolean encrypted;
+
   public Maintenance.Wish maintenance = Maintenance.Wish.NOTHING;
   public boolean wasToldToMove;
 

@@ -67,6 +67,7 @@ public record ClientLine(Connection client) {
             + (tracker != null && tracker.isRedirectBroken() ? "R" : "")
             + (tracker != null && tracker.choices().mode() == Tracker.Mode.BCAST ? "B" : "")
             + (client.watches().isBroken(client) ? "d" : "")
+            + (client.remote().isUnixSocket() ? "U" : "")
             + (client.readsFromReplica() ? "r" : "")
             + (client.labels().exemptFromEviction ? "e" : "")
             + (client.labels().leavesKeysUntouched ? "T" : "");

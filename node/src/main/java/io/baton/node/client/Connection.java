@@ -9,7 +9,6 @@ import io.baton.node.call.Command;
 import io.baton.node.call.Replies;
 import io.baton.node.call.Session;
 import io.baton.node.call.Wait;
-import io.baton.node.config.SecurityDirectives;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
 import io.baton.node.pubsub.Subscriptions;
@@ -155,7 +154,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
 
   /** Whether it came in on the TLS port. */
   public boolean isEncrypted() {
-    return link.local().port() == connections.settings().get(SecurityDirectives.TLS_PORT);
+    return labels.encrypted;
   }
 
   /**
@@ -549,12 +548,11 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     }
 
     public void fail(String error) {
-      reply(
-          replies -> {
-            connections.stats().countError(error);
-            requireNonNull(lastCommand).stats().countFailure();
-            replies.error(error);
-          });
+      reply(replies -> {
+        connections.stats().countError(error);
+        requireNonNull(lastCommand).stats().countFailure();
+        replies.error(error);
+      });
     }
 
     private void over() {

@@ -15,7 +15,9 @@ import static io.baton.node.config.SecurityDirectives.CLUSTER_ANNOUNCE_TLS_PORT;
 import static io.baton.node.config.SecurityDirectives.TLS_PORT;
 
 import io.baton.cluster.membership.BusOptions;
+import io.baton.cluster.membership.Member;
 import io.baton.cluster.model.Profile;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -33,9 +35,23 @@ public final class BusSettings {
           CLUSTER_ANNOUNCE_CLIENT_PORT,
           CLUSTER_ANNOUNCE_TLS_PORT,
           CLUSTER_ANNOUNCE_CLIENT_TLS_PORT,
-          CLUSTER_COMPACT_HEARTBEATS);
+          CLUSTER_COMPACT_HEARTBEATS,
+          PORT,
+          TLS_PORT,
+          SecurityDirectives.TLS_CLUSTER);
 
   private BusSettings() {}
+
+  /**
+   * Where a member takes replicas and slot moves. The bus knows it by the port that tls-cluster
+   * names.
+   */
+  public static Endpoint replicationEndpoint(Settings settings, Member member) {
+    Endpoint usual = member.clientEndpoint();
+    return settings.encryptsReplication() == settings.encryptsPeers()
+        ? usual
+        : new Endpoint(usual.host(), member.profile().otherPort());
+  }
 
   /** Passes them on now, and whenever one changes. */
   public static void follow(Settings settings, Consumer<BusOptions> bus) {
@@ -50,7 +66,7 @@ public final class BusSettings {
     int port = settings.get(encrypted ? CLUSTER_ANNOUNCE_TLS_PORT : CLUSTER_ANNOUNCE_PORT);
     return new BusOptions(
         settings.get(CLUSTER_ANNOUNCE_IP),
-        port,
+        port == 0 ? settings.peerPort() : port,
         settings.get(CLUSTER_ANNOUNCE_BUS_PORT),
         new Profile(
             settings.get(CLUSTER_ANNOUNCE_HOSTNAME),

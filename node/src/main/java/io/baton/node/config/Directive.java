@@ -9,7 +9,10 @@ public final class Directive<T> {
   enum Access {
     MUTABLE,
     IMMUTABLE,
-    /** Immutable, because a client that could change it could overwrite any file. */
+    /**
+     * Immutable unless enable-protected-configs allows it, because a client that could change it
+     * could overwrite any file.
+     */
     PROTECTED
   }
 
@@ -51,11 +54,6 @@ public final class Directive<T> {
 
   public T defaultValue() {
     return defaultValue;
-  }
-
-  /** Whether CONFIG SET may change it. */
-  public boolean isMutable() {
-    return access == Access.MUTABLE;
   }
 
   @Override

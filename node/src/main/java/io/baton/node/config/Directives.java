@@ -30,16 +30,15 @@ public final class Directives {
   private static final long GB = 1024 * MB;
 
   /** Filled while this class is initialised, and never changed afterwards. */
-  private static final List<Directive<?>> ALL = new ArrayList<>(SecurityDirectives.ALL);
+  private static final List<Directive<?>> ALL = new ArrayList<>(ProcessDirectives.ALL);
 
   // Clients
 
-  public static final Directive<Integer> PORT =
-      define("port", IMMUTABLE, integer(0, MAX_PORT), 6379);
+  public static final Directive<Integer> PORT = define("port", MUTABLE, integer(0, MAX_PORT), 6379);
 
   /** Addresses to listen on. One that starts with "-" is skipped if the machine lacks it. */
   public static final Directive<List<String>> BIND =
-      define("bind", IMMUTABLE, Syntaxes.addresses(), List.of("*", "-::*"));
+      define("bind", MUTABLE, Syntaxes.addresses(), List.of("*", "-::*"));
 
   public static final Directive<Boolean> PROTECTED_MODE =
       define("protected-mode", MUTABLE, yesOrNo(), true);
@@ -326,6 +325,9 @@ public final class Directives {
   /** Seconds without a replica after which a primary frees its backlog; 0 is never. */
   public static final Directive<Long> REPL_BACKLOG_TTL =
       define("repl-backlog-ttl", MUTABLE, count(), 3600L);
+
+  public static final Directive<Boolean> REPL_DISABLE_TCP_NODELAY =
+      define("repl-disable-tcp-nodelay", MUTABLE, yesOrNo(), false);
 
   /** In seconds. */
   public static final Directive<Integer> REPL_TIMEOUT =

@@ -114,7 +114,7 @@ final class InertDirectives {
     fixed("repl-mptcp", yesOrNo(), false);
     live("gopher-enabled", yesOrNo(), false);
     live("rdma-port", integer(0, Syntaxes.MAX_PORT).only(0, "Baton has no RDMA"), 0);
-    fixed("rdma-bind", Syntaxes.addresses(), List.of());
+    live("rdma-bind", Syntaxes.addresses(), List.of());
     fixed("rdma-completion-vector", integer(-1, 1024), -1);
     fixed("rdma-rx-size", SIZE, 1L << 20);
   }
@@ -161,35 +161,6 @@ final class InertDirectives {
     live("commandlog-large-reply-max-len", count(), 128L);
     live("slowlog-entry-max-argc", integer(2, MAX), 32);
     live("slowlog-entry-max-string-len", atLeast(1), 128L);
-
-    live("repl-disable-tcp-nodelay", yesOrNo(), false);
-    fixed("enable-protected-configs", Syntax.choice("no", "yes", "local"), "no");
-    fixed("daemonize", yesOrNo(), false);
-    fixed("supervised", text(), "no");
-    fixed("set-proc-title", yesOrNo(), true);
-    live("proc-title-template", text(), "{title} {listen-addr} {server-mode}");
-    live("oom-score-adj", text(), "no");
-    live("oom-score-adj-values", Syntaxes.addresses(), List.of("0", "200", "800"));
-    fixed("server-cpulist server_cpulist", text(), "");
-    fixed("bio-cpulist bio_cpulist", text(), "");
-    live("log-format", text(), "legacy");
-    live("log-timestamp-format", text(), "legacy");
-    fixed("syslog-enabled", yesOrNo(), false);
-    fixed("syslog-facility", text(), "local0");
-    fixed("syslog-ident", text(), "valkey");
-    fixed("tcp-backlog", integer(0, MAX), 511);
-    live("tcp-keepalive", integer(0, MAX), 300);
-    live("bind-source-addr", text().only("", "not supported"), "");
-    fixed("socket-mark-id", count().only(0L, "not supported"), 0L);
-    fixed("unixsocket", text().only("", "not supported"), "");
-    fixed("unixsocketgroup", text(), "");
-    fixed("unixsocketperm", text(), "0");
-    live("tls-auth-clients-user", Syntax.choice("off"), "off");
-    live("tls-auto-reload-interval", integer(0, 0), 0);
-    live("tls-prefer-server-ciphers", yesOrNo(), false);
-    live("tls-session-cache-size", integer(0, MAX), 20_480);
-    live("tls-session-cache-timeout", integer(0, MAX), 300);
-    live("tls-session-caching", yesOrNo(), true);
   }
 
   private <T> void live(String names, Syntax<T> syntax, T defaultValue) {

@@ -22,6 +22,20 @@ public final class SecurityDirectives {
     RESETCHANNELS
   }
 
+  /** Which clients may do something. */
+  public enum Clients {
+    NO,
+    YES,
+    LOCAL
+  }
+
+  /** The part of a client's certificate that names its user. */
+  public enum UserField {
+    CN,
+    URI,
+    OFF
+  }
+
   /** Filled while this class is initialised, and never changed afterwards. */
   static final List<Directive<?>> ALL = new ArrayList<>();
 
@@ -35,6 +49,10 @@ public final class SecurityDirectives {
   public static final Directive<Channels> ACL_PUBSUB_DEFAULT =
       define("acl-pubsub-default", MUTABLE, oneOf(Channels.values()), Channels.RESETCHANNELS);
 
+  /** Who may CONFIG SET the directives that name the data file. */
+  public static final Directive<Clients> ENABLE_PROTECTED_CONFIGS =
+      define("enable-protected-configs", IMMUTABLE, oneOf(Clients.values()), Clients.NO);
+
   // What this node shows to other nodes
 
   public static final Directive<String> PRIMARYUSER = text("primaryuser masteruser");
@@ -44,11 +62,11 @@ public final class SecurityDirectives {
   // TLS
 
   public static final Directive<Integer> TLS_PORT =
-      define("tls-port", IMMUTABLE, integer(0, MAX_PORT), 0);
+      define("tls-port", MUTABLE, integer(0, MAX_PORT), 0);
   public static final Directive<Boolean> TLS_CLUSTER =
-      define("tls-cluster", IMMUTABLE, yesOrNo(), false);
+      define("tls-cluster", MUTABLE, yesOrNo(), false);
   public static final Directive<Boolean> TLS_REPLICATION =
-      define("tls-replication", IMMUTABLE, yesOrNo(), false);
+      define("tls-replication", MUTABLE, yesOrNo(), false);
   public static final Directive<ClientProof> TLS_AUTH_CLIENTS =
       define("tls-auth-clients", MUTABLE, oneOf(ClientProof.values()), ClientProof.YES);
   public static final Directive<String> TLS_CERT_FILE = file("tls-cert-file");
@@ -62,6 +80,31 @@ public final class SecurityDirectives {
   public static final Directive<String> TLS_PROTOCOLS = text("tls-protocols");
   public static final Directive<String> TLS_CIPHERS = text("tls-ciphers");
   public static final Directive<String> TLS_CIPHERSUITES = text("tls-ciphersuites");
+  public static final Directive<UserField> TLS_AUTH_CLIENTS_USER =
+      define(
+          "tls-auth-clients-user",
+          MUTABLE,
+          oneOf(
+              List.of(UserField.values()), field -> field == UserField.OFF ? "off" : field.name()),
+          UserField.OFF);
+
+  /** Unless it is 0, each handshake uses the certificates as they are then. */
+  public static final Directive<Integer> TLS_AUTO_RELOAD_INTERVAL =
+      define("tls-auto-reload-interval", MUTABLE, integer(0, Integer.MAX_VALUE), 0);
+
+  public static final Directive<Boolean> TLS_PREFER_SERVER_CIPHERS =
+      define("tls-prefer-server-ciphers", MUTABLE, yesOrNo(), false);
+
+  public static final Directive<Boolean> TLS_SESSION_CACHING =
+      define("tls-session-caching", MUTABLE, yesOrNo(), true);
+
+  public static final Directive<Integer> TLS_SESSION_CACHE_SIZE =
+      define("tls-session-cache-size", MUTABLE, integer(0, Integer.MAX_VALUE), 20_480);
+
+  /** In seconds. */
+  public static final Directive<Integer> TLS_SESSION_CACHE_TIMEOUT =
+      define("tls-session-cache-timeout", MUTABLE, integer(0, Integer.MAX_VALUE), 300);
+
   public static final Directive<Integer> CLUSTER_ANNOUNCE_TLS_PORT =
       define("cluster-announce-tls-port", MUTABLE, integer(0, MAX_PORT), 0);
   public static final Directive<Integer> CLUSTER_ANNOUNCE_CLIENT_TLS_PORT =

@@ -115,14 +115,28 @@ public final class Settings {
     return Math.min(get(Directives.CLIENT_QUERY_BUFFER_LIMIT), MAX_QUERY_BYTES);
   }
 
-  /** Whether the node dials other nodes with TLS. */
+  /** Whether {@link #peerPort} is for TLS. In a cluster, so is the bus. */
   public boolean encryptsPeers() {
-    return get(TLS_REPLICATION) || (get(TLS_CLUSTER) && get(CLUSTER_ENABLED));
+    return isClustered() ? get(TLS_CLUSTER) : get(TLS_REPLICATION);
   }
 
-  /** The port at which other nodes reach this one, as its clients. */
+  /** Whether replication and slot moves use TLS. In a cluster without plain ports they have to. */
+  public boolean encryptsReplication() {
+    return get(TLS_REPLICATION) || (isClustered() && get(PORT) == 0);
+  }
+
+  /** The client port by which other nodes know this one. */
   public int peerPort() {
-    return (encryptsPeers() && get(TLS_PORT) != 0) || get(PORT) == 0 ? get(TLS_PORT) : get(PORT);
+    return portFor(encryptsPeers());
+  }
+
+  /** The port at which this node's own replicas would reach it. */
+  public int replicationPort() {
+    return portFor(encryptsReplication());
+  }
+
+  private int portFor(boolean tls) {
+    return (tls && get(TLS_PORT) != 0) || get(PORT) == 0 ? get(TLS_PORT) : get(PORT);
   }
 
   public boolean isClustered() {
@@ -204,7 +218,13 @@ public final class Settings {
             found.add(conflict);
           }
         };
-    rule.accept(get(PORT) != 0 || get(TLS_PORT) != 0, "port is 0, and there is no tls-port");
+    rule.accept(
+        !get(ProcessDirectives.UNIXSOCKET).isEmpty()
+            || (peerPort() != 0 && !get(Directives.BIND).isEmpty()),
+        (peerPort() == 0
+                ? "port is 0, and there is no tls-port or"
+                : "bind is empty, and there is no")
+            + " unixsocket");
     rule.accept(
         get(PORT) == 0 || !get(PORT).equals(get(TLS_PORT)), "port and tls-port must differ");
     rule.accept(
@@ -212,8 +232,9 @@ public final class Settings {
         "users are defined by user lines or in an aclfile, not both");
     if (get(CLUSTER_ENABLED)) {
       rule.accept(
-          get(TLS_CLUSTER).equals(get(TLS_REPLICATION)),
-          "in a cluster, tls-cluster and tls-replication must be the same");
+          !get(TLS_REPLICATION) || get(TLS_PORT) != 0,
+          "in a cluster, tls-replication needs a tls-port");
+
       rule.accept(
           get(get(TLS_CLUSTER) ? TLS_PORT : PORT) != 0,
           get(TLS_CLUSTER) ? "tls-cluster needs a tls-port" : "port 0 needs tls-cluster yes");
@@ -250,14 +271,21 @@ public final class Settings {
    * @throws ConfigException with the text of the error reply, less its "ERR "
    */
   public void configSet(List<String> namesAndValues) {
+    configSet(namesAndValues, /* local= */ false);
+  }
+
+  /** The same, for a client that may be on this machine. */
+  public void configSet(List<String> namesAndValues, boolean local) {
     require(namesAndValues.size() % 2 == 0, "syntax error");
     var changes = new LinkedHashMap<Directive<?>, Object>();
     for (int i = 0; i < namesAndValues.size(); i += 2) {
       String name = namesAndValues.get(i);
       Directive<?> directive = Directives.named(name).orElseThrow(() -> unknownOption(name));
       try {
-        require(directive.access != Directive.Access.PROTECTED, "can't set protected config");
-        require(directive.isMutable(), "can't set immutable config");
+        require(
+            directive.access != Directive.Access.PROTECTED || mayChangeProtected(local),
+            "can't set protected config");
+        require(directive.access != Directive.Access.IMMUTABLE, "can't set immutable config");
         require(!changes.containsKey(directive), "duplicate parameter");
         changes.put(directive, directive.syntax.parse(List.of(namesAndValues.get(i + 1))));
       } catch (ConfigException e) {
@@ -265,11 +293,22 @@ public final class Settings {
             "CONFIG SET failed (possibly related to argument '" + name + "') - " + e.getMessage());
       }
     }
+    changes.computeIfPresent(DIR, (_, path) -> get(DIR).resolve((Path) path).normalize());
     var changed = new Settings();
     System.arraycopy(values, 0, changed.values, 0, values.length);
     changed.assign(changes);
+    List<String> conflicts = changed.conflicts();
+    require(conflicts.isEmpty(), "CONFIG SET failed - " + String.join("; ", conflicts));
     trial.accept(changed, changes.keySet());
     assign(changes);
+  }
+
+  private boolean mayChangeProtected(boolean local) {
+    return switch (get(SecurityDirectives.ENABLE_PROTECTED_CONFIGS)) {
+      case NO -> false;
+      case YES -> true;
+      case LOCAL -> local;
+    };
   }
 
   private static ConfigException unknownOption(String name) {

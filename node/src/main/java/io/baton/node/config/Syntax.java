@@ -105,7 +105,11 @@ record Syntax<T>(
   }
 
   static Syntax<Long> atLeast(long min) {
-    return word(text -> within(parseInteger(text), min, Long.MAX_VALUE), String::valueOf);
+    return between(min, Long.MAX_VALUE);
+  }
+
+  static Syntax<Long> between(long min, long max) {
+    return word(text -> within(parseInteger(text), min, max), String::valueOf);
   }
 
   static Syntax<Long> millis(long min) {

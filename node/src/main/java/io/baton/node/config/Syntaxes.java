@@ -115,7 +115,7 @@ final class Syntaxes {
         : count < 8 && groups.matches("(" + run + ")?::(" + run + ")?");
   }
 
-  private static Syntax<String> checked(Predicate<String> isValid, String refusal) {
+  static Syntax<String> checked(Predicate<String> isValid, String refusal) {
     return Syntax.word(
         text -> {
           require(isValid.test(text), refusal);

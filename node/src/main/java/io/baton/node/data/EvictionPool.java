@@ -3,6 +3,7 @@ package io.baton.node.data;
 import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
 import static io.baton.node.config.Directives.MAXMEMORY_SAMPLES;
 
+import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.store.Entry;
 import io.baton.store.Key;
@@ -106,8 +107,9 @@ final class EvictionPool {
   private boolean qualifies(Entry entry) {
     return (settings.get(MAXMEMORY_POLICY).takesAnyKey()
             || entry.deadline() != Keyspace.NO_DEADLINE)
-        // A replica gets here only with replica-ignore-maxmemory no.
-        && (dataset.expiry().mayDelete(entry.slot()) || !dataset.expiry().isDeleting());
+        && (dataset.expiry().isDeleting()
+            ? dataset.expiry().mayDelete(entry.slot())
+            : !settings.get(Directives.REPLICA_IGNORE_MAXMEMORY));
   }
 
   private long score(Entry entry) {

@@ -97,7 +97,7 @@ public final class Evictor {
    */
   public boolean makeRoomForImport() {
     dataset.expiry().readClock();
-    return keepsLimit() ? step(IMPORT_STEP_KEYS) : roomBytes() >= 0;
+    return step(IMPORT_STEP_KEYS);
   }
 
   /** Whether this many more bytes fit, or would once the policy has evicted for them. */

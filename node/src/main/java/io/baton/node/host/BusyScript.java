@@ -64,6 +64,8 @@ public final class BusyScript {
         world.clock(),
         new ShieldedScheduler(world.scheduler()),
         (endpoint, listener) -> ShieldedLink.dial(this, world.dialer(), endpoint, listener),
+        (endpoint, listener) ->
+            ShieldedLink.dial(this, world.replicationDialer(), endpoint, listener),
         world.disk(),
         () -> shield(world.workers().get()),
         world.random(),

@@ -13,12 +13,14 @@ import org.slf4j.Logger;
 /**
  * All that a node knows of the world, real or simulated.
  *
+ * @param replicationDialer for replication and slot moves, which may differ from the rest in TLS
  * @param workers each worker that this gives runs independently of the others
  */
 public record Environment(
     Clock clock,
     Scheduler scheduler,
     Dialer dialer,
+    Dialer replicationDialer,
     Disk disk,
     Supplier<Worker> workers,
     RandomGenerator random,

@@ -56,6 +56,11 @@ final class ShieldedLink implements Link {
   }
 
   @Override
+  public void allowDelay() {
+    link.allowDelay();
+  }
+
+  @Override
   public void endOutput() {
     link.endOutput();
   }
@@ -89,12 +94,11 @@ final class ShieldedLink implements Link {
   }
 
   private void tell(Consumer<Listener> event) {
-    busyScript.runOrPostpone(
-        () -> {
-          if (listener != null) {
-            event.accept(listener);
-          }
-        });
+    busyScript.runOrPostpone(() -> {
+      if (listener != null) {
+        event.accept(listener);
+      }
+    });
   }
 
   private final class Events implements Listener {
@@ -113,11 +117,10 @@ final class ShieldedLink implements Link {
       } else {
         byte[] copy = Arrays.copyOfRange(bytes, offset, offset + length);
         postponedBytes += length;
-        tell(
-            current -> {
-              postponedBytes -= length;
-              current.received(copy, 0, length);
-            });
+        tell(current -> {
+          postponedBytes -= length;
+          current.received(copy, 0, length);
+        });
       }
     }
 

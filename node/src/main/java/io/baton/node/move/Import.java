@@ -145,12 +145,11 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
       return;
     }
     askedBytes = receivedBytes;
-    shard.whenReplicated(
-        () -> {
-          replicatedBytes = Math.max(replicatedBytes, receivedBytes);
-          sendProgress("");
-          caughtUp();
-        });
+    shard.whenReplicated(() -> {
+      replicatedBytes = Math.max(replicatedBytes, receivedBytes);
+      sendProgress("");
+      caughtUp();
+    });
   }
 
   @Override
@@ -246,7 +245,7 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
             shard.clock(),
             shard.scheduler(),
             this,
-            listener -> shard.dialer().dial(source.clientEndpoint(), listener));
+            listener -> shard.dialer().dial(shard.endpointOf(source), listener));
     link.request(
         RespWriter.encode(
             "CLUSTER",

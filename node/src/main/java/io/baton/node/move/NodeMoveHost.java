@@ -4,9 +4,11 @@ import static io.baton.node.config.Directives.CLUSTER_NODE_TIMEOUT;
 import static io.baton.node.config.Directives.SLOT_MIGRATION_MAX_HOLD;
 
 import io.baton.cluster.Cluster;
+import io.baton.cluster.membership.Member;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.move.MoveHost;
 import io.baton.cluster.move.ShardRecord;
+import io.baton.node.config.BusSettings;
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
@@ -14,6 +16,7 @@ import io.baton.node.persistence.Persistence;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
+import io.baton.runtime.Endpoint;
 import io.baton.runtime.Scheduler;
 import java.util.Set;
 
@@ -40,6 +43,11 @@ public record NodeMoveHost(
   @Override
   public Scheduler scheduler() {
     return environment.scheduler();
+  }
+
+  @Override
+  public Endpoint endpointOf(Member member) {
+    return BusSettings.replicationEndpoint(settings, member);
   }
 
   @Override

@@ -47,7 +47,7 @@ final class Handshake implements SyncStage {
     offer(
         "REPLCONF",
         "listening-port",
-        Integer.toString(announcedPort == 0 ? settings.peerPort() : announcedPort));
+        Integer.toString(announcedPort == 0 ? settings.replicationPort() : announcedPort));
     if (!settings.get(REPLICA_ANNOUNCE_IP).isEmpty()) {
       offer("REPLCONF", "ip-address", settings.get(REPLICA_ANNOUNCE_IP));
     }

@@ -213,6 +213,10 @@ public final class Replica implements ReplicationLink {
     }
   }
 
+  void allowDelay() {
+    link.allowDelay();
+  }
+
   void close() {
     connection.close();
   }

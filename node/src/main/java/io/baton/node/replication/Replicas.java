@@ -229,6 +229,9 @@ final class Replicas {
 
   private Replica add(ReplicaConnection connection, boolean silent) {
     Replica replica = new Replica(this, connection, environment.clock(), silent);
+    if (settings.get(Directives.REPL_DISABLE_TCP_NODELAY)) {
+      replica.allowDelay();
+    }
     all.add(replica);
     return replica;
   }

@@ -69,7 +69,7 @@ public final class Replication implements ReplicationStream.Feed {
     this.commitBarrier = commitBarrier;
     this.loader = loader;
     this.host = host;
-    this.peerDialer = new PeerDialer(settings, environment.dialer());
+    this.peerDialer = new PeerDialer(settings, environment.replicationDialer());
     this.syncLoader = new SyncLoader(settings, environment, this, loader);
     this.admission = new SyncAdmission(loader.dataset(), loader.shard(), host);
     this.replicas = new Replicas(settings, environment, stats, loader, stream, acks, admission);

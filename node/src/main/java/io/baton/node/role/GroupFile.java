@@ -22,7 +22,7 @@ final class GroupFile {
   GroupFile(Settings settings, Environment environment) {
     file =
         new StateFile(
-            settings.get(DIR).resolve("group-" + settings.peerPort() + ".conf"), environment);
+            () -> settings.get(DIR).resolve("group-" + settings.peerPort() + ".conf"), environment);
   }
 
   Path path() {

@@ -20,7 +20,7 @@ public record ClientView(
   public static ClientView of(Settings settings, Connection connection) {
     return new ClientView(
         settings.get(CLUSTER_PREFERRED_ENDPOINT_TYPE),
-        connection.local().host(),
+        connection.local().isUnixSocket() ? "" : connection.local().host(),
         connection.isEncrypted(),
         settings.encryptsPeers());
   }

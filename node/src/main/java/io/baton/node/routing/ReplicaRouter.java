@@ -78,6 +78,7 @@ public record ReplicaRouter(
     if (demand.nested()
         || client.has(Capability.REDIRECT)
         || client.isImporting()
+        || !client.login().isTransferable()
         || !client.isThereForPrimary()) {
       return false;
     }

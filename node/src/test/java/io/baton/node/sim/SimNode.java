@@ -295,6 +295,7 @@ public final class SimNode extends Machine {
               clock(),
               process,
               SimNode.this::dial,
+              SimNode.this::dial,
               disk,
               this::newWorker,
               timeline.random().split(),

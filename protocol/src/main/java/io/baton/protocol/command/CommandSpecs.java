@@ -47,8 +47,7 @@ public final class CommandSpecs {
 
   private static final Pattern ONLY_IN_PEERS =
       Pattern.compile(
-          "(clusterscan|commandlog|debug|latency|lolwut|memory|module|pfdebug|pfselftest)(\\|[a-z-]+)?"
-              + "|cluster\\|flushslot",
+          "(commandlog|debug|latency|lolwut|memory|module|pfdebug|pfselftest)(\\|[a-z-]+)?",
           Pattern.CASE_INSENSITIVE);
 
   private CommandSpecs() {}

@@ -86,6 +86,7 @@ final class Stage implements Host, EventLoop.Owner, Worker, AutoCloseable {
             new SystemClock(),
             loop,
             loop.dialer(),
+            loop.dialer(),
             new NoDisk(),
             () -> this,
             random.split(),
@@ -122,11 +123,10 @@ final class Stage implements Host, EventLoop.Owner, Worker, AutoCloseable {
 
   @Override
   public void close() {
-    loop.execute(
-        () -> {
-          nodes.forEach(Node::close);
-          loop.halt();
-        });
+    loop.execute(() -> {
+      nodes.forEach(Node::close);
+      loop.halt();
+    });
     loop.close();
   }
 

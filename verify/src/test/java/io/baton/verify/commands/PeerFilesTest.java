@@ -142,7 +142,7 @@ class PeerFilesTest {
     }
 
     assertThat(Files.readAllLines(file)).hasSizeGreaterThan(150);
-    assertStartsWithOneWarning(file);
+    assertStartsWarningOf(file, "enable-debug-command");
   }
 
   @Test
@@ -150,10 +150,10 @@ class PeerFilesTest {
     Path stock = Peers.executable("redis-server").resolveSibling("../etc/redis.conf");
     assumeTrue(Files.exists(stock), "this installation of Redis has no redis.conf");
 
-    assertStartsWithOneWarning(stock);
+    assertStartsWarningOf(stock, "lazyfree-lazy-expire");
   }
 
-  private void assertStartsWithOneWarning(Path file) throws IOException {
+  private void assertStartsWarningOf(Path file, String directive) throws IOException {
     Path log = directory.resolve("baton.log");
     Endpoint node = Servers.freeEndpoint();
     servers.baton(
@@ -173,7 +173,7 @@ class PeerFilesTest {
         .filteredOn(line -> line.contains("no effect"))
         .singleElement()
         .asString()
-        .contains("lazyfree-lazy-expire");
+        .contains(directive);
   }
 
   /** An old peer lacks the commands that read it, so it restores the payloads of a new one. */
@@ -218,11 +218,10 @@ class PeerFilesTest {
   private static void rewrite(RespClient server) throws IOException {
     Runnable awaitIdle =
         () ->
-            eventually(
-                () ->
-                    assertThat(info(server))
-                        .containsEntry("aof_rewrite_in_progress", "0")
-                        .containsEntry("aof_rewrite_scheduled", "0"));
+            eventually(() ->
+                assertThat(info(server))
+                    .containsEntry("aof_rewrite_in_progress", "0")
+                    .containsEntry("aof_rewrite_scheduled", "0"));
     awaitIdle.run();
     server.require("BGREWRITEAOF");
     awaitIdle.run();

@@ -19,8 +19,10 @@ import io.valkey.HostAndPort;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.cert.Certificate;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -152,27 +154,38 @@ class TlsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"baton, valkey-server", "valkey-server, baton"})
-  void aMixedClusterReplicatesAndTellsEachClientItsKindOfPort(String first, String second)
-      throws Exception {
+  @CsvSource({
+    "baton, valkey-server, yes, yes",
+    "valkey-server, baton, yes, yes",
+    "baton, valkey-server, yes, no",
+    "valkey-server, baton, yes, no",
+    "valkey-server, baton, no, yes"
+  })
+  void aMixedClusterReplicatesAndTellsEachClientItsKindOfPort(
+      String first, String second, String bus, String replication) throws Exception {
     String[] encrypted = {
-      "--cluster-enabled", "yes", "--tls-cluster", "yes", "--tls-replication", "yes"
+      "--cluster-enabled", "yes", "--tls-cluster", bus, "--tls-replication", replication
     };
     Node primary = start(first, encrypted);
     Node replica = start(second, encrypted);
     RespClient owner = servers.connect(primary.plain);
     RespClient plain = servers.connect(replica.plain);
     owner.require("CLUSTER", "ADDSLOTSRANGE", "0", "16383");
-    plain.require("CLUSTER", "MEET", Ports.HOST, "" + primary.tls.port());
+    plain.require(
+        "CLUSTER",
+        "MEET",
+        Ports.HOST,
+        "" + (bus.equals("yes") ? primary.tls : primary.plain).port());
     eventually(
         () -> plain.require("CLUSTER", "REPLICATE", owner.require("CLUSTER", "MYID").asText()));
     eventually(() -> owner.require("SET", "key", "value"));
 
     eventually(() -> assertThat(plain.call("DBSIZE")).isEqualTo(new Reply.Int(1)));
-    eventually(
-        () ->
-            assertThat(plain.call("GET", "key").toString())
-                .contains("MOVED 12539 " + primary.plain));
+    assertThat(Servers.info(plain))
+        .containsEntry(
+            "master_port", "" + (replication.equals("yes") ? primary.tls : primary.plain).port());
+    eventually(() ->
+        assertThat(plain.call("GET", "key").toString()).contains("MOVED 12539 " + primary.plain));
     assertThat(servers.connect(replica.tls, trusted).call("GET", "key").toString())
         .contains("MOVED 12539 " + primary.tls);
   }
@@ -200,6 +213,83 @@ class TlsTest {
         () -> assertThat(primary.call("GET", "key").toString()).contains("REDIRECT " + second.tls));
     replica.require("SET", "key", "other");
     Servers.awaitCaughtUp(primary, replica);
+  }
+
+  @Test
+  void slotsMoveWithoutTlsBesideABusWithIt() throws Exception {
+    String[] directives = {"--cluster-enabled", "yes", "--tls-cluster", "yes"};
+    Node first = start("baton", directives);
+    RespClient source = servers.connect(first.plain);
+    RespClient target = servers.connect(start("baton", directives).plain);
+    source.require("CLUSTER", "ADDSLOTSRANGE", "0", "16383");
+    target.require("CLUSTER", "MEET", Ports.HOST, "" + first.tls.port());
+    eventually(() -> source.require("SET", "b", "value"));
+    eventually(() -> assertThat(target.call("GET", "b").toString()).contains("MOVED"));
+    String id = target.require("CLUSTER", "MYID").asText();
+    eventually(
+        () -> source.require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "3300", "3300", "NODE", id));
+
+    eventually(() -> assertThat(target.require("GET", "b").asText()).isEqualTo("value"));
+  }
+
+  @Test
+  void tlsIsSwitchedOnWhileItServes() throws Exception {
+    Endpoint tls = Servers.freeEndpoint();
+    RespClient primary =
+        servers.connect(servers.baton(ours.directives("primary").toArray(String[]::new)));
+    RespClient replica =
+        servers.connect(servers.baton(ours.directives("replica").toArray(String[]::new)));
+    primary.require("CONFIG", "SET", "tls-port", "" + tls.port());
+    replica.require("CONFIG", "SET", "tls-replication", "yes");
+    replica.require("REPLICAOF", Ports.HOST, "" + tls.port());
+
+    Servers.awaitCaughtUp(replica, primary);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "3"})
+  void aCertificateLogsItsUserInWhileThatIsOn(String ioThreads) throws Exception {
+    Node node =
+        start(
+            "baton",
+            "--tls-auth-clients-user CN",
+            "--user client on +acl",
+            "--io-threads",
+            ioThreads);
+    assertThat(servers.connect(node.tls, trusted).require("ACL", "WHOAMI").asText())
+        .isEqualTo("client");
+
+    servers.connect(node.plain).require("ACL", "SETUSER", "client", "off");
+    assertThat(servers.connect(node.tls, trusted).require("ACL", "WHOAMI").asText())
+        .isEqualTo("default");
+  }
+
+  @Test
+  void renewedFilesAreUsedUnasked() throws Exception {
+    Node node = start("baton", "--tls-auto-reload-interval 1", "--tls-session-caching no");
+    Certificate before = sessionWith(node).getPeerCertificates()[0];
+    ours.issue("node", "EC");
+
+    eventually(() -> assertThat(sessionWith(node).getPeerCertificates()[0]).isNotEqualTo(before));
+  }
+
+  @Test
+  void theServerMayChooseTheCipher() throws Exception {
+    Node node =
+        start("baton", "--tls-ciphersuites TLS_CHACHA20_POLY1305_SHA256:TLS_AES_256_GCM_SHA384");
+    assertThat(sessionWith(node).getCipherSuite()).contains("AES");
+
+    servers.connect(node.plain).require("CONFIG", "SET", "tls-prefer-server-ciphers", "yes");
+    assertThat(sessionWith(node).getCipherSuite()).contains("CHACHA20");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"yes, true", "no, false"})
+  void sessionsAreResumedOnlyIfTheyAreCached(String caching, boolean resumed) throws Exception {
+    Node node = start("baton", "--tls-protocols TLSv1.2", "--tls-session-caching", caching);
+
+    assertThat(Arrays.equals(sessionWith(node).getId(), sessionWith(node).getId()))
+        .isEqualTo(resumed);
   }
 
   private SSLSession sessionWith(Node node) throws IOException {

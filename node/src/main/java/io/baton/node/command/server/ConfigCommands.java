@@ -67,17 +67,15 @@ public final class ConfigCommands {
     Map<String, String> found =
         settings.configGet(name -> globs.stream().anyMatch(glob -> glob.matches(name)));
     call.reply().map(found.size());
-    found.forEach(
-        (name, value) -> {
-          String spelled =
-              patterns.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
-          call.reply().field(spelled, value);
-        });
+    found.forEach((name, value) -> {
+      String spelled = patterns.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
+      call.reply().field(spelled, value);
+    });
   }
 
   private void set(Call call) {
     try {
-      settings.configSet(call.texts(2));
+      settings.configSet(call.texts(2), Users.isLocal(call.caller().remote()));
     } catch (ConfigException e) {
       throw new CommandException("ERR " + e.getMessage());
     }

@@ -1,0 +1,32 @@
+package io.baton.node.client;
+
+import io.baton.node.access.ByteText;
+import io.baton.node.access.User;
+import io.baton.node.access.Users;
+import io.baton.node.config.SecurityDirectives.UserField;
+import io.baton.runtime.Link;
+import java.util.stream.Stream;
+
+/**
+ * Logs a client in as the user that its certificate names, when its first bytes show that the
+ * handshake is over.
+ */
+record CertificateLogin(Users users, UserField field, Link link, Connection connection)
+    implements Link.Listener {
+  @Override
+  public void received(byte[] bytes, int offset, int length) {
+    link.certifiedNames().stream()
+        .flatMap(names -> (field == UserField.CN ? names.commonNames() : names.uris()).stream())
+        .flatMap(name -> Stream.ofNullable(users.named(ByteText.of(name))))
+        .filter(User::isEnabled)
+        .findFirst()
+        .ifPresent(connection.login()::certify);
+    link.handOver(connection.listener());
+    connection.listener().received(bytes, offset, length);
+  }
+
+  @Override
+  public void closed(String reason) {
+    connection.listener().closed(reason);
+  }
+}
