@@ -27,6 +27,10 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.dynatrace.hash4j</groupId>
+      <artifactId>hash4j</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.baton</groupId>
       <artifactId>baton-testkit</artifactId>
       <version>${project.version}</version>

@@ -110,7 +110,7 @@ public final class BackupWriter {
     for (SlotMap.Route shard : source.clustered() ? source.shards() : List.<SlotMap.Route>of()) {
       try (RespClient client = source.connect(shard.primary())) {
         NodeView self = client.topology().myself();
-        if (!self.openSlots().isEmpty() || !self.slots().equals(shard.slots())) {
+        if (!self.servesExactly(shard.slots())) {
           throw new IOException(MOVING);
         }
         epochs.add(self.configEpoch());

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.net.Access;
 import io.baton.protocol.KeySlot;
-import io.baton.protocol.SlotSet;
 import io.baton.protocol.peer.Capability;
 import io.baton.protocol.peer.DatabaseLayout;
 import io.baton.protocol.peer.InfoFields;
@@ -117,9 +116,16 @@ record Deployment(Access access, SlotMap slots, DatabaseLayout layout, OptionalI
     return requireNonNull(slots.primaryOf(slot));
   }
 
-  /** How the slots are divided, whoever leads each shard. */
-  List<SlotSet> division() {
-    return shards().stream().map(SlotMap.Route::slots).toList();
+  /** Whether each primary agrees on its slots, and has none open for a move key by key. */
+  boolean isCalm() throws IOException {
+    for (SlotMap.Route shard : clustered() ? shards() : List.<SlotMap.Route>of()) {
+      try (RespClient client = connect(shard.primary())) {
+        if (!client.topology().myself().servesExactly(shard.slots())) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /** The databases that have keys. */

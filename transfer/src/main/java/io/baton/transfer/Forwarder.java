@@ -1,6 +1,7 @@
 package io.baton.transfer;
 
 import static io.baton.transfer.PrimaryConnections.command;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.move.Moves;
@@ -15,25 +16,35 @@ import io.baton.protocol.resp.Request;
 import io.baton.remote.KnownError;
 import io.baton.store.bytes.Slice;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Applies one source's stream of writes to a target whose slots may be divided differently. */
 final class Forwarder {
-  static final String RESHARDED = "slots moved in the source; import again when it is calm";
 
   private final PrimaryConnections target;
-  private final SlotSet slots;
+
   private final TargetContents existing;
   private final KeyPositions positions = new KeyPositions();
   private DatabaseLayout sourceLayout = DatabaseLayout.NONE_WHOLE;
   private int database;
+  private SlotSet slots;
 
-  /** Forwards the stream of a shard that has these slots. */
+  /** Forwards what a shard's stream does in these slots. */
   Forwarder(PrimaryConnections target, SlotSet slots, TargetContents existing) {
     this.target = target;
     this.slots = slots;
     this.existing = existing;
+  }
+
+  /** They become fewer when the stream replaces a slot's keys without naming them. */
+  SlotSet slots() {
+    return slots;
+  }
+
+  void setSlots(SlotSet followed) {
+    slots = followed;
   }
 
   void select(int index) {
@@ -44,8 +55,16 @@ final class Forwarder {
     sourceLayout = layout;
   }
 
-  /** Whether the source's shard serves a key. */
-  boolean serves(int index, byte[] key) {
+  /** Whether a key of the source is in these slots. If so, it replaces any of the target's own. */
+  boolean takes(int index, byte[] key) {
+    boolean taken = serves(index, key);
+    if (taken) {
+      existing.ownKeys().forget(index, key);
+    }
+    return taken;
+  }
+
+  private boolean serves(int index, byte[] key) {
     return slots.contains(sourceLayout.slotOf(index, key));
   }
 
@@ -54,11 +73,11 @@ final class Forwarder {
       case ANNOTATION, TRANSACTION_BOUNDARY, SCRIPT_CACHE, LINK_ONLY -> {}
       case SELECT -> database = Integer.parseInt(request.text(1));
       case PING -> {
-        if (request.count() == 2 && Moves.movesKeys(Slice.of(request.bytes(1)))) {
-          throw new IOException(RESHARDED);
+        if (request.count() == 2) {
+          slots = slots.minus(Moves.slotsReplacedBy(Slice.of(request.bytes(1))));
         }
       }
-      case SLOT_MOVE -> throw new IOException(RESHARDED);
+      case SLOT_MOVE -> forwardMove(request);
       case FLUSHALL -> clear();
       case FLUSHDB -> clear(database);
       case FUNCTION -> forwardFunctions(wordsOf(request));
@@ -73,7 +92,18 @@ final class Forwarder {
     }
   }
 
+  /** Deletes what an earlier owner of these slots has brought. The target's own keys stay. */
+  void clearForNewOwner() throws IOException {
+    for (int index : target.databases()) {
+      unlinkKeys(index);
+    }
+    target.drain();
+  }
+
   private void clear(int index) throws IOException {
+    if (slots.isEmpty()) {
+      return;
+    }
     if (existing.merging()) {
       throw new IOException(
           "the source was flushed or must be copied again, which would delete the keys that were"
@@ -86,11 +116,15 @@ final class Forwarder {
       target.requireIn(index, command("FLUSHDB", "ASYNC"));
       return;
     }
+    unlinkKeys(index);
+  }
+
+  private void unlinkKeys(int index) throws IOException {
     target.scan(
         index,
         keys -> {
           for (byte[] key : keys) {
-            if (serves(index, key)) {
+            if (serves(index, key) && !existing.ownKeys().contains(index, key)) {
               target.send(index, key, command("UNLINK", key));
             }
           }
@@ -116,6 +150,17 @@ final class Forwarder {
     }
   }
 
+  /** A key that comes back into a followed slot is a write like any other. */
+  private void forwardMove(Request request) throws IOException, ProtocolException {
+    if (request.is(0, "RESTORE-ASKING")) {
+      List<byte[]> words = new ArrayList<>(wordsOf(request));
+      words.set(0, "RESTORE".getBytes(US_ASCII));
+      forwardWrite(request, words);
+    } else if (PeerSlotRecords.emptiesSlots(request)) {
+      slots = slots.minus(PeerSlotRecords.emptiedBy(request));
+    }
+  }
+
   private void forwardWrite(Request request, List<byte[]> words) throws IOException {
     CommandSpec spec = CommandTable.SPECS.find(request);
     if (spec == null || !spec.accepts(request.count()) || PeerSlotRecords.emptiesSlots(request)) {
@@ -131,6 +176,11 @@ final class Forwarder {
     positions.clear();
     spec.findKeys(request, positions);
     int[] keys = IntStream.range(0, positions.count()).map(positions::get).toArray();
+    for (int at : keys) {
+      if (!takes(database, words.get(at))) {
+        return;
+      }
+    }
     if (keys.length == 0) {
       target.requireIn(database, words);
     } else if (target.takesTogether(database, IntStream.of(keys).mapToObj(words::get))) {

@@ -42,7 +42,7 @@ final class KeyCopier implements SnapshotScanner.Visitor {
   @Override
   public void key(int database, Entry entry) throws IOException {
     byte[] key = entry.key().toArray();
-    if (!stream.serves(database, key)) {
+    if (!stream.takes(database, key)) {
       return;
     }
     long deadline = entry.deadline();

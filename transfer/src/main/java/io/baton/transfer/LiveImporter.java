@@ -6,13 +6,11 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 
 /** Takes an import from a running source through its stages: copy, follow, catch up and verify. */
 public final class LiveImporter {
   private static final Duration POLL = Duration.ofMillis(50);
-  private static final int POLLS_BETWEEN_SLOT_CHECKS = 20;
 
   private final Endpoint source;
   private final ImportTarget target;
@@ -42,8 +40,11 @@ public final class LiveImporter {
 
   /** Unless {@code once} is set, it follows the source until this thread is interrupted. */
   public void run(boolean once, PrintWriter out) throws IOException {
-    try (var running =
-        new ShardFollowers(from, to, TargetContents.of(to, target.merge()), out::println)) {
+    TargetContents existing = TargetContents.of(to, target.merge());
+    if (target.merge() && from.clustered()) {
+      existing = existing.withKeysOf(to);
+    }
+    try (var running = new ShardFollowers(from, to, existing, out::println)) {
       try (var _ = new StatusLine(out, () -> status(running))) {
         watch(running, running::hasCopied);
         out.println("Copied " + Wording.count(running.copiedKeys(), "key") + ".");
@@ -52,14 +53,14 @@ public final class LiveImporter {
         }
         running.catchUp();
       }
-      running.requireSameSlots();
+
       out.println(target.node() + " has caught up with " + source + ".");
       boolean repairs = !PrimaryConnections.canSuspendExpiry(to);
       if (repairs) {
         out.println("Looking for keys that expired there before their renewals arrived.");
       }
       if (repairs || target.verify()) {
-        try (var verifier = new Verifier(running, from, to, repairs)) {
+        try (var verifier = new Verifier(running, running.source(), to, repairs)) {
           verifier.run(target.merge()).report(out);
         }
       }
@@ -79,11 +80,8 @@ public final class LiveImporter {
 
   private static void watch(ShardFollowers running, BooleanSupplier done)
       throws IOException, InterruptedException {
-    for (int polls = 1; !done.getAsBoolean(); polls++) {
+    while (!done.getAsBoolean()) {
       running.check();
-      if (polls % POLLS_BETWEEN_SLOT_CHECKS == 0) {
-        running.checkSlotsIfReachable();
-      }
       Thread.sleep(POLL);
     }
   }
@@ -92,7 +90,12 @@ public final class LiveImporter {
     if (!running.hasCopied()) {
       return "Copying: " + Wording.count(running.copiedKeys(), "key") + " so far";
     }
-    OptionalLong lag = running.lagBytes();
-    return "Lag: " + (lag.isPresent() ? Wording.count(lag.getAsLong(), "byte") : "unknown");
+    try {
+      return running.followsAllSlots()
+          ? "Lag: " + Wording.count(running.lagBytes(), "byte")
+          : "Lag: waiting for slots that move in the source";
+    } catch (IOException e) {
+      return "Lag: unknown";
+    }
   }
 }

@@ -26,7 +26,8 @@ import java.util.stream.Stream;
 
 /**
  * Pipelined connections to the primaries of a server or cluster, for one thread. Commands in one
- * slot keep their order. An error reply ends the work, except for MOVED, which is followed.
+ * slot keep their order. An error reply ends the work, except for MOVED, and in reading ASK, which
+ * are followed.
  */
 final class PrimaryConnections implements Closeable {
   private static final int MAX_QUEUED_COMMANDS = 1024;
@@ -153,15 +154,15 @@ final class PrimaryConnections implements Closeable {
       }
       queuedCommands = 0;
       queuedBytes = 0;
-      List<Map.Entry<Integer, Sent>> moved = new ArrayList<>();
+      List<Map.Entry<Redirect, Sent>> moved = new ArrayList<>();
       for (Pipe pipe : pipes.values()) {
         pipe.client.flush();
       }
       for (Pipe pipe : pipes.values()) {
         receiveAll(pipe, moved);
       }
-      for (Map.Entry<Integer, Sent> again : moved) {
-        queue(owners[again.getKey()], again.getValue());
+      for (Map.Entry<Redirect, Sent> again : moved) {
+        follow(again.getKey(), again.getValue());
       }
     }
   }
@@ -177,15 +178,27 @@ final class PrimaryConnections implements Closeable {
     return ((Reply.Bulk) reply).bytes();
   }
 
-  private void receiveAll(Pipe pipe, List<Map.Entry<Integer, Sent>> moved) throws IOException {
+  private void receiveAll(Pipe pipe, List<Map.Entry<Redirect, Sent>> moved) throws IOException {
     for (Sent sent = pipe.unanswered.poll(); sent != null; sent = pipe.unanswered.poll()) {
       Reply reply = pipe.client.receive();
-      if (Redirect.of(reply, pipe.node).orElse(null) instanceof Redirect.Moved redirect) {
-        owners[redirect.slot()] = redirect.target();
-        moved.add(Map.entry(redirect.slot(), sent));
+      Redirect redirect = Redirect.of(reply, pipe.node).orElse(null);
+      if (redirect instanceof Redirect.Moved(int slot, Endpoint owner)) {
+        owners[slot] = owner;
+        moved.add(Map.entry(redirect, sent));
+      } else if (redirect instanceof Redirect.Ask && !importing) {
+        moved.add(Map.entry(redirect, sent));
       } else {
         sent.receiver.take(accepted(pipe.node, sent.command, reply));
       }
+    }
+  }
+
+  private void follow(Redirect redirect, Sent sent) throws IOException {
+    if (redirect instanceof Redirect.Moved moved) {
+      queue(owners[moved.slot()], sent);
+    } else {
+      queue(redirect.target(), new Sent(sent.database, command("ASKING"), Receiver.NOBODY));
+      queue(redirect.target(), sent);
     }
   }
 

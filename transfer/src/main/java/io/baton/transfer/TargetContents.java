@@ -21,8 +21,10 @@ import java.util.regex.Pattern;
  * @param merging whether it may have keys, and what has the same name may be replaced
  * @param libraries the code of its function libraries, by their names
  * @param unlisted whether it may have others, which the user has no right to list
+ * @param ownKeys its keys, if the import may have to tell them from the source's
  */
-record TargetContents(boolean merging, Map<String, String> libraries, boolean unlisted) {
+record TargetContents(
+    boolean merging, Map<String, String> libraries, boolean unlisted, OwnKeys ownKeys) {
   private static final Pattern LIBRARY_NAME = Pattern.compile("(?i)#!.*?\\sname=[\"']?(\\w+)");
 
   static TargetContents of(Deployment target, boolean merging) throws IOException {
@@ -41,7 +43,12 @@ record TargetContents(boolean merging, Map<String, String> libraries, boolean un
         }
       }
     }
-    return new TargetContents(merging, libraries, unlisted);
+    return new TargetContents(merging, libraries, unlisted, OwnKeys.NONE);
+  }
+
+  /** For a merge from a source whose slots may move. */
+  TargetContents withKeysOf(Deployment target) throws IOException {
+    return new TargetContents(merging, libraries, unlisted, OwnKeys.of(target));
   }
 
   /** Throws if a FUNCTION command of the source would cost the target a library of its own. */

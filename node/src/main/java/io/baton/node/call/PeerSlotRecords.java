@@ -26,18 +26,20 @@ public final class PeerSlotRecords {
   }
 
   /** The slots of a request that {@link #emptiesSlots}. */
-  static SlotSet emptiedBy(Call call) throws ProtocolException {
-    if (call.is(0, "CLUSTER")) {
-      return SlotSet.of(slot(call, 2));
+  public static SlotSet emptiedBy(Request request) throws ProtocolException {
+    if (request.is(0, "CLUSTER")) {
+      return SlotSet.of(slot(request, 2));
     }
-    int bounds = call.count() - 3;
-    if (!call.is(1, "RANGES") || bounds % 2 != 0 || call.integer(2) != bounds / 2) {
+    int bounds = request.count() - 3;
+    if (!request.is(1, "RANGES")
+        || bounds % 2 != 0
+        || !request.is(2, Integer.toString(bounds / 2))) {
       throw new ProtocolException("a malformed TRIMSLOTS");
     }
     BitSet slots = new BitSet();
-    for (int i = 3; i < call.count(); i += 2) {
-      int first = slot(call, i);
-      int last = slot(call, i + 1);
+    for (int i = 3; i < request.count(); i += 2) {
+      int first = slot(request, i);
+      int last = slot(request, i + 1);
       if (first > last) {
         throw new ProtocolException("a malformed TRIMSLOTS");
       }
@@ -46,7 +48,11 @@ public final class PeerSlotRecords {
     return SlotSet.copyOf(slots);
   }
 
-  private static int slot(Call call, int position) {
-    return (int) call.integer(position, 0, KeySlot.COUNT - 1, "ERR Invalid or out of range slot");
+  private static int slot(Request request, int position) throws ProtocolException {
+    String text = request.text(position);
+    if (!text.matches("[0-9]{1,5}") || Integer.parseInt(text) >= KeySlot.COUNT) {
+      throw new ProtocolException("a flush of an impossible slot");
+    }
+    return Integer.parseInt(text);
   }
 }

@@ -293,7 +293,7 @@ public final class Replayer {
     if (!dataset.hasSlots()) {
       throw new ProtocolException("a flush of slots, which only a cluster node can replay,");
     }
-    SlotSet slots = PeerSlotRecords.emptiedBy(call);
+    SlotSet slots = PeerSlotRecords.emptiedBy(call.request());
     session.databases().forEach(database -> database.dropSlots(slots));
     dataset.countReplayedChange();
   }

@@ -312,6 +312,11 @@ public final class Moves {
     return ShardJournal.movesKeys(argument);
   }
 
+  /** The slots whose keys a PING's argument may give to a shard or take from it. */
+  public static SlotSet slotsReplacedBy(Bytes argument) throws ProtocolException {
+    return ShardJournal.slotsReplacedBy(argument);
+  }
+
   /** Takes the argument of a PING in the append-only file. */
   public void restore(Bytes argument) throws ProtocolException {
     journal.replay(argument);

@@ -31,6 +31,7 @@ import io.baton.store.shared.Shareable;
 import io.baton.store.shared.SharedString;
 import io.baton.store.shared.Splices;
 import java.util.Arrays;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,10 @@ public final class ShardJournal {
   private static final byte VERSION = '1';
   private static final byte RECORD = 'R';
   private static final int HEADER_BYTES = MAGIC.length + 2;
+
+  /** The phases that change the keys which clients see. */
+  private static final Set<Phase> REPLACING =
+      Set.of(Phase.IMPORTING, Phase.RELEASED, Phase.OWNED, Phase.ABORTED);
 
   private final Environment environment;
   private final Cluster cluster;
@@ -140,6 +145,17 @@ public final class ShardJournal {
   static boolean movesKeys(Bytes argument) throws ProtocolException {
     byte[] header = headerOf(argument);
     return header != null && header[MAGIC.length + 1] == RECORD && movesKeys(parse(argument));
+  }
+
+  static SlotSet slotsReplacedBy(Bytes argument) throws ProtocolException {
+    if (!movesKeys(argument)) {
+      return SlotSet.EMPTY;
+    }
+    return switch (parse(argument)) {
+      case ShardRecord.Dropped(SlotSet slots) -> slots;
+      case JobState job when REPLACING.contains(job.phase()) -> job.move().slots();
+      default -> SlotSet.EMPTY;
+    };
   }
 
   private static boolean movesKeys(ShardRecord record) {

@@ -61,6 +61,11 @@ public record NodeView(
     return flags.contains(Flag.REPLICA) || !primaryId.isEmpty();
   }
 
+  /** Whether it has just these slots, and none that is open. */
+  public boolean servesExactly(SlotSet expected) {
+    return openSlots.isEmpty() && slots.equals(expected);
+  }
+
   /** Whether the cluster has agreed that it is down. */
   public boolean failed() {
     return flags.contains(Flag.FAILED);

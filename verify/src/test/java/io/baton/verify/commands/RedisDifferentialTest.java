@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.net.Access;
 import io.baton.protocol.resp.Reply;
+import io.baton.proxy.Proxies;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
 import io.baton.server.Servers;
-import io.baton.transfer.FileImporter;
 import io.baton.transfer.ImportTarget;
+import io.baton.transfer.LiveImporter;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -139,6 +141,18 @@ class RedisDifferentialTest {
     // Redis does not replicate all that it does, so its own replica is the measure.
     RespClient reference = replica("redis-server", primary);
     Endpoint imported = servers.baton();
+    StringWriter output = new StringWriter();
+    LiveImporter importer =
+        LiveImporter.prepare(
+            primary, Access.OPEN, new ImportTarget(imported, Access.OPEN, false, false));
+    FutureTask<Void> live =
+        new FutureTask<>(
+            () -> {
+              importer.run(false, new PrintWriter(output));
+              return null;
+            });
+    Thread importing = Thread.ofPlatform().daemon().start(live);
+    Servers.eventually(() -> assertThat(output.toString()).contains("Following"));
     Requests requests =
         new Requests(
             4,
@@ -154,17 +168,54 @@ class RedisDifferentialTest {
     assertThat(state(early)).isEqualTo(expected);
     assertThat(Servers.info(redis))
         .containsEntry("sync_partial_ok", "0")
-        .containsEntry("sync_full", "2");
+        .containsEntry("sync_full", "3");
+    importing.interrupt();
+    live.get();
+    assertThat(state(servers.connect(imported))).as("imported").isEqualTo(expected);
     assertThat(state(replica("baton", primary))).as("after a full sync").isEqualTo(state(redis));
 
     servers.kill(primary);
-    FileImporter.importFile(
-        directory.resolve("appendonlydir"),
-        new ImportTarget(imported, Access.OPEN, false, false),
-        new PrintWriter(new StringWriter()));
-    assertThat(state(servers.connect(imported))).as("imported").isEqualTo(expected);
+
     Endpoint heir = servers.baton("--dir", directory.toString(), "--appendonly", "yes");
     assertThat(state(servers.connect(heir))).as("from the log").isEqualTo(expected);
+  }
+
+  @Test
+  void batonLoadsWhatRedisRewritesAsCommands() throws Exception {
+    String[] files = {"--dir", directory.toString(), "--appendonly", "yes"};
+    Endpoint peer = servers.peer("redis-server", files);
+    RespClient redis = servers.connect(peer);
+    String[] add = {"XADD", "x1", "IDMP", "ann", "a", "*", "f", "v"};
+    redis.require("XGROUP", "CREATE", "x1", "g", "0", "MKSTREAM");
+    redis.require("XCFGSET", "x1", "IDMP-MAXSIZE", "7");
+    Reply id = redis.require(add);
+    redis.require("XNACK", "x1", "g", "FATAL", "IDS", "1", id.asText(), "FORCE");
+    String expected = StreamFamily.timeless(redis.require("XINFO", "STREAM", "x1", "FULL"));
+    redis.require("CONFIG", "SET", "aof-use-rdb-preamble", "no");
+    redis.require("BGREWRITEAOF");
+    Servers.eventually(
+        () -> assertThat(Servers.info(redis)).containsEntry("aof_rewrite_in_progress", "0"));
+    servers.kill(peer);
+
+    RespClient baton = servers.connect(servers.baton(files));
+
+    assertThat(StreamFamily.timeless(baton.require("XINFO", "STREAM", "x1", "FULL")))
+        .isEqualTo(expected);
+    assertThat(baton.require(add)).isEqualTo(id);
+  }
+
+  @Test
+  void theProxyPassesThemOn() throws IOException {
+    RespClient proxy =
+        servers.connect(Proxies.start(servers, servers.cluster("baton", 2).getFirst()));
+    RespClient redis = servers.connect(servers.peer("redis-server"));
+    Comparison comparison = new Comparison(error -> error.startsWith("CROSSSLOT"));
+    Requests requests = new Requests(5, RedisFamily.SHARED);
+    for (int i = 0; i < 20; i++) {
+      comparison.compare(
+          "pipeline " + i, Stream.generate(requests::next).limit(50).toList(), proxy, redis);
+    }
+    assertThat(comparison.succeeded()).contains("delex", "digest", "increx", "xackdel", "xnack");
   }
 
   @Test
