@@ -28,6 +28,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,14 +53,7 @@ class ImportReshardingTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "redis-server, true",
-    "redis-server, false",
-    "valkey-server, true",
-    "valkey-server, false",
-    "baton, true",
-    "baton, false"
-  })
+  @CsvSource({"redis-server, false", "baton, true"})
   void slotsMoveAwayAndBackAndToAShardThatComesAndGoes(String source, boolean wholeSlots)
       throws Exception {
     startSource(source);
@@ -70,27 +64,31 @@ class ImportReshardingTest {
     at(first).require("CLUSTER", "MEET", added.host(), "" + added.port());
     Endpoint target = servers.baton();
     Running running = new Running(new ImportTarget(target, Access.OPEN, false, true));
-    eventually(
-        () ->
-            assertThat(at(added).fields("CLUSTER", "INFO").text("cluster_state")).isEqualTo("ok"));
+    eventually(() ->
+        assertThat(at(added).fields("CLUSTER", "INFO").text("cluster_state")).isEqualTo("ok"));
     eventually(() -> assertThat(at(second).topology().member(id(added))).isPresent());
 
     move("{b}", first, second, wholeSlots);
     move("{b}", second, first, wholeSlots);
     move("{c}", first, added, wholeSlots);
     move("{a}", second, first, wholeSlots);
-    eventually(
-        () -> {
-          write();
-          assertThat(output.toString()).contains("again, now from " + first);
-        });
-    eventually(
-        () ->
-            assertThat(at(added).fields("INFO", "replication").number("connected_slaves")).isOne());
+    eventually(() -> {
+      write();
+      assertThat(output.toString()).contains("again, now from " + first);
+    });
+    eventually(() ->
+        assertThat(at(added).fields("INFO", "replication").number("connected_slaves")).isOne());
     move("{c}", added, second, wholeSlots);
 
     assertThat(running.end()).contains("no difference");
     Contents.compare("imported", contents(List.of(target)), contents(List.of(first, second)));
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({"redis-server, true", "valkey-server, true", "valkey-server, false", "baton, false"})
+  void theSameHoldsForEveryOtherKindOfMove(String source, boolean wholeSlots) throws Exception {
+    slotsMoveAwayAndBackAndToAShardThatComesAndGoes(source, wholeSlots);
   }
 
   @Test
@@ -117,11 +115,10 @@ class ImportReshardingTest {
     Running(ImportTarget target) throws IOException {
       LiveImporter importer = LiveImporter.prepare(nodes.getFirst(), Access.OPEN, target);
       task =
-          new FutureTask<>(
-              () -> {
-                importer.run(false, new PrintWriter(output));
-                return null;
-              });
+          new FutureTask<>(() -> {
+            importer.run(false, new PrintWriter(output));
+            return null;
+          });
       thread = Thread.ofPlatform().daemon().start(task);
       eventually(() -> assertThat(output.toString()).contains("Following"));
     }
@@ -145,14 +142,13 @@ class ImportReshardingTest {
     String slot = "" + number;
     if (wholeSlot) {
       // A peer refuses while it clears up after the last move.
-      eventually(
-          () -> {
-            if (program.equals("redis-server")) {
-              at(to).require("CLUSTER", "MIGRATION", "IMPORT", slot, slot);
-            } else {
-              at(from).require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", slot, slot, "NODE", id(to));
-            }
-          });
+      eventually(() -> {
+        if (program.equals("redis-server")) {
+          at(to).require("CLUSTER", "MIGRATION", "IMPORT", slot, slot);
+        } else {
+          at(from).require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", slot, slot, "NODE", id(to));
+        }
+      });
     } else {
       at(to).require("CLUSTER", "SETSLOT", slot, "IMPORTING", id(from));
       at(from).require("CLUSTER", "SETSLOT", slot, "MIGRATING", id(to));
@@ -164,13 +160,12 @@ class ImportReshardingTest {
         at(node).call("CLUSTER", "SETSLOT", slot, "NODE", id(to));
       }
     }
-    eventually(
-        () -> {
-          write();
-          for (Endpoint node : nodes) {
-            assertThat(at(node).topology().owner(number).map(NodeView::id)).contains(id(to));
-          }
-        });
+    eventually(() -> {
+      write();
+      for (Endpoint node : nodes) {
+        assertThat(at(node).topology().owner(number).map(NodeView::id)).contains(id(to));
+      }
+    });
   }
 
   /** None of these writes may be lost or repeated, and keys come and go. */
