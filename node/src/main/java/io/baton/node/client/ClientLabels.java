@@ -27,5 +27,8 @@ public final class ClientLabels {
   public Maintenance.Wish maintenance = Maintenance.Wish.NOTHING;
   public boolean wasToldToMove;
 
+  /** Whether it has asked for the Lua debugger, and not taken that back. */
+  public boolean wantsDebugger;
+
   ClientLabels() {}
 }

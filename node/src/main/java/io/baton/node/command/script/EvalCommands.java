@@ -4,6 +4,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handler;
 import io.baton.node.call.Handlers;
+import io.baton.node.client.Connection;
 import io.baton.node.eval.ScriptRunner;
 import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
@@ -60,6 +61,12 @@ public final class EvalCommands {
   }
 
   private void run(Call call, Script script, int keyCount) {
+    if (Connection.of(call).labels().wantsDebugger) {
+      // valkey-cli --ldb overlooks the refusal, and its user expects the writes to be undone.
+      throw new CommandException(
+          "ERR Baton has no Lua debugger, so the script was not run. Send SCRIPT DEBUG NO to run"
+              + " scripts");
+    }
     Program program = scripting.cache().program(script);
     scripting.replicateCache();
     scriptRunner.run(call, program, KEY_COUNT + 1, keyCount);

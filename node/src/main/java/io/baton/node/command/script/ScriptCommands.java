@@ -3,6 +3,7 @@ package io.baton.node.command.script;
 import io.baton.node.call.Call;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Handlers;
+import io.baton.node.client.Connection;
 import io.baton.node.eval.ScriptRunner;
 import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
@@ -72,11 +73,13 @@ public final class ScriptCommands {
 
   private static void debug(Call call) {
     if (call.is(2, "YES") || call.is(2, "SYNC")) {
+      Connection.of(call).labels().wantsDebugger = true;
       throw new CommandException("ERR Baton has no Lua debugger");
     }
     if (!call.is(2, "NO")) {
       throw new CommandException("ERR Use SCRIPT DEBUG YES/SYNC/NO");
     }
+    Connection.of(call).labels().wantsDebugger = false;
     call.reply().ok();
   }
 }
