@@ -6,8 +6,13 @@ import io.baton.node.stats.Stats.Counter;
  * Why something was not allowed.
  *
  * @param object the command, key, channel or database at fault
+ * @param position that of a key or channel among the arguments
  */
-public record Denial(Reason reason, String object) {
+public record Denial(Reason reason, String object, int position) {
+  public Denial(Reason reason, String object) {
+    this(reason, object, 0);
+  }
+
   /** When selectors deny for different reasons, the latest of these is reported. */
   public enum Reason {
     DATABASE(Counter.ACL_ACCESS_DENIED_DB),
@@ -42,5 +47,10 @@ public record Denial(Reason reason, String object) {
           case COMMAND, AUTH -> "run the '" + object + "' command";
         };
     return ByteText.readable("User " + user.name() + " has no permissions to " + deed);
+  }
+
+  /** Whether its selector got further with the request than another's. */
+  boolean isCloserThan(Denial other) {
+    return reason == other.reason ? position > other.position : reason.compareTo(other.reason) > 0;
   }
 }

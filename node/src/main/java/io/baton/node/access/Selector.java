@@ -150,7 +150,7 @@ public final class Selector {
       int last = run.lastPosition(request);
       for (int at = run.firstPosition(request); at <= last; at += run.step()) {
         if (!keys.allows(request.bytes(at), rights)) {
-          return new Denial(Denial.Reason.KEY, ByteText.of(request.bytes(at)));
+          return new Denial(Denial.Reason.KEY, ByteText.of(request.bytes(at)), at);
         }
       }
     }
@@ -166,7 +166,7 @@ public final class Selector {
         };
     for (int at = 1; at <= last; at++) {
       if (!mayUseChannel(request.bytes(at), spec.name().equals("psubscribe"))) {
-        return new Denial(Denial.Reason.CHANNEL, ByteText.of(request.bytes(at)));
+        return new Denial(Denial.Reason.CHANNEL, ByteText.of(request.bytes(at)), at);
       }
     }
     return null;

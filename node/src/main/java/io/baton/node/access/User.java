@@ -174,7 +174,7 @@ public final class User {
       if (denial == null) {
         return null;
       }
-      if (closest == null || denial.reason().compareTo(closest.reason()) > 0) {
+      if (closest == null || denial.isCloserThan(closest)) {
         closest = denial;
       }
     }

@@ -1,5 +1,7 @@
 package io.baton.node.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.node.access.Denial;
 import io.baton.node.access.User;
 import io.baton.node.access.Users;
@@ -99,6 +101,10 @@ public final class AclCheck {
   }
 
   private void record(Call call, Denial denial, Context context) {
+    if (context == Context.TOPLEVEL) {
+      // The entry describes the client as CLIENT LIST does, with its latest command.
+      Connection.of(call).starting(requireNonNull(call.command()));
+    }
     denials.add(denial, context, Connection.of(call).login().user().name(), Connection.of(call));
   }
 

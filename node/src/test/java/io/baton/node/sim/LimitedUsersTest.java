@@ -75,4 +75,16 @@ class LimitedUsersTest extends Scenario {
 
     sim.runUntil("the connection is closed", () -> !client.isOpen());
   }
+
+  @Test
+  void logNamesTheDeniedCommandAndTheFirstKeyThatNoSelectorHas() {
+    node.run("ACL SETUSER reader on >word +mget ~a", "(+mget ~a ~b)");
+    client.call("AUTH reader word");
+
+    assertThat(client.call("MGET b c")).contains("NOPERM");
+    client.call("MGET a b c");
+
+    assertThat(node.run("ACL LOG").asList()).hasSize(1);
+    assertThat(node.call("ACL LOG")).containsPattern("object\\W+c\\W").contains("cmd=mget");
+  }
 }
