@@ -245,6 +245,10 @@ public final class Cluster {
     bus.persistence().setNote(name, value);
   }
 
+  public boolean notesMoves() {
+    return bus.persistence().notesMoves();
+  }
+
   /** A live view of the notes. */
   public SortedMap<String, String> notes() {
     return bus.persistence().notes();
@@ -274,7 +278,11 @@ public final class Cluster {
 
     @Override
     public void packet(BusLink link, Member sender, Packet packet) {
-      relay.receive(link, sender, packet);
+      if (packet instanceof Packet.Register register) {
+        failover.registers().hear(link, sender, register);
+      } else {
+        relay.receive(link, sender, packet);
+      }
     }
 
     @Override

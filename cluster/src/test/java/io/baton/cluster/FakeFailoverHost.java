@@ -90,4 +90,22 @@ public record FakeFailoverHost(boolean automatic) implements FailoverHost {
   public boolean hasLoadedThisEpoch() {
     return true;
   }
+
+  @Override
+  public SyncRole syncRole() {
+    return SyncRole.OFF;
+  }
+
+  @Override
+  public void overrule() {}
+
+  @Override
+  public boolean mayHandOverTo(NodeId replica) {
+    return true;
+  }
+
+  @Override
+  public void whenCommitted(Runnable task) {
+    task.run();
+  }
 }

@@ -31,6 +31,7 @@ import io.baton.node.command.move.MigrationCommands;
 import io.baton.node.command.move.MoveCommands;
 import io.baton.node.command.persistence.PersistenceCommands;
 import io.baton.node.command.pubsub.PubSubCommands;
+import io.baton.node.command.replication.InSyncCommands;
 import io.baton.node.command.replication.ReplicationCommands;
 import io.baton.node.command.replication.SwitchoverCommands;
 import io.baton.node.command.script.EvalCommands;
@@ -151,7 +152,7 @@ final class CommandFamilies {
     new ConnectionCommands(parts.settings, parts.users, aclCheck, parts.stream).addTo(handlers);
     new SwitchCommands(connections, parts.pause).addTo(handlers);
     new TrackingCommands(connections).addTo(handlers);
-    new PubSubCommands(parts.pubSub, parts.cluster).addTo(handlers);
+    new PubSubCommands(parts.pubSub, parts.heldReplies, parts.cluster).addTo(handlers);
     new TransactionCommands(
             parts.environment.clock(),
             parts.dataset,
@@ -188,6 +189,7 @@ final class CommandFamilies {
     new SwitchoverCommands(
             settings, group, switchovers, parts.role.lease(), parts.busyScript, parts.runId)
         .addTo(handlers);
+    new InSyncCommands(settings, group, parts.controllerSync).addTo(handlers);
     new MigrateCommand(settings, parts.stream, parts.transfers, parts.moves).addTo(handlers);
     new DiagnosticCommands(
             parts.dispatcher.runner().accounting().slowLog(), parts.connections.monitors())
@@ -225,7 +227,8 @@ final class CommandFamilies {
             parts.transfers,
             parts.pubSub,
             connections.tracking()),
-        new ReplicationInfo(settings, parts.replication, parts.standalone.switchovers()),
+        new ReplicationInfo(
+            settings, parts.replication, parts.sync, parts.standalone.switchovers()),
         new CommandsInfo(settings, parts.stats, parts.commands));
   }
 

@@ -33,6 +33,7 @@ import io.baton.node.role.Switchovers;
 import io.baton.node.snapshot.Saver;
 import io.baton.node.stats.Stats;
 import io.baton.node.stream.Position;
+import io.baton.node.sync.SyncMode;
 import io.baton.protocol.command.CommandTable;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
@@ -76,6 +77,16 @@ public final class Node implements AutoCloseable {
       return;
     } catch (IOException | RuleException e) {
       host.failed("cannot load the users: " + e.getMessage());
+      return;
+    }
+    try {
+      parts.sync.load();
+    } catch (IOException | IllegalArgumentException e) {
+      host.failed(
+          "cannot load "
+              + parts.sync.file()
+              + ": "
+              + (e instanceof IOException ? e : e.getMessage()));
       return;
     }
     if (parts.settings.get(Directives.APPENDONLY)) {
@@ -187,6 +198,10 @@ public final class Node implements AutoCloseable {
     return parts.replication;
   }
 
+  public SyncMode sync() {
+    return parts.sync;
+  }
+
   public Connections connections() {
     return parts.connections;
   }
@@ -204,6 +219,7 @@ public final class Node implements AutoCloseable {
   }
 
   private void takeRole(@Nullable Position position) {
+    parts.sync.loaded(position);
     if (isClustered()) {
       parts.roleState.start(position, primaryInCluster());
       serve();
@@ -232,6 +248,7 @@ public final class Node implements AutoCloseable {
       Stream.of(SecurityDirectives.TLS_REPLICATION, SecurityDirectives.TLS_CLUSTER, Directives.PORT)
           .forEach(directive -> parts.settings.onChange(directive, this::reachPrimaryAnew));
     }
+    parts.sync.start();
     parts.dataset.finishLoading();
     tick();
     host.serving();
@@ -252,6 +269,7 @@ public final class Node implements AutoCloseable {
     parts.saver.tick();
     parts.appendOnlyFile.tick();
     parts.scripting.tick();
+    parts.sync.tick();
     parts.role.lease().check();
     if (isClustered()) {
       parts.moves().tick();

@@ -37,6 +37,7 @@ final class NodeClusterHost implements ClusterHost {
             parts.replication,
             parts.busyScript,
             roleHost,
+            parts.sync,
             roleHost);
     this.security = new BusAccess(parts.settings, parts.users, parts.environment.host());
   }
@@ -96,11 +97,12 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    parts.busyScript.runOrPostpone(() -> {
-      parts.slotStates().slotsLost(slots);
-      parts.moves().slotsLost(slots);
-      parts.routesChanged();
-    });
+    parts.busyScript.runOrPostpone(
+        () -> {
+          parts.slotStates().slotsLost(slots);
+          parts.moves().slotsLost(slots);
+          parts.routesChanged();
+        });
   }
 
   @Override

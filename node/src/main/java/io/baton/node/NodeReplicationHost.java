@@ -7,6 +7,7 @@ import io.baton.node.pubsub.Topic;
 import io.baton.node.replication.ReplicaLabels;
 import io.baton.node.replication.ReplicationHost;
 import io.baton.node.replication.ReplicationLink;
+import io.baton.node.replication.SyncHost;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import java.util.List;
@@ -54,6 +55,11 @@ final class NodeReplicationHost implements ReplicationHost {
     return parts.cluster == null
         ? parts.roleState.isRecovering()
         : parts.cluster.failover().isRecovering();
+  }
+
+  @Override
+  public SyncHost sync() {
+    return parts.sync;
   }
 
   @Override

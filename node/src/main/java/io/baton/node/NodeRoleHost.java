@@ -116,6 +116,16 @@ final class NodeRoleHost implements RoleHost, SlotMoves, Shutdown.Steps {
     parts.forwarding.finish(action);
   }
 
+  @Override
+  public void retire(Runnable action) {
+    parts.sync.retire(action);
+  }
+
+  @Override
+  public void stayUp() {
+    parts.sync.resume();
+  }
+
   private List<String> shardMembers(Predicate<Member> wanted) {
     Topology topology = parts.cluster().topology();
     NodeId shard = topology.shardOf(topology.myself());

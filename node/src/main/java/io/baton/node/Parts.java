@@ -49,6 +49,8 @@ import io.baton.node.replication.Loader;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.BusElector;
+import io.baton.node.role.BusSyncElector;
+import io.baton.node.role.ControllerSyncElector;
 import io.baton.node.role.Elector;
 import io.baton.node.role.Readiness;
 import io.baton.node.role.Role;
@@ -71,6 +73,9 @@ import io.baton.node.stats.SlotStats;
 import io.baton.node.stats.Stats;
 import io.baton.node.stream.CommitBarrier;
 import io.baton.node.stream.ReplicationStream;
+import io.baton.node.sync.HeldReplies;
+import io.baton.node.sync.SyncElector;
+import io.baton.node.sync.SyncMode;
 import io.baton.protocol.command.CommandTable;
 import io.baton.runtime.Scheduler;
 import java.io.IOException;
@@ -120,6 +125,9 @@ final class Parts {
 
   final NodeRoleHost roleHost = new NodeRoleHost(this);
   final RoleState roleState;
+  final HeldReplies heldReplies;
+  final ControllerSyncElector controllerSync;
+  final SyncMode sync;
   final Standalone standalone;
   final Role role;
   final Readiness readiness;
@@ -205,13 +213,31 @@ final class Parts {
 
     // Role
     roleState = new RoleState(replication, dataset.holds(), scheduler);
+    heldReplies = new HeldReplies(scheduler, dataset, stream, roleHost::keeps);
+    commitBarrier.onRelease(heldReplies::closeBatch);
+    controllerSync = new ControllerSyncElector(this::standalone, settings, roleState, roleHost);
+    SyncElector syncElector =
+        settings.isClustered()
+            ? new BusSyncElector(
+                this::cluster, settings, replication, busyScript, roleHost, roleHost)
+            : controllerSync;
+    sync =
+        new SyncMode(
+            settings,
+            environment,
+            replication,
+            appendOnlyFile,
+            heldReplies,
+            syncElector,
+            roleHost::keeps);
+    roleState.onChange(sync::roleChanged);
     standalone =
         new Standalone(
-            roleState, settings, environment, replication, dataset.holds(), saver, roleHost);
+            roleState, settings, environment, replication, dataset.holds(), saver, sync, roleHost);
     cluster = settings.isClustered() ? restoreCluster(world) : null;
     Elector elector =
         cluster == null ? standalone.elector() : new BusElector(cluster.failover(), settings);
-    role = new Role(elector, environment, dataset, replication, roleHost);
+    role = new Role(elector, environment, dataset, replication, sync, roleHost);
     readiness =
         new Readiness(
             settings,
@@ -220,6 +246,7 @@ final class Parts {
             replication,
             roleState,
             role.lease(),
+            sync,
             cluster == null ? null : cluster.topology());
     shutdown =
         new Shutdown(
@@ -231,7 +258,8 @@ final class Parts {
     slotStates = cluster == null ? null : new SlotStates(cluster, dataset.holds(), stream);
 
     // Clients
-    var outputs = new Outputs(settings, environment, stats, commitBarrier, appendOnlyFile);
+    var outputs =
+        new Outputs(settings, environment, stats, commitBarrier, appendOnlyFile, heldReplies);
     var arrivals = new Arrivals(world.scheduler(), new Batch(commands, dataset));
     connections =
         new Connections(settings, environment, stats, dataset, users, pubSub, arrivals, outputs);
@@ -264,6 +292,10 @@ final class Parts {
         cluster == null ? null : new LostSlots(cluster, pubSub, connections, dispatcher.blocking());
 
     CommandFamilies.addAll(this);
+  }
+
+  private Standalone standalone() {
+    return standalone;
   }
 
   Cluster cluster() {
@@ -309,7 +341,7 @@ final class Parts {
     Logger log = environment.log();
     var journal =
         new ShardJournal(environment, dataset, commands, restored, replication, persistence);
-    var inSync = new InSyncReplicas(restored, replication, journal);
+    var inSync = new InSyncReplicas(restored, replication, journal, sync);
     var host =
         new NodeMoveHost(
             settings,
@@ -320,6 +352,7 @@ final class Parts {
             persistence,
             journal,
             inSync,
+            sync,
             new JobList(settings, log),
             waivedRules);
     try {
@@ -342,7 +375,9 @@ final class Parts {
   private Dispatcher newDispatcher(Router router) {
     var aclCheck = new AclCheck(users, new DenialLog(settings, environment.clock(), stats));
     var accounting = new Accounting(settings, stats, slotStats, keyStats);
-    var runner = new CommandRunner(environment.clock(), dataset, stream, connections, accounting);
+    var runner =
+        new CommandRunner(
+            environment.clock(), dataset, stream, heldReplies, connections, accounting);
     return new Dispatcher(
         settings, environment, dataset, commands, aclCheck, router, runner, forwarding);
   }

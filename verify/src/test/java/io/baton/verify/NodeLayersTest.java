@@ -22,6 +22,7 @@ class NodeLayersTest {
           "config stats access host",
           "data call",
           "replication persistence aof snapshot stream script",
+          "sync",
           "role",
           "move migrate",
           "client dispatch forward routing eval pubsub tracking diagnostics keystats",

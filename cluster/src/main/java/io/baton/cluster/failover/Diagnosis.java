@@ -11,9 +11,11 @@ final class Diagnosis {
   private final Bus bus;
   private final Topology topology;
   private final Quorum quorum;
+  private final Registers registers;
   private String blockedReason = "";
 
-  Diagnosis(Bus bus, Quorum quorum) {
+  Diagnosis(Bus bus, Quorum quorum, Registers registers) {
+    this.registers = registers;
     this.bus = bus;
     this.topology = bus.topology();
     this.quorum = quorum;
@@ -50,6 +52,9 @@ final class Diagnosis {
     long waited = bus.clock().millis() - primary.failedAt();
     if (alive.isEmpty()) {
       return "no replica alive";
+    }
+    if (registers.latestOf(primary).isOn()) {
+      return waited > Election.MIN_BALLOT_MILLIS ? "no replica in sync" : "";
     }
     if (alive.stream().anyMatch(RankDelay::mayStand)) {
       return waited > Election.ballotMillis(bus.host()) ? "election timed out" : "";

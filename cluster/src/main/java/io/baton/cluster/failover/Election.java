@@ -29,11 +29,13 @@ final class Election {
     AUTOMATIC,
     /** The primary hands over, and nothing is lost. */
     PLANNED,
+    /** In synchronous mode: the in-sync set has this replica as its leader. */
+    CLAIMED,
     /** An operator says so, whatever the primary does. */
     FORCED
   }
 
-  private static final long MIN_BALLOT_MILLIS = 2000;
+  static final long MIN_BALLOT_MILLIS = 2000;
   private static final long NONE = -1;
 
   final Kind kind;

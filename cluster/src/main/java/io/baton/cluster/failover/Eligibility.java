@@ -52,6 +52,10 @@ final class Eligibility {
       caughtUp |= cluster.replicationOffset() >= primary.replicationOffset();
       hasData |= caughtUp;
     }
+    if (!myself.isPrimary() && host.syncRole() == FailoverHost.SyncRole.LEADER) {
+      // It has all that was committed, even if it has restarted.
+      caughtUp = true;
+    }
     Set<Signal> signals = signals();
     if (!signals.equals(myself.signals())) {
       roster.announceSignals(signals);

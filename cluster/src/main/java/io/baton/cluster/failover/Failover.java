@@ -3,6 +3,7 @@ package io.baton.cluster.failover;
 import io.baton.cluster.failover.Election.Kind;
 import io.baton.cluster.membership.Bus;
 import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.membership.FailoverHost.SyncRole;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Shards;
 import io.baton.cluster.membership.Topology;
@@ -30,6 +31,7 @@ public final class Failover {
   private final Shards shards;
   private final Quorum quorum;
   private final Eligibility eligibility;
+  private final Registers registers;
   private final Voter voter;
   private final ReplicaMigration migration;
   private final Diagnosis diagnosis;
@@ -48,9 +50,30 @@ public final class Failover {
     host = bus.host().failover();
     quorum = new Quorum(topology, bus.host(), bus.clock());
     eligibility = new Eligibility(bus);
-    voter = new Voter(bus, shards);
+    registers = new Registers(bus);
+    voter = new Voter(bus, shards, registers);
     migration = new ReplicaMigration(bus);
-    diagnosis = new Diagnosis(bus, quorum);
+    diagnosis = new Diagnosis(bus, quorum, registers);
+  }
+
+  public Registers registers() {
+    return registers;
+  }
+
+  /** How many other replicas of this one's primary have more of its stream. */
+  public int rank() {
+    return RankDelay.betterSiblings(topology, bus.host());
+  }
+
+  /** Says that this node's place in the in-sync set has changed. */
+  public void syncRoleChanged() {
+    advance();
+  }
+
+  /** Has the shard's nodes tell each other their offsets. */
+  public void pingShard() {
+    shards.peers().forEach(peer -> peer.contact().pingSoon());
+    bus.flushSoon();
   }
 
   /** CLUSTER FAILOVER, on a replica. It joins one that is under way. */
@@ -69,8 +92,19 @@ public final class Failover {
     }
   }
 
+  /** Either, on a primary that the in-sync set keeps from serving. Says whether this is one. */
+  public boolean leadOutOfSync() {
+    boolean blocked = host.syncRole() == SyncRole.FOLLOWER && !shards.isDeposed();
+    if (blocked) {
+      host.overrule();
+      advance();
+    }
+    return blocked;
+  }
+
   /** CLUSTER FAILOVER TAKEOVER, on a replica. */
   public void takeOver() {
+    host.overrule();
     promote(bus.epochs().reserve(0));
   }
 
@@ -87,8 +121,8 @@ public final class Failover {
     return replica != null && myself.id().equals(replica.primaryId()) && mayTakeOver(replica);
   }
 
-  private static boolean mayTakeOver(Member replica) {
-    return replica.isBaton() && RankDelay.mayStand(replica);
+  private boolean mayTakeOver(Member replica) {
+    return replica.isBaton() && RankDelay.mayStand(replica) && host.mayHandOverTo(replica.id());
   }
 
   /** Whether this is a primary that has restarted, and may not yet serve or feed anyone. */
@@ -104,6 +138,11 @@ public final class Failover {
   /** Whether this is a primary that is neither stepping down nor known to be replaced. */
   public boolean isInCharge() {
     return myself.isPrimary() && recovery == null && manualFailover == null && !shards.isDeposed();
+  }
+
+  /** Whether any node has reported that this primary was replaced. */
+  public boolean isDeposed() {
+    return shards.isDeposed();
   }
 
   /** Whether this node may have been replaced, or be on the small side of a partition. */
@@ -142,6 +181,7 @@ public final class Failover {
   }
 
   public void tick() {
+    registers.tick();
     advance();
     migration.tick();
     diagnosis.tick();
@@ -242,7 +282,12 @@ public final class Failover {
       return;
     }
     Member primary = topology.primaryOf(myself);
-    boolean due = primary.isFailed() && RankDelay.mayStand(myself);
+    boolean due =
+        switch (host.syncRole()) {
+          case OFF -> primary.isFailed() && RankDelay.mayStand(myself);
+          case FOLLOWER -> false;
+          case LEADER -> !host.isStopping();
+        };
     if (election != null && election.isOverdue()) {
       bus.log().warn("The manual failover timed out: {}", election.blockedReason());
       election = null;
@@ -250,7 +295,7 @@ public final class Failover {
       election = null;
     }
     if (election == null && due) {
-      stand(Kind.AUTOMATIC);
+      stand(host.syncRole() == SyncRole.OFF ? Kind.AUTOMATIC : Kind.CLAIMED);
     } else if (election == null
         && primary.signals().contains(Signal.NOMINATED)
         && myself.signals().contains(Signal.HAS_DATA)) {
@@ -274,7 +319,8 @@ public final class Failover {
     return running.primary.equals(primary)
         && !host.isStopping()
         && switch (running.kind) {
-          case AUTOMATIC -> electionDue;
+          case AUTOMATIC -> electionDue && host.syncRole() == SyncRole.OFF;
+          case CLAIMED -> host.syncRole() == SyncRole.LEADER;
           case PLANNED -> !electionDue;
           case FORCED -> true;
         };
@@ -288,6 +334,9 @@ public final class Failover {
     if (winner.equals(election)
         && hasDataFor(winner)
         && winner.primary.id().equals(myself.primaryId())) {
+      if (winner.kind == Kind.FORCED) {
+        host.overrule();
+      }
       promote(epoch);
     }
   }
@@ -311,7 +360,8 @@ public final class Failover {
   }
 
   private void beginRecovery() {
-    if (shards.peers().isEmpty() || !host.keeps(SafetyRule.RESTARTED_PRIMARY_YIELDS)) {
+    if ((shards.peers().isEmpty() && host.syncRole() == SyncRole.OFF)
+        || !host.keeps(SafetyRule.RESTARTED_PRIMARY_YIELDS)) {
       resume();
     } else {
       recovery = new RestartRecovery(bus, quorum, shards);
@@ -326,7 +376,7 @@ public final class Failover {
 
   private @Nullable Member bestReplica() {
     return topology.replicasOf(myself).stream()
-        .filter(Failover::mayTakeOver)
+        .filter(this::mayTakeOver)
         .filter(replica -> replica.contact().isConnected())
         .max(Comparator.comparingLong(replica -> replica.replicationOffset()))
         .orElse(null);
@@ -352,15 +402,21 @@ public final class Failover {
     }
     if (isInCharge()
         && myself.id().equals(replica.primaryId())
+        && host.mayHandOverTo(replica.id())
         && host.windDown()
         && canSettleOpenMoves(replica)) {
       nominate(null);
       manualFailover = new ManualFailover(bus, quorum, shards, replica, this::endManualFailover);
     }
-    if (manualFailover != null
-        && manualFailover.target.equals(replica)
-        && manualFailover.isOffered()) {
-      signal(replica, Set.of(Signal.PAUSED));
+    ManualFailover consented = manualFailover;
+    if (consented != null && consented.target.equals(replica)) {
+      // A reply that still waited when this node stepped down could never be sent.
+      host.whenCommitted(
+          () -> {
+            if (consented.equals(manualFailover) && consented.isOffered()) {
+              signal(replica, Set.of(Signal.PAUSED));
+            }
+          });
     }
   }
 

@@ -20,7 +20,7 @@ final class RankDelay {
     Member myself = topology.myself();
     Member primary = topology.primaryOf(myself);
     boolean hasSiblings = false;
-    int betterSiblings = 0;
+
     Set<NodeId> earlierShards = new HashSet<>();
     for (Member other : topology.members()) {
       Member itsPrimary = topology.primaryOf(other);
@@ -29,14 +29,28 @@ final class RankDelay {
       }
       if (itsPrimary.equals(primary)) {
         hasSiblings = true;
-        betterSiblings += outranks(other, myself, host.replicationOffset()) ? 1 : 0;
+
       } else if (itsPrimary.shardId().compareTo(primary.shardId()) < 0) {
         earlierShards.add(itsPrimary.id());
       }
     }
     // Siblings take a tick to tell each other their offsets.
     return (earlierShards.size() + (hasSiblings ? 1 : 0)) * Bus.TICK_MILLIS
-        + betterSiblings * Math.min(LONGEST_RANK_MILLIS, host.nodeTimeoutMillis() / 2);
+        + betterSiblings(topology, host)
+            * Math.min(LONGEST_RANK_MILLIS, host.nodeTimeoutMillis() / 2);
+  }
+
+  /** How many other replicas of this one's primary answer, and should go first. */
+  static int betterSiblings(Topology topology, ClusterHost host) {
+    Member myself = topology.myself();
+    return (int)
+        topology.replicasOf(topology.primaryOf(myself)).stream()
+            .filter(
+                other ->
+                    !other.isMyself()
+                        && mayStand(other)
+                        && outranks(other, myself, host.replicationOffset()))
+            .count();
   }
 
   /** Whether a member is a replica that would stand if its primary failed. */

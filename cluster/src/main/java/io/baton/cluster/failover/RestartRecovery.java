@@ -36,7 +36,9 @@ final class RestartRecovery {
   @Nullable Member target() {
     List<Member> peers = shards.peers();
     boolean early = bus.clock().millis() - begunAt < Bus.TICK_MILLIS;
-    if (shards.isDeposed() || (early && !peers.stream().allMatch(this::hasAnswered))) {
+    if (shards.isDeposed()
+        || host.syncRole() != FailoverHost.SyncRole.OFF
+        || (early && !peers.stream().allMatch(this::hasAnswered))) {
       return null;
     }
     return peers.stream()
@@ -52,6 +54,11 @@ final class RestartRecovery {
    * primaries would have told this node.
    */
   boolean mayResume() {
+    if (host.syncRole() != FailoverHost.SyncRole.OFF) {
+      return host.syncRole() == FailoverHost.SyncRole.LEADER
+          && !shards.isDeposed()
+          && quorum.hasAnsweredSince(begunAt);
+    }
     List<Member> peers = shards.peers();
     return !shards.isDeposed()
         && peers.stream().allMatch(peer -> peer.isFailing() || hasAnswered(peer))
@@ -71,7 +78,7 @@ final class RestartRecovery {
         && !peer.isFailing()
         && bus.topology().myself().id().equals(peer.primaryId())
         && peer.signals()
-            .contains(bus.persistence().notes().isEmpty() ? Signal.HAS_DATA : Signal.ELECTABLE)
+            .contains(bus.persistence().notesMoves() ? Signal.ELECTABLE : Signal.HAS_DATA)
         && isAhead(peer);
   }
 

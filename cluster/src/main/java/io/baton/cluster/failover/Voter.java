@@ -11,6 +11,7 @@ import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.Claim;
 import io.baton.cluster.model.FailoverPoint;
 import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.model.Signal;
 import io.baton.cluster.wire.Message;
 import io.baton.runtime.Clock;
@@ -27,6 +28,7 @@ final class Voter {
   private final Topology topology;
   private final Ownership ownership;
   private final Shards shards;
+  private final Registers registers;
   private final Persistence persistence;
   private final Composer composer;
   private final ClusterHost host;
@@ -39,7 +41,8 @@ final class Voter {
   /** Who has the latest vote, once that is durable. */
   private @Nullable NodeId chosen;
 
-  Voter(Bus bus, Shards shards) {
+  Voter(Bus bus, Shards shards, Registers registers) {
+    this.registers = registers;
     this.topology = bus.topology();
     this.ownership = bus.ownership();
     this.persistence = bus.persistence();
@@ -64,7 +67,7 @@ final class Voter {
     }
     if (epoch == persistence.lastVoteEpoch()) {
       if (candidate.id().equals(chosen)) {
-        candidate.contact().send(composer.vote(epoch));
+        sendVote(candidate, epoch);
       }
       return;
     }
@@ -80,8 +83,14 @@ final class Voter {
   private void consider(Member candidate, Member primary, Message.Header request) {
     long epoch = request.currentEpoch();
     if (request.signals().contains(Signal.FORCED)) {
+      registers.doubt(primary, epoch, host.failover().policy().manualTimeoutMillis());
       vote(candidate, epoch);
+    } else if (registers.latestOf(primary).isOn()
+        && host.failover().keeps(SafetyRule.ONLY_RECORDED_MEMBERS_LEAD)) {
+      // It has not heard that its shard is synchronous, where the in-sync set names the successor.
+      registers.tellAll(candidate);
     } else if (primary.isFailed() && !hasJustVotedForAnother(primary, candidate)) {
+      registers.doubt(primary, epoch, Election.ballotMillis(host));
       recentVotes.put(primary.id(), new RecentVote(candidate.id(), clock.millis()));
       vote(candidate, epoch);
     }
@@ -124,7 +133,12 @@ final class Voter {
           }
           log.info("Voted for {} at epoch {}", candidate, epoch);
           host.reached(FailoverPoint.VOTE_SAVED);
-          candidate.contact().send(composer.vote(epoch));
+          sendVote(candidate, epoch);
         });
+  }
+
+  private void sendVote(Member candidate, long epoch) {
+    registers.tellAll(candidate);
+    candidate.contact().send(composer.vote(epoch));
   }
 }

@@ -4,6 +4,7 @@ import io.baton.cluster.link.Links.BusLink;
 import io.baton.cluster.model.Signal;
 import io.baton.cluster.wire.Capabilities;
 import io.baton.cluster.wire.Message;
+import io.baton.cluster.wire.Packet;
 import io.baton.runtime.Clock;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -142,7 +143,7 @@ public final class Contact {
   }
 
   /** Sends a message that needs no answer, if there is a link. */
-  public void send(Message message) {
+  public void send(Packet message) {
     if (link != null) {
       link.send(message);
     }

@@ -37,7 +37,27 @@ public interface FailoverHost {
     INCOMPLETE
   }
 
+  /** Where this node stands in synchronous mode. */
+  enum SyncRole {
+    /** The shard is asynchronous. */
+    OFF,
+    FOLLOWER,
+    /** The in-sync set, or an operator, says that it is to lead. */
+    LEADER
+  }
+
   Policy policy();
+
+  SyncRole syncRole();
+
+  /** An operator makes this node lead, whatever the in-sync set says. */
+  void overrule();
+
+  /** In synchronous mode, only a member of the in-sync set may take over. */
+  boolean mayHandOverTo(NodeId replica);
+
+  /** Runs a task once no reply waits for the in-sync set, which may be at once, or never. */
+  void whenCommitted(Runnable task);
 
   Data data();
 

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the cluster file up to date. One save is in flight at a time; the next covers the rest. */
 public final class Persistence {
+  /** The names of the notes that list open moves begin with this. */
+  public static final String MOVE_NOTES = "batonMove-";
+
   private final Topology topology;
   private final Ownership ownership;
   private final ClusterHost host;
@@ -61,6 +64,10 @@ public final class Persistence {
 
   public SortedMap<String, String> notes() {
     return Collections.unmodifiableSortedMap(notes);
+  }
+
+  public boolean notesMoves() {
+    return !notes.subMap(MOVE_NOTES, MOVE_NOTES + Character.MAX_VALUE).isEmpty();
   }
 
   public void setNote(String name, @Nullable String value) {

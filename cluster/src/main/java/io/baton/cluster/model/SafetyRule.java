@@ -32,5 +32,43 @@ public enum SafetyRule {
   /** Without it, a primary resumes as soon as a planned failover has taken too long. */
   HOLD_OUTLASTS_THE_TARGETS_DEADLINE,
   /** Without it, a primary that has lost touch with the majority goes on serving. */
-  CUT_OFF_PRIMARY_STOPS
+  CUT_OFF_PRIMARY_STOPS,
+
+  // Synchronous mode
+
+  /** Without it, a write is answered at once. */
+  WRITES_WAIT_FOR_REPLICAS,
+
+  /** Without it, a read or a notification can tell of a write that is not committed. */
+  READS_WAIT_FOR_WRITES,
+
+  /** Without it, a primary records a replica as in sync before it waits for it. */
+  REPLICA_IS_AWAITED_BEFORE_IT_IS_RECORDED,
+
+  /** Without it, a primary commits without a silent replica before that is recorded. */
+  REPLICA_IS_RECORDED_OUT_FIRST,
+
+  /** Without it, a replica that was put out may be elected. */
+  ONLY_RECORDED_MEMBERS_LEAD,
+
+  /** Without it, a node stays a member after a restart that lost writes. */
+  RESTART_ENDS_MEMBERSHIP,
+
+  /** Without it, a replica stays a member after it has dropped its data for a full sync. */
+  FULL_SYNC_ENDS_MEMBERSHIP,
+
+  /** Without it, a new primary takes the stream that it inherited for committed. */
+  INHERITED_STREAM_IS_COMMITTED_FIRST,
+
+  /** Without it, a primary that steps down sends the replies that it held. */
+  DEPOSED_PRIMARY_RELEASES_NOTHING,
+
+  /** Without it, a replica takes over while the lease that it granted still runs. */
+  SUCCESSOR_OUTWAITS_THE_LEASE,
+
+  /** Without it, the source of a move releases slots with writes that are not committed. */
+  MOVE_COMMITS_BEFORE_RELEASING,
+
+  /** Without it, a restarted primary leads on with what it has if no member takes over. */
+  SHARD_WITHOUT_A_MEMBER_STAYS_DOWN
 }

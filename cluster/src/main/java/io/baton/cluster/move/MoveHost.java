@@ -40,6 +40,11 @@ public interface MoveHost {
    */
   void whenReplicated(Runnable action);
 
+  /**
+   * The same, but for the replies that synchronous mode holds. It never runs on a former primary.
+   */
+  void whenCommitted(Runnable action);
+
   /** Says which in-sync replicas are behind, for an operator to read. */
   String describeLateReplicas();
 

@@ -2,6 +2,7 @@ package io.baton.cluster.move;
 
 import io.baton.cluster.Cluster;
 import io.baton.cluster.membership.Member;
+import io.baton.cluster.membership.Persistence;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.JobState.Phase;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * saved together with the data.
  */
 public abstract sealed class Party permits SourceSide, TargetSide {
-  private static final String NOTE_PREFIX = "batonMove-";
+  private static final String NOTE_PREFIX = Persistence.MOVE_NOTES;
 
   final MoveHost host;
   final Cluster cluster;

@@ -136,7 +136,8 @@ public final class SourceSide extends Party {
   @Override
   public void receive(MoveMessage message) {
     switch (message) {
-      case Prepared(int attempt, long epoch) when isHolding(attempt) -> prepared(epoch);
+      case Prepared(int attempt, long epoch) when isHolding(attempt) ->
+          releaseOnceCommitted(attempt, epoch);
       case Busy(int attempt) when isHolding(attempt) ->
           rollBack("the target is in another handover", true);
       case Owned owned when isInDoubt() -> owned(owned);
@@ -193,6 +194,22 @@ public final class SourceSide extends Party {
 
   private long heldMicros() {
     return (host.clock().nanos() - heldSinceNanos) / 1000;
+  }
+
+  /**
+   * The target would otherwise show writes that this shard, should it take the slots back, lacks.
+   */
+  private void releaseOnceCommitted(int attempt, long epoch) {
+    if (!host.keeps(SafetyRule.MOVE_COMMITS_BEFORE_RELEASING)) {
+      prepared(epoch);
+      return;
+    }
+    host.whenCommitted(
+        () -> {
+          if (isHolding(attempt) && outcome() == null) {
+            prepared(epoch);
+          }
+        });
   }
 
   private void prepared(long epoch) {

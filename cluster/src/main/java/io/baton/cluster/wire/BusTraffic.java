@@ -23,7 +23,8 @@ public final class BusTraffic {
           "interest",
           "interest-ack",
           "challenge",
-          "proof");
+          "proof",
+          "in-sync");
 
   public record Count(String type, long messages, long bytes) {}
 

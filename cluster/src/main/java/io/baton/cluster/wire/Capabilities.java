@@ -11,10 +11,13 @@ package io.baton.cluster.wire;
  */
 public record Capabilities(
     boolean lightHeaders, int version, boolean compact, boolean repeatable, long rosterDigest) {
-  public static final int VERSION = 2;
+  public static final int VERSION = 3;
 
   /** From this version on, a shard message also goes to nodes of other shards that want it. */
   public static final int ROAMING_SHARD_CHANNELS = 2;
+
+  /** From this version on, a node keeps in-sync sets. */
+  public static final int IN_SYNC_SETS = 3;
 
   public static final Capabilities NONE = classic(false);
 

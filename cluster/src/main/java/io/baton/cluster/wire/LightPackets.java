@@ -1,9 +1,13 @@
 package io.baton.cluster.wire;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.RegisterCopy;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads and writes the packets whose header is only the prefix, or is of no concern. */
 final class LightPackets {
@@ -14,12 +18,20 @@ final class LightPackets {
   private static final short CONFIRMATION = (short) (Wire.LIGHT | Wire.OWN | Wire.CONFIRMATION);
   private static final short CHALLENGE = (short) (Wire.LIGHT | Wire.OWN | Wire.CHALLENGE);
   private static final short PROOF = (short) (Wire.LIGHT | Wire.OWN | Wire.PROOF);
+  private static final short REGISTER = (short) (Wire.LIGHT | Wire.OWN | Wire.REGISTER);
 
   private LightPackets() {}
 
   static boolean understands(short type) {
     return switch (type) {
-      case REPEATED_PING, REPEATED_PONG, REPEATED_MEET, INTEREST, CONFIRMATION, CHALLENGE, PROOF ->
+      case REPEATED_PING,
+          REPEATED_PONG,
+          REPEATED_MEET,
+          INTEREST,
+          CONFIRMATION,
+          CHALLENGE,
+          PROOF,
+          REGISTER ->
           true;
       default -> isPublication(type);
     };
@@ -44,6 +56,7 @@ final class LightPackets {
           case CONFIRMATION -> new Packet.Confirmation(number(body));
           case CHALLENGE -> new Packet.Challenge(bytes(body, Packet.Challenge.NONCE_BYTES));
           case PROOF -> proof(body);
+          case REGISTER -> register(body);
           default -> publication(body, (type & Wire.TYPE_MASK) == Wire.PUBLISH_SHARD);
         };
     if (body.hasRemaining()) {
@@ -73,6 +86,19 @@ final class LightPackets {
     body.put(PacketWriter.idOrZeros(proof.acceptor()));
     proof.signatures().forEach(body::put);
     return start(PROOF, body.capacity()).put(body.flip()).array();
+  }
+
+  static byte[] write(Packet.Register register) {
+    byte[] copy = register.copy().toString().getBytes(US_ASCII);
+    ByteBuffer body =
+        ByteBuffer.allocate(
+            3 * Integer.BYTES + (1 + register.doubted().size()) * NodeId.LENGTH + copy.length);
+    body.put(PacketWriter.bytes(register.shard()))
+        .putInt(List.of(Packet.Register.Purpose.values()).indexOf(register.purpose()))
+        .putInt(register.voters())
+        .putInt(register.doubted().size());
+    register.doubted().forEach(id -> body.put(PacketWriter.bytes(id)));
+    return start(REGISTER, body.capacity()).put(body.put(copy).flip()).array();
   }
 
   static byte[] write(Packet.Interest interest) {
@@ -126,6 +152,24 @@ final class LightPackets {
       signatures.add(bytes(body, Packet.Proof.SIGNATURE_BYTES));
     }
     return new Packet.Proof(id.isEmpty() ? null : new NodeId(id), signatures);
+  }
+
+  private static Packet register(ByteBuffer body) throws MalformedPacketException {
+    NodeId shard = PacketParser.id(PacketParser.take(body, NodeId.LENGTH));
+    ByteBuffer numbers = PacketParser.take(body, 3 * Integer.BYTES);
+    int purpose = numbers.getInt();
+    int voters = numbers.getInt();
+    List<NodeId> doubted = new ArrayList<>();
+    for (int left = numbers.getInt(); left > 0; left--) {
+      doubted.add(PacketParser.id(PacketParser.take(body, NodeId.LENGTH)));
+    }
+    Optional<RegisterCopy> copy =
+        RegisterCopy.parse(new String(bytes(body, body.remaining()), US_ASCII));
+    Packet.Register.Purpose[] purposes = Packet.Register.Purpose.values();
+    if (copy.isEmpty() || purpose < 0 || purpose >= purposes.length) {
+      throw new MalformedPacketException("an in-sync set is damaged");
+    }
+    return new Packet.Register(shard, copy.get(), purposes[purpose], voters, doubted);
   }
 
   private static byte[] bytes(ByteBuffer body, int length) throws MalformedPacketException {

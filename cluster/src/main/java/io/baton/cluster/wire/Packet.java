@@ -1,6 +1,7 @@
 package io.baton.cluster.wire;
 
 import io.baton.cluster.model.NodeId;
+import io.baton.cluster.model.RegisterCopy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,8 @@ public sealed interface Packet
         Packet.Interest,
         Packet.Confirmation,
         Packet.Challenge,
-        Packet.Proof {
+        Packet.Proof,
+        Packet.Register {
   /** Stands for the last heartbeat that went the same way on this link, but for these fields. */
   record Repeat(Message.Kind kind, long replicationOffset) implements Packet {}
 
@@ -43,5 +45,23 @@ public sealed interface Packet
   record Proof(@Nullable NodeId acceptor, List<byte[]> signatures) implements Packet {
     static final int SIGNATURE_BYTES = 32;
     public static final int MAX_SIGNATURES = 8;
+  }
+
+  /**
+   * One node's copy of the register that holds a shard's in-sync set.
+   *
+   * @param voters how many the sender knows
+   * @param doubted the primaries that, as far as the sender knows, may no longer be voters
+   */
+  record Register(
+      NodeId shard, RegisterCopy copy, Purpose purpose, int voters, List<NodeId> doubted)
+      implements Packet {
+    public enum Purpose {
+      /** From a proposer, which wants an answer. */
+      ASKS,
+      /** The copy is durable, and so counts towards a majority. */
+      ANSWERS,
+      TELLS
+    }
   }
 }

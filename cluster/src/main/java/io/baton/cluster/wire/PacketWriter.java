@@ -33,6 +33,7 @@ public final class PacketWriter {
       case Packet.Confirmation confirmation -> LightPackets.write(confirmation);
       case Packet.Challenge challenge -> LightPackets.write(challenge);
       case Packet.Proof proof -> LightPackets.write(proof);
+      case Packet.Register register -> LightPackets.write(register);
       case Message.Fail fail -> fail(fail);
       case Message.Heartbeat heartbeat -> heartbeat(heartbeat);
       case Message.Update update -> update(update);

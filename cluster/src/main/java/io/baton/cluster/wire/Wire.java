@@ -54,6 +54,7 @@ final class Wire {
   static final short CONFIRMATION = 12;
   static final short CHALLENGE = 13;
   static final short PROOF = 14;
+  static final short REGISTER = 15;
 
   // Modifiers of the type.
   static final int TYPE_MASK = 0xff;

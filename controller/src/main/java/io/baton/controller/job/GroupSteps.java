@@ -116,6 +116,10 @@ final class GroupSteps {
                   winner.knowsLeases()
                       || winner.leaderSilenceMillis() >= winner.failoverTimeoutMillis(),
                   step.node() + " has heard from a primary again");
+              StandaloneGroup group = context.journal().state().group();
+              RetryableException.unless(
+                  group == null || !group.inSyncSet().isOn() || winner.sync().isLeader(),
+                  step.node() + " does not lead the in-sync set");
               String order = winner.knowsLeases() ? "ELECT" : "LEAD";
               return nodes.call(step.node().address(), "GROUP", order, "" + step.epoch());
             })

@@ -16,6 +16,7 @@ import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
+import io.baton.protocol.peer.InSyncSet;
 import io.baton.remote.topology.NodeRef;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The elector of a standalone group. Once neither the controller nor any replica has heard from the
  * primary for the failover timeout, it fences the members, so that none renews that primary's lease
- * again, and starts a job that promotes one of them.
+ * again, and starts a job that promotes one of them. In synchronous mode it promotes the member
+ * that has become the in-sync set's leader.
  */
 final class GroupWatch {
   private static final long TICK_MILLIS = 500;
@@ -42,6 +44,10 @@ final class GroupWatch {
   /** That of an election which is not yet a job, or 0. */
   private long proposedEpoch;
 
+  private long rounds;
+  private boolean looking;
+  private boolean urgent;
+
   GroupWatch(
       ControllerSession session,
       Journal journal,
@@ -49,7 +55,8 @@ final class GroupWatch {
     this.session = session;
     this.journal = journal;
     this.starter = starter;
-    this.lease = new LeaseRenewal(session, journal, this::electionEpoch);
+    var recorder = new InSyncRecorder(session, journal, this::isReplaced, this::lookNow);
+    this.lease = new LeaseRenewal(session, journal, this::electionEpoch, recorder::heard);
     this.absentees = new Absentees(session.clock());
   }
 
@@ -59,10 +66,31 @@ final class GroupWatch {
   }
 
   private void lookAgain() {
-    session.later(TICK_MILLIS, this::tick);
+    looking = false;
+    long round = ++rounds;
+    session.later(
+        urgent ? 0 : TICK_MILLIS,
+        () -> {
+          if (round == rounds) {
+            tick();
+          }
+        });
+    urgent = false;
+  }
+
+  private void lookNow() {
+    urgent = true;
+    if (!looking) {
+      lookAgain();
+    }
+  }
+
+  private boolean isReplaced(long primarysEpoch) {
+    return lease.isReplaced(primarysEpoch);
   }
 
   private void tick() {
+    looking = true;
     State state = journal.state();
     if (state.group() == null
         || state.openJobs().stream()
@@ -79,8 +107,30 @@ final class GroupWatch {
   private CompletableFuture<?> act(GroupSurvey survey, State state) {
     absentees.observe(survey);
     Report leader = survey.leader().or(survey::leaderBehindTheRecord).orElse(null);
+    InSyncSet set = survey.group().inSyncSet();
+    if (set.isOn()) {
+      Optional<Report> successor =
+          survey.members().stream()
+              .filter(
+                  member ->
+                      member.said().sync().isLeader()
+                          && member.said().sync().version() == set.version()
+                          && member.said().role() != Role.LEADING)
+              .findFirst();
+      if (successor.isPresent()) {
+        return elect(
+            new GroupPlanner(session, state, survey)
+                .failOverTo(successor.get(), promisedEpoch(survey)),
+            List.of(successor.get()),
+            state);
+      }
+      RetryableException.unless(
+          leader != null || !lease.hasLapsed(survey.failoverTimeoutMillis()),
+          "no in-sync node has asked to lead. To go on without the writes that only those have,"
+              + " send another GROUP LEAD");
+    }
     if (leader == null) {
-      return failOver(survey, state);
+      return set.isOn() ? completedFuture(false) : failOver(survey, state);
     }
     long promised = Math.max(promisedEpoch(survey), survey.group().epoch());
     return leader.said().epoch() < promised
@@ -129,6 +179,10 @@ final class GroupWatch {
                     new RetryableException(
                         "no node that answers and may lead is known to have the last primary's"
                             + " data. To go on without the others, send one GROUP LEAD"));
+    return elect(plan, voters, state);
+  }
+
+  private CompletableFuture<?> elect(Plan plan, List<Report> voters, State state) {
     proposedEpoch = electionIn(plan).orElseThrow().epoch();
     return ControllerSession.forEach(
             voters.stream().filter(voter -> voter.said().knowsLeases()).toList(),

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,7 @@ final class LeaseRenewal {
   private final ControllerSession session;
   private final Journal journal;
   private final LongSupplier electionEpoch;
+  private final BiConsumer<NodeRef, GroupStatus> onStatus;
   private final Set<NodeRef> asking = new HashSet<>();
   private final Set<NodeRef> knowingLeases = new HashSet<>();
 
@@ -54,7 +56,12 @@ final class LeaseRenewal {
   }
 
   /** No primary from before the epoch of the last election is renewed, whatever came of that. */
-  LeaseRenewal(ControllerSession session, Journal journal, LongSupplier electionEpoch) {
+  LeaseRenewal(
+      ControllerSession session,
+      Journal journal,
+      LongSupplier electionEpoch,
+      BiConsumer<NodeRef, GroupStatus> onStatus) {
+    this.onStatus = onStatus;
     this.session = session;
     this.journal = journal;
     this.electionEpoch = electionEpoch;
@@ -93,12 +100,13 @@ final class LeaseRenewal {
     if (group == null || !status.group().equals(group.id()) || !status.knowsLeases()) {
       return completedFuture(false);
     }
+    onStatus.accept(node, status);
     knowingLeases.add(node);
     knowingLeases.retainAll(journal.state().nodes());
     if (status.role() != GroupStatus.Role.LEADING) {
       return adopt(node, status);
     }
-    if (isReplaced(status)) {
+    if (isReplaced(status.epoch())) {
       return completedFuture(false);
     }
     if (status.epoch() == group.epoch()
@@ -110,14 +118,14 @@ final class LeaseRenewal {
         .append(new Entry.Led(status.epoch()))
         .thenCompose(
             _ ->
-                isReplaced(status)
+                isReplaced(status.epoch())
                     ? completedFuture(false)
                     : renew(node, status, status.leaseOffer()));
   }
 
-  private boolean isReplaced(GroupStatus primary) {
+  boolean isReplaced(long primarysEpoch) {
     StandaloneGroup group = journal.state().group();
-    return group == null || primary.epoch() < Math.max(group.epoch(), electionEpoch.getAsLong());
+    return group == null || primarysEpoch < Math.max(group.epoch(), electionEpoch.getAsLong());
   }
 
   /** Among replicas of release 0.1, which renew nothing, a lease would hang on the controller. */

@@ -16,6 +16,10 @@ public sealed interface Entry {
   @JsonTypeName("led")
   record Led(long epoch) implements Entry {}
 
+  /** A node of a group has proposed this in-sync set, or has asked for the present one. */
+  @JsonTypeName("proposed")
+  record Proposed(String set) implements Entry {}
+
   /** An entry about a named group. */
   @JsonTypeName("in-group")
   record InGroup(String name, Entry change) implements Entry {}

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads and writes this package's records. A component that is not nullable must be present. */
 public final class Json {
   /** Of log entries, snapshots and the member file. */
-  public static final int STORED_VERSION = 2;
+  public static final int STORED_VERSION = 3;
 
   private record Stored(int version, Object content) {}
 
@@ -93,13 +93,24 @@ public final class Json {
         .readValue(json, type);
   }
 
-  /** Only what speaks of named groups has version 2, so that members can be upgraded in turn. */
   public static byte[] writeStored(Object value) {
-    boolean named =
-        value instanceof Entry.InGroup
-            || value instanceof Entry.Released
-            || (value instanceof State state && !state.groups().isEmpty());
-    return write(new Stored(named ? STORED_VERSION : 1, MAPPER.valueToTree(value)));
+    return write(new Stored(versionOf(value), MAPPER.valueToTree(value)));
+  }
+
+  /** The lowest that can say it, so that members can be upgraded in turn. */
+  private static int versionOf(Object value) {
+    return switch (value) {
+      case Entry.Proposed _ -> 3;
+      case Entry.InGroup(String _, Entry change) -> Math.max(2, versionOf(change));
+      case Entry.Released _ -> 2;
+      case State state
+          when state.standaloneGroups().values().stream()
+              .map(State::group)
+              .anyMatch(group -> group != null && group.inSync() != null) ->
+          3;
+      case State state when !state.groups().isEmpty() -> 2;
+      default -> 1;
+    };
   }
 
   public static <T> T readStored(byte[] json, Class<T> type) throws IOException {

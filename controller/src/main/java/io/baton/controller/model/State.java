@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.baton.protocol.peer.InSyncSet;
 import io.baton.remote.topology.NodeRef;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -170,6 +171,17 @@ public record State(
       case Entry.Seen seen ->
           new State(seen.nodes(), drained, weights, policy, lastJob, jobs, group);
       case Entry.Led(long epoch) -> led(epoch);
+      case Entry.Proposed(String set) ->
+          group == null
+              ? this
+              : new State(
+                  nodes,
+                  drained,
+                  weights,
+                  policy,
+                  lastJob,
+                  jobs,
+                  group.after(InSyncSet.parse(set).orElseThrow()));
       case Entry.Accepted accepted -> accept(accepted);
       case Entry.Stepped stepped -> step(stepped);
       case Entry.Cancelled(long id) ->
@@ -182,8 +194,7 @@ public record State(
   private State led(long epoch) {
     return group == null || epoch <= group.epoch()
         ? this
-        : new State(
-            nodes, drained, weights, policy, lastJob, jobs, new StandaloneGroup(group.id(), epoch));
+        : new State(nodes, drained, weights, policy, lastJob, jobs, group.at(epoch));
   }
 
   private State accept(Entry.Accepted accepted) {
@@ -229,7 +240,12 @@ public record State(
     switch (step) {
       case Step.Manage manage -> {
         nextNodes = manage.nodes();
-        nextGroup = manage.group();
+        StandaloneGroup adopted = manage.group();
+        // Adopting a group again leaves its in-sync set alone.
+        nextGroup =
+            group != null && adopted != null && group.id().equals(adopted.id())
+                ? group.at(adopted.epoch())
+                : adopted;
       }
       case Step.Join join ->
           nextNodes = Stream.concat(nodes.stream(), join.nodes().stream()).distinct().toList();

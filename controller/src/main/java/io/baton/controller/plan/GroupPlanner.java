@@ -76,11 +76,14 @@ public final class GroupPlanner {
             Comparator.comparing(Report::said, GroupStatus.mostDataFirst(all))
                 .thenComparing(this::isDrained)
                 .thenComparing(Report::said, GroupStatus.PREFERRED_FIRST))
-        .map(
-            best -> {
-              steps.add(new Step.Elect(best.node(), Math.max(epoch, promisedEpoch) + EPOCH_LEAP));
-              return finish("fail over to " + best.node(), List.of());
-            });
+        .map(best -> failOverTo(best, promisedEpoch));
+  }
+
+  public Plan failOverTo(Report successor, long promisedEpoch) {
+    steps.add(
+        new Step.Elect(
+            successor.node(), Math.max(survey.highestEpoch(), promisedEpoch) + EPOCH_LEAP));
+    return finish("fail over to " + successor.node(), List.of());
   }
 
   private Plan switchOver(Report node) {

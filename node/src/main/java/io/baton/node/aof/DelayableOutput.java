@@ -7,4 +7,7 @@ public interface DelayableOutput {
 
   /** Whether the latest {@link #delay} had this reason, and still holds. */
   boolean isDelayedFor(Object reason);
+
+  /** Closes the connection without what is kept back. */
+  void abandon();
 }

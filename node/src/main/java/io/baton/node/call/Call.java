@@ -118,6 +118,15 @@ public final class Call {
     return slot >= 0 && keyPositions.count() > 0;
   }
 
+  /** How many keys the command's declaration names. */
+  public int keyCount() {
+    return keyPositions.count();
+  }
+
+  public Key keyAt(int index) {
+    return key(keyPositions.get(index));
+  }
+
   /** The first key of a command that has one. */
   public Key firstKey() {
     return key(keyPositions.get(0));

@@ -18,7 +18,6 @@ import io.baton.node.replication.ReplicaLabels;
 import io.baton.node.replication.ReplicationLink;
 import io.baton.node.tracking.Tracker;
 import io.baton.node.tracking.TrackingClient;
-import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Endpoint;
@@ -538,9 +537,7 @@ public final class Connection implements TrackingClient, ReplicaConnection {
         deferred = null;
         asking = false;
         over();
-        if (requireNonNull(lastCommand).spec().has(CommandFlag.WRITE)) {
-          output.awaitDisk(/* writes= */ true);
-        }
+        output.awaitCommit(requireNonNull(lastCommand).spec());
         reply.accept(session.replies());
         answered();
         resumeSoon();
@@ -548,11 +545,12 @@ public final class Connection implements TrackingClient, ReplicaConnection {
     }
 
     public void fail(String error) {
-      reply(replies -> {
-        connections.stats().countError(error);
-        requireNonNull(lastCommand).stats().countFailure();
-        replies.error(error);
-      });
+      reply(
+          replies -> {
+            connections.stats().countError(error);
+            requireNonNull(lastCommand).stats().countFailure();
+            replies.error(error);
+          });
     }
 
     private void over() {

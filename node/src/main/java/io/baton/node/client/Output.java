@@ -14,6 +14,10 @@ import io.baton.node.host.Environment;
 import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
 import io.baton.node.stream.CommitBarrier;
+import io.baton.node.sync.HeldReplies;
+import io.baton.protocol.command.AclCategory;
+import io.baton.protocol.command.CommandFlag;
+import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Link;
@@ -56,6 +60,7 @@ public final class Output implements DelayableOutput {
   private final Stats stats;
   private final CommitBarrier commitBarrier;
   private final AppendOnlyFile appendOnlyFile;
+  private final HeldReplies held;
   private final Scheduler scheduler;
   private final Replies replies = new Replies(new UnlessMuted());
   private final DelayedOutput delayed = new DelayedOutput();
@@ -86,6 +91,7 @@ public final class Output implements DelayableOutput {
       Stats stats,
       CommitBarrier commitBarrier,
       AppendOnlyFile appendOnlyFile,
+      HeldReplies held,
       Connection connection,
       Link link) {
     this.settings = settings;
@@ -93,6 +99,7 @@ public final class Output implements DelayableOutput {
     this.stats = stats;
     this.commitBarrier = commitBarrier;
     this.appendOnlyFile = appendOnlyFile;
+    this.held = held;
     this.connection = connection;
     this.link = link;
     this.toLink = new LinkSink(link);
@@ -112,6 +119,7 @@ public final class Output implements DelayableOutput {
       withhold(message);
       return;
     }
+    held.holdNews(this);
     tell(message);
     flushSoon();
   }
@@ -132,6 +140,15 @@ public final class Output implements DelayableOutput {
   public void awaitDisk(boolean writes) {
     if (appendOnlyFile.guardsReplies()) {
       appendOnlyFile.guard(this, writes);
+    }
+  }
+
+  /** The same for a reply that comes late, which in synchronous mode waits for the replicas too. */
+  void awaitCommit(CommandSpec spec) {
+    if (held.isActive() && (spec.usesData() || spec.categories().contains(AclCategory.SCRIPTING))) {
+      held.holdNews(this);
+    } else if (spec.has(CommandFlag.WRITE)) {
+      awaitDisk(/* writes= */ true);
     }
   }
 
@@ -179,6 +196,18 @@ public final class Output implements DelayableOutput {
   @Override
   public boolean isDelayedFor(Object reason) {
     return delayed.waitsFor(reason);
+  }
+
+  @Override
+  public void abandon() {
+    if (!stopped) {
+      replies.flush();
+    }
+    delayed.discard();
+    stopped = true;
+    overrun = true;
+    closeIfSent();
+    scheduler.endOfTurn(connection::close);
   }
 
   public ReplyMode replyMode() {

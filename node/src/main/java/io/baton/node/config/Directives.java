@@ -341,6 +341,9 @@ public final class Directives {
           integer(1, Integer.MAX_VALUE),
           10);
 
+  public static final Directive<ReplicationMode> REPLICATION_MODE =
+      define("replication-mode", MUTABLE, oneOf(ReplicationMode.values()), ReplicationMode.ASYNC);
+
   /** Writes are refused with fewer replicas than this within {@link #MIN_REPLICAS_MAX_LAG}. */
   public static final Directive<Integer> MIN_REPLICAS_TO_WRITE =
       define(

@@ -65,7 +65,7 @@ public final class Settings {
    * directives that were named, and refuses by throwing a {@link ConfigException}.
    */
   public void tryChangesWith(BiConsumer<Settings, Set<Directive<?>>> trial) {
-    this.trial = trial;
+    this.trial = this.trial.andThen(trial);
   }
 
   /** The {@code user} lines, in the order in which they were read. */
@@ -319,17 +319,18 @@ public final class Settings {
   /** Stores every value before any observer runs, so that none sees half of a change. */
   private void assign(Map<Directive<?>, Object> changes) {
     var changed = new ArrayList<Directive<?>>();
-    changes.forEach((directive, given) -> {
-      Object value =
-          given instanceof OutputLimits some
-              ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
-              : given;
-      assigned.set(directive.index);
-      if (!value.equals(values[directive.index])) {
-        values[directive.index] = value;
-        changed.add(directive);
-      }
-    });
+    changes.forEach(
+        (directive, given) -> {
+          Object value =
+              given instanceof OutputLimits some
+                  ? some.over(get(Directives.CLIENT_OUTPUT_BUFFER_LIMIT))
+                  : given;
+          assigned.set(directive.index);
+          if (!value.equals(values[directive.index])) {
+            values[directive.index] = value;
+            changed.add(directive);
+          }
+        });
     for (Observer observer : List.copyOf(observers)) {
       if (changed.contains(observer.directive())) {
         observer.action().run();

@@ -13,6 +13,7 @@ import io.baton.node.data.Dataset;
 import io.baton.node.diagnostics.Monitors;
 import io.baton.node.dispatch.Accounting.Unfinished;
 import io.baton.node.stream.ReplicationStream;
+import io.baton.node.sync.HeldReplies;
 import io.baton.node.tracking.Tracker;
 import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandFlag;
@@ -37,6 +38,7 @@ public final class CommandRunner {
   private final Dataset dataset;
   private final Allowance allowance;
   private final ReplicationStream stream;
+  private final HeldReplies held;
   private final Connections connections;
   private final Accounting accounting;
   private final Clock clock;
@@ -53,11 +55,13 @@ public final class CommandRunner {
       Clock clock,
       Dataset dataset,
       ReplicationStream stream,
+      HeldReplies held,
       Connections connections,
       Accounting accounting) {
     this.dataset = dataset;
     this.allowance = new Allowance(dataset.store());
     this.stream = stream;
+    this.held = held;
     this.connections = connections;
     this.accounting = accounting;
     this.clock = clock;
@@ -118,11 +122,17 @@ public final class CommandRunner {
       monitors.show(call, fromScript);
       toShow = false;
     }
-    if (spec.usesData()) {
+    boolean holdsReplies = held.isActive();
+    if (holdsReplies) {
+      held.before(call, spec, client.output());
+    } else if (spec.usesData()) {
       client.output().awaitDisk(spec.has(CommandFlag.WRITE));
     }
     long startNanos = markNanos;
-    runHandler(call, command, client);
+    boolean hadEffects = runHandler(call, command, client);
+    if (holdsReplies) {
+      held.after(call, spec, hadEffects);
+    }
     markNanos = clock.nanos();
     long nanos = markNanos - startNanos;
 
@@ -148,7 +158,8 @@ public final class CommandRunner {
     return nanos;
   }
 
-  private void runHandler(Call call, Command command, Connection client) {
+  /** Returns whether the command had effects. */
+  private boolean runHandler(Call call, Command command, Connection client) {
     long effectsBefore = call.session().propagation().count();
     Caller outer = running.caller();
     running.setCaller(client);
@@ -179,9 +190,11 @@ public final class CommandRunner {
       // Again, since a transaction or script has run others meanwhile.
       client.starting(command);
     }
-    if (call.session().propagation().count() != effectsBefore) {
+    boolean hadEffects = call.session().propagation().count() != effectsBefore;
+    if (hadEffects) {
       client.wroteUpTo(stream.offset());
     }
+    return hadEffects;
   }
 
   /** An effect is built on the heap once the data has changed, when it is too late to refuse. */

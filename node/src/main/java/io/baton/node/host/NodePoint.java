@@ -36,6 +36,10 @@ public enum NodePoint implements FaultPoint {
   PRIMARY_LINK_UP,
   /** A primary is about to hold its clients, because nobody has renewed its lease. */
   LEASE_LAPSED,
+  /** A node is about to ask its elector for a change of the in-sync set, or for the set. */
+  PROPOSING_IN_SYNC_SET,
+  /** It has learnt that its change is on record. */
+  IN_SYNC_SET_RECORDED,
   /** A plain primary that has restarted is about to copy a replica. */
   TAKING_DATA_BACK,
   SHUTTING_DOWN,

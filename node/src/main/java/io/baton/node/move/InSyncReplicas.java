@@ -8,6 +8,7 @@ import io.baton.cluster.move.ShardRecord;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
+import io.baton.node.sync.SyncMode;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,12 +27,15 @@ public final class InSyncReplicas {
   private final Cluster cluster;
   private final Topology topology;
   private final ShardJournal journal;
+  private final SyncMode sync;
   private final Set<NodeId> catchingUp = new HashSet<>();
 
   /** Counts this node's times as a primary. A wait that began in an earlier one is void. */
   private int term;
 
-  public InSyncReplicas(Cluster cluster, Replication replication, ShardJournal journal) {
+  public InSyncReplicas(
+      Cluster cluster, Replication replication, ShardJournal journal, SyncMode sync) {
+    this.sync = sync;
     this.replication = replication;
     this.cluster = cluster;
     this.topology = cluster.topology();
@@ -62,7 +66,7 @@ public final class InSyncReplicas {
     return replication
         .acks()
         .await(
-            () -> term != begunIn || allHave(offset),
+            () -> term != begunIn || (allHave(offset) && sync.isCommitted(offset)),
             () -> {
               if (term == begunIn) {
                 action.run();

@@ -13,6 +13,7 @@ import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
 import io.baton.node.persistence.Persistence;
+import io.baton.node.sync.SyncMode;
 import io.baton.protocol.SlotSet;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Dialer;
@@ -30,6 +31,7 @@ public record NodeMoveHost(
     Persistence persistence,
     ShardJournal journal,
     InSyncReplicas inSyncReplicas,
+    SyncMode sync,
     JobList jobs,
     Set<SafetyRule> waivedRules)
     implements MoveHost {
@@ -77,6 +79,11 @@ public record NodeMoveHost(
     } else {
       action.run();
     }
+  }
+
+  @Override
+  public void whenCommitted(Runnable action) {
+    sync.whenCommitted(action);
   }
 
   @Override

@@ -51,7 +51,7 @@ final class Handshake implements SyncStage {
     if (!settings.get(REPLICA_ANNOUNCE_IP).isEmpty()) {
       offer("REPLCONF", "ip-address", settings.get(REPLICA_ANNOUNCE_IP));
     }
-    offer("REPLCONF", "capa", "eof", "capa", "psync2");
+    offer("REPLCONF", "capa", "eof", "capa", "psync2", "capa", "baton-sync");
     // Without this, Valkey will not send a snapshot in which a field has a deadline.
     offer("REPLCONF", "version", "9.0.0");
     offer(

@@ -8,6 +8,7 @@ import io.baton.node.call.RequestBuffer;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.NodePoint;
+import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.Redirect;
@@ -39,6 +40,7 @@ public final class PrimaryLink implements Link.Listener {
   private @Nullable Runnable unlist;
   private @Nullable Promotion promotion;
   private boolean synced;
+  private boolean primaryGone;
   private long heardMillis;
   private long lostMillis;
   private long redialDelayMillis;
@@ -77,6 +79,11 @@ public final class PrimaryLink implements Link.Listener {
 
   public boolean isUp() {
     return stage instanceof StreamApplier && stuckOffset == NOT_STUCK;
+  }
+
+  /** Whether there is no primary to dial, or its process has ended or cannot lead. */
+  public boolean isPrimaryGone() {
+    return primaryGone || endpoint.equals(NOBODY);
   }
 
   /** Why the link was last lost or refused. Empty while it is up. */
@@ -153,6 +160,11 @@ public final class PrimaryLink implements Link.Listener {
       environment.host().reached(NodePoint.PRIMARY_LINK_FAILED);
     }
     lastFailure = reason;
+    primaryGone =
+        reason.equals(Link.REFUSED)
+            || (!refusal.isEmpty()
+                && new Reply.Failure(refusal.substring(1)).code() == ErrorCode.LOADING);
+    replication.host().sync().reviewSoon();
     close();
     lostMillis = clock.millis();
     redialDelayMillis = Math.clamp(2 * redialDelayMillis, MIN_REDIAL_MILLIS, MAX_REDIAL_MILLIS);
@@ -167,7 +179,9 @@ public final class PrimaryLink implements Link.Listener {
 
   void connect() {
     heardMillis = clock.millis();
-    if (!endpoint.equals(NOBODY) && !replication.isLoadingFromDisk()) {
+    if (!endpoint.equals(NOBODY)
+        && !replication.isLoadingFromDisk()
+        && replication.host().sync().mayFollow()) {
       link = replication.peerDialer().dial(endpoint, this);
       stage = new Handshake(settings, clock, replication, link, promotion);
     }
@@ -234,6 +248,7 @@ public final class PrimaryLink implements Link.Listener {
   private void enter(SyncStage next) {
     stuckOffset = stage instanceof SnapshotTransfer ? NOT_STUCK : stuckOffset;
     stage = next;
+    primaryGone = false;
     if (promotion != null) {
       promotion.confirmed();
       promotion = null;

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.node.config.OutputLimitCheck;
 import io.baton.node.stream.Backlog;
 import io.baton.node.stream.Position;
+import io.baton.protocol.peer.InSyncSet;
 import io.baton.runtime.Clock;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
+import org.jspecify.annotations.Nullable;
 
 /** A replica as the node that feeds it sees it. */
 public final class Replica implements ReplicationLink {
@@ -29,6 +31,7 @@ public final class Replica implements ReplicationLink {
   private long syncedOffset = -1;
   private long heardMillis;
   private long heardBytes;
+  private boolean clearedForSnapshot;
 
   /** A partial resync starts at the last of these, a full one goes through them in order. */
   public enum State {
@@ -75,6 +78,29 @@ public final class Replica implements ReplicationLink {
 
   public int priority() {
     return connection.replicaLabels().priority;
+  }
+
+  public boolean knowsSyncMode() {
+    return labels().knowsSyncMode;
+  }
+
+  /** What it would be in the in-sync set, once it has said. */
+  public InSyncSet.@Nullable Member member() {
+    return labels().member;
+  }
+
+  /** Whether this node has been recorded as a synchronous primary since the replica asked. */
+  public boolean isClearedForSnapshot() {
+    return clearedForSnapshot;
+  }
+
+  public void clearForSnapshot() {
+    clearedForSnapshot = true;
+  }
+
+  /** How much is durable in its append-only file, or -1. */
+  public long syncedOffset() {
+    return syncedOffset;
   }
 
   public long ackedOffset() {
@@ -130,7 +156,7 @@ public final class Replica implements ReplicationLink {
   }
 
   /** False for a tool that only stores the snapshot, or prints the stream. */
-  boolean keepsACopy() {
+  public boolean keepsACopy() {
     return !silent && labels().wantsACopy();
   }
 

@@ -3,6 +3,8 @@ package io.baton.node.replication;
 import io.baton.node.config.Directives;
 import io.baton.node.snapshot.Snapshots;
 import io.baton.protocol.peer.DatabaseLayout;
+import io.baton.protocol.peer.InSyncSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a replica announces with REPLCONF before it asks for the stream. A text is empty until it is
@@ -34,6 +36,11 @@ public final class ReplicaLabels {
 
   /** Only a Baton node of a cluster gives its own. */
   public DatabaseLayout layout = DatabaseLayout.NONE_WHOLE;
+
+  public boolean knowsSyncMode;
+
+  /** It gives this only to a synchronous primary, and later than the rest. */
+  public InSyncSet.@Nullable Member member;
 
   public boolean takesEndMarkedSnapshot;
   public boolean wantsSnapshotOnly;

@@ -42,6 +42,7 @@ final class Replicas {
   private final Acks acks;
   private final SyncAdmission admission;
 
+  private final ReplicationHost host;
   private final Worker worker;
   private final List<Replica> all = new ArrayList<>();
   private @Nullable FullSync fullSync;
@@ -56,7 +57,9 @@ final class Replicas {
       Loader loader,
       ReplicationStream stream,
       Acks acks,
-      SyncAdmission admission) {
+      SyncAdmission admission,
+      ReplicationHost host) {
+    this.host = host;
     this.settings = settings;
     this.environment = environment;
     this.stats = stats;
@@ -98,7 +101,7 @@ final class Replicas {
   }
 
   void addForFullSync(ReplicaConnection connection, boolean silent) {
-    if (waiting().isEmpty()) {
+    if (all.stream().noneMatch(replica -> replica.state() == State.AWAITING_SNAPSHOT)) {
       waitingSinceMillis = environment.clock().millis();
     }
     environment.log().info("Replica {} needs a full sync", add(connection, silent).endpoint());
@@ -198,6 +201,7 @@ final class Replicas {
 
   void acknowledged(Replica replica) {
     replica.feed(backlog);
+    host.sync().acknowledged(replica);
     acks.recheck();
   }
 
@@ -214,6 +218,7 @@ final class Replicas {
     if (fullSync != null) {
       fullSync.remove(replica);
     }
+    host.sync().reviewSoon();
     environment.scheduler().endOfTurn(acks::recheck);
   }
 
@@ -242,7 +247,10 @@ final class Replicas {
   }
 
   private List<Replica> waiting() {
-    return all.stream().filter(replica -> replica.state() == State.AWAITING_SNAPSHOT).toList();
+    return all.stream()
+        .filter(
+            replica -> replica.state() == State.AWAITING_SNAPSHOT && host.sync().mayResync(replica))
+        .toList();
   }
 
   /** The delay lets replicas that arrive together share a snapshot. */

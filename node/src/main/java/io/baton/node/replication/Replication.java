@@ -72,7 +72,8 @@ public final class Replication implements ReplicationStream.Feed {
     this.peerDialer = new PeerDialer(settings, environment.replicationDialer());
     this.syncLoader = new SyncLoader(settings, environment, this, loader);
     this.admission = new SyncAdmission(loader.dataset(), loader.shard(), host);
-    this.replicas = new Replicas(settings, environment, stats, loader, stream, acks, admission);
+    this.replicas =
+        new Replicas(settings, environment, stats, loader, stream, acks, admission, host);
   }
 
   /** Starts as a primary or a replica, from where the data file left off. */
@@ -86,7 +87,7 @@ public final class Replication implements ReplicationStream.Feed {
       follow(primaryEndpoint, null);
     }
     Stream.of(REPLICA_PRIORITY, REPLICA_ANNOUNCE_IP, REPLICA_ANNOUNCE_PORT)
-        .forEach(announced -> settings.onChange(announced, this::introduceAgain));
+        .forEach(announced -> settings.onChange(announced, this::reconnect));
   }
 
   public boolean isReplica() {
@@ -163,14 +164,19 @@ public final class Replication implements ReplicationStream.Feed {
         .allMatch(replica -> replica.has(offset));
   }
 
-  /** Whether min-replicas-to-write and min-replicas-max-lag are both set. */
+  /** Whether min-replicas-to-write is in force. */
   public boolean needsGoodReplicas() {
-    return settings.get(MIN_REPLICAS_TO_WRITE) > 0 && settings.get(MIN_REPLICAS_MAX_LAG) > 0;
+    return settings.get(MIN_REPLICAS_TO_WRITE) > 0
+        && (settings.get(MIN_REPLICAS_MAX_LAG) > 0 || host.sync().isOn());
   }
 
-  /** How many replicas follow the stream and have answered within min-replicas-max-lag. */
+  /**
+   * How many replicas are in sync or, if that is not kept, have answered within the greatest lag.
+   */
   public int goodReplicas() {
-    return replicas.countHeardWithin(settings.get(MIN_REPLICAS_MAX_LAG));
+    return host.sync().isOn()
+        ? host.sync().inSyncReplicas()
+        : replicas.countHeardWithin(settings.get(MIN_REPLICAS_MAX_LAG));
   }
 
   public boolean lacksGoodReplicas() {
@@ -244,6 +250,29 @@ public final class Replication implements ReplicationStream.Feed {
     stream.append(GETACK, 0, GETACK.length);
   }
 
+  /**
+   * Asks for acknowledgements with a text that other servers pass over, unless the stream has
+   * ended.
+   */
+  public boolean tellReplicas(String notice) {
+    if (host.isSealed()) {
+      return false;
+    }
+    stream.writeCommand(RespWriter.encode("REPLCONF", "GETACK", notice));
+    return true;
+  }
+
+  /** Drops the link to the primary, since what a replica announces travels in its handshake. */
+  public void reconnect() {
+    if (primary != null) {
+      primary.close();
+    }
+  }
+
+  public void dropReplicas() {
+    replicas.closeAll();
+  }
+
   /** How long ago this replica last had anything from a primary's stream. */
   public long dataAgeMillis() {
     return environment.clock().millis() - fedMillis;
@@ -292,6 +321,7 @@ public final class Replication implements ReplicationStream.Feed {
 
   @Override
   public void synced() {
+    host.sync().synced();
     acks.recheck();
     if (primary != null) {
       primary.acknowledge();
@@ -347,18 +377,15 @@ public final class Replication implements ReplicationStream.Feed {
   }
 
   private void forgetReplicas() {
+    if (primary != null) {
+      host.sync().dataLost();
+    }
     replicas.closeAll();
     admission.reset();
   }
 
-  /** What a replica announces travels only in its handshake. */
-  private void introduceAgain() {
-    if (primary != null) {
-      primary.close();
-    }
-  }
-
   private void follow(Endpoint endpoint, PrimaryLink.@Nullable Promotion promotion) {
+    host.sync().following();
     if (primary == null) {
       fedMillis = environment.clock().millis();
       // A node that starts as a replica has had no clients.
@@ -394,6 +421,10 @@ public final class Replication implements ReplicationStream.Feed {
   private void requireFeedable(boolean givesDataBack) {
     if (host.isRecovering()) {
       throw new CommandException("LOADING This primary has restarted, and may yield to a replica");
+    }
+    if (host.sync().yields()) {
+      throw new CommandException(
+          "LOADING This primary may lack writes, and yields to an in-sync replica");
     }
     if (primary != null && !primary.isUp() && !givesDataBack) {
       throw new CommandException("NOMASTERLINK Can't SYNC while not connected with my master");

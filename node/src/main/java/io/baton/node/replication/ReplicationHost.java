@@ -18,6 +18,8 @@ public interface ReplicationHost {
   /** Whether this primary has restarted, and may yet yield to a replica. */
   boolean isRecovering();
 
+  SyncHost sync();
+
   /** Says that the primary's stream has brought something. */
   void fed();
 

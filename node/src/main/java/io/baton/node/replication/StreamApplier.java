@@ -6,6 +6,7 @@ import io.baton.node.call.PeerSlotRecords;
 import io.baton.node.call.Replayer;
 import io.baton.node.call.RequestBuffer;
 import io.baton.node.stream.ReplicationStream;
+import io.baton.protocol.peer.InSyncSet;
 import io.baton.protocol.resp.ProtocolException;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Clock;
@@ -15,6 +16,7 @@ import io.baton.store.shared.RopeSlice;
 import io.baton.store.shared.Splices;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** A replica applies its primary's stream, and says how far it has got. */
 final class StreamApplier implements SyncStage {
@@ -24,6 +26,7 @@ final class StreamApplier implements SyncStage {
   private final Replication replication;
   private final ReplicationStream stream;
   private final Loader loader;
+  private final SyncHost sync;
   private final Link link;
   private final RespWriter writer;
   private final Replayer replayer;
@@ -31,6 +34,10 @@ final class StreamApplier implements SyncStage {
   private final LongTransaction waiting;
   private boolean ackOwed = true;
   private long ackedMillis;
+  private long ackedOffset;
+
+  /** What this replica has told a synchronous primary that it is. */
+  private InSyncSet.@Nullable Member member;
 
   /** What has been applied of the present input, but is not for the append-only file. */
   private final Queue<Unlogged> unlogged = new ArrayDeque<>();
@@ -45,6 +52,7 @@ final class StreamApplier implements SyncStage {
     this.writer = new RespWriter(link::write);
     this.stream = replication.stream();
     this.loader = replication.loader();
+    this.sync = replication.host().sync();
     this.waiting = new LongTransaction(loader.dataset());
     this.replayer = loader.newReplayer(this::control);
     replayer.session().select(database);
@@ -68,7 +76,7 @@ final class StreamApplier implements SyncStage {
     }
 
     input.pageLongArgument(Integer.MAX_VALUE);
-    if (ackOwed) {
+    if (ackOwed || (member != null && sync.isOn() && replication.offset() > ackedOffset)) {
       acknowledge();
     }
     return this;
@@ -143,12 +151,22 @@ final class StreamApplier implements SyncStage {
       loader.shard().replaySetSlot(call);
     } else if (call.is(0, "REPLCONF")) {
       ackOwed = true;
+      if (call.count() == 3 && !call.is(2, "*")) {
+        introduce(sync.heard(call.text(2)));
+      }
     } else if (call.is(0, "SELECT") && call.count() == 2) {
       select(call.integer(1));
 
     } else if (!call.is(0, "SCRIPT") && !PeerSlotRecords.marksAnImport(call.request())) {
       // Redis 5 and 6 pass on SCRIPT, though they replicate the effects of scripts.
       throw Replayer.lacking(call.text(0));
+    }
+  }
+
+  private void introduce(InSyncSet.@Nullable Member now) {
+    if (now != null && !now.equals(member)) {
+      member = now;
+      link.send(RespWriter.encode("REPLCONF", "baton-member", now.toString()));
     }
   }
 
@@ -162,6 +180,7 @@ final class StreamApplier implements SyncStage {
 
   void acknowledge() {
     ackOwed = false;
+    ackedOffset = replication.offset();
     ackedMillis = clock.millis();
     long synced = loader.persistence().appendOnlyFile().syncedOffset();
     writer.array(synced < 0 ? 3 : 5);

@@ -14,6 +14,7 @@ import io.baton.node.replication.Replication;
 import io.baton.node.role.RoleState.State;
 import io.baton.node.stream.Position;
 import io.baton.node.stream.ReplicationId;
+import io.baton.node.sync.SyncMode;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
 import io.baton.protocol.peer.StreamEpoch;
@@ -49,6 +50,7 @@ public final class Group {
   private final RoleState state;
   private final Settings settings;
   private final Replication replication;
+  private final SyncMode sync;
   private final Logger log;
   private final FaultPoints faultPoints;
   private final String runId;
@@ -70,7 +72,9 @@ public final class Group {
       Settings settings,
       Environment environment,
       Replication replication,
+      SyncMode sync,
       String runId) {
+    this.sync = sync;
     this.state = state;
     this.settings = settings;
     this.replication = replication;
@@ -105,7 +109,8 @@ public final class Group {
         lease.offer(),
         lease.leftMillis(),
         lease.fenceEpoch(),
-        membership.others());
+        membership.others(),
+        new GroupStatus.Sync(sync.isOn(), sync.version(), sync.isLeader()));
   }
 
   /** The hold that every data command must wait for, while the node has no role. */
@@ -179,7 +184,14 @@ public final class Group {
 
   /** GROUP FENCE. Says whether the primary has been silent here for long enough. */
   public boolean fence(long epoch) {
-    return role() != Role.LEADING && lease.fence(epoch);
+    if (role() == Role.LEADING) {
+      return false;
+    }
+    if (sync.isOn()) {
+      // The set's leader has outwaited the lease that counts in this mode.
+      return sync.isLeader() && lease.fence(epoch, 0);
+    }
+    return lease.fence(epoch, lease.timeoutMillis());
   }
 
   /**
@@ -196,6 +208,7 @@ public final class Group {
   /** GROUP LEAD. The operator's word needs no lease, until the controller is heard again. */
   public void leadByOrder(long epoch) {
     file.set(file.get().adopted(false));
+    sync.overrule();
     lead(epoch > 0 ? epoch : Math.max(file.get().epoch(), lease.fenceEpoch()) + ORDER_LEAP);
   }
 
@@ -345,10 +358,22 @@ public final class Group {
 
   /** The controller must be able to see the successor, and counts on no excluded member to lead. */
   boolean mayHandOverTo(Replica replica) {
-    boolean isMember =
-        !replica.runId().isEmpty()
-            && (others().contains(replica.endpoint()) || renewers.knows(replica.runId()));
-    return !isAdopted() || (isMember && !renewers.excludes(replica.endpoint(), replica.runId()));
+    return sync.mayHandOverTo(replica)
+        && (!isAdopted()
+            || (includes(replica) && !renewers.excludes(replica.endpoint(), replica.runId())));
+  }
+
+  boolean includes(Replica replica) {
+    return !replica.runId().isEmpty()
+        && (others().contains(replica.endpoint()) || renewers.knows(replica.runId()));
+  }
+
+  String id() {
+    return file.get().group();
+  }
+
+  SyncMode sync() {
+    return sync;
   }
 
   long heardEpoch() {
@@ -359,8 +384,13 @@ public final class Group {
     return file.get().adopted();
   }
 
+  /** In synchronous mode the in-sync replicas grant the lease that counts. */
   boolean hasLeaseLapsed() {
-    return isAdopted() && !replication.isReplica() && !others().isEmpty() && lease.hasLapsed();
+    return isAdopted()
+        && !sync.isOn()
+        && !replication.isReplica()
+        && !others().isEmpty()
+        && lease.hasLapsed();
   }
 
   List<Endpoint> others() {

@@ -88,8 +88,8 @@ final class GroupLease {
   }
 
   /** Agrees to an election, unless a lease that this node renewed may still run. */
-  boolean fence(long epoch) {
-    boolean silent = leaderSilenceMillis() >= timeoutMillis();
+  boolean fence(long epoch, long leaseMillis) {
+    boolean silent = leaderSilenceMillis() >= leaseMillis;
     fenceEpoch = silent ? Math.max(fenceEpoch, epoch) : fenceEpoch;
     return silent;
   }

@@ -45,6 +45,7 @@ final class GroupMonitor {
   private long ranMillis;
   private boolean stoodStill;
   private String explained = "";
+  private int betterMates;
 
   /** This node's replication ID at the last poll. A new one belongs to a new epoch. */
   private String polledId = "";
@@ -71,6 +72,14 @@ final class GroupMonitor {
   boolean isUnsure() {
     noticePause();
     return stoodStill && !replication.isReplica();
+  }
+
+  /**
+   * How many replicas had more data than this one at the last poll, or were preferred with the
+   * same.
+   */
+  int betterMates() {
+    return betterMates;
   }
 
   void tick() {
@@ -137,6 +146,21 @@ final class GroupMonitor {
     if (round.isOver()) {
       discovery.hear(mates.values());
     }
+    betterMates =
+        (int)
+            mates.values().stream()
+                .filter(
+                    mate ->
+                        mate.role() == Role.FOLLOWING
+                            && mate.isCandidate()
+                            && mate.history().equals(mine.history()))
+                .filter(
+                    mate ->
+                        Comparator.comparingLong((GroupStatus status) -> -status.offset())
+                                .thenComparing(GroupStatus.PREFERRED_FIRST)
+                                .compare(mate, mine)
+                            < 0)
+                .count();
     if (switchovers.isUnconfirmed()) {
       return;
     }
@@ -215,7 +239,7 @@ final class GroupMonitor {
         || replication.isLoadingFromDisk()
         || discovery.hasMoreToAsk(mates.values())
         || discovery.isUnknownTo(mates.values())
-        || all.stream().anyMatch(member -> member.role() == Role.LEADING)) {
+        || all.stream().anyMatch(member -> member.role() == Role.LEADING || member.sync().isOn())) {
       return;
     }
     if (!isLeaderlessAgain(all)) {

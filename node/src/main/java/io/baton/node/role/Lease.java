@@ -2,8 +2,10 @@ package io.baton.node.role;
 
 import io.baton.cluster.model.SafetyRule;
 import io.baton.node.data.Dataset;
+import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.Environment;
 import io.baton.node.host.NodePoint;
+import io.baton.node.sync.SyncMode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +19,13 @@ public final class Lease {
   private final Environment environment;
   private final Dataset dataset;
   private final RoleHost host;
+  private final SyncLease syncLease;
   private @Nullable TimedHold held;
   private long checkedMillis;
 
-  Lease(Elector elector, Environment environment, Dataset dataset, RoleHost host) {
+  Lease(Elector elector, Environment environment, Dataset dataset, SyncMode sync, RoleHost host) {
+    this.syncLease = new SyncLease(sync, dataset.holds(), environment.scheduler(), elector);
+    sync.onChange(syncLease::check);
     this.elector = elector;
     this.environment = environment;
     this.dataset = dataset;
@@ -40,6 +45,7 @@ public final class Lease {
   }
 
   public void check() {
+    syncLease.check();
     boolean cutOff = elector.hasLeaseLapsed() && host.keeps(SafetyRule.CUT_OFF_PRIMARY_STOPS);
     if (cutOff && held == null) {
       stop();
@@ -52,7 +58,12 @@ public final class Lease {
 
   /** Whether commands are being refused. */
   public boolean isLost() {
-    return held != null && held.isRefusing();
+    return (held != null && held.isRefusing()) || syncLease.isLost();
+  }
+
+  /** What a read without keys waits for. Only synchronous mode promises that those are fresh. */
+  public @Nullable Hold holdOnAllReads() {
+    return syncLease.hold();
   }
 
   private void stop() {

@@ -1,5 +1,6 @@
 package io.baton.node.role;
 
+import io.baton.node.persistence.StateLines;
 import io.baton.protocol.peer.StreamEpoch;
 import io.baton.runtime.Endpoint;
 import java.util.List;
@@ -36,7 +37,7 @@ record Membership(
    * @throws IllegalArgumentException if it is damaged, or of a newer release
    */
   static Membership parse(String text) {
-    var fields = new Fields(text);
+    var fields = new StateLines(text);
     List<String> streams =
         fields.has("streams")
             ? fields.words("streams", "(" + StreamEpoch.PATTERN + "(\\s+|$))*+")
@@ -44,8 +45,8 @@ record Membership(
     return new Membership(
         fields.text("group", "(" + GROUP + ")?"),
         Long.parseLong(fields.text("epoch", "\\d{1,18}")),
-        Fields.addresses(fields.words("primary", "\\S*")).stream().findFirst(),
-        Fields.addresses(fields.words("others", ".*")),
+        StateLines.addresses(fields.words("primary", "\\S*")).stream().findFirst(),
+        StateLines.addresses(fields.words("others", ".*")),
         fields.has("adopted") && fields.text("adopted", "(?i)yes|no").equalsIgnoreCase("yes"),
         streams.stream().map(StreamEpoch::parse).toList());
   }
@@ -61,13 +62,13 @@ record Membership(
     streams=%s
     """
         .formatted(
-            Fields.VERSION,
+            StateLines.VERSION,
             group,
             epoch,
             primary.map(Endpoint::toString).orElse(""),
-            Fields.join(others),
+            StateLines.join(others),
             adopted ? "yes" : "no",
-            Fields.join(streams));
+            StateLines.join(streams));
   }
 
   boolean isMember() {

@@ -16,6 +16,7 @@ import io.baton.node.config.Settings;
 import io.baton.node.host.BusyScript;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
+import io.baton.node.sync.SyncMode;
 import io.baton.protocol.resp.ErrorCode;
 
 /** This node, as elections and failovers see it. */
@@ -27,6 +28,7 @@ public final class NodeFailoverHost implements FailoverHost {
   private final Replication replication;
   private final BusyScript busyScript;
   private final SlotMoves moves;
+  private final SyncMode sync;
   private final RoleHost host;
 
   public NodeFailoverHost(
@@ -35,7 +37,9 @@ public final class NodeFailoverHost implements FailoverHost {
       Replication replication,
       BusyScript busyScript,
       SlotMoves moves,
+      SyncMode sync,
       RoleHost host) {
+    this.sync = sync;
     this.state = state;
     this.settings = settings;
     this.replication = replication;
@@ -54,6 +58,31 @@ public final class NodeFailoverHost implements FailoverHost {
         settings.get(CLUSTER_ALLOW_REPLICA_MIGRATION)
             ? settings.get(CLUSTER_MIGRATION_BARRIER)
             : Integer.MAX_VALUE);
+  }
+
+  @Override
+  public SyncRole syncRole() {
+    if (!sync.isOn()) {
+      return SyncRole.OFF;
+    }
+    return sync.isLeader() ? SyncRole.LEADER : SyncRole.FOLLOWER;
+  }
+
+  @Override
+  public void overrule() {
+    sync.overrule();
+  }
+
+  @Override
+  public boolean mayHandOverTo(NodeId id) {
+    return !sync.restrictsHandover()
+        || replication.replicas().stream()
+            .anyMatch(replica -> replica.nodeId().equals(id.hex()) && sync.mayHandOverTo(replica));
+  }
+
+  @Override
+  public void whenCommitted(Runnable task) {
+    sync.whenCommitted(task);
   }
 
   @Override

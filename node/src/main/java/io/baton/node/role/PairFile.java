@@ -1,8 +1,9 @@
 package io.baton.node.role;
 
-import static io.baton.node.role.Fields.addresses;
-import static io.baton.node.role.Fields.join;
+import static io.baton.node.persistence.StateLines.addresses;
+import static io.baton.node.persistence.StateLines.join;
 
+import io.baton.node.persistence.StateLines;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 
@@ -47,7 +48,7 @@ record PairFile(List<Endpoint> replicas, List<Branch> streams, List<Long> snapsh
    * @throws IllegalArgumentException if it is damaged, or of a newer release
    */
   static Stored parse(String text) {
-    var fields = new Fields(text);
+    var fields = new StateLines(text);
     return new Stored(
         new PairFile(
             addresses(fields.words("replicas", ".*")),
@@ -63,6 +64,7 @@ record PairFile(List<Endpoint> replicas, List<Branch> streams, List<Long> snapsh
   /** Also states when the data file was last modified. */
   String text(long modifiedMillis) {
     return "version=%s\nreplicas=%s\nstreams=%s\nsnapshots=%s\nmodified=%s\n"
-        .formatted(Fields.VERSION, join(replicas), join(streams), join(snapshots), modifiedMillis);
+        .formatted(
+            StateLines.VERSION, join(replicas), join(streams), join(snapshots), modifiedMillis);
   }
 }

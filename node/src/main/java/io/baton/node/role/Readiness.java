@@ -8,6 +8,7 @@ import io.baton.node.data.Dataset;
 import io.baton.node.host.Host;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
+import io.baton.node.sync.SyncMode;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ public final class Readiness {
   private final Replication replication;
   private final RoleState roleState;
   private final Lease lease;
+  private final SyncMode sync;
   private final @Nullable Topology topology;
 
   /** The first thing that is missing, or {@link #READY}. */
@@ -27,7 +29,7 @@ public final class Readiness {
     WARMING_UP,
     /** A primary that has yet to learn whether it still leads, and has its shard's best data. */
     RECOVERING,
-    /** A replica that is not in step with its primary. */
+    /** A replica that is not in step with its primary, or not in a synchronous shard's set. */
     SYNCING,
     /** A primary whose lease has lapsed, or a node of a cluster that does not serve. */
     DOWN,
@@ -47,7 +49,9 @@ public final class Readiness {
       Replication replication,
       RoleState roleState,
       Lease lease,
+      SyncMode sync,
       @Nullable Topology topology) {
+    this.sync = sync;
     this.settings = settings;
     this.host = host;
     this.dataset = dataset;
@@ -65,7 +69,7 @@ public final class Readiness {
       return State.WARMING_UP;
     } else if (roleState.isRecovering()) {
       return State.RECOVERING;
-    } else if (primary != null && !primary.isUp()) {
+    } else if (primary != null && (!primary.isUp() || (sync.isOn() && !sync.isMember()))) {
       return State.SYNCING;
     }
     return isUp() ? State.READY : State.DOWN;

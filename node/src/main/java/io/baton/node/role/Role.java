@@ -3,6 +3,7 @@ package io.baton.node.role;
 import io.baton.node.data.Dataset;
 import io.baton.node.host.Environment;
 import io.baton.node.replication.Replication;
+import io.baton.node.sync.SyncMode;
 
 /** The parts of leading that work with either elector: the lease, and handing over to stop. */
 public final class Role {
@@ -19,13 +20,14 @@ public final class Role {
       Environment environment,
       Dataset dataset,
       Replication replication,
+      SyncMode sync,
       RoleHost host) {
     this.elector = elector;
     this.host = host;
     this.environment = environment;
     this.dataset = dataset;
     this.replication = replication;
-    this.lease = new Lease(elector, environment, dataset, host);
+    this.lease = new Lease(elector, environment, dataset, sync, host);
   }
 
   public Lease lease() {

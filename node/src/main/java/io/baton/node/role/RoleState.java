@@ -29,6 +29,7 @@ public final class RoleState {
   private State state = State.STARTING;
   private @Nullable TimedHold hold;
   private Consumer<Boolean> onHandover = _ -> {};
+  private Runnable onChange = () -> {};
 
   /** Clients are held in HANDING_OVER and RECOVERING, and in no other state. */
   enum State {
@@ -59,6 +60,11 @@ public final class RoleState {
   /** Tells a listener when a handover begins, and when it is over in whatever way. */
   public void onHandover(Consumer<Boolean> listener) {
     onHandover = listener;
+  }
+
+  /** Runs an action after each change of state. */
+  public void onChange(Runnable action) {
+    onChange = action;
   }
 
   /** Takes the first role, with the data that was loaded: a replica's if there is a primary. */
@@ -125,6 +131,7 @@ public final class RoleState {
     hold = terms == null ? null : new TimedHold(holds, scheduler, terms);
     boolean changes = (state == State.HANDING_OVER) != (next == State.HANDING_OVER);
     state = next;
+    onChange.run();
     if (changes) {
       onHandover.accept(next == State.HANDING_OVER);
     }

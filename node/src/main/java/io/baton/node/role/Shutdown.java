@@ -12,6 +12,7 @@ import io.baton.node.host.NodePoint;
 import io.baton.node.persistence.Persistence;
 import io.baton.node.replication.Replication;
 import io.baton.protocol.SlotSet;
+import io.baton.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class Shutdown {
   /** How long the cluster or group file may take, where shutdown-timeout sets no time. */
   private static final long ROLE_WAIT_MILLIS = 10_000;
+
+  private static final long MAX_RETIRING_MILLIS = 2000;
 
   private final Settings settings;
   private final Environment environment;
@@ -43,6 +46,12 @@ public final class Shutdown {
 
     /** Closes the forwarded clients between two replies, and then runs an action. */
     void finishForwarding(Runnable action);
+
+    /** Acknowledges nothing more, and runs an action once a restart could rely on the last save. */
+    void retire(Runnable action);
+
+    /** Says that the node stays up. */
+    void stayUp();
 
     boolean servesSlots();
   }
@@ -107,6 +116,7 @@ public final class Shutdown {
     private final List<Consumer<String>> onFailure = new ArrayList<>();
     private final long waitMillis = settings.get(Directives.SHUTDOWN_TIMEOUT) * 1000L;
     private boolean waiting = true;
+    private boolean saving;
 
     Attempt(Set<ShutdownFlag> options) {
       this.options = options;
@@ -159,6 +169,19 @@ public final class Shutdown {
         return;
       }
       waiting = false;
+      Scheduler.Timer limit = environment.scheduler().schedule(MAX_RETIRING_MILLIS, this::saveLast);
+      steps.retire(
+          () -> {
+            limit.cancel();
+            saveLast();
+          });
+    }
+
+    private void saveLast() {
+      if (saving || !equals(attempt)) {
+        return;
+      }
+      saving = true;
       boolean wanted =
           options.contains(ShutdownFlag.SAVE)
               || (persistence.saver().hasSavePoints() && !options.contains(ShutdownFlag.NOSAVE));
@@ -207,6 +230,7 @@ public final class Shutdown {
       if (equals(attempt)) {
         attempt = null;
         end();
+        steps.stayUp();
         environment.log().warn("Not shutting down: {}", cause);
         onFailure.forEach(listener -> listener.accept(cause));
       }

@@ -8,6 +8,7 @@ import io.baton.node.host.Environment;
 import io.baton.node.replication.Replication;
 import io.baton.node.snapshot.Saver;
 import io.baton.node.stream.Position;
+import io.baton.node.sync.SyncMode;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +36,10 @@ public final class Standalone {
       Replication replication,
       Holds holds,
       Saver saver,
+      SyncMode sync,
       RoleHost host) {
     this.settings = settings;
-    group = new Group(state, settings, environment, replication, host.runId());
+    group = new Group(state, settings, environment, replication, sync, host.runId());
     switchovers = new Switchovers(group, state, settings, environment, replication, holds, host);
     monitor = new GroupMonitor(group, switchovers, environment, replication, host);
     notes = new PairNotes(settings, environment, replication, saver, host);
@@ -51,6 +53,10 @@ public final class Standalone {
 
   public Switchovers switchovers() {
     return switchovers;
+  }
+
+  GroupMonitor monitor() {
+    return monitor;
   }
 
   public PairNotes pairNotes() {

@@ -208,7 +208,7 @@ final class Switchover implements PrimaryLink.Promotion {
         replication
             .acks()
             .await(
-                () -> replica.has(offset),
+                () -> replica.has(offset) && group.sync().isCommitted(offset),
                 () -> {
                   assert replication.offset() == offset : "the stream grew after its end";
                   ask(replica.endpoint());

@@ -78,7 +78,9 @@ public final class Switchovers {
     }
     require(
         hasOnline(isWanted.and(group::mayHandOverTo)),
-        "FAILOVER in an adopted group needs a member that answers; adopt the group again.");
+        group.sync().isOn()
+            ? "FAILOVER in synchronous mode needs an in-sync replica."
+            : "FAILOVER in an adopted group needs a member that answers; adopt the group again.");
     start(order, isWanted);
   }
 

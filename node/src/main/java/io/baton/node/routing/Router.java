@@ -129,6 +129,9 @@ public final class Router {
       // Whoever scans a cluster would take the slots of a handover for empty, and not come back.
       hold = dataset.holds().findAnyOnReads();
     }
+    if (hold == null && slot == Propagation.ALL_SLOTS && demand.usesData()) {
+      hold = role.lease().holdOnAllReads();
+    }
     if (hold == null && demand.mayWrite() && movingKeys.anyIsMigrating()) {
       hold = movingKeys.holdFor(call, demand);
     }

@@ -23,6 +23,7 @@ public final class CommitBarrier {
   private final BooleanSupplier writesLog;
   private final Runnable endTurn = this::endTurn;
   private final Queue<Runnable> waiting = new ArrayDeque<>();
+  private Runnable onRelease = () -> {};
   private boolean raised;
   private boolean scheduled;
 
@@ -34,6 +35,11 @@ public final class CommitBarrier {
     this.writesLog = writesLog;
     this.scheduler = scheduler;
     this.passOn = passOn;
+  }
+
+  /** Runs an action whenever the clients that have waited together are about to go on. */
+  public void onRelease(Runnable action) {
+    onRelease = action;
   }
 
   /** Says that there is a write to pass on. */
@@ -71,6 +77,7 @@ public final class CommitBarrier {
   }
 
   private void release() {
+    onRelease.run();
     while (!waiting.isEmpty()) {
       waiting.remove().run();
     }

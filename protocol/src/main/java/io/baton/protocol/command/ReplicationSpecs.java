@@ -53,6 +53,17 @@ final class ReplicationSpecs {
           command("group|elect", 3, "Makes a member that has this fence its group's primary.")
               .syntax("epoch")
               .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
+          command(
+                  "group|proposal",
+                  2,
+                  "Waits a second for a change that the node wants in the in-sync set.")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
+          command(
+                  "group|recorded",
+                  -3,
+                  "Tells the node which in-sync set the controller has on record.")
+              .syntax("set [proposal]")
+              .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),
           command("group|lead", -2, "Makes the node its group's primary without a handover.")
               .syntax("[epoch]")
               .flags(ADMIN, NOSCRIPT, STALE, NO_MULTI),

@@ -50,7 +50,9 @@ public record GroupStatus(
     long leaseOffer,
     long leaseLeftMillis,
     long fenceEpoch,
-    List<Endpoint> others) {
+    List<Endpoint> others,
+    Sync sync) {
+
   public static final long DEFAULT_FAILOVER_TIMEOUT_MILLIS = 5000;
 
   /** The offer of a node of release 0.1, which has no leases and is still to be upgraded. */
@@ -64,6 +66,14 @@ public record GroupStatus(
     WAITING,
     FOLLOWING
   }
+
+  /**
+   * A node's place in synchronous mode.
+   *
+   * @param version that of the latest in-sync set that it knows
+   * @param isLeader whether that set says that it is to lead
+   */
+  public record Sync(boolean isOn, long version, boolean isLeader) {}
 
   /** Chooses among nodes with the same data. */
   public static final Comparator<GroupStatus> PREFERRED_FIRST =
@@ -104,7 +114,11 @@ public record GroupStatus(
               newer.applyAsLong("lease-offer", NO_OFFER),
               newer.applyAsLong("lease-left-ms", 0L),
               newer.applyAsLong("fence-epoch", 0L),
-              fields.containsKey("others") ? addresses(field.apply("others")) : List.of()));
+              fields.containsKey("others") ? addresses(field.apply("others")) : List.of(),
+              new Sync(
+                  newer.applyAsLong("sync", 0L) > 0,
+                  newer.applyAsLong("sync-version", 0L),
+                  newer.applyAsLong("sync-leader", 0L) > 0)));
     } catch (IllegalStateException | IllegalArgumentException e) {
       return Optional.empty();
     }
@@ -143,7 +157,7 @@ public record GroupStatus(
   }
 
   public void writeTo(RespWriter reply) {
-    reply.map(17);
+    reply.map(20);
     reply.bulk("run-id");
     reply.bulk(runId);
     reply.bulk("group");
@@ -180,6 +194,12 @@ public record GroupStatus(
     reply.bulk("others");
     reply.array(others.size());
     others.forEach(other -> reply.bulk(other.toString()));
+    reply.bulk("sync");
+    reply.integer(sync.isOn ? 1 : 0);
+    reply.bulk("sync-version");
+    reply.integer(sync.version);
+    reply.bulk("sync-leader");
+    reply.integer(sync.isLeader ? 1 : 0);
   }
 
   private static List<StreamEpoch> streams(Reply list) {

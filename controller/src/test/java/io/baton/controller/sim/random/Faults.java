@@ -29,7 +29,9 @@ final class Faults {
           NodePoint.ASKING_TO_TAKE_OVER,
           NodePoint.TAKING_OVER,
           NodePoint.LEADING_GROUP,
-          NodePoint.TAKING_DATA_BACK);
+          NodePoint.TAKING_DATA_BACK,
+          NodePoint.PROPOSING_IN_SYNC_SET,
+          NodePoint.IN_SYNC_SET_RECORDED);
 
   private final Simulation sim;
   private final SimShards shards;

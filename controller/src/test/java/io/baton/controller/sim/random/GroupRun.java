@@ -14,15 +14,12 @@ final class GroupRun {
   /** By then the nodes have noted each other in their files. */
   private static final int SETTLING_MILLIS = 120;
 
-  private static final int SWITCHOVER_MILLIS = 1000;
-
   private final Simulation sim;
   private final Verdict verdict;
   private final Kind kind;
   private final Dice dice;
   private final SimGroup group;
   private final boolean logs;
-  private boolean operating = true;
 
   /** What may change the roles. */
   enum Kind {
@@ -69,10 +66,11 @@ final class GroupRun {
     if (kind != Kind.PLAIN || !logs) {
       new PromotionAuditor(sim.clock(), group, kind, auditor, faults, verdict).watch();
     }
-    operate(dice.pick(List.of(0, 20, 80)));
+    var operator = new GroupOperator(sim, group, kind);
+    operator.start();
 
     sim.runFor(LOAD_MILLIS);
-    operating = false;
+    operator.stop();
     faults.finish();
     sim.runFor(RandomRun.IN_FLIGHT_MILLIS);
     group.awaitCalm();
@@ -87,34 +85,11 @@ final class GroupRun {
     new CopyCheck(sim, verdict).check(primary, replicas, SlotSet.ALL);
   }
 
-  /** Gives orders with no regard for what else is going on. */
-  private void operate(int switchoverPercent) {
-    if (!operating) {
-      return;
-    }
-    tell(20, dice.pick(group.nodes()), "BGSAVE");
-    if (kind != Kind.PLAIN) {
-      for (SimNode node : group.nodes()) {
-        tell(switchoverPercent, node, "FAILOVER TIMEOUT " + SWITCHOVER_MILLIS);
-        if (kind == Kind.ADOPTED) {
-          sim.afterMicros(dice.between(0, 8000), () -> tell(5, node, "FAILOVER ABORT"));
-        }
-      }
-    }
-    sim.afterMicros(dice.between(1000, 800_000), () -> operate(switchoverPercent));
-  }
-
-  private void tell(int percent, SimNode node, String command) {
-    if (dice.percent(percent) && node.isServing() && node.call(command).equals("OK")) {
-      node.note("is told " + command);
-    }
-  }
-
   /** A connection that a fault has broken unnoticed may spoil the first attempts. */
   private void switchOver() {
     SimNode former = group.awaitCalm();
     for (int attempt = 0; attempt < 3 && group.awaitCalm().equals(former); attempt++) {
-      former.call("FAILOVER TIMEOUT " + SWITCHOVER_MILLIS);
+      former.call("FAILOVER TIMEOUT " + GroupOperator.SWITCHOVER_MILLIS);
     }
     if (group.awaitCalm().equals(former)) {
       verdict.violated(Invariant.A_FURTHER_CHANGE_SUCCEEDS, former.call("INFO replication"));

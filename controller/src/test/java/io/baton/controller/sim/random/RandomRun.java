@@ -31,7 +31,9 @@ record RandomRun(long seed, Verdict verdict, List<String> trace) {
     FAILOVERS(FailoverRun::play),
     PLAIN_PAIR((sim, verdict) -> new GroupRun(sim, verdict, GroupRun.Kind.PLAIN).play()),
     SWITCHED_GROUP((sim, verdict) -> new GroupRun(sim, verdict, GroupRun.Kind.SWITCHED).play()),
-    ADOPTED_GROUP((sim, verdict) -> new GroupRun(sim, verdict, GroupRun.Kind.ADOPTED).play());
+    ADOPTED_GROUP((sim, verdict) -> new GroupRun(sim, verdict, GroupRun.Kind.ADOPTED).play()),
+    SYNC_CLUSTER((sim, verdict) -> new SyncRun(sim, verdict).playCluster()),
+    SYNC_GROUP((sim, verdict) -> new SyncRun(sim, verdict).playGroup());
 
     @SuppressWarnings("ImmutableEnumChecker") // The methods keep no state.
     private final BiConsumer<Simulation, Verdict> script;

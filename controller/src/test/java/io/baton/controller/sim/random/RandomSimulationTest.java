@@ -83,7 +83,7 @@ class RandomSimulationTest {
   private static int quickSeeds(Plot plot) {
     return switch (plot) {
       case RESTARTS, DURABLE_RESTARTS, FAILOVERS -> 150;
-      case PLAIN_PAIR, SWITCHED_GROUP, ADOPTED_GROUP -> 50;
+      case PLAIN_PAIR, SWITCHED_GROUP, ADOPTED_GROUP, SYNC_CLUSTER, SYNC_GROUP -> 50;
     };
   }
 

@@ -21,6 +21,12 @@ record FailoverCommand(Cluster cluster, Replication replication) implements Hand
     }
     Topology topology = cluster.topology();
     Member primary = topology.primaryOf(topology.myself());
+    if (topology.myself().isPrimary()
+        && (force || takeOver)
+        && cluster.failover().leadOutOfSync()) {
+      call.reply().ok();
+      return;
+    }
     if (topology.myself().isPrimary()) {
       throw new CommandException("ERR You should send CLUSTER FAILOVER to a replica");
     }

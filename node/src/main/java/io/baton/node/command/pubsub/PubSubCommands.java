@@ -8,6 +8,7 @@ import io.baton.node.client.Connection;
 import io.baton.node.pubsub.PubSub;
 import io.baton.node.pubsub.Topic;
 import io.baton.node.pubsub.Topic.Kind;
+import io.baton.node.sync.HeldReplies;
 import io.baton.protocol.Glob;
 import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.RespWriter;
@@ -23,8 +24,10 @@ public final class PubSubCommands {
 
   private final @Nullable Cluster cluster;
   private final PubSub pubSub;
+  private final HeldReplies held;
 
-  public PubSubCommands(PubSub pubSub, @Nullable Cluster cluster) {
+  public PubSubCommands(PubSub pubSub, HeldReplies held, @Nullable Cluster cluster) {
+    this.held = held;
     this.pubSub = pubSub;
     this.cluster = cluster;
   }
@@ -91,7 +94,8 @@ public final class PubSubCommands {
     byte[] message = call.arg(2).toArray();
     int copies = pubSub().deliver(new Topic(kind, channel), message);
     if (cluster != null) {
-      cluster.publish(kind == Kind.SHARD_CHANNEL, channel, message);
+      // It may tell of a write that came before.
+      held.afterCommit(() -> cluster.publish(kind == Kind.SHARD_CHANNEL, channel, message));
     } else {
       call.replicateMessage();
     }

@@ -22,6 +22,7 @@ import io.baton.node.role.Switchovers;
 import io.baton.node.snapshot.Snapshots;
 import io.baton.protocol.peer.Capability;
 import io.baton.protocol.peer.DatabaseLayout;
+import io.baton.protocol.peer.InSyncSet;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.Locale;
@@ -232,6 +233,9 @@ public final class ReplicationCommands {
         case "baton-sharded-databases" ->
             labels.layout =
                 new DatabaseLayout((int) call.integer(i + 1, 1, Integer.MAX_VALUE, OUT_OF_RANGE));
+        case "baton-member" ->
+            labels.member =
+                InSyncSet.Member.parse(call.text(i + 1)).orElseThrow(CommandException::syntax);
         case "baton-epoch" ->
             labels.offeredEpoch =
                 call.integer(i + 1, 0, SwitchoverCommands.MAX_EPOCH, OUT_OF_RANGE);
@@ -240,6 +244,7 @@ public final class ReplicationCommands {
           labels.takesNewId |= call.is(i + 1, "psync2");
           labels.recovers |= call.is(i + 1, "baton-recover");
           labels.canKeepData |= call.is(i + 1, "baton-keep");
+          labels.knowsSyncMode |= call.is(i + 1, "baton-sync");
         }
         case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
         case "rdb-filter-only" -> labels.scope = scope(call.text(i + 1));

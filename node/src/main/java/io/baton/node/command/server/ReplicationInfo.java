@@ -10,15 +10,19 @@ import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.Switchovers;
 import io.baton.node.stream.ReplicationId;
+import io.baton.node.sync.SyncMode;
 import java.util.List;
 
 /** INFO's section on replication. Tools parse it, so it keeps the old words for the roles. */
 public final class ReplicationInfo {
   private final Settings settings;
   private final Replication replication;
+  private final SyncMode sync;
   private final Switchovers switchovers;
 
-  public ReplicationInfo(Settings settings, Replication replication, Switchovers switchovers) {
+  public ReplicationInfo(
+      Settings settings, Replication replication, SyncMode sync, Switchovers switchovers) {
+    this.sync = sync;
     this.settings = settings;
     this.replication = replication;
     this.switchovers = switchovers;
@@ -39,6 +43,7 @@ public final class ReplicationInfo {
     for (int i = 0; i < replicas.size(); i++) {
       text.add("slave" + i, describe(replicas.get(i)));
     }
+    addSyncMode(text);
     text.add("master_failover_state", switchovers.state());
     if (switchovers.forwards()) {
       text.add("forwarding", 1);
@@ -47,6 +52,19 @@ public final class ReplicationInfo {
       text.add("master_failover_error", switchovers.lastFailure());
     }
     addStream(text);
+  }
+
+  private void addSyncMode(InfoText text) {
+    SyncMode.State state = sync.state();
+    text.add("replication_mode", sync.isOn() ? "sync" : "async");
+    if (state != SyncMode.State.OFF) {
+      text.add("sync_state", state.label())
+          .add("sync_replicas", sync.inSyncReplicas())
+          .add("sync_set_version", sync.version());
+    }
+    if (!sync.whyNotServing().isEmpty()) {
+      text.add("sync_error", sync.whyNotServing());
+    }
   }
 
   private void addPrimary(InfoText text, PrimaryLink primary) {
@@ -80,7 +98,7 @@ public final class ReplicationInfo {
         .add("repl_backlog_histlen", replication.backlogBytes());
   }
 
-  private static String describe(Replica replica) {
+  private String describe(Replica replica) {
     String state =
         switch (replica.state()) {
           case AWAITING_SNAPSHOT, AWAITING_LENGTH -> "wait_bgsave";
@@ -95,6 +113,6 @@ public final class ReplicationInfo {
             state,
             replica.ackedOffset(),
             replica.silenceMillis() / 1000,
-            identity);
+            identity + (sync.isOn() ? ",in_sync=" + (sync.includes(replica) ? 1 : 0) : ""));
   }
 }

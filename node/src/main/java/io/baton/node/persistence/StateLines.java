@@ -1,4 +1,4 @@
-package io.baton.node.role;
+package io.baton.node.persistence;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.Properties;
 import java.util.stream.Stream;
 
-/** The lines of a group file or a pair file. A fault is an {@link IllegalArgumentException}. */
-final class Fields {
-  static final String VERSION = "1";
+/** The lines of a group, pair or sync file. A fault is an {@link IllegalArgumentException}. */
+public final class StateLines {
+  public static final String VERSION = "1";
 
   private final Properties lines = new Properties();
 
-  Fields(String text) {
+  public StateLines(String text) {
     try {
       lines.load(new StringReader(text));
     } catch (IOException e) {
@@ -28,11 +28,11 @@ final class Fields {
     }
   }
 
-  boolean has(String name) {
+  public boolean has(String name) {
     return lines.containsKey(name);
   }
 
-  String text(String name, String pattern) {
+  public String text(String name, String pattern) {
     String value = lines.getProperty(name);
     if (value == null || !value.strip().matches(pattern)) {
       throw new IllegalArgumentException("its line '" + name + "' is missing or damaged");
@@ -40,11 +40,11 @@ final class Fields {
     return value.strip();
   }
 
-  List<String> words(String name, String pattern) {
+  public List<String> words(String name, String pattern) {
     return Stream.of(text(name, pattern).split("\\s+", -1)).filter(w -> !w.isEmpty()).toList();
   }
 
-  static List<Endpoint> addresses(List<String> words) {
+  public static List<Endpoint> addresses(List<String> words) {
     return words.stream()
         .map(
             word ->
@@ -54,7 +54,7 @@ final class Fields {
         .toList();
   }
 
-  static String join(List<?> words) {
+  public static String join(List<?> words) {
     return words.stream().map(Object::toString).collect(joining(" "));
   }
 }
