@@ -130,6 +130,12 @@ public final class Cluster {
     return bus.describe(member, ip, port);
   }
 
+  /** Whether a proxy would miss the keyspace events of a member that was given slots now. */
+  public boolean awaitsListenersOn(NodeId id) {
+    Member member = topology.member(id);
+    return member != null && bus.host().awaitsListenersOn(member);
+  }
+
   /** How many other primaries with slots have lately reported a member as failing. */
   public int failureReports(Member member) {
     return bus.failureReports(member);

@@ -15,12 +15,16 @@ import io.baton.node.pubsub.Topic;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.role.NodeFailoverHost;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.Capability;
 import io.baton.runtime.Endpoint;
 import io.baton.runtime.FaultPoint;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the bus's questions and acts on its news. */
 final class NodeClusterHost implements ClusterHost {
+  /** A proxy finds a node that has joined or restarted within half of this. */
+  private static final long DISCOVERY_MILLIS = 1500;
+
   private final Parts parts;
   private final StateFile file;
   private final FailoverHost failover;
@@ -83,6 +87,14 @@ final class NodeClusterHost implements ClusterHost {
   }
 
   @Override
+  public boolean awaitsListenersOn(Member member) {
+    return member.contact().connectedMillis() < DISCOVERY_MILLIS
+        && !parts.settings.get(Directives.NOTIFY_KEYSPACE_EVENTS).letters().isEmpty()
+        && parts.connections.all().stream()
+            .anyMatch(client -> client.isSubscriber() && client.has(Capability.RELAY));
+  }
+
+  @Override
   public boolean mayChangeEpoch() {
     return parts.cluster().failover().isInCharge()
         && !parts.busyScript.isOn()
@@ -97,12 +109,11 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    parts.busyScript.runOrPostpone(
-        () -> {
-          parts.slotStates().slotsLost(slots);
-          parts.moves().slotsLost(slots);
-          parts.routesChanged();
-        });
+    parts.busyScript.runOrPostpone(() -> {
+      parts.slotStates().slotsLost(slots);
+      parts.moves().slotsLost(slots);
+      parts.routesChanged();
+    });
   }
 
   @Override

@@ -403,6 +403,7 @@ public final class Failover {
     if (isInCharge()
         && myself.id().equals(replica.primaryId())
         && host.mayHandOverTo(replica.id())
+        && !bus.host().awaitsListenersOn(replica)
         && host.windDown()
         && canSettleOpenMoves(replica)) {
       nominate(null);
@@ -411,12 +412,11 @@ public final class Failover {
     ManualFailover consented = manualFailover;
     if (consented != null && consented.target.equals(replica)) {
       // A reply that still waited when this node stepped down could never be sent.
-      host.whenCommitted(
-          () -> {
-            if (consented.equals(manualFailover) && consented.isOffered()) {
-              signal(replica, Set.of(Signal.PAUSED));
-            }
-          });
+      host.whenCommitted(() -> {
+        if (consented.equals(manualFailover) && consented.isOffered()) {
+          signal(replica, Set.of(Signal.PAUSED));
+        }
+      });
     }
   }
 

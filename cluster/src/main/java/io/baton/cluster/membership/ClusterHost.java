@@ -28,6 +28,14 @@ public interface ClusterHost extends FaultPoints {
 
   long replicationOffset();
 
+  /**
+   * Whether a proxy listens for keyspace events here, and may not yet do so on a member. It would
+   * miss those of the keys that the member is given.
+   */
+  default boolean awaitsListenersOn(Member member) {
+    return false;
+  }
+
   /** Whether the bus may raise this node's epoch now. What it must put off, it does later. */
   boolean mayChangeEpoch();
 

@@ -27,6 +27,7 @@ public final class Contact {
 
   private @Nullable BusLink link;
   private boolean answeredOnLink;
+  private long connectedAt;
   private long backOffMillis;
   private int unansweredDials;
   private long nextDialAt = NEVER;
@@ -95,6 +96,11 @@ public final class Contact {
 
   public boolean isConnected() {
     return isOpen() && answeredOnLink;
+  }
+
+  /** For how long it has answered on the present link. */
+  public long connectedMillis() {
+    return isConnected() ? clock.millis() - connectedAt : 0;
   }
 
   boolean uses(BusLink candidate) {
@@ -166,6 +172,7 @@ public final class Contact {
     }
     waitingSince = unanswered.isEmpty() ? NEVER : unanswered.element().sentAt();
     answeredAt = clock.millis();
+    connectedAt = answeredOnLink ? connectedAt : clock.millis();
     answeredOnLink = true;
     backOffMillis = 0;
     skipBackOff();

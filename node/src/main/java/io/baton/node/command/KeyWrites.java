@@ -106,9 +106,11 @@ public final class KeyWrites {
     try {
       for (; at < to; at += step) {
         Key key = call.key(at);
-        if (call.database().find(key) != null) {
+        Entry entry = call.database().find(key);
+        if (entry != null) {
+          Event event = call.is(0, "UNLINK") ? call.database().causeOfUnlink(entry) : Event.DEL;
           call.database().keyspace().delete(key);
-          call.changed(key, Event.DEL);
+          call.changed(key, event);
           deleted++;
         }
       }

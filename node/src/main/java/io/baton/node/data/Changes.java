@@ -1,8 +1,10 @@
 package io.baton.node.data;
 
 import io.baton.protocol.SlotSet;
+import io.baton.store.Entry;
 import io.baton.store.Key;
 import java.util.Arrays;
+import java.util.function.Function;
 
 /**
  * Tells those who care about particular keys what became of them. Where {@link Propagation} says
@@ -11,6 +13,7 @@ import java.util.Arrays;
 public final class Changes {
   private Observer[] observers = {};
   private long withFieldDeadlines;
+  private Function<Entry, Event> causeOfUnlink = _ -> Event.DEL;
 
   /** Hears of changes in mid-command, so it must not look keys up or change them. */
   public interface Observer {
@@ -35,6 +38,17 @@ public final class Changes {
   public void unsubscribe(Observer observer) {
     observers =
         Arrays.stream(observers).filter(other -> !other.equals(observer)).toArray(Observer[]::new);
+  }
+
+  /**
+   * Says what an UNLINK in the primary's stream is reported as, given the entry that it removes.
+   */
+  public void nameUnlinksWith(Function<Entry, Event> cause) {
+    causeOfUnlink = cause;
+  }
+
+  Event causeOfUnlink(Entry entry) {
+    return causeOfUnlink.apply(entry);
   }
 
   /** How many changes have left a hash field with a deadline in their database. */

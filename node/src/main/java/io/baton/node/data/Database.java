@@ -107,6 +107,11 @@ public final class Database implements SlotFunction {
     changes.readied(index, key);
   }
 
+  /** What UNLINK of an entry is reported as. */
+  public Event causeOfUnlink(Entry entry) {
+    return expiry == null ? changes.causeOfUnlink(entry) : Event.DEL;
+  }
+
   /** Counts and reports a key that has just been removed because its time was up. */
   public void expired(Key key) {
     stats.count(Stats.Counter.EXPIRED_KEYS);

@@ -23,6 +23,7 @@ import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandTable;
+import io.baton.protocol.peer.Capability;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.protocol.resp.Request;
 import io.baton.runtime.Endpoint;
@@ -191,10 +192,18 @@ public final class Dispatcher implements Dispatch {
       switch (rejection.code()) {
         case OOM, MISCONF, NOREPLICAS -> {}
         case READONLY -> deferred.fail(Connection.DEMOTED);
+        case REDIRECT -> deferred.fail(rejection.error() + waitedFrom(call));
         default -> deferred.fail(rejection.error());
       }
     }
     return route;
+  }
+
+  /** A "$" must not be taken anew elsewhere, or what was added meanwhile would be missed. */
+  private static String waitedFrom(Call call) {
+    return Connection.of(call).has(Capability.RESUME) && call.is(0, "XREAD")
+        ? " " + String.join(" ", call.texts(call.count() - call.keyCount()))
+        : "";
   }
 
   /** The node that a call would be passed on to, unless it gets an answer here. */

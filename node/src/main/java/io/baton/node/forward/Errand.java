@@ -25,7 +25,7 @@ final class Errand {
       List.of(
           "-REDIRECT ",
           "-READONLY ",
-          "-UNBLOCKED force unblock from blocking operation, instance state changed",
+          "-" + Connection.DEMOTED,
           "-ERR WAIT cannot be used with replica",
           "-ERR WAITAOF cannot be used with replica");
 
@@ -71,15 +71,34 @@ final class Errand {
             && timeout.position(call.request()) > 0);
   }
 
-  /** A request that waits only for the rest of its time, if it is one that waits. */
-  static byte[] shortened(Call call, byte[] request, long waitedMillis) {
-    if (!(specOf(call).proxy() instanceof ProxyPolicy.Blocking(var timeout)) || !blocks(call)) {
+  /**
+   * A request that waits only for the rest of its time, if it is one that waits.
+   *
+   * @param ids what replaces the IDs of an XREAD, or nothing
+   */
+  static byte[] resumed(Call call, byte[] request, long waitedMillis, List<String> ids) {
+    if (!blocks(call)) {
       return request;
     }
     List<byte[]> arguments = new ArrayList<>(call.arguments());
-    int position = timeout.position(call.request());
-    arguments.set(position, timeout.less(arguments.get(position), waitedMillis));
+    if (specOf(call).proxy() instanceof ProxyPolicy.Blocking(var timeout)) {
+      int position = timeout.position(call.request());
+      arguments.set(position, timeout.less(arguments.get(position), waitedMillis));
+    } else {
+      // WAIT and WAITAOF end with milliseconds.
+      arguments.add(ProxyPolicy.Timeout.BLOCK_OPTION.less(arguments.removeLast(), waitedMillis));
+    }
+    for (int i = 0; ids.size() == call.keyCount() && i < ids.size(); i++) {
+      arguments.set(arguments.size() - ids.size() + i, ids.get(i).getBytes(ISO_8859_1));
+    }
     return RespWriter.encode(arguments);
+  }
+
+  /** What follows the address in a REDIRECT. */
+  static List<String> idsIn(byte[] bytes, int offset, int length) {
+    List<String> words =
+        List.of(new String(bytes, offset, length, ISO_8859_1).strip().split(" ", -1));
+    return words.getFirst().equals("-REDIRECT") ? words.subList(2, words.size()) : List.of();
   }
 
   static boolean isRefusal(byte[] bytes, int offset, int length) {

@@ -22,6 +22,7 @@ import io.baton.remote.Exchange;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +65,7 @@ final class Forwarder implements Forwarded {
   private boolean closed;
 
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record Returned(byte[] request, boolean isMuted, long sinceMillis) {}
+  private record Returned(byte[] request, boolean isMuted, long sinceMillis, List<String> ids) {}
 
   Forwarder(Forwarding node, Connection client) {
     this.node = node;
@@ -178,7 +179,8 @@ final class Forwarder implements Forwarded {
 
   void again(byte[] request, long waitedMillis) {
     long since = node.environment.clock().millis() - waitedMillis;
-    unrouted.add(new Returned(request, client.output().replyMode() != ReplyMode.ON, since));
+    unrouted.add(
+        new Returned(request, client.output().replyMode() != ReplyMode.ON, since, List.of()));
     node.environment.scheduler().endOfTurn(routeAgain);
   }
 
@@ -292,7 +294,8 @@ final class Forwarder implements Forwarded {
 
   private @Nullable Hold route(Returned returned) {
     long waitedMillis = node.environment.clock().millis() - returned.sinceMillis;
-    byte[] request = Errand.shortened(parse(returned.request), returned.request, waitedMillis);
+    byte[] request =
+        Errand.resumed(parse(returned.request), returned.request, waitedMillis, returned.ids);
     ReplyMode mode = client.output().replyMode();
     client.output().setReplyMode(returned.isMuted ? ReplyMode.OFF : mode);
     Hold waitingFor = node.dispatch(this, parse(request));
@@ -358,7 +361,7 @@ final class Forwarder implements Forwarded {
         return false;
       }
       if (wasRefused && bytes[offset] == '-') {
-        comeBack();
+        comeBack(Errand.idsIn(bytes, offset, length));
       } else if (!refused.isEmpty()) {
         // It has overtaken a command that is yet to run, and neither can be answered truly.
         client.close();
@@ -394,14 +397,14 @@ final class Forwarder implements Forwarded {
       end();
     }
 
-    private void comeBack() {
+    private void comeBack(List<String> ids) {
       long now = node.environment.clock().millis();
       searchDeadline = Math.min(searchDeadline, now + MAX_SEARCH_MILLIS);
       if (errand.isTransaction) {
         loseWatches();
       }
       if (now < searchDeadline || !refused.isEmpty()) {
-        refused.add(new Returned(errand.request, errand.isMuted, sentMillis));
+        refused.add(new Returned(errand.request, errand.isMuted, sentMillis, ids));
       } else {
         searchDeadline = Long.MAX_VALUE;
         fail(notRun("it does not lead"));
@@ -419,11 +422,10 @@ final class Forwarder implements Forwarded {
       if (!errand.isMuted) {
         client
             .output()
-            .tell(
-                out -> {
-                  out.raw(bytes, offset, Math.min(1, skipped));
-                  out.raw(bytes, offset + skipped, length - skipped);
-                });
+            .tell(out -> {
+              out.raw(bytes, offset, Math.min(1, skipped));
+              out.raw(bytes, offset + skipped, length - skipped);
+            });
       }
       watching |= errand.watches && error.isEmpty();
       if (errand.isTransaction) {

@@ -7,6 +7,7 @@ import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
 import io.baton.node.client.Transaction;
 import io.baton.node.data.Dataset;
+import io.baton.node.data.Event;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.Environment;
 import io.baton.node.replication.PrimaryLink;
@@ -15,6 +16,8 @@ import io.baton.node.role.Group;
 import io.baton.node.stats.Stats;
 import io.baton.protocol.command.CommandTable;
 import io.baton.runtime.Endpoint;
+import io.baton.store.Entry;
+import io.baton.store.Keyspace;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Forwarding {
   private static final long POLL_MILLIS = 10;
+  private static final long MAX_CLOCK_SKEW_MILLIS = 1000;
 
   final Environment environment;
   final Stats stats;
@@ -61,6 +65,7 @@ public final class Forwarding {
     this.group = group;
     this.batch = new Batch(commands, dataset);
     this.transactionBatch = new Batch(commands, dataset);
+    dataset.changes().nameUnlinksWith(this::causeOfUnlink);
   }
 
   /** Says what routes a command afresh that has not run where it was sent. */
@@ -129,6 +134,20 @@ public final class Forwarding {
     } else {
       environment.scheduler().schedule(POLL_MILLIS, () -> awaitEnd(leaving, action));
     }
+  }
+
+  /**
+   * A former primary's subscribers must still learn why a key has gone. A Baton primary passes on a
+   * client's delete as DEL, and an expiry or eviction as UNLINK.
+   */
+  private Event causeOfUnlink(Entry entry) {
+    if (group.successor() == null || !group.isMember()) {
+      return Event.DEL;
+    }
+    boolean due =
+        entry.deadline() != Keyspace.NO_DEADLINE
+            && entry.deadline() < environment.clock().wallMillis() + MAX_CLOCK_SKEW_MILLIS;
+    return due ? Event.EXPIRED : Event.EVICTED;
   }
 
   /** Whether this node follows that one, and hears from it. */

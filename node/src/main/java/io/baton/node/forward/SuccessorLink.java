@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class SuccessorLink implements ReplyMemory, io.baton.remote.Connection.Listener {
   /** With these, a node that no longer leads says so and does not forward in its turn. */
   private static final byte[] CAPABILITIES =
-      Capability.request(Capability.REDIRECT, Capability.RELAY, Capability.SCRIPT_ERRORS);
+      Capability.request(
+          Capability.REDIRECT, Capability.RELAY, Capability.SCRIPT_ERRORS, Capability.RESUME);
 
   private final Forwarding node;
   private final Connection client;

@@ -17,7 +17,7 @@ abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
   private long updatedMillis;
   private long heardMillis;
   private String reportedState = "";
-  private boolean awaitingWarmUp;
+  private String startWaitReason = "";
 
   Job(NodeMoveHost shard) {
     this.shard = shard;
@@ -56,7 +56,8 @@ abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
 
   /**
    * Runs an action once the process is warm, or has been waited for long enough. Cold code would
-   * make each step of the copy, and the hold, many times longer.
+   * make each step of the copy, and the hold, many times longer. A source also lets the proxies
+   * find a target that is new.
    */
   final void whenWarm(Runnable action) {
     long limitMillis = Math.min(MAX_WARM_UP_WAIT_MILLIS, shard.nodeTimeoutMillis());
@@ -64,12 +65,21 @@ abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
   }
 
   private void awaitWarmUp(Runnable action, long untilMillis) {
-    awaitingWarmUp = !shard.environment().host().isWarm() && shard.clock().millis() < untilMillis;
-    if (awaitingWarmUp) {
-      shard.scheduler().schedule(WARM_UP_POLL_MILLIS, () -> awaitWarmUp(action, untilMillis));
-    } else {
+    startWaitReason = shard.clock().millis() < untilMillis ? reasonToWait() : "";
+    if (startWaitReason.isEmpty()) {
       action.run();
+    } else {
+      shard.scheduler().schedule(WARM_UP_POLL_MILLIS, () -> awaitWarmUp(action, untilMillis));
     }
+  }
+
+  private String reasonToWait() {
+    if (!shard.environment().host().isWarm()) {
+      return "this node is warming up";
+    }
+    return side() == Move.Side.SOURCE && shard.cluster().awaitsListenersOn(move().target())
+        ? "the proxies are yet to find the target"
+        : "";
   }
 
   final void heard() {
@@ -83,7 +93,7 @@ abstract sealed class Job implements MoveLink.Receiver permits Export, Import {
       reportedState = state;
       updatedMillis = shard.clock().wallMillis();
     }
-    String waitReason = awaitingWarmUp ? "this node is warming up" : waitReason();
+    String waitReason = startWaitReason.isEmpty() ? waitReason() : startWaitReason;
     String message = outcome == null ? waitReason : outcome.reason();
     return new JobReport(
         move(), side(), createdMillis, updatedMillis, heardMillis, state, message, figures());

@@ -2,6 +2,7 @@ package io.baton.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.host.NodePoint;
 import io.baton.protocol.resp.Reply;
 import io.baton.simulator.Answer;
 import io.baton.simulator.SimClient;
@@ -386,5 +387,43 @@ class ForwardingTest extends GroupScenario {
     client.call("MULTI");
     client.call("INCR counter");
     return client.call("EXEC");
+  }
+
+  @Test
+  void aBlockedReadMissesNoEntryThatIsAddedDuringASecondSwitch() {
+    switchOver(primary, replica);
+    replica.run("XADD s 1-1 old entry");
+    Answer read = client.send("XREAD BLOCK 0 STREAMS s $");
+    sim.runFor(50);
+    sibling
+        .at(NodePoint.LEADING_GROUP)
+        .then(() -> sim.afterMicros(1, () -> sibling.run("XADD s 2-1 new entry")));
+    switchOver(replica, sibling);
+    assertThat(read.text()).contains("2-1").doesNotContain("1-1");
+  }
+
+  @Test
+  void aWaitThatIsRoutedAgainKeepsItsDeadline() {
+    switchOver(primary, replica);
+    long began = sim.clock().millis();
+    Answer wait = client.send("WAIT 5 1000");
+    sim.runFor(600);
+    switchOver(replica, sibling);
+    assertThat(wait.text()).isEqualTo("2");
+    assertThat(sim.clock().millis() - began).isBetween(1000L, 1100L);
+  }
+
+  @Test
+  void aSubscriberStillLearnsWhyAKeyHasGone() {
+    primary.run("CONFIG SET notify-keyspace-events Egx");
+    client.call("PSUBSCRIBE __keyevent@0__:*");
+    List<String> events = client.listen();
+    switchOver(primary, replica);
+    replica.run("SET deleted v");
+    replica.run("UNLINK deleted");
+    replica.run("SET brief v PX 10");
+    sim.runUntil("the key expires", () -> events.size() == 3);
+    assertThat(events.getFirst()).contains(":del, deleted");
+    assertThat(events.getLast()).contains(":expired, brief");
   }
 }

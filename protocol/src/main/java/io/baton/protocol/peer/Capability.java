@@ -21,7 +21,11 @@ public enum Capability {
    * It serves other clients. Its shard channels outlast a move, a cluster's replica tells it of no
    * keyspace event, and at the hard limit on its output it is paused and not closed.
    */
-  RELAY("baton-relay");
+  RELAY("baton-relay"),
+  /**
+   * It is a former primary. The REDIRECT of a blocked XREAD ends with the IDs that it waited from.
+   */
+  RESUME("baton-resume");
 
   private final String word;
 

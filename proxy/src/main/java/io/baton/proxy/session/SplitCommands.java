@@ -30,24 +30,33 @@ final class SplitCommands {
       return;
     }
     List<CompletableFuture<Reply>> parts = new ArrayList<>();
-    bySlot.forEach(
-        (slot, keys) -> {
-          List<byte[]> arguments = new ArrayList<>(List.of(call.request().bytes(0)));
-          keys.forEach(
-              key ->
-                  IntStream.range(key, key + step)
-                      .mapToObj(call.request()::bytes)
-                      .forEach(arguments::add));
-          parts.add(call.dispatcher().ask(RespWriter.encode(arguments), slot, effect));
-        });
+    bySlot.forEach((slot, keys) -> {
+      List<byte[]> arguments = new ArrayList<>(List.of(call.request().bytes(0)));
+      keys.forEach(key ->
+          IntStream.range(key, key + step).mapToObj(call.request()::bytes).forEach(arguments::add));
+      parts.add(call.dispatcher().ask(RespWriter.encode(arguments), slot, effect));
+    });
     call.reply(
-        ProxyCall.allOf(parts)
-            .thenApply(
-                replies ->
-                    merge == Merge.CONCATENATE
-                        ? inKeyOrder(bySlot.values(), replies)
-                        : ReplyMerger.merge(
-                            merge, replies, call.backend().environment().random())));
+        (effect == Effect.WRITE
+                ? Futures.all(parts).thenApply(SplitCommands::requireAllRan)
+                : ProxyCall.allOf(parts))
+            .thenApply(replies ->
+                merge == Merge.CONCATENATE
+                    ? inKeyOrder(bySlot.values(), replies)
+                    : ReplyMerger.merge(merge, replies, call.backend().environment().random())));
+  }
+
+  /** An error must not read as if nothing had changed. */
+  private static List<Reply> requireAllRan(List<Reply> replies) {
+    long ran = replies.stream().filter(reply -> !(reply instanceof Reply.Failure)).count();
+    for (Reply reply : replies) {
+      if (ran > 0 && reply instanceof Reply.Failure(String error)) {
+        throw new CommandRefusal(
+            "%s (the command was split by slot, and ran in %d of its %d slots)"
+                .formatted(error, ran, replies.size()));
+      }
+    }
+    return replies.stream().map(ProxyCall::success).toList();
   }
 
   private static Reply inKeyOrder(Collection<List<Integer>> parts, List<Reply> replies) {

@@ -2,6 +2,7 @@ package io.baton.proxy.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.node.sim.SimNode;
 import io.baton.simulator.SimClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,13 +96,31 @@ class MessagesTest extends ProxyScenario {
     firstReplica.configure("notify-keyspace-events ''").terminate();
     sim.runUntil("it has stopped", () -> !firstReplica.isUp());
     firstReplica.start();
-    sim.runFor(1000);
+    sim.runUntil("it is in step", () -> firstReplica.isInStepWith(first));
     firstReplica.run("CLUSTER FAILOVER");
     awaitPromotion(firstReplica);
     client.call("SET b 1");
     sim.runFor(100);
 
     assertThat(heard).containsExactly("[pmessage, __keyevent@*, __keyevent@0__:set, b]");
+  }
+
+  @Test
+  void noEventIsMissedOnANodeThatGetsSlotsAsSoonAsItHasJoined() {
+    listener.call("PSUBSCRIBE __keyevent@*");
+    SimNode fresh = sim.node("fresh", "cluster-enabled yes", "save ''").start();
+    fresh.run("CLUSTER MEET", first.address(), SimNode.PORT);
+    String id = fresh.id();
+    sim.runUntil(
+        "the move begins",
+        () ->
+            fresh.call("CLUSTER INFO").contains("cluster_known_nodes:7")
+                && first.call("CLUSTER MIGRATESLOTS SLOTSRANGE 3300 3300 NODE", id).equals("OK"));
+    sim.runUntil("the new node takes a write", () -> fresh.call("SET b 1").equals("OK"));
+    sim.runFor(1000);
+
+    assertThat(heard).containsExactly("[pmessage, __keyevent@*, __keyevent@0__:set, b]");
+    assertThat(listener.isOpen()).isTrue();
   }
 
   @Test

@@ -186,4 +186,13 @@ class OutcomesTest extends ProxyScenario {
   private InfoFields info() {
     return InfoFields.parse(client.call("INFO"));
   }
+
+  @Test
+  void aSplitWriteThatFailsInOneSlotSaysThatItRanInTheOthers() {
+    first.run("CONFIG SET min-replicas-to-write 9");
+    assertThat(client.call("MSET a 1 b 1 c 1"))
+        .startsWith("-NOREPLICAS")
+        .endsWith("ran in 2 of its 3 slots)");
+    assertThat(client.call("MSET b 1 f 1")).startsWith("-NOREPLICAS").doesNotContain("ran in");
+  }
 }

@@ -7,15 +7,12 @@ import io.baton.cli.local.LocalCluster;
 import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.ServerProgram;
 import io.baton.protocol.KeySlot;
-import io.baton.protocol.resp.Reply;
 import io.baton.runtime.Endpoint;
 import io.baton.server.Servers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -82,7 +79,7 @@ class FrameworksTest {
     awaitProgress(applications);
     NodeProcess source = cluster.nodes().getFirst();
     NodeProcess target = cluster.addShard(1);
-    awaitListening(cluster);
+
     // All but slot 0, which keeps the first shard a shard.
     source.require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "1", "16383", "NODE", target.id());
     await()
@@ -101,23 +98,9 @@ class FrameworksTest {
       node.stop();
       node.restart();
       cluster.awaitSettled();
-      awaitListening(cluster);
+
       awaitProgress(applications);
     }
-  }
-
-  /** The proxy needs a moment to listen for events on a node, which here skips its warm-up. */
-  private static void awaitListening(LocalCluster cluster) {
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(
-            () -> {
-              Set<Reply> selections = new HashSet<>();
-              for (NodeProcess node : cluster.nodes()) {
-                selections.add(node.require("CONFIG", "GET", "notify-keyspace-events"));
-              }
-              return selections.size() == 1;
-            });
   }
 
   private static void awaitProgress(List<Application> applications) throws Exception {
