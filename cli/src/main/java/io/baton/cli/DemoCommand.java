@@ -1,5 +1,6 @@
 package io.baton.cli;
 
+import io.baton.cli.demo.CrashDemo;
 import io.baton.cli.demo.Demo;
 import io.baton.cli.demo.DemoDirectory;
 import io.baton.cli.demo.SwitchoverDemo;
@@ -18,6 +19,9 @@ import picocli.CommandLine.Parameters;
       "Starts three shards with a replica each in a temporary directory, and adds a",
       "fourth while clients check every reply. With switchover, a standalone pair",
       "behind a gateway swaps roles instead. Exits with 1 on any error or lost write.",
+      "",
+      "With crash, primaries are killed, first with replication-mode async and then",
+      "with sync. Exits with 1 if that loses a write.",
       ""
     })
 final class DemoCommand implements Callable<Integer> {
@@ -28,16 +32,20 @@ final class DemoCommand implements Callable<Integer> {
   /** What is shown. */
   enum Show {
     SCALE,
-    SWITCHOVER
+    SWITCHOVER,
+    CRASH
   }
 
   @Parameters(
       arity = "0..1",
-      paramLabel = "scale|switchover",
+      paramLabel = "scale|switchover|crash",
       description = "What to show (default: scale).")
   Show show = Show.SCALE;
 
-  @Option(names = "--keys", paramLabel = "N", description = "Keys to load (default: 200000).")
+  @Option(
+      names = "--keys",
+      paramLabel = "N",
+      description = "Keys to load, except for crash (default: 200000).")
   int keys = 200_000;
 
   @Override
@@ -48,9 +56,11 @@ final class DemoCommand implements Callable<Integer> {
     Signals.interruptThisThread();
     try {
       DemoDirectory.Show chosen =
-          show == Show.SCALE
-              ? new Demo(keys, System.out)::run
-              : new SwitchoverDemo(keys, System.out)::run;
+          switch (show) {
+            case SCALE -> new Demo(keys, System.out)::run;
+            case SWITCHOVER -> new SwitchoverDemo(keys, System.out)::run;
+            case CRASH -> new CrashDemo(System.out)::run;
+          };
       return DemoDirectory.run(chosen, System.out) ? 0 : 1;
     } catch (InterruptedException e) {
       System.out.println("\nInterrupted.");

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -68,6 +69,7 @@ public final class Doctor {
     if (view != null) {
       new Availability(exam, view, findings::add).check();
     }
+    exam.nodes().forEach(node -> syncProblem(node).ifPresent(findings::add));
     new DataSkew(exam, findings::add).check();
     exam.nodes().forEach(node -> new RequestSkew(node, findings::add).check());
     findings.sort(Comparator.comparing(Finding::kind));
@@ -115,6 +117,25 @@ public final class Doctor {
             : "Start it, or check the way to it. If it is gone for good: "
                 + exam.remedy(
                     "baton cluster remove-node " + node, "CLUSTER FORGET on every node."));
+  }
+
+  private static Optional<Finding> syncProblem(NodeFacts node) {
+    String remedy =
+        switch (node.info().text("sync_state")) {
+          case "alone" ->
+              "Start a replica, which joins the set by itself. To refuse writes meanwhile: CONFIG"
+                  + " SET min-replicas-to-write 1";
+          case "out_of_sync" ->
+              "Start a node that has all writes. If none is left, send the best one "
+                  + (node.cluster() == null ? "GROUP LEAD." : "CLUSTER FAILOVER FORCE.");
+          case "refused" -> "Mend that, or: CONFIG SET replication-mode async";
+          default ->
+              "Check its links to its replicas, and to the "
+                  + (node.cluster() == null ? "controller." : "other primaries.");
+        };
+    return node.info()
+        .describeSyncProblem(node.address())
+        .map(problem -> new Finding(Kind.NO_IN_SYNC_REPLICA, problem + ".", remedy));
   }
 
   private static Report.Bus busiest(Examination exam) {

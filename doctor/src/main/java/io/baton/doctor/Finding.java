@@ -12,6 +12,7 @@ public record Finding(Kind kind, String evidence, String remedy) {
     UNCOVERED_SLOTS,
     NODES_DISAGREE,
     STUCK_MIGRATION,
+    NO_IN_SYNC_REPLICA,
     NO_ELECTABLE_REPLICA,
     FULL_COVERAGE,
     TOO_FEW_VOTERS,

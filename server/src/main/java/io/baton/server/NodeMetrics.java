@@ -97,20 +97,26 @@ final class NodeMetrics {
     if (link != null) {
       metrics.gauge("replication_link_up", "1 while it follows its primary.", link.isUp() ? 1 : 0);
     }
+    metrics.gauge("sync_mode", "1 while its shard is synchronous.", node.sync().isOn() ? 1 : 0);
+    if (node.sync().isOn() && link == null) {
+      metrics.gauge(
+          "sync_replicas",
+          "In-sync replicas. At 0, writes are on this node alone.",
+          node.sync().inSyncReplicas());
+    }
     // Replicas that announce no port may share an address.
     Map<String, Long> lags = new TreeMap<>();
     for (Replica replica : node.replication().replicas()) {
       long lag = node.replication().offset() - replica.ackedOffset();
       lags.merge(replica.endpoint().toString(), lag, Math::max);
     }
-    lags.forEach(
-        (replica, lag) ->
-            metrics.gauge(
-                "replication_lag_bytes",
-                "Bytes that a replica has not acknowledged.",
-                (double) lag,
-                "replica",
-                replica));
+    lags.forEach((replica, lag) ->
+        metrics.gauge(
+            "replication_lag_bytes",
+            "Bytes that a replica has not acknowledged.",
+            (double) lag,
+            "replica",
+            replica));
   }
 
   private void cluster() {

@@ -9,6 +9,9 @@ public sealed interface MoveMessage {
   /** The version of these messages and of the link that carries them. */
   int VERSION = 1;
 
+  /** From the source: my shard is synchronous, so yours must be. */
+  record Synchronous() implements MoveMessage {}
+
   /** From the source: no write follows, and this is the highest epoch that I know. */
   record EndMark(int attempt, long epoch) implements MoveMessage {}
 
@@ -50,6 +53,7 @@ public sealed interface MoveMessage {
       case RolledBack(int attempt) -> "ROLLEDBACK " + attempt;
       case Released(int lastRollback) -> "RELEASED " + lastRollback;
       case Closed() -> "CLOSED";
+      case Synchronous() -> "SYNC";
       case Progress(long bytes, boolean busy, String waitReason) ->
           "PROGRESS " + bytes + " " + busy + " " + waitReason;
       case Prepared(int attempt, long epoch) -> "PREPARED " + attempt + " " + epoch;
@@ -74,6 +78,7 @@ public sealed interface MoveMessage {
       case "ROLLEDBACK/1" -> new RolledBack(Integer.parseInt(word[1]));
       case "RELEASED/1" -> new Released(Integer.parseInt(word[1]));
       case "CLOSED/0" -> new Closed();
+      case "SYNC/0" -> new Synchronous();
       case "PROGRESS/3" ->
           new Progress(Long.parseLong(word[1]), Boolean.parseBoolean(word[2]), word[3]);
       case "PREPARED/2" -> new Prepared(Integer.parseInt(word[1]), Long.parseLong(word[2]));

@@ -80,14 +80,11 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
     CompletableFuture<Report> report =
         nodes
             .groupStatus(node)
-            .thenCompose(
-                status ->
-                    nodes
-                        .info(node.address(), "INFO", "server", "memory", "replication", "keyspace")
-                        .thenApply(
-                            info ->
-                                new Report(
-                                    node, new Facts("", info, false, List.of()), status, false)));
+            .thenCompose(status ->
+                nodes
+                    .info(node.address(), "INFO", "server", "memory", "replication", "keyspace")
+                    .thenApply(info ->
+                        new Report(node, new Facts("", info, false, List.of()), status, false)));
     return RetryableException.recover(
         report,
         silence ->
@@ -110,9 +107,8 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
   /** The primary, unless it is known to have been replaced. */
   public Optional<Report> leader() {
     return members().stream()
-        .filter(
-            member ->
-                member.said().role() == Role.LEADING && member.said().epoch() >= highestEpoch())
+        .filter(member ->
+            member.said().role() == Role.LEADING && member.said().epoch() >= highestEpoch())
         .findFirst();
   }
 
@@ -156,7 +152,8 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
     if (report.status == null) {
       return Status.Health.UNREACHABLE;
     }
-    return leader().filter(report::equals).isPresent() || isInStep(report)
+    return leader().filter(report::equals).isPresent()
+            || (isInStep(report) && report.facts.info().isInSync())
         ? Status.Health.OK
         : Status.Health.SYNCING;
   }
@@ -176,6 +173,11 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
       } else if (health(report) == Status.Health.SYNCING) {
         problems.add("the replica " + report.node + " is not in sync with its primary");
       }
+      report
+          .facts
+          .info()
+          .describeSyncProblem("the primary " + report.node)
+          .ifPresent(problems::add);
     }
     return problems;
   }

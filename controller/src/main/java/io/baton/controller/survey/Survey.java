@@ -73,6 +73,7 @@ public final class Survey {
       } else if (health(member) == Status.Health.SYNCING) {
         problems.add("the replica " + member + " is not in sync with its primary");
       }
+      facts(member).info().describeSyncProblem("the primary " + member).ifPresent(problems::add);
     }
     return problems;
   }
@@ -81,7 +82,7 @@ public final class Survey {
     if (!facts(member).answers()) {
       return Status.Health.UNREACHABLE;
     }
-    return member.isPrimary() || facts(member).info().isFollowing()
+    return member.isPrimary() || facts(member).info().isInSync()
         ? Status.Health.OK
         : Status.Health.SYNCING;
   }

@@ -1,6 +1,9 @@
 package io.baton.node.move;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.cluster.Cluster;
+import io.baton.cluster.failover.Registers;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
@@ -39,6 +42,10 @@ final class Admission {
     require(
         move.slots().minus(topology.slotsOf(topology.myself())).isEmpty(),
         "Slots are not served by this node.");
+    require(
+        !cluster.failover().registers().latestOf(topology.myself()).isOn()
+            || Registers.areKeptBy(requireNonNull(topology.member(move.target()))),
+        "This shard is synchronous, and the target is an older Baton.");
   }
 
   void checkImport(Move move, long bytes) {

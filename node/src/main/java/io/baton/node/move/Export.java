@@ -118,6 +118,7 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
   @Override
   public void handOver() {
     attempts++;
+    passOnSyncMode();
     source.handOver(this);
   }
 
@@ -275,7 +276,15 @@ final class Export extends Job implements MoveDriver.Orders, SourceSide.Handover
 
   private void startCopy() {
     if (isOpen() && sender != null && source.state() == State.COPYING) {
+      passOnSyncMode();
       sender.start();
+    }
+  }
+
+  /** The slots keep their guarantee. The target prepares only once the mode is on there. */
+  private void passOnSyncMode() {
+    if (sender != null && shard.sync().isOn()) {
+      sender.send(new MoveMessage.Synchronous());
     }
   }
 

@@ -63,6 +63,13 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
 
   @Override
   public void message(MoveMessage message) {
+    if (message instanceof MoveMessage.Synchronous) {
+      String refusal = shard.sync().require();
+      if (!refusal.isEmpty()) {
+        fail("its shard cannot be synchronous, as the source's is: " + refusal);
+      }
+      return;
+    }
     if (message instanceof MoveMessage.EndMark mark) {
       attempts = mark.attempt();
       if (!adoptLibraries()) {

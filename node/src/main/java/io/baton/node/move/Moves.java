@@ -1,9 +1,6 @@
 package io.baton.node.move;
 
-import static java.util.Objects.requireNonNull;
-
 import io.baton.cluster.Cluster;
-import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Topology;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.move.JobState;
@@ -18,8 +15,6 @@ import io.baton.cluster.move.ShardRecord;
 import io.baton.cluster.move.SourceSide;
 import io.baton.cluster.move.TargetSide;
 import io.baton.node.call.CommandException;
-import io.baton.node.config.Directives;
-import io.baton.node.config.ReplicationMode;
 import io.baton.node.data.Evictor;
 import io.baton.node.data.SlotDatabases;
 import io.baton.node.migrate.Transfers;
@@ -205,11 +200,7 @@ public final class Moves {
   /** CLUSTER SLOTREPL. */
   public void startImport(Move move, long bytes) {
     admission.checkImport(move, bytes);
-    Member source = requireNonNull(topology.member(move.source()));
-    if (cluster.failover().registers().latestOf(source).isOn()) {
-      // The slots keep their guarantee. Each step from here on waits until the mode is on.
-      shard.settings().set(Directives.REPLICATION_MODE, ReplicationMode.SYNC);
-    }
+
     Import job = newImport(new TargetSide(shard, move), bytes);
     jobs.add(job);
     job.start();

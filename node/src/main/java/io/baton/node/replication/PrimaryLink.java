@@ -201,6 +201,12 @@ public final class PrimaryLink implements Link.Listener {
     }
   }
 
+  void sayLeaving() {
+    if (stage instanceof StreamApplier following) {
+      following.sayLeaving();
+    }
+  }
+
   void acknowledge() {
     if (stage instanceof StreamApplier following) {
       following.acknowledge();

@@ -94,6 +94,10 @@ public final class Replica implements ReplicationLink {
     return clearedForSnapshot;
   }
 
+  public boolean isLeaving() {
+    return labels().leaving;
+  }
+
   public void clearForSnapshot() {
     clearedForSnapshot = true;
   }

@@ -42,6 +42,9 @@ public final class ReplicaLabels {
   /** It gives this only to a synchronous primary, and later than the rest. */
   public InSyncSet.@Nullable Member member;
 
+  /** It is about to stop, and asks to be put out of the in-sync set. */
+  public boolean leaving;
+
   public boolean takesEndMarkedSnapshot;
   public boolean wantsSnapshotOnly;
   public Snapshots.Scope scope = Snapshots.Scope.EVERYTHING;

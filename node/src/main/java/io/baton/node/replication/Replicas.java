@@ -218,7 +218,7 @@ final class Replicas {
     if (fullSync != null) {
       fullSync.remove(replica);
     }
-    host.sync().reviewSoon();
+
     environment.scheduler().endOfTurn(acks::recheck);
   }
 

@@ -269,6 +269,14 @@ public final class Replication implements ReplicationStream.Feed {
     }
   }
 
+  /** Asks the primary to wait no more for this replica, and drops the link. */
+  public void leaveInSyncSet() {
+    if (primary != null) {
+      primary.sayLeaving();
+    }
+    reconnect();
+  }
+
   public void dropReplicas() {
     replicas.closeAll();
   }

@@ -163,6 +163,13 @@ final class StreamApplier implements SyncStage {
     }
   }
 
+  void sayLeaving() {
+    if (member != null) {
+      link.send(RespWriter.encode("REPLCONF", "baton-leaving", "yes"));
+      acknowledge();
+    }
+  }
+
   private void introduce(InSyncSet.@Nullable Member now) {
     if (now != null && !now.equals(member)) {
       member = now;

@@ -25,7 +25,7 @@ public interface SyncHost {
   /** Says that more of the append-only file is durable. */
   void synced();
 
-  /** Says that a link has come or gone. */
+  /** Says that the link to the primary has failed. */
   void reviewSoon();
 
   /** Says that the node is about to follow another, or none. */

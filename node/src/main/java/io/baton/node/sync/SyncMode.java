@@ -219,6 +219,15 @@ public final class SyncMode implements SyncHost {
     return !record.isLeader();
   }
 
+  /** Turns the mode on for slots that need it, or says why that cannot be done. */
+  public String require() {
+    String refusal = isOn() ? "" : refusal();
+    if (refusal.isEmpty()) {
+      settings.set(REPLICATION_MODE, ReplicationMode.SYNC);
+    }
+    return refusal;
+  }
+
   /** Whether only a member may take over in a planned switch. */
   public boolean restrictsHandover() {
     return isOn() || (isWanted() && refusal().isEmpty());
@@ -273,11 +282,10 @@ public final class SyncMode implements SyncHost {
     if (!notice.equals(lastNotice)) {
       lastNotice = notice;
       InSyncSet.parse(notice)
-          .ifPresent(
-              set -> {
-                record.learn(set);
-                followRecord();
-              });
+          .ifPresent(set -> {
+            record.learn(set);
+            followRecord();
+          });
     }
     return tokens.prepare() ? new Member(tokens.current(), isDurable()) : null;
   }
@@ -288,7 +296,7 @@ public final class SyncMode implements SyncHost {
       boolean served = isServing();
       term.acknowledged(replica);
       commit();
-      if (!served || !term.includes(replica)) {
+      if (!served || replica.isLeaving() || (replica.member() != null && !term.includes(replica))) {
         reviewSoon();
         onChange.run();
       }
@@ -342,7 +350,7 @@ public final class SyncMode implements SyncHost {
     retired = true;
     following();
     tokens.retire(position);
-    replication.reconnect();
+    replication.leaveInSyncSet();
     onChange.run();
     whenSaved.add(then);
   }
@@ -370,11 +378,10 @@ public final class SyncMode implements SyncHost {
       reviewScheduled = true;
       environment
           .scheduler()
-          .endOfTurn(
-              () -> {
-                reviewScheduled = false;
-                review();
-              });
+          .endOfTurn(() -> {
+            reviewScheduled = false;
+            review();
+          });
     }
   }
 
@@ -611,9 +618,8 @@ public final class SyncMode implements SyncHost {
   private String refusal() {
     return replication.replicas().stream()
         .filter(replica -> replica.keepsACopy() && !replica.knowsSyncMode())
-        .map(
-            replica ->
-                "the replica " + replica.endpoint() + " is another server, or an older Baton")
+        .map(replica ->
+            "the replica " + replica.endpoint() + " is another server, or an older Baton")
         .findFirst()
         .orElseGet(elector::refusal);
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One spell of a node as a synchronous primary: whom it waits for, how far they have got, and the
@@ -30,6 +31,12 @@ final class Term {
 
   /** A member that gets no further for this long is put out. Pauses of this node do not count. */
   private static final long MAX_SILENCE_MILLIS = 1000;
+
+  /**
+   * One whose link has closed has this long to dial again. Alone, the primary could not be
+   * replaced.
+   */
+  private static final long MAX_UNLINKED_MILLIS = 300;
 
   private static final long LONGEST_TICK_MILLIS = 100;
   private static final long NEVER = Long.MIN_VALUE / 2;
@@ -58,7 +65,9 @@ final class Term {
     long offset = -1;
     long leasedMillis = NEVER;
     long silentMillis;
+    long unlinkedMillis;
     boolean wasLinked;
+    boolean leaving;
     boolean recorded;
 
     /** It is recorded, or may be. */
@@ -67,6 +76,10 @@ final class Term {
     Awaited(Member member, long joinOffset) {
       this.member = member;
       this.joinOffset = joinOffset;
+    }
+
+    boolean is(@Nullable Member node) {
+      return node != null && node.token().equals(member.token());
     }
   }
 
@@ -119,18 +132,18 @@ final class Term {
   }
 
   void acknowledged(Replica replica) {
-    Member its = replica.member();
-    if (its == null || !replica.has(0)) {
+    if (!replica.has(0)) {
       return;
     }
     for (int i = 0; i < awaited.size(); i++) {
       Awaited each = awaited.get(i);
-      if (each.member.token().equals(its.token())) {
+      if (each.is(replica.member())) {
         long offset = countedOffset(replica, each.member);
         each.silentMillis = offset > each.offset ? 0 : each.silentMillis;
         each.offset = Math.max(each.offset, offset);
         each.leasedMillis = Math.max(each.leasedMillis, lastBeatWithin(replica.ackedOffset()));
         each.wasLinked = true;
+        each.leaving |= replica.isLeaving();
       }
     }
   }
@@ -159,10 +172,12 @@ final class Term {
   }
 
   boolean includes(Replica replica) {
-    Member its = replica.member();
-    return its != null
-        && awaited.stream()
-            .anyMatch(each -> each.recorded && each.member.token().equals(its.token()));
+    for (int i = 0; i < awaited.size(); i++) {
+      if (awaited.get(i).recorded && awaited.get(i).is(replica.member())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   void tick() {
@@ -171,6 +186,8 @@ final class Term {
     ageMillis += step;
     for (Awaited each : awaited) {
       each.silentMillis += offsetOf(each) < replication.offset() ? step : 0;
+      each.unlinkedMillis =
+          each.wasLinked && linkOf(each).isEmpty() ? each.unlinkedMillis + step : 0;
     }
   }
 
@@ -186,6 +203,7 @@ final class Term {
     for (Replica replica : replication.replicas()) {
       Member its = replica.member();
       if (its != null
+          && !replica.isLeaving()
           && find(its).isEmpty()
           && awaited.size() < InSyncSet.MAX_MEMBERS
           && replica.has(0)
@@ -241,11 +259,13 @@ final class Term {
 
   private boolean isGone(Awaited each) {
     return !isMyself(each)
-        && (each.silentMillis >= MAX_SILENCE_MILLIS
-            || (each.wasLinked
-                && replication.replicas().stream()
-                    .map(Replica::member)
-                    .noneMatch(its -> its != null && its.token().equals(each.member.token()))));
+        && (each.leaving
+            || each.silentMillis >= MAX_SILENCE_MILLIS
+            || each.unlinkedMillis >= MAX_UNLINKED_MILLIS);
+  }
+
+  private Optional<Replica> linkOf(Awaited each) {
+    return replication.replicas().stream().filter(replica -> each.is(replica.member())).findAny();
   }
 
   private long offsetOf(Awaited each) {

@@ -108,6 +108,26 @@ class SyncModeTest extends Scenario {
   }
 
   @Test
+  void aReplicaThatStopsHoldsUpNoWrite() {
+    var shard = new SyncShard(sim, 1);
+    shard.replica.terminate();
+    sim.runUntil("it has stopped", () -> !shard.replica.isUp());
+    long began = sim.clock().millis();
+    assertThat(shard.send(shard.primary, "INCR").text()).isEqualTo("2");
+    assertThat(sim.clock().millis() - began).isLessThan(50);
+  }
+
+  @Test
+  void aReplicaWhoseLinkBreaksJustBeforeACrashStillTakesOver() {
+    var shard = new SyncShard(sim, 1);
+    shard.primary.run("CLIENT KILL TYPE replica");
+    shard.sendUnreplicated();
+    sim.runFor(100);
+    shard.primary.crash();
+    assertThat(shard.settle()).hasValue(1);
+  }
+
+  @Test
   void withTooFewInSyncReplicasAWaitingWriterIsClosedAndALaterOneRefused() {
     var shard = new SyncShard(sim, 1, "min-replicas-to-write 1");
     shard.replica.pause();

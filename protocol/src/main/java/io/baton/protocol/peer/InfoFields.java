@@ -4,6 +4,7 @@ import io.baton.runtime.Endpoint;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -58,6 +59,21 @@ public record InfoFields(Map<String, String> fields) {
   /** Whether a replica has its primary's data and follows its stream. */
   public boolean isFollowing() {
     return text("master_link_status").equals("up");
+  }
+
+  /** Whether it also is, in synchronous mode, a member of the in-sync set. */
+  public boolean isInSync() {
+    return isFollowing() && !text("sync_state").equals("out_of_sync");
+  }
+
+  /** What is wrong with a synchronous primary, as a sentence about it. */
+  public Optional<String> describeSyncProblem(Object node) {
+    if (!text("sync_error").isEmpty()) {
+      return Optional.of(node + " does not serve: " + text("sync_error"));
+    }
+    return text("sync_state").equals("alone")
+        ? Optional.of(node + " has no in-sync replica, so its writes are on no other node")
+        : Optional.empty();
   }
 
   /** What keeps a node that is not ready from being so, as a sentence about it. */

@@ -26,6 +26,7 @@ final class ProxyRun {
   private final List<SimFront> proxies;
   private final SimFront gateway;
   private final boolean withFaults;
+  private final boolean synchronous;
   private boolean struck;
   private boolean primaryFailed;
   private boolean nodesWereApart;
@@ -52,6 +53,11 @@ final class ProxyRun {
             ? SimFront.gateway(sim, proxies, true)
             : SimFront.gateway(sim, nodes, false, null);
     this.withFaults = random.nextBoolean();
+    this.synchronous = clustered && random.nextInt(3) == 0;
+    sim.runFor(200);
+    if (synchronous) {
+      cluster.primaries().forEach(primary -> primary.run("CONFIG SET replication-mode sync"));
+    }
     sim.runFor(200);
   }
 
@@ -76,7 +82,7 @@ final class ProxyRun {
     audience.finish();
     sim.runFor(struck ? SimFront.TIMEOUT_MILLIS + 1000 : 1000);
 
-    workload.check(proxies.getFirst(), primaryFailed);
+    workload.check(proxies.getFirst(), primaryFailed && !synchronous);
     audience.check(struck, nodesWereApart);
     if (!struck) {
       assertThat(workload.surprises()).isEmpty();
@@ -105,8 +111,6 @@ final class ProxyRun {
         node.terminate();
         sim.runUntil(node + " has stopped", () -> !node.isUp());
         node.start();
-        // A real process takes longer to be ready than a proxy to find it.
-        sim.runFor(200);
       }
       default -> {
         SlotSet slot = SlotSet.of(KeySlot.of(any(Workload.PLACES).tag().getBytes(UTF_8)));

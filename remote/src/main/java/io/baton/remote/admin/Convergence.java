@@ -118,7 +118,7 @@ public final class Convergence {
       NodeView self = views.get(i).myself();
       if (self.isReplica()) {
         InfoFields info = replication(i);
-        if (!info.isFollowing()
+        if (!info.isInSync()
             || info.number("master_repl_offset") < offsets.getOrDefault(self.primaryId(), 0L)) {
           return Optional.of(self + " has not caught up with its primary");
         }

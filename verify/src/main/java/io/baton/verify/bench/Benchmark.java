@@ -33,6 +33,7 @@ public final class Benchmark implements Callable<Integer> {
     PLAN(1_000_000_000, (keys, _) -> new PlanScenario(keys)),
     FAILOVER(100_000, (keys, _) -> new FailoverScenario(keys)),
     SWITCHOVER(100_000, (keys, _) -> new SwitchoverScenario(keys)),
+    SYNC(1_000_000, (keys, _) -> new SyncScenario(keys)),
     THROUGHPUT(5_000_000, (keys, _) -> new ThroughputScenario(keys)),
     COMMANDS(5_000_000, (keys, _) -> new CommandsScenario(keys)),
     SCRIPTS(10_000, (jobs, _) -> new ScriptsScenario(jobs)),

@@ -71,7 +71,7 @@ final class FailoverScenario implements Scenario {
         }
         load.quietFor(WINDOW).addQuiet(results, contender, "No failover");
       }
-      Duration outage = crash(pair.getFirst(), pair.getLast());
+      Duration outage = crash(pair.getFirst(), pair.getLast(), keys);
       results.add(
           contender, Metric.cost("Crash: until writes succeed, s", 2), outage.toNanos() / 1e9);
     }
@@ -92,7 +92,7 @@ final class FailoverScenario implements Scenario {
     return window;
   }
 
-  private Duration crash(NodeProcess primary, NodeProcess replica)
+  static Duration crash(NodeProcess primary, NodeProcess replica, Keys keys)
       throws IOException, InterruptedException {
     try (RespClient client = replica.connect()) {
       long start = System.nanoTime();

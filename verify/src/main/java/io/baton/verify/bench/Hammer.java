@@ -51,8 +51,8 @@ record Hammer(Endpoint address, Process measured, int keys) {
   }
 
   /** Sends a command without end, until the process is destroyed. */
-  Process keepDriving(String command) throws IOException {
-    return new ProcessBuilder(line(command, Integer.MAX_VALUE))
+  Process keepDriving(String command, String... options) throws IOException {
+    return new ProcessBuilder(line(command, Integer.MAX_VALUE, options))
         .redirectOutput(ProcessBuilder.Redirect.DISCARD)
         .start();
   }

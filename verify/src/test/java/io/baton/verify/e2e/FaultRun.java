@@ -47,15 +47,19 @@ public final class FaultRun {
   private final Map<String, Integer> events = new TreeMap<>();
   private final LocalCluster cluster;
   private final SplittableRandom random;
+  private final boolean mayLose;
 
-  private FaultRun(long seed) throws IOException, InterruptedException {
+  private FaultRun(long seed, String mode) throws IOException, InterruptedException {
     Path dir = Files.createTempDirectory(Path.of("target"), "fault-run-");
     System.out.println("Seed " + seed + ", logs in " + dir.toAbsolutePath());
     random = new SplittableRandom(seed);
+    mayLose = !mode.equals("sync");
     cluster = new LocalCluster(ServerProgram.baton(), dir, List.of());
     String directives =
         "--cluster-enabled yes --protected-mode no --cluster-allow-replica-migration no"
             + " --repl-diskless-sync-delay 0 --appendonly yes --auto-aof-rewrite-min-size 4mb"
+            + " --replication-mode "
+            + mode
             + " --cluster-node-timeout "
             + NODE_TIMEOUT_MILLIS;
     for (int host = 0; host < 2 * SHARDS; host++) {
@@ -69,10 +73,11 @@ public final class FaultRun {
     }
   }
 
-  /** Takes the minutes and a seed. */
+  /** Takes the minutes, a seed and the replication mode. */
   public static void main(String[] args) {
     try {
-      new FaultRun(Long.parseLong(args[1])).run(Duration.ofMinutes(Long.parseLong(args[0])));
+      new FaultRun(Long.parseLong(args[1]), args[2])
+          .run(Duration.ofMinutes(Long.parseLong(args[0])));
       System.exit(0);
     } catch (Throwable failure) {
       failure.printStackTrace(System.out);
@@ -137,7 +142,7 @@ public final class FaultRun {
     List<long[]> marks = clients.stream().map(Tally::mark).toList();
     cluster.awaitSettled(nodes);
     // A move may bring the victim slots of any shard.
-    SlotSet atRisk = !leads ? SlotSet.EMPTY : inMove ? SlotSet.ALL : slotsOf(victim);
+    SlotSet atRisk = !leads || !mayLose ? SlotSet.EMPTY : inMove ? SlotSet.ALL : slotsOf(victim);
     for (int i = 0; i < clients.size(); i++) {
       clients.get(i).beginFault(marks.get(i), atRisk);
     }

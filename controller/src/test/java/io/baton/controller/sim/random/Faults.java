@@ -123,6 +123,22 @@ final class Faults {
     }
   }
 
+  /** Cuts the power of every node at one moment. */
+  void blackOutWithin(int millis) {
+    active++;
+    sim.afterMicros(
+        dice.between(0, millis * 1000),
+        () -> {
+          auditor.disturbedFor(millis);
+          for (SimNode node : shards.nodes()) {
+            if (node.isUp()) {
+              sim.afterMicros(dice.between(1, 300_000), crash(node, node::losePower));
+            }
+          }
+          active--;
+        });
+  }
+
   /** For how long every node that runs has been unimpaired. */
   long calmMillis() {
     return sim.clock().millis() - calmSinceMillis;
@@ -137,13 +153,12 @@ final class Faults {
   }
 
   private void restartAfterEachExit(SimNode node) {
-    node.watch(
-        point -> {
-          if (point == NodePoint.EXITING) {
-            auditor.crashed(node);
-            sim.afterMicros(dice.between(1, 80_000), node::launch);
-          }
-        });
+    node.watch(point -> {
+      if (point == NodePoint.EXITING) {
+        auditor.crashed(node);
+        sim.afterMicros(dice.between(1, 80_000), node::launch);
+      }
+    });
   }
 
   private void atStep(SimCluster cluster, JobState record) {

@@ -60,7 +60,7 @@ final class SyncRun {
     var operator = new Operator(sim, cluster, dice.pick(List.of(0, 10, 30)), LOAD_MILLIS / 2);
     var faults = new Faults(sim, shards, clients, auditor, List.of(10, 40, 70));
     faults.strikeAtMoves(cluster);
-    faults.strikeAtRandom(dice.between(0, 4), LOAD_MILLIS);
+    strike(faults);
     sim.runFor(LOAD_MILLIS);
     operator.stop();
     faults.finish();
@@ -85,7 +85,7 @@ final class SyncRun {
     var workload = Workload.ofTokens(sim, clients, group.nodes(), auditor);
     var operator = new GroupOperator(sim, group, GroupRun.Kind.ADOPTED);
     var faults = new Faults(sim, group, clients, auditor, List.of(10, 40, 70));
-    faults.strikeAtRandom(dice.between(0, 5), LOAD_MILLIS);
+    strike(faults);
     operator.start();
     sim.runFor(LOAD_MILLIS);
     operator.stop();
@@ -102,6 +102,17 @@ final class SyncRun {
       new CopyCheck(sim, verdict).check(primary, replicas, SlotSet.ALL);
     }
     auditor.check();
+  }
+
+  private void strike(Faults faults) {
+    faults.strikeAtRandom(dice.between(0, 5), LOAD_MILLIS);
+    if (isDurable() && dice.percent(25)) {
+      faults.blackOutWithin(LOAD_MILLIS);
+    }
+  }
+
+  private boolean isDurable() {
+    return settings.contains("appendfsync always");
   }
 
   /** Only the primaries are told of the mode. Faults may begin before their replicas have heard. */
@@ -140,9 +151,7 @@ final class SyncRun {
               .forEach(lost::add);
           return !lost.isEmpty() || shards.nodes().stream().allMatch(SyncRun::isInSync);
         });
-    if (!lost.isEmpty()
-        && (settings.contains("appendfsync always")
-            || lost.stream().noneMatch(auditor::hasCrashed))) {
+    if (!lost.isEmpty() && (isDurable() || lost.stream().noneMatch(auditor::hasCrashed))) {
       verdict.violated(Invariant.THE_CLUSTER_RECOVERS, lost + " stay down");
     }
     return lost.isEmpty();

@@ -236,6 +236,7 @@ public final class ReplicationCommands {
         case "baton-member" ->
             labels.member =
                 InSyncSet.Member.parse(call.text(i + 1)).orElseThrow(CommandException::syntax);
+        case "baton-leaving" -> labels.leaving = true;
         case "baton-epoch" ->
             labels.offeredEpoch =
                 call.integer(i + 1, 0, SwitchoverCommands.MAX_EPOCH, OUT_OF_RANGE);
