@@ -115,8 +115,10 @@ record Availability(Examination exam, TopologyView view, Consumer<Finding> findi
     List<ShardView> unprotected =
         shards.stream()
             .filter(shard -> exam.of(shard.primary()).isPresent())
-            .filter(shard ->
-                shard.replicas().stream().allMatch(replica -> ineligibility(replica).isPresent()))
+            .filter(
+                shard ->
+                    shard.replicas().stream()
+                        .allMatch(replica -> ineligibility(replica).isPresent()))
             .toList();
     for (ShardView shard : unprotected) {
       String reasons =
@@ -186,17 +188,19 @@ record Availability(Examination exam, TopologyView view, Consumer<Finding> findi
         shards.stream()
             .collect(
                 Collectors.groupingBy(s -> host(s.primary()), TreeMap::new, Collectors.toList()));
-    byHost.forEach((host, here) -> {
-      if (shards.size() >= 3 && 2 * here.size() >= shards.size()) {
-        Endpoint primary = here.getFirst().primary().address();
-        add(
-            Kind.MAJORITY_ON_ONE_HOST,
-            "%d of the %d primaries run on %s. Without that host, no majority is left to elect their replicas."
-                .formatted(here.size(), shards.size(), host),
-            "Promote a replica on another host: "
-                + exam.remedy("baton cluster switchover " + primary, "send it CLUSTER FAILOVER."));
-      }
-    });
+    byHost.forEach(
+        (host, here) -> {
+          if (shards.size() >= 3 && 2 * here.size() >= shards.size()) {
+            Endpoint primary = here.getFirst().primary().address();
+            add(
+                Kind.MAJORITY_ON_ONE_HOST,
+                "%d of the %d primaries run on %s. Without that host, no majority is left to elect their replicas."
+                    .formatted(here.size(), shards.size(), host),
+                "Promote a replica on another host: "
+                    + exam.remedy(
+                        "baton cluster switchover " + primary, "send it CLUSTER FAILOVER."));
+          }
+        });
   }
 
   private boolean needsFullCoverage() {

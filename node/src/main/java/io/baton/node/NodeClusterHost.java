@@ -109,11 +109,12 @@ final class NodeClusterHost implements ClusterHost {
 
   @Override
   public void slotsLost(SlotSet slots) {
-    parts.busyScript.runOrPostpone(() -> {
-      parts.slotStates().slotsLost(slots);
-      parts.moves().slotsLost(slots);
-      parts.routesChanged();
-    });
+    parts.busyScript.runOrPostpone(
+        () -> {
+          parts.slotStates().slotsLost(slots);
+          parts.moves().slotsLost(slots);
+          parts.routesChanged();
+        });
   }
 
   @Override

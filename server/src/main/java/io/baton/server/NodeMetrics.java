@@ -110,13 +110,14 @@ final class NodeMetrics {
       long lag = node.replication().offset() - replica.ackedOffset();
       lags.merge(replica.endpoint().toString(), lag, Math::max);
     }
-    lags.forEach((replica, lag) ->
-        metrics.gauge(
-            "replication_lag_bytes",
-            "Bytes that a replica has not acknowledged.",
-            (double) lag,
-            "replica",
-            replica));
+    lags.forEach(
+        (replica, lag) ->
+            metrics.gauge(
+                "replication_lag_bytes",
+                "Bytes that a replica has not acknowledged.",
+                (double) lag,
+                "replica",
+                replica));
   }
 
   private void cluster() {

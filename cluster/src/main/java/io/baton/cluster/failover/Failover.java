@@ -412,11 +412,12 @@ public final class Failover {
     ManualFailover consented = manualFailover;
     if (consented != null && consented.target.equals(replica)) {
       // A reply that still waited when this node stepped down could never be sent.
-      host.whenCommitted(() -> {
-        if (consented.equals(manualFailover) && consented.isOffered()) {
-          signal(replica, Set.of(Signal.PAUSED));
-        }
-      });
+      host.whenCommitted(
+          () -> {
+            if (consented.equals(manualFailover) && consented.isOffered()) {
+              signal(replica, Set.of(Signal.PAUSED));
+            }
+          });
     }
   }
 

@@ -185,6 +185,6 @@ public final class Registers {
     Doubt doubt = doubts.get(member);
     return (doubt != null && member.claim().epoch() < doubt.epoch)
         || (member.isPrimary() && bus.shards().successorOf(member) != null)
-        || (member.isMyself() && !member.isVoter());
+        || (member.isMyself() && !member.isPrimary());
   }
 }

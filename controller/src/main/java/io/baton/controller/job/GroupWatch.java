@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupWatch {
   private static final long TICK_MILLIS = 500;
+  private static final long LEADERLESS_TICK_MILLIS = 50;
   private static final long ANSWER_MILLIS = 1000;
 
   private final ControllerSession session;
@@ -47,6 +48,9 @@ final class GroupWatch {
   private long rounds;
   private boolean looking;
   private boolean urgent;
+
+  /** The last look found no primary, and an election about to be due. */
+  private boolean leaderless;
 
   GroupWatch(
       ControllerSession session,
@@ -69,13 +73,14 @@ final class GroupWatch {
     looking = false;
     long round = ++rounds;
     session.later(
-        urgent ? 0 : TICK_MILLIS,
+        urgent ? 0 : leaderless ? LEADERLESS_TICK_MILLIS : TICK_MILLIS,
         () -> {
           if (round == rounds) {
             tick();
           }
         });
     urgent = false;
+    leaderless = false;
   }
 
   private void lookNow() {
@@ -166,6 +171,12 @@ final class GroupWatch {
         survey.members().stream().filter(member -> member.said().role() != Role.LEADING).toList();
     if (!lease.hasLapsed(timeoutMillis)
         || voters.stream().anyMatch(voter -> voter.said().leaderSilenceMillis() < timeoutMillis)) {
+      leaderless =
+          !voters.isEmpty()
+              && voters.stream()
+                  .allMatch(
+                      voter ->
+                          voter.said().leaderSilenceMillis() >= timeoutMillis - 2 * TICK_MILLIS);
       return completedFuture(false);
     }
     absentees.requireNoLease(survey, timeoutMillis, lease.promise());

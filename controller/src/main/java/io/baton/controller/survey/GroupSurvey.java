@@ -80,11 +80,14 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
     CompletableFuture<Report> report =
         nodes
             .groupStatus(node)
-            .thenCompose(status ->
-                nodes
-                    .info(node.address(), "INFO", "server", "memory", "replication", "keyspace")
-                    .thenApply(info ->
-                        new Report(node, new Facts("", info, false, List.of()), status, false)));
+            .thenCompose(
+                status ->
+                    nodes
+                        .info(node.address(), "INFO", "server", "memory", "replication", "keyspace")
+                        .thenApply(
+                            info ->
+                                new Report(
+                                    node, new Facts("", info, false, List.of()), status, false)));
     return RetryableException.recover(
         report,
         silence ->
@@ -107,8 +110,9 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
   /** The primary, unless it is known to have been replaced. */
   public Optional<Report> leader() {
     return members().stream()
-        .filter(member ->
-            member.said().role() == Role.LEADING && member.said().epoch() >= highestEpoch())
+        .filter(
+            member ->
+                member.said().role() == Role.LEADING && member.said().epoch() >= highestEpoch())
         .findFirst();
   }
 

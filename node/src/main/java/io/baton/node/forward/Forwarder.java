@@ -422,10 +422,11 @@ final class Forwarder implements Forwarded {
       if (!errand.isMuted) {
         client
             .output()
-            .tell(out -> {
-              out.raw(bytes, offset, Math.min(1, skipped));
-              out.raw(bytes, offset + skipped, length - skipped);
-            });
+            .tell(
+                out -> {
+                  out.raw(bytes, offset, Math.min(1, skipped));
+                  out.raw(bytes, offset + skipped, length - skipped);
+                });
       }
       watching |= errand.watches && error.isEmpty();
       if (errand.isTransaction) {

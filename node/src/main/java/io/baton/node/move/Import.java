@@ -152,11 +152,12 @@ final class Import extends Job implements Party.Channel, Propagation.Reader {
       return;
     }
     askedBytes = receivedBytes;
-    shard.whenReplicated(() -> {
-      replicatedBytes = Math.max(replicatedBytes, receivedBytes);
-      sendProgress("");
-      caughtUp();
-    });
+    shard.whenReplicated(
+        () -> {
+          replicatedBytes = Math.max(replicatedBytes, receivedBytes);
+          sendProgress("");
+          caughtUp();
+        });
   }
 
   @Override

@@ -282,10 +282,11 @@ public final class SyncMode implements SyncHost {
     if (!notice.equals(lastNotice)) {
       lastNotice = notice;
       InSyncSet.parse(notice)
-          .ifPresent(set -> {
-            record.learn(set);
-            followRecord();
-          });
+          .ifPresent(
+              set -> {
+                record.learn(set);
+                followRecord();
+              });
     }
     return tokens.prepare() ? new Member(tokens.current(), isDurable()) : null;
   }
@@ -378,10 +379,11 @@ public final class SyncMode implements SyncHost {
       reviewScheduled = true;
       environment
           .scheduler()
-          .endOfTurn(() -> {
-            reviewScheduled = false;
-            review();
-          });
+          .endOfTurn(
+              () -> {
+                reviewScheduled = false;
+                review();
+              });
     }
   }
 
@@ -618,8 +620,9 @@ public final class SyncMode implements SyncHost {
   private String refusal() {
     return replication.replicas().stream()
         .filter(replica -> replica.keepsACopy() && !replica.knowsSyncMode())
-        .map(replica ->
-            "the replica " + replica.endpoint() + " is another server, or an older Baton")
+        .map(
+            replica ->
+                "the replica " + replica.endpoint() + " is another server, or an older Baton")
         .findFirst()
         .orElseGet(elector::refusal);
   }

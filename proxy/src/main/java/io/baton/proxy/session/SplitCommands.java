@@ -30,20 +30,26 @@ final class SplitCommands {
       return;
     }
     List<CompletableFuture<Reply>> parts = new ArrayList<>();
-    bySlot.forEach((slot, keys) -> {
-      List<byte[]> arguments = new ArrayList<>(List.of(call.request().bytes(0)));
-      keys.forEach(key ->
-          IntStream.range(key, key + step).mapToObj(call.request()::bytes).forEach(arguments::add));
-      parts.add(call.dispatcher().ask(RespWriter.encode(arguments), slot, effect));
-    });
+    bySlot.forEach(
+        (slot, keys) -> {
+          List<byte[]> arguments = new ArrayList<>(List.of(call.request().bytes(0)));
+          keys.forEach(
+              key ->
+                  IntStream.range(key, key + step)
+                      .mapToObj(call.request()::bytes)
+                      .forEach(arguments::add));
+          parts.add(call.dispatcher().ask(RespWriter.encode(arguments), slot, effect));
+        });
     call.reply(
         (effect == Effect.WRITE
                 ? Futures.all(parts).thenApply(SplitCommands::requireAllRan)
                 : ProxyCall.allOf(parts))
-            .thenApply(replies ->
-                merge == Merge.CONCATENATE
-                    ? inKeyOrder(bySlot.values(), replies)
-                    : ReplyMerger.merge(merge, replies, call.backend().environment().random())));
+            .thenApply(
+                replies ->
+                    merge == Merge.CONCATENATE
+                        ? inKeyOrder(bySlot.values(), replies)
+                        : ReplyMerger.merge(
+                            merge, replies, call.backend().environment().random())));
   }
 
   /** An error must not read as if nothing had changed. */

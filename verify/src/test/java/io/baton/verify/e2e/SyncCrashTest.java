@@ -56,9 +56,10 @@ class SyncCrashTest {
       assertThat(counter.lost()).isZero();
       awaitState(replica, "alone");
       assertThat(Doctor.examine(replica.endpoint(), Duration.ZERO).findings())
-          .anyMatch(finding ->
-              finding.kind() == Finding.Kind.NO_IN_SYNC_REPLICA
-                  && finding.evidence().startsWith(replica.endpoint().toString()));
+          .anyMatch(
+              finding ->
+                  finding.kind() == Finding.Kind.NO_IN_SYNC_REPLICA
+                      && finding.evidence().startsWith(replica.endpoint().toString()));
     }
   }
 

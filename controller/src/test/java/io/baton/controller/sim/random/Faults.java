@@ -153,12 +153,13 @@ final class Faults {
   }
 
   private void restartAfterEachExit(SimNode node) {
-    node.watch(point -> {
-      if (point == NodePoint.EXITING) {
-        auditor.crashed(node);
-        sim.afterMicros(dice.between(1, 80_000), node::launch);
-      }
-    });
+    node.watch(
+        point -> {
+          if (point == NodePoint.EXITING) {
+            auditor.crashed(node);
+            sim.afterMicros(dice.between(1, 80_000), node::launch);
+          }
+        });
   }
 
   private void atStep(SimCluster cluster, JobState record) {

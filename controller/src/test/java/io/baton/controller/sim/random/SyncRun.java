@@ -137,6 +137,7 @@ final class SyncRun {
   private boolean awaitMembers(SimShards shards, StrictAuditor auditor) {
     Map<List<SimNode>, Long> hopefulMillis = new HashMap<>();
     List<SimNode> lost = new ArrayList<>();
+
     sim.pollUntil(
         "every node is in sync, or a shard has no member left",
         () -> {
