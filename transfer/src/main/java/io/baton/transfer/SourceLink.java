@@ -169,6 +169,8 @@ final class SourceLink implements Closeable {
       client.call("REPLCONF", "baton-priority", "0");
       if (snapshotOnly) {
         client.call("REPLCONF", "rdb-only", "1");
+      } else {
+        client.call("REPLCONF", "capa", "baton-moves");
       }
       DatabaseLayout layout = DatabaseLayout.of(client.fields("INFO", "cluster"));
       if (layout.hasWhole()) {

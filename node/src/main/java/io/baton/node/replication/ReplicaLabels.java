@@ -45,6 +45,9 @@ public final class ReplicaLabels {
   /** It is about to stop, and asks to be put out of the in-sync set. */
   public boolean leaving;
 
+  /** It is no node of the cluster, but learns from the stream's records which slots have moved. */
+  public boolean readsMoves;
+
   public boolean takesEndMarkedSnapshot;
   public boolean wantsSnapshotOnly;
   public Snapshots.Scope scope = Snapshots.Scope.EVERYTHING;

@@ -82,7 +82,7 @@ final class SyncAdmission {
   }
 
   boolean readsRecords(ReplicaLabels replica) {
-    return host.readsRecords(replica);
+    return replica.readsMoves || host.readsRecords(replica);
   }
 
   void slotsMoved(long offset) {

@@ -64,23 +64,26 @@ class ImportReshardingTest {
     at(first).require("CLUSTER", "MEET", added.host(), "" + added.port());
     Endpoint target = servers.baton();
     Running running = new Running(new ImportTarget(target, Access.OPEN, false, true));
-    eventually(() ->
-        assertThat(at(added).fields("CLUSTER", "INFO").text("cluster_state")).isEqualTo("ok"));
+    eventually(
+        () ->
+            assertThat(at(added).fields("CLUSTER", "INFO").text("cluster_state")).isEqualTo("ok"));
     eventually(() -> assertThat(at(second).topology().member(id(added))).isPresent());
 
     move("{b}", first, second, wholeSlots);
     move("{b}", second, first, wholeSlots);
     move("{c}", first, added, wholeSlots);
     move("{a}", second, first, wholeSlots);
-    eventually(() -> {
-      write();
-      assertThat(output.toString()).contains("again, now from " + first);
-    });
-    eventually(() ->
-        assertThat(at(added).fields("INFO", "replication").number("connected_slaves")).isOne());
+    eventually(
+        () -> {
+          write();
+          assertThat(output.toString()).contains("again, now from " + first);
+        });
+    eventually(
+        () ->
+            assertThat(at(added).fields("INFO", "replication").number("connected_slaves")).isOne());
     move("{c}", added, second, wholeSlots);
 
-    assertThat(running.end()).contains("no difference");
+    assertThat(running.end()).contains("no difference").doesNotContain("cannot go on");
     Contents.compare("imported", contents(List.of(target)), contents(List.of(first, second)));
   }
 
@@ -115,10 +118,11 @@ class ImportReshardingTest {
     Running(ImportTarget target) throws IOException {
       LiveImporter importer = LiveImporter.prepare(nodes.getFirst(), Access.OPEN, target);
       task =
-          new FutureTask<>(() -> {
-            importer.run(false, new PrintWriter(output));
-            return null;
-          });
+          new FutureTask<>(
+              () -> {
+                importer.run(false, new PrintWriter(output));
+                return null;
+              });
       thread = Thread.ofPlatform().daemon().start(task);
       eventually(() -> assertThat(output.toString()).contains("Following"));
     }
@@ -142,13 +146,14 @@ class ImportReshardingTest {
     String slot = "" + number;
     if (wholeSlot) {
       // A peer refuses while it clears up after the last move.
-      eventually(() -> {
-        if (program.equals("redis-server")) {
-          at(to).require("CLUSTER", "MIGRATION", "IMPORT", slot, slot);
-        } else {
-          at(from).require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", slot, slot, "NODE", id(to));
-        }
-      });
+      eventually(
+          () -> {
+            if (program.equals("redis-server")) {
+              at(to).require("CLUSTER", "MIGRATION", "IMPORT", slot, slot);
+            } else {
+              at(from).require("CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", slot, slot, "NODE", id(to));
+            }
+          });
     } else {
       at(to).require("CLUSTER", "SETSLOT", slot, "IMPORTING", id(from));
       at(from).require("CLUSTER", "SETSLOT", slot, "MIGRATING", id(to));
@@ -160,12 +165,13 @@ class ImportReshardingTest {
         at(node).call("CLUSTER", "SETSLOT", slot, "NODE", id(to));
       }
     }
-    eventually(() -> {
-      write();
-      for (Endpoint node : nodes) {
-        assertThat(at(node).topology().owner(number).map(NodeView::id)).contains(id(to));
-      }
-    });
+    eventually(
+        () -> {
+          write();
+          for (Endpoint node : nodes) {
+            assertThat(at(node).topology().owner(number).map(NodeView::id)).contains(id(to));
+          }
+        });
   }
 
   /** None of these writes may be lost or repeated, and keys come and go. */

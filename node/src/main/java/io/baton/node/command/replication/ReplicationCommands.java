@@ -245,6 +245,7 @@ public final class ReplicationCommands {
           labels.takesNewId |= call.is(i + 1, "psync2");
           labels.recovers |= call.is(i + 1, "baton-recover");
           labels.canKeepData |= call.is(i + 1, "baton-keep");
+          labels.readsMoves |= call.is(i + 1, "baton-moves");
           labels.knowsSyncMode |= call.is(i + 1, "baton-sync");
         }
         case "rdb-only" -> labels.wantsSnapshotOnly = call.integer(i + 1, 0, 1, OUT_OF_RANGE) == 1;
