@@ -68,6 +68,7 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   private final Set<SocketLink> links = new HashSet<>();
   private final Runnable endTurn = this::endTurn;
   private volatile SocketOptions options = SocketOptions.DEFAULT;
+  private long turns;
   private boolean halted;
 
   /** Whether its sockets may move to another loop, and so cannot read into its buffer. */
@@ -83,7 +84,7 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
     this.transport = transport;
     this.owner = owner;
     this.lingerMillis = lingerMillis;
-    this.group = transport.newLoop(threadName);
+    this.group = transport.newLoop(threadName, () -> turns++);
     this.thread = group.next();
     this.listening = new DefaultChannelGroup(thread);
   }
@@ -164,6 +165,11 @@ public final class EventLoop implements Scheduler, Executor, AutoCloseable {
   /** From now on runs no task and calls no listener, so that what they use can be freed. */
   public void halt() {
     halted = true;
+  }
+
+  /** How often it has polled its sockets. */
+  public long turns() {
+    return turns;
   }
 
   boolean isHalted() {

@@ -15,10 +15,26 @@ public final class IoThreads implements AutoCloseable {
   private final EventLoop.Owner owner;
   private final IntSupplier wanted;
   private final List<IoThread> threads = new ArrayList<>();
+  private final Totals totals = new Totals();
   private int turn;
 
   /** One thread, and the ways between it and the loop. */
-  record IoThread(EventLoop home, EventLoop loop, Mailbox outbound, Mailbox inbound) {}
+  record IoThread(
+      EventLoop home, EventLoop loop, Mailbox outbound, Mailbox inbound, Totals totals) {}
+
+  /** What all the threads have been handed or have delivered. It belongs to the loop. */
+  public static final class Totals {
+    long reads;
+    long writes;
+
+    public long reads() {
+      return reads;
+    }
+
+    public long writes() {
+      return writes;
+    }
+  }
 
   /**
    * @param owner hears of failures on any of the threads
@@ -39,11 +55,16 @@ public final class IoThreads implements AutoCloseable {
     turn = (turn + 1) % count;
     while (threads.size() <= turn) {
       var loop = EventLoop.forRelays("baton-io-" + (threads.size() + 1), owner);
-      threads.add(new IoThread(home, loop, new Mailbox(home, loop), new Mailbox(loop, home)));
+      threads.add(
+          new IoThread(home, loop, new Mailbox(home, loop), new Mailbox(loop, home), totals));
     }
     IoThread thread = threads.get(turn);
     thread.loop.setOptions(home.options());
     return new ServerPort.Taker(thread.loop, far -> Relay.open(thread, (SocketLink) far, acceptor));
+  }
+
+  public Totals totals() {
+    return totals;
   }
 
   /** On the loop, before it halts: passes on what this turn has sent. */

@@ -63,6 +63,7 @@ final class Relay implements Outlet, Link.Listener {
   @Override
   public void send(ByteBuf chunk) {
     handedBytes += chunk.readableBytes();
+    thread.totals().writes++;
     thread.outbound().post(() -> write(chunk));
   }
 
@@ -75,10 +76,11 @@ final class Relay implements Outlet, Link.Listener {
   public void setReading(boolean reading) {
     thread
         .outbound()
-        .post(() -> {
-          readingWanted = reading;
-          reviewReading();
-        });
+        .post(
+            () -> {
+              readingWanted = reading;
+              reviewReading();
+            });
   }
 
   @Override
@@ -92,10 +94,11 @@ final class Relay implements Outlet, Link.Listener {
       leaving = true;
       thread
           .outbound()
-          .post(() -> {
-            surrendering = true;
-            drained();
-          });
+          .post(
+              () -> {
+                surrendering = true;
+                drained();
+              });
     }
   }
 
@@ -134,6 +137,7 @@ final class Relay implements Outlet, Link.Listener {
   }
 
   private void deliver(byte[] bytes) {
+    thread.totals().reads++;
     near.guard(() -> near.deliver(bytes, bytes.length));
     if (inboundBytes.getAndAdd(-bytes.length) > WINDOW_BYTES) {
       thread.outbound().post(this::reviewReading);

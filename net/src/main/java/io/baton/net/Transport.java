@@ -9,10 +9,12 @@ import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
+import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollChannelOption;
@@ -35,6 +37,7 @@ import java.net.SocketOption;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.spi.SelectorProvider;
 import java.nio.file.Path;
+import java.util.concurrent.Executor;
 import jdk.net.ExtendedSocketOptions;
 
 /** The ways to wait for sockets, and the options that every socket gets. */
@@ -58,11 +61,24 @@ enum Transport {
     return Epoll.isAvailable() ? EPOLL : NIO;
   }
 
-  EventLoopGroup newLoop(String threadName) {
+  /** {@code onPoll} runs each time that the loop polls its sockets. */
+  EventLoopGroup newLoop(String threadName, Runnable onPoll) {
     IoHandlerFactory handlers =
         this == EPOLL ? StayingInEpoll.newFactory() : NioIoHandler.newFactory();
     return new MultiThreadIoEventLoopGroup(
-        1, new DefaultThreadFactory(threadName, Thread.NORM_PRIORITY), handlers);
+        1, new DefaultThreadFactory(threadName, Thread.NORM_PRIORITY), handlers) {
+      @Override
+      protected IoEventLoop newChild(
+          Executor executor, IoHandlerFactory factory, Object... arguments) {
+        return new SingleThreadIoEventLoop(this, executor, factory) {
+          @Override
+          protected int runIo() {
+            onPoll.run();
+            return super.runIo();
+          }
+        };
+      }
+    };
   }
 
   Bootstrap client() {

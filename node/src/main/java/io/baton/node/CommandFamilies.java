@@ -38,6 +38,7 @@ import io.baton.node.command.script.EvalCommands;
 import io.baton.node.command.script.FunctionCommands;
 import io.baton.node.command.script.ScriptCommands;
 import io.baton.node.command.server.ActivityInfo;
+import io.baton.node.command.server.Buffers;
 import io.baton.node.command.server.CatalogCommands;
 import io.baton.node.command.server.ClientsInfo;
 import io.baton.node.command.server.CommandsInfo;
@@ -46,9 +47,15 @@ import io.baton.node.command.server.DatabaseCommands;
 import io.baton.node.command.server.DiagnosticCommands;
 import io.baton.node.command.server.InfoCommands;
 import io.baton.node.command.server.KeyStatsCommand;
+import io.baton.node.command.server.LatencyCommands;
+import io.baton.node.command.server.MemoryCommands;
 import io.baton.node.command.server.MemoryInfo;
+import io.baton.node.command.server.PersistenceInfo;
 import io.baton.node.command.server.ProcessInfo;
+import io.baton.node.command.server.ProductCommands;
 import io.baton.node.command.server.ReplicationInfo;
+import io.baton.node.command.server.ThreadInfo;
+import io.baton.node.command.server.WorkInfo;
 import io.baton.node.command.set.RandomMemberCommands;
 import io.baton.node.command.set.SetAlgebraCommands;
 import io.baton.node.command.set.SetCommands;
@@ -192,8 +199,11 @@ final class CommandFamilies {
     new InSyncCommands(settings, group, parts.controllerSync).addTo(handlers);
     new MigrateCommand(settings, parts.stream, parts.transfers, parts.moves).addTo(handlers);
     new DiagnosticCommands(
-            parts.dispatcher.runner().accounting().slowLog(), parts.connections.monitors())
+            parts.dispatcher.runner().accounting().logs(), parts.connections.monitors())
         .addTo(handlers);
+    new LatencyCommands(parts.dataset.latency(), parts.commands).addTo(handlers);
+    new MemoryCommands(memoryInfo(parts)).addTo(handlers);
+    ProductCommands.addTo(handlers);
     new KeyStatsCommand(settings, parts.keyStats).addTo(handlers);
     new CatalogCommands(parts.commands, settings.renamedCommands()).addTo(handlers);
     new ConfigCommands(
@@ -210,26 +220,36 @@ final class CommandFamilies {
     Connections connections = parts.connections;
     return new InfoCommands(
         settings,
-        new ProcessInfo(settings, parts.environment, parts.readiness, parts.runId),
-        new ClientsInfo(connections, parts.acceptor, parts.dispatcher.blocking(), parts.pause),
-        new MemoryInfo(
+        parts.environment.host(),
+        new ProcessInfo(
             settings,
-            parts.environment.host(),
-            parts.stats,
-            parts.dataset,
-            parts.evictor,
-            parts.defragmentation,
-            parts.scripting),
+            parts.environment.clock(),
+            parts.readiness,
+            parts.runId,
+            1000 / Node.TICK_MILLIS),
+        new ClientsInfo(
+            connections, parts.acceptor, parts.dispatcher.blocking(), parts.pause, parts.cluster),
+        memoryInfo(parts),
+        new PersistenceInfo(parts.dataset, parts.saver, parts.appendOnlyFile, parts.replication),
         new ActivityInfo(
-            parts.dataset,
-            parts.stats,
-            parts.persistence,
-            parts.transfers,
-            parts.pubSub,
-            connections.tracking()),
+            parts.dataset, parts.stats, parts.transfers, parts.pubSub, connections.tracking()),
+        new WorkInfo(parts.stats, parts.dataset, parts.defragmentation, parts.commands),
+        new ThreadInfo(settings, parts.environment.clock(), parts.stats),
         new ReplicationInfo(
             settings, parts.replication, parts.sync, parts.standalone.switchovers()),
         new CommandsInfo(settings, parts.stats, parts.commands));
+  }
+
+  private static MemoryInfo memoryInfo(Parts parts) {
+    return new MemoryInfo(
+        parts.settings,
+        parts.environment.host(),
+        parts.stats,
+        parts.dataset,
+        parts.evictor,
+        parts.defragmentation,
+        parts.scripting,
+        new Buffers(parts.connections, parts.appendOnlyFile, parts.cluster));
   }
 
   private static void addClusterCommands(

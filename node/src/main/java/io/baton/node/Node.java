@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One node's life, from loading to closing. One thread makes every call. */
 public final class Node implements AutoCloseable {
-  private static final long TICK_MILLIS = 50;
+  static final long TICK_MILLIS = 50;
 
   private final Parts parts;
   private final Host host;
@@ -259,7 +259,9 @@ public final class Node implements AutoCloseable {
     MemoryBudget memory = parts.dataset.memory();
     memory.recount(MemoryBudget.Kind.BACKLOG, parts.stream.backlog().blockBytes());
     memory.tick();
-    parts.stats.sample(parts.environment.clock().millis(), memory.usedBytes());
+    parts.stats.sample(
+        parts.environment.clock().millis(), memory.usedBytes(), parts.evictor.roomBytes() < 0);
+    parts.dataset.latency().tick();
     parts.connections.tick();
     parts.housekeeper.tick();
     parts.evictor.tick();

@@ -165,7 +165,7 @@ final class Parts {
 
     // Data
     dataset = new Dataset(settings, environment, stats);
-    housekeeper = new Housekeeper(dataset, dataset.pacing());
+    housekeeper = new Housekeeper(dataset, dataset.pacing(), stats);
     defragmentation = new Defragmentation(settings, scheduler, dataset, this::isReceivingValues);
     evictor = new Evictor(settings, environment, stats, dataset, this::dropAnImport);
     keyStats = new KeyStats(environment, stats, dataset);
@@ -374,7 +374,7 @@ final class Parts {
 
   private Dispatcher newDispatcher(Router router) {
     var aclCheck = new AclCheck(users, new DenialLog(settings, environment.clock(), stats));
-    var accounting = new Accounting(settings, stats, slotStats, keyStats);
+    var accounting = new Accounting(settings, stats, slotStats, keyStats, dataset.latency());
     var runner =
         new CommandRunner(
             environment.clock(), dataset, stream, heldReplies, connections, accounting);

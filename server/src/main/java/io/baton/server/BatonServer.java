@@ -18,8 +18,10 @@ import io.baton.node.config.Settings;
 import io.baton.node.config.ShutdownFlag;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
+import io.baton.node.host.JvmPauses;
 import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.ProcessFacts;
+import io.baton.node.host.ThreadFacts;
 import io.baton.runtime.Endpoint;
 import io.baton.server.warmup.Programme;
 import java.io.Closeable;
@@ -61,6 +63,7 @@ public final class BatonServer implements AutoCloseable {
   private final Workers workers;
   private final IoThreads ioThreads;
   private final ProcessProbe probe = new ProcessProbe(Path.of("/"));
+  private final PauseProbe pauseProbe = new PauseProbe();
   private final CompletableFuture<Void> ready = new CompletableFuture<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
@@ -252,13 +255,14 @@ public final class BatonServer implements AutoCloseable {
 
   private boolean stop(Directive<Set<ShutdownFlag>> signal, boolean handOver) {
     var refused = new CompletableFuture<Void>();
-    loop.execute(() -> {
-      waitingToStop.add(refused);
-      // A second signal joins the shutdown under way, rather than starting its save again.
-      if (waitingToStop.size() == 1 && node != null && !ending) {
-        node.shutdown(signal, handOver, _ -> refuseToStop());
-      }
-    });
+    loop.execute(
+        () -> {
+          waitingToStop.add(refused);
+          // A second signal joins the shutdown under way, rather than starting its save again.
+          if (waitingToStop.size() == 1 && node != null && !ending) {
+            node.shutdown(signal, handOver, _ -> refuseToStop());
+          }
+        });
     CompletableFuture.anyOf(refused, ended).join();
     return !refused.isDone();
   }
@@ -331,17 +335,18 @@ public final class BatonServer implements AutoCloseable {
     ending = true;
     failure = cause;
     // The node may be the caller, so it is closed only after it has returned.
-    loop.endOfTurn(() -> {
-      try {
-        if (node != null) {
-          node.close();
-        }
-      } finally {
-        ioThreads.flush();
-        loop.halt();
-        Thread.ofPlatform().name("baton-stop").start(this::release);
-      }
-    });
+    loop.endOfTurn(
+        () -> {
+          try {
+            if (node != null) {
+              node.close();
+            }
+          } finally {
+            ioThreads.flush();
+            loop.halt();
+            Thread.ofPlatform().name("baton-stop").start(this::release);
+          }
+        });
   }
 
   private void release() {
@@ -403,6 +408,16 @@ public final class BatonServer implements AutoCloseable {
     @Override
     public ProcessFacts process() {
       return probe.read();
+    }
+
+    @Override
+    public ThreadFacts thread() {
+      return probe.readThread(loop, ioThreads.totals());
+    }
+
+    @Override
+    public @Nullable JvmPauses pauses() {
+      return pauseProbe.read();
     }
 
     @Override

@@ -3,7 +3,10 @@ package io.baton.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.sun.management.OperatingSystemMXBean;
+import io.baton.net.EventLoop;
+import io.baton.net.IoThreads;
 import io.baton.node.host.ProcessFacts;
+import io.baton.node.host.ThreadFacts;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -56,16 +59,36 @@ final class ProcessProbe {
           system.getProcessCpuTime() / 1000,
           0);
     }
-    // The fields are counted from the end of the program's name, which may hold spaces.
-    String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+
     return new ProcessFacts(
         pid,
         os,
         residentBytes(),
         least("MemAvailable:", ProcessProbe::usedBytes),
         numberAfter("Max open files", text(root.resolve("proc/self/limits")), Long.MAX_VALUE),
-        Long.parseLong(fields[USER_TICKS_FIELD]) * MICROS_PER_TICK,
-        Long.parseLong(fields[SYSTEM_TICKS_FIELD]) * MICROS_PER_TICK);
+        micros(stat, USER_TICKS_FIELD),
+        micros(stat, SYSTEM_TICKS_FIELD));
+  }
+
+  /** For the calling thread, which is the loop's. Only Linux tells its processor time. */
+  ThreadFacts readThread(EventLoop loop, IoThreads.Totals relayed) {
+    String stat = text(root.resolve("proc/thread-self/stat"));
+    return new ThreadFacts(
+        loop.turns(),
+        numberAfter("", text(root.resolve("proc/thread-self/schedstat")), 0) / 1000,
+        micros(stat, USER_TICKS_FIELD),
+        micros(stat, SYSTEM_TICKS_FIELD),
+        relayed.reads(),
+        relayed.writes());
+  }
+
+  private static long micros(String stat, int field) {
+    if (stat.isEmpty()) {
+      return 0;
+    }
+    // The fields are counted from the end of the program's name, which may hold spaces.
+    return Long.parseLong(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[field])
+        * MICROS_PER_TICK;
   }
 
   /** Whether one of the JVM's compilers has work. Only Linux tells. */

@@ -39,6 +39,9 @@ public final class Defragmenter {
 
   private final EntryBatch batch = new EntryBatch();
 
+  /** What all passes have moved or left in place. A key counts by its own block. */
+  public record Totals(long movedBlocks, long keptBlocks, long movedKeys, long keptKeys) {}
+
   public Defragmenter(Store store) {
     this.store = store;
   }
@@ -53,6 +56,14 @@ public final class Defragmenter {
       emptiedBefore = store.allocator().emptiedBytes();
       keyspace = 0;
     }
+  }
+
+  public Totals totals() {
+    return new Totals(
+        store.allocator().movedBlocks(),
+        store.allocator().keptBlocks(),
+        store.movedKeys(),
+        store.keptKeys());
   }
 
   public boolean isPassing() {

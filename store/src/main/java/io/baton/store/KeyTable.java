@@ -137,7 +137,9 @@ final class KeyTable extends PagedTable {
     if (value != null) {
       EntryBlock.setRoot(entry, value.relocateRoot());
     }
-    return super.relocate(entry, budget);
+    long moved = super.relocate(entry, budget);
+    store.countRelocatedKey(moved != entry);
+    return moved;
   }
 
   /** Adds an entry to the totals, or with a sign of -1 takes it out of them. */

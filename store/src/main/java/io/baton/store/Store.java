@@ -54,6 +54,10 @@ public final class Store implements AutoCloseable {
   private long epoch;
   private boolean closed;
 
+  private long reclaimedObjects;
+  private long movedKeys;
+  private long keptKeys;
+
   /** The hash key should be random and secret. It alone decides the order of scans. */
   public Store(long hashKey0, long hashKey1) {
     hasher = new SipHash(hashKey0, hashKey1);
@@ -139,9 +143,31 @@ public final class Store implements AutoCloseable {
         Garbage newest = garbage.getLast();
         if (newest.free(budget)) {
           garbage.removeLastOccurrence(newest);
+          reclaimedObjects++;
         }
       }
     }
+  }
+
+  /** How many values and tables {@link #reclaim} has freed. */
+  public long reclaimedObjects() {
+    return reclaimedObjects;
+  }
+
+  void countRelocatedKey(boolean moved) {
+    if (moved) {
+      movedKeys++;
+    } else {
+      keptKeys++;
+    }
+  }
+
+  long movedKeys() {
+    return movedKeys;
+  }
+
+  long keptKeys() {
+    return keptKeys;
   }
 
   /** The memory in blocks: data, tables, what views retain, and garbage not yet reclaimed. */

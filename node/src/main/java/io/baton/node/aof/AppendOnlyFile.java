@@ -17,6 +17,7 @@ import io.baton.node.host.Environment;
 import io.baton.node.host.NodePoint;
 import io.baton.node.snapshot.DroppedKeys;
 import io.baton.node.snapshot.ShardState;
+import io.baton.node.snapshot.SnapshotCost;
 import io.baton.node.snapshot.Snapshots;
 import io.baton.node.stream.CommitBarrier;
 import io.baton.node.stream.Position;
@@ -81,6 +82,8 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   private boolean rewriteWanted;
   private long rewrites;
   private int rewriteFailures;
+  private SnapshotCost lastCost = SnapshotCost.NONE;
+  private long lateSyncs;
   private long retryAtMillis;
   private long calmAtMillis = Long.MAX_VALUE;
 
@@ -297,11 +300,28 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
 
   /** What INFO tells. */
   public record Figures(
-      long rewrites, int rewriteFailures, long bytes, long baseBytes, long unwrittenBytes) {}
+      long rewrites,
+      int rewriteFailures,
+      long bytes,
+      long baseBytes,
+      long unwrittenBytes,
+      SnapshotCost lastCost,
+      long rewritingSeconds,
+      boolean syncing,
+      long lateSyncs) {}
 
   public Figures figures() {
     long unwritten = writer == null ? 0 : writer.unwrittenBytes();
-    return new Figures(rewrites, rewriteFailures, bytes(), bytesAfterRewrite, unwritten);
+    return new Figures(
+        rewrites,
+        rewriteFailures,
+        bytes(),
+        bytesAfterRewrite,
+        unwritten,
+        lastCost,
+        rewrite == null ? -1 : rewritingSeconds(),
+        writer != null && writer.isSyncing(),
+        lateSyncs);
   }
 
   LogFiles files() {
@@ -487,7 +507,16 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     rewrite.start();
   }
 
-  void rewritten(Increment increment, long baseBytes) {
+  private long rewritingSeconds() {
+    return (clock.millis() - rewriteBeganMillis) / 1000;
+  }
+
+  void syncIsLate() {
+    lateSyncs++;
+  }
+
+  void rewritten(Increment increment, long baseBytes, long retainedBytes) {
+    lastCost = new SnapshotCost(rewritingSeconds(), retainedBytes);
     environment
         .log()
         .info("Rewrote the append-only file in {} ms", clock.millis() - rewriteBeganMillis);

@@ -118,7 +118,10 @@ final class LogRewrite implements Snapshot.Destination {
   private void done() {
     if (!ended) {
       ended = true;
-      owner.rewritten(requireNonNull(draft).increment(), baseBytes);
+      owner.rewritten(
+          requireNonNull(draft).increment(),
+          baseBytes,
+          requireNonNull(snapshot).peakRetainedBytes());
     }
   }
 

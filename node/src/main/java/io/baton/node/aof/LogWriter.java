@@ -1,6 +1,7 @@
 package io.baton.node.aof;
 
 import static io.baton.node.config.Directives.APPENDFSYNC;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.baton.node.config.FsyncPolicy;
 import io.baton.node.config.Settings;
@@ -8,6 +9,7 @@ import io.baton.node.data.Dataset;
 import io.baton.node.data.Holds.Hold;
 import io.baton.node.host.Environment;
 import io.baton.node.host.NodePoint;
+import io.baton.node.stats.LatencyEvent;
 import io.baton.node.stream.CommitBarrier;
 import io.baton.node.stream.ReplicationStream;
 import io.baton.protocol.SlotSet;
@@ -116,6 +118,10 @@ final class LogWriter {
     return syncedBytes == totalBytes();
   }
 
+  boolean isSyncing() {
+    return syncing;
+  }
+
   boolean isFailing() {
     return failing;
   }
@@ -153,6 +159,7 @@ final class LogWriter {
     if (length == 0) {
       return;
     }
+    long began = dataset.latency().begin();
     try {
       for (Increment increment : increments) {
         increment.write(sealed);
@@ -161,6 +168,7 @@ final class LogWriter {
       writeFailed(String.valueOf(e.getMessage()));
       return;
     }
+    dataset.latency().end(LatencyEvent.AOF_WRITE, began);
     increments.forEach(increment -> increment.confirm(length));
     sealed.clear();
     writtenBytes += length;
@@ -263,6 +271,13 @@ final class LogWriter {
     if (!abandoned) {
       syncing = false;
       syncingSinceMillis = NEVER;
+      if (settings.get(APPENDFSYNC) == FsyncPolicy.ALWAYS) {
+        dataset
+            .latency()
+            .record(
+                LatencyEvent.AOF_FSYNC_ALWAYS,
+                MILLISECONDS.toNanos(clock.millis() - syncBeganMillis));
+      }
       syncedBatches = batch.number;
       syncedBytes = batch.endBytes;
       syncedOffset = batch.offset;
@@ -301,6 +316,7 @@ final class LogWriter {
     if (behind && hold == null) {
       environment.log().warn("Writes wait for the disk: an fsync of the append-only file is slow");
       hold = dataset.holds().place(SlotSet.ALL);
+      owner.syncIsLate();
     } else if (!behind && hold != null) {
       hold.release();
       hold = null;

@@ -348,6 +348,7 @@ public final class Output implements DelayableOutput {
   private void wrote(int length) {
     sentBytes += length;
     stats.add(Counter.TOTAL_NET_OUTPUT_BYTES, length);
+    stats.count(Counter.TOTAL_WRITES_PROCESSED);
     enforceLimits();
   }
 

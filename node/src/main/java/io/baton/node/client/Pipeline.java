@@ -82,6 +82,7 @@ final class Pipeline implements Link.Listener {
   @Override
   public void received(byte[] bytes, int offset, int length) {
     stats.add(Counter.TOTAL_NET_INPUT_BYTES, length);
+    stats.count(Counter.TOTAL_READS_PROCESSED);
     receivedBytes += length;
     if (!backlog.isEmpty() && bufferedBytes() + length > backlogLimit()) {
       environment.log().warn("Closed {}: over client-query-buffer-limit", connection.remote());

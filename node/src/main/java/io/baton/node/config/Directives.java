@@ -30,7 +30,7 @@ public final class Directives {
   private static final long GB = 1024 * MB;
 
   /** Filled while this class is initialised, and never changed afterwards. */
-  private static final List<Directive<?>> ALL = new ArrayList<>(ProcessDirectives.ALL);
+  private static final List<Directive<?>> ALL = new ArrayList<>(DiagnosticDirectives.ALL);
 
   // Clients
 
@@ -88,17 +88,6 @@ public final class Directives {
       define("tracking-table-max-keys", MUTABLE, count(), 1_000_000L);
 
   // Diagnostics
-
-  /** In microseconds; -1 logs nothing. */
-  public static final Directive<Long> SLOWLOG_LOG_SLOWER_THAN =
-      define(
-          "slowlog-log-slower-than commandlog-execution-slower-than",
-          MUTABLE,
-          Syntax.atLeast(-1),
-          10_000L);
-
-  public static final Directive<Long> SLOWLOG_MAX_LEN =
-      define("slowlog-max-len commandlog-slow-execution-max-len", MUTABLE, count(), 128L);
 
   public static final Directive<Boolean> LATENCY_TRACKING =
       define("latency-tracking", MUTABLE, yesOrNo(), true);

@@ -36,7 +36,6 @@ final class InertDirectives {
     inert.network();
     inert.typesAndScripts();
     inert.debugging();
-    inert.pending();
     return List.copyOf(all.subList(first, all.size()));
   }
 
@@ -150,17 +149,6 @@ final class InertDirectives {
     live("aof-disable-auto-gc", yesOrNo(), false);
     live("cluster-ping-interval", count(), 0L);
     live("cluster-message-gossip-perc", integer(1, 100), 10);
-  }
-
-  /** Each of these moves to {@link Directives} with the code that reads it. */
-  private void pending() {
-    live("latency-monitor-threshold", count(), 0L);
-    live("commandlog-request-larger-than", atLeast(-1), 1L << 20);
-    live("commandlog-reply-larger-than", atLeast(-1), 1L << 20);
-    live("commandlog-large-request-max-len", count(), 128L);
-    live("commandlog-large-reply-max-len", count(), 128L);
-    live("slowlog-entry-max-argc", integer(2, MAX), 32);
-    live("slowlog-entry-max-string-len", atLeast(1), 128L);
   }
 
   private <T> void live(String names, Syntax<T> syntax, T defaultValue) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
+import io.baton.node.stats.LatencyEvent;
+import io.baton.node.stats.LatencyMonitor;
 import io.baton.node.stats.Stats;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
@@ -29,6 +31,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private final int slotCount;
   private final Propagation propagation = new Propagation();
   private final Changes changes = new Changes();
+  private final LatencyMonitor latency;
   private final Holds holds;
   private final Expiry expiry;
   private final Usage usage;
@@ -38,6 +41,7 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   private final DatabaseLayout layout;
   private final SlotDatabases bySlot;
   private long replayedChanges;
+  private long loadedKeys;
   private boolean loading = true;
   private boolean reloading;
   private boolean evictedAsReplica;
@@ -53,7 +57,12 @@ public final class Dataset implements SlotFunction, AutoCloseable {
     store.setHeapCheck(memory::fitsOnHeap);
     new Thresholds(settings, store).follow();
     slotCount = clustered ? KeySlot.COUNT : 1;
-    holds = new Holds(environment.scheduler(), environment.clock());
+    latency = new LatencyMonitor(settings, environment.clock(), environment.host());
+    holds =
+        new Holds(
+            environment.scheduler(),
+            environment.clock(),
+            nanos -> latency.record(LatencyEvent.HOLD, nanos));
     expiry = new Expiry(environment.clock(), holds, propagation, stats);
     expiry.readClock();
     expiry.countImporters(settings.get(Directives.IMPORT_MODE) ? 1 : 0);
@@ -82,8 +91,10 @@ public final class Dataset implements SlotFunction, AutoCloseable {
       Changes told,
       Stats stats) {
     return IntStream.range(0, count)
-        .mapToObj(index ->
-            new Database(index, slotOfAll(index), keyspaces.apply(index), expiring, told, stats))
+        .mapToObj(
+            index ->
+                new Database(
+                    index, slotOfAll(index), keyspaces.apply(index), expiring, told, stats))
         .toList();
   }
 
@@ -102,6 +113,15 @@ public final class Dataset implements SlotFunction, AutoCloseable {
   /** Says whether a full sync is loading, with the old data gone. */
   public void setReloading(boolean now) {
     reloading = now;
+  }
+
+  public void snapshotInstalled() {
+    loadedKeys = bySlot.keyCount();
+  }
+
+  /** The keys of the latest snapshot that was loaded. */
+  public long loadedKeys() {
+    return loadedKeys;
   }
 
   public void finishLoading() {
@@ -209,6 +229,10 @@ public final class Dataset implements SlotFunction, AutoCloseable {
 
   public void countReplayedChange() {
     replayedChanges++;
+  }
+
+  public LatencyMonitor latency() {
+    return latency;
   }
 
   public Pacing pacing() {

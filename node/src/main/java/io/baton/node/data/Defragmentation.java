@@ -5,6 +5,7 @@ import static io.baton.node.config.Directives.ACTIVE_DEFRAG_IGNORE_BYTES;
 import static io.baton.node.config.Directives.ACTIVE_DEFRAG_THRESHOLD_LOWER;
 
 import io.baton.node.config.Settings;
+import io.baton.node.stats.LatencyEvent;
 import io.baton.runtime.Scheduler;
 import io.baton.store.Defragmenter;
 import io.baton.store.Keyspace;
@@ -58,6 +59,10 @@ public final class Defragmentation {
     this.defragmenter = new Defragmenter(store);
   }
 
+  public Defragmenter.Totals totals() {
+    return defragmenter.totals();
+  }
+
   public boolean isRunning() {
     return defragmenter.isPassing();
   }
@@ -91,11 +96,13 @@ public final class Defragmentation {
     // What a move or a sync brings lies in full slabs, so it owes nothing.
     boolean paused = isReceivingValues.getAsBoolean();
     owedSteps = paused ? 0 : owedSteps + grownBytes / GROWTH_BYTES_PER_STEP;
+    long began = dataset.latency().begin();
     busy = isRunning() && !paused && takeStep();
     for (int i = 1; busy && owedSteps > 0 && i < MAX_STEPS_AT_ONCE; i++, owedSteps--) {
       busy = takeStep();
     }
 
+    dataset.latency().end(LatencyEvent.ACTIVE_DEFRAG_CYCLE, began);
     if (busy) {
       if (owedSteps > 0) {
         // Steps that writes owe are not paced, or memory would grow while they rest.

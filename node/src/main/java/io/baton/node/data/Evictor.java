@@ -7,6 +7,7 @@ import io.baton.node.config.Directives;
 import io.baton.node.config.EvictionPolicy;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
+import io.baton.node.stats.LatencyEvent;
 import io.baton.node.stats.Stats;
 import io.baton.store.Key;
 import io.baton.store.Store;
@@ -171,12 +172,13 @@ public final class Evictor {
   }
 
   private boolean evictOrDropImports() {
-    while (!step(STEP_KEYS)) {
-      if (!dropAnImport.getAsBoolean()) {
-        return false;
-      }
+    long began = dataset.latency().begin();
+    boolean hasRoom = step(STEP_KEYS);
+    while (!hasRoom && dropAnImport.getAsBoolean()) {
+      hasRoom = step(STEP_KEYS);
     }
-    return true;
+    dataset.latency().end(LatencyEvent.EVICTION_CYCLE, began);
+    return hasRoom;
   }
 
   private boolean step(int maxKeys) {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class Holds {
   private final Scheduler scheduler;
   private final Clock clock;
+  private final LongConsumer onRelease;
   private final Histogram durations = new Histogram(/* numberOfSignificantValueDigits= */ 1);
   private final List<Hold> holds = new ArrayList<>();
 
-  public Holds(Scheduler scheduler, Clock clock) {
+  /** {@code onRelease} is given the nanoseconds that each placed hold has lasted. */
+  public Holds(Scheduler scheduler, Clock clock, LongConsumer onRelease) {
+    this.onRelease = onRelease;
     this.clock = clock;
     this.scheduler = scheduler;
   }
@@ -115,7 +119,9 @@ public final class Holds {
     @Override
     public void release() {
       if (holds.remove(this)) {
-        durations.recordValue(clock.nanos() - placedNanos);
+        long nanos = clock.nanos() - placedNanos;
+        durations.recordValue(nanos);
+        onRelease.accept(nanos);
       }
       wakeWaiters();
     }

@@ -1,5 +1,7 @@
 package io.baton.node.data;
 
+import io.baton.node.stats.LatencyEvent;
+import io.baton.node.stats.Stats;
 import io.baton.runtime.Scheduler;
 import io.baton.store.memory.StoreFullException;
 
@@ -7,9 +9,11 @@ import io.baton.store.memory.StoreFullException;
 public final class Housekeeper {
   private final Dataset dataset;
   private final Scheduler scheduler;
+  private final Stats stats;
   private boolean busy;
 
-  public Housekeeper(Dataset dataset, Scheduler scheduler) {
+  public Housekeeper(Dataset dataset, Scheduler scheduler, Stats stats) {
+    this.stats = stats;
     this.dataset = dataset;
     this.scheduler = scheduler;
   }
@@ -23,6 +27,7 @@ public final class Housekeeper {
   private void step() {
     dataset.expiry().readClock();
     busy = false;
+    long began = dataset.latency().begin();
     try {
       for (Database database : dataset.databases()) {
         busy |= dataset.expiry().sweep(database);
@@ -33,6 +38,8 @@ public final class Housekeeper {
       // tick.
       busy = false;
     }
+    stats.addExpiryTime(dataset.latency().end(LatencyEvent.EXPIRE_CYCLE, began));
+    stats.add(Stats.Counter.EXPIRED_TIME_CAP_REACHED_COUNT, busy ? 1 : 0);
     if (dataset.store().hasGarbage()) {
       dataset.store().reclaim();
       busy |= dataset.store().hasGarbage();

@@ -152,6 +152,18 @@ public final class MemoryBudget {
     return store.usedBytes() + evictingBytes;
   }
 
+  /** The memory of the container, or else of the machine. */
+  public long containerBytes() {
+    return gauge.limitBytes();
+  }
+
+  /** Gives the heap's garbage back to the system, unless that was done a moment ago. */
+  public void purge() {
+    if (gauge.collectGarbage()) {
+      measure();
+    }
+  }
+
   /** How much more the process may take; negative if it is over its limit. */
   public long roomBytes() {
     long besideStore = Math.max(JVM_BYTES + chargedBytes, residentBesideStoreBytes);

@@ -7,7 +7,7 @@ import io.baton.node.config.SecurityDirectives;
 import io.baton.store.bytes.Bytes;
 import io.baton.store.bytes.Slice;
 
-/** Keeps passwords out of the slow log and MONITOR. */
+/** Keeps passwords out of the command logs and MONITOR. */
 final class Secrets {
   private Secrets() {}
 

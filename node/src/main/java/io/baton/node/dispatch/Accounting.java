@@ -8,31 +8,45 @@ import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
 import io.baton.node.config.Settings;
-import io.baton.node.diagnostics.SlowLog;
+import io.baton.node.diagnostics.CommandLog;
+import io.baton.node.diagnostics.LoggedCall;
 import io.baton.node.keystats.KeyStats;
+import io.baton.node.stats.LatencyEvent;
+import io.baton.node.stats.LatencyMonitor;
 import io.baton.node.stats.SlotStats;
 import io.baton.node.stats.Stats;
 import io.baton.protocol.command.CommandFlag;
-import java.util.function.LongConsumer;
+import java.util.List;
 
-/** Counts commands, their time, traffic and errors, and keeps the slow log. */
+/** Counts commands, their time, traffic and errors, and keeps the command logs. */
 public final class Accounting {
   private final Settings settings;
   private final Stats stats;
   private final SlotStats slotStats;
   private final KeyStats keyStats;
-  private final SlowLog slowLog;
+  private final LatencyMonitor latency;
+  private final CommandLog slowLog;
+  private final CommandLog largeRequests;
+  private final CommandLog largeReplies;
 
-  public Accounting(Settings settings, Stats stats, SlotStats slotStats, KeyStats keyStats) {
+  public Accounting(
+      Settings settings,
+      Stats stats,
+      SlotStats slotStats,
+      KeyStats keyStats,
+      LatencyMonitor latency) {
     this.settings = settings;
     this.stats = stats;
     this.slotStats = slotStats;
     this.keyStats = keyStats;
-    this.slowLog = new SlowLog(settings);
+    this.latency = latency;
+    this.slowLog = new CommandLog(settings, CommandLog.Kind.SLOW);
+    this.largeRequests = new CommandLog(settings, CommandLog.Kind.LARGE_REQUEST);
+    this.largeReplies = new CommandLog(settings, CommandLog.Kind.LARGE_REPLY);
   }
 
-  public SlowLog slowLog() {
-    return slowLog;
+  public List<CommandLog> logs() {
+    return List.of(slowLog, largeRequests, largeReplies);
   }
 
   /** Counts the error with which a command has ended, and replies with it. */
@@ -66,7 +80,7 @@ public final class Accounting {
   void ran(Call call, Command command, long nanos) {
     command.stats().addTime(nanos);
     if (countRun(command, nanos)) {
-      slowLog.prepare(call).accept(nanos);
+      slowLog.add(LoggedCall.of(call, settings), nanos / 1000);
     }
   }
 
@@ -74,6 +88,19 @@ public final class Accounting {
   void charge(Call call, Command command, long nanos, int requestBytes, long replyBytes) {
     slotStats.ran(call.slot(), nanos, requestBytes, replyBytes);
     keyStats.ran(call, command.spec(), requestBytes, replyBytes);
+    stats.addCommandTime(nanos);
+  }
+
+  /**
+   * Logs a client's own call if it is large. One that is tried again has had its request logged.
+   */
+  void measure(Call call, Command command, boolean first, int requestBytes, long replyBytes) {
+    if (first && largeRequests.wants(requestBytes) && isLogged(command)) {
+      largeRequests.add(LoggedCall.of(call, settings), requestBytes);
+    }
+    if (largeReplies.wants(replyBytes) && replyBytes > 0 && isLogged(command)) {
+      largeReplies.add(LoggedCall.of(call, settings), replyBytes);
+    }
   }
 
   /** Adds a whole run to the latencies. Returns whether it belongs in the slow log. */
@@ -81,19 +108,28 @@ public final class Accounting {
     if (settings.get(LATENCY_TRACKING)) {
       command.stats().addLatency(nanos);
     }
-    return slowLog.isSlow(nanos) && !command.spec().has(CommandFlag.SKIP_COMMANDLOG);
+    if (latency.isSpike(nanos)) {
+      latency.record(
+          command.spec().has(CommandFlag.FAST) ? LatencyEvent.FAST_COMMAND : LatencyEvent.COMMAND,
+          nanos);
+    }
+    return slowLog.wants(nanos / 1000) && isLogged(command);
+  }
+
+  private static boolean isLogged(Command command) {
+    return !command.spec().has(CommandFlag.SKIP_COMMANDLOG);
   }
 
   /** A command that runs in several parts, which count as one run. */
   final class Unfinished {
     private final Command command;
-    private final LongConsumer slowLogEntry;
+    private final LoggedCall logged;
     private final int slot;
     private long nanos;
 
     Unfinished(Call call) {
       this.command = requireNonNull(call.command());
-      this.slowLogEntry = slowLog.prepare(call);
+      this.logged = LoggedCall.of(call, settings);
       // EXEC's time belongs to the slots of its commands.
       this.slot = command.spec().has(CommandFlag.NO_QUEUE) ? -1 : call.slot();
     }
@@ -105,15 +141,19 @@ public final class Accounting {
 
     void finish() {
       if (countRun(command, nanos)) {
-        slowLogEntry.accept(nanos);
+        slowLog.add(logged, nanos / 1000);
       }
     }
 
     /** Ends with a part that ran outside the dispatcher, and so was not charged to its slot. */
-    void finishWith(long partNanos) {
+    void finishWith(long partNanos, long replyBytes) {
       add(partNanos);
       finish();
       slotStats.ran(slot, partNanos, 0, 0);
+      stats.addCommandTime(partNanos);
+      if (largeReplies.wants(replyBytes) && isLogged(command)) {
+        largeReplies.add(logged, replyBytes);
+      }
     }
   }
 }

@@ -101,6 +101,10 @@ public final class Blocking implements Changes.Observer {
     return index.keyCount();
   }
 
+  public long countWithTimeout() {
+    return waiters.values().stream().filter(waiter -> waiter.wait.timeoutMillis() > 0).count();
+  }
+
   /** How many keys have a client that also wakes when the key is removed. */
   public long keyCountAwaitingRemoval() {
     return waiters.values().stream()

@@ -6,6 +6,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.Caller;
 import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
+import io.baton.node.call.Replies;
 import io.baton.node.call.RunningCommand;
 import io.baton.node.client.Connection;
 import io.baton.node.client.Connections;
@@ -76,8 +77,10 @@ public final class CommandRunner {
   public LongConsumer overtimeOf(Call call) {
     Unfinished run = accounting.new Unfinished(call);
     leftUnfinished = run;
+    Replies replies = call.reply();
+    long writtenBefore = replies.writtenBytes();
     return nanos -> {
-      run.finishWith(nanos);
+      run.finishWith(nanos, replies.writtenBytes() - writtenBefore);
       startClock();
     };
   }
@@ -101,9 +104,11 @@ public final class CommandRunner {
   void runCharged(Call call, Command command) {
     long writtenBefore = call.reply().writtenBytes();
     int requestBytes = call.requestBytes();
+    boolean first = !Connection.of(call).isBlocked();
     long nanos = run(call, command, /* fromScript= */ false);
-    accounting.charge(
-        call, command, nanos, requestBytes, call.reply().writtenBytes() - writtenBefore);
+    long replyBytes = call.reply().writtenBytes() - writtenBefore;
+    accounting.charge(call, command, nanos, requestBytes, replyBytes);
+    accounting.measure(call, command, first, requestBytes, replyBytes);
   }
 
   public Accounting accounting() {

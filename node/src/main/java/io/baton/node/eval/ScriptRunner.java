@@ -79,7 +79,7 @@ public final class ScriptRunner {
     this.clock = world.clock();
     this.scheduler = world.scheduler();
     this.log = world.log();
-    this.holds = new Holds(scheduler, clock);
+    this.holds = new Holds(scheduler, clock, _ -> {});
     this.result = new RespBuffer(memory, dataset);
     this.client =
         new ScriptClient(memory, dataset, dispatcher.commands(), dispatcher.aclCheck(), dispatcher);

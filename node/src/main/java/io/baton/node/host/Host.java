@@ -1,6 +1,7 @@
 package io.baton.node.host;
 
 import io.baton.runtime.FaultPoints;
+import org.jspecify.annotations.Nullable;
 
 /** Whatever runs a node. */
 public interface Host extends FaultPoints {
@@ -19,6 +20,16 @@ public interface Host extends FaultPoints {
   ProcessFacts process();
 
   MemoryGauge memory();
+
+  /** Called on the node's thread. */
+  default ThreadFacts thread() {
+    return new ThreadFacts(0, 0, 0, 0, 0, 0);
+  }
+
+  /** Null while they are not known. The first call may start to find out. */
+  default @Nullable JvmPauses pauses() {
+    return null;
+  }
 
   /** Random bytes that are fit for a secret. */
   byte[] unguessableBytes(int count);

@@ -43,6 +43,7 @@ public final class PrimaryLink implements Link.Listener {
   private boolean primaryGone;
   private long heardMillis;
   private long lostMillis;
+  private long wentDownMillis;
   private long redialDelayMillis;
   private String lastFailure = "";
 
@@ -114,8 +115,14 @@ public final class PrimaryLink implements Link.Listener {
     return clock.millis() - heardMillis;
   }
 
+  /** How long ago it was last up, if it {@link #hasSynced}. */
+  public long downMillis() {
+    return clock.millis() - wentDownMillis;
+  }
+
   @Override
   public void received(byte[] bytes, int offset, int length) {
+    replication.countReceived(length);
     heardMillis = clock.millis();
     try {
       input.append(bytes, offset, offset + length);
@@ -188,6 +195,7 @@ public final class PrimaryLink implements Link.Listener {
   }
 
   void tick() {
+    wentDownMillis = isUp() ? clock.millis() : wentDownMillis;
     if (stage == null) {
       if (clock.millis() - lostMillis >= redialDelayMillis) {
         connect();
@@ -268,6 +276,7 @@ public final class PrimaryLink implements Link.Listener {
     stuckOffset = NOT_STUCK;
     lastFailure = "";
     synced = true;
+    wentDownMillis = clock.millis();
     unlist = replication.host().list(requireNonNull(link), new Listing());
     redialDelayMillis = 0;
     environment.log().info("In step with primary {} at offset {}", endpoint, replication.offset());

@@ -219,6 +219,7 @@ public final class Replica implements ReplicationLink {
   void sendSnapshot(byte[] bytes, int length) {
     heardMillis = clock.millis();
     link.write(bytes, 0, length);
+    replicas.countSent(length);
     link.flush();
   }
 
@@ -235,12 +236,14 @@ public final class Replica implements ReplicationLink {
 
   /** Sends as much of the stream as the link will take. */
   void feed(Backlog backlog) {
+    long from = sentOffset;
     while (takesStream() && sentOffset < backlog.end() && hasRoom()) {
       do {
         sentOffset = backlog.read(sentOffset, link::write);
       } while (sentOffset < backlog.end() && hasRoom());
       link.flush();
     }
+    replicas.countSent(sentOffset - from);
   }
 
   void allowDelay() {

@@ -205,6 +205,10 @@ final class Replicas {
     acks.recheck();
   }
 
+  void countSent(long bytes) {
+    stats.add(Counter.TOTAL_NET_REPL_OUTPUT_BYTES, bytes);
+  }
+
   void drained(Replica replica) {
     replica.feed(backlog);
     if (fullSync != null) {

@@ -379,6 +379,10 @@ public final class Replication implements ReplicationStream.Feed {
     }
   }
 
+  void countReceived(int bytes) {
+    stats.add(Counter.TOTAL_NET_REPL_INPUT_BYTES, bytes);
+  }
+
   void fed() {
     fedMillis = environment.clock().millis();
     host.fed();

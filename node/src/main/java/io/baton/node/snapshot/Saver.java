@@ -43,6 +43,7 @@ public final class Saver {
   private long attemptedAtMillis;
   private long saves;
   private @Nullable Long savedSnapshotMillis;
+  private SnapshotCost lastCost = SnapshotCost.NONE;
   private boolean failing;
   private Runnable onSnapshotChange = () -> {};
 
@@ -76,6 +77,15 @@ public final class Saver {
 
   public boolean isSaving() {
     return running != null || !waiting.isEmpty();
+  }
+
+  public SnapshotCost lastCost() {
+    return lastCost;
+  }
+
+  /** For how long the present save has run, or -1. */
+  public long runningSeconds() {
+    return running == null ? -1 : (clock.wallMillis() - attemptedAtMillis) / 1000;
   }
 
   public boolean lastSaveFailed() {
@@ -249,6 +259,9 @@ public final class Saver {
       savedSnapshotMillis = snapshot.takenMillis();
       onSnapshotChange.run();
       savedAtMillis = clock.wallMillis();
+      lastCost =
+          new SnapshotCost(
+              (savedAtMillis - attemptedAtMillis) / 1000, snapshot.peakRetainedBytes());
       environment.log().info("Saved {} in {} ms", file(), savedAtMillis - attemptedAtMillis);
       environment.host().reached(NodePoint.SAVED);
       waiters.forEach(waiter -> waiter.onSaved.run());

@@ -43,6 +43,7 @@ public final class Snapshot {
   /** Used only by the worker. */
   private final Crc64 checksum = new Crc64();
 
+  private long peakRetainedBytes;
   private boolean stepScheduled;
   private boolean allRead;
   private boolean ended;
@@ -130,6 +131,7 @@ public final class Snapshot {
     boolean last = writer.step(chunk, CHUNK_BYTES);
     if (last) {
       allRead = true;
+      measureRetained();
       releaseViews();
     }
     worker.submit(() -> store(chunk, last), () -> stored(chunk, last), e -> fail(e.toString()));
@@ -162,15 +164,25 @@ public final class Snapshot {
     if (ended || allRead) {
       return;
     }
-    long retained = fields == null ? 0 : fields.retainedBytes();
-    for (FrozenKeyspace view : views) {
-      retained += view == null ? 0 : view.retainedBytes();
-    }
-    if (retained > budget(settings, dataBytes)) {
+    measureRetained();
+    if (peakRetainedBytes > budget(settings, dataBytes)) {
       fail("writes made the snapshot keep more than snapshot-memory-limit");
     } else {
       scheduler.schedule(BUDGET_CHECK_MILLIS, this::checkBudget);
     }
+  }
+
+  private void measureRetained() {
+    long retained = fields == null ? 0 : fields.retainedBytes();
+    for (FrozenKeyspace view : views) {
+      retained += view == null ? 0 : view.retainedBytes();
+    }
+    peakRetainedBytes = Math.max(peakRetainedBytes, retained);
+  }
+
+  /** The most overwritten data that it has been seen to keep alive. */
+  public long peakRetainedBytes() {
+    return peakRetainedBytes;
   }
 
   /** How much overwritten data a frozen view of this much data may keep alive. */

@@ -87,6 +87,7 @@ public final class SnapshotLoad implements RdbReader.Target {
       dataset.transfer(hidden.get(index), dataset.hidden().get(index).keyspace());
     }
     dataset.databases().forEach(database -> database.replaced(SlotSet.ALL));
+    dataset.snapshotInstalled();
 
     scripting.replaceFunctions(functions);
     scripting.install(scripts);

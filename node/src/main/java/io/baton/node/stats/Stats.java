@@ -2,6 +2,7 @@ package io.baton.node.stats;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.protocol.resp.ErrorCode;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -19,12 +20,17 @@ public final class Stats {
     TOTAL_COMMANDS_PROCESSED,
     TOTAL_NET_INPUT_BYTES,
     TOTAL_NET_OUTPUT_BYTES,
+    TOTAL_NET_REPL_INPUT_BYTES,
+    TOTAL_NET_REPL_OUTPUT_BYTES,
+    TOTAL_READS_PROCESSED,
+    TOTAL_WRITES_PROCESSED,
     REJECTED_CONNECTIONS,
     SYNC_FULL,
     SYNC_PARTIAL_OK,
     SYNC_PARTIAL_ERR,
     EXPIRED_KEYS,
     EXPIRED_FIELDS,
+    EXPIRED_TIME_CAP_REACHED_COUNT,
     EVICTED_KEYS,
     EVICTED_SCRIPTS,
     KEYSPACE_HITS,
@@ -41,7 +47,7 @@ public final class Stats {
     ACL_ACCESS_DENIED_DB
   }
 
-  /** Scripts can make up error codes, so only this many are told apart. */
+  /** Scripts can make up error codes, so beyond this many only the node's own are told apart. */
   private static final int MAX_ERROR_CODES = 128;
 
   private static final Pattern ERROR_CODE = Pattern.compile("[\\w.-]{1,32}(?= )");
@@ -59,6 +65,12 @@ public final class Stats {
               new Rate()));
   private long peakMemoryBytes;
   private long dataCommands;
+  private long commandNanos;
+  private long expiryNanos;
+  private long sampledMillis;
+  private long totalOverLimitMillis;
+  private long overLimitMillis;
+  private boolean wasOverLimit;
 
   public void count(Counter counter) {
     add(counter, 1);
@@ -83,13 +95,41 @@ public final class Stats {
     return dataCommands;
   }
 
+  public void addCommandTime(long nanos) {
+    commandNanos += nanos;
+  }
+
+  /** A script's or transaction's commands count once. */
+  public long commandNanos() {
+    return commandNanos;
+  }
+
+  public void addExpiryTime(long nanos) {
+    expiryNanos += nanos;
+  }
+
+  public long expiryNanos() {
+    return expiryNanos;
+  }
+
+  /** How long the memory has been over its limit without a break, if it is now. */
+  public long overLimitMillis() {
+    return overLimitMillis;
+  }
+
+  public long totalOverLimitMillis() {
+    return totalOverLimitMillis;
+  }
+
   public void countError(String reply) {
     count(Counter.TOTAL_ERROR_REPLIES);
     Matcher matcher = ERROR_CODE.matcher(reply);
     String code = matcher.lookingAt() ? matcher.group() : "ERR";
-    if (errors.size() < MAX_ERROR_CODES || errors.containsKey(code)) {
-      errors.merge(code, 1L, Long::sum);
-    }
+    boolean fits =
+        errors.size() < MAX_ERROR_CODES
+            || errors.containsKey(code)
+            || ErrorCode.of(code) != ErrorCode.OTHER;
+    errors.merge(fits ? code : "ERRORSTATS_OVERFLOW", 1L, Long::sum);
   }
 
   /** How many error replies have begun with each code. */
@@ -107,7 +147,12 @@ public final class Stats {
     return peakMemoryBytes;
   }
 
-  public void sample(long millis, long memoryBytes) {
+  public void sample(long millis, long memoryBytes, boolean overLimit) {
+    long overMillis = overLimit && wasOverLimit ? millis - sampledMillis : 0;
+    totalOverLimitMillis += overMillis;
+    overLimitMillis = overLimit ? overLimitMillis + overMillis : 0;
+    wasOverLimit = overLimit;
+    sampledMillis = millis;
     rates.forEach((counter, rate) -> rate.sample(millis, get(counter)));
     peakMemoryBytes = Math.max(peakMemoryBytes, memoryBytes);
   }
@@ -115,5 +160,8 @@ public final class Stats {
   public void reset() {
     errors.clear();
     Arrays.fill(totals, 0);
+    commandNanos = 0;
+    expiryNanos = 0;
+    totalOverLimitMillis = 0;
   }
 }

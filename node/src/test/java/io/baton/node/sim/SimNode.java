@@ -12,6 +12,7 @@ import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
+import io.baton.node.host.JvmPauses;
 import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.NodePoint;
 import io.baton.node.host.ProcessFacts;
@@ -47,6 +48,7 @@ public final class SimNode extends Machine {
   private final List<String> configuration = new ArrayList<>(List.of("protected-mode no"));
   private final List<Consumer<String>> logReaders = new ArrayList<>();
   private boolean warm = true;
+  private @Nullable JvmPauses pauses;
   private long availableBytes = TOTAL_BYTES;
   private long containerBytes = TOTAL_BYTES;
   private final List<Consumer<Node>> observers = new ArrayList<>();
@@ -71,6 +73,10 @@ public final class SimNode extends Machine {
 
   public void setAvailableBytes(long bytes) {
     availableBytes = bytes;
+  }
+
+  public void setPauses(JvmPauses totals) {
+    pauses = totals;
   }
 
   /** Simulated processes are warm from the start, unless told otherwise. */
@@ -126,9 +132,10 @@ public final class SimNode extends Machine {
       note("is told to stop");
       ending.stopping = true;
       process()
-          .post(() ->
-              ending.node.shutdown(
-                  Directives.SHUTDOWN_ON_SIGTERM, true, _ -> ending.stopping = false));
+          .post(
+              () ->
+                  ending.node.shutdown(
+                      Directives.SHUTDOWN_ON_SIGTERM, true, _ -> ending.stopping = false));
     }
   }
 
@@ -216,11 +223,12 @@ public final class SimNode extends Machine {
 
   /** Shows a reader every later step of a move, as the node writes its record. */
   public void readRecords(Consumer<JobState> reader) {
-    watch(point -> {
-      if (point instanceof JobState step) {
-        reader.accept(step);
-      }
-    });
+    watch(
+        point -> {
+          if (point instanceof JobState step) {
+            reader.accept(step);
+          }
+        });
   }
 
   void free() {
@@ -343,6 +351,11 @@ public final class SimNode extends Machine {
     @Override
     public ProcessFacts process() {
       return new ProcessFacts(1, "simulator", 0, availableBytes, Long.MAX_VALUE, 0, 0);
+    }
+
+    @Override
+    public @Nullable JvmPauses pauses() {
+      return pauses;
     }
 
     @Override

@@ -18,6 +18,7 @@ public final class CommandSpecs {
               ClusterSpecs.ALL,
               ConnectionSpecs.ALL,
               ClientSpecs.ALL,
+              DiagnosticSpecs.ALL,
               GenericSpecs.ALL,
               GeoSpecs.ALL,
               HashSpecs.ALL,

@@ -27,7 +27,11 @@ final class HelpSpecs {
                   help("acl").proxy(STATELESS),
                   help("command").categories(CONNECTION).proxy(STATELESS),
                   help("config").proxy(STATELESS),
-                  help("group")))
+                  help("commandlog"),
+                  help("group"),
+                  help("latency"),
+                  help("module"),
+                  help("slowlog")))
           .flatMap(List::stream)
           .toList();
 

@@ -79,19 +79,6 @@ final class ServerSpecs {
           command("keystats", 1, "Lists the hottest and the biggest keys, and the largest replies.")
               .flags(ADMIN, NOSCRIPT, STALE)
               .tips("request_policy:all_nodes", "nondeterministic_output"),
-          command("slowlog", -2, "Reads and clears the log of slow commands."),
-          command("slowlog|get", -2, "Gives the latest slow commands: 10, or all for -1.")
-              .syntax("[count]")
-              .flags(ADMIN, LOADING, STALE)
-              .tips("request_policy:all_nodes", "nondeterministic_output"),
-          command("slowlog|len", 2, "Counts the slow commands in the log.")
-              .flags(ADMIN, LOADING, STALE)
-              .tips(
-                  "request_policy:all_nodes", "response_policy:agg_sum", "nondeterministic_output"),
-          command("slowlog|reset", 2, "Empties the log of slow commands.")
-              .flags(ADMIN, LOADING, STALE)
-              .tips("request_policy:all_nodes", "response_policy:all_succeeded"),
-          command("slowlog|help", 2, "Lists the subcommands.").flags(LOADING, STALE),
           command("config|rewrite", 2, "Writes the present settings to the configuration file.")
               .flags(ADMIN, NOSCRIPT, LOADING, STALE)
               .tips("request_policy:all_nodes", "response_policy:all_succeeded"),

@@ -39,6 +39,8 @@ public final class Allocator {
   private final long[] freeBlocks = new long[SizeClasses.COUNT];
   private final OversizeBlocks oversize = new OversizeBlocks();
   private long usedBytes;
+  private long movedBlocks;
+  private long keptBlocks;
   private long limitBytes = Long.MAX_VALUE;
   private long reservedLimitBytes = Long.MAX_VALUE;
   private @Nullable Faults faults;
@@ -89,8 +91,10 @@ public final class Allocator {
   public long relocate(long block, int size) {
     int rounded = SizeClasses.round(size);
     if (rounded > SizeClasses.LARGEST || !isToBeEmptied(slabOf(block), rounded)) {
+      keptBlocks++;
       return block;
     }
+    movedBlocks++;
     long moved = takeFromSlab(rounded);
     Memory.copy(block, moved, rounded);
     returnToSlab(block, SizeClasses.classOf(rounded));
@@ -141,6 +145,16 @@ public final class Allocator {
   /** The same for {@link #reservedBytes}. Room in the slabs that it has can still be used. */
   public void limitReservedTo(long bytes) {
     reservedLimitBytes = bytes;
+  }
+
+  /** How often {@link #relocate} has moved a block. */
+  public long movedBlocks() {
+    return movedBlocks;
+  }
+
+  /** How often it has left one where it was. */
+  public long keptBlocks() {
+    return keptBlocks;
   }
 
   /** All that {@link #relocate} has ever won back. */

@@ -61,6 +61,49 @@ class IntrospectionTest {
   }
 
   @Test
+  void collectionsOfThisJvmAreSpikes() throws IOException {
+    client.require("CONFIG", "SET", "latency-monitor-threshold", "1");
+
+    Servers.eventually(
+        () -> {
+          client.require("MEMORY", "PURGE");
+          assertThat(client.require("LATENCY", "HISTORY", "collection").asList()).isNotEmpty();
+        });
+  }
+
+  @Test
+  void memoryStatsAgreeWithInfo() throws IOException {
+    client.require("SET", "a", "v".repeat(10_000));
+
+    Map<String, Reply> stats = client.require("MEMORY", "STATS").asMap();
+
+    assertThat(stats.get("keys.count").asLong()).isEqualTo(1);
+    assertThat(stats.get("dataset.bytes").asLong())
+        .isEqualTo(Long.parseLong(Servers.info(client).get("used_memory_dataset")))
+        .isEqualTo(stats.get("keys.bytes-per-key").asLong())
+        .isGreaterThan(10_000);
+  }
+
+  @Test
+  void infoCountsTheWorkOfTheThreads() throws IOException {
+    RespClient threaded = servers.connect(servers.baton("--io-threads", "2"));
+    threaded.require("PING");
+
+    Map<String, String> info = Servers.info(threaded);
+
+    for (String field :
+        List.of(
+            "io_threads_active",
+            "io_threaded_reads_processed",
+            "io_threaded_writes_processed",
+            "total_reads_processed",
+            "total_writes_processed",
+            "eventloop_cycles")) {
+      assertThat(Long.parseLong(info.get(field))).as(field).isPositive();
+    }
+  }
+
+  @Test
   void infoGivesTheSectionsAskedFor() throws IOException {
     assertThat(client.require("INFO", "KeySpace", "cluster", "unknown").asText())
         .isEqualTo("# Cluster\r\ncluster_enabled:0\r\n\r\n# Keyspace\r\n");

@@ -1,13 +1,10 @@
 package io.baton.node.command.server;
 
-import io.baton.node.aof.AppendOnlyFile;
 import io.baton.node.data.Database;
 import io.baton.node.data.Dataset;
 import io.baton.node.migrate.Transfers;
-import io.baton.node.persistence.Persistence;
 import io.baton.node.pubsub.PubSub;
 import io.baton.node.pubsub.Topic.Kind;
-import io.baton.node.snapshot.Saver;
 import io.baton.node.stats.Stats;
 import io.baton.node.stats.Stats.Counter;
 import io.baton.node.tracking.Tracking;
@@ -15,55 +12,25 @@ import io.baton.store.Keyspace;
 import java.util.Locale;
 import java.util.stream.LongStream;
 
-/** INFO's sections on the node's saves, totals and keys. */
+/** INFO's sections on the node's totals and keys. */
 public final class ActivityInfo {
   /** The average time to live is estimated from this many keys. */
   private static final int SAMPLED_KEYS = 100;
 
   private final Dataset dataset;
   private final Stats stats;
-  private final Persistence persistence;
   private final Transfers transfers;
   private final PubSub pubSub;
   private final Tracking tracking;
 
   public ActivityInfo(
-      Dataset dataset,
-      Stats stats,
-      Persistence persistence,
-      Transfers transfers,
-      PubSub pubSub,
-      Tracking tracking) {
+      Dataset dataset, Stats stats, Transfers transfers, PubSub pubSub, Tracking tracking) {
+
     this.dataset = dataset;
     this.stats = stats;
-    this.persistence = persistence;
     this.transfers = transfers;
     this.pubSub = pubSub;
     this.tracking = tracking;
-  }
-
-  void persistence(InfoText text) {
-    Saver saver = persistence.saver();
-    text.add("loading", dataset.isLoading())
-        .add("rdb_changes_since_last_save", saver.unsavedChanges())
-        .add("rdb_bgsave_in_progress", saver.isSaving())
-        .add("rdb_last_save_time", saver.lastSaveSeconds())
-        .add("rdb_last_bgsave_status", saver.lastSaveFailed() ? "err" : "ok")
-        .add("rdb_saves", saver.saves());
-    AppendOnlyFile file = persistence.appendOnlyFile();
-    AppendOnlyFile.Figures figures = file.figures();
-    text.add("aof_enabled", file.isEnabled())
-        .add("aof_rewrite_in_progress", file.isRewriting())
-        .add("aof_rewrite_scheduled", false)
-        .add("aof_last_bgrewrite_status", figures.rewriteFailures() > 0 ? "err" : "ok")
-        .add("aof_rewrites", figures.rewrites())
-        .add("aof_rewrites_consecutive_failures", figures.rewriteFailures())
-        .add("aof_last_write_status", file.failure() == null ? "ok" : "err");
-    if (file.isEnabled()) {
-      text.add("aof_current_size", figures.bytes())
-          .add("aof_base_size", figures.baseBytes())
-          .add("aof_buffer_length", figures.unwrittenBytes());
-    }
   }
 
   void stats(InfoText text) {

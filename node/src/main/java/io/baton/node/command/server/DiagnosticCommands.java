@@ -6,19 +6,20 @@ import io.baton.node.call.Handlers;
 import io.baton.node.call.Replies;
 import io.baton.node.client.Connection;
 import io.baton.node.diagnostics.Addresses;
+import io.baton.node.diagnostics.CommandLog;
+import io.baton.node.diagnostics.LoggedCall;
 import io.baton.node.diagnostics.Monitors;
-import io.baton.node.diagnostics.SlowLog;
 import java.util.List;
 
-/** SLOWLOG and MONITOR. */
+/** COMMANDLOG, SLOWLOG and MONITOR. */
 public final class DiagnosticCommands {
   private static final int DEFAULT_ENTRIES = 10;
 
   private final Monitors monitors;
-  private final SlowLog slowLog;
+  private final List<CommandLog> logs;
 
-  public DiagnosticCommands(SlowLog slowLog, Monitors monitors) {
-    this.slowLog = slowLog;
+  public DiagnosticCommands(List<CommandLog> logs, Monitors monitors) {
+    this.logs = logs;
     this.monitors = monitors;
   }
 
@@ -26,9 +27,13 @@ public final class DiagnosticCommands {
     handlers
         .add("monitor", this::monitor)
         .addContainer("slowlog")
-        .add("slowlog|get", this::getEntries)
+        .add("slowlog|get", this::getSlowEntries)
         .add("slowlog|len", call -> call.reply().integer(slowLog().size()))
-        .add("slowlog|reset", this::clearEntries);
+        .add("slowlog|reset", call -> clear(call, slowLog()))
+        .addContainer("commandlog")
+        .add("commandlog|get", call -> write(call.reply(), count(call), logAt(call, 3)))
+        .add("commandlog|len", call -> call.reply().integer(logAt(call, 2).size()))
+        .add("commandlog|reset", call -> clear(call, logAt(call, 2)));
   }
 
   private void monitor(Call call) {
@@ -41,36 +46,54 @@ public final class DiagnosticCommands {
     }
   }
 
-  private void getEntries(Call call) {
+  private void getSlowEntries(Call call) {
     if (call.count() > 3) {
       throw CommandException.subcommandSyntax(call);
     }
+    write(call.reply(), call.count() == 2 ? DEFAULT_ENTRIES : count(call), slowLog());
+  }
+
+  private static long count(Call call) {
     long count =
-        call.count() == 2
-            ? DEFAULT_ENTRIES
-            : call.integer(
-                2, -1, Long.MAX_VALUE, "ERR count should be greater than or equal to -1");
-    List<SlowLog.Entry> entries = slowLog().latest(count < 0 ? Long.MAX_VALUE : count);
-    Replies reply = call.reply();
+        call.integer(2, -1, Long.MAX_VALUE, "ERR count should be greater than or equal to -1");
+    return count < 0 ? Long.MAX_VALUE : count;
+  }
+
+  private static void write(Replies reply, long count, CommandLog log) {
+    List<CommandLog.Entry> entries = log.latest(count);
     reply.array(entries.size());
-    for (SlowLog.Entry entry : entries) {
+    for (CommandLog.Entry entry : entries) {
+      LoggedCall call = entry.call();
       reply.array(6);
       reply.integer(entry.id());
-      reply.integer(entry.unixSeconds());
-      reply.integer(entry.micros());
-      reply.array(entry.arguments().size());
-      entry.arguments().forEach(reply::bulk);
-      reply.bulk(Addresses.shown(entry.client()));
-      reply.bulk(entry.clientName());
+      reply.integer(call.unixSeconds());
+      reply.integer(entry.value());
+      reply.array(call.arguments().size());
+      call.arguments().forEach(reply::bulk);
+      reply.bulk(Addresses.shown(call.client()));
+      reply.bulk(call.clientName());
     }
   }
 
-  private void clearEntries(Call call) {
-    slowLog().clear();
+  private static void clear(Call call, CommandLog log) {
+    log.clear();
     call.reply().ok();
   }
 
-  private SlowLog slowLog() {
-    return slowLog;
+  private CommandLog slowLog() {
+    return logs.stream()
+        .filter(log -> log.kind() == CommandLog.Kind.SLOW)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private CommandLog logAt(Call call, int position) {
+    return logs.stream()
+        .filter(log -> log.kind().label().equalsIgnoreCase(call.text(position)))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new CommandException(
+                    "ERR type should be one of the following: slow, large-request, large-reply"));
   }
 }

@@ -4,6 +4,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.Handlers;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
+import io.baton.node.host.Host;
 import io.baton.protocol.peer.DatabaseLayout;
 import java.util.List;
 import java.util.Locale;
@@ -15,27 +16,38 @@ public final class InfoCommands {
   private static final Set<String> EVERY_SECTION = Set.of("all", "everything");
   private static final Set<String> ONLY_IF_ASKED = Set.of("commandstats", "latencystats");
 
-  private record Section(String title, Consumer<InfoText> fields) {}
+  private record Section(String title, Consumer<InfoText> fields) {
+    Section and(Consumer<InfoText> more) {
+      return new Section(title, fields.andThen(more));
+    }
+  }
 
+  private final Host host;
   private final List<Section> sections;
 
   public InfoCommands(
       Settings settings,
+      Host host,
       ProcessInfo process,
       ClientsInfo clients,
       MemoryInfo memory,
+      PersistenceInfo persistence,
       ActivityInfo activity,
+      WorkInfo work,
+      ThreadInfo thread,
       ReplicationInfo replication,
       CommandsInfo commands) {
+    this.host = host;
     sections =
         List.of(
-            new Section("Server", process::server),
+            new Section("Server", process::server).and(thread::server),
             new Section("Clients", clients::clients),
             new Section("Memory", memory::memory),
-            new Section("Persistence", activity::persistence),
-            new Section("Stats", activity::stats),
+            new Section("Persistence", persistence::persistence),
+            new Section("Stats", activity::stats).and(work::stats).and(thread::stats),
             new Section("Replication", replication::replication),
-            new Section("CPU", process::cpu),
+            new Section("CPU", process::cpu).and(thread::cpu),
+            new Section("Modules", _ -> {}),
             new Section("Commandstats", commands::calls),
             new Section("Errorstats", commands::errors),
             new Section("Latencystats", commands::latencies),
@@ -58,7 +70,7 @@ public final class InfoCommands {
     List<String> asked = call.texts(1).stream().map(s -> s.toLowerCase(Locale.ROOT)).toList();
     boolean usual = asked.isEmpty() || asked.contains("default");
     boolean all = asked.stream().anyMatch(EVERY_SECTION::contains);
-    InfoText text = new InfoText();
+    InfoText text = new InfoText(host);
     for (Section section : sections) {
       String name = section.title().toLowerCase(Locale.ROOT);
       if (all || asked.contains(name) || (usual && !ONLY_IF_ASKED.contains(name))) {

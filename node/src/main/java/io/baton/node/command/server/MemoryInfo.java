@@ -23,20 +23,28 @@ public record MemoryInfo(
     Dataset dataset,
     Evictor evictor,
     Defragmentation defragmentation,
-    Scripting scripting) {
+    Scripting scripting,
+    Buffers buffers) {
   void memory(InfoText text) {
     Store store = dataset.store();
     ScriptCache scripts = scripting.cache();
     Functions functions = scripting.functions();
-    long residentBytes = host.process().residentBytes();
+    long residentBytes = text.process().residentBytes();
     MemoryBudget memory = dataset.memory();
 
     text.addBytes("used_memory", memory.usedBytes())
         .addBytes("used_memory_rss", residentBytes)
-        .addBytes("used_memory_peak", Math.max(memory.usedBytes(), stats.peakMemoryBytes()))
+        .addBytes("used_memory_peak", peakBytes())
+        .addPercent("used_memory_peak_perc", 100 * ratio(memory.usedBytes(), peakBytes()))
         .add("used_memory_overhead", memory.usedBytes() - store.usedBytes())
         .add("used_memory_dataset", store.usedBytes())
+        .addPercent("used_memory_dataset_perc", 100 * ratio(store.usedBytes(), memory.usedBytes()))
+        .addBytes("total_system_memory", dataset.memory().containerBytes())
         .add("used_memory_lua", scripts.engineBytes())
+        .add("used_memory_vm_eval", scripts.engineBytes())
+        .add("used_memory_vm_total", scripts.engineBytes() + functions.engineBytes())
+        .add("used_memory_scripts_eval", scripts.bytes())
+        .add("used_memory_functions", functionBytes())
         .add("used_memory_scripts", scripts.bytes())
         .add("used_memory_vm_functions", functions.engineBytes())
         .add("lua_memory_limit", scripting.memory().limitBytes())
@@ -44,21 +52,47 @@ public record MemoryInfo(
         .add("number_of_functions", functions.functionCount())
         .add("number_of_libraries", functions.libraries().size())
         .add("allocator_allocated", store.usedBytes())
+        .add("allocator_active", store.reservedBytes())
         .add("allocator_resident", store.reservedBytes())
         .add("allocator_frag_bytes", store.fragmentedBytes())
         .add("active_defrag_running", defragmentation.isRunning() ? 1 : 0)
-        .add("available_system_memory", host.process().availableBytes())
+        .add("available_system_memory", text.process().availableBytes())
         .addBytes("maxmemory", settings.get(MAXMEMORY))
         .add("maxmemory_policy", settings.text(MAXMEMORY_POLICY))
-        .addDecimal(
-            "allocator_frag_ratio", (double) store.reservedBytes() / Math.max(1, store.usedBytes()))
-        .addDecimal(
-            "mem_fragmentation_ratio", (double) residentBytes / Math.max(1, memory.usedBytes()))
+        .addDecimal("allocator_frag_ratio", ratio(store.reservedBytes(), store.usedBytes()))
+        .addDecimal("allocator_rss_ratio", 1)
+        .addDecimal("rss_overhead_ratio", ratio(residentBytes, store.reservedBytes()))
+        .add("rss_overhead_bytes", residentBytes - store.reservedBytes())
+        .addDecimal("mem_fragmentation_ratio", ratio(residentBytes, memory.usedBytes()))
+        .add("mem_fragmentation_bytes", residentBytes - memory.usedBytes())
+        .add("mem_total_replication_buffers", memory.charged(MemoryBudget.Kind.BACKLOG))
+        .add("mem_clients_slaves", buffers.replicaBytes())
+        .add("mem_cluster_links", buffers.busBytes())
+        .add("mem_aof_buffer", buffers.appendOnlyFileBytes())
         .add("mem_evictable", evictor.evictableBytes())
         .add("mem_not_counted_for_evict", memory.notCountedForEvictionBytes())
-        .add("lazyfree_pending_objects", store.hasGarbage());
+        .add("lazyfree_pending_objects", store.hasGarbage())
+        .add("lazyfreed_objects", store.reclaimedObjects())
+        .addZeros(
+            "used_memory_startup",
+            "allocator_muzzy",
+            "allocator_rss_bytes",
+            "mem_overhead_db_hashtable_rehashing");
     for (MemoryBudget.Kind kind : MemoryBudget.Kind.values()) {
       text.add(kind.infoField(), memory.charged(kind));
     }
+  }
+
+  long peakBytes() {
+    return Math.max(dataset.memory().usedBytes(), stats.peakMemoryBytes());
+  }
+
+  /** The code of the libraries. */
+  long functionBytes() {
+    return scripting.functions().codes().stream().mapToLong(code -> code.length).sum();
+  }
+
+  static double ratio(long bytes, long otherBytes) {
+    return (double) bytes / Math.max(1, otherBytes);
   }
 }

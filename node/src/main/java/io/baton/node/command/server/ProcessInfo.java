@@ -4,38 +4,35 @@ import static io.baton.node.config.Directives.AVAILABILITY_ZONE;
 import static io.baton.node.config.Directives.PORT;
 
 import io.baton.node.config.Settings;
-import io.baton.node.host.Environment;
 import io.baton.node.host.ProcessFacts;
 import io.baton.node.role.Readiness;
 import io.baton.protocol.Version;
 import io.baton.runtime.Clock;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Objects;
 
 /** INFO's sections on the process: what it is, and what it uses. */
 public final class ProcessInfo {
-  private static final int MICROS_DIGITS = 6;
 
   private final Settings settings;
-  private final Environment environment;
   private final Readiness readiness;
   private final String runId;
+  private final long ticksPerSecond;
   private final Clock clock;
   private final long startedMillis;
 
   public ProcessInfo(
-      Settings settings, Environment environment, Readiness readiness, String runId) {
+      Settings settings, Clock clock, Readiness readiness, String runId, long ticksPerSecond) {
+    this.ticksPerSecond = ticksPerSecond;
     this.readiness = readiness;
     this.settings = settings;
-    this.environment = environment;
     this.runId = runId;
-    this.clock = environment.clock();
+    this.clock = clock;
     this.startedMillis = clock.millis();
   }
 
   void server(InfoText text) {
-    ProcessFacts process = process();
+    ProcessFacts process = text.process();
     Readiness.State state = readiness.state();
     String mode = settings.isClustered() ? "cluster" : "standalone";
     Duration uptime = Duration.ofMillis(clock.millis() - startedMillis);
@@ -52,6 +49,8 @@ public final class ProcessInfo {
         .add("server_time_usec", clock.wallMillis() * 1000)
         .add("uptime_in_seconds", uptime.toSeconds())
         .add("uptime_in_days", uptime.toDays())
+        .add("hz", ticksPerSecond)
+        .add("configured_hz", String.join("", settings.configGet("hz"::equals).values()))
         .add("config_file", Objects.toString(settings.file(), ""))
         .add("availability_zone", settings.get(AVAILABILITY_ZONE))
         .add("ready", state == Readiness.State.READY ? 1 : 0)
@@ -59,16 +58,9 @@ public final class ProcessInfo {
   }
 
   void cpu(InfoText text) {
-    ProcessFacts process = process();
-    text.add("used_cpu_sys", seconds(process.systemCpuMicros()))
-        .add("used_cpu_user", seconds(process.userCpuMicros()));
-  }
-
-  private ProcessFacts process() {
-    return environment.host().process();
-  }
-
-  private static String seconds(long micros) {
-    return BigDecimal.valueOf(micros, MICROS_DIGITS).toPlainString();
+    ProcessFacts process = text.process();
+    text.addSeconds("used_cpu_sys", process.systemCpuMicros())
+        .addSeconds("used_cpu_user", process.userCpuMicros())
+        .addZeros("used_cpu_sys_children", "used_cpu_user_children");
   }
 }

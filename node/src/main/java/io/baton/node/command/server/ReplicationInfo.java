@@ -73,10 +73,15 @@ public final class ReplicationInfo {
         .add("master_link_status", primary.isUp() ? "up" : "down")
         .add("master_last_io_seconds_ago", primary.isUp() ? primary.silenceMillis() / 1000 : -1)
         .add("master_sync_in_progress", primary.isReceivingSnapshot())
+        .add("slave_read_repl_offset", replication.offset())
         .add("slave_repl_offset", replication.offset())
         .add("slave_priority", settings.get(Directives.REPLICA_PRIORITY))
         .add("slave_read_only", settings.isClustered() || settings.get(REPLICA_READ_ONLY))
         .add("replica_announced", settings.get(Directives.REPLICA_ANNOUNCED));
+    if (!primary.isUp()) {
+      text.add(
+          "master_link_down_since_seconds", primary.hasSynced() ? primary.downMillis() / 1000 : -1);
+    }
     if (!primary.failure().isEmpty()) {
       // It may quote the stream, which must not be able to break the line.
       text.add("master_link_error", primary.failure().replaceAll("\\p{Cntrl}", " "));
