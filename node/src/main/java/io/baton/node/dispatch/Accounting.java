@@ -7,6 +7,7 @@ import io.baton.node.call.Call;
 import io.baton.node.call.Command;
 import io.baton.node.call.CommandException;
 import io.baton.node.call.Replies;
+import io.baton.node.client.Connection;
 import io.baton.node.config.Settings;
 import io.baton.node.diagnostics.CommandLog;
 import io.baton.node.diagnostics.LoggedCall;
@@ -68,9 +69,7 @@ public final class Accounting {
     call.reply().error(error);
   }
 
-  void countCall(Command command) {
-    command.stats().countCall();
-    stats.count(Stats.Counter.TOTAL_COMMANDS_PROCESSED);
+  void began(Command command) {
     if (command.spec().usesData()) {
       stats.countDataCommand();
     }
@@ -78,8 +77,7 @@ public final class Accounting {
 
   /** Takes the time of a call that has run in one piece. */
   void ran(Call call, Command command, long nanos) {
-    command.stats().addTime(nanos);
-    if (countRun(command, nanos)) {
+    if (countRun(Connection.of(call), command, nanos)) {
       slowLog.add(LoggedCall.of(call, settings), nanos / 1000);
     }
   }
@@ -103,8 +101,12 @@ public final class Accounting {
     }
   }
 
-  /** Adds a whole run to the latencies. Returns whether it belongs in the slow log. */
-  private boolean countRun(Command command, long nanos) {
+  /** Counts a whole run. Returns whether it belongs in the slow log. */
+  private boolean countRun(Connection client, Command command, long nanos) {
+    client.countCommand();
+    command.stats().countCall();
+    command.stats().addTime(nanos);
+    stats.count(Stats.Counter.TOTAL_COMMANDS_PROCESSED);
     if (settings.get(LATENCY_TRACKING)) {
       command.stats().addLatency(nanos);
     }
@@ -120,14 +122,17 @@ public final class Accounting {
     return !command.spec().has(CommandFlag.SKIP_COMMANDLOG);
   }
 
-  /** A command that runs in several parts, which count as one run. */
+  /** A command that runs in several parts, which count as one run when it ends. */
   final class Unfinished {
+    private final Connection client;
     private final Command command;
     private final LoggedCall logged;
     private final int slot;
     private long nanos;
+    private boolean rejected;
 
     Unfinished(Call call) {
+      this.client = Connection.of(call);
       this.command = requireNonNull(call.command());
       this.logged = LoggedCall.of(call, settings);
       // EXEC's time belongs to the slots of its commands.
@@ -136,11 +141,15 @@ public final class Accounting {
 
     void add(long partNanos) {
       nanos += partNanos;
-      command.stats().addTime(partNanos);
+    }
+
+    /** Says that its last attempt was refused, so that it counts only as that. */
+    void reject() {
+      rejected = true;
     }
 
     void finish() {
-      if (countRun(command, nanos)) {
+      if (!rejected && countRun(client, command, nanos)) {
         slowLog.add(logged, nanos / 1000);
       }
     }

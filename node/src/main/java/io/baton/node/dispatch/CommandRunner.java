@@ -95,6 +95,15 @@ public final class CommandRunner {
     requireNonNull(blocked.remove(client)).finish();
   }
 
+  /** Counts a call that did not get to run, and replies with the error. */
+  void reject(Call call, String error) {
+    Unfinished earlierAttempts = blocked.get(Connection.of(call));
+    if (earlierAttempts != null) {
+      earlierAttempts.reject();
+    }
+    accounting.reject(call, error);
+  }
+
   /** Says that the time since the last command is not the next one's. */
   void startClock() {
     markNanos = clock.nanos();
@@ -149,8 +158,7 @@ public final class CommandRunner {
       accounting.ran(call, command, nanos);
     }
     if (first) {
-      accounting.countCall(command);
-      client.countCommand();
+      accounting.began(command);
     }
     if (toShow) {
       monitors.show(call, fromScript);

@@ -340,7 +340,7 @@ public final class Dispatcher implements Dispatch {
   }
 
   private void reject(Call call, String error) {
-    runner.accounting().reject(call, error);
+    runner.reject(call, error);
   }
 
   /** Blank requests get no answer, nor does HTTP, which a web page can make a browser send. */

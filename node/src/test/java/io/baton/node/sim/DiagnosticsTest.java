@@ -190,6 +190,25 @@ class DiagnosticsTest extends Scenario {
     assertThat(node.info("errorstat_ERR")).isEqualTo("count=1");
   }
 
+  @Test
+  void blockedCommandCountsWhenItEndsUnlessItIsRefused() {
+    node.run("ACL SETUSER worker on nopass ~* +@all");
+    SimClient worker = app.connect(node);
+    worker.call("AUTH worker any");
+    worker.send("BLPOP list 0");
+    sim.pollUntil("it is blocked", () -> node.info("blocked_clients").equals("1"));
+    assertThat(node.call("INFO commandstats")).doesNotContain("blpop");
+    node.run("RPUSH list first");
+    assertThat(node.call("INFO commandstats")).containsPattern("blpop:calls=1,.*rejected_calls=0");
+
+    worker.send("BLPOP list 0");
+    sim.pollUntil("it is blocked", () -> node.info("blocked_clients").equals("1"));
+    node.run("ACL SETUSER worker resetkeys");
+    node.run("RPUSH list second");
+
+    assertThat(node.call("INFO commandstats")).containsPattern("blpop:calls=1,.*rejected_calls=1");
+  }
+
   private void pause(long millis) {
     node.run("CLIENT PAUSE 10000 WRITE");
     sim.runFor(millis);
@@ -200,13 +219,12 @@ class DiagnosticsTest extends Scenario {
   private List<String> logged(String log) {
     return node.run("COMMANDLOG GET -1", log).asList().stream()
         .map(Reply::asList)
-        .map(
-            entry ->
-                entry.get(2).asLong()
-                    + " "
-                    + entry.get(3).asList().get(0).asText()
-                    + " "
-                    + entry.get(3).asList().get(1).asText())
+        .map(entry ->
+            entry.get(2).asLong()
+                + " "
+                + entry.get(3).asList().get(0).asText()
+                + " "
+                + entry.get(3).asList().get(1).asText())
         .toList();
   }
 }
