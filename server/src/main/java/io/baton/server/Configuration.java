@@ -123,7 +123,8 @@ public final class Configuration {
   }
 
   private void readOption(Option option) throws ServerException {
-    if (option.name().isEmpty()) {
+    // Valkey takes words that follow the file for a line of it.
+    if (option.name().isEmpty() && Directives.named(option.arguments().getFirst()).isEmpty()) {
       report(
           "unexpected argument "
               + quote(option.arguments().getFirst())
@@ -131,7 +132,7 @@ public final class Configuration {
       return;
     }
     try {
-      apply(option.words(), "");
+      apply(option.name().isEmpty() ? option.arguments() : option.words(), "");
     } catch (ConfigException e) {
       report(quoteLine(String.join(" ", option.arguments())) + ": " + e.getMessage());
     }

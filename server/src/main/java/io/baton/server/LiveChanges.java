@@ -56,7 +56,7 @@ final class LiveChanges {
       changeSockets(next, named);
     } catch (IOException e) {
       restoreSockets(named);
-      throw refusal("Unable to listen as asked: " + e.getMessage());
+      throw refusalToListen(named, e);
     }
     tls.use(contexts);
   }
@@ -102,6 +102,18 @@ final class LiveChanges {
     if (!condition) {
       throw refusal(cause);
     }
+  }
+
+  private static ConfigException refusalToListen(Set<Directive<?>> named, IOException cause) {
+    return Stream.of(PORT, TLS_PORT)
+        .filter(named::contains)
+        .findFirst()
+        .map(
+            port ->
+                new ConfigException(
+                    "CONFIG SET failed (possibly related to argument '%s') - Unable to listen on this port: %s"
+                        .formatted(port.name(), cause.getMessage())))
+        .orElseGet(() -> refusal("Unable to listen as asked: " + cause.getMessage()));
   }
 
   private static ConfigException refusal(String cause) {

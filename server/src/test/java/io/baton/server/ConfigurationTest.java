@@ -188,8 +188,10 @@ replicaof a 1
         .hasMessageEndingWith(":1: 'dir 'x': unbalanced quotes");
     assertThatThrownBy(() -> read("--port", "1", "2"))
         .hasMessage("'--port 1 2': wrong number of arguments");
-    assertThatThrownBy(() -> read(write("a.conf", ""), "port", "1"))
-        .hasMessageStartingWith("unexpected argument 'port'");
+    assertThatThrownBy(() -> read(write("a.conf", ""), "b.conf"))
+        .hasMessageStartingWith("unexpected argument 'b.conf'");
+    assertThatThrownBy(() -> read(write("a.conf", ""), "port", "x"))
+        .hasMessageStartingWith("'port x': argument couldn't be parsed");
     assertThatThrownBy(() -> read(dir + "/absent.conf")).hasMessageContaining("absent.conf");
   }
 

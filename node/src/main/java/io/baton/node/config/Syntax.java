@@ -142,9 +142,15 @@ record Syntax<T>(
     return word(
         text ->
             text.endsWith("%")
-                ? -within(parseInteger(text.substring(0, text.length() - 1)), 0, 100)
+                ? -parsePercent(text.substring(0, text.length() - 1))
                 : parseBytes(text),
         value -> value < 0 ? -value + "%" : value.toString());
+  }
+
+  private static long parsePercent(String digits) {
+    long percent = parseInteger(digits);
+    require(percent <= 100, "percentage argument must be less or equal to 100");
+    return within(percent, 0, 100);
   }
 
   private static long parseInteger(String text) {

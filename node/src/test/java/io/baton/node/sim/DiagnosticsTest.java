@@ -209,6 +209,12 @@ class DiagnosticsTest extends Scenario {
     assertThat(node.call("INFO commandstats")).containsPattern("blpop:calls=1,.*rejected_calls=1");
   }
 
+  @Test
+  void knobForValkeysTestsIsFoundOnlyByName() {
+    assertThat(node.call("CONFIG GET *")).doesNotContain("key-load-delay");
+    assertThat(node.call("CONFIG GET key-load-delay")).contains("key-load-delay");
+  }
+
   private void pause(long millis) {
     node.run("CLIENT PAUSE 10000 WRITE");
     sim.runFor(millis);
@@ -219,12 +225,13 @@ class DiagnosticsTest extends Scenario {
   private List<String> logged(String log) {
     return node.run("COMMANDLOG GET -1", log).asList().stream()
         .map(Reply::asList)
-        .map(entry ->
-            entry.get(2).asLong()
-                + " "
-                + entry.get(3).asList().get(0).asText()
-                + " "
-                + entry.get(3).asList().get(1).asText())
+        .map(
+            entry ->
+                entry.get(2).asLong()
+                    + " "
+                    + entry.get(3).asList().get(0).asText()
+                    + " "
+                    + entry.get(3).asList().get(1).asText())
         .toList();
   }
 }

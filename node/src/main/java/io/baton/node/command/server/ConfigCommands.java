@@ -22,11 +22,25 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** CONFIG. */
 public final class ConfigCommands {
   private static final String REWRITE_FAILED = "ERR Rewriting config file: ";
+
+  /** Valkey's knobs for its own tests. As there, no pattern finds them. */
+  private static final Set<String> HIDDEN =
+      Set.of(
+          "aof-disable-auto-gc",
+          "cluster-ping-interval",
+          "debug-context",
+          "enable-debug-assert",
+          "key-load-delay",
+          "loading-process-events-interval-bytes",
+          "rdb-key-save-delay",
+          "use-exit-on-panic",
+          "watchdog-period");
 
   private final Settings settings;
   private final Environment environment;
@@ -65,12 +79,18 @@ public final class ConfigCommands {
     List<String> patterns = call.texts(2);
     List<Glob> globs = patterns.stream().map(Glob::forNames).toList();
     Map<String, String> found =
-        settings.configGet(name -> globs.stream().anyMatch(glob -> glob.matches(name)));
+        settings.configGet(
+            name ->
+                HIDDEN.contains(name)
+                    ? patterns.stream().anyMatch(name::equalsIgnoreCase)
+                    : globs.stream().anyMatch(glob -> glob.matches(name)));
     call.reply().map(found.size());
-    found.forEach((name, value) -> {
-      String spelled = patterns.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
-      call.reply().field(spelled, value);
-    });
+    found.forEach(
+        (name, value) -> {
+          String spelled =
+              patterns.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
+          call.reply().field(spelled, value);
+        });
   }
 
   private void set(Call call) {
