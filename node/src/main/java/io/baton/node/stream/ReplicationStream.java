@@ -265,7 +265,11 @@ public final class ReplicationStream implements Propagation.Reader {
   @Override
   public void atomicBegan() {
     inTransaction = true;
+    // A SELECT that is owed goes inside, with the first write.
+    boolean owed = mustSelect;
+    mustSelect = false;
     read(database, Propagation.NO_SLOT, MULTI);
+    mustSelect = owed;
   }
 
   @Override

@@ -215,6 +215,12 @@ class DiagnosticsTest extends Scenario {
     assertThat(node.call("CONFIG GET key-load-delay")).contains("key-load-delay");
   }
 
+  @Test
+  void scriptWithoutKeysHasNoneToPick() {
+    assertThat(node.run("COMMAND GETKEYS EVAL script 0").asList()).isEmpty();
+    assertThat(node.call("COMMAND GETKEYS ZUNION 0 a")).startsWith("-ERR Invalid arguments");
+  }
+
   private void pause(long millis) {
     node.run("CLIENT PAUSE 10000 WRITE");
     sim.runFor(millis);
@@ -225,13 +231,12 @@ class DiagnosticsTest extends Scenario {
   private List<String> logged(String log) {
     return node.run("COMMANDLOG GET -1", log).asList().stream()
         .map(Reply::asList)
-        .map(
-            entry ->
-                entry.get(2).asLong()
-                    + " "
-                    + entry.get(3).asList().get(0).asText()
-                    + " "
-                    + entry.get(3).asList().get(1).asText())
+        .map(entry ->
+            entry.get(2).asLong()
+                + " "
+                + entry.get(3).asList().get(0).asText()
+                + " "
+                + entry.get(3).asList().get(1).asText())
         .toList();
   }
 }

@@ -8,6 +8,7 @@ import io.baton.node.call.Replies;
 import io.baton.node.command.Options;
 import io.baton.node.config.RenamedCommands;
 import io.baton.protocol.Glob;
+import io.baton.protocol.command.AclCategory;
 import io.baton.protocol.command.CommandSpec;
 import io.baton.protocol.command.CommandSpecs;
 import io.baton.protocol.command.CommandTable;
@@ -111,7 +112,8 @@ public final class CatalogCommands {
     }
     KeyPositions positions = new KeyPositions();
     spec.findKeys(request, positions);
-    if (positions.count() == 0) {
+    // A script need not have any.
+    if (positions.count() == 0 && !spec.categories().contains(AclCategory.SCRIPTING)) {
       throw new CommandException("ERR Invalid arguments specified for command");
     }
     Replies reply = call.reply();
