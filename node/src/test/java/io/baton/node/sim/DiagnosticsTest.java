@@ -221,6 +221,22 @@ class DiagnosticsTest extends Scenario {
     assertThat(node.call("COMMAND GETKEYS ZUNION 0 a")).startsWith("-ERR Invalid arguments");
   }
 
+  @Test
+  void memoryKeptForAReplicaThatLagsIsShownAsItsOwn() {
+    node.run("CONFIG SET repl-backlog-size 1mb");
+    SimNode replica =
+        sim.node("replica", "replicaof " + node.address() + " " + node.endpoint().port()).start();
+    sim.pollUntil("it is in step", () -> replica.isInStepWith(node));
+    replica.pause();
+    for (int i = 0; i < 16; i++) {
+      fill(node, "key", 100, 10_000);
+    }
+    sim.runFor(100);
+
+    assertThat(Long.parseLong(node.info("mem_clients_slaves"))).isBetween(10_000_000L, 16_000_000L);
+    assertThat(node.call("MEMORY DOCTOR")).contains("replicas that lag");
+  }
+
   private void pause(long millis) {
     node.run("CLIENT PAUSE 10000 WRITE");
     sim.runFor(millis);
@@ -231,12 +247,13 @@ class DiagnosticsTest extends Scenario {
   private List<String> logged(String log) {
     return node.run("COMMANDLOG GET -1", log).asList().stream()
         .map(Reply::asList)
-        .map(entry ->
-            entry.get(2).asLong()
-                + " "
-                + entry.get(3).asList().get(0).asText()
-                + " "
-                + entry.get(3).asList().get(1).asText())
+        .map(
+            entry ->
+                entry.get(2).asLong()
+                    + " "
+                    + entry.get(3).asList().get(0).asText()
+                    + " "
+                    + entry.get(3).asList().get(1).asText())
         .toList();
   }
 }

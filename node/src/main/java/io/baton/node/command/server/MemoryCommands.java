@@ -31,8 +31,8 @@ public record MemoryCommands(MemoryInfo info) {
     fields.put("peak.allocated", info.peakBytes());
     fields.put("total.allocated", memory.usedBytes());
     fields.put("startup.allocated", 0);
-    fields.put("replication.backlog", memory.charged(Kind.BACKLOG));
-    fields.put("clients.slaves", info.buffers().replicaBytes());
+    fields.put("replication.backlog", memory.charged(Kind.BACKLOG) - info.lagBytes());
+    fields.put("clients.slaves", info.buffers().replicaBytes() + info.lagBytes());
     fields.put("clients.normal", memory.charged(Kind.CLIENTS));
     fields.put("cluster.links", info.buffers().busBytes());
     fields.put("aof.buffer", info.buffers().appendOnlyFileBytes());

@@ -1,7 +1,6 @@
 package io.baton.node.command.server;
 
 import static io.baton.node.config.Directives.MAXMEMORY;
-import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 
 import io.baton.node.data.MemoryBudget;
 import io.baton.node.data.MemoryBudget.Kind;
@@ -57,7 +56,7 @@ final class MemoryDoctor {
         "are in clients' buffers",
         "CLIENT LIST shows whose, as tot-mem. maxmemory-clients limits them.");
     weigh(
-        memory.charged(Kind.BACKLOG) - info.settings().get(REPL_BACKLOG_SIZE),
+        info.lagBytes(),
         "beyond repl-backlog-size are kept for replicas that lag",
         "INFO replication shows which. client-output-buffer-limit bounds them.");
     weigh(

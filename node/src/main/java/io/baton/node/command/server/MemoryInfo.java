@@ -2,6 +2,7 @@ package io.baton.node.command.server;
 
 import static io.baton.node.config.Directives.MAXMEMORY;
 import static io.baton.node.config.Directives.MAXMEMORY_POLICY;
+import static io.baton.node.config.Directives.REPL_BACKLOG_SIZE;
 
 import io.baton.node.config.Settings;
 import io.baton.node.data.Dataset;
@@ -66,7 +67,7 @@ public record MemoryInfo(
         .addDecimal("mem_fragmentation_ratio", ratio(residentBytes, memory.usedBytes()))
         .add("mem_fragmentation_bytes", residentBytes - memory.usedBytes())
         .add("mem_total_replication_buffers", memory.charged(MemoryBudget.Kind.BACKLOG))
-        .add("mem_clients_slaves", buffers.replicaBytes())
+        .add("mem_clients_slaves", buffers.replicaBytes() + lagBytes())
         .add("mem_cluster_links", buffers.busBytes())
         .add("mem_aof_buffer", buffers.appendOnlyFileBytes())
         .add("mem_evictable", evictor.evictableBytes())
@@ -85,6 +86,15 @@ public record MemoryInfo(
 
   long peakBytes() {
     return Math.max(dataset.memory().usedBytes(), stats.peakMemoryBytes());
+  }
+
+  /** The part of the backlog that is kept only for replicas that lag. */
+  long lagBytes() {
+    return buffers.hasReplicas()
+        ? Math.max(
+            0,
+            dataset.memory().charged(MemoryBudget.Kind.BACKLOG) - settings.get(REPL_BACKLOG_SIZE))
+        : 0;
   }
 
   /** The code of the libraries. */
