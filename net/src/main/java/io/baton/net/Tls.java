@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.runtime.ClientProof;
 import io.baton.runtime.Endpoint;
-import io.netty.handler.ssl.CipherSuiteConverter;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -17,7 +16,6 @@ import java.security.SignatureException;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -159,7 +157,7 @@ public final class Tls {
           ClientProof.YES,
           List.of(usual.getProtocols()),
           List.of(usual.getCipherSuites()),
-          new Serving(false, true));
+          new Serving(true, true));
     } catch (GeneralSecurityException e) {
       throw new IOException("cannot set up TLS: " + e.getMessage(), e);
     }
@@ -200,19 +198,17 @@ public final class Tls {
   /**
    * With fewer versions or ciphers. An empty list leaves the JDK's choice.
    *
-   * @param olderCiphers for TLS 1.2, by their standard or OpenSSL names
+   * @param olderCiphers for TLS 1.2, as {@link CipherList} reads them
    * @param suites for TLS 1.3
    */
   public Tls limitedTo(List<String> versions, List<String> olderCiphers, List<String> suites)
       throws IOException {
-    List<String> older =
-        olderCiphers.stream()
-            .map(name -> Objects.requireNonNullElse(CipherSuiteConverter.toJava(name, "TLS"), name))
-            .toList();
+    List<String> older = ciphers.stream().filter(c -> c.contains("_WITH_")).toList();
+
     List<String> chosen =
         new ArrayList<>(
             choose(suites, ciphers.stream().filter(c -> !c.contains("_WITH_")).toList()));
-    chosen.addAll(choose(older, ciphers.stream().filter(c -> c.contains("_WITH_")).toList()));
+    chosen.addAll(olderCiphers.isEmpty() ? older : CipherList.choose(olderCiphers, older));
     return new Tls(
         keys, trust, context, dialling, clientProof, choose(versions, protocols), chosen, serving);
   }

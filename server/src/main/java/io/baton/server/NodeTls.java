@@ -139,6 +139,6 @@ final class NodeTls {
   }
 
   private static List<String> names(String list) {
-    return Stream.of(list.split("[ :]", -1)).filter(name -> !name.isEmpty()).toList();
+    return Stream.of(list.split("[ :,]", -1)).filter(name -> !name.isEmpty()).toList();
   }
 }

@@ -1,16 +1,21 @@
 package io.baton.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.baton.node.config.Directive;
+import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -122,5 +127,48 @@ class ChartFilesTest {
       }
     }
     assertThat(refused).isEmpty();
+  }
+
+  @Test
+  void aToolSaysWhyItCannotSendARenamedCommand() throws Exception {
+    Path log = dir.resolve("log");
+    RespClient tool =
+        servers.connect(servers.baton("--rename-command INFO hush", "--logfile", log.toString()));
+
+    assertThatThrownBy(() -> tool.fields("INFO"))
+        .hasMessageContainingAll("refused INFO", "rename-command hides it");
+    assertThat(log)
+        .content()
+        .contains("the controller and the proxy need: info")
+        .doesNotContain("hush");
+  }
+
+  @Test
+  void aStreamWithValkeysNewNamesIsFollowed() throws Exception {
+    Endpoint valkey = servers.valkey("--rename-command INCR bump");
+    RespClient primary = servers.connect(valkey);
+    RespClient replica =
+        servers.connect(
+            servers.baton(
+                "--rename-command INCR bump",
+                "--replicaof " + valkey.host() + " " + valkey.port()));
+    Servers.awaitCaughtUp(replica, primary);
+    primary.require("BUMP", "k");
+
+    Servers.eventually(() -> assertThat(replica.require("EXISTS", "k").asLong()).isOne());
+  }
+
+  @Test
+  void theManualNamesEveryDirective() throws Exception {
+    var manual = new StringBuilder();
+    try (DirectoryStream<Path> pages = Files.newDirectoryStream(Path.of("../docs"), "*.md")) {
+      for (Path page : pages) {
+        manual.append(Files.readString(page));
+      }
+    }
+
+    assertThat(Directives.all())
+        .map(Directive::name)
+        .allMatch(name -> manual.indexOf("`" + name + "`") >= 0);
   }
 }

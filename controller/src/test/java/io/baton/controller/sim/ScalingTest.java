@@ -39,6 +39,17 @@ class ScalingTest extends OnStage {
   }
 
   @Test
+  void nodesWithoutConfigOrSlotStatisticsAreManagedAllTheSame() {
+    String[] settings = {"rename-command CONFIG ''", "cluster-slot-stats-enabled no"};
+    String first = stage.newNode(settings);
+    String second = stage.newNode(settings);
+    stage.succeed(new Request.Create(List.of(first), 0));
+    stage.succeed(new Request.AddShard(second, null, null));
+
+    assertThat(stage.slots(second).size()).isEqualTo(KeySlot.COUNT / 2);
+  }
+
+  @Test
   void aFullCacheIsScaledInByEvicting() {
     List<String> nodes = stage.create(2, 0);
     nodes.forEach(

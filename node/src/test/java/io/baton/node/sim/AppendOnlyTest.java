@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.node.host.NodePoint;
+import io.baton.protocol.resp.Reply;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
@@ -346,6 +347,23 @@ class AppendOnlyTest extends Scenario {
     assertThat(replica.call("GET k")).isEqualTo("v");
   }
 
+  @Test
+  void aFileThatIsCutAtATimestampLoadsAsItWasThen() {
+    startWithBase("appendfsync always", "aof-timestamp-enabled yes");
+    node.run("SET early v");
+    sim.runFor(1000);
+    node.run("EVAL", "redis.call('set', 'late', 'v') redis.call('del', 'early')", 0);
+    node.crash();
+    assertThat(node.start().call("GET late")).isEqualTo("v");
+    node.crash();
+
+    String text = new String(node.disk().read(FIRST_INCREMENT).orElseThrow(), ISO_8859_1);
+    assertThat(text).containsPattern("(?s)#TS:\\d+\r\n.*early.*#TS:\\d+\r\n.*MULTI");
+    node.disk()
+        .write(FIRST_INCREMENT, text.substring(0, text.lastIndexOf("#TS:")).getBytes(ISO_8859_1));
+    assertThat(node.start().run("KEYS *").asList()).map(Reply::asText).containsExactly("early");
+  }
+
   private void startWithBase(String... settings) {
     node.configure(settings).start();
     sim.pollUntil("it has a base", () -> node.info("aof_rewrites").equals("1"));
@@ -370,12 +388,11 @@ class AppendOnlyTest extends Scenario {
     client.queue("INCR counter" + counter);
     client.queue("INCR twin" + counter);
     Answer answer = client.send("EXEC");
-    answer.whenDone(
-        () -> {
-          if (answer.text().startsWith("[")) {
-            acknowledged[counter] = answer.success().asList().getFirst().asLong();
-            keepCounting(client, counter, acknowledged);
-          }
-        });
+    answer.whenDone(() -> {
+      if (answer.text().startsWith("[")) {
+        acknowledged[counter] = answer.success().asList().getFirst().asLong();
+        keepCounting(client, counter, acknowledged);
+      }
+    });
   }
 }

@@ -153,6 +153,18 @@ class ClusterPubSubTest extends Scenario {
     assertThat(publisher.call("CLUSTER LINKS").replaceAll("events[^]]*", "")).isEqualTo(links);
   }
 
+  @Test
+  void theBacklogIsAsLongAsItIsSet() {
+    sim.setWiring(new Wiring(150, 10, 64 * 1024));
+    List<SimNode> nodes = form(2, 0).nodes();
+    SimNode publisher = nodes.getFirst();
+    subscribe(nodes.getLast(), "SUBSCRIBE news");
+    publisher.run("CONFIG SET cluster-link-sendbuf-limit 1mb");
+    IntStream.range(0, 5).forEach(_ -> publisher.run("PUBLISH news", "m".repeat(1 << 20)));
+
+    assertThat(stat(publisher, "pubsub_messages_dropped")).isBetween(3L, 4L);
+  }
+
   private SimCluster form(int shards, int replicas) {
     return form(shards, replicas, TIMEOUT);
   }

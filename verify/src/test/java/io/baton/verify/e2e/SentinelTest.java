@@ -93,6 +93,11 @@ class SentinelTest {
                     .get("name")
                     .asText())
             .isEqualTo(old.toString());
+
+        try (var replica = RespClient.connect(old, Duration.ofSeconds(10))) {
+          replica.require("CONFIG", "SET", "replica-announced", "no");
+        }
+        await().until(() -> client.require("SENTINEL", "REPLICAS", "main").asList().isEmpty());
       }
     }
   }
