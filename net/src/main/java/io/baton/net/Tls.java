@@ -308,8 +308,10 @@ public final class Tls {
           offered.stream()
               .filter(name::equalsIgnoreCase)
               .findAny()
-              .orElseThrow(() ->
-                  new IOException("'" + name + "' is not among " + String.join(", ", offered))));
+              .orElseThrow(
+                  () ->
+                      new IOException(
+                          "'" + name + "' is not among " + String.join(", ", offered))));
     }
     return wanted.isEmpty() ? offered : chosen;
   }

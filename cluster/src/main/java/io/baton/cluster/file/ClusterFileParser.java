@@ -30,7 +30,7 @@ public final class ClusterFileParser {
   private final SortedMap<String, String> notes = new TreeMap<>();
   private final NavigableSet<NodeId> authenticated = new TreeSet<>();
   private @Nullable NodeId myId;
-  private SlotSet othersSlots = SlotSet.EMPTY;
+  private SlotSet listedSlots = SlotSet.EMPTY;
   private SlotSet suspended = SlotSet.EMPTY;
   private long currentEpoch = -1;
   private long lastVoteEpoch = -1;
@@ -90,7 +90,7 @@ public final class ClusterFileParser {
         variable(words.get(i), words.get(i + 1));
       }
     } else {
-      Predicate<String> isOpenSlot = word -> word.startsWith("[");
+      Predicate<String> isOpenSlot = word -> word.startsWith("[") && !word.contains(":");
       NodeLine node = NodeLine.parse(words.stream().filter(isOpenSlot.negate()).toList());
       // A node that has not finished its handshake goes by a made-up ID.
       if (node.myself() || !words.get(2).contains("handshake")) {
@@ -115,7 +115,7 @@ public final class ClusterFileParser {
     }
   }
 
-  /** A node's last line describes it, and a slot that two others list stays with the first. */
+  /** A node's last line describes it, and a slot that two nodes list stays with the first. */
   private void node(NodeLine node) {
     if (node.myself()) {
       require(myId == null, "a second node is flagged myself");
@@ -123,9 +123,10 @@ public final class ClusterFileParser {
     }
     boolean mine = node.id().equals(myId);
     SlotSet slots = node.claim().slots();
-    if (!mine && node.primary()) {
-      slots = slots.minus(othersSlots);
-      othersSlots = othersSlots.union(slots);
+    // Baton lists its own suspended slots on their rivals' lines too.
+    if (node.primary() && !(mine && byBaton)) {
+      slots = slots.minus(listedSlots);
+      listedSlots = listedSlots.union(slots);
     }
     NodeLine earlier = nodes.get(node.id());
     nodes.put(

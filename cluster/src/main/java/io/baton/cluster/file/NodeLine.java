@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A node as a line of CLUSTER NODES or of the cluster file, which share their syntax. */
@@ -26,7 +27,7 @@ public record NodeLine(
   private static final int FIXED_FIELDS = 8;
   private static final int BUS_PORT_OFFSET = 10_000;
   private static final Pattern ADDRESS =
-      Pattern.compile("([^,]*):(\\d{1,5})(?:@(\\d{1,5}))?(,.*)?");
+      Pattern.compile("\\[?([^,\\]]*)]?:(\\d{0,5})(?:@(\\d{0,5}))?(,.*)?");
   private static final Pattern SHARD_ID = Pattern.compile(",shard-id=([^,]*)");
   private static final Set<String> FLAGS =
       Set.of(
@@ -62,12 +63,12 @@ public record NodeLine(
       throw new IllegalArgumentException("an unknown flag");
     }
     boolean primary = !flags.contains("slave") && !flags.contains("replica");
-    int port = Integer.parseInt(address.group(2));
+    int port = Integer.parseInt("0" + address.group(2));
     // Before Redis 4, the bus was always at the same distance.
     int busPort =
         address.group(3) == null
             ? (port + BUS_PORT_OFFSET) & 0xffff
-            : Integer.parseInt(address.group(3));
+            : Integer.parseInt("0" + address.group(3));
     return new NodeLine(
         id,
         new Address(address.group(1), port, busPort),
@@ -78,7 +79,11 @@ public record NodeLine(
         primary || words.get(3).equals("-") ? null : new NodeId(words.get(3)),
         new Claim(
             ClusterFile.number("the epoch", words.get(6)),
-            slots(String.join(",", words.subList(FIXED_FIELDS, words.size())))));
+            slots(
+                words.stream()
+                    .skip(FIXED_FIELDS)
+                    .filter(word -> !isEmptyRange(word))
+                    .collect(Collectors.joining(",")))));
   }
 
   /** A primary of which only the ID is known, until another node tells of it. */
@@ -100,6 +105,12 @@ public record NodeLine(
 
   NodeLine asPrimary() {
     return new NodeLine(id, address, profile, shardId, myself, true, null, claim);
+  }
+
+  private static boolean isEmptyRange(String word) {
+    String[] ends = word.split("-", -1);
+    return word.matches("\\d{1,5}-\\d{1,5}")
+        && Integer.parseInt(ends[0]) > Integer.parseInt(ends[1]);
   }
 
   static SlotSet slots(String list) {

@@ -92,7 +92,7 @@ class ClusterFileTest {
                 + C
                 + " ::2:7002@17002 master - 0 0 2 connected 301\n"
                 + byHand
-                + " ::3:7003@17003 master - 0 0 1 connected 300-302\n"
+                + " [::3]:@ master - 0 0 1 connected 9-5 200 300-302\n"
                 + "d".repeat(40)
                 + " ::4:7004@17004 handshake - 0 0 0 connected\n");
     assertThat(file.others())

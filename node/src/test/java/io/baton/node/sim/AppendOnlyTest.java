@@ -388,11 +388,12 @@ class AppendOnlyTest extends Scenario {
     client.queue("INCR counter" + counter);
     client.queue("INCR twin" + counter);
     Answer answer = client.send("EXEC");
-    answer.whenDone(() -> {
-      if (answer.text().startsWith("[")) {
-        acknowledged[counter] = answer.success().asList().getFirst().asLong();
-        keepCounting(client, counter, acknowledged);
-      }
-    });
+    answer.whenDone(
+        () -> {
+          if (answer.text().startsWith("[")) {
+            acknowledged[counter] = answer.success().asList().getFirst().asLong();
+            keepCounting(client, counter, acknowledged);
+          }
+        });
   }
 }
