@@ -120,10 +120,11 @@ class CommandLineTest {
           .startsWith("baton-server 127.0.0.1:" + port + "\0");
       try (Stream<Path> threads = Files.list(process.resolve("task"))) {
         assertThat(threads)
-            .anySatisfy(thread ->
-                assertThat(thread.resolve("status"))
-                    .content()
-                    .contains("baton-node", "Cpus_allowed_list:\t0\n"));
+            .anySatisfy(
+                thread ->
+                    assertThat(thread.resolve("status"))
+                        .content()
+                        .contains("baton-node", "Cpus_allowed_list:\t0\n"));
       }
       assertThat(refusal(arguments)).contains("Address already in use");
     } finally {
@@ -149,10 +150,11 @@ class CommandLineTest {
           await()
               .atMost(Duration.ofSeconds(9))
               .ignoreException(SocketTimeoutException.class)
-              .untilAsserted(() -> {
-                client.call(dial);
-                peer.accept().close();
-              });
+              .untilAsserted(
+                  () -> {
+                    client.call(dial);
+                    peer.accept().close();
+                  });
         }
       }
     }

@@ -221,22 +221,24 @@ public final class HttpPort implements AutoCloseable {
       owesResponse = true;
       stopWaiting();
       answering++;
-      handlers.execute(() -> {
-        Response response = Response.text(500, "internal error");
-        try {
-          response = handler.apply(request);
-        } finally {
-          answered(response);
-        }
-      });
+      handlers.execute(
+          () -> {
+            Response response = Response.text(500, "internal error");
+            try {
+              response = handler.apply(request);
+            } finally {
+              answered(response);
+            }
+          });
     }
 
     private void answered(Response response) {
-      loop.execute(() -> {
-        answering--;
-        startWaiting();
-        respond(response);
-      });
+      loop.execute(
+          () -> {
+            answering--;
+            startWaiting();
+            respond(response);
+          });
     }
 
     private void respond(Response response) {
@@ -252,12 +254,13 @@ public final class HttpPort implements AutoCloseable {
       var _ =
           socket
               .writeAndFlush(message)
-              .addListener(sent -> {
-                owesResponse = false;
-                if (!sent.isSuccess() || !keepAlive) {
-                  close();
-                }
-              });
+              .addListener(
+                  sent -> {
+                    owesResponse = false;
+                    if (!sent.isSuccess() || !keepAlive) {
+                      close();
+                    }
+                  });
     }
 
     @Override

@@ -85,11 +85,12 @@ public final class ServerPort {
             .filter(address -> !isCoveredByWildcard(address))
             .map(address -> new InetSocketAddress(address, port))
             .toList();
-    sockets.forEach((address, socket) -> {
-      if (!wanted.contains(address)) {
-        socket.close().awaitUninterruptibly();
-      }
-    });
+    sockets.forEach(
+        (address, socket) -> {
+          if (!wanted.contains(address)) {
+            socket.close().awaitUninterruptibly();
+          }
+        });
     sockets.keySet().retainAll(wanted);
     for (InetSocketAddress address : wanted) {
       if (!sockets.containsKey(address)) {
@@ -116,10 +117,11 @@ public final class ServerPort {
 
   /** Like {@link #accept}, for several loops that take turns. */
   public void deal(List<Taker> inTurn) {
-    deal(() -> {
-      turn = (turn + 1) % inTurn.size();
-      return inTurn.get(turn);
-    });
+    deal(
+        () -> {
+          turn = (turn + 1) % inTurn.size();
+          return inTurn.get(turn);
+        });
   }
 
   /** Like {@link #accept}, where each link goes to the loop that is supplied for it. */

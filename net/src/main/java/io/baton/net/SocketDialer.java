@@ -87,12 +87,13 @@ final class SocketDialer {
                 new InetSocketAddress(address, port),
                 bound ? new InetSocketAddress(source, 0) : null);
     var _ =
-        connecting.addListener(result -> {
-          // A socket that could not even be created is reported on a thread of Netty's.
-          if (!result.isSuccess()) {
-            loop.execute(() -> link.fail(Failures.reason(result.cause())));
-          }
-        });
+        connecting.addListener(
+            result -> {
+              // A socket that could not even be created is reported on a thread of Netty's.
+              if (!result.isSuccess()) {
+                loop.execute(() -> link.fail(Failures.reason(result.cause())));
+              }
+            });
   }
 
   void close() {

@@ -128,12 +128,13 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
       var _ =
           socket
               .deregister()
-              .addListener(_ -> {
-                // Only now, since Netty reads to the end once a peer has stopped sending.
-                release();
-                socket.pipeline().remove(this);
-                taker.accept(socket);
-              });
+              .addListener(
+                  _ -> {
+                    // Only now, since Netty reads to the end once a peer has stopped sending.
+                    release();
+                    socket.pipeline().remove(this);
+                    taker.accept(socket);
+                  });
     }
   }
 
@@ -424,11 +425,12 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     loop.schedule(
         0,
         () ->
-            guard(() -> {
-              if (listener == null || !listener.inputEnded()) {
-                closeAndTell(CLOSED_BY_PEER);
-              }
-            }));
+            guard(
+                () -> {
+                  if (listener == null || !listener.inputEnded()) {
+                    closeAndTell(CLOSED_BY_PEER);
+                  }
+                }));
   }
 
   @Override

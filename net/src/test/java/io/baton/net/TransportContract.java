@@ -80,12 +80,13 @@ abstract class TransportContract {
   void closingTheLoopFreesWhatAConnectingLinkHadQueued() throws Exception {
     int port = listen(Echo::new);
     Link link =
-        onLoop(() -> {
-          Link dialled = loop.dialer().dial(new Endpoint("127.0.0.1", port), new Recorder());
-          dialled.send(bytes("never sent"));
-          loop.halt();
-          return dialled;
-        });
+        onLoop(
+            () -> {
+              Link dialled = loop.dialer().dial(new Endpoint("127.0.0.1", port), new Recorder());
+              dialled.send(bytes("never sent"));
+              loop.halt();
+              return dialled;
+            });
     loop.close();
     loop = newLoop(1);
 
@@ -128,12 +129,13 @@ abstract class TransportContract {
   void dialledLinkSendsWhatWasWrittenBeforeItConnected() throws Exception {
     int port = listen(Echo::new);
     Link link =
-        onLoop(() -> {
-          Link dialled = loop.dialer().dial(new Endpoint("localhost", port), new Recorder());
-          dialled.send(bytes("early"));
-          events.add("unsent " + dialled.unsentBytes());
-          return dialled;
-        });
+        onLoop(
+            () -> {
+              Link dialled = loop.dialer().dial(new Endpoint("localhost", port), new Recorder());
+              dialled.send(bytes("early"));
+              events.add("unsent " + dialled.unsentBytes());
+              return dialled;
+            });
 
     expect("unsent 5", "connected", "drained", "received early");
     assertThat(onLoop(link::remote)).isEqualTo(new Endpoint("127.0.0.1", port));
@@ -143,10 +145,11 @@ abstract class TransportContract {
   @Test
   void failedDialsAreReportedOnlyAfterDialReturns() throws Exception {
     for (int port : List.of(freePort(), 0, 70_000)) {
-      onLoop(() -> {
-        loop.dialer().dial(new Endpoint("127.0.0.1", port), new Recorder()).send(bytes("x"));
-        return events.add("returned");
-      });
+      onLoop(
+          () -> {
+            loop.dialer().dial(new Endpoint("127.0.0.1", port), new Recorder()).send(bytes("x"));
+            return events.add("returned");
+          });
       expect("returned");
       assertThat(events.take()).matches("closed (Connection refused|not an address).*");
     }
@@ -157,16 +160,17 @@ abstract class TransportContract {
     byte[] payload = payload();
     try (Pair pair = connect()) {
       long unsent =
-          onLoop(() -> {
-            var sizes = new Random(1);
-            for (int at = 0; at < payload.length; ) {
-              int size = Math.min(payload.length - at, sizes.nextInt(1 << sizes.nextInt(20)));
-              pair.link.write(payload, at, size);
-              pair.link.flush();
-              at += size;
-            }
-            return pair.link.unsentBytes();
-          });
+          onLoop(
+              () -> {
+                var sizes = new Random(1);
+                for (int at = 0; at < payload.length; ) {
+                  int size = Math.min(payload.length - at, sizes.nextInt(1 << sizes.nextInt(20)));
+                  pair.link.write(payload, at, size);
+                  pair.link.flush();
+                  at += size;
+                }
+                return pair.link.unsentBytes();
+              });
       assertThat(unsent).isBetween(1L, payload.length - 1L);
       assertThat(events).isEmpty();
 
@@ -180,11 +184,12 @@ abstract class TransportContract {
   void closeSendsWhatIsQueuedDropsLaterWritesAndSilencesTheListener() throws Exception {
     byte[] payload = payload();
     try (Pair pair = connect()) {
-      loop.execute(() -> {
-        pair.link.write(payload, 0, payload.length);
-        pair.link.close();
-        pair.link.send(bytes("late"));
-      });
+      loop.execute(
+          () -> {
+            pair.link.write(payload, 0, payload.length);
+            pair.link.close();
+            pair.link.send(bytes("late"));
+          });
       assertThat(pair.socket.getInputStream().readAllBytes()).isEqualTo(payload);
     }
     assertThat(onLoop(events::isEmpty)).isTrue();
@@ -195,11 +200,12 @@ abstract class TransportContract {
     loop.close();
     loop = newLoop(50);
     try (Pair pair = connect()) {
-      onLoop(() -> {
-        pair.link.send(payload());
-        pair.link.close();
-        return null;
-      });
+      onLoop(
+          () -> {
+            pair.link.send(payload());
+            pair.link.close();
+            return null;
+          });
       Awaitility.await().until(() -> onLoop(pair.link::unsentBytes) == 0);
       assertThat(pair.socket.getInputStream().readAllBytes())
           .hasSizeLessThan(MORE_THAN_THE_KERNEL_BUFFERS);
@@ -220,22 +226,24 @@ abstract class TransportContract {
   void aListenerMayAnswerAtLengthLongAfterThePeerHasStoppedSending() throws Exception {
     byte[] payload = payload();
     try (Pair pair = connect()) {
-      onLoop(() -> {
-        pair.link.handOver(
-            new Recorder() {
-              @Override
-              public boolean inputEnded() {
-                return events.add("input ended");
-              }
-            });
-        return null;
-      });
+      onLoop(
+          () -> {
+            pair.link.handOver(
+                new Recorder() {
+                  @Override
+                  public boolean inputEnded() {
+                    return events.add("input ended");
+                  }
+                });
+            return null;
+          });
       pair.socket.shutdownOutput();
       expect("input ended");
-      loop.execute(() -> {
-        pair.link.send(payload);
-        pair.link.close();
-      });
+      loop.execute(
+          () -> {
+            pair.link.send(payload);
+            pair.link.close();
+          });
       assertThat(pair.socket.getInputStream().readAllBytes().length).isEqualTo(payload.length);
     }
   }
@@ -243,10 +251,11 @@ abstract class TransportContract {
   @Test
   void whatWasNeverFlushedIsNotSentToAPeerThatStopsSending() throws Exception {
     try (Pair pair = connect()) {
-      onLoop(() -> {
-        pair.link.write(bytes("not yet"), 0, 7);
-        return null;
-      });
+      onLoop(
+          () -> {
+            pair.link.write(bytes("not yet"), 0, 7);
+            return null;
+          });
       pair.socket.shutdownOutput();
       assertThat(pair.socket.getInputStream().readAllBytes()).isEmpty();
     }
@@ -263,13 +272,14 @@ abstract class TransportContract {
             }
           };
       long unread =
-          onLoop(() -> {
-            pair.link.write(bytes("<"), 0, 1);
-            pair.link.write(Channels.newChannel(content), MORE_THAN_THE_KERNEL_BUFFERS);
-            pair.link.send(bytes(">"));
-            pair.link.close();
-            return pair.link.unreadBytes();
-          });
+          onLoop(
+              () -> {
+                pair.link.write(bytes("<"), 0, 1);
+                pair.link.write(Channels.newChannel(content), MORE_THAN_THE_KERNEL_BUFFERS);
+                pair.link.send(bytes(">"));
+                pair.link.close();
+                return pair.link.unreadBytes();
+              });
 
       assertThat(unread).isGreaterThan(MORE_THAN_THE_KERNEL_BUFFERS / 2);
       assertThat(pair.socket.getInputStream().read()).isEqualTo('<');
@@ -283,12 +293,13 @@ abstract class TransportContract {
   @Test
   void writeToAResetPeerIsReportedOnceAndNotFromInsideTheWrite() throws Exception {
     Pair pair = connect();
-    onLoop(() -> {
-      pair.socket.setSoLinger(true, 0);
-      pair.close();
-      pair.link.send(payload());
-      return events.add("returned");
-    });
+    onLoop(
+        () -> {
+          pair.socket.setSoLinger(true, 0);
+          pair.close();
+          pair.link.send(payload());
+          return events.add("returned");
+        });
     expect("returned");
     assertThat(events.take()).startsWith("closed ");
     assertThat(onLoop(pair.link::unsentBytes)).isZero();
@@ -303,11 +314,13 @@ abstract class TransportContract {
     try (var socket = new Socket(LOOPBACK, port)) {
       socket.setSoLinger(true, 0);
     }
-    loop.execute(() ->
-        bound.accept(link -> {
-          link.send(bytes("greeting"));
-          return new Recorder();
-        }));
+    loop.execute(
+        () ->
+            bound.accept(
+                link -> {
+                  link.send(bytes("greeting"));
+                  return new Recorder();
+                }));
 
     assertThat(events.take()).startsWith("closed ");
   }
@@ -323,10 +336,11 @@ abstract class TransportContract {
               throw new IllegalStateException("bug");
             }
           };
-      onLoop(() -> {
-        faulty.link.handOver(thrower);
-        return null;
-      });
+      onLoop(
+          () -> {
+            faulty.link.handOver(thrower);
+            return null;
+          });
       faulty.socket.getOutputStream().write(1);
       expect("link failed: bug", "closed internal error: java.lang.IllegalStateException: bug");
       assertThat(faulty.socket.getInputStream().read()).isEqualTo(-1);
@@ -350,13 +364,14 @@ abstract class TransportContract {
   @Test
   void endOfTurnComesBeforeNewInputAndAZeroDelayComesAfter() throws Exception {
     try (Pair pair = connect()) {
-      onLoop(() -> {
-        pair.socket.getOutputStream().write(bytes("input"));
-        loop.schedule(0, () -> events.add("scheduled"));
-        loop.schedule(0, () -> events.add("cancelled")).cancel();
-        loop.endOfTurn(() -> loop.endOfTurn(() -> events.add("end of turn")));
-        return events.add("returned");
-      });
+      onLoop(
+          () -> {
+            pair.socket.getOutputStream().write(bytes("input"));
+            loop.schedule(0, () -> events.add("scheduled"));
+            loop.schedule(0, () -> events.add("cancelled")).cancel();
+            loop.endOfTurn(() -> loop.endOfTurn(() -> events.add("end of turn")));
+            return events.add("returned");
+          });
       expect("returned", "end of turn", "received input", "scheduled");
       assertThat(onLoop(events::isEmpty)).isTrue();
     }
@@ -365,12 +380,13 @@ abstract class TransportContract {
   @Test
   void haltedLoopRunsNothingMore() throws Exception {
     try (Pair pair = connect()) {
-      onLoop(() -> {
-        pair.socket.getOutputStream().write(bytes("input"));
-        loop.endOfTurn(() -> events.add("task"));
-        loop.halt();
-        return null;
-      });
+      onLoop(
+          () -> {
+            pair.socket.getOutputStream().write(bytes("input"));
+            loop.endOfTurn(() -> events.add("task"));
+            loop.halt();
+            return null;
+          });
     }
     loop.close();
     loop = newLoop(0);
@@ -446,10 +462,11 @@ abstract class TransportContract {
   private Pair connect() throws Exception {
     var accepted = new CompletableFuture<Link>();
     int port =
-        listen(link -> {
-          accepted.complete(link);
-          return new Recorder();
-        });
+        listen(
+            link -> {
+              accepted.complete(link);
+              return new Recorder();
+            });
     return new Pair(new Socket(LOOPBACK, port), accepted.get());
   }
 
@@ -495,12 +512,13 @@ abstract class TransportContract {
     ServerPort unix = ServerPort.bind(loop, dir.resolve("s"));
     ServerPort tcp = ServerPort.bind(loop, List.of("127.0.0.1"), freePort());
     int port = freePort();
-    onLoop(() -> {
-      unix.accept(Echo::new);
-      tcp.accept(Echo::new);
-      tcp.moveTo(List.of("127.0.0.1"), port);
-      return true;
-    });
+    onLoop(
+        () -> {
+          unix.accept(Echo::new);
+          tcp.accept(Echo::new);
+          tcp.moveTo(List.of("127.0.0.1"), port);
+          return true;
+        });
 
     for (SocketAddress address :
         List.of(

@@ -20,11 +20,13 @@ final class Workers implements Supplier<Worker>, AutoCloseable {
   Workers(Executor callbacks, Runnable onNewThread) {
     ThreadFactory named = Thread.ofPlatform().name("baton-worker-", 1).factory();
     threads =
-        Executors.newCachedThreadPool(work ->
-            named.newThread(() -> {
-              onNewThread.run();
-              work.run();
-            }));
+        Executors.newCachedThreadPool(
+            work ->
+                named.newThread(
+                    () -> {
+                      onNewThread.run();
+                      work.run();
+                    }));
     this.callbacks = callbacks;
   }
 

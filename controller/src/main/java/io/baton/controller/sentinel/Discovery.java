@@ -65,8 +65,9 @@ record Discovery(Sentinel sentinel) {
       client.replyWith(
           sentinel
               .look(name)
-              .thenCompose(group ->
-                  sentinel.host().switchOver(name, group.orElseThrow().primary().address())),
+              .thenCompose(
+                  group ->
+                      sentinel.host().switchOver(name, group.orElseThrow().primary().address())),
           _ -> client.out.ok());
     }
   }
@@ -84,20 +85,21 @@ record Discovery(Sentinel sentinel) {
     sentinel
         .host()
         .otherSentinels()
-        .forEach((id, address) ->
-            all.add(
-                new TreeMap<>(
-                    Map.of(
-                        "name",
-                        id,
-                        "runid",
-                        id,
-                        "ip",
-                        address.host(),
-                        "port",
-                        address.port(),
-                        "flags",
-                        "sentinel"))));
+        .forEach(
+            (id, address) ->
+                all.add(
+                    new TreeMap<>(
+                        Map.of(
+                            "name",
+                            id,
+                            "runid",
+                            id,
+                            "ip",
+                            address.host(),
+                            "port",
+                            address.port(),
+                            "flags",
+                            "sentinel"))));
     return all;
   }
 
@@ -114,9 +116,10 @@ record Discovery(Sentinel sentinel) {
 
   private static void fields(RespWriter out, Map<String, Object> fields) {
     out.map(fields.size());
-    fields.forEach((name, value) -> {
-      out.bulk(name);
-      out.bulk(value.toString());
-    });
+    fields.forEach(
+        (name, value) -> {
+          out.bulk(name);
+          out.bulk(value.toString());
+        });
   }
 }

@@ -49,11 +49,12 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
     }
     return hasSavePoints(nodes, at)
         .thenApply(saves -> saves || info.number("aof_enabled") == 1)
-        .thenCompose(persistent ->
-            nodes
-                .ask(at, MoveReport::listOf, "CLUSTER", "SLOTSTATUS")
-                .thenApply(moves -> moves.stream().map(MoveReport::move).toList())
-                .thenApply(moves -> new Facts("", info, persistent, moves)));
+        .thenCompose(
+            persistent ->
+                nodes
+                    .ask(at, MoveReport::listOf, "CLUSTER", "SLOTSTATUS")
+                    .thenApply(moves -> moves.stream().map(MoveReport::move).toList())
+                    .thenApply(moves -> new Facts("", info, persistent, moves)));
   }
 
   /** Many configurations rename CONFIG. Such a node is taken to have save points, as by default. */
@@ -107,9 +108,10 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
   private List<Status.WholeDatabase> wholeDatabases() {
     return info.databases().stream()
         .filter(DatabaseLayout.of(info)::isWhole)
-        .map(index ->
-            new Status.WholeDatabase(
-                index, DatabaseLayout.slotOfWhole(index), info.number("db" + index)))
+        .map(
+            index ->
+                new Status.WholeDatabase(
+                    index, DatabaseLayout.slotOfWhole(index), info.number("db" + index)))
         .toList();
   }
 

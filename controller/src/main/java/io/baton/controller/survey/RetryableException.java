@@ -68,10 +68,11 @@ public final class RetryableException extends RuntimeException {
   /** Gives a future another result if it fails with this exception. Other failures pass. */
   public static <T> CompletableFuture<T> recover(
       CompletableFuture<T> future, Function<RetryableException, CompletableFuture<T>> instead) {
-    return future.exceptionallyCompose(failure ->
-        unwrap(failure) instanceof RetryableException retryable
-            ? instead.apply(retryable)
-            : failedFuture(failure));
+    return future.exceptionallyCompose(
+        failure ->
+            unwrap(failure) instanceof RetryableException retryable
+                ? instead.apply(retryable)
+                : failedFuture(failure));
   }
 
   /** Gives an empty result in place of this exception, for a node that may be skipped. */

@@ -178,12 +178,13 @@ public final class Users {
     if (!defaultHasRules) {
       wanted.remove(User.DEFAULT_NAME);
     }
-    included.forEach((name, asIncluded) -> {
-      User now = wanted.computeIfAbsent(name, _ -> new User(name, false));
-      if (now.line().equals(asIncluded.line())) {
-        wanted.remove(name);
-      }
-    });
+    included.forEach(
+        (name, asIncluded) -> {
+          User now = wanted.computeIfAbsent(name, _ -> new User(name, false));
+          if (now.line().equals(asIncluded.line())) {
+            wanted.remove(name);
+          }
+        });
     return wanted.values().stream().map(User::line).toList();
   }
 

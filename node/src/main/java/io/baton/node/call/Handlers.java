@@ -36,11 +36,12 @@ public final class Handlers {
 
   /** Gives one handler to all the subcommands of a container that have none yet. */
   public Handlers addRest(String container, Handler handler) {
-    byName.forEach((name, command) -> {
-      if (name.startsWith(container + "|") && !command.hasHandler()) {
-        command.setHandler(handler);
-      }
-    });
+    byName.forEach(
+        (name, command) -> {
+          if (name.startsWith(container + "|") && !command.hasHandler()) {
+            command.setHandler(handler);
+          }
+        });
     return this;
   }
 
@@ -54,11 +55,12 @@ public final class Handlers {
   }
 
   public void requireComplete() {
-    byName.forEach((name, command) -> {
-      if (!command.hasHandler()) {
-        throw new IllegalStateException("no handler for " + name);
-      }
-    });
+    byName.forEach(
+        (name, command) -> {
+          if (!command.hasHandler()) {
+            throw new IllegalStateException("no handler for " + name);
+          }
+        });
   }
 
   private Command declare(CommandSpec spec) {

@@ -94,11 +94,12 @@ final class ShieldedLink implements Link {
   }
 
   private void tell(Consumer<Listener> event) {
-    busyScript.runOrPostpone(() -> {
-      if (listener != null) {
-        event.accept(listener);
-      }
-    });
+    busyScript.runOrPostpone(
+        () -> {
+          if (listener != null) {
+            event.accept(listener);
+          }
+        });
   }
 
   private final class Events implements Listener {
@@ -117,10 +118,11 @@ final class ShieldedLink implements Link {
       } else {
         byte[] copy = Arrays.copyOfRange(bytes, offset, offset + length);
         postponedBytes += length;
-        tell(current -> {
-          postponedBytes -= length;
-          current.received(copy, 0, length);
-        });
+        tell(
+            current -> {
+              postponedBytes -= length;
+              current.received(copy, 0, length);
+            });
       }
     }
 

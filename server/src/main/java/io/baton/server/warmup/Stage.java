@@ -123,10 +123,11 @@ final class Stage implements Host, EventLoop.Owner, Worker, AutoCloseable {
 
   @Override
   public void close() {
-    loop.execute(() -> {
-      nodes.forEach(Node::close);
-      loop.halt();
-    });
+    loop.execute(
+        () -> {
+          nodes.forEach(Node::close);
+          loop.halt();
+        });
     loop.close();
   }
 

@@ -218,10 +218,11 @@ class PeerFilesTest {
   private static void rewrite(RespClient server) throws IOException {
     Runnable awaitIdle =
         () ->
-            eventually(() ->
-                assertThat(info(server))
-                    .containsEntry("aof_rewrite_in_progress", "0")
-                    .containsEntry("aof_rewrite_scheduled", "0"));
+            eventually(
+                () ->
+                    assertThat(info(server))
+                        .containsEntry("aof_rewrite_in_progress", "0")
+                        .containsEntry("aof_rewrite_scheduled", "0"));
     awaitIdle.run();
     server.require("BGREWRITEAOF");
     awaitIdle.run();

@@ -46,8 +46,10 @@ class ArchiveTest {
             .orElseThrow();
     String[] command =
         Stream.of(start.replace("ExecStart=", "env --chdir=/ ").split(" ", -1))
-            .map(word ->
-                word.replace("/opt/baton", "" + home).replace("/etc/baton/%i", home + "/etc/baton"))
+            .map(
+                word ->
+                    word.replace("/opt/baton", "" + home)
+                        .replace("/etc/baton/%i", home + "/etc/baton"))
             .toArray(String[]::new);
     try (var node = NodeProcess.start(ServerProgram.of(command), dir.resolve("data"))) {
       node.require("SET", "key", "value");

@@ -184,8 +184,10 @@ class TlsTest {
     assertThat(Servers.info(plain))
         .containsEntry(
             "master_port", "" + (replication.equals("yes") ? primary.tls : primary.plain).port());
-    eventually(() ->
-        assertThat(plain.call("GET", "key").toString()).contains("MOVED 12539 " + primary.plain));
+    eventually(
+        () ->
+            assertThat(plain.call("GET", "key").toString())
+                .contains("MOVED 12539 " + primary.plain));
     assertThat(servers.connect(replica.tls, trusted).call("GET", "key").toString())
         .contains("MOVED 12539 " + primary.tls);
   }
