@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -79,6 +80,26 @@ class SwitchoversTest {
   @Tag("long")
   void soItIsOverAHundredSwitchovers(Way way) throws Exception {
     switchUnderLoad(way, 100);
+  }
+
+  @Test
+  void clientsThatFollowNoRedirectAreForwardedBehindHaproxy(@TempDir Path dir) throws Exception {
+    for (NodeProcess node : group.nodes()) {
+      node.require(
+          "CONFIG", "SET", "redirect-announce-address", stable.toString(), "redirect-delay", "300");
+    }
+    ToLongFunction<String> read =
+        key -> StockClientsTest.read(group.nodes().getFirst().endpoint(), key);
+    try (var _ = startHaproxy();
+        var counters = new Counters(dir, Counters.JAVA, Counters.Mode.PLAIN, List.of(stable))) {
+      for (int i = 0; i < 2; i++) {
+        counters.awaitProgress(read);
+        group.switchOver();
+      }
+      counters.awaitProgress(read);
+      Endpoint primary = group.awaitPrimary().endpoint();
+      counters.finishUnharmed(key -> StockClientsTest.read(primary, key));
+    }
   }
 
   private void switchUnderLoad(Way way, int switchovers) throws Exception {

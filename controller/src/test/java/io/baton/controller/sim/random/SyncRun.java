@@ -155,6 +155,7 @@ final class SyncRun {
     if (!lost.isEmpty() && (isDurable() || lost.stream().noneMatch(auditor::hasCrashed))) {
       verdict.violated(Invariant.THE_CLUSTER_RECOVERS, lost + " stay down");
     }
+    lost.forEach(node -> node.note("stays down"));
     return lost.isEmpty();
   }
 
