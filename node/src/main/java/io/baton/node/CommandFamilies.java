@@ -263,7 +263,8 @@ final class CommandFamilies {
         parts.replication,
         parts.readiness,
         moves,
-        parts.slotStates());
+        parts.slotStates(),
+        parts.sync);
     new MigrationCommands(parts.settings, parts.environment, cluster, moves).addTo(handlers);
     new MoveCommands(cluster, moves, parts.busyScript).addTo(handlers);
     new DriverCommands(parts.settings, cluster, moves).addTo(handlers);

@@ -97,6 +97,18 @@ class SyncGroupTest extends OnStage {
   }
 
   @Test
+  void aPrimaryThatStepsDownInATransactionSendsNoHeldReply() {
+    turnOn();
+    primary.blockTo(replica);
+    SimClient client = app.connect(primary);
+    Answer write = client.queue("INCR n");
+    List.of("MULTI", "REPLICAOF " + replica.address() + " " + SimNode.PORT, "EXEC")
+        .forEach(client::queue);
+    client.flush();
+    assertThat(write.text()).isEqualTo(Answer.CLOSED);
+  }
+
+  @Test
   void adoptingAgainOrSwitchingTheModeOffKeepsTheGroupSound() {
     turnOn();
     stage.succeed(new Request.Adopt(primary.endpoint().toString()));

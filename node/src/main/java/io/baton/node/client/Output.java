@@ -143,6 +143,11 @@ public final class Output implements DelayableOutput {
     }
   }
 
+  /** The same for a refusal that says whether a key is here. */
+  public void awaitReplicas() {
+    held.holdNews(this);
+  }
+
   /** The same for a reply that comes late, which in synchronous mode waits for the replicas too. */
   void awaitCommit(CommandSpec spec) {
     if (held.isActive() && (spec.usesData() || spec.categories().contains(AclCategory.SCRIPTING))) {
@@ -189,6 +194,10 @@ public final class Output implements DelayableOutput {
         delayed.release(stretch, toLink);
         send();
         closeIfSent();
+        if (congested && !backedUp && delayed.isEmpty()) {
+          congested = false;
+          connection.resumeSoon();
+        }
       }
     };
   }
@@ -245,6 +254,11 @@ public final class Output implements DelayableOutput {
     } else if (mode == ReplyMode.SKIP_THIS) {
       setReplyMode(ReplyMode.ON);
     }
+  }
+
+  /** Whether replies wait for the disk or the replicas. */
+  boolean isDelayed() {
+    return !delayed.isEmpty();
   }
 
   boolean isCongested() {
@@ -382,7 +396,7 @@ public final class Output implements DelayableOutput {
         || OutputLimitCheck.reaches(limit.softBytes(), bytes)) {
       // What the network would have taken is not the client's fault.
       send();
-      congested |= bytes > pauseBytes && backedUp;
+      congested |= bytes > pauseBytes && (backedUp || !delayed.isEmpty());
       bytes = unsentBytes();
     }
     if (bytes > MAX_BYTES) {

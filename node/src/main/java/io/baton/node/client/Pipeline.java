@@ -116,6 +116,10 @@ final class Pipeline implements Link.Listener {
     endForwardedInput();
     if (inputEnded) {
       closeIfHeldLater();
+    } else if (connection.output().isDelayed()) {
+      // The link closes once those replies have left.
+      connection.close();
+      return true;
     }
     return inputEnded;
   }

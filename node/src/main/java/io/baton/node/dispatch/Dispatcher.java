@@ -240,6 +240,9 @@ public final class Dispatcher implements Dispatch {
         }
         runOrQueue(call, command, transaction);
       } else if (route instanceof Route.Rejection rejection) {
+        if (rejection.code() == ErrorCode.ASK || rejection.code() == ErrorCode.TRYAGAIN) {
+          Connection.of(call).output().awaitReplicas();
+        }
         refuse(call, transaction, rejection.error(), passesThroughExec(rejection));
       }
       return route instanceof Route.Wait(Hold hold) ? hold : null;

@@ -110,6 +110,10 @@ final class Handshake implements SyncStage {
       return new StreamApplier(clock, replication, link, position.database());
     }
     Matcher full = FULL.matcher(answer);
+    if (full.matches() && !replication.host().sync().mayTakeSnapshot()) {
+      throw new ProtocolException(
+          "this node has asked to lead, and keeps its data until it has an answer");
+    }
     if (full.matches()) {
       return new SnapshotTransfer(
           clock,

@@ -124,6 +124,7 @@ public final class PrimaryLink implements Link.Listener {
   public void received(byte[] bytes, int offset, int length) {
     replication.countReceived(length);
     heardMillis = clock.millis();
+    primaryGone = false;
     try {
       input.append(bytes, offset, offset + length);
       requireNothingDropped();
@@ -262,7 +263,6 @@ public final class PrimaryLink implements Link.Listener {
   private void enter(SyncStage next) {
     stuckOffset = stage instanceof SnapshotTransfer ? NOT_STUCK : stuckOffset;
     stage = next;
-    primaryGone = false;
     if (promotion != null) {
       promotion.confirmed();
       promotion = null;

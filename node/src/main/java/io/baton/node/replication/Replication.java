@@ -358,6 +358,10 @@ public final class Replication implements ReplicationStream.Feed {
   public void restartAt(Position position) {
     forgetReplicas();
     stream.restartAt(position);
+    if (primary == null && host.sync().isOn()) {
+      // The data has changed, so the offset that the members have acknowledged must not cover it.
+      stream.writeCommand(PING);
+    }
   }
 
   /** Says that the data is that of no place in the stream, so that only a full sync helps. */

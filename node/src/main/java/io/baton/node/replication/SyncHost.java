@@ -17,6 +17,9 @@ public interface SyncHost {
 
   boolean mayResync(Replica replica);
 
+  /** A replica that may be the set's only member by now must keep its data. */
+  boolean mayTakeSnapshot();
+
   /** Takes a primary's heartbeat, and gives the member that this replica would be, if any. */
   InSyncSet.@Nullable Member heard(String notice);
 

@@ -63,7 +63,7 @@ final class Candidate {
     InSyncSet known = record.known();
     if (record.isLeader() || !isOrphaned()) {
       orphanedMillis = NEVER;
-      return record.isOutdated() ? record.question() : null;
+      return record.isOutdated() || record.isInDoubt() ? record.question() : null;
     }
     if (orphanedMillis == NEVER) {
       orphanedMillis = clock.millis();
@@ -78,26 +78,32 @@ final class Candidate {
     if (!elector.mayStand()) {
       return null;
     }
-    if (tokens.owns(known.leader())) {
+    boolean led = tokens.owns(known.leader());
+    if (led && wasPrimary()) {
       return record.claim(known, /* replaces= */ false);
     }
     long dueMillis = Math.max(leaseEndMillis(), orphanedMillis) + elector.rank() * RANK_MILLIS;
-    return clock.millis() >= dueMillis ? record.claim(known, /* replaces= */ true) : null;
+    return clock.millis() >= dueMillis ? record.claim(known, /* replaces= */ !led) : null;
   }
 
   private boolean isElectable() {
-    PrimaryLink link = replication.primary();
-    boolean wasPrimary = link == null || link.endpoint().equals(PrimaryLink.NOBODY);
     return record.isMember()
         || !keeps.test(
-            wasPrimary
+            wasPrimary()
                 ? SafetyRule.SHARD_WITHOUT_A_MEMBER_STAYS_DOWN
                 : SafetyRule.ONLY_RECORDED_MEMBERS_LEAD);
   }
 
+  private boolean wasPrimary() {
+    PrimaryLink link = replication.primary();
+    return link == null || link.endpoint().equals(PrimaryLink.NOBODY);
+  }
+
   private boolean isOrphaned() {
     PrimaryLink link = replication.primary();
-    return link == null || link.isPrimaryGone() || elector.hasPrimaryFailed();
+    return link == null
+        || link.isPrimaryGone()
+        || (elector.hasPrimaryFailed() && !link.isReceivingSnapshot());
   }
 
   private long leaseEndMillis() {

@@ -176,28 +176,29 @@ public final class HeldReplies implements Changes.Observer {
     closeBatch();
     Batch last = closed.peekLast();
     Set<DelayableOutput> waiting = new LinkedHashSet<>();
-    closed.forEach(batch -> waiting.addAll(batch.outputs));
-    closed.clear();
-    if (last != null) {
-      last.releases.clear();
-      last.outputs.clear();
-      closed.add(last);
+    // Inside a transaction, a batch is still open.
+    for (Batch batch : all()) {
+      waiting.addAll(batch.outputs);
+      batch.outputs.clear();
+      batch.releases.clear();
     }
+    closed.removeIf(batch -> !batch.equals(last));
     waiting.forEach(DelayableOutput::abandon);
     return waiting.size();
   }
 
   /** Holds no more, and gives the task that lets go what is still held. */
   Runnable stop() {
-    List<Runnable> releases =
-        Stream.concat(closed.stream(), Stream.ofNullable(open))
-            .flatMap(batch -> batch.releases.stream())
-            .toList();
+    List<Runnable> releases = all().stream().flatMap(batch -> batch.releases.stream()).toList();
     closed.clear();
     open = null;
     writtenIn = new long[0];
     dataset.changes().unsubscribe(this);
     return () -> releases.forEach(Runnable::run);
+  }
+
+  private List<Batch> all() {
+    return Stream.concat(closed.stream(), Stream.ofNullable(open)).toList();
   }
 
   private void hold(DelayableOutput output) {
@@ -213,7 +214,9 @@ public final class HeldReplies implements Changes.Observer {
    */
   private boolean mayReveal(Call call, CommandSpec spec) {
     if (!spec.usesData()) {
-      return call.is(0, "EXEC") || spec.categories().contains(AclCategory.SCRIPTING);
+      return call.is(0, "EXEC")
+          || spec.categories().contains(AclCategory.SCRIPTING)
+          || spec.name().endsWith("keysinslot");
     }
     if (call.keyCount() == 0 || lastFlushBatch > committedBatch || call.is(0, "SORT_RO")) {
       return true;

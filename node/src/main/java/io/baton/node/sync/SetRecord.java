@@ -29,6 +29,11 @@ final class SetRecord {
   private final Predicate<SafetyRule> keeps;
   private @Nullable InSyncSet known;
   private boolean proposing;
+  private boolean changing;
+
+  /** A change was proposed, and the elector has not answered this node since. */
+  private boolean inDoubt;
+
   private boolean leader;
   private long quietUntilMillis = Long.MIN_VALUE;
   private long hintedMillis = NEVER;
@@ -55,6 +60,10 @@ final class SetRecord {
   /** Whether the last set is this node's own, made in its present role or for its next. */
   boolean isLeader() {
     return leader;
+  }
+
+  boolean isInDoubt() {
+    return inDoubt;
   }
 
   boolean isMember() {
@@ -101,10 +110,13 @@ final class SetRecord {
   /** The listener hears whether the proposal took effect. */
   void propose(InSyncSet proposal, Consumer<Boolean> onOutcome) {
     proposing = true;
+    changing = proposal.version() > 0;
+    inDoubt |= changing;
     elector.propose(
         proposal,
         outcome -> {
           proposing = false;
+          inDoubt = false;
           boolean taken = proposal.version() > 0 && outcome.equals(proposal);
           boolean rivalled =
               known != null
@@ -131,7 +143,14 @@ final class SetRecord {
     }
   }
 
-  void withdraw() {
+  /** Stops asking for a change. It may still take effect. */
+  void withdrawChange() {
+    if (changing) {
+      withdraw();
+    }
+  }
+
+  private void withdraw() {
     if (proposing) {
       proposing = false;
       elector.withdraw();
@@ -148,5 +167,6 @@ final class SetRecord {
   void forget() {
     resign();
     known = null;
+    inDoubt = false;
   }
 }

@@ -4,6 +4,7 @@ import static io.baton.node.config.Directives.APPENDFSYNC;
 import static io.baton.node.config.Directives.APPENDONLY;
 import static io.baton.node.config.Directives.MIN_REPLICAS_TO_WRITE;
 import static io.baton.node.config.Directives.REPLICATION_MODE;
+import static io.baton.node.config.Directives.REPLICA_IGNORE_MAXMEMORY;
 
 import io.baton.cluster.model.SafetyRule;
 import io.baton.node.aof.AppendOnlyFile;
@@ -59,7 +60,10 @@ public final class SyncMode implements SyncHost {
   private @Nullable Term term;
   private String lastNotice = "";
   private long committedOffset = -1;
-  private long servedMillis;
+
+  /** The directive says sync only because the shard does. */
+  private boolean inherited;
+
   private boolean started;
   private boolean reviewScheduled;
 
@@ -109,6 +113,7 @@ public final class SyncMode implements SyncHost {
         new Candidate(environment.clock(), replication, elector, record, tokens, keeps);
     settings.tryChangesWith(this::checkChange);
     settings.onChange(REPLICATION_MODE, this::roleChanged);
+    settings.onChange(REPLICA_IGNORE_MAXMEMORY, this::leaveIfEvicting);
   }
 
   /** Runs an action whenever {@link #whyNotServing} may have changed. */
@@ -139,7 +144,7 @@ public final class SyncMode implements SyncHost {
     followScope();
     followHint();
     if (isOn()) {
-      settings.set(REPLICATION_MODE, ReplicationMode.SYNC);
+      inherit();
     }
   }
 
@@ -223,7 +228,7 @@ public final class SyncMode implements SyncHost {
   public String require() {
     String refusal = isOn() ? "" : refusal();
     if (refusal.isEmpty()) {
-      settings.set(REPLICATION_MODE, ReplicationMode.SYNC);
+      inherit();
     }
     return refusal;
   }
@@ -243,6 +248,11 @@ public final class SyncMode implements SyncHost {
   @Override
   public boolean mayResync(Replica replica) {
     return term == null || overruled || !replica.knowsSyncMode() || replica.isClearedForSnapshot();
+  }
+
+  @Override
+  public boolean mayTakeSnapshot() {
+    return !isOn() || !record.isInDoubt();
   }
 
   /** Whether the stream up to an offset can no longer be lost, as far as this mode promises. */
@@ -274,7 +284,7 @@ public final class SyncMode implements SyncHost {
   @Override
   public @Nullable Member heard(String notice) {
     candidate.granted();
-    record.withdraw();
+    record.withdrawChange();
     followScope();
     if (tokens.scope().isEmpty() || retired) {
       return null;
@@ -288,7 +298,10 @@ public final class SyncMode implements SyncHost {
                 followRecord();
               });
     }
-    return tokens.prepare() ? new Member(tokens.current(), isDurable()) : null;
+    // A replica that evicts by itself lacks keys that its primary has.
+    return settings.get(REPLICA_IGNORE_MAXMEMORY) && tokens.prepare()
+        ? new Member(tokens.current(), isDurable())
+        : null;
   }
 
   @Override
@@ -315,6 +328,10 @@ public final class SyncMode implements SyncHost {
     overruled = false;
     record.resign();
     endTerm();
+    if (isOn() && !retired) {
+      // An order to turn the mode off ends with the lead.
+      inherit();
+    }
   }
 
   public void roleChanged() {
@@ -363,10 +380,9 @@ public final class SyncMode implements SyncHost {
 
   public void tick() {
     if (term != null) {
-      term.tick();
-      long now = environment.clock().millis();
-      servedMillis = isServing() ? now : servedMillis;
-      if (now - servedMillis > HOLD_MILLIS) {
+      term.tick(isServing());
+      if (term.unservedMillis() > HOLD_MILLIS) {
+
         abandonReplies("this primary has had no lease for " + HOLD_MILLIS + " ms");
       }
     }
@@ -508,7 +524,7 @@ public final class SyncMode implements SyncHost {
         new Term(
             environment.clock(), replication, appendOnlyFile, elector, keeps, tokens.current());
     committedOffset = -1;
-    servedMillis = environment.clock().millis();
+
     held.start(this::commit);
     InSyncSet known = record.known();
     if (known != null && record.isLeader()) {
@@ -576,6 +592,11 @@ public final class SyncMode implements SyncHost {
 
   private void turnOn() {
     tokens.setOn(true);
+    inherit();
+  }
+
+  private void inherit() {
+    inherited |= !isWanted();
     settings.set(REPLICATION_MODE, ReplicationMode.SYNC);
   }
 
@@ -586,6 +607,17 @@ public final class SyncMode implements SyncHost {
       record.forget();
       lastNotice = "";
       tokens.enter(scope);
+      if (inherited) {
+        inherited = false;
+        settings.set(REPLICATION_MODE, ReplicationMode.ASYNC);
+      }
+    }
+  }
+
+  private void leaveIfEvicting() {
+    if (isOn() && replication.isReplica() && !settings.get(REPLICA_IGNORE_MAXMEMORY)) {
+      dataLost();
+      replication.leaveInSyncSet();
     }
   }
 

@@ -51,6 +51,7 @@ final class Term {
   private final Deque<Beat> beats = new ArrayDeque<>();
   private long tickedMillis;
   private long ageMillis;
+  private long unservedMillis;
   private long beatMillis = NEVER;
 
   private record Beat(long offset, long millis) {}
@@ -180,10 +181,16 @@ final class Term {
     return false;
   }
 
-  void tick() {
+  /** For how long this node has run without being able to serve. */
+  long unservedMillis() {
+    return unservedMillis;
+  }
+
+  void tick(boolean isServing) {
     long step = Math.min(clock.millis() - tickedMillis, LONGEST_TICK_MILLIS);
     tickedMillis = clock.millis();
     ageMillis += step;
+    unservedMillis = isServing ? 0 : unservedMillis + step;
     for (Awaited each : awaited) {
       each.silentMillis += offsetOf(each) < replication.offset() ? step : 0;
       each.unlinkedMillis =

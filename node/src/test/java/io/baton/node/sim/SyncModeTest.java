@@ -8,6 +8,7 @@ import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -280,5 +281,72 @@ class SyncModeTest extends Scenario {
 
     shard.replica.disk().write(name, text.replace("\n", "\r\n\r\n").getBytes(UTF_8));
     assertThat(shard.replica.start().info("replication_mode")).isEqualTo("sync");
+  }
+
+  @Test
+  void aKeyThatHasMovedIsAskedForElsewhereOnlyOnceItsDeleteIsCommitted() {
+    var shard = new SyncShard(sim, 1);
+    int slot = MoveScenario.SLOT.next(0);
+    shard.other.run("CLUSTER SETSLOT", slot, "IMPORTING", shard.cluster.id(shard.primary));
+    shard.primary.run("CLUSTER SETSLOT", slot, "MIGRATING", shard.cluster.id(shard.other));
+    shard.awaitInSync(shard.other, 0);
+    shard.primary.blockTo(shard.replica);
+    app.connect(shard.primary).send("MIGRATE", shard.other.address(), SimNode.PORT, KEY, 0, 1000);
+    sim.runFor(50);
+    List<Answer> telling =
+        List.of(
+            shard.send(shard.primary, "INCR"),
+            app.connect(shard.primary).send("CLUSTER COUNTKEYSINSLOT", slot));
+    sim.runFor(50);
+    assertThat(telling).noneMatch(Answer::isDone);
+    sim.heal();
+    assertThat(telling.getFirst().text()).startsWith("-ASK");
+  }
+
+  @Test
+  void aPrimaryThatStoodStillAnswersWhatItHeld() {
+    var shard = new SyncShard(sim, 1);
+    Answer write = shard.sendUnreplicated();
+    shard.primary.pause();
+    sim.runFor(5000);
+    shard.primary.resume();
+    sim.runFor(60);
+    sim.heal();
+    assertThat(write.text()).isEqualTo("2");
+  }
+
+  @Test
+  void aPipelineOfLargeRepliesIsPausedWhileTheyAreHeld() {
+    var shard = new SyncShard(sim, 1);
+    shard.primary.run("SETRANGE", KEY, 1 << 20, "x");
+    shard.primary.blockTo(shard.replica);
+    SimClient client = app.connect(shard.primary);
+    client.queue("APPEND", KEY, "y");
+    List<Answer> reads = Stream.generate(() -> client.queue("GET", KEY)).limit(40).toList();
+    client.flush();
+    sim.runFor(100);
+    assertThat(shard.primary.latestNode().connections().all())
+        .allMatch(each -> each.output().unsentBytes() < 20 << 20);
+    sim.heal();
+    assertThat(reads.getLast().text()).endsWith("xy");
+  }
+
+  @Test
+  void aClientThatStopsSendingGetsTheReplyThatIsHeld() {
+    var shard = new SyncShard(sim, 1);
+    shard.replica.setDelay(20);
+    SimClient client = app.connect(shard.primary);
+    Answer write = client.send("INCR", KEY);
+    client.endOutput();
+    assertThat(write.text()).isEqualTo("2");
+    sim.runUntil("it is closed", () -> !client.isOpen());
+  }
+
+  @Test
+  void aReplicaThatJoinsAnotherShardLeavesTheModeBehind() {
+    var shard = new SyncShard(sim, 1);
+    shard.replica.run("CLUSTER REPLICATE", shard.cluster.id(shard.other));
+    sim.runFor(500);
+    assertThat(shard.replica.call("CONFIG GET replication-mode")).contains("async");
   }
 }

@@ -16,6 +16,7 @@ import io.baton.node.move.Moves;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.Readiness;
 import io.baton.node.stats.SlotStats;
+import io.baton.node.sync.SyncMode;
 import io.baton.protocol.KeySlot;
 import io.baton.protocol.SlotSet;
 
@@ -34,7 +35,8 @@ public final class ClusterCommands {
       Replication replication,
       Readiness readiness,
       Moves moves,
-      SlotStates slotStates) {
+      SlotStates slotStates,
+      SyncMode sync) {
     FormingCommands forming = new FormingCommands(cluster, dataset, moves, slotStates);
     OwnershipCommands ownership = new OwnershipCommands(settings, cluster, moves, slotStates);
     TopologyCommands topology = new TopologyCommands(settings, cluster, readiness);
@@ -53,7 +55,8 @@ public final class ClusterCommands {
             new ClusterScanCommand(settings, cluster.topology(), dataset.holds(), moves))
         .add("cluster|bumpepoch", ownership::bumpEpoch)
         .add(
-            "cluster|setslot", new SetSlotCommand(cluster, replication, moves, slotStates)::setSlot)
+            "cluster|setslot",
+            new SetSlotCommand(cluster, replication, moves, slotStates, sync)::setSlot)
         .add("cluster|reset", forming::reset)
         .add("asking", ClusterCommands::asking)
         .add("cluster|set-config-epoch", forming::setConfigEpoch)

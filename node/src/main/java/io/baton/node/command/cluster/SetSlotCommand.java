@@ -20,6 +20,7 @@ import io.baton.node.migrate.SlotStates;
 import io.baton.node.move.Moves;
 import io.baton.node.replication.Acks;
 import io.baton.node.replication.Replication;
+import io.baton.node.sync.SyncMode;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.resp.ErrorCode;
 import java.util.function.Consumer;
@@ -36,8 +37,11 @@ final class SetSlotCommand {
   private final Replication replication;
   private final Moves moves;
   private final SlotStates slotStates;
+  private final SyncMode sync;
 
-  SetSlotCommand(Cluster cluster, Replication replication, Moves moves, SlotStates slotStates) {
+  SetSlotCommand(
+      Cluster cluster, Replication replication, Moves moves, SlotStates slotStates, SyncMode sync) {
+    this.sync = sync;
     this.cluster = cluster;
     this.replication = replication;
     this.moves = moves;
@@ -111,6 +115,10 @@ final class SetSlotCommand {
     }
     require(!peer.isMyself(), "Target node is myself");
     requirePrimary(peer);
+    if (direction == Direction.IMPORTING && cluster.failover().registers().latestOf(peer).isOn()) {
+      String refusal = sync.require();
+      require(refusal.isEmpty(), "This shard cannot be synchronous, as the source is: " + refusal);
+    }
     return then -> {
       slotStates.open(new OpenSlot(slot, direction, peer.id()));
       cluster.save(then);
