@@ -7,6 +7,7 @@ import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_IP;
 import static io.baton.node.config.Directives.REPLICA_ANNOUNCE_PORT;
 import static io.baton.node.config.Directives.REPLICA_PRIORITY;
 import static io.baton.node.config.Directives.REPL_PING_REPLICA_PERIOD;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.node.call.CommandException;
 import io.baton.node.config.Settings;
@@ -354,12 +355,16 @@ public final class Replication implements ReplicationStream.Feed {
   }
 
   /** Starts over from a snapshot. Whoever was fed the old stream must sync again. */
-  @Override
-  public void restartAt(Position position) {
+  void restartAt(Position position) {
     forgetReplicas();
     stream.restartAt(position);
-    if (primary == null && host.sync().isOn()) {
-      // The data has changed, so the offset that the members have acknowledged must not cover it.
+  }
+
+  @Override
+  public void startOver() {
+    restartAt(new Position(environment.newId(), offset(), requireNonNull(position()).database()));
+    if (host.sync().isOn()) {
+      // The data has changed, so no offset that a member has acknowledged may cover it.
       stream.writeCommand(PING);
     }
   }

@@ -68,7 +68,7 @@ public final class ReplicationStream implements Propagation.Reader {
     boolean hasLiveReplica();
 
     /** Starts the stream over, so that each replica needs a full sync. */
-    void restartAt(Position position);
+    void startOver();
   }
 
   public ReplicationStream(
@@ -290,7 +290,7 @@ public final class ReplicationStream implements Propagation.Reader {
       log.effectLost();
     }
     if (feed != null && !following) {
-      feed.restartAt(new Position(environment.newId(), offset(), database));
+      feed.startOver();
     }
   }
 
