@@ -95,6 +95,35 @@ class DifferentialTest {
   }
 
   @Test
+  void onlyValkeysInternalCommandsAreMissing() throws IOException {
+    List<String> missing = new ArrayList<>(commandsOf(servers.connect(servers.valkey())));
+    missing.removeAll(commandsOf(servers.connect(servers.baton())));
+
+    assertThat(missing)
+        .containsExactlyInAnyOrder("debug", "pfdebug", "pfselftest", "cluster|syncslots");
+  }
+
+  private static List<String> commandsOf(RespClient server) throws IOException {
+    return server.require("COMMAND", "LIST").asList().stream().map(Reply::asText).toList();
+  }
+
+  /** redis_exporter makes a metric of none of those that are missing. */
+  @Test
+  void infoHasValkeysFieldsButForThoseOnItsBuildAndInternals() throws IOException {
+    List<String> missing =
+        new ArrayList<>(
+            Servers.info(servers.connect(servers.valkey("--appendonly", "yes"))).keySet());
+    missing.removeAll(Servers.info(servers.connect(servers.baton("--appendonly", "yes"))).keySet());
+
+    String build =
+        "valkey_.*|redis_(git_.*|build_id)|gcc_version|executable|process_supervised|module|engines?_.*|listener\\d|tls_.*|monotonic_clock|multiplexing_api|mem_allocator";
+    String internals =
+        "clients_hz|lru_clock|.*_human|current_(cow_peak|cow_size_age|fork_perc|save_keys_.*)|.*_active_defrag_time|.*slot_(import|export|migration).*|io_threaded_(accept|freed|poll|total)_.*"
+            + "|instantaneous_.*_repl_kbps|(mem_)?replicas_.*|expired_keys_with_volatile_items_stale_perc|acl_access_denied_tls_cert";
+    assertThat(missing).allMatch(field -> field.matches(build + "|" + internals));
+  }
+
+  @Test
   void aClusterHasOneShardedDatabase() throws IOException {
     RespClient valkey = servers.connect(servers.valkey("--cluster-enabled", "yes"));
     RespClient baton = servers.connect(servers.baton("--cluster-enabled", "yes"));
