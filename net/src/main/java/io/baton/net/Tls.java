@@ -125,6 +125,11 @@ public final class Tls {
             new CurrentTrust(() -> current.get().trustInNodes)));
   }
 
+  /** The authorities that it trusts now. */
+  public List<X509Certificate> authorities() {
+    return List.of(((X509ExtendedTrustManager) trust[0]).getAcceptedIssuers());
+  }
+
   private static Managers read(
       @Nullable Identity identity, List<Path> authorities, Predicate<X509Certificate> isSystems)
       throws IOException {
@@ -226,7 +231,8 @@ public final class Tls {
     return keys[0];
   }
 
-  List<X509Certificate> chain() {
+  /** The certificate that this side shows now, and those that lead to its authority. */
+  public List<X509Certificate> chain() {
     return List.of(((X509KeyManager) keyManager()).getCertificateChain(ALIAS));
   }
 

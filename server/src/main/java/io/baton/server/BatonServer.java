@@ -16,6 +16,7 @@ import io.baton.node.config.Directives;
 import io.baton.node.config.ProcessDirectives;
 import io.baton.node.config.Settings;
 import io.baton.node.config.ShutdownFlag;
+import io.baton.node.host.CertificateFacts;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
 import io.baton.node.host.JvmPauses;
@@ -413,6 +414,11 @@ public final class BatonServer implements AutoCloseable {
     @Override
     public ThreadFacts thread() {
       return probe.readThread(loop, ioThreads.totals());
+    }
+
+    @Override
+    public List<CertificateFacts> certificates() {
+      return tls.certificates();
     }
 
     @Override

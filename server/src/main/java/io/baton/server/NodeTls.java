@@ -24,13 +24,17 @@ import io.baton.net.Tls;
 import io.baton.node.config.Directive;
 import io.baton.node.config.Directives;
 import io.baton.node.config.Settings;
+import io.baton.node.host.CertificateFacts;
+import io.baton.node.host.CertificateFacts.Use;
 import io.baton.runtime.ClientProof;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -59,6 +63,30 @@ final class NodeTls {
 
   void use(Contexts contexts) {
     current = contexts;
+  }
+
+  /** Those in use. The client's is listed only while the node dials with it. */
+  List<CertificateFacts> certificates() {
+    List<CertificateFacts> all = new ArrayList<>();
+    Tls server = current.forClients();
+    Tls client = current.forDialling() != null ? current.forDialling() : current.forReplication();
+    if (server != null) {
+      all.add(describe(Use.SERVER, server.chain().getFirst()));
+      server.authorities().forEach(authority -> all.add(describe(Use.CA, authority)));
+    }
+    if (client != null) {
+      all.add(describe(Use.CLIENT, client.chain().getFirst()));
+    }
+    return all;
+  }
+
+  private static CertificateFacts describe(Use use, X509Certificate certificate) {
+    String digits = certificate.getSerialNumber().toString(16).toUpperCase(Locale.ROOT);
+    // OpenSSL shows whole bytes.
+    return new CertificateFacts(
+        use,
+        "0".repeat(digits.length() % 2) + digits,
+        certificate.getNotAfter().toInstant().toEpochMilli());
   }
 
   /** Reads the files that these settings name, and changes nothing yet. */

@@ -66,7 +66,7 @@ public final class Acceptor {
       stats.count(Counter.TOTAL_CONNECTIONS_RECEIVED);
       SecurityDirectives.UserField field = settings.get(SecurityDirectives.TLS_AUTH_CLIENTS_USER);
       if (connection.isEncrypted() && field != SecurityDirectives.UserField.OFF) {
-        return new CertificateLogin(users, field, link, connection);
+        return new CertificateLogin(users, stats, field, link, connection);
       }
     }
     return connection.listener();

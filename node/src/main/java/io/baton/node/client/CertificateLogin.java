@@ -4,6 +4,7 @@ import io.baton.node.access.ByteText;
 import io.baton.node.access.User;
 import io.baton.node.access.Users;
 import io.baton.node.config.SecurityDirectives.UserField;
+import io.baton.node.stats.Stats;
 import io.baton.runtime.Link;
 import java.util.stream.Stream;
 
@@ -11,7 +12,7 @@ import java.util.stream.Stream;
  * Logs a client in as the user that its certificate names, when its first bytes show that the
  * handshake is over.
  */
-record CertificateLogin(Users users, UserField field, Link link, Connection connection)
+record CertificateLogin(Users users, Stats stats, UserField field, Link link, Connection connection)
     implements Link.Listener {
   @Override
   public void received(byte[] bytes, int offset, int length) {
@@ -20,7 +21,12 @@ record CertificateLogin(Users users, UserField field, Link link, Connection conn
         .flatMap(name -> Stream.ofNullable(users.named(ByteText.of(name))))
         .filter(User::isEnabled)
         .findFirst()
-        .ifPresent(connection.login()::certify);
+        .ifPresentOrElse(
+            connection.login()::certify,
+            () ->
+                stats.add(
+                    Stats.Counter.ACL_ACCESS_DENIED_TLS_CERT,
+                    link.certifiedNames().isPresent() ? 1 : 0));
     link.handOver(connection.listener());
     connection.listener().received(bytes, offset, length);
   }

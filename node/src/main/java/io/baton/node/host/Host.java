@@ -1,6 +1,7 @@
 package io.baton.node.host;
 
 import io.baton.runtime.FaultPoints;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Whatever runs a node. */
@@ -24,6 +25,10 @@ public interface Host extends FaultPoints {
   /** Called on the node's thread. */
   default ThreadFacts thread() {
     return new ThreadFacts(0, 0, 0, 0, 0, 0);
+  }
+
+  default List<CertificateFacts> certificates() {
+    return List.of();
   }
 
   /** Null while they are not known. The first call may start to find out. */

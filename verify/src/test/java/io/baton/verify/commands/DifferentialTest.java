@@ -107,7 +107,6 @@ class DifferentialTest {
     return server.require("COMMAND", "LIST").asList().stream().map(Reply::asText).toList();
   }
 
-  /** redis_exporter makes a metric of none of those that are missing. */
   @Test
   void infoHasValkeysFieldsButForThoseOnItsBuildAndInternals() throws IOException {
     List<String> missing =
@@ -116,10 +115,10 @@ class DifferentialTest {
     missing.removeAll(Servers.info(servers.connect(servers.baton("--appendonly", "yes"))).keySet());
 
     String build =
-        "valkey_.*|redis_(git_.*|build_id)|gcc_version|executable|process_supervised|module|engines?_.*|listener\\d|tls_.*|monotonic_clock|multiplexing_api|mem_allocator";
+        "valkey_.*|redis_(git_.*|build_id)|gcc_version|executable|process_supervised|module|engines?_.*|listener\\d|monotonic_clock|multiplexing_api|mem_allocator";
     String internals =
         "clients_hz|lru_clock|.*_human|current_(cow_peak|cow_size_age|fork_perc|save_keys_.*)|.*_active_defrag_time|.*slot_(import|export|migration).*|io_threaded_(accept|freed|poll|total)_.*"
-            + "|instantaneous_.*_repl_kbps|(mem_)?replicas_.*|expired_keys_with_volatile_items_stale_perc|acl_access_denied_tls_cert";
+            + "|instantaneous_.*_repl_kbps|expired_keys_with_volatile_items_stale_perc";
     assertThat(missing).allMatch(field -> field.matches(build + "|" + internals));
   }
 

@@ -3,12 +3,14 @@ package io.baton.verify.e2e;
 import static io.baton.server.Servers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import io.baton.client.BatonClient;
 import io.baton.net.Access;
 import io.baton.net.Ports;
 import io.baton.net.Tls;
 import io.baton.protocol.peer.Credentials;
+import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
@@ -25,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
@@ -66,6 +69,26 @@ class TlsTest {
 
     servers.connect(node.tls, trusted).require("CONFIG", "SET", "tls-auth-clients", "optional");
     assertThat(servers.connect(node.tls, anonymous).require("PING").asText()).isEqualTo("PONG");
+  }
+
+  @Test
+  void infoSaysWhenTheCertificatesExpireAsValkeyDoes() throws Exception {
+    Map<String, String> own = tlsInfo("baton");
+    Map<String, String> valkeys = tlsInfo("valkey-server");
+
+    assertThat(own.get("tls_ca_cert_serial")).isEqualTo(valkeys.get("tls_ca_cert_serial"));
+    assertThat(own.get("tls_server_cert_serial")).matches("[0-9A-F]+");
+    for (String field :
+        List.of("tls_server_cert_expires_in_seconds", "tls_ca_cert_expires_in_seconds")) {
+      assertThat(Long.parseLong(own.get(field)))
+          .isPositive()
+          .isCloseTo(Long.parseLong(valkeys.get(field)), within(60L));
+    }
+  }
+
+  private Map<String, String> tlsInfo(String program) throws Exception {
+    return InfoFields.parse(servers.connect(start(program).plain).require("INFO", "tls").asText())
+        .fields();
   }
 
   @Test

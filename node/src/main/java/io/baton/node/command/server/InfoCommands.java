@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 /** INFO and TIME. */
 public final class InfoCommands {
   private static final Set<String> EVERY_SECTION = Set.of("all", "everything");
-  private static final Set<String> ONLY_IF_ASKED = Set.of("commandstats", "latencystats");
+  private static final Set<String> ONLY_IF_ASKED = Set.of("commandstats", "latencystats", "tls");
 
   private record Section(String title, Consumer<InfoText> fields) {
     Section and(Consumer<InfoText> more) {
@@ -41,6 +41,7 @@ public final class InfoCommands {
     sections =
         List.of(
             new Section("Server", process::server).and(thread::server),
+            new Section("TLS", text -> process.tls(text, host.certificates())),
             new Section("Clients", clients::clients),
             new Section("Memory", memory::memory),
             new Section("Persistence", persistence::persistence),

@@ -78,6 +78,7 @@ public record MemoryInfo(
             "used_memory_startup",
             "allocator_muzzy",
             "allocator_rss_bytes",
+            "mem_replicas_repl_buffer",
             "mem_overhead_db_hashtable_rehashing");
     for (MemoryBudget.Kind kind : MemoryBudget.Kind.values()) {
       text.add(kind.infoField(), memory.charged(kind));

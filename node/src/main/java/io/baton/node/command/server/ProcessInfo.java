@@ -4,12 +4,17 @@ import static io.baton.node.config.Directives.AVAILABILITY_ZONE;
 import static io.baton.node.config.Directives.PORT;
 
 import io.baton.node.config.Settings;
+import io.baton.node.host.CertificateFacts;
 import io.baton.node.host.ProcessFacts;
 import io.baton.node.role.Readiness;
 import io.baton.protocol.Version;
 import io.baton.runtime.Clock;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 
 /** INFO's sections on the process: what it is, and what it uses. */
 public final class ProcessInfo {
@@ -55,6 +60,20 @@ public final class ProcessInfo {
         .add("availability_zone", settings.get(AVAILABILITY_ZONE))
         .add("ready", state == Readiness.State.READY ? 1 : 0)
         .add("readiness", state.label());
+  }
+
+  /** Of several authorities, the one that expires first. */
+  void tls(InfoText text, List<CertificateFacts> certificates) {
+    for (CertificateFacts.Use use : CertificateFacts.Use.values()) {
+      Optional<CertificateFacts> first =
+          certificates.stream()
+              .filter(each -> each.use() == use)
+              .min(Comparator.comparingLong(CertificateFacts::expiresMillis));
+      long millisLeft = first.map(each -> each.expiresMillis() - clock.wallMillis()).orElse(0L);
+      String prefix = "tls_" + use.name().toLowerCase(Locale.ROOT) + "_cert_";
+      text.add(prefix + "serial", first.map(CertificateFacts::serial).orElse("none"))
+          .add(prefix + "expires_in_seconds", Math.max(0, millisLeft / 1000));
+    }
   }
 
   void cpu(InfoText text) {

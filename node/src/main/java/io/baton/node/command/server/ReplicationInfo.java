@@ -36,7 +36,7 @@ public final class ReplicationInfo {
       addPrimary(text, primary);
     }
     List<Replica> replicas = replication.replicas();
-    text.add("connected_slaves", replicas.size());
+    text.add("connected_slaves", replicas.size()).addZeros("replicas_waiting_psync");
     if (replication.needsGoodReplicas()) {
       text.add("min_slaves_good_slaves", replication.goodReplicas());
     }
@@ -75,6 +75,7 @@ public final class ReplicationInfo {
         .add("master_sync_in_progress", primary.isReceivingSnapshot())
         .add("slave_read_repl_offset", replication.offset())
         .add("slave_repl_offset", replication.offset())
+        .addZeros("replicas_repl_buffer_size", "replicas_repl_buffer_peak")
         .add("slave_priority", settings.get(Directives.REPLICA_PRIORITY))
         .add("slave_read_only", settings.isClustered() || settings.get(REPLICA_READ_ONLY))
         .add("replica_announced", settings.get(Directives.REPLICA_ANNOUNCED));
