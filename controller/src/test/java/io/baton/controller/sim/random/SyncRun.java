@@ -16,11 +16,11 @@ import java.util.Map;
  * A run of a synchronous cluster or group. Its operator and faults are those of the other plots.
  */
 final class SyncRun {
-  private static final int LOAD_MILLIS = 1500;
+  private static final int LOAD_MILLIS = 1000;
   private static final int MANUAL_TIMEOUT_MILLIS = 300;
 
   /** A shard in which every node says for so long that it is out of sync has no member left. */
-  private static final int DOWN_MILLIS = 5000;
+  private static final int DOWN_MILLIS = 3500;
 
   private final Simulation sim;
   private final Verdict verdict;
@@ -48,8 +48,13 @@ final class SyncRun {
     settings.add("cluster-allow-replica-migration no");
     List<Shard> layout = new ArrayList<>();
     for (String name :
-        List.of("a", "b", "c", "d").subList(0, dice.pick(List.of(2, 3, 3, 3, 3, 4)))) {
-      layout.add(Shard.of(sim, name, dice.pick(List.of(0, 1, 1, 1, 1, 2)), RandomRun.settings()));
+        List.of("a", "b", "c", "d").subList(0, dice.pick(List.of(2, 2, 3, 3, 3, 3, 3, 4)))) {
+      layout.add(
+          Shard.of(
+              sim,
+              name,
+              dice.pick(layout.isEmpty() ? List.of(1, 1, 2) : List.of(0, 1, 1)),
+              RandomRun.settings()));
       layout.getLast().nodes().forEach(node -> settings.forEach(node::configure));
     }
     var cluster = new SimCluster(sim, layout);
