@@ -27,7 +27,10 @@ final class InSyncRecorder {
   private final Journal journal;
   private final LongPredicate isReplaced;
   private final Runnable onClaim;
-  private final Set<NodeRef> listening = new HashSet<>();
+
+  /** By run ID, since a call to a machine that lost power hangs on after the node is back. */
+  private final Set<String> listening = new HashSet<>();
+
   private final Set<NodeRef> synchronous = new HashSet<>();
 
   /**
@@ -55,12 +58,12 @@ final class InSyncRecorder {
       return;
     }
     synchronous.add(node);
-    if (listening.add(node)) {
-      listen(node);
+    if (listening.add(status.runId())) {
+      listen(node, status.runId());
     }
   }
 
-  private void listen(NodeRef node) {
+  private void listen(NodeRef node, String runId) {
     var _ =
         session
             .nodes()
@@ -72,9 +75,9 @@ final class InSyncRecorder {
                       && goesOn
                       && synchronous.contains(node)
                       && journal.state().nodes().contains(node)) {
-                    listen(node);
+                    listen(node, runId);
                   } else {
-                    listening.remove(node);
+                    listening.remove(runId);
                   }
                 });
   }
