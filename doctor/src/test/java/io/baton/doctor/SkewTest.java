@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,9 +34,19 @@ class SkewTest {
   }
 
   /** Forming a cluster takes seconds, so one cluster gets each fault in turn. */
+  @Test
+  void theDoctorNamesEachCauseAndNothingElse() throws Exception {
+    diagnoseEachCause("baton");
+  }
+
+  @Tag("long")
   @ParameterizedTest
-  @ValueSource(strings = {"baton", "valkey-server", "redis-server"})
-  void theDoctorNamesEachCauseAndNothingElse(String program) throws Exception {
+  @ValueSource(strings = {"valkey-server", "redis-server"})
+  void itDoesTheSameForOtherServers(String program) throws Exception {
+    diagnoseEachCause(program);
+  }
+
+  private void diagnoseEachCause(String program) throws Exception {
     Ward ward = new Ward(servers, program, 3);
     RespClient first = ward.primary(0);
     ward.awaitFindings();

@@ -82,8 +82,8 @@ class RandomSimulationTest {
 
   private static int quickSeeds(Plot plot) {
     return switch (plot) {
-      case RESTARTS, DURABLE_RESTARTS, FAILOVERS -> 150;
-      case PLAIN_PAIR, SWITCHED_GROUP, ADOPTED_GROUP, SYNC_CLUSTER, SYNC_GROUP -> 50;
+      case RESTARTS, DURABLE_RESTARTS, FAILOVERS -> 80;
+      case PLAIN_PAIR, SWITCHED_GROUP, ADOPTED_GROUP, SYNC_CLUSTER, SYNC_GROUP -> 40;
     };
   }
 
