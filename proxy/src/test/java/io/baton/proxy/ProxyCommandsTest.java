@@ -63,6 +63,15 @@ class ProxyCommandsTest {
   }
 
   @Test
+  void aScriptThatWasMeantForTheDebuggerDoesNotRun() throws IOException {
+    String[] increment = {"EVAL", "return redis.call('incr', KEYS[1])", "1", "a"};
+    assertThat(proxy.call("SCRIPT", "DEBUG", "YES").toString()).contains("no Lua debugger");
+    assertThat(proxy.call(increment).toString()).contains("the script was not run");
+    proxy.require("SCRIPT", "DEBUG", "NO");
+    assertThat(proxy.require(increment).asLong()).isEqualTo(1);
+  }
+
+  @Test
   void infoDescribesOneServerWithAllTheKeys() throws IOException {
     proxy.require("MSET", "a", "1", "b", "2", "c", "3");
     Map<String, String> info = Servers.info(proxy);

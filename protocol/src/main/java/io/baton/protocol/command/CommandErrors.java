@@ -17,6 +17,13 @@ public final class CommandErrors {
   /** How much of a client's input an error quotes. */
   private static final int MAX_QUOTED = 128;
 
+  public static final String NO_DEBUGGER = "ERR Baton has no Lua debugger";
+  public static final String UNKNOWN_DEBUG_MODE = "ERR Use SCRIPT DEBUG YES/SYNC/NO";
+
+  /** valkey-cli --ldb overlooks the refusal, and its user expects the writes to be undone. */
+  public static final String SCRIPT_NOT_DEBUGGED =
+      NO_DEBUGGER + ", so the script was not run. Send SCRIPT DEBUG NO to run scripts";
+
   /** A client's name and the like are copied into logs, and into each line of CLIENT LIST. */
   private static final int MAX_LABEL_BYTES = 4096;
 

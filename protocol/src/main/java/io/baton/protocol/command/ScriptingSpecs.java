@@ -19,7 +19,7 @@ import static io.baton.protocol.command.ProxyPolicy.ANY_NODE;
 import static io.baton.protocol.command.ProxyPolicy.BY_KEY_ON_PRIMARY;
 import static io.baton.protocol.command.ProxyPolicy.Merge.FIRST;
 import static io.baton.protocol.command.ProxyPolicy.Merge.MIN_BY_ELEMENT;
-import static io.baton.protocol.command.ProxyPolicy.REFUSED_FOR_SHARING;
+import static io.baton.protocol.command.ProxyPolicy.OWN_CONNECTION;
 
 import io.baton.protocol.command.ProxyPolicy.AllShards;
 import io.baton.protocol.command.ProxyPolicy.Emulated;
@@ -48,7 +48,7 @@ final class ScriptingSpecs {
           command("script", -2, "Manages the cached scripts."),
           managing("script|debug", -3, "Accepts only NO: there is no debugger.")
               .syntax("YES | SYNC | NO")
-              .proxy(REFUSED_FOR_SHARING),
+              .proxy(OWN_CONNECTION),
           managing("script|exists", -3, "Tells which scripts are cached.")
               .syntax("sha1 [sha1 ...]")
               .flags(STALE)

@@ -61,6 +61,7 @@ public final class ProxySession implements Link.Listener, Dispatcher.Client {
     String libraryName = "";
     String libraryVersion = "";
     Maintenance.Wish maintenance = Maintenance.Wish.NOTHING;
+    boolean wantsDebugger;
     @Nullable CommandSpec lastCommand;
     long activeMillis;
 
@@ -404,6 +405,9 @@ public final class ProxySession implements Link.Listener, Dispatcher.Client {
     login.admit(command.spec());
     if (isResp2Subscriber()) {
       CommandRefusal.unlessNull(CommandErrors.forSubscriber(command.spec()));
+    }
+    if (identity.wantsDebugger && command.spec().name().startsWith("eval")) {
+      throw new CommandRefusal(CommandErrors.SCRIPT_NOT_DEBUGGED);
     }
     if (command.ordering() != Ordering.LOCAL && dispatcher.backend().routes().shards().isEmpty()) {
       throw new CommandRefusal(

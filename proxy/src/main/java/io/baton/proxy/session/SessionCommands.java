@@ -41,6 +41,7 @@ final class SessionCommands {
     commands.add(Ordering.LOCAL, SessionCommands::setName, "client|setname");
     commands.add(Ordering.LOCAL, SessionCommands::setInfo, "client|setinfo");
     commands.add(Ordering.LOCAL, SessionCommands::chooseNotices, "client|maint_notifications");
+    commands.add(Ordering.LOCAL, SessionCommands::chooseDebugger, "script|debug");
     commands.add(Ordering.LOCAL, SessionCommands::quit, "quit");
     commands.add(Ordering.ALONE, SessionCommands::reset, "reset");
     commands.add(Ordering.ALONE, SessionCommands::auth, "auth");
@@ -126,6 +127,19 @@ final class SessionCommands {
     call.reply(RespWriter::ok);
   }
 
+  private static void chooseDebugger(ProxyCall call) {
+    Request request = call.request();
+    if (request.is(2, "YES") || request.is(2, "SYNC")) {
+      call.session().identity().wantsDebugger = true;
+      throw new CommandRefusal(CommandErrors.NO_DEBUGGER);
+    }
+    if (!request.is(2, "NO")) {
+      throw new CommandRefusal(CommandErrors.UNKNOWN_DEBUG_MODE);
+    }
+    call.session().identity().wantsDebugger = false;
+    call.reply(RespWriter::ok);
+  }
+
   private static void quit(ProxyCall call) {
     call.reply(RespWriter::ok);
     call.session().endAfterReplies();
@@ -134,6 +148,7 @@ final class SessionCommands {
   private static void reset(ProxyCall call) {
     call.session().leaveAllModes();
     call.session().identity().name = "";
+    call.session().identity().wantsDebugger = false;
     call.session().identity().maintenance = Maintenance.Wish.NOTHING;
     call.dispatcher().setProfile(ConnectionProfile.ANONYMOUS);
     call.session().login().begin();

@@ -11,6 +11,7 @@ import io.baton.node.script.Program;
 import io.baton.node.script.Script;
 import io.baton.node.script.Scripting;
 import io.baton.node.script.Traits;
+import io.baton.protocol.command.CommandErrors;
 import io.baton.protocol.command.CommandFlag;
 import io.baton.store.bytes.Slice;
 import java.util.Set;
@@ -62,10 +63,7 @@ public final class EvalCommands {
 
   private void run(Call call, Script script, int keyCount) {
     if (Connection.of(call).labels().wantsDebugger) {
-      // valkey-cli --ldb overlooks the refusal, and its user expects the writes to be undone.
-      throw new CommandException(
-          "ERR Baton has no Lua debugger, so the script was not run. Send SCRIPT DEBUG NO to run"
-              + " scripts");
+      throw new CommandException(CommandErrors.SCRIPT_NOT_DEBUGGED);
     }
     Program program = scripting.cache().program(script);
     scripting.replicateCache();

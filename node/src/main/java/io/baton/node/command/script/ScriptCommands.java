@@ -9,6 +9,7 @@ import io.baton.node.script.LuaText;
 import io.baton.node.script.Program;
 import io.baton.node.script.Script;
 import io.baton.node.script.Scripting;
+import io.baton.protocol.command.CommandErrors;
 
 /** The subcommands of SCRIPT. */
 public final class ScriptCommands {
@@ -74,10 +75,10 @@ public final class ScriptCommands {
   private static void debug(Call call) {
     if (call.is(2, "YES") || call.is(2, "SYNC")) {
       Connection.of(call).labels().wantsDebugger = true;
-      throw new CommandException("ERR Baton has no Lua debugger");
+      throw new CommandException(CommandErrors.NO_DEBUGGER);
     }
     if (!call.is(2, "NO")) {
-      throw new CommandException("ERR Use SCRIPT DEBUG YES/SYNC/NO");
+      throw new CommandException(CommandErrors.UNKNOWN_DEBUG_MODE);
     }
     Connection.of(call).labels().wantsDebugger = false;
     call.reply().ok();
