@@ -7,11 +7,13 @@ import io.baton.cli.local.NodeProcess;
 import io.baton.cli.local.ServerProgram;
 import io.baton.controller.model.Request;
 import io.baton.net.Ports;
+import io.baton.protocol.KeySlot;
 import io.baton.remote.admin.ClusterFormation;
 import io.baton.remote.admin.Waiter;
 import io.baton.remote.admin.Waiting;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -119,7 +121,7 @@ record SyncScenario(int keys) implements Scenario {
       NodeProcess primary = group.awaitSettled();
       controller.require(
           new Request.Adopt(primary.endpoint().toString()),
-          new PrintWriter(java.io.Writer.nullWriter()));
+          new PrintWriter(Writer.nullWriter()));
       crash(primary, group.nodes().getLast(), "a group", results);
     }
   }
@@ -127,9 +129,9 @@ record SyncScenario(int keys) implements Scenario {
   private static void crash(NodeProcess primary, NodeProcess replica, String where, Results results)
       throws IOException, InterruptedException {
     setSync(primary);
-    Keys key = new Keys(1, 0, 0);
-    key.loadInto(primary);
-    Duration outage = FailoverScenario.crash(primary, replica, key);
+    Keys keys = new Keys(100, 0, KeySlot.COUNT / 4);
+    keys.loadInto(primary);
+    Duration outage = FailoverScenario.crash(primary, replica, keys);
     results.add(
         Contender.BATON,
         Metric.cost("kill -9 in " + where + ": until writes succeed, s", 2),
