@@ -66,7 +66,7 @@ class JsonTest {
   @Test
   void aNewerVersionIsRefused() {
     assertThatThrownBy(
-            () -> Json.readStored("{\"version\":3,\"content\":{}}".getBytes(UTF_8), Entry.class))
-        .hasMessageContaining("version 3");
+            () -> Json.readStored("{\"version\":9,\"content\":{}}".getBytes(UTF_8), Entry.class))
+        .hasMessageContaining("version 9");
   }
 }
