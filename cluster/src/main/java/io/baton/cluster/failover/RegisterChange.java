@@ -6,9 +6,12 @@ import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.RegisterCopy;
 import io.baton.cluster.wire.Packet;
 import io.baton.protocol.peer.InSyncSet;
+import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,9 @@ final class RegisterChange {
   private long ballot = NONE;
   private long askMillis = Long.MIN_VALUE;
   private int contests;
+
+  /** An answer has counted more voters than this node does. */
+  private boolean viewsDiffer;
 
   /** Null until the ballot is promised. */
   private @Nullable InSyncSet outcome;
@@ -64,6 +70,7 @@ final class RegisterChange {
       return;
     }
     answers.put(voter, answer);
+    viewsDiffer |= answer.voters() > bus.topology().voters();
     if (!hasMajority()) {
       return;
     }
@@ -103,10 +110,14 @@ final class RegisterChange {
   /** Also those that have answered, since their doubts may have passed. */
   private void askVoters() {
     askMillis = bus.clock().millis() + Bus.TICK_MILLIS;
-    answers.keySet().removeIf(member -> !member.isVoter());
+    answers.keySet().removeIf(member -> !isAsked(member));
     bus.topology().members().stream()
-        .filter(Member::isVoter)
+        .filter(this::isAsked)
         .forEach(voter -> registers.ask(voter, shard));
+  }
+
+  private boolean isAsked(Member member) {
+    return member.isVoter() || (viewsDiffer && member.isPrimary());
   }
 
   /** A replica may be about to win an election that knows nothing of synchronous mode. */
@@ -115,18 +126,28 @@ final class RegisterChange {
     return answers.values().stream().anyMatch(answer -> answer.doubted().contains(myself));
   }
 
+  /**
+   * Another node may still count a primary that has just lost its last slot. Most voters of each
+   * view have answered if too few primaries of any kind are missing to make half of them.
+   */
   private boolean hasMajority() {
-    int voters =
-        answers.values().stream()
-            .mapToInt(Packet.Register::voters)
-            .reduce(bus.topology().voters(), Math::max);
-    long sound =
+    IntSummaryStatistics voters =
+        IntStream.concat(
+                IntStream.of(bus.topology().voters()),
+                answers.values().stream().mapToInt(Packet.Register::voters))
+            .summaryStatistics();
+    List<Member> sound =
         answers.keySet().stream()
             .filter(
                 voter ->
                     answers.values().stream()
                         .noneMatch(answer -> answer.doubted().contains(voter.id())))
-            .count();
-    return sound > voters / 2;
+            .toList();
+    if (sound.stream().filter(Member::isVoter).count() > voters.getMax() / 2) {
+      return true;
+    }
+    List<Member> primaries = bus.topology().members().stream().filter(Member::isPrimary).toList();
+    long missing = primaries.stream().filter(primary -> !sound.contains(primary)).count();
+    return viewsDiffer && voters.getMax() <= primaries.size() && 2 * missing < voters.getMin();
   }
 }

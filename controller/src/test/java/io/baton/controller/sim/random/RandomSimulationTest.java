@@ -34,6 +34,12 @@ class RandomSimulationTest {
             .map(seed -> seed + quickSeeds(plot)));
   }
 
+  /** In these, a shard's last slots move just before its target dies. */
+  @Test
+  void nodesThatCountDifferentVotersStillRecordAnInSyncSet() {
+    check(Plot.SYNC_CLUSTER, LongStream.of(20_265, 28_007));
+  }
+
   @ParameterizedTest
   @EnumSource
   void aSeedAlwaysGivesTheSameRun(Plot plot) {

@@ -22,6 +22,11 @@ final class SyncRun {
   /** A shard in which every node says for so long that it is out of sync has no member left. */
   private static final int DOWN_MILLIS = 3500;
 
+  /**
+   * One that has a member must be back by then, even after a call to a dead machine has timed out.
+   */
+  private static final int RECOVERY_MILLIS = 12_000;
+
   private final Simulation sim;
   private final Verdict verdict;
   private final Dice dice;
@@ -153,15 +158,24 @@ final class SyncRun {
                 shard, now, (before, _) -> node.latestNode().sync().isMember() ? now : before);
           }
           shards.nodes().stream()
-              .filter(node -> now - hopefulMillis.get(shards.shardOf(node)) > DOWN_MILLIS)
+              .filter(
+                  node ->
+                      now - hopefulMillis.get(shards.shardOf(node))
+                          > (mayStayDown(shards.shardOf(node), auditor)
+                              ? DOWN_MILLIS
+                              : RECOVERY_MILLIS))
               .forEach(lost::add);
           return !lost.isEmpty() || shards.nodes().stream().allMatch(SyncRun::isInSync);
         });
-    if (!lost.isEmpty() && (isDurable() || lost.stream().noneMatch(auditor::hasCrashed))) {
+    if (!lost.isEmpty() && !mayStayDown(lost, auditor)) {
       verdict.violated(Invariant.THE_CLUSTER_RECOVERS, lost + " stay down");
     }
     lost.forEach(node -> node.note("stays down"));
     return lost.isEmpty();
+  }
+
+  private boolean mayStayDown(List<SimNode> shard, StrictAuditor auditor) {
+    return !isDurable() && shard.stream().anyMatch(auditor::hasCrashed);
   }
 
   private static boolean isInSync(SimNode node) {
