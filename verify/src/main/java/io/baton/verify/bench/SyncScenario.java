@@ -59,7 +59,7 @@ record SyncScenario(int keys) implements Scenario {
         results.add(
             contender,
             confirmed,
-            hammer.measure(Hammer.SET + " ; WAIT 1 0", keys / 5, "-P", "2").perSecond() / 2);
+            hammer.measure(Hammer.SET + " ; WAIT 1 0", keys / 5, "-P", "1").perSecond() / 2);
         return;
       }
       hammer.fill(READ.replace("GET", "SET") + " __data__");
@@ -120,8 +120,7 @@ record SyncScenario(int keys) implements Scenario {
             LocalController.start(dir.resolve("controller"), ports.getLast().client())) {
       NodeProcess primary = group.awaitSettled();
       controller.require(
-          new Request.Adopt(primary.endpoint().toString()),
-          new PrintWriter(Writer.nullWriter()));
+          new Request.Adopt(primary.endpoint().toString()), new PrintWriter(Writer.nullWriter()));
       crash(primary, group.nodes().getLast(), "a group", results);
     }
   }
