@@ -3,6 +3,7 @@ package io.baton.cluster;
 import io.baton.cluster.membership.FailoverHost;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
+import io.baton.protocol.peer.Promotion;
 
 /**
  * A node with no data and no moves. Nothing is written, so all replicas are in sync.
@@ -55,6 +56,9 @@ public record FakeFailoverHost(boolean automatic) implements FailoverHost {
   public void whenOpenMovesAreSaved(Runnable task) {
     task.run();
   }
+
+  @Override
+  public void promoting(Promotion.Cause cause) {}
 
   @Override
   public void promoted(boolean wasInSync) {}

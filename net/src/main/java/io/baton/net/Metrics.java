@@ -2,6 +2,7 @@ package io.baton.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.protocol.Version;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
@@ -15,6 +16,9 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryUsage;
 import java.util.HashMap;
 import java.util.Map;
 import org.HdrHistogram.AbstractHistogram;
@@ -52,6 +56,33 @@ public final class Metrics {
   private final Map<String, CounterSnapshot.Builder> counters = new HashMap<>();
   private final Map<String, HistogramSnapshot.Builder> histograms = new HashMap<>();
 
+  /** Begins with what every process has: its version, heap and collections. */
+  public static Metrics ofProcess() {
+    MemoryUsage heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage();
+    Metrics metrics =
+        new Metrics()
+            .gauge("version", "1, with the release as a label.", 1, "version", Version.BATON)
+            .gauge(
+                "heap_used_bytes",
+                "The Java heap in use, garbage included.",
+                (double) heap.getUsed())
+            .gauge(
+                "heap_limit_bytes",
+                "What the Java heap may grow to.",
+                (double) Runtime.getRuntime().maxMemory());
+    for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+      String[] label = {"collector", collector.getName()};
+      metrics
+          .counter("collections", "Garbage collections.", collector.getCollectionCount(), label)
+          .counter(
+              "collection_seconds",
+              "The time that they took.",
+              collector.getCollectionTime() / 1e3,
+              label);
+    }
+    return metrics;
+  }
+
   public Metrics gauge(String name, String help, double value, String... labels) {
     gauges
         .computeIfAbsent(name, _ -> GaugeSnapshot.builder().name(PREFIX + name).help(help))
@@ -61,13 +92,14 @@ public final class Metrics {
 
   /** The name gets the suffix {@code _total}. */
   public Metrics counter(String name, String help, long value, String... labels) {
+    return counter(name, help, (double) value, labels);
+  }
+
+  private Metrics counter(String name, String help, double value, String... labels) {
     counters
         .computeIfAbsent(name, _ -> CounterSnapshot.builder().name(PREFIX + name).help(help))
         .dataPoint(
-            CounterDataPointSnapshot.builder()
-                .value((double) value)
-                .labels(Labels.of(labels))
-                .build());
+            CounterDataPointSnapshot.builder().value(value).labels(Labels.of(labels)).build());
     return this;
   }
 

@@ -236,7 +236,11 @@ final class CommandFamilies {
         new WorkInfo(parts.stats, parts.dataset, parts.defragmentation, parts.commands),
         new ThreadInfo(settings, parts.environment.clock(), parts.stats),
         new ReplicationInfo(
-            settings, parts.replication, parts.sync, parts.standalone.switchovers()),
+            settings,
+            parts.replication,
+            parts.sync,
+            parts.standalone.switchovers(),
+            parts.writeCheck()),
         new CommandsInfo(settings, parts.stats, parts.commands));
   }
 

@@ -22,6 +22,7 @@ import io.baton.node.config.ShutdownFlag;
 import io.baton.node.data.Dataset;
 import io.baton.node.data.MemoryBudget;
 import io.baton.node.host.BusyScript;
+import io.baton.node.host.CertificateFacts;
 import io.baton.node.host.Environment;
 import io.baton.node.host.Host;
 import io.baton.node.move.Moves;
@@ -39,6 +40,7 @@ import io.baton.runtime.Endpoint;
 import io.baton.runtime.Link;
 import java.io.IOException;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -200,6 +202,15 @@ public final class Node implements AutoCloseable {
 
   public SyncMode sync() {
     return parts.sync;
+  }
+
+  /** Whether this is a primary that refuses writes, for its memory, disk or replicas. */
+  public boolean refusesWrites() {
+    return !parts.writeCheck().standingRefusal().isEmpty();
+  }
+
+  public List<CertificateFacts> certificates() {
+    return host.certificates();
   }
 
   public Connections connections() {

@@ -368,8 +368,11 @@ final class Parts {
         cluster == null
             ? new ReplicaRouter(settings, replication, standalone.group(), standalone.switchovers())
             : new SlotRouter(settings, cluster.topology(), replication, moves(), movingKeys);
-    var writeCheck = new WriteCheck(settings, replication, persistence, evictor);
-    return new Router(dataset, stream, role, pause, movingKeys, placement, writeCheck);
+    return new Router(dataset, stream, role, pause, movingKeys, placement, writeCheck());
+  }
+
+  WriteCheck writeCheck() {
+    return new WriteCheck(settings, replication, persistence, evictor);
   }
 
   private Dispatcher newDispatcher(Router router) {

@@ -190,7 +190,7 @@ public final class ProxyServer implements AutoCloseable {
     boolean up = !draining && first.topology().lastError().isEmpty();
     workers.forEach(worker -> latencies.add(worker.backend.latencies().getIntervalHistogram()));
     return new Page(
-        new Metrics()
+        Metrics.ofProcess()
             .gauge("proxy_up", "1 while it serves.", up ? 1 : 0)
             .gauge("proxy_connections", "Open connections of clients.", clients.count())
             .gauge(

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 public enum KnownError {
   TOO_MANY_CLIENTS(ErrorCode.ERR, "max number of clients"),
   UNKNOWN_COMMAND(ErrorCode.ERR, "unknown command"),
+  NO_ACL_FILE(ErrorCode.ERR, "not configured to use an ACL file"),
   NO_SUCH_KEY(ErrorCode.ERR, "no such key"),
   /** A function or its library is loaded already. */
   FUNCTION_EXISTS(ErrorCode.ERR, "already exists"),

@@ -7,9 +7,11 @@ import io.baton.node.Node;
 import io.baton.node.call.Command;
 import io.baton.node.client.Connection;
 import io.baton.node.config.Directives;
+import io.baton.node.host.CertificateFacts;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.stats.Stats;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,7 +21,7 @@ import org.HdrHistogram.Histogram;
 /** A node's figures for Prometheus. No label holds a key's name. */
 final class NodeMetrics {
   private final Node node;
-  private final Metrics metrics = new Metrics();
+  private final Metrics metrics = Metrics.ofProcess();
 
   private NodeMetrics(Node node) {
     this.node = node;
@@ -32,6 +34,7 @@ final class NodeMetrics {
     scrape.commands();
     scrape.data();
     scrape.replication();
+    scrape.certificates();
     if (node.isClustered()) {
       scrape.cluster();
     }
@@ -88,7 +91,30 @@ final class NodeMetrics {
             "memory_limit_bytes",
             "maxmemory, or 0.",
             (double) node.settings().get(Directives.MAXMEMORY))
-        .gauge("persistence_failing", "1 while saving or logging fails.", failing ? 1 : 0);
+        .gauge("persistence_failing", "1 while saving or logging fails.", failing ? 1 : 0)
+        .gauge(
+            "writes_refused",
+            "1 while a primary lacks the memory, disk or replicas to write.",
+            node.refusesWrites() ? 1 : 0)
+        .gauge(
+            "last_save_timestamp_seconds",
+            "When it last saved, or else started.",
+            (double) node.saver().lastSaveSeconds())
+        .gauge("unsaved_changes", "Changes since then.", (double) node.saver().unsavedChanges());
+  }
+
+  private void certificates() {
+    Map<CertificateFacts.Use, Long> firstToExpire = new EnumMap<>(CertificateFacts.Use.class);
+    node.certificates()
+        .forEach(each -> firstToExpire.merge(each.use(), each.expiresMillis(), Math::min));
+    firstToExpire.forEach(
+        (use, millis) ->
+            metrics.gauge(
+                "certificate_expiry_timestamp_seconds",
+                "When a certificate expires.",
+                millis / 1e3,
+                "use",
+                use.name().toLowerCase(Locale.ROOT)));
   }
 
   private void replication() {

@@ -42,9 +42,19 @@ public final class Servers implements AutoCloseable {
 
   public Endpoint baton(String... directives) throws IOException {
     Endpoint endpoint = freeEndpoint();
+    return start(endpoint, arguments(endpoint, directives));
+  }
+
+  /** A Baton node with a configuration file. */
+  public Endpoint batonWith(Path file) throws IOException {
+    Endpoint endpoint = freeEndpoint();
+    return start(
+        endpoint, Stream.concat(Stream.of(file.toString()), arguments(endpoint).stream()).toList());
+  }
+
+  private Endpoint start(Endpoint endpoint, List<String> arguments) throws IOException {
     try {
-      BatonServer server =
-          BatonServer.start(Configuration.fromArguments(arguments(endpoint, directives)));
+      BatonServer server = BatonServer.start(Configuration.fromArguments(arguments));
       started.push(server);
       killers.put(endpoint, server);
       server.awaitReady();

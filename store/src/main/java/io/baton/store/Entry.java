@@ -93,6 +93,12 @@ public final class Entry {
     return Integers.isInteger(new Item().load(value, length)) ? "int" : "embstr";
   }
 
+  /** The elements of a collection that has outgrown its packed form, and otherwise 0. */
+  public long largeElementCount() {
+    LargeValue large = store.largeValues().of(block());
+    return large == null ? 0 : large.elementCount();
+  }
+
   /** The off-heap memory of the key and its whole value, in constant time. */
   public long memoryBytes() {
     long entry = block();

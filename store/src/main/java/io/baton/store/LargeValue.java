@@ -157,6 +157,8 @@ public abstract class LargeValue implements Garbage {
   /** The name that OBJECT ENCODING reports. */
   protected abstract String encoding();
 
+  protected abstract long elementCount();
+
   /** An equal value that shares nothing with this one. */
   protected abstract LargeValue copy();
 }

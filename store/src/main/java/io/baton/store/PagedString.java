@@ -211,6 +211,11 @@ public final class PagedString extends LargeValue implements Shareable {
   }
 
   @Override
+  protected long elementCount() {
+    return 0;
+  }
+
+  @Override
   protected String encoding() {
     return "raw";
   }

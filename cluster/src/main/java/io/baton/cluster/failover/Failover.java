@@ -14,6 +14,7 @@ import io.baton.cluster.model.SafetyRule;
 import io.baton.cluster.model.Signal;
 import io.baton.cluster.wire.Message;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.Promotion;
 import java.util.Comparator;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +106,7 @@ public final class Failover {
   /** CLUSTER FAILOVER TAKEOVER, on a replica. */
   public void takeOver() {
     host.overrule();
-    promote(bus.epochs().reserve(0));
+    promote(bus.epochs().reserve(0), Promotion.Cause.FORCED);
   }
 
   /** Starts or stops asking the best replica to take over. Returns whether one is being asked. */
@@ -337,11 +338,18 @@ public final class Failover {
       if (winner.kind == Kind.FORCED) {
         host.overrule();
       }
-      promote(epoch);
+      promote(
+          epoch,
+          switch (winner.kind) {
+            case AUTOMATIC, CLAIMED -> Promotion.Cause.FAILURE;
+            case PLANNED -> Promotion.Cause.PLANNED;
+            case FORCED -> Promotion.Cause.FORCED;
+          });
     }
   }
 
-  private void promote(long epoch) {
+  private void promote(long epoch, Promotion.Cause cause) {
+    host.promoting(cause);
     election = null;
     boolean inSync = eligibility.isInSync();
     bus.log()

@@ -4,6 +4,7 @@ import io.baton.cluster.model.Claim;
 import io.baton.cluster.model.NodeId;
 import io.baton.cluster.model.SafetyRule;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.Promotion;
 import org.jspecify.annotations.Nullable;
 
 /** What elections and failovers need from the node that they run in. */
@@ -78,6 +79,9 @@ public interface FailoverHost {
 
   /** Runs a task once the cluster file lists the moves that a promotion would inherit. */
   void whenOpenMovesAreSaved(Runnable task);
+
+  /** This replica is about to replace its primary. */
+  void promoting(Promotion.Cause cause);
 
   /**
    * This replica is now the primary. Only one that was in sync knows enough to settle the shard's

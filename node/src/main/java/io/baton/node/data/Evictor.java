@@ -109,6 +109,11 @@ public final class Evictor {
     return bytes <= roomBytes() || bytes - evictableBytes() <= roomBytes();
   }
 
+  /** Whether commands that need memory are refused. */
+  public boolean isFull() {
+    return roomBytes() < 0 && (full || neverEvicts());
+  }
+
   /** What to tell a command that needs memory when there is no room. */
   public String refusal() {
     return maxmemoryRoomBytes() + store.retainedBytes() >= 0

@@ -20,11 +20,18 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 
 /**
- * The keys that take most memory. A slow scan finds them, however they came: it visits only tables
- * whose size has changed, the most changed first. Large writes are looked at without delay.
+ * The keys that take most memory, or have very many elements. A slow scan finds them, however they
+ * came: it visits only tables whose size has changed, the most changed first. Large writes are
+ * looked at without delay.
  */
 public final class BigKeys {
   private static final int KEPT = 32;
+
+  /** A collection of so many elements, each a byte or more, ranks as if it took these bytes. */
+  private static final long MANY_ELEMENTS = 100_000;
+
+  private static final long LONG_COLLECTION_BYTES = 8 << 20;
+
   private static final int ENTRIES_PER_STEP = 250;
   private static final int STEPS_PER_TICK = 6;
   private static final long REST_MILLIS = 5;
@@ -36,6 +43,8 @@ public final class BigKeys {
 
   private final Dataset dataset;
   private final int slots;
+
+  /** Each key's {@link #weight}. */
   private final Map<KeyName, Long> kept = new HashMap<>();
 
   /** For each table, its bytes when its last scan began. A whole database has one table. */
@@ -56,7 +65,7 @@ public final class BigKeys {
   private record Change(int table, long bytes) {}
 
   /** A key and its size. */
-  public record BigKey(KeyName name, ValueType type, long bytes) {}
+  public record BigKey(KeyName name, ValueType type, long bytes, long elements) {}
 
   BigKeys(Dataset dataset) {
     this.dataset = dataset;
@@ -72,12 +81,12 @@ public final class BigKeys {
     boolean shrank = false;
     for (KeyName name : List.copyOf(kept.keySet())) {
       Entry entry = dataset.databases().get(name.database()).keyspace().find(name.key());
-      shrank |= (entry == null ? 0 : entry.memoryBytes()) < floorBytes / 2;
+      shrank |= (entry == null ? 0 : weight(entry)) < floorBytes / 2;
       if (entry == null) {
         kept.remove(name);
       } else {
-        kept.put(name, entry.memoryBytes());
-        found.add(new BigKey(name, entry.type(), entry.memoryBytes()));
+        kept.put(name, weight(entry));
+        found.add(new BigKey(name, entry.type(), entry.memoryBytes(), entry.largeElementCount()));
       }
     }
     if (shrank) {
@@ -159,7 +168,8 @@ public final class BigKeys {
     for (int table = from; table < to; table++) {
       boolean full = leastChangedFirst.size() == TABLES_PER_ROUND;
       long change = Math.abs(bytesOf(table) - scannedBytes[table]);
-      if (change > (full ? leastChangedFirst.element().bytes : 0) && bytesOf(table) > floorBytes) {
+      if (change > (full ? leastChangedFirst.element().bytes : 0)
+          && bytesOf(table) > Math.min(floorBytes, MANY_ELEMENTS)) {
         if (full) {
           leastChangedFirst.remove();
         }
@@ -174,7 +184,7 @@ public final class BigKeys {
   }
 
   private void consider(int database, Entry entry) {
-    long bytes = entry.memoryBytes();
+    long bytes = weight(entry);
     if (bytes <= floorBytes || entry.key().length() > KeyStats.MAX_NAME_BYTES) {
       return;
     }
@@ -183,6 +193,13 @@ public final class BigKeys {
       kept.remove(Collections.min(kept.entrySet(), Map.Entry.comparingByValue()).getKey());
     }
     floorBytes = kept.size() < KEPT ? 0 : Collections.min(kept.values());
+  }
+
+  private static long weight(Entry entry) {
+    long bytes = entry.memoryBytes();
+    return bytes > MANY_ELEMENTS && entry.largeElementCount() >= MANY_ELEMENTS
+        ? Math.max(bytes, LONG_COLLECTION_BYTES)
+        : bytes;
   }
 
   private long bytesOf(int table) {

@@ -18,11 +18,13 @@ import io.baton.node.stream.CommitBarrier;
 import io.baton.node.stream.Position;
 import io.baton.node.stream.ReplicationId;
 import io.baton.node.stream.ReplicationStream;
+import io.baton.protocol.peer.Promotion;
 import io.baton.protocol.resp.RespWriter;
 import io.baton.runtime.Dialer;
 import io.baton.runtime.Endpoint;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +50,7 @@ public final class Replication implements ReplicationStream.Feed {
   private final SyncLoader syncLoader;
   private final LateReplicas lateReplicas = new LateReplicas();
   private @Nullable PrimaryLink primary;
+  private @Nullable Promotion lastPromotion;
   private boolean primaryHasWholeDatabases;
   private boolean flushScheduled;
   private boolean acksWanted;
@@ -193,6 +196,30 @@ public final class Replication implements ReplicationStream.Feed {
     } else if (primary == null || !primary.endpoint().equals(endpoint)) {
       follow(endpoint, null);
     }
+  }
+
+  /** Comes just before a replica leads. A restarted primary that leads on is not promoted. */
+  public void promoting(Promotion.Cause cause) {
+    if (primary == null || primary.endpoint().equals(PrimaryLink.NOBODY) || host.isRecovering()) {
+      return;
+    }
+    boolean planned = cause == Promotion.Cause.PLANNED;
+    stats.count(planned ? Counter.SWITCHOVERS : Counter.FAILOVERS);
+    // An idle primary sends little, so a link that has closed tells more.
+    long silenceMillis =
+        primary.hasSynced() && !primary.isUp() ? primary.downMillis() : dataAgeMillis();
+    lastPromotion =
+        new Promotion(
+            cause,
+            environment.clock().wallMillis(),
+            silenceMillis,
+            offset(),
+            planned || (cause == Promotion.Cause.FAILURE && host.sync().isOn()),
+            primary.endpoint());
+  }
+
+  public Optional<Promotion> lastPromotion() {
+    return Optional.ofNullable(lastPromotion);
   }
 
   /** Follows a replica, and asks it to lead. */

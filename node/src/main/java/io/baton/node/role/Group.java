@@ -17,6 +17,7 @@ import io.baton.node.stream.ReplicationId;
 import io.baton.node.sync.SyncMode;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
+import io.baton.protocol.peer.Promotion;
 import io.baton.protocol.peer.StreamEpoch;
 import io.baton.protocol.resp.ErrorCode;
 import io.baton.runtime.Endpoint;
@@ -200,7 +201,7 @@ public final class Group {
    */
   public boolean elect(long epoch) {
     if (role() != Role.LEADING && epoch > file.get().epoch() && lease.fenceEpoch() == epoch) {
-      lead(epoch);
+      replaceLostPrimary(epoch);
     }
     return role() == Role.LEADING && file.get().epoch() == epoch;
   }
@@ -208,6 +209,7 @@ public final class Group {
   /** GROUP LEAD. The operator's word needs no lease, until the controller is heard again. */
   public void leadByOrder(long epoch) {
     file.set(file.get().adopted(false));
+    replication.promoting(Promotion.Cause.FORCED);
     sync.overrule();
     lead(epoch > 0 ? epoch : Math.max(file.get().epoch(), lease.fenceEpoch()) + ORDER_LEAP);
   }
@@ -279,6 +281,11 @@ public final class Group {
     long silenceMillis = replication.dataAgeMillis();
     lead(epoch);
     lease.grant(silenceMillis);
+  }
+
+  void replaceLostPrimary(long epoch) {
+    replication.promoting(Promotion.Cause.FAILURE);
+    lead(epoch);
   }
 
   /** After a switchover. If it was forced, this node may still have a stream that has ended. */

@@ -268,7 +268,7 @@ final class GroupMonitor {
       if (mine.adopted() && mates.size() > 1) {
         group.renewers().awaitConsent();
       }
-      group.lead(all.stream().mapToLong(GroupStatus::epoch).max().orElseThrow() + 1);
+      group.replaceLostPrimary(all.stream().mapToLong(GroupStatus::epoch).max().orElseThrow() + 1);
     }
   }
 

@@ -17,6 +17,7 @@ import io.baton.node.host.BusyScript;
 import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replication;
 import io.baton.node.sync.SyncMode;
+import io.baton.protocol.peer.Promotion;
 import io.baton.protocol.resp.ErrorCode;
 
 /** This node, as elections and failovers see it. */
@@ -132,6 +133,11 @@ public final class NodeFailoverHost implements FailoverHost {
     } else {
       moves.whenNoted(betweenScripts);
     }
+  }
+
+  @Override
+  public void promoting(Promotion.Cause cause) {
+    replication.promoting(cause);
   }
 
   @Override

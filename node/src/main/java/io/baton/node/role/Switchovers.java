@@ -10,6 +10,7 @@ import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.Switchover.Phase;
+import io.baton.protocol.peer.Promotion;
 import io.baton.runtime.Endpoint;
 import java.util.List;
 import java.util.function.Predicate;
@@ -186,6 +187,8 @@ public final class Switchovers {
         "the request came too late");
     context.environment().log().info("Taking over at the primary's request");
     context.environment().host().reached(NodePoint.TAKING_OVER);
+    replication.promoting(
+        offset > replication.offset() ? Promotion.Cause.FORCED : Promotion.Cause.PLANNED);
     group.takeOver(epoch);
   }
 

@@ -24,6 +24,16 @@ public record WriteCheck(
     return route == Run.HERE ? checkMemory(demand) : route;
   }
 
+  /** The error that a write to this primary would get now, or empty. */
+  public String standingRefusal() {
+    if (replication.isReplica()) {
+      return "";
+    } else if (checkWritable() instanceof Route.Rejection rejection) {
+      return rejection.error();
+    }
+    return evictor.isFull() ? new Refuse(ErrorCode.OOM, evictor.refusal()).error() : "";
+  }
+
   boolean isStale() {
     PrimaryLink primary = replication.primary();
     return primary != null && !primary.isUp() && !settings.get(Directives.REPLICA_SERVE_STALE_DATA);

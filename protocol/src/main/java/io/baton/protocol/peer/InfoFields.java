@@ -56,6 +56,17 @@ public record InfoFields(Map<String, String> fields) {
     return replicas;
   }
 
+  public boolean isPrimary() {
+    return text("role").equals("master");
+  }
+
+  /** The node that a replica is set to follow. */
+  public Optional<Endpoint> primary() {
+    return number("master_port") == 0
+        ? Optional.empty()
+        : Optional.of(new Endpoint(text("master_host"), (int) number("master_port")));
+  }
+
   /** Whether a replica has its primary's data and follows its stream. */
   public boolean isFollowing() {
     return text("master_link_status").equals("up");
@@ -74,6 +85,13 @@ public record InfoFields(Map<String, String> fields) {
     return text("sync_state").equals("alone")
         ? Optional.of(node + " has no in-sync replica, so its writes are on no other node")
         : Optional.empty();
+  }
+
+  /** Why a primary refuses writes, as a sentence about it. */
+  public Optional<String> describeWriteError(Object node) {
+    return Optional.of(text("write_error"))
+        .filter(error -> !error.isEmpty())
+        .map(error -> node + " refuses writes: " + error.replaceFirst("\\.$", ""));
   }
 
   /** What keeps a node that is not ready from being so, as a sentence about it. */

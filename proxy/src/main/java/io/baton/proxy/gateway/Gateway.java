@@ -140,7 +140,7 @@ public final class Gateway implements AutoCloseable {
   private Page metrics() {
     Tunnels.Status status = tunnels.status();
     return new Page(
-        new Metrics()
+        Metrics.ofProcess()
             .gauge(
                 "gateway_up",
                 "1 while a primary can be reached.",

@@ -142,6 +142,11 @@ final class LargeElements extends LargeValue implements ElementForm {
   }
 
   @Override
+  protected long elementCount() {
+    return size();
+  }
+
+  @Override
   protected String encoding() {
     return "hashtable";
   }

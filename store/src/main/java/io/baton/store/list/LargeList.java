@@ -46,6 +46,11 @@ final class LargeList extends LargeValue {
   }
 
   @Override
+  protected long elementCount() {
+    return elements.size();
+  }
+
+  @Override
   protected String encoding() {
     return "quicklist";
   }

@@ -201,6 +201,11 @@ final class LargeSortedSet extends LargeValue implements SortedForm {
   }
 
   @Override
+  protected long elementCount() {
+    return size();
+  }
+
+  @Override
   protected String encoding() {
     return "skiplist";
   }

@@ -140,6 +140,11 @@ final class LargeStream extends LargeValue {
   }
 
   @Override
+  protected long elementCount() {
+    return entries.size();
+  }
+
+  @Override
   protected String encoding() {
     return "stream";
   }

@@ -68,6 +68,11 @@ class CountedTreeTest {
     }
 
     @Override
+    protected long elementCount() {
+      return 0;
+    }
+
+    @Override
     protected String encoding() {
       return "tree";
     }

@@ -65,9 +65,10 @@ public final class KeyStatsCommand {
   }
 
   private static void bigKey(Replies reply, BigKey key) {
-    row(reply, 4, key.name());
+    row(reply, 5, key.name());
     reply.bulk(key.type().label());
     reply.integer(key.bytes());
+    reply.integer(key.elements());
   }
 
   private static void row(Replies reply, int fields, KeyName name) {

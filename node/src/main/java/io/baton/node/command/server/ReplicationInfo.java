@@ -9,8 +9,10 @@ import io.baton.node.replication.PrimaryLink;
 import io.baton.node.replication.Replica;
 import io.baton.node.replication.Replication;
 import io.baton.node.role.Switchovers;
+import io.baton.node.routing.WriteCheck;
 import io.baton.node.stream.ReplicationId;
 import io.baton.node.sync.SyncMode;
+import io.baton.protocol.peer.Promotion;
 import java.util.List;
 
 /** INFO's section on replication. Tools parse it, so it keeps the old words for the roles. */
@@ -19,9 +21,15 @@ public final class ReplicationInfo {
   private final Replication replication;
   private final SyncMode sync;
   private final Switchovers switchovers;
+  private final WriteCheck writeCheck;
 
   public ReplicationInfo(
-      Settings settings, Replication replication, SyncMode sync, Switchovers switchovers) {
+      Settings settings,
+      Replication replication,
+      SyncMode sync,
+      Switchovers switchovers,
+      WriteCheck writeCheck) {
+    this.writeCheck = writeCheck;
     this.sync = sync;
     this.settings = settings;
     this.replication = replication;
@@ -29,7 +37,6 @@ public final class ReplicationInfo {
   }
 
   void replication(InfoText text) {
-
     PrimaryLink primary = replication.primary();
     text.add("role", primary == null ? "master" : "slave");
     if (primary != null) {
@@ -50,6 +57,11 @@ public final class ReplicationInfo {
     }
     if (!switchovers.lastFailure().isEmpty()) {
       text.add("master_failover_error", switchovers.lastFailure());
+    }
+    replication.lastPromotion().ifPresent(last -> text.add(Promotion.FIELD, last.toString()));
+    String refusal = writeCheck.standingRefusal();
+    if (!refusal.isEmpty()) {
+      text.add("write_error", refusal.replaceAll("\\p{Cntrl}", " "));
     }
     addStream(text);
   }
