@@ -41,11 +41,15 @@ record Availability(Examination exam, TopologyView view, Consumer<Finding> findi
               + view.myself().address());
     }
     for (ShardView shard : exam.servingShards()) {
-      if (shard.primary().failed()) {
+      if (shard.primary().failed()
+          || (!shard.primary().isReachable() && exam.of(shard.primary()).isEmpty())) {
         add(
             Kind.UNCOVERED_SLOTS,
             "The slots %s belong to %s, which has failed%s."
-                .formatted(brief(shard.slots()), shard.primary().address(), effect),
+                .formatted(
+                    brief(shard.slots()),
+                    shard.primary().address(),
+                    shard.primary().failed() ? effect : ""),
             "Start that node, or send CLUSTER FAILOVER FORCE to one of its replicas.");
       }
     }

@@ -5,41 +5,25 @@ import io.baton.doctor.KeyFacts.BigKey;
 import io.baton.protocol.ByteSizes;
 import io.baton.protocol.KeySlot;
 import io.baton.remote.topology.ShardView;
-import io.baton.runtime.Endpoint;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.IntSummaryStatistics;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Checks each cause for which one shard holds more than another. */
 record DataSkew(Examination exam, Consumer<Finding> findings) {
   static final long BIG_KEY_BYTES = 8L << 20;
+  static final long BIG_KEY_ELEMENTS = 100_000;
 
   private static final double UNEVEN_FACTOR = 1.2;
   private static final long CROWDED_KEYS = 1000;
   private static final double CROWDED_SHARE = 0.05;
 
-  /** Directives that change how much memory the same data takes. */
-  private static final Pattern SHAPES_DATA =
-      Pattern.compile(
-          "(hash|list|set|zset)-max-(listpack|intset)-.*|stream-node-max-.*|hll-sparse-max-bytes"
-              + "|maxmemory|maxmemory-policy");
-
   void check() {
     slotCounts();
     for (NodeFacts node : exam.primaries()) {
       crowdedSlots(node);
-      node.keyFacts().biggest().stream()
-          .filter(key -> key.bytes() >= BIG_KEY_BYTES)
-          .forEach(key -> bigKey(node, key));
+      node.keyFacts().biggest().stream().filter(BigKey::isTooBig).forEach(key -> bigKey(node, key));
     }
-    settings();
   }
 
   /** A cluster that was balanced by its data has uneven slots on purpose. */
@@ -104,7 +88,7 @@ record DataSkew(Examination exam, Consumer<Finding> findings) {
   }
 
   private void crowdedSlot(NodeFacts node, int slot, long keys) {
-    String tag = node.hashTags().get(slot);
+    HashTag tag = node.hashTags().get(slot);
     findings.accept(
         new Finding(
             Kind.CROWDED_SLOT,
@@ -114,8 +98,8 @@ record DataSkew(Examination exam, Consumer<Finding> findings) {
                     keys,
                     node.keys(),
                     node.address(),
-                    tag == null ? "" : ", because of the hash tag " + tag),
-            "A slot cannot be split, so use a tag with more values, such as one for each user."
+                    tag == null ? "" : ", because of the hash tag " + tag.text()),
+            HashTag.advice(tag)
                 + exam.remedy(" Meanwhile: baton cluster rebalance --by memory", "")));
   }
 
@@ -123,48 +107,18 @@ record DataSkew(Examination exam, Consumer<Finding> findings) {
     findings.accept(
         new Finding(
             Kind.BIG_KEY,
-            "The %s %s on %s takes %s."
-                .formatted(key.type(), key.key(), node.address(), ByteSizes.format(key.bytes())),
-            key.type().equals("stream")
-                ? "Trim it with XTRIM, or add to it with MAXLEN."
-                : "Split it over several keys, or remove it with UNLINK if nothing needs it."));
-  }
-
-  private void settings() {
-    Map<String, Map<String, List<Endpoint>>> nodesByValue = new TreeMap<>();
-    for (NodeFacts node : exam.nodes()) {
-      node.settings()
-          .forEach(
-              (name, value) -> {
-                if (SHAPES_DATA.matcher(name).matches()) {
-                  nodesByValue
-                      .computeIfAbsent(name, _ -> new TreeMap<>())
-                      .computeIfAbsent(value, _ -> new ArrayList<>())
-                      .add(node.address());
-                }
-              });
-    }
-    nodesByValue.forEach(
-        (name, values) -> {
-          if (values.size() > 1) {
-            findings.accept(differingSetting(name, values));
-          }
-        });
-  }
-
-  private static Finding differingSetting(String name, Map<String, List<Endpoint>> values) {
-    String usual =
-        Collections.max(
-                values.entrySet(), Map.Entry.comparingByValue(Comparator.comparingInt(List::size)))
-            .getKey();
-    String others =
-        values.entrySet().stream()
-            .filter(value -> !value.getKey().equals(usual))
-            .flatMap(value -> value.getValue().stream().map(node -> value.getKey() + " on " + node))
-            .collect(Collectors.joining(", "));
-    return new Finding(
-        Kind.SETTINGS_DIFFER,
-        "%s is %s, but %s on the other nodes.".formatted(name, others, usual),
-        "Where it differs, send CONFIG SET %s %s, and then CONFIG REWRITE.".formatted(name, usual));
+            "The %s %s on %s takes %s%s."
+                .formatted(
+                    key.type(),
+                    key.key(),
+                    node.address(),
+                    ByteSizes.format(key.bytes()),
+                    key.elements() == 0 ? "" : ", in %,d elements".formatted(key.elements())),
+            switch (key.type()) {
+              case "stream" -> "Trim it with XTRIM, or add to it with MAXLEN.";
+              case "list" -> "If it is a queue, add consumers. Otherwise trim it with LTRIM.";
+              default ->
+                  "Split it over several keys, or remove it with UNLINK if nothing needs it.";
+            }));
   }
 }

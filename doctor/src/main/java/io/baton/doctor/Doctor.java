@@ -10,10 +10,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -23,9 +24,13 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Examines a cluster through any of its nodes, or a standalone server. It changes nothing. */
+/**
+ * Examines a cluster through any of its nodes, or a standalone server with its primary and
+ * replicas. It changes nothing.
+ */
 public final class Doctor {
   private static final int MAX_NODES_AT_ONCE = 128;
+  private static final int MAX_STANDALONE_NODES = 1024;
 
   private final Duration scanTime;
   private final Connector connector;
@@ -51,34 +56,90 @@ public final class Doctor {
 
   /** The same, for nodes that want a password or TLS. */
   public static Report examine(Endpoint node, Duration scanTime, Connector connector) {
-    return new Doctor(scanTime, connector).run(node);
+    return new Doctor(scanTime, connector).run(List.of(node), Set.of());
   }
 
-  private Report run(Endpoint first) {
-    TopologyView view = null;
-    try {
-      view = viewAt(first);
-      visitAll(
-          view == null ? List.of(first) : view.members().stream().map(NodeView::address).toList());
-    } catch (IOException | IllegalStateException e) {
-      silent.put(first, String.valueOf(e.getMessage()));
+  /**
+   * Examines what a controller manages, whichever of its nodes answer.
+   *
+   * @param standalone whether the nodes are all the members of a group
+   */
+  public static Report examineManaged(
+      List<Endpoint> nodes, boolean standalone, Connector connector) {
+    return new Doctor(Duration.ZERO, connector)
+        .run(nodes, standalone ? Set.copyOf(nodes) : Set.of());
+  }
+
+  private Report run(List<Endpoint> known, Set<Endpoint> adopted) {
+    TopologyView view = adopted.isEmpty() ? anyView(known) : null;
+    Set<Endpoint> members = new HashSet<>(adopted);
+    if (view != null) {
+      silent.clear();
+      visitAll(view.members().stream().map(NodeView::address).toList());
+    } else if (adopted.isEmpty()) {
+      visitStandalone(known, members);
+    } else {
+      visitAll(known);
     }
-    var exam = new Examination(view, sorted(facts), sorted(silent));
+    var exam = new Examination(view, sorted(facts), sorted(silent), members);
     List<Finding> findings = new ArrayList<>();
     exam.silent().forEach((node, cause) -> findings.add(unreachable(exam, node, cause)));
     if (view != null) {
       new Availability(exam, view, findings::add).check();
+    } else if (!facts.isEmpty()) {
+      new GroupAvailability(exam, findings::add).check();
     }
-    exam.nodes().forEach(node -> syncProblem(node).ifPresent(findings::add));
+    exam.nodes().forEach(node -> new NodeHealth(exam, node, findings::add).check());
+    new Differences(exam, findings::add).check();
     new DataSkew(exam, findings::add).check();
     exam.nodes().forEach(node -> new RequestSkew(node, findings::add).check());
-    findings.sort(Comparator.comparing(Finding::kind));
+    findings.sort(Comparator.comparing(Finding::severity).thenComparing(Finding::kind));
     return new Report(
         facts.size() + silent.size(),
         exam.keys(),
         findings,
         view == null ? null : busiest(exam),
         notes.stream().sorted().toList());
+  }
+
+  /** Null if the first node that answers is standalone, or if none does. */
+  private @Nullable TopologyView anyView(List<Endpoint> nodes) {
+    for (Endpoint node : nodes) {
+      try {
+        return viewAt(node);
+      } catch (IOException | IllegalStateException e) {
+        silent.put(node, String.valueOf(e.getMessage()));
+      }
+    }
+    return null;
+  }
+
+  /** Visits the nodes, and all that they lead to. Notes which of those a group lists. */
+  private void visitStandalone(List<Endpoint> first, Set<Endpoint> members) {
+    List<Endpoint> due = first.stream().filter(node -> !silent.containsKey(node)).toList();
+    Set<Endpoint> seen = new HashSet<>(first);
+    Set<String> processes = new HashSet<>();
+    while (!due.isEmpty() && seen.size() <= MAX_STANDALONE_NODES) {
+      visitAll(due);
+      List<Endpoint> found = new ArrayList<>();
+      for (Endpoint address : due) {
+        NodeFacts node = facts.get(address);
+        // A node may have been named in two ways.
+        if (node == null || !processes.add(node.info().text("run_id"))) {
+          facts.remove(address);
+          continue;
+        }
+        List<Endpoint> listed = node.group() == null ? List.of() : node.group().others();
+        members.addAll(listed);
+        found.addAll(listed);
+        node.info().primary().ifPresent(found::add);
+        // A backup or an import is listed as a replica too, without a port.
+        node.info().replicas().keySet().stream()
+            .filter(replica -> replica.port() != 0)
+            .forEach(found::add);
+      }
+      due = found.stream().filter(seen::add).toList();
+    }
   }
 
   private @Nullable TopologyView viewAt(Endpoint node) throws IOException {
@@ -111,31 +172,13 @@ public final class Doctor {
   private static Finding unreachable(Examination exam, Endpoint node, String cause) {
     return new Finding(
         Kind.UNREACHABLE_NODE,
+        exam.nodes().isEmpty() ? Finding.Severity.OUTAGE : Finding.Severity.WARNING,
         node + " could not be examined: " + cause + ".",
         exam.view() == null
             ? "Check the address, and that the node runs."
             : "Start it, or check the way to it. If it is gone for good: "
                 + exam.remedy(
                     "baton cluster remove-node " + node, "CLUSTER FORGET on every node."));
-  }
-
-  private static Optional<Finding> syncProblem(NodeFacts node) {
-    String remedy =
-        switch (node.info().text("sync_state")) {
-          case "alone" ->
-              "Start a replica, which joins the set by itself. To refuse writes meanwhile: CONFIG"
-                  + " SET min-replicas-to-write 1";
-          case "out_of_sync" ->
-              "Start a node that has all writes. If none is left, send the best one "
-                  + (node.cluster() == null ? "GROUP LEAD." : "CLUSTER FAILOVER FORCE.");
-          case "refused" -> "Mend that, or: CONFIG SET replication-mode async";
-          default ->
-              "Check its links to its replicas, and to the "
-                  + (node.cluster() == null ? "controller." : "other primaries.");
-        };
-    return node.info()
-        .describeSyncProblem(node.address())
-        .map(problem -> new Finding(Kind.NO_IN_SYNC_REPLICA, problem + ".", remedy));
   }
 
   private static Report.Bus busiest(Examination exam) {

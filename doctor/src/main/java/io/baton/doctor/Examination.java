@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +16,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param view the cluster as the first node sees it, or null for a standalone server
  * @param silent why the other nodes said nothing
+ * @param members the standalone nodes that are meant to be in one group
  */
 record Examination(
-    @Nullable TopologyView view, Map<Endpoint, NodeFacts> facts, Map<Endpoint, String> silent) {
+    @Nullable TopologyView view,
+    Map<Endpoint, NodeFacts> facts,
+    Map<Endpoint, String> silent,
+    Set<Endpoint> members) {
   Collection<NodeFacts> nodes() {
     return facts.values();
   }
@@ -27,7 +32,7 @@ record Examination(
   }
 
   List<NodeFacts> primaries() {
-    return nodes().stream().filter(node -> node.info().text("role").equals("master")).toList();
+    return nodes().stream().filter(node -> node.info().isPrimary()).toList();
   }
 
   /** The shards that have slots. */

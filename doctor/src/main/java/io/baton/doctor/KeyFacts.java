@@ -19,7 +19,12 @@ record KeyFacts(
     List<LargeRead> largeReads) {
   static final KeyFacts NONE = new KeyFacts(0, Map.of(), Map.of(), Map.of(), List.of(), List.of());
 
-  record BigKey(KeyRef key, String type, long bytes) {}
+  /** The elements are 0 where they are not known. */
+  record BigKey(KeyRef key, String type, long bytes, long elements) {
+    boolean isTooBig() {
+      return bytes >= DataSkew.BIG_KEY_BYTES || elements >= DataSkew.BIG_KEY_ELEMENTS;
+    }
+  }
 
   record LargeRead(KeyRef key, String command, long bytes, long times) {}
 
@@ -38,7 +43,13 @@ record KeyFacts(
         rows.apply("hot-slots")
             .collect(toMap(row -> (int) row.get(0).asLong(), row -> row.get(1).asLong())),
         rows.apply("biggest")
-            .map(row -> new BigKey(KeyRef.ofRow(row), row.get(2).asText(), row.get(3).asLong()))
+            .map(
+                row ->
+                    new BigKey(
+                        KeyRef.ofRow(row),
+                        row.get(2).asText(),
+                        row.get(3).asLong(),
+                        row.size() > 4 ? row.get(4).asLong() : 0))
             .toList(),
         rows.apply("large-replies")
             .map(

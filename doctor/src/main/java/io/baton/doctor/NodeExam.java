@@ -1,12 +1,13 @@
 package io.baton.doctor;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
 
 import io.baton.doctor.NodeFacts.ClusterFacts;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.InfoFields;
+import io.baton.protocol.peer.NodeSettings;
+import io.baton.protocol.peer.NodeUsers;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.Connector;
 import io.baton.remote.blocking.RespClient;
@@ -59,12 +60,18 @@ final class NodeExam {
         NodeFacts.isBaton(info)
             ? KeyFacts.of(node.require("KEYSTATS"))
             : new PeerProbe(node, address, connector, info, notes).run(scanTime);
+    NodeUsers users =
+        node.call("ACL", "LIST") instanceof Reply.Aggregate list ? NodeUsers.of(list) : null;
     if (first == null) {
-      return new NodeFacts(address, info, settings, keys, Map.of(), Map.of(), null);
+      GroupStatus group =
+          NodeFacts.isBaton(info)
+              ? GroupStatus.of(node.call("GROUP", "STATUS")).orElse(null)
+              : null;
+      return new NodeFacts(address, info, settings, users, keys, Map.of(), Map.of(), null, group);
     }
     Map<Integer, Long> slotKeys =
         fullestSlots(first.view().myself().slots(), NodeFacts.isBaton(info));
-    Map<Integer, String> tags = new HashMap<>();
+    Map<Integer, HashTag> tags = new HashMap<>();
     for (Map<Integer, Long> figures : List.of(slotKeys, keys.slotRates())) {
       for (int slot : top(figures).keySet()) {
         commonTag(slot).ifPresent(tag -> tags.put(slot, tag));
@@ -73,21 +80,15 @@ final class NodeExam {
     Thread.sleep(BETWEEN_SAMPLES.minusNanos(System.nanoTime() - first.nanos()));
     ClusterFacts cluster =
         ClusterSample.at(node, timeout).since(first, info.number("uptime_in_seconds"));
-    return new NodeFacts(address, info, settings, keys, slotKeys, tags, cluster);
+    return new NodeFacts(address, info, settings, users, keys, slotKeys, tags, cluster, null);
   }
 
   private Map<String, String> settings() throws IOException {
-    Map<String, String> settings = new HashMap<>();
     if (node.call("CONFIG", "GET", "*") instanceof Reply.Aggregate all) {
-      all.asMap()
-          .forEach(
-              (name, value) ->
-                  settings.put(name, value instanceof Reply.Nil ? "" : value.asText()));
-      settings.keySet().removeIf(name -> name.matches(".*(pass|auth|secret)"));
-    } else {
-      notes.accept(address + " does not show its settings.");
+      return NodeSettings.of(all);
     }
-    return settings;
+    notes.accept(address + " does not show its settings.");
+    return Map.of();
   }
 
   private Map<Integer, Long> fullestSlots(SlotSet slots, boolean isBaton) throws IOException {
@@ -113,14 +114,10 @@ final class NodeExam {
     return top(counts);
   }
 
-  private Optional<String> commonTag(int slot) throws IOException {
+  private Optional<HashTag> commonTag(int slot) throws IOException {
     List<Reply> keys =
         node.require("CLUSTER", "GETKEYSINSLOT", "" + slot, TAG_SAMPLE_KEYS).asList();
-    Map<String, Long> tags =
-        keys.stream()
-            .flatMap(key -> new KeyRef(0, (Reply.Bulk) key).hashTag().stream())
-            .collect(groupingBy(tag -> tag, counting()));
-    return tags.entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey);
+    return HashTag.commonestOf(keys.stream().map(key -> new KeyRef(0, (Reply.Bulk) key)).toList());
   }
 
   private static Map<Integer, Long> top(Map<Integer, Long> figures) {

@@ -1,7 +1,9 @@
 package io.baton.doctor;
 
 import io.baton.protocol.peer.DatabaseLayout;
+import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.InfoFields;
+import io.baton.protocol.peer.NodeUsers;
 import io.baton.remote.topology.TopologyView;
 import io.baton.runtime.Endpoint;
 import java.util.List;
@@ -12,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one node said.
  *
+ * @param users null if it does not show them
  * @param cluster null for a standalone server
+ * @param group null unless it is a standalone Baton node
  * @param slotKeys the number of keys in its fullest slots
  * @param hashTags for its fullest and its hottest slots, the tag that most keys there have
  */
@@ -20,10 +24,12 @@ record NodeFacts(
     Endpoint address,
     InfoFields info,
     Map<String, String> settings,
+    @Nullable NodeUsers users,
     KeyFacts keyFacts,
     Map<Integer, Long> slotKeys,
-    Map<Integer, String> hashTags,
-    @Nullable ClusterFacts cluster) {
+    Map<Integer, HashTag> hashTags,
+    @Nullable ClusterFacts cluster,
+    @Nullable GroupStatus group) {
 
   /**
    * A node's cluster state, from two samples a moment apart.

@@ -40,6 +40,8 @@ final class PeerProbe {
   private static final int REST_FACTOR = 4;
 
   private static final int KEPT = 32;
+  private static final Map<String, String> COUNTS_ELEMENTS =
+      Map.of("list", "LLEN", "set", "SCARD", "zset", "ZCARD", "hash", "HLEN", "stream", "XLEN");
   private static final Pattern MONITORED = Pattern.compile("[\\d.]+ \\[(\\d+) .*?] (\".*)");
 
   private final RespClient node;
@@ -78,15 +80,11 @@ final class PeerProbe {
     for (Map<?, Long> counts : List.of(reads, writes, slots)) {
       counts.replaceAll((_, count) -> Math.round(count / seconds));
     }
-    if (isPrimary()) {
+    if (info.isPrimary()) {
       scan(System.nanoTime() + scanTime.toNanos());
     }
     return new KeyFacts(
         Math.round(commands / seconds), reads, writes, slots, biggest, largeReads());
-  }
-
-  private boolean isPrimary() {
-    return info.text("role").equals("master");
   }
 
   /** Listens to MONITOR for a moment, and gives its length. Pings keep a quiet node talking. */
@@ -124,7 +122,7 @@ final class PeerProbe {
     if (spec != null
         && spec.usesData()
         && spec.accepts(request.count())
-        && (isPrimary() || spec.has(CommandFlag.READONLY))) {
+        && (info.isPrimary() || spec.has(CommandFlag.READONLY))) {
       spec.findKeys(request, positions);
       for (int i = 0; i < positions.count(); i++) {
         var name = new Reply.Bulk(request.bytes(positions.get(i)));
@@ -187,9 +185,10 @@ final class PeerProbe {
     for (KeyRef key : keys) {
       node.send(withKey(key, "MEMORY", "USAGE"));
     }
+    // An element takes a byte or more.
     Map<KeyRef, Long> big = new LinkedHashMap<>();
     for (KeyRef key : keys) {
-      if (node.receive() instanceof Reply.Int(long bytes) && bytes >= DataSkew.BIG_KEY_BYTES) {
+      if (node.receive() instanceof Reply.Int(long bytes) && bytes >= DataSkew.BIG_KEY_ELEMENTS) {
         big.put(key, bytes);
       }
     }
@@ -197,10 +196,22 @@ final class PeerProbe {
       biggest.removeIf(known -> known.key().equals(key.getKey()));
       node.send(withKey(key.getKey(), "TYPE"));
       String type = node.receive() instanceof Reply.Status(String name) ? name : "key";
-      biggest.add(new BigKey(key.getKey(), type, key.getValue()));
+      var found = new BigKey(key.getKey(), type, key.getValue(), elements(key.getKey(), type));
+      if (found.isTooBig()) {
+        biggest.add(found);
+      }
     }
     biggest.sort(Comparator.comparingLong(BigKey::bytes).reversed());
     biggest.subList(Math.min(KEPT, biggest.size()), biggest.size()).clear();
+  }
+
+  private long elements(KeyRef key, String type) throws IOException {
+    String command = COUNTS_ELEMENTS.get(type);
+    if (command == null) {
+      return 0;
+    }
+    node.send(withKey(key, command));
+    return node.receive() instanceof Reply.Int(long count) ? count : 0;
   }
 
   private static List<byte[]> withKey(KeyRef key, String... command) {

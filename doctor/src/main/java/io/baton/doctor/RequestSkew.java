@@ -22,7 +22,10 @@ record RequestSkew(NodeFacts node, Consumer<Finding> findings) {
     hotKeys(
         keys.readRates(),
         "read",
-        "Cache it in the clients (CLIENT TRACKING), or read it from replicas (READONLY).",
+        "Cache it in the clients (CLIENT TRACKING), or "
+            + (node.info().isPrimary()
+                ? "read it from replicas (READONLY)."
+                : "spread its readers over more replicas."),
         explained);
     hotKeys(
         keys.writeRates(),
@@ -74,13 +77,16 @@ record RequestSkew(NodeFacts node, Consumer<Finding> findings) {
               + " load");
       return;
     }
-    String tag = node.hashTags().get(slot);
+    HashTag tag = node.hashTags().get(slot);
     add(
         Kind.HOT_SLOT,
         "Slot %d gets %,d commands a second, %s%s."
             .formatted(
-                slot, rate, share(rate), tag == null ? "" : ". Its keys share the hash tag " + tag),
-        "Use a tag with more values."
+                slot,
+                rate,
+                share(rate),
+                tag == null ? "" : ". Its keys share the hash tag " + tag.text()),
+        HashTag.advice(tag)
             + (node.isBaton()
                 ? " Meanwhile, give the slot room: baton cluster rebalance --by load"
                 : ""));

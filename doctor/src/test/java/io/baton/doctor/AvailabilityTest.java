@@ -85,7 +85,7 @@ class AvailabilityTest {
     Ward ward = healthy();
     servers.kill(ward.primaries.getLast());
 
-    assertThat(ward.awaitFindings(Kind.UNREACHABLE_NODE))
+    assertThat(ward.awaitFindings(Kind.UNCOVERED_SLOTS, Kind.UNREACHABLE_NODE))
         .contains(ward.primaries.getLast() + " could not");
     assertThat(Doctor.examine(ward.primaries.getLast(), Duration.ZERO).findings())
         .singleElement()

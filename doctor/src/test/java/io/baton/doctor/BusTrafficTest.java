@@ -43,10 +43,12 @@ class BusTrafficTest {
             address,
             InfoFields.parse(""),
             Map.of("cluster-compact-heartbeats", compact),
+            null,
             KeyFacts.NONE,
             Map.of(),
             Map.of(),
-            new NodeFacts.ClusterFacts(view, view, List.of(), new Report.Bus(bytesPerSecond, 0)));
+            new NodeFacts.ClusterFacts(view, view, List.of(), new Report.Bus(bytesPerSecond, 0)),
+            null);
     List<Finding> findings = new ArrayList<>();
     new RequestSkew(node, findings::add).check();
     return findings;

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The risks that need several hosts, or nodes that stay at odds, planted in what nodes report. */
@@ -59,11 +60,12 @@ class PlacementTest {
       InfoFields info = InfoFields.parse("master_link_status:up");
       facts.put(
           address,
-          new NodeFacts(address, info, Map.of(), KeyFacts.NONE, Map.of(), Map.of(), cluster));
+          new NodeFacts(
+              address, info, Map.of(), null, KeyFacts.NONE, Map.of(), Map.of(), cluster, null));
     }
     TopologyView view = view(hosts, 0, SLOTS);
     List<Finding> findings = new ArrayList<>();
-    new Availability(new Examination(view, facts, Map.of()), view, findings::add).check();
+    new Availability(new Examination(view, facts, Map.of(), Set.of()), view, findings::add).check();
     return findings;
   }
 
