@@ -1,6 +1,7 @@
 package io.baton.cli;
 
 import io.baton.cli.access.AccessOptions;
+import io.baton.cli.cluster.FindingText;
 import io.baton.controller.model.Json;
 import io.baton.doctor.Doctor;
 import io.baton.doctor.Finding;
@@ -59,8 +60,8 @@ final class DoctorCommand implements Callable<Integer> {
 
   private static void print(Report report, PrintWriter out) {
     for (Finding finding : report.findings()) {
-      String kind = finding.kind().name().replace('_', ' ');
-      out.printf("%s%n  %s%n  -> %s%n%n", kind, finding.evidence(), finding.remedy());
+
+      out.print(FindingText.of(finding));
     }
     report.notes().forEach(out::println);
     Report.Bus bus = report.bus();

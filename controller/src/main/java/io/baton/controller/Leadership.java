@@ -3,6 +3,7 @@ package io.baton.controller;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.baton.controller.http.ApiBackend;
+import io.baton.controller.job.Chronicler;
 import io.baton.controller.job.Coordinators;
 import io.baton.controller.job.Journal;
 import io.baton.controller.model.Entry;
@@ -14,6 +15,7 @@ import io.baton.controller.plan.Planner;
 import io.baton.controller.raft.RaftLog;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.RetryableException;
+import io.baton.controller.survey.Timeline;
 import io.baton.net.Access;
 import io.baton.net.EventLoop;
 import io.baton.net.SystemClock;
@@ -48,6 +50,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
   private final ControllerSession observing;
 
   private final Planner observer;
+  private final Timelines timelines;
 
   private volatile @Nullable Term term;
 
@@ -59,7 +62,9 @@ final class Leadership implements ApiBackend, AutoCloseable {
     this.loop = new EventLoop("baton-controller", new Faults());
     this.observing = newSession(loop, nodes, logger);
     this.observer = new Planner(observing);
+    this.timelines = new Timelines(observing, observer, log::state);
     loop.execute(this::watch);
+    loop.execute(timelines::tick);
   }
 
   @Override
@@ -120,6 +125,11 @@ final class Leadership implements ApiBackend, AutoCloseable {
     var answer = new CompletableFuture<T>();
     loop.execute(() -> relay(() -> question.apply(observing), answer, () -> {}));
     return await(answer);
+  }
+
+  @Override
+  public List<Timeline.Point> timeline(String name) {
+    return observe(_ -> completedFuture(timelines.of(name)));
   }
 
   private static <T> void relay(
@@ -196,6 +206,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
 
     private final List<Runnable> onEnd = new ArrayList<>();
     private final Coordinators coordinators;
+    private final ControllerSession chronicling = newSession(loop, nodes, logger);
     private boolean ended;
 
     Term(long number) {
@@ -208,6 +219,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
                       nodes,
                       name.equals(State.UNNAMED) ? logger : new GroupLog(logger, name)),
               this);
+      new Chronicler(chronicling, this).start();
     }
 
     @Override
@@ -243,6 +255,7 @@ final class Leadership implements ApiBackend, AutoCloseable {
         ended = true;
         term = null;
         coordinators.close();
+        chronicling.close();
         onEnd.forEach(Runnable::run);
       }
     }

@@ -24,6 +24,7 @@ import picocli.CommandLine.Spec;
 /** The syntax of {@code baton cluster}. Each command hands its request to a {@link Dialogue}. */
 @Command(
     name = "cluster",
+    subcommands = {ConfigCommand.class, AclCommand.class},
     description = {
       "Create, scale and maintain a cluster, through its controller.",
       "",
@@ -226,9 +227,16 @@ public final class ClusterCommand {
     return change(options, () -> new Request.Settle(job));
   }
 
-  @Command(name = "status", description = "Show the shards, the open jobs and any problems.")
+  @Command(
+      name = "status",
+      description = "Show the shards, the open jobs and what the doctor finds.")
   int status() {
     return converse(Dialogue::status);
+  }
+
+  @Command(name = "events", description = "Show what has happened: failures, failovers and jobs.")
+  int events() {
+    return converse(Dialogue::events);
   }
 
   @Command(name = "jobs", description = "List the jobs, or show the steps of one.")
@@ -275,7 +283,7 @@ public final class ClusterCommand {
     return converse(dialogue -> dialogue.change(request.get(), options));
   }
 
-  private int converse(Dialogue.Part part) {
+  int converse(Dialogue.Part part) {
     CommandLine command = requireNonNull(spec).commandLine();
     return Dialogue.hold(
         new Screen(command.getOut(), command.getErr(), json), controllers, group, token, tls, part);

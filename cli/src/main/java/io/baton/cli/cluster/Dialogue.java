@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.baton.cli.access.TlsOptions;
 import io.baton.cli.signal.Signals;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.http.ControllerClient;
+import io.baton.controller.model.Comparison;
 import io.baton.controller.model.ControllerGroup;
+import io.baton.controller.model.Event;
 import io.baton.controller.model.GroupList;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Pace;
@@ -16,12 +19,17 @@ import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.model.Status;
+import io.baton.doctor.Finding;
+import io.baton.doctor.Variants;
+import io.baton.protocol.Glob;
 import io.baton.runtime.Endpoint;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.FileSystemException;
+import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +52,8 @@ final class Dialogue {
 
   /** What a further command needs in order to reach the same controller. */
   private final String sameController;
+
+  private record Overview(@JsonUnwrapped Status status, List<Finding> findings) {}
 
   /** What a command does. */
   interface Part {
@@ -138,8 +148,9 @@ final class Dialogue {
     if (!consent.yes) {
       confirm();
     }
-    for (Status.Node node : order) {
-      rolling.restart(node);
+    String id = HexFormat.of().toHexDigits(new SecureRandom().nextInt());
+    for (int i = 0; i < order.size(); i++) {
+      rolling.restart(order.get(i), new Request.Restart(id, i + 1, order.size()));
     }
     screen.result(result, "Restarted " + order.size() + " nodes.\n");
     return 0;
@@ -211,8 +222,49 @@ final class Dialogue {
 
   int status() throws IOException, InterruptedException {
     Status status = client.status();
-    screen.result(status, StatusText.of(status, client.group()));
+    List<Finding> findings = findings();
+    screen.result(new Overview(status, findings), StatusText.of(status, findings, client.group()));
     return 0;
+  }
+
+  /** There are none while the controller has nothing to examine, which its status says. */
+  private List<Finding> findings() throws IOException, InterruptedException {
+    try {
+      return client.findings().findings();
+    } catch (Refusal e) {
+      if (e.code() != Refusal.Code.REFUSED) {
+        throw e;
+      }
+      return List.of();
+    }
+  }
+
+  int events() throws IOException, InterruptedException {
+    List<Event> events = client.events();
+    screen.result(Map.of("events", events), StatusText.events(events));
+    return 0;
+  }
+
+  int settings(List<String> patterns) throws IOException, InterruptedException {
+    List<Glob> globs = patterns.stream().map(Glob::forNames).toList();
+    Comparison all = client.settings();
+    List<Variants> found =
+        all.items().stream()
+            .filter(item -> globs.stream().anyMatch(glob -> glob.matches(item.name())))
+            .toList();
+    if (found.isEmpty() && !all.items().isEmpty()) {
+      throw Refusal.because("no setting matches %s", String.join(" or ", patterns));
+    }
+    return show("SETTING", new Comparison(found, all.problems()));
+  }
+
+  int users() throws IOException, InterruptedException {
+    return show("USER", client.users());
+  }
+
+  private int show(String heading, Comparison comparison) throws IOException {
+    screen.result(comparison, StatusText.comparison(heading, comparison));
+    return comparison.problems().isEmpty() ? 0 : FAILED;
   }
 
   int groups(@Nullable String release) throws IOException, InterruptedException {

@@ -33,7 +33,7 @@ final class JobText {
     if (moved.slots() > 0) {
       text.append("Moved: ").append(PlanText.amount(moved)).append(".\n").append(holds(job));
     }
-    if (job.state() != Job.Phase.SUCCEEDED) {
+    if (job.state() != Job.Phase.SUCCEEDED && !job.doneSteps().isEmpty()) {
       text.append(
           "Finished steps stay done; `baton cluster jobs %d` lists them.\n".formatted(job.id()));
     }

@@ -56,16 +56,17 @@ final class RollingRestart {
     return order;
   }
 
-  void restart(Status.Node planned) throws IOException, InterruptedException {
+  void restart(Status.Node planned, Request.Restart place)
+      throws IOException, InterruptedException {
     Status.Node node = find(requireHealth(), planned);
     out.println("Draining " + node.address() + "...");
-    run(new Request.Drain(node.id()));
+    run(new Request.Drain(node.id(), place));
     out.println("Restarting " + node.address() + "...");
     long deadline = System.nanoTime() + limit.toNanos();
     execute(node);
     awaitReturn(node, deadline);
     if (!node.drained()) {
-      run(new Request.Undrain(node.id()));
+      run(new Request.Undrain(node.id(), place));
     }
     out.println(node.address() + " is back, and has caught up.");
   }

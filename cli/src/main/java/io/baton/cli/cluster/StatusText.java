@@ -2,12 +2,20 @@ package io.baton.cli.cluster;
 
 import static java.util.stream.Collectors.joining;
 
+import io.baton.controller.model.Comparison;
 import io.baton.controller.model.ControllerGroup;
+import io.baton.controller.model.Event;
 import io.baton.controller.model.GroupList;
 import io.baton.controller.model.OpenMove;
 import io.baton.controller.model.Status;
+import io.baton.doctor.Finding;
+import io.baton.doctor.Variants;
 import io.baton.protocol.ByteSizes;
 import io.baton.protocol.SlotSet;
+import io.baton.runtime.Endpoint;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
@@ -18,13 +26,17 @@ final class StatusText {
 
   private StatusText() {}
 
-  static String of(Status status, ControllerGroup group) {
+  static String of(Status status, List<Finding> findings, ControllerGroup group) {
     var text = new StringBuilder();
     if (!status.shards().isEmpty()) {
       text.append(nodes(status)).append('\n');
     }
-    status.problems().forEach(problem -> text.append("Problem: ").append(problem).append(".\n"));
-    if (status.problems().isEmpty()) {
+    findings.forEach(finding -> text.append(FindingText.of(finding)));
+    if (findings.isEmpty()) {
+      text.append(problems(status.problems()));
+    }
+    if (status.problems().isEmpty()
+        && findings.stream().noneMatch(finding -> finding.severity() == Finding.Severity.OUTAGE)) {
       text.append(
           status.standalone()
               ? "Every node is healthy.\n"
@@ -42,6 +54,45 @@ final class StatusText {
       text.append("Automatic rebalancing: ").append(status.autoRebalance()).append(".\n");
     }
     return text.append(controllers(group)).toString();
+  }
+
+  private static String problems(List<String> problems) {
+    return problems.stream().map(problem -> "Problem: " + problem + ".\n").collect(joining());
+  }
+
+  private static String memory(Status.Node node) {
+    return ByteSizes.format(node.usedBytes())
+        + (node.maxBytes() == 0 ? "" : " of " + ByteSizes.format(node.maxBytes()));
+  }
+
+  static String events(List<Event> events) {
+    var table = new TextTable("TIME", "EVENT", "WHAT HAPPENED");
+    for (Event event : events) {
+      table.row(
+          Instant.ofEpochMilli(event.millis()).truncatedTo(ChronoUnit.SECONDS),
+          event.kind().name().toLowerCase(Locale.ROOT).replace('_', ' '),
+          printable(event.text()));
+    }
+    return events.isEmpty() ? "Nothing has happened yet.\n" : table.toString();
+  }
+
+  static String comparison(String heading, Comparison comparison) {
+    var table = new TextTable(heading, "NODES", "VALUE");
+    for (Variants item : comparison.items()) {
+      for (Variants.Variant variant : item.values()) {
+        table.row(
+            printable(item.name()),
+            item.values().size() == 1
+                ? "all"
+                : variant.nodes().stream().map(Endpoint::toString).collect(joining(", ")),
+            variant.value() == null ? "(absent)" : printable(variant.value()));
+      }
+    }
+    return table + problems(comparison.problems());
+  }
+
+  private static String printable(String text) {
+    return text.replaceAll("\\p{Cntrl}", "?");
   }
 
   static String groups(GroupList all) {
@@ -85,10 +136,10 @@ final class StatusText {
                 + node.address()
                 + (node.zone().isEmpty() ? "" : " in " + node.zone()),
             node.id().substring(0, ID_DIGITS),
-            node.role().name().toLowerCase(Locale.ROOT),
+            node.formerPrimary() ? "former primary" : node.role().name().toLowerCase(Locale.ROOT),
             node.health().name().toLowerCase(Locale.ROOT) + (node.drained() ? ", drained" : ""),
             answers ? node.keys() : "",
-            answers ? ByteSizes.format(node.usedBytes()) : "",
+            answers ? memory(node) : "",
             primary && !status.standalone() ? slots(shard) : "");
       }
     }

@@ -4,6 +4,7 @@ import io.baton.controller.job.Coordinators;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
 import io.baton.controller.survey.ControllerSession;
+import io.baton.controller.survey.Timeline;
 import io.baton.net.Access;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,4 +25,7 @@ public interface ApiBackend {
 
   /** Puts a question to the nodes, whoever leads. */
   <T> T observe(Function<ControllerSession, CompletableFuture<T>> question);
+
+  /** The last hour, as this member saw it, under a name that has been resolved. */
+  List<Timeline.Point> timeline(String name);
 }

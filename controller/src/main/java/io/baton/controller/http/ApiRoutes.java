@@ -104,6 +104,10 @@ public final class ApiRoutes {
       case "GET /v1/cluster" -> new Action(Reach.LEADER_IF_ANY, () -> insights.status(group));
       case "GET /v1/overview" -> new Action(Reach.ANY_MEMBER, () -> insights.overview(group));
       case "GET /v1/findings" -> new Action(Reach.ANY_MEMBER, () -> insights.findings(group));
+      case "GET /v1/events" -> new Action(Reach.LEADER_IF_ANY, () -> insights.events(group));
+      case "GET /v1/activity" -> new Action(Reach.ANY_MEMBER, () -> insights.hour(group));
+      case "GET /v1/settings" -> new Action(Reach.ANY_MEMBER, () -> insights.settings(group));
+      case "GET /v1/users" -> new Action(Reach.ANY_MEMBER, () -> insights.users(group));
       case "GET /v1/slots/memory" ->
           new Action(Reach.ANY_MEMBER, () -> insights.slots(group, Measure.MEMORY));
       case "GET /v1/slots/load" ->

@@ -2,7 +2,9 @@ package io.baton.controller.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.baton.controller.model.Comparison;
 import io.baton.controller.model.ControllerGroup;
+import io.baton.controller.model.Event;
 import io.baton.controller.model.GroupList;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Json;
@@ -13,6 +15,7 @@ import io.baton.controller.model.Request;
 import io.baton.controller.model.Start;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
+import io.baton.doctor.Report;
 import io.baton.net.Tls;
 import io.baton.runtime.Endpoint;
 import java.io.IOException;
@@ -89,6 +92,23 @@ public final class ControllerClient implements AutoCloseable {
 
   public Status status() throws IOException, InterruptedException {
     return call("GET", base + "/cluster", null, Status.class);
+  }
+
+  public Report findings() throws IOException, InterruptedException {
+    return call("GET", base + "/findings", null, Report.class);
+  }
+
+  /** Oldest first. */
+  public List<Event> events() throws IOException, InterruptedException {
+    return call("GET", base + "/events", null, Insights.Events.class).events();
+  }
+
+  public Comparison settings() throws IOException, InterruptedException {
+    return call("GET", base + "/settings", null, Comparison.class);
+  }
+
+  public Comparison users() throws IOException, InterruptedException {
+    return call("GET", base + "/users", null, Comparison.class);
   }
 
   public Plan plan(Request request) throws IOException, InterruptedException {

@@ -1,19 +1,25 @@
 package io.baton.controller.http;
 
+import io.baton.controller.model.Comparison;
+import io.baton.controller.model.Event;
 import io.baton.controller.model.GroupList;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Measure;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.State;
 import io.baton.controller.model.Status;
+import io.baton.controller.plan.Planner;
 import io.baton.controller.raft.RaftLog;
 import io.baton.controller.survey.Activity;
+import io.baton.controller.survey.Configurations;
 import io.baton.controller.survey.SlotFigures;
 import io.baton.controller.survey.Survey;
+import io.baton.controller.survey.Timeline;
 import io.baton.doctor.Doctor;
 import io.baton.doctor.Report;
 import io.baton.net.Metrics;
 import io.baton.protocol.KeySlot;
+import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,14 +34,18 @@ import java.util.stream.Stream;
 
 /** What the dashboard and monitors ask for. Any member finds it out from the nodes. */
 final class Insights {
-  /** However many pages are open, the doctor runs no more often. */
+  /** However many pages are open, the doctor runs no more often while nothing changes. */
   private static final Duration REPORT_LIFE = Duration.ofSeconds(3);
 
   private final ApiBackend backend;
   private final RaftLog log;
   private final Map<String, Examination> examinations = new HashMap<>();
 
-  private record Examination(Report report, long nanos) {}
+  private record Examination(Report report, List<String> problems, long nanos) {}
+
+  record Events(List<Event> events) {}
+
+  record Hour(long millis, long intervalMillis, List<Timeline.Point> points) {}
 
   record Overview(long millis, Status cluster, List<Activity> activity) {}
 
@@ -92,23 +102,60 @@ final class Insights {
             .toList());
   }
 
-  synchronized Report findings(String group) {
-    examinations.values().removeIf(old -> System.nanoTime() - old.nanos > REPORT_LIFE.toNanos());
-    return examinations.computeIfAbsent(group, this::examine).report;
+  Events events(String group) {
+    return new Events(log.state().eventsOf(resolve(group)));
   }
 
-  private Examination examine(String group) {
-    Endpoint node =
-        status(group).answering().stream()
-            .findFirst()
-            .orElseThrow(() -> Refusal.because("there is no node to examine"))
-            .address();
-    return new Examination(Doctor.examine(node, Duration.ZERO, backend.nodes()), System.nanoTime());
+  Hour hour(String group) {
+    return new Hour(
+        System.currentTimeMillis(), Timeline.INTERVAL_MILLIS, backend.timeline(resolve(group)));
+  }
+
+  private String resolve(String group) {
+    var _ = log.state().existing(group);
+    return log.state().resolve(group);
+  }
+
+  Comparison settings(String group) {
+    return backend.observe(
+        session -> Configurations.compareSettings(session.nodes(), managed(group)));
+  }
+
+  Comparison users(String group) {
+    return backend.observe(session -> Configurations.compareUsers(session.nodes(), managed(group)));
+  }
+
+  private State managed(String group) {
+    return Planner.requireManaged(log.state().existing(group));
+  }
+
+  Report findings(String group) {
+    return findings(group, managed(group), status(group));
+  }
+
+  private synchronized Report findings(String group, State state, Status status) {
+    examinations.values().removeIf(old -> System.nanoTime() - old.nanos > REPORT_LIFE.toNanos());
+    Examination last = examinations.get(group);
+    if (last == null || !last.problems.equals(status.problems())) {
+      List<Endpoint> nodes =
+          Stream.concat(
+                  status.answering().stream().map(Status.Node::address),
+                  state.nodes().stream().map(NodeRef::address))
+              .distinct()
+              .toList();
+      last =
+          new Examination(
+              Doctor.examineManaged(nodes, state.group() != null, backend.nodes()),
+              status.problems(),
+              System.nanoTime());
+      examinations.put(group, last);
+    }
+    return last.report;
   }
 
   Metrics metrics() {
     Metrics metrics =
-        new Metrics()
+        Metrics.ofProcess()
             .gauge("controller_leader", "1 on the member that leads.", backend.leads() ? 1 : 0)
             .gauge(
                 "controller_members", "Members of the controller.", log.group().members().size());
@@ -132,12 +179,32 @@ final class Insights {
     }
     metrics.gauge(
         "controller_problems",
-        "What baton cluster status lists.",
+        "Nodes that are down, behind or refuse writes, and slots without a shard.",
         status.problems().size(),
         labels(group));
-    status
-        .shards()
-        .forEach(shard -> shard.nodes().forEach(node -> describe(metrics, group, shard, node)));
+    if (status.shards().isEmpty() && !state.nodes().isEmpty()) {
+      describeShard(metrics, group, "", false);
+    }
+    for (Status.ShardStatus shard : status.shards()) {
+      Status.Node first = shard.nodes().getFirst();
+      if (!shard.slots().isEmpty()) {
+        describeShard(
+            metrics,
+            group,
+            shard.id(),
+            first.role() == Status.Role.PRIMARY && first.health() == Status.Health.OK);
+      }
+      shard.nodes().forEach(node -> describe(metrics, group, shard, node));
+    }
+  }
+
+  /** A cluster in which no node answers counts as one shard without an ID. */
+  private static void describeShard(Metrics metrics, String group, String shard, boolean up) {
+    metrics.gauge(
+        "controller_shard_up",
+        "1 while it has a primary that answers.",
+        up ? 1 : 0,
+        labels(group, "shard", shard));
   }
 
   private static String[] labels(String group, String... others) {

@@ -46,7 +46,7 @@ public final class Coordinator {
     this.planner = new Planner(session);
     for (Job job : journal.state().openJobs()) {
       session.log().info("Resuming job {}: {}", job.id(), job.plan().summary());
-      run(job);
+      run(job, List.of());
     }
     new AutoBalancer(session, journal, planner, proposal -> accept(proposal, Pace.DEFAULT)).start();
     new GroupWatch(session, journal, proposal -> accept(proposal, Pace.DEFAULT)).start();
@@ -100,7 +100,7 @@ public final class Coordinator {
   }
 
   public List<Job.Summary> jobs() {
-    return journal.state().jobs().stream().map(job -> live(job).summarize()).toList();
+    return Job.list(journal.state().jobs().stream().map(this::live).toList());
   }
 
   /** Moves that are open roll back, and those that are done stay done. */
@@ -115,7 +115,7 @@ public final class Coordinator {
               if (job(id).state() == Job.Phase.RUNNING) {
                 throw new Refusal(
                     Refusal.Code.CONFLICT,
-                    "job " + id + " is taking nodes out of the cluster, and will finish");
+                    "job " + id + " has gone too far to be undone, and will finish");
               }
               Optional.ofNullable(runs.get(id)).ifPresent(JobRun::advance);
               return job(id);
@@ -131,9 +131,7 @@ public final class Coordinator {
                     .jobOfPlan(proposal.plan().id())
                     .map(CompletableFuture::completedFuture)
                     .orElseGet(
-                        () ->
-                            check(proposal)
-                                .thenCompose(nodes -> append(proposal.plan(), pace, nodes))));
+                        () -> check(proposal).thenCompose(nodes -> append(proposal, pace, nodes))));
     accepting = accepted.handle((_, _) -> true);
     return accepted;
   }
@@ -181,7 +179,8 @@ public final class Coordinator {
    * The first entry also proves that there is a quorum. A leader that had just lost it would keep
    * the job in its own log, and start it much later, although its client was told of a failure.
    */
-  private CompletableFuture<Job> append(Plan plan, Pace pace, List<NodeRef> nodes) {
+  private CompletableFuture<Job> append(Planner.Proposal proposal, Pace pace, List<NodeRef> nodes) {
+    Plan plan = proposal.plan();
     return journal
         .append(new Entry.Seen(nodes))
         .thenCompose(
@@ -191,7 +190,7 @@ public final class Coordinator {
               Job job = state.jobOfPlan(plan.id()).orElseThrow();
               session.log().info("Job {} begins: {}", job.id(), plan.summary());
               proposals.remove(plan.id());
-              run(job);
+              run(job, proposal.command());
               return job;
             });
   }
@@ -216,8 +215,8 @@ public final class Coordinator {
         Refusal.Code.STALE_PLAN, "the plan cannot be started: " + why + "; ask again");
   }
 
-  private void run(Job job) {
-    var run = new JobRun(session, journal, job.id(), () -> runs.remove(job.id()));
+  private void run(Job job, List<String> command) {
+    var run = new JobRun(session, journal, job.id(), command, () -> runs.remove(job.id()));
     runs.put(job.id(), run);
     run.advance();
   }

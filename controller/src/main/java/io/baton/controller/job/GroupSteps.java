@@ -53,7 +53,7 @@ final class GroupSteps {
         step.nodes(), node -> enlist(nodes, node, step.nodes(), step.group()).thenApply(_ -> true));
   }
 
-  CompletableFuture<?> promote(NodeRef node) {
+  CompletableFuture<?> promote(NodeRef node, Runnable onOrder) {
     return survey()
         .thenCompose(
             survey -> {
@@ -70,12 +70,13 @@ final class GroupSteps {
                       node
                           + " has not taken over"
                           + (lastFailure.isEmpty() ? "" : ": " + lastFailure));
-              return order(leader, survey.report(node)).thenCompose(_ -> failedFuture(pending));
+              return order(leader, survey.report(node), onOrder)
+                  .thenCompose(_ -> failedFuture(pending));
             });
   }
 
   /** FAILOVER must name the replica as its primary knows it. */
-  private CompletableFuture<?> order(Report leader, Report target) {
+  private CompletableFuture<?> order(Report leader, Report target, Runnable onOrder) {
     InfoFields info = leader.facts().info();
     if (!info.text("master_failover_state").equals("no-failover")) {
       return completedFuture(true);
@@ -92,6 +93,7 @@ final class GroupSteps {
             .findFirst()
             .orElseThrow(
                 () -> new RetryableException(target.node() + " is not connected to the primary"));
+    onOrder.run();
     return nodes.call(
         leader.node().address(),
         "FAILOVER",

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -17,10 +18,12 @@ import java.util.stream.IntStream;
  */
 final class JobRun {
   private static final int MAX_NODE_STEPS_AT_ONCE = 16;
+  private static final int MAX_STEPS_TOLD = 3;
 
   private final ControllerSession session;
   private final Journal journal;
   private final long id;
+  private final List<String> command;
   private final Runnable onEnd;
 
   /** A step stays here until its end is in the log. */
@@ -28,7 +31,9 @@ final class JobRun {
 
   private boolean ending;
 
-  JobRun(ControllerSession session, Journal journal, long id, Runnable onEnd) {
+  JobRun(
+      ControllerSession session, Journal journal, long id, List<String> command, Runnable onEnd) {
+    this.command = command;
     this.session = session;
     this.journal = journal;
     this.id = id;
@@ -99,7 +104,7 @@ final class JobRun {
 
   private void begin(Job job, int index) {
     Step step = job.plan().steps().get(index);
-    var context = new StepRun.Context(session, journal, job, index);
+    var context = new StepRun.Context(session, journal, job, index, command);
     StepRun run =
         step instanceof Step.Move move ? new MoveRun(context, move) : new NodeRun(context);
     running.put(index, run);
@@ -122,9 +127,11 @@ final class JobRun {
         failure.isPresent()
             ? Job.Phase.FAILED
             : complete ? Job.Phase.SUCCEEDED : Job.Phase.CANCELLED;
+    String message =
+        failure.orElse(job.state() == Job.Phase.CANCELLING ? afterCancel(job, complete) : "");
     var _ =
         journal
-            .append(new Entry.Ended(id, state, failure.orElse(""), session.clock().wallMillis()))
+            .append(new Entry.Ended(id, state, message, session.clock().wallMillis()))
             .thenRun(
                 () -> {
                   session
@@ -132,6 +139,25 @@ final class JobRun {
                       .info("Job {} {}{}", id, state, failure.map(why -> ": " + why).orElse(""));
                   onEnd.run();
                 });
+  }
+
+  private static String afterCancel(Job job, boolean complete) {
+    List<Step> done = job.doneSteps();
+    if (complete) {
+      return "It was cancelled too late, and all of it was done";
+    }
+    return done.isEmpty()
+        ? ""
+        : done.stream()
+            .limit(MAX_STEPS_TOLD)
+            .map(Step::describe)
+            .collect(
+                Collectors.joining(
+                    "; ",
+                    "Done before that: ",
+                    done.size() > MAX_STEPS_TOLD
+                        ? "; and " + (done.size() - MAX_STEPS_TOLD) + " more"
+                        : ""));
   }
 
   private static IntStream indexes(Job job, Phase phase) {

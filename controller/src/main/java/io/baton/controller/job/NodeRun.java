@@ -9,6 +9,7 @@ import io.baton.controller.survey.Activity;
 import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.topology.NodeRef;
 import io.baton.remote.topology.NodeView;
@@ -33,21 +34,29 @@ final class NodeRun extends StepRun {
 
   private final MembershipSteps membership;
   private final GroupSteps group;
+  private final SettingSteps settings;
   private final long startedMillis;
   private long failoverDueMillis;
+
+  /** Until then, a failover that an earlier leader asked for may happen. */
+  private final long doubtEndMillis;
 
   NodeRun(Context context) {
     super(context);
     this.membership = new MembershipSteps(context);
     this.group = new GroupSteps(context);
     this.startedMillis = clock.millis();
+    this.settings = new SettingSteps(context);
     this.failoverDueMillis = startedMillis;
+    this.doubtEndMillis = startedMillis + (progress.state() == Phase.RUNNING ? FAILOVER_MILLIS : 0);
   }
 
   @Override
   CompletableFuture<Long> turn() {
     if (isStopping()) {
-      return end(Phase.CANCELLED, "");
+      return context.step() instanceof Step.Promote(NodeRef node)
+          ? stopPromoting(node)
+          : end(Phase.CANCELLED, "");
     }
     return switch (context.step()) {
       case Step.Assign assign -> endAfter(assign(assign));
@@ -58,7 +67,8 @@ final class NodeRun extends StepRun {
           // A failed election is not retried, so that {@link GroupWatch} can choose another node.
           RetryableException.recover(
               endAfter(group.elect(elect)), failure -> end(Phase.FAILED, failure.reason()));
-      case Step.Promote promote when isStandalone() -> endAfter(group.promote(promote.node()));
+      case Step.Promote promote when isStandalone() ->
+          endAfter(group.promote(promote.node(), this::failoverOrdered));
       case Step.Agree _ when isStandalone() -> endAfter(group.agree());
       case Step.Promote promote -> endAfter(promote(promote.node()));
       case Step.Agree agree -> endAfter(membership.agree(agree.nodes(), agree.serving()));
@@ -66,13 +76,36 @@ final class NodeRun extends StepRun {
       case Step.Forget forget -> endAfter(membership.forget(forget.nodes()));
       case Step.Reset reset -> endAfter(membership.reset(reset.node()));
       case Step.Keep keep -> endAfter(keep(keep));
+      case Step.Change change -> settings.change(change).thenCompose(this::endUnless);
+      case Step.Copy copy when context.job().plan().changesAllNodes() ->
+          settings.copy(copy).thenCompose(this::endUnless);
+      // A node whose files are read-only may still join.
+      case Step.Copy copy ->
+          settings.copy(copy).thenCompose(unsaved -> end(Phase.DONE, unsaved.orElse("")));
       case Step.Note _ -> end(Phase.DONE, "");
       case Step.Move _ -> throw new IllegalStateException("a move has a run of its own");
     };
   }
 
+  /** An order cannot be taken back, so this waits for what comes of it. */
+  private CompletableFuture<Long> stopPromoting(NodeRef node) {
+    boolean mayHappen = clock.millis() < Math.max(failoverDueMillis, doubtEndMillis);
+    return RetryableException.tolerate(nodes.info(node.address(), "INFO", "replication"))
+        .thenCompose(
+            info -> {
+              if (info.filter(InfoFields::isPrimary).isPresent()) {
+                return end(Phase.DONE, "");
+              }
+              return mayHappen ? completedFuture(SYNC_POLL_MILLIS) : end(Phase.CANCELLED, "");
+            });
+  }
+
   private boolean isStandalone() {
     return context.journal().state().group() != null;
+  }
+
+  private CompletableFuture<Long> endUnless(Optional<String> failure) {
+    return end(failure.isPresent() ? Phase.FAILED : Phase.DONE, failure.orElse(""));
   }
 
   private CompletableFuture<Long> endAfter(CompletableFuture<?> work) {
@@ -149,11 +182,15 @@ final class NodeRun extends StepRun {
                     nodes
                         .requireStarted(runningMembers(view, view.myself()))
                         .thenCompose(_ -> nodes.call(node.address(), "CLUSTER", "FAILOVER"))
-                        .thenRun(() -> failoverDueMillis = clock.millis() + FAILOVER_MILLIS);
+                        .thenRun(this::failoverOrdered);
               }
               return asked.thenCompose(
                   _ -> failedFuture(new RetryableException(node + " has not won its election")));
             });
+  }
+
+  private void failoverOrdered() {
+    failoverDueMillis = clock.millis() + FAILOVER_MILLIS;
   }
 
   /**

@@ -31,8 +31,13 @@ abstract sealed class StepRun permits MoveRun, NodeRun {
   private static final long MIN_RETRY_MILLIS = 5;
   private static final long MAX_RETRY_MILLIS = 1000;
 
-  /** The job that a step belongs to, and what the step runs with. */
-  record Context(ControllerSession session, Journal journal, Job job, int index) {
+  /**
+   * The job that a step belongs to, and what the step runs with.
+   *
+   * @param command that of the job's proposal, or empty if another leader made that
+   */
+  record Context(
+      ControllerSession session, Journal journal, Job job, int index, List<String> command) {
     Step step() {
       return job.plan().steps().get(index);
     }

@@ -27,6 +27,10 @@ public sealed interface Entry {
   @JsonTypeName("released")
   record Released(String name) implements Entry {}
 
+  /** Something that no job has done. */
+  @JsonTypeName("happened")
+  record Happened(Event event) implements Entry {}
+
   @JsonTypeName("accepted")
   record Accepted(Plan plan, Pace pace, long millis) implements Entry {}
 

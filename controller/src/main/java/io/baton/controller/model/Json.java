@@ -33,14 +33,18 @@ import java.lang.reflect.Parameter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes this package's records. A component that is not nullable must be present. */
 public final class Json {
   /** Of log entries, snapshots and the member file. */
-  public static final int STORED_VERSION = 3;
+  public static final int STORED_VERSION = 4;
 
-  private record Stored(int version, Object content) {}
+  /**
+   * Events stand beside the content, where a member that is yet to be upgraded passes over them.
+   */
+  private record Stored(int version, Object content, @Nullable List<Event> events) {}
 
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
@@ -94,12 +98,27 @@ public final class Json {
   }
 
   public static byte[] writeStored(Object value) {
-    return write(new Stored(versionOf(value), MAPPER.valueToTree(value)));
+    return switch (value) {
+      // No epoch is below the first, so this content changes nothing.
+      case Entry.Happened(Event event) -> writeStored(new Entry.Led(0), List.of(event));
+      case State state when !state.events().isEmpty() ->
+          writeStored(state.withEvents(List.of()), state.events());
+      default -> writeStored(value, null);
+    };
+  }
+
+  private static byte[] writeStored(Object content, @Nullable List<Event> events) {
+    return write(new Stored(versionOf(content), MAPPER.valueToTree(content), events));
   }
 
   /** The lowest that can say it, so that members can be upgraded in turn. */
   private static int versionOf(Object value) {
     return switch (value) {
+      case Entry.Accepted accepted when accepted.plan().has(Step.Copy.class) -> 4;
+      case State state
+          when Stream.concat(Stream.of(state), state.groups().values().stream())
+              .anyMatch(Json::copiesSettings) ->
+          4;
       case Entry.Proposed _ -> 3;
       case Entry.InGroup(String _, Entry change) -> Math.max(2, versionOf(change));
       case Entry.Released _ -> 2;
@@ -111,6 +130,11 @@ public final class Json {
       case State state when !state.groups().isEmpty() -> 2;
       default -> 1;
     };
+  }
+
+  private static boolean copiesSettings(State state) {
+    return state.shared() != null
+        || state.jobs().stream().anyMatch(job -> job.plan().has(Step.Copy.class));
   }
 
   public static <T> T readStored(byte[] json, Class<T> type) throws IOException {
@@ -125,7 +149,15 @@ public final class Json {
       if (version < 1 || !stored.path("content").isObject()) {
         throw new IOException("it is damaged: it lacks a version or content");
       }
-      return MAPPER.treeToValue(stored.path("content"), type);
+      T content = MAPPER.treeToValue(stored.path("content"), type);
+      if (!stored.has("events")) {
+        return content;
+      }
+      List<Event> events = List.of(MAPPER.treeToValue(stored.path("events"), Event[].class));
+      return type.cast(
+          content instanceof State state
+              ? state.withEvents(events)
+              : new Entry.Happened(events.getFirst()));
     } catch (JsonProcessingException e) {
       throw new IOException("it is damaged: " + explain(e), e);
     }

@@ -21,6 +21,8 @@ public record Plan(
     List<String> claims,
     Amount moved,
     @Nullable Balance balance) {
+  /** The claim of a plan that changes settings or users. */
+  public static final String SETTINGS = "settings";
 
   /**
    * The shards before and after.
@@ -37,13 +39,42 @@ public record Plan(
     return OpenMove.CONTROLLERS_PREFIX + id + "-";
   }
 
+  public boolean has(Class<? extends Step> kind) {
+    return steps.stream().anyMatch(kind::isInstance);
+  }
+
+  /** Whether it brings the members' settings or users in line. */
+  public boolean changesAllNodes() {
+    return claims.contains(SETTINGS);
+  }
+
+  /** The ID of the rolling restart that it is part of, or empty. Its own ID begins with that. */
+  public String restart() {
+    return id.substring(0, Math.max(0, id.indexOf('.')));
+  }
+
+  public Plan within(Request.Restart restart) {
+    return new Plan(
+        restart.id() + "." + id,
+        "rolling restart, node %s of %s: %s".formatted(restart.node(), restart.of(), summary),
+        steps,
+        warnings,
+        claims,
+        moved,
+        balance);
+  }
+
+  public Plan withSteps(List<Step> next) {
+    return new Plan(id, summary, next, warnings, claims, moved, balance);
+  }
+
   public boolean movesSlots() {
     return balance != null;
   }
 
   /** The nodes that it forgets as lost, so as to start their slots empty on others. */
   public List<NodeRef> givenUp() {
-    return steps.stream().anyMatch(Step.Assign.class::isInstance)
+    return has(Step.Assign.class)
         ? steps.stream()
             .flatMap(
                 step ->
@@ -54,14 +85,19 @@ public record Plan(
 
   /** Whether it makes the controller manage a cluster. */
   public boolean founds() {
-    return steps.stream().anyMatch(Step.Manage.class::isInstance);
+    return has(Step.Manage.class);
   }
 
-  /** Two plans that move slots conflict even on different shards: each counts on the balance. */
+  /**
+   * Two plans that move slots conflict even on different shards: each counts on the balance. A node
+   * that joins would miss a change of settings.
+   */
   public boolean conflictsWith(Plan other) {
     return founds()
         || other.founds()
         || (movesSlots() && other.movesSlots())
+        || (changesAllNodes() && other.has(Step.Join.class))
+        || (other.changesAllNodes() && has(Step.Join.class))
         || !Collections.disjoint(claims, new TreeSet<>(other.claims));
   }
 }

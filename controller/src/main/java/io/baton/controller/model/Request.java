@@ -5,6 +5,8 @@ import static io.baton.controller.model.Refusal.require;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.baton.protocol.SlotSet;
+import io.baton.protocol.peer.NodeSettings;
+import io.baton.protocol.peer.NodeUsers;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -116,8 +118,77 @@ public sealed interface Request {
     }
   }
 
+  /** Makes a job part of a rolling restart, which is at the {@code node}th {@code of} so many. */
+  record Restart(String id, int node, int of) {
+    public Restart {
+      require(id.matches("[0-9a-f]{1,16}"), "a restart's id is 1 to 16 hex digits");
+    }
+  }
+
+  /** A request about every node's settings or users. */
+  sealed interface ForAllNodes extends Request {
+    @Override
+    default List<String> named() {
+      return List.of();
+    }
+  }
+
+  @JsonTypeName("config-set")
+  record SetConfig(Map<String, String> settings) implements ForAllNodes {
+    public SetConfig {
+      require(!settings.isEmpty(), "no setting was named");
+      for (String name : settings.keySet()) {
+        require(name.matches("[\\w-]{1,64}"), "a setting's name has only letters, digits, - and _");
+        require(
+            !NodeSettings.isOwn(name),
+            name + " differs from node to node; send CONFIG SET to each");
+      }
+    }
+
+    @Override
+    public String toString() {
+      return "config-set " + settings.keySet();
+    }
+  }
+
+  /** The rules are those of ACL SETUSER. */
+  @JsonTypeName("acl-setuser")
+  record SetUser(String user, List<String> rules) implements ForAllNodes {
+    public SetUser {
+      requireUserName(user);
+    }
+
+    @Override
+    public String toString() {
+      return "acl-setuser " + user;
+    }
+  }
+
+  @JsonTypeName("acl-deluser")
+  record DeleteUsers(List<String> users) implements ForAllNodes {
+    public DeleteUsers {
+      require(!users.isEmpty(), "no user was named");
+      users.forEach(Request::requireUserName);
+    }
+  }
+
+  /** Every node gets the users of this one. */
+  @JsonTypeName("acl-sync")
+  record SyncUsers(String node) implements ForAllNodes {}
+
+  /** A name that looks like a rule may be a password in the wrong place, and so is not repeated. */
+  private static void requireUserName(String name) {
+    require(
+        name.matches("[^\\s\\p{Cntrl}]{1,256}") && !NodeUsers.isSecret(name),
+        "a user's name comes before its rules, and is 1 to 256 characters without spaces");
+  }
+
   @JsonTypeName("drain")
-  record Drain(String node) implements Request {
+  record Drain(String node, @Nullable Restart restart) implements Request {
+    public Drain(String node) {
+      this(node, null);
+    }
+
     @Override
     public List<String> named() {
       return List.of(node);
@@ -125,7 +196,11 @@ public sealed interface Request {
   }
 
   @JsonTypeName("undrain")
-  record Undrain(String node) implements Request {
+  record Undrain(String node, @Nullable Restart restart) implements Request {
+    public Undrain(String node) {
+      this(node, null);
+    }
+
     @Override
     public List<String> named() {
       return List.of(node);

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,7 +29,9 @@ import org.jspecify.annotations.Nullable;
  * @param weights by shard ID, where they are not 1
  * @param jobs the open ones and the latest that ended, oldest first
  * @param group present if the nodes are standalone
+ * @param shared what has been changed on all nodes, and so is copied to those that join
  * @param groups all of the above for each standalone group that has a name
+ * @param events of all groups, oldest first. Only the outermost state has them
  */
 public record State(
     List<NodeRef> nodes,
@@ -38,7 +41,9 @@ public record State(
     long lastJob,
     List<Job> jobs,
     @Nullable StandaloneGroup group,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable Map<String, State> groups) {
+    @Nullable Shared shared,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable Map<String, State> groups,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<Event> events) {
   /** Stands for the cluster or group that has no name. */
   public static final String UNNAMED = "";
 
@@ -47,23 +52,27 @@ public record State(
 
   private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,63}");
   public static final State EMPTY =
-      new State(List.of(), List.of(), Map.of(), Policy.OFF, 0, List.of(), null);
+      new State(List.of(), List.of(), Map.of(), Policy.OFF, 0, List.of(), null, null, null, null);
 
   private static final int MAX_ENDED_JOBS = 100;
 
-  public State(
-      List<NodeRef> nodes,
-      List<String> drained,
-      Map<String, Double> weights,
-      Policy policy,
-      long lastJob,
-      List<Job> jobs,
-      @Nullable StandaloneGroup group) {
-    this(nodes, drained, weights, policy, lastJob, jobs, group, Map.of());
-  }
-
   public State {
     groups = requireNonNullElse(groups, Map.of());
+    events = requireNonNullElse(events, List.of());
+  }
+
+  @Override
+  public List<Event> events() {
+    return requireNonNull(events);
+  }
+
+  /** Those under a name that has been resolved. */
+  public List<Event> eventsOf(String name) {
+    return events().stream().filter(event -> event.group().equals(name)).toList();
+  }
+
+  public Shared sharedNames() {
+    return requireNonNullElse(shared, Shared.NONE);
   }
 
   @Override
@@ -125,6 +134,14 @@ public record State(
     return all;
   }
 
+  /** The cluster and the groups that have nodes, by their resolved names. */
+  public SortedMap<String, State> managed() {
+    SortedMap<String, State> all = new TreeMap<>(groups());
+    all.put(UNNAMED, this);
+    all.values().removeIf(each -> each.nodes.isEmpty());
+    return all;
+  }
+
   private boolean managesAny() {
     return !nodes.isEmpty() || !openJobs().isEmpty();
   }
@@ -147,41 +164,40 @@ public record State(
 
   /** The state after an entry. One about a job that has ended changes nothing. */
   public State apply(Entry entry) {
-    SortedMap<String, State> named = new TreeMap<>(groups());
-    State own = this;
-    switch (entry) {
-      case Entry.InGroup(String name, Entry inner) -> named.put(name, of(name).apply(inner));
-      case Entry.Released(String name) -> named.remove(name);
-      default -> own = applyToOwn(entry);
-    }
-    return new State(
-        own.nodes,
-        own.drained,
-        own.weights,
-        own.policy,
-        own.lastJob,
-        own.jobs,
-        own.group,
-        Collections.unmodifiableMap(named));
+    State next =
+        switch (entry) {
+          case Entry.InGroup(String name, Entry inner) ->
+              withGroups(named -> named.put(name, of(name).applyToOwn(inner)));
+          case Entry.Released(String name) ->
+              withGroups(named -> named.remove(name))
+                  .withEvents(
+                      events().stream().filter(event -> !event.group().equals(name)).toList());
+          default -> applyToOwn(entry);
+        };
+    Optional<Event> event =
+        entry instanceof Entry.InGroup(String name, Entry inner)
+            ? eventOf(name, inner, next)
+            : eventOf(UNNAMED, entry, next);
+    return event.map(each -> next.withEvents(each.addTo(events()))).orElse(next);
+  }
+
+  private Optional<Event> eventOf(String name, Entry entry, State next) {
+    return switch (entry) {
+      case Entry.Happened(Event event) -> Optional.of(event);
+      case Entry.Ended end when of(name).job(end.job()).filter(Job::isOpen).isPresent() ->
+          next.of(name).job(end.job()).flatMap(job -> Event.of(name, job));
+      default -> Optional.empty();
+    };
   }
 
   private State applyToOwn(Entry entry) {
     return switch (entry) {
-      case Entry.InGroup _, Entry.Released _ -> this;
-      case Entry.Seen seen ->
-          new State(seen.nodes(), drained, weights, policy, lastJob, jobs, group);
-      case Entry.Led(long epoch) -> led(epoch);
+      case Entry.InGroup _, Entry.Released _, Entry.Happened _ -> this;
+      case Entry.Seen seen -> withNodes(seen.nodes(), group);
+      case Entry.Led(long epoch) ->
+          group == null || epoch <= group.epoch() ? this : withNodes(nodes, group.at(epoch));
       case Entry.Proposed(String set) ->
-          group == null
-              ? this
-              : new State(
-                  nodes,
-                  drained,
-                  weights,
-                  policy,
-                  lastJob,
-                  jobs,
-                  group.after(InSyncSet.parse(set).orElseThrow()));
+          group == null ? this : withNodes(nodes, group.after(InSyncSet.parse(set).orElseThrow()));
       case Entry.Accepted accepted -> accept(accepted);
       case Entry.Stepped stepped -> step(stepped);
       case Entry.Cancelled(long id) ->
@@ -191,10 +207,33 @@ public record State(
     };
   }
 
-  private State led(long epoch) {
-    return group == null || epoch <= group.epoch()
-        ? this
-        : new State(nodes, drained, weights, policy, lastJob, jobs, group.at(epoch));
+  private State withGroups(Consumer<Map<String, State>> change) {
+    Map<String, State> named = new TreeMap<>(groups());
+    change.accept(named);
+    return new State(
+        nodes,
+        drained,
+        weights,
+        policy,
+        lastJob,
+        jobs,
+        group,
+        shared,
+        Collections.unmodifiableMap(named),
+        events);
+  }
+
+  State withEvents(List<Event> next) {
+    return new State(nodes, drained, weights, policy, lastJob, jobs, group, shared, groups, next);
+  }
+
+  private State withNodes(List<NodeRef> next, @Nullable StandaloneGroup nextGroup) {
+    return new State(
+        next, drained, weights, policy, lastJob, jobs, nextGroup, shared, groups, events);
+  }
+
+  private State withJobs(long last, List<Job> next) {
+    return new State(nodes, drained, weights, policy, last, next, group, shared, groups, events);
   }
 
   private State accept(Entry.Accepted accepted) {
@@ -214,7 +253,7 @@ public record State(
             accepted.pace(),
             plan,
             progress));
-    return new State(nodes, drained, weights, policy, lastJob + 1, List.copyOf(next), group);
+    return withJobs(lastJob + 1, List.copyOf(next));
   }
 
   private State step(Entry.Stepped stepped) {
@@ -228,7 +267,7 @@ public record State(
   private State change(long id, UnaryOperator<Job> change) {
     List<Job> next =
         jobs.stream().map(job -> job.id() == id && job.isOpen() ? change.apply(job) : job).toList();
-    return new State(nodes, drained, weights, policy, lastJob, next, group);
+    return withJobs(lastJob, next);
   }
 
   private State after(Step step) {
@@ -237,6 +276,7 @@ public record State(
     Map<String, Double> nextWeights = new TreeMap<>(weights);
     Policy nextPolicy = policy;
     StandaloneGroup nextGroup = group;
+    Shared nextShared = shared;
     switch (step) {
       case Step.Manage manage -> {
         nextNodes = manage.nodes();
@@ -259,9 +299,19 @@ public record State(
       case Step.Weigh weigh when weigh.weight() == 1 -> nextWeights.remove(weigh.shard());
       case Step.Weigh weigh -> nextWeights.put(weigh.shard(), weigh.weight());
       case Step.Automate automate -> nextPolicy = automate.policy();
+      case Step.Change change -> nextShared = sharedNames().plus(change.names());
       default -> {} // It changed the nodes alone.
     }
     return new State(
-        nextNodes, List.copyOf(nextDrained), nextWeights, nextPolicy, lastJob, jobs, nextGroup);
+        nextNodes,
+        List.copyOf(nextDrained),
+        nextWeights,
+        nextPolicy,
+        lastJob,
+        jobs,
+        nextGroup,
+        nextShared,
+        groups,
+        events);
   }
 }

@@ -36,6 +36,8 @@ public record Status(
    *
    * @param runId changes when its process restarts
    * @param offset how much of its shard's replication stream it has
+   * @param maxBytes its maxmemory
+   * @param formerPrimary whether it led until it stopped answering
    * @param starting whether it has just started and is not ready yet
    */
   public record Node(
@@ -47,6 +49,8 @@ public record Status(
       String zone,
       long keys,
       long usedBytes,
+      long maxBytes,
+      boolean formerPrimary,
       List<OpenMove> moves,
       String runId,
       long offset,

@@ -64,6 +64,20 @@ public sealed interface Step {
   @JsonTypeName("elect")
   record Elect(NodeRef node, long epoch) implements Step {}
 
+  /**
+   * One node gets new settings or users. The values may be secret, so only the leader that planned
+   * the step has them.
+   */
+  @JsonTypeName("change")
+  record Change(NodeRef node, Shared names) implements Step {}
+
+  /**
+   * The nodes get these settings and users as they are on another, and all write them to their
+   * files.
+   */
+  @JsonTypeName("copy")
+  record Copy(NodeRef from, List<NodeRef> nodes, Shared names) implements Step {}
+
   /** A step that changes only the controller's own state. */
   sealed interface Note extends Step {}
 
@@ -94,6 +108,10 @@ public sealed interface Step {
       case Keep keep -> "Have " + keep.node + " end the move " + keep.move + " alone";
       case Enlist enlist -> "Make a group of " + brief(enlist.nodes);
       case Elect elect -> "Make " + elect.node + " the primary in place of the lost one";
+      case Change change -> "Change " + change.names + " on " + change.node;
+      case Copy copy ->
+          "Copy %s from %s, and save that on %s"
+              .formatted(copy.names, copy.from, brief(copy.nodes));
       case Manage manage ->
           "Manage the %s of %s"
               .formatted(manage.group == null ? "cluster" : "group", brief(manage.nodes));

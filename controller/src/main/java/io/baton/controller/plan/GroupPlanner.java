@@ -14,7 +14,6 @@ import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.RetryableException;
 import io.baton.protocol.peer.GroupStatus;
-import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -40,13 +39,13 @@ public final class GroupPlanner {
   Plan plan(Request request) {
     return switch (request) {
       case Request.Switchover(String name) -> switchOver(named(name));
-      case Request.Drain(String name) -> drain(named(name));
-      case Request.Undrain(String name) -> undrain(named(name));
+      case Request.Drain(String name, _) -> drain(named(name));
+      case Request.Undrain(String name, _) -> undrain(named(name));
       default ->
           throw Refusal.because(
               "this controller manages a standalone group, which takes only adopt, switchover,"
-                  + " drain and undrain; to add or remove a replica, start or stop it and adopt the"
-                  + " group again");
+                  + " drain, undrain, config and acl; to add or remove a replica, start or stop it"
+                  + " and adopt the group again");
     };
   }
 
@@ -169,11 +168,7 @@ public final class GroupPlanner {
 
   private Report named(String name) {
     return survey.reports().stream()
-        .filter(
-            report ->
-                Endpoint.tryParse(name)
-                    .map(report.node().address()::equals)
-                    .orElse(NamedNodes.isIdPrefix(name) && report.node().id().startsWith(name)))
+        .filter(report -> NamedNodes.means(name, report.node()))
         .findFirst()
         .orElseThrow(
             () ->

@@ -59,7 +59,14 @@ final class NamedNodes {
         .thenApply(_ -> resolved);
   }
 
-  static boolean isIdPrefix(String name) {
+  /** Whether a name is a node's address, or the start of its ID. */
+  static boolean means(String name, NodeRef node) {
+    return Endpoint.tryParse(name)
+        .map(node.address()::equals)
+        .orElse(isIdPrefix(name) && node.id().startsWith(name));
+  }
+
+  private static boolean isIdPrefix(String name) {
     return ID_PREFIX.matcher(name).matches();
   }
 

@@ -1,5 +1,6 @@
 package io.baton.controller.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -39,8 +40,23 @@ public final class Planner {
    *
    * @param view absent if the plan founds a cluster, or is about a standalone group
    * @param lastJob the latest job that had ended, or was known not to conflict
+   * @param command what its {@link Step.Change} sends. It may hold secrets, and is never stored
    */
-  public record Proposal(Plan plan, @Nullable TopologyView view, long lastJob) {
+  public record Proposal(
+      Plan plan, @Nullable TopologyView view, long lastJob, List<String> command) {
+    public Proposal(Plan plan, @Nullable TopologyView view, long lastJob) {
+      this(plan, view, lastJob, List.of());
+    }
+
+    Proposal with(Plan next) {
+      return new Proposal(next, view, lastJob, command);
+    }
+
+    @Override
+    public String toString() {
+      return plan.summary();
+    }
+
     /** Whether the shards that the plan claims still are as they were. */
     public boolean suits(TopologyView now) {
       return view == null || roles(view).equals(roles(now));
@@ -65,16 +81,38 @@ public final class Planner {
       throw Refusal.invalid("a request may name %d nodes", Request.MAX_NODES);
     }
     return refusing(
+            switch (request) {
+              case Request.Adopt adopt -> adopt(adopt, state);
+              case Request.Create _ -> found(request, state);
+              case Request.ForAllNodes all ->
+                  new Reconfiguration(session, requireManaged(state)).plan(all);
+              default ->
+                  state.group() == null
+                      ? change(request, state, draft -> fill(draft, request))
+                      : changeGroup(request, state);
+            })
+        .thenApply(proposal -> withinRestart(request, proposal));
+  }
+
+  private static Proposal withinRestart(Request request, Proposal proposal) {
+    Request.Restart restart =
         switch (request) {
-          case Request.Adopt adopt -> adopt(adopt, state);
-          case Request.Create _ -> found(request, state);
-          default ->
-              state.group() == null
-                  ? change(request, state, draft -> fill(draft, request))
-                  : GroupSurvey.of(session, state)
-                      .thenApply(survey -> new GroupPlanner(session, state, survey).plan(request))
-                      .thenApply(plan -> new Proposal(plan, null, state.lastJob()));
-        });
+          case Request.Drain drain -> drain.restart();
+          case Request.Undrain undrain -> undrain.restart();
+          default -> null;
+        };
+    return restart == null ? proposal : proposal.with(proposal.plan.within(restart));
+  }
+
+  private CompletableFuture<Proposal> changeGroup(Request request, State state) {
+    return GroupSurvey.of(session, state)
+        .thenCompose(
+            survey ->
+                new Logins(session, state)
+                    .requireOnSuccessor(
+                        new GroupPlanner(session, state, survey).plan(request),
+                        _ -> survey.leader().orElseThrow().node()))
+        .thenApply(plan -> new Proposal(plan, null, state.lastJob()));
   }
 
   /** Like a rebalance, but a primary without slots gets none: it may be meant as a replica. */
@@ -95,13 +133,21 @@ public final class Planner {
   }
 
   private CompletableFuture<Survey> survey(State state) {
+    return refusing(
+        session
+            .nodes()
+            .anyView(requireManaged(state).nodes())
+            .thenCompose(view -> Survey.of(session, view)));
+  }
+
+  /** Refuses a state without nodes. */
+  public static State requireManaged(State state) {
     if (state.nodes().isEmpty()) {
       throw Refusal.because(
           "this controller manages no cluster yet; start with `baton cluster create` or `baton"
               + " cluster adopt`");
     }
-    return refusing(
-        session.nodes().anyView(state.nodes()).thenCompose(view -> Survey.of(session, view)));
+    return state;
   }
 
   private CompletableFuture<Proposal> adopt(Request.Adopt request, State state) {
@@ -119,6 +165,7 @@ public final class Planner {
   private CompletableFuture<Proposal> adoptGroup(Endpoint node, State state) {
     return new GroupAdoption(session, state)
         .plan(node)
+        .thenCompose(plan -> withLoginsInGroup(plan, state))
         .thenCompose(
             plan ->
                 requireNoOtherGroup(((Step.Enlist) plan.steps().getFirst()).nodes(), state)
@@ -131,6 +178,19 @@ public final class Planner {
                           }
                           return new Proposal(plan, null, state.lastJob());
                         }));
+  }
+
+  /** A group that is adopted again may have new members. */
+  private CompletableFuture<Plan> withLoginsInGroup(Plan plan, State state) {
+    Map<Boolean, List<NodeRef>> known =
+        ((Step.Enlist) plan.steps().getFirst())
+            .nodes().stream().collect(Collectors.partitioningBy(state.nodes()::contains));
+    List<NodeRef> members = requireNonNull(known.get(true));
+    return members.isEmpty()
+        ? completedFuture(plan)
+        : new Logins(session, state)
+            .copyTo(
+                requireNonNull(known.get(false)), members.getFirst(), plan, plan.steps().size());
   }
 
   /** A managed group is given up only for one that shares a node with it, or if it is gone. */
@@ -170,13 +230,24 @@ public final class Planner {
         .thenCompose(
             survey ->
                 NamedNodes.resolve(session, request.named(), survey)
-                    .thenApply(
+                    .thenCompose(
                         names -> {
                           var draft = new PlanDraft(state, survey, names);
                           planning.accept(draft);
-                          return new Proposal(
-                              draft.finish(session.newName()), survey.view(), state.lastJob());
-                        }));
+                          return withLogins(draft.finish(session.newName()), survey.view(), state);
+                        })
+                    .thenApply(plan -> new Proposal(plan, survey.view(), state.lastJob())));
+  }
+
+  /** A node may need a password in order to join, so it gets the settings first. */
+  private CompletableFuture<Plan> withLogins(Plan plan, TopologyView view, State state) {
+    var logins = new Logins(session, state);
+    return !plan.steps().isEmpty()
+            && plan.steps().getFirst() instanceof Step.Join(List<NodeRef> newcomers)
+        ? logins.copyTo(newcomers, view.myself().ref(), plan, 0)
+        : logins.requireOnSuccessor(
+            plan,
+            successor -> view.shardOf(view.member(successor.id()).orElseThrow()).primary().ref());
   }
 
   /** What the request balances, or null if it never moves slots. */
@@ -204,11 +275,11 @@ public final class Planner {
       case Request.AddReplica add -> maintenance.addReplica(add.node(), add.primary());
       case Request.RemoveNode(String node) -> maintenance.removeNode(node);
       case Request.Switchover(String node) -> maintenance.switchOver(node);
-      case Request.Drain(String node) -> maintenance.drain(node);
-      case Request.Undrain(String node) -> maintenance.undrain(node);
+      case Request.Drain(String node, _) -> maintenance.drain(node);
+      case Request.Undrain(String node, _) -> maintenance.undrain(node);
       case Request.Settle(String job) -> new Settlement(draft).settle(job);
-      case Request.Create _, Request.Adopt _ ->
-          throw new IllegalArgumentException("it has no cluster");
+      case Request.Create _, Request.Adopt _, Request.ForAllNodes _ ->
+          throw new IllegalArgumentException("it has a planner of its own");
     }
   }
 

@@ -72,7 +72,8 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
     return info.text("server_name").equals("baton");
   }
 
-  Status.Node describe(NodeRef node, Status.Role role, Status.Health health, State state) {
+  Status.Node describe(
+      NodeRef node, Status.Role role, boolean hasLed, Status.Health health, State state) {
     return new Status.Node(
         node.id(),
         node.address(),
@@ -82,6 +83,8 @@ public record Facts(String problem, InfoFields info, boolean persistent, List<Op
         zone(),
         keys(),
         usedBytes(),
+        info.number("maxmemory"),
+        hasLed && role == Status.Role.REPLICA && !answers(),
         moves,
         info.text("run_id"),
         info.number("master_repl_offset"),

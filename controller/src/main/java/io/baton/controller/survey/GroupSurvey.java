@@ -11,6 +11,7 @@ import io.baton.controller.model.Status;
 import io.baton.protocol.SlotSet;
 import io.baton.protocol.peer.GroupStatus;
 import io.baton.protocol.peer.GroupStatus.Role;
+import io.baton.protocol.peer.Promotion;
 import io.baton.remote.topology.NodeRef;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
@@ -182,6 +183,7 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
           .info()
           .describeSyncProblem("the primary " + report.node)
           .ifPresent(problems::add);
+      report.facts.info().describeWriteError("the primary " + report.node).ifPresent(problems::add);
     }
     return problems;
   }
@@ -193,7 +195,7 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
       Status.Role role = leads ? Status.Role.PRIMARY : Status.Role.REPLICA;
       nodes.add(
           leads ? 0 : nodes.size(),
-          report.facts.describe(report.node, role, health(report), state));
+          report.facts.describe(report.node, role, hasLed(report), health(report), state));
     }
     return new Status(
         List.of(new Status.ShardStatus(group.id(), SlotSet.ALL, 1, nodes)),
@@ -201,5 +203,14 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
         state.openJobs().stream().map(Job::summarize).toList(),
         state.policy(),
         true);
+  }
+
+  /** Whether a member still follows it, or has replaced it. */
+  private boolean hasLed(Report silent) {
+    return members().stream()
+        .map(member -> member.facts.info())
+        .flatMap(
+            info -> info.primary().or(() -> Promotion.of(info).map(Promotion::former)).stream())
+        .anyMatch(silent.node.address()::equals);
   }
 }

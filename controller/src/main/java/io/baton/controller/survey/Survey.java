@@ -74,6 +74,7 @@ public final class Survey {
         problems.add("the replica " + member + " is not in sync with its primary");
       }
       facts(member).info().describeSyncProblem("the primary " + member).ifPresent(problems::add);
+      facts(member).info().describeWriteError("the primary " + member).ifPresent(problems::add);
     }
     return problems;
   }
@@ -106,6 +107,6 @@ public final class Survey {
   private Status.Node describe(NodeView member, State state) {
     Status.Role role =
         view.shardOf(member).primary().equals(member) ? Status.Role.PRIMARY : Status.Role.REPLICA;
-    return facts(member).describe(member.ref(), role, health(member), state);
+    return facts(member).describe(member.ref(), role, member.isPrimary(), health(member), state);
   }
 }

@@ -63,6 +63,27 @@ class JsonTest {
     assertThat(Json.readStored(Json.writeStored(state), State.class)).isEqualTo(state);
   }
 
+  /** A member that is yet to be upgraded reads only the version and the content. */
+  @Test
+  void eventsAreBoundedAndNeedNoNewVersion() throws IOException {
+    State state = State.EMPTY;
+    byte[] entry = {};
+    for (int i = 0; i < 1100; i++) {
+      entry =
+          Json.writeStored(
+              new Entry.Happened(new Event(i, "", Event.Kind.NODE_FAILED, "a:1", "a:1 is down.")));
+      state = state.apply(Json.readStored(entry, Entry.class));
+    }
+    byte[] snapshot = Json.writeStored(state);
+
+    assertThat(state.events()).hasSize(1000).first().extracting(Event::millis).isEqualTo(100L);
+    assertThat(Json.readStored(snapshot, State.class)).isEqualTo(state);
+    assertThat(new String(entry, UTF_8))
+        .startsWith("{\"version\":1,\"content\":{\"entry\":\"led\",\"epoch\":0},");
+    assertThat(new String(snapshot, UTF_8))
+        .startsWith(new String(Json.writeStored(State.EMPTY), UTF_8).replaceFirst("}$", ","));
+  }
+
   @Test
   void aNewerVersionIsRefused() {
     assertThatThrownBy(

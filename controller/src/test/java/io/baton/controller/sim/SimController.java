@@ -1,7 +1,9 @@
 package io.baton.controller.sim;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.baton.controller.job.Chronicler;
 import io.baton.controller.job.Coordinator;
 import io.baton.controller.job.Coordinators;
 import io.baton.controller.job.Journal;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +47,7 @@ public final class SimController extends Machine {
   private final List<Consumer<String>> logReaders = new ArrayList<>();
   private @Nullable Life life;
   private boolean deposed;
+  private boolean chronicles;
 
   /** Adds a machine, and starts a controller on it. */
   public SimController(World world, String name) {
@@ -89,6 +93,12 @@ public final class SimController extends Machine {
     return life != null;
   }
 
+  /** From now on, and after each restart, it records events as a real controller does. */
+  public void chronicle() {
+    chronicles = true;
+    process().runNow(requireNonNull(life)::chronicle);
+  }
+
   /** Shows a reader every later line, under the rules of {@code Moment.then}. */
   public void readLog(Consumer<String> reader) {
     logReaders.add(reader);
@@ -96,6 +106,13 @@ public final class SimController extends Machine {
 
   public State state() {
     return requireNonNull(life).state;
+  }
+
+  /** All that it has stored, as text. */
+  public String storedText() {
+    return durable.stream()
+        .map(entry -> new String(entry, UTF_8))
+        .collect(Collectors.joining("\n"));
   }
 
   /** Runs the simulation until the coordinator has answered, and throws its refusal. */
@@ -123,17 +140,24 @@ public final class SimController extends Machine {
 
     Life() {
       durable.forEach(this::apply);
-      coordinators =
-          new Coordinators(
-              _ ->
-                  new ControllerSession(
-                      clock(),
-                      process,
-                      SimController.this::dial,
-                      timeline.random().split(),
-                      new SimLog(this::log),
-                      this),
-              this);
+      coordinators = new Coordinators(_ -> newSession(), this);
+      if (chronicles) {
+        chronicle();
+      }
+    }
+
+    void chronicle() {
+      new Chronicler(newSession(), this).start();
+    }
+
+    private ControllerSession newSession() {
+      return new ControllerSession(
+          clock(),
+          process,
+          SimController.this::dial,
+          timeline.random().split(),
+          new SimLog(this::log),
+          this);
     }
 
     @Override
