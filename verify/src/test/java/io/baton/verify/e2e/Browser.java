@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
@@ -17,6 +18,8 @@ import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.PointerInput;
+import org.openqa.selenium.interactions.Sequence;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
@@ -60,6 +63,48 @@ final class Browser implements AutoCloseable {
           WebElement element = find(selector);
           assertThat(element.isDisplayed() && element.isEnabled()).as(selector).isTrue();
           element.sendKeys(keys);
+        });
+  }
+
+  String text(String selector) {
+    return find(selector).getText();
+  }
+
+  /** From now on the page is as wide as a phone's, and is worked by touch. */
+  void becomePhone() {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", 390, "height", 844, "deviceScaleFactor", 1, "mobile", true));
+  }
+
+  /** Touches the middle of an element. */
+  void tap(String selector) {
+    run("document.querySelector('%s').scrollIntoView({block: 'center'})".formatted(selector));
+    var finger = new PointerInput(PointerInput.Kind.TOUCH, "finger");
+    driver.perform(
+        List.of(
+            new Sequence(finger, 0)
+                .addAction(
+                    finger.createPointerMove(
+                        Duration.ZERO, PointerInput.Origin.fromElement(find(selector)), 0, 0))
+                .addAction(finger.createPointerDown(0))
+                .addAction(finger.createPointerUp(0))));
+  }
+
+  /** Waits until an element is so wide at least, and all of it is on the screen. */
+  void awaitOnScreen(String selector, int width) {
+    until(
+        () -> {
+          find(selector);
+          assertThat(
+                  run(
+                      """
+                      const box = document.querySelector('%s').getBoundingClientRect();
+                      return box.width >= %d && box.left >= 0 && box.right <= screen.width && box.top >= 0 && box.bottom <= innerHeight;
+                      """
+                          .formatted(selector, width)))
+              .as(selector)
+              .isEqualTo(true);
         });
   }
 

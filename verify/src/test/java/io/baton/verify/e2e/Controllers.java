@@ -11,6 +11,7 @@ import io.baton.verify.bench.Tool;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,14 @@ final class Controllers implements AutoCloseable {
         .atMost(PATIENCE)
         .pollInterval(Duration.ofMillis(20))
         .until(() -> client.job(id), condition);
+  }
+
+  /** A running member, and one that does not lead if there is such. */
+  Endpoint follower() throws IOException, InterruptedException {
+    Endpoint leader = client.group().leader();
+    return processes.keySet().stream()
+        .min(Comparator.comparing(member -> member.equals(leader)))
+        .orElseThrow();
   }
 
   /** Sends the leader SIGKILL, and gives its address. */

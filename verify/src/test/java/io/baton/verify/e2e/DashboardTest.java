@@ -18,6 +18,8 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
-/** The dashboard in a real browser, worked by keyboard alone. */
+/** The dashboard in a real browser, worked by keyboard, and by touch. */
 class DashboardTest {
   private static final String SCRIPT_KEY = "<script>document.title='owned'</script>";
   private static final PrintWriter SILENT = new PrintWriter(Writer.nullWriter());
@@ -60,6 +62,7 @@ class DashboardTest {
           looksAround(browser, nodes);
           rebalances(browser, nodes);
           switchesOver(browser);
+          worksOnAPhone(browser, nodes);
           traffic.awaitFullLap();
         }
         assertThat(browser.errors()).isEmpty();
@@ -69,6 +72,26 @@ class DashboardTest {
       }
       browser.awaitText("#offline", "No connection to the controller");
       browser.screenshot("offline");
+    }
+  }
+
+  @Test
+  void aTokenThatIsWrongOrGarbledIsSaidToBe() throws Exception {
+    Endpoint address = Servers.freeEndpoint();
+    Path token = Files.writeString(dir.resolve("token"), "right\n");
+    try (var browser = new Browser(dir.resolve("profile"));
+        var _ =
+            new Invocation(dir, "controller", "--port", address.port(), "--token-file", token)) {
+      eventually(() -> new Socket(address.host(), address.port()).close());
+      browser.open("http://" + address + "/");
+      String replace = Keys.chord(Keys.CONTROL, "a");
+
+      browser.press("#token", "“right”", Keys.ENTER);
+      browser.awaitText("#rejected", "curly quotes");
+      browser.press("#token", replace, "wrong", Keys.ENTER);
+      browser.awaitText("#rejected", "not this controller");
+      browser.press("#token", replace, "right", Keys.ENTER);
+      browser.awaitText("#summary", "manages no cluster yet");
     }
   }
 
@@ -123,14 +146,14 @@ class DashboardTest {
     source.require("CONFIG", "SET", "slot-migration-max-bandwidth", "100kb");
     startRebalance(browser);
     browser.press("[data-cancel]", Keys.ENTER);
-    browser.awaitText("#jobs", "cancelled");
+    browser.awaitText("#events", "cancelled");
 
     startRebalance(browser);
     source.require("CONFIG", "SET", "slot-migration-max-bandwidth", "1mb");
     browser.awaitText("#running", "MB of");
     browser.screenshot("rebalancing");
     source.require("CONFIG", "SET", "slot-migration-max-bandwidth", "0");
-    browser.awaitText("#jobs tr", "rebalance", "succeeded");
+    browser.awaitText("#events tr", "rebalance", "succeeded");
     browser.awaitText("#nodes", "5,461");
     eventually(
         () -> assertThat(browser.count("#charts line")).as("marks of handovers").isPositive());
@@ -150,9 +173,34 @@ class DashboardTest {
     browser.press("[data-promote]", Keys.ENTER);
     browser.awaitText("#plan", "No write is lost");
     browser.press("#start", Keys.ENTER);
-    browser.awaitText("#nodes tr", successor + " primary, ok");
-    browser.awaitText("#jobs tr", successor.toString(), "succeeded");
+    browser.awaitText("#nodes", successor + " primary, ok");
+    browser.awaitText("#events tr", successor.toString(), "succeeded");
     browser.screenshot("afterwards");
+  }
+
+  private void worksOnAPhone(Browser browser, List<Endpoint> nodes) throws IOException {
+    browser.becomePhone();
+    browser.tap("#map");
+    browser.awaitText("#slot", "Slot 8");
+    browser.run(
+        "document.querySelector('[data-promote]').scrollIntoView({block: 'center', inline:"
+            + " 'start'}); document.getElementById('shards').scrollLeft = 0");
+    browser.awaitOnScreen("[data-promote]", 40);
+
+    for (Endpoint node : nodes) {
+      servers.connect(node).require("CONFIG", "SET", "slot-migration-max-bandwidth", "1kb");
+    }
+    browser.press("#rebalance", Keys.ENTER);
+    browser.press("#measure", "memory");
+    browser.awaitText("#plan", "Moves", "Memory");
+    browser.press("#start", Keys.ENTER);
+    browser.awaitOnScreen("#running progress", 200);
+    browser.screenshot("phone");
+    browser.press("[data-cancel]", Keys.ENTER);
+    browser.awaitText("#events tr", "cancelled");
+    browser.press("#rebalance", Keys.ENTER);
+    browser.press("#measure", Keys.ARROW_UP);
+    browser.awaitText("#plan", "Keys");
   }
 
   /** The other site is given a valid plan, which it could not have read by itself. */

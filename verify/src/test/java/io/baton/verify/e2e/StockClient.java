@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client library's cluster client, on its default settings unless its name says more. Threads may
@@ -49,11 +50,18 @@ record StockClient(
   }
 
   static StockClient jedis(Endpoint seed, String password) {
+    return jedis(seed, null, password);
+  }
+
+  static StockClient jedis(Endpoint seed, @Nullable String user, String password) {
     return of(
         redis.clients.jedis.RedisClusterClient.builder()
             .nodes(Set.of(new redis.clients.jedis.HostAndPort(seed.host(), seed.port())))
             .clientConfig(
-                redis.clients.jedis.DefaultJedisClientConfig.builder().password(password).build())
+                redis.clients.jedis.DefaultJedisClientConfig.builder()
+                    .user(user)
+                    .password(password)
+                    .build())
             .build());
   }
 

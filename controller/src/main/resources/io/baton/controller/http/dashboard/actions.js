@@ -1,7 +1,13 @@
 // Nothing changes without a plan having been shown.
 
-import { request } from "./api.js";
-import { byId, bytes, cell, count, element, numberCell } from "./dom.js";
+import { explain, request } from "./api.js";
+import { byId, bytes, cell, count, element, micros, numberCell } from "./dom.js";
+
+const MEASURES = {
+  keys: ["Keys", (amount) => count(amount.keys)],
+  memory: ["Memory", (amount) => bytes(amount.bytes)],
+  load: ["CPU a second", (amount) => micros(amount.cpuMicrosPerSecond)],
+};
 
 const dialog = byId("preview");
 let shown;
@@ -18,7 +24,7 @@ function present(title, ...content) {
 
 function refuse(title, failure) {
   shown = undefined;
-  present(title, line("error", failure.message));
+  present(title, line("error", explain(failure)));
 }
 
 async function preview(operation) {
@@ -37,16 +43,22 @@ function describe({ steps, moved, balance }) {
   if (!steps.length) return [line("", "There is nothing to do.")];
   if (!balance) return [line("", "Clients are held for a moment and then redirected. No write is lost.")];
   const heading = (title) => element("th", { className: "number" }, title);
+  const [title, figure] = MEASURES[balance.by] ?? MEASURES.memory;
   const rows = balance.shards.map(({ primary, before, after }) => element("tr", {},
     cell(primary.address),
     numberCell(`${count(before.slots)} → ${count(after.slots)}`),
-    numberCell(`${bytes(before.bytes)} → ${bytes(after.bytes)}`)));
+    numberCell(`${figure(before)} → ${figure(after)}`)));
   return [
     line("", `Moves ${count(moved.slots)} slots, with ${count(moved.keys)} keys and ${bytes(moved.bytes)}.`),
     element("table", {},
-      element("thead", {}, element("tr", {}, element("th", {}, "Shard"), heading("Slots"), heading("Memory"))),
+      element("thead", {}, element("tr", {}, element("th", {}, "Shard"), heading("Slots"), heading(title))),
       element("tbody", {}, ...rows)),
   ];
+}
+
+function showProgress() {
+  dialog.close();
+  scrollTo(0, 0);
 }
 
 const previewRebalance = () => preview({ operation: "rebalance", by: byId("measure").value });
@@ -56,7 +68,7 @@ byId("measure").addEventListener("change", previewRebalance);
 byId("dismiss").addEventListener("click", () => dialog.close());
 byId("start").addEventListener("click", () => {
   const { id, summary } = shown;
-  request("jobs", { plan: id }).then(() => dialog.close(), (failure) => refuse(summary, failure));
+  request("jobs", { plan: id }).then(showProgress, (failure) => refuse(summary, failure));
 });
 document.addEventListener("click", ({ target: { dataset } }) => {
   if (dataset.promote) preview({ operation: "switchover", node: dataset.promote });

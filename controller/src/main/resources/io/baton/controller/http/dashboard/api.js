@@ -8,7 +8,20 @@ export class Refusal extends Error {
   }
 }
 
-export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
+export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
+
+/** Says whether it could be a token at all. A header can carry no other characters. */
+export function setToken(token) {
+  const printable = /^[ -~]+$/.test(token);
+  if (printable) sessionStorage.setItem(TOKEN, token);
+  return printable;
+}
+
+/** A failure, for people. The browser's own words tell them nothing. */
+export function explain(failure) {
+  if (failure instanceof Refusal) return failure.message;
+  return failure.name === "TimeoutError" ? "The controller does not answer in time" : "No connection to the controller";
+}
 
 /** The standalone group that the page shows, if its address names one. */
 export const group = new URLSearchParams(location.search).get("group");

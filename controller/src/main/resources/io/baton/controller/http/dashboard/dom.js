@@ -10,7 +10,7 @@ export function element(tag, properties, ...children) {
 
 export const text = (className, content) => element("span", { className }, content);
 export const cell = (...content) => element("td", {}, ...content);
-export const numberCell = (content) => element("td", { className: "number" }, content);
+export const numberCell = (...content) => element("td", { className: "number" }, ...content);
 
 /** Makes a parent's children equal to new ones. Those that stay keep their focus and selection. */
 export function update(parent, children) {
@@ -49,5 +49,4 @@ export function ranges(slots) {
 
 export const slotCount = (slots) => ranges(slots).reduce((sum, [first, last]) => sum + last - first + 1, 0);
 
-/** Neighbours get hues far apart, however many shards there are. */
-export const shardColour = (index) => `oklch(${index % 2 ? 76 : 64}% 0.09 ${(235 + index * 222.5) % 360})`;
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -1,7 +1,5 @@
 import { request } from "./api.js";
-import { byId, bytes, cell, count, element, micros, numberCell, slotCount, text, update } from "./dom.js";
-
-const HISTORY_ROWS = 20;
+import { byId, bytes, count, element, slotCount, text, update } from "./dom.js";
 
 const isOpen = (job) => job.state === "running" || job.state === "cancelling";
 
@@ -9,7 +7,6 @@ export async function refreshJobs() {
   const { jobs } = await request("jobs");
   const open = await Promise.all(jobs.filter(isOpen).map((job) => request(`jobs/${job.id}`)));
   update(byId("running"), open.map(running));
-  update(byId("jobs"), jobs.filter((job) => !isOpen(job)).slice(-HISTORY_ROWS).reverse().map(finished));
 }
 
 function running(job) {
@@ -30,13 +27,4 @@ function stepRow(step, progress) {
     text("", what),
     element("progress", { max: Math.max(1, step.bytes), value: progress.copiedBytes, ariaLabel: what }),
     text("number quiet", progress.message || `${bytes(progress.copiedBytes)} of ${bytes(step.bytes)}`));
-}
-
-function finished(job) {
-  return element("tr", {},
-    cell(String(job.id)),
-    cell(job.summary),
-    element("td", { className: job.state }, job.message ? `${job.state}: ${job.message}` : job.state),
-    cell(new Date(job.createdMillis).toLocaleString()),
-    numberCell(micros(1000 * (job.endedMillis - job.createdMillis))));
 }

@@ -1,29 +1,47 @@
-import { byId, bytes, cell, count, element, numberCell, shardColour, slotCount, update } from "./dom.js";
+import { isDown, shardColour } from "./colours.js";
+import { byId, bytes, cell, count, element, numberCell, plural, slotCount, text, update } from "./dom.js";
 
 export function showShards(cluster) {
-  const primaries = cluster.shards.map((shard) => shard.nodes[0]);
-  const total = (field) => primaries.reduce((sum, node) => sum + node[field], 0);
-  const nodes = cluster.shards.flatMap((shard) => shard.nodes).length;
-  const kind = cluster.standalone ? "Standalone group" : `${count(primaries.length)} shards`;
-  byId("summary").textContent = nodes
-    ? `${kind} · ${count(nodes)} nodes · ${count(total("keys"))} keys · ${bytes(total("usedBytes"))}`
-    : cluster.problems.join("; ");
-  byId("rebalance").hidden = byId("slots").hidden = cluster.standalone || !nodes;
-  update(byId("nodes"), cluster.shards.flatMap((shard, index) => shard.nodes.map((node) => row(shard, index, node))));
+  const known = cluster.shards.length > 0;
+  byId("summary").textContent = known ? summary(cluster) : cluster.problems.join("; ");
+  byId("rebalance").hidden = cluster.standalone || !known;
+  byId("shards-title").textContent = cluster.standalone ? "Nodes" : "Shards";
+  byId("shards").classList.toggle("group", cluster.standalone);
+  update(byId("nodes"), cluster.shards.flatMap((shard) => shard.nodes.map((node) => row(shard, node))));
 }
 
-function row(shard, index, node) {
+function summary({ shards, standalone }) {
+  const serving = shards.filter((shard) => !isDown(shard));
+  const total = (field) => serving.reduce((sum, shard) => sum + shard.nodes[0][field], 0);
+  const down = shards.length - serving.length;
+  const data = `${plural(total("keys"), "key")} · ${bytes(total("usedBytes"))}`;
+  return [
+    standalone ? "Standalone group" : plural(shards.length, "shard"),
+    plural(shards.flatMap((shard) => shard.nodes).length, "node"),
+    serving.length === 0 ? "no primary" : down === 0 ? data : `${data}, without the ${plural(down, "shard")} that cannot be reached`,
+  ].join(" · ");
+}
+
+function row(shard, node) {
   const leads = node.role === "primary";
   const answers = node.health !== "unreachable";
-  const lag = Math.max(0, shard.nodes[0].offset - node.offset);
+  const follows = !leads && node.health === "ok" && !isDown(shard);
+  const role = node.formerPrimary ? "former primary" : node.role;
   return element("tr", { className: node.role },
-    cell(leads ? swatch(index) : "", node.address, leads ? databases(node) : ""),
-    element("td", { className: node.health }, `${node.role}, ${node.health}${node.drained ? ", drained" : ""}`),
-    numberCell(leads ? count(slotCount(shard.slots)) : ""),
-    numberCell(answers ? count(node.keys) : ""),
-    numberCell(answers ? bytes(node.usedBytes) : ""),
-    numberCell(!leads && node.health === "ok" ? bytes(lag) : ""),
-    cell(!leads && node.health === "ok" ? promoteButton(node) : ""));
+    cell(leads ? swatch(shard) : "", node.address, leads ? databases(node) : ""),
+    element("td", { className: node.health }, `${role}, ${node.health}${node.drained ? ", drained" : ""}`),
+    figure("slots", leads ? count(slotCount(shard.slots)) : ""),
+    figure("keys", answers ? count(node.keys) : ""),
+    figure("memory", answers ? bytes(node.usedBytes) : "", answers && node.maxBytes ? text("quiet", ` of ${bytes(node.maxBytes)}`) : ""),
+    figure("lag", follows ? bytes(Math.max(0, shard.nodes[0].offset - node.offset)) : ""),
+    cell(follows && !node.drained ? promoteButton(node) : ""));
+}
+
+/** A narrow page has no headings, and shows the name beside the figure. */
+function figure(name, ...content) {
+  const place = numberCell(...content.filter(Boolean));
+  place.dataset.figure = name;
+  return place;
 }
 
 function databases(node) {
@@ -31,9 +49,9 @@ function databases(node) {
   return numbers.length ? ` · database${numbers.length > 1 ? "s" : ""} ${numbers.join(", ")}` : "";
 }
 
-function swatch(index) {
+function swatch(shard) {
   const square = element("span", { className: "swatch" });
-  square.style.background = shardColour(index);
+  square.style.background = shardColour(shard);
   return square;
 }
 

@@ -1,5 +1,6 @@
-import { every, request } from "./api.js";
-import { byId, bytes, micros, ranges, shardColour } from "./dom.js";
+import { every, explain, request } from "./api.js";
+import { OUTAGE_COLOUR, isDown, shardColour } from "./colours.js";
+import { byId, bytes, micros, ranges } from "./dom.js";
 
 const SLOTS = 16384;
 const REFRESH_MILLIS = 5000;
@@ -16,6 +17,7 @@ const amount = (value) => (measured.by === "load" ? `${micros(value)} of CPU a s
 
 export function showSlots(cluster) {
   shards = cluster.shards;
+  byId("slots").hidden = cluster.standalone || (byId("slots").hidden && shards.length === 0);
   owners = new Array(SLOTS).fill(-1);
   shards.forEach((shard, index) => ranges(shard.slots).forEach(([first, last]) => owners.fill(index, first, last + 1)));
   draw();
@@ -32,12 +34,13 @@ function draw() {
   const values = measured.by === colouring() ? measured.values : undefined;
   const peak = values ? Math.max(...values) : 0;
   const canvas = map.getContext("2d");
+  const colours = shards.map(shardColour);
   canvas.clearRect(0, 0, map.width, map.height);
   owners.forEach((owner, slot) => {
-    const ownersColour = owner < 0 ? "#b3261e" : shardColour(owner);
+    const served = owner >= 0 && !isDown(shards[owner]);
     // The root keeps ordinary slots visible beside one that is far above them.
-    canvas.globalAlpha = values ? 0.06 + 0.94 * Math.sqrt(values[slot] / (peak || 1)) : 1;
-    canvas.fillStyle = values ? "#c2511a" : ownersColour;
+    canvas.globalAlpha = values && served ? 0.06 + 0.94 * Math.sqrt(values[slot] / (peak || 1)) : 1;
+    canvas.fillStyle = !served ? OUTAGE_COLOUR : values ? "#2f6f9f" : colours[owner];
     canvas.fillRect(slot % map.width, Math.floor(slot / map.width), 1, 1);
   });
   const marked = chosen ?? values?.indexOf(peak);
@@ -51,12 +54,13 @@ function draw() {
 }
 
 function describe(values, peak) {
-  if (colouring() !== "owner" && !values) return measured.failure?.message ?? "Measuring…";
+  if (colouring() !== "owner" && !values) return measured.failure ? explain(measured.failure) : "Measuring…";
   if (chosen === null && !values) return "Point at a slot, or use the arrow keys.";
   const slot = chosen ?? values.indexOf(peak);
   const primary = shards[owners[slot]]?.nodes[0];
   const whole = primary?.wholeDatabases.find((each) => each.slot === slot);
-  const owner = `${primary?.address ?? "no node"}${whole ? `, with database ${whole.database}` : ""}`;
+  const silent = primary?.health === "unreachable" ? ", which does not answer" : "";
+  const owner = `${primary?.address ?? "no node that answers"}${silent}${whole ? `, with database ${whole.database}` : ""}`;
   return `${chosen === null ? "Highest: slot" : "Slot"} ${slot} on ${owner}${values ? `, ${amount(values[slot])}` : ""}`;
 }
 
@@ -65,17 +69,19 @@ function choose(slot) {
   draw();
 }
 
-map.addEventListener("pointermove", ({ offsetX, offsetY }) => {
+["pointerdown", "pointermove"].forEach((name) => map.addEventListener(name, ({ offsetX, offsetY }) => {
   const row = Math.floor((offsetY * map.height) / map.clientHeight);
   choose(row * map.width + Math.floor((offsetX * map.width) / map.clientWidth));
-});
+}));
 map.addEventListener("keydown", (event) => {
   if (event.key in STEPS) {
     event.preventDefault();
     choose(chosen === null ? 0 : chosen + STEPS[event.key]);
   }
 });
-["pointerleave", "blur"].forEach((name) => map.addEventListener(name, () => choose(null)));
+// A finger leaves as soon as it has chosen.
+map.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && choose(null));
+map.addEventListener("blur", () => choose(null));
 byId("colouring").addEventListener("change", () => {
   draw();
   measure();
