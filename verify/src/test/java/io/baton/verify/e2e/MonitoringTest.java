@@ -16,9 +16,12 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,6 +71,15 @@ class MonitoringTest {
       assertThat(get(controller.address().port(), "/metrics"))
           .contains("baton_controller_leader 1.0", "baton_controller_jobs{state=\"succeeded\"} 2.0")
           .contains("baton_controller_replication_lag_bytes{");
+      // The rest come from replicas, TLS, synchronous mode, and proxies or gateways.
+      assertThat(get(port, "/metrics") + get(controller.address().port(), "/metrics"))
+          .contains(
+              shippedNames()
+                  .filter(
+                      name ->
+                          !name.matches(
+                              "baton_(replication_link_up|certificate_.*|sync_replicas|proxy_.*|gateway_.*)"))
+                  .toArray(String[]::new));
     }
   }
 
@@ -101,6 +113,14 @@ class MonitoringTest {
         .contains("BIG KEY", "\"\\x1b[2J\\xc3\\xa9\"");
     assertThat(new Invocation(dir, "doctor", node, "--json").end(1))
         .contains("\"kind\" : \"big_key\"", "\\\\x1b[2J");
+  }
+
+  /** The metrics that the alert rules and the Grafana dashboard ask for. */
+  private static Stream<String> shippedNames() throws IOException {
+    String both =
+        Files.readString(AlertRulesTest.ETC.resolve("prometheus-rules.yml"))
+            + Files.readString(AlertRulesTest.ETC.resolve("grafana-dashboard.json"));
+    return Pattern.compile("baton_\\w+").matcher(both).results().map(name -> name.group());
   }
 
   private String get(int port, String path) throws IOException, InterruptedException {
