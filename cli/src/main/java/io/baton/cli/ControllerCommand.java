@@ -144,6 +144,7 @@ final class ControllerCommand implements Callable<Integer> {
                 AccessOptions.credentials("", sentinelPasswordFile, SENTINEL_VARIABLE).password()));
     Signals.interruptThisServer();
     try (var server = ControllerServer.start(options, logger)) {
+      ServiceManager.systemdIfAny().ready();
       server.await();
     } catch (InterruptedException e) {
       logger.info("Stopped");

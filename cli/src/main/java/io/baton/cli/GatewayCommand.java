@@ -94,7 +94,13 @@ final class GatewayCommand implements Callable<Integer> {
                 sides.listening(),
                 protectedMode.isOn()),
             log)) {
-      WarmUps.begin(Rehearsal::ofGateway, log, gateway::markWarm);
+      WarmUps.begin(
+          Rehearsal::ofGateway,
+          log,
+          () -> {
+            gateway.markWarm();
+            ServiceManager.systemdIfAny().ready();
+          });
       gateway.await();
     } catch (InterruptedException e) {
       log.info("Stopped");

@@ -118,7 +118,13 @@ final class ProxyCommand implements Callable<Integer> {
                 protectedMode.isOn(),
                 Optional.ofNullable(announced)),
             log)) {
-      WarmUps.begin(Rehearsal::ofProxy, log, proxy::markWarm);
+      WarmUps.begin(
+          Rehearsal::ofProxy,
+          log,
+          () -> {
+            proxy.markWarm();
+            ServiceManager.systemdIfAny().ready();
+          });
       try {
         proxy.await();
       } catch (InterruptedException e) {

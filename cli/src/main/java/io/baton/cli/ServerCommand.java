@@ -72,8 +72,11 @@ final class ServerCommand {
     if (supervised) {
       Thread.ofPlatform().daemon().name("baton-supervisor").start(() -> stopWithInput(server));
     }
+    manager.follow(server);
     server.awaitReady();
-    manager.ready();
+    if (manager == ServiceManager.UPSTART) {
+      manager.ready();
+    }
     if (Daemon.isThisProcess()) {
       Daemon.ready();
     }

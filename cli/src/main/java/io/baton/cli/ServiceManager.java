@@ -2,16 +2,22 @@ package io.baton.cli;
 
 import io.baton.net.LocalDatagram;
 import io.baton.node.config.ProcessDirectives.Supervisor;
+import io.baton.node.role.Readiness;
+import io.baton.server.BatonServer;
 import io.baton.server.SystemCalls;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
 
-/** What has started this server and waits to hear that it is ready, as {@code supervised} says. */
+/** What has started this process, and waits to hear that it is ready. */
 enum ServiceManager {
   NONE,
   SYSTEMD,
   UPSTART;
 
   private static final String NOTIFY_SOCKET = "NOTIFY_SOCKET";
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
+  private static final Duration EXTENSION = Duration.ofMinutes(1);
 
   /** One counts only if it has left its sign in the environment. */
   static ServiceManager of(Supervisor wanted) {
@@ -24,6 +30,41 @@ enum ServiceManager {
       return SYSTEMD;
     }
     return NONE;
+  }
+
+  /** For the programs that have no directive {@code supervised}. */
+  static ServiceManager systemdIfAny() {
+    return of(Supervisor.SYSTEMD);
+  }
+
+  /**
+   * Tells systemd once a node is ready, however long that takes. A cluster that is down does not
+   * hold it up, since that may be waiting for nodes which are started after this one.
+   */
+  void follow(BatonServer server) {
+    if (this == SYSTEMD) {
+      Thread.ofPlatform().daemon().name("baton-notify").start(() -> awaitReadiness(server));
+    }
+  }
+
+  private void awaitReadiness(BatonServer server) {
+    try {
+      for (Optional<Readiness.State> state = server.readiness();
+          state.isPresent();
+          state = server.readiness()) {
+        if (state.get() == Readiness.State.READY || state.get() == Readiness.State.DOWN) {
+          ready();
+          return;
+        }
+        tell(
+            "STATUS=%s\nEXTEND_TIMEOUT_USEC=%s\n"
+                .formatted(state.get().label(), EXTENSION.toNanos() / 1000),
+            /* suspends= */ false);
+        Thread.sleep(POLL_INTERVAL);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   void ready() {

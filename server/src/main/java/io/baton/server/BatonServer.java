@@ -23,6 +23,7 @@ import io.baton.node.host.JvmPauses;
 import io.baton.node.host.MemoryGauge;
 import io.baton.node.host.ProcessFacts;
 import io.baton.node.host.ThreadFacts;
+import io.baton.node.role.Readiness;
 import io.baton.runtime.Endpoint;
 import io.baton.server.warmup.Programme;
 import java.io.Closeable;
@@ -34,6 +35,7 @@ import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -301,6 +303,16 @@ public final class BatonServer implements AutoCloseable {
     var unhurried = new WarmUp(() -> 0, probe::isCompiling, () -> true);
     unhurried.run(/* clustered= */ true, Programme.TRAINING);
     unhurried.run(/* clustered= */ false, Programme.SHORT);
+  }
+
+  /** What INFO says of its readiness now, or empty once it has stopped. */
+  public Optional<Readiness.State> readiness() {
+    var state = new CompletableFuture<Optional<Readiness.State>>();
+    loop.execute(
+        () ->
+            state.complete(Optional.ofNullable(node).map(running -> running.readiness().state())));
+    CompletableFuture.anyOf(state, ended).join();
+    return state.getNow(Optional.empty());
   }
 
   /** How much memory the machine or container has left. */

@@ -7,14 +7,19 @@ import io.baton.cli.local.ServerProgram;
 import io.baton.runtime.Endpoint;
 import io.baton.server.DatagramSink;
 import io.baton.server.Servers;
+import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledOnOs(value = OS.LINUX, disabledReason = "needs Unix datagrams")
 class SystemdTest {
@@ -24,6 +29,51 @@ class SystemdTest {
   SystemdTest(@TempDir Path dir) {
     this.dir = dir;
     servers = new Servers(dir);
+  }
+
+  @Test
+  void aReplicaIsReadyOnlyOnceItIsInStep() throws Exception {
+    Endpoint primary = servers.baton("--repl-diskless-sync-delay", "600");
+    Endpoint address = Servers.freeEndpoint();
+    try (var systemd = new DatagramSink(dir.resolve("s"))) {
+      start(
+          "server --port %s --supervised systemd --replicaof %s %s"
+              .formatted(address.port(), primary.host(), primary.port()));
+      eventually(
+          () -> assertThat(systemd.poll()).contains("STATUS=syncing", "EXTEND_TIMEOUT_USEC"));
+      servers.connect(primary).require("CONFIG", "SET", "repl-diskless-sync-delay", "0");
+      eventually(() -> assertThat(systemd.poll()).contains("READY=1"));
+
+      assertThat(Servers.info(servers.connect(address))).containsEntry("ready", "1");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"controller", "proxy --seed", "gateway --seed"})
+  void theOtherProgramsSayWhenTheyListen(String program) throws Exception {
+    Endpoint address = Servers.freeEndpoint();
+    try (var systemd = new DatagramSink(dir.resolve("s"))) {
+      start(
+          program
+              + (program.endsWith("--seed") ? " " + servers.baton() : "")
+              + " --port "
+              + address.port());
+      eventually(() -> assertThat(systemd.poll()).contains("READY=1"));
+
+      try (var socket = new Socket(address.host(), address.port())) {
+        assertThat(socket.isConnected()).isTrue();
+      }
+    }
+  }
+
+  private void start(String arguments) throws IOException {
+    var builder =
+        new ProcessBuilder(ServerProgram.batonCommand(List.of(arguments.split(" ", -1))))
+            .directory(dir.toFile());
+    builder.environment().put("NOTIFY_SOCKET", dir.resolve("s").toString());
+    Process process =
+        builder.redirectErrorStream(true).redirectOutput(dir.resolve("log").toFile()).start();
+    servers.own(() -> process.destroyForcibly().onExit().join());
   }
 
   @Test
