@@ -7,6 +7,7 @@ import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Measure;
 import io.baton.controller.model.Request;
 import io.baton.runtime.Endpoint;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +79,18 @@ public final class ClusterCommand {
           int replicas,
       @Mixin ChangeOptions options) {
     return change(options, () -> new Request.Create(nodes, replicas));
+  }
+
+  @Command(
+      name = "apply",
+      description = "Create, scale or replace until the cluster is as FILE says.")
+  int apply(
+      @Parameters(
+              paramLabel = "FILE",
+              description = "YAML with shards, replicas and a list of nodes.")
+          Path file,
+      @Mixin ChangeOptions options) {
+    return converse(dialogue -> dialogue.apply(new LayoutFile(file).read(), options));
   }
 
   @Command(name = "adopt", description = "Manage the cluster or standalone group that NODE is in.")

@@ -29,6 +29,7 @@ import java.io.InputStreamReader;
 import java.nio.file.FileSystemException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -124,6 +125,38 @@ final class Dialogue {
       return 0;
     }
     return await(job, Job.Phase.SUCCEEDED);
+  }
+
+  /**
+   * Each job's plan rests on the one before, so they are planned in turn. The user is asked once.
+   */
+  int apply(Request.Apply wanted, ChangeOptions options) throws IOException, InterruptedException {
+    if (options.detach) {
+      throw Refusal.invalid("apply runs one job after another, so it cannot detach");
+    } else if (options.consent.dryRun) {
+      return change(wanted, options);
+    }
+    Pace pace = options.pace();
+    client.group();
+    List<Job.Summary> done = new ArrayList<>();
+    boolean agreed = options.consent.yes;
+    for (Plan plan = client.plan(wanted); !plan.steps().isEmpty(); plan = client.plan(wanted)) {
+      screen.notes().println(PlanText.of(plan));
+      if (!agreed) {
+        confirm();
+        // What follows an adoption could not be shown yet.
+        agreed = !plan.founds();
+      }
+      Job job = new JobWatch(client, screen.notes()).await(client.start(plan, pace));
+      if (job.state() != Job.Phase.SUCCEEDED) {
+        screen.result(job, JobText.outcome(job));
+        return FAILED;
+      }
+      screen.notes().println(JobText.outcome(job));
+      done.add(job.summarize());
+    }
+    screen.result(Map.of("jobs", done), "The cluster is as the file says.\n");
+    return 0;
   }
 
   int restart(String command, Duration limit, Consent consent)

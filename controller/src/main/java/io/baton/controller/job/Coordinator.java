@@ -60,7 +60,10 @@ public final class Coordinator {
             proposal -> {
               Plan plan = proposal.plan();
               requireNoConflict(
-                  plan, request instanceof Request.Rebalance || request instanceof Request.Move);
+                  plan,
+                  request instanceof Request.Rebalance
+                      || request instanceof Request.Move
+                      || request instanceof Request.Apply);
               proposals.put(plan.id(), proposal);
               if (proposals.size() > MAX_PROPOSALS) {
                 proposals.pollFirstEntry();

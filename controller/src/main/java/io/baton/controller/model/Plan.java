@@ -64,6 +64,17 @@ public record Plan(
         balance);
   }
 
+  public Plan warning(List<String> more) {
+    return new Plan(
+        id,
+        summary,
+        steps,
+        Stream.concat(warnings.stream(), more.stream()).toList(),
+        claims,
+        moved,
+        balance);
+  }
+
   public Plan withSteps(List<Step> next) {
     return new Plan(id, summary, next, warnings, claims, moved, balance);
   }

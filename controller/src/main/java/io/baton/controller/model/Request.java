@@ -37,6 +37,25 @@ public sealed interface Request {
     }
   }
 
+  /** The cluster is to be just these nodes. Its plan is the next of the jobs that lead there. */
+  @JsonTypeName("apply")
+  record Apply(int shards, int replicas, List<String> nodes) implements Request {
+    public Apply {
+      require(shards >= 1 && shards <= MAX_NODES, "shards must be between 1 and 4096");
+      require(replicas >= 0 && replicas < MAX_NODES, "replicas must be between 0 and 4095");
+      require(
+          nodes.size() == shards * (1 + replicas),
+          "%d shards of %d nodes take %d, and %d are named"
+              .formatted(shards, 1 + replicas, shards * (1 + replicas), nodes.size()));
+      nodes.forEach(Addresses::parse);
+    }
+
+    @Override
+    public List<String> named() {
+      return nodes;
+    }
+  }
+
   @JsonTypeName("add-shard")
   record AddShard(String primary, @Nullable List<String> replicas, @Nullable Measure by)
       implements Request {

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.Addresses;
+import io.baton.controller.model.Job;
 import io.baton.controller.model.Measure;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -84,6 +86,7 @@ public final class Planner {
             switch (request) {
               case Request.Adopt adopt -> adopt(adopt, state);
               case Request.Create _ -> found(request, state);
+              case Request.Apply apply -> apply(apply, state);
               case Request.ForAllNodes all ->
                   new Reconfiguration(session, requireManaged(state)).plan(all);
               default ->
@@ -148,6 +151,57 @@ public final class Planner {
               + " cluster adopt`");
     }
     return state;
+  }
+
+  /** The plan's warnings name the jobs that will follow it. */
+  private CompletableFuture<Proposal> apply(Request.Apply wanted, State state) {
+    if (state.group() != null) {
+      throw Refusal.because("this controller manages a standalone group, which has no shards");
+    }
+    var create = new Request.Create(wanted.nodes(), wanted.replicas());
+    if (state.nodes().isEmpty()) {
+      return NamedNodes.resolve(session, wanted.nodes(), null)
+          .thenCompose(
+              names ->
+                  plan(
+                      wanted.nodes().stream()
+                          .filter(name -> !names.viewOf(name).served().isEmpty())
+                          .findFirst()
+                          .<Request>map(Request.Adopt::new)
+                          .orElse(create),
+                      state));
+    } else if (wasCutShort(state, Plan::founds)) {
+      return plan(create, state);
+    }
+    return survey(state)
+        .thenCompose(
+            survey ->
+                NamedNodes.resolve(session, wanted.nodes(), survey)
+                    .thenApply(names -> new Convergence(wanted, survey, names).stages()))
+        .thenCompose(
+            stages -> {
+              if (stages.isEmpty()) {
+                return wasCutShort(state, Plan::movesSlots)
+                    ? plan(new Request.Rebalance(null, null), state)
+                    : change(wanted, state, draft -> draft.summarize("keep the cluster as it is"));
+              }
+              List<String> later =
+                  stages.stream()
+                      .skip(1)
+                      .map(stage -> "a later job will " + stage.summary())
+                      .toList();
+              return plan(stages.getFirst().request(), state)
+                  .thenApply(first -> first.with(first.plan.warning(later)));
+            });
+  }
+
+  /** Whether the latest job of a kind has failed or was cancelled. */
+  private static boolean wasCutShort(State state, Predicate<Plan> kind) {
+    return state.jobs().reversed().stream()
+        .filter(job -> kind.test(job.plan()))
+        .findFirst()
+        .filter(job -> job.state() != Job.Phase.SUCCEEDED)
+        .isPresent();
   }
 
   private CompletableFuture<Proposal> adopt(Request.Adopt request, State state) {
@@ -278,7 +332,7 @@ public final class Planner {
       case Request.Drain(String node, _) -> maintenance.drain(node);
       case Request.Undrain(String node, _) -> maintenance.undrain(node);
       case Request.Settle(String job) -> new Settlement(draft).settle(job);
-      case Request.Create _, Request.Adopt _, Request.ForAllNodes _ ->
+      case Request.Create _, Request.Adopt _, Request.Apply _, Request.ForAllNodes _ ->
           throw new IllegalArgumentException("it has a planner of its own");
     }
   }
