@@ -69,10 +69,10 @@ record Differences(Examination exam, Consumer<Finding> findings) {
                 ? "%s on %s is not that of the other nodes."
                     .formatted(setting.name(), nodes(known.get(1)))
                 : "%s is %s, but %s on the other nodes.".formatted(setting.name(), others, usual),
-            exam.remedy(
-                "Run: baton cluster config set %s %s".formatted(setting.name(), usual),
-                "Where it differs, send CONFIG SET %s %s, and then CONFIG REWRITE."
-                    .formatted(setting.name(), usual))));
+            "Where it differs, send CONFIG SET %s %s, and then CONFIG REWRITE."
+                    .formatted(setting.name(), usual)
+                + exam.remedy(
+                    " Or: baton cluster config set " + setting.name() + " " + usual, "")));
   }
 
   private void user(Variants user) {

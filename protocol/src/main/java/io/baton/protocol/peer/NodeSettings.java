@@ -10,7 +10,7 @@ public final class NodeSettings {
   /** Is shown in place of a secret. */
   public static final String HIDDEN = "(hidden)";
 
-  private static final Pattern SECRET = Pattern.compile("(?i).*(pass|auth|secret)");
+  private static final Pattern SECRET = Pattern.compile("(?i).*(pass|auth|secret|seed)");
   private static final Pattern OWN =
       Pattern.compile(
           "(?i)(tls-|http-|cluster-)?port|bind(-source-addr)?|dir|unixsocket|pidfile|replicaof|slaveof"
