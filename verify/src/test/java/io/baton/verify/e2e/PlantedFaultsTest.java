@@ -14,6 +14,7 @@ import io.baton.runtime.Endpoint;
 import io.baton.server.Servers;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
@@ -198,9 +199,9 @@ class PlantedFaultsTest {
     }
 
     @Override
-    public void close() throws Exception {
+    public void close() {
       stopped = true;
-      task.get();
+      assertThat(task).succeedsWithin(Duration.ofMinutes(1));
     }
   }
 }

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -16,15 +17,20 @@ import org.junit.jupiter.api.io.TempDir;
 /** {@code baton cluster acl} and {@code config}, beside a stock client that logs in. */
 @Timeout(600)
 class UsersUnderLoadTest {
-  @TempDir Path dir;
+  private final Path dir;
+  @AutoClose private final Servers servers;
+
+  UsersUnderLoadTest(@TempDir Path dir) {
+    this.dir = dir;
+    servers = new Servers(dir);
+  }
 
   @Test
   void aChangedUserOutlastsAddShardAndASwitchoverAndIsSaved() throws Exception {
-    try (var servers = new Servers(dir);
-        var controllers = new Controllers(dir, 1)) {
+    try (var controllers = new Controllers(dir, 1)) {
       List<Endpoint> nodes = new ArrayList<>();
       for (int i = 0; i < 4; i++) {
-        nodes.add(start(servers, i));
+        nodes.add(start(i));
       }
       controllers.cluster("create " + nodes.get(0) + " " + nodes.get(1) + " --yes");
       Path password = Files.writeString(dir.resolve("password"), "second-secret\r\n");
@@ -62,7 +68,7 @@ class UsersUnderLoadTest {
   }
 
   /** Every second node has an ACL file. */
-  private Endpoint start(Servers servers, int number) throws IOException {
+  private Endpoint start(int number) throws IOException {
     String users =
         number % 2 == 0 ? "" : "aclfile " + Files.createFile(dir.resolve(number + ".acl"));
     return servers.batonWith(
