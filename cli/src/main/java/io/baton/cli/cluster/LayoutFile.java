@@ -58,7 +58,7 @@ record LayoutFile(Path path) {
       throw Refusal.invalid(
           "%s, line %d: %s", path, e.getProblemMark().getLine() + 1, e.getProblem());
     } catch (YAMLException e) {
-      throw Refusal.invalid("%s is not YAML: %s", path, e.getMessage());
+      throw Refusal.invalid("%s is not YAML: %s", path, String.valueOf(e.getMessage()));
     }
   }
 
