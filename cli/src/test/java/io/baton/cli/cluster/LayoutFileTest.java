@@ -19,15 +19,19 @@ class LayoutFileTest {
 
   @Test
   void aFileAsPeopleSaveItReadsLikeACleanOne() throws IOException {
-    assertThat(
-            read(
-                "\uFEFF# Ours\r\n\r\n"
-                    + "Shards: 1 \r\n"
-                    + "replicas: '1'\r\n"
-                    + "nodes:\r\n"
-                    + "- A.example:6379\r\n\r\n"
-                    + "- \"b:1\" # new"))
-        .isEqualTo(new Request.Apply(1, 1, List.of("a.example:6379", "b:1")));
+    String text =
+        String.join(
+            "\r\n",
+            "\uFEFF# Ours",
+            "",
+            "Shards: 1 ",
+            "replicas: '1'",
+            "nodes:",
+            "- A.example:6379",
+            "",
+            "- \"b:1\" # new");
+
+    assertThat(read(text)).isEqualTo(new Request.Apply(1, 1, List.of("a.example:6379", "b:1")));
   }
 
   @ParameterizedTest
