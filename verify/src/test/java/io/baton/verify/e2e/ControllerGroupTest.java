@@ -177,9 +177,9 @@ class ControllerGroupTest {
   @Test
   void aDirectoryOfANewerReleaseIsRefused() throws Exception {
     Files.writeString(
-        Files.createDirectory(dir.resolve("newer")).resolve("member.json"), "{\"version\":3}");
+        Files.createDirectory(dir.resolve("newer")).resolve("member.json"), "{\"version\":9}");
     assertThatThrownBy(() -> start(addresses.getFirst(), "newer", List.of(), null))
-        .hasMessageContainingAll("member.json", "version 3");
+        .hasMessageContainingAll("member.json", "version 9");
   }
 
   private void start(Endpoint address, String name, List<Endpoint> peers, Endpoint join)
