@@ -415,7 +415,8 @@ public final class Failover {
         && host.windDown()
         && canSettleOpenMoves(replica)) {
       nominate(null);
-      manualFailover = new ManualFailover(bus, quorum, shards, replica, this::endManualFailover);
+      manualFailover =
+          new ManualFailover(bus, quorum, registers, shards, replica, this::endManualFailover);
     }
     ManualFailover consented = manualFailover;
     if (consented != null && consented.target.equals(replica)) {

@@ -2,6 +2,7 @@ package io.baton.cluster.failover;
 
 import io.baton.cluster.membership.Bus;
 import io.baton.cluster.membership.FailoverHost;
+import io.baton.cluster.membership.FailoverHost.SyncRole;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Shards;
 import io.baton.cluster.model.FailoverPoint;
@@ -28,6 +29,7 @@ final class ManualFailover {
 
   private final Bus bus;
   private final Quorum quorum;
+  private final Registers registers;
   private final Shards shards;
   private final FailoverHost host;
   private final Runnable resume;
@@ -38,7 +40,9 @@ final class ManualFailover {
   private long pollingSince = NEVER;
   private boolean over;
 
-  ManualFailover(Bus bus, Quorum quorum, Shards shards, Member target, Runnable resume) {
+  ManualFailover(
+      Bus bus, Quorum quorum, Registers registers, Shards shards, Member target, Runnable resume) {
+    this.registers = registers;
     this.bus = bus;
     this.quorum = quorum;
     this.shards = shards;
@@ -75,12 +79,32 @@ final class ManualFailover {
       pollingSince = bus.clock().millis();
       quorum.pingVoters();
     }
-    if (pollingSince != NEVER && quorum.hasAnsweredSince(pollingSince) && !over) {
+    if (couldSplitTheVoters()) {
+      registers.doubt(bus.topology().myself(), highestBallot, bus.host().nodeTimeoutMillis());
+    }
+    if (pollingSince != NEVER && hasHeardEnough() && !over) {
       if (!shards.isDeposed()) {
         bus.ownership().claim(SlotSet.EMPTY, revokingEpoch);
       }
       giveUp();
     }
+  }
+
+  /**
+   * A target that was promoted unheard counts as a voter in this node's place. Among an odd number,
+   * each could then have a majority of its own, and both would record in-sync sets.
+   */
+  private boolean couldSplitTheVoters() {
+    return host.syncRole() != SyncRole.OFF && bus.topology().voters() % 2 == 1;
+  }
+
+  private boolean hasHeardEnough() {
+    return quorum.hasAnsweredSince(pollingSince)
+        && (!couldSplitTheVoters()
+            || quorum.includes(
+                voter ->
+                    (voter.isMyself() ? target : voter).contact().answeredPingSentAt()
+                        >= pollingSince));
   }
 
   void end() {

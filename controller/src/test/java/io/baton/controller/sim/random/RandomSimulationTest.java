@@ -40,6 +40,12 @@ class RandomSimulationTest {
     check(Plot.SYNC_CLUSTER, LongStream.of(20_265, 28_007));
   }
 
+  /** A partition falls between a successor and its primary, just as the one is promoted. */
+  @Test
+  void aSwitchoverThatIsCutInTwoLeavesOneMajority() {
+    check(Plot.SYNC_CLUSTER, LongStream.of(39_226));
+  }
+
   @ParameterizedTest
   @EnumSource
   void aSeedAlwaysGivesTheSameRun(Plot plot) {
