@@ -139,6 +139,11 @@ class DashboardTest {
     browser.press("input[value=memory]", Keys.ARROW_RIGHT);
     browser.awaitText("#slot", "of CPU a second");
     browser.press("input[value=owner]", Keys.SPACE);
+    browser.press("#rebalance", Keys.ENTER);
+    browser.press("#measure", Keys.ARROW_DOWN);
+    browser.awaitText("#plan", "Keys");
+    browser.press("#measure", Keys.ARROW_UP);
+    browser.press("#dismiss", Keys.ENTER);
   }
 
   private void rebalances(Browser browser, List<Endpoint> nodes) throws IOException {
@@ -198,9 +203,6 @@ class DashboardTest {
     browser.screenshot("phone");
     browser.press("[data-cancel]", Keys.ENTER);
     browser.awaitText("#events tr", "cancelled");
-    browser.press("#rebalance", Keys.ENTER);
-    browser.press("#measure", Keys.ARROW_UP);
-    browser.awaitText("#plan", "Keys");
   }
 
   /** The other site is given a valid plan, which it could not have read by itself. */

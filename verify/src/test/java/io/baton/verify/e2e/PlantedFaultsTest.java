@@ -20,6 +20,7 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -90,6 +91,7 @@ class PlantedFaultsTest {
   }
 
   @Test
+  @Tag("long")
   void inAClusterWithAControllerOfThree() throws Exception {
     try (var cluster =
             LocalCluster.start(

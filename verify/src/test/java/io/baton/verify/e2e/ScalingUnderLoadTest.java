@@ -39,6 +39,7 @@ class ScalingUnderLoadTest {
   }
 
   @Test
+  @Tag("long")
   void clientsNoticeNothingThoughTheControllerIsKilled() throws Exception {
     growAndShrink(4, 0, Mishap.LONE_CONTROLLER_IS_RESTARTED);
   }
