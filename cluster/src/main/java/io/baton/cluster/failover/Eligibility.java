@@ -4,6 +4,7 @@ import io.baton.cluster.membership.Bus;
 import io.baton.cluster.membership.ClusterHost;
 import io.baton.cluster.membership.FailoverHost;
 import io.baton.cluster.membership.FailoverHost.StreamState;
+import io.baton.cluster.membership.FailoverHost.SyncRole;
 import io.baton.cluster.membership.Member;
 import io.baton.cluster.membership.Roster;
 import io.baton.cluster.membership.Topology;
@@ -31,6 +32,7 @@ final class Eligibility {
   private @Nullable NodeId shard;
   private boolean caughtUp;
   private boolean hasData;
+  private boolean claimed;
 
   Eligibility(Bus bus) {
     this.topology = bus.topology();
@@ -46,6 +48,7 @@ final class Eligibility {
     if (myself.isPrimary() || !primary.shardId().equals(shard)) {
       shard = primary.shardId();
       caughtUp = false;
+      claimed = false;
       hasData = myself.isPrimary() && serving;
     }
     if (!myself.isPrimary() && primary.isHeard() && host.isFollowing()) {
@@ -72,7 +75,15 @@ final class Eligibility {
    * moves that need them.
    */
   boolean isInSync() {
-    return caughtUp && (!topology.primaryOf(myself).isBaton() || host.isInSync(myself.id()));
+    return (claimed && host.syncRole() == SyncRole.LEADER)
+        || (caughtUp && (!topology.primaryOf(myself).isBaton() || host.isInSync(myself.id())));
+  }
+
+  /**
+   * Says that it leads the in-sync set, and so has every committed record, even after a restart.
+   */
+  void claimed() {
+    claimed = true;
   }
 
   /** What the stream says, if it can be relied on. */

@@ -328,6 +328,9 @@ public final class Failover {
   }
 
   private void stand(Kind kind) {
+    if (kind == Kind.CLAIMED) {
+      eligibility.claimed();
+    }
     election = new Election(bus, quorum, eligibility, kind, this::won);
   }
 

@@ -46,6 +46,11 @@ class RandomSimulationTest {
     check(Plot.SYNC_CLUSTER, LongStream.of(39_226));
   }
 
+  @Test
+  void aMemberThatHasRestartedKeepsTheSlotsOfAnOpenMove() {
+    check(Plot.SYNC_CLUSTER, LongStream.of(43_315));
+  }
+
   @ParameterizedTest
   @EnumSource
   void aSeedAlwaysGivesTheSameRun(Plot plot) {
