@@ -36,7 +36,7 @@ record GroupAdoption(ControllerSession session, State state) {
                   report.facts().answers(),
                   report.facts().problem() + "; a group needs Baton nodes");
               InfoFields info = report.facts().info();
-              if (info.text("role").equals("master")) {
+              if (info.isPrimary()) {
                 return completedFuture(report);
               }
               RetryableException.unless(

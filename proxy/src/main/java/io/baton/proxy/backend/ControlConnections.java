@@ -35,9 +35,7 @@ public final class ControlConnections {
         .thenApply(Frames::info)
         .thenApply(
             info ->
-                info.text("role").equals("master") || info.isFollowing()
-                    ? info.number("master_repl_offset")
-                    : -1);
+                info.isPrimary() || info.isFollowing() ? info.number("master_repl_offset") : -1);
   }
 
   SharedConnections connections() {

@@ -130,10 +130,10 @@ public final class Tenures {
         return completedFuture(Optional.empty());
       }
       lost = !continues(began, now);
-      if (lost || !now.text("role").equals("master")) {
+      if (lost || !now.isPrimary()) {
         suspectIfCurrent();
       }
-      boolean leads = !lost && now.text("role").equals("master");
+      boolean leads = !lost && now.isPrimary();
       if (leads && equals(current.get(node))) {
         return completedFuture(Optional.of(now));
       }
@@ -165,8 +165,7 @@ public final class Tenures {
   private static boolean continues(InfoFields began, InfoFields now) {
     String id = began.text("master_replid");
     // Valkey takes another ID when it gets its first replica.
-    boolean hadNone =
-        began.text("repl_backlog_active").equals("0") && now.text("role").equals("master");
+    boolean hadNone = began.text("repl_backlog_active").equals("0") && now.isPrimary();
     return began.text("run_id").equals(now.text("run_id"))
         && (hadNone
             || id.equals(now.text("master_replid"))
