@@ -35,14 +35,7 @@ public record Event(long millis, String group, Kind kind, String subject, String
     if (plan.has(Step.Elect.class) && job.state() == Job.Phase.SUCCEEDED) {
       return Optional.empty();
     }
-    Kind kind =
-        !plan.restart().isEmpty()
-            ? Kind.RESTART
-            : plan.has(Step.Change.class) || plan.changesAllNodes()
-                ? Kind.SETTINGS
-                : job.hasDone(Step.Move.class)
-                    ? Kind.MOVE
-                    : job.hasDone(Step.Promote.class) ? Kind.SWITCHOVER : Kind.JOB;
+    Kind kind = kindOf(job);
     long holdMicros = job.progress().stream().mapToLong(Progress::holdMicros).max().orElse(0);
     String text =
         "Job %s, %s: %s.%s%s"
@@ -64,6 +57,17 @@ public record Event(long millis, String group, Kind kind, String subject, String
             kind,
             kind == Kind.RESTART ? plan.restart() : "" + job.id(),
             text));
+  }
+
+  private static Kind kindOf(Job job) {
+    if (!job.plan().restart().isEmpty()) {
+      return Kind.RESTART;
+    } else if (job.plan().changesAllNodes()) {
+      return Kind.SETTINGS;
+    } else if (job.hasDone(Step.Move.class)) {
+      return Kind.MOVE;
+    }
+    return job.hasDone(Step.Promote.class) ? Kind.SWITCHOVER : Kind.JOB;
   }
 
   /**
