@@ -32,7 +32,6 @@ final class Eligibility {
   private @Nullable NodeId shard;
   private boolean caughtUp;
   private boolean hasData;
-  private boolean claimed;
 
   Eligibility(Bus bus) {
     this.topology = bus.topology();
@@ -48,17 +47,14 @@ final class Eligibility {
     if (myself.isPrimary() || !primary.shardId().equals(shard)) {
       shard = primary.shardId();
       caughtUp = false;
-      claimed = false;
+
       hasData = myself.isPrimary() && serving;
     }
     if (!myself.isPrimary() && primary.isHeard() && host.isFollowing()) {
       caughtUp |= cluster.replicationOffset() >= primary.replicationOffset();
       hasData |= caughtUp;
     }
-    if (!myself.isPrimary() && host.syncRole() == FailoverHost.SyncRole.LEADER) {
-      // It has all that was committed, even if it has restarted.
-      caughtUp = true;
-    }
+
     Set<Signal> signals = signals();
     if (!signals.equals(myself.signals())) {
       roster.announceSignals(signals);
@@ -71,19 +67,13 @@ final class Eligibility {
   }
 
   /**
-   * Under a Valkey primary, having caught up is enough: it lists no in-sync replicas, and has no
-   * moves that need them.
+   * The leader of a synchronous shard's set has every committed record, even after a restart. Under
+   * a Valkey primary, having caught up is enough: it lists no in-sync replicas, and has no moves
+   * that need them.
    */
   boolean isInSync() {
-    return (claimed && host.syncRole() == SyncRole.LEADER)
+    return host.syncRole() == SyncRole.LEADER
         || (caughtUp && (!topology.primaryOf(myself).isBaton() || host.isInSync(myself.id())));
-  }
-
-  /**
-   * Says that it leads the in-sync set, and so has every committed record, even after a restart.
-   */
-  void claimed() {
-    claimed = true;
   }
 
   /** What the stream says, if it can be relied on. */

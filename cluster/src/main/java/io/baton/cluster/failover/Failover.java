@@ -32,6 +32,7 @@ public final class Failover {
   private final Shards shards;
   private final Quorum quorum;
   private final Eligibility eligibility;
+  private final HandoverDoubt doubt;
   private final Registers registers;
   private final Voter voter;
   private final ReplicaMigration migration;
@@ -51,7 +52,8 @@ public final class Failover {
     host = bus.host().failover();
     quorum = new Quorum(topology, bus.host(), bus.clock());
     eligibility = new Eligibility(bus);
-    registers = new Registers(bus);
+    doubt = new HandoverDoubt(bus, quorum);
+    registers = new Registers(bus, doubt);
     voter = new Voter(bus, shards, registers);
     migration = new ReplicaMigration(bus);
     diagnosis = new Diagnosis(bus, quorum, registers);
@@ -105,7 +107,6 @@ public final class Failover {
 
   /** CLUSTER FAILOVER TAKEOVER, on a replica. */
   public void takeOver() {
-    host.overrule();
     promote(bus.epochs().reserve(0), Promotion.Cause.FORCED);
   }
 
@@ -184,6 +185,9 @@ public final class Failover {
   public void tick() {
     registers.tick();
     advance();
+    if (manualFailover == null) {
+      doubt.tick();
+    }
     migration.tick();
     diagnosis.tick();
   }
@@ -265,6 +269,7 @@ public final class Failover {
 
   private void finishSteppingDown() {
     nominate(null);
+    doubt.close();
     if (manualFailover != null) {
       if (manualFailover.ledTo(topology.primaryOf(myself))) {
         eligibility.handedOver();
@@ -328,9 +333,7 @@ public final class Failover {
   }
 
   private void stand(Kind kind) {
-    if (kind == Kind.CLAIMED) {
-      eligibility.claimed();
-    }
+
     election = new Election(bus, quorum, eligibility, kind, this::won);
   }
 
@@ -338,9 +341,7 @@ public final class Failover {
     if (winner.equals(election)
         && hasDataFor(winner)
         && winner.primary.id().equals(myself.primaryId())) {
-      if (winner.kind == Kind.FORCED) {
-        host.overrule();
-      }
+
       promote(
           epoch,
           switch (winner.kind) {
@@ -364,8 +365,13 @@ public final class Failover {
       bus.host().reached(FailoverPoint.PROMOTING_OUT_OF_SYNC);
     }
     boolean cautious = host.keeps(SafetyRule.PROMOTION_SETTLES_FIRST);
-    shards.promote(
-        eligibility.inheritance(), cautious ? eligibility.unsettled() : SlotSet.EMPTY, epoch);
+    Claim inheritance = eligibility.inheritance();
+    SlotSet unsettled = cautious ? eligibility.unsettled() : SlotSet.EMPTY;
+    if (cause == Promotion.Cause.FORCED) {
+      // Only now, since a leader on an operator's word would pass for one that has everything.
+      host.overrule();
+    }
+    shards.promote(inheritance, unsettled, epoch);
     eligibility.review(/* serving= */ true);
     host.promoted(inSync && cautious);
   }
@@ -412,6 +418,7 @@ public final class Failover {
       return;
     }
     if (isInCharge()
+        && !doubt.isOpen()
         && myself.id().equals(replica.primaryId())
         && host.mayHandOverTo(replica.id())
         && !bus.host().awaitsListenersOn(replica)
@@ -419,17 +426,10 @@ public final class Failover {
         && canSettleOpenMoves(replica)) {
       nominate(null);
       manualFailover =
-          new ManualFailover(bus, quorum, registers, shards, replica, this::endManualFailover);
+          new ManualFailover(bus, quorum, doubt, shards, replica, this::endManualFailover);
     }
-    ManualFailover consented = manualFailover;
-    if (consented != null && consented.target.equals(replica)) {
-      // A reply that still waited when this node stepped down could never be sent.
-      host.whenCommitted(
-          () -> {
-            if (consented.equals(manualFailover) && consented.isOffered()) {
-              signal(replica, Set.of(Signal.PAUSED));
-            }
-          });
+    if (manualFailover != null && manualFailover.target.equals(replica)) {
+      manualFailover.whenTargetMayGo(() -> signal(replica, Set.of(Signal.PAUSED)));
     }
   }
 

@@ -29,7 +29,7 @@ final class ManualFailover {
 
   private final Bus bus;
   private final Quorum quorum;
-  private final Registers registers;
+  private final HandoverDoubt doubt;
   private final Shards shards;
   private final FailoverHost host;
   private final Runnable resume;
@@ -39,10 +39,11 @@ final class ManualFailover {
   private long revokingEpoch;
   private long pollingSince = NEVER;
   private boolean over;
+  private boolean onRecord;
 
   ManualFailover(
-      Bus bus, Quorum quorum, Registers registers, Shards shards, Member target, Runnable resume) {
-    this.registers = registers;
+      Bus bus, Quorum quorum, HandoverDoubt doubt, Shards shards, Member target, Runnable resume) {
+    this.doubt = doubt;
     this.bus = bus;
     this.quorum = quorum;
     this.shards = shards;
@@ -56,6 +57,30 @@ final class ManualFailover {
 
     bus.log().info("Holding clients for {} to take over", target);
     bus.host().reached(FailoverPoint.CLIENTS_HELD);
+  }
+
+  /** Runs a task once the target may be told to go ahead, or never. */
+  void whenTargetMayGo(Runnable task) {
+    if (over || !isOffered()) {
+      return;
+    }
+    if (host.syncRole() != SyncRole.OFF && !onRecord) {
+      doubt.open(
+          target,
+          highestBallot,
+          () -> {
+            onRecord = true;
+            whenTargetMayGo(task);
+          });
+    } else {
+      // A reply that still waited when this node stepped down could never be sent.
+      host.whenCommitted(
+          () -> {
+            if (!over && isOffered()) {
+              task.run();
+            }
+          });
+    }
   }
 
   /**
@@ -79,32 +104,13 @@ final class ManualFailover {
       pollingSince = bus.clock().millis();
       quorum.pingVoters();
     }
-    if (couldSplitTheVoters()) {
-      registers.doubt(bus.topology().myself(), highestBallot, bus.host().nodeTimeoutMillis());
-    }
-    if (pollingSince != NEVER && hasHeardEnough() && !over) {
+
+    if (pollingSince != NEVER && doubt.mostHaveAnsweredSince(pollingSince) && !over) {
       if (!shards.isDeposed()) {
         bus.ownership().claim(SlotSet.EMPTY, revokingEpoch);
       }
       giveUp();
     }
-  }
-
-  /**
-   * A target that was promoted unheard counts as a voter in this node's place. Among an odd number,
-   * each could then have a majority of its own, and both would record in-sync sets.
-   */
-  private boolean couldSplitTheVoters() {
-    return host.syncRole() != SyncRole.OFF && bus.topology().voters() % 2 == 1;
-  }
-
-  private boolean hasHeardEnough() {
-    return quorum.hasAnsweredSince(pollingSince)
-        && (!couldSplitTheVoters()
-            || quorum.includes(
-                voter ->
-                    (voter.isMyself() ? target : voter).contact().answeredPingSentAt()
-                        >= pollingSince));
   }
 
   void end() {
@@ -119,7 +125,14 @@ final class ManualFailover {
     if (!host.keeps(SafetyRule.HOLD_OUTLASTS_THE_TARGETS_DEADLINE)) {
       giveUp();
     } else if (host.isInSync(target.id())) {
-      host.recordEpoch(revokingEpoch, this::giveUp);
+      host.recordEpoch(revokingEpoch, this::revoked);
+    }
+  }
+
+  private void revoked() {
+    if (!over) {
+      doubt.close();
+      giveUp();
     }
   }
 

@@ -31,6 +31,7 @@ public final class Registers {
 
   private final Bus bus;
   private final Topology topology;
+  private final HandoverDoubt handover;
   private final Map<NodeId, RegisterCopy> copies = new TreeMap<>();
 
   /** The primaries that this node has voted to replace. */
@@ -44,7 +45,8 @@ public final class Registers {
   private record Doubt(long epoch, long untilMillis) {}
 
   /** A damaged copy is left out, as if this node had missed it. */
-  Registers(Bus bus) {
+  Registers(Bus bus, HandoverDoubt handover) {
+    this.handover = handover;
     this.bus = bus;
     this.topology = bus.topology();
     for (Member member : topology.members()) {
@@ -185,6 +187,6 @@ public final class Registers {
     Doubt doubt = doubts.get(member);
     return (doubt != null && member.claim().epoch() < doubt.epoch)
         || (member.isPrimary() && bus.shards().successorOf(member) != null)
-        || (member.isMyself() && !member.isPrimary());
+        || (member.isMyself() && (!member.isPrimary() || handover.excludesMyself()));
   }
 }

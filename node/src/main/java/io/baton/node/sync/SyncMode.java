@@ -8,10 +8,7 @@ import static io.baton.node.config.Directives.REPLICA_IGNORE_MAXMEMORY;
 
 import io.baton.cluster.model.SafetyRule;
 import io.baton.node.aof.AppendOnlyFile;
-import io.baton.node.config.ConfigException;
-import io.baton.node.config.Directive;
 import io.baton.node.config.FsyncPolicy;
-import io.baton.node.config.ReplicationMode;
 import io.baton.node.config.Settings;
 import io.baton.node.host.Environment;
 import io.baton.node.host.NodePoint;
@@ -55,14 +52,12 @@ public final class SyncMode implements SyncHost {
   private final Tokens tokens;
   private final SetRecord record;
   private final Candidate candidate;
+  private final ModeSetting mode;
   private Runnable onChange = () -> {};
   private List<Runnable> whenSaved = new ArrayList<>();
   private @Nullable Term term;
   private String lastNotice = "";
   private long committedOffset = -1;
-
-  /** The directive says sync only because the shard does. */
-  private boolean inherited;
 
   private boolean started;
   private boolean reviewScheduled;
@@ -111,7 +106,7 @@ public final class SyncMode implements SyncHost {
     this.record = new SetRecord(environment.clock(), elector, tokens, keeps);
     this.candidate =
         new Candidate(environment.clock(), replication, elector, record, tokens, keeps);
-    settings.tryChangesWith(this::checkChange);
+    this.mode = new ModeSetting(settings, replication, elector, tokens);
     settings.onChange(REPLICATION_MODE, this::roleChanged);
     settings.onChange(REPLICA_IGNORE_MAXMEMORY, this::leaveIfEvicting);
   }
@@ -144,7 +139,7 @@ public final class SyncMode implements SyncHost {
     followScope();
     followHint();
     if (isOn()) {
-      inherit();
+      mode.inheritSync();
     }
   }
 
@@ -187,7 +182,7 @@ public final class SyncMode implements SyncHost {
 
   public State state() {
     if (!isOn()) {
-      return isWanted() && elector.leads() ? State.REFUSED : State.OFF;
+      return mode.wantsSync() && elector.leads() ? State.REFUSED : State.OFF;
     } else if (isKnownToBeOut()) {
       return State.OUT_OF_SYNC;
     } else if (replication.isReplica()) {
@@ -200,10 +195,10 @@ public final class SyncMode implements SyncHost {
 
   /** Why this primary may not serve, or empty. */
   public String whyNotServing() {
-    if (isServing() || !(isOn() || isWanted()) || !elector.leads()) {
+    if (isServing() || !(isOn() || mode.wantsSync()) || !elector.leads()) {
       return "";
     } else if (!isOn()) {
-      String refusal = refusal();
+      String refusal = mode.refusal();
       return refusal.isEmpty()
           ? "This primary is turning replication-mode sync on"
           : "replication-mode sync is refused: " + refusal;
@@ -226,16 +221,16 @@ public final class SyncMode implements SyncHost {
 
   /** Turns the mode on for slots that need it, or says why that cannot be done. */
   public String require() {
-    String refusal = isOn() ? "" : refusal();
+    String refusal = isOn() ? "" : mode.refusal();
     if (refusal.isEmpty()) {
-      inherit();
+      mode.inheritSync();
     }
     return refusal;
   }
 
   /** Whether only a member may take over in a planned switch. */
   public boolean restrictsHandover() {
-    return isOn() || (isWanted() && refusal().isEmpty());
+    return isOn() || (mode.wantsSync() && mode.refusal().isEmpty());
   }
 
   public boolean mayHandOverTo(Replica replica) {
@@ -330,7 +325,7 @@ public final class SyncMode implements SyncHost {
     endTerm();
     if (isOn() && !retired) {
       // An order to turn the mode off ends with the lead.
-      inherit();
+      mode.inheritSync();
     }
   }
 
@@ -391,7 +386,7 @@ public final class SyncMode implements SyncHost {
 
   @Override
   public void reviewSoon() {
-    if (!reviewScheduled && (isOn() || isWanted())) {
+    if (!reviewScheduled && (isOn() || mode.wantsSync())) {
       reviewScheduled = true;
       environment
           .scheduler()
@@ -409,7 +404,11 @@ public final class SyncMode implements SyncHost {
     }
     followScope();
     followHint();
-    if (!isOn() && isWanted() && elector.leads() && !elector.isSwitching() && refusal().isEmpty()) {
+    if (!isOn()
+        && mode.wantsSync()
+        && elector.leads()
+        && !elector.isSwitching()
+        && mode.refusal().isEmpty()) {
       tokens.setOn(true);
     }
     if (!isOn() || retired) {
@@ -447,14 +446,14 @@ public final class SyncMode implements SyncHost {
       }
       return isMember() ? record.claim(known, /* replaces= */ false) : record.question();
     }
-    List<Member> wanted = isWanted() ? leading.wanted() : List.of();
+    List<Member> wanted = mode.wantsSync() ? leading.wanted() : List.of();
     return isChangeDue(leading, known, wanted) ? known.next(token, wanted) : null;
   }
 
   private boolean isChangeDue(Term leading, InSyncSet known, List<Member> wanted) {
     if (!known.isOn()) {
       // An empty set voids a first one that is still on its way.
-      return !isWanted() || leading.mayFound(wanted);
+      return !mode.wantsSync() || leading.mayFound(wanted);
     }
     Set<String> staying = wanted.stream().map(Member::token).collect(Collectors.toSet());
     if (!known.members().stream().map(Member::token).allMatch(staying::contains)) {
@@ -564,7 +563,7 @@ public final class SyncMode implements SyncHost {
     InSyncSet known = record.known();
     if (known != null && known.isOn() && !isOn()) {
       turnOn();
-    } else if (known != null && !known.isOn() && isOn() && !(isWanted() && elector.leads())) {
+    } else if (known != null && !known.isOn() && isOn() && !(mode.wantsSync() && elector.leads())) {
       log.info("Replication is asynchronous");
       tokens.setOn(false);
       overruled = false;
@@ -577,7 +576,7 @@ public final class SyncMode implements SyncHost {
           release.run();
         }
       } else if (known.version() > 0) {
-        settings.set(REPLICATION_MODE, ReplicationMode.ASYNC);
+        mode.inheritAsync();
       }
       onChange.run();
     }
@@ -592,12 +591,7 @@ public final class SyncMode implements SyncHost {
 
   private void turnOn() {
     tokens.setOn(true);
-    inherit();
-  }
-
-  private void inherit() {
-    inherited |= !isWanted();
-    settings.set(REPLICATION_MODE, ReplicationMode.SYNC);
+    mode.inheritSync();
   }
 
   private void followScope() {
@@ -607,10 +601,7 @@ public final class SyncMode implements SyncHost {
       record.forget();
       lastNotice = "";
       tokens.enter(scope);
-      if (inherited) {
-        inherited = false;
-        settings.set(REPLICATION_MODE, ReplicationMode.ASYNC);
-      }
+      mode.leftShard();
     }
   }
 
@@ -630,35 +621,6 @@ public final class SyncMode implements SyncHost {
     }
   }
 
-  private void checkChange(Settings changed, Set<Directive<?>> named) {
-    ReplicationMode mode = changed.get(REPLICATION_MODE);
-    if (!named.contains(REPLICATION_MODE) || mode == settings.get(REPLICATION_MODE)) {
-      return;
-    }
-    String refusal =
-        switch (mode) {
-          case SYNC -> isOn() ? "" : refusal();
-          case ASYNC ->
-              isOn() && !elector.leads()
-                  ? "the shard is synchronous; send this to its primary"
-                  : "";
-        };
-    if (!refusal.isEmpty()) {
-      throw new ConfigException(
-          "CONFIG SET failed (possibly related to argument 'replication-mode') - " + refusal);
-    }
-  }
-
-  private String refusal() {
-    return replication.replicas().stream()
-        .filter(replica -> replica.keepsACopy() && !replica.knowsSyncMode())
-        .map(
-            replica ->
-                "the replica " + replica.endpoint() + " is another server, or an older Baton")
-        .findFirst()
-        .orElseGet(elector::refusal);
-  }
-
   private List<Replica> awaitingClearance() {
     return replication.replicas().stream()
         .filter(
@@ -673,10 +635,6 @@ public final class SyncMode implements SyncHost {
   private boolean isKnownToBeOut() {
     InSyncSet known = record.known();
     return isOn() && known != null && known.isOn() && !isMember() && !overruled;
-  }
-
-  private boolean isWanted() {
-    return settings.get(REPLICATION_MODE) == ReplicationMode.SYNC;
   }
 
   private boolean isDurable() {

@@ -3,6 +3,7 @@ package io.baton.node.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.cluster.model.FailoverPoint;
 import io.baton.simulator.Answer;
 import io.baton.simulator.Moment;
 import io.baton.simulator.SimClient;
@@ -46,6 +47,27 @@ class SyncModeTest extends Scenario {
     assertThat(telling.getFirst().text()).isEqualTo("2");
     sim.runUntil(
         "all are told", () -> telling.stream().allMatch(Answer::isDone) && !events.isEmpty());
+  }
+
+  @Test
+  void aPrimaryThatRestartsInASwitchoverLeadsOnIfItsSuccessorIsGone() {
+    var shard =
+        new SyncShard(sim, 1, "appendonly yes", "appendfsync always", "cluster-node-timeout 500");
+    Moment promoted =
+        shard.replica.at(FailoverPoint.PROMOTED).then(() -> shard.isolate(shard.replica));
+    shard.replica.run("CLUSTER FAILOVER");
+    promoted.await();
+    shard.primary.crash();
+    shard.primary.start();
+    shard.awaitInSync(shard.primary, 0);
+    assertThat(shard.send(shard.primary, "INCR").text()).isEqualTo("2");
+
+    sim.runFor(12_000);
+    sim.heal();
+    shard.awaitInSync(shard.primary, 1);
+    shard.replica.run("CLUSTER FAILOVER");
+    shard.awaitInSync(shard.replica, 1);
+    assertThat(shard.send(shard.replica, "INCR").text()).isEqualTo("3");
   }
 
   @Test

@@ -188,6 +188,37 @@ class SyncRulesTest {
   }
 
   @Test
+  void aPrimaryThatRestartsInACutSwitchoverDoesNotServeBesideItsSuccessor() {
+    goesWrongOnlyWithout(
+        SafetyRule.HANDOVER_IS_REMEMBERED,
+        1,
+        DURABLE,
+        shard -> {
+          List<SimNode> oldSide = List.of(shard.primary, shard.cluster.primaries().get(1));
+          Moment promoted =
+              shard
+                  .replica
+                  .at(FailoverPoint.PROMOTED)
+                  .then(
+                      () -> {
+                        oldSide.forEach(shard.replica::partitionFrom);
+                        oldSide.forEach(shard.other::partitionFrom);
+                      });
+          shard
+              .cluster
+              .nodes()
+              .forEach(node -> node.run("CONFIG SET cluster-require-full-coverage no"));
+          shard.replica.run("CLUSTER FAILOVER");
+          promoted.await();
+          shard.primary.crash();
+          shard.primary.start().run("CONFIG SET cluster-require-full-coverage no");
+          shard.sim.runFor(15_000);
+          assertThat(shard.send(shard.replica, "INCR").text()).isEqualTo("2");
+          return shard.send(shard.primary, "INCR").text().equals("2");
+        });
+  }
+
+  @Test
   void aMoveShowsNoWriteThatItsSourceCouldLose() {
     goesBackOnlyWithout(
         SafetyRule.MOVE_COMMITS_BEFORE_RELEASING,
