@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>baton-dist</artifactId>
-  <description>The archive to install.</description>
+  <description>The archives to install, the Containerfile and the Helm chart.</description>
   <packaging>pom</packaging>
 
   <dependencies>
@@ -24,37 +24,6 @@
   <build>
     <finalName>baton-${project.version}</finalName>
     <plugins>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>shell-completion</id>
-            <phase>prepare-package</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>java</executable>
-              <commandlineArgs>-cp %classpath io.baton.cli.Main generate-completion</commandlineArgs>
-              <outputFile>${project.build.directory}/completion.bash</outputFile>
-            </configuration>
-          </execution>
-          <!-- For the tests, which start hundreds of JVMs. The archive does not have the result. -->
-          <execution>
-            <id>prepare</id>
-            <phase>verify</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <skip>${skipTests}</skip>
-              <executable>java</executable>
-              <commandlineArgs>-jar ../cli/target/baton.jar prepare</commandlineArgs>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.8.0</version>
@@ -75,6 +44,69 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>shell-completion</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>java</executable>
+              <commandlineArgs>-cp %classpath io.baton.cli.Main generate-completion</commandlineArgs>
+              <outputFile>${project.build.directory}/completion.bash</outputFile>
+            </configuration>
+          </execution>
+          <!-- For the tests, which start hundreds of JVMs from the checkout. -->
+          <execution>
+            <id>prepare</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <executable>java</executable>
+              <commandlineArgs>-jar ../cli/target/baton.jar prepare</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>runtime-archive</id>
+      <activation>
+        <os>
+          <name>linux</name>
+        </os>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>runtime-archive</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>bash</executable>
+                  <commandlineArgs>src/add-runtime target/${project.build.finalName}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -31,6 +31,14 @@
       <outputDirectory>etc</outputDirectory>
     </fileSet>
     <fileSet>
+      <directory>src/chart/monitoring</directory>
+      <outputDirectory>etc</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>src/chart</directory>
+      <outputDirectory>chart</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>../docs</directory>
       <outputDirectory>docs</outputDirectory>
     </fileSet>

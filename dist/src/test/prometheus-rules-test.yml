@@ -1,5 +1,5 @@
 # For promtool. In each case n1 has the fault, and the healthy process beside it must raise nothing.
-rule_files: [../etc/prometheus-rules.yml]
+rule_files: [../chart/monitoring/prometheus-rules.yml]
 tests:
   - interval: 1m
     input_series:

@@ -18,6 +18,11 @@ public record Endpoint(String host, int port) {
         : Optional.empty();
   }
 
+  /** Whether the host has to be looked up, and so may come to mean another address. */
+  public boolean isName() {
+    return !host.contains(":") && host.chars().anyMatch(Character::isLetter);
+  }
+
   /** Both ends of a link on a Unix socket have its absolute path for a host. */
   public boolean isUnixSocket() {
     return host.startsWith("/");

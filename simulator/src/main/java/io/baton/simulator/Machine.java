@@ -29,7 +29,7 @@ public abstract class Machine {
   protected final Timeline timeline;
   final Network network;
   private final String name;
-  private final String address;
+  private String address;
   private final List<Consumer<FaultPoint>> watchers = new ArrayList<>();
   private final Set<SimLink> links = new LinkedHashSet<>();
   private final Map<Integer, Function<Link, Link.Listener>> acceptors = new HashMap<>();
@@ -57,6 +57,19 @@ public abstract class Machine {
   /** Where clients reach the server that runs here. */
   public final Endpoint endpoint() {
     return new Endpoint(address, PORT);
+  }
+
+  /** Has a host name lead here, whatever the address. */
+  public final void takeName(String hostName) {
+    network.name(hostName, this);
+  }
+
+  /** For a machine that is down. Nothing answers at its old address afterwards. */
+  public final void changeAddress() {
+    network.remove(address);
+    address = network.nextAddress();
+    network.add(address, this);
+    note("has the address " + address);
   }
 
   /** Holds up all that this machine sends to another, but not what it gets from there. */

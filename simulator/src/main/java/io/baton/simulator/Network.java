@@ -3,6 +3,7 @@ package io.baton.simulator;
 import static io.baton.simulator.Timeline.MICROSECOND;
 import static io.baton.simulator.Timeline.MILLISECOND;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.random.RandomGenerator;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class Network {
   private final RandomGenerator random;
   private final Map<String, Machine> machines = new LinkedHashMap<>();
+  private final Map<String, Machine> names = new HashMap<>();
+  private int addresses;
   private Wiring wiring = Wiring.LAN;
 
   Network(RandomGenerator random) {
@@ -23,15 +26,23 @@ final class Network {
   }
 
   String nextAddress() {
-    return "10.0.0." + (machines.size() + 1);
+    return "10.0.0." + ++addresses;
   }
 
   void add(String address, Machine machine) {
     machines.put(address, machine);
   }
 
-  @Nullable Machine machineAt(String address) {
-    return machines.get(address);
+  void remove(String address) {
+    machines.remove(address);
+  }
+
+  void name(String name, Machine machine) {
+    names.put(name, machine);
+  }
+
+  @Nullable Machine machineAt(String host) {
+    return names.getOrDefault(host, machines.get(host));
   }
 
   int windowBytes() {

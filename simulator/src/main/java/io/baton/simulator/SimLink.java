@@ -17,7 +17,7 @@ final class SimLink implements Link {
   private final Machine machine;
   private final SimProcess process;
   private final Endpoint local;
-  private final Endpoint remote;
+  private Endpoint remote;
   private final InputBuffer unsent = new InputBuffer(64 * 1024);
   private @Nullable Listener listener;
   private @Nullable Peer peer;
@@ -169,6 +169,8 @@ final class SimLink implements Link {
       back.send(0, () -> process.post(() -> end(Link.REFUSED)));
       return;
     }
+    // As on a socket, a host name gives way to the address.
+    remote = new Endpoint(server.address(), remote.port());
     var accepted = new SimLink(server, /* local= */ remote, /* remote= */ local);
     accepted.established = true;
     accepted.peer = new Peer(this, back);

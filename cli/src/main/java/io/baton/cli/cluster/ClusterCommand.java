@@ -83,14 +83,18 @@ public final class ClusterCommand {
 
   @Command(
       name = "apply",
-      description = "Create, scale or replace until the cluster is as FILE says.")
+      description = "Create, scale or replace until the cluster or group is as FILE says.")
   int apply(
       @Parameters(
               paramLabel = "FILE",
               description = "YAML with shards, replicas and a list of nodes.")
           Path file,
+      @Option(
+              names = "--if-removing",
+              description = "Do nothing if FILE has all the nodes that there are now.")
+          boolean ifRemoving,
       @Mixin ChangeOptions options) {
-    return converse(dialogue -> dialogue.apply(new LayoutFile(file).read(), options));
+    return converse(dialogue -> dialogue.apply(new LayoutFile(file).read(), ifRemoving, options));
   }
 
   @Command(name = "adopt", description = "Manage the cluster or standalone group that NODE is in.")

@@ -9,6 +9,7 @@ import io.baton.cli.access.TlsOptions;
 import io.baton.cli.signal.Signals;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.http.ControllerClient;
+import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Comparison;
 import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Event;
@@ -33,6 +34,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +61,10 @@ final class Dialogue {
   /** What a command does. */
   interface Part {
     int run(Dialogue dialogue) throws IOException, InterruptedException;
+  }
+
+  private interface Question<T> {
+    T ask() throws IOException, InterruptedException;
   }
 
   private Dialogue(Screen screen, ControllerClient client, String sameController) {
@@ -130,9 +136,13 @@ final class Dialogue {
   /**
    * Each job's plan rests on the one before, so they are planned in turn. The user is asked once.
    */
-  int apply(Request.Apply wanted, ChangeOptions options) throws IOException, InterruptedException {
+  int apply(Request.Apply wanted, boolean ifRemoving, ChangeOptions options)
+      throws IOException, InterruptedException {
     if (options.detach) {
       throw Refusal.invalid("apply runs one job after another, so it cannot detach");
+    } else if (ifRemoving && keepsEveryNode(wanted)) {
+      screen.result(Map.of("jobs", List.of()), "No node is to be removed.\n");
+      return 0;
     } else if (options.consent.dryRun) {
       return change(wanted, options);
     }
@@ -155,8 +165,22 @@ final class Dialogue {
       screen.notes().println(JobText.outcome(job));
       done.add(job.summarize());
     }
-    screen.result(Map.of("jobs", done), "The cluster is as the file says.\n");
+    screen.result(Map.of("jobs", done), "Everything is as the file says.\n");
     return 0;
+  }
+
+  /** Without a status it cannot tell, and leaves the matter to the plan. */
+  private boolean keepsEveryNode(Request.Apply wanted) throws IOException, InterruptedException {
+    List<Endpoint> named = wanted.nodes().stream().map(Addresses::parse).toList();
+    client.group();
+    return unlessRefused(client::status)
+        .filter(
+            status ->
+                status.shards().stream()
+                    .flatMap(shard -> shard.nodes().stream())
+                    .map(Status.Node::address)
+                    .allMatch(named::contains))
+        .isPresent();
   }
 
   int restart(String command, Duration limit, Consent consent)
@@ -255,20 +279,21 @@ final class Dialogue {
 
   int status() throws IOException, InterruptedException {
     Status status = client.status();
-    List<Finding> findings = findings();
+    List<Finding> findings = unlessRefused(() -> client.findings().findings()).orElse(List.of());
     screen.result(new Overview(status, findings), StatusText.of(status, findings, client.group()));
     return 0;
   }
 
-  /** There are none while the controller has nothing to examine, which its status says. */
-  private List<Finding> findings() throws IOException, InterruptedException {
+  /** The controller refuses to tell of a cluster that it lacks, or cannot reach. */
+  private static <T> Optional<T> unlessRefused(Question<T> question)
+      throws IOException, InterruptedException {
     try {
-      return client.findings().findings();
+      return Optional.of(question.ask());
     } catch (Refusal e) {
       if (e.code() != Refusal.Code.REFUSED) {
         throw e;
       }
-      return List.of();
+      return Optional.empty();
     }
   }
 

@@ -97,7 +97,7 @@ public final class ApiServer implements AutoCloseable {
   private Response handle(Request request, Stage current) {
     try {
       // The health check and the dashboard's files tell nothing of the cluster, and need no token.
-      if (request.path().equals("/health")) {
+      if (request.path().equals("/health") || request.path().equals("/ready")) {
         return health(current);
       }
       Optional<Content> asset = Assets.at(request.path());

@@ -19,6 +19,7 @@ import io.baton.runtime.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** The steps of a job on standalone nodes. Each call is one turn of its step. */
@@ -51,6 +52,26 @@ final class GroupSteps {
   CompletableFuture<?> enlist(Step.Enlist step) {
     return ControllerSession.forEach(
         step.nodes(), node -> enlist(nodes, node, step.nodes(), step.group()).thenApply(_ -> true));
+  }
+
+  /** The node may have been given data since the plan was made, which REPLICAOF would drop. */
+  CompletableFuture<?> follow(Step.Follow step) {
+    Endpoint node = step.node().address();
+    Optional<Endpoint> wanted = Optional.ofNullable(step.primary()).map(NodeRef::address);
+    return nodes
+        .info(node, "INFO", "replication", "keyspace")
+        .thenCompose(
+            info -> {
+              if (info.primary().equals(wanted)) {
+                return completedFuture(true);
+              }
+              RetryableException.unless(!info.hasOwnData(), node + " has data of its own");
+              return wanted
+                  .map(
+                      primary -> nodes.call(node, "REPLICAOF", primary.host(), "" + primary.port()))
+                  .orElseGet(() -> nodes.call(node, "REPLICAOF", "NO", "ONE"))
+                  .thenApply(_ -> true);
+            });
   }
 
   CompletableFuture<?> promote(NodeRef node, Runnable onOrder) {

@@ -181,7 +181,8 @@ final class GroupWatch {
     }
     absentees.requireNoLease(survey, timeoutMillis, lease.promise());
     RetryableException.unless(
-        survey.outsiders().isEmpty(), "somebody has set a node's role by hand");
+        survey.outsiders().stream().allMatch(Report::isBlankReplica),
+        "somebody has set a node's role by hand");
     Plan plan =
         new GroupPlanner(session, state, survey)
             .failOver(promisedEpoch(survey))

@@ -11,6 +11,7 @@ import io.baton.protocol.resp.Reply;
 import io.baton.remote.topology.NodeRef;
 import io.baton.remote.topology.NodeView;
 import io.baton.remote.topology.TopologyView;
+import io.baton.runtime.Endpoint;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,16 +76,7 @@ final class MembershipSteps {
           allowed.contains(known.id()),
           node + " knows " + known + ", which is not in this cluster");
     }
-    return ControllerSession.forEach(
-            unmet,
-            other ->
-                nodes.call(
-                    node.address(),
-                    "CLUSTER",
-                    "MEET",
-                    other.address().host(),
-                    "" + other.address().port(),
-                    "" + other.busPort()))
+    return ControllerSession.forEach(unmet, other -> meet(node, other))
         .thenCompose(
             _ ->
                 failedFuture(
@@ -94,6 +86,23 @@ final class MembershipSteps {
                             + unmet.getFirst()
                             + " on its bus port "
                             + unmet.getFirst().busPort())));
+  }
+
+  /** MEET takes no host name, so a node that goes by one is asked for its address. */
+  private CompletableFuture<Reply> meet(NodeView node, NodeRef other) {
+    CompletableFuture<Endpoint> address =
+        other.address().isName()
+            ? nodes.view(other).thenApply(view -> view.myself().listedAt())
+            : completedFuture(other.address());
+    return address.thenCompose(
+        at ->
+            nodes.call(
+                node.address(),
+                "CLUSTER",
+                "MEET",
+                at.host(),
+                "" + at.port(),
+                "" + other.busPort()));
   }
 
   CompletableFuture<?> agree(List<NodeRef> subjects, boolean serving) {

@@ -62,6 +62,8 @@ final class NodeRun extends StepRun {
       case Step.Assign assign -> endAfter(assign(assign));
       case Step.Join join -> endAfter(membership.join(join.nodes()));
       case Step.Replicate replicate -> replicate(replicate.node(), replicate.primary());
+      case Step.Follow follow when follow.primary() == null -> endAfter(group.follow(follow));
+      case Step.Follow follow -> group.follow(follow).thenCompose(_ -> awaitCopy(follow.node()));
       case Step.Enlist enlist -> endAfter(group.enlist(enlist));
       case Step.Elect elect ->
           // A failed election is not retried, so that {@link GroupWatch} can choose another node.
@@ -137,7 +139,6 @@ final class NodeRun extends StepRun {
                     : nodes.send(node, "CLUSTER", "SET-CONFIG-EPOCH", "" + step.epoch()));
   }
 
-  /** A full sync may take any time, so it counts as progress. */
   private CompletableFuture<Long> replicate(NodeRef node, NodeRef primary) {
     return nodes
         .view(node)
@@ -154,7 +155,13 @@ final class NodeRun extends StepRun {
                   ? completedFuture(new Reply.Nil())
                   : nodes.call(node.address(), "CLUSTER", "REPLICATE", primary.id());
             })
-        .thenCompose(_ -> nodes.info(node.address(), "INFO", "replication", "persistence"))
+        .thenCompose(_ -> awaitCopy(node));
+  }
+
+  /** A full sync may take any time, so it counts as progress. */
+  private CompletableFuture<Long> awaitCopy(NodeRef node) {
+    return nodes
+        .info(node.address(), "INFO", "replication", "persistence")
         .thenCompose(
             info -> {
               if (info.isFollowing()) {

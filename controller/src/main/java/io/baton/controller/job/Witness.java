@@ -12,6 +12,7 @@ import io.baton.protocol.SlotSet;
 import io.baton.protocol.peer.InfoFields;
 import io.baton.protocol.peer.Promotion;
 import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
 import io.baton.remote.topology.ShardView;
 import io.baton.remote.topology.TopologyView;
 import io.baton.runtime.Endpoint;
@@ -22,6 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +48,17 @@ final class Witness {
       long millis,
       @Nullable TopologyView view,
       Map<NodeRef, InfoFields> answers,
-      Map<NodeRef, String> silent) {}
+      Map<NodeRef, String> silent) {
+    /** Nodes speak of each other by address. */
+    Endpoint nameOf(Endpoint address) {
+      return Stream.ofNullable(view)
+          .flatMap(all -> all.members().stream())
+          .filter(member -> member.isAt(address))
+          .map(NodeView::address)
+          .findFirst()
+          .orElse(address);
+    }
+  }
 
   Witness(String group) {
     this.group = group;
@@ -157,6 +169,7 @@ final class Witness {
 
   private Event promoted(NodeRef node, Promotion promotion, InfoFields info, Look look) {
     String subject = node.address().toString();
+    Endpoint former = look.nameOf(promotion.former());
     return switch (promotion.cause()) {
       case PLANNED ->
           new Event(
@@ -164,8 +177,7 @@ final class Witness {
               group,
               Kind.SWITCHOVER,
               subject,
-              "%s handed over to %s without a job. No write was lost."
-                  .formatted(promotion.former(), node));
+              "%s handed over to %s without a job. No write was lost.".formatted(former, node));
       case FAILURE ->
           new Event(
               promotion.millis(),
@@ -175,10 +187,10 @@ final class Witness {
               "%s replaced %s, which %s, after %s without it. %s"
                   .formatted(
                       node,
-                      promotion.former(),
-                      fate(promotion.former(), look),
+                      former,
+                      fate(former, look),
                       seconds(promotion.silenceMillis()),
-                      loss(promotion, info)));
+                      loss(promotion, former, info)));
       case FORCED ->
           new Event(
               promotion.millis(),
@@ -186,7 +198,7 @@ final class Witness {
               Kind.FAILOVER,
               subject,
               "%s replaced %s on an operator's order. %s"
-                  .formatted(node, promotion.former(), loss(promotion, info)));
+                  .formatted(node, former, loss(promotion, former, info)));
     };
   }
 
@@ -203,11 +215,11 @@ final class Witness {
   }
 
   /** Offsets compare only within one stream. */
-  private String loss(Promotion promotion, InfoFields successor) {
+  private String loss(Promotion promotion, Endpoint from, InfoFields successor) {
     if (promotion.lossless()) {
       return "No acknowledged write was lost.";
     }
-    InfoFields former = lastAsPrimary.get(promotion.former());
+    InfoFields former = lastAsPrimary.get(from);
     long lacking =
         former != null && former.text("master_replid").equals(successor.text("master_replid2"))
             ? former.number("master_repl_offset") - promotion.offset()

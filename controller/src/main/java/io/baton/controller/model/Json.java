@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads and writes this package's records. A component that is not nullable must be present. */
 public final class Json {
   /** Of log entries, snapshots and the member file. */
-  public static final int STORED_VERSION = 4;
+  public static final int STORED_VERSION = 5;
 
   /**
    * Events stand beside the content, where a member that is yet to be upgraded passes over them.
@@ -114,11 +114,14 @@ public final class Json {
   /** The lowest that can say it, so that members can be upgraded in turn. */
   private static int versionOf(Object value) {
     return switch (value) {
-      case Entry.Accepted accepted when accepted.plan().has(Step.Copy.class) -> 4;
+      case Entry.Accepted accepted when accepted.plan().has(Step.Follow.class) -> 5;
       case State state
-          when Stream.concat(Stream.of(state), state.groups().values().stream())
-              .anyMatch(Json::copiesSettings) ->
-          4;
+          when withGroups(state)
+              .flatMap(each -> each.jobs().stream())
+              .anyMatch(job -> job.plan().has(Step.Follow.class)) ->
+          5;
+      case Entry.Accepted accepted when accepted.plan().has(Step.Copy.class) -> 4;
+      case State state when withGroups(state).anyMatch(Json::copiesSettings) -> 4;
       case Entry.Proposed _ -> 3;
       case Entry.InGroup(String _, Entry change) -> Math.max(2, versionOf(change));
       case Entry.Released _ -> 2;
@@ -130,6 +133,10 @@ public final class Json {
       case State state when !state.groups().isEmpty() -> 2;
       default -> 1;
     };
+  }
+
+  private static Stream<State> withGroups(State state) {
+    return Stream.concat(Stream.of(state), state.groups().values().stream());
   }
 
   private static boolean copiesSettings(State state) {

@@ -18,7 +18,6 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -287,8 +286,11 @@ public record State(
                 ? group.at(adopted.epoch())
                 : adopted;
       }
-      case Step.Join join ->
-          nextNodes = Stream.concat(nodes.stream(), join.nodes().stream()).distinct().toList();
+      case Step.Join join -> {
+        nextNodes.removeIf(
+            node -> join.nodes().stream().map(NodeRef::id).anyMatch(node.id()::equals));
+        nextNodes.addAll(join.nodes());
+      }
       case Step.Forget forget -> {
         List<String> ids = forget.nodes().stream().map(NodeRef::id).toList();
         nextNodes.removeIf(node -> ids.contains(node.id()));

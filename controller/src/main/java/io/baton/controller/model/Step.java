@@ -56,6 +56,10 @@ public sealed interface Step {
   @JsonTypeName("keep")
   record Keep(NodeRef node, String move) implements Step {}
 
+  /** A standalone node with no data of its own becomes a replica or, without a primary, leads. */
+  @JsonTypeName("follow")
+  record Follow(NodeRef node, @Nullable NodeRef primary) implements Step {}
+
   /** Standalone nodes note each other as the members of a group. The first is its primary. */
   @JsonTypeName("enlist")
   record Enlist(List<NodeRef> nodes, StandaloneGroup group) implements Step {}
@@ -106,6 +110,10 @@ public sealed interface Step {
       case Forget forget -> "Have the cluster forget " + brief(forget.nodes);
       case Reset reset -> "Reset " + reset.node + " to an empty node";
       case Keep keep -> "Have " + keep.node + " end the move " + keep.move + " alone";
+      case Follow step ->
+          "Make "
+              + step.node
+              + (step.primary == null ? " a primary" : " a replica of " + step.primary);
       case Enlist enlist -> "Make a group of " + brief(enlist.nodes);
       case Elect elect -> "Make " + elect.node + " the primary in place of the lost one";
       case Change change -> "Change " + change.names + " on " + change.node;

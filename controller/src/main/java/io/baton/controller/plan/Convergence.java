@@ -1,5 +1,6 @@
 package io.baton.controller.plan;
 
+import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.survey.RetryableException;
@@ -12,6 +13,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -33,6 +35,7 @@ final class Convergence {
 
   record Stage(String summary, Request request) {}
 
+  /** Each of the names was asked directly, since another node may have taken a member's. */
   Convergence(Request.Apply wanted, Survey survey, NamedNodes names) {
     this.wanted = wanted;
     this.survey = survey;
@@ -42,6 +45,7 @@ final class Convergence {
   /** Refuses a node that cannot be used, or data that could not be moved, before any stage. */
   List<Stage> stages() {
     sortNodes();
+    survey.view().members().stream().filter(this::isDisplaced).forEach(this::remove);
     List<ShardView> kept =
         survey.view().shards().stream()
             .filter(shard -> !shard.slots().isEmpty())
@@ -67,14 +71,16 @@ final class Convergence {
   private void sortNodes() {
     Map<String, String> byId = new HashMap<>();
     for (String name : wanted.nodes()) {
+      Optional<NodeView> member = memberAt(name);
       String id =
-          names.isMember(name)
-              ? answering(names.member(name), "").id()
-              : names.newcomer(name).ref().id();
+          member
+              .map(node -> answering(node, "").id())
+              .orElseGet(() -> names.newcomer(name).ref().id());
+
       String twin = byId.put(id, name);
       if (twin != null) {
         throw Refusal.invalid("%s and %s are the same node", twin, name);
-      } else if (names.isMember(name)) {
+      } else if (member.isPresent()) {
         listed.put(id, name);
       } else {
         spare.add(name);
@@ -133,10 +139,25 @@ final class Convergence {
           new Stage("switch over to " + all.getFirst(), new Request.Switchover(all.getFirst())));
     }
     shard.members().stream()
-        .filter(member -> !listed.containsKey(member.id()))
-        .forEach(
-            member ->
-                stages.add(new Stage("remove " + member, new Request.RemoveNode(member.id()))));
+        .filter(member -> !listed.containsKey(member.id()) && !isDisplaced(member))
+        .forEach(this::remove);
+  }
+
+  private void remove(NodeView member) {
+    stages.add(new Stage("remove " + member, new Request.RemoveNode(member.id())));
+  }
+
+  /**
+   * Whether an empty node has its name, as after the loss of its disk. It must go before that
+   * joins.
+   */
+  private boolean isDisplaced(NodeView member) {
+    return !listed.containsKey(member.id())
+        && wanted.nodes().stream().map(Addresses::parse).anyMatch(member::isAt);
+  }
+
+  private Optional<NodeView> memberAt(String name) {
+    return survey.view().member(names.viewOf(name).myself().id());
   }
 
   /** Makes up a shard's number with the spare nodes that are furthest from its others. */
@@ -155,8 +176,8 @@ final class Convergence {
   }
 
   private Placement.Site site(String name) {
-    return names.isMember(name)
-        ? Placement.Site.of(names.member(name).ref(), survey.facts(names.member(name)))
-        : names.newcomer(name).site();
+    return memberAt(name)
+        .map(member -> Placement.Site.of(member, survey.facts(member)))
+        .orElseGet(() -> names.newcomer(name).site());
   }
 }

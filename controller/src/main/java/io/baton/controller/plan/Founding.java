@@ -65,7 +65,9 @@ final class Founding {
             member ->
                 warnings.add(
                     member + " is not a Baton node, so its shard's slots cannot be moved"));
-    steps.add(new Step.Manage(view.refs(), null));
+    steps.add(
+        new Step.Manage(
+            view.withNamesOf(managed == null ? List.of() : state.nodes()).refs(), null));
     return finish("adopt the cluster of " + view.myself());
   }
 

@@ -1,6 +1,7 @@
 package io.baton.controller.plan;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.function.Predicate.not;
 
 import io.baton.controller.model.Amount;
 import io.baton.controller.model.Plan;
@@ -25,7 +26,7 @@ record GroupAdoption(ControllerSession session, State state) {
   private static final int MAX_HOPS = 8;
 
   CompletableFuture<Plan> plan(Endpoint anyNode) {
-    return primaryOf(anyNode, MAX_HOPS).thenApply(this::adopt);
+    return primaryOf(anyNode, MAX_HOPS).thenCompose(this::adopt);
   }
 
   private CompletableFuture<Report> primaryOf(Endpoint address, int hopsLeft) {
@@ -41,13 +42,11 @@ record GroupAdoption(ControllerSession session, State state) {
               }
               RetryableException.unless(
                   hopsLeft > 0 && info.isFollowing(), address + " is not in step with a primary");
-              return primaryOf(
-                  new Endpoint(info.text("master_host"), (int) info.number("master_port")),
-                  hopsLeft - 1);
+              return primaryOf(info.primary().orElseThrow(), hopsLeft - 1);
             });
   }
 
-  private Plan adopt(Report primary) {
+  private CompletableFuture<Plan> adopt(Report primary) {
     List<NodeRef> nodes = new ArrayList<>(List.of(primary.node()));
     List<String> warnings = new ArrayList<>();
     primary
@@ -70,22 +69,40 @@ record GroupAdoption(ControllerSession session, State state) {
         .forEach(
             known ->
                 warnings.add(known + " is not connected to the primary, and is no longer managed"));
+
+    return enlist(primary, nodes, List.of()).thenApply(plan -> plan.warning(warnings));
+  }
+
+  /**
+   * Makes these the members, after some first steps. New ones get the others' settings and users.
+   *
+   * @param nodes begins with the primary
+   */
+  CompletableFuture<Plan> enlist(Report primary, List<NodeRef> nodes, List<Step> first) {
     GroupStatus status = primary.said();
     var group =
         new StandaloneGroup(
             status.group().isEmpty() ? session.newName() : status.group(), status.epoch() + 1);
-    List<Step> steps =
+    List<Step> steps = new ArrayList<>(first);
+    steps.addAll(
         List.of(
             new Step.Enlist(nodes, group),
             new Step.Manage(nodes, group),
-            new Step.Agree(nodes, true));
-    return new Plan(
-        session.newName(),
-        "adopt the group of " + primary.node(),
-        steps,
-        warnings,
-        List.of(),
-        Amount.NONE,
-        null);
+            new Step.Agree(nodes, true)));
+    var plan =
+        new Plan(
+            session.newName(),
+            "adopt the group of " + primary.node(),
+            steps,
+            List.of(),
+            List.of(),
+            Amount.NONE,
+            null);
+    List<NodeRef> newcomers = nodes.stream().filter(not(state.nodes()::contains)).toList();
+    return nodes.stream()
+        .filter(state.nodes()::contains)
+        .findFirst()
+        .map(member -> new Logins(session, state).copyTo(newcomers, member, plan, steps.size()))
+        .orElseGet(() -> completedFuture(plan));
   }
 }

@@ -62,8 +62,7 @@ final class Maintenance {
   }
 
   private Stream<Placement.Site> sites(ShardView shard) {
-    return shard.members().stream()
-        .map(member -> Placement.Site.of(member.ref(), draft.facts(member)));
+    return shard.members().stream().map(member -> Placement.Site.of(member, draft.facts(member)));
   }
 
   void removeNode(String name) {

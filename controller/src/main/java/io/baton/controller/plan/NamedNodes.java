@@ -37,9 +37,9 @@ final class NamedNodes {
   private final Map<String, Survey> newcomers = new HashMap<>();
 
   /** A node that is to join. */
-  record Newcomer(NodeRef ref, Facts facts) {
-    Placement.Site site() {
-      return Placement.Site.of(ref, facts);
+  record Newcomer(NodeRef ref, Facts facts, Placement.Site site) {
+    Newcomer(NodeView node, Facts facts) {
+      this(node.ref(), facts, Placement.Site.of(node, facts));
     }
   }
 
@@ -73,7 +73,7 @@ final class NamedNodes {
   private static Optional<NodeView> find(String name, List<NodeView> all) {
     Optional<Endpoint> address = Endpoint.tryParse(name);
     if (address.isPresent()) {
-      return all.stream().filter(member -> member.address().equals(address.get())).findFirst();
+      return all.stream().filter(member -> member.isAt(address.get())).findFirst();
     }
     if (!isIdPrefix(name)) {
       throw Refusal.invalid("'%s' is neither HOST:PORT nor at least 6 digits of a node's ID", name);
@@ -89,10 +89,10 @@ final class NamedNodes {
 
   private CompletableFuture<Boolean> ask(
       ControllerSession session, String name, List<NodeView> all) {
+    Endpoint address = Addresses.parse(name);
     CompletableFuture<TopologyView> asked =
         RetryableException.recover(
-            session.nodes().viewAt(Addresses.parse(name)),
-            failure -> failedFuture(unusable(failure)));
+            session.nodes().viewAt(address), failure -> failedFuture(unusable(failure)));
     return asked.thenCompose(
         view -> {
           all.stream()
@@ -101,7 +101,8 @@ final class NamedNodes {
           outsiders.put(name, view);
           return view.members().size() > 1
               ? completedFuture(true)
-              : Survey.of(session, view).thenApply(alone -> newcomers.put(name, alone) == null);
+              : Survey.of(session, view.withNamesOf(List.of(view.myself().ref().at(address))))
+                  .thenApply(alone -> newcomers.put(name, alone) == null);
         });
   }
 
@@ -150,7 +151,7 @@ final class NamedNodes {
               + " FLUSHALL and CLUSTER RESET",
           name, facts.keys(), node.slots().size());
     }
-    return new Newcomer(node.ref(), facts);
+    return new Newcomer(node, facts);
   }
 
   static void requireDistinct(List<Newcomer> nodes) {

@@ -1,7 +1,7 @@
 package io.baton.controller.plan;
 
 import io.baton.controller.survey.Facts;
-import io.baton.remote.topology.NodeRef;
+import io.baton.remote.topology.NodeView;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,8 +14,9 @@ import java.util.stream.IntStream;
 final class Placement {
   /** Where a node runs. The zone may be empty. */
   record Site(String zone, String host) {
-    static Site of(NodeRef node, Facts facts) {
-      return new Site(facts.zone(), node.address().host());
+    /** Two names may be one machine's, so the address counts. */
+    static Site of(NodeView node, Facts facts) {
+      return new Site(facts.zone(), node.listedAt().host());
     }
 
     /** The failure domain: the zone, or without one the host. */

@@ -121,7 +121,7 @@ final class PlanDraft {
               + " use `baton cluster rebalance`",
           name);
     }
-    return new NamedNodes.Newcomer(member.ref(), facts(member));
+    return new NamedNodes.Newcomer(member, facts(member));
   }
 
   /** Takes nodes out. Those that answer are reset only once clients have stopped coming. */

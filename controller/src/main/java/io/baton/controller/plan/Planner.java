@@ -1,12 +1,10 @@
 package io.baton.controller.plan;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.baton.controller.model.Addresses;
-import io.baton.controller.model.Job;
 import io.baton.controller.model.Measure;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Refusal;
@@ -29,7 +27,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -86,7 +83,8 @@ public final class Planner {
             switch (request) {
               case Request.Adopt adopt -> adopt(adopt, state);
               case Request.Create _ -> found(request, state);
-              case Request.Apply apply -> apply(apply, state);
+              case Request.Apply apply ->
+                  new ApplyPlanner(session, state, apply, next -> plan(next, state)).plan();
               case Request.ForAllNodes all ->
                   new Reconfiguration(session, requireManaged(state)).plan(all);
               default ->
@@ -153,57 +151,6 @@ public final class Planner {
     return state;
   }
 
-  /** The plan's warnings name the jobs that will follow it. */
-  private CompletableFuture<Proposal> apply(Request.Apply wanted, State state) {
-    if (state.group() != null) {
-      throw Refusal.because("this controller manages a standalone group, which has no shards");
-    }
-    var create = new Request.Create(wanted.nodes(), wanted.replicas());
-    if (state.nodes().isEmpty()) {
-      return NamedNodes.resolve(session, wanted.nodes(), null)
-          .thenCompose(
-              names ->
-                  plan(
-                      wanted.nodes().stream()
-                          .filter(name -> !names.viewOf(name).served().isEmpty())
-                          .findFirst()
-                          .<Request>map(Request.Adopt::new)
-                          .orElse(create),
-                      state));
-    } else if (wasCutShort(state, Plan::founds)) {
-      return plan(create, state);
-    }
-    return survey(state)
-        .thenCompose(
-            survey ->
-                NamedNodes.resolve(session, wanted.nodes(), survey)
-                    .thenApply(names -> new Convergence(wanted, survey, names).stages()))
-        .thenCompose(
-            stages -> {
-              if (stages.isEmpty()) {
-                return wasCutShort(state, Plan::movesSlots)
-                    ? plan(new Request.Rebalance(null, null), state)
-                    : change(wanted, state, draft -> draft.summarize("keep the cluster as it is"));
-              }
-              List<String> later =
-                  stages.stream()
-                      .skip(1)
-                      .map(stage -> "a later job will " + stage.summary())
-                      .toList();
-              return plan(stages.getFirst().request(), state)
-                  .thenApply(first -> first.with(first.plan.warning(later)));
-            });
-  }
-
-  /** Whether the latest job of a kind has failed or was cancelled. */
-  private static boolean wasCutShort(State state, Predicate<Plan> kind) {
-    return state.jobs().reversed().stream()
-        .filter(job -> kind.test(job.plan()))
-        .findFirst()
-        .filter(job -> job.state() != Job.Phase.SUCCEEDED)
-        .isPresent();
-  }
-
   private CompletableFuture<Proposal> adopt(Request.Adopt request, State state) {
     Endpoint node = Addresses.parse(request.node());
     return session
@@ -219,7 +166,6 @@ public final class Planner {
   private CompletableFuture<Proposal> adoptGroup(Endpoint node, State state) {
     return new GroupAdoption(session, state)
         .plan(node)
-        .thenCompose(plan -> withLoginsInGroup(plan, state))
         .thenCompose(
             plan ->
                 requireNoOtherGroup(((Step.Enlist) plan.steps().getFirst()).nodes(), state)
@@ -232,19 +178,6 @@ public final class Planner {
                           }
                           return new Proposal(plan, null, state.lastJob());
                         }));
-  }
-
-  /** A group that is adopted again may have new members. */
-  private CompletableFuture<Plan> withLoginsInGroup(Plan plan, State state) {
-    Map<Boolean, List<NodeRef>> known =
-        ((Step.Enlist) plan.steps().getFirst())
-            .nodes().stream().collect(Collectors.partitioningBy(state.nodes()::contains));
-    List<NodeRef> members = requireNonNull(known.get(true));
-    return members.isEmpty()
-        ? completedFuture(plan)
-        : new Logins(session, state)
-            .copyTo(
-                requireNonNull(known.get(false)), members.getFirst(), plan, plan.steps().size());
   }
 
   /** A managed group is given up only for one that shares a node with it, or if it is gone. */

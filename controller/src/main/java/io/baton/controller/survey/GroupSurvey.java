@@ -35,6 +35,11 @@ public record GroupSurvey(StandaloneGroup group, List<Report> reports) {
     public GroupStatus said() {
       return requireNonNull(status);
     }
+
+    /** As after the loss of its disk: it follows by its configuration, and has been fed nothing. */
+    public boolean isBlankReplica() {
+      return said().role() == Role.FOLLOWING && said().offset() <= 0 && facts.keys() == 0;
+    }
   }
 
   /** Asks the nodes of the group that the controller manages. */

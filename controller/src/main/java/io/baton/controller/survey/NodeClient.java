@@ -124,7 +124,7 @@ public final class NodeClient {
         .thenApply(
             view -> {
               requireIdentity(node, view.myself().id());
-              return view;
+              return view.withNamesOf(List.of(node));
             });
   }
 
@@ -132,7 +132,10 @@ public final class NodeClient {
     RetryableException.unless(id.equals(expected.id()), "another node now answers at " + expected);
   }
 
-  /** The view of the first of these nodes that answers and still belongs to a cluster. */
+  /**
+   * The view of the first of these nodes that answers and still belongs to a cluster. It keeps
+   * their names.
+   */
   public CompletableFuture<TopologyView> anyView(List<NodeRef> known) {
     List<NodeRef> order = new ArrayList<>(known);
     if (lastResponder != null && order.remove(lastResponder)) {
@@ -142,7 +145,8 @@ public final class NodeClient {
         failedFuture(new RetryableException("no node is known"));
     for (NodeRef node : order) {
       found =
-          RetryableException.recover(found, _ -> view(node).thenApply(view -> accept(node, view)));
+          RetryableException.recover(
+              found, _ -> view(node).thenApply(view -> accept(node, view.withNamesOf(known))));
     }
     return RetryableException.recover(
         found,

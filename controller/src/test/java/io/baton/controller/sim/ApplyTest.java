@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.baton.controller.model.Job;
 import io.baton.controller.model.Request;
 import io.baton.protocol.KeySlot;
+import io.baton.remote.topology.NodeRef;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
@@ -54,6 +56,64 @@ class ApplyTest extends OnStage {
     stage.node(nodes.getLast()).crash();
     assertRefused(
         new Request.Apply(2, 0, nodes.subList(0, 2)), nodes.getLast(), "data would be lost");
+  }
+
+  @Test
+  void namesStayNamesAndFindTheClusterAfterEveryAddressHasChanged() {
+    List<String> nodes =
+        IntStream.range(0, 6)
+            .mapToObj(i -> stage.newNamedNode("db-" + i, "appendonly yes", "appendfsync always"))
+            .toList();
+    apply(2, 1, nodes.subList(0, 4));
+    stage.call("SET key kept");
+    assertThat(known()).containsExactlyInAnyOrderElementsOf(nodes.subList(0, 4));
+
+    stage.controller.crash();
+    for (String name : nodes) {
+      stage.node(name).crash();
+      stage.node(name).changeAddress();
+    }
+    nodes.forEach(name -> stage.node(name).start());
+    stage.controller.start();
+    stage.sim.runFor(10_000);
+
+    assertThat(stage.plan(new Request.Apply(3, 1, nodes)).steps())
+        .allSatisfy(step -> assertThat(step.describe()).doesNotContain("10.0."));
+    apply(3, 1, nodes);
+    assertThat(known()).containsExactlyInAnyOrderElementsOf(nodes);
+    assertThat(stage.call("GET key")).isEqualTo("kept");
+  }
+
+  @Test
+  void aClusterThatWasMadeByAddressTakesTheNamesOfTheFile() {
+    List<String> nodes = List.of(stage.newNamedNode("a"), stage.newNamedNode("b"));
+    List<String> addresses =
+        nodes.stream().map(name -> stage.node(name).endpoint().toString()).toList();
+    apply(1, 1, addresses);
+    apply(1, 1, nodes);
+    assertThat(known()).containsExactlyInAnyOrderElementsOf(nodes);
+    apply(1, 1, addresses);
+    assertThat(known()).containsExactlyInAnyOrderElementsOf(addresses);
+  }
+
+  @Test
+  void anEmptyNodeThatHasTakenAMembersNameReplacesIt() {
+    List<String> nodes =
+        IntStream.range(0, 6).mapToObj(i -> stage.newNamedNode("db-" + i)).toList();
+    apply(3, 1, nodes);
+    stage.fill("key", 30, 1);
+    stage.sim.runFor(500);
+    stage.node(nodes.getFirst()).crash();
+    stage.newNamedNode("db-0");
+    assertRefused(new Request.Apply(3, 1, nodes), "db-0", "data would be lost");
+
+    stage.sim.runFor(10_000);
+    apply(3, 1, nodes);
+    IntStream.range(0, 30).forEach(i -> assertThat(stage.call("GET", "key" + i)).isEqualTo("v"));
+  }
+
+  private List<String> known() {
+    return stage.controller.state().nodes().stream().map(NodeRef::toString).toList();
   }
 
   private void apply(int shards, int replicas, List<String> nodes) {

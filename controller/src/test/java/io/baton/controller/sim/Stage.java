@@ -15,6 +15,7 @@ import io.baton.remote.topology.NodeView;
 import io.baton.remote.topology.TopologyView;
 import io.baton.simulator.Answer;
 import io.baton.simulator.ClientMachine;
+import io.baton.simulator.Machine;
 import io.baton.simulator.SimClient;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,6 +64,16 @@ final class Stage implements AutoCloseable {
     node.configure("cluster-node-timeout " + NODE_TIMEOUT_MILLIS).configure(settings).start();
     nodes.put(node.endpoint().toString(), node);
     return node.endpoint().toString();
+  }
+
+  /** Starts an empty node that goes by a host name, and gives that with its port. */
+  String newNamedNode(String host, String... settings) {
+    SimNode node = node(newNode(settings));
+    node.takeName(host);
+    node.run("CONFIG SET cluster-announce-hostname", host);
+    node.configure("cluster-announce-hostname " + host);
+    nodes.put(host + ":" + Machine.PORT, node);
+    return host + ":" + Machine.PORT;
   }
 
   SimNode node(String address) {

@@ -106,4 +106,12 @@ public record InfoFields(Map<String, String> fields) {
   public boolean isStarting() {
     return text("ready").equals("0") && number("uptime_in_seconds") < MAX_STARTING_SECONDS;
   }
+
+  /**
+   * Whether it has keys that no primary is known to have too. It takes two sections: replication
+   * and keyspace.
+   */
+  public boolean hasOwnData() {
+    return keys() > 0 && !isFollowing();
+  }
 }

@@ -42,8 +42,10 @@ final class ClusterNodesLine {
       }
     }
     // A node that has met no other does not know its own address.
+    NodeRef ref = ref(id, fields.get(1), flags.contains(Flag.MYSELF) ? asked.host() : "");
     return new NodeView(
-        ref(id, fields.get(1), flags.contains(Flag.MYSELF) ? asked.host() : ""),
+        ref,
+        ref.address(),
         primaryId.isEmpty() ? id : primaryId,
         primaryId,
         flags,

@@ -8,12 +8,14 @@ import java.util.Set;
 /**
  * A node as some member of its cluster sees it: one line of CLUSTER NODES.
  *
+ * @param listedAt its address on that line. The reference may have a host name in its place
  * @param shard the ID of its shard
  * @param primaryId the node that it replicates, or empty
  * @param openSlots the slots that it is moving key by key, which only its own line shows
  */
 public record NodeView(
     NodeRef ref,
+    Endpoint listedAt,
     String shard,
     String primaryId,
     Set<Flag> flags,
@@ -53,6 +55,10 @@ public record NodeView(
     return ref.address();
   }
 
+  public boolean isAt(Endpoint address) {
+    return address.equals(address()) || address.equals(listedAt);
+  }
+
   public boolean isPrimary() {
     return !isReplica();
   }
@@ -81,7 +87,12 @@ public record NodeView(
   }
 
   NodeView inShard(String id) {
-    return new NodeView(ref, id, primaryId, flags, configEpoch, slots, openSlots);
+    return new NodeView(ref, listedAt, id, primaryId, flags, configEpoch, slots, openSlots);
+  }
+
+  NodeView at(Endpoint address) {
+    return new NodeView(
+        ref.at(address), listedAt, shard, primaryId, flags, configEpoch, slots, openSlots);
   }
 
   @Override

@@ -86,6 +86,16 @@ public final class TopologyView {
     return new TopologyView(myself, members, handshaking);
   }
 
+  /** The same, with the members that these know by a host name under that name. */
+  public TopologyView withNamesOf(List<NodeRef> known) {
+    Map<String, NodeView> named = new LinkedHashMap<>(members);
+    known.stream()
+        .filter(node -> node.address().isName())
+        .forEach(
+            node -> named.computeIfPresent(node.id(), (_, member) -> member.at(node.address())));
+    return new TopologyView(requireNonNull(named.get(myself.id())), named, handshaking);
+  }
+
   /** Whether the viewer is still meeting some node. */
   public boolean isHandshaking() {
     return handshaking;
