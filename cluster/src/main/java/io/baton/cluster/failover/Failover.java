@@ -32,7 +32,7 @@ public final class Failover {
   private final Shards shards;
   private final Quorum quorum;
   private final Eligibility eligibility;
-  private final HandoverDoubt doubt;
+  private final Doubts doubts;
   private final Registers registers;
   private final Voter voter;
   private final ReplicaMigration migration;
@@ -52,9 +52,9 @@ public final class Failover {
     host = bus.host().failover();
     quorum = new Quorum(topology, bus.host(), bus.clock());
     eligibility = new Eligibility(bus);
-    doubt = new HandoverDoubt(bus, quorum);
-    registers = new Registers(bus, doubt);
-    voter = new Voter(bus, shards, registers);
+    doubts = new Doubts(bus);
+    registers = new Registers(bus, doubts);
+    voter = new Voter(bus, shards, registers, doubts);
     migration = new ReplicaMigration(bus);
     diagnosis = new Diagnosis(bus, quorum, registers);
   }
@@ -183,11 +183,9 @@ public final class Failover {
   }
 
   public void tick() {
+    doubts.tick();
     registers.tick();
     advance();
-    if (manualFailover == null) {
-      doubt.tick();
-    }
     migration.tick();
     diagnosis.tick();
   }
@@ -219,6 +217,7 @@ public final class Failover {
 
   /** Follows every heartbeat of a member. */
   public void heardFrom(Member sender, Message.Header header) {
+    doubts.review();
     if (election != null && sender.equals(election.primary)) {
       election.hearPrimary(header);
     }
@@ -269,7 +268,7 @@ public final class Failover {
 
   private void finishSteppingDown() {
     nominate(null);
-    doubt.close();
+
     if (manualFailover != null) {
       if (manualFailover.ledTo(topology.primaryOf(myself))) {
         eligibility.handedOver();
@@ -418,18 +417,23 @@ public final class Failover {
       return;
     }
     if (isInCharge()
-        && !doubt.isOpen()
         && myself.id().equals(replica.primaryId())
         && host.mayHandOverTo(replica.id())
         && !bus.host().awaitsListenersOn(replica)
         && host.windDown()
         && canSettleOpenMoves(replica)) {
       nominate(null);
-      manualFailover =
-          new ManualFailover(bus, quorum, doubt, shards, replica, this::endManualFailover);
+      manualFailover = new ManualFailover(bus, quorum, shards, replica, this::endManualFailover);
     }
-    if (manualFailover != null && manualFailover.target.equals(replica)) {
-      manualFailover.whenTargetMayGo(() -> signal(replica, Set.of(Signal.PAUSED)));
+    ManualFailover consented = manualFailover;
+    if (consented != null && consented.target.equals(replica)) {
+      // A reply that still waited when this node stepped down could never be sent.
+      host.whenCommitted(
+          () -> {
+            if (consented.equals(manualFailover) && consented.isOffered()) {
+              signal(replica, Set.of(Signal.PAUSED));
+            }
+          });
     }
   }
 

@@ -29,7 +29,7 @@ final class ManualFailover {
 
   private final Bus bus;
   private final Quorum quorum;
-  private final HandoverDoubt doubt;
+
   private final Shards shards;
   private final FailoverHost host;
   private final Runnable resume;
@@ -39,11 +39,9 @@ final class ManualFailover {
   private long revokingEpoch;
   private long pollingSince = NEVER;
   private boolean over;
-  private boolean onRecord;
 
-  ManualFailover(
-      Bus bus, Quorum quorum, HandoverDoubt doubt, Shards shards, Member target, Runnable resume) {
-    this.doubt = doubt;
+  ManualFailover(Bus bus, Quorum quorum, Shards shards, Member target, Runnable resume) {
+
     this.bus = bus;
     this.quorum = quorum;
     this.shards = shards;
@@ -57,30 +55,6 @@ final class ManualFailover {
 
     bus.log().info("Holding clients for {} to take over", target);
     bus.host().reached(FailoverPoint.CLIENTS_HELD);
-  }
-
-  /** Runs a task once the target may be told to go ahead, or never. */
-  void whenTargetMayGo(Runnable task) {
-    if (over || !isOffered()) {
-      return;
-    }
-    if (host.syncRole() != SyncRole.OFF && !onRecord) {
-      doubt.open(
-          target,
-          highestBallot,
-          () -> {
-            onRecord = true;
-            whenTargetMayGo(task);
-          });
-    } else {
-      // A reply that still waited when this node stepped down could never be sent.
-      host.whenCommitted(
-          () -> {
-            if (!over && isOffered()) {
-              task.run();
-            }
-          });
-    }
   }
 
   /**
@@ -105,12 +79,30 @@ final class ManualFailover {
       quorum.pingVoters();
     }
 
-    if (pollingSince != NEVER && doubt.mostHaveAnsweredSince(pollingSince) && !over) {
+    if (pollingSince != NEVER && hasHeardEnough() && !over) {
       if (!shards.isDeposed()) {
         bus.ownership().claim(SlotSet.EMPTY, revokingEpoch);
       }
       giveUp();
     }
+  }
+
+  /**
+   * A target that was promoted unheard counts as a voter in this node's place. Among an odd number,
+   * it could have a majority of its own, and have recorded in-sync sets that no higher epoch may
+   * undo.
+   */
+  private boolean couldSplitTheVoters() {
+    return host.syncRole() != SyncRole.OFF && bus.topology().voters() % 2 == 1;
+  }
+
+  private boolean hasHeardEnough() {
+    return quorum.hasAnsweredSince(pollingSince)
+        && (!couldSplitTheVoters()
+            || quorum.includes(
+                voter ->
+                    (voter.isMyself() ? target : voter).contact().answeredPingSentAt()
+                        >= pollingSince));
   }
 
   void end() {
@@ -125,14 +117,7 @@ final class ManualFailover {
     if (!host.keeps(SafetyRule.HOLD_OUTLASTS_THE_TARGETS_DEADLINE)) {
       giveUp();
     } else if (host.isInSync(target.id())) {
-      host.recordEpoch(revokingEpoch, this::revoked);
-    }
-  }
-
-  private void revoked() {
-    if (!over) {
-      doubt.close();
-      giveUp();
+      host.recordEpoch(revokingEpoch, this::giveUp);
     }
   }
 

@@ -11,7 +11,6 @@ import io.baton.cluster.wire.Packet;
 import io.baton.cluster.wire.Packet.Register.Purpose;
 import io.baton.protocol.peer.InSyncSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,29 +23,25 @@ import org.jspecify.annotations.Nullable;
  * become a voter.
  *
  * <p>A voter that is replaced must not count beside its successor. So a vote brings the candidate
- * all of the voter's copies, and the voter's later answers say that the old primary is in doubt.
+ * all of the voter's copies, and the voter's later answers say that the old primary is {@linkplain
+ * Doubts in doubt}.
  */
 public final class Registers {
   private static final String NOTE_PREFIX = "inSync-";
 
   private final Bus bus;
   private final Topology topology;
-  private final HandoverDoubt handover;
+  private final Doubts doubts;
   private final Map<NodeId, RegisterCopy> copies = new TreeMap<>();
-
-  /** The primaries that this node has voted to replace. */
-  private final Map<Member, Doubt> doubts = new LinkedHashMap<>();
 
   /** The link on which each member was last sent the copy of this node's own shard. */
   private final Map<Member, Links.BusLink> told = new HashMap<>();
 
   private @Nullable RegisterChange change;
 
-  private record Doubt(long epoch, long untilMillis) {}
-
   /** A damaged copy is left out, as if this node had missed it. */
-  Registers(Bus bus, HandoverDoubt handover) {
-    this.handover = handover;
+  Registers(Bus bus, Doubts doubts) {
+    this.doubts = doubts;
     this.bus = bus;
     this.topology = bus.topology();
     for (Member member : topology.members()) {
@@ -105,8 +100,7 @@ public final class Registers {
   }
 
   void tick() {
-    long now = bus.clock().millis();
-    doubts.entrySet().removeIf(doubt -> doubt.getValue().untilMillis <= now);
+
     if (change != null) {
       change.tick();
     }
@@ -123,11 +117,6 @@ public final class Registers {
         }
       }
     }
-  }
-
-  /** Says that this node votes for a ballot which may replace a primary within so long. */
-  void doubt(Member primary, long epoch, long millis) {
-    doubts.put(primary, new Doubt(epoch, bus.clock().millis() + millis));
   }
 
   void tellAll(Member member) {
@@ -178,15 +167,8 @@ public final class Registers {
   private Packet.Register packet(NodeId shard, Purpose purpose) {
     List<NodeId> doubted =
         purpose == Purpose.ANSWERS
-            ? topology.members().stream().filter(this::isDoubted).map(Member::id).toList()
+            ? topology.members().stream().filter(doubts::includes).map(Member::id).toList()
             : List.of();
     return new Packet.Register(shard, copyOf(shard), purpose, topology.voters(), doubted);
-  }
-
-  private boolean isDoubted(Member member) {
-    Doubt doubt = doubts.get(member);
-    return (doubt != null && member.claim().epoch() < doubt.epoch)
-        || (member.isPrimary() && bus.shards().successorOf(member) != null)
-        || (member.isMyself() && (!member.isPrimary() || handover.excludesMyself()));
   }
 }

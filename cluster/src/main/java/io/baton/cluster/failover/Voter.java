@@ -29,6 +29,7 @@ final class Voter {
   private final Ownership ownership;
   private final Shards shards;
   private final Registers registers;
+  private final Doubts doubts;
   private final Persistence persistence;
   private final Composer composer;
   private final ClusterHost host;
@@ -41,7 +42,8 @@ final class Voter {
   /** Who has the latest vote, once that is durable. */
   private @Nullable NodeId chosen;
 
-  Voter(Bus bus, Shards shards, Registers registers) {
+  Voter(Bus bus, Shards shards, Registers registers, Doubts doubts) {
+    this.doubts = doubts;
     this.registers = registers;
     this.topology = bus.topology();
     this.ownership = bus.ownership();
@@ -83,14 +85,14 @@ final class Voter {
   private void consider(Member candidate, Member primary, Message.Header request) {
     long epoch = request.currentEpoch();
     if (request.signals().contains(Signal.FORCED)) {
-      registers.doubt(primary, epoch, host.failover().policy().manualTimeoutMillis());
+      doubts.add(primary, candidate, host.failover().policy().manualTimeoutMillis());
       vote(candidate, epoch);
     } else if (registers.latestOf(primary).isOn()
         && host.failover().keeps(SafetyRule.ONLY_RECORDED_MEMBERS_LEAD)) {
       // It has not heard that its shard is synchronous, where the in-sync set names the successor.
       registers.tellAll(candidate);
     } else if (primary.isFailed() && !hasJustVotedForAnother(primary, candidate)) {
-      registers.doubt(primary, epoch, Election.ballotMillis(host));
+      doubts.add(primary, candidate, Election.ballotMillis(host));
       recentVotes.put(primary.id(), new RecentVote(candidate.id(), clock.millis()));
       vote(candidate, epoch);
     }

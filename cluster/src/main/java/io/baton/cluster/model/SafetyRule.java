@@ -66,8 +66,10 @@ public enum SafetyRule {
   /** Without it, a replica takes over while the lease that it granted still runs. */
   SUCCESSOR_OUTWAITS_THE_LEASE,
 
-  /** Without it, a primary that restarts forgets that a replica may have taken over unheard. */
-  HANDOVER_IS_REMEMBERED,
+  /**
+   * Without it, a voter forgets in time, or in a restart, that its candidate may have won unheard.
+   */
+  DOUBT_OUTLASTS_THE_BALLOT,
 
   /** Without it, the source of a move releases slots with writes that are not committed. */
   MOVE_COMMITS_BEFORE_RELEASING,

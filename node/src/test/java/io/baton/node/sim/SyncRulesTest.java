@@ -190,7 +190,7 @@ class SyncRulesTest {
   @Test
   void aPrimaryThatRestartsInACutSwitchoverDoesNotServeBesideItsSuccessor() {
     goesWrongOnlyWithout(
-        SafetyRule.HANDOVER_IS_REMEMBERED,
+        SafetyRule.DOUBT_OUTLASTS_THE_BALLOT,
         1,
         DURABLE,
         shard -> {
