@@ -25,7 +25,7 @@ import picocli.CommandLine.Unmatched;
       "Run one node.",
       "",
       "FILE is a configuration file in Valkey's syntax. Directives on the command line",
-      "count as its last lines. docs/configuration.md lists them all.",
+      "count as its last lines. docs/reference/configuration.md lists them all.",
       ""
     },
     footerHeading = "%nExamples:%n",

@@ -45,8 +45,24 @@ public final class Certificates {
 
   /** A certificate for the loopback address, with a key of this kind in OpenSSL's older form. */
   public Tls.Identity issue(String subject, String algorithm) throws Exception {
+    return issue(subject, algorithm, new GeneralName(GeneralName.iPAddress, Ports.HOST));
+  }
+
+  /** A certificate for these host names. */
+  public Tls.Identity issueFor(String subject, List<String> hosts) throws Exception {
+    return issue(
+        subject,
+        "EC",
+        hosts.stream()
+            .map(host -> new GeneralName(GeneralName.dNSName, host))
+            .toArray(GeneralName[]::new));
+  }
+
+  private Tls.Identity issue(String subject, String algorithm, GeneralName... names)
+      throws Exception {
     KeyPair own = newKeys(algorithm);
-    var address = new GeneralNames(new GeneralName(GeneralName.iPAddress, Ports.HOST));
+    var address = new GeneralNames(names);
+
     var identity =
         new Tls.Identity(dir.resolve(subject + ".crt"), dir.resolve(subject + ".key"), "");
     write(

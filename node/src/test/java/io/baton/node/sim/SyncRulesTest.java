@@ -219,6 +219,36 @@ class SyncRulesTest {
   }
 
   @Test
+  void aPrimaryThatWasReplacedUnheardMakesNoMajorityForAnotherShard() {
+    goesWrongOnlyWithout(
+        SafetyRule.DOUBT_OUTLASTS_THE_BALLOT,
+        1,
+        QUICK,
+        shard -> {
+          SimNode third = shard.cluster.primaries().get(1);
+          List<SimNode> oldSide = List.of(shard.primary, third);
+          Moment promoted =
+              shard
+                  .replica
+                  .at(FailoverPoint.PROMOTED)
+                  .then(
+                      () -> {
+                        oldSide.forEach(shard.replica::partitionFrom);
+                        oldSide.forEach(shard.other::partitionFrom);
+                      });
+          shard.primary.crash();
+          promoted.await();
+          third.crash();
+          oldSide.forEach(SimNode::start);
+          shard.sim.runFor(15_000);
+          List.of(shard.other, third).forEach(shard::turnOn);
+          shard.awaitInSync(shard.other, 0);
+          shard.sim.runFor(2000);
+          return third.call("INFO replication").contains("sync_state:alone");
+        });
+  }
+
+  @Test
   void aMoveShowsNoWriteThatItsSourceCouldLose() {
     goesBackOnlyWithout(
         SafetyRule.MOVE_COMMITS_BEFORE_RELEASING,

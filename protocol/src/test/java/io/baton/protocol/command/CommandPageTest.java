@@ -12,9 +12,9 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-/** Keeps the tables of docs/commands.md in step with the declarations. */
+/** Keeps the tables of docs/reference/commands.md in step with the declarations. */
 class CommandPageTest {
-  private static final Path PAGE = Path.of("../docs/commands.md");
+  private static final Path PAGE = Path.of("../docs/reference/commands.md");
   private static final String BEGIN = "<!-- Generated from the command declarations. -->\n";
   private static final String END = "<!-- End of the generated part. -->\n";
 
@@ -34,7 +34,7 @@ class CommandPageTest {
 
     assertThat(Files.readString(file))
         .withFailMessage(
-            "docs/commands.md is stale. Regenerate it with:"
+            "docs/reference/commands.md is stale. Regenerate it with:"
                 + " mvn -pl protocol test -Dtest=CommandPageTest -Dbaton.regenerate=true")
         .isEqualTo(fresh);
   }

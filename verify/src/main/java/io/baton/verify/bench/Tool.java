@@ -19,6 +19,11 @@ public final class Tool {
 
   /** Gives all that the program printed. Throws, quoting that, if it fails or takes too long. */
   public static String run(List<String> command) throws IOException, InterruptedException {
+    return run(command, LIMIT);
+  }
+
+  public static String run(List<String> command, Duration limit)
+      throws IOException, InterruptedException {
     Path output = Files.createTempFile("baton-tool-", ".txt");
     try {
       Process process =
@@ -28,7 +33,7 @@ public final class Tool {
               .start();
       try {
         process.getOutputStream().close();
-        boolean ended = process.waitFor(LIMIT);
+        boolean ended = process.waitFor(limit);
         String text = Files.readString(output).strip();
         if (!ended || process.exitValue() != 0) {
           String outcome = ended ? "exited with code " + process.exitValue() : "did not end";

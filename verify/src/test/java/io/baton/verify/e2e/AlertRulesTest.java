@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The alert rules and the Grafana dashboard that Baton ships. */
 class AlertRulesTest {
-  static final Path ETC = Path.of("..", "dist", "src", "etc");
+  static final Path FILES = Path.of("..", "dist", "src", "chart", "monitoring");
 
   @TempDir Path dir;
 
@@ -21,7 +21,7 @@ class AlertRulesTest {
   void eachAlertFiresForItsFaultAlone() throws Exception {
     assertThat(
             Programs.tool(
-                "promtool", "test rules " + ETC.resolveSibling("test/prometheus-rules-test.yml")))
+                "promtool", "test rules " + FILES.resolve("../../test/prometheus-rules-test.yml")))
         .contains("SUCCESS");
   }
 
@@ -29,7 +29,7 @@ class AlertRulesTest {
   void everyQueryOfTheDashboardParses() throws Exception {
     List<String> queries =
         new ObjectMapper()
-            .readTree(ETC.resolve("grafana-dashboard.json").toFile())
+            .readTree(FILES.resolve("grafana-dashboard.json").toFile())
             .findValuesAsText("expr");
     List<Map<String, String>> rules =
         queries.stream()

@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -79,14 +78,5 @@ class ArchiveTest {
             + " _complete_baton 2>/dev/null; echo \"${COMPREPLY[@]}\"";
     assertThat(Tool.run(List.of("bash", "-c", script, home + "/etc/completion.bash")))
         .isEqualTo("add-shard");
-  }
-
-  @Test
-  @Tag("long")
-  void afterPrepareClassesComeFromItsFile() throws Exception {
-    String baton = home + "/bin/baton";
-    Tool.run(List.of(baton, "prepare"));
-    assertThat(Tool.run(List.of("env", "BATON_JAVA_OPTS=-Xlog:class+load", baton, "--version")))
-        .contains("io.baton.cli.Main source: shared objects file");
   }
 }

@@ -118,8 +118,8 @@ class MonitoringTest {
   /** The metrics that the alert rules and the Grafana dashboard ask for. */
   private static Stream<String> shippedNames() throws IOException {
     String both =
-        Files.readString(AlertRulesTest.ETC.resolve("prometheus-rules.yml"))
-            + Files.readString(AlertRulesTest.ETC.resolve("grafana-dashboard.json"));
+        Files.readString(AlertRulesTest.FILES.resolve("prometheus-rules.yml"))
+            + Files.readString(AlertRulesTest.FILES.resolve("grafana-dashboard.json"));
     return Pattern.compile("baton_\\w+").matcher(both).results().map(name -> name.group());
   }
 

@@ -171,7 +171,7 @@ class SwitchoversTest {
   private AutoCloseable startHaproxy() throws Exception {
     var builder =
         new ProcessBuilder(
-            Peers.executable("haproxy").toString(), "-db", "-f", "../docs/haproxy.cfg");
+            Peers.executable("haproxy").toString(), "-db", "-f", "../docs/guides/haproxy.cfg");
     builder.environment().put("STABLE", stable.toString());
     for (int i = 1; i <= 2; i++) {
       NodeProcess node = group.nodes().get(i - 1);

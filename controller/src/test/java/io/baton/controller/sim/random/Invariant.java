@@ -1,6 +1,6 @@
 package io.baton.controller.sim.random;
 
-/** What a random run must uphold. docs/simulator.md explains each. */
+/** What a random run must uphold. docs/internals/simulator.md explains each. */
 enum Invariant {
   NODES_DO_NOT_FAIL,
   ONE_OWNER,

@@ -46,12 +46,6 @@ class RandomSimulationTest {
     check(Plot.SYNC_CLUSTER, LongStream.of(39_226));
   }
 
-  /** The primary that it replaced then gives a third shard's primary a majority. */
-  @Test
-  void aSuccessorThatIsPromotedUnheardLeavesOneMajority() {
-    check(Plot.SYNC_CLUSTER, LongStream.of(19_940));
-  }
-
   @Test
   void aMemberThatHasRestartedKeepsTheSlotsOfAnOpenMove() {
     check(Plot.SYNC_CLUSTER, LongStream.of(43_315));
