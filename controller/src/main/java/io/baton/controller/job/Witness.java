@@ -23,7 +23,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,8 +50,8 @@ final class Witness {
       Map<NodeRef, String> silent) {
     /** Nodes speak of each other by address. */
     Endpoint nameOf(Endpoint address) {
-      return Stream.ofNullable(view)
-          .flatMap(all -> all.members().stream())
+      List<NodeView> members = view == null ? List.of() : view.members();
+      return members.stream()
           .filter(member -> member.isAt(address))
           .map(NodeView::address)
           .findFirst()

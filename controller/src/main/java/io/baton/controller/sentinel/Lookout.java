@@ -135,7 +135,7 @@ final class Lookout {
             .filter(member -> old == null || member.said().epoch() > old.epoch())
             .sorted(Comparator.comparingLong(member -> -member.said().epoch()))
             .map(member -> member.facts().info())
-            .map(info -> new Endpoint(info.text("master_host"), (int) info.number("master_port")));
+            .flatMap(info -> info.primary().stream());
     return survey
         .leader()
         .or(
