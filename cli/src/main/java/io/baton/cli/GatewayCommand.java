@@ -26,7 +26,8 @@ import picocli.CommandLine.Option;
       "",
       "New connections go to whichever node is the primary. After a switch, old ones",
       "stay open for a while so that their clients get REDIRECT. Give every node",
-      "--redirect-announce-address with the gateway's address.",
+      "--redirect-announce-address with the gateway's address. SIGTERM closes each",
+      "connection between two commands.",
       ""
     })
 final class GatewayCommand implements Callable<Integer> {
@@ -101,10 +102,15 @@ final class GatewayCommand implements Callable<Integer> {
             gateway.markWarm();
             ServiceManager.systemdIfAny().ready();
           });
-      gateway.await();
+      try {
+        gateway.await();
+      } catch (InterruptedException e) {
+        gateway.drain();
+      }
     } catch (InterruptedException e) {
-      log.info("Stopped");
+      log.info("Not waiting for the remaining connections");
     }
+    log.info("Stopped");
     return 0;
   }
 }

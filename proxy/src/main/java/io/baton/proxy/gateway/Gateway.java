@@ -1,5 +1,7 @@
 package io.baton.proxy.gateway;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.net.EventLoop;
 import io.baton.net.HttpEndpoints;
 import io.baton.net.HttpEndpoints.Page;
@@ -17,6 +19,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.helpers.NOPLogger;
@@ -29,8 +32,7 @@ public final class Gateway implements AutoCloseable {
   private final EventLoop loop;
   private final Tunnels tunnels;
   private @Nullable HttpPort http;
-
-  private int port;
+  private @Nullable ServerPort clients;
   private volatile boolean warm;
 
   private Gateway(GatewayOptions options, Logger log) {
@@ -78,7 +80,7 @@ public final class Gateway implements AutoCloseable {
   }
 
   public int port() {
-    return port;
+    return requireNonNull(clients).number();
   }
 
   /** From now on {@code /ready} answers as {@code /health} does. */
@@ -91,6 +93,17 @@ public final class Gateway implements AutoCloseable {
     faults.await();
   }
 
+  /** Fails the health check, stops accepting, and waits until every connection is closed. */
+  public void drain() throws InterruptedException {
+    requireNonNull(clients).close();
+    var ended = new CountDownLatch(1);
+    loop.execute(
+        () -> {
+          var _ = tunnels.stop().thenRun(ended::countDown);
+        });
+    ended.await();
+  }
+
   @Override
   public void close() {
     if (http != null) {
@@ -100,9 +113,9 @@ public final class Gateway implements AutoCloseable {
   }
 
   private void open() throws IOException {
-    ServerPort clients =
+    ServerPort port =
         ServerPort.bind(loop, List.of(options.bind()), options.port()).secured(options::listening);
-    port = clients.number();
+    clients = port;
     if (options.httpPort() != 0) {
       http =
           new HttpEndpoints(
@@ -118,7 +131,7 @@ public final class Gateway implements AutoCloseable {
     }
     loop.execute(
         () -> {
-          clients.accept(tunnels::admit);
+          port.accept(tunnels::admit);
           tunnels.watch();
         });
     log.info("Listening on {}:{}", options.bind(), options.port());

@@ -95,7 +95,14 @@ final class Tunnel {
                 });
   }
 
-  private void beginClosing() {
+  /** Takes no further request, and closes once the replies that are owed are through. */
+  void beginClosing() {
+    if (closing) {
+      return;
+    }
+    if (drainTimer != null) {
+      drainTimer.cancel();
+    }
     closing = true;
     drainTimer = scheduler.schedule(GRACE_MILLIS, this::close);
     closeIfDue();

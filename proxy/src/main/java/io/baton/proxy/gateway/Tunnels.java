@@ -9,7 +9,9 @@ import io.baton.runtime.Link;
 import io.baton.runtime.Scheduler;
 import java.io.ByteArrayOutputStream;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
@@ -38,6 +40,7 @@ public final class Tunnels {
   private int arriving;
   private long loggedDraining;
   private long switches;
+  private @Nullable CompletableFuture<Void> stopped;
 
   /** What the health page and the metrics show. The error is empty while a primary is reached. */
   record Status(
@@ -66,7 +69,8 @@ public final class Tunnels {
   }
 
   Status status() {
-    return new Status(primary, lastError, tunnels.size(), draining(), switches);
+    return new Status(
+        primary, stopped == null ? lastError : "stopping", tunnels.size(), draining(), switches);
   }
 
   private long draining() {
@@ -91,6 +95,35 @@ public final class Tunnels {
             WATCH_SEARCH_MILLIS,
             new Watch())
         .begin();
+  }
+
+  /**
+   * Closes each connection between two commands. A client that sends its unanswered commands again
+   * then runs none twice.
+   */
+  public CompletableFuture<Void> stop() {
+    var end = new CompletableFuture<Void>();
+    stopped = end;
+    log.info("Closing {} connections", arriving + tunnels.size());
+    List.copyOf(tunnels).forEach(Tunnel::beginClosing);
+    endIfStopped();
+    return end;
+  }
+
+  private void ended(Tunnel tunnel) {
+    tunnels.remove(tunnel);
+    endIfStopped();
+  }
+
+  private void turnedAway() {
+    arriving--;
+    endIfStopped();
+  }
+
+  private void endIfStopped() {
+    if (stopped != null && arriving == 0 && tunnels.isEmpty()) {
+      stopped.complete(null);
+    }
   }
 
   public Link.Listener admit(Link client) {
@@ -162,8 +195,8 @@ public final class Tunnels {
         case LOGGED_IN, NEEDS_PASSWORD -> search();
         case UNKNOWN -> failed(lastError.isEmpty() ? "no node has answered" : lastError);
         case DENIED -> {
-          arriving--;
           refuse(client, DefaultUserProbe.DENIED);
+          turnedAway();
         }
       }
     }
@@ -190,7 +223,7 @@ public final class Tunnels {
 
     @Override
     public void closed(String reason) {
-      arriving--;
+      turnedAway();
       gone = true;
       if (search != null) {
         search.cancel();
@@ -200,15 +233,18 @@ public final class Tunnels {
     @Override
     public void found(Endpoint leader, Link server) {
       arriving--;
-      var tunnel = new Tunnel(scheduler, leader, client, server, memory, tunnels::remove);
+      var tunnel = new Tunnel(scheduler, leader, client, server, memory, Tunnels.this::ended);
       tunnels.add(tunnel);
       tunnel.open(early.toByteArray(), inputEnded);
+      if (stopped != null) {
+        tunnel.beginClosing();
+      }
     }
 
     @Override
     public void failed(String cause) {
-      arriving--;
       refuse(client, "MASTERDOWN The gateway cannot reach a primary: " + cause);
+      turnedAway();
     }
   }
 }

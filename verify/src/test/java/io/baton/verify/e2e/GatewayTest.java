@@ -20,6 +20,8 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -86,6 +88,38 @@ class GatewayTest {
 
       assertThat(waiting.receive().asList()).hasSize(1);
       assertThatThrownBy(waiting::receive).hasMessageContaining("closed the connection");
+    }
+  }
+
+  @Test
+  void aGatewayThatStopsAnswersWhatItHasPassedOnAndPassesOnNothingMore() throws Exception {
+    start(pair.first, Duration.ofSeconds(30), 100);
+    try (RespClient waiting = connect(pair.stable);
+        RespClient idle = connect(pair.stable);
+        var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      idle.require("PING");
+      waiting.send("BLPOP", "list", "0");
+      waiting.flush();
+      await()
+          .until(() -> call(pair.first, "INFO", "clients").asText().contains("blocked_clients:1"));
+
+      Future<?> drained =
+          threads.submit(
+              () -> {
+                gateway.drain();
+                return null;
+              });
+      assertThatThrownBy(idle::receive).hasMessageContaining("closed the connection");
+      assertThat(health()).startsWith("503").contains("stopping");
+      assertThatThrownBy(() -> connect(pair.stable)).isInstanceOf(IOException.class);
+      assertThat(drained).isNotDone();
+      waiting.send("INCR", "n");
+      waiting.flush();
+      call(pair.first, "RPUSH", "list", "element");
+
+      assertThat(waiting.receive().asList()).hasSize(2);
+      drained.get();
+      assertThat(call(pair.first, "EXISTS", "n").asLong()).isZero();
     }
   }
 

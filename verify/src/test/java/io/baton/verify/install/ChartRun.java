@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.baton.net.Tls;
 import io.baton.verify.Certificates;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,12 +27,14 @@ final class ChartRun {
   private final Path chart;
   private final ControlPlane api;
   private final Kubelet kubelet;
+  private final Path volumes;
   private final List<CheckedClient> clients = new ArrayList<>();
 
-  private ChartRun(Path chart, ControlPlane api, Kubelet kubelet) {
+  private ChartRun(Path chart, ControlPlane api, Kubelet kubelet, Path volumes) {
     this.chart = chart;
     this.api = api;
     this.kubelet = kubelet;
+    this.volumes = volumes;
   }
 
   /**
@@ -55,7 +58,7 @@ final class ChartRun {
                 fail(e);
               }
             });
-    var run = new ChartRun(archive.home().resolve("chart"), api, kubelet);
+    var run = new ChartRun(archive.home().resolve("chart"), api, kubelet, dir.resolve("volumes"));
     run.play(
         arguments[2],
         arguments[3],
@@ -116,6 +119,35 @@ final class ChartRun {
     // Its Job succeeds only if the controllers have found each other and every node.
     helm("upgrade", "mode=" + mode, nodes);
     passed("applied again");
+
+    loseVolumes("baton-node-0", "baton-controller-0");
+    if (clustered) {
+      helm("upgrade", "mode=" + mode, nodes);
+    }
+    awaitRollouts();
+    passed("replaced a node's volume and a member's");
+
+    loseVolumes("baton-controller-0", "baton-controller-1", "baton-controller-2");
+    helm("upgrade", "mode=" + mode, nodes);
+    passed("replaced all the controller's volumes");
+  }
+
+  private void loseVolumes(String... pods) throws Exception {
+    kubelet.setStarting(false);
+    for (String pod : pods) {
+      api.kubectl("delete", "pod", pod);
+      Files.move(
+          volumes.resolve("data-" + pod), Files.createTempDirectory(volumes, "lost").resolve(pod));
+    }
+    kubelet.setStarting(true);
+  }
+
+  private void awaitRollouts() throws Exception {
+    for (String owner :
+        List.of(
+            "statefulset/baton-node", "statefulset/baton-controller", "deployment/baton-front")) {
+      api.kubectl("rollout", "status", owner, "--timeout=5m");
+    }
   }
 
   private void helm(String verb, String values, int nodes) throws Exception {
@@ -151,11 +183,7 @@ final class ChartRun {
     kubelet.setStarting(false);
     api.kubectl("delete", "pods", "--all");
     kubelet.setStarting(true);
-    for (String owner :
-        List.of(
-            "statefulset/baton-node", "statefulset/baton-controller", "deployment/baton-front")) {
-      api.kubectl("rollout", "status", owner, "--timeout=5m");
-    }
+    awaitRollouts();
     assertThat(addresses().values())
         .hasSameSizeAs(before.values())
         .doesNotContainAnyElementsOf(before.values());

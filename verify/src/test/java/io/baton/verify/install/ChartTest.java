@@ -107,7 +107,7 @@ class ChartTest {
                 tls),
             Duration.ofMinutes(30));
     System.out.println(output);
-    assertThat(output).contains("applied again");
+    assertThat(output).contains("replaced all the controller's volumes");
   }
 
   private static String helm(String... arguments) throws IOException, InterruptedException {
