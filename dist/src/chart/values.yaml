@@ -33,9 +33,6 @@ nodes:
     requests: {cpu: "1", memory: 1Gi}
     limits: {memory: 1Gi}
   storage: 4Gi
-  # The next pod of a rollout hands over to this one, so its new address must have replaced the old
-  # in every cache by then. Cluster DNS keeps one for up to 30 s.
-  minReadySeconds: 35
   # To hand over, and to save.
   terminationGracePeriodSeconds: 300
 
@@ -75,6 +72,9 @@ monitoring:
 # For all volumes. The cluster's default, if empty.
 storageClassName: ""
 clusterDomain: cluster.local
+# How long a pod's name may still lead to its old address. A node or controller is not ready before
+# that, since the next pod to stop may hand over to it. Cluster DNS usually keeps one for 30 s.
+dnsCacheSeconds: 35
 
 # For all pods.
 nodeSelector: {}

@@ -47,13 +47,18 @@ metadata:
   labels: {{- include "baton.labels" (list . "apply") | nindent 4 }}
 spec: {{- $spec | nindent 2 }}
 ---
-# Takes the data off pods that are about to go. If it fails, Helm changes nothing.
+{{- $set := print (include "baton.name" .) "-node" }}
+{{- $running := (lookup "apps/v1" "StatefulSet" .Release.Namespace $set).spec | default dict }}
+{{- $unknown := not (lookup "v1" "Service" .Release.Namespace $set) }}
+{{- $shrinks := gt (int $running.replicas) (int (include "baton.nodeCount" .)) }}
+# Takes the data off pods that are about to go. If it fails, Helm changes nothing. So an upgrade that
+# is known to remove no pod goes without it, and can mend a release that does not run.
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: {{ include "baton.name" . }}-scale-in
   labels: {{- include "baton.labels" (list . "apply") | nindent 4 }}
   annotations:
-    helm.sh/hook: pre-upgrade,pre-rollback
+    helm.sh/hook: {{ if or $shrinks $unknown }}pre-upgrade,{{ end }}pre-rollback
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec: {{- include "baton.applyJob" (list . "--if-removing") | nindent 2 }}

@@ -11,7 +11,6 @@ spec:
   replicas: {{ .Values.controller.count }}
   # The members found their group together.
   podManagementPolicy: Parallel
-  minReadySeconds: {{ .Values.nodes.minReadySeconds }}
   selector:
     matchLabels: {{- include "baton.selector" $controller | nindent 6 }}
   template:
@@ -46,6 +45,7 @@ spec:
             - {name: api, containerPort: 7380}
           readinessProbe:
             httpGet: {path: /ready, port: api, scheme: {{ if $tls }}HTTPS{{ else }}HTTP{{ end }}}
+            initialDelaySeconds: {{ .Values.dnsCacheSeconds }}
             periodSeconds: 2
             timeoutSeconds: 2
           resources: {{ toJson .Values.controller.resources }}

@@ -13,7 +13,6 @@ spec:
   replicas: {{ include "baton.nodeCount" . }}
   # No node is ready before others run. A rollout still takes one pod at a time.
   podManagementPolicy: Parallel
-  minReadySeconds: {{ .Values.nodes.minReadySeconds }}
   selector:
     matchLabels: {{- include "baton.selector" $node | nindent 6 }}
   # Nothing in it depends on the number of nodes, so scaling restarts none.
@@ -62,6 +61,8 @@ spec:
             - {name: http, containerPort: 9121}
           readinessProbe:
             httpGet: {path: /ready, port: http}
+            # Not minReadySeconds, which budgets and the rollouts of parallel sets ignore.
+            initialDelaySeconds: {{ .Values.dnsCacheSeconds }}
             periodSeconds: 2
             timeoutSeconds: 2
           resources: {{ toJson .Values.nodes.resources }}

@@ -62,7 +62,7 @@ public final class TestNode {
   }
 
   public boolean isPrimary() {
-    return isRunning() && info().text("role").equals("master");
+    return isRunning() && info().isPrimary();
   }
 
   /** Runs a command on a connection of its own. An error reply is thrown. */

@@ -171,16 +171,20 @@ final class Dialogue {
 
   /** Without a status it cannot tell, and leaves the matter to the plan. */
   private boolean keepsEveryNode(Request.Apply wanted) throws IOException, InterruptedException {
-    List<Endpoint> named = wanted.nodes().stream().map(Addresses::parse).toList();
     client.group();
-    return unlessRefused(client::status)
-        .filter(
-            status ->
-                status.shards().stream()
-                    .flatMap(shard -> shard.nodes().stream())
-                    .map(Status.Node::address)
-                    .allMatch(named::contains))
-        .isPresent();
+    Status status = unlessRefused(client::status).orElse(null);
+    if (status == null) {
+      return false;
+    } else if (!status.jobs().isEmpty()) {
+      throw Refusal.because(
+          "job %d is running, and may be adding or removing nodes; wait for it",
+          status.jobs().getFirst().id());
+    }
+    List<Endpoint> named = wanted.nodes().stream().map(Addresses::parse).toList();
+    return status.shards().stream()
+        .flatMap(shard -> shard.nodes().stream())
+        .map(Status.Node::address)
+        .allMatch(named::contains);
   }
 
   int restart(String command, Duration limit, Consent consent)

@@ -59,7 +59,7 @@ record ApplyPlanner(
   }
 
   private CompletableFuture<Proposal> planCluster(NamedNodes names) {
-    if (wasCutShort(plan -> plan.founds() && plan.has(Step.Assign.class))) {
+    if (cutShort(Plan::founds).filter(plan -> plan.has(Step.Assign.class)).isPresent()) {
       return create();
     }
     return RetryableException.tolerate(session.nodes().anyView(state.nodes()))
@@ -81,7 +81,22 @@ record ApplyPlanner(
           "no node of the cluster that this controller manages answers; to give it up, use `baton"
               + " cluster create` or `adopt`");
     }
+    serving.ifPresent(name -> requireUsable(names.viewOf(name), names));
     return serving.map(name -> planner.apply(new Request.Adopt(name))).orElseGet(this::create);
+  }
+
+  /** Every name must lead to a node of its own, which is a member or empty. */
+  private void requireUsable(TopologyView cluster, NamedNodes names) {
+    Map<String, String> byId = new HashMap<>();
+    for (String name : wanted.nodes()) {
+      String id = names.viewOf(name).myself().id();
+      String twin = byId.put(id, name);
+      if (twin != null) {
+        throw Refusal.invalid("%s and %s are the same node", twin, name);
+      } else if (cluster.member(id).isEmpty()) {
+        var _ = names.newcomer(name);
+      }
+    }
   }
 
   private CompletableFuture<Proposal> create() {
@@ -89,6 +104,7 @@ record ApplyPlanner(
   }
 
   private CompletableFuture<Proposal> converge(TopologyView view, NamedNodes names) {
+    requireUsable(view, names);
     List<NodeRef> renamed = renamed(view, names);
     if (!renamed.equals(view.refs())) {
       return proposal(
@@ -99,7 +115,7 @@ record ApplyPlanner(
             survey -> {
               List<Convergence.Stage> stages = new Convergence(wanted, survey, names).stages();
               if (stages.isEmpty()) {
-                return wasCutShort(Plan::movesSlots)
+                return cutShort(Plan::movesSlots).isPresent()
                     ? planner.apply(new Request.Rebalance(null, null))
                     : proposal("keep the cluster as it is", List.of(), view);
               }
@@ -135,12 +151,12 @@ record ApplyPlanner(
     return completedFuture(new Proposal(plan, view, state.lastJob()));
   }
 
-  /** Whether the latest job of a kind has failed or was cancelled. */
-  private boolean wasCutShort(Predicate<Plan> kind) {
+  /** The latest plan of a kind, if its job has failed or was cancelled. */
+  private Optional<Plan> cutShort(Predicate<Plan> kind) {
     return state.jobs().reversed().stream()
         .filter(job -> kind.test(job.plan()))
         .findFirst()
         .filter(job -> job.state() != Job.Phase.SUCCEEDED)
-        .isPresent();
+        .map(Job::plan);
   }
 }

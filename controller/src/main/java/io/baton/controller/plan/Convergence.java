@@ -1,7 +1,6 @@
 package io.baton.controller.plan;
 
 import io.baton.controller.model.Addresses;
-import io.baton.controller.model.Refusal;
 import io.baton.controller.model.Request;
 import io.baton.controller.survey.RetryableException;
 import io.baton.controller.survey.Survey;
@@ -42,7 +41,7 @@ final class Convergence {
     this.names = names;
   }
 
-  /** Refuses a node that cannot be used, or data that could not be moved, before any stage. */
+  /** Refuses a member that does not answer, or data that could not be moved, before any stage. */
   List<Stage> stages() {
     sortNodes();
     survey.view().members().stream().filter(this::isDisplaced).forEach(this::remove);
@@ -69,22 +68,10 @@ final class Convergence {
   }
 
   private void sortNodes() {
-    Map<String, String> byId = new HashMap<>();
     for (String name : wanted.nodes()) {
-      Optional<NodeView> member = memberAt(name);
-      String id =
-          member
-              .map(node -> answering(node, "").id())
-              .orElseGet(() -> names.newcomer(name).ref().id());
-
-      String twin = byId.put(id, name);
-      if (twin != null) {
-        throw Refusal.invalid("%s and %s are the same node", twin, name);
-      } else if (member.isPresent()) {
-        listed.put(id, name);
-      } else {
-        spare.add(name);
-      }
+      memberAt(name)
+          .ifPresentOrElse(
+              member -> listed.put(answering(member, "").id(), name), () -> spare.add(name));
     }
     survey.view().shards().stream()
         .filter(shard -> !shard.slots().isEmpty())

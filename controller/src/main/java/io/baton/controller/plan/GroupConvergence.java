@@ -14,12 +14,14 @@ import io.baton.controller.survey.ControllerSession;
 import io.baton.controller.survey.GroupSurvey;
 import io.baton.controller.survey.GroupSurvey.Report;
 import io.baton.controller.survey.RetryableException;
+import io.baton.protocol.peer.InfoFields;
 import io.baton.remote.topology.NodeRef;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -48,7 +50,7 @@ record GroupConvergence(
         .thenCompose(
             listed -> {
               requireDistinct(listed);
-              return primary(listed).thenCompose(primary -> plan(listed, primary));
+              return primary(listed).thenCompose(primary -> converge(listed, primary));
             });
   }
 
@@ -101,7 +103,7 @@ record GroupConvergence(
     return listed.getFirst();
   }
 
-  private CompletableFuture<Proposal> plan(List<Report> listed, Report primary) {
+  private CompletableFuture<Proposal> converge(List<Report> listed, Report primary) {
     List<Report> replicas = listed.stream().filter(report -> !report.equals(primary)).toList();
     List<Step> first = new ArrayList<>();
     if (!primary.facts().info().isPrimary()) {
@@ -109,7 +111,12 @@ record GroupConvergence(
     }
     replicas.stream()
         .filter(replica -> !belongsTo(replica, primary))
-        .forEach(replica -> first.add(attach(replica, primary)));
+        .forEach(replica -> attach(replica, primary).ifPresent(first::add));
+    if (state.group() != null && !first.isEmpty()) {
+      // A job of its own, since the group cannot fail over while its members are being changed.
+      Plan copy = plan("copy the data of " + primary.node() + " to the new nodes", first);
+      return completedFuture(proposal(copy.warning(List.of("a later job will make them members"))));
+    }
     List<NodeRef> members =
         Stream.concat(Stream.of(primary), replicas.stream()).map(Report::node).toList();
     if (!first.isEmpty() || !Set.copyOf(members).equals(Set.copyOf(state.nodes()))) {
@@ -129,26 +136,22 @@ record GroupConvergence(
                   next.with(
                       next.plan().warning(List.of("a later job will remove " + primary.node()))));
     }
-    return completedFuture(
-        proposal(
-            new Plan(
-                session.newName(),
-                "keep the group as it is",
-                List.of(),
-                List.of(),
-                List.of(),
-                Amount.NONE,
-                null)));
+    return completedFuture(proposal(plan("keep the group as it is", List.of())));
+  }
+
+  private Plan plan(String summary, List<Step> steps) {
+    return new Plan(session.newName(), summary, steps, List.of(), List.of(), Amount.NONE, null);
   }
 
   private static boolean belongsTo(Report node, Report primary) {
     return !node.said().group().isEmpty() && node.said().group().equals(primary.said().group());
   }
 
-  private static Step attach(Report node, Report primary) {
+  /** Empty if the node is in step with the primary already. */
+  private static Optional<Step> attach(Report node, Report primary) {
+    InfoFields info = node.facts().info();
     if (node.facts().keys() > 0
-        && !(node.facts().info().isFollowing()
-            && node.said().history().equals(primary.said().history()))) {
+        && !(info.isFollowing() && node.said().history().equals(primary.said().history()))) {
       throw Refusal.because(
           "%s is not empty: it has %,d keys that are not from %s; use an empty node",
           node.node(), node.facts().keys(), primary.node());
@@ -156,7 +159,9 @@ record GroupConvergence(
       throw Refusal.because(
           "%s belongs to another group; take it out with REPLICAOF NO ONE", node.node());
     }
-    return new Step.Follow(node.node(), primary.node());
+    return info.isFollowing() && info.primary().equals(Optional.of(primary.node().address()))
+        ? Optional.empty()
+        : Optional.of(new Step.Follow(node.node(), primary.node()));
   }
 
   private Proposal proposal(Plan plan) {

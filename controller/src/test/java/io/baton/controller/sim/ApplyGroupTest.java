@@ -45,6 +45,25 @@ class ApplyGroupTest extends OnStage {
   }
 
   @Test
+  void aGroupFailsOverWhileANewNodeIsCopying() {
+    List<String> pair = nodes.subList(0, 2);
+    apply(pair);
+    stage.call("SET key kept");
+    stage.sim.runFor(1000);
+    String newcomer = stage.newNode("cluster-enabled no");
+    stage.node(newcomer).partitionFrom(primary(pair));
+    long copy =
+        stage.start(
+            new Request.Apply(1, 2, List.of(pair.getFirst(), pair.getLast(), newcomer)), SLOWLY);
+    stage.sim.runFor(1000);
+    primary(pair).crash();
+    stage.sim.runFor(15_000);
+
+    assertThat(stage.job(copy).isOpen()).isTrue();
+    assertThat(stage.node(pair.getLast()).call("APPEND key s")).isEqualTo("5");
+  }
+
+  @Test
   void whatWouldDropDataIsRefused() {
     String one = stage.newNode("cluster-enabled no");
     String other = stage.newNode("cluster-enabled no");

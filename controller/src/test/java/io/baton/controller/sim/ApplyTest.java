@@ -44,6 +44,30 @@ class ApplyTest extends OnStage {
   }
 
   @Test
+  void aCreationThatWasCancelledCountsNoMoreOnceAClusterIsAdopted() {
+    List<String> abandoned = List.of(stage.newNode(), stage.newNode());
+    long job = stage.start(new Request.Apply(2, 0, abandoned), SLOWLY);
+    stage.controller.ask(coordinator -> coordinator.cancel(job));
+    assertThat(stage.awaitEnd(job).state()).isEqualTo(Job.Phase.CANCELLED);
+
+    List<String> nodes = List.of(stage.newNode(), stage.newNode());
+    stage.node(nodes.getLast()).run("CLUSTER ADDSLOTSRANGE 0 16383");
+    stage.succeed(new Request.Adopt(nodes.getLast()));
+    apply(2, 0, nodes);
+  }
+
+  @Test
+  void aFileWithAFaultAdoptsNothingAndRenamesNothing() {
+    String named = stage.newNamedNode("a");
+    String address = stage.node(named).endpoint().toString();
+    stage.node(named).run("CLUSTER ADDSLOTSRANGE 0 16383");
+    var twice = new Request.Apply(2, 0, List.of(address, named));
+    assertRefused(twice, "are the same node");
+    stage.succeed(new Request.Adopt(address));
+    assertRefused(twice, "are the same node");
+  }
+
+  @Test
   void whatCannotBeReachedOrWouldDropDataIsRefusedBeforeAnyJob() {
     List<String> nodes = stage.create(3, 0);
     String fresh = stage.newNode();
@@ -105,6 +129,7 @@ class ApplyTest extends OnStage {
     stage.sim.runFor(500);
     stage.node(nodes.getFirst()).crash();
     stage.newNamedNode("db-0");
+    stage.sim.runFor(50);
     assertRefused(new Request.Apply(3, 1, nodes), "db-0", "data would be lost");
 
     stage.sim.runFor(10_000);

@@ -83,7 +83,7 @@ final class ChartRun {
             + mode
             + ",front.program="
             + front
-            + ",nodes.minReadySeconds=3,monitoring.grafana=true"
+            + ",dnsCacheSeconds=3,monitoring.grafana=true"
             + (tls == null ? "" : ",tls.existingSecret=certificate"),
         nodes);
     String password = ControlPlane.decode(api.get("secrets/baton").at("/data/password"));

@@ -91,6 +91,7 @@ final class Pod {
             .start();
     report("Running");
     JsonNode probe = container.path("readinessProbe");
+    var _ = deleted.await(probe.path("initialDelaySeconds").asInt(), SECONDS);
     for (int failures = 0;
         process.isAlive() && !deleted.await(probe.path("periodSeconds").asInt(1), SECONDS); ) {
       requireWithinLimit(process);
