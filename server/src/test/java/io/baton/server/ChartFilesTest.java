@@ -9,11 +9,11 @@ import io.baton.node.config.Settings;
 import io.baton.protocol.resp.Reply;
 import io.baton.remote.blocking.RespClient;
 import io.baton.runtime.Endpoint;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -161,8 +161,8 @@ class ChartFilesTest {
   @Test
   void theManualNamesEveryDirective() throws Exception {
     var manual = new StringBuilder();
-    try (DirectoryStream<Path> pages = Files.newDirectoryStream(Path.of("../docs"), "*.md")) {
-      for (Path page : pages) {
+    try (Stream<Path> files = Files.walk(Path.of("../docs"))) {
+      for (Path page : files.filter(file -> file.toString().endsWith(".md")).toList()) {
         manual.append(Files.readString(page));
       }
     }

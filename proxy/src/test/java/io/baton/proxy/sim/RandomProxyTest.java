@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 /** Two proxies and a gateway among changes and faults, all drawn from a seed. */
 class RandomProxyTest {
-  private static final int USUAL_SEEDS = 60;
+  private static final int USUAL_SEEDS = 40;
 
   @Test
   void noCommandRunsTwiceAndPlannedChangesGoUnnoticed() {

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,6 +101,7 @@ class ControllerGroupTest {
   }
 
   @Test
+  @Tag("long")
   void threeMembersOutliveOneReplaceItFromASnapshotAndRefuseChangesWithoutAQuorum()
       throws Exception {
     List<Endpoint> peers = addresses.subList(0, 3);

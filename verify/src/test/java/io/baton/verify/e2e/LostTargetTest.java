@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
@@ -54,6 +55,7 @@ class LostTargetTest {
   }
 
   @Test
+  @Tag("long")
   void moveToAFrozenTargetRollsBackUnnoticed() throws Throwable {
     assertRollsBack(
         () -> Programs.signal("STOP", target.pid()), () -> Programs.signal("CONT", target.pid()));

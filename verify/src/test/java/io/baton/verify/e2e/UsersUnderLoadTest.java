@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +27,7 @@ class UsersUnderLoadTest {
   }
 
   @Test
+  @Tag("long")
   void aChangedUserOutlastsAddShardAndASwitchoverAndIsSaved() throws Exception {
     try (var controllers = new Controllers(dir, 1)) {
       List<Endpoint> nodes = new ArrayList<>();

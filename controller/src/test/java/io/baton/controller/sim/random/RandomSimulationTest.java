@@ -62,13 +62,19 @@ class RandomSimulationTest {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      names = {
-        "SOURCE_NEVER_RESUMES_AFTER_RELEASING",
-        "SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE",
-        "RESTARTED_SOURCE_SETTLES_FIRST"
-      })
+  @EnumSource(names = {"SOURCE_NEVER_RESUMES_AFTER_RELEASING", "RESTARTED_SOURCE_SETTLES_FIRST"})
   void theChecksNoticeAWaivedRule(SafetyRule rule) {
+    assertIsNoticed(rule);
+  }
+
+  /** It takes hundreds of seeds to meet this fault. */
+  @Test
+  @Tag("long")
+  void theChecksNoticeASourceThatDropsItsCopyEarly() {
+    assertIsNoticed(SafetyRule.SOURCE_KEEPS_ITS_COPY_UNTIL_THE_TARGET_IS_SAFE);
+  }
+
+  private static void assertIsNoticed(SafetyRule rule) {
     Invariant guarded =
         rule == SafetyRule.RESTARTED_SOURCE_SETTLES_FIRST
             ? Invariant.ONE_OWNER
