@@ -135,11 +135,24 @@ final class ChartRun {
   private void loseVolumes(String... pods) throws Exception {
     kubelet.setStarting(false);
     for (String pod : pods) {
-      api.kubectl("delete", "pod", pod);
+      deletePods(pod);
       Files.move(
           volumes.resolve("data-" + pod), Files.createTempDirectory(volumes, "lost").resolve(pod));
     }
     kubelet.setStarting(true);
+  }
+
+  /** Waits by itself, since kubectl can go on waiting for a successor that has the same name. */
+  private void deletePods(String selection) throws Exception {
+    api.kubectl("delete", "pods", selection, "--wait=false");
+    awaitDeletions();
+  }
+
+  private void awaitDeletions() {
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .pollInterval(Duration.ofSeconds(1))
+        .untilAsserted(() -> assertThat(api.get("pods").findValues("deletionTimestamp")).isEmpty());
   }
 
   private void awaitRollouts() throws Exception {
@@ -169,19 +182,18 @@ final class ChartRun {
         .atMost(Duration.ofMinutes(1))
         .pollInterval(Duration.ofSeconds(1))
         .untilAsserted(
-            () -> {
-              assertThat(api.get("pods").findValues("deletionTimestamp")).isEmpty();
-              assertThat(addresses().keySet())
-                  .filteredOn(pod -> pod.startsWith("baton-node-"))
-                  .hasSize(nodes);
-            });
+            () ->
+                assertThat(addresses().keySet())
+                    .filteredOn(pod -> pod.startsWith("baton-node-"))
+                    .hasSize(nodes));
+    awaitDeletions();
   }
 
   private void restartEverything() throws Exception {
     Map<String, String> before = addresses();
     clients.forEach(CheckedClient::expectOutage);
     kubelet.setStarting(false);
-    api.kubectl("delete", "pods", "--all");
+    deletePods("--all");
     kubelet.setStarting(true);
     awaitRollouts();
     assertThat(addresses().values())
