@@ -3,6 +3,7 @@ package io.baton.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import io.baton.cli.local.AotCache;
 import io.baton.cli.local.ServerProgram;
@@ -79,14 +80,25 @@ final class PrepareCommand implements Callable<Integer> {
     return 0;
   }
 
-  private static void make(Path cache) throws IOException, InterruptedException {
-    try (var outdated = Files.newDirectoryStream(cache.getParent(), "baton*.aot")) {
-      for (Path file : outdated) {
-        Files.delete(file);
+  /** Earlier caches, and what a training run that was killed has left. */
+  static void removeOutdated(Path dir) throws IOException {
+    try (var outdated = Files.newDirectoryStream(dir, "{baton*.aot,training[0-9]*}")) {
+      for (Path path : outdated) {
+        deleteTree(path);
       }
     }
+  }
 
-    Path dir = Files.createTempDirectory(cache.getParent(), "training");
+  private static void deleteTree(Path root) throws IOException {
+    try (Stream<Path> files = Files.walk(root)) {
+      files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+    }
+  }
+
+  private static void make(Path cache) throws IOException, InterruptedException {
+    Path home = requireNonNull(cache.getParent());
+    removeOutdated(home);
+    Path dir = Files.createTempDirectory(home, "training");
     try {
       // A running node has the old file mapped, and a starting one must not find half of the new.
       Path draft = dir.resolve("cache");
@@ -100,9 +112,7 @@ final class PrepareCommand implements Callable<Integer> {
       }
       Files.move(draft, cache);
     } finally {
-      try (Stream<Path> files = Files.walk(dir)) {
-        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
-      }
+      deleteTree(dir);
     }
   }
 
