@@ -266,7 +266,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC -Xmn128m ${test.compiler}</argLine>
+            <!-- A full collection leaves no dead objects, so that a test can measure the heap. -->
+            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0 -Xmn128m ${test.compiler}</argLine>
             <!-- The servers that tests start live too briefly to repay a warm-up or the optimising compiler. -->
             <environmentVariables>
               <BATON_JAVA_OPTS>-ea:io.baton... -Dbaton.skipWarmUp=true -XX:TieredStopAtLevel=1</BATON_JAVA_OPTS>

@@ -17,6 +17,7 @@ import io.baton.store.sortedset.SortedSetValue;
 import io.baton.store.stream.StreamId;
 import io.baton.store.stream.StreamValue;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -231,8 +232,12 @@ class LargeValuesTest {
     return Long.toHexString(digest.value());
   }
 
+  /** As the collection left it. A moment later, each thread's allocation buffer counts in full. */
   private static long liveHeapBytes() {
     System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP)
+        .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+        .sum();
   }
 }
