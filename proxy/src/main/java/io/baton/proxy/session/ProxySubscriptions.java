@@ -11,6 +11,7 @@ import io.baton.proxy.backend.TopologyRefresher;
 import io.baton.proxy.session.CommandBinding.Ordering;
 import io.baton.runtime.Endpoint;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -194,7 +196,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
    */
   private void subscribeInTurn(ProxyCall call, Deque<Topic> topics, long deadlineMillis) {
     while (!topics.isEmpty() && all.containsKey(topics.peek())) {
-      confirm("subscribe", topics.remove());
+      session.replies().push(confirmation("subscribe", topics.remove()));
     }
     Topic topic = topics.peek();
     if (topic == null || closed) {
@@ -256,13 +258,16 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
     follow(subscription);
   }
 
+  /** Confirms only after the nodes have, so that no later PUBLISH counts the client. */
   private void unsubscribe(ProxyCall call, String prefix) {
     List<Topic> topics =
         call.count() > 1
             ? topics(call, prefix)
             : all.keySet().stream().filter(topic -> topic.prefix().equals(prefix)).toList();
+    List<byte[]> confirmations = new ArrayList<>();
+    List<CompletableFuture<Boolean>> answers = new ArrayList<>();
     if (topics.isEmpty()) {
-      confirm(prefix + "unsubscribe", null, prefix.equals("s"));
+      confirmations.add(confirmation(prefix + "unsubscribe", null, prefix.equals("s")));
     }
     for (Topic topic : topics) {
       Subscription subscription = all.remove(topic);
@@ -272,11 +277,22 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
         events.unsubscribe(topic);
         Stream.of(subscription.source, subscription.next)
             .filter(Objects::nonNull)
-            .forEach(source -> source.unsubscribe(topic));
+            .forEach(
+                source -> {
+                  var answer = new CompletableFuture<Boolean>();
+                  answers.add(answer);
+                  source.unsubscribe(topic, () -> answer.complete(true));
+                });
       }
-      confirm("unsubscribe", topic);
+      confirmations.add(confirmation("unsubscribe", topic));
     }
-    call.recipient().take(new byte[0]);
+    var _ =
+        CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+            .thenRun(
+                () -> {
+                  confirmations.forEach(session.replies()::push);
+                  call.recipient().take(new byte[0]);
+                });
   }
 
   /** Moves a subscription to its slot's primary, unless it is there or on its way. */
@@ -370,12 +386,13 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
         .toList();
   }
 
-  private void confirm(String verb, Topic topic) {
-    confirm(topic.prefix() + verb, topic, topic.isSharded());
+  private byte[] confirmation(String verb, Topic topic) {
+    return confirmation(topic.prefix() + verb, topic, topic.isSharded());
   }
 
-  private void confirm(String word, @Nullable Topic topic, boolean ofShard) {
-    push(
+  private byte[] confirmation(String word, @Nullable Topic topic, boolean ofShard) {
+    return Frames.of(
+        session.dispatcher().profile().resp3(),
         out -> {
           out.push(3);
           out.bulk(word);

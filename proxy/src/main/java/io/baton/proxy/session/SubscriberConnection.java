@@ -75,11 +75,19 @@ final class SubscriberConnection implements Connection.Listener {
   }
 
   void unsubscribe(Topic topic) {
+    unsubscribe(topic, () -> {});
+  }
+
+  /** Runs the action once the node has answered, or the link has broken. */
+  void unsubscribe(Topic topic, Runnable then) {
     leaving.merge(topic, 1, Integer::sum);
     connection.send(
         new Marked(
             topic.request("unsubscribe"),
-            _ -> leaving.computeIfPresent(topic, (_, count) -> count == 1 ? null : count - 1)));
+            _ -> {
+              leaving.computeIfPresent(topic, (_, count) -> count == 1 ? null : count - 1);
+              then.run();
+            }));
   }
 
   /** Runs an action once all that the node has sent so far is here, unless the link breaks. */

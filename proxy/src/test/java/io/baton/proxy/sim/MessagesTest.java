@@ -67,8 +67,22 @@ class MessagesTest extends ProxyScenario {
       assertThat(client.call("EXEC")).isEqualTo("[OK, 1]");
       sim.runFor(5);
       assertThat(heard).contains("[message, task" + i + ", done]");
-      listener.call("UNSUBSCRIBE");
+      listener.send("UNSUBSCRIBE");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "P", "S"})
+  void anUnsubscriptionIsConfirmedOnlyWhenTheNodeHasIt(String prefix) {
+    listener.call(prefix + "SUBSCRIBE b");
+    first.pause();
+    listener.send(prefix + "UNSUBSCRIBE b");
+    listener.send("QUIT");
+    sim.runFor(50);
+    assertThat(listener.isOpen()).isTrue();
+
+    first.resume();
+    sim.runUntil("it is answered", () -> !listener.isOpen());
   }
 
   @Test
