@@ -4,8 +4,6 @@ import static io.baton.node.config.Directives.APPENDDIRNAME;
 import static io.baton.node.config.Directives.APPENDFILENAME;
 import static io.baton.node.config.Directives.APPENDFSYNC;
 import static io.baton.node.config.Directives.APPENDONLY;
-import static io.baton.node.config.Directives.AUTO_AOF_REWRITE_MIN_SIZE;
-import static io.baton.node.config.Directives.AUTO_AOF_REWRITE_PERCENTAGE;
 import static io.baton.node.config.Directives.DIR;
 import static java.util.Objects.requireNonNull;
 
@@ -40,12 +38,6 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class AppendOnlyFile implements ReplicationStream.Log {
-  private static final long RETRY_MILLIS = 2000;
-  private static final int MAX_RETRY_DOUBLINGS = 8;
-
-  /** A rebalance is many moves, and one rewrite at its end is enough. */
-  private static final long CALM_AFTER_MOVES_MILLIS = 10_000;
-
   private enum State {
     OFF,
     /** The files hold older data, or none. Writes are not kept until a rewrite begins. */
@@ -70,6 +62,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   private final Worker worker;
   private final Worker baseWorker;
   private final LogFiles files;
+  private final RewriteSchedule schedule;
   private final SyncWaiters waiters = new SyncWaiters();
   private final Queue<Runnable> afterRewrite = new ArrayDeque<>();
   private State state = State.OFF;
@@ -81,11 +74,8 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
 
   private boolean rewriteWanted;
   private long rewrites;
-  private int rewriteFailures;
   private SnapshotCost lastCost = SnapshotCost.NONE;
   private long lateSyncs;
-  private long retryAtMillis;
-  private long calmAtMillis = Long.MAX_VALUE;
 
   /** The size of the files, less all that the present writer has taken. */
   private long earlierBytes;
@@ -96,7 +86,6 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   private long rewriteBeganMillis;
 
   private long bytesBeforeRewrite;
-  private long calmBeforeRewrite;
   private String failure = "";
 
   public AppendOnlyFile(
@@ -119,6 +108,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     this.clock = environment.clock();
     this.worker = environment.workers().get();
     this.baseWorker = environment.workers().get();
+    this.schedule = new RewriteSchedule(settings, clock);
     this.files =
         new LogFiles(
             environment.disk(),
@@ -163,14 +153,14 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
   public void dataReplaced() {
     if (state != State.OFF) {
       stopWriting(State.WITHOUT_BASE);
-      retryAtMillis = 0;
+      schedule.retryAtOnce();
       rewriteIfDue();
     }
   }
 
   /** Says that a record which only Baton understands has changed which keys there are. */
   public void slotsMoved() {
-    calmAtMillis = clock.millis() + CALM_AFTER_MOVES_MILLIS;
+    schedule.slotsMoved();
     appendAside(0, MoveMarker.command());
   }
 
@@ -179,12 +169,12 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
    * action once that has succeeded or failed. It would not help while a move is open.
    */
   public void rewriteIfSlotsMoved(Runnable then) {
-    if (state != State.LIVE || calmAtMillis == Long.MAX_VALUE || shard.hasOpenJob()) {
+    if (state != State.LIVE || !schedule.hasMoves() || shard.hasOpenJob()) {
       then.run();
       return;
     }
     afterRewrite.add(then);
-    if (rewrite == null || calmAtMillis != calmBeforeRewrite) {
+    if (rewrite == null || !schedule.coversMoves()) {
       requestRewrite();
     }
   }
@@ -292,7 +282,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     boolean blocked =
         switch (state) {
           case OFF -> false;
-          case WITHOUT_BASE, BUILDING -> rewriteFailures > 0;
+          case WITHOUT_BASE, BUILDING -> schedule.failures() > 0;
           case LIVE -> requireNonNull(writer).isFailing();
         };
     return blocked ? failure : null;
@@ -314,7 +304,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     long unwritten = writer == null ? 0 : writer.unwrittenBytes();
     return new Figures(
         rewrites,
-        rewriteFailures,
+        schedule.failures(),
         bytes(),
         bytesAfterRewrite,
         unwritten,
@@ -362,10 +352,8 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     if (shard.hasOpenJob()) {
       // The base hides the move's keys from other servers, so another rewrite must follow.
       slotsMoved();
-      calmBeforeRewrite = Long.MAX_VALUE;
-    } else {
-      calmBeforeRewrite = calmAtMillis;
     }
+    schedule.began(/* duringMove= */ shard.hasOpenJob());
     return true;
   }
 
@@ -428,8 +416,8 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
       stream.activate();
       if (state == State.OFF) {
         stopWriting(State.WITHOUT_BASE);
-        rewriteFailures = 0;
-        retryAtMillis = 0;
+        schedule.forgetFailures();
+        schedule.retryAtOnce();
         requestRewrite();
       }
     } else if (state != State.OFF) {
@@ -482,7 +470,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     if (rewrite != null || snapshots.defect() != null || dataset.propagation().isInAtomic()) {
       return;
     }
-    if (rewriteWanted || (clock.millis() >= retryAtMillis && needsRewrite())) {
+    if (rewriteWanted || (schedule.mayRetry() && needsRewrite())) {
       beginRewrite();
     }
   }
@@ -491,12 +479,8 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     if (state != State.LIVE) {
       return state == State.WITHOUT_BASE;
     }
-    int percent = settings.get(AUTO_AOF_REWRITE_PERCENTAGE);
-    boolean grown =
-        percent > 0
-            && bytes() > settings.get(AUTO_AOF_REWRITE_MIN_SIZE)
-            && bytes() >= bytesAfterRewrite * (1 + percent / 100.0);
-    boolean moved = clock.millis() >= calmAtMillis && !shard.hasOpenJob();
+    boolean grown = schedule.hasGrown(bytes(), bytesAfterRewrite);
+    boolean moved = schedule.isCalmAfterMoves() && !shard.hasOpenJob();
     return (grown || moved) && failure() == null;
   }
 
@@ -528,10 +512,9 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
       close(increment);
     }
     tidy();
-    calmAtMillis = calmAtMillis == calmBeforeRewrite ? Long.MAX_VALUE : calmAtMillis;
+    schedule.succeeded();
     earlierBytes = baseBytes - bytesBeforeRewrite;
     rewrites++;
-    rewriteFailures = 0;
     bytesAfterRewrite = bytes();
     if (state == State.OFF) {
       stopWriting(State.OFF);
@@ -546,9 +529,7 @@ public final class AppendOnlyFile implements ReplicationStream.Log {
     environment.log().warn("Cannot rewrite the append-only file: {}", cause);
     environment.host().reached(NodePoint.AOF_REWRITE_FAILED);
     rewrite = null;
-    int doublings = state == State.LIVE ? Math.min(rewriteFailures, MAX_RETRY_DOUBLINGS) : 0;
-    retryAtMillis = clock.millis() + (RETRY_MILLIS << doublings);
-    rewriteFailures++;
+    schedule.failed(/* backOff= */ state == State.LIVE);
     if (state != State.LIVE) {
       stopWriting(state == State.OFF ? State.OFF : State.WITHOUT_BASE);
       writeFailed(cause);
