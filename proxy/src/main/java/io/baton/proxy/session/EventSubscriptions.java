@@ -74,7 +74,9 @@ final class EventSubscriptions implements SubscriberConnection.Listener {
 
   void unsubscribe(Topic topic) {
     if (topics.remove(topic)) {
-      connections.values().forEach(connection -> connection.unsubscribe(topic));
+      for (SubscriberConnection connection : connections.values()) {
+        var _ = connection.unsubscribe(topic);
+      }
       if (topics.isEmpty()) {
         close();
       }

@@ -265,7 +265,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
             ? topics(call, prefix)
             : all.keySet().stream().filter(topic -> topic.prefix().equals(prefix)).toList();
     List<byte[]> confirmations = new ArrayList<>();
-    List<CompletableFuture<Boolean>> answers = new ArrayList<>();
+    List<CompletableFuture<?>> answers = new ArrayList<>();
     if (topics.isEmpty()) {
       confirmations.add(confirmation(prefix + "unsubscribe", null, prefix.equals("s")));
     }
@@ -277,12 +277,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
         events.unsubscribe(topic);
         Stream.of(subscription.source, subscription.next)
             .filter(Objects::nonNull)
-            .forEach(
-                source -> {
-                  var answer = new CompletableFuture<Boolean>();
-                  answers.add(answer);
-                  source.unsubscribe(topic, () -> answer.complete(true));
-                });
+            .forEach(source -> answers.add(source.unsubscribe(topic)));
       }
       confirmations.add(confirmation("unsubscribe", topic));
     }
@@ -346,7 +341,7 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
     } else {
       // After a switch back, the new node lags, and would repeat what the old one has delivered.
       boolean wentBack = old.node().equals(backend.routes().primaryOf(subscription.slot));
-      (wentBack ? next : old).unsubscribe(subscription.topic);
+      var _ = (wentBack ? next : old).unsubscribe(subscription.topic);
       subscription.settleOn(wentBack ? old : next);
     }
     follow(subscription);

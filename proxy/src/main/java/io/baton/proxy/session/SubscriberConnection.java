@@ -74,20 +74,18 @@ final class SubscriberConnection implements Connection.Listener {
     connection.send(new Marked(topic.request("subscribe"), onAnswer));
   }
 
-  void unsubscribe(Topic topic) {
-    unsubscribe(topic, () -> {});
-  }
-
-  /** Runs the action once the node has answered, or the link has broken. */
-  void unsubscribe(Topic topic, Runnable then) {
+  /** Completes once the node has answered, or the link has broken. */
+  CompletableFuture<?> unsubscribe(Topic topic) {
+    var answered = new CompletableFuture<Topic>();
     leaving.merge(topic, 1, Integer::sum);
     connection.send(
         new Marked(
             topic.request("unsubscribe"),
             _ -> {
               leaving.computeIfPresent(topic, (_, count) -> count == 1 ? null : count - 1);
-              then.run();
+              answered.complete(topic);
             }));
+    return answered;
   }
 
   /** Runs an action once all that the node has sent so far is here, unless the link breaks. */
