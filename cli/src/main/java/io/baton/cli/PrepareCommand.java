@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.cli.local.AotCache;
 import io.baton.cli.local.ServerProgram;
 import io.baton.cli.signal.Signals;
+import io.baton.net.FileTrees;
 import io.baton.net.Ports;
 import io.baton.proxy.warmup.Rehearsal;
 import io.baton.remote.blocking.RespClient;
@@ -20,10 +21,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -84,14 +83,8 @@ final class PrepareCommand implements Callable<Integer> {
   static void removeOutdated(Path dir) throws IOException {
     try (var outdated = Files.newDirectoryStream(dir, "{baton*.aot,training[0-9]*}")) {
       for (Path path : outdated) {
-        deleteTree(path);
+        FileTrees.delete(path);
       }
-    }
-  }
-
-  private static void deleteTree(Path root) throws IOException {
-    try (Stream<Path> files = Files.walk(root)) {
-      files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
     }
   }
 
@@ -112,7 +105,7 @@ final class PrepareCommand implements Callable<Integer> {
       }
       Files.move(draft, cache);
     } finally {
-      deleteTree(dir);
+      FileTrees.delete(dir);
     }
   }
 

@@ -1,5 +1,6 @@
 /**
- * Links, dialling, listening and timers on one Netty event loop, and a blocking client for tools.
+ * Links, dialling, listening and timers on one Netty event loop, a blocking client for tools, and
+ * helpers for files.
  */
 @NullMarked
 package io.baton.net;

@@ -1,11 +1,10 @@
 package io.baton.cli.demo;
 
+import io.baton.net.FileTrees;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** A temporary directory for a demo, which is kept only if something went wrong in it. */
 public final class DemoDirectory {
@@ -29,15 +28,7 @@ public final class DemoDirectory {
       if (keepLogs) {
         out.println("The nodes' logs are in " + dir);
       } else {
-        delete(dir);
-      }
-    }
-  }
-
-  private static void delete(Path dir) throws IOException {
-    try (Stream<Path> files = Files.walk(dir)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
+        FileTrees.delete(dir);
       }
     }
   }

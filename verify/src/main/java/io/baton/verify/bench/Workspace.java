@@ -1,12 +1,9 @@
 package io.baton.verify.bench;
 
-import java.io.File;
+import io.baton.net.FileTrees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** The directory of one run. It and the run's processes go when the run ends, or on Ctrl-C. */
 final class Workspace implements AutoCloseable {
@@ -39,8 +36,8 @@ final class Workspace implements AutoCloseable {
       child.destroyForcibly();
       child.onExit().join();
     }
-    try (Stream<Path> files = Files.walk(dir)) {
-      files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
+    try {
+      FileTrees.delete(dir);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
