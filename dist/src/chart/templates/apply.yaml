@@ -51,8 +51,9 @@ spec: {{- $spec | nindent 2 }}
 {{- $running := (lookup "apps/v1" "StatefulSet" .Release.Namespace $set).spec | default dict }}
 {{- $unknown := not (lookup "v1" "Service" .Release.Namespace $set) }}
 {{- $shrinks := gt (int $running.replicas) (int (include "baton.nodeCount" .)) }}
-# Takes the data off pods that are about to go. If it fails, Helm changes nothing. So an upgrade that
-# is known to remove no pod goes without it, and can mend a release that does not run.
+# Takes the data off pods that are about to go, and keeps an earlier Job from giving them more. If it
+# fails, Helm changes nothing. So an upgrade that is known to remove no pod goes without it, and can
+# mend a release that does not run.
 apiVersion: batch/v1
 kind: Job
 metadata:

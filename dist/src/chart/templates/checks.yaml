@@ -23,13 +23,4 @@
   {{- else if ne (get $was "baton/tls") (toString (ne $.Values.tls.existingSecret "")) }}
     {{- fail "TLS cannot be turned on or off in a rollout, since old and new pods could not talk; delete the StatefulSets first, which keeps their volumes" }}
   {{- end }}
-
-  {{- /* A Job that is still at work would give data back to the pods that are about to go. */}}
-  {{- if gt (int .spec.replicas) $count }}
-    {{- range (lookup "batch/v1" "Job" $.Release.Namespace "").items }}
-      {{- if and (hasPrefix (print $name "-apply-") .metadata.name) (not .status.conditions) }}
-        {{- fail (printf "the Job %s has not ended; wait for it or delete it, and then scale in" .metadata.name) }}
-      {{- end }}
-    {{- end }}
-  {{- end }}
 {{- end }}

@@ -91,10 +91,11 @@ public final class ClusterCommand {
           Path file,
       @Option(
               names = "--if-removing",
-              description = "Do nothing if FILE has all the nodes that there are now.")
+              description = "Stop once all nodes are in FILE, so that other machines may go.")
           boolean ifRemoving,
       @Mixin ChangeOptions options) {
-    return converse(dialogue -> dialogue.apply(new LayoutFile(file).read(), ifRemoving, options));
+    return converse(
+        dialogue -> dialogue.apply(new LayoutFile(file).read().ifRemoving(ifRemoving), options));
   }
 
   @Command(name = "adopt", description = "Manage the cluster or standalone group that NODE is in.")

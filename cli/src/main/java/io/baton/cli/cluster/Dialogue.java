@@ -9,7 +9,6 @@ import io.baton.cli.access.TlsOptions;
 import io.baton.cli.signal.Signals;
 import io.baton.controller.ControllerOptions;
 import io.baton.controller.http.ControllerClient;
-import io.baton.controller.model.Addresses;
 import io.baton.controller.model.Comparison;
 import io.baton.controller.model.ControllerGroup;
 import io.baton.controller.model.Event;
@@ -136,13 +135,9 @@ final class Dialogue {
   /**
    * Each job's plan rests on the one before, so they are planned in turn. The user is asked once.
    */
-  int apply(Request.Apply wanted, boolean ifRemoving, ChangeOptions options)
-      throws IOException, InterruptedException {
+  int apply(Request.Apply wanted, ChangeOptions options) throws IOException, InterruptedException {
     if (options.detach) {
       throw Refusal.invalid("apply runs one job after another, so it cannot detach");
-    } else if (ifRemoving && keepsEveryNode(wanted)) {
-      screen.result(Map.of("jobs", List.of()), "No node is to be removed.\n");
-      return 0;
     } else if (options.consent.dryRun) {
       return change(wanted, options);
     }
@@ -165,26 +160,10 @@ final class Dialogue {
       screen.notes().println(JobText.outcome(job));
       done.add(job.summarize());
     }
-    screen.result(Map.of("jobs", done), "Everything is as the file says.\n");
+    screen.result(
+        Map.of("jobs", done),
+        wanted.ifRemoving() ? "No node is left to remove.\n" : "Everything is as the file says.\n");
     return 0;
-  }
-
-  /** Without a status it cannot tell, and leaves the matter to the plan. */
-  private boolean keepsEveryNode(Request.Apply wanted) throws IOException, InterruptedException {
-    client.group();
-    Status status = unlessRefused(client::status).orElse(null);
-    if (status == null) {
-      return false;
-    } else if (!status.jobs().isEmpty()) {
-      throw Refusal.because(
-          "job %d is running, and may be adding or removing nodes; wait for it",
-          status.jobs().getFirst().id());
-    }
-    List<Endpoint> named = wanted.nodes().stream().map(Addresses::parse).toList();
-    return status.shards().stream()
-        .flatMap(shard -> shard.nodes().stream())
-        .map(Status.Node::address)
-        .allMatch(named::contains);
   }
 
   int restart(String command, Duration limit, Consent consent)

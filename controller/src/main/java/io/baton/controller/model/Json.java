@@ -114,11 +114,11 @@ public final class Json {
   /** The lowest that can say it, so that members can be upgraded in turn. */
   private static int versionOf(Object value) {
     return switch (value) {
-      case Entry.Accepted accepted when accepted.plan().has(Step.Follow.class) -> 5;
+      case Entry.Accepted accepted when isOfApply(accepted.plan()) -> 5;
       case State state
           when withGroups(state)
               .flatMap(each -> each.jobs().stream())
-              .anyMatch(job -> job.plan().has(Step.Follow.class)) ->
+              .anyMatch(job -> isOfApply(job.plan())) ->
           5;
       case Entry.Accepted accepted when accepted.plan().has(Step.Copy.class) -> 4;
       case State state when withGroups(state).anyMatch(Json::copiesSettings) -> 4;
@@ -133,6 +133,10 @@ public final class Json {
       case State state when !state.groups().isEmpty() -> 2;
       default -> 1;
     };
+  }
+
+  private static boolean isOfApply(Plan plan) {
+    return plan.has(Step.Follow.class) || plan.has(Step.Confine.class);
   }
 
   private static Stream<State> withGroups(State state) {

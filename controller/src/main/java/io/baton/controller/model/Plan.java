@@ -109,6 +109,12 @@ public record Plan(
         || (movesSlots() && other.movesSlots())
         || (changesAllNodes() && other.has(Step.Join.class))
         || (other.changesAllNodes() && has(Step.Join.class))
+        || (has(Step.Confine.class) && other.admitsNodes())
+        || (other.has(Step.Confine.class) && admitsNodes())
         || !Collections.disjoint(claims, new TreeSet<>(other.claims));
+  }
+
+  private boolean admitsNodes() {
+    return has(Step.Join.class) || has(Step.Follow.class);
   }
 }

@@ -37,9 +37,14 @@ public sealed interface Request {
     }
   }
 
-  /** The cluster is to be just these nodes. Its plan is the next of the jobs that lead there. */
+  /**
+   * The cluster is to be just these nodes. Its plan is the next of the jobs that lead there.
+   *
+   * @param ifRemoving whether to go only until no other node is left, whose machine may then go
+   */
   @JsonTypeName("apply")
-  record Apply(int shards, int replicas, List<String> nodes) implements Request {
+  record Apply(int shards, int replicas, List<String> nodes, boolean ifRemoving)
+      implements Request {
     public Apply {
       require(shards >= 1 && shards <= MAX_NODES, "shards must be between 1 and 4096");
       require(replicas >= 0 && replicas < MAX_NODES, "replicas must be between 0 and 4095");
@@ -48,6 +53,14 @@ public sealed interface Request {
           "%d shards of %d nodes take %d, and %d are named"
               .formatted(shards, 1 + replicas, shards * (1 + replicas), nodes.size()));
       nodes.forEach(Addresses::parse);
+    }
+
+    public Apply(int shards, int replicas, List<String> nodes) {
+      this(shards, replicas, nodes, false);
+    }
+
+    public Apply ifRemoving(boolean only) {
+      return new Apply(shards, replicas, nodes, only);
     }
 
     @Override

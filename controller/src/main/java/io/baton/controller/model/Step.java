@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.baton.protocol.SlotSet;
 import io.baton.remote.topology.NodeRef;
+import io.baton.runtime.Endpoint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +98,10 @@ public sealed interface Step {
   @JsonTypeName("automate")
   record Automate(Policy policy) implements Note {}
 
+  /** For a while, {@code apply} may name no other nodes. It is the first step of its plan. */
+  @JsonTypeName("confine")
+  record Confine(List<Endpoint> nodes) implements Note {}
+
   /** The step as an order, for people. */
   default String describe() {
     return switch (this) {
@@ -126,13 +131,14 @@ public sealed interface Step {
       case Mark mark -> "Mark " + mark.node + (mark.drained ? " as drained" : " as in service");
       case Weigh weigh -> "Give the shard of " + weigh.primary + " a weight of " + weigh.weight;
       case Automate automate -> "Set automatic rebalancing: " + automate.policy;
+      case Confine confine -> "For a while, let `apply` name only " + brief(confine.nodes);
     };
   }
 
-  private static String brief(List<NodeRef> nodes) {
+  private static String brief(List<?> nodes) {
     return nodes.size() > 3
         ? nodes.size() + " nodes"
-        : nodes.stream().map(NodeRef::toString).collect(joining(", "));
+        : nodes.stream().map(Object::toString).collect(joining(", "));
   }
 
   private static String brief(SlotSet slots) {

@@ -83,8 +83,7 @@ public final class Planner {
             switch (request) {
               case Request.Adopt adopt -> adopt(adopt, state);
               case Request.Create _ -> found(request, state);
-              case Request.Apply apply ->
-                  new ApplyPlanner(session, state, apply, next -> plan(next, state)).plan();
+              case Request.Apply apply -> apply(apply, state);
               case Request.ForAllNodes all ->
                   new Reconfiguration(session, requireManaged(state)).plan(all);
               default ->
@@ -103,6 +102,16 @@ public final class Planner {
           default -> null;
         };
     return restart == null ? proposal : proposal.with(proposal.plan.within(restart));
+  }
+
+  private CompletableFuture<Proposal> apply(Request.Apply wanted, State state) {
+    var confinement = new Confinement(session, state, wanted);
+    var planner = new ApplyPlanner(session, state, wanted, next -> plan(next, state));
+    if (wanted.ifRemoving()) {
+      return confinement.plan(planner::plan);
+    }
+    confinement.requireAdmitted();
+    return planner.plan();
   }
 
   private CompletableFuture<Proposal> changeGroup(Request request, State state) {

@@ -11,8 +11,6 @@ import org.junit.jupiter.api.Test;
 
 /** A standalone group that is stated. Its nodes start as in the Helm chart: none of them leads. */
 class ApplyGroupTest extends OnStage {
-  private static final int MAX_JOBS = 5;
-
   private final List<String> nodes = IntStream.range(0, 3).mapToObj(this::start).toList();
 
   @Test
@@ -97,11 +95,7 @@ class ApplyGroupTest extends OnStage {
   }
 
   private void apply(List<String> members) {
-    var wanted = new Request.Apply(1, members.size() - 1, members);
-    for (int jobs = 0; !stage.plan(wanted).steps().isEmpty(); jobs++) {
-      assertThat(jobs).isLessThan(MAX_JOBS);
-      stage.succeed(wanted);
-    }
+    stage.apply(new Request.Apply(1, members.size() - 1, members));
     assertThat(stage.controller.state().nodes())
         .map(NodeRef::toString)
         .containsExactlyInAnyOrderElementsOf(members);

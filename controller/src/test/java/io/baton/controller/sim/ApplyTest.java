@@ -14,8 +14,6 @@ import org.junit.jupiter.api.Test;
 
 /** A cluster that is stated, and reached by whatever jobs it takes. */
 class ApplyTest extends OnStage {
-  private static final int MAX_JOBS = 20;
-
   @Test
   void aClusterGrowsIsReplacedChangesItsShapeAndShrinksUnnoticed() {
     List<String> nodes = Stream.generate(stage::newNode).limit(9).toList();
@@ -142,11 +140,7 @@ class ApplyTest extends OnStage {
   }
 
   private void apply(int shards, int replicas, List<String> nodes) {
-    var wanted = new Request.Apply(shards, replicas, nodes);
-    for (int jobs = 0; !stage.plan(wanted).steps().isEmpty(); jobs++) {
-      assertThat(jobs).isLessThan(MAX_JOBS);
-      stage.succeed(wanted);
-    }
+    stage.apply(new Request.Apply(shards, replicas, nodes));
     stage.assertCalm(nodes);
     assertThat(nodes.stream().filter(stage::isPrimary))
         .hasSize(shards)

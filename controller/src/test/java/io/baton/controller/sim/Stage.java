@@ -117,6 +117,14 @@ final class Stage implements AutoCloseable {
     return job;
   }
 
+  /** Runs one job after another, as {@code baton cluster apply} does. */
+  void apply(Request.Apply wanted) {
+    for (int jobs = 0; !plan(wanted).steps().isEmpty(); jobs++) {
+      assertThat(jobs).isLessThan(20);
+      succeed(wanted);
+    }
+  }
+
   /** Runs a command on the node that serves its key. */
   String call(String command, Object... arguments) {
     for (SimNode node : nodes.values()) {

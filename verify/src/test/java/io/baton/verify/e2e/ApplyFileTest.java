@@ -34,7 +34,7 @@ class ApplyFileTest {
       String two = "apply " + file(nodes) + " --yes";
       controllers.cluster(one);
       first.require("SET", "key", "value");
-      assertThat(controllers.cluster(two + " --if-removing")).contains("No node is to be removed");
+      assertThat(controllers.cluster(two + " --if-removing")).contains("No node is left to remove");
       controllers.cluster(two);
 
       NodeProcess owner = first.require("DBSIZE").asLong() == 0 ? nodes.getLast() : first;
@@ -52,6 +52,8 @@ class ApplyFileTest {
       controllers.cluster("cancel " + job);
       controllers.cluster(one + " --if-removing");
       assertThat(first.require("DBSIZE").asLong()).isEqualTo(201);
+      assertThatThrownBy(() -> controllers.cluster(two))
+          .hasMessageContaining(nodes.getLast().endpoint() + " may be about to go");
     }
   }
 

@@ -94,7 +94,12 @@ final class ChartRun {
     passed("installed");
 
     Map<String, String> installed = addresses();
-    helm("upgrade", clustered ? "shards=4" : "replicas=2", clustered ? 8 : 3);
+    String more = clustered ? "shards=4" : "replicas=2";
+    api.helm("upgrade", "baton", chart.toString(), "--reuse-values", "--set=" + more);
+    helm(List.of("rollback", "baton"), nodes);
+    passed("rolled a scale-out back before it had ended");
+
+    helm("upgrade", more, clustered ? 8 : 3);
     assertThat(addresses()).containsAllEntriesOf(installed);
     passed("scaled out");
 
@@ -145,14 +150,14 @@ final class ChartRun {
   /** Waits by itself, since kubectl can go on waiting for a successor that has the same name. */
   private void deletePods(String selection) throws Exception {
     api.kubectl("delete", "pods", selection, "--wait=false");
-    awaitDeletions();
-  }
-
-  private void awaitDeletions() {
     await()
         .atMost(Duration.ofMinutes(2))
         .pollInterval(Duration.ofSeconds(1))
-        .untilAsserted(() -> assertThat(api.get("pods").findValues("deletionTimestamp")).isEmpty());
+        .untilAsserted(this::assertNoPodIsEnding);
+  }
+
+  private void assertNoPodIsEnding() throws Exception {
+    assertThat(api.get("pods").findValues("deletionTimestamp")).isEmpty();
   }
 
   private void awaitRollouts() throws Exception {
@@ -165,28 +170,27 @@ final class ChartRun {
 
   private void helm(String verb, String values, int nodes) throws Exception {
     List<String> command =
-        new ArrayList<>(
-            List.of(
-                verb,
-                "baton",
-                chart.toString(),
-                "--set=" + values,
-                "--wait",
-                "--wait-for-jobs",
-                "--timeout=10m"));
+        new ArrayList<>(List.of(verb, "baton", chart.toString(), "--set=" + values));
     if (verb.equals("upgrade")) {
       command.add("--reuse-values");
     }
-    api.helm(command.toArray(String[]::new));
+    helm(command, nodes);
+  }
+
+  private void helm(List<String> command, int nodes) throws Exception {
+    api.helm(
+        Stream.concat(command.stream(), Stream.of("--wait", "--wait-for-jobs", "--timeout=10m"))
+            .toArray(String[]::new));
     await()
         .atMost(Duration.ofMinutes(1))
         .pollInterval(Duration.ofSeconds(1))
         .untilAsserted(
-            () ->
-                assertThat(addresses().keySet())
-                    .filteredOn(pod -> pod.startsWith("baton-node-"))
-                    .hasSize(nodes));
-    awaitDeletions();
+            () -> {
+              assertThat(addresses().keySet())
+                  .filteredOn(pod -> pod.startsWith("baton-node-"))
+                  .hasSize(nodes);
+              assertNoPodIsEnding();
+            });
   }
 
   private void restartEverything() throws Exception {
