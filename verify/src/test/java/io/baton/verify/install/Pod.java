@@ -20,6 +20,8 @@ import java.util.concurrent.CountDownLatch;
  * period.
  */
 final class Pod {
+  private static final int ENDED_BY_SIGTERM = 143;
+
   private final Kubelet.Machine machine;
   private final JsonNode manifest;
   private final JsonNode container;
@@ -103,14 +105,16 @@ final class Pod {
         report("Running");
       }
     }
-    if (process.isAlive()) {
+    boolean ofJob = !manifest.at("/spec/restartPolicy").asText().equals("Always");
+    boolean stopped = process.isAlive();
+    if (stopped) {
       stop(process);
     } else {
-      assertThat(manifest.at("/spec/restartPolicy").asText())
-          .as("%s has ended by itself", dir)
-          .isNotEqualTo("Always");
+      assertThat(ofJob).as("%s may end by itself", dir).isTrue();
     }
-    assertThat(process.exitValue()).as("the exit code of %s", dir).isZero();
+    assertThat(process.exitValue())
+        .as("the exit code of %s", dir)
+        .isEqualTo(ofJob && stopped ? ENDED_BY_SIGTERM : 0);
     ready = false;
     machine.network().detach(address);
     report("Succeeded");
