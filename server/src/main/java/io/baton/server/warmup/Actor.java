@@ -22,6 +22,9 @@ final class Actor implements NodeHandle, AutoCloseable {
   private static final int KEYS_PER_TAGGED_ONE = 8;
   private static final int REQUESTS_IN_A_SCENE = 250;
 
+  /** Few enough for their slot to be read in one step, and too many for one batch. */
+  private static final int KEYS_IN_A_MIDDLING_SLOT = 200;
+
   /** A count, and not a time, so that a rehearsal which waits for a core does no more work. */
   private static final int REQUESTS_IN_A_CHANGE = 48;
 
@@ -87,12 +90,15 @@ final class Actor implements NodeHandle, AutoCloseable {
   }
 
   /**
-   * Sets keys all over the slots, some of them in one, and makes a collection of each type, since
+   * Sets keys all over the slots, more of them in two, and makes a collection of each type, since
    * each has code of its own that a target may never have run.
    */
   void load(int keys, int elements) throws IOException, InterruptedException {
     for (int i = 0; i < keys; i++) {
       pipeline("SET", i % KEYS_PER_TAGGED_ONE == 0 ? "{b}" + i : Audience.key(i), Audience.VALUE);
+    }
+    for (int i = 0; i < KEYS_IN_A_MIDDLING_SLOT; i++) {
+      pipeline("SET", "{c}" + i, "v");
     }
     for (int i = 0; i < elements; i++) {
       String element = "element:" + i;
