@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.baton.controller.model.Job;
+import io.baton.controller.model.Json;
 import io.baton.controller.model.Pace;
 import io.baton.controller.model.Plan;
 import io.baton.controller.model.Request;
+import io.baton.controller.model.State;
 import io.baton.remote.topology.NodeRef;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -92,6 +95,18 @@ class ConfinementTest extends OnStage {
     stage.sim.runFor(1000);
     stage.apply(before);
     assertThat(members()).containsExactlyInAnyOrderElementsOf(nodes);
+  }
+
+  @Test
+  void aSnapshotKeepsItInAVersionThatOlderControllersRefuse() throws IOException {
+    var wanted = new Request.Apply(1, 0, newNodes(1, true));
+    stage.apply(wanted);
+    stage.apply(wanted.ifRemoving(true));
+
+    byte[] snapshot = Json.writeStored(stage.controller.state());
+
+    assertThat(snapshot).asString().startsWith("{\"version\":5,");
+    assertThat(Json.readStored(snapshot, State.class)).isEqualTo(stage.controller.state());
   }
 
   private List<String> newNodes(int count, boolean clustered) {
