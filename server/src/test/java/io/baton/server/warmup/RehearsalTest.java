@@ -17,7 +17,7 @@ class RehearsalTest {
   @Test
   void theDirectorIsAskedBeforeEachPipelineMoveSyncAndFailover() throws Exception {
     Rehearsal.run(NOPLogger.NOP_LOGGER, BRIEF, scenes::incrementAndGet);
-    assertThat(scenes).hasValue((4 + 10) + 4 + 1 + 4 + 1);
+    assertThat(scenes).hasValue((7 + 13) + 4 + 1 + 4 + 1);
   }
 
   @Test
