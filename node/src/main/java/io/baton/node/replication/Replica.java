@@ -30,6 +30,10 @@ public final class Replica implements ReplicationLink {
   private long ackedOffset;
   private long syncedOffset = -1;
   private long heardMillis;
+
+  /** When it began to load its snapshot, or to stream. */
+  private long enteredMillis;
+
   private long heardBytes;
   private boolean clearedForSnapshot;
 
@@ -116,6 +120,12 @@ public final class Replica implements ReplicationLink {
     return state == State.STREAMING && ackedOffset >= offset;
   }
 
+  /** Whether its sync may be about to end, or has ended within this time. */
+  public boolean isJoining(long millis) {
+    return state == State.LOADING_SNAPSHOT
+        || (state == State.STREAMING && clock.millis() - enteredMillis < millis);
+  }
+
   public long silenceMillis() {
     return clock.millis() - heardMillis;
   }
@@ -131,7 +141,7 @@ public final class Replica implements ReplicationLink {
     ackedOffset = Math.max(ackedOffset, offset);
     heardMillis = clock.millis();
     if (state == State.LOADING_SNAPSHOT) {
-      state = State.STREAMING;
+      enter(State.STREAMING);
     }
     replicas.acknowledged(this);
   }
@@ -196,7 +206,7 @@ public final class Replica implements ReplicationLink {
   }
 
   void continueFrom(String replicationId, long offset) {
-    state = State.STREAMING;
+    enter(State.STREAMING);
     sentOffset = offset;
     ackedOffset = offset;
     sendText("+CONTINUE" + (labels().takesNewId ? " " + replicationId : "") + "\r\n");
@@ -225,7 +235,7 @@ public final class Replica implements ReplicationLink {
 
   /** The mark is empty if the length was given. */
   void endSnapshot(String endMark) {
-    state = silent && endMark.isEmpty() ? State.STREAMING : State.LOADING_SNAPSHOT;
+    enter(silent && endMark.isEmpty() ? State.STREAMING : State.LOADING_SNAPSHOT);
     sendText(endMark);
     if (labels().wantsSnapshotOnly) {
       close();
@@ -261,5 +271,10 @@ public final class Replica implements ReplicationLink {
 
   private void sendText(String text) {
     link.send(text.getBytes(UTF_8));
+  }
+
+  private void enter(State next) {
+    state = next;
+    enteredMillis = clock.millis();
   }
 }

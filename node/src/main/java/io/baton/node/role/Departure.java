@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class Departure {
   private static final long POLL_MILLIS = 10;
 
+  /** A replica is ready as soon as it is in step, but takes some ticks to become a candidate. */
+  private static final long JOINING_MILLIS = 1000;
+
   /** A replica that gets no further for this long is given up. One that does is waited for. */
   private static final long MAX_STALL_MILLIS = 10_000;
 
@@ -58,12 +61,8 @@ public final class Departure {
       finish();
     } else if (replication.isReplica()) {
       then.run();
-    } else if (hasCandidate()) {
-      later(POLL_MILLIS, this::watchCatchUp);
-      catchUp.start();
     } else {
-      // The elector may know a replica that is not connected just now.
-      beginHandover();
+      awaitCandidate(clock.millis() + JOINING_MILLIS);
     }
   }
 
@@ -72,6 +71,19 @@ public final class Departure {
     elector.stopHandingOver();
     if (timer != null) {
       timer.cancel();
+    }
+  }
+
+  private void awaitCandidate(long deadline) {
+    if (hasCandidate()) {
+      later(POLL_MILLIS, this::watchCatchUp);
+      catchUp.start();
+    } else if (clock.millis() < deadline
+        && replication.replicas().stream().anyMatch(replica -> replica.isJoining(JOINING_MILLIS))) {
+      later(POLL_MILLIS, () -> awaitCandidate(deadline));
+    } else {
+      // The elector may know a replica that is not connected just now.
+      beginHandover();
     }
   }
 

@@ -108,6 +108,21 @@ class PlannedFailoverTest extends FailoverScenario {
   }
 
   @Test
+  void sigtermHandsOverToAReplicaThatHasOnlyJustSaidItIsReady() {
+    sibling.run("CONFIG SET cluster-replica-no-failover yes");
+    primary.run("INCR", KEY);
+    replica.crash();
+    sim.runFor(200);
+    replica.start();
+    sim.pollUntil("the replica is ready", () -> replica.info("ready").equals("1"));
+
+    primary.terminate();
+    primary.at(NodePoint.EXITING).await();
+
+    assertThat(replica.call("INCR", KEY)).isEqualTo("2");
+  }
+
+  @Test
   void sigtermWaitsForAReplicaThatIsSecondsBehind() {
     cluster.nodes().forEach(node -> node.run("CONFIG SET cluster-node-timeout 15000"));
     sibling.run("CONFIG SET cluster-replica-no-failover yes");
