@@ -326,13 +326,26 @@ final class ProxySubscriptions implements SubscriberConnection.Listener, Backend
             if (next.equals(subscription.next)) {
               subscription.beginOverlap();
             }
-            backend.scheduler().schedule(OVERLAP_MILLIS, finish);
+            backend
+                .scheduler()
+                .schedule(OVERLAP_MILLIS, () -> awaitHeld(subscription, next, finish));
           });
     }
   }
 
+  /** A synchronous primary may hold back what the old node has delivered past the overlap. */
+  private void awaitHeld(Subscription subscription, SubscriberConnection next, Runnable then) {
+    if (isSwitching(subscription, next)) {
+      next.whenCaughtUp(then);
+    }
+  }
+
+  private boolean isSwitching(Subscription subscription, SubscriberConnection next) {
+    return subscription.equals(all.get(subscription.topic)) && next.equals(subscription.next);
+  }
+
   private void finishSwitch(Subscription subscription, SubscriberConnection next) {
-    if (!subscription.equals(all.get(subscription.topic)) || !next.equals(subscription.next)) {
+    if (!isSwitching(subscription, next)) {
       return;
     }
     SubscriberConnection old = subscription.source;

@@ -1,6 +1,7 @@
 package io.baton.proxy.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.baton.node.sim.Simulation;
 import java.util.List;
@@ -27,6 +28,12 @@ class RandomProxyTest {
     LongStream.range(first, first + Long.getLong("baton.seeds", 10_000))
         .parallel()
         .forEach(RandomProxyTest::play);
+  }
+
+  /** A slot's new primary hands over at once, and its successor holds messages back. */
+  @Test
+  void aMessageThatASynchronousPrimaryHoldsBackComesOnce() {
+    assertThatCode(() -> play(5764)).doesNotThrowAnyException();
   }
 
   @Test
