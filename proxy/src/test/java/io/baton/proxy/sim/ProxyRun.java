@@ -111,10 +111,8 @@ final class ProxyRun {
         node.terminate();
         sim.runUntil(node + " has stopped", () -> !node.isUp());
         node.start();
-        if (synchronous) {
-          // Until then its shard has one copy, and stops for good if a fault takes that.
-          sim.pollUntil(node + " is ready", () -> node.isServing() && isSettled(node));
-        }
+        // Until then its shard has one copy, which a fault could take.
+        sim.pollUntil(node + " is ready", () -> node.isServing() && isSettled(node));
       }
       default -> {
         SlotSet slot = SlotSet.of(KeySlot.of(any(Workload.PLACES).tag().getBytes(UTF_8)));
